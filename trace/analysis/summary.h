@@ -1,0 +1,55 @@
+/* What went wrong first, and the figures for each tag. */
+#pragma once
+
+#include "trace/analysis/tags.h"
+#include "trace/explain/explain.h"
+#include "trace/model/health.h"
+
+enum { FINDING_SAMPLES = 4, FINDING_HISTORY = 6 };
+
+/* The hits of one kind, tag and line. */
+struct finding {
+    uint64_t key;
+    enum kind kind;
+    char *tag;
+    struct source_line source;
+    uint64_t count; /* lost hits included */
+    uint64_t lost;
+    uint64_t nan, inf; /* kept hits whose value has one */
+
+    /* The first hit that was kept. If none was, `position` is NO_POSITION and `thread` may be NO_THREAD. */
+    struct entry first;
+    uint64_t step;
+    uint32_t history[FINDING_HISTORY]; /* positions of what its thread logged just before */
+    unsigned history_count;
+    bool history_cut;
+
+    struct value samples[FINDING_SAMPLES]; /* distinct, from the lowest threads */
+    unsigned sample_count;
+    affected_list affected;
+    struct explanation explanation;
+};
+
+typedef LIST(struct finding) finding_list;
+
+struct summary {
+    struct health health;
+    uint64_t entries; /* in scope */
+    tag_list tags;
+    finding_list findings; /* first first */
+    uint64_t *hits;        /* a selection of the entries that are findings */
+};
+
+bool summarise(struct task *task, const struct scope *scope, struct summary *summary);
+
+/* Leaves out the findings. */
+bool summarise_figures(struct task *task, const struct scope *scope, struct summary *summary);
+void summary_free(struct summary *summary);
+
+static inline bool summary_is_clean(const struct summary *summary)
+{
+    return summary->health.complete && summary->findings.count == 0;
+}
+
+bool collect_findings(struct task *task, const struct scope *scope, const uint64_t *hits, finding_list *findings);
+void finding_list_free(finding_list *findings);

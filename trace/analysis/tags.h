@@ -1,0 +1,35 @@
+/* The figures for each tag. */
+#pragma once
+
+#include "trace/analysis/moments.h"
+#include "trace/query/select.h"
+
+struct tag_summary {
+    char *name;
+    struct moments entries;
+    struct moments *device;             /* from dbg_stats, or NULL */
+    struct device_histogram *histogram; /* from dbg_histogram, or NULL */
+    uint64_t dropped;
+    bool dropped_unknown;
+    uint16_t kinds, types; /* bit sets */
+    uint8_t components;    /* bit n is set if some value has n */
+
+    /* Its earliest call site, by which tags are ordered; NULL if it has no entries. */
+    const struct dispatch *dispatch;
+    uint32_t location;
+};
+
+typedef LIST(struct tag_summary) tag_list;
+
+/* If `hits` is not NULL, also marks in it the position of every entry that is a finding. */
+bool summarise_tags(struct task *task, const struct scope *scope, tag_list *tags, uint64_t *hits);
+void tag_list_free(tag_list *tags);
+const struct tag_summary *find_tag(const tag_list *tags, const char *name);
+
+/* The entries' figures if there are any, or else the device's. */
+const struct moments *tag_moments(const struct tag_summary *tag);
+
+/* "f32", "f32x3", "mixed", or for a tag without values its kind or what gathered it. */
+struct brief tag_type_text(const struct tag_summary *tag);
+
+uint64_t device_histogram_total(const struct device_histogram *histogram);

@@ -1,0 +1,71 @@
+/* Bitmaps are plain arrays of 64-bit words. */
+#pragma once
+
+#include "trace/base/memory.h"
+
+static inline uint64_t *bits_allocate(struct task *task, uint64_t count)
+{
+    return allocate(task, count / 64 + 1, sizeof(uint64_t));
+}
+
+static inline bool bit_test(const uint64_t *bits, uint64_t at)
+{
+    return bits[at / 64] >> (at % 64) & 1;
+}
+
+static inline void bit_set(uint64_t *bits, uint64_t at)
+{
+    bits[at / 64] |= UINT64_C(1) << (at % 64);
+}
+
+/* For a bitmap that several workers write. */
+static inline void bit_set_shared(uint64_t *bits, uint64_t at)
+{
+    uint64_t *word = &bits[at / 64], bit = UINT64_C(1) << (at % 64);
+    if (!(__atomic_load_n(word, __ATOMIC_RELAXED) & bit))
+        __atomic_fetch_or(word, bit, __ATOMIC_RELAXED);
+}
+
+static inline bool is_power_of_two(uint64_t n)
+{
+    return n && (n & (n - 1)) == 0;
+}
+
+static inline unsigned count_bits(uint64_t word)
+{
+    return (unsigned)__builtin_popcountll(word);
+}
+
+static inline unsigned lowest_bit(uint64_t word)
+{
+    return (unsigned)__builtin_ctzll(word);
+}
+
+/* The number of bits needed to write `n`. */
+static inline unsigned bit_length(uint64_t n)
+{
+    return n ? 64 - (unsigned)__builtin_clzll(n) : 0;
+}
+
+/* Runs the next statement with `i` at each set bit of `word`, lowest first. */
+#define FOR_EACH_BIT(i, word)                                                                                \
+    for (uint64_t i##_rest = (word), i = 0; i##_rest && ((i) = lowest_bit(i##_rest), true);                  \
+         i##_rest &= i##_rest - 1)
+
+/* Division of numbers below 2^31 by a multiply and a shift, which vectorise where a divide does not. */
+struct divider {
+    uint32_t divisor, multiplier, shift;
+};
+
+static inline struct divider divider_for(uint64_t divisor)
+{
+    if (divisor == 0 || divisor >= UINT64_C(1) << 31)
+        return (struct divider){0, 0, 0};
+    uint32_t shift = 31 + bit_length(divisor - 1);
+    return (struct divider){(uint32_t)divisor, (uint32_t)divide_up(UINT64_C(1) << shift, divisor), shift};
+}
+
+static inline uint32_t divide_by(uint32_t n, struct divider by)
+{
+    return (uint32_t)((uint64_t)n * by.multiplier >> by.shift);
+}

@@ -1,0 +1,105 @@
+#include "trace/base/json.h"
+
+enum { DRAIN_BYTES = 1 << 16 };
+
+static void drain(struct json *json)
+{
+    if (!json->out || json->text.failed)
+        return;
+    fwrite(text_string(&json->text), 1, json->text.length, json->out);
+    text_clear(&json->text);
+}
+
+static void quote(struct text *text, const char *string, bool keep_invalid)
+{
+    const char *unwritten = string;
+    text_add(text, "\"");
+    while (*string) {
+        const char *start = string;
+        uint32_t code = utf8_next(&string);
+        bool control = code < 0x20 || (code >= 0x7F && code < 0xA0);
+        if (!control && code != '"' && code != '\\' && (code != INVALID_CODE_POINT || keep_invalid))
+            continue;
+        text_append(text, unwritten, (size_t)(start - unwritten));
+        unwritten = string;
+        if (code == '"' || code == '\\' || code == '\n')
+            text_format(text, "\\%c", code == '\n' ? 'n' : (char)code);
+        else
+            text_format(text, "\\u%04" PRIx32, control ? code : 0xFFFD);
+    }
+    text_add(text, unwritten);
+    text_add(text, "\"");
+}
+
+static void begin_item(struct json *json, const char *key)
+{
+    if (json->text.length >= DRAIN_BYTES)
+        drain(json);
+    if (json->needs_comma)
+        text_add(&json->text, ",");
+    json->needs_comma = true;
+    if (key) {
+        quote(&json->text, key, false);
+        text_add(&json->text, ":");
+    }
+}
+
+void json_open(struct json *json, const char *key, char bracket)
+{
+    begin_item(json, key);
+    text_append(&json->text, &bracket, 1);
+    json->needs_comma = false;
+}
+
+void json_close(struct json *json, char bracket)
+{
+    text_append(&json->text, &bracket, 1);
+    json->needs_comma = true;
+}
+
+void json_literal(struct json *json, const char *key, const char *literal)
+{
+    begin_item(json, key);
+    text_add(&json->text, literal);
+}
+
+void json_unsigned(struct json *json, const char *key, uint64_t n)
+{
+    json_literal(json, key, brief_unsigned(n).text);
+}
+
+void json_bool(struct json *json, const char *key, bool truth)
+{
+    json_literal(json, key, truth ? "true" : "false");
+}
+
+void json_null(struct json *json, const char *key)
+{
+    json_literal(json, key, "null");
+}
+
+static void add_string(struct json *json, const char *key, const char *string, bool keep_invalid)
+{
+    begin_item(json, key);
+    if (string)
+        quote(&json->text, string, keep_invalid);
+    else
+        text_add(&json->text, "null");
+}
+
+void json_string(struct json *json, const char *key, const char *string)
+{
+    add_string(json, key, string, false);
+}
+
+void json_bytes(struct json *json, const char *key, const char *string)
+{
+    add_string(json, key, string, true);
+}
+
+void json_end_line(struct json *json)
+{
+    text_add(&json->text, "\n");
+    json->needs_comma = false;
+    drain(json);
+}

@@ -1,0 +1,207 @@
+#include "trace/base/text.h"
+
+#include <pthread.h>
+#include <wchar.h>
+
+static bool reserve(struct text *text, size_t extra)
+{
+    if (!text->failed && text->length + extra >= text->capacity) {
+        size_t capacity = 2 * (text->length + extra) + 32;
+        char *bytes = realloc(text->bytes, capacity);
+        text->failed = !bytes;
+        if (bytes) {
+            text->bytes = bytes;
+            text->capacity = capacity;
+        }
+    }
+    return !text->failed;
+}
+
+void text_append(struct text *text, const char *bytes, size_t length)
+{
+    if (!reserve(text, length))
+        return;
+    memcpy(text->bytes + text->length, bytes, length);
+    text->length += length;
+    text->bytes[text->length] = '\0';
+}
+
+void text_add(struct text *text, const char *string)
+{
+    text_append(text, string, strlen(string));
+}
+
+void text_vformat(struct text *text, const char *format, va_list arguments)
+{
+    va_list again;
+    va_copy(again, arguments);
+    int length = vsnprintf(NULL, 0, format, arguments);
+    if (length >= 0 && reserve(text, (size_t)length))
+        text->length += (size_t)vsnprintf(text->bytes + text->length, (size_t)length + 1, format, again);
+    va_end(again);
+}
+
+void text_format(struct text *text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    text_vformat(text, format, arguments);
+    va_end(arguments);
+}
+
+void text_clear(struct text *text)
+{
+    text->length = 0;
+    if (text->bytes)
+        text->bytes[0] = '\0';
+}
+
+void text_free(struct text *text)
+{
+    free(text->bytes);
+    *text = (struct text){0};
+}
+
+struct brief brief(const char *format, ...)
+{
+    struct brief result;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(result.text, sizeof result.text, format, arguments);
+    va_end(arguments);
+    return result;
+}
+
+static struct brief write_digits(uint64_t n, bool grouped)
+{
+    char reversed[32];
+    size_t length = 0;
+    do {
+        if (grouped && length % 4 == 3)
+            reversed[length++] = ',';
+        reversed[length++] = (char)('0' + n % 10);
+    } while (n /= 10);
+
+    struct brief result;
+    for (size_t i = 0; i < length; i++)
+        result.text[i] = reversed[length - 1 - i];
+    result.text[length] = '\0';
+    return result;
+}
+
+struct brief brief_unsigned(uint64_t n)
+{
+    return write_digits(n, false);
+}
+
+struct brief brief_count(uint64_t n)
+{
+    return write_digits(n, true);
+}
+
+struct brief brief_plural(uint64_t n, const char *one, const char *many)
+{
+    return brief("%s %s", brief_count(n).text, n == 1 ? one : many);
+}
+
+void append_to(char *buffer, size_t size, const char *format, ...)
+{
+    size_t used = strlen(buffer);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(buffer + used, size - used, format, arguments);
+    va_end(arguments);
+}
+
+uint32_t utf8_next(const char **cursor)
+{
+    static const uint32_t least[] = {0, 0x80, 0x800, 0x10000};
+    const uint8_t *bytes = (const uint8_t *)(*cursor)++;
+    if (bytes[0] < 0x80)
+        return bytes[0];
+    if (bytes[0] < 0xC0 || bytes[0] > 0xF4)
+        return INVALID_CODE_POINT;
+
+    int extra = 1 + (bytes[0] >= 0xE0) + (bytes[0] >= 0xF0);
+    uint32_t code = bytes[0] & (0x3Fu >> extra);
+    for (int i = 1; i <= extra; i++) {
+        if ((bytes[i] & 0xC0) != 0x80)
+            return INVALID_CODE_POINT;
+        code = code << 6 | (bytes[i] & 0x3Fu);
+    }
+    if (code < least[extra] || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF))
+        return INVALID_CODE_POINT;
+    *cursor += extra;
+    return code;
+}
+
+static locale_t neutral;
+
+static void create_neutral_locale(void)
+{
+    static const char *const names[] = {"C.UTF-8", "en_US.UTF-8", "C"};
+    for (size_t i = 0; i < COUNT_OF(names) && !neutral; i++)
+        neutral = newlocale(LC_CTYPE_MASK, names[i], (locale_t)0);
+}
+
+locale_t neutral_locale(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_neutral_locale);
+    return neutral;
+}
+
+/* Negative for what must not reach a terminal. */
+static int cell_width(uint32_t code)
+{
+    bool reorders_text = (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+    if (code < 0x20 || (code >= 0x7F && code < 0xA0) || code == INVALID_CODE_POINT || reorders_text)
+        return -1;
+    if (code < 0x7F)
+        return 1;
+    locale_t previous = uselocale(neutral_locale());
+    int width = wcwidth((wchar_t)code);
+    uselocale(previous);
+    return width;
+}
+
+struct glyph glyph_next(const char **cursor)
+{
+    const char *start = *cursor;
+    uint32_t code = utf8_next(cursor);
+    struct glyph glyph = {.width = cell_width(code), .code_point = code};
+    if (glyph.width >= 0) {
+        memcpy(glyph.bytes, start, (size_t)(*cursor - start));
+        return glyph;
+    }
+    glyph.code_point = INVALID_CODE_POINT;
+    if (*cursor - start == 1)
+        glyph.width = snprintf(glyph.bytes, sizeof glyph.bytes, "\\x%02x", (uint8_t)*start);
+    else
+        glyph.width = snprintf(glyph.bytes, sizeof glyph.bytes, "\\u%04" PRIx32, code);
+    return glyph;
+}
+
+static size_t plain_prefix(const char *string)
+{
+    size_t length = 0;
+    while (string[length] >= ' ' && string[length] < 0x7F)
+        length++;
+    return length;
+}
+
+int display_width(const char *string)
+{
+    int width = (int)plain_prefix(string);
+    for (string += width; *string;)
+        width += glyph_next(&string).width;
+    return width;
+}
+
+void print_safely(FILE *out, const char *string)
+{
+    size_t plain = plain_prefix(string);
+    fwrite(string, 1, plain, out);
+    for (string += plain; *string;)
+        fputs(glyph_next(&string).bytes, out);
+}

@@ -1,0 +1,87 @@
+#include "trace/diff/diff.h"
+
+static bool tag_has_differences(const struct tag_diff *tag)
+{
+    return tag->differing || tag->only[SIDE_A] || tag->only[SIDE_B];
+}
+
+static int compare_tag_diffs(const void *a, const void *b)
+{
+    const struct tag_diff *x = a, *y = b;
+    int order = tag_has_differences(y) - tag_has_differences(x);
+    return order ? order : compare_tag_names(x->name, y->name);
+}
+
+static void total_tags(struct diff *diff)
+{
+    LIST_SORT(&diff->tags, compare_tag_diffs);
+    for (size_t i = 0; i < diff->tags.count; i++) {
+        const struct tag_diff *tag = &diff->tags.items[i];
+        diff->compared += tag->compared;
+        diff->differing += tag->differing;
+        diff->incomparable += tag->incomparable;
+        diff->only[SIDE_A] += tag->only[SIDE_A];
+        diff->only[SIDE_B] += tag->only[SIDE_B];
+        error_include(&diff->largest, &tag->largest);
+    }
+    for (size_t i = 0; i < diff->pairs.count; i++)
+        for (int side = SIDE_A; side <= SIDE_B; side++)
+            diff->unmatched[side] += !diff->pairs.items[i].of[!side];
+}
+
+static void count_iter(const struct diff *diff, struct landmark *landmark)
+{
+    if (!landmark->present)
+        return;
+    enum side side = difference_side(landmark->at);
+    const struct index *index = diff->scopes[side].index;
+    landmark->iter = index_iter(index, index_row_of(index, landmark->at.positions[side]));
+}
+
+static bool prepare_side(struct task *task, struct diff *diff, enum side side)
+{
+    struct scope *scope = &diff->scopes[side];
+    if (!scope->index) {
+        scope->index = &diff->own_indexes[side];
+        index_build(task, scope->trace, NULL, &diff->own_indexes[side]);
+    }
+    return trace_health(task, scope->trace, &diff->health[side]);
+}
+
+bool diff_traces(struct task *task, const struct scope scopes[2], const struct tolerance *tolerance, size_t keep, struct diff *diff)
+{
+    *diff = (struct diff){.scopes = {scopes[SIDE_A], scopes[SIDE_B]}, .tolerance = *tolerance};
+    if (!prepare_side(task, diff, SIDE_A) || !prepare_side(task, diff, SIDE_B) ||
+        !align_dispatches(task, scopes[SIDE_A].trace, scopes[SIDE_B].trace, &diff->pairs) ||
+        !pair_entries(task, diff, keep) || !compare_device_figures(task, diff))
+        return false;
+    total_tags(diff);
+    count_iter(diff, &diff->first);
+    count_iter(diff, &diff->worst);
+
+    /* Under a filter, an unmatched dispatch matters only through what the filter selects in it. */
+    bool unmatched = !scopes[SIDE_B].filter && (diff->unmatched[SIDE_A] || diff->unmatched[SIDE_B]);
+    diff->complete = diff->health[SIDE_A].complete && diff->health[SIDE_B].complete;
+    diff->equal = diff->complete && !diff->differing && !diff->only[SIDE_A] && !diff->only[SIDE_B] &&
+                  !diff->device.count && !unmatched;
+    struct explainer explainer = {task, scopes[SIDE_B].trace, diff->scopes[SIDE_B].index, .effort = EFFORT_FULL};
+    return explain(&explainer, &diff->affected, &diff->explanation);
+}
+
+void diff_free(struct diff *diff)
+{
+    for (size_t i = 0; i < diff->tags.count; i++)
+        free(diff->tags.items[i].name);
+    for (size_t i = 0; i < diff->device.count; i++)
+        free(diff->device.items[i].tag);
+    index_free(&diff->own_indexes[SIDE_A]);
+    index_free(&diff->own_indexes[SIDE_B]);
+    affected_free(&diff->affected);
+    explanation_free(&diff->explanation);
+    free(diff->pairs.items);
+    free(diff->tags.items);
+    free(diff->device.items);
+    free(diff->differences.items);
+    free(diff->fork.tag);
+    *diff = (struct diff){0};
+}

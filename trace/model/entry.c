@@ -1,0 +1,102 @@
+#include "trace/model/entry.h"
+
+/* A record's fields, gathered from its slots. */
+struct parts {
+    uint64_t group;
+    uint32_t local;
+    uint32_t words[10];
+    unsigned word_count;
+    bool has_identity;
+};
+
+static void read_continuations(const struct dispatch *dispatch, struct entry *entry, struct parts *parts)
+{
+    uint32_t index = entry->position - dispatch->base;
+    uint32_t limit = MIN(dispatch->slot_count - index, MAX_RECORD_SLOTS);
+    for (; entry->length < limit; entry->length++) {
+        struct slot more = dispatch->slots[index + entry->length];
+        if (slot_kind(more) != KIND_MORE)
+            break;
+        if (slot_type(more) == GPUTRACE_ROLE_IDENTITY && entry->length == 1 && entry->tag == GPUTRACE_TAG_MASK) {
+            parts->has_identity = true;
+            entry->tag = more.group;
+            parts->group |= (uint64_t)more.value << 32;
+            parts->local = more.site;
+        } else if (slot_type(more) == GPUTRACE_ROLE_VALUE && parts->word_count < COUNT_OF(parts->words)) {
+            parts->words[parts->word_count++] = more.group;
+            parts->words[parts->word_count++] = more.value;
+            parts->words[parts->word_count++] = more.site;
+        } else if (slot_type(more) == GPUTRACE_ROLE_STEP) {
+            entry->calls = more.group;
+        }
+    }
+}
+
+static bool assemble_value(struct slot head, const struct parts *parts, struct value *value)
+{
+    enum type type = slot_type(head);
+    unsigned count = type == TYPE_NONE ? 0 : slot_components(head), width = type >= TYPE_I64 ? 2 : 1;
+    *value = (struct value){.type = type, .count = count};
+    if (count * width > parts->word_count)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t high = width == 2 ? parts->words[2 * i + 1] : 0;
+        value->bits[i] = (high << 32 | parts->words[width * i]) & type_mask(type);
+    }
+    return true;
+}
+
+static void begin_entry(const struct dispatch *dispatch, uint32_t position, struct slot head, struct entry *entry)
+{
+    entry->dispatch = dispatch;
+    entry->position = position;
+    entry->tag = slot_tag(head);
+    entry->location = slot_location(head);
+    entry->calls = slot_type(head) == TYPE_NONE ? head.value : 0;
+    entry->kind = slot_kind(head);
+    entry->length = 1;
+}
+
+enum record_state entry_decode(const struct dispatch *dispatch, uint32_t position, struct entry *entry)
+{
+    struct slot head = slot_at(dispatch, position);
+    begin_entry(dispatch, position, head, entry);
+    if (slot_kind(head) == KIND_BLANK || slot_kind(head) >= KIND_COUNT || slot_type(head) >= TYPE_COUNT)
+        return RECORD_TORN;
+
+    struct parts parts = {.group = head.group, .local = slot_local(head), .words = {head.value}, .word_count = 1};
+    if (dispatch->metal)
+        entry->tag = tag_at(dispatch, position);
+    else
+        read_continuations(dispatch, entry, &parts);
+    bool lacks_identity = !dispatch->metal && slot_tag(head) == GPUTRACE_TAG_MASK && !parts.has_identity;
+    if (lacks_identity || !assemble_value(head, &parts, &entry->value))
+        return RECORD_TORN;
+
+    const struct geometry *geometry = &dispatch->geometry;
+    if (parts.group >= group_limit(geometry) || parts.local >= local_limit(geometry) ||
+        (geometry->narrow && parts.local != slot_local(head)))
+        return RECORD_STRAY;
+    entry->thread = geometry_thread(geometry, parts.group, parts.local);
+    return RECORD_WHOLE;
+}
+
+void entry_read(const struct dispatch *dispatch, uint32_t position, struct entry *entry)
+{
+    struct slot head = slot_at(dispatch, position);
+    enum type type = slot_type(head);
+    if (!slot_is_simple(head) || slot_kind(head) != KIND_VALUE || type == TYPE_NONE) {
+        entry_decode(dispatch, position, entry);
+        return;
+    }
+    begin_entry(dispatch, position, head, entry);
+    entry->thread = geometry_thread(&dispatch->geometry, head.group, slot_local(head));
+    entry->value = (struct value){{head.value & type_mask(type)}, type, 1};
+}
+
+struct entry entry_at(const struct trace *trace, uint32_t position)
+{
+    struct entry entry;
+    entry_read(dispatch_at(trace, position), position, &entry);
+    return entry;
+}

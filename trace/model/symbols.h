@@ -1,0 +1,70 @@
+/* What a kernel's numbers stand for: tag names, and the files and lines behind locations. */
+#pragma once
+
+#include "trace/base/json.h"
+#include "trace/base/map.h"
+#include "trace/base/memory.h"
+
+struct tag_name {
+    uint32_t number;
+    char *name;
+};
+
+/* Line n of a file is location base + n. */
+struct source_file {
+    char *name;
+    char *text; /* may be NULL */
+    uint32_t base, lines;
+};
+
+/* All zeros is an empty table. */
+struct symbols {
+    LIST(struct tag_name) tags;
+    struct map by_number, by_name;
+    bool tangled; /* some name may belong to several numbers */
+    LIST(struct source_file) files;
+    uint32_t number; /* among its trace's tables */
+};
+
+struct source_line {
+    const struct source_file *file; /* NULL if unknown */
+    uint32_t line;                  /* 0 if unknown */
+};
+
+/* A stretch of a longer string. */
+struct span {
+    const char *start;
+    size_t length;
+};
+
+void symbols_free(struct symbols *symbols);
+bool symbols_name_tag(struct task *task, struct symbols *symbols, uint32_t number, const char *name);
+bool symbols_add_file(struct task *task, struct symbols *symbols, const struct source_file *file);
+
+/* Copies names, and the files if `into` has none. */
+bool symbols_merge(struct task *task, struct symbols *into, const struct symbols *from, bool overrule);
+
+/* An unnamed tag goes by its number, written to `spare`. */
+const char *tag_name(const struct symbols *symbols, uint32_t number, struct brief *spare);
+
+/* The tag that tag_name() calls `name`; one of them if the table is tangled. */
+bool tag_number(const struct symbols *symbols, const char *name, uint32_t *number);
+
+/* Numbers first and by value, then names. */
+int compare_tag_names(const char *a, const char *b);
+
+struct source_line symbols_locate(const struct symbols *symbols, uint32_t location);
+
+/* The line without its end; `start` is NULL if the text was not kept. */
+struct span source_text(struct source_line where);
+
+/* "softmax.comp:41", "line 41" or "". */
+struct brief source_line_text(struct source_line where);
+
+/* The .tags.json form, which saved traces hold too. */
+bool symbols_parse(struct task *task, const char *json, size_t length, struct symbols *symbols);
+bool symbols_load(struct task *task, const char *path, struct symbols *symbols);
+void symbols_write(struct json *json, const struct symbols *symbols);
+
+/* NAME.tags.json for NAME.ext or NAME.ext.zst; the caller frees it. */
+char *tags_path_beside(struct task *task, const char *path);

@@ -1,0 +1,140 @@
+/* Values keep the bits and the type that the kernel gave them. */
+#pragma once
+
+#include "trace/base/text.h"
+#include "trace/format/layout.h"
+
+enum type {
+    TYPE_NONE = GPUTRACE_TYPE_NONE,
+    TYPE_BOOL = GPUTRACE_TYPE_BOOL,
+    TYPE_I8 = GPUTRACE_TYPE_I8,
+    TYPE_U8 = GPUTRACE_TYPE_U8,
+    TYPE_I16 = GPUTRACE_TYPE_I16,
+    TYPE_U16 = GPUTRACE_TYPE_U16,
+    TYPE_I32 = GPUTRACE_TYPE_I32,
+    TYPE_U32 = GPUTRACE_TYPE_U32,
+    TYPE_F16 = GPUTRACE_TYPE_F16,
+    TYPE_BF16 = GPUTRACE_TYPE_BF16,
+    TYPE_F32 = GPUTRACE_TYPE_F32,
+    TYPE_I64 = GPUTRACE_TYPE_I64,
+    TYPE_U64 = GPUTRACE_TYPE_U64,
+    TYPE_F64 = GPUTRACE_TYPE_F64,
+    TYPE_COUNT
+};
+
+struct type_info {
+    const char *name;
+    uint8_t bits;
+    uint8_t fraction_bits; /* nonzero for a float */
+    bool is_signed;
+};
+
+extern const struct type_info type_infos[TYPE_COUNT];
+
+/* TYPE_NONE stands for "no value". Bits above the type's width are zero. */
+struct scalar {
+    uint64_t bits;
+    enum type type;
+};
+
+struct value {
+    uint64_t bits[4];
+    enum type type;
+    unsigned count; /* of components; 0 for TYPE_NONE */
+};
+
+enum order { ORDER_LESS = -1, ORDER_EQUAL = 0, ORDER_GREATER = 1, ORDER_NONE = 2 };
+
+static inline bool type_is_float(enum type type)
+{
+    return type_infos[type].fraction_bits != 0;
+}
+
+static inline uint64_t type_mask(enum type type)
+{
+    return type == TYPE_NONE ? 0 : UINT64_MAX >> (64 - type_infos[type].bits);
+}
+
+static inline struct scalar value_component(const struct value *value, unsigned i)
+{
+    return (struct scalar){value->bits[i], value->type};
+}
+
+static inline struct scalar scalar_unsigned(uint64_t n)
+{
+    return (struct scalar){n, TYPE_U64};
+}
+
+static inline struct scalar scalar_double(double x)
+{
+    struct scalar scalar = {0, TYPE_F64};
+    memcpy(&scalar.bits, &x, sizeof x);
+    return scalar;
+}
+
+static inline float float_from_bits(uint32_t bits)
+{
+    float x;
+    memcpy(&x, &bits, sizeof x);
+    return x;
+}
+
+static inline uint64_t infinity_bits(enum type type)
+{
+    return type_mask(type) >> 1 >> type_infos[type].fraction_bits << type_infos[type].fraction_bits;
+}
+
+static inline bool scalar_is_nan(struct scalar s)
+{
+    return type_is_float(s.type) && (s.bits & type_mask(s.type) >> 1) > infinity_bits(s.type);
+}
+
+static inline bool scalar_is_inf(struct scalar s)
+{
+    return type_is_float(s.type) && (s.bits & type_mask(s.type) >> 1) == infinity_bits(s.type);
+}
+
+static inline bool scalar_is_finite(struct scalar s)
+{
+    return !type_is_float(s.type) || (s.bits & infinity_bits(s.type)) != infinity_bits(s.type);
+}
+
+static inline bool scalar_is_negative(struct scalar s)
+{
+    return type_infos[s.type].is_signed && s.bits > type_mask(s.type) >> 1;
+}
+
+/* The absolute value of an integer. */
+static inline uint64_t scalar_magnitude(struct scalar s)
+{
+    return scalar_is_negative(s) ? -s.bits & type_mask(s.type) : s.bits;
+}
+
+/* An unsigned key with the order of the values of one type; -0.0 comes just before 0.0. */
+static inline uint64_t scalar_key(struct scalar s)
+{
+    uint64_t mask = type_mask(s.type), sign = mask - (mask >> 1);
+    if (type_is_float(s.type) && (s.bits & sign))
+        return ~s.bits & mask;
+    return type_infos[s.type].is_signed ? s.bits ^ sign : s.bits;
+}
+
+struct scalar scalar_from_key(uint64_t key, enum type type);
+double scalar_to_double(struct scalar s);
+
+/* The nearest value of a float type. */
+struct scalar scalar_round(double x, enum type type);
+
+/* Exact, whatever the two types. ORDER_NONE if either is NaN or absent. */
+enum order scalar_compare(struct scalar a, struct scalar b);
+
+bool value_has_nan(const struct value *value);
+bool value_has_inf(const struct value *value);
+
+/* The shortest text that reads back to the same bits: 7, true, 0.1, 1e-10, -0.0, nan, -inf. */
+struct brief scalar_text(struct scalar s);
+struct brief value_text(const struct value *value); /* (1, 2, 3) for a vector */
+struct brief value_type_name(const struct value *value);
+
+/* For a narrow column: floats to so many significant digits. */
+struct brief scalar_rounded_text(struct scalar s, int digits);

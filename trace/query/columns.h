@@ -1,0 +1,32 @@
+/* Vectorised steps over runs of 64 slots, from which sieve.c builds its tests. */
+#pragma once
+
+#include "trace/model/slot.h"
+#include "trace/base/bits.h"
+
+enum { STRIP_WORDS = 8, STRIP_SLOTS = 64 * STRIP_WORDS };
+
+/* One field of a strip of slots. `count` is always a multiple of 64. */
+typedef uint32_t column[STRIP_SLOTS];
+
+struct slot_columns {
+    column group, value, site, label;
+};
+
+void columns_split(const struct slot *slots, size_t count, struct slot_columns *columns);
+
+/* out = (in >> shift) & mask */
+void column_extract(const uint32_t *in, size_t count, unsigned shift, uint32_t mask, uint32_t *out);
+
+/* The scalar_key() of values taken as one type of at most 32 bits. */
+void column_keys(const uint32_t *in, size_t count, enum type type, uint32_t *out);
+
+/* These two need every value below 2^31. */
+void column_divide(uint32_t *values, size_t count, uint64_t divisor);
+void column_modulo(uint32_t *values, size_t count, uint64_t divisor);
+
+/* values = values * factor + addend */
+void column_scale_add(uint32_t *values, size_t count, uint32_t factor, const uint32_t *addend);
+
+/* Sets a bit for each value whose `mask` bits lie in low..high, and clears the rest. */
+void column_in_range(const uint32_t *values, size_t count, uint32_t mask, uint64_t low, uint64_t high, uint64_t *bits);
