@@ -81,15 +81,15 @@
 #define GPUTRACE_LAYOUT_VERSION 1u
 
 /* Header words that the host may set. Only the size is needed. */
-#define GPUTRACE_AT_SIZE     0u /* of the whole buffer, in bytes */
-#define GPUTRACE_AT_MAGIC    1u
-#define GPUTRACE_AT_SCALE    2u  /* log2 of the cells in a count table; 0 goes by the size */
-#define GPUTRACE_AT_ONLY     3u  /* GPUTRACE_ONLY_* flags */
-#define GPUTRACE_AT_BOX      64u /* least x, y, z and group, then the greatest */
-#define GPUTRACE_AT_THREADS  72u /* least and greatest thread, 64 bits each */
-#define GPUTRACE_AT_LOCALS   76u /* least and greatest local index */
-#define GPUTRACE_AT_TAG_HASH 78u /* the tag is listed if word (tag * this) >> 27 of the list holds it */
-#define GPUTRACE_AT_TAG_LIST 96u
+#define GPUTRACE_AT_SIZE      0u /* of the whole buffer, in bytes */
+#define GPUTRACE_AT_MAGIC     1u
+#define GPUTRACE_AT_SCALE     2u  /* log2 of the cells in a count table; 0 goes by the size */
+#define GPUTRACE_AT_ONLY      3u  /* GPUTRACE_ONLY_* flags */
+#define GPUTRACE_AT_BOX       64u /* least x, y, z and group, then the greatest */
+#define GPUTRACE_AT_THREADS   72u /* least and greatest thread, 64 bits each */
+#define GPUTRACE_AT_LOCAL_BOX 76u /* least local x, y, z and index, then the greatest */
+#define GPUTRACE_AT_TAG_HASH  84u /* the tag is listed if word (tag * this) >> 27 of the list holds it */
+#define GPUTRACE_AT_TAG_LIST  96u
 
 /* Header words that the kernel sets. The contended ones lie apart from those that every thread reads. */
 #define GPUTRACE_AT_GROUPS       4u /* x, y, z */
@@ -99,8 +99,9 @@
 #define GPUTRACE_AT_NEXT_RESERVE 33u
 #define GPUTRACE_AT_BLANK        34u /* slots left empty by a wide record that met the end of the log */
 #define GPUTRACE_AT_BREAK        35u /* nonzero once a breakpoint is hit */
-#define GPUTRACE_AT_WIDE_LOSS    36u /* 64 bits: slots beyond the first, over all records that met a full log \
-                                      */
+#define GPUTRACE_AT_WIDE_LOSS                                                                                \
+    36u /* 64 bits: slots beyond the first, over all records that met a full log                             \
+         */
 #define GPUTRACE_HEADER_WORDS 128u
 
 #define GPUTRACE_ONLY_THREADS     1u

@@ -129,6 +129,16 @@ uint64_t histogram_peak(const struct histogram *histogram)
     return peak;
 }
 
+struct brief bin_edge_text(const struct histogram *histogram, size_t i)
+{
+    const double *edge = histogram->edges + i;
+    double step = i > 0 ? edge[0] - edge[-1] : edge[1] - edge[0];
+    int digits = 4;
+    while (digits < 15 && step > 0 && fabs(*edge) > step * pow(10, digits - 2))
+        digits++;
+    return brief("%.*g", digits, *edge);
+}
+
 /* The value of the tag's own type that lies nearest to an edge on the given side. A filter rounds its
  * numbers to that type, so nothing else would select exactly the bin. */
 static struct brief bound_text(const struct tag_summary *tag, double edge, bool upward, bool may_equal)

@@ -30,6 +30,8 @@ bool summarise(struct task *task, const struct scope *scope, struct summary *sum
         struct finding *finding = &summary->findings.items[i];
         explainer.effort = i < THOROUGH_FINDINGS ? EFFORT_FULL : i < SEARCHED_FINDINGS ? EFFORT_PATTERNS : EFFORT_RANGES;
         explain(&explainer, &finding->affected, &finding->explanation);
+        if (finding->lost && finding->first.position != NO_POSITION)
+            explanation_free(&finding->explanation); /* the hits that were kept are an accident of timing */
     }
     return task_running(task);
 }

@@ -139,7 +139,7 @@ static bool convert_utf16(struct task *task, const struct input *input, char *te
     return ok || task_fail(task, GPUTRACE_E_CORRUPT, "cannot be read as UTF-16: save it as UTF-8");
 }
 
-static char *decode_text(struct task *task, const struct input *input)
+char *decode_text(struct task *task, const struct input *input)
 {
     const uint8_t *bytes = input->bytes;
     bool utf16 = input->size >= 2 && (!memcmp(bytes, "\xFF\xFE", 2) || !memcmp(bytes, "\xFE\xFF", 2));

@@ -19,6 +19,7 @@ bool input_decompress(struct task *task, struct input *input);
 void input_close(struct input *input);
 
 /* A text file as a UTF-8 string for the caller to free. A byte order mark is honoured and removed. */
+char *decode_text(struct task *task, const struct input *input);
 char *read_text_file(struct task *task, const char *path);
 
 static inline const char *input_name(const char *path)

@@ -48,6 +48,19 @@ static bool prepare_side(struct task *task, struct diff *diff, enum side side)
     return trace_health(task, scope->trace, &diff->health[side]);
 }
 
+static bool explain_differences(struct task *task, struct diff *diff)
+{
+    struct explainer explainer = {task, diff->scopes[SIDE_B].trace, diff->scopes[SIDE_B].index, .effort = EFFORT_FULL};
+    if (diff->origin.count && diff->origin.items[0].threads.count == diff->affected.items[0].threads.count)
+        affected_free(&diff->origin);
+    bool ok = explain(&explainer, &diff->affected, &diff->explanation) && explain(&explainer, &diff->origin, &diff->origin_explanation);
+    if (diff->beyond_b) { /* no filter on B can select threads that it does not have */
+        free(diff->explanation.where);
+        diff->explanation.where = NULL;
+    }
+    return ok;
+}
+
 bool diff_traces(struct task *task, const struct scope scopes[2], const struct tolerance *tolerance, size_t keep, struct diff *diff)
 {
     *diff = (struct diff){.scopes = {scopes[SIDE_A], scopes[SIDE_B]}, .tolerance = *tolerance};
@@ -64,8 +77,7 @@ bool diff_traces(struct task *task, const struct scope scopes[2], const struct t
     diff->complete = diff->health[SIDE_A].complete && diff->health[SIDE_B].complete;
     diff->equal = diff->complete && !diff->differing && !diff->only[SIDE_A] && !diff->only[SIDE_B] &&
                   !diff->device.count && !unmatched;
-    struct explainer explainer = {task, scopes[SIDE_B].trace, diff->scopes[SIDE_B].index, .effort = EFFORT_FULL};
-    return explain(&explainer, &diff->affected, &diff->explanation);
+    return explain_differences(task, diff);
 }
 
 void diff_free(struct diff *diff)
@@ -78,6 +90,8 @@ void diff_free(struct diff *diff)
     index_free(&diff->own_indexes[SIDE_B]);
     affected_free(&diff->affected);
     explanation_free(&diff->explanation);
+    affected_free(&diff->origin);
+    explanation_free(&diff->origin_explanation);
     free(diff->pairs.items);
     free(diff->tags.items);
     free(diff->device.items);

@@ -77,6 +77,8 @@ struct diff {
     affected_list affected; /* threads of B */
     bool beyond_b;          /* some lie outside B's grid, and are left out of that */
     struct explanation explanation;
+    affected_list origin; /* those that diverge as early as the first; empty if that is all of them */
+    struct explanation origin_explanation;
     difference_list differences; /* the first `keep`, in order */
 };
 

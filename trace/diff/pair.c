@@ -12,6 +12,8 @@ struct chunk {
     size_t pair;
     struct row_range rows[2];
     affected_list affected;
+    affected_list earliest; /* the threads whose first difference is at `earliest_step` */
+    uint64_t earliest_step;
     difference_list differences;
     bool beyond_b;
 };
@@ -120,6 +122,16 @@ static void note_thread(struct comparer *c, uint64_t thread, bool is_new, float 
     *greatest = MAX(*greatest, error);
 }
 
+static void note_step(struct comparer *c, uint64_t thread, uint64_t step)
+{
+    struct chunk *chunk = c->chunk;
+    if (step < chunk->earliest_step)
+        affected_free(&chunk->earliest);
+    chunk->earliest_step = MIN(chunk->earliest_step, step);
+    if (step == chunk->earliest_step && thread != NO_THREAD)
+        affected_add(c->task, &chunk->earliest, c->pair.of[SIDE_B], thread);
+}
+
 static void note_difference(struct comparer *c, struct difference at, const struct entry *entry, uint32_t row, const struct error *error)
 {
     struct ledger *ledger = &c->worker->ledger;
@@ -137,7 +149,10 @@ static void note_difference(struct comparer *c, struct difference at, const stru
         ledger->first = landmark;
     if (paired && landmark_is_worse(&landmark, &ledger->worst))
         ledger->worst = landmark;
-    note_thread(c, thread_in_b(c->pair, side, entry->thread), first_in_thread,
+    uint64_t thread = thread_in_b(c->pair, side, entry->thread);
+    if (first_in_thread)
+        note_step(c, thread, landmark.order[1]);
+    note_thread(c, thread, first_in_thread,
                 error->incomparable ? INFINITY : (float)MIN(error->absolute, 0x1p127));
 }
 
@@ -173,7 +188,8 @@ static uint32_t count_in(const struct tag_groups *groups, uint32_t id)
     return tag_group(groups, id) ? tag_group(groups, id)->count : 0;
 }
 
-/* Pairs one entry by its iteration. A's pairs are left for B's turn. Returns its tag id if it is alone. */
+/* Pairs one entry by its iteration. A's pairs are left for B's turn. Returns its tag id if it is alone
+ * and is no finding: a failed assert is a symptom, not a path. */
 static uint32_t pair_by_iteration(struct comparer *c, enum side side, uint32_t row)
 {
     struct entry entry, partner;
@@ -191,7 +207,7 @@ static uint32_t pair_by_iteration(struct comparer *c, enum side side, uint32_t r
         return NO_TAG;
     tag->only[side]++;
     note_difference(c, at, &entry, row, &(struct error){.incomparable = true});
-    return id;
+    return kind_is_finding(entry.kind) ? NO_TAG : id;
 }
 
 static void note_fork(struct comparer *c, const struct row_range rest[2], uint32_t id)
@@ -389,7 +405,7 @@ static bool split_pair(struct pairing *pairing, size_t number)
         for (int side = SIDE_A; side <= SIDE_B; side++)
             if (rest[side].end - rest[side].first > ROWS_PER_CHUNK)
                 last = MIN(last, place_in_row(diff, pair, side, rest[side].first + ROWS_PER_CHUNK));
-        struct chunk chunk = {.pair = number};
+        struct chunk chunk = {.pair = number, .earliest_step = UINT64_MAX};
         for (int side = SIDE_A; side <= SIDE_B; side++) {
             chunk.rows[side] = (struct row_range){rest[side].first, seek_place(diff, pair, side, rest[side], last + 1)};
             rest[side].first = chunk.rows[side].end;
@@ -407,6 +423,9 @@ static void join_chunk(struct task *task, struct diff *diff, struct chunk *chunk
         affected_append(task, &diff->affected, &chunk->affected);
     for (size_t i = 0; i < chunk->differences.count && diff->differences.count < keep && task_running(task); i++)
         (void)LIST_PUSH(task, &diff->differences, chunk->differences.items[i]);
+    if (task_running(task) && chunk->pair == diff->first.order[0] && chunk->earliest_step == diff->first.order[1])
+        affected_append(task, &diff->origin, &chunk->earliest);
+    affected_free(&chunk->earliest);
     affected_free(&chunk->affected);
     free(chunk->differences.items);
 }
@@ -424,6 +443,7 @@ bool pair_entries(struct task *task, struct diff *diff, size_t keep)
     task_begin_phase(task, "comparing", pairing.chunks.count);
     parallel_for(task, pairing.chunks.count, compare_chunk, &pairing);
 
+    ledgers_close(task, ledgers, MAX_WORKERS, diff);
     for (size_t i = 0; i < pairing.chunks.count; i++)
         join_chunk(task, diff, &pairing.chunks.items[i], keep);
     for (size_t i = 0; i < MAX_WORKERS; i++) {
@@ -432,5 +452,5 @@ bool pair_entries(struct task *task, struct diff *diff, size_t keep)
         map_free(&pairing.workers[i].namesakes);
     }
     free(pairing.chunks.items);
-    return ledgers_close(task, ledgers, MAX_WORKERS, diff);
+    return task_running(task);
 }

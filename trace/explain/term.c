@@ -137,7 +137,7 @@ static const char *term_hint(const struct space *space, const struct term *term,
     if (top_only && (upper_lanes || (c == COORD_SUBGROUP && start == 1)))
         return "the upper lanes: does the kernel assume a subgroup size?";
     if (is_local && !term->modulus && (ends.bottom || ends.top) && MAX(ends.bottom, ends.top) <= MAX(limit / 8, 1))
-        return "the edge of each group: is a halo element or a barrier missing?";
+        return "the edge of a group: a missing halo or barrier, or a loop that stops one short?";
     if (c == COORD_LANE && top_only && ends.top == 1)
         return "the last lane: does a shuffle or an index run past the subgroup?";
     return NULL;

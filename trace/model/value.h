@@ -138,3 +138,6 @@ struct brief value_type_name(const struct value *value);
 
 /* For a narrow column: floats to so many significant digits. */
 struct brief scalar_rounded_text(struct scalar s, int digits);
+
+/* Reads a number that the type can hold. Floats are rounded to it. */
+bool scalar_parse(const char *text, enum type type, struct scalar *result);

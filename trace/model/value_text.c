@@ -1,5 +1,7 @@
 #include "trace/model/value.h"
 
+#include "trace/base/parse.h"
+
 #include <math.h>
 
 /* The number digits * 10^exponent. */
@@ -135,4 +137,21 @@ struct brief scalar_rounded_text(struct scalar s, int digits)
     if (!type_is_float(s.type) || !scalar_is_finite(s) || (int)strlen(exact.text) <= digits + 2)
         return exact;
     return brief("%.*g", digits, scalar_to_double(s));
+}
+
+bool scalar_parse(const char *text, enum type type, struct scalar *result)
+{
+    if (type_is_float(type)) {
+        char *end;
+        double x = type == TYPE_F32 ? strtof(text, &end) : strtod(text, &end);
+        *result = scalar_round(x, type);
+        return end != text && !*end;
+    }
+    bool negative = *text == '-' && type_infos[type].is_signed;
+    uint64_t magnitude = strcmp(text, "true") == 0;
+    bool is_word = type == TYPE_BOOL && (magnitude || strcmp(text, "false") == 0);
+    if (type == TYPE_NONE || !(is_word || parse_count(text + negative, &magnitude)))
+        return false;
+    *result = (struct scalar){(negative ? -magnitude : magnitude) & type_mask(type), type};
+    return magnitude <= (type_mask(type) >> type_infos[type].is_signed) + negative;
 }

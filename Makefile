@@ -1,0 +1,175 @@
+# make            the programs and libraries, in build/; installs nothing
+# make demo       install missing packages, build, and open the explorer on a demo
+# make test       install missing packages, build, and run the tests
+# make install    honours PREFIX and DESTDIR
+# docs/development.md has the rest: lint, bench, fuzz, the sanitizers.
+
+VERSION := $(shell sed -n 's/.*GPUTRACE_VERSION "\(.*\)"/\1/p' trace/include/gputrace.h)
+ABI     := 0
+
+PREFIX     ?= /usr/local
+BINDIR     ?= $(PREFIX)/bin
+LIBDIR     ?= $(PREFIX)/lib
+INCLUDEDIR ?= $(PREFIX)/include
+DATADIR    ?= $(PREFIX)/share
+MANDIR     ?= $(DATADIR)/man
+
+PKG_CONFIG ?= pkg-config
+CFLAGS     ?= -O3 -g
+JOBS       ?= $(shell getconf _NPROCESSORS_ONLN)
+
+# SANITIZE=address,undefined or SANITIZE=thread builds in a folder of its own. WERROR=1 is for CI.
+comma := ,
+BUILD ?= build$(if $(SANITIZE),/$(subst $(comma),-,$(SANITIZE)))
+SANITIZE_FLAGS := $(if $(SANITIZE),-O1 -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer -DGPUTRACE_PORTABLE)
+
+package_flags = $(shell $(PKG_CONFIG) --cflags $(1) 2>/dev/null | sed 's/-I/-isystem /g; s/-D_XOPEN_SOURCE=[0-9]*//; s/-D_DEFAULT_SOURCE//')
+package_libs  = $(shell $(PKG_CONFIG) --libs $(1) 2>/dev/null || echo $(2))
+links = $(shell printf '$(1)' | $(CC) $(CPPFLAGS) $(LDFLAGS) -x c - -o /dev/null $(2) 2>/dev/null && echo 1)
+hash := \#
+
+# Without the Vulkan headers, everything that reads traces still builds.
+VULKAN ?= $(call links,$(hash)include <vulkan/vulkan.h>\n$(hash)include <spirv/unified1/spirv.h>\nint main(void){return 0;})
+VULKAN := $(VULKAN)
+XXH_DISPATCH := $(call links,$(hash)include <xxh_x86dispatch.h>\nint main(void){return !XXH3_64bits("", 0);},-lxxhash)
+
+LANGUAGE := -std=c11 -D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -D_DARWIN_C_SOURCE -I. -Itrace/include -Igpu/include \
+            $(if $(XXH_DISPATCH),-DHAVE_XXH_DISPATCH) $(call package_flags,libcjson libzstd libxxhash ncursesw)
+WARNINGS := -Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes -Wmissing-prototypes $(if $(WERROR),-Werror)
+COMPILE   = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden -ffp-contract=off -pthread $(CPPFLAGS) $(CFLAGS) $(SANITIZE_FLAGS)
+LINK      = $(CC) -pthread $(CFLAGS) $(SANITIZE_FLAGS) $(LDFLAGS)
+LIBS     := $(call package_libs,libcjson libzstd libxxhash,-lcjson -lzstd -lxxhash) -lm -ldl
+
+ifeq ($(shell uname),Darwin)
+LIBS    += -liconv
+shared   = lib$(1).$(ABI).dylib
+linkable = lib$(1).dylib
+soname   = -dynamiclib -install_name $(LIBDIR)/$(1)
+else
+shared   = lib$(1).so.$(ABI)
+linkable = lib$(1).so
+soname   = -shared -Wl,-soname,$(1) -Wl,--no-undefined -Wl,-rpath,'$$ORIGIN'
+endif
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+TRACE_SOURCES := $(wildcard trace/*/*.c)
+ifeq ($(VULKAN),1)
+GPU_SOURCES := $(filter-out gpu/run/absent.c,$(wildcard gpu/*/*.c))
+LIBRARIES   := gputrace gputrace-vulkan
+else
+GPU_SOURCES := gpu/run/absent.c $(filter-out gpu/source/spirv.c,$(wildcard gpu/source/*.c))
+LIBRARIES   := gputrace
+endif
+HOST_SOURCES := $(addprefix gpu/vulkan/,host_api.c debug_buffer.c link.c functions.c)
+EMBEDDED     := gpu/include/gputrace.glsl $(wildcard demo/kernels/* demo/recordings/*.zst)
+INTERNAL     := $(BUILD)/obj/internal.a
+PROGRAMS     := $(BUILD)/bin/gputrace $(BUILD)/bin/gputrace-tui
+SHARED       := $(foreach name,$(LIBRARIES),$(BUILD)/lib/$(call shared,$(name)))
+
+.PHONY: all demo install uninstall clean headers recordings
+.DELETE_ON_ERROR:
+
+all: $(PROGRAMS) $(SHARED)
+ifneq ($(VULKAN),1)
+	@echo "Built without the Vulkan and SPIR-V headers: traces can be read, but kernels cannot be run."
+endif
+
+# A change of flags rebuilds everything.
+$(BUILD)/obj/flags: FORCE
+	@mkdir -p $(@D)
+	@printf '$(hash)include <$(subst $(comma),>\n$(hash)include <,cjson/cJSON.h,zstd.h,xxhash.h,curses.h)>\n' | \
+	    $(CC) $(LANGUAGE) $(CPPFLAGS) -E - >/dev/null || \
+	    { echo "A library is missing: run 'make demo' or 'scripts/install-packages.sh build'."; exit 1; }
+	@echo '$(COMPILE) $(VULKAN)' | cmp -s - $@ || echo '$(COMPILE) $(VULKAN)' > $@
+FORCE:
+
+$(BUILD)/obj/%.o: %.c $(BUILD)/obj/flags
+	@mkdir -p $(@D)
+	$(if $(V),,@echo "CC $<";)$(COMPILE) -MMD -MP -c $< -o $@
+
+$(BUILD)/obj/embedded.o: scripts/embed.sh $(EMBEDDED) $(BUILD)/obj/flags
+	@scripts/embed.sh $(EMBEDDED) | $(COMPILE) -x c -c - -o $@
+
+$(INTERNAL): $(call objects,$(TRACE_SOURCES) $(GPU_SOURCES) $(wildcard demo/*.c)) $(BUILD)/obj/embedded.o
+	@$(RM) $@ && $(AR) qcs $@ $^
+
+define link
+@mkdir -p $(@D)
+$(if $(V),,@echo "LD $@";)$(LINK) $(filter %.o,$^) $(1) $(filter %.a,$^) $(LIBS) -o $@
+endef
+
+$(BUILD)/bin/gputrace: $(call objects,$(wildcard cli/*.c)) $(INTERNAL)
+	$(call link)
+
+$(BUILD)/bin/gputrace-tui: $(call objects,$(wildcard tui/*.c tui/*/*.c)) $(INTERNAL)
+	$(call link,$(call package_libs,ncursesw,-lncurses))
+
+$(BUILD)/lib/$(call shared,gputrace): $(call objects,$(TRACE_SOURCES))
+	$(call link,$(call soname,$(@F)))
+	@ln -sf $(@F) $(@D)/$(call linkable,gputrace)
+
+$(BUILD)/lib/$(call shared,gputrace-vulkan): $(call objects,$(HOST_SOURCES) trace/base/task.c trace/base/memory.c) \
+                                             $(BUILD)/lib/$(call shared,gputrace)
+	$(call link,$(call soname,$(@F)) -L$(@D) -lgputrace)
+	@ln -sf $(@F) $(@D)/$(call linkable,gputrace-vulkan)
+
+demo:
+	@scripts/install-packages.sh build run
+	@$(MAKE) --no-print-directory -j$(JOBS) all
+	@if [ -t 0 ] && [ -t 1 ]; then $(BUILD)/bin/gputrace-tui --demo; else \
+	    $(BUILD)/bin/gputrace demo -o $(BUILD)/demo.bin && $(BUILD)/bin/gputrace summary $(BUILD)/demo.bin; fi
+
+# ---- Installing ----
+
+MAN_PAGES := $(notdir $(wildcard man/*.[1-9]))
+man_path   = $(MANDIR)/man$(subst .,,$(suffix $(1)))/$(1)
+HEADERS   := trace/include/gputrace.h gpu/include/gputrace.glsl $(if $(filter 1,$(VULKAN)),gpu/include/gputrace_vulkan.h)
+
+# $(1) is `place` or `remove`, each of which takes a source, a destination and a mode.
+define installed_files
+$(foreach file,$(PROGRAMS),$(call $(1),$(file),$(BINDIR)/$(notdir $(file)),755))
+$(foreach file,$(SHARED),$(call $(1),$(file),$(LIBDIR)/$(notdir $(file)),755))
+$(foreach file,$(HEADERS),$(call $(1),$(file),$(INCLUDEDIR)/gputrace/$(notdir $(file)),644))
+$(foreach page,$(MAN_PAGES),$(call $(1),man/$(page),$(call man_path,$(page)),644))
+$(foreach name,$(LIBRARIES),$(call $(1),packaging/$(name).pc,$(LIBDIR)/pkgconfig/$(name).pc,644))
+$(foreach name,gputrace gputrace-tui,$(call $(1),packaging/completion.bash,$(DATADIR)/bash-completion/completions/$(name),644))
+$(call $(1),packaging/completion.zsh,$(DATADIR)/zsh/site-functions/_gputrace,644)
+$(foreach file,$(wildcard docs/*.md examples/*) LICENSE,$(call $(1),$(file),$(DATADIR)/doc/gputrace/$(file:docs/%=%),644))
+endef
+
+define place
+@mkdir -p "$$(dirname "$(DESTDIR)$(2)")" && install -m $(3) $(1) "$(DESTDIR)$(2)" && echo "$(DESTDIR)$(2)"
+
+endef
+
+define remove
+@$(RM) "$(DESTDIR)$(2)"
+
+endef
+
+install: all
+	$(call installed_files,place)
+	@$(foreach name,$(LIBRARIES),ln -sf $(call shared,$(name)) "$(DESTDIR)$(LIBDIR)/$(call linkable,$(name))" && \
+	    sed 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|; s|@VERSION@|$(VERSION)|' \
+	    packaging/$(name).pc > "$(DESTDIR)$(LIBDIR)/pkgconfig/$(name).pc" &&) true
+
+uninstall:
+	$(call installed_files,remove)
+	@$(RM) $(foreach name,$(LIBRARIES),"$(DESTDIR)$(LIBDIR)/$(call linkable,$(name))")
+
+clean:
+	$(RM) -r build
+
+# ---- Generated files that are committed ----
+
+headers:
+	scripts/splice-layout.sh gpu/include/gputrace.glsl > gpu/include/gputrace.glsl.tmp
+	mv gpu/include/gputrace.glsl.tmp gpu/include/gputrace.glsl
+
+recordings: $(BUILD)/bin/gputrace
+	for name in $(basename $(notdir $(wildcard demo/kernels/*))); do for fixed in "" -fixed; do \
+	    $< demo $$name $${fixed:+--fixed} --device llvmpipe -o $(BUILD)/recording.bin && \
+	    zstd -19 -q -f $(BUILD)/recording.bin -o demo/recordings/$$name$$fixed.bin.zst || exit 1; done; done
+
+include tests/tests.mk bench/bench.mk
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)

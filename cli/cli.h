@@ -1,0 +1,69 @@
+/* What the commands share. A command returns its exit status; if its task has failed, main() reports that. */
+#pragma once
+
+#include "cli/options.h"
+#include "trace/report/report.h"
+
+enum { EXIT_CLEAN = 0, EXIT_FINDINGS = 1, EXIT_TROUBLE = 2 };
+
+struct cli {
+    struct task task;
+    struct arguments arguments;
+    struct printer printer;
+
+    /* The filter that the error lies in, if any. */
+    const char *bad_filter;
+    size_t bad_offset;
+
+    /* Set by open_scope(), and freed by main(). */
+    struct trace *traces[2];
+    struct filter *filter;
+    uint64_t *selections[2];
+    struct text filter_text;
+};
+
+static inline const char *cli_option(const struct cli *cli, enum option_id id)
+{
+    return option(&cli->arguments, id);
+}
+
+static inline const char *operand(const struct cli *cli, size_t i)
+{
+    return i < cli->arguments.operands.count ? cli->arguments.operands.items[i] : NULL;
+}
+
+/* Opens operand 0 or 1, and selects what --where matches under `tags`, which may be NULL for all. */
+bool open_scope(struct cli *cli, size_t which, const string_list *tags, struct scope *scope);
+struct filter *parse_user_filter(struct cli *cli, const char *text);
+
+/* Says on standard error why a trace is incomplete or empty. Returns the exit status that follows. */
+int warn_about(struct cli *cli, struct trace *trace);
+
+/* A line on standard error. */
+void warn(const char *format, ...) PRINTF_LIKE(1, 2);
+void warn_lines(const char *lines);
+
+/* The -o path, checked before any long work is done. NULL on failure. */
+const char *output_path(struct cli *cli, bool binary);
+
+/* Standard output, once the progress line is out of the way. */
+struct printer *begin_output(struct cli *cli);
+
+/* progress.c: a line on a terminal for any task that takes over a second. */
+void progress_start(const struct task *task);
+void progress_stop(void);
+
+int command_summary(struct cli *cli);
+int command_check(struct cli *cli);
+int command_dump(struct cli *cli);
+int command_stats(struct cli *cli);
+int command_hist(struct cli *cli);
+int command_grid(struct cli *cli);
+int command_diff(struct cli *cli);
+int command_convert(struct cli *cli);
+int command_demo(struct cli *cli);
+int command_run(struct cli *cli);
+int command_preprocess(struct cli *cli);
+
+/* commands.c; a NULL name ends it. */
+extern const struct command commands[];

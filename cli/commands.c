@@ -1,0 +1,100 @@
+#include "cli/cli.h"
+
+#define READING OPT_WHERE, OPT_SIZE, OPT_GROUP_SIZE, OPT_TAGS
+
+const struct command commands[] = {
+    {
+        .name = "summary", .operands = "TRACE", .least_operands = 1, .most_operands = 1, .run = command_summary,
+        .summary = "what went wrong first, then a table of tags",
+        .options = {OPT_JSON, READING},
+        .details = "Lists the findings, earliest first: failed asserts, breakpoint hits, watch hits and\n"
+                   "logged NaNs and infinities, each with the pattern that its threads share.",
+        .examples = "  gputrace summary trace.bin\n"
+                    "  gputrace summary metal.bin --size 64x64 --tags names.json\n",
+    },
+    {
+        .name = "check", .operands = "TRACE", .least_operands = 1, .most_operands = 1, .run = command_check,
+        .summary = "the findings alone; exits 1 if there are any",
+        .options = {OPT_JSON, READING},
+        .details = "For scripts and CI: exits 1 if the trace has findings or is incomplete.",
+        .examples = "  gputrace check trace.bin\n"
+                    "  gputrace check trace.bin --where 'tag != mask'\n",
+    },
+    {
+        .name = "dump", .operands = "TRACE", .least_operands = 1, .most_operands = 1, .run = command_dump,
+        .summary = "list the entries",
+        .options = {OPT_FORMAT, OPT_FOLD, OPT_PIVOT, OPT_JSON, READING},
+        .details = "Lists entries by dispatch, thread and program order, so it is the same on every run.",
+        .examples = "  gputrace dump trace.bin --where 'thread == 37'\n"
+                    "  gputrace dump trace.bin --where 'tag == acc && @row == 5' --format csv\n"
+                    "  gputrace dump trace.bin --pivot --where 'isnan(value)'\n",
+    },
+    {
+        .name = "stats", .operands = "TRACE [TAG]", .least_operands = 1, .most_operands = 2, .run = command_stats,
+        .summary = "count, min, max and mean, by tag",
+        .options = {OPT_JSON, READING},
+        .details = "Uses a tag's entries, and shows what dbg_stats gathered on the device too.",
+        .examples = "  gputrace stats trace.bin\n"
+                    "  gputrace stats trace.bin prob --where 'y < 48' --json\n",
+    },
+    {
+        .name = "hist", .operands = "TRACE TAG", .least_operands = 2, .most_operands = 2, .run = command_hist,
+        .summary = "a histogram of one tag",
+        .options = {OPT_BINS, OPT_RANGE, OPT_LOG, OPT_JSON, READING},
+        .details = "Bins a tag's entries, and shows what dbg_histogram gathered on the device too.",
+        .examples = "  gputrace hist trace.bin prob --log\n"
+                    "  gputrace hist trace.bin score --bins 16 --range -4,4\n",
+    },
+    {
+        .name = "grid", .operands = "TRACE TAG", .least_operands = 2, .most_operands = 2, .run = command_grid,
+        .summary = "one tag's values, laid out by thread",
+        .options = {OPT_GROUP, OPT_JSON, READING},
+        .details = "A cell is the thread's last selected entry, in the last dispatch that has any.\n"
+                   "A dot marks a thread that logged nothing.",
+        .examples = "  gputrace grid trace.bin prob --group 15\n"
+                    "  gputrace grid trace.bin acc --where 'dispatch == 0 && iter == 2'\n",
+    },
+    {
+        .name = "diff", .operands = "A B", .least_operands = 2, .most_operands = 2, .run = command_diff,
+        .summary = "where two runs first diverge; exits 1 if they do",
+        .options = {OPT_ATOL, OPT_RTOL, OPT_ULP, OPT_TAG, OPT_JSON, READING},
+        .details = "Pairs entries by dispatch, global coordinates, tag name and iteration, and compares\n"
+                   "them and the device's statistics and histograms. Threads are numbered as in B.",
+        .examples = "  gputrace diff good.bin bad.bin\n"
+                    "  gputrace diff cpu.bin gpu.bin --rtol 1e-5 --tag acc\n",
+    },
+    {
+        .name = "run", .operands = "KERNEL --groups X[,Y[,Z]] -o TRACE", .least_operands = 1, .most_operands = 1, .run = command_run,
+        .summary = "compile and run a kernel, and save its trace",
+        .options = {OPT_OUTPUT, OPT_GROUPS, OPT_BUFFER, OPT_SAVE, OPT_PUSH, OPT_SPEC, OPT_DEFINE, OPT_INCLUDE, OPT_REPEAT,
+                    OPT_MAX_ENTRIES, OPT_ONLY, OPT_DEVICE, OPT_COMPILER, OPT_TARGET_ENV, OPT_VALIDATE},
+        .details = "KERNEL is GLSL, which may use string tags and #include \"gputrace.glsl\", or SPIR-V.",
+        .examples = "  gputrace run k.comp --groups 64 --buffer 0=in.bin --buffer 1=zeros:16K -o trace.bin\n"
+                    "  gputrace run k.comp --groups 8,8 --push u32:128 --only 'group == 3' -o trace.bin\n",
+    },
+    {
+        .name = "demo", .operands = "[NAME] -o TRACE", .most_operands = 1, .run = command_demo,
+        .summary = "run a kernel with a planted bug",
+        .options = {OPT_OUTPUT, OPT_FIXED, OPT_DEVICE, OPT_COMPILER},
+        .details = "NAME is softmax (the default), gemm or rmsnorm. With no arguments, lists the demos.",
+        .examples = "  gputrace demo gemm -o bad.bin\n"
+                    "  gputrace demo gemm --fixed -o good.bin\n",
+    },
+    {
+        .name = "preprocess", .operands = "SOURCE -o OUT", .least_operands = 1, .most_operands = 1, .run = command_preprocess,
+        .summary = "turn string tags into numbers, for your own build",
+        .options = {OPT_OUTPUT, OPT_INCLUDE},
+        .details = "Writes one source that any GLSL compiler takes, and beside it a .tags.json with the\n"
+                   "tag names, the files' line map and their text.",
+        .examples = "  gputrace preprocess k.comp -o build/k.comp && glslc build/k.comp -o build/k.spv\n",
+    },
+    {
+        .name = "convert", .operands = "INPUT -o TRACE", .least_operands = 1, .most_operands = 1, .run = command_convert,
+        .summary = "save any input as a trace with its names and sizes",
+        .options = {OPT_OUTPUT, READING},
+        .details = "The result has checksums, and needs no --size or --tags.",
+        .examples = "  gputrace convert metal.bin --size 64x64 -o trace.bin\n"
+                    "  gputrace convert big.bin --where 'group == 3' -o small.bin.zst\n",
+    },
+    {0},
+};

@@ -1,0 +1,211 @@
+/* gputrace run */
+#include "cli/cli.h"
+#include "gpu/run/run.h"
+#include "trace/base/output.h"
+#include "trace/base/parse.h"
+#include "trace/format/saved.h"
+
+enum { MAX_PUSH_BYTES = 4096, MAX_REPEATS = 1000000 };
+
+struct buffer_files {
+    struct input input;
+    const char *save_path;
+};
+
+struct launch {
+    struct run_options options;
+    struct buffer_files *files; /* one for each of options.buffers */
+    uint8_t push[MAX_PUSH_BYTES];
+};
+
+static bool parse_u32(const char *text, size_t length, uint32_t *number)
+{
+    uint64_t wide;
+    bool ok = length < 32 && parse_count(brief("%.*s", (int)length, text).text, &wide) && wide <= UINT32_MAX;
+    *number = ok ? (uint32_t)wide : 0;
+    return ok;
+}
+
+/* Reads the N or SET:N before the equals sign, and returns what follows that. */
+static const char *parse_binding(const char *text, struct run_buffer *buffer)
+{
+    size_t length = strcspn(text, "="), set_length = strcspn(text, ":=");
+    size_t skip = set_length < length ? set_length + 1 : 0;
+    bool ok = text[length] && text[length + 1] && (!skip || parse_u32(text, set_length, &buffer->set)) &&
+              parse_u32(text + skip, length - skip, &buffer->binding);
+    return ok ? text + length + 1 : NULL;
+}
+
+static size_t find_buffer(const struct run_options *options, const struct run_buffer *wanted)
+{
+    size_t i = 0;
+    while (i < options->buffer_count && (options->buffers[i].set != wanted->set || options->buffers[i].binding != wanted->binding))
+        i++;
+    return i;
+}
+
+static bool add_buffer(struct task *task, struct launch *launch, const char *text)
+{
+    struct run_buffer buffer = {0};
+    struct input *input = &launch->files[launch->options.buffer_count].input;
+    const char *source = parse_binding(text, &buffer);
+    bool is_fill = source && (starts_with(source, "zeros:") || starts_with(source, "poison:"));
+    if (!source || (is_fill && !parse_count(strchr(source, ':') + 1, &buffer.size)))
+        return fail_option(task, OPT_BUFFER, text, "N=FILE, N=zeros:BYTES or N=poison:BYTES");
+    if (find_buffer(&launch->options, &buffer) < launch->options.buffer_count)
+        return fail_option(task, OPT_BUFFER, text, "each binding only once");
+    if (is_fill)
+        buffer.fill = starts_with(source, "poison:") ? POISON_WORD : 0;
+    else if (!input_open(task, source, input))
+        task_blame(task, source);
+    buffer.bytes = input->bytes;
+    buffer.size += input->size;
+    launch->options.buffers[launch->options.buffer_count++] = buffer;
+    return task_running(task);
+}
+
+static bool add_save(struct task *task, struct launch *launch, const char *text)
+{
+    struct run_buffer wanted = {0};
+    const char *path = parse_binding(text, &wanted);
+    size_t i = find_buffer(&launch->options, &wanted);
+    if (!path || i == launch->options.buffer_count || launch->files[i].save_path)
+        return fail_option(task, OPT_SAVE, text, "N=FILE, once, for a binding that has a --buffer");
+    launch->options.buffers[i].read_back = true;
+    launch->files[i].save_path = path;
+    return check_writable(task, path);
+}
+
+/* Each constant is aligned to its own size, as scalars are in a push constant block. */
+static bool add_push_constant(struct launch *launch, const char *text)
+{
+    for (enum type type = TYPE_I8; type < TYPE_COUNT; type++) {
+        struct brief prefix = brief("%s:", type_infos[type].name);
+        size_t size = type_infos[type].bits / 8, at = round_up(launch->options.push_size, size);
+        struct scalar value;
+        if (starts_with(text, prefix.text) && at + size <= MAX_PUSH_BYTES && scalar_parse(text + strlen(prefix.text), type, &value)) {
+            memcpy(launch->push + at, &value.bits, size);
+            launch->options.push_size = at + size;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool add_push_constants(struct task *task, struct launch *launch, const char *list)
+{
+    for (size_t length;; list += length + 1) {
+        length = strcspn(list, ",");
+        struct brief item = brief("%.*s", (int)MIN(length, 100), list);
+        if (!add_push_constant(launch, item.text))
+            return fail_option(task, OPT_PUSH, item.text, "TYPE:VALUE with a value that fits, as in u32:5, i32:-1, f32:0.5 or u64:7");
+        if (!list[length])
+            return true;
+    }
+}
+
+static bool add_specialisation(struct task *task, struct launch *launch, const char *text)
+{
+    specialisation_list *list = &launch->options.specialisations;
+    size_t length = strcspn(text, "=");
+    struct specialisation given = {.text = text + length + 1};
+    if (!text[length] || !parse_u32(text, length, &given.id))
+        return fail_option(task, OPT_SPEC, text, "ID=VALUE, as in 0=128");
+    for (size_t i = 0; i < list->count; i++)
+        if (list->items[i].id == given.id)
+            return fail_option(task, OPT_SPEC, text, "each id only once");
+    return LIST_PUSH(task, list, given);
+}
+
+static bool add_each(struct cli *cli, struct launch *launch, enum option_id id, bool (*add)(struct task *, struct launch *, const char *))
+{
+    for (size_t i = 0; i < cli->arguments.values[id].count; i++)
+        if (!add(&cli->task, launch, cli->arguments.values[id].items[i]))
+            return false;
+    return true;
+}
+
+static bool read_launch(struct cli *cli, struct launch *launch)
+{
+    struct task *task = &cli->task;
+    struct run_options *options = &launch->options;
+    const char *groups = cli_option(cli, OPT_GROUPS), *only = cli_option(cli, OPT_ONLY);
+    size_t buffers = cli->arguments.values[OPT_BUFFER].count;
+    uint64_t repeat = 1;
+    *options = (struct run_options){.device = cli_option(cli, OPT_DEVICE), .validate = cli_option(cli, OPT_VALIDATE),
+                                    .max_entries = DEFAULT_RUN_ENTRIES, .push = launch->push};
+    if (!groups)
+        return task_fail(task, GPUTRACE_E_INVALID, "say how many threadgroups to launch, as in --groups 64 or --groups 8,8");
+    if (!parse_extent32(groups, options->groups))
+        return fail_option(task, OPT_GROUPS, groups, "one to three counts of 1 or more, as in 64 or 8,8");
+    bool ok = option_count(task, &cli->arguments, OPT_REPEAT, 1, MAX_REPEATS, &repeat) &&
+              option_count(task, &cli->arguments, OPT_MAX_ENTRIES, 0, UINT64_MAX, &options->max_entries) &&
+              (!only || (options->only = cli->filter = parse_user_filter(cli, only))) &&
+              (options->buffers = allocate(task, buffers, sizeof *options->buffers)) && (launch->files = allocate(task, buffers, sizeof *launch->files)) &&
+              add_each(cli, launch, OPT_BUFFER, add_buffer) && add_each(cli, launch, OPT_SAVE, add_save) &&
+              add_each(cli, launch, OPT_PUSH, add_push_constants) && add_each(cli, launch, OPT_SPEC, add_specialisation);
+    options->repeat = (uint32_t)repeat;
+    options->push_size = round_up(options->push_size, 4);
+    return ok;
+}
+
+static void save_buffers(struct task *task, const struct launch *launch)
+{
+    for (size_t i = 0; i < launch->options.buffer_count && task_running(task); i++) {
+        const struct run_buffer *buffer = &launch->options.buffers[i];
+        if (buffer->result)
+            write_file(task, launch->files[i].save_path, buffer->result, buffer->size);
+        else if (buffer->read_back)
+            warn("the kernel does not use binding %" PRIu32 ", so %s was not written", buffer->binding, launch->files[i].save_path);
+    }
+}
+
+static void tell_outcome(struct cli *cli, const char *path)
+{
+    struct trace *trace = cli->traces[0];
+    struct health health;
+    if (!trace_health(&cli->task, trace, &health))
+        return;
+    warn("wrote %s: %s, run on %s", strcmp(path, "-") ? path : "standard output", brief_plural(health.entries, "entry", "entries").text, trace->device);
+    warn_about(cli, trace);
+}
+
+static void run_and_save(struct cli *cli, struct launch *launch, const struct kernel *kernel, const char *path)
+{
+    struct run_report report;
+    struct trace *trace = cli->traces[0] = run_kernel(&cli->task, kernel, &launch->options, &report);
+    if (report.only_error_offset != SIZE_MAX) {
+        cli->bad_filter = cli->filter->text;
+        cli->bad_offset = report.only_error_offset;
+    }
+    if (trace && report.max_entries < launch->options.max_entries)
+        warn("--max-entries was lowered to %" PRIu64 ", the limit of the device", report.max_entries);
+    if (trace && trace_save(&cli->task, trace, NULL, path)) {
+        save_buffers(&cli->task, launch);
+        tell_outcome(cli, path);
+    }
+}
+
+int command_run(struct cli *cli)
+{
+    struct launch launch = {0};
+    struct kernel kernel = {0};
+    struct compile_options compile = {cli_option(cli, OPT_COMPILER), cli_option(cli, OPT_TARGET_ENV), cli->arguments.values[OPT_DEFINE],
+                                      cli->arguments.values[OPT_INCLUDE]};
+    const char *path = read_launch(cli, &launch) ? output_path(cli, true) : NULL;
+    task_begin_phase(&cli->task, "compiling", 0);
+    bool loaded = path && kernel_load(&cli->task, operand(cli, 0), &compile, &kernel);
+    warn_lines(text_string(&kernel.messages));
+    if (loaded)
+        run_and_save(cli, &launch, &kernel, path);
+
+    kernel_free(&kernel);
+    for (size_t i = 0; i < launch.options.buffer_count; i++) {
+        input_close(&launch.files[i].input);
+        free(launch.options.buffers[i].result);
+    }
+    free(launch.files);
+    free(launch.options.buffers);
+    free(launch.options.specialisations.items);
+    return EXIT_CLEAN;
+}

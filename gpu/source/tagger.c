@@ -1,0 +1,128 @@
+#include "gpu/source/tagger.h"
+
+#include "trace/format/layout.h"
+
+#include <xxhash.h>
+
+/* String tags take the upper half of the numbers that fit in one slot, clear of those that people type. */
+enum { FIRST_STRING_TAG = 1 << 23, STRING_TAGS = GPUTRACE_TAG_MASK - FIRST_STRING_TAG };
+
+static uint64_t piece_key(struct piece piece)
+{
+    return XXH3_64bits(piece.start, (size_t)(piece.end - piece.start));
+}
+
+bool tagger_begin(struct tagger *tagger)
+{
+    static const char *const tag_first[] = {
+        "dbg_printf", "dbg",       "dbg_watch_nan", "dbg_nan", "dbg_watch_range", "dbg_assert", "dbg_check",     "dbg_assert_value",
+        "dbg_break",  "dbg_brk",   "dbg_stats",     "dbg_stat", "dbg_histogram",  "dbg_hist",   "DBG_TAG",
+    };
+    tagger->open_count = tagger->depth = 0;
+    tagger->pending = -1;
+    for (size_t i = 0; i < COUNT_OF(tag_first); i++)
+        map_put(tagger->task, &tagger->calls, string_key(tag_first[i]), 0);
+    return map_put(tagger->task, &tagger->calls, string_key("dbg_printf_if"), 1) &&
+           map_put(tagger->task, &tagger->calls, string_key("dbg_if"), 1) && task_running(tagger->task);
+}
+
+void tagger_free(struct tagger *tagger)
+{
+    map_free(&tagger->calls);
+    map_free(&tagger->reserved);
+}
+
+static bool is_taken(const struct tagger *tagger, uint32_t number)
+{
+    return map_get(&tagger->symbols->by_number, number) != MAP_ABSENT || map_get(&tagger->reserved, number) != MAP_ABSENT;
+}
+
+/* The number is a hash of the name, so that kernels preprocessed apart agree on it. */
+static bool number_name(struct tagger *tagger, const char *name, uint32_t *number)
+{
+    uint32_t known = map_get(&tagger->symbols->by_name, string_key(name));
+    if (known != MAP_ABSENT) {
+        *number = tagger->symbols->tags.items[known].number;
+        return true;
+    }
+    if (tagger->symbols->tags.count + tagger->reserved.count >= STRING_TAGS / 2)
+        return task_fail(tagger->task, GPUTRACE_E_LIMIT, "too many tags");
+    uint32_t hashed = FIRST_STRING_TAG + (uint32_t)(string_key(name) % STRING_TAGS);
+    for (*number = hashed; is_taken(tagger, *number);)
+        *number = FIRST_STRING_TAG + (*number + 1 - FIRST_STRING_TAG) % STRING_TAGS;
+    struct brief spare;
+    if (*number != hashed)
+        text_format(tagger->notes, "tags \"%s\" and \"%s\" collide at number %" PRIu32 "; \"%s\" gets %" PRIu32 " instead\n",
+                    tag_name(tagger->symbols, hashed, &spare), name, hashed, name, *number);
+    return symbols_name_tag(tagger->task, tagger->symbols, *number, name);
+}
+
+static bool number_string(struct tagger *tagger, struct piece literal, uint32_t *number)
+{
+    struct text name = {0};
+    bool whole = unescape_string(literal, &name);
+    if (name.failed)
+        task_out_of_memory(tagger->task);
+    else if (!whole || name.length == 0)
+        task_fail(tagger->task, GPUTRACE_E_INVALID, "a tag's name cannot be empty or hold a NUL");
+    else
+        number_name(tagger, name.bytes, number);
+    text_free(&name);
+    return task_running(tagger->task);
+}
+
+/* Which parameter of the macro being defined a word is, or -1. */
+static int parameter_number(struct piece macro, struct piece word)
+{
+    if (macro.kind != PIECE_WORD || *macro.end != '(')
+        return -1;
+    int number = 0;
+    for (struct piece piece = solid_piece_at(macro.end + 1); piece.kind == PIECE_WORD || piece_is(piece, ",");
+         piece = solid_piece_at(piece.end)) {
+        if (piece.kind == PIECE_WORD && piece_key(piece) == piece_key(word))
+            return number;
+        number += piece.kind != PIECE_WORD;
+    }
+    return -1;
+}
+
+static void take_word_in_tag(struct tagger *tagger, struct piece word)
+{
+    int parameter = parameter_number(tagger->macro, word);
+    if (parameter >= 0)
+        map_put(tagger->task, &tagger->calls, piece_key(tagger->macro), (uint32_t)parameter);
+    else if (*word.start >= '0' && *word.start <= '9')
+        map_put(tagger->task, &tagger->reserved, (uint32_t)strtoull(word.start, NULL, 0), 0);
+}
+
+static void take_punctuation(struct tagger *tagger, char c, int pending)
+{
+    struct open_call *call = tagger->open_count ? &tagger->open[tagger->open_count - 1] : NULL;
+    if (c == '(') {
+        tagger->depth++;
+        if (pending >= 0 && tagger->open_count < MAX_CALL_DEPTH)
+            tagger->open[tagger->open_count++] = (struct open_call){tagger->depth, 0, pending};
+    } else if (c == ')') {
+        tagger->open_count -= call && call->depth == tagger->depth;
+        tagger->depth--;
+    } else if (c == ',' && call && call->depth == tagger->depth) {
+        call->argument++;
+    } else if (c == ';') { /* recovers from brackets that #if branches left open */
+        tagger->open_count = 0;
+    }
+}
+
+bool tagger_take(struct tagger *tagger, struct piece piece, uint32_t *number)
+{
+    if (piece.kind == PIECE_BLANK || piece.kind == PIECE_NEWLINE)
+        return false;
+    const struct open_call *call = tagger->open_count ? &tagger->open[tagger->open_count - 1] : NULL;
+    bool in_tag = call && call->argument == call->tag_argument;
+    int pending = tagger->pending;
+    tagger->pending = piece.kind == PIECE_WORD ? (int)map_get(&tagger->calls, piece_key(piece)) : -1;
+    if (piece.kind == PIECE_WORD && in_tag)
+        take_word_in_tag(tagger, piece);
+    if (piece.kind == PIECE_OTHER)
+        take_punctuation(tagger, *piece.start, pending);
+    return piece.kind == PIECE_STRING && in_tag && number_string(tagger, piece, number);
+}

@@ -1,0 +1,130 @@
+#include "trace/report/describe.h"
+
+#include <math.h>
+
+static struct brief finding_noun(const struct finding *finding)
+{
+    uint64_t count = finding->count;
+    switch (finding->kind) {
+    case KIND_NAN:
+        return brief("%s %s", brief_count(count).text, !finding->inf ? "NaN" : !finding->nan ? "Inf" : "NaN or Inf");
+    case KIND_RANGE: return brief_plural(count, "value out of range", "values out of range");
+    case KIND_ASSERT: return brief_plural(count, "failed assert", "failed asserts");
+    case KIND_BREAK: return brief_plural(count, "breakpoint hit", "breakpoint hits");
+    default: return brief("%s %s", brief_count(count).text, kind_names[finding->kind]);
+    }
+}
+
+void describe_finding(const struct finding *finding, struct text *out)
+{
+    text_format(out, "%s %s \"%s\"", finding_noun(finding).text,
+                finding->kind == KIND_ASSERT || finding->kind == KIND_BREAK ? "of" : "in", finding->tag);
+    if (finding->source.line)
+        text_format(out, " at %s", source_line_text(finding->source).text);
+}
+
+void describe_thread(const struct dispatch *dispatch, uint64_t thread, struct text *out)
+{
+    const struct geometry *geometry = &dispatch->geometry;
+    text_format(out, "thread %" PRIu64, thread);
+    if (geometry_rank(geometry) > 1)
+        text_format(out, " at %s", point_text(geometry, thread, COORD_X).text);
+    if (geometry->group_threads)
+        text_format(out, ", group %s, local %s", point_text(geometry, thread, COORD_GROUP_X).text,
+                    point_text(geometry, thread, COORD_LOCAL_X).text);
+}
+
+void describe_dispatch(const struct dispatch *dispatch, struct text *out)
+{
+    text_format(out, "dispatch %" PRIu32, dispatch->number);
+    if (dispatch->kernel)
+        text_format(out, " (%s)", dispatch->kernel);
+}
+
+struct brief entry_value_text(const struct entry *entry)
+{
+    if (entry->value.count == 0 && (entry->kind == KIND_ASSERT || entry->kind == KIND_BREAK))
+        return brief("%s", entry->kind == KIND_ASSERT ? "failed" : "hit");
+    return value_text(&entry->value);
+}
+
+void describe_entry(const struct entry *entry, struct text *out)
+{
+    struct brief spare;
+    const char *name = entry_tag_name(entry, &spare);
+    text_format(out, name == spare.text ? "[%s] %s" : strchr(name, ' ') ? "\"%s\" %s" : "%s %s", name, entry_value_text(entry).text);
+}
+
+void describe_pattern(const struct explanation *explanation, struct text *out)
+{
+    if (explanation->everywhere)
+        text_add(out, "every thread");
+    else if (explanation->pattern)
+        text_format(out, "%s%s", explanation->exact ? "" : "approximately ", explanation->pattern);
+}
+
+struct brief short_number(double x)
+{
+    return brief("%.4g", x);
+}
+
+struct brief tolerance_text(double x)
+{
+    struct brief text = brief("%.3g", x);
+    for (int nudges = 1; isfinite(x) && strtod(text.text, NULL) < x; nudges++)
+        text = nudges < 20 ? brief("%.3g", x * (1 + 1e-3 * nudges)) : scalar_text(scalar_double(x));
+    return text;
+}
+
+static void describe_next_step(const struct diff *diff, enum side side, struct text *out)
+{
+    text_add(out, side == SIDE_A ? "A" : "B");
+    if (diff->fork.where.at.positions[side] == NO_POSITION) {
+        text_add(out, " logs no more");
+        return;
+    }
+    struct entry entry = difference_entry(diff, diff->fork.where.at, side);
+    struct brief spare;
+    text_format(out, " logs \"%s\"", entry_tag_name(&entry, &spare));
+    if (entry.location)
+        text_format(out, " at %s", source_line_text(entry_source(&entry)).text);
+}
+
+void describe_fork(const struct diff *diff, struct text *out)
+{
+    const struct fork *fork = &diff->fork;
+    struct entry entry = difference_entry(diff, fork->where.at, difference_side(fork->where.at));
+    text_format(out, "thread %" PRIu64 " logs \"%s\" %s in A and %s in B", entry.thread, fork->tag,
+                brief_plural(fork->counts[SIDE_A], "time", "times").text, brief_count(fork->counts[SIDE_B]).text);
+}
+
+void describe_fork_point(const struct diff *diff, struct text *out)
+{
+    text_format(out, "after %s, ", brief_plural(diff->fork.where.order[1], "entry", "entries").text);
+    describe_next_step(diff, SIDE_A, out);
+    text_add(out, " and ");
+    describe_next_step(diff, SIDE_B, out);
+}
+
+void describe_device_difference(const struct device_difference *difference, struct text *out)
+{
+    const struct scalar *values = difference->values;
+    text_format(out, "%s of \"%s\"", difference->is_histogram ? "histogram" : "statistics", difference->tag);
+    if (values[SIDE_A].type == TYPE_NONE || values[SIDE_B].type == TYPE_NONE)
+        text_format(out, ": only in %s", values[SIDE_A].type == TYPE_NONE ? "B" : "A");
+    else
+        text_format(out, ": %s is %s in A and %s in B", difference->field, scalar_text(values[SIDE_A]).text,
+                    scalar_text(values[SIDE_B]).text);
+}
+
+void describe_passing_tolerance(const struct diff *diff, struct text *out)
+{
+    const struct error *largest = &diff->largest;
+    if (!diff->differing || !tolerance_could_pass(diff))
+        return;
+    text_format(out, "--atol %s", tolerance_text(largest->absolute).text);
+    if (!largest->beyond_relative)
+        text_format(out, " or --rtol %s", tolerance_text(largest->relative).text);
+    if (!largest->beyond_ulp)
+        text_format(out, " or --ulp %" PRIu64, largest->ulp);
+}

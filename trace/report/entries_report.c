@@ -1,0 +1,131 @@
+/* gputrace dump. Column widths come from the trace's grids and names, so that lines can stream out. */
+#include "trace/analysis/fold.h"
+#include "trace/query/walk.h"
+#include "trace/report/records.h"
+
+enum { DISPATCH, THREAD, GROUP, LOCAL, TAG, ITER, KIND, TYPE, VALUE, SOURCE, COLUMNS };
+enum { MAX_TAG_WIDTH = 32, VALUE_WIDTH = 14 };
+
+static const char *const headings[COLUMNS] = {"dispatch", "thread", "group", "local", "tag", "iter", "kind", "type", "value", "source"};
+
+static void widen(int *widths, int column, const char *text)
+{
+    widths[column] = MAX(widths[column], MAX(display_width(text), (int)strlen(headings[column])));
+}
+
+/* A width of 0 hides a column. */
+static void choose_widths(const struct trace *trace, bool fold, int widths[COLUMNS])
+{
+    for (int column = TAG; column < COLUMNS; column++)
+        widen(widths, column, column == KIND ? "assert" : column == TYPE ? "f32x4" : "");
+    widths[VALUE] = VALUE_WIDTH;
+    for (size_t i = 0; i < trace->dispatches.count; i++) {
+        const struct dispatch *dispatch = &trace->dispatches.items[i];
+        uint64_t last = MAX(dispatch_thread_count(trace, dispatch), 1) - 1;
+        if (i > 0)
+            widen(widths, DISPATCH, "");
+        widen(widths, THREAD, fold ? brief("%" PRIu64 "-%" PRIu64, last, last).text : brief_unsigned(last).text);
+        if (dispatch->geometry.group_threads && !fold) {
+            widen(widths, GROUP, point_text(&dispatch->geometry, last, COORD_GROUP_X).text);
+            widen(widths, LOCAL, point_text(&dispatch->geometry, last, COORD_LOCAL_X).text);
+        }
+    }
+    for (size_t i = 0; i < trace->symbols.count; i++)
+        for (size_t t = 0; t < trace->symbols.items[i]->tags.count; t++)
+            widen(widths, TAG, trace->symbols.items[i]->tags.items[t].name);
+    widths[TAG] = MIN(widths[TAG], MAX_TAG_WIDTH);
+}
+
+static void print_line(struct printer *printer, const int widths[COLUMNS], const char *const cells[COLUMNS], enum style value_style)
+{
+    int last = *cells[SOURCE] ? SOURCE : VALUE;
+    for (int column = 0; column <= last; column++) {
+        if (!widths[column])
+            continue;
+        bool to_right = column <= THREAD || column == ITER;
+        enum style style = cells == headings || column == TYPE || column == SOURCE ? STYLE_FAINT
+                           : column == KIND || column == VALUE                     ? value_style
+                                                                                   : STYLE_PLAIN;
+        say_padded(printer, style, cells[column], to_right ? widths[column] : column == last ? 0 : -widths[column]);
+        fputs(column == last ? "\n" : "  ", printer->out);
+    }
+}
+
+static void print_entry(struct printer *printer, const int widths[COLUMNS], const struct walk *walk, uint32_t run)
+{
+    const struct entry *entry = &walk->entry;
+    const struct geometry *geometry = &entry->dispatch->geometry;
+    struct brief dispatch = brief_unsigned(entry->dispatch->number), iter = brief_unsigned(walk->iter);
+    struct brief thread = run > 1 ? brief("%" PRIu64 "-%" PRIu64, entry->thread, entry->thread + run - 1) : brief_unsigned(entry->thread);
+    struct brief group = point_text(geometry, entry->thread, COORD_GROUP_X), local = point_text(geometry, entry->thread, COORD_LOCAL_X);
+    struct brief type = value_type_name(&entry->value), value = entry_value_text(entry), source = source_line_text(entry_source(entry));
+    const char *cells[COLUMNS] = {dispatch.text, thread.text, group.text, local.text, walk->tags.tags.items[walk->tag].name,
+                                  iter.text, kind_names[entry->kind], entry->value.count ? type.text : "-", value.text, source.text};
+    print_line(printer, widths, cells, finding_kind(entry) == KIND_BLANK ? STYLE_PLAIN : STYLE_BAD);
+}
+
+static void record_entry_headings(struct records *records, bool fold)
+{
+    static const char *const keys[] = {"tag", "kind", "type", "value", "file", "line", "iter", "bits", "last_thread", "count"};
+    record_place_headings(records);
+    for (size_t i = 0; i < COUNT_OF(keys) - (fold ? 0 : 2); i++)
+        record_heading(records, keys[i]);
+    record_end_headings(records);
+}
+
+/* `run` is 0 unless folding. */
+static void record_entry(struct records *records, const struct walk *walk, uint32_t run)
+{
+    const struct entry *entry = &walk->entry;
+    struct source_line source = entry_source(entry);
+    struct value bits = entry->value;
+    bits.type = TYPE_U64;
+
+    record_begin(records);
+    record_place(records, entry->dispatch, entry->thread);
+    record_string(records, "tag", walk->tags.tags.items[walk->tag].name);
+    record_string(records, "kind", kind_names[entry->kind]);
+    record_string(records, "type", entry->value.count ? value_type_name(&entry->value).text : NULL);
+    record_value(records, "value", &entry->value);
+    record_string(records, "file", source.file ? source.file->name : NULL);
+    record_number(records, "line", source.line, source.line);
+    record_number(records, "iter", true, walk->iter);
+    if (type_is_float(entry->value.type))
+        record_value(records, "bits", &bits);
+    else
+        record_gap(records);
+    if (run) {
+        record_number(records, "last_thread", true, entry->thread + run - 1);
+        record_number(records, "count", true, run);
+    }
+    record_end(records);
+}
+
+void print_entries(struct printer *printer, const struct scope *scope, const struct index *index, enum dump_format format, bool fold)
+{
+    uint32_t *runs = fold ? fold_runs(printer->task, index, scope->selection) : NULL;
+    if (fold && !runs)
+        return;
+    struct records records = records_begin(printer, format);
+    int widths[COLUMNS] = {0};
+    record_entry_headings(&records, fold);
+    if (format == DUMP_TEXT && index->count) {
+        choose_widths(scope->trace, fold, widths);
+        print_line(printer, widths, headings, STYLE_FAINT);
+    }
+
+    struct walk walk = walk_begin(printer->task, index);
+    task_begin_phase(printer->task, "writing", index->count);
+    while (printer_ok(printer) && walk_next_in(&walk, scope->selection)) {
+        uint32_t run = fold ? runs[walk.row] : 0;
+        if (fold && run == 0)
+            continue;
+        if (format == DUMP_TEXT)
+            print_entry(printer, widths, &walk, run);
+        else
+            record_entry(&records, &walk, run);
+    }
+    walk_free(&walk);
+    records_finish(&records);
+    free(runs);
+}
