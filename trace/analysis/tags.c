@@ -294,6 +294,11 @@ const struct moments *tag_moments(const struct tag_summary *tag)
     return tag->entries.count || !tag->device ? &tag->entries : tag->device;
 }
 
+uint64_t tag_count(const struct tag_summary *tag, const struct moments *moments)
+{
+    return moments->count || !tag->histogram ? moments->count : device_histogram_total(tag->histogram);
+}
+
 struct brief tag_type_text(const struct tag_summary *tag)
 {
     unsigned types = tag->types & ~(1u << TYPE_NONE), components = tag->components & ~1u;

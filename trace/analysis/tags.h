@@ -29,6 +29,9 @@ const struct tag_summary *find_tag(const tag_list *tags, const char *name);
 /* The entries' figures if there are any, or else the device's. */
 const struct moments *tag_moments(const struct tag_summary *tag);
 
+/* The count that goes with some of a tag's figures, which for a bare histogram is its total. */
+uint64_t tag_count(const struct tag_summary *tag, const struct moments *moments);
+
 /* "f32", "f32x3", "mixed", or for a tag without values its kind or what gathered it. */
 struct brief tag_type_text(const struct tag_summary *tag);
 

@@ -84,6 +84,15 @@ uint32_t row_on_line(const struct rows *rows, uint32_t line)
     return rows->selected ? nth_selected(rows, n) : n;
 }
 
+uint32_t rows_before(const struct rows *rows, uint32_t row)
+{
+    if (!rows->selected)
+        return row;
+    size_t stretch = row / BLOCK_SLOTS;
+    return rows->before[stretch] + (uint32_t)count_set_bits(rows->selected + stretch * BLOCK_WORDS, row % BLOCK_SLOTS / 64) +
+           count_bits(rows->selected[row / 64] & ((UINT64_C(1) << row % 64) - 1));
+}
+
 uint32_t line_of_row(const struct rows *rows, uint32_t row)
 {
     if (rows->sorted) {
@@ -92,12 +101,7 @@ uint32_t line_of_row(const struct rows *rows, uint32_t row)
                 return line;
         return 0;
     }
-    uint32_t n = row;
-    if (rows->selected) {
-        size_t stretch = row / BLOCK_SLOTS;
-        n = rows->before[stretch] + (uint32_t)count_set_bits(rows->selected + stretch * BLOCK_WORDS, row % BLOCK_SLOTS / 64) +
-            count_bits(rows->selected[row / 64] & ((UINT64_C(1) << row % 64) - 1));
-    }
+    uint32_t n = rows_before(rows, row);
     if (n >= rows->count)
         return 0;
     return rows->reversed ? rows->count - 1 - n : n;

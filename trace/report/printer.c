@@ -4,15 +4,20 @@
 
 enum { LABEL_WIDTH = 10, MAX_COLUMNS = 16 };
 
-static void put_styled(struct printer *printer, enum style style, const char *text)
+const char *style_code(enum style style)
 {
     static const char *const codes[] = {
         [STYLE_STRONG] = "1",   [STYLE_FAINT] = "2", [STYLE_BAD] = "1;31",
         [STYLE_WARNING] = "35", [STYLE_GOOD] = "32", [STYLE_ACCENT] = "36",
     };
+    return codes[style];
+}
+
+static void put_styled(struct printer *printer, enum style style, const char *text)
+{
     bool styled = printer->colour && style != STYLE_PLAIN && *text;
     if (styled)
-        fprintf(printer->out, "\033[%sm", codes[style]);
+        fprintf(printer->out, "\033[%sm", style_code(style));
     print_safely(printer->out, text);
     if (styled)
         fputs("\033[0m", printer->out);

@@ -7,6 +7,9 @@
 
 enum style { STYLE_PLAIN, STYLE_STRONG, STYLE_FAINT, STYLE_BAD, STYLE_WARNING, STYLE_GOOD, STYLE_ACCENT };
 
+/* The parameters of its SGR escape; NULL for STYLE_PLAIN. */
+const char *style_code(enum style style);
+
 struct printer {
     struct task *task;
     FILE *out;

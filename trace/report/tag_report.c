@@ -2,11 +2,6 @@
 
 enum { TABLE_DIGITS = 6 };
 
-static uint64_t tag_count(const struct tag_summary *tag, const struct moments *moments)
-{
-    return moments->count || !tag->histogram ? moments->count : device_histogram_total(tag->histogram);
-}
-
 static void add_count(struct printer *printer, struct table *table, enum style style, uint64_t count)
 {
     table_add(printer, table, style, count ? brief_count(count).text : "");
