@@ -93,7 +93,8 @@ bool open_scope(struct cli *cli, size_t which, const string_list *tags, struct s
     if (!read_open_options(cli, &options) || (which == 0 && !build_filter(cli, tags)))
         return false;
     if (strcmp(operand(cli, which), "-") == 0 && isatty(STDIN_FILENO))
-        return task_fail(task, GPUTRACE_E_INVALID, "standard input is a terminal: pipe a trace in, or name a file");
+        return task_fail(task, GPUTRACE_E_INVALID,
+                         "standard input is a terminal: pipe a trace in, or name a file");
     struct trace *trace = cli->traces[which] = trace_open(task, operand(cli, which), &options);
     if (trace && cli->filter && !filter_check(task, cli->filter, trace, &cli->bad_offset))
         cli->bad_filter = cli->filter->text;
@@ -107,9 +108,11 @@ const char *output_path(struct cli *cli, bool binary)
 {
     const char *path = cli_option(cli, OPT_OUTPUT);
     if (!path || !*path)
-        task_fail(&cli->task, GPUTRACE_E_INVALID, "say where to write, as in -o %s", binary ? "trace.bin" : "out.comp");
+        task_fail(&cli->task, GPUTRACE_E_INVALID, "say where to write, as in -o %s",
+                  binary ? "trace.bin" : "out.comp");
     else if (binary && strcmp(path, "-") == 0 && isatty(STDOUT_FILENO))
-        task_fail(&cli->task, GPUTRACE_E_INVALID, "a trace is binary, and standard output is a terminal: name a file, or pipe it");
+        task_fail(&cli->task, GPUTRACE_E_INVALID,
+                  "a trace is binary, and standard output is a terminal: name a file, or pipe it");
     else if (check_writable(&cli->task, path))
         return path;
     return NULL;

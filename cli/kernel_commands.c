@@ -24,7 +24,8 @@ int command_demo(struct cli *cli)
         return list_demos(cli);
     const struct demo *demo = find_demo(&cli->task, operand(cli, 0));
     const char *path = demo ? output_path(cli, true) : NULL;
-    struct demo_options options = {cli_option(cli, OPT_DEVICE), cli_option(cli, OPT_COMPILER), cli_option(cli, OPT_FIXED)};
+    struct demo_options options = {cli_option(cli, OPT_DEVICE), cli_option(cli, OPT_COMPILER),
+                                   cli_option(cli, OPT_FIXED)};
     gputrace_error fallback;
     if (!path || !(cli->traces[0] = demo_trace(&cli->task, demo, &options, &fallback)))
         return EXIT_TROUBLE;
@@ -46,7 +47,8 @@ static bool write_tags_beside(struct task *task, const char *path, const struct 
     symbols_write(&json, symbols);
     json_end_line(&json);
     char *tags_path = json.text.failed ? NULL : tags_path_beside(task, path);
-    bool ok = tags_path ? write_file(task, tags_path, json.text.bytes, json.text.length) : task_out_of_memory(task);
+    bool ok =
+        tags_path ? write_file(task, tags_path, json.text.bytes, json.text.length) : task_out_of_memory(task);
     free(tags_path);
     text_free(&json.text);
     return ok;

@@ -8,7 +8,9 @@
 static void print_overview(FILE *out)
 {
     fputs("Usage: gputrace COMMAND [ARGUMENT...]\n\n"
-          "Finds which GPU thread went wrong first, on which line, and what the wrong threads share.\n\nCommands:\n", out);
+          "Finds which GPU thread went wrong first, on which line, and what the wrong threads "
+          "share.\n\nCommands:\n",
+          out);
     for (const struct command *command = commands; command->name; command++)
         fprintf(out, "  %-11s %s\n", command->name, command->summary);
     fputs("\nExamples:\n"
@@ -16,7 +18,8 @@ static void print_overview(FILE *out)
           "  gputrace run kernel.comp --groups 64 --buffer 0=input.bin -o trace.bin\n"
           "  gputrace diff good.bin bad.bin\n\n"
           "`gputrace COMMAND --help` has more; gputrace-tui explores a trace; --version shows the version.\n"
-          "Exit status: 0 clean or equal; 1 findings, differences or an incomplete trace; 2 trouble.\n", out);
+          "Exit status: 0 clean or equal; 1 findings, differences or an incomplete trace; 2 trouble.\n",
+          out);
 }
 
 static void on_signal(int number)
@@ -51,7 +54,8 @@ static bool choose_colour(struct cli *cli)
 {
     const char *when = cli_option(cli, OPT_COLOR), *no_color = getenv("NO_COLOR"), *term = getenv("TERM");
     if (!when || strcmp(when, "auto") == 0)
-        cli->printer.colour = isatty(STDOUT_FILENO) && !(no_color && *no_color) && !(term && strcmp(term, "dumb") == 0);
+        cli->printer.colour =
+            isatty(STDOUT_FILENO) && !(no_color && *no_color) && !(term && strcmp(term, "dumb") == 0);
     else if (strcmp(when, "always") == 0)
         cli->printer.colour = true;
     else if (strcmp(when, "never") != 0)
@@ -77,7 +81,8 @@ static void report_error(const struct cli *cli)
 static int run_command(const struct command *command, int argc, char **argv)
 {
     struct cli cli = {0};
-    cli.printer = (struct printer){.task = &cli.task, .out = stdout, .unicode = strcmp(nl_langinfo(CODESET), "UTF-8") == 0};
+    cli.printer = (struct printer){
+        .task = &cli.task, .out = stdout, .unicode = strcmp(nl_langinfo(CODESET), "UTF-8") == 0};
     int status = EXIT_CLEAN;
     if (parse_arguments(&cli.task, command, argc, argv, &cli.arguments) && choose_colour(&cli)) {
         progress_start(&cli.task);
@@ -109,19 +114,23 @@ int main(int argc, char **argv)
         print_overview(stderr);
         return EXIT_TROUBLE;
     }
-    bool wants_help = strcmp(argv[1], "help") == 0 || strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0;
+    bool wants_help =
+        strcmp(argv[1], "help") == 0 || strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0;
     const char *name = argv[wants_help && argc > 2 ? 2 : 1];
     for (const struct command *command = commands; command->name; command++)
         if (strcmp(command->name, name) == 0)
-            return wants_help ? run_command(command, 1, (char *[]){"--help", NULL}) : run_command(command, argc - 2, argv + 2);
+            return wants_help ? run_command(command, 1, (char *[]){"--help", NULL})
+                              : run_command(command, argc - 2, argv + 2);
 
     if (wants_help && argc == 2) {
         print_overview(stdout);
     } else if (strcmp(name, "--version") == 0) {
         puts("gputrace " GPUTRACE_VERSION);
     } else {
-        warn(access(name, F_OK) == 0 ? "\"%.200s\" is a file, not a command: try `gputrace summary` on it, or gputrace-tui"
-                                     : "no command is called \"%.200s\": see `gputrace --help`", name);
+        warn(access(name, F_OK) == 0
+                 ? "\"%.200s\" is a file, not a command: try `gputrace summary` on it, or gputrace-tui"
+                 : "no command is called \"%.200s\": see `gputrace --help`",
+             name);
         return EXIT_TROUBLE;
     }
     return fflush(stdout) == 0 ? EXIT_CLEAN : EXIT_TROUBLE;

@@ -25,7 +25,8 @@ static const struct option_info {
     [OPT_TAGS] = {"--tags", NULL, "FILE", "tag names (NAME.tags.json beside NAME.bin)"},
     [OPT_FIXED] = {"--fixed", NULL, NULL, "run the variant without the bug"},
     [OPT_GROUPS] = {"--groups", NULL, "X[,Y[,Z]]", "how many threadgroups to launch"},
-    [OPT_BUFFER] = {"--buffer", NULL, "N=SOURCE", "binding N (or SET:N) is FILE, zeros:BYTES or poison:BYTES"},
+    [OPT_BUFFER] = {"--buffer", NULL, "N=SOURCE",
+                    "binding N (or SET:N) is FILE, zeros:BYTES or poison:BYTES"},
     [OPT_SAVE] = {"--save", NULL, "N=FILE", "write binding N to a file afterwards"},
     [OPT_PUSH] = {"--push", NULL, "LIST", "push constants, as in u32:5,f32:0.5"},
     [OPT_SPEC] = {"--spec", NULL, "ID=VALUE", "a specialisation constant"},
@@ -67,14 +68,16 @@ static bool spells(const struct option_info *info, const char *word, const char 
 }
 
 /* Abbreviations are refused: one that works today would break when an option is added. */
-static bool take_option(struct task *task, const struct command *command, char ***words, struct arguments *arguments)
+static bool take_option(struct task *task, const struct command *command, char ***words,
+                        struct arguments *arguments)
 {
     const char *word = *(*words)++, *value = NULL;
     enum option_id id;
     for (size_t n = 0; (id = nth_option(command, n)) != OPT_END && !spells(&infos[id], word, &value);)
         n++;
     if (id == OPT_END)
-        return task_fail(task, GPUTRACE_E_INVALID, "%s has no option %.60s: see `gputrace %s --help`", command->name, word, command->name);
+        return task_fail(task, GPUTRACE_E_INVALID, "%s has no option %.60s: see `gputrace %s --help`",
+                         command->name, word, command->name);
     if (!infos[id].value && value)
         return task_fail(task, GPUTRACE_E_INVALID, "%s takes no value", infos[id].name);
     if (infos[id].value && !value && !(value = *(*words)++))
@@ -82,7 +85,8 @@ static bool take_option(struct task *task, const struct command *command, char *
     return LIST_PUSH(task, &arguments->values[id], value ? value : "");
 }
 
-bool parse_arguments(struct task *task, const struct command *command, int argc, char **argv, struct arguments *arguments)
+bool parse_arguments(struct task *task, const struct command *command, int argc, char **argv,
+                     struct arguments *arguments)
 {
     bool options_ended = false;
     for (char **words = argv; words < argv + argc && task_running(task);) {
@@ -95,8 +99,8 @@ bool parse_arguments(struct task *task, const struct command *command, int argc,
     }
     size_t count = arguments->operands.count;
     if (!option(arguments, OPT_HELP) && (count < command->least_operands || count > command->most_operands))
-        task_fail(task, GPUTRACE_E_INVALID, "too %s arguments; usage: gputrace %s %s", count < command->least_operands ? "few" : "many",
-                  command->name, command->operands);
+        task_fail(task, GPUTRACE_E_INVALID, "too %s arguments; usage: gputrace %s %s",
+                  count < command->least_operands ? "few" : "many", command->name, command->operands);
     return task_running(task);
 }
 
@@ -109,12 +113,13 @@ void arguments_free(struct arguments *arguments)
 
 void print_command_help(const struct command *command)
 {
-    printf("Usage: gputrace %s %s [OPTION...]\n\n%s\n\nOptions:\n", command->name, command->operands, command->details);
+    printf("Usage: gputrace %s %s [OPTION...]\n\n%s\n\nOptions:\n", command->name, command->operands,
+           command->details);
     enum option_id id;
     for (size_t n = 0; (id = nth_option(command, n)) != OPT_END; n++) {
         const struct option_info *info = &infos[id];
-        struct brief usage = brief("%s%s%s %s", info->short_name ? info->short_name : "", info->short_name ? ", " : "", info->name,
-                                   info->value ? info->value : "");
+        struct brief usage = brief("%s%s%s %s", info->short_name ? info->short_name : "",
+                                   info->short_name ? ", " : "", info->name, info->value ? info->value : "");
         printf("  %-22s %s\n", usage.text, info->help);
     }
     printf("\nExamples:\n%s", command->examples);
@@ -130,15 +135,21 @@ bool fail_option(struct task *task, enum option_id id, const char *value, const 
     return task_fail(task, GPUTRACE_E_INVALID, "%s \"%.100s\": expected %s", infos[id].name, value, what);
 }
 
-bool option_count(struct task *task, const struct arguments *arguments, enum option_id id, uint64_t least, uint64_t most, uint64_t *count)
+bool option_count(struct task *task, const struct arguments *arguments, enum option_id id, uint64_t least,
+                  uint64_t most, uint64_t *count)
 {
     const char *value = option(arguments, id);
-    struct brief range = most == UINT64_MAX ? brief("a whole number") : brief("a whole number from %" PRIu64 " to %" PRIu64, least, most);
-    return !value || (parse_count(value, count) && *count >= least && *count <= most) || fail_option(task, id, value, range.text);
+    struct brief range = most == UINT64_MAX
+                             ? brief("a whole number")
+                             : brief("a whole number from %" PRIu64 " to %" PRIu64, least, most);
+    return !value || (parse_count(value, count) && *count >= least && *count <= most) ||
+           fail_option(task, id, value, range.text);
 }
 
-bool option_tolerance(struct task *task, const struct arguments *arguments, enum option_id id, double *tolerance)
+bool option_tolerance(struct task *task, const struct arguments *arguments, enum option_id id,
+                      double *tolerance)
 {
     const char *value = option(arguments, id);
-    return !value || (parse_finite(value, tolerance) && *tolerance >= 0) || fail_option(task, id, value, "a number, 0 or more");
+    return !value || (parse_finite(value, tolerance) && *tolerance >= 0) ||
+           fail_option(task, id, value, "a number, 0 or more");
 }

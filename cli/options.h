@@ -59,7 +59,8 @@ struct arguments {
     string_list values[OPT_COUNT]; /* each time that the option was given; "" for a flag */
 };
 
-bool parse_arguments(struct task *task, const struct command *command, int argc, char **argv, struct arguments *arguments);
+bool parse_arguments(struct task *task, const struct command *command, int argc, char **argv,
+                     struct arguments *arguments);
 void arguments_free(struct arguments *arguments);
 void print_command_help(const struct command *command);
 
@@ -70,5 +71,7 @@ const char *option(const struct arguments *arguments, enum option_id id);
 bool fail_option(struct task *task, enum option_id id, const char *value, const char *what);
 
 /* These leave the result alone if the option is absent. */
-bool option_count(struct task *task, const struct arguments *arguments, enum option_id id, uint64_t least, uint64_t most, uint64_t *count);
-bool option_tolerance(struct task *task, const struct arguments *arguments, enum option_id id, double *tolerance);
+bool option_count(struct task *task, const struct arguments *arguments, enum option_id id, uint64_t least,
+                  uint64_t most, uint64_t *count);
+bool option_tolerance(struct task *task, const struct arguments *arguments, enum option_id id,
+                      double *tolerance);

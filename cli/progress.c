@@ -32,7 +32,8 @@ static void *show_progress(void *argument)
     for (; running; wait_a_moment()) {
         const char *phase = task->phase;
         if (seconds_now() - start >= 1 && phase) {
-            fprintf(stderr, task->total > 1 ? CLEAR_LINE "%s %d%%" : CLEAR_LINE "%s...", phase, task_percent(task));
+            fprintf(stderr, task->total > 1 ? CLEAR_LINE "%s %d%%" : CLEAR_LINE "%s...", phase,
+                    task_percent(task));
             shown = true;
         }
     }

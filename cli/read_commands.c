@@ -38,7 +38,8 @@ int command_check(struct cli *cli)
 
 static bool choose_format(struct cli *cli, enum dump_format *format)
 {
-    static const char *const names[] = {[DUMP_TEXT] = "text", [DUMP_CSV] = "csv", [DUMP_JSONL] = "jsonl", [DUMP_JSON] = "json"};
+    static const char *const names[] = {
+        [DUMP_TEXT] = "text", [DUMP_CSV] = "csv", [DUMP_JSONL] = "jsonl", [DUMP_JSON] = "json"};
     const char *name = cli_option(cli, OPT_FORMAT);
     name = name ? name : names[cli_option(cli, OPT_JSON) ? DUMP_JSON : DUMP_TEXT];
     if (cli_option(cli, OPT_FOLD) && cli_option(cli, OPT_PIVOT))
@@ -54,7 +55,8 @@ int command_dump(struct cli *cli)
     struct scope scope;
     struct index index = {0};
     enum dump_format format = DUMP_TEXT;
-    if (choose_format(cli, &format) && open_scope(cli, 0, NULL, &scope) && index_whole_threads(&cli->task, scope.trace, scope.selection, &index)) {
+    if (choose_format(cli, &format) && open_scope(cli, 0, NULL, &scope) &&
+        index_whole_threads(&cli->task, scope.trace, scope.selection, &index)) {
         if (cli_option(cli, OPT_PIVOT))
             print_pivot(begin_output(cli), &scope, &index, format);
         else
@@ -84,11 +86,14 @@ static bool check_tags_exist(struct cli *cli, const struct diff *diff)
             found = strcmp(diff->tags.items[t].name, wanted->items[i]) == 0;
         for (int side = SIDE_A; side <= SIDE_B && !found; side++) {
             tag_list tags;
-            found = summarise_tags(&cli->task, &(struct scope){.trace = cli->traces[side]}, &tags, NULL) && find_tag(&tags, wanted->items[i]);
+            found = summarise_tags(&cli->task, &(struct scope){.trace = cli->traces[side]}, &tags, NULL) &&
+                    find_tag(&tags, wanted->items[i]);
             tag_list_free(&tags);
         }
         if (!found)
-            return task_fail(&cli->task, GPUTRACE_E_INVALID, "neither trace has a tag \"%.100s\": `gputrace stats` lists them", wanted->items[i]);
+            return task_fail(&cli->task, GPUTRACE_E_INVALID,
+                             "neither trace has a tag \"%.100s\": `gputrace stats` lists them",
+                             wanted->items[i]);
     }
     return true;
 }
@@ -102,7 +107,8 @@ int command_diff(struct cli *cli)
     int status = EXIT_TROUBLE;
     if (strcmp(operand(cli, 0), "-") == 0 && strcmp(operand(cli, 1), "-") == 0) {
         task_fail(&cli->task, GPUTRACE_E_INVALID, "only one of the two traces can come from standard input");
-    } else if (read_tolerance(cli, &tolerance) && open_scope(cli, 0, tags, &scopes[0]) && open_scope(cli, 1, tags, &scopes[1]) &&
+    } else if (read_tolerance(cli, &tolerance) && open_scope(cli, 0, tags, &scopes[0]) &&
+               open_scope(cli, 1, tags, &scopes[1]) &&
                diff_traces(&cli->task, scopes, &tolerance, 0, &diff) && check_tags_exist(cli, &diff)) {
         (cli_option(cli, OPT_JSON) ? print_diff_json : print_diff)(begin_output(cli), &diff);
         status = exit_status(cli, scopes[0].trace, &diff.health[SIDE_A], diff.equal);
@@ -121,7 +127,8 @@ int command_convert(struct cli *cli)
         char *earlier = scope.trace->only;
         if (scope.filter) {
             scope.trace->only = NULL;
-            trace_note(&cli->task, &scope.trace->only, earlier ? "(%s) && (%s)" : "%s", scope.filter->text, earlier);
+            trace_note(&cli->task, &scope.trace->only, earlier ? "(%s) && (%s)" : "%s", scope.filter->text,
+                       earlier);
             free(earlier);
         }
         trace_save(&cli->task, scope.trace, scope.selection, path);

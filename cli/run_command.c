@@ -39,7 +39,8 @@ static const char *parse_binding(const char *text, struct run_buffer *buffer)
 static size_t find_buffer(const struct run_options *options, const struct run_buffer *wanted)
 {
     size_t i = 0;
-    while (i < options->buffer_count && (options->buffers[i].set != wanted->set || options->buffers[i].binding != wanted->binding))
+    while (i < options->buffer_count &&
+           (options->buffers[i].set != wanted->set || options->buffers[i].binding != wanted->binding))
         i++;
     return i;
 }
@@ -83,7 +84,8 @@ static bool add_push_constant(struct launch *launch, const char *text)
         struct brief prefix = brief("%s:", type_infos[type].name);
         size_t size = type_infos[type].bits / 8, at = round_up(launch->options.push_size, size);
         struct scalar value;
-        if (starts_with(text, prefix.text) && at + size <= MAX_PUSH_BYTES && scalar_parse(text + strlen(prefix.text), type, &value)) {
+        if (starts_with(text, prefix.text) && at + size <= MAX_PUSH_BYTES &&
+            scalar_parse(text + strlen(prefix.text), type, &value)) {
             memcpy(launch->push + at, &value.bits, size);
             launch->options.push_size = at + size;
             return true;
@@ -98,7 +100,8 @@ static bool add_push_constants(struct task *task, struct launch *launch, const c
         length = strcspn(list, ",");
         struct brief item = brief("%.*s", (int)MIN(length, 100), list);
         if (!add_push_constant(launch, item.text))
-            return fail_option(task, OPT_PUSH, item.text, "TYPE:VALUE with a value that fits, as in u32:5, i32:-1, f32:0.5 or u64:7");
+            return fail_option(task, OPT_PUSH, item.text,
+                               "TYPE:VALUE with a value that fits, as in u32:5, i32:-1, f32:0.5 or u64:7");
         if (!list[length])
             return true;
     }
@@ -117,7 +120,8 @@ static bool add_specialisation(struct task *task, struct launch *launch, const c
     return LIST_PUSH(task, list, given);
 }
 
-static bool add_each(struct cli *cli, struct launch *launch, enum option_id id, bool (*add)(struct task *, struct launch *, const char *))
+static bool add_each(struct cli *cli, struct launch *launch, enum option_id id,
+                     bool (*add)(struct task *, struct launch *, const char *))
 {
     for (size_t i = 0; i < cli->arguments.values[id].count; i++)
         if (!add(&cli->task, launch, cli->arguments.values[id].items[i]))
@@ -132,18 +136,23 @@ static bool read_launch(struct cli *cli, struct launch *launch)
     const char *groups = cli_option(cli, OPT_GROUPS), *only = cli_option(cli, OPT_ONLY);
     size_t buffers = cli->arguments.values[OPT_BUFFER].count;
     uint64_t repeat = 1;
-    *options = (struct run_options){.device = cli_option(cli, OPT_DEVICE), .validate = cli_option(cli, OPT_VALIDATE),
-                                    .max_entries = DEFAULT_RUN_ENTRIES, .push = launch->push};
+    *options = (struct run_options){.device = cli_option(cli, OPT_DEVICE),
+                                    .validate = cli_option(cli, OPT_VALIDATE),
+                                    .max_entries = DEFAULT_RUN_ENTRIES,
+                                    .push = launch->push};
     if (!groups)
-        return task_fail(task, GPUTRACE_E_INVALID, "say how many threadgroups to launch, as in --groups 64 or --groups 8,8");
+        return task_fail(task, GPUTRACE_E_INVALID,
+                         "say how many threadgroups to launch, as in --groups 64 or --groups 8,8");
     if (!parse_extent32(groups, options->groups))
         return fail_option(task, OPT_GROUPS, groups, "one to three counts of 1 or more, as in 64 or 8,8");
     bool ok = option_count(task, &cli->arguments, OPT_REPEAT, 1, MAX_REPEATS, &repeat) &&
               option_count(task, &cli->arguments, OPT_MAX_ENTRIES, 0, UINT64_MAX, &options->max_entries) &&
               (!only || (options->only = cli->filter = parse_user_filter(cli, only))) &&
-              (options->buffers = allocate(task, buffers, sizeof *options->buffers)) && (launch->files = allocate(task, buffers, sizeof *launch->files)) &&
+              (options->buffers = allocate(task, buffers, sizeof *options->buffers)) &&
+              (launch->files = allocate(task, buffers, sizeof *launch->files)) &&
               add_each(cli, launch, OPT_BUFFER, add_buffer) && add_each(cli, launch, OPT_SAVE, add_save) &&
-              add_each(cli, launch, OPT_PUSH, add_push_constants) && add_each(cli, launch, OPT_SPEC, add_specialisation);
+              add_each(cli, launch, OPT_PUSH, add_push_constants) &&
+              add_each(cli, launch, OPT_SPEC, add_specialisation);
     options->repeat = (uint32_t)repeat;
     options->push_size = round_up(options->push_size, 4);
     return ok;
@@ -156,7 +165,8 @@ static void save_buffers(struct task *task, const struct launch *launch)
         if (buffer->result)
             write_file(task, launch->files[i].save_path, buffer->result, buffer->size);
         else if (buffer->read_back)
-            warn("the kernel does not use binding %" PRIu32 ", so %s was not written", buffer->binding, launch->files[i].save_path);
+            warn("the kernel does not use binding %" PRIu32 ", so %s was not written", buffer->binding,
+                 launch->files[i].save_path);
     }
 }
 
@@ -166,11 +176,13 @@ static void tell_outcome(struct cli *cli, const char *path)
     struct health health;
     if (!trace_health(&cli->task, trace, &health))
         return;
-    warn("wrote %s: %s, run on %s", strcmp(path, "-") ? path : "standard output", brief_plural(health.entries, "entry", "entries").text, trace->device);
+    warn("wrote %s: %s, run on %s", strcmp(path, "-") ? path : "standard output",
+         brief_plural(health.entries, "entry", "entries").text, trace->device);
     warn_about(cli, trace);
 }
 
-static void run_and_save(struct cli *cli, struct launch *launch, const struct kernel *kernel, const char *path)
+static void run_and_save(struct cli *cli, struct launch *launch, const struct kernel *kernel,
+                         const char *path)
 {
     struct run_report report;
     struct trace *trace = cli->traces[0] = run_kernel(&cli->task, kernel, &launch->options, &report);
@@ -190,8 +202,8 @@ int command_run(struct cli *cli)
 {
     struct launch launch = {0};
     struct kernel kernel = {0};
-    struct compile_options compile = {cli_option(cli, OPT_COMPILER), cli_option(cli, OPT_TARGET_ENV), cli->arguments.values[OPT_DEFINE],
-                                      cli->arguments.values[OPT_INCLUDE]};
+    struct compile_options compile = {cli_option(cli, OPT_COMPILER), cli_option(cli, OPT_TARGET_ENV),
+                                      cli->arguments.values[OPT_DEFINE], cli->arguments.values[OPT_INCLUDE]};
     const char *path = read_launch(cli, &launch) ? output_path(cli, true) : NULL;
     task_begin_phase(&cli->task, "compiling", 0);
     bool loaded = path && kernel_load(&cli->task, operand(cli, 0), &compile, &kernel);

@@ -18,7 +18,8 @@ const struct demo *find_demo(struct task *task, const char *name)
     return NULL;
 }
 
-static struct trace *launch(struct task *task, const struct demo *demo, const struct kernel *kernel, const char *device)
+static struct trace *launch(struct task *task, const struct demo *demo, const struct kernel *kernel,
+                            const char *device)
 {
     struct run_buffer buffers[MAX_DEMO_INPUTS + 1] = {0};
     float *inputs[MAX_DEMO_INPUTS] = {0};
@@ -26,14 +27,21 @@ static struct trace *launch(struct task *task, const struct demo *demo, const st
     for (; count < MAX_DEMO_INPUTS && demo->input_counts[count]; count++) {
         if ((inputs[count] = allocate(task, demo->input_counts[count], sizeof(float))))
             demo->make_input(count, inputs[count], demo->input_counts[count]);
-        buffers[count] = (struct run_buffer){.binding = count, .bytes = inputs[count], .size = demo->input_counts[count] * sizeof(float)};
+        buffers[count] = (struct run_buffer){
+            .binding = count, .bytes = inputs[count], .size = demo->input_counts[count] * sizeof(float)};
     }
     buffers[count] = (struct run_buffer){.binding = count, .size = demo->output_count * sizeof(float)};
 
-    struct run_options options = {.device = device, .repeat = 1, .max_entries = DEMO_ENTRIES, .buffers = buffers, .buffer_count = count + 1,
-                                  .push = demo->push, .push_size = demo->push_count * sizeof *demo->push};
+    struct run_options options = {.device = device,
+                                  .repeat = 1,
+                                  .max_entries = DEMO_ENTRIES,
+                                  .buffers = buffers,
+                                  .buffer_count = count + 1,
+                                  .push = demo->push,
+                                  .push_size = demo->push_count * sizeof *demo->push};
     memcpy(options.groups, demo->groups, sizeof options.groups);
-    struct trace *trace = task_running(task) ? run_kernel(task, kernel, &options, &(struct run_report){0}) : NULL;
+    struct trace *trace =
+        task_running(task) ? run_kernel(task, kernel, &options, &(struct run_report){0}) : NULL;
     for (size_t i = 0; i < MAX_DEMO_INPUTS; i++)
         free(inputs[i]);
     return trace;
@@ -42,23 +50,28 @@ static struct trace *launch(struct task *task, const struct demo *demo, const st
 static struct trace *run_demo(struct task *task, const struct demo *demo, const struct demo_options *options)
 {
     const struct embedded_file *source = find_embedded(brief("%s.comp", demo->name).text);
-    struct compile_options compile = {.compiler = options->compiler, .defines = {(const char *[]){"FIXED"}, options->fixed, 1}};
+    struct compile_options compile = {.compiler = options->compiler,
+                                      .defines = {(const char *[]){"FIXED"}, options->fixed, 1}};
     struct kernel kernel;
-    struct trace *trace = kernel_compile(task, source->name, source->bytes, &compile, &kernel) ? launch(task, demo, &kernel, options->device) : NULL;
+    struct trace *trace = kernel_compile(task, source->name, source->bytes, &compile, &kernel)
+                              ? launch(task, demo, &kernel, options->device)
+                              : NULL;
     kernel_free(&kernel);
     return trace;
 }
 
 static struct trace *open_recording(struct task *task, const struct demo *demo, bool fixed)
 {
-    const struct embedded_file *recording = find_embedded(brief("%s%s.bin.zst", demo->name, fixed ? "-fixed" : "").text);
+    const struct embedded_file *recording =
+        find_embedded(brief("%s%s.bin.zst", demo->name, fixed ? "-fixed" : "").text);
     if (recording)
         return trace_open_bytes(task, recording->name, recording->bytes, recording->size);
     task_fail(task, GPUTRACE_E_DEVICE, "the demo cannot run here, and this build has no recording of it");
     return NULL;
 }
 
-struct trace *demo_trace(struct task *task, const struct demo *demo, const struct demo_options *options, gputrace_error *fallback)
+struct trace *demo_trace(struct task *task, const struct demo *demo, const struct demo_options *options,
+                         gputrace_error *fallback)
 {
     struct task attempt = {0};
     struct trace *trace = run_demo(&attempt, demo, options);

@@ -28,4 +28,5 @@ struct demo_options {
 };
 
 /* Runs the kernel or, if this machine cannot, opens a recording of it and says why in `fallback`. */
-struct trace *demo_trace(struct task *task, const struct demo *demo, const struct demo_options *options, gputrace_error *fallback);
+struct trace *demo_trace(struct task *task, const struct demo *demo, const struct demo_options *options,
+                         gputrace_error *fallback);

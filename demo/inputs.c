@@ -16,8 +16,8 @@ static float wave(size_t phase)
     return (float)((phase % 256 < 128 ? 1 : -1) * within * (128 - within)) / 4096;
 }
 
-/* Each query attends to a key that drifts with its position. From row 48 on, the newest key of each window has
- * an outlier score, as happens in real models; that is where the bug bites. */
+/* Each query attends to a key that drifts with its position. From row 48 on, the newest key of each window
+ * has an outlier score, as happens in real models; that is where the bug bites. */
 static void make_scores(size_t input, float *scores, size_t count)
 {
     (void)input;
@@ -33,7 +33,8 @@ static void make_matrix(size_t input, float *values, size_t count)
 {
     size_t width = input == 0 ? 56 : 60;
     for (size_t i = 0; i < count; i++)
-        values[i] = 0.25f + wave(7 * (i % width) + 5 * (i / width) + 64 * input) / 2 + noise(2 * i + input) / 8;
+        values[i] =
+            0.25f + wave(7 * (i % width) + 5 * (i / width) + 64 * input) / 2 + noise(2 * i + input) / 8;
 }
 
 /* Activations, with an outlier in the last channel of each row. */
@@ -45,8 +46,22 @@ static void make_activations(size_t input, float *values, size_t count)
 }
 
 const struct demo demos[] = {
-    {"softmax", "windowed attention whose exp() overflows into NaN", {4, 4, 1}, {0}, 0, {4096}, 4096, make_scores},
-    {"gemm", "a tiled matrix product that is wrong at its edge", {4, 4, 1}, {60, 60, 56}, 3, {3360, 3360}, 3600, make_matrix},
+    {"softmax",
+     "windowed attention whose exp() overflows into NaN",
+     {4, 4, 1},
+     {0},
+     0,
+     {4096},
+     4096,
+     make_scores},
+    {"gemm",
+     "a tiled matrix product that is wrong at its edge",
+     {4, 4, 1},
+     {60, 60, 56},
+     3,
+     {3360, 3360},
+     3600,
+     make_matrix},
     {"rmsnorm", "a reduction that leaves out one lane", {32, 1, 1}, {0}, 0, {8192}, 8192, make_activations},
     {0},
 };

@@ -1,5 +1,5 @@
-/* Tracing a kernel from your own Vulkan program. The lines for gputrace are marked 1 to 5; the rest is what any
- * compute program has.
+/* Tracing a kernel from your own Vulkan program. The lines for gputrace are marked 1 to 5; the rest is what
+ * any compute program has.
  *
  *     glslc $(pkg-config --cflags gputrace) scale.comp -o scale.spv
  *     cc vulkan_host.c $(pkg-config --cflags --libs gputrace-vulkan vulkan) -o vulkan_host
@@ -38,12 +38,15 @@ struct gpu {
 static void open_device(struct gpu *gpu)
 {
     VkApplicationInfo application = {VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_1};
-    VkInstanceCreateInfo instance = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application};
+    VkInstanceCreateInfo instance = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                     .pApplicationInfo = &application};
     CHECK(vkCreateInstance(&instance, NULL, &gpu->instance));
     uint32_t count = 1;
     CHECK(vkEnumeratePhysicalDevices(gpu->instance, &count, &gpu->physical) < 0 || count == 0);
-    VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueCount = 1, .pQueuePriorities = (float[]){1}};
-    VkDeviceCreateInfo device = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, .queueCreateInfoCount = 1, .pQueueCreateInfos = &queue};
+    VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueCount = 1,
+                                     .pQueuePriorities = (float[]){1}};
+    VkDeviceCreateInfo device = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, .queueCreateInfoCount = 1,
+                                 .pQueueCreateInfos = &queue};
     CHECK(vkCreateDevice(gpu->physical, &device, NULL, &gpu->device));
     vkGetDeviceQueue(gpu->device, 0, 0, &gpu->queue);
 }
@@ -53,40 +56,52 @@ static void create_pipeline(struct gpu *gpu, const char *path)
     static uint32_t code[1 << 16];
     FILE *file = fopen(path, "rb");
     CHECK(!file);
-    VkShaderModuleCreateInfo module = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = fread(code, 1, sizeof code, file), .pCode = code};
+    VkShaderModuleCreateInfo module = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                       .codeSize = fread(code, 1, sizeof code, file), .pCode = code};
     fclose(file);
     CHECK(vkCreateShaderModule(gpu->device, &module, NULL, &gpu->module));
 
     /* 1. Add the debug buffer to your descriptor set layout. */
-    VkDescriptorSetLayoutBinding binding = {GPUTRACE_DEFAULT_BINDING, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, VK_SHADER_STAGE_COMPUTE_BIT, NULL};
-    VkDescriptorSetLayoutCreateInfo set = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, .bindingCount = 1, .pBindings = &binding};
+    VkDescriptorSetLayoutBinding binding = {GPUTRACE_DEFAULT_BINDING, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1,
+                                            VK_SHADER_STAGE_COMPUTE_BIT, NULL};
+    VkDescriptorSetLayoutCreateInfo set = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+                                           .bindingCount = 1, .pBindings = &binding};
     CHECK(vkCreateDescriptorSetLayout(gpu->device, &set, NULL, &gpu->set_layout));
-    VkPipelineLayoutCreateInfo layout = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = 1, .pSetLayouts = &gpu->set_layout};
+    VkPipelineLayoutCreateInfo layout = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = 1,
+                                         .pSetLayouts = &gpu->set_layout};
     CHECK(vkCreatePipelineLayout(gpu->device, &layout, NULL, &gpu->layout));
     VkComputePipelineCreateInfo pipeline = {
         VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, .layout = gpu->layout,
-        .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, .stage = VK_SHADER_STAGE_COMPUTE_BIT, .module = gpu->module, .pName = "main"}};
+        .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                  .module = gpu->module, .pName = "main"}};
     CHECK(vkCreateComputePipelines(gpu->device, VK_NULL_HANDLE, 1, &pipeline, NULL, &gpu->pipeline));
 
-    VkDescriptorPoolCreateInfo pool = {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, .maxSets = 1, .poolSizeCount = 1,
-                                       .pPoolSizes = &(VkDescriptorPoolSize){VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1}};
+    VkDescriptorPoolCreateInfo pool = {
+        VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, .maxSets = 1, .poolSizeCount = 1,
+        .pPoolSizes = &(VkDescriptorPoolSize){VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1}};
     CHECK(vkCreateDescriptorPool(gpu->device, &pool, NULL, &gpu->descriptors));
-    VkDescriptorSetAllocateInfo sets = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, NULL, gpu->descriptors, 1, &gpu->set_layout};
+    VkDescriptorSetAllocateInfo sets = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, NULL,
+                                        gpu->descriptors, 1, &gpu->set_layout};
     CHECK(vkAllocateDescriptorSets(gpu->device, &sets, &gpu->set));
 }
 
 static void submit_dispatch(struct gpu *gpu, uint32_t groups)
 {
     VkCommandBuffer commands;
-    CHECK(vkCreateCommandPool(gpu->device, &(VkCommandPoolCreateInfo){.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO}, NULL, &gpu->commands));
-    VkCommandBufferAllocateInfo allocate = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, .commandPool = gpu->commands, .commandBufferCount = 1};
+    CHECK(vkCreateCommandPool(gpu->device,
+                              &(VkCommandPoolCreateInfo){.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO},
+                              NULL, &gpu->commands));
+    VkCommandBufferAllocateInfo allocate = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                            .commandPool = gpu->commands, .commandBufferCount = 1};
     CHECK(vkAllocateCommandBuffers(gpu->device, &allocate, &commands));
-    CHECK(vkBeginCommandBuffer(commands, &(VkCommandBufferBeginInfo){.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO}));
+    CHECK(vkBeginCommandBuffer(
+        commands, &(VkCommandBufferBeginInfo){.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO}));
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, gpu->pipeline);
     vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, gpu->layout, 0, 1, &gpu->set, 0, NULL);
     vkCmdDispatch(commands, groups, 1, 1);
     CHECK(vkEndCommandBuffer(commands));
-    VkSubmitInfo submit = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
+    VkSubmitInfo submit = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1,
+                           .pCommandBuffers = &commands};
     CHECK(vkQueueSubmit(gpu->queue, 1, &submit, VK_NULL_HANDLE));
 }
 
@@ -114,7 +129,8 @@ int main(int argc, char **argv)
 
     /* 2. Create the debug buffer on your device, and name the tags. */
     gputrace_vk *debug;
-    gputrace_vk_info info = {sizeof info, gpu.instance, gpu.physical, gpu.device, gpu.queue, .queue_family = 0};
+    gputrace_vk_info info = {sizeof info, gpu.instance, gpu.physical,
+                             gpu.device,  gpu.queue,    .queue_family = 0};
     CHECK(gputrace_vk_create(&info, &debug, &error));
     gputrace_trace *trace = gputrace_vk_trace(debug);
     const char *names[] = {"x", "scale", "pole"};
@@ -122,8 +138,12 @@ int main(int argc, char **argv)
         CHECK(gputrace_trace_name_tag(trace, tag, names[tag], &error));
 
     /* 3. Bind it. */
-    VkWriteDescriptorSet write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, .dstSet = gpu.set, .dstBinding = GPUTRACE_DEFAULT_BINDING, .descriptorCount = 1,
-                                  .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, .pBufferInfo = gputrace_vk_descriptor(debug)};
+    VkWriteDescriptorSet write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                  .dstSet = gpu.set,
+                                  .dstBinding = GPUTRACE_DEFAULT_BINDING,
+                                  .descriptorCount = 1,
+                                  .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+                                  .pBufferInfo = gputrace_vk_descriptor(debug)};
     vkUpdateDescriptorSets(gpu.device, 1, &write, 0, NULL);
 
     /* 4. Collect after each dispatch. */

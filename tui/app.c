@@ -80,7 +80,8 @@ static void compose_filter(struct app *app)
 
 struct request app_request(const struct app *app, enum stage stage)
 {
-    return (struct request){.stage = stage, .side = app->side, .filter = app->filter_text.length ? app->filter_text.bytes : NULL};
+    return (struct request){
+        .stage = stage, .side = app->side, .filter = app->filter_text.length ? app->filter_text.bytes : NULL};
 }
 
 const struct product *app_product(const struct app *app, enum stage stage)
@@ -132,8 +133,8 @@ static void apply_prompt(struct app *app)
 static bool cancel_running_filter(struct app *app)
 {
     const struct product *in_hand = app->workshop.in_hand;
-    if (!in_hand || in_hand->request.stage != STAGE_SELECTION || !in_hand->request.filter || app->workshop.finished ||
-        strcmp(app->filters.typed, app->applied_filters.typed) == 0)
+    if (!in_hand || in_hand->request.stage != STAGE_SELECTION || !in_hand->request.filter ||
+        app->workshop.finished || strcmp(app->filters.typed, app->applied_filters.typed) == 0)
         return false;
     app->filters = app->applied_filters;
     app_notice(app, "filter cancelled");

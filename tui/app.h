@@ -18,15 +18,16 @@ struct hint {
 };
 
 struct view {
-    void (*enter)(struct app *app);                     /* optional, like `ask` and `click` */
-    void (*ask)(struct app *app);                       /* for products, once the trace is indexed */
+    void (*enter)(struct app *app); /* optional, like `ask` and `click` */
+    void (*ask)(struct app *app);   /* for products, once the trace is indexed */
     void (*draw)(struct app *app, struct canvas *canvas);
-    bool (*act)(struct app *app, enum action action);   /* false leaves it to app_act() */
+    bool (*act)(struct app *app, enum action action); /* false leaves it to app_act() */
     void (*click)(struct app *app, int x, int y);
     struct hint hints[10];
 };
 
-extern const struct view table_view, thread_view, grid_view, histogram_view, stats_view, pivot_view, diff_view, pager_view;
+extern const struct view table_view, thread_view, grid_view, histogram_view, stats_view, pivot_view,
+    diff_view, pager_view;
 
 /* A cursor in a list, and the first line on screen. */
 struct scroll {

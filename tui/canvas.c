@@ -24,7 +24,8 @@ void canvas_free(struct canvas *canvas)
 struct pen pen_at(struct canvas *canvas, struct rect area, int line)
 {
     bool inside = line >= 0 && line < area.height && area.y + line < canvas->height;
-    return (struct pen){canvas, area.x, area.y + line, inside ? MIN(area.x + area.width, canvas->width) : area.x, 0};
+    return (struct pen){canvas, area.x, area.y + line,
+                        inside ? MIN(area.x + area.width, canvas->width) : area.x, 0};
 }
 
 static void put_character(struct pen *pen, enum role role, uint32_t code_point, int width)

@@ -34,7 +34,8 @@ static struct frame divide(const struct app *app, const struct canvas *canvas, c
     frame.finding = take_top(&frame.body, 1);
     frame.filter = take_top(&frame.body, 1);
     frame.hints = take_bottom(&frame.body, 1);
-    frame.error = (struct rect){0, frame.body.y, frame.body.width, 1}; /* over the body, so that nothing jumps */
+    frame.error =
+        (struct rect){0, frame.body.y, frame.body.width, 1}; /* over the body, so that nothing jumps */
     return frame;
 }
 
@@ -71,8 +72,9 @@ static void draw_title(const struct app *app, struct pen pen)
 
     struct brief counts = {""};
     if (indexed)
-        counts = brief("  %s, %s dropped ", brief_plural(indexed->summary.health.entries, "entry", "entries").text,
-                       indexed->summary.health.dropped ? brief_count(indexed->summary.health.dropped).text : "none");
+        counts = brief(
+            "  %s, %s dropped ", brief_plural(indexed->summary.health.entries, "entry", "entries").text,
+            indexed->summary.health.dropped ? brief_count(indexed->summary.health.dropped).text : "none");
     int spare = pen_room(&pen) - display_width(text_string(&text)) - (int)strlen(counts.text);
     const char *extras[] = {dispatch ? dispatch->kernel : NULL, trace->device};
     for (size_t i = 0; i < COUNT_OF(extras); i++)
@@ -85,12 +87,14 @@ static void draw_title(const struct app *app, struct pen pen)
 }
 
 /* The pattern is the point of the line, so the lead-in gives way first. */
-static void draw_with_pattern(struct pen *pen, const struct explanation *explanation, const char *optional, const char *joint)
+static void draw_with_pattern(struct pen *pen, const struct explanation *explanation, const char *optional,
+                              const char *joint)
 {
     struct text pattern = {0};
     describe_pattern(explanation, &pattern);
     joint = explanation->everywhere ? ", in " : joint;
-    if (display_width(optional) + (pattern.length ? (int)strlen(joint) + display_width(pattern.bytes) : 0) <= pen_room(pen))
+    if (display_width(optional) + (pattern.length ? (int)strlen(joint) + display_width(pattern.bytes) : 0) <=
+        pen_room(pen))
         pen_text(pen, ROLE_PLAIN, optional);
     pen_text(pen, ROLE_PLAIN, pattern.length ? joint : "");
     pen_built(pen, ROLE_ACCENT, &pattern);
@@ -104,15 +108,18 @@ static void draw_finding(const struct app *app, struct pen pen)
         pen_text(&pen, ROLE_WARNING, " arrival order, until the index and the findings are ready");
     } else if (!finding) {
         const char *empty = why_empty(app_trace(app), &indexed->summary.health);
-        pen_format(&pen, empty ? ROLE_WARNING : ROLE_GOOD, empty ? " nothing was recorded: %s" : " no findings", empty);
+        pen_format(&pen, empty ? ROLE_WARNING : ROLE_GOOD,
+                   empty ? " nothing was recorded: %s" : " no findings", empty);
     } else {
         struct text text = {0};
-        pen_right(&pen, ROLE_FAINT, brief(" %zu/%zu ", app->finding + 1, indexed->summary.findings.count).text);
+        pen_right(&pen, ROLE_FAINT,
+                  brief(" %zu/%zu ", app->finding + 1, indexed->summary.findings.count).text);
         text_add(&text, " ! ");
         describe_finding(finding, &text);
         pen_built(&pen, ROLE_BAD, &text);
         struct brief first = brief(", first in thread %" PRIu64, finding->first.thread);
-        draw_with_pattern(&pen, &finding->explanation, finding->first.thread == NO_THREAD ? "" : first.text, ", where ");
+        draw_with_pattern(&pen, &finding->explanation, finding->first.thread == NO_THREAD ? "" : first.text,
+                          ", where ");
     }
 }
 
@@ -122,14 +129,17 @@ static void draw_verdict(const struct app *app, struct pen pen)
     if (!diff) {
         pen_text(&pen, ROLE_FAINT, " comparing");
     } else if (diff->equal) {
-        pen_format(&pen, ROLE_GOOD, " equal: %s", brief_plural(diff->compared, "pair agrees", "pairs agree").text);
+        pen_format(&pen, ROLE_GOOD, " equal: %s",
+                   brief_plural(diff->compared, "pair agrees", "pairs agree").text);
     } else {
-        pen_format(&pen, ROLE_BAD, " ! %s of %s differ", brief_count(diff->differing).text, brief_count(diff->compared).text);
+        pen_format(&pen, ROLE_BAD, " ! %s of %s differ", brief_count(diff->differing).text,
+                   brief_count(diff->compared).text);
         for (int side = SIDE_A; side <= SIDE_B; side++)
             if (diff->only[side])
                 pen_format(&pen, ROLE_BAD, ", %s only in %c", brief_count(diff->only[side]).text, "AB"[side]);
         bool spreads = diff->origin_explanation.pattern;
-        draw_with_pattern(&pen, spreads ? &diff->origin_explanation : &diff->explanation, "", spreads ? ", first where " : ", where ");
+        draw_with_pattern(&pen, spreads ? &diff->origin_explanation : &diff->explanation, "",
+                          spreads ? ", first where " : ", where ");
     }
 }
 
@@ -138,15 +148,21 @@ static void draw_filter(const struct app *app, struct pen pen, struct rect error
     const struct product *in_hand = app->workshop.in_hand, *selection = app_product(app, STAGE_SELECTION);
     const char *phase = in_hand && in_hand->request.stage != STAGE_SPARK ? in_hand->task.phase : NULL;
     if (phase)
-        pen_right(&pen, ROLE_WARNING, brief(in_hand->task.total ? " %s %d%% " : " %s ", phase, task_percent(&in_hand->task)).text);
+        pen_right(
+            &pen, ROLE_WARNING,
+            brief(in_hand->task.total ? " %s %d%% " : " %s ", phase, task_percent(&in_hand->task)).text);
     else if (selection && selection->filter && !app_in_diff(app))
-        pen_right(&pen, ROLE_PLAIN, brief(" %s of %s ", brief_count(selection->rows.count).text, brief_count(selection->rows.index->count).text).text);
+        pen_right(&pen, ROLE_PLAIN,
+                  brief(" %s of %s ", brief_count(selection->rows.count).text,
+                        brief_count(selection->rows.index->count).text)
+                      .text);
 
     pen_text(&pen, app->prompt.open ? ROLE_ACCENT : ROLE_FAINT, " filter: ");
     if (app->prompt.open)
         prompt_draw(&app->prompt, &pen, error_line);
     else
-        pen_format(&pen, app->filter_text.length ? ROLE_STRONG : ROLE_FAINT, "%s", app->filter_text.length ? app->filter_text.bytes : "none");
+        pen_format(&pen, app->filter_text.length ? ROLE_STRONG : ROLE_FAINT, "%s",
+                   app->filter_text.length ? app->filter_text.bytes : "none");
 }
 
 static void draw_hint(struct pen *pen, struct hint hint)
@@ -163,14 +179,17 @@ static void draw_hints(const struct app *app, struct pen pen)
     static const struct hint always[] = {{ACT_HELP, "help"}, {ACT_QUIT, "quit"}};
     if (*app->notice || app->prompt.open) {
         pen_format(&pen, *app->notice ? ROLE_WARNING : ROLE_FAINT, " %s",
-                   *app->notice ? app->notice : "Enter or Esc: done.  Try: tag == acc && x in 8..15, isnan(value), @row == 5");
+                   *app->notice
+                       ? app->notice
+                       : "Enter or Esc: done.  Try: tag == acc && x in 8..15, isnan(value), @row == 5");
         return;
     }
     struct pen end = pen;
     end.x = pen.end = MAX(pen.end - (int)strlen(" ? help  q quit  "), pen.x);
     for (size_t i = 0; i < COUNT_OF(always); i++)
         draw_hint(&end, always[i]);
-    for (const struct hint *hint = app->view->hints; hint < app->view->hints + COUNT_OF(app->view->hints) && hint->text; hint++)
+    for (const struct hint *hint = app->view->hints;
+         hint < app->view->hints + COUNT_OF(app->view->hints) && hint->text; hint++)
         if (hint->action != ACT_DIFF || app->workshop.stock.traces[SIDE_A])
             draw_hint(&pen, *hint);
 }

@@ -4,14 +4,16 @@
 
 enum { NUMBER_WIDTH = 9, MAX_CELL_WIDTH = 4, LEAST_CELLS_BETWEEN_RULES = 4, LEAST_FOLD = 8 };
 
-void heatmap_focus(struct heatmap *map, const struct trace *trace, const struct dispatch *dispatch, uint64_t thread)
+void heatmap_focus(struct heatmap *map, const struct trace *trace, const struct dispatch *dispatch,
+                   uint64_t thread)
 {
     const struct geometry *g = &dispatch->geometry;
     uint64_t threads = MAX(dispatch_thread_count(trace, dispatch), 1);
     map->dispatch = dispatch;
     if (heatmap_is_folded(map)) {
         bool by_group = g->group_size[0] >= LEAST_FOLD && (g->group_size[0] < threads || threads <= 64);
-        map->width = by_group ? g->group_size[0] : MIN(threads, MAX(UINT64_C(1) << (bit_length(threads) + 1) / 2, 32));
+        map->width =
+            by_group ? g->group_size[0] : MIN(threads, MAX(UINT64_C(1) << (bit_length(threads) + 1) / 2, 32));
         map->height = divide_up(threads, map->width);
         map->x.group = map->y.group = 0;
     } else {
@@ -28,13 +30,15 @@ void heatmap_focus(struct heatmap *map, const struct trace *trace, const struct 
 
 static bool has_rules(const struct axis *axis, uint64_t scale, uint64_t least_cells)
 {
-    return axis->group && axis->group % scale == 0 && axis->group / scale >= least_cells && axis->high - axis->low > axis->group;
+    return axis->group && axis->group % scale == 0 && axis->group / scale >= least_cells &&
+           axis->high - axis->low > axis->group;
 }
 
 static uint64_t room_needed(const struct axis *axis, uint64_t scale, uint64_t size, uint64_t least_cells)
 {
     uint64_t length = axis->high - axis->low;
-    return divide_up(length, scale) * size + (has_rules(axis, scale, least_cells) ? (length - 1) / axis->group : 0);
+    return divide_up(length, scale) * size +
+           (has_rules(axis, scale, least_cells) ? (length - 1) / axis->group : 0);
 }
 
 static uint64_t scale_to_fit(const struct axis *axis, int room, uint64_t least_cells)
@@ -55,7 +59,8 @@ static void place_cells(struct axis *axis, int room, int size)
 {
     int at = 0;
     axis->cells = 0;
-    for (uint64_t thread = axis->first; thread < axis->high && axis->cells < MAX_MAP_CELLS; thread += axis->scale) {
+    for (uint64_t thread = axis->first; thread < axis->high && axis->cells < MAX_MAP_CELLS;
+         thread += axis->scale) {
         at += axis->ruled && thread > axis->first && thread % axis->group == 0;
         if (at + size > room && axis->cells > 0)
             break;
@@ -85,16 +90,24 @@ struct window heatmap_window(const struct heatmap *map)
 {
     const struct axis *x = &map->x, *y = &map->y;
     uint64_t top = map->plane * map->height;
-    return (struct window){map->dispatch, map->width, x->first, top + y->first, MIN(x->first + (uint64_t)x->cells * x->scale, x->high),
-                           top + MIN(y->first + (uint64_t)y->cells * y->scale, y->high), x->scale, y->scale};
+    return (struct window){map->dispatch,
+                           map->width,
+                           x->first,
+                           top + y->first,
+                           MIN(x->first + (uint64_t)x->cells * x->scale, x->high),
+                           top + MIN(y->first + (uint64_t)y->cells * y->scale, y->high),
+                           x->scale,
+                           y->scale};
 }
 
 struct window heatmap_lay_out(struct heatmap *map, struct rect area)
 {
     struct axis *x = &map->x, *y = &map->y;
-    int margin = (int)strlen(brief_unsigned(heatmap_is_folded(map) ? map->width * map->height : map->height).text) + 2;
+    int margin =
+        (int)strlen(brief_unsigned(heatmap_is_folded(map) ? map->width * map->height : map->height).text) + 2;
     map->area = area;
-    map->cells = (struct rect){area.x + margin, area.y + 1, MAX(area.width - margin - 1, 1), MAX(area.height - 2, 1)};
+    map->cells =
+        (struct rect){area.x + margin, area.y + 1, MAX(area.width - margin - 1, 1), MAX(area.height - 2, 1)};
     bool row_is_group = heatmap_is_folded(map) && map->width == map->dispatch->geometry.group_size[0];
     choose_region(x, map->width, map->one_group ? x->group : 0);
     choose_region(y, map->height, map->one_group ? (row_is_group ? 1 : y->group) : 0);
@@ -102,11 +115,13 @@ struct window heatmap_lay_out(struct heatmap *map, struct rect area)
     uint64_t x_fit = scale_to_fit(x, map->cells.width, LEAST_CELLS_BETWEEN_RULES);
     uint64_t y_fit = scale_to_fit(y, map->cells.height, 2 * (uint64_t)LEAST_CELLS_BETWEEN_RULES);
     map->zoom = MIN(MAX(map->zoom, 0), (int)bit_length(MAX(x_fit, y_fit)) - 1);
-    uint64_t x_scale = map->numbers ? 1 : MAX(x_fit >> map->zoom, 1), y_scale = map->numbers ? 1 : MAX(y_fit >> map->zoom, 1);
+    uint64_t x_scale = map->numbers ? 1 : MAX(x_fit >> map->zoom, 1),
+             y_scale = map->numbers ? 1 : MAX(y_fit >> map->zoom, 1);
 
     map->cell_width = map->numbers ? NUMBER_WIDTH : MAX_CELL_WIDTH;
     while (!map->numbers && map->cell_width > 1 &&
-           room_needed(x, x_scale, (uint64_t)map->cell_width, LEAST_CELLS_BETWEEN_RULES) > (uint64_t)map->cells.width)
+           room_needed(x, x_scale, (uint64_t)map->cell_width, LEAST_CELLS_BETWEEN_RULES) >
+               (uint64_t)map->cells.width)
         map->cell_width--;
     lay_out_axis(x, x_scale, map->cells.width, map->cell_width, LEAST_CELLS_BETWEEN_RULES);
     lay_out_axis(y, y_scale, map->cells.height, 1, 2 * (uint64_t)LEAST_CELLS_BETWEEN_RULES);
@@ -116,7 +131,8 @@ struct window heatmap_lay_out(struct heatmap *map, struct rect area)
 static void move_cursor(struct axis *axis, uint64_t extent, bool forward, int cells)
 {
     uint64_t distance = MAX(axis->scale, 1) * (uint64_t)MAX(cells, 1);
-    axis->cursor = forward ? MIN(axis->cursor + distance, extent - 1) : axis->cursor - MIN(axis->cursor, distance);
+    axis->cursor =
+        forward ? MIN(axis->cursor + distance, extent - 1) : axis->cursor - MIN(axis->cursor, distance);
 }
 
 /* Numbers are the step past a cell for each thread. */
@@ -188,14 +204,16 @@ static struct run cursor_run(const struct axis *axis)
 
 static void add_range(struct text *out, const char *joint, const char *field, struct run run)
 {
-    text_format(out, run.end - run.first == 1 ? "%s%s == %" PRIu64 : "%s%s in %" PRIu64 "..%" PRIu64, joint, field, run.first, run.end - 1);
+    text_format(out, run.end - run.first == 1 ? "%s%s == %" PRIu64 : "%s%s in %" PRIu64 "..%" PRIu64, joint,
+                field, run.first, run.end - 1);
 }
 
 void heatmap_cell_filter(const struct heatmap *map, struct text *out)
 {
     struct run x = cursor_run(&map->x), y = cursor_run(&map->y);
     if (y.end - y.first == 1) {
-        add_range(out, "", "thread", (struct run){heatmap_thread(map, x.first, y.first), heatmap_thread(map, x.end, y.first)});
+        add_range(out, "", "thread",
+                  (struct run){heatmap_thread(map, x.first, y.first), heatmap_thread(map, x.end, y.first)});
     } else if (heatmap_is_folded(map)) {
         add_range(out, "", brief("thread %% %" PRIu64, map->width).text, x);
         add_range(out, " && ", brief("thread / %" PRIu64, map->width).text, y);
@@ -219,5 +237,6 @@ const struct cell *heatmap_cursor_cell(const struct heatmap *map, const struct r
     struct window window = heatmap_window(map);
     size_t column = (size_t)cursor_cell(&map->x), row = (size_t)cursor_cell(&map->y);
     bool current = raster && memcmp(&window, &raster->window, sizeof window) == 0;
-    return current && column < raster->columns && row < raster->rows ? raster_cell(raster, column, row) : NULL;
+    return current && column < raster->columns && row < raster->rows ? raster_cell(raster, column, row)
+                                                                     : NULL;
 }

@@ -27,7 +27,8 @@ struct heatmap {
 };
 
 /* Shows a dispatch, with the cursor on a thread. */
-void heatmap_focus(struct heatmap *map, const struct trace *trace, const struct dispatch *dispatch, uint64_t thread);
+void heatmap_focus(struct heatmap *map, const struct trace *trace, const struct dispatch *dispatch,
+                   uint64_t thread);
 
 /* Fits the picture into `area`, and returns the window to draw. */
 struct window heatmap_lay_out(struct heatmap *map, struct rect area);
@@ -46,7 +47,8 @@ const struct cell *heatmap_cursor_cell(const struct heatmap *map, const struct r
 struct window heatmap_window(const struct heatmap *map);
 
 /* heatmap_draw.c. With no trace, the raster holds errors. `raster` is NULL until it is ready. */
-void heatmap_draw(const struct heatmap *map, struct canvas *canvas, const struct raster *raster, const struct trace *trace);
+void heatmap_draw(const struct heatmap *map, struct canvas *canvas, const struct raster *raster,
+                  const struct trace *trace);
 
 static inline bool heatmap_is_folded(const struct heatmap *map)
 {

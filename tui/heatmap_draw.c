@@ -17,7 +17,10 @@ struct painter {
 static const struct {
     const char *mark, *meaning;
 } alarm_looks[] = {
-    [ALARM_BREAK] = {"B", "break"}, [ALARM_FAILURE] = {"!", "failed"}, [ALARM_INF] = {"I", "Inf"}, [ALARM_NAN] = {"N", "NaN"},
+    [ALARM_BREAK] = {"B", "break"},
+    [ALARM_FAILURE] = {"!", "failed"},
+    [ALARM_INF] = {"I", "Inf"},
+    [ALARM_NAN] = {"N", "NaN"},
 };
 
 /* NaN for a cell with nothing to colour it by. */
@@ -51,9 +54,12 @@ static int heat_level(const struct painter *painter, double x)
 {
     if (!isfinite(x))
         return NO_LEVEL;
-    double share = painter->logarithmic ? (log(fabs(x)) - log(painter->low)) / (log(painter->high) - log(painter->low))
-                                        : (x / 2 - painter->low / 2) / (painter->high / 2 - painter->low / 2);
-    return painter->low == painter->high && fabs(x) >= fabs(painter->low) ? HEAT_LEVELS / 2 : share > 0 ? (int)MIN(share * HEAT_LEVELS, HEAT_LEVELS - 1) : 0;
+    double share = painter->logarithmic
+                       ? (log(fabs(x)) - log(painter->low)) / (log(painter->high) - log(painter->low))
+                       : (x / 2 - painter->low / 2) / (painter->high / 2 - painter->low / 2);
+    return painter->low == painter->high && fabs(x) >= fabs(painter->low) ? HEAT_LEVELS / 2
+           : share > 0 ? (int)MIN(share * HEAT_LEVELS, HEAT_LEVELS - 1)
+                       : 0;
 }
 
 /* Even the lowest is ink, so that a zero never looks like a thread that logged nothing. */
@@ -71,12 +77,15 @@ static struct brief number_text(const struct painter *painter, const struct cell
     uint32_t position = cell_position(cell) != NO_POSITION ? cell_position(cell) : (uint32_t)cell->alarm - 1;
     struct entry entry = entry_at(painter->trace, position);
     struct value first = {{entry.value.bits[0]}, entry.value.type, MIN(entry.value.count, 1)};
-    bool earlier_alarm = cell_alarm(cell) && !entry_alarm(&(struct entry){.kind = entry.kind, .value = first});
+    bool earlier_alarm =
+        cell_alarm(cell) && !entry_alarm(&(struct entry){.kind = entry.kind, .value = first});
     entry.value = first;
-    return brief("%s%s", earlier_alarm ? alarm_looks[cell_alarm(cell)].mark : "", fitted_value(&entry, painter->map->cell_width - 1 - earlier_alarm).text);
+    return brief("%s%s", earlier_alarm ? alarm_looks[cell_alarm(cell)].mark : "",
+                 fitted_value(&entry, painter->map->cell_width - 1 - earlier_alarm).text);
 }
 
-static void draw_cell(const struct painter *painter, struct pen *pen, const struct cell *cell, bool is_cursor, bool ends_group)
+static void draw_cell(const struct painter *painter, struct pen *pen, const struct cell *cell, bool is_cursor,
+                      bool ends_group)
 {
     const struct canvas *canvas = painter->canvas;
     int width = painter->map->cell_width, level = heat_level(painter, cell_number(painter, cell));
@@ -88,7 +97,9 @@ static void draw_cell(const struct painter *painter, struct pen *pen, const stru
         text_role = ROLE_STRONG;
 
     if (painter->map->numbers)
-        pen_field(pen, text_role, brief("%s ", empty ? glyph(canvas, "·", ".") : number_text(painter, cell).text).text, width);
+        pen_field(pen, text_role,
+                  brief("%s ", empty ? glyph(canvas, "·", ".") : number_text(painter, cell).text).text,
+                  width);
     else if (is_cursor)
         pen_field(pen, text_role, alarm ? alarm_looks[alarm].mark : glyph(canvas, "◆", "X"), -width);
     else if (alarm || empty)
@@ -109,7 +120,8 @@ static void draw_rule(const struct painter *painter, int line)
     const struct heatmap *map = painter->map;
     struct pen pen = pen_at(painter->canvas, map->cells, line);
     for (int column = 0; column < map->x.cells; column++) {
-        pen_text(&pen, ROLE_FAINT, rule_before(&map->x, column, map->cell_width) ? glyph(pen.canvas, "┼", "+") : "");
+        pen_text(&pen, ROLE_FAINT,
+                 rule_before(&map->x, column, map->cell_width) ? glyph(pen.canvas, "┼", "+") : "");
         pen_repeat(&pen, ROLE_FAINT, glyph(pen.canvas, "─", "-"), map->cell_width);
     }
 }
@@ -125,11 +137,13 @@ static void draw_row(const struct painter *painter, int row)
         draw_rule(painter, y->offsets[row] - 1);
 
     struct pen pen = pen_at(painter->canvas, map->area, 1 + y->offsets[row]);
-    pen_field(&pen, ROLE_FAINT, brief("%" PRIu64 " ", heatmap_is_folded(map) ? top * map->width : top).text, map->cells.x - map->area.x);
+    pen_field(&pen, ROLE_FAINT, brief("%" PRIu64 " ", heatmap_is_folded(map) ? top * map->width : top).text,
+              map->cells.x - map->area.x);
     for (int column = 0; cursor && column < x->cells; column++) {
         const struct cell *cell = raster_cell(painter->raster, (size_t)column, (size_t)row);
         pen.flags = 0;
-        pen_text(&pen, ROLE_FAINT, rule_before(x, column, map->cell_width) ? glyph(pen.canvas, "│", "|") : "");
+        pen_text(&pen, ROLE_FAINT,
+                 rule_before(x, column, map->cell_width) ? glyph(pen.canvas, "│", "|") : "");
         draw_cell(painter, &pen, cell, cell == cursor, ends_group);
     }
 }
@@ -147,7 +161,8 @@ static void draw_column_labels(const struct heatmap *map, struct canvas *canvas)
         pen.x = map->cells.x + x->offsets[column];
         struct brief label = brief("%s%" PRIu64 " ", heatmap_is_folded(map) ? "+" : "", at);
         if ((at - x->low) % every == 0 && (int)strlen(label.text) <= pen_room(&pen))
-            pen_field(&pen, ROLE_FAINT, label.text, map->numbers ? map->cell_width : -(int)strlen(label.text));
+            pen_field(&pen, ROLE_FAINT, label.text,
+                      map->numbers ? map->cell_width : -(int)strlen(label.text));
     }
 }
 
@@ -158,24 +173,29 @@ static void draw_legend(const struct painter *painter, struct pen pen)
         int step = pen_room(&pen) < 60 ? 2 : 1;
         for (int level = 0; level < LEGEND_CELLS; level += step)
             pen_text(&pen, ROLE_HEAT + level, shade(pen.canvas, level));
-        pen_format(&pen, ROLE_PLAIN, " %s%s ", short_number(painter->high).text, painter->logarithmic ? " (log)" : "");
+        pen_format(&pen, ROLE_PLAIN, " %s%s ", short_number(painter->high).text,
+                   painter->logarithmic ? " (log)" : "");
     }
     for (size_t alarm = COUNT_OF(alarm_looks) - 1; alarm > ALARM_NONE; alarm--) {
         if (painter->alarms >> alarm & 1) {
             pen_text(&pen, ROLE_PLAIN, " ");
             pen_text(&pen, ROLE_ALARM, alarm_looks[alarm].mark);
-            pen_format(&pen, ROLE_FAINT, " %s ", painter->trace ? alarm_looks[alarm].meaning : "not finite or unpaired");
+            pen_format(&pen, ROLE_FAINT, " %s ",
+                       painter->trace ? alarm_looks[alarm].meaning : "not finite or unpaired");
         }
     }
-    pen_format(&pen, ROLE_FAINT, " %s %s", glyph(pen.canvas, "·", "."), painter->trace ? "nothing logged" : "equal");
+    pen_format(&pen, ROLE_FAINT, " %s %s", glyph(pen.canvas, "·", "."),
+               painter->trace ? "nothing logged" : "equal");
 }
 
-void heatmap_draw(const struct heatmap *map, struct canvas *canvas, const struct raster *raster, const struct trace *trace)
+void heatmap_draw(const struct heatmap *map, struct canvas *canvas, const struct raster *raster,
+                  const struct trace *trace)
 {
     struct painter painter = {map, canvas, raster, trace, .logarithmic = map->logarithmic};
     if (heatmap_cursor_cell(map, raster)) {
         measure(&painter);
-        draw_legend(&painter, pen_at(canvas, map->area, MIN(map->y.offsets[map->y.cells] + 1, map->area.height - 1)));
+        draw_legend(&painter,
+                    pen_at(canvas, map->area, MIN(map->y.offsets[map->y.cells] + 1, map->area.height - 1)));
     }
     draw_column_labels(map, canvas);
     for (int row = 0; row < map->y.cells && map->area.height > 2; row++)

@@ -64,7 +64,8 @@ void print_keymap(FILE *out, bool colour)
 {
     for (const struct binding_row *row = keymap; row->label; row++) {
         if (row->section)
-            fprintf(out, colour ? "%s\033[1m%s\033[0m\n" : "%s%s:\n", row == keymap ? "" : "\n", row->section);
+            fprintf(out, colour ? "%s\033[1m%s\033[0m\n" : "%s%s:\n", row == keymap ? "" : "\n",
+                    row->section);
         fprintf(out, colour ? "  \033[36m%-10s\033[0m %s\n" : "  %-10s %s\n", row->label, row->help);
     }
 }

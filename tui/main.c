@@ -31,7 +31,8 @@ static void print_help(void)
           "  --version              show the version\n"
           "  -h, --help             show this help\n\nExamples:\n"
           "  gputrace-tui --demo gemm\n"
-          "  gputrace-tui good.bin bad.bin --rtol 1e-5\n\n", stdout);
+          "  gputrace-tui good.bin bad.bin --rtol 1e-5\n\n",
+          stdout);
     print_keymap(stdout, false);
 }
 
@@ -39,7 +40,9 @@ static void print_help(void)
 static const char *set_option(struct settings *settings, const char *name, const char *value)
 {
     if (strcmp(name, "--where") == 0)
-        return (settings->filter = value) && strlen(value) < MAX_FILTER_BYTES ? NULL : "a filter of under 1024 bytes";
+        return (settings->filter = value) && strlen(value) < MAX_FILTER_BYTES
+                   ? NULL
+                   : "a filter of under 1024 bytes";
     if (strcmp(name, "--tags") == 0)
         return (settings->open.tags_path = value) ? NULL : "a file";
     if (strcmp(name, "--size") == 0)
@@ -48,7 +51,9 @@ static const char *set_option(struct settings *settings, const char *name, const
         return value && parse_extent32(value, settings->open.group_size) ? NULL : "a size such as 16x16";
     if (strcmp(name, "--ulp") == 0)
         return value && parse_count(value, &settings->tolerance.ulp) ? NULL : "a whole number";
-    double *tolerance = strcmp(name, "--atol") == 0 ? &settings->tolerance.absolute : strcmp(name, "--rtol") == 0 ? &settings->tolerance.relative : NULL;
+    double *tolerance = strcmp(name, "--atol") == 0   ? &settings->tolerance.absolute
+                        : strcmp(name, "--rtol") == 0 ? &settings->tolerance.relative
+                                                      : NULL;
     if (tolerance)
         return value && parse_finite(value, tolerance) && *tolerance >= 0 ? NULL : "a number, 0 or more";
     return "one of the options in `gputrace-tui --help`";
@@ -69,7 +74,8 @@ static bool parse_settings(struct task *task, char **words, struct settings *set
     for (const char *word; (word = *words++);) {
         if (options_ended || word[0] != '-' || !word[1]) {
             if (settings->operand_count == COUNT_OF(settings->operands))
-                return task_fail(task, GPUTRACE_E_INVALID, "too many arguments: give one trace, or two to compare");
+                return task_fail(task, GPUTRACE_E_INVALID,
+                                 "too many arguments: give one trace, or two to compare");
             settings->operands[settings->operand_count++] = word;
         } else if (!(options_ended = strcmp(word, "--") == 0) && !take_flag(settings, word)) {
             const char *equals = strchr(word, '=');
@@ -79,7 +85,8 @@ static bool parse_settings(struct task *task, char **words, struct settings *set
                 return task_fail(task, GPUTRACE_E_INVALID, "%s: expected %s", name.text, expected);
         }
     }
-    return settings->help || settings->version || (settings->demo ? settings->operand_count < 2 : settings->operand_count > 0) ||
+    return settings->help || settings->version ||
+           (settings->demo ? settings->operand_count < 2 : settings->operand_count > 0) ||
            task_fail(task, GPUTRACE_E_INVALID, "usage: gputrace-tui TRACE | A B | --demo [NAME]");
 }
 
@@ -107,8 +114,10 @@ static bool load_traces(struct task *task, const struct settings *settings, stru
     for (size_t i = 0; i < settings->operand_count; i++) {
         const char *path = settings->operands[i];
         if (strcmp(path, "-") == 0 && isatty(STDIN_FILENO))
-            return task_fail(task, GPUTRACE_E_INVALID, "standard input is a terminal: pipe a trace in, or name a file");
-        if (!(app->workshop.stock.traces[2 - settings->operand_count + i] = trace_open(task, path, &settings->open)))
+            return task_fail(task, GPUTRACE_E_INVALID,
+                             "standard input is a terminal: pipe a trace in, or name a file");
+        if (!(app->workshop.stock.traces[2 - settings->operand_count + i] =
+                  trace_open(task, path, &settings->open)))
             return false;
     }
     return true;
@@ -157,7 +166,8 @@ static void explore(struct task *task, const struct settings *settings)
     app.workshop.wake = term_wake;
     app.workshop.stock.tolerance = settings->tolerance;
     app.view = settings->operand_count == 2 ? &diff_view : &table_view;
-    if (term_prepare(task) && (settings->demo ? load_demo(task, settings->operands[0], &app) : load_traces(task, settings, &app)) &&
+    if (term_prepare(task) &&
+        (settings->demo ? load_demo(task, settings->operands[0], &app) : load_traces(task, settings, &app)) &&
         (!settings->filter || set_first_filter(task, settings->filter, &app)) && term_open(task))
         run(task, &app);
     term_close();

@@ -3,7 +3,9 @@
 const struct finding *app_finding(const struct app *app)
 {
     const struct product *indexed = app_indexed(app);
-    return indexed && app->finding < indexed->summary.findings.count ? &indexed->summary.findings.items[app->finding] : NULL;
+    return indexed && app->finding < indexed->summary.findings.count
+               ? &indexed->summary.findings.items[app->finding]
+               : NULL;
 }
 
 static void clear_filters(struct app *app)
@@ -63,7 +65,9 @@ static struct stop next_stop(const finding_list *findings, uint32_t dispatch, ui
     struct stop best = {0};
     for (size_t f = 0; f < findings->count; f++) {
         const struct finding *finding = &findings->items[f];
-        for (size_t i = 0; finding->kind == KIND_BREAK && finding->first.position != NO_POSITION && i < finding->affected.count; i++) {
+        for (size_t i = 0; finding->kind == KIND_BREAK && finding->first.position != NO_POSITION &&
+                           i < finding->affected.count;
+             i++) {
             const struct affected *affected = &finding->affected.items[i];
             uint32_t number = affected->dispatch->number;
             if (number < dispatch || (best.dispatch && number > best.dispatch->number))
@@ -81,7 +85,8 @@ static void go_to_breakpoint(struct app *app)
     const struct product *indexed = app_indexed(app);
     const finding_list *findings = &indexed->summary.findings;
     struct entry here = app->focus == NO_POSITION ? (struct entry){0} : entry_at(app_trace(app), app->focus);
-    struct stop stop = here.kind == KIND_BREAK ? next_stop(findings, here.dispatch->number, here.thread + 1) : (struct stop){0};
+    struct stop stop = here.kind == KIND_BREAK ? next_stop(findings, here.dispatch->number, here.thread + 1)
+                                               : (struct stop){0};
     stop = stop.dispatch ? stop : next_stop(findings, 0, 0);
     if (!stop.dispatch) {
         for (size_t i = 0; i < findings->count; i++)
@@ -91,7 +96,8 @@ static void go_to_breakpoint(struct app *app)
             app_notice(app, "no breakpoint was hit");
         return;
     }
-    const uint32_t *position = indexed->index.positions + index_seek(&indexed->index, stop.dispatch, stop.thread);
+    const uint32_t *position =
+        indexed->index.positions + index_seek(&indexed->index, stop.dispatch, stop.thread);
     while (slot_kind(slot_at(stop.dispatch, *position)) != KIND_BREAK)
         position++;
     app->finding = stop.finding;
@@ -103,15 +109,16 @@ static void apply_explanation(struct app *app)
     const struct finding *finding = app_finding(app);
     const struct diff *diff = app_in_diff(app) ? app_diff(app) : NULL;
     struct text filter = {0};
-    bool found = diff      ? explanation_filter(&diff->origin_explanation, &diff->origin, &filter) ||
-                                 explanation_filter(&diff->explanation, &diff->affected, &filter)
+    bool found = diff ? explanation_filter(&diff->origin_explanation, &diff->origin, &filter) ||
+                            explanation_filter(&diff->explanation, &diff->affected, &filter)
                  : finding ? explanation_filter(&finding->explanation, &finding->affected, &filter)
                            : false;
     if (found && filter.length < sizeof app->filters.typed) {
         clear_filters(app);
         memcpy(app->filters.typed, filter.bytes, filter.length);
     } else {
-        app_notice(app, diff || finding ? "these threads have no short pattern; f lists them" : "there is nothing to explain");
+        app_notice(app, diff || finding ? "these threads have no short pattern; f lists them"
+                                        : "there is nothing to explain");
     }
     text_free(&filter);
 }

@@ -15,11 +15,16 @@ struct brief fitted_value(const struct entry *entry, int width)
 {
     struct brief text = entry_value_text(entry);
     const struct value *value = &entry->value;
-    for (int digits = 7; (int)strlen(text.text) > width && digits > 0 && type_is_float(value->type); digits--) {
+    for (int digits = 7; (int)strlen(text.text) > width && digits > 0 && type_is_float(value->type);
+         digits--) {
         text = (struct brief){""};
         for (unsigned i = 0; i < value->count; i++)
-            append_to(text.text, sizeof text.text, "%s%s%s", value->count == 1 ? "" : i ? ", " : "(",
-                      scalar_rounded_text(value_component(value, i), digits).text, value->count > 1 && i + 1 == value->count ? ")" : "");
+            append_to(text.text, sizeof text.text, "%s%s%s",
+                      value->count == 1 ? ""
+                      : i               ? ", "
+                                        : "(",
+                      scalar_rounded_text(value_component(value, i), digits).text,
+                      value->count > 1 && i + 1 == value->count ? ")" : "");
     }
     for (char *nan; (nan = strstr(text.text, "nan"));)
         nan[0] = nan[2] = 'N';
@@ -35,8 +40,10 @@ static void draw_source_line(struct pen *pen, struct source_line source, size_t 
         return;
     struct text text = {0};
     for (size_t i = MIN(indent, strspn(line.start, " \t")); i < MIN(line.length, 1000); i++)
-        text_append(&text, line.start[i] == '\t' ? "    " : line.start + i, line.start[i] == '\t' ? TAB_WIDTH : 1);
-    pen_format(pen, is_focus ? ROLE_ACCENT : ROLE_FAINT, "%5" PRIu32 " %s ", source.line, is_focus ? glyph(pen->canvas, "▶", ">") : " ");
+        text_append(&text, line.start[i] == '\t' ? "    " : line.start + i,
+                    line.start[i] == '\t' ? TAB_WIDTH : 1);
+    pen_format(pen, is_focus ? ROLE_ACCENT : ROLE_FAINT, "%5" PRIu32 " %s ", source.line,
+               is_focus ? glyph(pen->canvas, "▶", ">") : " ");
     pen_built(pen, is_focus ? ROLE_STRONG : ROLE_PLAIN, &text);
 }
 
@@ -44,10 +51,13 @@ void draw_source(struct canvas *canvas, struct rect area, struct source_line foc
 {
     if (!source_text(focus).start) {
         struct pen pen = pen_at(canvas, area, 0);
-        pen_format(&pen, ROLE_FAINT, focus.line ? " %s (the trace has no source text)" : " the file records no lines", source_line_text(focus).text);
+        pen_format(&pen, ROLE_FAINT,
+                   focus.line ? " %s (the trace has no source text)" : " the file records no lines",
+                   source_line_text(focus).text);
         return;
     }
-    uint32_t before = (uint32_t)MAX(area.height - 1, 0) * 2 / 3 + (area.height == 2), first = focus.line - MIN(before, focus.line - 1);
+    uint32_t before = (uint32_t)MAX(area.height - 1, 0) * 2 / 3 + (area.height == 2),
+             first = focus.line - MIN(before, focus.line - 1);
     size_t indent = SIZE_MAX;
     for (int i = 0; i < area.height; i++) {
         struct span line = source_text((struct source_line){focus.file, first + (uint32_t)i});
@@ -56,7 +66,8 @@ void draw_source(struct canvas *canvas, struct rect area, struct source_line foc
     }
     for (int i = 0; i < area.height; i++) {
         struct pen pen = pen_at(canvas, area, i);
-        draw_source_line(&pen, (struct source_line){focus.file, first + (uint32_t)i}, indent, first + (uint32_t)i == focus.line);
+        draw_source_line(&pen, (struct source_line){focus.file, first + (uint32_t)i}, indent,
+                         first + (uint32_t)i == focus.line);
     }
 }
 
@@ -77,7 +88,8 @@ static void keep_spark(struct app *app, const struct product *product)
     struct spark *spark = &app->table.sparks[app->table.spark_count++ % SPARKS_KEPT];
     *spark = (struct spark){.key = string_key(product->request.tag)};
     for (size_t i = 0; i < product->histogram.bin_count; i++)
-        spark->heights[i] = (uint8_t)ceil(8 * (double)product->histogram.bins[i] / (double)MAX(histogram_peak(&product->histogram), 1));
+        spark->heights[i] = (uint8_t)ceil(8 * (double)product->histogram.bins[i] /
+                                          (double)MAX(histogram_peak(&product->histogram), 1));
 }
 
 /* One that is being made is left to finish, or a cursor moving across tags would never see any. */
@@ -85,7 +97,8 @@ void ask_for_spark(struct app *app, const struct entry *entry)
 {
     const struct product *in_hand = app->workshop.in_hand;
     struct brief spare;
-    struct request request = {.stage = STAGE_SPARK, .side = app->side, .tag = entry_tag_name(entry, &spare), .bins = SPARK_BINS};
+    struct request request = {
+        .stage = STAGE_SPARK, .side = app->side, .tag = entry_tag_name(entry, &spare), .bins = SPARK_BINS};
     keep_spark(app, app_product(app, STAGE_SPARK));
     if (in_hand && in_hand->request.stage == STAGE_SPARK)
         workshop_ask(&app->workshop, &in_hand->request);
@@ -131,7 +144,8 @@ static void draw_tag(const struct app *app, const struct tag_summary *tag, struc
 /* ---- The thread ---- */
 
 /* As many of the entries up to the selected one as fit on a line. */
-static void draw_history_line(struct pen *pen, const struct index *index, uint32_t row, const struct entry *entry)
+static void draw_history_line(struct pen *pen, const struct index *index, uint32_t row,
+                              const struct entry *entry)
 {
     uint32_t start = index_thread_rows(index, row).first, first = row + 1;
     pen_format(pen, ROLE_STRONG, " thread %" PRIu64 ": ", entry->thread);
@@ -155,7 +169,8 @@ static void draw_history_line(struct pen *pen, const struct index *index, uint32
 }
 
 /* Returns the number of lines used. */
-static int draw_history_list(struct canvas *canvas, struct rect area, const struct index *index, uint32_t row, const struct entry *entry)
+static int draw_history_list(struct canvas *canvas, struct rect area, const struct index *index, uint32_t row,
+                             const struct entry *entry)
 {
     struct row_range rows = index_thread_rows(index, row);
     struct pen pen = pen_at(canvas, take_top(&area, 1), 0);
@@ -172,7 +187,8 @@ static int draw_history_list(struct canvas *canvas, struct rect area, const stru
         struct entry other = entry_in_row(index, at);
         struct brief spare;
         pen = pen_at(canvas, area, line);
-        pen_format(&pen, at == row ? ROLE_ACCENT : ROLE_FAINT, "%5s %s ", other.location ? brief_unsigned(entry_source(&other).line).text : "",
+        pen_format(&pen, at == row ? ROLE_ACCENT : ROLE_FAINT, "%5s %s ",
+                   other.location ? brief_unsigned(entry_source(&other).line).text : "",
                    at == row ? glyph(canvas, "▶", ">") : " ");
         pen_field(&pen, at == row ? ROLE_STRONG : ROLE_PLAIN, entry_tag_name(&other, &spare), -14);
         pen_format(&pen, value_role(&other), " %s", fitted_value(&other, pen_room(&pen) - 1).text);
@@ -200,7 +216,8 @@ void draw_entry_panel(struct app *app, struct canvas *canvas, struct rect area, 
 {
     const struct product *indexed = app_indexed(app);
     struct brief spare;
-    const struct tag_summary *tag = indexed ? find_tag(&indexed->summary.tags, entry_tag_name(entry, &spare)) : NULL;
+    const struct tag_summary *tag =
+        indexed ? find_tag(&indexed->summary.tags, entry_tag_name(entry, &spare)) : NULL;
     bool tall = area.height > 8;
     if (tag) {
         uint32_t row = index_row_of(&indexed->index, entry->position);

@@ -7,8 +7,9 @@ static bool same_string(const char *a, const char *b)
 
 bool requests_equal(const struct request *a, const struct request *b)
 {
-    return a->stage == b->stage && a->side == b->side && same_string(a->filter, b->filter) && same_string(a->tag, b->tag) &&
-           a->sort == b->sort && a->descending == b->descending && a->bins == b->bins && a->logarithmic == b->logarithmic &&
+    return a->stage == b->stage && a->side == b->side && same_string(a->filter, b->filter) &&
+           same_string(a->tag, b->tag) && a->sort == b->sort && a->descending == b->descending &&
+           a->bins == b->bins && a->logarithmic == b->logarithmic &&
            memcmp(&a->window, &b->window, sizeof a->window) == 0;
 }
 
@@ -45,7 +46,8 @@ void product_free(struct product *product)
 
 static struct scope whole_trace(const struct stock *stock, enum side side)
 {
-    return (struct scope){.trace = stock->traces[side], .index = &stock->products[STAGE_TRACE_A + side]->index};
+    return (struct scope){.trace = stock->traces[side],
+                          .index = &stock->products[STAGE_TRACE_A + side]->index};
 }
 
 static struct scope selected(const struct stock *stock, enum side side)
@@ -60,13 +62,15 @@ static struct scope selected(const struct stock *stock, enum side side)
 /* Narrows a scope by a filter that the product then owns. */
 static bool narrow(struct product *product, const char *text, struct scope *scope)
 {
-    enum side side = product->selections[product->request.side] ? !product->request.side : product->request.side;
+    enum side side =
+        product->selections[product->request.side] ? !product->request.side : product->request.side;
     if (!text)
         return true;
     if (!product->filter && !(product->filter = filter_parse(&product->task, text, NULL)))
         return false;
     scope->filter = product->filter;
-    scope->selection = product->selections[side] = select_matching(&product->task, scope->trace, product->filter, scope->index);
+    scope->selection = product->selections[side] =
+        select_matching(&product->task, scope->trace, product->filter, scope->index);
     return scope->selection;
 }
 
@@ -89,7 +93,8 @@ static void make_trace(const struct stock *stock, struct product *product)
 {
     struct task *task = &product->task;
     struct scope scope = {.trace = stock->traces[product->request.side], .index = &product->index};
-    if (index_build(task, scope.trace, NULL, &product->index) && index_count_long_threads(task, &product->index))
+    if (index_build(task, scope.trace, NULL, &product->index) &&
+        index_count_long_threads(task, &product->index))
         summarise(task, &scope, &product->summary);
 }
 
@@ -115,13 +120,16 @@ static void make_figures(const struct stock *stock, struct product *product)
 
 static void make_histogram(const struct stock *stock, struct product *product)
 {
-    struct histogram_options options = {.bins = product->request.bins, .logarithmic = product->request.logarithmic};
+    struct histogram_options options = {.bins = product->request.bins,
+                                        .logarithmic = product->request.logarithmic};
     struct scope scope;
-    if (!narrow_to_tag(stock, product, &scope) || !summarise_tags(&product->task, &scope, &product->tags, NULL) || !product->tags.count)
+    if (!narrow_to_tag(stock, product, &scope) ||
+        !summarise_tags(&product->task, &scope, &product->tags, NULL) || !product->tags.count)
         return;
     const struct tag_summary *tag = product->tags.items;
     if (tag->entries.finite || tag->entries.nan || tag->entries.inf)
-        histogram_of_entries(&product->task, scope.trace, scope.selection, tag, &options, &product->histogram);
+        histogram_of_entries(&product->task, scope.trace, scope.selection, tag, &options,
+                             &product->histogram);
     if (tag->histogram)
         histogram_of_device(&product->task, tag->histogram, &options, &product->device_histogram);
 }
@@ -131,7 +139,8 @@ static void make_raster(const struct stock *stock, struct product *product)
     struct task *task = &product->task;
     const uint64_t *hits = stock->products[STAGE_TRACE_A + product->request.side]->summary.hits;
     struct scope scope;
-    if (narrow_to_tag(stock, product, &scope) && raster_create(task, &product->request.window, &product->raster) &&
+    if (narrow_to_tag(stock, product, &scope) &&
+        raster_create(task, &product->request.window, &product->raster) &&
         raster_draw_values(task, &product->raster, scope.trace, scope.selection))
         raster_draw_failures(task, &product->raster, scope.trace, hits);
 }
@@ -139,7 +148,8 @@ static void make_raster(const struct stock *stock, struct product *product)
 static void make_diff(const struct stock *stock, struct product *product)
 {
     struct scope scopes[2] = {whole_trace(stock, SIDE_A), whole_trace(stock, SIDE_B)};
-    if (narrow(product, product->request.filter, &scopes[SIDE_A]) && narrow(product, product->request.filter, &scopes[SIDE_B]))
+    if (narrow(product, product->request.filter, &scopes[SIDE_A]) &&
+        narrow(product, product->request.filter, &scopes[SIDE_B]))
         diff_traces(&product->task, scopes, &stock->tolerance, DIFFERENCES_LISTED, &product->diff);
 }
 
@@ -156,9 +166,10 @@ static void make_errors(const struct stock *stock, struct product *product)
 void product_make(const struct stock *stock, struct product *product)
 {
     static void (*const makers[STAGE_COUNT])(const struct stock *, struct product *) = {
-        [STAGE_TRACE_A] = make_trace, [STAGE_TRACE_B] = make_trace,   [STAGE_SELECTION] = make_selection, [STAGE_SORTED] = make_sorted,
-        [STAGE_FIGURES] = make_figures, [STAGE_HISTOGRAM] = make_histogram, [STAGE_RASTER] = make_raster, [STAGE_DIFF] = make_diff,
-        [STAGE_ERRORS] = make_errors, [STAGE_SPARK] = make_histogram,
+        [STAGE_TRACE_A] = make_trace,   [STAGE_TRACE_B] = make_trace,   [STAGE_SELECTION] = make_selection,
+        [STAGE_SORTED] = make_sorted,   [STAGE_FIGURES] = make_figures, [STAGE_HISTOGRAM] = make_histogram,
+        [STAGE_RASTER] = make_raster,   [STAGE_DIFF] = make_diff,       [STAGE_ERRORS] = make_errors,
+        [STAGE_SPARK] = make_histogram,
     };
     if (task_running(&product->task))
         makers[product->request.stage](stock, product);

@@ -94,7 +94,8 @@ void prompt_draw(const struct prompt *prompt, struct pen *pen, struct rect error
 
     struct pen below = pen_at(pen->canvas, error_line, 0);
     int column = MIN(left + width_between(shown, prompt->text + prompt->error_offset), error_line.width - 1);
-    bool fits_after = column + 2 + display_width(prompt->error) <= error_line.width || column < error_line.width / 2;
+    bool fits_after =
+        column + 2 + display_width(prompt->error) <= error_line.width || column < error_line.width / 2;
     pen_field(&below, ROLE_BAD, fits_after ? "" : prompt->error, MAX(column - 1, 0));
     pen_format(&below, ROLE_BAD, " ^ %s", fits_after ? prompt->error : "");
     pen_fill(&below, ROLE_PLAIN);

@@ -2,7 +2,8 @@
 
 bool scroll_act(struct scroll *scroll, enum action action, uint64_t count, int page)
 {
-    uint64_t last = count ? count - 1 : 0, step = action == ACT_UP || action == ACT_DOWN ? 1 : (uint64_t)MAX(page, 1);
+    uint64_t last = count ? count - 1 : 0,
+             step = action == ACT_UP || action == ACT_DOWN ? 1 : (uint64_t)MAX(page, 1);
     switch (action) {
     case ACT_PAGE_UP: scroll->top -= MIN(step, scroll->top); /* fall through */
     case ACT_UP: scroll->line -= MIN(step, scroll->line); return true;

@@ -49,8 +49,9 @@ static void note_signal(int number)
 
 static void on_crash(int number)
 {
-    static const char shrunk[] = "gputrace-tui: the trace file shrank or became unreadable while it was open: "
-                                 "let its writer finish, then try again\n";
+    static const char shrunk[] =
+        "gputrace-tui: the trace file shrank or became unreadable while it was open: "
+        "let its writer finish, then try again\n";
     static atomic_flag handled = ATOMIC_FLAG_INIT;
     while (atomic_flag_test_and_set(&handled))
         pause(); /* another thread crashed first */
@@ -78,7 +79,8 @@ bool term_prepare(struct task *task)
 {
     term.keyboard = isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "r");
     if (!term.keyboard || !isatty(STDOUT_FILENO))
-        return task_fail(task, GPUTRACE_E_IO, "there is no terminal to draw on: use `gputrace summary` for a report in text");
+        return task_fail(task, GPUTRACE_E_IO,
+                         "there is no terminal to draw on: use `gputrace summary` for a report in text");
     if (pipe(term.wake_pipe) != 0)
         return task_fail(task, GPUTRACE_E_IO, "cannot make a pipe: too many files are open");
     for (size_t i = 0; i < 2; i++) {
@@ -94,14 +96,16 @@ bool term_prepare(struct task *task)
 static void define_look(enum role role, attr_t attributes, int foreground, int background)
 {
     short pair = (short)(role + 1);
-    bool coloured = (foreground >= 0 || background >= 0) && init_pair(pair, (short)foreground, (short)background) == OK;
+    bool coloured =
+        (foreground >= 0 || background >= 0) && init_pair(pair, (short)foreground, (short)background) == OK;
     term.looks[role] = (struct look){attributes, (short)(coloured ? pair : 0)};
 }
 
 /* Only the default background is used behind text, and no yellow or white on it, so a light one works too. */
 static void define_colours(void)
 {
-    static const short viridis[HEAT_LEVELS] = {53, 54, 55, 61, 25, 31, 30, 36, 35, 71, 77, 113, 149, 148, 184, 226};
+    static const short viridis[HEAT_LEVELS] = {53, 54, 55, 61,  25,  31,  30,  36,
+                                               35, 71, 77, 113, 149, 148, 184, 226};
     static const short basic[] = {COLOR_BLUE, COLOR_CYAN, COLOR_GREEN, COLOR_YELLOW};
     bool rich = COLORS >= 256;
     define_look(ROLE_BAD, A_BOLD, COLOR_RED, -1);
@@ -124,10 +128,12 @@ static void define_colours(void)
 static void define_looks(void)
 {
     const char *no_color = getenv("NO_COLOR");
-    term.looks[ROLE_STRONG].attributes = term.looks[ROLE_BAD].attributes = term.looks[ROLE_WARNING].attributes = A_BOLD;
+    term.looks[ROLE_STRONG].attributes = term.looks[ROLE_BAD].attributes =
+        term.looks[ROLE_WARNING].attributes = A_BOLD;
     term.looks[ROLE_BAR].attributes = A_REVERSE;
     term.looks[ROLE_ALARM].attributes = A_REVERSE | A_BOLD;
-    if (!(no_color && *no_color) && has_colors() && start_color() == OK && use_default_colors() == OK && COLOR_PAIRS > ROLE_COUNT)
+    if (!(no_color && *no_color) && has_colors() && start_color() == OK && use_default_colors() == OK &&
+        COLOR_PAIRS > ROLE_COUNT)
         define_colours();
 }
 
@@ -157,7 +163,8 @@ bool term_open(struct task *task)
     const char *addressing = term.screen ? tigetstr("cup") : NULL;
     active = term.screen != NULL;
     if (!addressing)
-        return task_fail(task, GPUTRACE_E_IO, "cannot draw on a terminal of type \"%.60s\": set TERM, or use `gputrace summary`",
+        return task_fail(task, GPUTRACE_E_IO,
+                         "cannot draw on a terminal of type \"%.60s\": set TERM, or use `gputrace summary`",
                          getenv("TERM") ? getenv("TERM") : "");
     remember_how_to_restore();
     cbreak();
@@ -255,9 +262,9 @@ static int decode_escape(void)
 static struct event key_event(int code)
 {
     static const int translations[][2] = {
-        {KEY_UP, K_UP},     {KEY_DOWN, K_DOWN},       {KEY_LEFT, K_LEFT},   {KEY_RIGHT, K_RIGHT},
-        {KEY_HOME, K_HOME}, {KEY_PPAGE, K_PAGE_UP},   {KEY_END, K_END},     {KEY_NPAGE, K_PAGE_DOWN},
-        {KEY_DC, K_DELETE}, {KEY_BTAB, K_BACK_TAB},   {KEY_ENTER, K_ENTER}, {KEY_BACKSPACE, K_BACKSPACE},
+        {KEY_UP, K_UP},     {KEY_DOWN, K_DOWN},          {KEY_LEFT, K_LEFT},   {KEY_RIGHT, K_RIGHT},
+        {KEY_HOME, K_HOME}, {KEY_PPAGE, K_PAGE_UP},      {KEY_END, K_END},     {KEY_NPAGE, K_PAGE_DOWN},
+        {KEY_DC, K_DELETE}, {KEY_BTAB, K_BACK_TAB},      {KEY_ENTER, K_ENTER}, {KEY_BACKSPACE, K_BACKSPACE},
         {'\n', K_ENTER},    {CONTROL('H'), K_BACKSPACE},
     };
     if (code == KEY_MOUSE)
@@ -312,7 +319,8 @@ static void show_cell(const struct screen_cell *cell)
     for (size_t i = 0; i < COUNT_OF(cell->code_points); i++)
         characters[i] = (wchar_t)cell->code_points[i];
     cchar_t complex;
-    setcchar(&complex, characters, look.attributes | (cell->flags & CELL_UNDERLINED ? A_UNDERLINE : 0), look.pair, NULL);
+    setcchar(&complex, characters, look.attributes | (cell->flags & CELL_UNDERLINED ? A_UNDERLINE : 0),
+             look.pair, NULL);
     add_wch(&complex);
 }
 

@@ -2,7 +2,8 @@
 
 #include <signal.h>
 
-/* Below this many slots nothing takes long enough to notice, and a frame with no result would only flicker. */
+/* Below this many slots nothing takes long enough to notice, and a frame with no result would only flicker.
+ */
 enum { SMALL_TRACE = 1 << 17 };
 
 static void *work(void *argument)
@@ -51,7 +52,8 @@ static bool start_worker(struct workshop *workshop)
 static void start(struct workshop *workshop, const struct request *request)
 {
     struct trace *const *traces = workshop->stock.traces;
-    bool small = traces[SIDE_B]->position_count < SMALL_TRACE && (!traces[SIDE_A] || traces[SIDE_A]->position_count < SMALL_TRACE);
+    bool small = traces[SIDE_B]->position_count < SMALL_TRACE &&
+                 (!traces[SIDE_A] || traces[SIDE_A]->position_count < SMALL_TRACE);
     struct product *product = workshop->in_hand = product_order(request);
     if (!product) {
         workshop->failure = (gputrace_error){GPUTRACE_E_NOMEM, "out of memory"};
@@ -83,11 +85,13 @@ const struct product *workshop_ask(struct workshop *workshop, const struct reque
 {
     if (workshop->blocked)
         return NULL;
-    if (!is_shelved(workshop, request) && !(workshop->in_hand && requests_equal(&workshop->in_hand->request, request))) {
+    if (!is_shelved(workshop, request) &&
+        !(workshop->in_hand && requests_equal(&workshop->in_hand->request, request))) {
         abandon(workshop);
         start(workshop, request);
     }
-    const struct product *product = is_shelved(workshop, request) ? workshop_latest(workshop, request->stage) : NULL;
+    const struct product *product =
+        is_shelved(workshop, request) ? workshop_latest(workshop, request->stage) : NULL;
     workshop->in_hand_wanted |= !is_shelved(workshop, request);
     workshop->blocked = !product;
     return product;

@@ -29,12 +29,13 @@ typedef struct gputrace_vk_info {
     VkDevice device;
     VkQueue queue; /* the one that runs the kernels; create, collect and reset submit to it */
     uint32_t queue_family;
-    uint32_t max_entries; /* scalar entries in each dispatch; 0 means 1,048,576 */
+    uint32_t max_entries;                             /* scalar entries in each dispatch; 0 means 1,048,576 */
     PFN_vkGetInstanceProcAddr get_instance_proc_addr; /* NULL uses the system's loader */
 } gputrace_vk_info;
 
 /* Fails with GPUTRACE_E_LIMIT if the device cannot bind so large a buffer. On failure *out is NULL. */
-GPUTRACE_API gputrace_status gputrace_vk_create(const gputrace_vk_info *info, gputrace_vk **out, gputrace_error *error);
+GPUTRACE_API gputrace_status gputrace_vk_create(const gputrace_vk_info *info, gputrace_vk **out,
+                                                gputrace_error *error);
 
 /* Work that uses the buffer must have finished. NULL is fine. */
 GPUTRACE_API void gputrace_vk_destroy(gputrace_vk *debug);
@@ -42,9 +43,10 @@ GPUTRACE_API void gputrace_vk_destroy(gputrace_vk *debug);
 /* For a VkWriteDescriptorSet. It stays the same until gputrace_vk_destroy(). */
 GPUTRACE_API const VkDescriptorBufferInfo *gputrace_vk_descriptor(const gputrace_vk *debug);
 
-/* Call it after submitting each dispatch. It waits for the queue's earlier work, appends what was logged to the
- * trace under the name `kernel` (which may be NULL), and clears the buffer. It supplies every barrier. */
-GPUTRACE_API gputrace_status gputrace_vk_collect(gputrace_vk *debug, const char *kernel, gputrace_error *error);
+/* Call it after submitting each dispatch. It waits for the queue's earlier work, appends what was logged to
+ * the trace under the name `kernel` (which may be NULL), and clears the buffer. It supplies every barrier. */
+GPUTRACE_API gputrace_status gputrace_vk_collect(gputrace_vk *debug, const char *kernel,
+                                                 gputrace_error *error);
 
 /* Whether any dispatch collected since the last reset hit a dbg_break. */
 GPUTRACE_API bool gputrace_vk_breakpoint_hit(const gputrace_vk *debug);

@@ -1,10 +1,13 @@
-/* Stands in for run.c where the Vulkan headers are missing, so that everything that reads traces still builds. */
+/* Stands in for run.c where the Vulkan headers are missing, so that everything that reads traces still
+ * builds. */
 #include "gpu/run/run.h"
 
-struct trace *run_kernel(struct task *task, const struct kernel *kernel, struct run_options *options, struct run_report *report)
+struct trace *run_kernel(struct task *task, const struct kernel *kernel, struct run_options *options,
+                         struct run_report *report)
 {
     (void)kernel;
     *report = (struct run_report){.max_entries = options->max_entries, .only_error_offset = SIZE_MAX};
-    task_fail(task, GPUTRACE_E_DEVICE, "no Vulkan device: this gputrace was built without the Vulkan and SPIR-V headers");
+    task_fail(task, GPUTRACE_E_DEVICE,
+              "no Vulkan device: this gputrace was built without the Vulkan and SPIR-V headers");
     return NULL;
 }

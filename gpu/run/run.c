@@ -29,18 +29,25 @@ struct run_buffer *buffer_for(const struct run_options *options, const struct bi
 static bool check_binding(const struct runner *runner, const struct binding *binding)
 {
     const struct run_buffer *given = buffer_for(runner->options, binding);
-    struct brief id = binding->set ? brief("%" PRIu32 ":%" PRIu32, binding->set, binding->number) : brief_unsigned(binding->number);
+    struct brief id = binding->set ? brief("%" PRIu32 ":%" PRIu32, binding->set, binding->number)
+                                   : brief_unsigned(binding->number);
     struct brief name = *binding->name ? brief("%s (%.60s)", id.text, binding->name) : id;
     if (binding->kind == BINDING_OTHER)
         return task_fail(runner->task, GPUTRACE_E_INVALID,
-                         "binding %s is an image, a sampler or an array of buffers; `run` binds only single buffers, so use the host API", name.text);
+                         "binding %s is an image, a sampler or an array of buffers; `run` binds only single "
+                         "buffers, so use the host API",
+                         name.text);
     if (binding->kind == BINDING_DEBUG)
-        return !given || task_fail(runner->task, GPUTRACE_E_INVALID, "binding %s is the debug buffer: leave out --buffer %s", id.text, id.text);
+        return !given || task_fail(runner->task, GPUTRACE_E_INVALID,
+                                   "binding %s is the debug buffer: leave out --buffer %s", id.text, id.text);
     if (!given)
-        return task_fail(runner->task, GPUTRACE_E_INVALID, "the kernel uses binding %s, which is missing: add --buffer %s=FILE or --buffer %s=zeros:BYTES",
-                         name.text, id.text, id.text);
+        return task_fail(
+            runner->task, GPUTRACE_E_INVALID,
+            "the kernel uses binding %s, which is missing: add --buffer %s=FILE or --buffer %s=zeros:BYTES",
+            name.text, id.text, id.text);
     return given->size >= MAX(binding->least_size, 1) ||
-           task_fail(runner->task, GPUTRACE_E_INVALID, "binding %s needs at least %" PRIu64 " bytes, but its buffer has %" PRIu64, name.text,
+           task_fail(runner->task, GPUTRACE_E_INVALID,
+                     "binding %s needs at least %" PRIu64 " bytes, but its buffer has %" PRIu64, name.text,
                      MAX(binding->least_size, 1), given->size);
 }
 
@@ -51,7 +58,9 @@ static bool check_inputs(const struct runner *runner)
         if (!check_binding(runner, &interface->bindings.items[i]))
             return false;
     return runner->options->push_size >= interface->push_size ||
-           task_fail(runner->task, GPUTRACE_E_INVALID, "the kernel has %" PRIu64 " bytes of push constants, but --push gives %zu: list them, as in --push u32:5,f32:0.5",
+           task_fail(runner->task, GPUTRACE_E_INVALID,
+                     "the kernel has %" PRIu64
+                     " bytes of push constants, but --push gives %zu: list them, as in --push u32:5,f32:0.5",
                      interface->push_size, runner->options->push_size);
 }
 
@@ -61,8 +70,8 @@ static bool create_debug_buffer(struct runner *runner)
     const struct filter *only = runner->options->only;
     runner->report->max_entries = MIN(runner->options->max_entries, debug_buffer_limit(link));
     return debug_buffer_create(runner->task, link, runner->report->max_entries, &runner->debug) &&
-           (!only || only_compile(runner->task, only, &runner->kernel->symbols, runner->interface.group_size, runner->debug.header,
-                                  &runner->report->only_error_offset)) &&
+           (!only || only_compile(runner->task, only, &runner->kernel->symbols, runner->interface.group_size,
+                                  runner->debug.header, &runner->report->only_error_offset)) &&
            debug_buffer_clear(runner->task, link, &runner->debug);
 }
 
@@ -95,7 +104,8 @@ static bool read_outputs(struct runner *runner)
     for (size_t i = 0; i < runner->interface.bindings.count && task_running(runner->task); i++) {
         struct run_buffer *given = buffer_for(runner->options, &runner->interface.bindings.items[i]);
         if (given && given->read_back && (given->result = allocate(runner->task, given->size, 1)))
-            buffer_download(runner->task, &runner->device.link, &runner->buffers[i], given->result, given->size);
+            buffer_download(runner->task, &runner->device.link, &runner->buffers[i], given->result,
+                            given->size);
     }
     return task_running(runner->task);
 }
@@ -130,7 +140,8 @@ static bool dispatch_all(struct runner *runner)
     struct run_report *report = runner->report;
     double start = seconds_now();
     task_begin_phase(runner->task, "running", runner->options->repeat);
-    if (!pipeline_create(runner->task, link, &runner->kernel->spirv, &runner->interface, runner->options, runner->buffers, &runner->pipeline))
+    if (!pipeline_create(runner->task, link, &runner->kernel->spirv, &runner->interface, runner->options,
+                         runner->buffers, &runner->pipeline))
         return false;
     for (uint32_t i = 0; i < runner->options->repeat && load_inputs(runner); i++) {
         double before = seconds_now();
@@ -158,15 +169,19 @@ static void release(struct runner *runner)
     free(runner->buffers);
 }
 
-struct trace *run_kernel(struct task *task, const struct kernel *kernel, struct run_options *options, struct run_report *report)
+struct trace *run_kernel(struct task *task, const struct kernel *kernel, struct run_options *options,
+                         struct run_report *report)
 {
     struct runner runner = {.task = task, .kernel = kernel, .options = options, .report = report};
     *report = (struct run_report){.max_entries = options->max_entries, .only_error_offset = SIZE_MAX};
-    if (!spirv_reflect(task, kernel->spirv.bytes, kernel->spirv.size, &options->specialisations, &runner.interface) || !check_inputs(&runner))
+    if (!spirv_reflect(task, kernel->spirv.bytes, kernel->spirv.size, &options->specialisations,
+                       &runner.interface) ||
+        !check_inputs(&runner))
         task_blame(task, kernel->name);
     else if (device_open(task, options->device, options->validate, &runner.interface, &runner.device) &&
-             check_limits(task, &runner.device.link, &runner.interface, options) && create_debug_buffer(&runner) &&
-             create_buffers(&runner) && begin_trace(&runner) && dispatch_all(&runner) && read_outputs(&runner))
+             check_limits(task, &runner.device.link, &runner.interface, options) &&
+             create_debug_buffer(&runner) && create_buffers(&runner) && begin_trace(&runner) &&
+             dispatch_all(&runner) && read_outputs(&runner))
         trace_seal(task, runner.trace);
     release(&runner);
     if (task_running(task))

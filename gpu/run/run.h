@@ -41,4 +41,5 @@ struct run_report {
 };
 
 /* Returns a sealed trace. A failure with GPUTRACE_E_DEVICE is the machine's, not the kernel's. */
-struct trace *run_kernel(struct task *task, const struct kernel *kernel, struct run_options *options, struct run_report *report);
+struct trace *run_kernel(struct task *task, const struct kernel *kernel, struct run_options *options,
+                         struct run_report *report);

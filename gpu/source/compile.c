@@ -24,7 +24,8 @@ static bool scratch_create(struct task *task, struct scratch *scratch)
     const char *base = getenv("TMPDIR");
     snprintf(scratch->folder, sizeof scratch->folder, "%s/gputrace-XXXXXX", base && *base ? base : "/tmp");
     if (!mkdtemp(scratch->folder))
-        return task_fail(task, GPUTRACE_E_IO, "cannot make %s: %s; set TMPDIR", scratch->folder, strerror(errno));
+        return task_fail(task, GPUTRACE_E_IO, "cannot make %s: %s; set TMPDIR", scratch->folder,
+                         strerror(errno));
     for (size_t i = 0; i < SCRATCH_FILES; i++)
         snprintf(scratch->paths[i], sizeof scratch->paths[i], "%s/%s", scratch->folder, names[i]);
     return true;
@@ -47,8 +48,8 @@ static void add_argument(struct task *task, argument_list *arguments, const char
         text_free(&argument);
 }
 
-static bool build_arguments(struct task *task, const char *compiler, const struct compile_options *options, const struct scratch *scratch,
-                            argument_list *arguments)
+static bool build_arguments(struct task *task, const char *compiler, const struct compile_options *options,
+                            const struct scratch *scratch, argument_list *arguments)
 {
     const char *target = options->target_env ? options->target_env : "vulkan1.1";
     add_argument(task, arguments, "", compiler);
@@ -86,10 +87,13 @@ static int run_compiler(char *const arguments[], const char *log)
     return error ? error : status ? -1 : 0;
 }
 
-static int try_compiler(struct task *task, const char *compiler, const struct compile_options *options, const struct scratch *scratch)
+static int try_compiler(struct task *task, const char *compiler, const struct compile_options *options,
+                        const struct scratch *scratch)
 {
     argument_list arguments = {0};
-    int result = build_arguments(task, compiler, options, scratch, &arguments) ? run_compiler(arguments.items, scratch->paths[LOG]) : ENOMEM;
+    int result = build_arguments(task, compiler, options, scratch, &arguments)
+                     ? run_compiler(arguments.items, scratch->paths[LOG])
+                     : ENOMEM;
     for (size_t i = 0; i < arguments.count; i++)
         free(arguments.items[i]);
     free(arguments.items);
@@ -102,14 +106,16 @@ static void add_log(struct kernel *kernel, const struct scratch *scratch, const 
     struct task quiet = {0};
     char *log = read_text_file(&quiet, scratch->paths[LOG]);
     const char *rest = log ? log : "";
-    for (const char *found; (found = strstr(rest, scratch->paths[SOURCE])); rest = found + strlen(scratch->paths[SOURCE]))
+    for (const char *found; (found = strstr(rest, scratch->paths[SOURCE]));
+         rest = found + strlen(scratch->paths[SOURCE]))
         text_format(&kernel->messages, "%.*s%s", (int)(found - rest), rest, path);
     text_add(&kernel->messages, rest);
     free(log);
 }
 
-static bool compile(struct task *task, const char *path, const struct preprocessed *source, const struct compile_options *options,
-                    const struct scratch *scratch, struct kernel *kernel)
+static bool compile(struct task *task, const char *path, const struct preprocessed *source,
+                    const struct compile_options *options, const struct scratch *scratch,
+                    struct kernel *kernel)
 {
     const char *chosen = options->compiler ? options->compiler : getenv("GPUTRACE_COMPILER");
     chosen = chosen && *chosen ? chosen : NULL;
@@ -119,16 +125,22 @@ static bool compile(struct task *task, const char *path, const struct preprocess
     if (result == ENOENT && !chosen)
         result = try_compiler(task, "glslangValidator", options, scratch);
     if (result > 0)
-        return task_fail(task, GPUTRACE_E_DEVICE, "cannot run the GLSL compiler %s (%s): install glslc or glslang-tools, or name one with --compiler",
+        return task_fail(task, GPUTRACE_E_DEVICE,
+                         "cannot run the GLSL compiler %s (%s): install glslc or glslang-tools, or name one "
+                         "with --compiler",
                          chosen ? chosen : "glslc", strerror(result));
     add_log(kernel, scratch, path);
     if (result < 0)
         return task_fail(task, GPUTRACE_E_INVALID, "%s does not compile%s", path,
-                         source->includes_header || !strstr(text_string(&source->code), "dbg") ? "" : ": add #include \"gputrace.glsl\"");
-    return input_open(task, scratch->paths[MODULE], &kernel->spirv) || task_blame(task, "the compiler wrote no SPIR-V");
+                         source->includes_header || !strstr(text_string(&source->code), "dbg")
+                             ? ""
+                             : ": add #include \"gputrace.glsl\"");
+    return input_open(task, scratch->paths[MODULE], &kernel->spirv) ||
+           task_blame(task, "the compiler wrote no SPIR-V");
 }
 
-bool kernel_compile(struct task *task, const char *path, const char *text, const struct compile_options *options, struct kernel *kernel)
+bool kernel_compile(struct task *task, const char *path, const char *text,
+                    const struct compile_options *options, struct kernel *kernel)
 {
     *kernel = (struct kernel){.name = base_name(path)};
     struct preprocessed source;
@@ -160,7 +172,8 @@ static bool load_tags_beside(struct task *task, const char *path, struct symbols
     return task_running(task);
 }
 
-bool kernel_load(struct task *task, const char *path, const struct compile_options *options, struct kernel *kernel)
+bool kernel_load(struct task *task, const char *path, const struct compile_options *options,
+                 struct kernel *kernel)
 {
     *kernel = (struct kernel){.name = base_name(path)};
     struct input input;

@@ -18,8 +18,10 @@ struct kernel {
 };
 
 /* Free the kernel even on failure, after showing its messages. */
-bool kernel_compile(struct task *task, const char *path, const char *text, const struct compile_options *options, struct kernel *kernel);
+bool kernel_compile(struct task *task, const char *path, const char *text,
+                    const struct compile_options *options, struct kernel *kernel);
 
 /* Takes GLSL, or SPIR-V with the names in the .tags.json beside it. */
-bool kernel_load(struct task *task, const char *path, const struct compile_options *options, struct kernel *kernel);
+bool kernel_load(struct task *task, const char *path, const struct compile_options *options,
+                 struct kernel *kernel);
 void kernel_free(struct kernel *kernel);

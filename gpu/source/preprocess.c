@@ -42,7 +42,8 @@ struct file {
     bool has_includes;
 };
 
-static bool expand(struct expander *expander, const struct file *includer, const char *path, const char *text);
+static bool expand(struct expander *expander, const struct file *includer, const char *path,
+                   const char *text);
 
 static uint32_t count_newlines(const char *start, const char *end)
 {
@@ -55,7 +56,8 @@ static uint32_t count_newlines(const char *start, const char *end)
 static void mark_line(struct expander *expander, const char *path, uint32_t line)
 {
     struct text *code = &expander->result->code;
-    text_format(code, "%s#line %" PRIu32, code->length && code->bytes[code->length - 1] != '\n' ? "\n" : "", line);
+    text_format(code, "%s#line %" PRIu32, code->length && code->bytes[code->length - 1] != '\n' ? "\n" : "",
+                line);
     text_add(code, expander->names_files ? " \"" : "");
     for (const char *c = path; expander->names_files && *c; c++)
         text_append(code, *c == '"' || *c == '\\' || (uint8_t)*c < ' ' ? "?" : c, 1);
@@ -64,7 +66,8 @@ static void mark_line(struct expander *expander, const char *path, uint32_t line
 
 static void resume(struct expander *expander, const struct file *file)
 {
-    text_format(&expander->result->code, "\n#undef GPUTRACE_FILE_BASE\n#define GPUTRACE_FILE_BASE %" PRIu32 "\n",
+    text_format(&expander->result->code,
+                "\n#undef GPUTRACE_FILE_BASE\n#define GPUTRACE_FILE_BASE %" PRIu32 "\n",
                 expander->files.items[file->known].base);
     mark_line(expander, file->path, file->line);
 }
@@ -98,7 +101,8 @@ static void copy_line(struct expander *expander, struct file *file)
 
 static void skip_line(struct file *file)
 {
-    for (struct piece piece = {PIECE_BLANK, NULL, NULL}; piece.kind != PIECE_END && piece.kind != PIECE_NEWLINE; file->at = piece.end) {
+    for (struct piece piece = {PIECE_BLANK, NULL, NULL};
+         piece.kind != PIECE_END && piece.kind != PIECE_NEWLINE; file->at = piece.end) {
         piece = piece_at(file->at);
         file->line += count_newlines(piece.start, piece.end);
     }
@@ -110,7 +114,8 @@ static bool is_file(const struct text *path)
     return !path->failed && stat(path->bytes, &status) == 0 && S_ISREG(status.st_mode);
 }
 
-static bool find_include(const struct expander *expander, const struct file *file, struct span name, struct text *path)
+static bool find_include(const struct expander *expander, const struct file *file, struct span name,
+                         struct text *path)
 {
     int folder = name.start[0] == '/' ? 0 : (int)(base_name(file->path) - file->path);
     text_format(path, "%.*s%.*s", folder, file->path, (int)name.length, name.start);
@@ -133,7 +138,8 @@ static void include(struct expander *expander, struct file *file, struct piece o
 {
     char closer = *operand.start == '<' ? '>' : '"';
     bool is_named = operand.kind == PIECE_STRING || piece_is(operand, "<");
-    struct span name = {operand.start + is_named, is_named ? strcspn(operand.start + 1, (char[]){closer, '\n', '\0'}) : 0};
+    struct span name = {operand.start + is_named,
+                        is_named ? strcspn(operand.start + 1, (char[]){closer, '\n', '\0'}) : 0};
     struct text path = {0};
     bool found = name.length > 0 && find_include(expander, file, name, &path);
     bool is_header = strcmp(base_name(text_string(&path)), HEADER_NAME) == 0;
@@ -144,7 +150,8 @@ static void include(struct expander *expander, struct file *file, struct piece o
         copy_line(expander, file);
     } else if (task_running(expander->task)) {
         if (is_header)
-            inline_header(expander, found ? path.bytes : HEADER_NAME, found ? text : find_embedded(HEADER_NAME)->bytes);
+            inline_header(expander, found ? path.bytes : HEADER_NAME,
+                          found ? text : find_embedded(HEADER_NAME)->bytes);
         else
             expand(expander, file, path.bytes, text);
         skip_line(file);
@@ -185,7 +192,8 @@ static void handle_directive(struct expander *expander, struct file *file, struc
     } else {
         copy_line(expander, file);
         /* If the branch just ended was skipped, so was the #line after an include in it. */
-        if (file->has_includes && (piece_is(word, "else") || piece_is(word, "elif") || piece_is(word, "endif")))
+        if (file->has_includes &&
+            (piece_is(word, "else") || piece_is(word, "elif") || piece_is(word, "endif")))
             mark_line(expander, file->path, file->line);
     }
 }
@@ -193,7 +201,8 @@ static void handle_directive(struct expander *expander, struct file *file, struc
 static uint64_t identity_of(const char *path)
 {
     struct stat status;
-    return stat(path, &status) == 0 ? (uint64_t)status.st_ino * 31 + (uint64_t)status.st_dev : string_key(path);
+    return stat(path, &status) == 0 ? (uint64_t)status.st_ino * 31 + (uint64_t)status.st_dev
+                                    : string_key(path);
 }
 
 /* Finds or adds the file's place in the list. */
@@ -205,11 +214,14 @@ static bool register_file(struct expander *expander, struct file *file)
             return true;
 
     bool in_root_folder = strncmp(file->path, expander->root_path, expander->root_folder) == 0;
-    struct source_file source = {(char *)file->path + (in_root_folder ? expander->root_folder : 0), (char *)file->at, expander->next_base,
+    struct source_file source = {(char *)file->path + (in_root_folder ? expander->root_folder : 0),
+                                 (char *)file->at, expander->next_base,
                                  count_newlines(file->at, file->at + strlen(file->at)) + 1};
     expander->next_base += source.lines;
     if (expander->next_base > GPUTRACE_LOCATION_MASK)
-        return task_fail(expander->task, GPUTRACE_E_LIMIT, "%s: a kernel and its includes can have at most %u lines", file->path, GPUTRACE_LOCATION_MASK);
+        return task_fail(expander->task, GPUTRACE_E_LIMIT,
+                         "%s: a kernel and its includes can have at most %u lines", file->path,
+                         GPUTRACE_LOCATION_MASK);
     return LIST_PUSH(expander->task, &expander->files, (struct known_file){identity, source.base, false}) &&
            symbols_add_file(expander->task, &expander->result->symbols, &source);
 }
@@ -225,9 +237,14 @@ static bool would_be_empty(const struct expander *expander, const struct file *f
 
 static bool expand(struct expander *expander, const struct file *includer, const char *path, const char *text)
 {
-    struct file file = {.includer = includer, .path = path, .at = text, .line = 1, .depth = includer ? includer->depth + 1 : 0};
+    struct file file = {.includer = includer,
+                        .path = path,
+                        .at = text,
+                        .line = 1,
+                        .depth = includer ? includer->depth + 1 : 0};
     if (file.depth > MAX_INCLUDE_DEPTH || expander->result->code.length > MAX_OUTPUT_BYTES)
-        return task_fail(expander->task, GPUTRACE_E_LIMIT, "%s: the includes nest too deeply or expand to over 256 MiB", path);
+        return task_fail(expander->task, GPUTRACE_E_LIMIT,
+                         "%s: the includes nest too deeply or expand to over 256 MiB", path);
     if (!register_file(expander, &file) || would_be_empty(expander, &file))
         return task_running(expander->task);
     if (includer)
@@ -242,7 +259,8 @@ static bool expand(struct expander *expander, const struct file *includer, const
     return task_running(expander->task);
 }
 
-bool preprocess(struct task *task, const char *path, const char *text, const string_list *include_dirs, struct preprocessed *result)
+bool preprocess(struct task *task, const char *path, const char *text, const string_list *include_dirs,
+                struct preprocessed *result)
 {
     *result = (struct preprocessed){0};
     struct tagger tagger = {.task = task, .symbols = &result->symbols, .notes = &result->notes};
@@ -250,7 +268,8 @@ bool preprocess(struct task *task, const char *path, const char *text, const str
     /* The first pass only learns which numbers are taken and which macros take tags. */
     for (int pass = 0; pass < 2 && tagger_begin(&tagger); pass++) {
         preprocessed_free(result);
-        struct expander expander = {task, include_dirs, result, tagger, (size_t)(base_name(path) - path), .root_path = path};
+        struct expander expander = {
+            task, include_dirs, result, tagger, (size_t)(base_name(path) - path), .root_path = path};
         expand(&expander, NULL, path, text);
         tagger = expander.tagger;
         free(expander.files.items);

@@ -12,7 +12,8 @@ struct preprocessed {
     bool includes_header;
 };
 
-/* `text` is the file at `path`. Includes are sought beside their includer, then in `include_dirs`; gputrace.glsl
- * is built in. Free the result even on failure. */
-bool preprocess(struct task *task, const char *path, const char *text, const string_list *include_dirs, struct preprocessed *result);
+/* `text` is the file at `path`. Includes are sought beside their includer, then in `include_dirs`;
+ * gputrace.glsl is built in. Free the result even on failure. */
+bool preprocess(struct task *task, const char *path, const char *text, const string_list *include_dirs,
+                struct preprocessed *result);
 void preprocessed_free(struct preprocessed *result);

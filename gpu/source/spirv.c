@@ -9,9 +9,9 @@ enum { HEADER_WORDS = 5, MAX_IDS = 1 << 22, MAX_OPERANDS = 8 };
 /* What is known about one result id. */
 struct id {
     const char *name;
-    uint64_t value;     /* a constant's bits, or a type's size in bytes */
-    uint32_t inner;     /* a pointer's or a variable's type */
-    uint32_t stride;    /* of an array */
+    uint64_t value;                    /* a constant's bits, or a type's size in bytes */
+    uint32_t inner;                    /* a pointer's or a variable's type */
+    uint32_t stride;                   /* of an array */
     uint32_t last_member, last_offset; /* a structure's member with the greatest offset */
     uint32_t set, binding, spec_id;
     SpvOp op;
@@ -45,7 +45,8 @@ static struct id *id_at(const struct reflector *r, uint32_t id)
 
 static const char *string_at(const struct instruction *in, uint32_t operand)
 {
-    bool ends = operand < in->count && memchr(in->words + operand, 0, sizeof(uint32_t) * (in->count - operand));
+    bool ends =
+        operand < in->count && memchr(in->words + operand, 0, sizeof(uint32_t) * (in->count - operand));
     return ends ? (const char *)(in->words + operand) : "";
 }
 
@@ -69,7 +70,8 @@ static void read_decoration(const struct reflector *r, const struct instruction 
 static enum type number_type(bool is_float, uint32_t width, bool is_signed)
 {
     for (enum type type = TYPE_I8; type < TYPE_COUNT; type++)
-        if (type_is_float(type) == is_float && type_infos[type].bits == width && type_infos[type].is_signed == is_signed)
+        if (type_is_float(type) == is_float && type_infos[type].bits == width &&
+            type_infos[type].is_signed == is_signed)
             return type;
     return TYPE_NONE;
 }
@@ -112,7 +114,8 @@ static void specialise(const struct reflector *r, struct id *id, enum type type)
         if (given->id != id->spec_id)
             continue;
         if (!scalar_parse(given->text, type, &given->value))
-            task_fail(r->task, GPUTRACE_E_INVALID, "--spec %" PRIu32 "=%.40s: that constant has type %s", given->id, given->text, type_infos[type].name);
+            task_fail(r->task, GPUTRACE_E_INVALID, "--spec %" PRIu32 "=%.40s: that constant has type %s",
+                      given->id, given->text, type_infos[type].name);
         id->value = given->value.bits;
     }
 }
@@ -166,7 +169,8 @@ static void read_preamble(struct reflector *r, const struct instruction *in)
         memcpy(r->kernel->group_size, in->at + 2, sizeof r->kernel->group_size);
     } else if (in->op == SpvOpExecutionModeId && is_ours && in->at[1] == SpvExecutionModeLocalSizeId) {
         memcpy(r->size_ids, in->at + 2, sizeof r->size_ids);
-    } else if (in->op == SpvOpMemberDecorate && in->at[2] == SpvDecorationOffset && in->at[3] > id->last_offset) {
+    } else if (in->op == SpvOpMemberDecorate && in->at[2] == SpvDecorationOffset &&
+               in->at[3] > id->last_offset) {
         id->last_member = in->at[1];
         id->last_offset = in->at[3];
     }
@@ -197,8 +201,10 @@ static bool read_instructions(struct reflector *r, const uint32_t *words, size_t
     for (size_t at = HEADER_WORDS, length; at < count && task_running(r->task); at += length) {
         length = words[at] >> SpvWordCountShift;
         if (length == 0 || length > count - at)
-            return task_fail(r->task, GPUTRACE_E_CORRUPT, "the SPIR-V is cut short or damaged at byte %zu", 4 * at);
-        struct instruction in = {(SpvOp)(words[at] & SpvOpCodeMask), words + at + 1, (uint32_t)length - 1, {0}};
+            return task_fail(r->task, GPUTRACE_E_CORRUPT, "the SPIR-V is cut short or damaged at byte %zu",
+                             4 * at);
+        struct instruction in = {
+            (SpvOp)(words[at] & SpvOpCodeMask), words + at + 1, (uint32_t)length - 1, {0}};
         memcpy(in.at, in.words, sizeof(uint32_t) * MIN(in.count, MAX_OPERANDS));
         read_instruction(r, &in);
     }
@@ -216,8 +222,9 @@ static bool is_debug_buffer(const struct reflector *r, const struct id *variable
         return starts_with(block, "gputrace_");
     for (uint32_t i = 1; r->has_magic && variable->length_taken && i < r->bound; i++) {
         const struct id *other = &r->ids[i];
-        if (other != variable && other->op == SpvOpVariable && other->used && other->storage == variable->storage &&
-            other->set == variable->set && other->binding == variable->binding)
+        if (other != variable && other->op == SpvOpVariable && other->used &&
+            other->storage == variable->storage && other->set == variable->set &&
+            other->binding == variable->binding)
             return true;
     }
     return false;
@@ -229,7 +236,9 @@ static bool add_binding(const struct reflector *r, const struct id *variable)
     const char *name = variable->name && *variable->name ? variable->name : type->name;
     struct binding binding = {variable->set, variable->binding, BINDING_OTHER, name ? name : "", type->value};
     if (type->op == SpvOpTypeStruct && variable->storage != SpvStorageClassUniformConstant)
-        binding.kind = variable->storage == SpvStorageClassUniform && !type->is_buffer_block ? BINDING_UNIFORM : BINDING_STORAGE;
+        binding.kind = variable->storage == SpvStorageClassUniform && !type->is_buffer_block
+                           ? BINDING_UNIFORM
+                           : BINDING_STORAGE;
     if (binding.kind == BINDING_STORAGE && is_debug_buffer(r, variable))
         binding.kind = BINDING_DEBUG;
 
@@ -237,9 +246,12 @@ static bool add_binding(const struct reflector *r, const struct id *variable)
         struct binding *alias = &r->kernel->bindings.items[i];
         if (alias->set != binding.set || alias->number != binding.number)
             continue;
-        if ((alias->kind == BINDING_DEBUG) != (binding.kind == BINDING_DEBUG) && *alias->name && *binding.name)
+        if ((alias->kind == BINDING_DEBUG) != (binding.kind == BINDING_DEBUG) && *alias->name &&
+            *binding.name)
             return task_fail(r->task, GPUTRACE_E_INVALID,
-                             "the kernel and the debug buffer both use binding %" PRIu32 ": define GPUTRACE_BINDING as a free one", binding.number);
+                             "the kernel and the debug buffer both use binding %" PRIu32
+                             ": define GPUTRACE_BINDING as a free one",
+                             binding.number);
         alias->kind = MAX(alias->kind, binding.kind);
         alias->least_size = MAX(alias->least_size, binding.least_size);
         return true;
@@ -258,25 +270,31 @@ static bool gather(const struct reflector *r)
             kernel->push_size = id_at(r, id->inner)->value;
         else if (id->storage == SpvStorageClassWorkgroup)
             kernel->shared_size += id_at(r, id->inner)->value;
-        else if (id->storage == SpvStorageClassUniform || id->storage == SpvStorageClassUniformConstant || id->storage == SpvStorageClassStorageBuffer)
+        else if (id->storage == SpvStorageClassUniform || id->storage == SpvStorageClassUniformConstant ||
+                 id->storage == SpvStorageClassStorageBuffer)
             add_binding(r, id);
     }
     for (size_t axis = 0; r->size_ids[0] && axis < 3; axis++)
         kernel->group_size[axis] = (uint32_t)id_at(r, r->size_ids[axis])->value;
     for (size_t i = 0; i < r->specialisations->count; i++)
         if (r->specialisations->items[i].value.type == TYPE_NONE)
-            return task_fail(r->task, GPUTRACE_E_INVALID, "--spec: the kernel has no constant with id %" PRIu32, r->specialisations->items[i].id);
+            return task_fail(r->task, GPUTRACE_E_INVALID,
+                             "--spec: the kernel has no constant with id %" PRIu32,
+                             r->specialisations->items[i].id);
     return task_running(r->task);
 }
 
-bool spirv_reflect(struct task *task, const uint8_t *bytes, size_t size, specialisation_list *specialisations, struct kernel_interface *kernel)
+bool spirv_reflect(struct task *task, const uint8_t *bytes, size_t size, specialisation_list *specialisations,
+                   struct kernel_interface *kernel)
 {
     const uint32_t *words = (const uint32_t *)(const void *)bytes;
     *kernel = (struct kernel_interface){0};
-    if (size < sizeof *words * HEADER_WORDS || size % sizeof *words || words[0] != SpvMagicNumber || words[3] == 0 || words[3] > MAX_IDS)
+    if (size < sizeof *words * HEADER_WORDS || size % sizeof *words || words[0] != SpvMagicNumber ||
+        words[3] == 0 || words[3] > MAX_IDS)
         return task_fail(task, GPUTRACE_E_CORRUPT, "not a whole SPIR-V module");
     kernel->version = words[1];
-    struct reflector r = {task, kernel, specialisations, allocate(task, words[3], sizeof *r.ids), .bound = words[3]};
+    struct reflector r = {task, kernel, specialisations, allocate(task, words[3], sizeof *r.ids),
+                          .bound = words[3]};
     bool ok = r.ids && read_instructions(&r, words, size / sizeof *words) && gather(&r);
     free(r.ids);
     return ok;

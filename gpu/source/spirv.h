@@ -32,5 +32,6 @@ struct kernel_interface {
 };
 
 /* The result points into `words`. Free it even on failure. */
-bool spirv_reflect(struct task *task, const uint8_t *bytes, size_t size, specialisation_list *specialisations, struct kernel_interface *kernel);
+bool spirv_reflect(struct task *task, const uint8_t *bytes, size_t size, specialisation_list *specialisations,
+                   struct kernel_interface *kernel);
 void kernel_interface_free(struct kernel_interface *kernel);

@@ -15,8 +15,9 @@ static uint64_t piece_key(struct piece piece)
 bool tagger_begin(struct tagger *tagger)
 {
     static const char *const tag_first[] = {
-        "dbg_printf", "dbg",       "dbg_watch_nan", "dbg_nan", "dbg_watch_range", "dbg_assert", "dbg_check",     "dbg_assert_value",
-        "dbg_break",  "dbg_brk",   "dbg_stats",     "dbg_stat", "dbg_histogram",  "dbg_hist",   "DBG_TAG",
+        "dbg_printf", "dbg",       "dbg_watch_nan",    "dbg_nan",   "dbg_watch_range",
+        "dbg_assert", "dbg_check", "dbg_assert_value", "dbg_break", "dbg_brk",
+        "dbg_stats",  "dbg_stat",  "dbg_histogram",    "dbg_hist",  "DBG_TAG",
     };
     tagger->open_count = tagger->depth = 0;
     tagger->pending = -1;
@@ -34,7 +35,8 @@ void tagger_free(struct tagger *tagger)
 
 static bool is_taken(const struct tagger *tagger, uint32_t number)
 {
-    return map_get(&tagger->symbols->by_number, number) != MAP_ABSENT || map_get(&tagger->reserved, number) != MAP_ABSENT;
+    return map_get(&tagger->symbols->by_number, number) != MAP_ABSENT ||
+           map_get(&tagger->reserved, number) != MAP_ABSENT;
 }
 
 /* The number is a hash of the name, so that kernels preprocessed apart agree on it. */
@@ -52,7 +54,8 @@ static bool number_name(struct tagger *tagger, const char *name, uint32_t *numbe
         *number = FIRST_STRING_TAG + (*number + 1 - FIRST_STRING_TAG) % STRING_TAGS;
     struct brief spare;
     if (*number != hashed)
-        text_format(tagger->notes, "tags \"%s\" and \"%s\" collide at number %" PRIu32 "; \"%s\" gets %" PRIu32 " instead\n",
+        text_format(tagger->notes,
+                    "tags \"%s\" and \"%s\" collide at number %" PRIu32 "; \"%s\" gets %" PRIu32 " instead\n",
                     tag_name(tagger->symbols, hashed, &spare), name, hashed, name, *number);
     return symbols_name_tag(tagger->task, tagger->symbols, *number, name);
 }

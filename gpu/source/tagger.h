@@ -16,7 +16,7 @@ struct tagger {
     struct task *task;
     struct symbols *symbols;
     struct text *notes;
-    struct map calls;    /* from a name to its tag argument: ours, and macros that pass a parameter on to one */
+    struct map calls; /* from a name to its tag argument: ours, and macros that pass a parameter on to one */
     struct map reserved; /* the numbers that the source itself uses as tags */
 
     struct open_call open[MAX_CALL_DEPTH];

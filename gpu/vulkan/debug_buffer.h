@@ -20,8 +20,10 @@ struct harvest {
 uint64_t debug_buffer_limit(const struct link *link);
 
 /* Adjust `header` if need be, then clear the buffer before its first use. */
-bool debug_buffer_create(struct task *task, struct link *link, uint64_t max_entries, struct debug_buffer *debug);
+bool debug_buffer_create(struct task *task, struct link *link, uint64_t max_entries,
+                         struct debug_buffer *debug);
 bool debug_buffer_clear(struct task *task, struct link *link, const struct debug_buffer *debug);
 
 /* Reads the buffer and leaves it cleared. */
-bool debug_buffer_harvest(struct task *task, struct link *link, const struct debug_buffer *debug, struct harvest *harvest);
+bool debug_buffer_harvest(struct task *task, struct link *link, const struct debug_buffer *debug,
+                          struct harvest *harvest);

@@ -7,8 +7,10 @@
 
 enum { MAX_DEVICES = 32, MAX_QUEUE_FAMILIES = 32 };
 
-static VKAPI_ATTR VkBool32 VKAPI_CALL on_validation_error(VkDebugUtilsMessageSeverityFlagBitsEXT severity, VkDebugUtilsMessageTypeFlagsEXT types,
-                                                          const VkDebugUtilsMessengerCallbackDataEXT *data, void *task)
+static VKAPI_ATTR VkBool32 VKAPI_CALL on_validation_error(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
+                                                          VkDebugUtilsMessageTypeFlagsEXT types,
+                                                          const VkDebugUtilsMessengerCallbackDataEXT *data,
+                                                          void *task)
 {
     (void)severity;
     (void)types;
@@ -25,9 +27,12 @@ static bool listen_to_validation(struct task *task, struct device *device, PFN_v
         .pfnUserCallback = on_validation_error,
         .pUserData = task,
     };
-    PFN_vkCreateDebugUtilsMessengerEXT create = (PFN_vkCreateDebugUtilsMessengerEXT)get(device->instance, "vkCreateDebugUtilsMessengerEXT");
-    device->destroy_messenger = (PFN_vkDestroyDebugUtilsMessengerEXT)get(device->instance, "vkDestroyDebugUtilsMessengerEXT");
-    return vk_check(task, "vkCreateDebugUtilsMessengerEXT", create(device->instance, &info, NULL, &device->messenger));
+    PFN_vkCreateDebugUtilsMessengerEXT create =
+        (PFN_vkCreateDebugUtilsMessengerEXT)get(device->instance, "vkCreateDebugUtilsMessengerEXT");
+    device->destroy_messenger =
+        (PFN_vkDestroyDebugUtilsMessengerEXT)get(device->instance, "vkDestroyDebugUtilsMessengerEXT");
+    return vk_check(task, "vkCreateDebugUtilsMessengerEXT",
+                    create(device->instance, &info, NULL, &device->messenger));
 }
 
 static bool create_instance(struct task *task, struct device *device, bool validate)
@@ -38,21 +43,26 @@ static bool create_instance(struct task *task, struct device *device, bool valid
     VkValidationFeaturesEXT barrier_checks = {
         .sType = VK_STRUCTURE_TYPE_VALIDATION_FEATURES_EXT,
         .enabledValidationFeatureCount = 1,
-        .pEnabledValidationFeatures = (VkValidationFeatureEnableEXT[]){VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT},
+        .pEnabledValidationFeatures =
+            (VkValidationFeatureEnableEXT[]){VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT},
     };
     VkInstanceCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
         .pNext = validate ? &barrier_checks : NULL,
-        .pApplicationInfo = &(VkApplicationInfo){VK_STRUCTURE_TYPE_APPLICATION_INFO, .pApplicationName = "gputrace", .apiVersion = VK_API_VERSION_1_3},
+        .pApplicationInfo =
+            &(VkApplicationInfo){VK_STRUCTURE_TYPE_APPLICATION_INFO, .pApplicationName = "gputrace",
+                                 .apiVersion = VK_API_VERSION_1_3},
         .enabledLayerCount = validate,
         .ppEnabledLayerNames = (const char *[]){"VK_LAYER_KHRONOS_validation"},
         .enabledExtensionCount = validate ? 2 : 0,
-        .ppEnabledExtensionNames = (const char *[]){VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME},
+        .ppEnabledExtensionNames =
+            (const char *[]){VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME},
     };
     PFN_vkCreateInstance create = (PFN_vkCreateInstance)get(NULL, "vkCreateInstance");
     if (!vk_check(task, "vkCreateInstance", create(&info, NULL, &device->instance)))
         return task_blame(task, "no Vulkan device");
-    return vk_load_instance(task, &device->link.vk, get, device->instance) && (!validate || listen_to_validation(task, device, get));
+    return vk_load_instance(task, &device->link.vk, get, device->instance) &&
+           (!validate || listen_to_validation(task, device, get));
 }
 
 static bool find_compute_queue(const struct link *link, VkPhysicalDevice physical, uint32_t *family)
@@ -112,8 +122,11 @@ static bool choose_physical_device(struct task *task, struct device *device, con
         }
     }
     if (!*names)
-        return task_fail(task, GPUTRACE_E_DEVICE, "no Vulkan device: install your GPU's driver, or mesa-vulkan-drivers to use the CPU");
-    return best || task_fail(task, GPUTRACE_E_INVALID, "no device matches \"%.60s\". The devices are %s", wanted, names);
+        return task_fail(
+            task, GPUTRACE_E_DEVICE,
+            "no Vulkan device: install your GPU's driver, or mesa-vulkan-drivers to use the CPU");
+    return best || task_fail(task, GPUTRACE_E_INVALID, "no device matches \"%.60s\". The devices are %s",
+                             wanted, names);
 }
 
 static const char *setting(const char *name)
@@ -122,11 +135,13 @@ static const char *setting(const char *name)
     return value && *value ? value : NULL;
 }
 
-bool device_open(struct task *task, const char *wanted, bool validate, const struct kernel_interface *kernel, struct device *device)
+bool device_open(struct task *task, const char *wanted, bool validate, const struct kernel_interface *kernel,
+                 struct device *device)
 {
     *device = (struct device){0};
     validate |= setting("GPUTRACE_VALIDATE") && strcmp(setting("GPUTRACE_VALIDATE"), "0") != 0;
-    return create_instance(task, device, validate) && choose_physical_device(task, device, wanted ? wanted : setting("GPUTRACE_DEVICE")) &&
+    return create_instance(task, device, validate) &&
+           choose_physical_device(task, device, wanted ? wanted : setting("GPUTRACE_DEVICE")) &&
            create_logical_device(task, &device->link, kernel) && link_open(task, &device->link);
 }
 

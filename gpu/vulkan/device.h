@@ -13,7 +13,8 @@ struct device {
 
 /* `wanted` is a number or part of a name; NULL goes by GPUTRACE_DEVICE, then prefers a real GPU. Enables what
  * the kernel needs, or says what the device lacks. Close the device even on failure. */
-bool device_open(struct task *task, const char *wanted, bool validate, const struct kernel_interface *kernel, struct device *device);
+bool device_open(struct task *task, const char *wanted, bool validate, const struct kernel_interface *kernel,
+                 struct device *device);
 void device_close(struct device *device);
 
 /* features.c: makes link->device and link->queue. */

@@ -1,4 +1,5 @@
-/* Turns on every feature that the device offers, so that a kernel runs here if it can run on the device at all. */
+/* Turns on every feature that the device offers, so that a kernel runs here if it can run on the device at
+ * all. */
 #include "gpu/vulkan/device.h"
 #include "trace/base/memory.h"
 
@@ -57,35 +58,43 @@ static void ask_for_features(struct features *f, uint32_t version)
     enable_if_offered(f, "VK_KHR_portability_subset");
 }
 
-static bool check_capabilities(struct task *task, const struct link *link, const struct features *f, const struct kernel_interface *kernel)
+static bool check_capabilities(struct task *task, const struct link *link, const struct features *f,
+                               const struct kernel_interface *kernel)
 {
     const struct {
         SpvCapability capability;
         const char *name;
         VkBool32 present;
     } needs[] = {
-        {SpvCapabilityFloat16, "16-bit floats (shaderFloat16)", f->v12.shaderFloat16 | f->float16.shaderFloat16},
+        {SpvCapabilityFloat16, "16-bit floats (shaderFloat16)",
+         f->v12.shaderFloat16 | f->float16.shaderFloat16},
         {SpvCapabilityInt8, "8-bit integers (shaderInt8)", f->v12.shaderInt8 | f->float16.shaderInt8},
         {SpvCapabilityFloat64, "doubles (shaderFloat64)", f->core.features.shaderFloat64},
         {SpvCapabilityInt64, "64-bit integers (shaderInt64)", f->core.features.shaderInt64},
         {SpvCapabilityInt16, "16-bit integers (shaderInt16)", f->core.features.shaderInt16},
-        {SpvCapabilityInt64Atomics, "64-bit atomics", f->v12.shaderBufferInt64Atomics | f->v12.shaderSharedInt64Atomics},
-        {SpvCapabilityShaderClockKHR, "a shader clock", f->clock.shaderSubgroupClock | f->clock.shaderDeviceClock},
-        {SpvCapabilityAtomicFloat32AddEXT, "float atomics", f->atomic_float.shaderBufferFloat32AtomicAdd | f->atomic_float.shaderSharedFloat32AtomicAdd},
+        {SpvCapabilityInt64Atomics, "64-bit atomics",
+         f->v12.shaderBufferInt64Atomics | f->v12.shaderSharedInt64Atomics},
+        {SpvCapabilityShaderClockKHR, "a shader clock",
+         f->clock.shaderSubgroupClock | f->clock.shaderDeviceClock},
+        {SpvCapabilityAtomicFloat32AddEXT, "float atomics",
+         f->atomic_float.shaderBufferFloat32AtomicAdd | f->atomic_float.shaderSharedFloat32AtomicAdd},
     };
     for (size_t i = 0; i < kernel->capabilities.count; i++)
         for (size_t n = 0; n < COUNT_OF(needs); n++)
             if (kernel->capabilities.items[i] == needs[n].capability && !needs[n].present)
-                return task_fail(task, GPUTRACE_E_LIMIT, "the kernel needs %s, which %s lacks: try another --device",
-                                 needs[n].name, link->properties.deviceName);
+                return task_fail(task, GPUTRACE_E_LIMIT,
+                                 "the kernel needs %s, which %s lacks: try another --device", needs[n].name,
+                                 link->properties.deviceName);
     return true;
 }
 
 static bool list_extensions(struct task *task, const struct link *link, struct features *f)
 {
-    return VK_TRY(task, &link->vk, EnumerateDeviceExtensionProperties, link->physical, NULL, &f->offered_count, NULL) &&
+    return VK_TRY(task, &link->vk, EnumerateDeviceExtensionProperties, link->physical, NULL,
+                  &f->offered_count, NULL) &&
            (f->offered = allocate(task, f->offered_count, sizeof *f->offered)) &&
-           VK_TRY(task, &link->vk, EnumerateDeviceExtensionProperties, link->physical, NULL, &f->offered_count, f->offered);
+           VK_TRY(task, &link->vk, EnumerateDeviceExtensionProperties, link->physical, NULL,
+                  &f->offered_count, f->offered);
 }
 
 bool create_logical_device(struct task *task, struct link *link, const struct kernel_interface *kernel)
@@ -96,7 +105,8 @@ bool create_logical_device(struct task *task, struct link *link, const struct ke
         link->vk.GetPhysicalDeviceFeatures2(link->physical, &features.core);
     }
     free(features.offered);
-    VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, NULL, 0, link->queue_family, 1, (float[]){1}};
+    VkDeviceQueueCreateInfo queue = {
+        VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, NULL, 0, link->queue_family, 1, (float[]){1}};
     VkDeviceCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
         .pNext = &features.core,
@@ -106,7 +116,8 @@ bool create_logical_device(struct task *task, struct link *link, const struct ke
         .ppEnabledExtensionNames = features.extensions,
     };
     if (!task_running(task) || !check_capabilities(task, link, &features, kernel) ||
-        !VK_TRY(task, &link->vk, CreateDevice, link->physical, &info, NULL, &link->device) || !vk_load_device(task, &link->vk, link->device))
+        !VK_TRY(task, &link->vk, CreateDevice, link->physical, &info, NULL, &link->device) ||
+        !vk_load_device(task, &link->vk, link->device))
         return false;
     link->vk.GetDeviceQueue(link->device, link->queue_family, 0, &link->queue);
     return true;

@@ -20,13 +20,15 @@ PFN_vkGetInstanceProcAddr vk_open_loader(struct task *task)
 static PFN_vkVoidFunction require(struct task *task, const char *name, PFN_vkVoidFunction function)
 {
     if (!function)
-        task_fail(task, GPUTRACE_E_DEVICE, "%s is missing: gputrace needs an instance made for Vulkan 1.1", name);
+        task_fail(task, GPUTRACE_E_DEVICE, "%s is missing: gputrace needs an instance made for Vulkan 1.1",
+                  name);
     return function;
 }
 
 #define LOAD(name) vk->name = (PFN_vk##name)require(task, "vk" #name, get(owner, "vk" #name));
 
-bool vk_load_instance(struct task *task, struct vk_functions *vk, PFN_vkGetInstanceProcAddr get, VkInstance instance)
+bool vk_load_instance(struct task *task, struct vk_functions *vk, PFN_vkGetInstanceProcAddr get,
+                      VkInstance instance)
 {
     VkInstance owner = instance;
     INSTANCE_FUNCTIONS(LOAD)
@@ -48,8 +50,10 @@ static const char *explain_result(VkResult result)
     case VK_ERROR_OUT_OF_DEVICE_MEMORY: return "out of device memory; use smaller buffers or fewer entries";
     case VK_ERROR_DEVICE_LOST: return "the device was lost; the kernel may have hung or accessed bad memory";
     case VK_ERROR_INITIALIZATION_FAILED: return "the driver could not start";
-    case VK_ERROR_INCOMPATIBLE_DRIVER: return "no driver is installed; mesa-vulkan-drivers has one for the CPU";
-    case VK_ERROR_LAYER_NOT_PRESENT: return "a layer is not installed; validation needs vulkan-validationlayers";
+    case VK_ERROR_INCOMPATIBLE_DRIVER:
+        return "no driver is installed; mesa-vulkan-drivers has one for the CPU";
+    case VK_ERROR_LAYER_NOT_PRESENT:
+        return "a layer is not installed; validation needs vulkan-validationlayers";
     case VK_ERROR_EXTENSION_NOT_PRESENT: return "an extension is missing";
     case VK_ERROR_FEATURE_NOT_PRESENT: return "a feature is missing";
     default: return "the driver refused";
@@ -58,6 +62,6 @@ static const char *explain_result(VkResult result)
 
 bool vk_check(struct task *task, const char *call, VkResult result)
 {
-    return result == VK_SUCCESS ||
-           task_fail(task, GPUTRACE_E_DEVICE, "%s: %s (VkResult %d)", call, explain_result(result), (int)result);
+    return result == VK_SUCCESS || task_fail(task, GPUTRACE_E_DEVICE, "%s: %s (VkResult %d)", call,
+                                             explain_result(result), (int)result);
 }

@@ -34,7 +34,8 @@ struct vk_functions {
 
 /* The loader stays loaded, since drivers do not all survive being unloaded. */
 PFN_vkGetInstanceProcAddr vk_open_loader(struct task *task);
-bool vk_load_instance(struct task *task, struct vk_functions *vk, PFN_vkGetInstanceProcAddr get, VkInstance instance);
+bool vk_load_instance(struct task *task, struct vk_functions *vk, PFN_vkGetInstanceProcAddr get,
+                      VkInstance instance);
 bool vk_load_device(struct task *task, struct vk_functions *vk, VkDevice device);
 
 bool vk_check(struct task *task, const char *call, VkResult result);

@@ -18,27 +18,37 @@ static bool check_info(struct task *task, const gputrace_vk_info *info)
     if (!info || info->struct_size < sizeof *info)
         return task_fail(task, GPUTRACE_E_INVALID, "set struct_size to sizeof(gputrace_vk_info)");
     if (!all_zero((const uint8_t *)(info + 1), info->struct_size - sizeof *info))
-        return task_fail(task, GPUTRACE_E_VERSION, "gputrace_vk_info sets fields of a later release: upgrade the library");
+        return task_fail(task, GPUTRACE_E_VERSION,
+                         "gputrace_vk_info sets fields of a later release: upgrade the library");
     return (info->instance && info->physical_device && info->device && info->queue) ||
-           task_fail(task, GPUTRACE_E_INVALID, "gputrace_vk_info needs instance, physical_device, device and queue");
+           task_fail(task, GPUTRACE_E_INVALID,
+                     "gputrace_vk_info needs instance, physical_device, device and queue");
 }
 
 static bool adopt_device(struct task *task, const gputrace_vk_info *info, struct link *link)
 {
-    PFN_vkGetInstanceProcAddr get = info->get_instance_proc_addr ? info->get_instance_proc_addr : vk_open_loader(task);
-    *link = (struct link){.physical = info->physical_device, .device = info->device, .queue = info->queue, .queue_family = info->queue_family};
-    return get && vk_load_instance(task, &link->vk, get, info->instance) && vk_load_device(task, &link->vk, info->device) &&
-           link_open(task, link);
+    PFN_vkGetInstanceProcAddr get =
+        info->get_instance_proc_addr ? info->get_instance_proc_addr : vk_open_loader(task);
+    *link = (struct link){.physical = info->physical_device,
+                          .device = info->device,
+                          .queue = info->queue,
+                          .queue_family = info->queue_family};
+    return get && vk_load_instance(task, &link->vk, get, info->instance) &&
+           vk_load_device(task, &link->vk, info->device) && link_open(task, link);
 }
 
 gputrace_status gputrace_vk_create(const gputrace_vk_info *info, gputrace_vk **out, gputrace_error *error)
 {
     struct task task = {0};
     gputrace_vk *debug = check_info(&task, info) ? allocate(&task, 1, sizeof *debug) : NULL;
-    bool ready = debug && adopt_device(&task, info, &debug->link) &&
-                 debug_buffer_create(&task, &debug->link, info->max_entries ? info->max_entries : DEFAULT_ENTRIES, &debug->buffer) &&
-                 debug_buffer_clear(&task, &debug->link, &debug->buffer);
-    gputrace_status status = ready ? gputrace_trace_create(debug->link.properties.deviceName, &debug->trace, error) : task_finish(&task, error);
+    bool ready =
+        debug && adopt_device(&task, info, &debug->link) &&
+        debug_buffer_create(&task, &debug->link, info->max_entries ? info->max_entries : DEFAULT_ENTRIES,
+                            &debug->buffer) &&
+        debug_buffer_clear(&task, &debug->link, &debug->buffer);
+    gputrace_status status =
+        ready ? gputrace_trace_create(debug->link.properties.deviceName, &debug->trace, error)
+              : task_finish(&task, error);
     if (ready && status == GPUTRACE_OK) {
         debug->descriptor = (VkDescriptorBufferInfo){debug->buffer.gpu.buffer, 0, debug->buffer.gpu.size};
     } else {
@@ -69,7 +79,8 @@ gputrace_status gputrace_vk_collect(gputrace_vk *debug, const char *kernel, gput
     struct task task = {0};
     struct harvest harvest;
     gputrace_status status = debug_buffer_harvest(&task, &debug->link, &debug->buffer, &harvest)
-                                 ? gputrace_trace_add(debug->trace, harvest.bytes, harvest.size, kernel, debug->link.subgroup_size, error)
+                                 ? gputrace_trace_add(debug->trace, harvest.bytes, harvest.size, kernel,
+                                                      debug->link.subgroup_size, error)
                                  : task_finish(&task, error);
     debug->hit_breakpoint |= harvest.hit_breakpoint;
     free(harvest.bytes);

@@ -5,9 +5,11 @@ enum { STAGING_BYTES = 8 << 20 };
 /* Staging memory is read by the CPU, so it should be cached, and not a window onto video memory. */
 static int memory_score(VkMemoryPropertyFlags flags, bool for_staging)
 {
-    const VkMemoryPropertyFlags ordinary = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT | VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT |
-                                           VK_MEMORY_PROPERTY_HOST_COHERENT_BIT | VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
-    bool local = flags & VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, visible = flags & VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT;
+    const VkMemoryPropertyFlags ordinary =
+        VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT | VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT |
+        VK_MEMORY_PROPERTY_HOST_COHERENT_BIT | VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
+    bool local = flags & VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT,
+         visible = flags & VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT;
     bool cached = flags & VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
     if (flags & ~ordinary || (for_staging && !visible))
         return 0;
@@ -27,7 +29,8 @@ int choose_memory_type(const VkPhysicalDeviceMemoryProperties *memory, uint32_t 
     return best;
 }
 
-static bool create_buffer(struct task *task, struct link *link, VkDeviceSize size, bool for_staging, struct gpu_buffer *buffer)
+static bool create_buffer(struct task *task, struct link *link, VkDeviceSize size, bool for_staging,
+                          struct gpu_buffer *buffer)
 {
     VkBufferCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
@@ -42,8 +45,10 @@ static bool create_buffer(struct task *task, struct link *link, VkDeviceSize siz
     link->vk.GetBufferMemoryRequirements(link->device, buffer->buffer, &needs);
     int type = choose_memory_type(&link->memory, needs.memoryTypeBits, for_staging);
     if (type < 0)
-        return task_fail(task, GPUTRACE_E_DEVICE, "the device has no memory type for a %s buffer", for_staging ? "staging" : "storage");
-    VkMemoryAllocateInfo allocation = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, NULL, needs.size, (uint32_t)type};
+        return task_fail(task, GPUTRACE_E_DEVICE, "the device has no memory type for a %s buffer",
+                         for_staging ? "staging" : "storage");
+    VkMemoryAllocateInfo allocation = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, NULL, needs.size,
+                                       (uint32_t)type};
     return VK_TRY(task, &link->vk, AllocateMemory, link->device, &allocation, NULL, &buffer->memory) &&
            VK_TRY(task, &link->vk, BindBufferMemory, link->device, buffer->buffer, buffer->memory, 0);
 }
@@ -64,8 +69,10 @@ void buffer_destroy(struct link *link, struct gpu_buffer *buffer)
 
 static void read_properties(struct link *link)
 {
-    VkPhysicalDeviceSubgroupProperties subgroup = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES};
-    VkPhysicalDeviceProperties2 properties = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &subgroup};
+    VkPhysicalDeviceSubgroupProperties subgroup = {.sType =
+                                                       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES};
+    VkPhysicalDeviceProperties2 properties = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                              .pNext = &subgroup};
     link->vk.GetPhysicalDeviceProperties2(link->physical, &properties);
     link->vk.GetPhysicalDeviceMemoryProperties(link->physical, &link->memory);
     link->properties = properties.properties;
@@ -76,15 +83,18 @@ bool link_open(struct task *task, struct link *link)
 {
     const struct vk_functions *vk = &link->vk;
     read_properties(link);
-    VkCommandPoolCreateInfo pool = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, NULL, VK_COMMAND_POOL_CREATE_TRANSIENT_BIT, link->queue_family};
+    VkCommandPoolCreateInfo pool = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, NULL,
+                                    VK_COMMAND_POOL_CREATE_TRANSIENT_BIT, link->queue_family};
     if (!VK_TRY(task, vk, CreateCommandPool, link->device, &pool, NULL, &link->pool))
         return false;
-    VkCommandBufferAllocateInfo commands = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL, link->pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
+    VkCommandBufferAllocateInfo commands = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL, link->pool,
+                                            VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
     VkFenceCreateInfo fence = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
     return VK_TRY(task, vk, AllocateCommandBuffers, link->device, &commands, &link->commands) &&
            VK_TRY(task, vk, CreateFence, link->device, &fence, NULL, &link->fence) &&
            create_buffer(task, link, STAGING_BYTES, true, &link->staging) &&
-           VK_TRY(task, vk, MapMemory, link->device, link->staging.memory, 0, VK_WHOLE_SIZE, 0, &link->staged);
+           VK_TRY(task, vk, MapMemory, link->device, link->staging.memory, 0, VK_WHOLE_SIZE, 0,
+                  &link->staged);
 }
 
 void link_close(struct link *link)
@@ -104,12 +114,14 @@ static void full_barrier(const struct link *link)
         .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT | VK_ACCESS_HOST_READ_BIT,
     };
     link->vk.CmdPipelineBarrier(link->commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
-                                VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &barrier, 0, NULL, 0, NULL);
+                                VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1,
+                                &barrier, 0, NULL, 0, NULL);
 }
 
 bool link_begin(struct task *task, struct link *link)
 {
-    VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT, NULL};
+    VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL,
+                                      VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT, NULL};
     if (!VK_TRY(task, &link->vk, ResetCommandPool, link->device, link->pool, 0) ||
         !VK_TRY(task, &link->vk, BeginCommandBuffer, link->commands, &begin))
         return false;
@@ -120,9 +132,11 @@ bool link_begin(struct task *task, struct link *link)
 bool link_submit(struct task *task, struct link *link)
 {
     const struct vk_functions *vk = &link->vk;
-    VkSubmitInfo submit = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &link->commands};
+    VkSubmitInfo submit = {
+        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &link->commands};
     full_barrier(link);
-    return VK_TRY(task, vk, EndCommandBuffer, link->commands) && VK_TRY(task, vk, ResetFences, link->device, 1, &link->fence) &&
+    return VK_TRY(task, vk, EndCommandBuffer, link->commands) &&
+           VK_TRY(task, vk, ResetFences, link->device, 1, &link->fence) &&
            VK_TRY(task, vk, QueueSubmit, link->queue, 1, &submit, link->fence) &&
            VK_TRY(task, vk, WaitForFences, link->device, 1, &link->fence, VK_TRUE, UINT64_MAX);
 }
@@ -146,10 +160,12 @@ static bool copy(struct task *task, struct link *link, VkBuffer from, VkBuffer t
 /* Flushing and invalidating are needed if the memory is not coherent, and harmless if it is. */
 static VkMappedMemoryRange staging_range(const struct link *link)
 {
-    return (VkMappedMemoryRange){VK_STRUCTURE_TYPE_MAPPED_MEMORY_RANGE, NULL, link->staging.memory, 0, VK_WHOLE_SIZE};
+    return (VkMappedMemoryRange){VK_STRUCTURE_TYPE_MAPPED_MEMORY_RANGE, NULL, link->staging.memory, 0,
+                                 VK_WHOLE_SIZE};
 }
 
-bool buffer_upload(struct task *task, struct link *link, const struct gpu_buffer *buffer, const void *bytes, size_t size)
+bool buffer_upload(struct task *task, struct link *link, const struct gpu_buffer *buffer, const void *bytes,
+                   size_t size)
 {
     VkMappedMemoryRange range = staging_range(link);
     for (size_t at = 0; at < size; at += STAGING_BYTES) {
@@ -162,7 +178,8 @@ bool buffer_upload(struct task *task, struct link *link, const struct gpu_buffer
     return true;
 }
 
-bool buffer_download(struct task *task, struct link *link, const struct gpu_buffer *buffer, void *bytes, size_t size)
+bool buffer_download(struct task *task, struct link *link, const struct gpu_buffer *buffer, void *bytes,
+                     size_t size)
 {
     VkMappedMemoryRange range = staging_range(link);
     for (size_t at = 0; at < size; at += STAGING_BYTES) {

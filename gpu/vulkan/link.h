@@ -1,8 +1,8 @@
 /* A way to move data to and from a device through one of its queues.
  *
- * Buffers are device-local and every transfer is staged, on every device. The one path is then the path that a
- * discrete GPU needs, and tests on a CPU device exercise it. Each submission is fenced on both sides by a full
- * barrier and waited for: this is a debugger, so simplicity is worth more than overlap. */
+ * Buffers are device-local and every transfer is staged, on every device. The one path is then the path that
+ * a discrete GPU needs, and tests on a CPU device exercise it. Each submission is fenced on both sides by a
+ * full barrier and waited for: this is a debugger, so simplicity is worth more than overlap. */
 #pragma once
 
 #include "gpu/vulkan/functions.h"
@@ -41,8 +41,10 @@ bool link_submit(struct task *task, struct link *link);
 bool buffer_create(struct task *task, struct link *link, VkDeviceSize size, struct gpu_buffer *buffer);
 void buffer_destroy(struct link *link, struct gpu_buffer *buffer);
 bool buffer_fill(struct task *task, struct link *link, const struct gpu_buffer *buffer, uint32_t word);
-bool buffer_upload(struct task *task, struct link *link, const struct gpu_buffer *buffer, const void *bytes, size_t size);
-bool buffer_download(struct task *task, struct link *link, const struct gpu_buffer *buffer, void *bytes, size_t size);
+bool buffer_upload(struct task *task, struct link *link, const struct gpu_buffer *buffer, const void *bytes,
+                   size_t size);
+bool buffer_download(struct task *task, struct link *link, const struct gpu_buffer *buffer, void *bytes,
+                     size_t size);
 
 /* The best of the `allowed` types, or -1. */
 int choose_memory_type(const VkPhysicalDeviceMemoryProperties *memory, uint32_t allowed, bool for_staging);

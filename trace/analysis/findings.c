@@ -21,8 +21,8 @@ static uint64_t finding_key(enum kind kind, uint64_t tag_key, struct source_line
     return tag_key + 31 * file_key + ((uint64_t)source.line << 4 | kind) * UINT64_C(0x9E3779B97F4A7C15);
 }
 
-static struct finding *find_or_add(struct task *task, struct collection *collection, uint64_t key, enum kind kind,
-                                   const char *tag, struct source_line source)
+static struct finding *find_or_add(struct task *task, struct collection *collection, uint64_t key,
+                                   enum kind kind, const char *tag, struct source_line source)
 {
     uint32_t at = map_get(&collection->by_key, key);
     if (at != MAP_ABSENT)
@@ -31,18 +31,21 @@ static struct finding *find_or_add(struct task *task, struct collection *collect
         fail_too_many_tags(task);
         return NULL;
     }
-    struct finding finding = {.key = key, .kind = kind, .source = source, .first = {.position = NO_POSITION, .thread = NO_THREAD}};
+    struct finding finding = {
+        .key = key, .kind = kind, .source = source, .first = {.position = NO_POSITION, .thread = NO_THREAD}};
     if (!LIST_PUSH(task, &collection->list, finding))
         return NULL;
     struct finding *added = LIST_LAST(&collection->list);
     added->tag = copy_string(task, tag);
-    return added->tag && map_put(task, &collection->by_key, key, (uint32_t)collection->list.count - 1) ? added : NULL;
+    return added->tag && map_put(task, &collection->by_key, key, (uint32_t)collection->list.count - 1) ? added
+                                                                                                       : NULL;
 }
 
 /* Hits come in order of dispatch and thread, so only an earlier step can displace the first. */
 static void offer_first(struct finding *finding, const struct entry *entry, uint64_t step)
 {
-    if (finding->first.position == NO_POSITION || (entry->dispatch == finding->first.dispatch && step < finding->step)) {
+    if (finding->first.position == NO_POSITION ||
+        (entry->dispatch == finding->first.dispatch && step < finding->step)) {
         finding->first = *entry;
         finding->step = step;
     }
@@ -53,7 +56,8 @@ static void offer_sample(struct finding *finding, const struct value *value)
     if (value->count == 0 || finding->sample_count == FINDING_SAMPLES)
         return;
     for (unsigned i = 0; i < finding->sample_count; i++)
-        if (finding->samples[i].type == value->type && memcmp(finding->samples[i].bits, value->bits, sizeof value->bits) == 0)
+        if (finding->samples[i].type == value->type &&
+            memcmp(finding->samples[i].bits, value->bits, sizeof value->bits) == 0)
             return;
     finding->samples[finding->sample_count++] = *value;
 }
@@ -66,8 +70,8 @@ static void collect_part(void *context, struct walk *walk, size_t part)
         const struct known_tag *tag = &walk->tags.tags.items[walk->tag];
         enum kind kind = finding_kind(entry);
         struct source_line source = entry_source(entry);
-        struct finding *finding =
-            find_or_add(collector->task, &collector->parts[part], finding_key(kind, tag->key, source), kind, tag->name, source);
+        struct finding *finding = find_or_add(collector->task, &collector->parts[part],
+                                              finding_key(kind, tag->key, source), kind, tag->name, source);
         if (!finding || !affected_add(collector->task, &finding->affected, entry->dispatch, entry->thread))
             return;
         finding->count++;
@@ -96,10 +100,12 @@ static void merge_later_part(struct task *task, struct collection *into, const s
 
 static void add_history(const struct index *index, struct finding *finding)
 {
-    uint32_t row = index_row_of(index, finding->first.position), earlier = row - index_thread_rows(index, row).first;
+    uint32_t row = index_row_of(index, finding->first.position),
+             earlier = row - index_thread_rows(index, row).first;
     finding->history_count = MIN(earlier, FINDING_HISTORY);
     finding->history_cut = earlier > FINDING_HISTORY;
-    memcpy(finding->history, index->positions + row - finding->history_count, finding->history_count * sizeof(uint32_t));
+    memcpy(finding->history, index->positions + row - finding->history_count,
+           finding->history_count * sizeof(uint32_t));
 }
 
 static bool was_kept(const struct finding *finding, const struct dispatch *dispatch, uint64_t thread)
@@ -110,19 +116,22 @@ static bool was_kept(const struct finding *finding, const struct dispatch *dispa
     return false;
 }
 
-static void add_lost_hits(struct task *task, struct collection *collection, const struct dispatch *dispatch, const struct loss *loss)
+static void add_lost_hits(struct task *task, struct collection *collection, const struct dispatch *dispatch,
+                          const struct loss *loss)
 {
     struct brief spare;
     const char *tag = tag_name(dispatch->symbols, loss->tag, &spare);
     struct source_line source = symbols_locate(dispatch->symbols, loss->location);
-    struct finding *finding = find_or_add(task, collection, finding_key(loss->kind, string_key(tag), source), loss->kind, tag, source);
+    struct finding *finding = find_or_add(task, collection, finding_key(loss->kind, string_key(tag), source),
+                                          loss->kind, tag, source);
     if (!finding || (loss->flags & LOSS_UNSURE && was_kept(finding, dispatch, loss->thread)))
         return;
     finding->count = add_saturating(finding->count, loss->count);
     finding->lost = add_saturating(finding->lost, loss->count);
     if (finding->first.dispatch)
         return;
-    finding->first = (struct entry){.dispatch = dispatch, .thread = loss->thread, .position = NO_POSITION, .tag = loss->tag};
+    finding->first = (struct entry){
+        .dispatch = dispatch, .thread = loss->thread, .position = NO_POSITION, .tag = loss->tag};
     finding->step = UINT64_MAX;
     if (loss->thread != NO_THREAD)
         affected_add(task, &finding->affected, dispatch, loss->thread);
@@ -164,7 +173,8 @@ static void collect_kept_hits(struct collector *collector, struct trace *trace)
     index_free(&index);
 }
 
-bool collect_findings(struct task *task, const struct scope *scope, const uint64_t *hits, finding_list *findings)
+bool collect_findings(struct task *task, const struct scope *scope, const uint64_t *hits,
+                      finding_list *findings)
 {
     struct collector collector = {.task = task, .hits = hits};
     if (selection_count(scope->trace, hits) > 0)

@@ -7,9 +7,9 @@ typedef LIST(uint32_t) run_starts;
 
 static bool continues(const struct entry *first, uint32_t length, const struct entry *next)
 {
-    return first->dispatch == next->dispatch && first->thread + length == next->thread && first->kind == next->kind &&
-           first->location == next->location && first->value.type == next->value.type &&
-           first->value.count == next->value.count &&
+    return first->dispatch == next->dispatch && first->thread + length == next->thread &&
+           first->kind == next->kind && first->location == next->location &&
+           first->value.type == next->value.type && first->value.count == next->value.count &&
            memcmp(first->value.bits, next->value.bits, sizeof next->value.bits) == 0;
 }
 

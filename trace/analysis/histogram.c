@@ -2,9 +2,11 @@
 
 #include <math.h>
 
-static bool lay_out(struct task *task, struct histogram *histogram, size_t bins, double lo, double hi, bool logarithmic)
+static bool lay_out(struct task *task, struct histogram *histogram, size_t bins, double lo, double hi,
+                    bool logarithmic)
 {
-    *histogram = (struct histogram){bins, allocate(task, bins + 1, sizeof(double)), allocate(task, bins, sizeof(uint64_t)), .nan = 0};
+    *histogram = (struct histogram){bins, allocate(task, bins + 1, sizeof(double)),
+                                    allocate(task, bins, sizeof(uint64_t)), .nan = 0};
     if (!histogram->edges || !histogram->bins)
         return false;
     double half_step = (hi / 2 - lo / 2) / (double)bins; /* halved, since hi - lo may overflow */
@@ -67,13 +69,19 @@ static double least_positive(struct task *task, struct scan *scan, double hi)
     return hi;
 }
 
-bool histogram_of_entries(struct task *task, struct trace *trace, const uint64_t *selection, const struct tag_summary *tag,
-                          const struct histogram_options *options, struct histogram *histogram)
+bool histogram_of_entries(struct task *task, struct trace *trace, const uint64_t *selection,
+                          const struct tag_summary *tag, const struct histogram_options *options,
+                          struct histogram *histogram)
 {
     struct binner binner = {.histogram = histogram, .stride = round_up(options->bins + 3, 8)};
-    struct scan scan = {.trace = trace, .selection = selection, .phase = "binning", .context = &binner, .visit = bin_block};
-    double lo = options->has_range ? options->lo : tag->entries.finite ? scalar_to_double(tag->entries.min) : 0;
-    double hi = options->has_range ? options->hi : tag->entries.finite ? scalar_to_double(tag->entries.max) : 0;
+    struct scan scan = {
+        .trace = trace, .selection = selection, .phase = "binning", .context = &binner, .visit = bin_block};
+    double lo = options->has_range    ? options->lo
+                : tag->entries.finite ? scalar_to_double(tag->entries.min)
+                                      : 0;
+    double hi = options->has_range    ? options->hi
+                : tag->entries.finite ? scalar_to_double(tag->entries.max)
+                                      : 0;
     if (options->logarithmic && hi <= 0)
         lo = hi = 1;
     else if (options->logarithmic && lo <= 0)
@@ -95,8 +103,8 @@ bool histogram_of_entries(struct task *task, struct trace *trace, const uint64_t
     return task_running(task);
 }
 
-bool histogram_of_device(struct task *task, const struct device_histogram *device, const struct histogram_options *options,
-                         struct histogram *histogram)
+bool histogram_of_device(struct task *task, const struct device_histogram *device,
+                         const struct histogram_options *options, struct histogram *histogram)
 {
     bool recorded = !(device->flags & HISTOGRAM_NO_RANGE);
     if (!lay_out(task, histogram, HISTOGRAM_BINS, recorded ? float_from_bits(device->lo) : options->lo,
@@ -156,7 +164,8 @@ static struct brief bound_text(const struct tag_summary *tag, double edge, bool 
     return scalar_text(bound);
 }
 
-void histogram_bin_filter(const struct histogram *histogram, const struct tag_summary *tag, long bin, struct text *out)
+void histogram_bin_filter(const struct histogram *histogram, const struct tag_summary *tag, long bin,
+                          struct text *out)
 {
     long bins = (long)histogram->bin_count;
     const double *edges = histogram->edges;

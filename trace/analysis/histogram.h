@@ -36,4 +36,5 @@ uint64_t histogram_peak(const struct histogram *histogram);
 struct brief bin_edge_text(const struct histogram *histogram, size_t i);
 
 /* Appends the test on `value` that selects a bin. Bin -1 is below, bin_count above, and the next NaN. */
-void histogram_bin_filter(const struct histogram *histogram, const struct tag_summary *tag, long bin, struct text *out);
+void histogram_bin_filter(const struct histogram *histogram, const struct tag_summary *tag, long bin,
+                          struct text *out);

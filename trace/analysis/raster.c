@@ -9,7 +9,8 @@ bool raster_create(struct task *task, const struct window *window, struct raster
     *raster = (struct raster){*window, divide_up(window->x_end - window->x, window->x_scale),
                               divide_up(window->y_end - window->y, window->y_scale), NULL};
     if (raster->columns > MAX_CELLS / MAX(raster->rows, 1))
-        return task_fail(task, GPUTRACE_E_LIMIT, "the grid has more than 2^26 threads: pick a --group, or use the explorer");
+        return task_fail(task, GPUTRACE_E_LIMIT,
+                         "the grid has more than 2^26 threads: pick a --group, or use the explorer");
     raster->cells = allocate(task, raster->columns * raster->rows, sizeof *raster->cells);
     return raster->cells;
 }
@@ -26,13 +27,15 @@ static struct cell *cell_of(const struct raster *raster, uint64_t thread)
     uint64_t x = thread % window->width, y = thread / window->width;
     if (x < window->x || x >= window->x_end || y < window->y || y >= window->y_end)
         return NULL;
-    return &raster->cells[(y - window->y) / window->y_scale * raster->columns + (x - window->x) / window->x_scale];
+    return &raster->cells[(y - window->y) / window->y_scale * raster->columns +
+                          (x - window->x) / window->x_scale];
 }
 
 static void offer(uint64_t *word, uint64_t rank, uint32_t position) // NOLINT(readability-non-const-parameter)
 {
     uint64_t mine = rank << 32 | (position + 1), theirs = __atomic_load_n(word, __ATOMIC_RELAXED);
-    while (theirs < mine && !__atomic_compare_exchange_n(word, &theirs, mine, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+    while (theirs < mine &&
+           !__atomic_compare_exchange_n(word, &theirs, mine, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
     }
 }
 
@@ -71,23 +74,27 @@ static void paint_block(void *context, const struct block *block, unsigned worke
         if (alarm != ALARM_NONE)
             offer(&cell->alarm, alarm, entry.position);
         if (!painter->failures_only)
-            offer(&cell->shown, zoomed ? magnitude_rank(scalar_to_double(value_component(&entry.value, 0))) : 0, entry.position);
+            offer(&cell->shown,
+                  zoomed ? magnitude_rank(scalar_to_double(value_component(&entry.value, 0))) : 0,
+                  entry.position);
     }
 }
 
 static bool may_reach_window(void *context, const struct block_survey *survey)
 {
     const struct window *window = &((const struct painter *)context)->raster->window;
-    return survey->last_thread / window->width >= window->y && survey->first_thread / window->width < window->y_end;
+    return survey->last_thread / window->width >= window->y &&
+           survey->first_thread / window->width < window->y_end;
 }
 
 static bool paint(struct task *task, struct painter painter, struct trace *trace, const uint64_t *selection)
 {
-    return scan_blocks(task, &(struct scan){trace, painter.raster->window.dispatch, selection, "drawing", &painter,
-                                            paint_block, may_reach_window});
+    return scan_blocks(task, &(struct scan){trace, painter.raster->window.dispatch, selection, "drawing",
+                                            &painter, paint_block, may_reach_window});
 }
 
-bool raster_draw_values(struct task *task, struct raster *raster, struct trace *trace, const uint64_t *selection)
+bool raster_draw_values(struct task *task, struct raster *raster, struct trace *trace,
+                        const uint64_t *selection)
 {
     return paint(task, (struct painter){raster, false}, trace, selection);
 }
@@ -104,7 +111,8 @@ void raster_draw_errors(struct raster *raster, const struct affected *affected)
         for (uint64_t thread = at.run.first; thread < at.run.end; thread++, error++) {
             struct cell *cell = cell_of(raster, thread);
             if (cell)
-                offer(isinf(*error) ? &cell->alarm : &cell->shown, isinf(*error) ? ALARM_FAILURE : magnitude_rank(*error), 0);
+                offer(isinf(*error) ? &cell->alarm : &cell->shown,
+                      isinf(*error) ? ALARM_FAILURE : magnitude_rank(*error), 0);
         }
     }
 }

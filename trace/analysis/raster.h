@@ -30,10 +30,12 @@ bool raster_create(struct task *task, const struct window *window, struct raster
 void raster_free(struct raster *raster);
 
 /* A cell of one thread shows its last selected entry; a cell of several, the value of greatest magnitude. */
-bool raster_draw_values(struct task *task, struct raster *raster, struct trace *trace, const uint64_t *selection);
+bool raster_draw_values(struct task *task, struct raster *raster, struct trace *trace,
+                        const uint64_t *selection);
 
 /* Raises alarms for the asserts, range watches and breakpoints among `hits`, whatever their tags. */
-bool raster_draw_failures(struct task *task, struct raster *raster, struct trace *trace, const uint64_t *hits);
+bool raster_draw_failures(struct task *task, struct raster *raster, struct trace *trace,
+                          const uint64_t *hits);
 
 /* Shows the greatest of the threads' errors; an infinite one is an alarm. */
 void raster_draw_errors(struct raster *raster, const struct affected *affected);

@@ -28,7 +28,9 @@ bool summarise(struct task *task, const struct scope *scope, struct summary *sum
     struct explainer explainer = {.task = task, .trace = scope->trace, .index = scope->index};
     for (size_t i = 0; i < summary->findings.count && task_running(task); i++) {
         struct finding *finding = &summary->findings.items[i];
-        explainer.effort = i < THOROUGH_FINDINGS ? EFFORT_FULL : i < SEARCHED_FINDINGS ? EFFORT_PATTERNS : EFFORT_RANGES;
+        explainer.effort = i < THOROUGH_FINDINGS   ? EFFORT_FULL
+                           : i < SEARCHED_FINDINGS ? EFFORT_PATTERNS
+                                                   : EFFORT_RANGES;
         explain(&explainer, &finding->affected, &finding->explanation);
         if (finding->lost && finding->first.position != NO_POSITION)
             explanation_free(&finding->explanation); /* the hits that were kept are an accident of timing */

@@ -51,5 +51,6 @@ static inline bool summary_is_clean(const struct summary *summary)
     return summary->health.complete && summary->findings.count == 0;
 }
 
-bool collect_findings(struct task *task, const struct scope *scope, const uint64_t *hits, finding_list *findings);
+bool collect_findings(struct task *task, const struct scope *scope, const uint64_t *hits,
+                      finding_list *findings);
 void finding_list_free(finding_list *findings);

@@ -22,7 +22,8 @@ bool group_by_tag(struct task *task, struct tag_groups *groups, struct tag_table
         return true;
     const struct dispatch *dispatch = dispatch_at(index->trace, index->positions[rows.first]);
     for (uint32_t row = rows.first; row < rows.end; row++)
-        if (!count_tag(task, groups, tag_id(task, table, side, dispatch->symbols, tag_at(dispatch, index->positions[row]))))
+        if (!count_tag(task, groups,
+                       tag_id(task, table, side, dispatch->symbols, tag_at(dispatch, index->positions[row]))))
             return false;
     if (!LIST_RESERVE(task, &groups->positions, (size_t)(rows.end - rows.first)))
         return false;

@@ -83,7 +83,8 @@ static void flush_sites(struct tally *tally)
         if (site->type == TYPE_U32)
             moments_add_partial_sum(moments, site->count, 31); /* see add_quickly() */
         for (int bucket = 0; bucket < SUM_BUCKETS; bucket++)
-            moments_add_partial_sum(moments, site->sums[bucket], site->type == TYPE_F32 ? bucket_exponent(bucket) : 0);
+            moments_add_partial_sum(moments, site->sums[bucket],
+                                    site->type == TYPE_F32 ? bucket_exponent(bucket) : 0);
     }
     tally->sites.count = 0;
     map_free(&tally->site_numbers);
@@ -103,7 +104,8 @@ static uint32_t add_site(struct tally *tally, const struct block *block, uint32_
         flush_sites(tally);
 
     enum type type = entry.value.type;
-    struct site site = {.low = UINT32_MAX, .tag = tag ? (uint32_t)(tag - tally->tags.items) : 0, .type = type};
+    struct site site = {
+        .low = UINT32_MAX, .tag = tag ? (uint32_t)(tag - tally->tags.items) : 0, .type = type};
     site.quick = slot_is_simple(block->slots[i]) && entry.kind == KIND_VALUE &&
                  (type == TYPE_F32 || type == TYPE_I32 || type == TYPE_U32);
     uint32_t number = (uint32_t)tally->sites.count;
@@ -124,7 +126,8 @@ static ALWAYS_INLINE bool add_quickly(struct site *site, uint32_t bits)
         site->sums[exponent >> 3] += (int32_t)(((mantissa << (exponent & 7)) ^ negative) - negative);
         key = bits ^ (negative | 0x80000000);
     } else {
-        site->sums[0] += (int32_t)(key ^ 0x80000000); /* a u32 goes in less 2^31, so that the sum cannot overflow */
+        site->sums[0] +=
+            (int32_t)(key ^ 0x80000000); /* a u32 goes in less 2^31, so that the sum cannot overflow */
     }
     site->count++;
     site->low = MIN(site->low, key);
@@ -153,7 +156,8 @@ static void merge_tally(struct tally *into, struct tally *from)
 {
     for (size_t i = 0; i < from->tags.count; i++) {
         const struct tag_summary *part = &from->tags.items[i];
-        struct tag_summary *tag = tag_with_id(into, tag_id_of_name(into->task, &into->table, from->table.tags.items[i].name));
+        struct tag_summary *tag =
+            tag_with_id(into, tag_id_of_name(into->task, &into->table, from->table.tags.items[i].name));
         if (!tag)
             return;
         moments_merge(&tag->entries, &part->entries);
@@ -164,7 +168,8 @@ static void merge_tally(struct tally *into, struct tally *from)
     }
 }
 
-static void add_device_histogram(struct task *task, struct tag_summary *tag, const struct device_histogram *part)
+static void add_device_histogram(struct task *task, struct tag_summary *tag,
+                                 const struct device_histogram *part)
 {
     struct device_histogram *sum = tag->histogram;
     if (!sum) {
@@ -180,23 +185,27 @@ static void add_device_histogram(struct task *task, struct tag_summary *tag, con
     sum->nan += part->nan;
 }
 
-static void add_device_figures(struct tally *tally, const struct filter *filter, const struct dispatch *dispatch)
+static void add_device_figures(struct tally *tally, const struct filter *filter,
+                               const struct dispatch *dispatch)
 {
     struct tag_summary *tag;
     for (size_t i = 0; i < dispatch->stats.count; i++) {
         const struct device_stats *stats = &dispatch->stats.items[i];
-        if (filter_covers_tag(filter, dispatch, stats->tag) && (tag = tag_numbered(tally, dispatch, stats->tag)) &&
+        if (filter_covers_tag(filter, dispatch, stats->tag) &&
+            (tag = tag_numbered(tally, dispatch, stats->tag)) &&
             (tag->device || (tag->device = allocate(tally->task, 1, sizeof *tag->device))))
             moments_add_device(tag->device, stats);
     }
     for (size_t i = 0; i < dispatch->histograms.count; i++) {
         const struct device_histogram *histogram = &dispatch->histograms.items[i];
-        if (filter_covers_tag(filter, dispatch, histogram->tag) && (tag = tag_numbered(tally, dispatch, histogram->tag)))
+        if (filter_covers_tag(filter, dispatch, histogram->tag) &&
+            (tag = tag_numbered(tally, dispatch, histogram->tag)))
             add_device_histogram(tally->task, tag, histogram);
     }
 }
 
-/* Nothing is known of a dropped entry but its tag, so under a finer filter it counts if the tag has matches. */
+/* Nothing is known of a dropped entry but its tag, so under a finer filter it counts if the tag has matches.
+ */
 static void add_losses(struct tally *tally, const struct filter *filter, const struct dispatch *dispatch)
 {
     bool by_tag_alone = !filter || !(filter_uses(filter) & ~(unsigned)(USES_DISPATCH | USES_TAG));
@@ -246,8 +255,11 @@ bool summarise_tags(struct task *task, const struct scope *scope, tag_list *tags
     struct tally tallies[MAX_WORKERS];
     for (size_t i = 0; i < MAX_WORKERS; i++)
         tallies[i] = (struct tally){.task = task, .hits = hits};
-    scan_blocks(task, &(struct scan){.trace = trace, .selection = scope->selection, .phase = "reading",
-                                     .context = tallies, .visit = tally_block});
+    scan_blocks(task, &(struct scan){.trace = trace,
+                                     .selection = scope->selection,
+                                     .phase = "reading",
+                                     .context = tallies,
+                                     .visit = tally_block});
     for (size_t i = 0; i < MAX_WORKERS && task_running(task); i++) {
         flush_sites(&tallies[i]);
         if (i > 0)

@@ -18,15 +18,18 @@ static void print_report(struct printer *printer, const struct scope *scope, gpu
     case GPUTRACE_REPORT_ENTRIES:
     case GPUTRACE_REPORT_ENTRIES_JSONL:
         if (index_whole_threads(printer->task, scope->trace, scope->selection, &index))
-            print_entries(printer, scope, &index, report == GPUTRACE_REPORT_ENTRIES ? DUMP_TEXT : DUMP_JSONL, false);
+            print_entries(printer, scope, &index, report == GPUTRACE_REPORT_ENTRIES ? DUMP_TEXT : DUMP_JSONL,
+                          false);
         break;
-    default: task_fail(printer->task, GPUTRACE_E_INVALID, "this release has no report number %d", (int)report);
+    default:
+        task_fail(printer->task, GPUTRACE_E_INVALID, "this release has no report number %d", (int)report);
     }
     summary_free(&summary);
     index_free(&index);
 }
 
-gputrace_status gputrace_trace_print(gputrace_trace *trace, gputrace_report report, const char *filter, FILE *out, gputrace_error *error)
+gputrace_status gputrace_trace_print(gputrace_trace *trace, gputrace_report report, const char *filter,
+                                     FILE *out, gputrace_error *error)
 {
     struct task task = {0};
     struct printer printer = {.task = &task, .out = out};
@@ -36,7 +39,8 @@ gputrace_status gputrace_trace_print(gputrace_trace *trace, gputrace_report repo
     uint64_t *selection = NULL;
     if (filter && !(parsed && filter_check(&task, parsed, trace->trace, &offset)))
         task_blame(&task, brief("filter, column %zu", offset + 1).text);
-    else if (handle_sealed(&task, trace) && (!parsed || (selection = select_matching(&task, trace->trace, parsed, NULL))))
+    else if (handle_sealed(&task, trace) &&
+             (!parsed || (selection = select_matching(&task, trace->trace, parsed, NULL))))
         print_report(&printer, &(struct scope){trace->trace, parsed, selection, NULL}, report);
     printer_finish(&printer);
     free(selection);
@@ -49,13 +53,14 @@ gputrace_status gputrace_trace_check(gputrace_trace *trace, bool *clean, gputrac
 {
     struct task task = {0};
     struct summary summary = {0};
-    *clean = handle_sealed(&task, trace) && summarise(&task, &(struct scope){.trace = trace->trace}, &summary) &&
-             summary_is_clean(&summary);
+    *clean = handle_sealed(&task, trace) &&
+             summarise(&task, &(struct scope){.trace = trace->trace}, &summary) && summary_is_clean(&summary);
     summary_free(&summary);
     return task_finish(&task, error);
 }
 
-gputrace_status gputrace_trace_diff(gputrace_trace *a, gputrace_trace *b, double atol, double rtol, FILE *out, bool *equal, gputrace_error *error)
+gputrace_status gputrace_trace_diff(gputrace_trace *a, gputrace_trace *b, double atol, double rtol, FILE *out,
+                                    bool *equal, gputrace_error *error)
 {
     struct task task = {0};
     struct scope scopes[2] = {{.trace = handle_sealed(&task, a)}, {.trace = handle_sealed(&task, b)}};
@@ -63,7 +68,8 @@ gputrace_status gputrace_trace_diff(gputrace_trace *a, gputrace_trace *b, double
     locale_t callers = uselocale(neutral_locale());
     if (!(atol >= 0 && rtol >= 0))
         task_fail(&task, GPUTRACE_E_INVALID, "atol and rtol must be 0 or more");
-    *equal = task_running(&task) && diff_traces(&task, scopes, &(struct tolerance){atol, rtol, 0}, 0, &diff) && diff.equal;
+    *equal = task_running(&task) &&
+             diff_traces(&task, scopes, &(struct tolerance){atol, rtol, 0}, 0, &diff) && diff.equal;
     if (out && task_running(&task)) {
         struct printer printer = {.task = &task, .out = out};
         print_diff(&printer, &diff);

@@ -14,18 +14,21 @@ const char *gputrace_version(void)
 size_t gputrace_buffer_size(uint64_t max_entries)
 {
     uint64_t overhead = GPUTRACE_OVERHEAD_SLOTS(GPUTRACE_MAX_SCALE);
-    return max_entries <= MAX_BUFFER_BYTES / SLOT_BYTES - overhead ? (overhead + max_entries) * SLOT_BYTES : 0;
+    return max_entries <= MAX_BUFFER_BYTES / SLOT_BYTES - overhead ? (overhead + max_entries) * SLOT_BYTES
+                                                                   : 0;
 }
 
 void gputrace_buffer_init(void *header, size_t buffer_size)
 {
-    uint32_t words[GPUTRACE_HEADER_WORDS] = {[GPUTRACE_AT_SIZE] = (uint32_t)MIN(buffer_size, MAX_BUFFER_BYTES)};
+    uint32_t words[GPUTRACE_HEADER_WORDS] = {[GPUTRACE_AT_SIZE] =
+                                                 (uint32_t)MIN(buffer_size, MAX_BUFFER_BYTES)};
     if (buffer_size >= gputrace_buffer_size(0))
         words[GPUTRACE_AT_SCALE] = GPUTRACE_MAX_SCALE;
     memcpy(header, words, sizeof words);
 }
 
-static gputrace_status wrap(struct task *task, struct trace *trace, gputrace_trace **out, gputrace_error *error)
+static gputrace_status wrap(struct task *task, struct trace *trace, gputrace_trace **out,
+                            gputrace_error *error)
 {
     *out = task_running(task) ? allocate(task, 1, sizeof **out) : NULL;
     if (*out)
@@ -87,7 +90,8 @@ gputrace_status gputrace_trace_add(gputrace_trace *trace, const void *buffer, si
     return task_finish(&task, error);
 }
 
-gputrace_status gputrace_trace_name_tag(gputrace_trace *trace, uint32_t tag, const char *name, gputrace_error *error)
+gputrace_status gputrace_trace_name_tag(gputrace_trace *trace, uint32_t tag, const char *name,
+                                        gputrace_error *error)
 {
     struct task task = {0};
     if (!name || !*name)
@@ -103,7 +107,8 @@ gputrace_status gputrace_trace_load_tags(gputrace_trace *trace, const char *path
 {
     struct task task = {0};
     struct symbols loaded = {0};
-    if (symbols_load(&task, path, &loaded) && ((trace->current && !trace->tags_loaded) || begin_table(&task, trace)))
+    if (symbols_load(&task, path, &loaded) &&
+        ((trace->current && !trace->tags_loaded) || begin_table(&task, trace)))
         trace->tags_loaded |= symbols_merge(&task, trace->current, &loaded, false);
     symbols_free(&loaded);
     return task_finish(&task, error);

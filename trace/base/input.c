@@ -89,8 +89,8 @@ static bool inflate(struct task *task, ZSTD_DCtx *context, const struct input *i
         ZSTD_outBuffer out = {plain->items + plain->count, MIN(plain->capacity - plain->count, 1u << 22), 0};
         size_t pending = ZSTD_decompressStream(context, &out, &in);
         if (ZSTD_isError(pending))
-            return task_fail(task, GPUTRACE_E_CORRUPT, "the zstd stream is damaged near byte %zu (%s)", in.pos,
-                             ZSTD_getErrorName(pending));
+            return task_fail(task, GPUTRACE_E_CORRUPT, "the zstd stream is damaged near byte %zu (%s)",
+                             in.pos, ZSTD_getErrorName(pending));
         plain->count += out.pos;
         task->done = in.pos;
         if (in.pos == in.size && (pending == 0 || out.pos < out.size))

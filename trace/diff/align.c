@@ -32,7 +32,8 @@ static void sign_block(void *context, const struct block *block, unsigned worker
     uint32_t previous = 0;
     FOR_EACH_ENTRY (i, block) {
         struct slot slot = block->slots[i];
-        if ((slot.label != previous || slot_tag(slot) == GPUTRACE_TAG_MASK) && !kind_is_finding(slot_kind(slot)))
+        if ((slot.label != previous || slot_tag(slot) == GPUTRACE_TAG_MASK) &&
+            !kind_is_finding(slot_kind(slot)))
             sign(context, worker, block->dispatch, tag_at(block->dispatch, block->position + i));
         previous = slot.label;
     }
@@ -40,8 +41,10 @@ static void sign_block(void *context, const struct block *block, unsigned worker
 
 static struct signature *sign_dispatches(struct task *task, struct trace *trace)
 {
-    struct signer signer = {.task = task, .signatures = allocate(task, trace->dispatches.count, sizeof(struct signature))};
-    scan_blocks(task, &(struct scan){.trace = trace, .phase = "aligning", .context = &signer, .visit = sign_block});
+    struct signer signer = {.task = task,
+                            .signatures = allocate(task, trace->dispatches.count, sizeof(struct signature))};
+    scan_blocks(task,
+                &(struct scan){.trace = trace, .phase = "aligning", .context = &signer, .visit = sign_block});
     for (size_t d = 0; d < trace->dispatches.count && task_running(task); d++) {
         const struct dispatch *dispatch = &trace->dispatches.items[d];
         for (size_t i = 0; i < dispatch->stats.count; i++)
@@ -67,7 +70,8 @@ struct aligner {
 VECTORISED static int likeness(const struct aligner *aligner, size_t i, size_t j)
 {
     size_t m = aligner->next[SIDE_A] + i, n = aligner->next[SIDE_B] + j;
-    const struct dispatch *a = &aligner->traces[SIDE_A]->dispatches.items[m], *b = &aligner->traces[SIDE_B]->dispatches.items[n];
+    const struct dispatch *a = &aligner->traces[SIDE_A]->dispatches.items[m],
+                          *b = &aligner->traces[SIDE_B]->dispatches.items[n];
     unsigned shared = 0, all = 0;
     for (size_t word = 0; word < SIGNATURE_WORDS; word++) {
         uint64_t x = aligner->signatures[SIDE_A][m].bits[word], y = aligner->signatures[SIDE_B][n].bits[word];
@@ -81,8 +85,9 @@ VECTORISED static int likeness(const struct aligner *aligner, size_t i, size_t j
 
 static bool emit(struct aligner *aligner, bool take_a, bool take_b)
 {
-    struct dispatch_pair pair = {{take_a ? &aligner->traces[SIDE_A]->dispatches.items[aligner->next[SIDE_A]++] : NULL,
-                                  take_b ? &aligner->traces[SIDE_B]->dispatches.items[aligner->next[SIDE_B]++] : NULL}};
+    struct dispatch_pair pair = {
+        {take_a ? &aligner->traces[SIDE_A]->dispatches.items[aligner->next[SIDE_A]++] : NULL,
+         take_b ? &aligner->traces[SIDE_B]->dispatches.items[aligner->next[SIDE_B]++] : NULL}};
     return LIST_PUSH(aligner->task, aligner->pairs, pair);
 }
 
@@ -99,12 +104,15 @@ static void align_window(struct aligner *aligner)
     int(*best)[WINDOW + 1] = aligner->best;
     for (size_t i = m + 1; i-- > 0;)
         for (size_t j = n + 1; j-- > 0;)
-            best[i][j] = i == m || j == n ? 0 : MAX(MAX(best[i + 1][j], best[i][j + 1]), best[i + 1][j + 1] + likeness(aligner, i, j));
+            best[i][j] = i == m || j == n ? 0
+                                          : MAX(MAX(best[i + 1][j], best[i][j + 1]),
+                                                best[i + 1][j + 1] + likeness(aligner, i, j));
 
     for (size_t i = 0, j = 0; i < MIN(m, trusted) && j < MIN(n, trusted) && task_running(aligner->task);) {
         int alike = likeness(aligner, 0, 0);
         bool paired = alike > 0 && best[i][j] == best[i + 1][j + 1] + alike;
-        bool skip_a = best[i + 1][j] != best[i][j + 1] ? best[i + 1][j] > best[i][j + 1] : left(aligner, SIDE_A) > left(aligner, SIDE_B);
+        bool skip_a = best[i + 1][j] != best[i][j + 1] ? best[i + 1][j] > best[i][j + 1]
+                                                       : left(aligner, SIDE_A) > left(aligner, SIDE_B);
         emit(aligner, paired || skip_a, paired || !skip_a);
         i += paired || skip_a;
         j += paired || !skip_a;
@@ -121,7 +129,8 @@ bool align_dispatches(struct task *task, struct trace *a, struct trace *b, pair_
         aligner.best = allocate(task, WINDOW + 1, sizeof *aligner.best);
     }
     while (task_running(task) && (left(&aligner, SIDE_A) || left(&aligner, SIDE_B))) {
-        if (in_order || !left(&aligner, SIDE_A) || !left(&aligner, SIDE_B) || likeness(&aligner, 0, 0) == PERFECT + 2)
+        if (in_order || !left(&aligner, SIDE_A) || !left(&aligner, SIDE_B) ||
+            likeness(&aligner, 0, 0) == PERFECT + 2)
             emit(&aligner, left(&aligner, SIDE_A), left(&aligner, SIDE_B));
         else
             align_window(&aligner);

@@ -5,7 +5,7 @@
 enum { MAX_FIGURES = HISTOGRAM_BINS + 6 };
 
 struct figure {
-    const char *name; /* NULL for a bin */
+    const char *name;    /* NULL for a bin */
     struct scalar value; /* TYPE_NONE if the file does not record it */
     bool is_count;
 };
@@ -53,7 +53,8 @@ static size_t histogram_figures(const struct device_histogram *histogram, struct
 
 static uint32_t tag_in(const struct table *table, size_t i)
 {
-    return table->is_histogram ? table->dispatch->histograms.items[i].tag : table->dispatch->stats.items[i].tag;
+    return table->is_histogram ? table->dispatch->histograms.items[i].tag
+                               : table->dispatch->stats.items[i].tag;
 }
 
 static size_t figures_in(const struct table *table, uint32_t i, struct figure *figures)
@@ -72,25 +73,30 @@ static bool figures_agree(struct figure a, struct figure b, const struct toleran
     if (a.is_count)
         return a.value.bits == b.value.bits;
     return scalars_agree(a.value, b.value, tolerance) ||
-           (tolerance->ulp && scalars_agree(scalar_round(scalar_to_double(a.value), TYPE_F32), b.value, tolerance));
+           (tolerance->ulp &&
+            scalars_agree(scalar_round(scalar_to_double(a.value), TYPE_F32), b.value, tolerance));
 }
 
 static bool compare_tag(struct task *task, struct diff *diff, const struct table tables[2], const char *name)
 {
     struct figure a[MAX_FIGURES], b[MAX_FIGURES];
     size_t a_count = figures_in(&tables[SIDE_A], map_get(&tables[SIDE_A].by_name, string_key(name)), a);
-    size_t b_count = figures_in(&tables[SIDE_B], map_get(&tables[SIDE_B].by_name, string_key(name)), b), i = 0;
+    size_t b_count = figures_in(&tables[SIDE_B], map_get(&tables[SIDE_B].by_name, string_key(name)), b),
+           i = 0;
     while (a_count == b_count && i < a_count && figures_agree(a[i], b[i], &diff->tolerance))
         i++;
     if (i == MAX(a_count, b_count))
         return true;
 
-    struct device_difference difference = {{{tables[SIDE_A].dispatch, tables[SIDE_B].dispatch}}, .is_histogram = tables[0].is_histogram};
+    struct device_difference difference = {{{tables[SIDE_A].dispatch, tables[SIDE_B].dispatch}},
+                                           .is_histogram = tables[0].is_histogram};
     const char *field = (a_count ? a : b)[i].name;
-    snprintf(difference.field, sizeof difference.field, "%.20s", field ? field : brief("bin %zu", i - 6).text);
+    snprintf(difference.field, sizeof difference.field, "%.20s",
+             field ? field : brief("bin %zu", i - 6).text);
     difference.values[SIDE_A] = a_count ? a[i].value : (struct scalar){0};
     difference.values[SIDE_B] = b_count ? b[i].value : (struct scalar){0};
-    return LIST_PUSH(task, &diff->device, difference) && (LIST_LAST(&diff->device)->tag = copy_string(task, name));
+    return LIST_PUSH(task, &diff->device, difference) &&
+           (LIST_LAST(&diff->device)->tag = copy_string(task, name));
 }
 
 static void compare_tables(struct task *task, struct diff *diff, struct dispatch_pair pair, bool is_histogram)
@@ -99,9 +105,13 @@ static void compare_tables(struct task *task, struct diff *diff, struct dispatch
     struct brief spare;
     for (int side = SIDE_A; side <= SIDE_B; side++) {
         const struct dispatch *dispatch = pair.of[side];
-        tables[side] = (struct table){dispatch, is_histogram, .count = !dispatch ? 0 : is_histogram ? dispatch->histograms.count : dispatch->stats.count};
+        tables[side] = (struct table){dispatch, is_histogram,
+                                      .count = !dispatch      ? 0
+                                               : is_histogram ? dispatch->histograms.count
+                                                              : dispatch->stats.count};
         for (uint32_t i = 0; i < tables[side].count; i++)
-            map_put(task, &tables[side].by_name, string_key(tag_name(dispatch->symbols, tag_in(&tables[side], i), &spare)), i);
+            map_put(task, &tables[side].by_name,
+                    string_key(tag_name(dispatch->symbols, tag_in(&tables[side], i), &spare)), i);
     }
     for (int side = SIDE_B; side >= SIDE_A; side--) {
         for (size_t i = 0; i < tables[side].count && task_running(task); i++) {

@@ -50,10 +50,12 @@ static bool prepare_side(struct task *task, struct diff *diff, enum side side)
 
 static bool explain_differences(struct task *task, struct diff *diff)
 {
-    struct explainer explainer = {task, diff->scopes[SIDE_B].trace, diff->scopes[SIDE_B].index, .effort = EFFORT_FULL};
+    struct explainer explainer = {task, diff->scopes[SIDE_B].trace, diff->scopes[SIDE_B].index,
+                                  .effort = EFFORT_FULL};
     if (diff->origin.count && diff->origin.items[0].threads.count == diff->affected.items[0].threads.count)
         affected_free(&diff->origin);
-    bool ok = explain(&explainer, &diff->affected, &diff->explanation) && explain(&explainer, &diff->origin, &diff->origin_explanation);
+    bool ok = explain(&explainer, &diff->affected, &diff->explanation) &&
+              explain(&explainer, &diff->origin, &diff->origin_explanation);
     if (diff->beyond_b) { /* no filter on B can select threads that it does not have */
         free(diff->explanation.where);
         diff->explanation.where = NULL;
@@ -61,7 +63,8 @@ static bool explain_differences(struct task *task, struct diff *diff)
     return ok;
 }
 
-bool diff_traces(struct task *task, const struct scope scopes[2], const struct tolerance *tolerance, size_t keep, struct diff *diff)
+bool diff_traces(struct task *task, const struct scope scopes[2], const struct tolerance *tolerance,
+                 size_t keep, struct diff *diff)
 {
     *diff = (struct diff){.scopes = {scopes[SIDE_A], scopes[SIDE_B]}, .tolerance = *tolerance};
     if (!prepare_side(task, diff, SIDE_A) || !prepare_side(task, diff, SIDE_B) ||

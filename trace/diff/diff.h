@@ -8,7 +8,8 @@
 
 enum side { SIDE_A, SIDE_B };
 
-/* Bin i of the error histogram holds absolute errors up to 10^(i + LEAST_ERROR_POWER); the last, all above. */
+/* Bin i of the error histogram holds absolute errors up to 10^(i + LEAST_ERROR_POWER); the last, all above.
+ */
 enum { ERROR_BINS = 26, LEAST_ERROR_POWER = -15 };
 
 /* Either may be NULL. */
@@ -83,7 +84,8 @@ struct diff {
 };
 
 /* A pair counts if either of its entries is in scope. The scopes must outlive the diff. */
-bool diff_traces(struct task *task, const struct scope scopes[2], const struct tolerance *tolerance, size_t keep, struct diff *diff);
+bool diff_traces(struct task *task, const struct scope scopes[2], const struct tolerance *tolerance,
+                 size_t keep, struct diff *diff);
 void diff_free(struct diff *diff);
 
 /* The entry that a difference is listed under: B's, unless it has none. */
@@ -92,7 +94,8 @@ static inline enum side difference_side(struct difference difference)
     return difference.positions[SIDE_B] == NO_POSITION ? SIDE_A : SIDE_B;
 }
 
-static inline struct entry difference_entry(const struct diff *diff, struct difference difference, enum side side)
+static inline struct entry difference_entry(const struct diff *diff, struct difference difference,
+                                            enum side side)
 {
     return entry_at(diff->scopes[side].trace, difference.positions[side]);
 }

@@ -35,7 +35,8 @@ static void merge_ledger(struct ledger *into, const struct ledger *from)
 {
     for (size_t i = 0; i < from->tags.count; i++) {
         const struct tag_diff *part = &from->tags.items[i];
-        struct tag_diff *tag = ledger_tag(into, tag_id_of_name(into->task, &into->table, from->table.tags.items[i].name));
+        struct tag_diff *tag =
+            ledger_tag(into, tag_id_of_name(into->task, &into->table, from->table.tags.items[i].name));
         if (!tag)
             return;
         tag->compared += part->compared;

@@ -79,8 +79,10 @@ uint64_t thread_in_b(struct dispatch_pair pair, enum side side, uint64_t thread)
     const struct geometry *a = &pair.of[SIDE_A]->geometry, *b = &pair.of[SIDE_B]->geometry;
     if (share_numbering(pair))
         return b->threads && thread >= b->threads ? NO_THREAD : thread;
-    uint64_t x = coordinate_of(a, thread, COORD_X), y = coordinate_of(a, thread, COORD_Y), z = coordinate_of(a, thread, COORD_Z);
-    return x < b->size[0] && y < b->size[1] && z < b->size[2] ? (z * b->size[1] + y) * b->size[0] + x : NO_THREAD;
+    uint64_t x = coordinate_of(a, thread, COORD_X), y = coordinate_of(a, thread, COORD_Y),
+             z = coordinate_of(a, thread, COORD_Z);
+    return x < b->size[0] && y < b->size[1] && z < b->size[2] ? (z * b->size[1] + y) * b->size[0] + x
+                                                              : NO_THREAD;
 }
 
 static uint32_t position_in(const struct diff *diff, enum side side, uint32_t row)
@@ -103,12 +105,14 @@ static bool in_scope(const struct diff *diff, struct difference at)
     return false;
 }
 
-static struct landmark landmark_for(struct comparer *c, struct difference at, enum side side, const struct entry *entry, uint32_t row)
+static struct landmark landmark_for(struct comparer *c, struct difference at, enum side side,
+                                    const struct entry *entry, uint32_t row)
 {
     if (row < c->thread[side].first || row >= c->thread[side].end)
         c->thread[side] = index_thread_rows(c->diff->scopes[side].index, row);
     uint64_t step = entry->calls ? entry->calls - 1 : row - c->thread[side].first;
-    return (struct landmark){true, at, .order = {c->chunk->pair, step, place_of(c->pair, side, entry->thread)}};
+    return (struct landmark){true, at,
+                             .order = {c->chunk->pair, step, place_of(c->pair, side, entry->thread)}};
 }
 
 static void note_thread(struct comparer *c, uint64_t thread, bool is_new, float error)
@@ -132,7 +136,8 @@ static void note_step(struct comparer *c, uint64_t thread, uint64_t step)
         affected_add(c->task, &chunk->earliest, c->pair.of[SIDE_B], thread);
 }
 
-static void note_difference(struct comparer *c, struct difference at, const struct entry *entry, uint32_t row, const struct error *error)
+static void note_difference(struct comparer *c, struct difference at, const struct entry *entry, uint32_t row,
+                            const struct error *error)
 {
     struct ledger *ledger = &c->worker->ledger;
     enum side side = difference_side(at);
@@ -156,7 +161,8 @@ static void note_difference(struct comparer *c, struct difference at, const stru
                 error->incomparable ? INFINITY : (float)MIN(error->absolute, 0x1p127));
 }
 
-static void compare_pair(struct comparer *c, uint32_t id, const struct entry *a, const struct entry *b, uint32_t b_row)
+static void compare_pair(struct comparer *c, uint32_t id, const struct entry *a, const struct entry *b,
+                         uint32_t b_row)
 {
     struct difference at = {{a->position, b->position}};
     struct tag_diff *tag = ledger_tag(&c->worker->ledger, id);
@@ -195,7 +201,8 @@ static uint32_t pair_by_iteration(struct comparer *c, enum side side, uint32_t r
     struct entry entry, partner;
     entry_read(c->pair.of[side], position_in(c->diff, side, row), &entry);
     uint32_t id = id_of(c, side, &entry);
-    uint32_t other = grouped_position(&c->worker->groups[!side], id, tag_group(&c->worker->groups[side], id)->taken++);
+    uint32_t other =
+        grouped_position(&c->worker->groups[!side], id, tag_group(&c->worker->groups[side], id)->taken++);
     if (other != NO_POSITION && side == SIDE_B) {
         entry_read(c->pair.of[SIDE_A], other, &partner);
         compare_pair(c, id, &partner, &entry, row);
@@ -215,11 +222,13 @@ static void note_fork(struct comparer *c, const struct row_range rest[2], uint32
     struct ledger *ledger = &c->worker->ledger;
     struct difference next;
     for (int side = SIDE_A; side <= SIDE_B; side++)
-        next.positions[side] = rest[side].first < rest[side].end ? position_in(c->diff, side, rest[side].first) : NO_POSITION;
+        next.positions[side] =
+            rest[side].first < rest[side].end ? position_in(c->diff, side, rest[side].first) : NO_POSITION;
     enum side side = difference_side(next);
     struct entry entry = difference_entry(c->diff, next, side);
     entry.calls = 0; /* a fork is told in entries */
-    struct fork fork = {landmark_for(c, next, side, &entry, rest[side].first), .tag = ledger->table.tags.items[id].name};
+    struct fork fork = {landmark_for(c, next, side, &entry, rest[side].first),
+                        .tag = ledger->table.tags.items[id].name};
     ledger->forked_threads++;
     if (!landmark_precedes(&fork.where, &ledger->fork.where))
         return;
@@ -242,13 +251,17 @@ static void pair_rest_of_thread(struct comparer *c, const uint64_t places[2])
         rest[side] = (struct row_range){c->rows[side].first, c->rows[side].first};
         if (places[side] <= places[!side])
             c->rows[side].first = rest[side].end = index_thread_rows(index, rest[side].first).end;
-        if (!group_by_tag(c->task, &c->worker->groups[side], &c->worker->ledger.table, side, index, rest[side]))
+        if (!group_by_tag(c->task, &c->worker->groups[side], &c->worker->ledger.table, side, index,
+                          rest[side]))
             return;
     }
-    uint32_t lonely = NO_TAG, longest = MAX(rest[SIDE_A].end - rest[SIDE_A].first, rest[SIDE_B].end - rest[SIDE_B].first);
+    uint32_t lonely = NO_TAG,
+             longest = MAX(rest[SIDE_A].end - rest[SIDE_A].first, rest[SIDE_B].end - rest[SIDE_B].first);
     for (uint32_t i = 0; i < longest && task_running(c->task); i++) {
         for (int side = SIDE_A; side <= SIDE_B; side++) {
-            uint32_t id = i < rest[side].end - rest[side].first ? pair_by_iteration(c, side, rest[side].first + i) : NO_TAG;
+            uint32_t id = i < rest[side].end - rest[side].first
+                              ? pair_by_iteration(c, side, rest[side].first + i)
+                              : NO_TAG;
             lonely = lonely == NO_TAG ? id : lonely;
         }
     }
@@ -269,7 +282,9 @@ static ALWAYS_INLINE void skip_identical(struct comparer *c, bool both_ours, boo
     const struct dispatch a = *c->pair.of[SIDE_A], b = *c->pair.of[SIDE_B];
     const uint32_t *a_positions = c->diff->scopes[SIDE_A].index->positions + c->rows[SIDE_A].first;
     const uint32_t *b_positions = c->diff->scopes[SIDE_B].index->positions + c->rows[SIDE_B].first;
-    uint32_t count = MIN(c->rows[SIDE_A].end - c->rows[SIDE_A].first, c->rows[SIDE_B].end - c->rows[SIDE_B].first), i = 0;
+    uint32_t count = MIN(c->rows[SIDE_A].end - c->rows[SIDE_A].first,
+                         c->rows[SIDE_B].end - c->rows[SIDE_B].first),
+             i = 0;
     const struct map namesakes = c->worker->namesakes;
     struct tag_diff *tags = c->worker->ledger.tags.items;
     bool filtered = c->diff->scopes[SIDE_B].selection;
@@ -285,11 +300,13 @@ static ALWAYS_INLINE void skip_identical(struct comparer *c, bool both_ours, boo
         if (same_layout)
             unequal |= (x.group ^ y.group) | (slot_local(x) ^ slot_local(y));
         else
-            unequal |= place_of(c->pair, SIDE_A, thread_at(&a, a_positions[i])) != place_of(c->pair, SIDE_B, thread_at(&b, b_positions[i]));
+            unequal |= place_of(c->pair, SIDE_A, thread_at(&a, a_positions[i])) !=
+                       place_of(c->pair, SIDE_B, thread_at(&b, b_positions[i]));
         uint32_t id = map_get(&namesakes, labels_of(x, y));
         if (unequal || id == MAP_ABSENT)
             break;
-        tags[id].compared += !filtered || in_scope(c->diff, (struct difference){{a_positions[i], b_positions[i]}});
+        tags[id].compared +=
+            !filtered || in_scope(c->diff, (struct difference){{a_positions[i], b_positions[i]}});
     }
     c->rows[SIDE_A].first += i;
     c->rows[SIDE_B].first += i;
@@ -312,7 +329,8 @@ static bool learn_labels(struct comparer *c, const struct entry *a, const struct
     if (a->value.bits[0] != b->value.bits[0] || a->value.type != b->value.type || a->kind != b->kind)
         return false;
     struct slot x = slot_at(a->dispatch, a->position), y = slot_at(b->dispatch, b->position);
-    return slot_is_simple(x) && slot_is_simple(y) && map_put(c->task, &c->worker->namesakes, labels_of(x, y), id);
+    return slot_is_simple(x) && slot_is_simple(y) &&
+           map_put(c->task, &c->worker->namesakes, labels_of(x, y), id);
 }
 
 /* Takes the next pair, or the rest of a thread. Returns whether identical pairs are likely to follow. */
@@ -356,10 +374,17 @@ static void compare_chunk(void *context, size_t item, unsigned worker)
 {
     struct pairing *pairing = context;
     struct chunk *chunk = &pairing->chunks.items[item];
-    struct comparer c = {pairing->task, pairing->diff, &pairing->workers[worker], chunk, pairing->diff->pairs.items[chunk->pair],
-                         {chunk->rows[SIDE_A], chunk->rows[SIDE_B]}, room_for_differences(pairing, item), .last_place = NO_THREAD};
+    struct comparer c = {pairing->task,
+                         pairing->diff,
+                         &pairing->workers[worker],
+                         chunk,
+                         pairing->diff->pairs.items[chunk->pair],
+                         {chunk->rows[SIDE_A], chunk->rows[SIDE_B]},
+                         room_for_differences(pairing, item),
+                         .last_place = NO_THREAD};
     adopt_symbols(c.worker, c.pair);
-    while (task_running(c.task) && (c.rows[SIDE_A].first < c.rows[SIDE_A].end || c.rows[SIDE_B].first < c.rows[SIDE_B].end))
+    while (task_running(c.task) &&
+           (c.rows[SIDE_A].first < c.rows[SIDE_A].end || c.rows[SIDE_B].first < c.rows[SIDE_B].end))
         if (take_next(&c))
             skip_identical_pairs(&c);
     for (size_t last = pairing->last_listed; chunk->differences.count && last < item;)
@@ -370,7 +395,8 @@ static void compare_chunk(void *context, size_t item, unsigned worker)
 
 /* ---- Dividing the work ---- */
 
-static uint32_t seek_place(const struct diff *diff, struct dispatch_pair pair, enum side side, struct row_range rows, uint64_t place)
+static uint32_t seek_place(const struct diff *diff, struct dispatch_pair pair, enum side side,
+                           struct row_range rows, uint64_t place)
 {
     while (rows.first < rows.end) {
         uint32_t middle = rows.first + (rows.end - rows.first) / 2;
@@ -407,7 +433,8 @@ static bool split_pair(struct pairing *pairing, size_t number)
                 last = MIN(last, place_in_row(diff, pair, side, rest[side].first + ROWS_PER_CHUNK));
         struct chunk chunk = {.pair = number, .earliest_step = UINT64_MAX};
         for (int side = SIDE_A; side <= SIDE_B; side++) {
-            chunk.rows[side] = (struct row_range){rest[side].first, seek_place(diff, pair, side, rest[side], last + 1)};
+            chunk.rows[side] =
+                (struct row_range){rest[side].first, seek_place(diff, pair, side, rest[side], last + 1)};
             rest[side].first = chunk.rows[side].end;
         }
         if (!LIST_PUSH(pairing->task, &pairing->chunks, chunk))
@@ -421,9 +448,11 @@ static void join_chunk(struct task *task, struct diff *diff, struct chunk *chunk
     diff->beyond_b |= chunk->beyond_b;
     if (task_running(task))
         affected_append(task, &diff->affected, &chunk->affected);
-    for (size_t i = 0; i < chunk->differences.count && diff->differences.count < keep && task_running(task); i++)
+    for (size_t i = 0; i < chunk->differences.count && diff->differences.count < keep && task_running(task);
+         i++)
         (void)LIST_PUSH(task, &diff->differences, chunk->differences.items[i]);
-    if (task_running(task) && chunk->pair == diff->first.order[0] && chunk->earliest_step == diff->first.order[1])
+    if (task_running(task) && chunk->pair == diff->first.order[0] &&
+        chunk->earliest_step == diff->first.order[1])
         affected_append(task, &diff->origin, &chunk->earliest);
     affected_free(&chunk->earliest);
     affected_free(&chunk->affected);
@@ -438,7 +467,8 @@ bool pair_entries(struct task *task, struct diff *diff, size_t keep)
         ledgers[i] = &pairing.workers[i].ledger;
         ledgers[i]->task = task;
     }
-    for (size_t i = 0; i < diff->pairs.count && places_fit(task, diff->pairs.items[i]) && split_pair(&pairing, i); i++) {
+    for (size_t i = 0;
+         i < diff->pairs.count && places_fit(task, diff->pairs.items[i]) && split_pair(&pairing, i); i++) {
     }
     task_begin_phase(task, "comparing", pairing.chunks.count);
     parallel_for(task, pairing.chunks.count, compare_chunk, &pairing);

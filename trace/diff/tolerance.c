@@ -5,7 +5,8 @@
 
 static double distance(struct scalar a, struct scalar b)
 {
-    if (type_is_float(a.type) || type_is_float(b.type)) /* a 64-bit integer may differ by less than it rounds */
+    if (type_is_float(a.type) ||
+        type_is_float(b.type)) /* a 64-bit integer may differ by less than it rounds */
         return MIN(MAX(fabs(scalar_to_double(a) - scalar_to_double(b)), DBL_TRUE_MIN), DBL_MAX);
     uint64_t m = scalar_magnitude(a), n = scalar_magnitude(b);
     if (scalar_is_negative(a) != scalar_is_negative(b))
@@ -21,11 +22,13 @@ static uint64_t ulp_distance(struct scalar a, struct scalar b)
     else if (a.type != b.type)
         b = scalar_round(scalar_to_double(b), a.type);
     uint64_t m = scalar_key(a), n = scalar_key(b);
-    uint64_t steps = MAX(m, n) - MIN(m, n) - (scalar_is_negative(a) != scalar_is_negative(b)); /* the zeros are one */
+    uint64_t steps =
+        MAX(m, n) - MIN(m, n) - (scalar_is_negative(a) != scalar_is_negative(b)); /* the zeros are one */
     return MAX(steps, 1);
 }
 
-static bool compare_scalars(struct scalar a, struct scalar b, const struct tolerance *tolerance, struct error *error)
+static bool compare_scalars(struct scalar a, struct scalar b, const struct tolerance *tolerance,
+                            struct error *error)
 {
     *error = (struct error){0};
     if (scalar_compare(a, b) == ORDER_EQUAL || (scalar_is_nan(a) && scalar_is_nan(b)))
@@ -50,7 +53,8 @@ static bool compare_scalars(struct scalar a, struct scalar b, const struct toler
 bool scalars_agree(struct scalar a, struct scalar b, const struct tolerance *tolerance)
 {
     struct error error;
-    return a.type == TYPE_NONE || b.type == TYPE_NONE ? a.type == b.type : compare_scalars(a, b, tolerance, &error);
+    return a.type == TYPE_NONE || b.type == TYPE_NONE ? a.type == b.type
+                                                      : compare_scalars(a, b, tolerance, &error);
 }
 
 void error_include(struct error *largest, const struct error *error)
@@ -63,7 +67,8 @@ void error_include(struct error *largest, const struct error *error)
     largest->beyond_ulp |= error->beyond_ulp;
 }
 
-bool compare_values(const struct value *a, const struct value *b, const struct tolerance *tolerance, struct error *error)
+bool compare_values(const struct value *a, const struct value *b, const struct tolerance *tolerance,
+                    struct error *error)
 {
     bool agree = a->count == b->count;
     *error = (struct error){.incomparable = !agree};

@@ -12,13 +12,14 @@ struct tolerance {
 /* The largest over the components, and later over pairs, that are finite on both sides. */
 struct error {
     double absolute;
-    double relative; /* to b, where that is not 0 */
-    uint64_t ulp;    /* of floats, in the narrower of the two types */
+    double relative;   /* to b, where that is not 0 */
+    uint64_t ulp;      /* of floats, in the narrower of the two types */
     bool incomparable; /* no tolerance can pass it: not finite on one side, or of another kind or shape */
     bool beyond_relative, beyond_ulp; /* no tolerance of that sort can */
 };
 
 /* Returns whether they agree within the tolerance. */
-bool compare_values(const struct value *a, const struct value *b, const struct tolerance *tolerance, struct error *error);
+bool compare_values(const struct value *a, const struct value *b, const struct tolerance *tolerance,
+                    struct error *error);
 bool scalars_agree(struct scalar a, struct scalar b, const struct tolerance *tolerance);
 void error_include(struct error *largest, const struct error *error);

@@ -20,8 +20,8 @@ static uint64_t most_common(const uint64_t *sorted, size_t count)
 }
 
 /* Terms that hold for most of the sample: its commonest value, and ranges with the stragglers trimmed off. */
-static void propose_loose_terms(struct task *task, const struct space *space, const struct sample *sample, enum coordinate c,
-                                uint64_t modulus, uint64_t *values, term_list *terms)
+static void propose_loose_terms(struct task *task, const struct space *space, const struct sample *sample,
+                                enum coordinate c, uint64_t modulus, uint64_t *values, term_list *terms)
 {
     size_t count = sample->uniform;
     for (size_t i = 0; i < count; i++)
@@ -84,8 +84,9 @@ static bool add_best_term(const struct scorer *scorer, const term_list *terms, s
     return pattern->count > base.count;
 }
 
-bool search_approximate(struct task *task, const struct space *space, const struct thread_set *set, const struct sample *inside,
-                        const struct sample *outside, struct pattern *best, struct outcome *outcome)
+bool search_approximate(struct task *task, const struct space *space, const struct thread_set *set,
+                        const struct sample *inside, const struct sample *outside, struct pattern *best,
+                        struct outcome *outcome)
 {
     struct run_cursor members = {.set = set};
     struct scorer scorer = {inside, outside, (double)set->count, (double)(space->threads - set->count)};
@@ -93,7 +94,8 @@ bool search_approximate(struct task *task, const struct space *space, const stru
     term_list terms = {0};
     propose_terms(task, space, members, inside, &terms);
     for (int c = 0; c < COORD_COUNT && inside->uniform && task_running(task); c++)
-        for (uint64_t modulus = 0; coordinate_useful(space, c) && modulus <= (c <= COORD_Z ? MAX_MODULUS : 0); modulus += 1 + !modulus)
+        for (uint64_t modulus = 0; coordinate_useful(space, c) && modulus <= (c <= COORD_Z ? MAX_MODULUS : 0);
+             modulus += 1 + !modulus)
             propose_loose_terms(task, space, inside, c, modulus, values, &terms);
 
     *best = (struct pattern){0};

@@ -20,12 +20,15 @@ static size_t sort_distinct(uint64_t *values, size_t count)
     return distinct;
 }
 
-static void propose(const struct proposer *proposer, uint64_t modulus, uint64_t low, uint64_t high, bool outside)
+static void propose(const struct proposer *proposer, uint64_t modulus, uint64_t low, uint64_t high,
+                    bool outside)
 {
-    (void)LIST_PUSH(proposer->task, proposer->terms, make_term(proposer->space, proposer->coordinate, modulus, low, high, outside));
+    (void)LIST_PUSH(proposer->task, proposer->terms,
+                    make_term(proposer->space, proposer->coordinate, modulus, low, high, outside));
 }
 
-static void propose_ranges(const struct proposer *proposer, uint64_t modulus, const uint64_t *values, size_t count)
+static void propose_ranges(const struct proposer *proposer, uint64_t modulus, const uint64_t *values,
+                           size_t count)
 {
     uint64_t last = (modulus ? modulus : coordinate_limit(proposer->space, proposer->coordinate)) - 1;
     uint64_t low = values[0], high = values[count - 1];
@@ -127,12 +130,14 @@ static void propose_for_coordinate(struct proposer *proposer, struct run_cursor 
         propose_run_periods(proposer, members);
 }
 
-bool propose_terms(struct task *task, const struct space *space, struct run_cursor members, const struct sample *sample, term_list *terms)
+bool propose_terms(struct task *task, const struct space *space, struct run_cursor members,
+                   const struct sample *sample, term_list *terms)
 {
     struct proposer proposer = {.task = task, .space = space, .terms = terms};
     size_t count = sample->points.count;
     terms->count = 0;
-    bool ready = count > 0 && LIST_RESERVE(task, &proposer.values, count) && LIST_RESERVE(task, &proposer.residues, count);
+    bool ready = count > 0 && LIST_RESERVE(task, &proposer.values, count) &&
+                 LIST_RESERVE(task, &proposer.residues, count);
     for (int c = 0; ready && c < COORD_COUNT; c++) {
         if (!coordinate_useful(space, c))
             continue;

@@ -1,5 +1,6 @@
 /* Compares a pattern with a set over the whole grid. Along a stretch of threads a coordinate either stays put
- * or rises by one, so each term can say how long its answer lasts, and the check leaps from change to change. */
+ * or rises by one, so each term can say how long its answer lasts, and the check leaps from change to change.
+ */
 #include "trace/explain/pattern.h"
 
 enum { BASE_STEPS = 1 << 22, STEPS_PER_RUN = 64 };
@@ -31,7 +32,8 @@ static struct stretch term_stretch(const struct geometry *g, const struct term *
     enum coordinate c = term->coordinate;
     uint64_t length = steady_length(g, thread, c), value = coordinate_of(g, thread, c);
     if (c == COORD_LANE || c == COORD_SUBGROUP)
-        length = MIN(length, lanes_per_subgroup(g) - (c == COORD_LANE ? value : coordinate_of(g, thread, COORD_LANE)));
+        length = MIN(length, lanes_per_subgroup(g) -
+                                 (c == COORD_LANE ? value : coordinate_of(g, thread, COORD_LANE)));
     if (term->modulus)
         value %= term->modulus;
 
@@ -43,7 +45,8 @@ static struct stretch term_stretch(const struct geometry *g, const struct term *
     return (struct stretch){length, (value >= term->low && value <= term->high) != term->outside};
 }
 
-static struct stretch conjunction_stretch(const struct geometry *g, const struct term *terms, int count, uint64_t thread)
+static struct stretch conjunction_stretch(const struct geometry *g, const struct term *terms, int count,
+                                          uint64_t thread)
 {
     uint64_t all_hold = UINT64_MAX, one_fails = 0;
     for (int i = 0; i < count; i++) {
@@ -86,8 +89,8 @@ static int padding_terms(const struct space *space, struct term terms[3])
     return count;
 }
 
-bool check_pattern(struct task *task, const struct space *space, const struct pattern *pattern, struct run_cursor members,
-                   bool exhaustive, struct outcome *outcome)
+bool check_pattern(struct task *task, const struct space *space, const struct pattern *pattern,
+                   struct run_cursor members, bool exhaustive, struct outcome *outcome)
 {
     struct term unpadded[3];
     int unpadded_count = padding_terms(space, unpadded);
@@ -106,7 +109,8 @@ bool check_pattern(struct task *task, const struct space *space, const struct pa
             continue;
 
         bool member = members.run.first <= thread;
-        struct stretch selected = conjunction_stretch(space->geometry, pattern->terms, pattern->count, thread);
+        struct stretch selected =
+            conjunction_stretch(space->geometry, pattern->terms, pattern->count, thread);
         length = MIN(MIN(length, selected.length), (member ? members.run.end : members.run.first) - thread);
         tally(outcome, member, selected.holds, thread, length);
         if (!exhaustive && outcome->missed_count + outcome->extra_count >= MAX_COUNTEREXAMPLES)

@@ -34,8 +34,10 @@ static void measure_extent(struct explainer *explainer, const struct dispatch *d
     bool at_edge = true;
     struct block block;
     explainer->measured = dispatch;
-    for (uint32_t number = dispatch_blocks(dispatch); number-- > 0 && memcmp(extent, g->size, sizeof g->size) != 0;) {
-        if (!task_running(explainer->task) || !block_load(explainer->trace, dispatch->first_block + number, NULL, &block))
+    for (uint32_t number = dispatch_blocks(dispatch);
+         number-- > 0 && memcmp(extent, g->size, sizeof g->size) != 0;) {
+        if (!task_running(explainer->task) ||
+            !block_load(explainer->trace, dispatch->first_block + number, NULL, &block))
             continue;
         FOR_EACH_ENTRY (i, &block) {
             if (block.slots[i].group != last_group) {
@@ -50,7 +52,8 @@ static void measure_extent(struct explainer *explainer, const struct dispatch *d
 
 /* Threads that pad the last groups and return at once would only add `&& x < 1000` to every pattern. They are
  * left out, unless the affected threads reach among them or are all that remain. */
-static void leave_out_padding(struct explainer *explainer, const struct affected *affected, struct space *space)
+static void leave_out_padding(struct explainer *explainer, const struct affected *affected,
+                              struct space *space)
 {
     const struct geometry *g = space->geometry;
     if (explainer->measured != affected->dispatch)
@@ -60,11 +63,13 @@ static void leave_out_padding(struct explainer *explainer, const struct affected
         bool padded = explainer->extent[axis] > g->size[axis] - g->group_size[axis];
         extent[axis] = padded ? explainer->extent[axis] : g->size[axis];
     }
-    if (memcmp(extent, g->size, sizeof extent) == 0 || affected->threads.count == extent[0] * extent[1] * extent[2])
+    if (memcmp(extent, g->size, sizeof extent) == 0 ||
+        affected->threads.count == extent[0] * extent[1] * extent[2])
         return;
     for (struct run_cursor at = {.set = &affected->threads}; run_next(&at);)
         for (uint64_t thread = at.run.first; thread < at.run.end; thread++)
-            widen_extent(g, thread = MIN(at.run.end - 1, thread - thread % g->size[0] + g->size[0] - 1), reached);
+            widen_extent(g, thread = MIN(at.run.end - 1, thread - thread % g->size[0] + g->size[0] - 1),
+                         reached);
     for (int axis = 0; axis < 3; axis++)
         space->extent[axis] = reached[axis] <= extent[axis] ? extent[axis] : g->size[axis];
 }
@@ -72,11 +77,13 @@ static void leave_out_padding(struct explainer *explainer, const struct affected
 static struct space space_for(struct explainer *explainer, const struct affected *affected)
 {
     const struct geometry *g = &affected->dispatch->geometry;
-    uint64_t threads = MAX(dispatch_thread_count(explainer->trace, affected->dispatch), affected->threads.last.end);
+    uint64_t threads =
+        MAX(dispatch_thread_count(explainer->trace, affected->dispatch), affected->threads.last.end);
     struct space space = {g, threads, {threads, 1, 1}};
     if (g->threads)
         memcpy(space.extent, g->size, sizeof space.extent);
-    if (!g->by_thread && g->narrow && threads == g->threads && affected->threads.count > 1 && explainer->effort > EFFORT_RANGES)
+    if (!g->by_thread && g->narrow && threads == g->threads && affected->threads.count > 1 &&
+        explainer->effort > EFFORT_RANGES)
         leave_out_padding(explainer, affected, &space);
     return space;
 }
@@ -94,7 +101,8 @@ static void list_runs(const struct thread_set *set, struct text *out)
     }
 }
 
-static void adopt_pattern(const struct space *space, const struct pattern *pattern, struct text *text, struct explanation *result)
+static void adopt_pattern(const struct space *space, const struct pattern *pattern, struct text *text,
+                          struct explanation *result)
 {
     pattern_text(space, pattern, text);
     result->hint = pattern_hint(space, pattern);
@@ -102,14 +110,15 @@ static void adopt_pattern(const struct space *space, const struct pattern *patte
         result->lanes_estimated |= pattern->terms[i].coordinate >= COORD_SUBGROUP;
 }
 
-static void search(struct explainer *explainer, const struct space *space, const struct affected *affected, struct text *text,
-                   struct explanation *result)
+static void search(struct explainer *explainer, const struct space *space, const struct affected *affected,
+                   struct text *text, struct explanation *result)
 {
     struct task *task = explainer->task;
     const struct thread_set *set = &affected->threads;
     struct run_cursor members = {.set = set}, others = {.set = set, .complement_end = space->threads};
     struct sample inside = {0}, outside = {0};
-    struct pattern best = {.cost = set->runs <= MAX_LISTED_RUNS ? COST_OF_RUN * (int)set->runs + 1 : COST_OF_NOTHING};
+    struct pattern best = {.cost = set->runs <= MAX_LISTED_RUNS ? COST_OF_RUN * (int)set->runs + 1
+                                                                : COST_OF_NOTHING};
     if (sample_threads(task, space, members, set->count, &inside) &&
         sample_threads(task, space, others, space->threads - set->count, &outside)) {
         search_exact(task, space, members, &inside, &outside, &best);
@@ -136,7 +145,8 @@ static void search(struct explainer *explainer, const struct space *space, const
     free(outside.points.items);
 }
 
-static bool explain_dispatch(struct explainer *explainer, const struct affected *affected, struct explanation *result)
+static bool explain_dispatch(struct explainer *explainer, const struct affected *affected,
+                             struct explanation *result)
 {
     const struct thread_set *set = &affected->threads;
     struct space space = space_for(explainer, affected);
@@ -166,8 +176,9 @@ static bool extend_clause(struct clause *clause, const struct affected *next)
 {
     uint32_t number = next->dispatch->number;
     const struct geometry *mine = &clause->model->dispatch->geometry, *theirs = &next->dispatch->geometry;
-    if ((clause->stride && number - clause->last != clause->stride) || strchr(clause->explanation.pattern, '@') ||
-        !geometry_alike(mine, theirs) || mine->subgroup_size != theirs->subgroup_size ||
+    if ((clause->stride && number - clause->last != clause->stride) ||
+        strchr(clause->explanation.pattern, '@') || !geometry_alike(mine, theirs) ||
+        mine->subgroup_size != theirs->subgroup_size ||
         !thread_sets_equal(&clause->model->threads, &next->threads))
         return false;
     clause->stride = number - clause->last;
@@ -188,15 +199,18 @@ static void clause_text(const struct clause *clause, size_t dispatches, struct t
     if (clause->first == clause->last && dispatches > 1)
         append_conjunct(out, start, brief("dispatch == %" PRIu32, clause->first).text);
     else if (clause->first >= stride || clause->last + stride < dispatches)
-        append_conjunct(out, start, brief("dispatch in %" PRIu32 "..%" PRIu32, clause->first, clause->last).text);
+        append_conjunct(out, start,
+                        brief("dispatch in %" PRIu32 "..%" PRIu32, clause->first, clause->last).text);
     if (stride > 1)
-        append_conjunct(out, start, brief("dispatch %% %" PRIu32 " == %" PRIu32, stride, clause->first % stride).text);
+        append_conjunct(out, start,
+                        brief("dispatch %% %" PRIu32 " == %" PRIu32, stride, clause->first % stride).text);
     if (!clause->explanation.everywhere || out->length == start)
         append_conjunct(out, start, clause->explanation.pattern);
 }
 
 /* Returns whether the clauses cover every dispatch exactly. */
-static bool gather_clauses(struct explainer *explainer, const affected_list *affected, struct clause *clauses, size_t *count)
+static bool gather_clauses(struct explainer *explainer, const affected_list *affected, struct clause *clauses,
+                           size_t *count)
 {
     for (size_t i = 0; i < affected->count; i++) {
         const struct affected *next = &affected->items[i];
@@ -205,7 +219,8 @@ static bool gather_clauses(struct explainer *explainer, const affected_list *aff
         if (*count == MAX_CLAUSES)
             return false;
         struct clause *clause = &clauses[(*count)++];
-        *clause = (struct clause){.model = next, .first = next->dispatch->number, .last = next->dispatch->number};
+        *clause =
+            (struct clause){.model = next, .first = next->dispatch->number, .last = next->dispatch->number};
         if (!explain_dispatch(explainer, next, &clause->explanation) || !clause->explanation.exact)
             return false;
     }
@@ -237,7 +252,8 @@ void explanation_free(struct explanation *explanation)
     *explanation = (struct explanation){0};
 }
 
-bool explanation_filter(const struct explanation *explanation, const affected_list *affected, struct text *out)
+bool explanation_filter(const struct explanation *explanation, const affected_list *affected,
+                        struct text *out)
 {
     size_t start = out->length;
     if (!explanation->where && explanation->pattern && affected->count > 1)

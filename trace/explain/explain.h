@@ -37,4 +37,5 @@ bool explain(struct explainer *explainer, const affected_list *affected, struct 
 void explanation_free(struct explanation *explanation);
 
 /* Appends the best filter there is, exact or not. Returns false if there is none. */
-bool explanation_filter(const struct explanation *explanation, const affected_list *affected, struct text *out);
+bool explanation_filter(const struct explanation *explanation, const affected_list *affected,
+                        struct text *out);

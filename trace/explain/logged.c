@@ -53,7 +53,8 @@ static uint32_t block_holding(const struct inquiry *inquiry, uint32_t block, str
 {
     const struct dispatch *dispatch = inquiry->affected->dispatch;
     const struct block_survey *surveys = inquiry->explainer->trace->surveys + dispatch->first_block;
-    while (block < dispatch_blocks(dispatch) && (surveys[block].last_thread < run.first || surveys[block].first_thread >= run.end))
+    while (block < dispatch_blocks(dispatch) &&
+           (surveys[block].last_thread < run.first || surveys[block].first_thread >= run.end))
         block++;
     return block;
 }
@@ -63,7 +64,8 @@ static void observe_block(struct inquiry *inquiry, uint32_t number, bool members
     struct block block;
     uint64_t threads[BLOCK_SLOTS];
     int64_t value;
-    if (!block_load(inquiry->explainer->trace, inquiry->affected->dispatch->first_block + number, NULL, &block))
+    if (!block_load(inquiry->explainer->trace, inquiry->affected->dispatch->first_block + number, NULL,
+                    &block))
         return;
     block_threads(&block, threads);
     FOR_EACH_ENTRY (i, &block)
@@ -79,8 +81,10 @@ static bool investigate(struct inquiry *inquiry, bool sample)
     for (int members = 1; members >= 0; members--) {
         struct run_cursor at = {.set = &inquiry->affected->threads};
         uint32_t block = 0;
-        for (uint32_t seen = 0; sample && seen < SAMPLE_BLOCKS * SAMPLE_BLOCKS && block < blocks && run_next(&at);)
-            for (uint32_t left = 4 * SAMPLE_BLOCKS, next; left-- && (next = block_holding(inquiry, block, at.run)) < blocks; seen++) {
+        for (uint32_t seen = 0;
+             sample && seen < SAMPLE_BLOCKS * SAMPLE_BLOCKS && block < blocks && run_next(&at);)
+            for (uint32_t left = 4 * SAMPLE_BLOCKS, next;
+                 left-- && (next = block_holding(inquiry, block, at.run)) < blocks; seen++) {
                 observe_block(inquiry, next, members);
                 block = next + 1;
             }
@@ -118,7 +122,8 @@ static bool selects_exactly(const struct inquiry *inquiry, const char *filter)
     for (uint32_t word = 0; selection && threads && word < divide_up(dispatch->slot_count, 64); word++)
         FOR_EACH_BIT (bit, selection[dispatch->base / 64 + word])
             bit_set(threads, thread_at(dispatch, dispatch->base + 64 * word + (uint32_t)bit));
-    bool exact = selection && threads && memcmp(threads, inquiry->members, (inquiry->threads / 64 + 1) * sizeof *threads) == 0;
+    bool exact = selection && threads &&
+                 memcmp(threads, inquiry->members, (inquiry->threads / 64 + 1) * sizeof *threads) == 0;
     free(selection);
     free(threads);
     return exact;
@@ -140,7 +145,8 @@ static bool prove(struct inquiry *inquiry, struct text *out)
     for (size_t i = 0; i < MIN(inquiry->count, MAX_PROOFS) && !inquiry->suspects[i].cleared && !proven; i++) {
         text_clear(&filter);
         suspect_text(inquiry, &inquiry->suspects[i], &filter);
-        proven = filter.failed ? task_out_of_memory(inquiry->explainer->task) : selects_exactly(inquiry, filter.bytes);
+        proven = filter.failed ? task_out_of_memory(inquiry->explainer->task)
+                               : selects_exactly(inquiry, filter.bytes);
     }
     if (proven)
         text_add(out, filter.bytes);
@@ -148,9 +154,11 @@ static bool prove(struct inquiry *inquiry, struct text *out)
     return proven;
 }
 
-bool search_logged_values(const struct explainer *explainer, const struct affected *affected, struct text *out)
+bool search_logged_values(const struct explainer *explainer, const struct affected *affected,
+                          struct text *out)
 {
-    struct inquiry inquiry = {explainer, affected, .threads = dispatch_thread_count(explainer->trace, affected->dispatch)};
+    struct inquiry inquiry = {explainer, affected,
+                              .threads = dispatch_thread_count(explainer->trace, affected->dispatch)};
     if (inquiry.threads > INT32_MAX || affected->threads.last.end > inquiry.threads ||
         !(inquiry.members = bits_allocate(explainer->task, inquiry.threads)))
         return false;

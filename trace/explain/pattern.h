@@ -79,8 +79,8 @@ bool check_pattern(struct task *task, const struct space *space, const struct pa
                    struct run_cursor members, bool exhaustive, struct outcome *outcome);
 
 /* search.c: replaces `best` if there is a cheaper exact pattern. The samples grow. */
-void search_exact(struct task *task, const struct space *space, struct run_cursor members, struct sample *inside,
-                  struct sample *outside, struct pattern *best);
+void search_exact(struct task *task, const struct space *space, struct run_cursor members,
+                  struct sample *inside, struct sample *outside, struct pattern *best);
 
 /* approximate.c: false if no pattern is worth telling. */
 bool search_approximate(struct task *task, const struct space *space, const struct thread_set *set,
@@ -88,4 +88,5 @@ bool search_approximate(struct task *task, const struct space *space, const stru
                         struct outcome *outcome);
 
 /* logged.c: appends a test such as `@len == 0` that selects exactly the threads, if there is one. */
-bool search_logged_values(const struct explainer *explainer, const struct affected *affected, struct text *out);
+bool search_logged_values(const struct explainer *explainer, const struct affected *affected,
+                          struct text *out);

@@ -21,9 +21,11 @@ static uint64_t jitter(uint64_t seed, uint64_t limit)
     return (seed ^ seed >> 32) % limit;
 }
 
-static bool add_uniform(struct task *task, const struct space *space, struct run_cursor at, uint64_t count, struct sample *sample)
+static bool add_uniform(struct task *task, const struct space *space, struct run_cursor at, uint64_t count,
+                        struct sample *sample)
 {
-    uint64_t stride = divide_up(count, UNIFORM_POINTS), stratum = 0, rank = jitter(0, MAX(stride, 1)), before = 0;
+    uint64_t stride = divide_up(count, UNIFORM_POINTS), stratum = 0, rank = jitter(0, MAX(stride, 1)),
+             before = 0;
     for (; stride && run_next(&at); before += at.run.end - at.run.first) {
         for (; rank - before < at.run.end - at.run.first; rank = stratum * stride + jitter(stratum, stride)) {
             if (!sample_add(task, space, sample, at.run.first + rank - before))
@@ -35,7 +37,8 @@ static bool add_uniform(struct task *task, const struct space *space, struct run
     return true;
 }
 
-static bool add_edges(struct task *task, const struct space *space, struct run_cursor at, struct sample *sample)
+static bool add_edges(struct task *task, const struct space *space, struct run_cursor at,
+                      struct sample *sample)
 {
     uint64_t runs = at.set->runs, stride = runs / SPREAD_RUNS + 1, next = 0;
     for (uint64_t i = 0; run_next(&at); i++) {
@@ -49,8 +52,10 @@ static bool add_edges(struct task *task, const struct space *space, struct run_c
     return true;
 }
 
-bool sample_threads(struct task *task, const struct space *space, struct run_cursor members, uint64_t count, struct sample *sample)
+bool sample_threads(struct task *task, const struct space *space, struct run_cursor members, uint64_t count,
+                    struct sample *sample)
 {
     *sample = (struct sample){0};
-    return add_uniform(task, space, members, count, sample) && (count <= UNIFORM_POINTS || add_edges(task, space, members, sample));
+    return add_uniform(task, space, members, count, sample) &&
+           (count <= UNIFORM_POINTS || add_edges(task, space, members, sample));
 }

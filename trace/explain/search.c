@@ -44,7 +44,8 @@ static void shortlist(struct search *search, term_list *terms, const point_list 
         struct candidate *candidate = &search->candidates[search->count];
         *candidate = (struct candidate){.term = terms->items[t]};
         for (size_t i = 0; i < outsiders->count; i++)
-            candidate->excludes[i / 64] |= (uint64_t)!term_holds(&candidate->term, &outsiders->items[i]) << i % 64;
+            candidate->excludes[i / 64] |= (uint64_t)!term_holds(&candidate->term, &outsiders->items[i])
+                                           << i % 64;
         bool useless = all_zero((const uint8_t *)candidate->excludes, sizeof candidate->excludes);
         for (size_t i = 0; i < search->count && !useless; i++)
             useless = is_subset(candidate->excludes, search->candidates[i].excludes, search->words);
@@ -69,7 +70,8 @@ static void cover(struct search *search, const uint64_t *remaining)
         if (chosen->cost + candidate->term.cost >= search->best.cost)
             break;
         bool is_last = chosen->count == MAX_PATTERN_TERMS - 1;
-        if (!bit_test(candidate->excludes, outsider) || (is_last && !is_subset(remaining, candidate->excludes, search->words)))
+        if (!bit_test(candidate->excludes, outsider) ||
+            (is_last && !is_subset(remaining, candidate->excludes, search->words)))
             continue;
         for (size_t w = 0; w < search->words; w++)
             rest[w] = remaining[w] & ~candidate->excludes[w];
@@ -100,7 +102,8 @@ static int compare_reading_order(const void *a, const void *b)
     return order ? order : compare_terms(a, b);
 }
 
-static bool learn(struct task *task, const struct space *space, const struct outcome *outcome, struct sample *inside, struct sample *outside)
+static bool learn(struct task *task, const struct space *space, const struct outcome *outcome,
+                  struct sample *inside, struct sample *outside)
 {
     for (size_t i = 0; i < outcome->missed_count; i++)
         sample_add(task, space, inside, outcome->missed_threads[i]);
@@ -109,8 +112,8 @@ static bool learn(struct task *task, const struct space *space, const struct out
     return task_running(task);
 }
 
-void search_exact(struct task *task, const struct space *space, struct run_cursor members, struct sample *inside,
-                  struct sample *outside, struct pattern *best)
+void search_exact(struct task *task, const struct space *space, struct run_cursor members,
+                  struct sample *inside, struct sample *outside, struct pattern *best)
 {
     struct search *search = allocate(task, 1, sizeof *search);
     term_list terms = {0};

@@ -26,8 +26,9 @@ uint64_t coordinate_limit(const struct space *space, enum coordinate coordinate)
 bool coordinate_useful(const struct space *space, enum coordinate coordinate)
 {
     const struct geometry *g = space->geometry;
-    bool repeats_another = geometry_rank(g) == 1 && (coordinate == COORD_GROUP_X || coordinate == COORD_LOCAL ||
-                                                     (coordinate == COORD_THREAD && g->threads));
+    bool repeats_another =
+        geometry_rank(g) == 1 && (coordinate == COORD_GROUP_X || coordinate == COORD_LOCAL ||
+                                  (coordinate == COORD_THREAD && g->threads));
     return coordinate_known(g, coordinate) && !repeats_another && coordinate_limit(space, coordinate) > 1;
 }
 
@@ -37,12 +38,13 @@ static uint64_t term_limit(const struct space *space, const struct term *term)
 }
 
 /* Fewer terms always win; among as many, the plainer shape and then the more telling coordinate. */
-struct term make_term(const struct space *space, enum coordinate coordinate, uint64_t modulus, uint64_t low, uint64_t high, bool outside)
+struct term make_term(const struct space *space, enum coordinate coordinate, uint64_t modulus, uint64_t low,
+                      uint64_t high, bool outside)
 {
     static const int coordinate_costs[COORD_COUNT] = {
-        [COORD_LOCAL_X] = 1, [COORD_LOCAL_Y] = 1, [COORD_LOCAL_Z] = 1, [COORD_GROUP_X] = 2, [COORD_GROUP_Y] = 2,
-        [COORD_GROUP_Z] = 2, [COORD_GROUP] = 3,   [COORD_LOCAL] = 4,   [COORD_THREAD] = 5,  [COORD_LANE] = 5,
-        [COORD_SUBGROUP] = 7,
+        [COORD_LOCAL_X] = 1, [COORD_LOCAL_Y] = 1, [COORD_LOCAL_Z] = 1,  [COORD_GROUP_X] = 2,
+        [COORD_GROUP_Y] = 2, [COORD_GROUP_Z] = 2, [COORD_GROUP] = 3,    [COORD_LOCAL] = 4,
+        [COORD_THREAD] = 5,  [COORD_LANE] = 5,    [COORD_SUBGROUP] = 7,
     };
     struct term term = {coordinate, modulus, low, high, outside, COST_OF_TERM + coordinate_costs[coordinate]};
     if (low != high && low > 0 && high + 1 < term_limit(space, &term))
@@ -68,7 +70,8 @@ static bool write_quotient(const struct term *term, bool outside, struct text *o
     return true;
 }
 
-static void term_text(const struct space *space, const struct term *term, bool outside, bool in_conjunction, struct text *out)
+static void term_text(const struct space *space, const struct term *term, bool outside, bool in_conjunction,
+                      struct text *out)
 {
     struct brief subject = brief("%s", coordinate_names[term->coordinate]);
     if (term->modulus)
@@ -89,8 +92,9 @@ static void term_text(const struct space *space, const struct term *term, bool o
     else if (!outside)
         text_format(out, "%s in %" PRIu64 "..%" PRIu64, name, low, high);
     else
-        text_format(out, "%s%s %s %" PRIu64 " || %s %s %" PRIu64 "%s", in_conjunction ? "(" : "", name, low == 1 ? "==" : "<",
-                    low == 1 ? 0 : low, name, high + 1 == last ? "==" : ">=", high + 1, in_conjunction ? ")" : "");
+        text_format(out, "%s%s %s %" PRIu64 " || %s %s %" PRIu64 "%s", in_conjunction ? "(" : "", name,
+                    low == 1 ? "==" : "<", low == 1 ? 0 : low, name, high + 1 == last ? "==" : ">=", high + 1,
+                    in_conjunction ? ")" : "");
 }
 
 void pattern_text(const struct space *space, const struct pattern *pattern, struct text *out)
@@ -98,11 +102,13 @@ void pattern_text(const struct space *space, const struct pattern *pattern, stru
     for (int i = 0; i < pattern->count; i++) {
         const struct term *term = &pattern->terms[i];
         text_add(out, i == 0 ? "" : pattern->negated ? " || " : " && ");
-        term_text(space, term, term->outside != pattern->negated, pattern->count > 1 && !pattern->negated, out);
+        term_text(space, term, term->outside != pattern->negated, pattern->count > 1 && !pattern->negated,
+                  out);
     }
 }
 
-/* What a term selects, as so many values at each end of its coordinate's range. Zeros if it is not like that. */
+/* What a term selects, as so many values at each end of its coordinate's range. Zeros if it is not like that.
+ */
 struct ends {
     uint64_t bottom, top;
 };
@@ -136,7 +142,8 @@ static const char *term_hint(const struct space *space, const struct term *term,
                        is_power_of_two(start) && start > 1;
     if (top_only && (upper_lanes || (c == COORD_SUBGROUP && start == 1)))
         return "the upper lanes: does the kernel assume a subgroup size?";
-    if (is_local && !term->modulus && (ends.bottom || ends.top) && MAX(ends.bottom, ends.top) <= MAX(limit / 8, 1))
+    if (is_local && !term->modulus && (ends.bottom || ends.top) &&
+        MAX(ends.bottom, ends.top) <= MAX(limit / 8, 1))
         return "the edge of a group: a missing halo or barrier, or a loop that stops one short?";
     if (c == COORD_LANE && top_only && ends.top == 1)
         return "the last lane: does a shuffle or an index run past the subgroup?";

@@ -22,7 +22,8 @@ static uint64_t tables_offset(const uint8_t *bytes)
 
 static uint32_t entries_present(const uint8_t *bytes, size_t size)
 {
-    return (uint32_t)MIN(MIN(load_u32(bytes), load_u32(bytes + 4)), (size - ENTRIES_AT) / sizeof(struct slot));
+    return (uint32_t)MIN(MIN(load_u32(bytes), load_u32(bytes + 4)),
+                         (size - ENTRIES_AT) / sizeof(struct slot));
 }
 
 bool metal_recognises(const uint8_t *bytes, size_t size)
@@ -40,13 +41,17 @@ bool metal_recognises(const uint8_t *bytes, size_t size)
     for (size_t i = 0; i < count; i += count / ENTRIES_TO_SAMPLE + 1)
         if (load_u32(bytes + ENTRIES_AT + i * sizeof(struct slot) + 8) > METAL_EVENT)
             return false;
-    return size > whole || (count > 0 && (count == 1 || !all_zero(bytes + ENTRIES_AT, count * sizeof(struct slot))));
+    return size > whole ||
+           (count > 0 && (count == 1 || !all_zero(bytes + ENTRIES_AT, count * sizeof(struct slot))));
 }
 
 static bool read_stats(struct task *task, struct dispatch *dispatch, uint32_t tag, const uint8_t *cell)
 {
-    struct device_stats stats = {.tag = tag, .flags = STATS_NO_SPECIALS, .finite = load_u32(cell),
-                                 .min = load_u32(cell + 4), .max = load_u32(cell + 8)};
+    struct device_stats stats = {.tag = tag,
+                                 .flags = STATS_NO_SPECIALS,
+                                 .finite = load_u32(cell),
+                                 .min = load_u32(cell + 4),
+                                 .max = load_u32(cell + 8)};
     /* The sum is kept in units of 1/1024 in 32 bits. Trust it only if no values in range could wrap it. */
     double largest = fmaxf(fabsf(float_from_bits(stats.min)), fabsf(float_from_bits(stats.max)));
     if ((double)stats.finite * largest * 1024 < 0x1p31)
@@ -74,8 +79,11 @@ static bool read_tables(struct task *task, struct dispatch *dispatch, const uint
             return false;
     if (size < TABLE_BYTES || load_u32(tables + BREAKPOINT_AT) == 0)
         return true;
-    struct loss first_hit = {.tag = load_u32(tables + BREAKPOINT_AT + 8), .kind = KIND_BREAK, .flags = LOSS_UNSURE,
-                             .count = 1, .thread = load_u32(tables + BREAKPOINT_AT + 4)};
+    struct loss first_hit = {.tag = load_u32(tables + BREAKPOINT_AT + 8),
+                             .kind = KIND_BREAK,
+                             .flags = LOSS_UNSURE,
+                             .count = 1,
+                             .thread = load_u32(tables + BREAKPOINT_AT + 4)};
     return LIST_PUSH(task, &dispatch->losses, first_hit);
 }
 
@@ -99,7 +107,8 @@ bool metal_read(struct task *task, struct trace *trace)
     uint64_t tables = tables_offset(bytes);
     if (size < tables + TABLE_BYTES &&
         !trace_note(task, &trace->incomplete,
-                    "the file is cut short at byte %zu: a metal-debug buffer for %" PRIu32 " entries has %" PRIu64 " bytes",
+                    "the file is cut short at byte %zu: a metal-debug buffer for %" PRIu32
+                    " entries has %" PRIu64 " bytes",
                     size, capacity, tables + TABLE_BYTES))
         return false;
     return size <= tables || read_tables(task, dispatch, bytes + tables, size - tables);

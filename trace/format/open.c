@@ -33,8 +33,9 @@ static bool read_by_content(struct task *task, struct trace *trace)
     const struct input *input = &trace->input;
     if (input->size == 0)
         return task_fail(task, GPUTRACE_E_CORRUPT, "%s",
-                         input->cut ? "the compressed file is cut short before its first block ends"
-                                    : "the file is empty: check that the program that writes it ran to the end");
+                         input->cut
+                             ? "the compressed file is cut short before its first block ends"
+                             : "the file is empty: check that the program that writes it ran to the end");
     for (size_t i = 0; i < COUNT_OF(readers); i++) {
         if (readers[i].recognises(input->bytes, input->size)) {
             trace->format = readers[i].format;
@@ -42,9 +43,10 @@ static bool read_by_content(struct task *task, struct trace *trace)
         }
     }
     if (all_zero(input->bytes, input->size))
-        return task_fail(task, GPUTRACE_E_CORRUPT,
-                         "the file is all zeros, so nothing was recorded: put the buffer's size in its first word, "
-                         "bind it, and wait for the dispatch before you dump it");
+        return task_fail(
+            task, GPUTRACE_E_CORRUPT,
+            "the file is all zeros, so nothing was recorded: put the buffer's size in its first word, "
+            "bind it, and wait for the dispatch before you dump it");
     return task_fail(task, GPUTRACE_E_CORRUPT,
                      "not a trace: %s. Expected a saved trace, a raw debug buffer or a metal-debug buffer",
                      guess_contents(input->bytes, input->size));

@@ -153,11 +153,13 @@ static bool read_header(struct task *task, struct dump *dump)
     const uint32_t *header = dump->header;
     if (header[GPUTRACE_AT_VERSION] > GPUTRACE_LAYOUT_VERSION)
         return task_fail(task, GPUTRACE_E_VERSION,
-                         "the buffer has layout version %" PRIu32 ", newer than this release's %u: upgrade gputrace",
+                         "the buffer has layout version %" PRIu32
+                         ", newer than this release's %u: upgrade gputrace",
                          header[GPUTRACE_AT_VERSION], GPUTRACE_LAYOUT_VERSION);
     if (header[GPUTRACE_AT_SIZE] < dump->plan.least_size)
         return task_fail(task, GPUTRACE_E_CORRUPT,
-                         "nothing was recorded: a buffer of %" PRIu32 " bytes is too small. Its first word must be "
+                         "nothing was recorded: a buffer of %" PRIu32
+                         " bytes is too small. Its first word must be "
                          "its size in bytes, at least %" PRIu64,
                          header[GPUTRACE_AT_SIZE], dump->plan.least_size);
 
@@ -173,7 +175,8 @@ static bool read_header(struct task *task, struct dump *dump)
 /* The host set the size, and maybe its other words, but no kernel touched the buffer. */
 static bool is_untouched(const uint8_t *bytes, size_t size)
 {
-    size_t kernel_words = sizeof(uint32_t) * GPUTRACE_AT_GROUPS, host_words = sizeof(uint32_t) * GPUTRACE_AT_BOX;
+    size_t kernel_words = sizeof(uint32_t) * GPUTRACE_AT_GROUPS,
+           host_words = sizeof(uint32_t) * GPUTRACE_AT_BOX;
     if (size < host_words || load_u32(bytes) < host_words || load_u32(bytes + 4) != 0)
         return false;
     size_t end = MIN(size, load_u32(bytes));
@@ -208,7 +211,8 @@ bool raw_add_dispatch(struct task *task, struct trace *trace, const struct symbo
     struct dump dump = {.bytes = bytes, .size = size, .dispatch = trace_add_dispatch(task, trace, symbols)};
     if (dump.dispatch && read_dump(task, &dump, true) && !dump.dispatch->silent &&
         size < buffer_used_bytes(dump.header))
-        task_fail(task, GPUTRACE_E_INVALID, "the kernel used %" PRIu64 " bytes of the buffer, but only %zu were given",
+        task_fail(task, GPUTRACE_E_INVALID,
+                  "the kernel used %" PRIu64 " bytes of the buffer, but only %zu were given",
                   buffer_used_bytes(dump.header), size);
     if (!task_running(task))
         trace_remove_dispatches(trace, before);
@@ -234,9 +238,11 @@ bool raw_read(struct task *task, struct trace *trace)
         if (all_zero(bytes + offset, left))
             break; /* padding */
         if (left < HEADER_BYTES && offset > 0)
-            return trace_note(task, &trace->incomplete, "the file is cut short at byte %zu, in a buffer's header", size);
+            return trace_note(task, &trace->incomplete,
+                              "the file is cut short at byte %zu, in a buffer's header", size);
         if (!raw_recognises(bytes + offset, left))
-            return trace_note(task, &trace->damage, "byte %zu: expected another debug buffer; the rest is left out", offset);
+            return trace_note(task, &trace->damage,
+                              "byte %zu: expected another debug buffer; the rest is left out", offset);
 
         uint32_t stated = load_u32(bytes + offset);
         struct dump dump = {.bytes = bytes + offset, .size = MIN(MAX(stated, HEADER_BYTES), left)};
@@ -247,8 +253,9 @@ bool raw_read(struct task *task, struct trace *trace)
             return salvage(task, trace, offset, &attempt);
         if (stated > left)
             return trace_note(task, &trace->incomplete,
-                              "the file is cut short at byte %zu: the buffer needs %" PRIu32 " bytes, %zu remain", size,
-                              stated, left);
+                              "the file is cut short at byte %zu: the buffer needs %" PRIu32
+                              " bytes, %zu remain",
+                              size, stated, left);
         offset += stated;
     }
     return symbols;

@@ -1,4 +1,5 @@
-/* The file formats. Each reader fills a trace from its input, and has a test that knows its files by content. */
+/* The file formats. Each reader fills a trace from its input, and has a test that knows its files by content.
+ */
 #pragma once
 
 #include "trace/model/trace.h"

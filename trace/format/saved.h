@@ -16,9 +16,9 @@ struct file_header {
 struct section_header {
     char name[4];
     uint32_t flags;
-    uint64_t size;         /* of the payload, before padding */
-    uint64_t payload_sum;  /* 0 for SLOT, which SUMS covers */
-    uint64_t header_sum;   /* of the fields above */
+    uint64_t size;        /* of the payload, before padding */
+    uint64_t payload_sum; /* 0 for SLOT, which SUMS covers */
+    uint64_t header_sum;  /* of the fields above */
 };
 
 enum { SECTION_REQUIRED = 1 /* a reader that does not know the section must refuse the file */ };

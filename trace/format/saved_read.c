@@ -8,8 +8,8 @@ struct reader {
     struct trace *trace;
     struct dispatch *dispatch; /* from its DISP section to its SLOT section */
     const uint8_t *payload;
-    size_t size;  /* of the payload that is present */
-    bool cut;     /* the payload should have been longer */
+    size_t size; /* of the payload that is present */
+    bool cut;    /* the payload should have been longer */
     bool ended;
 };
 
@@ -20,7 +20,8 @@ static bool fail_corrupt(struct reader *reader, const char *what)
 
 static bool fail_newer(struct reader *reader, const char *what)
 {
-    return task_fail(reader->task, GPUTRACE_E_VERSION, "written by a newer release (%s): upgrade gputrace", what);
+    return task_fail(reader->task, GPUTRACE_E_VERSION, "written by a newer release (%s): upgrade gputrace",
+                     what);
 }
 
 static bool check_json_size(struct reader *reader)
@@ -33,7 +34,8 @@ static bool read_info(struct reader *reader)
 {
     struct task *task = reader->task;
     struct trace *trace = reader->trace;
-    cJSON *info = check_json_size(reader) ? metadata_parse(task, (const char *)reader->payload, reader->size) : NULL;
+    cJSON *info =
+        check_json_size(reader) ? metadata_parse(task, (const char *)reader->payload, reader->size) : NULL;
     bool ok = info && metadata_copy_string(task, info, "device", &trace->device) &&
               metadata_copy_string(task, info, "only", &trace->only) &&
               metadata_copy_string(task, info, "incomplete", &trace->incomplete);
@@ -67,7 +69,8 @@ static bool read_dispatch(struct reader *reader)
     if (header.flags & ~(uint32_t)DISPATCH_KNOWN_FLAGS)
         return fail_newer(reader, "a dispatch has unknown flags");
 
-    struct geometry geometry = {.subgroup_size = header.subgroup_size, .by_thread = header.flags & DISPATCH_BY_THREAD};
+    struct geometry geometry = {.subgroup_size = header.subgroup_size,
+                                .by_thread = header.flags & DISPATCH_BY_THREAD};
     memcpy(geometry.size, header.size, sizeof geometry.size);
     memcpy(geometry.group_size, header.group_size, sizeof geometry.group_size);
     if (!geometry_complete(&geometry) || header.symbols >= trace->symbols.count)
@@ -83,7 +86,8 @@ static bool read_dispatch(struct reader *reader)
     dispatch->needed_slots = header.needed_slots;
     dispatch->dropped_untagged = header.dropped_untagged;
     dispatch->values_unplaced = header.values_unplaced;
-    return read_dispatch_metadata(reader, (const char *)reader->payload + sizeof header, reader->size - sizeof header);
+    return read_dispatch_metadata(reader, (const char *)reader->payload + sizeof header,
+                                  reader->size - sizeof header);
 }
 
 /* Returns a copy of a payload that is an array. */
@@ -112,7 +116,8 @@ static bool read_losses(struct reader *reader)
         return false;
     for (size_t i = 0; i < dispatch->losses.count; i++) {
         const struct loss *loss = &dispatch->losses.items[i];
-        if (loss->kind == KIND_BLANK || loss->kind >= KIND_COUNT || (loss->thread > INT64_MAX && loss->thread != NO_THREAD)) {
+        if (loss->kind == KIND_BLANK || loss->kind >= KIND_COUNT ||
+            (loss->thread > INT64_MAX && loss->thread != NO_THREAD)) {
             dispatch->losses.count = 0;
             return fail_corrupt(reader, "it names an impossible kind or thread");
         }
@@ -143,7 +148,8 @@ static bool read_slots(struct reader *reader)
     uint64_t count = reader->size / sizeof(struct slot);
     if (count > UINT32_MAX)
         return task_fail(reader->task, GPUTRACE_E_LIMIT, "a dispatch has more than 2^32 slots");
-    if (!reader->cut && (reader->size % sizeof(struct slot) || divide_up(count, BLOCK_SLOTS) != dispatch->checked_blocks))
+    if (!reader->cut &&
+        (reader->size % sizeof(struct slot) || divide_up(count, BLOCK_SLOTS) != dispatch->checked_blocks))
         return fail_corrupt(reader, "its size does not match its checksums");
     if (reader->cut)
         dispatch->checked_blocks = (uint32_t)MIN(dispatch->checked_blocks, count / BLOCK_SLOTS);
@@ -167,9 +173,9 @@ static const struct section_reader {
     bool in_dispatch;
     bool (*read)(struct reader *reader);
 } section_readers[] = {
-    {"INFO", false, read_info},  {"SYMS", false, read_symbols},   {"DISP", false, read_dispatch},
-    {"DROP", true, read_losses}, {"STAT", true, read_stats},      {"HIST", true, read_histograms},
-    {"SUMS", true, read_checksums}, {"SLOT", true, read_slots},   {"END ", false, read_end},
+    {"INFO", false, read_info},     {"SYMS", false, read_symbols}, {"DISP", false, read_dispatch},
+    {"DROP", true, read_losses},    {"STAT", true, read_stats},    {"HIST", true, read_histograms},
+    {"SUMS", true, read_checksums}, {"SLOT", true, read_slots},    {"END ", false, read_end},
 };
 
 static bool read_payload(struct reader *reader, const struct section_header *header)
@@ -181,7 +187,8 @@ static bool read_payload(struct reader *reader, const struct section_header *hea
         return known->in_dispatch && !reader->dispatch ? fail_corrupt(reader, "it belongs to no dispatch")
                                                        : known->read(reader);
     }
-    return !(header->flags & SECTION_REQUIRED) || fail_newer(reader, brief("section %.4s", header->name).text);
+    return !(header->flags & SECTION_REQUIRED) ||
+           fail_newer(reader, brief("section %.4s", header->name).text);
 }
 
 /* Returns the offset of the next section, which lies past the end of a cut file. */
@@ -222,11 +229,13 @@ static bool read_file_header(struct task *task, const struct input *input)
 {
     struct file_header header;
     if (input->size < sizeof header)
-        return task_fail(task, GPUTRACE_E_CORRUPT, "the file is cut short at byte %zu, inside its header", input->size);
+        return task_fail(task, GPUTRACE_E_CORRUPT, "the file is cut short at byte %zu, inside its header",
+                         input->size);
     memcpy(&header, input->bytes, sizeof header);
     if (header.version > SAVED_VERSION)
         return task_fail(task, GPUTRACE_E_VERSION,
-                         "the file has format version %" PRIu32 ", newer than this release's %d: upgrade gputrace%s",
+                         "the file has format version %" PRIu32
+                         ", newer than this release's %d: upgrade gputrace%s",
                          header.version, SAVED_VERSION,
                          header.version_check == ~header.version ? "" : " (or its header is damaged)");
     return (header.version == SAVED_VERSION && header.version_check == ~header.version) ||
@@ -246,13 +255,16 @@ bool saved_read(struct task *task, struct trace *trace)
     if (attempt.failed && attempt.error.status != GPUTRACE_E_CORRUPT)
         return task_fail(task, attempt.error.status, "%s", attempt.error.message);
     if (attempt.failed && trace->dispatches.count == 0)
-        return task_fail(task, GPUTRACE_E_CORRUPT, "the section at byte %zu is damaged: %s", offset, attempt.error.message);
+        return task_fail(task, GPUTRACE_E_CORRUPT, "the section at byte %zu is damaged: %s", offset,
+                         attempt.error.message);
     if (attempt.failed)
-        return trace_note(task, &trace->damage, "the section at byte %zu is damaged (%s); the rest is left out", offset,
+        return trace_note(task, &trace->damage,
+                          "the section at byte %zu is damaged (%s); the rest is left out", offset,
                           attempt.error.message);
     if (!reader.ended)
         return trace_note(task, &trace->incomplete,
-                          "the file is cut short at byte %zu: its writer died, or a copy did not finish", size);
+                          "the file is cut short at byte %zu: its writer died, or a copy did not finish",
+                          size);
     return offset == size ||
            trace_note(task, &trace->damage, "byte %zu: data after the end of the trace is left out", offset);
 }

@@ -44,7 +44,8 @@ static void pack_record(struct packer *packer, const struct block *block, uint32
             pack_slot(packer, (struct slot){tag_at(dispatch, block->position + i), 0, 0, identity});
         return;
     }
-    uint32_t head = block->position - dispatch->base + i, end = MIN(dispatch->slot_count, head + MAX_RECORD_SLOTS);
+    uint32_t head = block->position - dispatch->base + i,
+             end = MIN(dispatch->slot_count, head + MAX_RECORD_SLOTS);
     for (uint32_t at = head + 1; at < end && slot_kind(dispatch->slots[at]) == KIND_MORE; at++)
         pack_slot(packer, dispatch->slots[at]);
 }
@@ -74,7 +75,8 @@ static bool write_section_header(struct output *output, const char *name, uint64
 static bool write_section(struct output *output, const char *name, const void *payload, size_t size)
 {
     static const uint8_t padding[SECTION_ALIGNMENT];
-    return write_section_header(output, name, size, checksum(payload, size)) && output_write(output, payload, size) &&
+    return write_section_header(output, name, size, checksum(payload, size)) &&
+           output_write(output, payload, size) &&
            output_write(output, padding, round_up(size, SECTION_ALIGNMENT) - size);
 }
 
@@ -84,7 +86,8 @@ static bool write_section(struct output *output, const char *name, const void *p
 /* Writes the text as a section, and frees it. */
 static bool write_text(struct output *output, const char *name, struct text *text)
 {
-    bool ok = text->failed ? task_out_of_memory(output->task) : write_section(output, name, text->bytes, text->length);
+    bool ok = text->failed ? task_out_of_memory(output->task)
+                           : write_section(output, name, text->bytes, text->length);
     text_free(text);
     return ok;
 }
@@ -97,12 +100,14 @@ static bool write_info(struct output *output, const struct trace *trace, const s
     json_string(&json, "device", trace->device);
     json_string(&json, "only", trace->only);
     json_string(&json, "incomplete",
-                health->trouble ? "converted from a file that could be read only in part" : trace->incomplete);
+                health->trouble ? "converted from a file that could be read only in part"
+                                : trace->incomplete);
     json_close(&json, '}');
     return write_text(output, "INFO", &json.text);
 }
 
-static bool write_dispatch_header(struct output *output, const struct trace *trace, const struct dispatch *dispatch)
+static bool write_dispatch_header(struct output *output, const struct trace *trace,
+                                  const struct dispatch *dispatch)
 {
     const struct geometry *geometry = &dispatch->geometry;
     uint64_t torn = 0;
@@ -137,16 +142,20 @@ static bool write_dispatch(struct output *output, struct packer *packer, struct 
 {
     packer->output = NULL;
     packer->checksums.count = 0;
-    if (!write_dispatch_header(output, trace, dispatch) || !WRITE_RECORDS(output, "DROP", &dispatch->losses) ||
-        !WRITE_RECORDS(output, "STAT", &dispatch->stats) || !WRITE_RECORDS(output, "HIST", &dispatch->histograms) ||
-        !pack_dispatch(packer, trace, dispatch, selection) || !WRITE_RECORDS(output, "SUMS", &packer->checksums))
+    if (!write_dispatch_header(output, trace, dispatch) ||
+        !WRITE_RECORDS(output, "DROP", &dispatch->losses) ||
+        !WRITE_RECORDS(output, "STAT", &dispatch->stats) ||
+        !WRITE_RECORDS(output, "HIST", &dispatch->histograms) ||
+        !pack_dispatch(packer, trace, dispatch, selection) ||
+        !WRITE_RECORDS(output, "SUMS", &packer->checksums))
         return false;
     packer->output = output;
     return write_section_header(output, "SLOT", packer->total * sizeof(struct slot), 0) &&
            pack_dispatch(packer, trace, dispatch, selection);
 }
 
-static bool write_trace(struct output *output, struct packer *packer, struct trace *trace, const uint64_t *selection)
+static bool write_trace(struct output *output, struct packer *packer, struct trace *trace,
+                        const uint64_t *selection)
 {
     struct file_header header = {.version = SAVED_VERSION, .version_check = ~(uint32_t)SAVED_VERSION};
     memcpy(header.magic, SAVED_MAGIC, sizeof header.magic);

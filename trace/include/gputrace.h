@@ -108,7 +108,8 @@ GPUTRACE_API gputrace_status gputrace_trace_print(gputrace_trace *trace, gputrac
 /* Sets *clean if the trace is complete and has no findings, as `gputrace check` decides. */
 GPUTRACE_API gputrace_status gputrace_trace_check(gputrace_trace *trace, bool *clean, gputrace_error *error);
 
-/* Sets *equal as `gputrace diff --atol --rtol` decides, and prints its report to `out` unless that is NULL. */
+/* Sets *equal as `gputrace diff --atol --rtol` decides, and prints its report to `out` unless that is NULL.
+ */
 GPUTRACE_API gputrace_status gputrace_trace_diff(gputrace_trace *a, gputrace_trace *b, double atol,
                                                  double rtol, FILE *out, bool *equal, gputrace_error *error);
 

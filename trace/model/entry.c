@@ -17,7 +17,8 @@ static void read_continuations(const struct dispatch *dispatch, struct entry *en
         struct slot more = dispatch->slots[index + entry->length];
         if (slot_kind(more) != KIND_MORE)
             break;
-        if (slot_type(more) == GPUTRACE_ROLE_IDENTITY && entry->length == 1 && entry->tag == GPUTRACE_TAG_MASK) {
+        if (slot_type(more) == GPUTRACE_ROLE_IDENTITY && entry->length == 1 &&
+            entry->tag == GPUTRACE_TAG_MASK) {
             parts->has_identity = true;
             entry->tag = more.group;
             parts->group |= (uint64_t)more.value << 32;
@@ -46,7 +47,8 @@ static bool assemble_value(struct slot head, const struct parts *parts, struct v
     return true;
 }
 
-static void begin_entry(const struct dispatch *dispatch, uint32_t position, struct slot head, struct entry *entry)
+static void begin_entry(const struct dispatch *dispatch, uint32_t position, struct slot head,
+                        struct entry *entry)
 {
     entry->dispatch = dispatch;
     entry->position = position;
@@ -64,7 +66,8 @@ enum record_state entry_decode(const struct dispatch *dispatch, uint32_t positio
     if (slot_kind(head) == KIND_BLANK || slot_kind(head) >= KIND_COUNT || slot_type(head) >= TYPE_COUNT)
         return RECORD_TORN;
 
-    struct parts parts = {.group = head.group, .local = slot_local(head), .words = {head.value}, .word_count = 1};
+    struct parts parts = {
+        .group = head.group, .local = slot_local(head), .words = {head.value}, .word_count = 1};
     if (dispatch->metal)
         entry->tag = tag_at(dispatch, position);
     else

@@ -10,8 +10,9 @@ const char *const coordinate_names[COORD_COUNT] = {
 /* All three are zero, or their product is positive and below 2^63. */
 static bool volume_of(const uint64_t size[3], uint64_t *volume)
 {
-    return !__builtin_mul_overflow(size[0], size[1], volume) && !__builtin_mul_overflow(*volume, size[2], volume) &&
-           *volume <= INT64_MAX && (*volume || !(size[0] | size[1] | size[2]));
+    return !__builtin_mul_overflow(size[0], size[1], volume) &&
+           !__builtin_mul_overflow(*volume, size[2], volume) && *volume <= INT64_MAX &&
+           (*volume || !(size[0] | size[1] | size[2]));
 }
 
 /* For a box of `width` by `height` items, in which a step along each axis moves so many threads. */
@@ -45,7 +46,8 @@ static void prepare_narrow_arithmetic(struct geometry *g)
 bool geometry_complete(struct geometry *g)
 {
     const uint64_t box[3] = {g->group_size[0], g->group_size[1], g->group_size[2]};
-    if (!volume_of(g->size, &g->threads) || !volume_of(box, &g->group_threads) || g->group_threads > INT32_MAX)
+    if (!volume_of(g->size, &g->threads) || !volume_of(box, &g->group_threads) ||
+        g->group_threads > INT32_MAX)
         return false;
     if (!g->by_thread && !g->threads != !g->group_threads)
         return false;
@@ -157,9 +159,15 @@ struct brief geometry_text(const struct geometry *g)
     int rank = geometry_rank(g);
     for (int axis = 0; g->threads && axis < rank; axis++)
         append_to(result.text, sizeof result.text, "%s%" PRIu64, axis ? "x" : "", g->size[axis]);
-    append_to(result.text, sizeof result.text, g->threads == 1 ? " thread" : g->threads ? " threads" : "grid unknown");
+    append_to(result.text, sizeof result.text,
+              g->threads == 1 ? " thread"
+              : g->threads    ? " threads"
+                              : "grid unknown");
     for (int axis = 0; g->group_threads && axis < rank; axis++)
         append_to(result.text, sizeof result.text, "%s%" PRIu32,
-                  axis ? "x" : rank > 1 ? ", groups " : ", groups of ", g->group_size[axis]);
+                  axis       ? "x"
+                  : rank > 1 ? ", groups "
+                             : ", groups of ",
+                  g->group_size[axis]);
     return result;
 }

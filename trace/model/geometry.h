@@ -36,7 +36,7 @@ struct geometry {
     uint64_t size[3];       /* in threads; zeros if unknown */
     uint32_t group_size[3]; /* zeros if unknown */
     uint32_t subgroup_size; /* 0 if unknown */
-    bool by_thread;         /* slots hold a thread number, where they usually hold a group and a local index */
+    bool by_thread; /* slots hold a thread number, where they usually hold a group and a local index */
 
     /* Set by geometry_complete(); counts are 0 if unknown. */
     uint64_t threads, groups[3], group_count, group_threads;
@@ -52,7 +52,8 @@ bool geometry_alike(const struct geometry *a, const struct geometry *b);
 
 static inline uint32_t unflatten(const struct unflattener *u, uint32_t index)
 {
-    return index * u->per_item + divide_by(index, u->row) * u->per_row + divide_by(index, u->plane) * u->per_plane;
+    return index * u->per_item + divide_by(index, u->row) * u->per_row +
+           divide_by(index, u->plane) * u->per_plane;
 }
 
 static inline uint32_t narrow_thread(const struct geometry *geometry, uint32_t group, uint32_t local)
@@ -64,7 +65,8 @@ uint64_t wide_thread(const struct geometry *geometry, uint64_t group, uint64_t l
 
 static inline uint64_t geometry_thread(const struct geometry *geometry, uint64_t group, uint32_t local)
 {
-    return geometry->narrow ? narrow_thread(geometry, (uint32_t)group, local) : wide_thread(geometry, group, local);
+    return geometry->narrow ? narrow_thread(geometry, (uint32_t)group, local)
+                            : wide_thread(geometry, group, local);
 }
 
 /* What a slot's group and local index must stay below. */

@@ -62,7 +62,8 @@ void health_explain(const struct trace *trace, const struct health *health,
         say(context, line);
     }
     if (health->dropped) {
-        snprintf(line, sizeof line, "%s dropped from a full buffer", brief_plural(health->dropped, "entry", "entries").text);
+        snprintf(line, sizeof line, "%s dropped from a full buffer",
+                 brief_plural(health->dropped, "entry", "entries").text);
         if (health->needed_slots)
             append_to(line, sizeof line, ": room for %" PRIu64 " keeps them all (--max-entries %" PRIu64 ")",
                       health->needed_slots, health->needed_slots);
@@ -70,10 +71,13 @@ void health_explain(const struct trace *trace, const struct health *health,
     }
     if (health->torn)
         say(context, brief("%s skipped: the buffer was read before the kernel finished",
-                           brief_plural(health->torn, "torn record", "torn records").text).text);
+                           brief_plural(health->torn, "torn record", "torn records").text)
+                         .text);
     if (health->unplaced)
-        say(context, brief("%s for statistics or histograms fell under \"other\": use fewer tags or a larger buffer",
-                           brief_plural(health->unplaced, "value", "values").text).text);
+        say(context,
+            brief("%s for statistics or histograms fell under \"other\": use fewer tags or a larger buffer",
+                  brief_plural(health->unplaced, "value", "values").text)
+                .text);
 }
 
 const char *why_empty(const struct trace *trace, const struct health *health)
@@ -93,7 +97,8 @@ const char *why_empty(const struct trace *trace, const struct health *health)
     if (metal)
         return "the buffer was not bound, logging was compiled out, or no condition held";
     if (all_silent)
-        return "no debug call ran: the buffer was not bound, logging was compiled out (GPUTRACE_DISABLE), or no "
+        return "no debug call ran: the buffer was not bound, logging was compiled out (GPUTRACE_DISABLE), or "
+               "no "
                "thread reached a call";
     if (trace->only)
         return "debug calls ran, but --only excluded them or no condition was true";

@@ -23,10 +23,12 @@ VECTORISED static struct census take_census(const struct slot *slots, uint32_t c
     return (struct census){min_group, max_group, max_local, types, !odd};
 }
 
-VECTORISED static void convert_metal(const struct slot *restrict raw, struct slot *restrict slots, uint32_t count)
+VECTORISED static void convert_metal(const struct slot *restrict raw, struct slot *restrict slots,
+                                     uint32_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        struct slot slot = slot_from_metal((struct slot){raw[i].group, raw[i].value, raw[i].site, raw[i].label});
+        struct slot slot =
+            slot_from_metal((struct slot){raw[i].group, raw[i].value, raw[i].site, raw[i].label});
         slots[i].group = slot.group;
         slots[i].value = slot.value;
         slots[i].site = slot.site;

@@ -32,7 +32,8 @@ static bool parse_plain_number(const char *text, uint32_t *number)
 
 bool symbols_name_tag(struct task *task, struct symbols *symbols, uint32_t number, const char *name)
 {
-    uint32_t at = map_get(&symbols->by_number, number), namesake = map_get(&symbols->by_name, string_key(name));
+    uint32_t at = map_get(&symbols->by_number, number),
+             namesake = map_get(&symbols->by_name, string_key(name));
     uint32_t as_number;
     if (at != MAP_ABSENT && at == namesake && strcmp(symbols->tags.items[at].name, name) == 0)
         return true;
@@ -48,13 +49,14 @@ bool symbols_name_tag(struct task *task, struct symbols *symbols, uint32_t numbe
         free(copy);
         return false;
     }
-    return map_put(task, &symbols->by_number, number, at) && map_put(task, &symbols->by_name, string_key(name), at);
+    return map_put(task, &symbols->by_number, number, at) &&
+           map_put(task, &symbols->by_name, string_key(name), at);
 }
 
 bool symbols_add_file(struct task *task, struct symbols *symbols, const struct source_file *file)
 {
-    struct source_file copy = {copy_string(task, file->name), file->text ? copy_string(task, file->text) : NULL,
-                               file->base, file->lines};
+    struct source_file copy = {copy_string(task, file->name),
+                               file->text ? copy_string(task, file->text) : NULL, file->base, file->lines};
     if (task_running(task) && LIST_PUSH(task, &symbols->files, copy))
         return true;
     free(copy.name);
@@ -134,9 +136,12 @@ struct brief source_line_text(struct source_line where)
 static bool parse_files(struct task *task, const cJSON *files, struct symbols *symbols)
 {
     for (const cJSON *item = files->child; item; item = item->next) {
-        struct source_file file = {.name = metadata_string(item, "name"), .text = metadata_string(item, "text")};
-        if (!file.name || !metadata_u32(item, "base", &file.base) || !metadata_u32(item, "lines", &file.lines))
-            return task_fail(task, GPUTRACE_E_CORRUPT, "each item of \"files\" needs \"name\", \"base\" and \"lines\"");
+        struct source_file file = {.name = metadata_string(item, "name"),
+                                   .text = metadata_string(item, "text")};
+        if (!file.name || !metadata_u32(item, "base", &file.base) ||
+            !metadata_u32(item, "lines", &file.lines))
+            return task_fail(task, GPUTRACE_E_CORRUPT,
+                             "each item of \"files\" needs \"name\", \"base\" and \"lines\"");
         if (!symbols_add_file(task, symbols, &file))
             return false;
     }
@@ -153,16 +158,18 @@ static bool parse_member(struct task *task, const cJSON *member, struct symbols 
     if (!is_tag && (cJSON_IsArray(member) || cJSON_IsObject(member)))
         return true; /* from a later release */
     if (!is_tag || !cJSON_IsString(member))
-        return task_fail(task, GPUTRACE_E_CORRUPT,
-                         "at \"%.40s\": expected a tag's number and then its name, as in {\"47248\": \"value\"}",
-                         member->string);
+        return task_fail(
+            task, GPUTRACE_E_CORRUPT,
+            "at \"%.40s\": expected a tag's number and then its name, as in {\"47248\": \"value\"}",
+            member->string);
     return symbols_name_tag(task, symbols, number, member->valuestring);
 }
 
 bool symbols_parse(struct task *task, const char *json, size_t length, struct symbols *symbols)
 {
     cJSON *object = metadata_parse(task, json, length);
-    for (const cJSON *member = object ? object->child : NULL; member && task_running(task); member = member->next)
+    for (const cJSON *member = object ? object->child : NULL; member && task_running(task);
+         member = member->next)
         parse_member(task, member, symbols);
     cJSON_Delete(object);
     return task_running(task);

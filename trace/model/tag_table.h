@@ -37,6 +37,7 @@ void tag_table_free(struct tag_table *table);
 /* Grows a list that is indexed by tag id until it has an item, zeroed at first, for `id`. */
 #define LIST_COVER(task, list, id)                                                                           \
     ((id) != NO_TAG && ((id) < (list)->count || (LIST_RESERVE(task, list, (size_t)(id) + 1) &&               \
-                        zero_extend((list)->items, &(list)->count, (size_t)(id) + 1, sizeof *(list)->items))))
+                                                 zero_extend((list)->items, &(list)->count,                  \
+                                                             (size_t)(id) + 1, sizeof *(list)->items))))
 
 bool zero_extend(void *items, size_t *count, size_t wanted, size_t size);

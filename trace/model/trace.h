@@ -56,10 +56,10 @@ struct dispatch {
 
     const struct slot *slots;
     uint32_t slot_count;
-    bool metal;         /* the slots are in metal-debug's layout */
-    bool silent;        /* no thread reached a debug call */
-    void *owned_slots;  /* set when `slots` is a copy */
-    uint32_t base;      /* position of the first slot; a multiple of 64, so that bitmap words are not shared */
+    bool metal;        /* the slots are in metal-debug's layout */
+    bool silent;       /* no thread reached a debug call */
+    void *owned_slots; /* set when `slots` is a copy */
+    uint32_t base;     /* position of the first slot; a multiple of 64, so that bitmap words are not shared */
     uint32_t first_block;
 
     const uint8_t *checksums; /* one for each of the first `checked_blocks` blocks */

@@ -68,7 +68,8 @@ static void write_decimal(char *out, size_t size, struct decimal decimal)
     int length = (int)strlen(digits.text), whole = length + decimal.exponent;
 
     if (decimal.exponent >= 0 || whole <= -4) {
-        snprintf(out, size, "%c%s%.20se%+03d", digits.text[0], length > 1 ? "." : "", digits.text + 1, whole - 1);
+        snprintf(out, size, "%c%s%.20se%+03d", digits.text[0], length > 1 ? "." : "", digits.text + 1,
+                 whole - 1);
         return;
     }
     if (whole <= 0)

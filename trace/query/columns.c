@@ -1,6 +1,7 @@
 #include "trace/query/columns.h"
 
-VECTORISED void columns_split(const struct slot *restrict slots, size_t count, struct slot_columns *restrict columns)
+VECTORISED void columns_split(const struct slot *restrict slots, size_t count,
+                              struct slot_columns *restrict columns)
 {
     for (size_t i = 0; i < count; i++) {
         columns->group[i] = slots[i].group;
@@ -50,7 +51,8 @@ VECTORISED void column_modulo(uint32_t *values, size_t count, uint64_t divisor)
         values[i] -= divide_by(values[i], by) * by.divisor;
 }
 
-VECTORISED void column_scale_add(uint32_t *restrict values, size_t count, uint32_t factor, const uint32_t *restrict addend)
+VECTORISED void column_scale_add(uint32_t *restrict values, size_t count, uint32_t factor,
+                                 const uint32_t *restrict addend)
 {
     for (size_t i = 0; i < count; i++)
         values[i] = values[i] * factor + addend[i];

@@ -1,8 +1,8 @@
 /* Vectorised steps over runs of 64 slots, from which sieve.c builds its tests. */
 #pragma once
 
-#include "trace/model/slot.h"
 #include "trace/base/bits.h"
+#include "trace/model/slot.h"
 
 enum { STRIP_WORDS = 8, STRIP_SLOTS = 64 * STRIP_WORDS };
 
@@ -29,4 +29,5 @@ void column_modulo(uint32_t *values, size_t count, uint64_t divisor);
 void column_scale_add(uint32_t *values, size_t count, uint32_t factor, const uint32_t *addend);
 
 /* Sets a bit for each value whose `mask` bits lie in low..high, and clears the rest. */
-void column_in_range(const uint32_t *values, size_t count, uint32_t mask, uint64_t low, uint64_t high, uint64_t *bits);
+void column_in_range(const uint32_t *values, size_t count, uint32_t mask, uint64_t low, uint64_t high,
+                     uint64_t *bits);

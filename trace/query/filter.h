@@ -64,7 +64,8 @@ struct filter *filter_parse(struct task *task, const char *text, size_t *error_o
 void filter_free(struct filter *filter);
 
 /* Fails if the filter needs coordinates that the trace lacks. */
-bool filter_check(struct task *task, const struct filter *filter, const struct trace *trace, size_t *error_offset);
+bool filter_check(struct task *task, const struct filter *filter, const struct trace *trace,
+                  size_t *error_offset);
 
 /* Appends a name as a filter would spell it, quoted if need be. */
 void filter_quote(struct text *text, const char *name);

@@ -14,7 +14,8 @@ static struct value pick_component(const struct value *value, int component)
 {
     if (component == ALL_COMPONENTS)
         return *value;
-    return (unsigned)component < value->count ? (struct value){{value->bits[component]}, value->type, 1} : unknown;
+    return (unsigned)component < value->count ? (struct value){{value->bits[component]}, value->type, 1}
+                                              : unknown;
 }
 
 /* A scalar stands for every component. */
@@ -81,10 +82,12 @@ static struct value evaluate(const struct filter *filter, int index, const struc
     case NODE_VALUE: return pick_component(&entry->value, node->component);
     case NODE_REFERENCE: return referenced_value(node, subject);
     case NODE_COORDINATE:
-        return coordinate_known(geometry, node->which) ? whole_number(coordinate_of(geometry, entry->thread, node->which))
-                                                       : unknown;
+        return coordinate_known(geometry, node->which)
+                   ? whole_number(coordinate_of(geometry, entry->thread, node->which))
+                   : unknown;
     default: {
-        struct value left = evaluate(filter, node->left, subject), right = evaluate(filter, node->right, subject);
+        struct value left = evaluate(filter, node->left, subject),
+                     right = evaluate(filter, node->right, subject);
         return divide_values(node->kind == NODE_MODULO, &left, &right);
     }
     }
@@ -95,7 +98,8 @@ static struct scalar constant_for(const struct node *constant, enum type type)
     return type >= TYPE_F16 && type <= TYPE_F32 ? constant->as_float[type - TYPE_F16] : constant->constant;
 }
 
-static struct value evaluate_against(const struct filter *filter, int index, const struct subject *subject, enum type type)
+static struct value evaluate_against(const struct filter *filter, int index, const struct subject *subject,
+                                     enum type type)
 {
     const struct node *node = &filter->nodes.items[index];
     if (node->kind != NODE_CONSTANT)
@@ -109,7 +113,8 @@ static bool accepts(unsigned accept, struct scalar a, struct scalar b)
     return accept >> (scalar_compare(a, b) + 1) & 1;
 }
 
-static bool comparison_holds(const struct filter *filter, const struct node *node, const struct subject *subject)
+static bool comparison_holds(const struct filter *filter, const struct node *node,
+                             const struct subject *subject)
 {
     struct value left = evaluate(filter, node->left, subject);
     struct value right = evaluate_against(filter, node->right, subject, left.type);
@@ -163,7 +168,8 @@ bool filter_covers_tag(const struct filter *filter, const struct dispatch *dispa
                        node_holds(filter, filter->root, &(struct subject){.entry = &entry}));
 }
 
-bool filter_check(struct task *task, const struct filter *filter, const struct trace *trace, size_t *error_offset)
+bool filter_check(struct task *task, const struct filter *filter, const struct trace *trace,
+                  size_t *error_offset)
 {
     for (size_t i = 0; i < filter->nodes.count; i++) {
         const struct node *node = &filter->nodes.items[i];
@@ -208,7 +214,8 @@ bool node_key_range(const struct filter *filter, int index, enum type type, stru
     const struct node *nodes = filter->nodes.items, *node = &nodes[index];
     if (node->kind != NODE_COMPARE && node->kind != NODE_BETWEEN)
         return false;
-    const struct node *lower = &nodes[node->right], *upper = node->kind == NODE_BETWEEN ? &nodes[node->upper] : lower;
+    const struct node *lower = &nodes[node->right],
+                      *upper = node->kind == NODE_BETWEEN ? &nodes[node->upper] : lower;
     if (lower->kind != NODE_CONSTANT || upper->kind != NODE_CONSTANT)
         return false;
 

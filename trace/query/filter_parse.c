@@ -2,9 +2,9 @@
  *
  *   either   = both {"||" both}
  *   both     = negation {"&&" negation}
- *   negation = "!" negation | name-field ("==" | "!=") name | quotient [relation quotient | "in" atom ".." atom]
- *   quotient = atom {("/" | "%") atom}
- *   atom     = number | field | word | string | "@" name | ("isnan" | "isinf") "(" quotient ")" | "(" either ")"
+ *   negation = "!" negation | name-field ("==" | "!=") name | quotient [relation quotient | "in" atom ".."
+ * atom] quotient = atom {("/" | "%") atom} atom     = number | field | word | string | "@" name | ("isnan" |
+ * "isinf") "(" quotient ")" | "(" either ")"
  */
 #include "trace/query/filter.h"
 #include "trace/query/lexer.h"
@@ -37,7 +37,8 @@ static int fail_at(struct parser *parser, size_t offset, const char *message)
 static int fail_expecting(struct parser *parser, const char *what)
 {
     struct token token = parser->token;
-    return fail_at(parser, token.start, token.kind == TOKEN_BAD ? token.problem : brief("expected %s", what).text);
+    return fail_at(parser, token.start,
+                   token.kind == TOKEN_BAD ? token.problem : brief("expected %s", what).text);
 }
 
 static void advance(struct parser *parser)
@@ -62,8 +63,14 @@ static struct node *node_at(const struct parser *parser, int index)
 /* Adds a node that spans from `start` to the last token taken. */
 static int add_node(struct parser *parser, size_t start, enum node_kind kind, unsigned uses)
 {
-    struct node node = {.kind = kind, .uses = uses, .left = NO_CHILD, .right = NO_CHILD, .upper = NO_CHILD,
-                        .component = ALL_COMPONENTS, .start = start, .end = parser->taken_end};
+    struct node node = {.kind = kind,
+                        .uses = uses,
+                        .left = NO_CHILD,
+                        .right = NO_CHILD,
+                        .upper = NO_CHILD,
+                        .component = ALL_COMPONENTS,
+                        .start = start,
+                        .end = parser->taken_end};
     if (parser->filter->nodes.count == MAX_NODES)
         return fail_at(parser, start, "the filter is too long");
     if (!task_running(parser->task) || !LIST_PUSH(parser->task, &parser->filter->nodes, node))
@@ -142,8 +149,10 @@ static bool resolve_field(struct node *node)
         enum node_kind kind;
         unsigned uses;
     } fields[] = {
-        {"dispatch", NODE_DISPATCH, USES_DISPATCH}, {"line", NODE_LINE, USES_SITE},
-        {"iter", NODE_ITER, USES_HISTORY},          {"value", NODE_VALUE, USES_VALUE},
+        {"dispatch", NODE_DISPATCH, USES_DISPATCH},
+        {"line", NODE_LINE, USES_SITE},
+        {"iter", NODE_ITER, USES_HISTORY},
+        {"value", NODE_VALUE, USES_VALUE},
     };
     for (int i = 0; i < COORD_COUNT; i++) {
         if (strcmp(node->name, coordinate_names[i]) == 0) {
@@ -175,8 +184,10 @@ static int as_number(struct parser *parser, int index)
         return fail_at(parser, node->start, "expected a number or a field, not a condition");
     if (node->kind != NODE_WORD || resolve_constant(node) || resolve_field(node))
         return index;
-    return fail_at(parser, node->start,
-                   brief("no field is called %.24s; for a tag's value, write: tag == NAME && value ...", node->name).text);
+    return fail_at(
+        parser, node->start,
+        brief("no field is called %.24s; for a tag's value, write: tag == NAME && value ...", node->name)
+            .text);
 }
 
 static int match_thread(struct parser *parser, int number)
@@ -270,7 +281,8 @@ static int parse_quotient(struct parser *parser)
 static int parse_between(struct parser *parser, size_t start, int left)
 {
     int lower = as_number(parser, parse_atom(parser));
-    int upper = take(parser, "..") ? as_number(parser, parse_atom(parser)) : fail_expecting(parser, "a range, as in 10..20");
+    int upper = take(parser, "..") ? as_number(parser, parse_atom(parser))
+                                   : fail_expecting(parser, "a range, as in 10..20");
     int index = add_parent(parser, start, NODE_BETWEEN, left, lower);
     if (index != FAILED) {
         node_at(parser, index)->upper = upper;
@@ -293,7 +305,8 @@ static int add_comparison(struct parser *parser, size_t start, unsigned accept, 
     if (node_at(parser, left)->kind == NODE_CONSTANT && node_at(parser, right)->kind != NODE_CONSTANT)
         return add_comparison(parser, start, mirror(accept), right, left);
     if (node_at(parser, right)->kind == NODE_CONSTANT && scalar_is_nan(node_at(parser, right)->constant))
-        return fail_at(parser, node_at(parser, right)->start, "nothing compares with nan: write isnan(value)");
+        return fail_at(parser, node_at(parser, right)->start,
+                       "nothing compares with nan: write isnan(value)");
     int index = add_parent(parser, start, NODE_COMPARE, left, right);
     if (index != FAILED)
         node_at(parser, index)->accept = accept;
@@ -306,8 +319,8 @@ static int parse_comparison(struct parser *parser)
         const char *spelling;
         unsigned accept;
     } relations[] = {
-        {"==", ACCEPT_EQUAL}, {"!=", ACCEPT_LESS | ACCEPT_GREATER | ACCEPT_UNORDERED},
-        {"<", ACCEPT_LESS},   {"<=", ACCEPT_LESS | ACCEPT_EQUAL},
+        {"==", ACCEPT_EQUAL},  {"!=", ACCEPT_LESS | ACCEPT_GREATER | ACCEPT_UNORDERED},
+        {"<", ACCEPT_LESS},    {"<=", ACCEPT_LESS | ACCEPT_EQUAL},
         {">", ACCEPT_GREATER}, {">=", ACCEPT_GREATER | ACCEPT_EQUAL},
     };
     size_t start = parser->token.start;
@@ -317,7 +330,8 @@ static int parse_comparison(struct parser *parser)
     for (size_t i = 0; left != FAILED && i < COUNT_OF(relations); i++) {
         if (take(parser, relations[i].spelling)) {
             left = as_number(parser, left);
-            return add_comparison(parser, start, relations[i].accept, left, as_number(parser, parse_quotient(parser)));
+            return add_comparison(parser, start, relations[i].accept, left,
+                                  as_number(parser, parse_quotient(parser)));
         }
     }
     return left;
@@ -329,8 +343,9 @@ static int resolve_kind(struct parser *parser, int index, size_t name_start)
     for (node->which = KIND_VALUE; node->which < KIND_COUNT; node->which++)
         if (strcmp(node->name, kind_names[node->which]) == 0)
             return index;
-    return fail_at(parser, name_start,
-                   "a kind is one of: value nan range assert break tensor global shared clock race bounds unwritten");
+    return fail_at(
+        parser, name_start,
+        "a kind is one of: value nan range assert break tensor global shared clock race bounds unwritten");
 }
 
 static int parse_name_test(struct parser *parser, enum node_kind kind, unsigned uses)
@@ -354,7 +369,8 @@ static int parse_name_test(struct parser *parser, enum node_kind kind, unsigned 
 static bool relation_follows(const struct parser *parser)
 {
     struct token next = token_at(parser->text, parser->token.end);
-    return token_is(parser->text, next, "in") || (next.kind != TOKEN_END && strchr("=!<>", parser->text[next.start]));
+    return token_is(parser->text, next, "in") ||
+           (next.kind != TOKEN_END && strchr("=!<>", parser->text[next.start]));
 }
 
 static int parse_negation(struct parser *parser)
@@ -364,8 +380,10 @@ static int parse_negation(struct parser *parser)
         enum node_kind kind;
         unsigned uses;
     } name_fields[] = {
-        {"tag", NODE_TAG_IS, USES_TAG},    {"kind", NODE_KIND_IS, USES_SITE},
-        {"file", NODE_FILE_IS, USES_SITE}, {"kernel", NODE_KERNEL_IS, USES_DISPATCH},
+        {"tag", NODE_TAG_IS, USES_TAG},
+        {"kind", NODE_KIND_IS, USES_SITE},
+        {"file", NODE_FILE_IS, USES_SITE},
+        {"kernel", NODE_KERNEL_IS, USES_DISPATCH},
     };
     size_t start = parser->token.start;
     if (take(parser, "!")) {
@@ -381,7 +399,8 @@ static int parse_negation(struct parser *parser)
     return parse_comparison(parser);
 }
 
-static int parse_chain(struct parser *parser, const char *joint, enum node_kind kind, int (*parse_link)(struct parser *))
+static int parse_chain(struct parser *parser, const char *joint, enum node_kind kind,
+                       int (*parse_link)(struct parser *))
 {
     size_t start = parser->token.start;
     int left = parse_link(parser);

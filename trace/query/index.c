@@ -4,7 +4,8 @@
 
 enum { LONG_THREAD = 4096 };
 
-static uint32_t seek_within(const struct index *index, const struct dispatch *dispatch, struct row_range rows, uint64_t thread)
+static uint32_t seek_within(const struct index *index, const struct dispatch *dispatch, struct row_range rows,
+                            uint64_t thread)
 {
     while (rows.first < rows.end) {
         uint32_t middle = rows.first + (rows.end - rows.first) / 2;
@@ -35,7 +36,8 @@ struct row_range index_thread_rows(const struct index *index, uint32_t row)
         on *= 4;
     struct row_range before = {row - (uint32_t)MIN(back, row - all.first), row};
     struct row_range after = {row + 1, row + (uint32_t)MIN(on, all.end - row)};
-    return (struct row_range){seek_within(index, dispatch, before, thread), seek_within(index, dispatch, after, thread + 1)};
+    return (struct row_range){seek_within(index, dispatch, before, thread),
+                              seek_within(index, dispatch, after, thread + 1)};
 }
 
 uint32_t index_align(const struct index *index, uint32_t row)
@@ -46,7 +48,8 @@ uint32_t index_align(const struct index *index, uint32_t row)
 uint32_t index_row_of(const struct index *index, uint32_t position)
 {
     const struct dispatch *dispatch = dispatch_at(index->trace, position);
-    struct row_range rows = index_thread_rows(index, index_seek(index, dispatch, thread_at(dispatch, position)));
+    struct row_range rows =
+        index_thread_rows(index, index_seek(index, dispatch, thread_at(dispatch, position)));
     while (rows.end - rows.first > 1) {
         uint32_t middle = rows.first + (rows.end - rows.first) / 2;
         *(index->positions[middle] <= position ? &rows.first : &rows.end) = middle;
@@ -57,7 +60,8 @@ uint32_t index_row_of(const struct index *index, uint32_t position)
 static bool same_tag(const struct symbols *symbols, uint32_t a, uint32_t b)
 {
     struct brief a_spare, b_spare;
-    return a == b || (symbols->tangled && strcmp(tag_name(symbols, a, &a_spare), tag_name(symbols, b, &b_spare)) == 0);
+    return a == b ||
+           (symbols->tangled && strcmp(tag_name(symbols, a, &a_spare), tag_name(symbols, b, &b_spare)) == 0);
 }
 
 uint32_t index_iter(const struct index *index, uint32_t row)
@@ -81,7 +85,8 @@ bool index_count_long_threads(struct task *task, struct index *index)
         if (rows.end - rows.first < 2 * LONG_THREAD)
             continue;
         /* Only the pages of long threads are ever touched. */
-        if (!index->long_iters && !(index->long_iters = allocate(task, index->count, sizeof *index->long_iters)))
+        if (!index->long_iters &&
+            !(index->long_iters = allocate(task, index->count, sizeof *index->long_iters)))
             break;
         for (walk_seek(&walk, rows); walk_next(&walk);)
             index->long_iters[walk.row] = walk.iter;

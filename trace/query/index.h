@@ -22,7 +22,8 @@ void index_free(struct index *index);
 
 static inline struct row_range dispatch_rows(const struct index *index, const struct dispatch *dispatch)
 {
-    return (struct row_range){index->dispatch_rows[dispatch->number], index->dispatch_rows[dispatch->number + 1]};
+    return (struct row_range){index->dispatch_rows[dispatch->number],
+                              index->dispatch_rows[dispatch->number + 1]};
 }
 
 static inline struct entry entry_in_row(const struct index *index, uint32_t row)

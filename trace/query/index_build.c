@@ -18,15 +18,16 @@ struct sorter {
     bool placing;
 };
 
-static ALWAYS_INLINE void bin_entry(const struct sorter *sorter, uint32_t *cursors, bool placing, uint64_t thread,
-                                    uint32_t position)
+static ALWAYS_INLINE void bin_entry(const struct sorter *sorter, uint32_t *cursors, bool placing,
+                                    uint64_t thread, uint32_t position)
 {
     uint32_t at = cursors[(thread - sorter->first_thread) >> sorter->shift]++;
     if (placing)
         sorter->positions[at] = position;
 }
 
-static ALWAYS_INLINE void bin_block(const struct sorter sorter, uint32_t *cursors, bool placing, const struct block *block)
+static ALWAYS_INLINE void bin_block(const struct sorter sorter, uint32_t *cursors, bool placing,
+                                    const struct block *block)
 {
     uint64_t threads[BLOCK_SLOTS];
     block_threads(block, threads);
@@ -46,7 +47,8 @@ static void bin_part(void *context, size_t part, unsigned worker)
         if (!task_running(sorter->task))
             return;
         task_advance(sorter->task, 1);
-        if (!block_load(sorter->trace, sorter->dispatch->first_block + (uint32_t)i, sorter->selection, &block))
+        if (!block_load(sorter->trace, sorter->dispatch->first_block + (uint32_t)i, sorter->selection,
+                        &block))
             continue;
         if (sorter->placing)
             bin_block(*sorter, cursors, true, &block);
@@ -99,11 +101,13 @@ static void radix_sort(const struct sorter *sorter, uint32_t *positions, size_t 
     for (unsigned shift = 0; spare && shift < sorter->shift && task_running(sorter->task); shift += 8) {
         uint32_t starts[257] = {0};
         for (size_t i = 0; i < count; i++)
-            starts[1 + (uint8_t)((thread_at(sorter->dispatch, positions[i]) - sorter->first_thread) >> shift)]++;
+            starts[1 +
+                   (uint8_t)((thread_at(sorter->dispatch, positions[i]) - sorter->first_thread) >> shift)]++;
         for (size_t digit = 1; digit < 256; digit++)
             starts[digit] += starts[digit - 1];
         for (size_t i = 0; i < count; i++)
-            spare[starts[(uint8_t)((thread_at(sorter->dispatch, positions[i]) - sorter->first_thread) >> shift)]++] = positions[i];
+            spare[starts[(uint8_t)((thread_at(sorter->dispatch, positions[i]) - sorter->first_thread) >>
+                                   shift)]++] = positions[i];
         memcpy(positions, spare, count * sizeof *spare);
     }
     free(spare);
@@ -141,7 +145,8 @@ static bool choose_bins(struct sorter *sorter)
     const struct dispatch *dispatch = sorter->dispatch;
     uint64_t budget = dispatch->slot_count / (2 * sorter->parts), last = dispatch->geometry.threads - 1;
     if (sorter->selection)
-        budget = MIN(budget, 4 * count_set_bits(sorter->selection + dispatch->base / 64, divide_up(dispatch->slot_count, 64)));
+        budget = MIN(budget, 4 * count_set_bits(sorter->selection + dispatch->base / 64,
+                                                divide_up(dispatch->slot_count, 64)));
     budget = MAX(budget, MIN_BINS);
 
     /* Learning which threads logged takes a pass of its own, so go by the grid if that will do. */
@@ -184,7 +189,8 @@ bool index_build(struct task *task, struct trace *trace, const uint64_t *selecti
     };
     task_begin_phase(task, "indexing", 2 * (uint64_t)trace->block_count);
     for (size_t i = 0; i < dispatches && task_running(task); i++) {
-        struct sorter sorter = {task, trace, &trace->dispatches.items[i], selection, .positions = index->positions + index->count};
+        struct sorter sorter = {task, trace, &trace->dispatches.items[i], selection,
+                                .positions = index->positions + index->count};
         index->count += sorter.dispatch->slot_count ? sort_dispatch(&sorter) : 0;
         index->dispatch_rows[i + 1] = index->count;
     }

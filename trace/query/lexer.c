@@ -68,14 +68,16 @@ static struct token number_token(const char *text, size_t start)
 
 struct token token_at(const char *text, size_t offset)
 {
-    static const char *const operators[] = {"&&", "||", "==", "!=", "<=", ">=", "..", "<", ">", "!", "(", ")", "/", "%", "@"};
+    static const char *const operators[] = {"&&", "||", "==", "!=", "<=", ">=", "..", "<",
+                                            ">",  "!",  "(",  ")",  "/",  "%",  "@"};
     size_t start = offset + strspn(text + offset, SPACES);
     const char *c = text + start, *unsigned_part = c + (*c == '-');
     if (!*c)
         return (struct token){.kind = TOKEN_END, .start = start, .end = start};
     for (size_t i = 0; i < COUNT_OF(operators); i++)
         if (starts_with(c, operators[i]))
-            return (struct token){.kind = TOKEN_OPERATOR, .start = start, .end = start + strlen(operators[i])};
+            return (struct token){
+                .kind = TOKEN_OPERATOR, .start = start, .end = start + strlen(operators[i])};
     if (is_digit(unsigned_part[0]) || (unsigned_part[0] == '.' && is_digit(unsigned_part[1])))
         return number_token(text, start);
     if (is_word_byte(*c) || starts_with(c, "-inf"))
@@ -91,7 +93,8 @@ struct token token_at(const char *text, size_t offset)
 
 struct token name_token_at(const char *text, size_t offset)
 {
-    size_t start = offset + strspn(text + offset, SPACES), length = strcspn(text + start, SPACES "()&|\"'=<>!");
+    size_t start = offset + strspn(text + offset, SPACES),
+           length = strcspn(text + start, SPACES "()&|\"'=<>!");
     if (length == 0)
         return token_at(text, start);
     return (struct token){.kind = TOKEN_WORD, .start = start, .end = start + length};

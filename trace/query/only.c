@@ -35,9 +35,10 @@ static bool add_condition(struct compiler *compiler, int index)
     struct key_range range;
     if (!node_key_range(compiler->filter, index, TYPE_U64, &range) || range.inverted ||
         nodes[node->left].kind != NODE_COORDINATE || nodes[node->left].which >= COORD_SUBGROUP)
-        return fail_at(compiler, node,
-                       "the device can apply only tags and ranges of thread, x, y, z, group and local, joined by "
-                       "&&; use --where afterwards for the rest");
+        return fail_at(
+            compiler, node,
+            "the device can apply only tags and ranges of thread, x, y, z, group and local, joined by "
+            "&&; use --where afterwards for the rest");
     intersect(&compiler->bounds[nodes[node->left].which], range.low, range.high);
     compiler->limits_threads = true;
     return true;
@@ -59,10 +60,13 @@ static void write_thread_limits(struct compiler *compiler, const uint32_t group_
         intersect(&b[COORD_X + axis], MIN(groups.low, UINT32_MAX) * group_size[axis],
                   (MIN(groups.high, UINT32_MAX) + 1) * group_size[axis] - 1);
     }
-    write_box(header + GPUTRACE_AT_BOX, (const struct key_range *[]){&b[COORD_X], &b[COORD_Y], &b[COORD_Z], &b[COORD_GROUP]});
+    write_box(header + GPUTRACE_AT_BOX,
+              (const struct key_range *[]){&b[COORD_X], &b[COORD_Y], &b[COORD_Z], &b[COORD_GROUP]});
     write_box(header + GPUTRACE_AT_LOCAL_BOX,
-              (const struct key_range *[]){&b[COORD_LOCAL_X], &b[COORD_LOCAL_Y], &b[COORD_LOCAL_Z], &b[COORD_LOCAL]});
-    memcpy(header + GPUTRACE_AT_THREADS, (uint64_t[]){b[COORD_THREAD].low, b[COORD_THREAD].high}, 2 * sizeof(uint64_t));
+              (const struct key_range *[]){&b[COORD_LOCAL_X], &b[COORD_LOCAL_Y], &b[COORD_LOCAL_Z],
+                                           &b[COORD_LOCAL]});
+    memcpy(header + GPUTRACE_AT_THREADS, (uint64_t[]){b[COORD_THREAD].low, b[COORD_THREAD].high},
+           2 * sizeof(uint64_t));
     header[GPUTRACE_AT_ONLY] |= GPUTRACE_ONLY_THREADS;
 }
 
@@ -113,11 +117,13 @@ static bool list_tags(const struct compiler *compiler, struct tag_list *list)
     for (size_t i = 0; i < compiler->symbols->tags.count && task_running(compiler->task); i++)
         consider_tag(compiler, list, compiler->symbols->tags.items[i].number);
     if (list->count == 0 && !list->others_pass)
-        return fail_at(compiler, &compiler->filter->nodes.items[compiler->tag_tests.items[0]], "no tag of the kernel matches");
+        return fail_at(compiler, &compiler->filter->nodes.items[compiler->tag_tests.items[0]],
+                       "no tag of the kernel matches");
     return task_running(compiler->task);
 }
 
-/* Fills the cells so that the kernel needs one load and no search. A spare cell holds a tag that hashes elsewhere. */
+/* Fills the cells so that the kernel needs one load and no search. A spare cell holds a tag that hashes
+ * elsewhere. */
 static bool place_tags(const struct tag_list *list, uint32_t multiplier, uint32_t *cells)
 {
     uint32_t taken = 0;
@@ -151,7 +157,8 @@ static bool write_tag_limits(const struct compiler *compiler, uint32_t *header)
 bool only_compile(struct task *task, const struct filter *filter, const struct symbols *symbols,
                   const uint32_t group_size[3], uint32_t header[GPUTRACE_HEADER_WORDS], size_t *error_offset)
 {
-    struct compiler compiler = {.task = task, .filter = filter, .symbols = symbols, .error_offset = error_offset};
+    struct compiler compiler = {
+        .task = task, .filter = filter, .symbols = symbols, .error_offset = error_offset};
     for (size_t i = 0; i < COORD_COUNT; i++)
         compiler.bounds[i].high = UINT64_MAX;
     if (add_condition(&compiler, filter->root) && compiler.limits_threads)

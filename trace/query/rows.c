@@ -15,7 +15,8 @@ static uint64_t gather_word(const uint32_t *positions, size_t count, const uint6
     return word;
 }
 
-VECTORISED static void gather_words(const uint32_t *positions, size_t count, const uint64_t *selection, uint64_t *out)
+VECTORISED static void gather_words(const uint32_t *positions, size_t count, const uint64_t *selection,
+                                    uint64_t *out)
 {
     for (size_t word = 0; word < count / 64; word++)
         out[word] = gather_word(positions + 64 * word, 64, selection);
@@ -32,7 +33,8 @@ static void gather_stretches(void *context, size_t item, unsigned worker)
     for (size_t stretch = item * STRETCHES_PER_ITEM; stretch < end; stretch++) {
         size_t first = stretch * BLOCK_SLOTS, count = MIN(rows->index->count - first, BLOCK_SLOTS);
         gather_words(rows->index->positions + first, count, gatherer->selection, rows->selected + first / 64);
-        rows->before[stretch + 1] = (uint32_t)count_set_bits(rows->selected + first / 64, divide_up(count, 64));
+        rows->before[stretch + 1] =
+            (uint32_t)count_set_bits(rows->selected + first / 64, divide_up(count, 64));
     }
 }
 
@@ -44,7 +46,8 @@ bool rows_select(struct task *task, const struct index *index, const uint64_t *s
     size_t stretches = divide_up(index->count, BLOCK_SLOTS);
     rows->selected = allocate_dense(task, index->count / 64 + 1, sizeof *rows->selected);
     rows->before = allocate(task, stretches + 1, sizeof *rows->before);
-    if (!parallel_for(task, divide_up(stretches, STRETCHES_PER_ITEM), gather_stretches, &(struct gatherer){rows, selection}))
+    if (!parallel_for(task, divide_up(stretches, STRETCHES_PER_ITEM), gather_stretches,
+                      &(struct gatherer){rows, selection}))
         return false;
     for (size_t i = 0; i < stretches; i++)
         rows->before[i + 1] += rows->before[i];
@@ -89,7 +92,8 @@ uint32_t rows_before(const struct rows *rows, uint32_t row)
     if (!rows->selected)
         return row;
     size_t stretch = row / BLOCK_SLOTS;
-    return rows->before[stretch] + (uint32_t)count_set_bits(rows->selected + stretch * BLOCK_WORDS, row % BLOCK_SLOTS / 64) +
+    return rows->before[stretch] +
+           (uint32_t)count_set_bits(rows->selected + stretch * BLOCK_WORDS, row % BLOCK_SLOTS / 64) +
            count_bits(rows->selected[row / 64] & ((UINT64_C(1) << row % 64) - 1));
 }
 

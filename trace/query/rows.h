@@ -25,7 +25,8 @@ uint32_t row_on_line(const struct rows *rows, uint32_t line);
 /* How many selected rows come before `row`, which may be the index's count. */
 uint32_t rows_before(const struct rows *rows, uint32_t row);
 
-/* The line that shows a row. For one that is not selected: the next that is in index order, or else line 0. */
+/* The line that shows a row. For one that is not selected: the next that is in index order, or else line 0.
+ */
 uint32_t line_of_row(const struct rows *rows, uint32_t row);
 
 static inline bool row_is_selected(const struct rows *rows, uint32_t row)

@@ -1,4 +1,5 @@
-/* A sample sort. Keys are held for only one bucket at a time, so sorting takes four bytes a line, not sixteen. */
+/* A sample sort. Keys are held for only one bucket at a time, so sorting takes four bytes a line, not
+ * sixteen. */
 #include "trace/model/tag_table.h"
 #include "trace/query/rows.h"
 
@@ -55,7 +56,8 @@ static int compare_keyed_rows(const void *a, const void *b)
 
 static int compare_known_tags(const void *a, const void *b)
 {
-    return compare_tag_names((*(const struct known_tag *const *)a)->name, (*(const struct known_tag *const *)b)->name);
+    return compare_tag_names((*(const struct known_tag *const *)a)->name,
+                             (*(const struct known_tag *const *)b)->name);
 }
 
 static bool rank_tags(struct sorter *sorter)
@@ -65,7 +67,8 @@ static bool rank_tags(struct sorter *sorter)
     for (uint32_t number = 0; number < trace->block_count && task_running(sorter->task); number++)
         if (block_load(trace, number, NULL, &block))
             FOR_EACH_ENTRY (i, &block)
-                tag_id(sorter->task, &sorter->tags, 0, block.dispatch->symbols, tag_at(block.dispatch, block.position + i));
+                tag_id(sorter->task, &sorter->tags, 0, block.dispatch->symbols,
+                       tag_at(block.dispatch, block.position + i));
 
     size_t count = sorter->tags.tags.count;
     const struct known_tag **by_name = allocate(sorter->task, count, sizeof(void *));
@@ -90,7 +93,9 @@ static bool choose_splitters(struct sorter *sorter)
     if (!samples)
         return false;
     for (size_t i = 0; i < count; i++)
-        samples[i] = key_of(sorter, row_on_line(sorter->rows, (uint32_t)((i * UINT64_C(0x9E3779B97F4A7C15) >> 32) * lines >> 32)));
+        samples[i] =
+            key_of(sorter, row_on_line(sorter->rows,
+                                       (uint32_t)((i * UINT64_C(0x9E3779B97F4A7C15) >> 32) * lines >> 32)));
     qsort(samples, count, sizeof *samples, compare_keyed_rows);
     for (size_t i = 1; i < sorter->buckets; i++)
         sorter->splitters[i] = samples[i * SAMPLES_PER_BUCKET];
@@ -103,7 +108,8 @@ static void bucket_part(void *context, size_t part, unsigned worker)
     (void)worker;
     struct sorter *sorter = context;
     uint64_t count = sorter->rows->index->count, end = count * (part + 1) / sorter->parts;
-    for (uint32_t row = (uint32_t)(count * part / sorter->parts); row < end && task_running(sorter->task); row++) {
+    for (uint32_t row = (uint32_t)(count * part / sorter->parts); row < end && task_running(sorter->task);
+         row++) {
         if (row % BLOCK_SLOTS == 0)
             task_advance(sorter->task, BLOCK_SLOTS);
         if (!row_is_selected(sorter->rows, row))
@@ -180,7 +186,8 @@ static bool sample_sort(struct sorter *sorter)
     }
     sorter->placing = true;
     rows->sorted = allocate_dense(task, rows->count, sizeof *rows->sorted);
-    return parallel_for(task, sorter->parts, bucket_part, sorter) && parallel_for(task, sorter->buckets, sort_bucket, sorter);
+    return parallel_for(task, sorter->parts, bucket_part, sorter) &&
+           parallel_for(task, sorter->buckets, sort_bucket, sorter);
 }
 
 bool rows_sort(struct task *task, struct rows *rows, enum sort_key key, bool descending)

@@ -57,15 +57,19 @@ static uint64_t *keep_if_running(const struct task *task, uint64_t *selection)
     return NULL;
 }
 
-uint64_t *select_matching(struct task *task, struct trace *trace, const struct filter *filter, const struct index *index)
+uint64_t *select_matching(struct task *task, struct trace *trace, const struct filter *filter,
+                          const struct index *index)
 {
-    struct matcher matcher = {task, filter, sieve_create(task, filter), selection_allocate(task, trace), NULL};
+    struct matcher matcher = {task, filter, sieve_create(task, filter), selection_allocate(task, trace),
+                              NULL};
     if (filter_uses(filter) & USES_HISTORY)
         matcher.undecided = selection_allocate(task, trace);
-    scan_blocks(task, &(struct scan){.trace = trace, .phase = "filtering", .context = &matcher, .visit = match_block});
+    scan_blocks(task, &(struct scan){
+                          .trace = trace, .phase = "filtering", .context = &matcher, .visit = match_block});
 
     struct index own = {0};
-    if (matcher.undecided && task_running(task) && (index || index_whole_threads(task, trace, matcher.undecided, &own)))
+    if (matcher.undecided && task_running(task) &&
+        (index || index_whole_threads(task, trace, matcher.undecided, &own)))
         walk_in_parallel(task, index ? index : &own, "filtering", match_histories, &matcher);
     index_free(&own);
     sieve_free(matcher.sieve);
@@ -127,7 +131,8 @@ static void take_marked_threads(void *context, const struct block *block, unsign
     for (size_t word = 0; word < block->words; word++) {
         uint64_t marked = 0;
         FOR_EACH_BIT (bit, block->mask[word])
-            marked |= (uint64_t)bit_test(widener.marks, (threads[64 * word + bit] + offset) & widener.mask) << bit;
+            marked |= (uint64_t)bit_test(widener.marks, (threads[64 * word + bit] + offset) & widener.mask)
+                      << bit;
         widener.selection[block->position / 64 + word] = marked;
     }
 }
@@ -135,8 +140,13 @@ static void take_marked_threads(void *context, const struct block *block, unsign
 uint64_t *select_whole_threads(struct task *task, struct trace *trace, const uint64_t *selection)
 {
     uint64_t mark_count = UINT64_C(1) << MIN(bit_length(trace->position_count | 64) + 1, MAX_MARK_BITS);
-    struct widener widener = {bits_allocate(task, mark_count), mark_count - 1, selection_allocate(task, trace)};
-    struct scan scan = {.trace = trace, .selection = selection, .phase = "indexing", .context = &widener, .visit = mark_threads};
+    struct widener widener = {bits_allocate(task, mark_count), mark_count - 1,
+                              selection_allocate(task, trace)};
+    struct scan scan = {.trace = trace,
+                        .selection = selection,
+                        .phase = "indexing",
+                        .context = &widener,
+                        .visit = mark_threads};
     scan_blocks(task, &scan);
     scan.selection = NULL;
     scan.visit = take_marked_threads;
@@ -146,7 +156,8 @@ uint64_t *select_whole_threads(struct task *task, struct trace *trace, const uin
     return keep_if_running(task, widener.selection);
 }
 
-bool index_whole_threads(struct task *task, struct trace *trace, const uint64_t *selection, struct index *index)
+bool index_whole_threads(struct task *task, struct trace *trace, const uint64_t *selection,
+                         struct index *index)
 {
     *index = (struct index){0};
     uint64_t *threads = selection ? select_whole_threads(task, trace, selection) : NULL;

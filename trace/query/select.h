@@ -15,7 +15,8 @@ uint64_t *select_where(struct task *task, struct trace *trace, const char *text,
 uint64_t *select_whole_threads(struct task *task, struct trace *trace, const uint64_t *selection);
 
 /* An index of those threads, or of the whole trace if `selection` is NULL. */
-bool index_whole_threads(struct task *task, struct trace *trace, const uint64_t *selection, struct index *index);
+bool index_whole_threads(struct task *task, struct trace *trace, const uint64_t *selection,
+                         struct index *index);
 
 /* The entries that an analysis looks at. */
 struct scope {

@@ -70,7 +70,8 @@ static const struct node *node_at(const struct strip *strip, int index)
     return &strip->sieve->filter->nodes.items[index];
 }
 
-static void test_range(const struct strip *strip, const uint32_t *values, uint32_t mask, struct key_range range, uint64_t *bits)
+static void test_range(const struct strip *strip, const uint32_t *values, uint32_t mask,
+                       struct key_range range, uint64_t *bits)
 {
     column_in_range(values, strip->count, mask, range.low, range.high, bits);
     for (size_t i = 0; range.inverted && i < strip->words; i++)
@@ -122,14 +123,16 @@ static bool flatten(const struct strip *strip, enum coordinate x, const uint64_t
 }
 
 /* Where slots hold a group and a local index. */
-static bool column_from_groups(const struct strip *strip, enum coordinate coordinate, const uint64_t group_size[3], uint32_t *out)
+static bool column_from_groups(const struct strip *strip, enum coordinate coordinate,
+                               const uint64_t group_size[3], uint32_t *out)
 {
     const struct geometry *g = strip->geometry;
     if (coordinate == COORD_THREAD)
         return flatten(strip, COORD_X, g->size, out);
     if (coordinate <= COORD_Z) {
         unsigned axis = coordinate - COORD_X;
-        return coordinate_column(strip, COORD_GROUP_X + axis, out) && combine(strip, group_size[axis], COORD_LOCAL_X + axis, out);
+        return coordinate_column(strip, COORD_GROUP_X + axis, out) &&
+               combine(strip, group_size[axis], COORD_LOCAL_X + axis, out);
     }
     bool is_local = coordinate >= COORD_LOCAL;
     enum coordinate whole = is_local ? COORD_LOCAL : COORD_GROUP;
@@ -140,7 +143,8 @@ static bool column_from_groups(const struct strip *strip, enum coordinate coordi
 }
 
 /* Where slots hold a thread number. */
-static bool column_from_threads(const struct strip *strip, enum coordinate coordinate, const uint64_t group_size[3], uint32_t *out)
+static bool column_from_threads(const struct strip *strip, enum coordinate coordinate,
+                                const uint64_t group_size[3], uint32_t *out)
 {
     const struct geometry *g = strip->geometry;
     if (coordinate <= COORD_Z) {
@@ -217,8 +221,10 @@ static void test_values(const struct strip *strip, int index, struct verdict *ve
     }
     if (survey->simple)
         return;
-    column_in_range(strip->columns.site, strip->count, UINT32_MAX, 1u << GPUTRACE_COMPONENTS_SHIFT, UINT32_MAX, holds);
-    column_in_range(strip->columns.label, strip->count, make_label(0, 15, 0), make_label(0, TYPE_I64, 0), UINT32_MAX, of_type);
+    column_in_range(strip->columns.site, strip->count, UINT32_MAX, 1u << GPUTRACE_COMPONENTS_SHIFT,
+                    UINT32_MAX, holds);
+    column_in_range(strip->columns.label, strip->count, make_label(0, 15, 0), make_label(0, TYPE_I64, 0),
+                    UINT32_MAX, of_type);
     for (size_t i = 0; i < strip->words; i++) {
         verdict->yes[i] &= ~holds[i];
         verdict->maybe[i] |= holds[i] | of_type[i];
@@ -270,9 +276,11 @@ static void test_site_field(const struct strip *strip, int index, const uint64_t
         test_label(strip, make_label(0, 0, 15), make_label(0, 0, (uint32_t)node->which), bits);
     } else if (node->kind == NODE_TAG_IS && !symbols->tangled) {
         test_label(strip, GPUTRACE_TAG_MASK, tag_number(symbols, node->name, &tag) ? tag : UINT32_MAX, bits);
-    } else if (ranges->usable && !lines.inverted && node_at(strip, node->left)->kind == NODE_LINE && lines_are_locations(symbols)) {
+    } else if (ranges->usable && !lines.inverted && node_at(strip, node->left)->kind == NODE_LINE &&
+               lines_are_locations(symbols)) {
         column locations;
-        column_extract(strip->columns.site, strip->count, GPUTRACE_LOCATION_SHIFT, GPUTRACE_LOCATION_MASK, locations);
+        column_extract(strip->columns.site, strip->count, GPUTRACE_LOCATION_SHIFT, GPUTRACE_LOCATION_MASK,
+                       locations);
         column_in_range(locations, strip->count, UINT32_MAX, MAX(lines.low, 1), lines.high, bits);
     } else {
         test_sites(strip, index, wanted, bits);
@@ -294,8 +302,10 @@ static void test_site(const struct strip *strip, int index, const uint64_t *want
 static bool tests_whole_value(const struct strip *strip, int index)
 {
     const struct node *node = node_at(strip, index);
-    bool simple_test = strip->sieve->ranges[index].usable || node->kind == NODE_IS_NAN || node->kind == NODE_IS_INF;
-    return simple_test && node_at(strip, node->left)->kind == NODE_VALUE && node_at(strip, node->left)->component <= 0;
+    bool simple_test =
+        strip->sieve->ranges[index].usable || node->kind == NODE_IS_NAN || node->kind == NODE_IS_INF;
+    return simple_test && node_at(strip, node->left)->kind == NODE_VALUE &&
+           node_at(strip, node->left)->component <= 0;
 }
 
 static void settle(struct verdict *verdict, bool yes, bool maybe)
@@ -356,7 +366,8 @@ static void judge(const struct strip *strip, int index, const uint64_t *wanted, 
     }
 }
 
-void sieve_block(struct sieve *sieve, const struct block *block, unsigned worker, uint64_t *passed, uint64_t *undecided)
+void sieve_block(struct sieve *sieve, const struct block *block, unsigned worker, uint64_t *passed,
+                 uint64_t *undecided)
 {
     struct strip strip; /* its columns are too large to clear for nothing */
     strip.sieve = sieve;

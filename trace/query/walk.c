@@ -28,7 +28,8 @@ static void enter_row(struct walk *walk, uint32_t row, uint32_t position)
         walk->thread = NO_THREAD;
     }
     if (walk->dispatch_end - row > PREFETCH_ROWS)
-        __builtin_prefetch(&walk->dispatch->slots[index->positions[row + PREFETCH_ROWS] - walk->dispatch->base]);
+        __builtin_prefetch(
+            &walk->dispatch->slots[index->positions[row + PREFETCH_ROWS] - walk->dispatch->base]);
 
     uint64_t thread = thread_at(walk->dispatch, position);
     walk->step = thread == walk->thread ? walk->step + 1 : 0;
@@ -94,8 +95,9 @@ static void walk_part(void *context, size_t part, unsigned worker)
     const struct party *party = context;
     uint64_t count = party->index->count;
     struct walk walk = walk_begin(party->task, party->index);
-    walk_seek(&walk, (struct row_range){index_align(party->index, (uint32_t)(count * part / party->parts)),
-                                        index_align(party->index, (uint32_t)(count * (part + 1) / party->parts))});
+    walk_seek(&walk,
+              (struct row_range){index_align(party->index, (uint32_t)(count * part / party->parts)),
+                                 index_align(party->index, (uint32_t)(count * (part + 1) / party->parts))});
     party->visit(party->context, &walk, part);
     walk_free(&walk);
 }

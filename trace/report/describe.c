@@ -7,7 +7,10 @@ static struct brief finding_noun(const struct finding *finding)
     uint64_t count = finding->count;
     switch (finding->kind) {
     case KIND_NAN:
-        return brief("%s %s", brief_count(count).text, !finding->inf ? "NaN" : !finding->nan ? "Inf" : "NaN or Inf");
+        return brief("%s %s", brief_count(count).text,
+                     !finding->inf   ? "NaN"
+                     : !finding->nan ? "Inf"
+                                     : "NaN or Inf");
     case KIND_RANGE: return brief_plural(count, "value out of range", "values out of range");
     case KIND_ASSERT: return brief_plural(count, "failed assert", "failed asserts");
     case KIND_BREAK: return brief_plural(count, "breakpoint hit", "breakpoint hits");
@@ -52,7 +55,11 @@ void describe_entry(const struct entry *entry, struct text *out)
 {
     struct brief spare;
     const char *name = entry_tag_name(entry, &spare);
-    text_format(out, name == spare.text ? "[%s] %s" : strchr(name, ' ') ? "\"%s\" %s" : "%s %s", name, entry_value_text(entry).text);
+    text_format(out,
+                name == spare.text  ? "[%s] %s"
+                : strchr(name, ' ') ? "\"%s\" %s"
+                                    : "%s %s",
+                name, entry_value_text(entry).text);
 }
 
 void describe_pattern(const struct explanation *explanation, struct text *out)
@@ -95,7 +102,8 @@ void describe_fork(const struct diff *diff, struct text *out)
     const struct fork *fork = &diff->fork;
     struct entry entry = difference_entry(diff, fork->where.at, difference_side(fork->where.at));
     text_format(out, "thread %" PRIu64 " logs \"%s\" %s in A and %s in B", entry.thread, fork->tag,
-                brief_plural(fork->counts[SIDE_A], "time", "times").text, brief_count(fork->counts[SIDE_B]).text);
+                brief_plural(fork->counts[SIDE_A], "time", "times").text,
+                brief_count(fork->counts[SIDE_B]).text);
 }
 
 void describe_fork_point(const struct diff *diff, struct text *out)

@@ -3,7 +3,8 @@
 static const char *const side_keys[] = {"a", "b"};
 
 /* Opens the object, or writes null and returns false. Dispatch and thread are B's wherever B has them. */
-static bool open_landmark(struct json *json, const char *key, const struct diff *diff, const struct landmark *landmark)
+static bool open_landmark(struct json *json, const char *key, const struct diff *diff,
+                          const struct landmark *landmark)
 {
     if (!landmark->present) {
         json_null(json, key);
@@ -21,7 +22,8 @@ static bool open_landmark(struct json *json, const char *key, const struct diff 
     return true;
 }
 
-static void json_landmark(struct json *json, const char *key, const struct diff *diff, const struct landmark *landmark)
+static void json_landmark(struct json *json, const char *key, const struct diff *diff,
+                          const struct landmark *landmark)
 {
     if (!open_landmark(json, key, diff, landmark))
         return;
@@ -30,9 +32,11 @@ static void json_landmark(struct json *json, const char *key, const struct diff 
     json_string(json, "tag", entry_tag_name(&entry, &spare));
     json_unsigned(json, "iter", landmark->iter);
     for (int side = SIDE_A; side <= SIDE_B; side++) {
-        entry = landmark->at.positions[side] == NO_POSITION ? (struct entry){0} : difference_entry(diff, landmark->at, side);
+        entry = landmark->at.positions[side] == NO_POSITION ? (struct entry){0}
+                                                            : difference_entry(diff, landmark->at, side);
         json_value(json, side_keys[side], &entry.value);
-        json_string(json, side == SIDE_A ? "kind_a" : "kind_b", entry.dispatch ? kind_names[entry.kind] : NULL);
+        json_string(json, side == SIDE_A ? "kind_a" : "kind_b",
+                    entry.dispatch ? kind_names[entry.kind] : NULL);
     }
     json_close(json, '}');
 }
@@ -74,7 +78,9 @@ static void json_errors(struct json *json, const struct diff *diff)
     bool possible = tolerance_could_pass(diff);
     json_open(json, "tolerance", '{');
     json_scalar(json, "atol", possible ? scalar_double(largest->absolute) : (struct scalar){0});
-    json_scalar(json, "rtol", possible && !largest->beyond_relative ? scalar_double(largest->relative) : (struct scalar){0});
+    json_scalar(json, "rtol",
+                possible && !largest->beyond_relative ? scalar_double(largest->relative)
+                                                      : (struct scalar){0});
     json_unsigned_if(json, "ulp", possible && !largest->beyond_ulp, largest->ulp);
     json_close(json, '}');
 
@@ -83,7 +89,8 @@ static void json_errors(struct json *json, const struct diff *diff)
         if (!diff->error_bins[bin])
             continue;
         json_open(json, NULL, '{');
-        json_literal(json, "up_to", bin == ERROR_BINS - 1 ? "\"inf\"" : brief("1e%d", bin + LEAST_ERROR_POWER).text);
+        json_literal(json, "up_to",
+                     bin == ERROR_BINS - 1 ? "\"inf\"" : brief("1e%d", bin + LEAST_ERROR_POWER).text);
         json_unsigned(json, "count", diff->error_bins[bin]);
         json_close(json, '}');
     }
@@ -127,7 +134,8 @@ void print_diff_json(struct printer *printer, const struct diff *diff)
     json_unsigned(&json, "only_a", diff->only[SIDE_A]);
     json_unsigned(&json, "only_b", diff->only[SIDE_B]);
     json_explanation(&json, &diff->explanation, &diff->affected);
-    json_string(&json, "starts_at", (diff->origin.count ? &diff->origin_explanation : &diff->explanation)->pattern);
+    json_string(&json, "starts_at",
+                (diff->origin.count ? &diff->origin_explanation : &diff->explanation)->pattern);
     json_landmark(&json, "first", diff, &diff->first);
     json_landmark(&json, "worst", diff, &diff->worst);
     json_fork(&json, diff);
@@ -136,7 +144,8 @@ void print_diff_json(struct printer *printer, const struct diff *diff)
     json_device_differences(&json, diff);
     for (int side = SIDE_A; side <= SIDE_B; side++) {
         json_unmatched(&json, diff, side);
-        json_notes(&json, side == SIDE_A ? "notes_a" : "notes_b", diff->scopes[side].trace, &diff->health[side]);
+        json_notes(&json, side == SIDE_A ? "notes_a" : "notes_b", diff->scopes[side].trace,
+                   &diff->health[side]);
     }
     json_finish(printer, &json);
 }

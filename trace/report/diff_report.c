@@ -6,7 +6,8 @@ enum { ITEMS_LISTED = 8, TAGS_LISTED = 40, BAR_WIDTH = 30 };
 
 static const char *const side_names[] = {"A", "B"};
 
-static void print_landmark(struct printer *printer, const struct diff *diff, const char *title, const struct landmark *landmark)
+static void print_landmark(struct printer *printer, const struct diff *diff, const char *title,
+                           const struct landmark *landmark)
 {
     struct entry entry = difference_entry(diff, landmark->at, difference_side(landmark->at));
     struct brief spare;
@@ -18,14 +19,18 @@ static void print_landmark(struct printer *printer, const struct diff *diff, con
     print_built(printer, NULL, STYLE_BAD, &text);
 
     for (int side = SIDE_A; side <= SIDE_B; side++) {
-        struct entry own = landmark->at.positions[side] == NO_POSITION ? (struct entry){0} : difference_entry(diff, landmark->at, side);
+        struct entry own = landmark->at.positions[side] == NO_POSITION
+                               ? (struct entry){0}
+                               : difference_entry(diff, landmark->at, side);
         text_add(&text, own.dispatch ? entry_value_text(&own).text : "not logged");
         if (own.dispatch && own.kind != KIND_VALUE)
             text_format(&text, " (%s)", kind_names[own.kind]);
         if (side == SIDE_B && landmark->error.absolute > 0)
             text_format(&text, "  (off by %s", short_number(landmark->error.absolute).text);
         if (side == SIDE_B && landmark->error.absolute > 0)
-            text_add(&text, landmark->error.ulp ? brief(", %s ULP)", brief_count(landmark->error.ulp).text).text : ")");
+            text_add(&text, landmark->error.ulp
+                                ? brief(", %s ULP)", brief_count(landmark->error.ulp).text).text
+                                : ")");
         print_built(printer, side_names[side], STYLE_PLAIN, &text);
     }
     print_source(printer, entry_source(&entry));
@@ -45,7 +50,8 @@ static void print_divergence(struct printer *printer, const struct diff *diff)
     if (diff->fork.where.present) {
         describe_fork(diff, &text);
         if (diff->forked_threads > 1)
-            text_format(&text, "; %s took another path", brief_plural(diff->forked_threads, "thread", "threads").text);
+            text_format(&text, "; %s took another path",
+                        brief_plural(diff->forked_threads, "thread", "threads").text);
         print_built(printer, "path", STYLE_PLAIN, &text);
         describe_fork_point(diff, &text);
         print_built(printer, "", STYLE_PLAIN, &text);
@@ -60,15 +66,19 @@ static void print_divergence(struct printer *printer, const struct diff *diff)
 static void print_verdict(struct printer *printer, const struct diff *diff)
 {
     say(printer, diff->equal ? STYLE_GOOD : STYLE_STRONG, "%s",
-        diff->equal ? "equal" : diff->complete ? "different" : "not equal, as a trace is incomplete");
+        diff->equal      ? "equal"
+        : diff->complete ? "different"
+                         : "not equal, as a trace is incomplete");
     if (diff->differing)
-        say(printer, STYLE_PLAIN, ": %s of %s differ", brief_count(diff->differing).text, brief_plural(diff->compared, "pair", "pairs").text);
+        say(printer, STYLE_PLAIN, ": %s of %s differ", brief_count(diff->differing).text,
+            brief_plural(diff->compared, "pair", "pairs").text);
     else
         say(printer, STYLE_PLAIN, ": %s%s", brief_plural(diff->compared, "pair agrees", "pairs agree").text,
             diff->largest.absolute > 0 ? " within the tolerance" : "");
     for (int side = SIDE_A; side <= SIDE_B; side++)
         if (diff->only[side])
-            say(printer, STYLE_PLAIN, ", %s only in %s", brief_plural(diff->only[side], "entry", "entries").text, side_names[side]);
+            say(printer, STYLE_PLAIN, ", %s only in %s",
+                brief_plural(diff->only[side], "entry", "entries").text, side_names[side]);
     end_line(printer);
 
     for (int side = SIDE_A; side <= SIDE_B; side++) {
@@ -77,7 +87,8 @@ static void print_verdict(struct printer *printer, const struct diff *diff)
             say(printer, STYLE_PLAIN, "%s", diff->scopes[side].trace->name);
             end_line(printer);
         }
-        print_health(printer, brief("  %s: ", side_names[side]).text, diff->scopes[side].trace, &diff->health[side]);
+        print_health(printer, brief("  %s: ", side_names[side]).text, diff->scopes[side].trace,
+                     &diff->health[side]);
     }
     struct text text = {0};
     describe_passing_tolerance(diff, &text);
@@ -115,7 +126,8 @@ static void print_device_differences(struct printer *printer, const struct diff 
     for (size_t i = 0; i < MIN(diff->device.count, ITEMS_LISTED); i++) {
         const struct device_difference *difference = &diff->device.items[i];
         if (diff->pairs.count > 1)
-            text_format(&text, "dispatch %" PRIu32 ", ", difference->pair.of[difference->pair.of[SIDE_B] != NULL]->number);
+            text_format(&text, "dispatch %" PRIu32 ", ",
+                        difference->pair.of[difference->pair.of[SIDE_B] != NULL]->number);
         describe_device_difference(difference, &text);
         print_built(printer, "device", STYLE_PLAIN, &text);
     }
@@ -130,17 +142,22 @@ static void print_tags(struct printer *printer, const struct diff *diff)
         const struct tag_diff *tag = &diff->tags.items[i];
         table_add(printer, &table, STYLE_STRONG, tag->name);
         table_add(printer, &table, STYLE_PLAIN, brief_count(tag->compared).text);
-        table_add(printer, &table, tag->differing ? STYLE_BAD : STYLE_FAINT, brief_count(tag->differing).text);
+        table_add(printer, &table, tag->differing ? STYLE_BAD : STYLE_FAINT,
+                  brief_count(tag->differing).text);
         for (int side = SIDE_A; side <= SIDE_B; side++)
-            table_add(printer, &table, STYLE_WARNING, tag->only[side] ? brief_count(tag->only[side]).text : "");
-        table_add(printer, &table, STYLE_PLAIN, tag->largest.absolute > 0 ? short_number(tag->largest.absolute).text : "");
-        table_add(printer, &table, STYLE_PLAIN, tag->largest.relative > 0 ? short_number(tag->largest.relative).text : "");
+            table_add(printer, &table, STYLE_WARNING,
+                      tag->only[side] ? brief_count(tag->only[side]).text : "");
+        table_add(printer, &table, STYLE_PLAIN,
+                  tag->largest.absolute > 0 ? short_number(tag->largest.absolute).text : "");
+        table_add(printer, &table, STYLE_PLAIN,
+                  tag->largest.relative > 0 ? short_number(tag->largest.relative).text : "");
         table_add(printer, &table, STYLE_PLAIN, tag->largest.ulp ? brief_count(tag->largest.ulp).text : "");
     }
     if (diff->tags.count)
         end_line(printer);
     table_print(printer, &table);
-    print_remainder(printer, diff->tags.count > TAGS_LISTED ? diff->tags.count - TAGS_LISTED + ITEMS_LISTED : 0);
+    print_remainder(printer,
+                    diff->tags.count > TAGS_LISTED ? diff->tags.count - TAGS_LISTED + ITEMS_LISTED : 0);
 }
 
 static double error_bin_limit(int bin)
@@ -161,8 +178,13 @@ static void print_error_histogram(struct printer *printer, const struct diff *di
     for (int bin = 0; bin < ERROR_BINS; bin++) {
         if (!diff->error_bins[bin])
             continue;
-        say_padded(printer, STYLE_PLAIN, brief(bin == ERROR_BINS - 1 ? "above %g" : "up to %g", error_bin_limit(MIN(bin, ERROR_BINS - 2))).text, -13);
-        say_padded(printer, STYLE_PLAIN, brief("%s ", brief_count(diff->error_bins[bin]).text).text, 2 + (int)strlen(brief_count(peak).text));
+        say_padded(
+            printer, STYLE_PLAIN,
+            brief(bin == ERROR_BINS - 1 ? "above %g" : "up to %g", error_bin_limit(MIN(bin, ERROR_BINS - 2)))
+                .text,
+            -13);
+        say_padded(printer, STYLE_PLAIN, brief("%s ", brief_count(diff->error_bins[bin]).text).text,
+                   2 + (int)strlen(brief_count(peak).text));
         say_bar(printer, STYLE_ACCENT, diff->error_bins[bin], peak, BAR_WIDTH);
         end_line(printer);
     }

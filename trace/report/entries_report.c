@@ -6,7 +6,8 @@
 enum { DISPATCH, THREAD, GROUP, LOCAL, TAG, ITER, KIND, TYPE, VALUE, SOURCE, COLUMNS };
 enum { MAX_TAG_WIDTH = 32, VALUE_WIDTH = 14 };
 
-static const char *const headings[COLUMNS] = {"dispatch", "thread", "group", "local", "tag", "iter", "kind", "type", "value", "source"};
+static const char *const headings[COLUMNS] = {"dispatch", "thread", "group", "local", "tag",
+                                              "iter",     "kind",   "type",  "value", "source"};
 
 static void widen(int *widths, int column, const char *text)
 {
@@ -24,7 +25,8 @@ static void choose_widths(const struct trace *trace, bool fold, int widths[COLUM
         uint64_t last = MAX(dispatch_thread_count(trace, dispatch), 1) - 1;
         if (i > 0)
             widen(widths, DISPATCH, "");
-        widen(widths, THREAD, fold ? brief("%" PRIu64 "-%" PRIu64, last, last).text : brief_unsigned(last).text);
+        widen(widths, THREAD,
+              fold ? brief("%" PRIu64 "-%" PRIu64, last, last).text : brief_unsigned(last).text);
         if (dispatch->geometry.group_threads && !fold) {
             widen(widths, GROUP, point_text(&dispatch->geometry, last, COORD_GROUP_X).text);
             widen(widths, LOCAL, point_text(&dispatch->geometry, last, COORD_LOCAL_X).text);
@@ -36,7 +38,8 @@ static void choose_widths(const struct trace *trace, bool fold, int widths[COLUM
     widths[TAG] = MIN(widths[TAG], MAX_TAG_WIDTH);
 }
 
-static void print_line(struct printer *printer, const int widths[COLUMNS], const char *const cells[COLUMNS], enum style value_style)
+static void print_line(struct printer *printer, const int widths[COLUMNS], const char *const cells[COLUMNS],
+                       enum style value_style)
 {
     int last = *cells[SOURCE] ? SOURCE : VALUE;
     for (int column = 0; column <= last; column++) {
@@ -46,27 +49,43 @@ static void print_line(struct printer *printer, const int widths[COLUMNS], const
         enum style style = cells == headings || column == TYPE || column == SOURCE ? STYLE_FAINT
                            : column == KIND || column == VALUE                     ? value_style
                                                                                    : STYLE_PLAIN;
-        say_padded(printer, style, cells[column], to_right ? widths[column] : column == last ? 0 : -widths[column]);
+        say_padded(printer, style, cells[column],
+                   to_right         ? widths[column]
+                   : column == last ? 0
+                                    : -widths[column]);
         fputs(column == last ? "\n" : "  ", printer->out);
     }
 }
 
-static void print_entry(struct printer *printer, const int widths[COLUMNS], const struct walk *walk, uint32_t run)
+static void print_entry(struct printer *printer, const int widths[COLUMNS], const struct walk *walk,
+                        uint32_t run)
 {
     const struct entry *entry = &walk->entry;
     const struct geometry *geometry = &entry->dispatch->geometry;
     struct brief dispatch = brief_unsigned(entry->dispatch->number), iter = brief_unsigned(walk->iter);
-    struct brief thread = run > 1 ? brief("%" PRIu64 "-%" PRIu64, entry->thread, entry->thread + run - 1) : brief_unsigned(entry->thread);
-    struct brief group = point_text(geometry, entry->thread, COORD_GROUP_X), local = point_text(geometry, entry->thread, COORD_LOCAL_X);
-    struct brief type = value_type_name(&entry->value), value = entry_value_text(entry), source = source_line_text(entry_source(entry));
-    const char *cells[COLUMNS] = {dispatch.text, thread.text, group.text, local.text, walk->tags.tags.items[walk->tag].name,
-                                  iter.text, kind_names[entry->kind], entry->value.count ? type.text : "-", value.text, source.text};
+    struct brief thread = run > 1 ? brief("%" PRIu64 "-%" PRIu64, entry->thread, entry->thread + run - 1)
+                                  : brief_unsigned(entry->thread);
+    struct brief group = point_text(geometry, entry->thread, COORD_GROUP_X),
+                 local = point_text(geometry, entry->thread, COORD_LOCAL_X);
+    struct brief type = value_type_name(&entry->value), value = entry_value_text(entry),
+                 source = source_line_text(entry_source(entry));
+    const char *cells[COLUMNS] = {dispatch.text,
+                                  thread.text,
+                                  group.text,
+                                  local.text,
+                                  walk->tags.tags.items[walk->tag].name,
+                                  iter.text,
+                                  kind_names[entry->kind],
+                                  entry->value.count ? type.text : "-",
+                                  value.text,
+                                  source.text};
     print_line(printer, widths, cells, finding_kind(entry) == KIND_BLANK ? STYLE_PLAIN : STYLE_BAD);
 }
 
 static void record_entry_headings(struct records *records, bool fold)
 {
-    static const char *const keys[] = {"tag", "kind", "type", "value", "file", "line", "iter", "bits", "last_thread", "count"};
+    static const char *const keys[] = {"tag",  "kind", "type", "value",       "file",
+                                       "line", "iter", "bits", "last_thread", "count"};
     record_place_headings(records);
     for (size_t i = 0; i < COUNT_OF(keys) - (fold ? 0 : 2); i++)
         record_heading(records, keys[i]);
@@ -101,7 +120,8 @@ static void record_entry(struct records *records, const struct walk *walk, uint3
     record_end(records);
 }
 
-void print_entries(struct printer *printer, const struct scope *scope, const struct index *index, enum dump_format format, bool fold)
+void print_entries(struct printer *printer, const struct scope *scope, const struct index *index,
+                   enum dump_format format, bool fold)
 {
     uint32_t *runs = fold ? fold_runs(printer->task, index, scope->selection) : NULL;
     if (fold && !runs)

@@ -16,7 +16,8 @@ static struct brief cell_text(const struct grid *grid, uint32_t position, enum s
         return brief(".");
     struct entry entry = entry_at(grid->trace, position);
     *style = finding_kind(&entry) == KIND_BLANK ? STYLE_PLAIN : STYLE_BAD;
-    return entry.value.count == 1 ? scalar_rounded_text(value_component(&entry.value, 0), GRID_DIGITS) : entry_value_text(&entry);
+    return entry.value.count == 1 ? scalar_rounded_text(value_component(&entry.value, 0), GRID_DIGITS)
+                                  : entry_value_text(&entry);
 }
 
 static int cell_width(const struct grid *grid)
@@ -33,7 +34,8 @@ struct layout {
     uint64_t columns;
 };
 
-static void print_cells(struct printer *printer, const struct grid *grid, struct layout layout, uint64_t label, const uint64_t from[3])
+static void print_cells(struct printer *printer, const struct grid *grid, struct layout layout,
+                        uint64_t label, const uint64_t from[3])
 {
     say_padded(printer, STYLE_FAINT, brief_unsigned(label).text, layout.margin);
     for (uint64_t x = from[0]; x < MIN(from[0] + layout.columns, grid->size[0]); x++) {
@@ -48,7 +50,8 @@ static void print_cells(struct printer *printer, const struct grid *grid, struct
 static void print_wrapped(struct printer *printer, const struct grid *grid, struct layout layout)
 {
     layout.margin = (int)strlen(brief_unsigned(grid->origin[0] + grid->size[0]).text);
-    layout.columns = MIN(UINT64_C(1) << (bit_length((uint64_t)MAX(LINE_WIDTH / layout.cell, 1)) - 1), grid->size[0]);
+    layout.columns =
+        MIN(UINT64_C(1) << (bit_length((uint64_t)MAX(LINE_WIDTH / layout.cell, 1)) - 1), grid->size[0]);
     say_padded(printer, STYLE_PLAIN, "", layout.margin);
     for (uint64_t x = 0; x < layout.columns; x++)
         say_padded(printer, STYLE_FAINT, brief("+%" PRIu64, x).text, layout.cell);
@@ -59,7 +62,9 @@ static void print_wrapped(struct printer *printer, const struct grid *grid, stru
 
 void print_grid(struct printer *printer, const struct grid *grid)
 {
-    struct layout layout = {MAX(cell_width(grid), 4), MAX((int)strlen(brief_unsigned(grid->origin[1] + grid->size[1]).text), 3), grid->size[0]};
+    struct layout layout = {MAX(cell_width(grid), 4),
+                            MAX((int)strlen(brief_unsigned(grid->origin[1] + grid->size[1]).text), 3),
+                            grid->size[0]};
     if (grid->size[1] == 1 && grid->size[2] == 1) {
         print_wrapped(printer, grid, layout);
         return;
@@ -85,7 +90,8 @@ static void json_plane(struct json *json, const char *key, const struct grid *gr
         json_open(json, NULL, '[');
         for (uint64_t x = 0; x < grid->size[0]; x++) {
             uint32_t position = position_in(grid, x, y, z);
-            struct entry entry = position == NO_POSITION ? (struct entry){0} : entry_at(grid->trace, position);
+            struct entry entry =
+                position == NO_POSITION ? (struct entry){0} : entry_at(grid->trace, position);
             if (position != NO_POSITION && entry.value.count == 0)
                 json_string(json, NULL, kind_names[entry.kind]);
             else

@@ -2,10 +2,12 @@
 
 enum { BAR_WIDTH = 40, RANGE_WIDTH = 24 };
 
-static void print_bin(struct printer *printer, const char *label, enum style style, uint64_t count, uint64_t peak)
+static void print_bin(struct printer *printer, const char *label, enum style style, uint64_t count,
+                      uint64_t peak)
 {
     say_padded(printer, STYLE_PLAIN, label, RANGE_WIDTH);
-    say_padded(printer, count ? STYLE_PLAIN : STYLE_FAINT, brief_count(count).text, 2 + (int)strlen(brief_count(peak).text));
+    say_padded(printer, count ? STYLE_PLAIN : STYLE_FAINT, brief_count(count).text,
+               2 + (int)strlen(brief_count(peak).text));
     say(printer, STYLE_PLAIN, "%s", count ? " " : "");
     say_bar(printer, style, count, peak, BAR_WIDTH);
     end_line(printer);
@@ -16,14 +18,16 @@ static void print_bins(struct printer *printer, const struct histogram *histogra
     uint64_t peak = histogram_peak(histogram);
     if (!histogram->edges) {
         say(printer, STYLE_WARNING, "%s",
-            histogram->mixed_ranges ? "the calls gave different ranges, so bins go by number; try --where 'dispatch == 0'"
-                                    : "the file does not record the range, so bins go by number; give --range LO,HI");
+            histogram->mixed_ranges
+                ? "the calls gave different ranges, so bins go by number; try --where 'dispatch == 0'"
+                : "the file does not record the range, so bins go by number; give --range LO,HI");
         end_line(printer);
     }
     if (histogram->below)
         print_bin(printer, "below", STYLE_WARNING, histogram->below, peak);
     for (size_t i = 0; i < histogram->bin_count; i++) {
-        struct brief label = histogram->edges ? brief("%s .. %10s", bin_edge_text(histogram, i).text, bin_edge_text(histogram, i + 1).text)
+        struct brief label = histogram->edges ? brief("%s .. %10s", bin_edge_text(histogram, i).text,
+                                                      bin_edge_text(histogram, i + 1).text)
                                               : brief("bin %zu", i);
         print_bin(printer, label.text, STYLE_ACCENT, histogram->bins[i], peak);
     }
@@ -33,7 +37,8 @@ static void print_bins(struct printer *printer, const struct histogram *histogra
         print_bin(printer, "NaN", STYLE_BAD, histogram->nan, peak);
 }
 
-void print_histograms(struct printer *printer, const char *tag, const struct histogram *entries, const struct histogram *device)
+void print_histograms(struct printer *printer, const char *tag, const struct histogram *entries,
+                      const struct histogram *device)
 {
     const struct histogram *both[] = {entries, device};
     for (size_t i = 0; i < COUNT_OF(both); i++) {
@@ -62,7 +67,8 @@ static void json_histogram(struct json *json, const struct histogram *histogram)
     json_unsigned(json, "nan", histogram->nan);
 }
 
-void print_histograms_json(struct printer *printer, const struct histogram *entries, const struct histogram *device)
+void print_histograms_json(struct printer *printer, const struct histogram *entries,
+                           const struct histogram *device)
 {
     struct json json = json_begin(printer);
     json_histogram(&json, entries ? entries : device);

@@ -27,7 +27,8 @@ static const char *column_key(struct pivot_writer *writer, uint32_t column)
     return text_string(&writer->key);
 }
 
-static void print_keys(struct pivot_writer *writer, enum style style, const char *dispatch, const char *thread, const char *iter)
+static void print_keys(struct pivot_writer *writer, enum style style, const char *dispatch,
+                       const char *thread, const char *iter)
 {
     if (writer->several_dispatches)
         say_padded(writer->printer, style, dispatch, KEY_WIDTH - 1);
@@ -38,7 +39,8 @@ static void print_keys(struct pivot_writer *writer, enum style style, const char
 static void print_cell(struct pivot_writer *writer, uint32_t column, enum style style, const char *text)
 {
     say_padded(writer->printer, STYLE_PLAIN, "", 1);
-    say_padded(writer->printer, style, text, MAX(display_width(pivot_column_name(&writer->pivot, column)) + 1, CELL_WIDTH));
+    say_padded(writer->printer, style, text,
+               MAX(display_width(pivot_column_name(&writer->pivot, column)) + 1, CELL_WIDTH));
 }
 
 static void write_headings(struct pivot_writer *writer)
@@ -68,10 +70,13 @@ static struct entry cell_entry(const struct pivot *pivot, uint32_t column, uint3
 static void print_row(struct pivot_writer *writer, uint32_t iter)
 {
     const struct pivot *pivot = &writer->pivot;
-    print_keys(writer, STYLE_PLAIN, brief_unsigned(pivot->dispatch->number).text, brief_unsigned(pivot->thread).text, brief_unsigned(iter).text);
+    print_keys(writer, STYLE_PLAIN, brief_unsigned(pivot->dispatch->number).text,
+               brief_unsigned(pivot->thread).text, brief_unsigned(iter).text);
     for (uint32_t column = 0; column < pivot->columns; column++) {
         struct entry entry = cell_entry(pivot, column, iter);
-        enum style style = !entry.dispatch ? STYLE_FAINT : finding_kind(&entry) == KIND_BLANK ? STYLE_PLAIN : STYLE_BAD;
+        enum style style = !entry.dispatch                      ? STYLE_FAINT
+                           : finding_kind(&entry) == KIND_BLANK ? STYLE_PLAIN
+                                                                : STYLE_BAD;
         print_cell(writer, column, style, entry.dispatch ? entry_value_text(&entry).text : ".");
     }
     end_line(writer->printer);
@@ -99,7 +104,9 @@ static void write_rows(struct pivot_writer *writer, const struct scope *scope, c
     struct task *task = writer->printer->task;
     struct pivot *pivot = &writer->pivot;
     task_begin_phase(task, "writing", index->count);
-    for (uint32_t row = 0; row < index->count && pivot_load(task, pivot, index, index_thread_rows(index, row)); row = pivot->rows.end) {
+    for (uint32_t row = 0;
+         row < index->count && pivot_load(task, pivot, index, index_thread_rows(index, row));
+         row = pivot->rows.end) {
         for (uint32_t iter = 0; iter < pivot->groups.longest && printer_ok(writer->printer); iter++)
             if (pivot_row_selected(pivot, scope->selection, iter))
                 (writer->records.format == DUMP_TEXT ? print_row : record_row)(writer, iter);
@@ -109,12 +116,16 @@ static void write_rows(struct pivot_writer *writer, const struct scope *scope, c
     }
 }
 
-void print_pivot(struct printer *printer, const struct scope *scope, const struct index *index, enum dump_format format)
+void print_pivot(struct printer *printer, const struct scope *scope, const struct index *index,
+                 enum dump_format format)
 {
-    struct pivot_writer writer = {.printer = printer, .several_dispatches = scope->trace->dispatches.count > 1};
-    struct scope columns = filter_picks_columns(scope->filter) ? *scope : (struct scope){.trace = scope->trace};
+    struct pivot_writer writer = {.printer = printer,
+                                  .several_dispatches = scope->trace->dispatches.count > 1};
+    struct scope columns =
+        filter_picks_columns(scope->filter) ? *scope : (struct scope){.trace = scope->trace};
     tag_list tags;
-    if (summarise_tags(printer->task, &columns, &tags, NULL) && pivot_create(printer->task, &tags, &writer.pivot)) {
+    if (summarise_tags(printer->task, &columns, &tags, NULL) &&
+        pivot_create(printer->task, &tags, &writer.pivot)) {
         writer.records = records_begin(printer, format);
         write_headings(&writer);
         write_rows(&writer, scope, index);

@@ -130,7 +130,8 @@ void json_value(struct json *json, const char *key, const struct value *value)
     json_close(json, ']');
 }
 
-static void add_cell(struct printer *printer, struct table *table, enum style style, const char *text, size_t length)
+static void add_cell(struct printer *printer, struct table *table, enum style style, const char *text,
+                     size_t length)
 {
     if (!LIST_PUSH(printer->task, &table->cells, (struct table_cell){table->text.length, style}))
         return;
@@ -178,7 +179,8 @@ void table_print(struct printer *printer, struct table *table)
     for (size_t i = columns; i < count; i++) {
         int width = display_width(cell_text(table, i));
         if (width)
-            widths[i % columns] = MAX(MAX(widths[i % columns], width), display_width(cell_text(table, i % columns)));
+            widths[i % columns] =
+                MAX(MAX(widths[i % columns], width), display_width(cell_text(table, i % columns)));
     }
     for (size_t first = 0; count > columns && first < count; first += columns)
         print_row(printer, table, first, widths);

@@ -19,7 +19,8 @@ struct printer {
 
 /* A newline in the arguments is escaped like any control character: end lines with end_line(). */
 void say(struct printer *printer, enum style style, const char *format, ...) PRINTF_LIKE(3, 4);
-void say_padded(struct printer *printer, enum style style, const char *text, int width); /* negative: to the left */
+void say_padded(struct printer *printer, enum style style, const char *text,
+                int width); /* negative: to the left */
 void end_line(struct printer *printer);
 
 /* An indented label, for a line such as "  where    x >= 1000". */

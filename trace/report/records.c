@@ -116,5 +116,6 @@ void record_place(struct records *records, const struct dispatch *dispatch, uint
 {
     record_number(records, "dispatch", true, dispatch->number);
     for (int c = COORD_THREAD; c <= COORD_Z; c++)
-        record_number(records, coordinate_names[c], coordinate_known(&dispatch->geometry, c), coordinate_of(&dispatch->geometry, thread, c));
+        record_number(records, coordinate_names[c], coordinate_known(&dispatch->geometry, c),
+                      coordinate_of(&dispatch->geometry, thread, c));
 }

@@ -7,7 +7,8 @@
 #include "trace/report/printer.h"
 
 /* `check` is `summary` without the table of tags. */
-void print_summary(struct printer *printer, const struct scope *scope, const struct summary *summary, bool with_tags);
+void print_summary(struct printer *printer, const struct scope *scope, const struct summary *summary,
+                   bool with_tags);
 void print_summary_json(struct printer *printer, const struct scope *scope, const struct summary *summary);
 
 void print_tag_table(struct printer *printer, const struct tag_summary *tags, size_t count, size_t limit);
@@ -16,8 +17,10 @@ void json_tag_members(struct json *json, const struct tag_summary *tag);
 void json_tags(struct json *json, const tag_list *tags);
 
 /* Either may be NULL, but not both. */
-void print_histograms(struct printer *printer, const char *tag, const struct histogram *entries, const struct histogram *device);
-void print_histograms_json(struct printer *printer, const struct histogram *entries, const struct histogram *device);
+void print_histograms(struct printer *printer, const char *tag, const struct histogram *entries,
+                      const struct histogram *device);
+void print_histograms_json(struct printer *printer, const struct histogram *entries,
+                           const struct histogram *device);
 
 /* A box of threads, and a raster of it with a cell for each. */
 struct grid {
@@ -35,13 +38,18 @@ void print_diff_json(struct printer *printer, const struct diff *diff);
 enum dump_format { DUMP_TEXT, DUMP_CSV, DUMP_JSONL, DUMP_JSON };
 
 /* `index` holds every entry of the threads that have any in scope. */
-void print_entries(struct printer *printer, const struct scope *scope, const struct index *index, enum dump_format format, bool fold);
-void print_pivot(struct printer *printer, const struct scope *scope, const struct index *index, enum dump_format format);
+void print_entries(struct printer *printer, const struct scope *scope, const struct index *index,
+                   enum dump_format format, bool fold);
+void print_pivot(struct printer *printer, const struct scope *scope, const struct index *index,
+                 enum dump_format format);
 
 /* Lines that summary and diff share. */
-void print_health(struct printer *printer, const char *prefix, const struct trace *trace, const struct health *health);
-void print_explanation(struct printer *printer, const struct explanation *explanation, const affected_list *affected);
+void print_health(struct printer *printer, const char *prefix, const struct trace *trace,
+                  const struct health *health);
+void print_explanation(struct printer *printer, const struct explanation *explanation,
+                       const affected_list *affected);
 void print_source(struct printer *printer, struct source_line source);
 void print_built(struct printer *printer, const char *label, enum style style, struct text *text);
-void json_explanation(struct json *json, const struct explanation *explanation, const affected_list *affected);
+void json_explanation(struct json *json, const struct explanation *explanation,
+                      const affected_list *affected);
 void json_notes(struct json *json, const char *key, const struct trace *trace, const struct health *health);

@@ -27,7 +27,8 @@ static void print_reason(void *context, const char *sentence)
     end_line(prefixed->printer);
 }
 
-void print_health(struct printer *printer, const char *prefix, const struct trace *trace, const struct health *health)
+void print_health(struct printer *printer, const char *prefix, const struct trace *trace,
+                  const struct health *health)
 {
     health_explain(trace, health, print_reason, &(struct prefixed){printer, prefix});
     if (why_empty(trace, health)) {
@@ -53,30 +54,35 @@ void json_notes(struct json *json, const char *key, const struct trace *trace, c
     json_close(json, ']');
 }
 
-static void print_pattern(struct printer *printer, const struct explanation *explanation, const affected_list *affected)
+static void print_pattern(struct printer *printer, const struct explanation *explanation,
+                          const affected_list *affected)
 {
     const struct affected *first = &affected->items[0];
     say_label(printer, "where");
-    if (explanation->where && (!explanation->everywhere || strcmp(explanation->where, explanation->pattern) != 0)) {
+    if (explanation->where &&
+        (!explanation->everywhere || strcmp(explanation->where, explanation->pattern) != 0)) {
         say(printer, STYLE_ACCENT, "%s", explanation->where);
     } else {
         struct text text = {0};
         describe_pattern(explanation, &text);
-        say(printer, text.length ? STYLE_ACCENT : STYLE_PLAIN, "%s", text.length ? text.bytes : "no short pattern");
+        say(printer, text.length ? STYLE_ACCENT : STYLE_PLAIN, "%s",
+            text.length ? text.bytes : "no short pattern");
         text_free(&text);
     }
     if (explanation->pattern && !explanation->exact)
         say(printer, STYLE_FAINT, "  (%s of the %s, and %s)", brief_count(explanation->covered).text,
             brief_count(first->threads.count).text, brief_plural(explanation->extra, "other", "others").text);
     if (explanation->lanes_estimated)
-        say(printer, STYLE_FAINT, "  (lanes estimated, %" PRIu32 " to a subgroup)", lanes_per_subgroup(&first->dispatch->geometry));
+        say(printer, STYLE_FAINT, "  (lanes estimated, %" PRIu32 " to a subgroup)",
+            lanes_per_subgroup(&first->dispatch->geometry));
     if (!explanation->where && affected->count > 1)
-        say(printer, STYLE_FAINT, "  (in dispatch %" PRIu32 "; it goes on in %s more)", first->dispatch->number,
-            brief_count(affected->count - 1).text);
+        say(printer, STYLE_FAINT, "  (in dispatch %" PRIu32 "; it goes on in %s more)",
+            first->dispatch->number, brief_count(affected->count - 1).text);
     end_line(printer);
 }
 
-void print_explanation(struct printer *printer, const struct explanation *explanation, const affected_list *affected)
+void print_explanation(struct printer *printer, const struct explanation *explanation,
+                       const affected_list *affected)
 {
     if (affected->count == 0)
         return;
@@ -102,7 +108,8 @@ void json_explanation(struct json *json, const struct explanation *explanation, 
     json_string(json, "hint", explanation->hint);
     json_unsigned(json, "threads", affected->count ? affected->items[0].threads.count : 0);
     json_open(json, "thread_ranges", '[');
-    struct run_cursor at = {.set = affected->count ? &affected->items[0].threads : &(struct thread_set){.count = 0}};
+    struct run_cursor at = {.set = affected->count ? &affected->items[0].threads
+                                                   : &(struct thread_set){.count = 0}};
     for (int i = 0; i < JSON_RANGES && run_next(&at); i++) {
         json_open(json, NULL, '[');
         json_unsigned(json, NULL, at.run.first);

@@ -26,7 +26,8 @@ static void print_heading(struct printer *printer, const struct scope *scope, co
 
     if (scope->filter)
         say(printer, STYLE_PLAIN, "%s of ", brief_count(summary->entries).text);
-    say(printer, STYLE_PLAIN, "%s in %s, %s dropped", brief_plural(summary->health.entries, "entry", "entries").text,
+    say(printer, STYLE_PLAIN, "%s in %s, %s dropped",
+        brief_plural(summary->health.entries, "entry", "entries").text,
         brief_plural(trace->dispatches.count, "dispatch", "dispatches").text,
         summary->health.dropped ? brief_count(summary->health.dropped).text : "none");
     if (trace->only)
@@ -59,7 +60,9 @@ static void print_first_hit(struct printer *printer, const struct trace *trace, 
     if (bad_component(&first->value))
         text_format(&text, ", component .%c", bad_component(&first->value));
     if (finding->lost)
-        text_format(&text, first->position == NO_POSITION ? "; its entry was dropped" : "; first among those kept, as %s were dropped",
+        text_format(&text,
+                    first->position == NO_POSITION ? "; its entry was dropped"
+                                                   : "; first among those kept, as %s were dropped",
                     brief_count(finding->lost).text);
     print_built(printer, "first", STYLE_PLAIN, &text);
 }
@@ -68,7 +71,8 @@ static void print_values(struct printer *printer, const struct trace *trace, con
 {
     struct text text = {0};
     for (unsigned i = 0; i <= finding->history_count && finding->history_count; i++) {
-        struct entry entry = i < finding->history_count ? entry_at(trace, finding->history[i]) : finding->first;
+        struct entry entry =
+            i < finding->history_count ? entry_at(trace, finding->history[i]) : finding->first;
         text_add(&text, i > 0 ? " > " : finding->history_cut ? "... > " : "");
         describe_entry(&entry, &text);
     }
@@ -92,7 +96,8 @@ static bool repeats_pattern(const struct finding *finding, size_t number)
     return false;
 }
 
-static void print_finding(struct printer *printer, const struct trace *trace, const struct finding *finding, size_t number)
+static void print_finding(struct printer *printer, const struct trace *trace, const struct finding *finding,
+                          size_t number)
 {
     struct text text = {0};
     if (number <= FINDINGS_IN_FULL)
@@ -126,7 +131,8 @@ static void print_findings(struct printer *printer, const struct trace *trace, c
     for (size_t i = 0; i < MIN(count, FINDINGS_LISTED); i++)
         print_finding(printer, trace, &summary->findings.items[i], i);
     if (count > FINDINGS_LISTED) {
-        say(printer, STYLE_FAINT, "and %s more findings: --json lists them all", brief_count(count - FINDINGS_LISTED).text);
+        say(printer, STYLE_FAINT, "and %s more findings: --json lists them all",
+            brief_count(count - FINDINGS_LISTED).text);
         end_line(printer);
     }
 }
@@ -138,14 +144,16 @@ static void print_device_warnings(struct printer *printer, const tag_list *tags)
         const struct tag_summary *tag = &tags->items[i];
         if (!tag->device || !(tag->device->nan + tag->device->inf) || tag->entries.nan || tag->entries.inf)
             continue;
-        say(printer, STYLE_WARNING, "note: dbg_stats counted %s NaN and %s Inf in \"%s\"; dbg_watch_nan would say where",
+        say(printer, STYLE_WARNING,
+            "note: dbg_stats counted %s NaN and %s Inf in \"%s\"; dbg_watch_nan would say where",
             brief_count(tag->device->nan).text, brief_count(tag->device->inf).text, tag->name);
         end_line(printer);
         shown++;
     }
 }
 
-void print_summary(struct printer *printer, const struct scope *scope, const struct summary *summary, bool with_tags)
+void print_summary(struct printer *printer, const struct scope *scope, const struct summary *summary,
+                   bool with_tags)
 {
     print_heading(printer, scope, summary);
     print_device_warnings(printer, &summary->tags);
@@ -205,7 +213,8 @@ void print_summary_json(struct printer *printer, const struct scope *scope, cons
     json_bool(&json, "complete", health->complete);
     json_unsigned(&json, "dispatches", trace->dispatches.count);
     json_unsigned(&json, "torn", health->torn);
-    json_unsigned_if(&json, "suggested_max_entries", health->dropped && health->needed_slots, health->needed_slots);
+    json_unsigned_if(&json, "suggested_max_entries", health->dropped && health->needed_slots,
+                     health->needed_slots);
     json_string(&json, "format", trace->format);
     json_string(&json, "device", trace->device);
     json_string(&json, "only", trace->only);

@@ -7,7 +7,8 @@ static void add_count(struct printer *printer, struct table *table, enum style s
     table_add(printer, table, style, count ? brief_count(count).text : "");
 }
 
-static void add_row(struct printer *printer, struct table *table, const struct tag_summary *tag, const struct moments *moments)
+static void add_row(struct printer *printer, struct table *table, const struct tag_summary *tag,
+                    const struct moments *moments)
 {
     bool is_extra = moments != tag_moments(tag);
     struct scalar figures[] = {moments->min, moments->max, moments_mean(moments)};
@@ -20,8 +21,11 @@ static void add_row(struct printer *printer, struct table *table, const struct t
         add_count(printer, table, STYLE_WARNING, is_extra ? 0 : tag->dropped);
     for (size_t i = 0; i < COUNT_OF(figures); i++)
         table_add(printer, table, STYLE_PLAIN,
-                  figures[i].type != TYPE_NONE ? scalar_rounded_text(figures[i], TABLE_DIGITS).text : moments->finite ? "?" : "");
-    add_count(printer, table, STYLE_BAD, moments->count || !tag->histogram ? moments->nan : tag->histogram->nan);
+                  figures[i].type != TYPE_NONE ? scalar_rounded_text(figures[i], TABLE_DIGITS).text
+                  : moments->finite            ? "?"
+                                               : "");
+    add_count(printer, table, STYLE_BAD,
+              moments->count || !tag->histogram ? moments->nan : tag->histogram->nan);
     add_count(printer, table, STYLE_BAD, moments->inf);
 }
 
@@ -36,7 +40,8 @@ void print_tag_table(struct printer *printer, const struct tag_summary *tags, si
     }
     table_print(printer, &table);
     if (count > limit) {
-        say(printer, STYLE_FAINT, "and %s more tags: `gputrace stats` lists them all", brief_count(count - limit).text);
+        say(printer, STYLE_FAINT, "and %s more tags: `gputrace stats` lists them all",
+            brief_count(count - limit).text);
         end_line(printer);
     }
 }
@@ -48,14 +53,16 @@ static void print_figure(struct printer *printer, const char *label, enum style 
     end_line(printer);
 }
 
-static void print_moments(struct printer *printer, const struct tag_summary *tag, const struct moments *moments)
+static void print_moments(struct printer *printer, const struct tag_summary *tag,
+                          const struct moments *moments)
 {
     print_figure(printer, "count", STYLE_PLAIN, brief_count(tag_count(tag, moments)).text);
     if (moments->finite) {
         print_figure(printer, "min", STYLE_PLAIN, scalar_text(moments->min).text);
         print_figure(printer, "max", STYLE_PLAIN, scalar_text(moments->max).text);
         print_figure(printer, "mean", STYLE_PLAIN,
-                     moments->sum_unknown ? "unknown: the device's sum may have wrapped" : scalar_text(moments_mean(moments)).text);
+                     moments->sum_unknown ? "unknown: the device's sum may have wrapped"
+                                          : scalar_text(moments_mean(moments)).text);
     }
     if (moments->count && !moments->specials_unknown) {
         print_figure(printer, "NaN", moments->nan ? STYLE_BAD : STYLE_PLAIN, brief_count(moments->nan).text);
@@ -66,11 +73,13 @@ static void print_moments(struct printer *printer, const struct tag_summary *tag
 void print_tag_details(struct printer *printer, const struct tag_summary *tag)
 {
     say(printer, STYLE_STRONG, "%s", tag->name);
-    say(printer, STYLE_FAINT, "  %s", tag->entries.count || tag->dropped ? tag_type_text(tag).text : "gathered on the device");
+    say(printer, STYLE_FAINT, "  %s",
+        tag->entries.count || tag->dropped ? tag_type_text(tag).text : "gathered on the device");
     end_line(printer);
     print_moments(printer, tag, tag_moments(tag));
     if (tag->dropped || tag->dropped_unknown)
-        print_figure(printer, "dropped", STYLE_WARNING, tag->dropped ? brief_count(tag->dropped).text : "unknown");
+        print_figure(printer, "dropped", STYLE_WARNING,
+                     tag->dropped ? brief_count(tag->dropped).text : "unknown");
     if (tag->device && tag->entries.count) {
         say(printer, STYLE_FAINT, "gathered on the device");
         end_line(printer);
@@ -80,8 +89,10 @@ void print_tag_details(struct printer *printer, const struct tag_summary *tag)
 
 static void json_moments(struct json *json, const struct moments *moments, uint64_t nan)
 {
-    json_scalar(json, "min", moments->min.type == TYPE_BOOL ? scalar_unsigned(moments->min.bits) : moments->min);
-    json_scalar(json, "max", moments->max.type == TYPE_BOOL ? scalar_unsigned(moments->max.bits) : moments->max);
+    json_scalar(json, "min",
+                moments->min.type == TYPE_BOOL ? scalar_unsigned(moments->min.bits) : moments->min);
+    json_scalar(json, "max",
+                moments->max.type == TYPE_BOOL ? scalar_unsigned(moments->max.bits) : moments->max);
     json_scalar(json, "mean", moments_mean(moments));
     json_unsigned_if(json, "nan", !moments->specials_unknown, nan);
     json_unsigned_if(json, "inf", !moments->specials_unknown, moments->inf);

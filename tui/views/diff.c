@@ -22,7 +22,8 @@ const struct diff *ask_for_diff(struct app *app)
 {
     struct request request = app_request(app, STAGE_DIFF);
     request.side = SIDE_A;
-    if (!workshop_ask(&app->workshop, &(struct request){.stage = STAGE_TRACE_A, .side = SIDE_A}) || !workshop_ask(&app->workshop, &request))
+    if (!workshop_ask(&app->workshop, &(struct request){.stage = STAGE_TRACE_A, .side = SIDE_A}) ||
+        !workshop_ask(&app->workshop, &request))
         return NULL;
     uint64_t key = string_key(request.filter ? request.filter : "");
     if (key != app->diff.filter_key)
@@ -34,7 +35,9 @@ const struct diff *ask_for_diff(struct app *app)
 static const struct difference *selected_difference(const struct app *app)
 {
     const struct diff *diff = app_diff(app);
-    return diff && app->diff.scroll.line < diff->differences.count ? &diff->differences.items[app->diff.scroll.line] : NULL;
+    return diff && app->diff.scroll.line < diff->differences.count
+               ? &diff->differences.items[app->diff.scroll.line]
+               : NULL;
 }
 
 /* The dispatch and thread in B of a difference. False if B has no such place. */
@@ -75,7 +78,8 @@ void diff_go_to_cell(struct app *app, const struct heatmap *map)
     const struct diff *diff = app_diff(app);
     for (size_t i = 0; diff && i < diff->differences.count; i++) {
         struct entry place;
-        if (place_in_b(diff, diff->differences.items[i], &place) && place.dispatch == map->dispatch && heatmap_cursor_holds(map, place.thread)) {
+        if (place_in_b(diff, diff->differences.items[i], &place) && place.dispatch == map->dispatch &&
+            heatmap_cursor_holds(map, place.thread)) {
             scroll_centre(&app->diff.scroll, i, 4);
             app_show(app, &diff_view);
             return;
@@ -89,7 +93,8 @@ void diff_go_to_cell(struct app *app, const struct heatmap *map)
 static struct rect list_area(const struct app *app, struct canvas *canvas, struct rect *map)
 {
     struct rect area = app->body;
-    *map = selected_difference(app) ? take_panel(canvas, &area, area.width / 2 - 6, BOTTOM_MAP_LINES) : (struct rect){0};
+    *map = selected_difference(app) ? take_panel(canvas, &area, area.width / 2 - 6, BOTTOM_MAP_LINES)
+                                    : (struct rect){0};
     return area;
 }
 
@@ -117,7 +122,8 @@ struct columns {
     int tag, value;
 };
 
-static void draw_cells(struct pen *pen, struct columns columns, const enum role roles[6], const char *const cells[6])
+static void draw_cells(struct pen *pen, struct columns columns, const enum role roles[6],
+                       const char *const cells[6])
 {
     const int widths[] = {THREAD_WIDTH, -columns.tag, ITER_WIDTH, columns.value, columns.value, ERROR_WIDTH};
     for (size_t i = 0; i < COUNT_OF(widths); i++) {
@@ -126,7 +132,8 @@ static void draw_cells(struct pen *pen, struct columns columns, const enum role 
     }
 }
 
-static void draw_difference(struct pen pen, struct columns columns, const struct diff *diff, struct difference difference)
+static void draw_difference(struct pen pen, struct columns columns, const struct diff *diff,
+                            struct difference difference)
 {
     struct entry entries[2] = {0};
     struct brief values[2] = {{"-"}, {"-"}}, spare;
@@ -142,12 +149,18 @@ static void draw_difference(struct pen pen, struct columns columns, const struct
     struct error error = {.incomparable = true};
     if (entries[!side].dispatch)
         compare_values(&entries[SIDE_A].value, &entries[SIDE_B].value, &diff->tolerance, &error);
-    struct brief thread = diff->pairs.count > 1 ? brief("%" PRIu32 ":%" PRIu64, entry->dispatch->number, entry->thread) : brief_unsigned(entry->thread);
+    struct brief thread = diff->pairs.count > 1
+                              ? brief("%" PRIu32 ":%" PRIu64, entry->dispatch->number, entry->thread)
+                              : brief_unsigned(entry->thread);
     struct brief iter = brief_unsigned(index_iter(index, index_row_of(index, entry->position)));
-    struct brief verdict = !entries[!side].dispatch ? brief("only in %c", "AB"[side]) : error.incomparable ? brief("!") : short_number(error.absolute);
+    struct brief verdict = !entries[!side].dispatch ? brief("only in %c", "AB"[side])
+                           : error.incomparable     ? brief("!")
+                                                    : short_number(error.absolute);
     draw_cells(&pen, columns,
-               (enum role[]){ROLE_STRONG, ROLE_ACCENT, ROLE_FAINT, value_role(&entries[SIDE_A]), value_role(&entries[SIDE_B]), ROLE_WARNING},
-               (const char *[]){thread.text, entry_tag_name(entry, &spare), iter.text, values[SIDE_A].text, values[SIDE_B].text, verdict.text});
+               (enum role[]){ROLE_STRONG, ROLE_ACCENT, ROLE_FAINT, value_role(&entries[SIDE_A]),
+                             value_role(&entries[SIDE_B]), ROLE_WARNING},
+               (const char *[]){thread.text, entry_tag_name(entry, &spare), iter.text, values[SIDE_A].text,
+                                values[SIDE_B].text, verdict.text});
 }
 
 /* What the list cannot show. */
@@ -156,11 +169,16 @@ static void draw_footnote(struct pen pen, const struct diff *diff, uint64_t line
     struct text text = {0};
     uint64_t total = diff->differing + diff->only[SIDE_A] + diff->only[SIDE_B];
     if (total)
-        pen_right(&pen, ROLE_FAINT, brief(" %s/%s ", brief_count(line + 1).text, brief_count(total).text).text);
+        pen_right(&pen, ROLE_FAINT,
+                  brief(" %s/%s ", brief_count(line + 1).text, brief_count(total).text).text);
     if (total > diff->differences.count)
-        text_format(&text, "the first %s are listed; filter to see others", brief_count(diff->differences.count).text);
+        text_format(&text, "the first %s are listed; filter to see others",
+                    brief_count(diff->differences.count).text);
     else if (diff->unmatched[SIDE_A] || diff->unmatched[SIDE_B])
-        text_format(&text, "%s unmatched; f has the details", brief_plural(diff->unmatched[SIDE_A] + diff->unmatched[SIDE_B], "dispatch is", "dispatches are").text);
+        text_format(
+            &text, "%s unmatched; f has the details",
+            brief_plural(diff->unmatched[SIDE_A] + diff->unmatched[SIDE_B], "dispatch is", "dispatches are")
+                .text);
     else if (diff->fork.where.present)
         describe_fork(diff, &text);
     else if (diff->device.count)
@@ -182,18 +200,22 @@ static void diff_draw(struct app *app, struct canvas *canvas)
     struct rect map, lines = list_area(app, canvas, &map);
     draw_footnote(pen_at(canvas, take_bottom(&lines, 1), 0), diff, scroll->line);
     if (diff->differences.count == 0) {
-        draw_message(canvas, lines, diff->equal ? "the traces agree" : "no entries differ; f has the full report");
+        draw_message(canvas, lines,
+                     diff->equal ? "the traces agree" : "no entries differ; f has the full report");
         return;
     }
     int room = lines.width - 7 - THREAD_WIDTH - ITER_WIDTH - ERROR_WIDTH;
     struct columns columns = {MAX(room / 4, 3), MAX((room - room / 4) / 2, 6)};
     struct pen pen = list_pen(canvas, take_top(&lines, 1), 0, false);
-    draw_cells(&pen, columns, (enum role[]){ROLE_FAINT, ROLE_FAINT, ROLE_FAINT, ROLE_FAINT, ROLE_FAINT, ROLE_FAINT},
-               (const char *[]){diff->pairs.count > 1 ? "disp:thr" : "thread", "tag", "iter", "A", "B", "error"});
+    draw_cells(
+        &pen, columns, (enum role[]){ROLE_FAINT, ROLE_FAINT, ROLE_FAINT, ROLE_FAINT, ROLE_FAINT, ROLE_FAINT},
+        (const char *[]){diff->pairs.count > 1 ? "disp:thr" : "thread", "tag", "iter", "A", "B", "error"});
     app->diff.lines = lines;
     scroll_reveal(scroll, diff->differences.count, lines.height);
-    for (uint64_t line = scroll->top; line < MIN(diff->differences.count, scroll->top + (uint64_t)lines.height); line++)
-        draw_difference(list_pen(canvas, lines, (int)(line - scroll->top), line == scroll->line), columns, diff, diff->differences.items[line]);
+    for (uint64_t line = scroll->top;
+         line < MIN(diff->differences.count, scroll->top + (uint64_t)lines.height); line++)
+        draw_difference(list_pen(canvas, lines, (int)(line - scroll->top), line == scroll->line), columns,
+                        diff, diff->differences.items[line]);
 
     const struct product *errors = app_product(app, STAGE_ERRORS);
     struct window window;
@@ -220,7 +242,9 @@ static bool diff_act(struct app *app, enum action action)
         return diff_step(app, action == ACT_NEXT);
     if (action == ACT_DRILL)
         drill(app);
-    return action == ACT_DRILL || scroll_act(&app->diff.scroll, action, app_diff(app) ? app_diff(app)->differences.count : 0, app->diff.lines.height);
+    return action == ACT_DRILL ||
+           scroll_act(&app->diff.scroll, action, app_diff(app) ? app_diff(app)->differences.count : 0,
+                      app->diff.lines.height);
 }
 
 static void diff_click(struct app *app, int x, int y)
@@ -235,7 +259,15 @@ static void diff_click(struct app *app, int x, int y)
 }
 
 const struct view diff_view = {
-    .ask = diff_ask, .draw = diff_draw, .act = diff_act, .click = diff_click,
-    .hints = {{ACT_NEXT, "next"}, {ACT_GRID, "error map"}, {ACT_EXPLAIN, "explain"}, {ACT_REPORT, "report"}, {ACT_FILTER, "filter"}, {ACT_BACK, "table"},
+    .ask = diff_ask,
+    .draw = diff_draw,
+    .act = diff_act,
+    .click = diff_click,
+    .hints = {{ACT_NEXT, "next"},
+              {ACT_GRID, "error map"},
+              {ACT_EXPLAIN, "explain"},
+              {ACT_REPORT, "report"},
+              {ACT_FILTER, "filter"},
+              {ACT_BACK, "table"},
               {ACT_DRILL, "thread"}},
 };

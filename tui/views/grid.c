@@ -31,7 +31,8 @@ static void grid_ask(struct app *app)
     if (!map->dispatch || (app->grid.errors ? !ask_for_diff(app) : !app->tag))
         return;
     if (app->filters.dispatch != ALL_DISPATCHES && app->filters.dispatch != (long)map->dispatch->number)
-        heatmap_focus(map, trace, &trace->dispatches.items[app->filters.dispatch], heatmap_thread(map, map->x.cursor, map->y.cursor));
+        heatmap_focus(map, trace, &trace->dispatches.items[app->filters.dispatch],
+                      heatmap_thread(map, map->x.cursor, map->y.cursor));
     struct request request = app_request(app, app->grid.errors ? STAGE_ERRORS : STAGE_RASTER);
     request.tag = app->grid.errors ? NULL : app->tag;
     request.window = lay_out(app);
@@ -41,7 +42,8 @@ static void grid_ask(struct app *app)
 static const struct raster *current_raster(const struct app *app)
 {
     const struct product *product = app_product(app, app->grid.errors ? STAGE_ERRORS : STAGE_RASTER);
-    return product && (app->grid.errors || strcmp(product->request.tag, app->tag) == 0) ? &product->raster : NULL;
+    return product && (app->grid.errors || strcmp(product->request.tag, app->tag) == 0) ? &product->raster
+                                                                                        : NULL;
 }
 
 static void draw_heading(const struct app *app, struct pen pen)
@@ -50,13 +52,19 @@ static void draw_heading(const struct app *app, struct pen pen)
     const struct geometry *geometry = &map->dispatch->geometry;
     pen_format(&pen, ROLE_STRONG, " %s", app->grid.errors ? "absolute error" : app->tag);
     if (map->one_group && geometry->group_threads)
-        pen_format(&pen, ROLE_PLAIN, "  group %s", point_text(geometry, heatmap_thread(map, map->x.cursor, map->y.cursor), COORD_GROUP_X).text);
+        pen_format(
+            &pen, ROLE_PLAIN, "  group %s",
+            point_text(geometry, heatmap_thread(map, map->x.cursor, map->y.cursor), COORD_GROUP_X).text);
     if (geometry_rank(geometry) == 3)
         pen_format(&pen, ROLE_PLAIN, "  z = %" PRIu64 " of 0-%" PRIu64, map->plane, geometry->size[2] - 1);
     if (heatmap_is_folded(map))
-        pen_format(&pen, ROLE_FAINT, map->width == geometry->group_size[0] ? "  a group to a row" : "  %" PRIu64 " threads to a row", map->width);
+        pen_format(&pen, ROLE_FAINT,
+                   map->width == geometry->group_size[0] ? "  a group to a row"
+                                                         : "  %" PRIu64 " threads to a row",
+                   map->width);
     if (map->x.scale > 1 || map->y.scale > 1)
-        pen_format(&pen, ROLE_FAINT, "  a cell is the largest of %" PRIu64 "x%" PRIu64 " threads", map->x.scale, map->y.scale);
+        pen_format(&pen, ROLE_FAINT, "  a cell is the largest of %" PRIu64 "x%" PRIu64 " threads",
+                   map->x.scale, map->y.scale);
     if (!geometry->threads)
         pen_text(&pen, ROLE_FAINT, "  (--size gives the shape)");
 }
@@ -64,7 +72,8 @@ static void draw_heading(const struct app *app, struct pen pen)
 /* The alarm if there is one, since that is what the cell shows. */
 static uint32_t position_under_cursor(const struct app *app)
 {
-    const struct cell *cell = app->grid.errors ? NULL : heatmap_cursor_cell(&app->grid.map, current_raster(app));
+    const struct cell *cell =
+        app->grid.errors ? NULL : heatmap_cursor_cell(&app->grid.map, current_raster(app));
     return !cell ? NO_POSITION : cell_alarm(cell) ? (uint32_t)cell->alarm - 1 : cell_position(cell);
 }
 
@@ -145,7 +154,18 @@ static void grid_click(struct app *app, int x, int y)
 }
 
 const struct view grid_view = {
-    .enter = grid_enter, .ask = grid_ask, .draw = grid_draw, .act = grid_act, .click = grid_click,
-    .hints = {{ACT_DRILL, "open"}, {ACT_NEXT_TAG, "tag"}, {ACT_ZOOM_IN, "zoom"}, {ACT_NUMBERS, "numbers"}, {ACT_ONE_GROUP, "group"}, {ACT_BACK, "back"},
-              {ACT_LOG_VALUES, "log"}, {ACT_NEXT, "next"}, {ACT_FILTER, "filter"}},
+    .enter = grid_enter,
+    .ask = grid_ask,
+    .draw = grid_draw,
+    .act = grid_act,
+    .click = grid_click,
+    .hints = {{ACT_DRILL, "open"},
+              {ACT_NEXT_TAG, "tag"},
+              {ACT_ZOOM_IN, "zoom"},
+              {ACT_NUMBERS, "numbers"},
+              {ACT_ONE_GROUP, "group"},
+              {ACT_BACK, "back"},
+              {ACT_LOG_VALUES, "log"},
+              {ACT_NEXT, "next"},
+              {ACT_FILTER, "filter"}},
 };

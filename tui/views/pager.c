@@ -128,6 +128,7 @@ static bool pager_act(struct app *app, enum action action)
 }
 
 const struct view pager_view = {
-    .draw = pager_draw, .act = pager_act,
+    .draw = pager_draw,
+    .act = pager_act,
     .hints = {{ACT_BACK, "back"}, {ACT_PAGE_DOWN, "more"}},
 };

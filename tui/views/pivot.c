@@ -17,7 +17,8 @@ static bool load(struct app *app, const struct rows *rows, uint32_t row)
     struct task task = {0};
     if (thread.end - thread.first > ENTRIES_PER_THREAD) {
         thread.end = thread.first + ENTRIES_PER_THREAD;
-        app_notice(app, "a thread is shown only up to its first %d entries; `gputrace dump --pivot` has all", ENTRIES_PER_THREAD);
+        app_notice(app, "a thread is shown only up to its first %d entries; `gputrace dump --pivot` has all",
+                   ENTRIES_PER_THREAD);
     }
     if (!pivot_load(&task, &app->pivot.pivot, rows->index, thread))
         app_notice(app, "%s", task.error.message);
@@ -38,7 +39,8 @@ static bool seek_iteration(const struct app *app, struct pivot_place *place, boo
     return false;
 }
 
-static bool enter_thread(struct app *app, const struct rows *rows, uint32_t row, bool forward, struct pivot_place *place)
+static bool enter_thread(struct app *app, const struct rows *rows, uint32_t row, bool forward,
+                         struct pivot_place *place)
 {
     if (!load(app, rows, row))
         return false;
@@ -60,17 +62,20 @@ static bool step(struct app *app, const struct rows *rows, struct pivot_place *p
     }
     struct row_range thread = index_thread_rows(rows->index, place->row);
     uint32_t line = rows_before(rows, forward ? thread.end : thread.first);
-    return (forward ? line < rows->count : line > 0) && enter_thread(app, rows, row_on_line(rows, line - !forward), forward, place);
+    return (forward ? line < rows->count : line > 0) &&
+           enter_thread(app, rows, row_on_line(rows, line - !forward), forward, place);
 }
 
 static void go_to_focus(struct app *app, const struct rows *rows)
 {
-    uint32_t row = row_on_line(rows, app->focus == NO_POSITION ? 0 : line_of_row(rows, index_row_of(rows->index, app->focus)));
+    uint32_t row = row_on_line(
+        rows, app->focus == NO_POSITION ? 0 : line_of_row(rows, index_row_of(rows->index, app->focus)));
     struct entry entry = entry_in_row(rows->index, row);
     struct brief spare;
     uint32_t column = map_get(&app->pivot.pivot.table.by_name, string_key(entry_tag_name(&entry, &spare)));
     app->pivot.column = column < app->pivot.pivot.columns ? column : 0;
-    app->pivot.cursor = app->pivot.top = (struct pivot_place){index_align(rows->index, row), index_iter(rows->index, row)};
+    app->pivot.cursor = app->pivot.top =
+        (struct pivot_place){index_align(rows->index, row), index_iter(rows->index, row)};
     for (int i = 0; i < app->body.height / 2 && step(app, rows, &app->pivot.top, false); i++) {
     }
 }
@@ -115,7 +120,8 @@ static void reveal_cursor(struct app *app, const struct rows *rows, int lines, u
     }
     bool above = cursor.row < top->row || (cursor.row == top->row && cursor.iter < top->iter);
     *top = above ? cursor : highest;
-    app->pivot.first_column = MIN(MAX(app->pivot.first_column + columns, app->pivot.column + 1) - columns, app->pivot.column);
+    app->pivot.first_column =
+        MIN(MAX(app->pivot.first_column + columns, app->pivot.column + 1) - columns, app->pivot.column);
 }
 
 static void draw_line(struct app *app, struct pen pen, struct pivot_place place, uint32_t end_column)
@@ -124,14 +130,18 @@ static void draw_line(struct app *app, struct pen pen, struct pivot_place place,
     bool is_cursor = same_place(place, app->pivot.cursor), several = app_trace(app)->dispatches.count > 1;
     pen_text(&pen, ROLE_PLAIN, is_cursor ? ">" : " ");
     pen_field(&pen, place.iter ? ROLE_FAINT : ROLE_STRONG,
-              several ? brief("%" PRIu32 ":%" PRIu64, pivot->dispatch->number, pivot->thread).text : brief_unsigned(pivot->thread).text, THREAD_WIDTH);
+              several ? brief("%" PRIu32 ":%" PRIu64, pivot->dispatch->number, pivot->thread).text
+                      : brief_unsigned(pivot->thread).text,
+              THREAD_WIDTH);
     pen_field(&pen, ROLE_FAINT, brief_unsigned(place.iter).text, ITER_WIDTH);
     for (uint32_t column = app->pivot.first_column; column < end_column; column++) {
         uint32_t position = pivot_cell(pivot, column, place.iter);
         struct entry entry = position == NO_POSITION ? (struct entry){0} : entry_at(app_trace(app), position);
         pen.flags = is_cursor && column == app->pivot.column ? CELL_SELECTED : 0;
         pen_field(&pen, entry.dispatch ? value_role(&entry) : ROLE_FAINT,
-                  entry.dispatch ? fitted_value(&entry, app->pivot.cell_width - 1).text : glyph(pen.canvas, "·", "."), app->pivot.cell_width);
+                  entry.dispatch ? fitted_value(&entry, app->pivot.cell_width - 1).text
+                                 : glyph(pen.canvas, "·", "."),
+                  app->pivot.cell_width);
     }
 }
 
@@ -151,7 +161,8 @@ static void pivot_draw(struct app *app, struct canvas *canvas)
     reveal_cursor(app, rows, lines.height, fitting);
     uint32_t end_column = MIN(app->pivot.first_column + fitting, pivot->columns);
 
-    pen_field(&pen, ROLE_FAINT, app_trace(app)->dispatches.count > 1 ? "disp:thread" : "thread", 1 + THREAD_WIDTH);
+    pen_field(&pen, ROLE_FAINT, app_trace(app)->dispatches.count > 1 ? "disp:thread" : "thread",
+              1 + THREAD_WIDTH);
     pen_field(&pen, ROLE_FAINT, app->pivot.first_column ? "iter <" : "iter", ITER_WIDTH);
     for (uint32_t column = app->pivot.first_column; column < end_column; column++) {
         pen_text(&pen, ROLE_PLAIN, " ");
@@ -160,7 +171,9 @@ static void pivot_draw(struct app *app, struct canvas *canvas)
     pen_text(&pen, ROLE_FAINT, end_column < pivot->columns ? " >" : "");
 
     struct pivot_place place = app->pivot.top;
-    for (int line = 0; line < lines.height && (line == 0 || step(app, rows, &place, true)) && load(app, rows, place.row); line++)
+    for (int line = 0;
+         line < lines.height && (line == 0 || step(app, rows, &place, true)) && load(app, rows, place.row);
+         line++)
         draw_line(app, pen_at(canvas, lines, line), place, end_column);
 }
 
@@ -181,11 +194,14 @@ static bool pivot_act(struct app *app, enum action action)
     if (!rows || !app->pivot.pivot.columns || action > ACT_DRILL)
         return false;
     bool forward = action == ACT_DOWN || action == ACT_PAGE_DOWN;
-    int lines = action == ACT_UP || action == ACT_DOWN ? 1 : action == ACT_PAGE_UP || action == ACT_PAGE_DOWN ? app->body.height - 1 : 0;
+    int lines = action == ACT_UP || action == ACT_DOWN             ? 1
+                : action == ACT_PAGE_UP || action == ACT_PAGE_DOWN ? app->body.height - 1
+                                                                   : 0;
     while (lines-- > 0 && step(app, rows, &app->pivot.cursor, forward)) {
     }
     if (action == ACT_FIRST || action == ACT_LAST)
-        enter_thread(app, rows, row_on_line(rows, action == ACT_FIRST ? 0 : rows->count - 1), action == ACT_FIRST, &app->pivot.cursor);
+        enter_thread(app, rows, row_on_line(rows, action == ACT_FIRST ? 0 : rows->count - 1),
+                     action == ACT_FIRST, &app->pivot.cursor);
     app->pivot.column -= action == ACT_LEFT && app->pivot.column > 0;
     app->pivot.column += action == ACT_RIGHT && app->pivot.column + 1 < app->pivot.pivot.columns;
     if (focus_on_cursor(app, rows) && action == ACT_DRILL)
@@ -201,7 +217,8 @@ static void pivot_click(struct app *app, int x, int y)
     struct pivot_place place = app->pivot.top;
     for (int line = app->body.y + 1; line < y && step(app, rows, &place, true); line++) {
     }
-    uint32_t column = app->pivot.first_column + (uint32_t)(MAX(x - 1 - THREAD_WIDTH - ITER_WIDTH, 0) / app->pivot.cell_width);
+    uint32_t column = app->pivot.first_column +
+                      (uint32_t)(MAX(x - 1 - THREAD_WIDTH - ITER_WIDTH, 0) / app->pivot.cell_width);
     bool again = same_place(place, app->pivot.cursor) && column == app->pivot.column;
     app->pivot.cursor = place;
     app->pivot.column = MIN(column, app->pivot.pivot.columns - 1);
@@ -209,6 +226,15 @@ static void pivot_click(struct app *app, int x, int y)
 }
 
 const struct view pivot_view = {
-    .enter = pivot_enter, .ask = pivot_ask, .draw = pivot_draw, .act = pivot_act, .click = pivot_click,
-    .hints = {{ACT_DRILL, "thread"}, {ACT_FILTER, "filter"}, {ACT_NEXT, "next"}, {ACT_EXPLAIN, "explain"}, {ACT_GRID, "grid"}, {ACT_BACK, "back"}},
+    .enter = pivot_enter,
+    .ask = pivot_ask,
+    .draw = pivot_draw,
+    .act = pivot_act,
+    .click = pivot_click,
+    .hints = {{ACT_DRILL, "thread"},
+              {ACT_FILTER, "filter"},
+              {ACT_NEXT, "next"},
+              {ACT_EXPLAIN, "explain"},
+              {ACT_GRID, "grid"},
+              {ACT_BACK, "back"}},
 };

@@ -29,7 +29,11 @@ static void draw_figures(struct pen *pen, const struct moments *moments, uint64_
     struct scalar figures[] = {moments->min, moments->max, moments_mean(moments)};
     pen_field(pen, ROLE_PLAIN, brief_count(count).text, COUNT_WIDTH);
     for (size_t i = 0; i < COUNT_OF(figures); i++)
-        pen_field(pen, ROLE_PLAIN, figures[i].type != TYPE_NONE ? scalar_rounded_text(figures[i], 5).text : moments->finite ? "?" : "", FIGURE_WIDTH);
+        pen_field(pen, ROLE_PLAIN,
+                  figures[i].type != TYPE_NONE ? scalar_rounded_text(figures[i], 5).text
+                  : moments->finite            ? "?"
+                                               : "",
+                  FIGURE_WIDTH);
     pen_field(pen, ROLE_BAD, moments->nan ? brief_unsigned(moments->nan).text : "", SPECIAL_WIDTH);
     pen_field(pen, ROLE_BAD, moments->inf ? brief_unsigned(moments->inf).text : "", SPECIAL_WIDTH);
 }
@@ -48,10 +52,13 @@ static void draw_details(struct canvas *canvas, struct rect area, const struct t
     pen = pen_at(canvas, area, 1);
     pen_format(&pen, ROLE_STRONG, " %s", tag->name);
     if (tag->dropped || tag->dropped_unknown)
-        pen_format(&pen, ROLE_WARNING, "  %s dropped", tag->dropped ? brief_count(tag->dropped).text : "an unknown number");
+        pen_format(&pen, ROLE_WARNING, "  %s dropped",
+                   tag->dropped ? brief_count(tag->dropped).text : "an unknown number");
     if (moments->finite)
-        pen_format(&pen, ROLE_PLAIN, "  min %s  max %s  mean %s", scalar_text(moments->min).text, scalar_text(moments->max).text,
-                   moments->sum_unknown ? "unknown (the sum may have wrapped)" : scalar_text(moments_mean(moments)).text);
+        pen_format(&pen, ROLE_PLAIN, "  min %s  max %s  mean %s", scalar_text(moments->min).text,
+                   scalar_text(moments->max).text,
+                   moments->sum_unknown ? "unknown (the sum may have wrapped)"
+                                        : scalar_text(moments_mean(moments)).text);
     if (tag->device && tag->entries.count) {
         pen = list_pen(canvas, area, 2, false);
         draw_names(&pen, width, ROLE_FAINT, "on device", "stats");
@@ -69,7 +76,8 @@ static void stats_draw(struct app *app, struct canvas *canvas)
         draw_message(canvas, lines, app->workshop.in_hand ? "" : "no tag has anything to show");
         return;
     }
-    int width = MIN(MAX(lines.width - 1 - TYPE_WIDTH - COUNT_WIDTH - 3 * FIGURE_WIDTH - 2 * SPECIAL_WIDTH, 8), 32);
+    int width =
+        MIN(MAX(lines.width - 1 - TYPE_WIDTH - COUNT_WIDTH - 3 * FIGURE_WIDTH - 2 * SPECIAL_WIDTH, 8), 32);
     struct pen pen = list_pen(canvas, take_top(&lines, 1), 0, false);
     draw_names(&pen, width, ROLE_FAINT, "tag", "type");
     pen_field(&pen, ROLE_FAINT, "count", COUNT_WIDTH);
@@ -115,6 +123,14 @@ static void stats_click(struct app *app, int x, int y)
 }
 
 const struct view stats_view = {
-    .enter = stats_enter, .ask = stats_ask, .draw = stats_draw, .act = stats_act, .click = stats_click,
-    .hints = {{ACT_DRILL, "entries"}, {ACT_HISTOGRAM, "hist"}, {ACT_GRID, "grid"}, {ACT_FILTER, "filter"}, {ACT_BACK, "back"}},
+    .enter = stats_enter,
+    .ask = stats_ask,
+    .draw = stats_draw,
+    .act = stats_act,
+    .click = stats_click,
+    .hints = {{ACT_DRILL, "entries"},
+              {ACT_HISTOGRAM, "hist"},
+              {ACT_GRID, "grid"},
+              {ACT_FILTER, "filter"},
+              {ACT_BACK, "back"}},
 };

@@ -2,9 +2,16 @@
 #include "tui/app.h"
 
 enum { THREAD, DISPATCH, GROUP, LOCAL, TAG, ITER, KIND, VALUE, LINE, COLUMNS };
-enum { BOTTOM_PANEL_LINES = 4, LEAST_VALUE_WIDTH = 14, MAX_TAG_WIDTH = 24, MAX_PAGE = 512, ARRIVAL_SEARCH = 1 << 16 };
+enum {
+    BOTTOM_PANEL_LINES = 4,
+    LEAST_VALUE_WIDTH = 14,
+    MAX_TAG_WIDTH = 24,
+    MAX_PAGE = 512,
+    ARRIVAL_SEARCH = 1 << 16
+};
 
-static const char *const headings[COLUMNS] = {"thread", "disp", "group", "local", "tag", "iter", "kind", "value", "line"};
+static const char *const headings[COLUMNS] = {"thread", "disp", "group", "local", "tag",
+                                              "iter",   "kind", "value", "line"};
 static const int sorted_columns[SORT_KEY_COUNT] = {THREAD, TAG, VALUE, LINE};
 
 struct page {
@@ -23,7 +30,8 @@ static bool is_sorted(const struct app *app)
 /* The newest lines there are: while a sort or a filter runs, those from before it. */
 static const struct product *lines_product(const struct app *app)
 {
-    const struct product *selection = app_product(app, STAGE_SELECTION), *sorted = app_product(app, STAGE_SORTED);
+    const struct product *selection = app_product(app, STAGE_SELECTION),
+                         *sorted = app_product(app, STAGE_SORTED);
     return is_sorted(app) && sorted ? sorted : selection;
 }
 
@@ -47,11 +55,14 @@ static void focus_on_cursor(struct app *app, const struct rows *rows)
 /* Keeps the cursor on the entry in focus when the lines change under it, or the focus moves. */
 static void follow_focus(struct app *app, const struct product *product)
 {
-    uint64_t key = string_key(product->request.filter ? product->request.filter : "") + 2 * (uint64_t)product->request.sort + product->request.descending + 1;
+    uint64_t key = string_key(product->request.filter ? product->request.filter : "") +
+                   2 * (uint64_t)product->request.sort + product->request.descending + 1;
     if (key == app->table.shown_key && app->focus == app->table.shown_focus)
         return;
     app->table.shown_key = key;
-    uint32_t line = app->focus == NO_POSITION ? 0 : line_of_row(&product->rows, index_row_of(product->rows.index, app->focus));
+    uint32_t line = app->focus == NO_POSITION
+                        ? 0
+                        : line_of_row(&product->rows, index_row_of(product->rows.index, app->focus));
     struct rect panel;
     scroll_centre(&app->table.scroll, line, table_area(app, NULL, &panel).height - 1);
     focus_on_cursor(app, &product->rows);
@@ -88,10 +99,13 @@ static void fill_from_rows(struct app *app, const struct rows *rows, int lines, 
 static void fill_from_arrivals(struct app *app, int lines, struct page *page)
 {
     const struct trace *trace = app_trace(app);
-    uint64_t skip = app->table.scroll.top = app->table.scroll.line - MIN(app->table.scroll.line, (uint64_t)MAX(lines, 1) - 1);
-    for (uint32_t position = 0; page->count < lines && position < MIN(trace->position_count, ARRIVAL_SEARCH); position++) {
+    uint64_t skip = app->table.scroll.top =
+        app->table.scroll.line - MIN(app->table.scroll.line, (uint64_t)MAX(lines, 1) - 1);
+    for (uint32_t position = 0; page->count < lines && position < MIN(trace->position_count, ARRIVAL_SEARCH);
+         position++) {
         const struct dispatch *dispatch = dispatch_at(trace, position);
-        if (position - dispatch->base >= dispatch->slot_count || entry_decode(dispatch, position, &page->entries[page->count]) != RECORD_WHOLE)
+        if (position - dispatch->base >= dispatch->slot_count ||
+            entry_decode(dispatch, position, &page->entries[page->count]) != RECORD_WHOLE)
             continue;
         page->count += skip == 0;
         skip -= skip > 0;
@@ -100,7 +114,8 @@ static void fill_from_arrivals(struct app *app, int lines, struct page *page)
 
 static void widen(struct page *page, int column, const char *text)
 {
-    page->widths[column] = MAX(page->widths[column], MAX(display_width(text), (int)strlen(headings[column]) + 1));
+    page->widths[column] =
+        MAX(page->widths[column], MAX(display_width(text), (int)strlen(headings[column]) + 1));
 }
 
 /* Widths come from the grid and the names, not from the page, so that they hold still while it scrolls. */
@@ -148,13 +163,17 @@ static void fit_columns(struct page *page, int width)
 
 /* ---- Drawing ---- */
 
-static void draw_column(struct pen *pen, const struct page *page, int column, enum role role, const char *text)
+static void draw_column(struct pen *pen, const struct page *page, int column, enum role role,
+                        const char *text)
 {
     if (!page->widths[column])
         return;
     bool to_right = column <= DISPATCH || column == ITER || column == LINE;
     pen_field(pen, role, text, to_right ? page->widths[column] : -page->widths[column]);
-    pen_text(pen, ROLE_PLAIN, column == THREAD && !page->widths[DISPATCH] ? "  " : column == DISPATCH ? "  " : " ");
+    pen_text(pen, ROLE_PLAIN,
+             column == THREAD && !page->widths[DISPATCH] ? "  "
+             : column == DISPATCH                        ? "  "
+                                                         : " ");
 }
 
 static void draw_headings(struct app *app, struct pen pen, const struct page *page)
@@ -162,10 +181,14 @@ static void draw_headings(struct app *app, struct pen pen, const struct page *pa
     pen_text(&pen, ROLE_PLAIN, " ");
     for (int column = 0; column < COLUMNS; column++) {
         bool sorts = column == sorted_columns[app->table.sort] && is_sorted(app);
-        const char *arrow = !sorts ? "" : app->table.descending ? glyph(pen.canvas, "▼", "v") : glyph(pen.canvas, "▲", "^");
-        draw_column(&pen, page, column, sorts ? ROLE_ACCENT : ROLE_FAINT, brief("%s%s", headings[column], arrow).text);
+        const char *arrow = !sorts                  ? ""
+                            : app->table.descending ? glyph(pen.canvas, "▼", "v")
+                                                    : glyph(pen.canvas, "▲", "^");
+        draw_column(&pen, page, column, sorts ? ROLE_ACCENT : ROLE_FAINT,
+                    brief("%s%s", headings[column], arrow).text);
         for (int key = 0; key < SORT_KEY_COUNT; key++)
-            if (column >= sorted_columns[key] - (key == SORT_VALUE) && column < (key == SORT_THREAD ? TAG : sorted_columns[key] + 1))
+            if (column >= sorted_columns[key] - (key == SORT_VALUE) &&
+                column < (key == SORT_THREAD ? TAG : sorted_columns[key] + 1))
                 app->table.column_ends[key] = pen.x;
     }
 }
@@ -174,10 +197,13 @@ static void draw_entry(const struct app *app, struct pen pen, const struct page 
 {
     const struct entry *entry = &page->entries[line];
     const struct geometry *geometry = &entry->dispatch->geometry;
-    struct brief spare, iter = page->widths[ITER] ? brief_unsigned(index_iter(&app_indexed(app)->index, page->rows[line])) : (struct brief){""};
+    struct brief spare, iter = page->widths[ITER]
+                                   ? brief_unsigned(index_iter(&app_indexed(app)->index, page->rows[line]))
+                                   : (struct brief){""};
     bool same_thread = line > 0 && entry[-1].thread == entry->thread && entry[-1].dispatch == entry->dispatch;
     enum role place = same_thread ? ROLE_FAINT : ROLE_PLAIN;
-    draw_column(&pen, page, THREAD, same_thread ? ROLE_FAINT : ROLE_STRONG, brief_unsigned(entry->thread).text);
+    draw_column(&pen, page, THREAD, same_thread ? ROLE_FAINT : ROLE_STRONG,
+                brief_unsigned(entry->thread).text);
     draw_column(&pen, page, DISPATCH, place, brief_unsigned(entry->dispatch->number).text);
     draw_column(&pen, page, GROUP, place, point_text(geometry, entry->thread, COORD_GROUP_X).text);
     draw_column(&pen, page, LOCAL, place, point_text(geometry, entry->thread, COORD_LOCAL_X).text);
@@ -186,7 +212,8 @@ static void draw_entry(const struct app *app, struct pen pen, const struct page 
     draw_column(&pen, page, KIND, entry->kind == KIND_VALUE ? ROLE_FAINT : ROLE_BAD,
                 entry->kind == KIND_VALUE ? value_type_name(&entry->value).text : kind_names[entry->kind]);
     draw_column(&pen, page, VALUE, value_role(entry), fitted_value(entry, page->widths[VALUE]).text);
-    draw_column(&pen, page, LINE, ROLE_FAINT, entry->location ? brief_unsigned(entry_source(entry).line).text : "");
+    draw_column(&pen, page, LINE, ROLE_FAINT,
+                entry->location ? brief_unsigned(entry_source(entry).line).text : "");
 }
 
 static const char *why_no_lines(const struct app *app)
@@ -196,7 +223,8 @@ static const char *why_no_lines(const struct app *app)
         return "";
     if (indexed->index.count == 0)
         return indexed->summary.tags.count ? "no entries; s shows what the device gathered" : "no entries";
-    return app->filters.asserts_only && !*app->filters.typed ? "no assert failed; a shows all entries again" : "no entry matches; c clears the filters";
+    return app->filters.asserts_only && !*app->filters.typed ? "no assert failed; a shows all entries again"
+                                                             : "no entry matches; c clears the filters";
 }
 
 static void table_draw(struct app *app, struct canvas *canvas)
@@ -239,11 +267,14 @@ static bool table_act(struct app *app, enum action action)
 {
     const struct product *product = lines_product(app);
     if (action == ACT_SORT || action == ACT_REVERSE) {
-        sort_by(app, (app->table.sort + (action == ACT_SORT)) % SORT_KEY_COUNT, action == ACT_REVERSE && !app->table.descending);
+        sort_by(app, (app->table.sort + (action == ACT_SORT)) % SORT_KEY_COUNT,
+                action == ACT_REVERSE && !app->table.descending);
     } else if (action == ACT_DRILL && product && product->rows.count) {
         focus_on_cursor(app, &product->rows);
         app_show(app, &thread_view);
-    } else if (action != ACT_NONE && !scroll_act(&app->table.scroll, action, product ? product->rows.count : MAX_PAGE, app->table.lines.height)) {
+    } else if (action != ACT_NONE &&
+               !scroll_act(&app->table.scroll, action, product ? product->rows.count : MAX_PAGE,
+                           app->table.lines.height)) {
         return false;
     } else if (product) {
         focus_on_cursor(app, &product->rows);
@@ -264,7 +295,18 @@ static void table_click(struct app *app, int x, int y)
 }
 
 const struct view table_view = {
-    .ask = table_ask, .draw = table_draw, .act = table_act, .click = table_click,
-    .hints = {{ACT_FILTER, "filter"}, {ACT_NEXT, "next"}, {ACT_EXPLAIN, "explain"}, {ACT_GRID, "grid"}, {ACT_HISTOGRAM, "hist"}, {ACT_DIFF, "diff"},
-              {ACT_STATS, "stats"}, {ACT_PIVOT, "pivot"}, {ACT_ASSERTS, "asserts"}, {ACT_BREAKPOINT, "breakpoint"}},
+    .ask = table_ask,
+    .draw = table_draw,
+    .act = table_act,
+    .click = table_click,
+    .hints = {{ACT_FILTER, "filter"},
+              {ACT_NEXT, "next"},
+              {ACT_EXPLAIN, "explain"},
+              {ACT_GRID, "grid"},
+              {ACT_HISTOGRAM, "hist"},
+              {ACT_DIFF, "diff"},
+              {ACT_STATS, "stats"},
+              {ACT_PIVOT, "pivot"},
+              {ACT_ASSERTS, "asserts"},
+              {ACT_BREAKPOINT, "breakpoint"}},
 };

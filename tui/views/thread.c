@@ -11,7 +11,9 @@ static void thread_enter(struct app *app)
 {
     if (app->view != &thread_view)
         app->thread.parent = app->view;
-    scroll_centre(&app->thread.scroll, index_row_of(&app_indexed(app)->index, app->focus) - thread_rows(app).first, app->body.height / 2);
+    scroll_centre(&app->thread.scroll,
+                  index_row_of(&app_indexed(app)->index, app->focus) - thread_rows(app).first,
+                  app->body.height / 2);
 }
 
 static void draw_heading(struct pen pen, const struct entry *entry, uint32_t count)
@@ -23,7 +25,8 @@ static void draw_heading(struct pen pen, const struct entry *entry, uint32_t cou
     pen_built(&pen, ROLE_STRONG, &text);
     pen_format(&pen, ROLE_FAINT, "  %s", brief_plural(count, "entry", "entries").text);
     if (geometry->group_threads)
-        pen_format(&pen, ROLE_FAINT, "  lane %" PRIu64 " (estimated)", coordinate_of(geometry, entry->thread, COORD_LANE));
+        pen_format(&pen, ROLE_FAINT, "  lane %" PRIu64 " (estimated)",
+                   coordinate_of(geometry, entry->thread, COORD_LANE));
 }
 
 static void draw_step(struct pen pen, const struct index *index, uint32_t row)
@@ -34,7 +37,8 @@ static void draw_step(struct pen pen, const struct index *index, uint32_t row)
     pen_text(&pen, ROLE_PLAIN, "  ");
     pen_field(&pen, ROLE_ACCENT, entry_tag_name(&entry, &spare), -MIN(pen_room(&pen) / 4, 24));
     pen_field(&pen, ROLE_FAINT, brief("%" PRIu32 " ", index_iter(index, row)).text, 7);
-    pen_field(&pen, entry.kind == KIND_VALUE ? ROLE_FAINT : ROLE_BAD, entry.kind == KIND_VALUE ? value_type_name(&entry.value).text : kind_names[entry.kind], -7);
+    pen_field(&pen, entry.kind == KIND_VALUE ? ROLE_FAINT : ROLE_BAD,
+              entry.kind == KIND_VALUE ? value_type_name(&entry.value).text : kind_names[entry.kind], -7);
     struct brief value = fitted_value(&entry, pen_room(&pen));
     pen_field(&pen, value_role(&entry), value.text, -MIN(MAX((int)strlen(value.text), 15), pen_room(&pen)));
     int digits = type_infos[entry.value.type].bits / 4;
@@ -60,7 +64,8 @@ static void thread_draw(struct app *app, struct canvas *canvas)
     app->thread.lines = lines;
     scroll_reveal(scroll, rows.end - rows.first, lines.height);
     for (int line = 0; line < lines.height && scroll->top + (uint64_t)line < rows.end - rows.first; line++)
-        draw_step(list_pen(canvas, lines, line, scroll->top + (uint64_t)line == scroll->line), index, rows.first + (uint32_t)scroll->top + (uint32_t)line);
+        draw_step(list_pen(canvas, lines, line, scroll->top + (uint64_t)line == scroll->line), index,
+                  rows.first + (uint32_t)scroll->top + (uint32_t)line);
     draw_source(canvas, source, entry_source(&focus));
 }
 
@@ -74,7 +79,8 @@ static bool thread_act(struct app *app, enum action action)
     }
     if ((action == ACT_LEFT && rows.first > 0) || (action == ACT_RIGHT && rows.end < index->count))
         rows = index_thread_rows(index, action == ACT_LEFT ? rows.first - 1 : rows.end);
-    else if (action != ACT_NONE && !scroll_act(&app->thread.scroll, action, rows.end - rows.first, app->thread.lines.height))
+    else if (action != ACT_NONE &&
+             !scroll_act(&app->thread.scroll, action, rows.end - rows.first, app->thread.lines.height))
         return false;
     app->focus = index->positions[MIN(rows.first + app->thread.scroll.line, rows.end - 1)];
     return true;
@@ -87,6 +93,12 @@ static void thread_click(struct app *app, int x, int y)
 }
 
 const struct view thread_view = {
-    .enter = thread_enter, .draw = thread_draw, .act = thread_act, .click = thread_click,
-    .hints = {{ACT_BACK, "back"}, {ACT_LEFT, "previous thread"}, {ACT_RIGHT, "next thread"}, {ACT_NEXT, "next finding"}},
+    .enter = thread_enter,
+    .draw = thread_draw,
+    .act = thread_act,
+    .click = thread_click,
+    .hints = {{ACT_BACK, "back"},
+              {ACT_LEFT, "previous thread"},
+              {ACT_RIGHT, "next thread"},
+              {ACT_NEXT, "next finding"}},
 };
