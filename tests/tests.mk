@@ -1,0 +1,32 @@
+# make test [ONLY='suite/name*'] [SANITIZE=address,undefined] ; make lint ; make fuzz
+
+.PHONY: test run-tests test-threads lint
+
+TEST_SOURCES := $(wildcard $(addprefix tests/,$(addsuffix /*.c,support trace gpu cli tui project)))
+TEST_RUNNER  := $(BUILD)/tests/run
+
+# Wrapping the allocator lets tests/trace/allocation.c make the Nth call fail.
+$(TEST_RUNNER): $(call objects,$(TEST_SOURCES) tui/keys.c) $(INTERNAL)
+	$(call link,$(call package_libs,criterion vterm,-lcriterion -lvterm) -Wl$(comma)--wrap=calloc$(comma)--wrap=realloc)
+
+# $(1) is the build whose programs are tested. Two workers and more make the parallel paths run on any machine.
+test_environment = ROOT='$(CURDIR)' BUILD='$(abspath $(1))' PATH='$(abspath $(1))/bin':"$$PATH" LC_ALL=C.UTF-8 \
+    GPUTRACE_VALIDATE=1 GPUTRACE_THREADS=3 NO_COLOR= SANITIZE='$(SANITIZE)' \
+    LSAN_OPTIONS=suppressions='$(CURDIR)/tests/leaks.supp':print_suppressions=0 VK_LOADER_DISABLE_DYNAMIC_LIBRARY_UNLOADING=1
+
+test:
+	@scripts/install-packages.sh build run test
+	@$(MAKE) --no-print-directory -j$(JOBS) all $(TEST_RUNNER)
+	@$(MAKE) --no-print-directory run-tests
+
+run-tests: all $(TEST_RUNNER)
+	@$(call test_environment,$(BUILD)) $(TEST_RUNNER) -j$(JOBS) $(if $(ONLY),--filter '$(ONLY)')
+
+# Criterion does not start under ThreadSanitizer, so the ordinary runner drives programs that were built with it.
+test-threads: $(TEST_RUNNER)
+	@$(MAKE) --no-print-directory SANITIZE=thread all
+	@$(call test_environment,build/thread) $(TEST_RUNNER) -j$(JOBS) --filter '*parallel*/*'
+
+lint:
+	@scripts/install-packages.sh build test lint
+	@LANGUAGE_FLAGS='$(LANGUAGE)' JOBS=$(JOBS) scripts/lint.sh

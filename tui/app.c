@@ -114,20 +114,33 @@ void app_ask(struct app *app)
 
 /* ---- Keys ---- */
 
+/* "thr" is a filter that matches no tag, but is more likely the start of "thread == 5". */
+static bool has_unfinished_word(const struct app *app, const struct filter *filter)
+{
+    const struct node *last = NULL;
+    for (size_t i = 0; i < filter->nodes.count; i++)
+        last = filter->nodes.items[i].name ? &filter->nodes.items[i] : last;
+    if (!last || last->kind != NODE_TAG_CONTAINS || !app_indexed(app))
+        return false;
+    const tag_list *tags = &app_indexed(app)->summary.tags;
+    for (size_t i = 0; i < tags->count; i++)
+        if (strstr(tags->items[i].name, last->name))
+            return false;
+    return begins_field_name(last->name);
+}
+
 /* While the text is no filter, the last one that was stays in force. */
-static void apply_prompt(struct app *app)
+static void apply_prompt(struct app *app, bool finished)
 {
     struct prompt *prompt = &app->prompt;
     struct task task = {0};
-    if (prompt->text[strspn(prompt->text, " ")]) {
-        struct filter *filter = filter_parse(&task, prompt->text, &prompt->error_offset);
-        if (filter)
-            filter_check(&task, filter, app_trace(app), &prompt->error_offset);
-        filter_free(filter);
-    }
-    snprintf(prompt->error, sizeof prompt->error, "%.250s", task.error.message);
-    if (!task.failed)
+    bool blank = !prompt->text[strspn(prompt->text, " ")];
+    struct filter *filter = blank ? NULL : filter_parse(&task, prompt->text, &prompt->error_offset);
+    if (blank || (filter && filter_check(&task, filter, app_trace(app), &prompt->error_offset) &&
+                  (finished || !has_unfinished_word(app, filter))))
         memcpy(app->filters.typed, prompt->text, sizeof prompt->text);
+    snprintf(prompt->error, sizeof prompt->error, "%.250s", task.error.message);
+    filter_free(filter);
 }
 
 static bool cancel_running_filter(struct app *app)
@@ -145,12 +158,14 @@ static void handle_prompt_key(struct app *app, int key)
 {
     if (key == K_ESCAPE)
         cancel_running_filter(app);
+    if (key == K_ENTER)
+        apply_prompt(app, true);
     if (key == K_ESCAPE || (key == K_ENTER && !*app->prompt.error))
         app->prompt.open = false;
     else if (key == K_UP || key == K_DOWN || key == K_PAGE_UP || key == K_PAGE_DOWN)
         app->view->act(app, action_for(key));
     else if (prompt_edit(&app->prompt, key))
-        apply_prompt(app);
+        apply_prompt(app, false);
 }
 
 void app_handle(struct app *app, struct event event)

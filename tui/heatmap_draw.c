@@ -104,8 +104,8 @@ static void draw_cell(const struct painter *painter, struct pen *pen, const stru
         pen_field(pen, text_role, alarm ? alarm_looks[alarm].mark : glyph(canvas, "◆", "X"), -width);
     else if (alarm || empty)
         pen_field(pen, text_role, alarm ? alarm_looks[alarm].mark : glyph(canvas, "·", "."), -width);
-    else if (ends_group && canvas->rich_colour)
-        pen_repeat(pen, text_role, " ", width);
+    else if (ends_group && canvas->rich_colour) /* an underline would have the cell's own colour */
+        pen_repeat(pen, text_role, glyph(canvas, "▁", "_"), width);
     else
         pen_repeat(pen, ROLE_HEAT + level, shade(canvas, level), width);
 }

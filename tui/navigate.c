@@ -180,6 +180,14 @@ static void go_back(struct app *app)
     app->view = back;
 }
 
+/* The thread view shows all of a thread, so a filter would seem to do nothing there. */
+static void open_prompt(struct app *app)
+{
+    if (app->view == &thread_view)
+        app->view = app->thread.parent;
+    prompt_open(&app->prompt, app->filters.typed);
+}
+
 static void swap_sides(struct app *app)
 {
     app->side = !app->side;
@@ -231,7 +239,7 @@ void app_act(struct app *app, enum action action)
     case ACT_QUIT: app->quitting = true; break;
     case ACT_HELP: show_help(app); break;
     case ACT_BACK: go_back(app); break;
-    case ACT_FILTER: prompt_open(&app->prompt, app->filters.typed); break;
+    case ACT_FILTER: open_prompt(app); break;
     case ACT_CLEAR: clear_filters(app); break;
     case ACT_NEXT_DISPATCH:
     case ACT_PREVIOUS_DISPATCH: step_dispatch(app, action == ACT_NEXT_DISPATCH); break;

@@ -35,6 +35,12 @@ static bool listen_to_validation(struct task *task, struct device *device, PFN_v
                     create(device->instance, &info, NULL, &device->messenger));
 }
 
+static bool fail_no_device(struct task *task)
+{
+    return task_fail(task, GPUTRACE_E_DEVICE,
+                     "no Vulkan device: install a GPU driver or mesa-vulkan-drivers");
+}
+
 static bool create_instance(struct task *task, struct device *device, bool validate)
 {
     PFN_vkGetInstanceProcAddr get = vk_open_loader(task);
@@ -59,7 +65,10 @@ static bool create_instance(struct task *task, struct device *device, bool valid
             (const char *[]){VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME},
     };
     PFN_vkCreateInstance create = (PFN_vkCreateInstance)get(NULL, "vkCreateInstance");
-    if (!vk_check(task, "vkCreateInstance", create(&info, NULL, &device->instance)))
+    VkResult result = create(&info, NULL, &device->instance);
+    if (result == VK_ERROR_INCOMPATIBLE_DRIVER)
+        return fail_no_device(task);
+    if (!vk_check(task, "vkCreateInstance", result))
         return task_blame(task, "no Vulkan device");
     return vk_load_instance(task, &device->link.vk, get, device->instance) &&
            (!validate || listen_to_validation(task, device, get));
@@ -122,9 +131,7 @@ static bool choose_physical_device(struct task *task, struct device *device, con
         }
     }
     if (!*names)
-        return task_fail(
-            task, GPUTRACE_E_DEVICE,
-            "no Vulkan device: install your GPU's driver, or mesa-vulkan-drivers to use the CPU");
+        return fail_no_device(task);
     return best || task_fail(task, GPUTRACE_E_INVALID, "no device matches \"%.60s\". The devices are %s",
                              wanted, names);
 }

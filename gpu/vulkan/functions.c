@@ -50,8 +50,7 @@ static const char *explain_result(VkResult result)
     case VK_ERROR_OUT_OF_DEVICE_MEMORY: return "out of device memory; use smaller buffers or fewer entries";
     case VK_ERROR_DEVICE_LOST: return "the device was lost; the kernel may have hung or accessed bad memory";
     case VK_ERROR_INITIALIZATION_FAILED: return "the driver could not start";
-    case VK_ERROR_INCOMPATIBLE_DRIVER:
-        return "no driver is installed; mesa-vulkan-drivers has one for the CPU";
+
     case VK_ERROR_LAYER_NOT_PRESENT:
         return "a layer is not installed; validation needs vulkan-validationlayers";
     case VK_ERROR_EXTENSION_NOT_PRESENT: return "an extension is missing";

@@ -7,7 +7,6 @@ struct gputrace_trace {
     struct trace *trace;
     struct symbols names;    /* from gputrace_trace_name_tag(), for every table that is added */
     struct symbols *current; /* for the next dispatch */
-    size_t first_added;      /* the tables before this one came from a file */
     bool tags_loaded;
     bool sealed;
 };

@@ -32,7 +32,7 @@ static gputrace_status wrap(struct task *task, struct trace *trace, gputrace_tra
 {
     *out = task_running(task) ? allocate(task, 1, sizeof **out) : NULL;
     if (*out)
-        **out = (gputrace_trace){.trace = trace, .first_added = trace->symbols.count};
+        **out = (gputrace_trace){.trace = trace};
     else
         trace_free(trace);
     return task_finish(task, error);
@@ -98,7 +98,7 @@ gputrace_status gputrace_trace_name_tag(gputrace_trace *trace, uint32_t tag, con
         task_fail(&task, GPUTRACE_E_INVALID, "tag %" PRIu32 " needs a name that is not empty", tag);
     else
         symbols_name_tag(&task, &trace->names, tag, name);
-    for (size_t i = trace->first_added; i < trace->trace->symbols.count && task_running(&task); i++)
+    for (size_t i = 0; i < trace->trace->symbols.count && task_running(&task); i++)
         symbols_name_tag(&task, trace->trace->symbols.items[i], tag, name);
     return task_finish(&task, error);
 }
@@ -107,9 +107,12 @@ gputrace_status gputrace_trace_load_tags(gputrace_trace *trace, const char *path
 {
     struct task task = {0};
     struct symbols loaded = {0};
-    if (symbols_load(&task, path, &loaded) &&
-        ((trace->current && !trace->tags_loaded) || begin_table(&task, trace)))
-        trace->tags_loaded |= symbols_merge(&task, trace->current, &loaded, false);
+    if (symbols_load(&task, path, &loaded) && begin_table(&task, trace)) {
+        size_t tables = trace->trace->symbols.count;
+        for (size_t i = trace->tags_loaded ? tables - 1 : 0; i < tables; i++)
+            symbols_merge(&task, trace->trace->symbols.items[i], &loaded, false);
+        trace->tags_loaded = true;
+    }
     symbols_free(&loaded);
     return task_finish(&task, error);
 }

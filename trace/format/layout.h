@@ -25,10 +25,8 @@
 #define GPUTRACE_AT_NEXT_RESERVE 33u
 #define GPUTRACE_AT_BLANK        34u /* slots left empty by a wide record that met the end of the log */
 #define GPUTRACE_AT_BREAK        35u /* nonzero once a breakpoint is hit */
-#define GPUTRACE_AT_WIDE_LOSS                                                                                \
-    36u /* 64 bits: slots beyond the first, over all records that met a full log                             \
-         */
-#define GPUTRACE_HEADER_WORDS 128u
+#define GPUTRACE_AT_WIDE_LOSS    36u /* 64 bits: slots beyond the first, of records that overflowed */
+#define GPUTRACE_HEADER_WORDS    128u
 
 #define GPUTRACE_ONLY_THREADS     1u
 #define GPUTRACE_ONLY_LISTED_TAGS 2u

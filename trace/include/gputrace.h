@@ -68,7 +68,7 @@ GPUTRACE_API gputrace_status gputrace_trace_add(gputrace_trace *trace, const voi
                                                 const char *kernel, uint32_t subgroup_size,
                                                 gputrace_error *error);
 
-/* Names a tag in every dispatch that gputrace_trace_add() has appended or will append. The name is copied. */
+/* Names a tag in every dispatch that the trace has or will have. The name is copied. */
 GPUTRACE_API gputrace_status gputrace_trace_name_tag(gputrace_trace *trace, uint32_t tag, const char *name,
                                                      gputrace_error *error);
 

@@ -1,11 +1,18 @@
 #include "trace/model/metadata.h"
 
+#include <errno.h>
+
 #include "trace/base/memory.h"
 
 cJSON *metadata_parse(struct task *task, const char *text, size_t length)
 {
     const char *end = text;
+    errno = 0;
     cJSON *object = cJSON_ParseWithLengthOpts(text, length, &end, false);
+    if (!object && errno == ENOMEM) {
+        task_out_of_memory(task);
+        return NULL;
+    }
     while (object && end < text + length && strchr(" \t\r\n", *end))
         end++;
     if (cJSON_IsObject(object) && end == text + length)

@@ -67,6 +67,7 @@ void filter_free(struct filter *filter);
 bool filter_check(struct task *task, const struct filter *filter, const struct trace *trace,
                   size_t *error_offset);
 
+bool begins_field_name(const char *word);
 /* Appends a name as a filter would spell it, quoted if need be. */
 void filter_quote(struct text *text, const char *name);
 

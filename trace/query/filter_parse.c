@@ -2,9 +2,11 @@
  *
  *   either   = both {"||" both}
  *   both     = negation {"&&" negation}
- *   negation = "!" negation | name-field ("==" | "!=") name | quotient [relation quotient | "in" atom ".."
- * atom] quotient = atom {("/" | "%") atom} atom     = number | field | word | string | "@" name | ("isnan" |
- * "isinf") "(" quotient ")" | "(" either ")"
+ *   negation = "!" negation | name-field ("==" | "!=") name | quotient [test]
+ *   test     = relation quotient | "in" atom ".." atom
+ *   quotient = atom {("/" | "%") atom}
+ *   atom     = number | field | word | string | "@" name | "(" either ")"
+ *            | ("isnan" | "isinf") "(" quotient ")"
  */
 #include "trace/query/filter.h"
 #include "trace/query/lexer.h"
@@ -448,6 +450,16 @@ void filter_free(struct filter *filter)
     free(filter->nodes.items);
     free(filter->text);
     free(filter);
+}
+
+bool begins_field_name(const char *word)
+{
+    static const char *const others[] = {"dispatch", "kernel", "tag",     "file",  "line",
+                                         "kind",     "iter",   "value.x", "isnan", "isinf"};
+    bool begins = false;
+    for (size_t i = 0; i < COORD_COUNT + COUNT_OF(others); i++)
+        begins |= starts_with(i < COORD_COUNT ? coordinate_names[i] : others[i - COORD_COUNT], word);
+    return begins;
 }
 
 void filter_quote(struct text *text, const char *name)

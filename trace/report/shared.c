@@ -67,6 +67,8 @@ static void print_pattern(struct printer *printer, const struct explanation *exp
         describe_pattern(explanation, &text);
         say(printer, text.length ? STYLE_ACCENT : STYLE_PLAIN, "%s",
             text.length ? text.bytes : "no short pattern");
+        if (text.failed)
+            task_out_of_memory(printer->task);
         text_free(&text);
     }
     if (explanation->pattern && !explanation->exact)

@@ -17,11 +17,12 @@ static const tag_list *current_tags(const struct app *app)
     return !app->filter_text.length ? &app_indexed(app)->summary.tags : figures ? &figures->tags : &none;
 }
 
-static void stats_enter(struct app *app)
+/* The cursor follows the tag, since a filter changes the list under it. */
+static void follow_tag(struct app *app, const tag_list *tags)
 {
-    const tag_list *tags = current_tags(app);
     const struct tag_summary *tag = app->tag ? find_tag(tags, app->tag) : NULL;
-    scroll_centre(&app->stats.scroll, tag ? (uint64_t)(tag - tags->items) : 0, app->body.height);
+    if (tag)
+        app->stats.scroll.line = (uint64_t)(tag - tags->items);
 }
 
 static void draw_figures(struct pen *pen, const struct moments *moments, uint64_t count)
@@ -88,6 +89,7 @@ static void stats_draw(struct app *app, struct canvas *canvas)
 
     struct rect details = take_bottom(&lines, lines.height > 2 * DETAIL_LINES ? DETAIL_LINES : 0);
     app->stats.lines = lines;
+    follow_tag(app, tags);
     scroll_reveal(scroll, tags->count, lines.height);
     for (uint64_t line = scroll->top; line < MIN(tags->count, scroll->top + (uint64_t)lines.height); line++) {
         const struct tag_summary *tag = &tags->items[line];
@@ -123,7 +125,7 @@ static void stats_click(struct app *app, int x, int y)
 }
 
 const struct view stats_view = {
-    .enter = stats_enter,
+
     .ask = stats_ask,
     .draw = stats_draw,
     .act = stats_act,

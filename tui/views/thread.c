@@ -25,7 +25,7 @@ static void draw_heading(struct pen pen, const struct entry *entry, uint32_t cou
     pen_built(&pen, ROLE_STRONG, &text);
     pen_format(&pen, ROLE_FAINT, "  %s", brief_plural(count, "entry", "entries").text);
     if (geometry->group_threads)
-        pen_format(&pen, ROLE_FAINT, "  lane %" PRIu64 " (estimated)",
+        pen_format(&pen, ROLE_FAINT, "  lane %" PRIu64 " (est.)",
                    coordinate_of(geometry, entry->thread, COORD_LANE));
 }
 

@@ -1,0 +1,19 @@
+#!/bin/sh
+# Every linter, on every file of its kind. `make lint` sets LANGUAGE_FLAGS and JOBS.
+set -eu
+files() { git ls-files --cached --others --exclude-standard "$@"; }
+
+files '*.c' '*.h' | xargs clang-format --dry-run --Werror
+files '*.sh' '*.bash' .ci/run | xargs shellcheck
+for page in $(files 'man/*'); do
+    ! groff -man -t -ww -z "$page" 2>&1 | grep . || exit 1
+done
+
+[ -x build/lint/bin/mypy ] || { python3 -m venv build/lint && build/lint/bin/pip install -q ruff mypy; }
+files '*.py' | xargs -r build/lint/bin/ruff check --no-cache -q
+files '*.py' | xargs -r build/lint/bin/ruff format --no-cache --check -q
+files '*.py' | xargs -r build/lint/bin/mypy --strict --ignore-missing-imports --cache-dir build/lint/cache
+
+# shellcheck disable=SC2016 # the inner shell expands these
+files '*.c' | xargs -n 4 -P "$JOBS" sh -c 'clang-tidy --quiet "$@" -- $LANGUAGE_FLAGS 2>/dev/null' sh
+echo "The linters found nothing."

@@ -1,0 +1,144 @@
+/* The command line's conventions, and the commands that look at one tag. */
+#include "tests/support/model.h"
+#include "tests/support/terminal.h"
+
+#include <math.h>
+
+SUITE(commands);
+
+/* Thread t logs `row` = t / 4, and then `acc` = t and 2t; but thread 9's second `acc` is NaN. */
+static void write_trace(uint32_t groups)
+{
+    struct model model = model_grid(groups, 1, 4, 4);
+    for (uint32_t thread = 0; thread < model_threads(&model); thread++) {
+        model_log(&model, thread, 0, i32((int32_t)thread / 4));
+        model_log(&model, thread, 1, f32((float)thread));
+        model_log(&model, thread, 1, f32(thread == 9 ? NAN : 2 * (float)thread));
+    }
+    model_shuffle(&model);
+    append_dump("t.bin", &model);
+    save_text("t.tags.json", "{\"0\": \"row\", \"1\": \"acc\"}");
+}
+
+Test(commands, summary_leads_with_the_finding_and_check_fails_on_it)
+{
+    write_trace(1);
+    cr_expect_str_eq(succeed("gputrace summary t.bin"),
+                     "t.bin: raw buffer, 4x4 threads, groups 4x4\n"
+                     "48 entries in 1 dispatch, none dropped\n\n"
+                     "first: 1 NaN in \"acc\" at line 11\n"
+                     "  first     thread 9 at (1,2), group (0,0), local (1,2)\n"
+                     "  history   row 2 > acc 9.0 > acc nan\n"
+                     "  where     thread == 9\n\n"
+                     "tag  type  count  min   max     mean  NaN\n"
+                     "row  i32      16    0     3      1.5\n"
+                     "acc  f32      32  0.0  30.0  11.0323    1\n");
+    cr_expect_eq(shell("gputrace check t.bin").status, 1);
+    succeed("gputrace check t.bin --where 'thread != 9'");
+}
+
+Test(commands, stats_hist_and_grid)
+{
+    write_trace(1);
+    expect_members(report(0, "gputrace stats t.bin acc --where 'iter == 0' --json"),
+                   "count=16; min=0; max=15; mean=7.5; nan=0");
+    expect_members(report(0, "gputrace hist t.bin acc --bins 2 --range 2,10 --json"),
+                   "bins=[6,8]; below=3; above=14; nan=1");
+    expect_members(
+        report(0, "gputrace hist t.bin acc --log --bins 4 --range 1,81 --where 'iter == 0' --json"),
+        "bins.3=0; below=1");
+    cr_expect_eq(length(report(0, "gputrace hist t.bin row --json"), "bins"), 32);
+    expect_members(report(0, "gputrace grid t.bin acc --json"),
+                   "values=[[0,2,4,6],[8,10,12,14],[16,\"nan\",20,22],[24,26,28,30]]");
+    expect_members(report(0, "gputrace grid t.bin acc --where 'iter == 0 && x > 0' --json"),
+                   "values.2=[null,9,10,11]");
+    refuse("has no tag \"ac\". Its tags are row, acc", "gputrace hist t.bin ac");
+}
+
+Test(commands, pivot_has_a_row_for_each_thread_and_iteration)
+{
+    write_trace(1);
+    cr_expect_str_eq(succeed("gputrace dump t.bin --pivot --format csv --where 'thread in 8..9'"),
+                     "dispatch,thread,x,y,z,iter,row,acc\n0,8,0,2,0,0,2,8.0\n0,8,0,2,0,1,,16.0\n0,9,1,2,0,0,"
+                     "2,9.0\n0,9,1,2,0,1,,nan\n");
+    expect_members(report(0, "gputrace dump t.bin --json --where 'tag == acc && @row == 3 && @acc > 14'"),
+                   "0.value=30; 1=(missing)");
+    expect_in(succeed("gputrace dump t.bin --pivot"), "row            acc\n");
+}
+
+Test(commands, names_stay_text_in_csv_and_json)
+{
+    write_trace(1);
+    save_text("t.tags.json", "{\"0\": \"=1+1\", \"1\": \"a,\\\"b\\\"\\u001b\"}");
+    const char *csv = succeed("gputrace dump t.bin --format csv");
+    expect_in(csv, ",'=1+1,");
+    expect_in(csv, ",\"a,\"\"b\"\"\\x1b\",");
+    expect_members(report(0, "gputrace dump t.bin --json"), "1.tag=a,\"b\"\033");
+}
+
+Test(commands, help_version_and_mistakes)
+{
+    char *names = succeed("gputrace --help | sed -n '/^Commands/,/^$/s/^  \\([a-z]*\\).*/\\1/p'"), *rest;
+    cr_expect_geq(count_of(names, "\n"), 11);
+    for (const char *name = strtok_r(names, "\n", &rest); name; name = strtok_r(NULL, "\n", &rest))
+        expect_in(succeed("gputrace %s --help", name), format("Examples:\n  gputrace %s ", name));
+    cr_expect_str_eq(succeed("gputrace --version"), "gputrace " GPUTRACE_VERSION "\n");
+    cr_expect_str_eq(succeed("gputrace-tui --version"), "gputrace-tui " GPUTRACE_VERSION "\n");
+    write_trace(1);
+    static const char *const cases[][2] = {
+        {"no command is called \"sumary\"", "sumary t.bin"},
+        {"is a file, not a command", "t.bin"},
+        {"too few arguments; usage: gputrace diff A B", "diff t.bin"},
+        {"has no option --jsn", "dump t.bin --jsn"},
+        {"--bins \"0\": expected a whole number from 1", "hist t.bin acc --bins 0"},
+        {"--where needs a value", "dump t.bin --where"},
+        {"--atol \"-1\"", "diff t.bin t.bin --atol -1"},
+        {"say where to write", "convert t.bin"},
+        {"cannot write no/t.bin: No such file", "convert t.bin -o no/t.bin"},
+        {"The demos are softmax, gemm", "demo x -o x.bin"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        refuse(cases[i][0], "gputrace %s", cases[i][1]);
+}
+
+Test(commands, colour_and_binary_depend_on_the_terminal)
+{
+    write_trace(1);
+    expect_not_in(succeed("gputrace summary t.bin"), ESC);
+    for (int plain = 0; plain <= 1; plain++) {
+        struct terminal *terminal =
+            terminal_run(80, 24, "NO_COLOR=%s exec gputrace summary t.bin", plain ? "1" : "");
+        cr_expect_eq(terminal_finish(terminal), 0);
+        VTermScreenCell cell = cell_at(terminal, locate(terminal, "1 NaN"));
+        cr_expect_eq(VTERM_COLOR_IS_DEFAULT_FG(&cell.fg), plain);
+    }
+    struct terminal *terminal = terminal_run(120, 24, "exec gputrace convert t.bin -o -");
+    cr_expect_eq(terminal_finish(terminal), 2);
+    expect_in(screen_text(terminal), "standard output is a terminal");
+}
+
+Test(commands, a_full_disk_or_a_closed_pipe_ends_in_a_message_and_no_half_file)
+{
+    write_trace(500);
+    refuse("No space left on device", "gputrace dump t.bin > /dev/full");
+    refuse("No space left on device", "gputrace convert t.bin -o /dev/full");
+    save_text("old.bin", "precious");
+    refuse("cannot write old.bin: File too large", "ulimit -f 50; gputrace convert t.bin -o old.bin");
+    cr_expect_str_eq(succeed("cat old.bin*"), "precious");
+    refuse("Broken pipe", "(gputrace dump t.bin; echo $? > status) | true; exit $(cat status)");
+}
+
+Test(commands, a_file_that_shrinks_ends_in_a_message)
+{
+    write_trace(500);
+    refuse("shrank", "(gputrace dump t.bin; echo $? > status) | (read -r line; : > t.bin; cat > /dev/null); "
+                     "exit $(cat status)");
+}
+
+Test(commands, running_out_of_memory_ends_in_a_message)
+{
+    if (*getenv("SANITIZE"))
+        cr_skip_test("a sanitizer cannot start under a memory limit");
+    refuse("out of memory",
+           "head -c 300M /dev/zero | zstd > big.zst; ulimit -v 150000; gputrace summary big.zst");
+}

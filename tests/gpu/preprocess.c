@@ -1,0 +1,69 @@
+#include "tests/support/kernel.h"
+
+#include <xxhash.h>
+
+SUITE(preprocess);
+
+Test(preprocess, comments_and_other_strings_are_left_alone)
+{
+    static const char untouched[] =
+        "// dbg(\"comment\", t);\n/* dbg(\"block\",\n t); */\ndebugPrintfEXT(\"dbg(\\\"text\\\")\");\n"
+        "my_dbg(\"other\", t);\n";
+    save_text("k.comp",
+              format("%sdbg(\"real\", f(\"value\"));\ndbg_if(g(\"cond\", 1),\n\"late\", t);\n", untouched));
+    succeed("gputrace preprocess k.comp -o out.comp");
+    const char *out = load("out.comp", NULL);
+    expect_in(out, untouched);
+    expect_in(out, "u, f(\"value\"));\ndbg_if(g(\"cond\", 1),\n");
+    const cJSON *tags = report(0, "cat out.tags.json");
+    cr_expect_eq(cJSON_GetArraySize(tags), 3);
+    expect_in(out, format("dbg(%su, ", tags->child->string));
+    cr_expect_str_eq(tags->child->valuestring, "real");
+    cr_expect_str_eq(tags->child->next->valuestring, "late");
+}
+
+Test(preprocess, files_and_lines_survive_includes_and_macros)
+{
+    succeed("mkdir lib sys");
+    save_text("lib/a.glsl", "#pragma once\n#include <b.glsl>\nvoid a() {\n dbg(\"in a\", 1); b(); }\n");
+    save_text("sys/b.glsl", "#ifndef B\n#define B\n\n\nvoid b() { dbg(\"µs \\\"b\\\"\", 2); }\n#endif");
+    save_text(
+        "k.comp",
+        "#version 450\r\n#include \"gputrace.glsl\"\r\nlayout(local_size_x = 1) in;\r\n"
+        "#include \"lib/a.glsl\"\r\n#include \"lib/a.glsl\"\r\n"
+        "#if 0\r\n#include \"sys/b.glsl\"\r\n#include \"absent.glsl\"\r\n#endif\r\n"
+        "#define SHOW(v, name) dbg(name, v)\r\n"
+        "void main() { a();\r\nSHOW(3, \"shown\");\r\nuint tag = DBG_TAG(\"stored\"); dbg(tag, 4); }\r\n");
+    run_with("--groups 1 -I sys");
+    expect_members(report(0, "gputrace dump t.bin --json"),
+                   "0.tag=in a; 0.file=lib/a.glsl; 0.line=4; 1.tag=µs \"b\"; 1.file=sys/b.glsl; 1.line=5;"
+                   "2.tag=shown; 2.file=k.comp; 2.line=12; 3.tag=stored; 3.line=13");
+    expect_members(report(0, "gputrace dump t.bin --json --where 'file == b.glsl && line == 5'"),
+                   "0.value=2; 1=(missing)");
+    save_text("sys/b.glsl", "\nvoid b() { nonsense; }\n");
+    refuse("sys/b.glsl:2: error", "gputrace run k.comp --groups 1 -I sys -o t.bin");
+}
+
+Test(preprocess, colliding_names_are_told_and_kept_apart)
+{
+    enum { NUMBERS = (1 << 23) - 1 };
+    uint16_t *seen = keep(calloc(NUMBERS, sizeof *seen));
+    unsigned second = 0, first = 0;
+    while (!first) {
+        const char *name = format("t%u", ++second);
+        uint16_t *cell = &seen[XXH3_64bits(name, strlen(name)) % NUMBERS];
+        first = *cell;
+        *cell = (uint16_t)second;
+    }
+    write_kernel("local_size_x = 1", "", format("dbg(\"t%u\", 1); dbg(\"t%u\", 2);", first, second));
+    expect_in(run_with("--groups 1"), format("tags \"t%u\" and \"t%u\" collide", first, second));
+    expect_members(report(0, "gputrace dump t.bin --json"), format("0.tag=t%u; 1.tag=t%u", first, second));
+}
+
+Test(preprocess, bad_input_is_refused_and_loses_nothing)
+{
+    save_text("k.comp", "\n\ndbg(\"\", 1);\n");
+    refuse("k.comp:3: a tag's name cannot be empty", "gputrace preprocess k.comp -o out.comp");
+    refuse("would overwrite the source", "gputrace preprocess k.comp -o ./k.comp");
+    cr_expect_str_eq(succeed("ls"), "k.comp\n");
+}

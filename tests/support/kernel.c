@@ -1,0 +1,87 @@
+#include "tests/support/kernel.h"
+
+void require_device(void)
+{
+    static bool found;
+    if (found)
+        return;
+    save_text("probe.comp", "#version 450\nvoid main() {}\n");
+    struct result probe =
+        shell("GPUTRACE_VALIDATE=0 gputrace run probe.comp --groups 1 --max-entries 0 -o /dev/null");
+    if (strstr(probe.err, "no Vulkan device") || strstr(probe.err, "cannot run the GLSL compiler"))
+        cr_skip_test("%s", probe.err);
+    found = true;
+}
+
+void write_kernel(const char *layout, const char *declarations, const char *body)
+{
+    save_text("k.comp", format("#version 450\n"
+                               "#include \"gputrace.glsl\"\n"
+                               "layout(%s) in; %s\n"
+                               "void main() { uint t = gl_GlobalInvocationID.x;\n"
+                               "%s\n"
+                               "}\n",
+                               layout, declarations, body));
+}
+
+const char *run_with(const char *options, ...)
+{
+    struct text text = {0};
+    va_list arguments;
+    va_start(arguments, options);
+    text_vformat(&text, options, arguments);
+    va_end(arguments);
+    require_device();
+    struct result result =
+        shell("gputrace run k.comp -o t.bin --max-entries 200000 %s", (char *)keep(text.bytes));
+    cr_assert(result.status == 0, "%s", result.err);
+    return result.err;
+}
+
+void run_body(const char *body, const char *options)
+{
+    write_kernel("local_size_x = 64", "", body);
+    run_with("%s", options);
+}
+
+#define CHECK(rig, call) cr_assert((call) && task_running(&(rig)->task), "%s", (rig)->task.error.message)
+
+void rig_open(struct rig *rig)
+{
+    require_device();
+    *rig = (struct rig){0};
+    CHECK(rig, kernel_load(&rig->task, "k.comp", &(struct compile_options){0}, &rig->kernel));
+    CHECK(rig, spirv_reflect(&rig->task, rig->kernel.spirv.bytes, rig->kernel.spirv.size,
+                             &(specialisation_list){0}, &rig->interface));
+    CHECK(rig, device_open(&rig->task, NULL, true, &rig->interface, &rig->device));
+}
+
+void rig_dispatch(struct rig *rig, VkBuffer buffer, uint32_t groups)
+{
+    struct link *link = &rig->device.link;
+    struct run_options options = {.groups = {groups, 1, 1}};
+    struct pipeline pipeline = {0};
+    CHECK(rig, pipeline_create(&rig->task, link, &rig->kernel.spirv, &rig->interface, &options,
+                               &(struct gpu_buffer){.buffer = buffer}, &pipeline));
+    CHECK(rig, pipeline_dispatch(&rig->task, link, &pipeline, &options));
+    pipeline_destroy(link, &pipeline);
+}
+
+void rig_run(struct rig *rig, uint32_t *words, size_t bytes, uint32_t groups)
+{
+    struct link *link = &rig->device.link;
+    struct gpu_buffer buffer;
+    CHECK(rig, buffer_create(&rig->task, link, bytes, &buffer));
+    CHECK(rig, buffer_upload(&rig->task, link, &buffer, words, bytes));
+    rig_dispatch(rig, buffer.buffer, groups);
+    CHECK(rig, buffer_download(&rig->task, link, &buffer, words, bytes));
+    buffer_destroy(link, &buffer);
+}
+
+void rig_close(struct rig *rig)
+{
+    device_close(&rig->device);
+    CHECK(rig, true);
+    kernel_interface_free(&rig->interface);
+    kernel_free(&rig->kernel);
+}

@@ -1,0 +1,157 @@
+/* Files that are empty, foreign, cut, corrupt or from the future. */
+#include "tests/support/model.h"
+#include "trace/analysis/summary.h"
+#include "trace/base/checksum.h"
+#include "trace/format/readers.h"
+#include "trace/format/saved.h"
+
+SUITE(damage);
+
+/* Two dispatches of two-slot records, as raw.bin and saved.bin. */
+static void write_files(uint32_t records)
+{
+    struct model model = model_grid(100, 1, 64, 1);
+    for (uint32_t i = 0; i < records; i++)
+        model_log(&model, i, 1, (struct value){{0xABCD0000 + i, 0x12345678}, TYPE_U32, 2});
+    append_dump("raw.bin", &model);
+    append_dump("raw.bin", &model);
+    succeed("gputrace convert raw.bin -o saved.bin");
+}
+
+struct outcome {
+    bool opened;
+    struct health health;
+};
+
+static struct outcome inspect(const void *bytes, size_t size)
+{
+    struct task task = {0};
+    struct summary summary = {0};
+    struct trace *trace = trace_open_bytes(&task, "test", bytes, size);
+    struct outcome outcome = {trace && summarise(&task, &(struct scope){.trace = trace}, &summary),
+                              summary.health};
+    if (!outcome.opened && !*task.error.message)
+        cr_assert_fail("%zu bytes were refused with no message", size);
+    summary_free(&summary);
+    trace_free(trace);
+    return outcome;
+}
+
+/* Counts the records that lie wholly in the first `size` bytes, by their marked value. */
+static uint64_t whole_records(const char *bytes, size_t size)
+{
+    uint64_t count = 0;
+    for (size_t at = 0; at + 32 <= size; at += 16)
+        count += load_u32(bytes + at + 4) >> 16 == 0xABCD && load_u32(bytes + at + 16) == 0x12345678;
+    return count;
+}
+
+Test(damage, a_cut_at_any_byte_keeps_every_whole_record)
+{
+    write_files(20);
+    for (int is_raw = 0; is_raw <= 1; is_raw++) {
+        size_t size;
+        const char *bytes = load(is_raw ? "raw.bin" : "saved.bin", &size);
+        cr_assert_eq(whole_records(bytes, size), 40);
+        for (size_t cut = 0; cut <= size; cut++) {
+            struct outcome outcome = inspect(bytes, cut);
+            bool ends_a_dump = is_raw && cut == size / 2;
+            if (outcome.health.entries != whole_records(bytes, cut) ||
+                outcome.health.complete != (cut == size || ends_a_dump) || outcome.health.trouble)
+                cr_assert_fail("%s cut at %zu: %" PRIu64 " entries", is_raw ? "raw" : "saved", cut,
+                               outcome.health.entries);
+        }
+    }
+}
+
+Test(damage, a_cut_metal_or_compressed_file_is_never_complete)
+{
+    struct model model = model_grid(1, 1, 20, 1);
+    for (uint32_t thread = 0; thread < 20; thread++)
+        model_log(&model, thread, 1, i32(7));
+    write_metal("metal.bin", &model);
+    succeed("gputrace convert metal.bin -o packed.zst");
+    for (int is_metal = 0; is_metal <= 1; is_metal++) {
+        size_t size;
+        const char *bytes = load(is_metal ? "metal.bin" : "packed.zst", &size);
+        for (size_t cut = 8; cut <= size; cut++) {
+            struct health health = inspect(bytes, cut).health;
+            if (health.complete != (cut == size) || (is_metal && health.entries != MIN((cut - 8) / 16, 20)))
+                cr_assert_fail("%s cut at %zu", is_metal ? "metal" : "zstd", cut);
+        }
+    }
+}
+
+Test(damage, a_change_to_any_byte_of_a_saved_trace_is_noticed)
+{
+    write_files(20);
+    size_t size;
+    char *bytes = load("saved.bin", &size);
+    for (size_t at = 0; at < size; at++) {
+        char original = bytes[at];
+        bytes[at] = (char)(original ^ 1 << at % 8);
+        struct outcome outcome = inspect(bytes, size);
+        if (outcome.opened && !outcome.health.trouble)
+            cr_assert_fail("byte %zu changed unnoticed", at);
+        bytes[at] = original;
+    }
+}
+
+Test(damage, a_bad_block_is_reported_and_the_rest_kept)
+{
+    write_files(6144);
+    size_t size;
+    char *bytes = load("saved.bin", &size);
+    bytes[size - 100] ^= 1;
+    save_bytes("saved.bin", bytes, size);
+    expect_members(report(2, "gputrace summary saved.bin --json"), "complete=false; entries=10240");
+    refuse("checksum mismatch at byte", "gputrace dump saved.bin");
+    refuse("checksum mismatch at byte", "gputrace convert saved.bin -o rescued.bin");
+    expect_members(report(1, "gputrace check rescued.bin --json"), "complete=false; entries=10240");
+}
+
+Test(damage, each_kind_of_bad_file_is_named)
+{
+    write_files(20);
+    static const char *const cases[][2] = {
+        {"x.bin: the file is empty", ": > x.bin"},
+        {"x.bin: No such file", "rm x.bin"},
+        {"not a trace: it looks like text", "seq 1000 > x.bin"},
+        {"not a trace: it is a program", "cp /bin/sh x.bin"},
+        {"compressed with gzip", "gzip < saved.bin > x.bin"},
+        {"all zeros, so nothing was recorded", "head -c 9999 /dev/zero > x.bin"},
+        {"cut short at byte 12", "head -c 12 saved.bin > x.bin"},
+        {"format version 2, newer than this release's 1: upgrade gputrace",
+         "(head -c 8 saved.bin; printf '\\2\\0\\0\\0\\375\\377\\377\\377'; tail -c +17 saved.bin) > x.bin"},
+        {"layout version 9, newer", "(head -c 28 raw.bin; printf '\\11'; tail -c +30 raw.bin) > x.bin"},
+        {"more than half of this machine's memory",
+         "printf '\\50\\265\\57\\375\\340\\0\\0\\0\\0\\0\\0\\1\\0xxxx' > x.bin"},
+        {"Is a directory", "rm x.bin; mkdir x.bin"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        refuse(cases[i][0], "%s; gputrace summary x.bin", cases[i][1]);
+    expect_in(shell("head -c 900 saved.bin | gputrace check -").out,
+              "incomplete: the file is cut short at byte 900");
+}
+
+/* As a later release might add one. */
+static void insert_section(uint32_t flags, uint64_t stated_size)
+{
+    static const char payload[16] = "from the future";
+    struct section_header header = {"NEW!", flags, stated_size, checksum(payload, sizeof payload), 0};
+    header.header_sum = checksum(&header, 24);
+    save_bytes("header", &header, sizeof header);
+    save_bytes("payload", payload, sizeof payload);
+    succeed("(head -c 16 saved.bin; cat header payload; tail -c +17 saved.bin) > x.bin");
+}
+
+Test(damage, an_unknown_section_is_skipped_unless_it_is_required)
+{
+    write_files(20);
+    insert_section(0, 16);
+    succeed("gputrace diff saved.bin x.bin");
+    insert_section(1, 16);
+    refuse("written by a newer release (section NEW!)", "gputrace summary x.bin");
+    insert_section(0, UINT64_MAX - 7);
+    expect_members(report(1, "gputrace check x.bin --json"), "complete=false");
+}

@@ -1,0 +1,132 @@
+/* What is written is what is read, through every format. */
+#include "tests/support/model.h"
+#include "trace/format/saved.h"
+#include "trace/query/index.h"
+
+#include <math.h>
+
+SUITE(round_trip);
+
+static struct model random_run(uint32_t records)
+{
+    struct model model = random_grid(random_below(2) ? 300 : 100000);
+    for (uint32_t i = 0; i < records; i++) {
+        uint32_t tag =
+            random_below(8) ? random_below(5) : (uint32_t)random_bits() | 0xFFFFFF * random_below(2);
+        struct record *record = model_log(&model, random_below(model_threads(&model)), tag, random_value());
+        record->line = random_below(1 << 20);
+        record->kind = random_below(4) ? KIND_VALUE : KIND_NAN + random_below(4);
+        record->step = random_below(1000);
+        if (record->kind == KIND_BREAK)
+            record->value = (struct value){0};
+    }
+    return model;
+}
+
+static void expect_records(const char *path, const struct model *models, size_t count)
+{
+    struct trace *trace = open_trace(path, NULL);
+    struct index index;
+    cr_assert(index_build(&(struct task){0}, trace, NULL, &index));
+    uint32_t row = 0;
+    for (size_t d = 0; d < count; d++) {
+        for (size_t i = 0; i < models[d].records.count; i++, row++) {
+            const struct record *record = &models[d].records.items[i];
+            struct entry entry = row < index.count ? entry_in_row(&index, row) : (struct entry){0};
+            if (!entry.dispatch || entry.dispatch->number != d || entry.thread != record->thread ||
+                entry.tag != record->tag || entry.location != record->line || entry.kind != record->kind ||
+                entry.value.type != record->value.type || entry.value.count != record->value.count ||
+                memcmp(entry.value.bits, record->value.bits, sizeof entry.value.bits) != 0 ||
+                entry.calls != (record->kind == KIND_VALUE ? 0 : record->step + 1))
+                cr_assert_fail("%s: dispatch %zu, record %zu differs", path, d, i);
+        }
+    }
+    cr_assert_eq(index.count, row);
+    index_free(&index);
+    trace_free(trace);
+}
+
+Test(round_trip, random_records_come_back_in_order)
+{
+    static const uint32_t sizes[] = {0, 1, 50, 50, 3000, 3000, 40000};
+    for (uint64_t seed = 0; seed < 30; seed++) {
+        struct model models[3];
+        seed_random(seed);
+        remove("raw.bin");
+        for (size_t d = 0; d < COUNT_OF(models); d++) {
+            models[d] = random_run(PICK(sizes));
+            append_dump("raw.bin", &models[d]);
+            model_sort(&models[d]);
+        }
+        succeed("gputrace convert raw.bin -o saved.bin && gputrace convert - -o packed.bin.zst < saved.bin");
+        expect_records("raw.bin", models, COUNT_OF(models));
+        expect_records("saved.bin", models, COUNT_OF(models));
+        expect_records("packed.bin.zst", models, COUNT_OF(models));
+    }
+    succeed("zstd -dc packed.bin.zst | cmp - saved.bin && zstd -c raw.bin | gputrace diff - saved.bin");
+}
+
+/* The fewest digits with which printf's text reads back. */
+static int digits_needed(double x, bool is_f32)
+{
+    char text[40];
+    for (int digits = 1;; digits++) {
+        snprintf(text, sizeof text, "%.*g", digits, x);
+        if ((is_f32 ? strtof(text, NULL) : strtod(text, NULL)) == x)
+            return digits;
+    }
+}
+
+static int digits_in(const char *text)
+{
+    text += strspn(text, "-0.");
+    size_t end = strcspn(text, "e");
+    while (end > 0 && strchr("0.", text[end - 1]))
+        end--;
+    return (int)end - (memchr(text, '.', end) != NULL);
+}
+
+Test(round_trip, floats_print_as_the_shortest_text_with_their_bits)
+{
+    for (int i = 0; i < 60000; i++) {
+        bool is_f32 = i % 4;
+        struct scalar scalar = {is_f32 ? (uint32_t)random_bits() : random_bits(),
+                                is_f32 ? TYPE_F32 : TYPE_F64};
+        double x = scalar_to_double(scalar);
+        struct brief text = scalar_text(scalar);
+        bool is_whole = x == floor(x) && fabs(x) < 1e16; /* these are written out in full */
+        if (isfinite(x) && ((is_f32 ? strtof(text.text, NULL) : strtod(text.text, NULL)) != x ||
+                            (!is_whole && digits_in(text.text) > digits_needed(x, is_f32))))
+            cr_assert_fail("%a is printed as %s", x, text.text);
+    }
+    for (uint64_t bits = 0; bits < 0x7C00; bits++) {
+        double read = strtod(scalar_text((struct scalar){bits, TYPE_F16}).text, NULL);
+        double step = ldexp(1, MAX((int)(bits >> 10), 1) - 25),
+               exact = (double)(bits % 1024 + (bits >= 1024 ? 1024 : 0)) * step;
+        if (fabs(read - exact) > step / 2)
+            cr_assert_fail("the half %a is printed as %a", exact, read);
+    }
+}
+
+/* These files were written by release 0.1.0 from fixtures/v1.comp, and must never be made again. */
+Test(round_trip, format_version_1_opens_whole)
+{
+    succeed("cp \"$ROOT\"/tests/fixtures/v1* .");
+    static const char *const files[] = {"v1.bin", "v1-raw.bin.zst --tags v1.tags.json"};
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        expect_members(
+            report(1, "gputrace check %s --json", files[i]),
+            "dispatches=2; entries=74; dropped=0; complete=true; findings.0.tag=odd; findings.0.file=v1.comp;"
+            "findings.0.line=15; findings.0.step=4; findings.0.thread=5; findings.1.kind=break");
+        expect_members(report(0, "gputrace dump %s --json --where 'dispatch == 1 && thread == 7'", files[i]),
+                       "0.x=3; 0.y=1; 0.value=3.5; 1.value=[7,-7,0]; 2.tag=4294967295; 2.type=f64; "
+                       "2.value=7.1; 3.type=f16");
+        expect_members(report(0, "gputrace stats %s spread --json", files[i]),
+                       "count=16; min=-3; max=4; mean=0.5");
+        expect_members(report(0, "gputrace hist %s bins --json", files[i]), "hi=32; bins.7=2; bins.8=0");
+        expect_in(shell("gputrace check %s", files[i]).out, "15 | dbg_assert_value(\"odd\"");
+    }
+    expect_members(
+        report(1, "gputrace check v1-full.bin --json"),
+        "entries=3; dropped=34; suggested_max_entries=63; findings.0.count=2; findings.0.dropped=1");
+}
