@@ -1,0 +1,21 @@
+# make bench [ROWS=2048]: see docs/performance.md. Each row of the grid has 49,152 entries.
+
+.PHONY: bench
+
+ROWS ?= 2048
+
+$(BUILD)/bench/%: $(BUILD)/obj/bench/%.o $(INTERNAL)
+	$(call link)
+
+.SECONDARY: $(call objects,$(wildcard bench/*.c))
+
+build/bench/python:
+	python3 -m venv build/bench/venv
+	build/bench/venv/bin/pip install -q duckdb polars numpy pyarrow
+	touch $@
+
+bench:
+	@scripts/install-packages.sh build run bench
+	@$(MAKE) --no-print-directory -j$(JOBS) all $(BUILD)/bench/generate $(BUILD)/bench/kernel build/bench/python
+	@$(BUILD)/bench/kernel
+	@PYTHONDONTWRITEBYTECODE=1 build/bench/venv/bin/python bench/main.py $(BUILD) $(ROWS)

@@ -28,8 +28,8 @@ static void on_signal(int number)
                                  "let its writer finish, then try again\n";
     static atomic_flag handled = ATOMIC_FLAG_INIT;
     while (number == SIGBUS && atomic_flag_test_and_set(&handled))
-        pause(); /* another worker hit it first */
-    output_abandon();
+        pause();      /* another worker hit it first */
+    output_abandon(); // NOLINT(bugprone-signal-handler): it only calls unlink()
     if (number == SIGBUS) {
         (void)!write(STDERR_FILENO, shrunk, sizeof shrunk - 1);
         _exit(EXIT_TROUBLE);

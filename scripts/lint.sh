@@ -15,5 +15,5 @@ files '*.py' | xargs -r build/lint/bin/ruff format --no-cache --check -q
 files '*.py' | xargs -r build/lint/bin/mypy --strict --ignore-missing-imports --cache-dir build/lint/cache
 
 # shellcheck disable=SC2016 # the inner shell expands these
-files '*.c' | xargs -n 4 -P "$JOBS" sh -c 'clang-tidy --quiet "$@" -- $LANGUAGE_FLAGS 2>/dev/null' sh
+files '*.c' | xargs -n 1 -P "$JOBS" sh -c 'clang-tidy --quiet "$@" -- $LANGUAGE_FLAGS 2>/dev/null' sh
 echo "The linters found nothing."

@@ -12,7 +12,7 @@ $(TEST_RUNNER): $(call objects,$(TEST_SOURCES) tui/keys.c) $(INTERNAL)
 # $(1) is the build whose programs are tested. Two workers and more make the parallel paths run on any machine.
 test_environment = ROOT='$(CURDIR)' BUILD='$(abspath $(1))' PATH='$(abspath $(1))/bin':"$$PATH" LC_ALL=C.UTF-8 \
     GPUTRACE_VALIDATE=1 GPUTRACE_THREADS=3 NO_COLOR= SANITIZE='$(SANITIZE)' \
-    LSAN_OPTIONS=suppressions='$(CURDIR)/tests/leaks.supp':print_suppressions=0 VK_LOADER_DISABLE_DYNAMIC_LIBRARY_UNLOADING=1
+    LSAN_OPTIONS=suppressions='$(CURDIR)/tests/leaks.supp':print_suppressions=0
 
 test:
 	@scripts/install-packages.sh build run test

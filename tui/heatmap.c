@@ -114,7 +114,7 @@ struct window heatmap_lay_out(struct heatmap *map, struct rect area)
 
     uint64_t x_fit = scale_to_fit(x, map->cells.width, LEAST_CELLS_BETWEEN_RULES);
     uint64_t y_fit = scale_to_fit(y, map->cells.height, 2 * (uint64_t)LEAST_CELLS_BETWEEN_RULES);
-    map->zoom = MIN(MAX(map->zoom, 0), (int)bit_length(MAX(x_fit, y_fit)) - 1);
+    map->zoom = MAX(MIN(map->zoom, (int)bit_length(MAX(x_fit, y_fit)) - 1), 0);
     uint64_t x_scale = map->numbers ? 1 : MAX(x_fit >> map->zoom, 1),
              y_scale = map->numbers ? 1 : MAX(y_fit >> map->zoom, 1);
 

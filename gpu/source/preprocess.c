@@ -232,7 +232,7 @@ static bool would_be_empty(const struct expander *expander, const struct file *f
     for (const struct file *outer = file->includer; outer; outer = outer->includer)
         if (outer->known == file->known)
             return true;
-    return expander->files.items[file->known].once;
+    return file->known < expander->files.count && expander->files.items[file->known].once;
 }
 
 static bool expand(struct expander *expander, const struct file *includer, const char *path, const char *text)

@@ -63,21 +63,22 @@ static bool check_capabilities(struct task *task, const struct link *link, const
 {
     const struct {
         SpvCapability capability;
-        const char *name;
         VkBool32 present;
+        const char *name;
     } needs[] = {
-        {SpvCapabilityFloat16, "16-bit floats (shaderFloat16)",
-         f->v12.shaderFloat16 | f->float16.shaderFloat16},
-        {SpvCapabilityInt8, "8-bit integers (shaderInt8)", f->v12.shaderInt8 | f->float16.shaderInt8},
-        {SpvCapabilityFloat64, "doubles (shaderFloat64)", f->core.features.shaderFloat64},
-        {SpvCapabilityInt64, "64-bit integers (shaderInt64)", f->core.features.shaderInt64},
-        {SpvCapabilityInt16, "16-bit integers (shaderInt16)", f->core.features.shaderInt16},
-        {SpvCapabilityInt64Atomics, "64-bit atomics",
-         f->v12.shaderBufferInt64Atomics | f->v12.shaderSharedInt64Atomics},
-        {SpvCapabilityShaderClockKHR, "a shader clock",
-         f->clock.shaderSubgroupClock | f->clock.shaderDeviceClock},
-        {SpvCapabilityAtomicFloat32AddEXT, "float atomics",
-         f->atomic_float.shaderBufferFloat32AtomicAdd | f->atomic_float.shaderSharedFloat32AtomicAdd},
+        {SpvCapabilityFloat16, f->v12.shaderFloat16 | f->float16.shaderFloat16,
+         "16-bit floats (shaderFloat16)"},
+        {SpvCapabilityInt8, f->v12.shaderInt8 | f->float16.shaderInt8, "8-bit integers (shaderInt8)"},
+        {SpvCapabilityFloat64, f->core.features.shaderFloat64, "doubles (shaderFloat64)"},
+        {SpvCapabilityInt64, f->core.features.shaderInt64, "64-bit integers (shaderInt64)"},
+        {SpvCapabilityInt16, f->core.features.shaderInt16, "16-bit integers (shaderInt16)"},
+        {SpvCapabilityInt64Atomics, f->v12.shaderBufferInt64Atomics | f->v12.shaderSharedInt64Atomics,
+         "64-bit atomics"},
+        {SpvCapabilityShaderClockKHR, f->clock.shaderSubgroupClock | f->clock.shaderDeviceClock,
+         "a shader clock"},
+        {SpvCapabilityAtomicFloat32AddEXT,
+         f->atomic_float.shaderBufferFloat32AtomicAdd | f->atomic_float.shaderSharedFloat32AtomicAdd,
+         "float atomics"},
     };
     for (size_t i = 0; i < kernel->capabilities.count; i++)
         for (size_t n = 0; n < COUNT_OF(needs); n++)

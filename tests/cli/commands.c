@@ -137,7 +137,7 @@ Test(commands, a_file_that_shrinks_ends_in_a_message)
 
 Test(commands, running_out_of_memory_ends_in_a_message)
 {
-    if (*getenv("SANITIZE"))
+    if (*succeed("printf %%s \"$SANITIZE\""))
         cr_skip_test("a sanitizer cannot start under a memory limit");
     refuse("out of memory",
            "head -c 300M /dev/zero | zstd > big.zst; ulimit -v 150000; gputrace summary big.zst");

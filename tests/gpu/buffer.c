@@ -83,7 +83,7 @@ Test(buffer, a_half_written_record_is_skipped_and_counted)
     rig_open(&rig);
     uint32_t *words = run_guarded(&rig, 128, 0, 0);
     rig_close(&rig);
-    memset(words + GPUTRACE_LOG_AT(GPUTRACE_MIN_SCALE) + 20 * 4, 0, SLOT_BYTES);
+    memset(words + GPUTRACE_LOG_AT(GPUTRACE_MIN_SCALE) + 80, 0, SLOT_BYTES);
     save_bytes("t.bin", words, words[GPUTRACE_AT_SIZE]);
     succeed("gputrace convert t.bin -o saved.bin");
     expect_members(report(1, "gputrace check t.bin --json"), "entries=63; torn=1; complete=false");

@@ -31,9 +31,9 @@ const char *run_with(const char *options, ...)
     va_start(arguments, options);
     text_vformat(&text, options, arguments);
     va_end(arguments);
+    keep(text.bytes);
     require_device();
-    struct result result =
-        shell("gputrace run k.comp -o t.bin --max-entries 200000 %s", (char *)keep(text.bytes));
+    struct result result = shell("gputrace run k.comp -o t.bin --max-entries 200000 %s", text.bytes);
     cr_assert(result.status == 0, "%s", result.err);
     return result.err;
 }

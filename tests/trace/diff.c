@@ -33,7 +33,7 @@ Test(diff, arrival_order_does_not_matter)
 Test(diff, a_deleted_or_duplicated_entry_touches_only_its_thread_and_tag)
 {
     struct model a = loop_run(), b = loop_run();
-    model_remove(&b, 7 * 5);
+    model_remove(&b, 35); /* the first of thread 7 */
     expect_members(diff_of(&a, &b, 1, ""),
                    "differing=0; only_a=1; only_b=0; where=thread == 7; first.tag=1; first.b=null");
     b = loop_run();

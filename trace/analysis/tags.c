@@ -253,8 +253,10 @@ bool summarise_tags(struct task *task, const struct scope *scope, tag_list *tags
 {
     struct trace *trace = scope->trace;
     struct tally tallies[MAX_WORKERS];
-    for (size_t i = 0; i < MAX_WORKERS; i++)
-        tallies[i] = (struct tally){.task = task, .hits = hits};
+    for (size_t i = 0; i < MAX_WORKERS; i++) {
+        tallies[i] = (struct tally){.task = task};
+        tallies[i].hits = hits;
+    }
     scan_blocks(task, &(struct scan){.trace = trace,
                                      .selection = scope->selection,
                                      .phase = "reading",

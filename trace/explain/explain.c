@@ -221,7 +221,8 @@ static bool gather_clauses(struct explainer *explainer, const affected_list *aff
         struct clause *clause = &clauses[(*count)++];
         *clause =
             (struct clause){.model = next, .first = next->dispatch->number, .last = next->dispatch->number};
-        if (!explain_dispatch(explainer, next, &clause->explanation) || !clause->explanation.exact)
+        if (!explain_dispatch(explainer, next, &clause->explanation) || !clause->explanation.exact ||
+            !clause->explanation.pattern)
             return false;
     }
     return true;

@@ -157,8 +157,8 @@ static bool write_tag_limits(const struct compiler *compiler, uint32_t *header)
 bool only_compile(struct task *task, const struct filter *filter, const struct symbols *symbols,
                   const uint32_t group_size[3], uint32_t header[GPUTRACE_HEADER_WORDS], size_t *error_offset)
 {
-    struct compiler compiler = {
-        .task = task, .filter = filter, .symbols = symbols, .error_offset = error_offset};
+    struct compiler compiler = {.task = task, .filter = filter, .symbols = symbols};
+    compiler.error_offset = error_offset;
     for (size_t i = 0; i < COORD_COUNT; i++)
         compiler.bounds[i].high = UINT64_MAX;
     if (add_condition(&compiler, filter->root) && compiler.limits_threads)

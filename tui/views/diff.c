@@ -144,7 +144,7 @@ static void draw_difference(struct pen pen, struct columns columns, const struct
         }
     }
     enum side side = difference_side(difference);
-    const struct entry *entry = &entries[side];
+    const struct entry listed = difference_entry(diff, difference, side), *entry = &listed;
     const struct index *index = diff->scopes[side].index;
     struct error error = {.incomparable = true};
     if (entries[!side].dispatch)

@@ -1,0 +1,87 @@
+"""Times the explorer from outside, through a pseudo-terminal of 120x40."""
+
+import os
+import pty
+import select
+import statistics
+import subprocess
+import termios
+import time
+from dataclasses import dataclass
+
+from measure import private_memory, timed
+
+DOWN, PAGE_DOWN, END, HOME = "\x1bOB", "\x1b[6~", "\x1bOF", "\x1bOH"
+KEYS = [DOWN] * 20 + [PAGE_DOWN] * 10 + [END, HOME, "n", "\r", "\r", "s", "s", "p", PAGE_DOWN, END, "p"]
+
+
+@dataclass
+class Session:
+    first_screen: float
+    indexed: float
+    median_key: float
+    slowest_key: float
+    filter: float
+    memory: int
+
+
+class Terminal:
+    def __init__(self, command: list[str]) -> None:
+        self.fd, user = pty.openpty()
+        termios.tcsetwinsize(user, (40, 120))
+        environment = {**os.environ, "TERM": "xterm-256color", "LC_ALL": "C.UTF-8"}
+        self.process = subprocess.Popen(command, stdin=user, stdout=user, env=environment)
+        self.memory = 0
+        os.close(user)
+
+    def read_until(self, marker: str) -> None:
+        output = b""
+        while marker.encode() not in output or not output:
+            if select.select([self.fd], [], [], 0.02)[0]:
+                output += os.read(self.fd, 1 << 16)
+            else:
+                self.memory = max(self.memory, private_memory(self.process.pid))
+
+    def settle(self, seconds: float) -> float:
+        """Reads until the output has paused for so long, and returns when it last came."""
+        last = time.perf_counter()
+        while select.select([self.fd], [], [], seconds)[0]:
+            os.read(self.fd, 1 << 16)
+            last = time.perf_counter()
+        return last
+
+    def send(self, keys: str) -> None:
+        os.write(self.fd, keys.encode())
+
+    def time_key(self, key: str) -> float:
+        """To the end of the frame that answers it."""
+        self.settle(0.15)
+        start = time.perf_counter()
+        self.send(key)
+        self.read_until("")
+        return self.settle(0.005) - start
+
+    def time_filter(self, text: str, entries: int) -> float:
+        """The bracket keeps the text from being a filter until its last key."""
+        self.send(f"c/({text}")
+        self.settle(0.5)
+        start = time.perf_counter()
+        self.send(")")
+        self.read_until(f" of {entries:,}")
+        seconds = time.perf_counter() - start
+        self.send("\r")
+        return seconds
+
+
+def measure(command: list[str], filter_text: str, entries: int) -> Session:
+    start = time.perf_counter()
+    terminal = Terminal(command)
+    terminal.read_until("quit")
+    first_screen = time.perf_counter() - start
+    indexed = first_screen + timed(lambda: terminal.read_until("first in thread"))
+    terminal.settle(1)
+    keys = [terminal.time_key(key) for key in KEYS]
+    filtering = min(terminal.time_filter(filter_text, entries) for _ in range(5))
+    terminal.send("q")
+    terminal.process.wait()
+    return Session(first_screen, indexed, statistics.median(keys), max(keys), filtering, terminal.memory)

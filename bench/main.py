@@ -1,0 +1,145 @@
+"""Times gputrace beside cat, DuckDB and Polars in one run, and prints Markdown tables."""
+
+import shlex
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import explorer
+import peers
+from measure import best_of, peak_memory, timed_command
+
+ENTRIES_PER_ROW = 49_152
+FILTER = "tag == 4 && value > 0.5 && x < 1000"
+
+
+@dataclass
+class Data:
+    """Runs a and b of bench/generate.c, in one format."""
+
+    build: Path
+    folder: Path
+    layout: str
+    shape: str
+    rows: int
+
+    def path(self, run: str) -> str:
+        return str(self.folder / f"{self.layout}-{run}.bin")
+
+    def generate(self) -> None:
+        for run in "ab":
+            generator = [str(self.build / "bench/generate"), self.layout, run, self.shape, str(self.rows)]
+            with open(self.path(run), "wb") as file:
+                subprocess.run(generator, stdout=file, check=True)
+            if self.layout == "raw":
+                subprocess.run(self.gputrace("convert", self.path(run), "-o", self.path(run)), check=True)
+        subprocess.run(["sync"], check=True)
+
+    def options(self) -> list[str]:
+        return ["--size", f"2048x{self.rows}", "--group-size", "16x16"]
+
+    def gputrace(self, *arguments: str) -> list[str]:
+        return [str(self.build / "bin/gputrace"), *arguments, *self.options()]
+
+    def summary(self) -> list[str]:
+        return self.gputrace("summary", self.path("b"))
+
+    def diff(self) -> list[str]:
+        return self.gputrace("diff", self.path("a"), self.path("b"))
+
+    def explorer(self) -> list[str]:
+        return [str(self.build / "bin/gputrace-tui"), self.path("b"), *self.options()]
+
+    def bytes_per_entry(self, memory: int, traces: int) -> str:
+        return f"{memory / (traces * self.rows * ENTRIES_PER_ROW):.1f} B"
+
+
+def row(*cells: str) -> None:
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def heading(title: str, *cells: str) -> None:
+    print(f"\n{title}\n")
+    row(*cells)
+    row(*["---"] * len(cells))
+
+
+def versus(ours: float, theirs: dict[str, float]) -> str:
+    return "; ".join(f"{name} {time:.2f} s ({time / ours:.1f}x)" for name, time in theirs.items())
+
+
+def check_agreement(data: Data, rivals: peers.Results) -> None:
+    """A fast wrong answer is worth nothing."""
+    selected = data.gputrace("summary", data.path("b"), "--where", FILTER)
+    for command, expected in (
+        (selected, f"{rivals.selected:,} of"),
+        (data.diff(), f"{rivals.differing:,} of"),
+    ):
+        if expected not in subprocess.run(command, capture_output=True, text=True, check=False).stdout:
+            sys.exit(f"the peers count {expected} but this does not: {shlex.join(command)}")
+
+
+def compare(data: Data, rivals: peers.Results) -> None:
+    check_agreement(data, rivals)
+    entries = data.rows * ENTRIES_PER_ROW
+    name = "metal-debug's" if data.layout == "metal" else "gputrace's"
+    heading(f"{entries:,} entries in {name} format:", "Work", "gputrace", "Others (their time over ours)")
+    cat = best_of(7, lambda: timed_command(["cat", data.path("b")]))
+    summary = best_of(7, lambda: timed_command(data.summary()))
+    diff = best_of(3, lambda: timed_command(data.diff()))
+    session = explorer.measure(data.explorer(), FILTER, entries)
+    row("First screen of the explorer", f"{session.first_screen * 1e3:.0f} ms", "")
+    row("Its index and findings", f"{session.indexed:.2f} s", "")
+    row(
+        "A key press: median, slowest",
+        f"{session.median_key * 1e3:.1f} ms, {session.slowest_key * 1e3:.1f} ms",
+        "",
+    )
+    row("`summary`", f"{summary:.3f} s", versus(summary, {"cat": cat, **rivals.summary}))
+    row(
+        "A three-term filter in the explorer",
+        f"{session.filter:.3f} s",
+        versus(session.filter, rivals.filter),
+    )
+    row("`diff`", f"{diff:.2f} s", versus(diff, rivals.diff))
+    memory = [(peak_memory(data.summary()), 1), (session.memory, 1), (peak_memory(data.diff()), 2)]
+    row("Memory an entry: summary, explorer, diff", ", ".join(data.bytes_per_entry(*m) for m in memory), "")
+
+
+def scale(build: Path, folder: Path, most_rows: int) -> None:
+    heading(
+        "Nanoseconds and bytes an entry, by size and shape:",
+        "Shape",
+        "Entries",
+        "`summary`",
+        "`diff`",
+        "Memory",
+    )
+    for shape in ("warps", "scattered", "one-thread", "many-tags"):
+        for rows in sorted({16, max(16, most_rows // 160 * 16), most_rows}):
+            data = Data(build, folder, "raw", shape, rows)
+            data.generate()
+            entries = rows * ENTRIES_PER_ROW
+            times = [
+                min(timed_command(command) for _ in range(3)) for command in (data.summary(), data.diff())
+            ]
+            memory = data.bytes_per_entry(peak_memory(data.diff()), 2)
+            row(shape, f"{entries:,}", *(f"{time * 1e9 / entries:.1f} ns" for time in times), memory)
+
+
+def main(build: Path, rows: int) -> None:
+    with tempfile.TemporaryDirectory(dir=build) as name:
+        folder = Path(name)
+        metal, ours = (Data(build, folder, layout, "warps", rows) for layout in ("metal", "raw"))
+        metal.generate()
+        rivals = peers.measure(metal.path("a"), metal.path("b"))
+        compare(metal, rivals)
+        ours.generate()
+        compare(ours, rivals)
+        scale(build, folder, rows)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), int(sys.argv[2]))
