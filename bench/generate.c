@@ -2,8 +2,8 @@
  *
  * A thread logs `row` and five float tags, over and over. Groups of 16x16 start in order, 2,048 warps are
  * resident at once, and a random one of them logs next, as on a large GPU. Run b differs from run a in
- * arrival order, by an error in `acc` where local.x == 15 && y >= 48, and by a NaN in one thread of every
- * 4,099. */
+ * arrival order, and by a NaN in one thread of every 4,099; run c also by an error where local.x == 15 && y
+ * >= 48. */
 #include "gputrace.h"
 #include "trace/format/buffer.h"
 #include "trace/model/slot.h"
@@ -22,7 +22,8 @@ enum {
 
 struct run {
     uint32_t entries, threads, each, tags, lanes;
-    bool is_b, is_metal;
+    char name;
+    bool is_metal;
 };
 
 static uint32_t mix(uint64_t x)
@@ -39,8 +40,10 @@ static struct slot entry_of(const struct run *run, uint32_t launched, uint32_t s
              y = group / (WIDTH / SIDE) * SIDE + local / SIDE;
     uint32_t thread = y * WIDTH + x, site = step % TAGS, tag = site + TAGS * (thread % (run->tags / TAGS));
     float value = (float)(mix((uint64_t)thread << 32 | step) >> 8) / (1 << 23) - 1;
-    if (run->is_b && step == 2 * TAGS + TAG_ACC)
-        value = thread % 4099 == 7 ? NAN : x % SIDE == 15 && y >= 48 ? value + 0.25f : value;
+    if (run->name != 'a' && step == 2 * TAGS + TAG_ACC)
+        value = thread % 4099 == 7                              ? NAN
+                : run->name == 'c' && x % SIDE == 15 && y >= 48 ? value + 0.25f
+                                                                : value;
     uint32_t bits = site == TAG_ROW ? y : load_u32(&value);
     if (run->is_metal)
         return (struct slot){thread, tag, site == TAG_ROW ? METAL_U32 : METAL_F32, bits};
@@ -56,7 +59,7 @@ static void write_entries(const struct run *run)
     uint32_t resident = MIN(RESIDENT_THREADS, run->threads) / run->lanes, launched = 0;
     for (uint32_t i = 0; i < resident; i++, launched += run->lanes)
         warps[i].first = launched;
-    for (uint64_t turn = (uint64_t)run->is_b << 40; resident > 0; turn++) {
+    for (uint64_t turn = (uint64_t)run->name << 40; resident > 0; turn++) {
         struct warp *warp = &warps[mix(turn) % resident];
         struct slot slots[32];
         for (uint32_t lane = 0; lane < run->lanes; lane++)
@@ -105,7 +108,7 @@ static void write_metal(const struct run *run)
 int main(int argc, char **argv)
 {
     if (argc != 5) {
-        fputs("usage: generate raw|metal a|b warps|scattered|one-thread|many-tags ROWS > FILE\n"
+        fputs("usage: generate raw|metal a|b|c warps|scattered|one-thread|many-tags ROWS > FILE\n"
               "Each row of the grid has 49,152 entries. ROWS is a multiple of 16.\n",
               stderr);
         return 2;
@@ -117,7 +120,7 @@ int main(int argc, char **argv)
                       .each = one_thread ? entries : ENTRIES_EACH,
                       .tags = strcmp(argv[3], "many-tags") == 0 ? 65004 : TAGS,
                       .lanes = one_thread || strcmp(argv[3], "scattered") == 0 ? 1 : 32,
-                      .is_b = *argv[2] == 'b',
+                      .name = *argv[2],
                       .is_metal = *argv[1] == 'm'};
     (run.is_metal ? write_metal : write_raw)(&run);
     return fflush(stdout) != 0 || ferror(stdout);

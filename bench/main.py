@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import explorer
@@ -17,7 +18,7 @@ FILTER = "tag == 4 && value > 0.5 && x < 1000"
 
 @dataclass
 class Data:
-    """Runs a and b of bench/generate.c, in one format."""
+    """The runs of bench/generate.c, in one format."""
 
     build: Path
     folder: Path
@@ -28,8 +29,8 @@ class Data:
     def path(self, run: str) -> str:
         return str(self.folder / f"{self.layout}-{run}.bin")
 
-    def generate(self) -> None:
-        for run in "ab":
+    def generate(self, runs: str) -> None:
+        for run in runs:
             generator = [str(self.build / "bench/generate"), self.layout, run, self.shape, str(self.rows)]
             with open(self.path(run), "wb") as file:
                 subprocess.run(generator, stdout=file, check=True)
@@ -43,11 +44,11 @@ class Data:
     def gputrace(self, *arguments: str) -> list[str]:
         return [str(self.build / "bin/gputrace"), *arguments, *self.options()]
 
-    def summary(self) -> list[str]:
-        return self.gputrace("summary", self.path("b"))
+    def summary(self, run: str = "b") -> list[str]:
+        return self.gputrace("summary", self.path(run))
 
-    def diff(self) -> list[str]:
-        return self.gputrace("diff", self.path("a"), self.path("b"))
+    def diff(self, run: str = "b") -> list[str]:
+        return self.gputrace("diff", self.path("a"), self.path(run))
 
     def explorer(self) -> list[str]:
         return [str(self.build / "bin/gputrace-tui"), self.path("b"), *self.options()]
@@ -67,7 +68,10 @@ def heading(title: str, *cells: str) -> None:
 
 
 def versus(ours: float, theirs: dict[str, float]) -> str:
-    return "; ".join(f"{name} {time:.2f} s ({time / ours:.1f}x)" for name, time in theirs.items())
+    def ratio(time: float) -> str:
+        return f"{time / ours:.1f}x slower" if time > ours else f"{ours / time:.1f}x faster"
+
+    return "; ".join(f"{name} {time:.2f} s ({ratio(time)})" for name, time in theirs.items())
 
 
 def check_agreement(data: Data, rivals: peers.Results) -> None:
@@ -85,10 +89,7 @@ def compare(data: Data, rivals: peers.Results) -> None:
     check_agreement(data, rivals)
     entries = data.rows * ENTRIES_PER_ROW
     name = "metal-debug's" if data.layout == "metal" else "gputrace's"
-    heading(f"{entries:,} entries in {name} format:", "Work", "gputrace", "Others (their time over ours)")
-    cat = best_of(7, lambda: timed_command(["cat", data.path("b")]))
-    summary = best_of(7, lambda: timed_command(data.summary()))
-    diff = best_of(3, lambda: timed_command(data.diff()))
+    heading(f"{entries:,} entries in {name} format:", "Work", "gputrace", "Others")
     session = explorer.measure(data.explorer(), FILTER, entries)
     row("First screen of the explorer", f"{session.first_screen * 1e3:.0f} ms", "")
     row("Its index and findings", f"{session.indexed:.2f} s", "")
@@ -97,14 +98,19 @@ def compare(data: Data, rivals: peers.Results) -> None:
         f"{session.median_key * 1e3:.1f} ms, {session.slowest_key * 1e3:.1f} ms",
         "",
     )
-    row("`summary`", f"{summary:.3f} s", versus(summary, {"cat": cat, **rivals.summary}))
+    for run, case in (("a", "no findings"), ("b", "NaNs all over the grid")):
+        cat = best_of(9, partial(timed_command, ["cat", data.path(run)]))
+        summary = best_of(9, partial(timed_command, data.summary(run)))
+        row(f"`summary`, {case}", f"{summary:.2f} s", versus(summary, {"cat": cat, **rivals.summary}))
     row(
         "A three-term filter in the explorer",
         f"{session.filter:.3f} s",
         versus(session.filter, rivals.filter),
     )
-    row("`diff`", f"{diff:.2f} s", versus(diff, rivals.diff))
-    memory = [(peak_memory(data.summary()), 1), (session.memory, 1), (peak_memory(data.diff()), 2)]
+    for run, case in (("b", "4,099"), ("c", "16")):
+        diff = best_of(5, partial(timed_command, data.diff(run)))
+        row(f"`diff`, one thread in {case} wrong", f"{diff:.2f} s", versus(diff, rivals.diff))
+    memory = [(peak_memory(data.summary()), 1), (session.memory, 1), (peak_memory(data.diff("c")), 2)]
     row("Memory an entry: summary, explorer, diff", ", ".join(data.bytes_per_entry(*m) for m in memory), "")
 
 
@@ -120,7 +126,7 @@ def scale(build: Path, folder: Path, most_rows: int) -> None:
     for shape in ("warps", "scattered", "one-thread", "many-tags"):
         for rows in sorted({16, max(16, most_rows // 160 * 16), most_rows}):
             data = Data(build, folder, "raw", shape, rows)
-            data.generate()
+            data.generate("ab")
             entries = rows * ENTRIES_PER_ROW
             times = [
                 min(timed_command(command) for _ in range(3)) for command in (data.summary(), data.diff())
@@ -133,10 +139,10 @@ def main(build: Path, rows: int) -> None:
     with tempfile.TemporaryDirectory(dir=build) as name:
         folder = Path(name)
         metal, ours = (Data(build, folder, layout, "warps", rows) for layout in ("metal", "raw"))
-        metal.generate()
+        metal.generate("abc")
         rivals = peers.measure(metal.path("a"), metal.path("b"))
         compare(metal, rivals)
-        ours.generate()
+        ours.generate("abc")
         compare(ours, rivals)
         scale(build, folder, rows)
 

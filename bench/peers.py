@@ -79,7 +79,7 @@ def in_polars(a: str, b: str) -> Figures:
     answers: list[int] = []
 
     def select() -> None:
-        answers.append(second.lazy().filter(test).select(pl.len()).collect().item())
+        answers.append(second.lazy().filter(test).collect().height)
 
     def compare() -> None:
         x, y = (table.sort("thread", maintain_order=True)["value"] for table in (first, second))

@@ -80,8 +80,10 @@ static void compose_filter(struct app *app)
 
 struct request app_request(const struct app *app, enum stage stage)
 {
-    return (struct request){
-        .stage = stage, .side = app->side, .filter = app->filter_text.length ? app->filter_text.bytes : NULL};
+    return (struct request){.stage = stage,
+                            .side = app->side,
+                            .filter = app->filter_text.length ? app->filter_text.bytes : NULL,
+                            .focus = app->focus};
 }
 
 const struct product *app_product(const struct app *app, enum stage stage)

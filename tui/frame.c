@@ -153,7 +153,7 @@ static void draw_filter(const struct app *app, struct pen pen, struct rect error
             brief(in_hand->task.total ? " %s %d%% " : " %s ", phase, task_percent(&in_hand->task)).text);
     else if (selection && selection->filter && !app_in_diff(app))
         pen_right(&pen, ROLE_PLAIN,
-                  brief(" %s of %s ", brief_count(selection->rows.count).text,
+                  brief(" %s of %s ", brief_count(selection->matches).text,
                         brief_count(selection->rows.index->count).text)
                       .text);
 

@@ -5,10 +5,15 @@ static bool same_string(const char *a, const char *b)
     return a && b ? strcmp(a, b) == 0 : a == b;
 }
 
+bool requests_same_lines(const struct request *a, const struct request *b)
+{
+    return a->side == b->side && same_string(a->filter, b->filter) && a->sort == b->sort &&
+           a->descending == b->descending;
+}
+
 bool requests_equal(const struct request *a, const struct request *b)
 {
-    return a->stage == b->stage && a->side == b->side && same_string(a->filter, b->filter) &&
-           same_string(a->tag, b->tag) && a->sort == b->sort && a->descending == b->descending &&
+    return a->stage == b->stage && requests_same_lines(a, b) && same_string(a->tag, b->tag) &&
            a->bins == b->bins && a->logarithmic == b->logarithmic &&
            memcmp(&a->window, &b->window, sizeof a->window) == 0;
 }
@@ -101,11 +106,19 @@ static void make_trace(const struct stock *stock, struct product *product)
 static void make_selection(const struct stock *stock, struct product *product)
 {
     struct scope scope = whole_trace(stock, product->request.side);
-    if (narrow(product, product->request.filter, &scope))
+    uint32_t focus = product->request.focus;
+    if (!narrow(product, product->request.filter, &scope))
+        return;
+    product->matches = selection_count(scope.trace, scope.selection);
+    rows_select_near(&product->task, scope.index, scope.selection,
+                     focus == NO_POSITION ? 0 : index_row_of(scope.index, focus), &product->rows);
+    if (product->rows.count < MIN(product->matches, MAX_PAGE)) {
+        rows_free(&product->rows);
         rows_select(&product->task, scope.index, scope.selection, &product->rows);
+    }
 }
 
-static void make_sorted(const struct stock *stock, struct product *product)
+static void make_rows(const struct stock *stock, struct product *product)
 {
     struct scope scope = selected(stock, product->request.side);
     if (rows_select(&product->task, scope.index, scope.selection, &product->rows))
@@ -167,7 +180,7 @@ void product_make(const struct stock *stock, struct product *product)
 {
     static void (*const makers[STAGE_COUNT])(const struct stock *, struct product *) = {
         [STAGE_TRACE_A] = make_trace,   [STAGE_TRACE_B] = make_trace,   [STAGE_SELECTION] = make_selection,
-        [STAGE_SORTED] = make_sorted,   [STAGE_FIGURES] = make_figures, [STAGE_HISTOGRAM] = make_histogram,
+        [STAGE_ROWS] = make_rows,       [STAGE_FIGURES] = make_figures, [STAGE_HISTOGRAM] = make_histogram,
         [STAGE_RASTER] = make_raster,   [STAGE_DIFF] = make_diff,       [STAGE_ERRORS] = make_errors,
         [STAGE_SPARK] = make_histogram,
     };

@@ -7,14 +7,15 @@
 #include "trace/diff/diff.h"
 #include "trace/query/rows.h"
 
-enum { DIFFERENCES_LISTED = 1 << 20, SPARK_BINS = 24 };
+enum { DIFFERENCES_LISTED = 1 << 20, SPARK_BINS = 24, MAX_PAGE = 512 };
 
 /* A stage may use the products of the stages before it. */
 enum stage {
     STAGE_TRACE_A, /* index and summary */
     STAGE_TRACE_B,
-    STAGE_SELECTION,
-    STAGE_SORTED,
+    STAGE_SELECTION, /* with the rows near the focus, at least */
+    STAGE_ROWS,      /* all of them, in the order asked for */
+
     STAGE_FIGURES,
     STAGE_HISTOGRAM,
     STAGE_RASTER,
@@ -34,6 +35,7 @@ struct request {
     size_t bins;
     bool logarithmic;
     struct window window;
+    uint32_t focus; /* only advice, so it may differ */
 };
 
 struct product {
@@ -44,6 +46,7 @@ struct product {
     struct summary summary;
     struct filter *filter;
     uint64_t *selections[2];
+    uint64_t matches;
     struct rows rows;
     tag_list tags;
     struct histogram histogram, device_histogram;
@@ -60,6 +63,8 @@ struct stock {
 
 bool requests_equal(const struct request *a, const struct request *b);
 
+/* Whether they have the same side, filter and order. */
+bool requests_same_lines(const struct request *a, const struct request *b);
 /* NULL if there is no memory even for that. */
 struct product *product_order(const struct request *request);
 void product_make(const struct stock *stock, struct product *product);

@@ -27,7 +27,7 @@ struct binner {
     double least_positive[MAX_WORKERS];
 };
 
-static size_t count_index(const struct histogram *histogram, double x)
+static size_t search_edges(const struct histogram *histogram, double x)
 {
     size_t bins = histogram->bin_count, bin = 0;
     if (isnan(x))
@@ -39,18 +39,31 @@ static size_t count_index(const struct histogram *histogram, double x)
     return bin + 1;
 }
 
+/* The edges have the last word, but among equal bins a guess is nearly always right. */
+static size_t count_index(const struct histogram *histogram, double bins_per_unit, double x)
+{
+    double guess = (x - histogram->edges[0]) * bins_per_unit;
+    size_t bin = guess >= 0 && guess < (double)histogram->bin_count ? (size_t)guess : 0;
+    return histogram->edges[bin] <= x && x < histogram->edges[bin + 1] ? bin + 1 : search_edges(histogram, x);
+}
+
 static void bin_block(void *context, const struct block *block, unsigned worker)
 {
     struct binner *binner = context;
+    const struct histogram *histogram = binner->histogram;
     uint64_t *counts = binner->counts ? binner->counts + worker * binner->stride : NULL;
     double least = binner->least_positive[worker];
-    struct entry entry;
+    double bins_per_unit =
+        counts ? (double)histogram->bin_count / (histogram->edges[histogram->bin_count] - histogram->edges[0])
+               : 0;
+    block_prefetch_selected(block);
     FOR_EACH_ENTRY (i, block) {
-        entry_read(block->dispatch, block->position + i, &entry);
-        for (unsigned c = 0; c < entry.value.count; c++) {
-            double x = scalar_to_double(value_component(&entry.value, c));
+        struct value value = block_value(block, i);
+        for (unsigned c = 0; c < value.count; c++) {
+            double x = value.type == TYPE_F32 ? float_from_bits((uint32_t)value.bits[c])
+                                              : scalar_to_double(value_component(&value, c));
             if (counts)
-                counts[count_index(binner->histogram, x)]++;
+                counts[count_index(histogram, bins_per_unit, x)]++;
             else if (x > 0 && x < least)
                 least = x;
         }

@@ -77,10 +77,9 @@ void moments_add(struct moments *moments, const struct value *value)
     moments->inf += inf;
 }
 
-void moments_add_partial_sum(struct moments *moments, int64_t n, int exponent)
+void moments_add_sum(struct moments *moments, struct scalar finite)
 {
-    if (n)
-        sum_add(&moments->sum, n < 0, n < 0 ? -(uint64_t)n : (uint64_t)n, exponent);
+    sum_add_scalar(&moments->sum, finite);
 }
 
 void moments_add_device(struct moments *moments, const struct device_stats *stats)
@@ -96,7 +95,8 @@ void moments_add_device(struct moments *moments, const struct device_stats *stat
         moments_include(moments, (struct scalar){stats->max, TYPE_F32});
     }
     for (int i = 0; i < SUM_BUCKETS; i++)
-        moments_add_partial_sum(moments, stats->sums[i], bucket_exponent(i));
+        sum_add(&moments->sum, stats->sums[i] < 0,
+                scalar_magnitude((struct scalar){(uint64_t)stats->sums[i], TYPE_I64}), 8 * i - 150);
 }
 
 void moments_merge(struct moments *into, const struct moments *from)

@@ -24,14 +24,9 @@ void moments_add(struct moments *moments, const struct value *value);
 void moments_add_device(struct moments *moments, const struct device_stats *stats);
 void moments_merge(struct moments *into, const struct moments *from);
 
-/* For callers that have summed on their own: adds n * 2^exponent, and widens the extremes. */
-void moments_add_partial_sum(struct moments *moments, int64_t n, int exponent);
+/* For callers that count and sum on their own: these add to the sum, and widen the extremes. */
+void moments_add_sum(struct moments *moments, struct scalar finite);
 void moments_include(struct moments *moments, struct scalar finite);
 
 /* TYPE_NONE if unknown. */
 struct scalar moments_mean(const struct moments *moments);
-
-static inline int bucket_exponent(int bucket)
-{
-    return 8 * bucket - 150;
-}

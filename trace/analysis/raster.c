@@ -65,6 +65,7 @@ static void paint_block(void *context, const struct block *block, unsigned worke
     const struct window *window = &painter->raster->window;
     bool zoomed = window->x_scale > 1 || window->y_scale > 1;
     struct entry entry;
+    block_prefetch_selected(block);
     FOR_EACH_ENTRY (i, block) {
         entry_read(block->dispatch, block->position + i, &entry);
         struct cell *cell = cell_of(painter->raster, entry.thread);

@@ -1,15 +1,17 @@
 #include "trace/analysis/tags.h"
 
+#include "trace/analysis/batch.h"
+#include "trace/model/strip.h"
 #include "trace/model/tag_table.h"
 
-/* What one call site has logged, in a form cheap enough to update for every entry. */
+enum { MAX_SITES = 1 << 17 };
+
+/* What one call site has logged lately. */
 struct site {
-    uint32_t low, high; /* keys of the extremes */
-    uint32_t count;     /* of finite simple values; others go straight to the tag */
     uint32_t tag;
-    enum type type;
-    bool quick;
-    int64_t sums[SUM_BUCKETS]; /* as on the device; integers use only the first */
+    bool plain; /* it logs ordinary values, each whole in its slot */
+
+    struct batch batch;
 };
 
 /* One worker's results. */
@@ -69,70 +71,89 @@ static void add_entry(struct tally *tally, const struct dispatch *dispatch, uint
         bit_set(tally->hits, position);
 }
 
+static void empty_site(struct tally *tally, struct site *site)
+{
+    batch_empty(&site->batch, &tally->tags.items[site->tag].entries);
+}
+
 static void flush_sites(struct tally *tally)
 {
-    for (size_t i = 0; i < tally->sites.count; i++) {
-        const struct site *site = &tally->sites.items[i];
-        struct moments *moments = &tally->tags.items[site->tag].entries;
-        if (site->count == 0)
-            continue;
-        moments->count += site->count;
-        moments->finite += site->count;
-        moments_include(moments, scalar_from_key(site->low, site->type));
-        moments_include(moments, scalar_from_key(site->high, site->type));
-        if (site->type == TYPE_U32)
-            moments_add_partial_sum(moments, site->count, 31); /* see add_quickly() */
-        for (int bucket = 0; bucket < SUM_BUCKETS; bucket++)
-            moments_add_partial_sum(moments, site->sums[bucket],
-                                    site->type == TYPE_F32 ? bucket_exponent(bucket) : 0);
-    }
+    for (size_t i = 0; i < tally->sites.count; i++)
+        empty_site(tally, &tally->sites.items[i]);
     tally->sites.count = 0;
     map_free(&tally->site_numbers);
 }
 
-static uint64_t site_key(const struct slot *slot)
-{
-    return (uint64_t)slot->label << 32 | slot->site >> GPUTRACE_LOCATION_SHIFT;
-}
-
-static uint32_t add_site(struct tally *tally, const struct block *block, uint32_t i)
+static uint32_t add_site(struct tally *tally, const struct dispatch *dispatch, uint32_t position,
+                         uint64_t key)
 {
     struct entry entry;
-    entry_read(block->dispatch, block->position + i, &entry);
+    entry_read(dispatch, position, &entry);
     const struct tag_summary *tag = note_entry(tally, &entry);
-    if (tally->sites.count >= MAX_TAGS)
+    if (tally->sites.count == MAX_SITES)
         flush_sites(tally);
-
-    enum type type = entry.value.type;
-    struct site site = {
-        .low = UINT32_MAX, .tag = tag ? (uint32_t)(tag - tally->tags.items) : 0, .type = type};
-    site.quick = slot_is_simple(block->slots[i]) && entry.kind == KIND_VALUE &&
-                 (type == TYPE_F32 || type == TYPE_I32 || type == TYPE_U32);
     uint32_t number = (uint32_t)tally->sites.count;
-    bool ok = tag && LIST_PUSH(tally->task, &tally->sites, site) &&
-              map_put(tally->task, &tally->site_numbers, site_key(&block->slots[i]), number);
-    return ok ? number : MAP_ABSENT;
+    if (!tag || !LIST_COVER(tally->task, &tally->sites, number))
+        return MAP_ABSENT;
+    tally->sites.items[number].tag = (uint32_t)(tag - tally->tags.items);
+    tally->sites.items[number].plain =
+        entry.kind == KIND_VALUE && entry.value.count && slot_is_simple(slot_at(dispatch, position));
+    tally->sites.items[number].batch.type = entry.value.type;
+    return map_put(tally->task, &tally->site_numbers, key, number) ? number : MAP_ABSENT;
 }
 
-/* Returns false for a NaN or an infinity. */
-static ALWAYS_INLINE bool add_quickly(struct site *site, uint32_t bits)
+/* The slots that hold a float that is not finite. */
+static ALWAYS_INLINE uint64_t find_specials(const struct slot_columns *columns, unsigned types)
 {
-    uint32_t key = site->type == TYPE_I32 ? bits ^ 0x80000000 : bits;
-    if (site->type == TYPE_F32) {
-        uint32_t exponent = bits >> 23 & 0xFF, negative = -(bits >> 31);
-        if (exponent == 0xFF)
-            return false;
-        uint32_t mantissa = (bits & 0x7FFFFF) + (exponent ? 0x800000 : bits & 0x7FFFFF);
-        site->sums[exponent >> 3] += (int32_t)(((mantissa << (exponent & 7)) ^ negative) - negative);
-        key = bits ^ (negative | 0x80000000);
-    } else {
-        site->sums[0] +=
-            (int32_t)(key ^ 0x80000000); /* a u32 goes in less 2^31, so that the sum cannot overflow */
+    uint64_t specials = 0;
+    FOR_EACH_BIT (type, types & (1u << TYPE_F16 | 1u << TYPE_BF16 | 1u << TYPE_F32)) {
+        uint32_t exponent = (uint32_t)infinity_bits(type), label = make_label(0, (uint32_t)type, 0);
+        uint8_t flags[64];
+        for (size_t i = 0; i < 64; i++)
+            flags[i] =
+                ((~columns->value[i] & exponent) | ((columns->label[i] ^ label) & make_label(0, 15, 0))) == 0;
+        specials |= pack_flags(flags);
     }
-    site->count++;
-    site->low = MIN(site->low, key);
-    site->high = MAX(site->high, key);
-    return true;
+    return specials;
+}
+
+static uint64_t site_key(const struct slot_columns *columns, size_t i)
+{
+    return (uint64_t)columns->label[i] << 32 | columns->site[i] >> GPUTRACE_LOCATION_SHIFT;
+}
+
+static void prefetch_sites(const struct tally *tally, const struct slot_columns *columns, uint64_t slots)
+{
+    FOR_EACH_BIT (i, slots)
+        map_prefetch(&tally->site_numbers, site_key(columns, i));
+    FOR_EACH_BIT (i, slots) {
+        uint32_t number = map_get(&tally->site_numbers, site_key(columns, i));
+        __builtin_prefetch(&tally->sites.items[number == MAP_ABSENT ? 0 : number]);
+    }
+}
+
+static ALWAYS_INLINE void tally_word(struct tally *tally, const struct block *block, size_t word,
+                                     struct slot_columns *columns)
+{
+    uint32_t position = block->position + 64 * (uint32_t)word;
+    uint64_t singles = find_specials(columns, block->survey->types) & block->mask[word];
+    struct site_runs runs = find_site_runs(columns, block->mask[word] & ~singles);
+    if (map_is_large(&tally->site_numbers))
+        prefetch_sites(tally, columns, runs.starts);
+    FOR_EACH_BIT (i, runs.starts) {
+        uint64_t key = site_key(columns, i);
+        uint32_t number = map_get(&tally->site_numbers, key);
+        if (number == MAP_ABSENT &&
+            (number = add_site(tally, block->dispatch, position + (uint32_t)i, key)) == MAP_ABSENT)
+            return;
+        struct site *site = &tally->sites.items[number];
+        if (!site->plain)
+            singles |= UINT64_MAX >> (64 - run_length(runs, i)) << i;
+        else if (batch_add(&site->batch, columns->value + i, run_length(runs, i)))
+            empty_site(tally, site);
+    }
+    FOR_EACH_BIT (i, singles)
+        add_entry(tally, block->dispatch, position + (uint32_t)i);
 }
 
 VECTORISED static void tally_block(void *context, const struct block *block, unsigned worker)
@@ -141,14 +162,14 @@ VECTORISED static void tally_block(void *context, const struct block *block, uns
     if (tally->symbols != block->dispatch->symbols)
         flush_sites(tally);
     tally->symbols = block->dispatch->symbols;
+    struct slot_columns columns;
 
-    FOR_EACH_ENTRY (i, block) {
-        uint32_t number = map_get(&tally->site_numbers, site_key(&block->slots[i]));
-        if (number == MAP_ABSENT && (number = add_site(tally, block, i)) == MAP_ABSENT)
-            return;
-        struct site *site = &tally->sites.items[number];
-        if (!site->quick || !add_quickly(site, block->slots[i].value))
-            add_entry(tally, block->dispatch, block->position + i);
+    for (size_t word = 0; word < block->words; word++) {
+        if (!block->mask[word])
+            continue;
+        block_prefetch(block, word + BLOCK_WORDS);
+        block_split(block, word, &columns, 0);
+        tally_word(tally, block, word, &columns);
     }
 }
 

@@ -3,6 +3,10 @@
 
 #include "trace/base/memory.h"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 static inline uint64_t *bits_allocate(struct task *task, uint64_t count)
 {
     return allocate(task, count / 64 + 1, sizeof(uint64_t));
@@ -39,6 +43,29 @@ static inline unsigned count_bits(uint64_t word)
 static inline unsigned lowest_bit(uint64_t word)
 {
     return (unsigned)__builtin_ctzll(word);
+}
+
+uint64_t count_set_bits(const uint64_t *bits, size_t words);
+/* Bit i of the result is the one at places[i]. Takes up to 64. */
+uint64_t gather_bits(const uint64_t *bits, const uint32_t *places, size_t count);
+
+/* Gathers 64 bytes that are 0 or 1 into bits. */
+static inline uint64_t pack_flags(const uint8_t flags[64])
+{
+    uint64_t bits = 0;
+#if defined(__SSE2__) && !defined(GPUTRACE_PORTABLE)
+    for (size_t i = 0; i < 64; i += 16)
+        bits |= (uint64_t)_mm_movemask_epi8(_mm_slli_epi64(_mm_loadu_si128((const void *)(flags + i)), 7))
+                << i;
+#else
+    for (size_t i = 0; i < 64; i += 8) {
+        uint64_t eight;
+        memcpy(&eight, flags + i, sizeof eight);
+        bits |=
+            eight * 0x0102040810204080u >> 56 << i; /* the multiply moves each low bit into the top byte */
+    }
+#endif
+    return bits;
 }
 
 /* The number of bits needed to write `n`. */

@@ -22,6 +22,7 @@
 /* Marks a plain loop that the compiler should also build for AVX2, to be chosen at load time. Other platforms
  * and the sanitizer builds run the same source with baseline instructions. */
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && !defined(GPUTRACE_PORTABLE)
+#define HAVE_AVX2_CLONES
 #define VECTORISED __attribute__((target_clones("arch=x86-64-v3", "default")))
 #else
 #define VECTORISED

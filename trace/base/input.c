@@ -10,7 +10,7 @@
 #include <unistd.h>
 #include <zstd.h>
 
-enum { READ_STEP = 1 << 16, MAX_TEXT_BYTES = 256 << 20 };
+enum { READ_STEP = 1 << 16, RELEASE_STEP = 64 << 20, MAX_TEXT_BYTES = 256 << 20 };
 
 typedef LIST(uint8_t) byte_list;
 
@@ -118,8 +118,23 @@ bool input_decompress(struct task *task, struct input *input)
     return task_running(task);
 }
 
+#ifdef MADV_DONTNEED
+static void release_stretch(void *context, size_t item, unsigned worker)
+{
+    (void)worker;
+    const struct input *input = context;
+    madvise((void *)(input->bytes + item * RELEASE_STEP), RELEASE_STEP, MADV_DONTNEED);
+}
+#endif
+
 void input_close(struct input *input)
 {
+#ifdef MADV_DONTNEED
+    /* On one core, unmapping a large file takes half as long as reading it did. */
+    if (input->mapped)
+        parallel_for(&(struct task){0}, input->size / RELEASE_STEP, release_stretch, input);
+#endif
+
     if (input->mapped)
         munmap((void *)input->bytes, input->size);
     else

@@ -16,9 +16,25 @@ struct map {
     size_t count, mask;
 };
 
+static inline size_t map_home(const struct map *map, uint64_t key)
+{
+    return ((key ^ key >> 40) * 0x9E3779B97F4A7C15u >> 32) * (map->mask + 1) >> 32;
+}
+
+/* Whether lookups are likely to miss the cache, so that it pays to ask for several at once. */
+static inline bool map_is_large(const struct map *map)
+{
+    return map->count > 1024;
+}
+
+static inline void map_prefetch(const struct map *map, uint64_t key)
+{
+    __builtin_prefetch(&map->cells[map_home(map, key)]);
+}
+
 static inline struct map_cell *map_probe(const struct map *map, uint64_t key)
 {
-    size_t at = ((key ^ key >> 31) * 0x9E3779B97F4A7C15u) >> 36;
+    size_t at = map_home(map, key);
     while (map->cells[at & map->mask].used && map->cells[at & map->mask].key != key)
         at++;
     return &map->cells[at & map->mask];

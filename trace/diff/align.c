@@ -31,7 +31,7 @@ static void sign_block(void *context, const struct block *block, unsigned worker
 {
     uint32_t previous = 0;
     FOR_EACH_ENTRY (i, block) {
-        struct slot slot = block->slots[i];
+        struct slot slot = block_slot(block, i);
         if ((slot.label != previous || slot_tag(slot) == GPUTRACE_TAG_MASK) &&
             !kind_is_finding(slot_kind(slot)))
             sign(context, worker, block->dispatch, tag_at(block->dispatch, block->position + i));

@@ -1,5 +1,7 @@
 #include "trace/diff/diff.h"
 
+#include "trace/diff/skim.h"
+
 static bool tag_has_differences(const struct tag_diff *tag)
 {
     return tag->differing || tag->only[SIDE_A] || tag->only[SIDE_B];
@@ -38,19 +40,40 @@ static void count_iter(const struct diff *diff, struct landmark *landmark)
     landmark->iter = index_iter(index, index_row_of(index, landmark->at.positions[side]));
 }
 
-static bool prepare_side(struct task *task, struct diff *diff, enum side side)
+/* Gives each scope an index, if it came without one: of the threads that may differ, or failing that of all.
+ */
+static bool index_sides(struct task *task, struct diff *diff, struct ledger *skimmed)
 {
-    struct scope *scope = &diff->scopes[side];
-    if (!scope->index) {
-        scope->index = &diff->own_indexes[side];
-        index_build(task, scope->trace, NULL, &diff->own_indexes[side]);
+    const struct filter *filter = diff->scopes[SIDE_B].filter;
+    uint64_t *suspects[2] = {NULL, NULL};
+    if (!diff->scopes[SIDE_A].index && !diff->scopes[SIDE_B].index &&
+        (!filter || filter_uses(filter) == USES_TAG))
+        skim_identical_threads(diff, skimmed, suspects);
+    for (int side = SIDE_A; side <= SIDE_B; side++) {
+        struct scope *scope = &diff->scopes[side];
+        if (!scope->index && task_running(task)) {
+            scope->index = &diff->own_indexes[side];
+            index_build(task, scope->trace, suspects[side], &diff->own_indexes[side]);
+        }
+        free(suspects[side]);
+        trace_health(task, scope->trace, &diff->health[side]);
     }
-    return trace_health(task, scope->trace, &diff->health[side]);
+    return task_running(task);
+}
+
+static bool compare_entries(struct task *task, struct diff *diff, size_t keep)
+{
+    struct ledger ledger = {.task = task};
+    if (index_sides(task, diff, &ledger) && pair_entries(task, diff, keep, &ledger))
+        ledger_publish(&ledger, diff);
+    ledger_free(&ledger);
+    return task_running(task);
 }
 
 static bool explain_differences(struct task *task, struct diff *diff)
 {
-    struct explainer explainer = {task, diff->scopes[SIDE_B].trace, diff->scopes[SIDE_B].index,
+    const struct scope *b = &diff->scopes[SIDE_B];
+    struct explainer explainer = {task, b->trace, b->index == &diff->own_indexes[SIDE_B] ? NULL : b->index,
                                   .effort = EFFORT_FULL};
     if (diff->origin.count && diff->origin.items[0].threads.count == diff->affected.items[0].threads.count)
         affected_free(&diff->origin);
@@ -67,9 +90,8 @@ bool diff_traces(struct task *task, const struct scope scopes[2], const struct t
                  size_t keep, struct diff *diff)
 {
     *diff = (struct diff){.scopes = {scopes[SIDE_A], scopes[SIDE_B]}, .tolerance = *tolerance};
-    if (!prepare_side(task, diff, SIDE_A) || !prepare_side(task, diff, SIDE_B) ||
-        !align_dispatches(task, scopes[SIDE_A].trace, scopes[SIDE_B].trace, &diff->pairs) ||
-        !pair_entries(task, diff, keep) || !compare_device_figures(task, diff))
+    if (!align_dispatches(task, scopes[SIDE_A].trace, scopes[SIDE_B].trace, &diff->pairs) ||
+        !compare_entries(task, diff, keep) || !compare_device_figures(task, diff))
         return false;
     total_tags(diff);
     count_iter(diff, &diff->first);

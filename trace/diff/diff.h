@@ -58,7 +58,7 @@ struct device_difference {
 };
 
 struct diff {
-    struct scope scopes[2]; /* each with its index */
+    struct scope scopes[2]; /* each with an index of the threads that differ, at least */
     struct index own_indexes[2];
     struct tolerance tolerance;
     struct health health[2];
@@ -105,5 +105,5 @@ uint64_t thread_in_b(struct dispatch_pair pair, enum side side, uint64_t thread)
 
 /* The parts of diff_traces(). */
 bool align_dispatches(struct task *task, struct trace *a, struct trace *b, pair_list *pairs);
-bool pair_entries(struct task *task, struct diff *diff, size_t keep);
+
 bool compare_device_figures(struct task *task, struct diff *diff);

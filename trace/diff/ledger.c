@@ -31,7 +31,7 @@ void ledger_count_error(struct ledger *ledger, double absolute)
     ledger->error_bins[bin]++;
 }
 
-static void merge_ledger(struct ledger *into, const struct ledger *from)
+void ledger_merge(struct ledger *into, const struct ledger *from)
 {
     for (size_t i = 0; i < from->tags.count; i++) {
         const struct tag_diff *part = &from->tags.items[i];
@@ -50,12 +50,17 @@ static void merge_ledger(struct ledger *into, const struct ledger *from)
         into->error_bins[i] += from->error_bins[i];
     into->first = landmark_precedes(&from->first, &into->first) ? from->first : into->first;
     into->worst = landmark_is_worse(&from->worst, &into->worst) ? from->worst : into->worst;
-    into->fork = landmark_precedes(&from->fork.where, &into->fork.where) ? from->fork : into->fork;
+    if (landmark_precedes(&from->fork.where, &into->fork.where)) {
+        uint32_t id = tag_id_of_name(into->task, &into->table, from->fork.tag);
+        into->fork = from->fork;
+        into->fork.tag = id == NO_TAG ? NULL : into->table.tags.items[id].name;
+    }
     into->forked_threads += from->forked_threads;
 }
 
-static void publish(struct task *task, struct ledger *ledger, struct diff *diff)
+void ledger_publish(struct ledger *ledger, struct diff *diff)
 {
+    struct task *task = ledger->task;
     memcpy(diff->error_bins, ledger->error_bins, sizeof diff->error_bins);
     diff->first = ledger->first;
     diff->worst = ledger->worst;
@@ -70,15 +75,8 @@ static void publish(struct task *task, struct ledger *ledger, struct diff *diff)
     }
 }
 
-bool ledgers_close(struct task *task, struct ledger *const ledgers[], size_t count, struct diff *diff)
+void ledger_free(struct ledger *ledger)
 {
-    for (size_t i = 1; i < count && task_running(task); i++)
-        merge_ledger(ledgers[0], ledgers[i]);
-    if (task_running(task))
-        publish(task, ledgers[0], diff);
-    for (size_t i = 0; i < count; i++) {
-        tag_table_free(&ledgers[i]->table);
-        free(ledgers[i]->tags.items);
-    }
-    return task_running(task);
+    tag_table_free(&ledger->table);
+    free(ledger->tags.items);
 }

@@ -10,7 +10,7 @@ struct ledger {
     LIST(struct tag_diff) tags; /* by id */
     uint64_t error_bins[ERROR_BINS];
     struct landmark first, worst;
-    struct fork fork; /* its tag is borrowed from the table */
+    struct fork fork; /* its tag is borrowed from `table` */
     uint64_t forked_threads;
 };
 
@@ -24,5 +24,10 @@ bool landmark_precedes(const struct landmark *a, const struct landmark *b);
 bool landmark_is_worse(const struct landmark *a, const struct landmark *b);
 void ledger_count_error(struct ledger *ledger, double absolute);
 
-/* Adds up the ledgers into the diff, and frees them. */
-bool ledgers_close(struct task *task, struct ledger *const ledgers[], size_t count, struct diff *diff);
+void ledger_merge(struct ledger *into, const struct ledger *from);
+/* Moves the totals into the diff. */
+void ledger_publish(struct ledger *ledger, struct diff *diff);
+void ledger_free(struct ledger *ledger);
+
+/* pair.c: compares the entries of the scopes' indexes, and keeps the first so many differences. */
+bool pair_entries(struct task *task, struct diff *diff, size_t keep, struct ledger *total);

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { ROWS_PER_CHUNK = 1 << 18, PREFETCH_ROWS = 32 };
+enum { ROWS_PER_CHUNK = 1 << 18, PREFETCH_ROWS = 48 };
 
 /* Whole threads of one pair of dispatches, and what must come out of them in order. */
 struct chunk {
@@ -443,7 +443,8 @@ static bool split_pair(struct pairing *pairing, size_t number)
     return true;
 }
 
-static void join_chunk(struct task *task, struct diff *diff, struct chunk *chunk, size_t keep)
+static void join_chunk(struct task *task, struct diff *diff, struct chunk *chunk, size_t keep,
+                       const struct landmark *first)
 {
     diff->beyond_b |= chunk->beyond_b;
     if (task_running(task))
@@ -451,36 +452,33 @@ static void join_chunk(struct task *task, struct diff *diff, struct chunk *chunk
     for (size_t i = 0; i < chunk->differences.count && diff->differences.count < keep && task_running(task);
          i++)
         (void)LIST_PUSH(task, &diff->differences, chunk->differences.items[i]);
-    if (task_running(task) && chunk->pair == diff->first.order[0] &&
-        chunk->earliest_step == diff->first.order[1])
+    if (task_running(task) && chunk->pair == first->order[0] && chunk->earliest_step == first->order[1])
         affected_append(task, &diff->origin, &chunk->earliest);
     affected_free(&chunk->earliest);
     affected_free(&chunk->affected);
     free(chunk->differences.items);
 }
 
-bool pair_entries(struct task *task, struct diff *diff, size_t keep)
+bool pair_entries(struct task *task, struct diff *diff, size_t keep, struct ledger *total)
 {
     struct pairing pairing = {.task = task, .diff = diff, .keep = keep};
-    struct ledger *ledgers[MAX_WORKERS];
-    for (size_t i = 0; i < MAX_WORKERS; i++) {
-        ledgers[i] = &pairing.workers[i].ledger;
-        ledgers[i]->task = task;
-    }
-    for (size_t i = 0;
-         i < diff->pairs.count && places_fit(task, diff->pairs.items[i]) && split_pair(&pairing, i); i++) {
-    }
+    for (size_t i = 0; i < MAX_WORKERS; i++)
+        pairing.workers[i].ledger.task = task;
+    for (size_t i = 0; i < diff->pairs.count && task_running(task); i++)
+        if (places_fit(task, diff->pairs.items[i]))
+            split_pair(&pairing, i);
     task_begin_phase(task, "comparing", pairing.chunks.count);
     parallel_for(task, pairing.chunks.count, compare_chunk, &pairing);
-
-    ledgers_close(task, ledgers, MAX_WORKERS, diff);
-    for (size_t i = 0; i < pairing.chunks.count; i++)
-        join_chunk(task, diff, &pairing.chunks.items[i], keep);
-    for (size_t i = 0; i < MAX_WORKERS; i++) {
-        tag_groups_free(&pairing.workers[i].groups[SIDE_A]);
-        tag_groups_free(&pairing.workers[i].groups[SIDE_B]);
-        map_free(&pairing.workers[i].namesakes);
+    for (struct worker *worker = pairing.workers; worker < pairing.workers + MAX_WORKERS; worker++) {
+        if (task_running(task))
+            ledger_merge(total, &worker->ledger);
+        ledger_free(&worker->ledger);
+        tag_groups_free(&worker->groups[SIDE_A]);
+        tag_groups_free(&worker->groups[SIDE_B]);
+        map_free(&worker->namesakes);
     }
+    for (size_t i = 0; i < pairing.chunks.count; i++)
+        join_chunk(task, diff, &pairing.chunks.items[i], keep, &total->first);
     free(pairing.chunks.items);
     return task_running(task);
 }

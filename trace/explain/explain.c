@@ -40,11 +40,11 @@ static void measure_extent(struct explainer *explainer, const struct dispatch *d
             !block_load(explainer->trace, dispatch->first_block + number, NULL, &block))
             continue;
         FOR_EACH_ENTRY (i, &block) {
-            if (block.slots[i].group != last_group) {
-                last_group = block.slots[i].group;
+            if (block.raw[i].group != last_group) {
+                last_group = block.raw[i].group;
                 at_edge = may_widen(g, last_group, extent);
             }
-            if (at_edge && slot_kind(block.slots[i]) == KIND_VALUE)
+            if (at_edge && slot_kind(block_slot(&block, i)) == KIND_VALUE)
                 widen_extent(g, thread_at(dispatch, block.position + i), extent);
         }
     }

@@ -69,8 +69,8 @@ static void observe_block(struct inquiry *inquiry, uint32_t number, bool members
         return;
     block_threads(&block, threads);
     FOR_EACH_ENTRY (i, &block)
-        if (integer_in(block.slots[i], &value) && bit_test(inquiry->members, threads[i]) == members)
-            observe(inquiry, slot_tag(block.slots[i]), value, members);
+        if (integer_in(block_slot(&block, i), &value) && bit_test(inquiry->members, threads[i]) == members)
+            observe(inquiry, slot_tag(block_slot(&block, i)), value, members);
 }
 
 /* Learns each tag's range from the affected threads, then clears the tags that other threads log in that

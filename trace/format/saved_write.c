@@ -37,10 +37,10 @@ static void pack_slot(struct packer *packer, struct slot slot)
 static void pack_record(struct packer *packer, const struct block *block, uint32_t i)
 {
     const struct dispatch *dispatch = block->dispatch;
-    pack_slot(packer, block->slots[i]);
+    pack_slot(packer, block_slot(block, i));
     if (dispatch->metal) {
         uint32_t identity = make_label(0, GPUTRACE_ROLE_IDENTITY, KIND_MORE);
-        if (slot_tag(block->slots[i]) == GPUTRACE_TAG_MASK)
+        if (slot_tag(block_slot(block, i)) == GPUTRACE_TAG_MASK)
             pack_slot(packer, (struct slot){tag_at(dispatch, block->position + i), 0, 0, identity});
         return;
     }

@@ -14,15 +14,40 @@ struct block {
     uint32_t position, count;
     uint32_t words;             /* of `mask` in use */
     uint64_t mask[BLOCK_WORDS]; /* the selected entries */
-    const struct slot *slots;   /* in our layout; all 64 are readable wherever a word of `mask` is not 0 */
-    struct slot scratch[BLOCK_SLOTS];
+    const struct slot *raw;     /* in the file's layout */
+    bool next_surveyed; /* a whole block follows in this dispatch, and no worker is writing its survey */
 };
+
+static inline struct slot block_slot(const struct block *block, size_t i)
+{
+    return block->dispatch->metal ? slot_from_metal(block->raw[i]) : block->raw[i];
+}
 
 /* Runs the next statement with `i` at each selected slot of the block. */
 #define FOR_EACH_ENTRY(i, block)                                                                             \
     for (uint32_t i##_word = 0, i = 0; i##_word < (block)->words; i##_word++)                                \
         for (uint64_t i##_rest = (block)->mask[i##_word];                                                    \
              i##_rest && ((i) = 64 * i##_word + lowest_bit(i##_rest), true); i##_rest &= i##_rest - 1)
+
+static inline struct value block_value(const struct block *block, uint32_t i)
+{
+    struct slot slot = block_slot(block, i);
+    struct entry entry;
+    if (block->survey->simple)
+        return (struct value){
+            {slot.value & type_mask(slot_type(slot))}, slot_type(slot), slot_type(slot) != TYPE_NONE};
+    entry_read(block->dispatch, block->position + i, &entry);
+    return entry.value;
+}
+
+/* Asks for all the selected slots at once, so that a sparse selection does not wait for each in turn. */
+static inline void block_prefetch_selected(const struct block *block)
+{
+    for (size_t word = 0; word < block->words; word++)
+        for (uint64_t rest = block->mask[word]; rest;
+             rest &= ~(UINT64_C(15) << lowest_bit(rest))) /* four to a line */
+            __builtin_prefetch(&block->raw[64 * word + lowest_bit(rest)]);
+}
 
 struct scan {
     struct trace *trace;
@@ -41,6 +66,23 @@ bool scan_blocks(struct task *task, const struct scan *scan);
 /* Returns false if the block has no selected entry. */
 bool block_load(struct trace *trace, uint32_t number, const uint64_t *selection, struct block *block);
 
+/* A number for a slot's thread that takes no division: threads are counted group by group. It is the thread's
+ * alone if the geometry is narrow. */
+struct thread_keys {
+    uint32_t per_group, local_mask;
+};
+
+static inline struct thread_keys thread_keys_of(const struct geometry *geometry)
+{
+    return geometry->by_thread ? (struct thread_keys){1, 0}
+                               : (struct thread_keys){(uint32_t)geometry->group_threads, GPUTRACE_LOCAL_MASK};
+}
+
+static inline uint32_t thread_key(struct thread_keys keys, struct slot raw)
+{
+    return raw.group * keys.per_group + (raw.site & keys.local_mask);
+}
+
 /* Sets the thread of every selected slot; the rest of `threads` is left in any state. */
 void block_threads(const struct block *block, uint64_t threads[BLOCK_SLOTS]);
 
@@ -58,8 +100,6 @@ static inline uint64_t *selection_allocate(struct task *task, const struct trace
 {
     return allocate_dense(task, trace->position_count / 64 + 1, sizeof(uint64_t));
 }
-
-uint64_t count_set_bits(const uint64_t *bits, size_t words);
 
 static inline uint64_t selection_count(const struct trace *trace, const uint64_t *selection)
 {

@@ -83,16 +83,21 @@ static inline bool slot_is_simple(struct slot slot)
 
 enum { METAL_F32, METAL_I32, METAL_U32, METAL_F16, METAL_EVENT, METAL_BREAKPOINT_BITS = 0xDEAD };
 
-/* Our form of one of metal-debug's entries, whose words are thread, tag, type and bits. Written without
- * branches so that a loop over it vectorises. */
+/* Our type for each of its four, a byte apiece. */
+enum {
+    METAL_TYPES = TYPE_F32 << 8 * METAL_F32 | TYPE_I32 << 8 * METAL_I32 | TYPE_U32 << 8 * METAL_U32 |
+                  TYPE_F16 << 8 * METAL_F16
+};
+
+/* The words of one of metal-debug's entries are thread, tag, type and bits. */
 static inline struct slot slot_from_metal(struct slot raw)
 {
-    uint32_t tag = MIN(raw.value, GPUTRACE_TAG_MASK), code = raw.site, bits = raw.label;
-    bool event = code == METAL_EVENT, is_break = event & (bits == METAL_BREAKPOINT_BITS);
-    bool bare = is_break | (event & (bits == 0));
-    uint32_t type = code == METAL_I32 ? TYPE_I32 : TYPE_F32;
-    type = code == METAL_U32 ? TYPE_U32 : type;
-    type = code == METAL_F16 ? TYPE_F16 : type;
-    uint32_t kind = event ? KIND_ASSERT + is_break : code < METAL_EVENT;
-    return (struct slot){raw.group, bare ? 0 : bits, 0, make_label(tag, bare ? TYPE_NONE : type, kind)};
+    uint32_t tag = MIN(raw.value, GPUTRACE_TAG_MASK);
+    if (raw.site < METAL_EVENT)
+        return (struct slot){raw.group, raw.label, 0,
+                             make_label(tag, METAL_TYPES >> 8 * raw.site & 15, KIND_VALUE)};
+    bool is_break = raw.label == METAL_BREAKPOINT_BITS, bare = is_break || raw.label == 0;
+    enum kind kind = raw.site > METAL_EVENT ? KIND_BLANK : is_break ? KIND_BREAK : KIND_ASSERT;
+    return (struct slot){raw.group, bare ? 0 : raw.label, 0,
+                         make_label(tag, bare ? TYPE_NONE : TYPE_F32, kind)};
 }

@@ -32,8 +32,7 @@ uint32_t tag_id_learn(struct task *task, struct tag_table *table, int side, cons
 {
     struct brief spare;
     uint32_t id = tag_id_of_name(task, table, tag_name(symbols, number, &spare));
-    uint64_t key = (uint64_t)symbols->number << 32 | number;
-    return id != NO_TAG && map_put(task, &table->by_number[side], key, id) ? id : NO_TAG;
+    return id != NO_TAG && map_put(task, &table->by_number[side], tag_key(symbols, number), id) ? id : NO_TAG;
 }
 
 void tag_table_free(struct tag_table *table)

@@ -24,10 +24,15 @@ uint32_t tag_id_of_name(struct task *task, struct tag_table *table, const char *
 uint32_t tag_id_learn(struct task *task, struct tag_table *table, int side, const struct symbols *symbols,
                       uint32_t number);
 
+static inline uint64_t tag_key(const struct symbols *symbols, uint32_t number)
+{
+    return (uint64_t)symbols->number << 32 | number;
+}
+
 static inline uint32_t tag_id(struct task *task, struct tag_table *table, int side,
                               const struct symbols *symbols, uint32_t number)
 {
-    uint32_t id = map_get(&table->by_number[side], (uint64_t)symbols->number << 32 | number);
+    uint32_t id = map_get(&table->by_number[side], tag_key(symbols, number));
     return id != MAP_ABSENT ? id : tag_id_learn(task, table, side, symbols, number);
 }
 

@@ -45,6 +45,7 @@ void trace_free(struct trace *trace)
     free(trace->dispatches.items);
     free(trace->surveys);
     free(trace->entries);
+    free(trace->tag_hints);
     free(trace->name);
     free(trace->device);
     free(trace->only);
@@ -113,9 +114,11 @@ bool trace_seal(struct task *task, struct trace *trace)
 
     free(trace->surveys);
     free(trace->entries);
+    free(trace->tag_hints);
     trace->surveys = allocate(task, trace->block_count, sizeof *trace->surveys);
     trace->entries = allocate_dense(task, positions / 64 + 1, sizeof *trace->entries);
-    if (!trace->surveys || !trace->entries)
+    trace->tag_hints = allocate_dense(task, positions / 64 + 1, sizeof *trace->tag_hints);
+    if (!trace->surveys || !trace->entries || !trace->tag_hints)
         return false;
     for (uint32_t i = 0; i < trace->dispatches.count; i++)
         for (uint32_t block = 0; block < dispatch_blocks(&trace->dispatches.items[i]); block++)

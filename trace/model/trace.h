@@ -97,11 +97,17 @@ struct trace {
     LIST(struct symbols *) symbols;
     LIST(struct dispatch) dispatches;
 
-    /* Set by trace_seal(). Scans fill in the surveys and `entries`, so run one operation at a time. */
+    /* Set by trace_seal(). Scans fill in the three arrays, so run one operation at a time. */
     uint32_t position_count, block_count;
     struct block_survey *surveys;
-    uint64_t *entries; /* a bit at the position of each whole record */
+    uint64_t *entries;   /* a bit at the position of each whole record */
+    uint32_t *tag_hints; /* for each 64 positions, the tag_hint() of every tag there: filters skip the rest */
 };
+
+static inline uint32_t tag_hint(uint32_t tag)
+{
+    return 1u << tag % 32;
+}
 
 struct trace *trace_create(struct task *task, const char *name);
 void trace_free(struct trace *trace);

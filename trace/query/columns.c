@@ -1,15 +1,6 @@
 #include "trace/query/columns.h"
 
-VECTORISED void columns_split(const struct slot *restrict slots, size_t count,
-                              struct slot_columns *restrict columns)
-{
-    for (size_t i = 0; i < count; i++) {
-        columns->group[i] = slots[i].group;
-        columns->value[i] = slots[i].value;
-        columns->site[i] = slots[i].site;
-        columns->label[i] = slots[i].label;
-    }
-}
+#include "trace/base/avx2.h"
 
 VECTORISED void column_extract(const uint32_t *restrict in, size_t count, unsigned shift, uint32_t mask,
                                uint32_t *restrict out)
@@ -58,22 +49,40 @@ VECTORISED void column_scale_add(uint32_t *restrict values, size_t count, uint32
         values[i] = values[i] * factor + addend[i];
 }
 
-VECTORISED void column_in_range(const uint32_t *restrict values, size_t count, uint32_t mask, uint64_t low,
-                                uint64_t high, uint64_t *restrict bits)
+#ifdef HAVE_AVX2_CLONES
+AVX2 static void test_with_avx2(const uint32_t *values, size_t count, uint32_t mask, uint32_t least,
+                                uint32_t span, uint8_t *bits)
+{
+    __m256i masks = _mm256_set1_epi32((int)mask), leasts = _mm256_set1_epi32((int)least),
+            spans = _mm256_set1_epi32((int)span);
+    for (size_t i = 0; i < count; i += 64) {
+        for (size_t eight = i; eight < i + 64; eight += 8) {
+            __m256i above =
+                _mm256_sub_epi32(_mm256_loadu_si256((const void *)(values + eight)) & masks, leasts);
+            __m256i within = _mm256_cmpeq_epi32(_mm256_min_epu32(above, spans), above);
+            bits[eight / 8] = (uint8_t)_mm256_movemask_ps(_mm256_castsi256_ps(within));
+        }
+    }
+}
+#endif
+
+void column_in_range(const uint32_t *restrict values, size_t count, uint32_t mask, uint64_t low,
+                     uint64_t high, uint64_t *restrict bits)
 {
     if (low > high || low > UINT32_MAX) {
         memset(bits, 0, count / 8);
         return;
     }
     uint32_t least = (uint32_t)low, span = (uint32_t)MIN(high, UINT32_MAX) - least;
+#ifdef HAVE_AVX2_CLONES
+    if (has_avx2()) {
+        test_with_avx2(values, count, mask, least, span, (uint8_t *)bits);
+        return;
+    }
+#endif
     uint8_t flags[STRIP_SLOTS];
     for (size_t i = 0; i < count; i++)
         flags[i] = (values[i] & mask) - least <= span;
-
-    /* The multiply gathers the low bit of eight bytes into the top one. */
-    for (size_t i = 0; i < count / 8; i++) {
-        uint64_t eight;
-        memcpy(&eight, flags + 8 * i, sizeof eight);
-        ((uint8_t *)bits)[i] = (uint8_t)(eight * 0x0102040810204080u >> 56);
-    }
+    for (size_t i = 0; i < count / 64; i++)
+        bits[i] = pack_flags(flags + 64 * i);
 }

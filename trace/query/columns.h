@@ -1,19 +1,7 @@
-/* Vectorised steps over runs of 64 slots, from which sieve.c builds its tests. */
+/* Vectorised steps over columns, from which sieve.c builds its tests. `count` is a multiple of 64. */
 #pragma once
 
-#include "trace/base/bits.h"
-#include "trace/model/slot.h"
-
-enum { STRIP_WORDS = 8, STRIP_SLOTS = 64 * STRIP_WORDS };
-
-/* One field of a strip of slots. `count` is always a multiple of 64. */
-typedef uint32_t column[STRIP_SLOTS];
-
-struct slot_columns {
-    column group, value, site, label;
-};
-
-void columns_split(const struct slot *slots, size_t count, struct slot_columns *columns);
+#include "trace/model/strip.h"
 
 /* out = (in >> shift) & mask */
 void column_extract(const uint32_t *in, size_t count, unsigned shift, uint32_t mask, uint32_t *out);

@@ -89,6 +89,9 @@ static inline unsigned filter_uses(const struct filter *filter)
  * that the device gathered for the tag apply. */
 bool filter_covers_tag(const struct filter *filter, const struct dispatch *dispatch, uint32_t tag);
 
+/* For a filter that tests only tags, or NULL. */
+bool filter_takes_name(struct task *task, const struct filter *filter, const char *name);
+
 /* The keys (see scalar_key) of one type's values that satisfy a test against constants. */
 struct key_range {
     uint64_t low, high; /* empty if low > high */

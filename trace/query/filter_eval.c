@@ -168,6 +168,15 @@ bool filter_covers_tag(const struct filter *filter, const struct dispatch *dispa
                        node_holds(filter, filter->root, &(struct subject){.entry = &entry}));
 }
 
+bool filter_takes_name(struct task *task, const struct filter *filter, const char *name)
+{
+    struct symbols symbols = {0};
+    bool takes = !filter || (symbols_name_tag(task, &symbols, 0, name) &&
+                             filter_covers_tag(filter, &(struct dispatch){.symbols = &symbols}, 0));
+    symbols_free(&symbols);
+    return takes;
+}
+
 bool filter_check(struct task *task, const struct filter *filter, const struct trace *trace,
                   size_t *error_offset)
 {

@@ -1,9 +1,16 @@
 /* A stable counting sort by thread. Arrival order is program order within a thread, so stability is all that
  * the rest of the order needs. Where threads are too many to count one by one, neighbours share a bin, and
  * each bin is then sorted on its own. */
+#include "trace/model/strip.h"
 #include "trace/query/index.h"
 
-enum { MIN_BLOCKS_PER_PART = 8, MIN_BINS = 256, SMALL_BIN = 48, BINS_PER_ITEM = 1 << 14 };
+enum {
+    MIN_BLOCKS_PER_PART = 8,
+    MIN_BINS = 256,
+    SMALL_BIN = 48,
+    BINS_PER_ITEM = 1 << 14,
+    PREFETCH_ENTRIES = 48
+};
 
 struct sorter {
     struct task *task;
@@ -13,60 +20,114 @@ struct sorter {
     uint32_t *positions; /* this dispatch's stretch of the index */
     uint64_t first_thread;
     unsigned shift;
+    bool by_key; /* there is a bin for each thread_key() of the grid */
     size_t bins, parts;
-    uint32_t *cursors; /* `bins` for each part: counts at first, then where its next entry goes */
+    uint32_t *cursors;    /* `bins` for each part: counts at first, then where its next entry goes */
+    uint32_t *remembered; /* the bin of each entry of a sparse selection, which spares reading it again */
     bool placing;
 };
 
-static ALWAYS_INLINE void bin_entry(const struct sorter *sorter, uint32_t *cursors, bool placing,
-                                    uint64_t thread, uint32_t position)
+static uint32_t first_block_of(const struct sorter *sorter, size_t part)
 {
-    uint32_t at = cursors[(thread - sorter->first_thread) >> sorter->shift]++;
-    if (placing)
-        sorter->positions[at] = position;
+    return (uint32_t)(dispatch_blocks(sorter->dispatch) * part / sorter->parts);
 }
 
-static ALWAYS_INLINE void bin_block(const struct sorter sorter, uint32_t *cursors, bool placing,
-                                    const struct block *block)
+static uint64_t selected_before(const struct sorter *sorter, uint32_t block)
 {
-    uint64_t threads[BLOCK_SLOTS];
-    block_threads(block, threads);
-    uint32_t position = block->position;
-    FOR_EACH_ENTRY (i, block)
-        bin_entry(&sorter, cursors, placing, threads[i], position + i);
+    size_t words = MIN((size_t)block * BLOCK_WORDS, divide_up(sorter->dispatch->slot_count, 64));
+    return count_set_bits(sorter->selection + sorter->dispatch->base / 64, words);
+}
+
+/* Lists the bin of each selected entry of the block, and returns how many there are. */
+VECTORISED static size_t find_bins(const struct sorter *sorter, const struct block *block,
+                                   uint32_t *restrict bins)
+{
+    const struct thread_keys keys = thread_keys_of(&block->dispatch->geometry);
+    size_t count = 0;
+    if (sorter->selection)
+        block_prefetch_selected(block);
+    if (!sorter->by_key) {
+        uint64_t threads[BLOCK_SLOTS];
+        block_threads(block, threads);
+        FOR_EACH_ENTRY (i, block)
+            bins[count++] = (uint32_t)((threads[i] - sorter->first_thread) >> sorter->shift);
+        return count;
+    }
+    struct slot_columns columns;
+    for (size_t word = 0; word < block->words; word++) {
+        if (block->mask[word] != UINT64_MAX) {
+            FOR_EACH_BIT (i, block->mask[word])
+                bins[count++] = thread_key(keys, block->raw[64 * word + i]);
+            continue;
+        }
+        block_prefetch(block, word + PREFETCH_WORDS);
+        block_split(block, word, &columns, 0);
+        for (size_t i = 0; i < 64; i++)
+            bins[count++] = thread_key(keys, column_slot(&columns, i));
+    }
+    return count;
+}
+
+static void place_entries(const struct sorter *sorter, const struct block *block, const uint32_t *bins,
+                          size_t count, uint32_t *cursors)
+{
+    uint32_t *positions = sorter->positions, first = block->position;
+    size_t n = 0;
+    FOR_EACH_ENTRY (i, block) {
+        if (n + PREFETCH_ENTRIES < count)
+            __builtin_prefetch(&positions[cursors[bins[n + PREFETCH_ENTRIES]]], true);
+        positions[cursors[bins[n++]]++] = first + i;
+    }
 }
 
 static void bin_part(void *context, size_t part, unsigned worker)
 {
     (void)worker;
     const struct sorter *sorter = context;
-    uint32_t *cursors = sorter->cursors + part * sorter->bins;
-    size_t blocks = dispatch_blocks(sorter->dispatch);
+    uint32_t *cursors = sorter->cursors + part * sorter->bins, spare[BLOCK_SLOTS];
+    uint32_t first = first_block_of(sorter, part),
+             *bins = sorter->remembered ? sorter->remembered + selected_before(sorter, first) : spare;
     struct block block;
-    for (size_t i = blocks * part / sorter->parts; i < blocks * (part + 1) / sorter->parts; i++) {
-        if (!task_running(sorter->task))
-            return;
+    for (uint32_t i = first; i < first_block_of(sorter, part + 1) && task_running(sorter->task); i++) {
         task_advance(sorter->task, 1);
-        if (!block_load(sorter->trace, sorter->dispatch->first_block + (uint32_t)i, sorter->selection,
-                        &block))
+        if (!block_load(sorter->trace, sorter->dispatch->first_block + i, sorter->selection, &block))
             continue;
+        size_t count = sorter->placing && sorter->remembered ? count_set_bits(block.mask, block.words)
+                                                             : find_bins(sorter, &block, bins);
         if (sorter->placing)
-            bin_block(*sorter, cursors, true, &block);
+            place_entries(sorter, &block, bins, count, cursors);
         else
-            bin_block(*sorter, cursors, false, &block);
+            for (size_t n = 0; n < count; n++)
+                cursors[bins[n]]++;
+        bins += sorter->remembered ? count : 0;
     }
 }
 
-/* Turns counts into starting places, and returns their sum. */
-static uint32_t lay_out_bins(const struct sorter *sorter)
+static uint32_t lay_out_run(const struct sorter *sorter, size_t first_bin, size_t bins, uint32_t total)
 {
-    uint32_t total = 0;
-    for (size_t bin = 0; bin < sorter->bins; bin++) {
-        for (size_t part = 0; part < sorter->parts; part++) {
-            uint32_t *cursor = &sorter->cursors[part * sorter->bins + bin], count = *cursor;
-            *cursor = total;
+    const size_t end = sorter->parts * sorter->bins, stride = sorter->bins;
+    for (size_t bin = first_bin; bin < first_bin + bins; bin++) {
+        for (size_t at = bin; at < end; at += stride) {
+            uint32_t count = sorter->cursors[at];
+            sorter->cursors[at] = total;
             total += count;
         }
+    }
+    return total;
+}
+
+/* Turns counts into starting places, in thread order, and returns their sum. */
+static uint32_t lay_out_bins(const struct sorter *sorter)
+{
+    const struct geometry *g = &sorter->dispatch->geometry;
+    if (!sorter->by_key || g->by_thread)
+        return lay_out_run(sorter, 0, sorter->bins, 0);
+    uint32_t total = 0;
+    for (uint64_t row = 0; row < g->threads; row += g->size[0]) {
+        size_t key =
+            coordinate_of(g, row, COORD_GROUP) * g->group_threads + coordinate_of(g, row, COORD_LOCAL);
+        for (size_t group = 0; group < g->groups[0]; group++)
+            total = lay_out_run(sorter, key + group * g->group_threads, g->group_size[0], total);
     }
     return total;
 }
@@ -131,10 +192,9 @@ static void survey_part(void *context, size_t item, unsigned worker)
 {
     (void)worker;
     const struct sorter *sorter = context;
-    size_t blocks = dispatch_blocks(sorter->dispatch);
     struct block block;
-    for (size_t i = blocks * item / sorter->parts; i < blocks * (item + 1) / sorter->parts; i++) {
-        uint32_t number = sorter->dispatch->first_block + (uint32_t)i;
+    for (uint32_t i = first_block_of(sorter, item); i < first_block_of(sorter, item + 1); i++) {
+        uint32_t number = sorter->dispatch->first_block + i;
         if (!sorter->trace->surveys[number].done && task_running(sorter->task))
             block_load(sorter->trace, number, NULL, &block);
     }
@@ -144,12 +204,15 @@ static bool choose_bins(struct sorter *sorter)
 {
     const struct dispatch *dispatch = sorter->dispatch;
     uint64_t budget = dispatch->slot_count / (2 * sorter->parts), last = dispatch->geometry.threads - 1;
-    if (sorter->selection)
-        budget = MIN(budget, 4 * count_set_bits(sorter->selection + dispatch->base / 64,
-                                                divide_up(dispatch->slot_count, 64)));
+    uint64_t selected =
+        sorter->selection ? selected_before(sorter, dispatch_blocks(dispatch)) : dispatch->slot_count;
+    if (sorter->selection && selected < dispatch->slot_count / 2)
+        sorter->remembered = allocate_dense(sorter->task, selected, sizeof *sorter->remembered);
+    budget = MIN(budget, 4 * selected);
     budget = MAX(budget, MIN_BINS);
 
     /* Learning which threads logged takes a pass of its own, so go by the grid if that will do. */
+    sorter->by_key = last < budget && dispatch->geometry.narrow;
     if (last >= budget) {
         if (!parallel_for(sorter->task, sorter->parts, survey_part, sorter))
             return false;
@@ -160,7 +223,7 @@ static bool choose_bins(struct sorter *sorter)
         sorter->shift++;
     sorter->bins = ((last - sorter->first_thread) >> sorter->shift) + 1;
     sorter->cursors = allocate_dense(sorter->task, sorter->parts * sorter->bins, sizeof *sorter->cursors);
-    return sorter->cursors;
+    return task_running(sorter->task);
 }
 
 /* Returns the number of rows. */
@@ -175,6 +238,7 @@ static uint32_t sort_dispatch(struct sorter *sorter)
             parallel_for(sorter->task, divide_up(sorter->bins, BINS_PER_ITEM), sort_bins, sorter);
     }
     free(sorter->cursors);
+    free(sorter->remembered);
     return count;
 }
 

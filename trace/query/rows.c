@@ -1,58 +1,63 @@
 #include "trace/query/rows.h"
 
-enum { STRETCHES_PER_ITEM = 64 };
+enum { STRETCHES_PER_ITEM = 64, PREFETCH_ROWS = 1024 };
 
 struct gatherer {
     struct rows *rows;
     const uint64_t *selection;
+    size_t first_item;
 };
-
-static uint64_t gather_word(const uint32_t *positions, size_t count, const uint64_t *selection)
-{
-    uint64_t word = 0;
-    for (size_t i = count; i-- > 0;)
-        word = 2 * word + bit_test(selection, positions[i]);
-    return word;
-}
-
-VECTORISED static void gather_words(const uint32_t *positions, size_t count, const uint64_t *selection,
-                                    uint64_t *out)
-{
-    for (size_t word = 0; word < count / 64; word++)
-        out[word] = gather_word(positions + 64 * word, 64, selection);
-    if (count % 64)
-        out[count / 64] = gather_word(positions + count / 64 * 64, count % 64, selection);
-}
 
 static void gather_stretches(void *context, size_t item, unsigned worker)
 {
     (void)worker;
     const struct gatherer *gatherer = context;
     struct rows *rows = gatherer->rows;
+    item += gatherer->first_item;
     size_t end = MIN((item + 1) * STRETCHES_PER_ITEM, divide_up(rows->index->count, BLOCK_SLOTS));
     for (size_t stretch = item * STRETCHES_PER_ITEM; stretch < end; stretch++) {
         size_t first = stretch * BLOCK_SLOTS, count = MIN(rows->index->count - first, BLOCK_SLOTS);
-        gather_words(rows->index->positions + first, count, gatherer->selection, rows->selected + first / 64);
+        for (size_t row = first; row < first + count; row += 64) {
+            const uint32_t *positions = rows->index->positions + row;
+            for (size_t ahead = PREFETCH_ROWS; ahead < PREFETCH_ROWS + 64 && row + ahead < rows->index->count;
+                 ahead += 16)
+                __builtin_prefetch(positions + ahead);
+            rows->selected[row / 64] =
+                gather_bits(gatherer->selection, positions, MIN(first + count - row, 64));
+        }
         rows->before[stretch + 1] =
             (uint32_t)count_set_bits(rows->selected + first / 64, divide_up(count, 64));
     }
 }
 
-bool rows_select(struct task *task, const struct index *index, const uint64_t *selection, struct rows *rows)
+static bool select_items(struct task *task, const struct index *index, const uint64_t *selection,
+                         size_t first, size_t end, struct rows *rows)
 {
     *rows = (struct rows){.index = index, .count = index->count};
     if (!selection)
         return true;
     size_t stretches = divide_up(index->count, BLOCK_SLOTS);
+    end = MIN(end, divide_up(stretches, STRETCHES_PER_ITEM));
     rows->selected = allocate_dense(task, index->count / 64 + 1, sizeof *rows->selected);
     rows->before = allocate(task, stretches + 1, sizeof *rows->before);
-    if (!parallel_for(task, divide_up(stretches, STRETCHES_PER_ITEM), gather_stretches,
-                      &(struct gatherer){rows, selection}))
+    if (!parallel_for(task, end - first, gather_stretches, &(struct gatherer){rows, selection, first}))
         return false;
     for (size_t i = 0; i < stretches; i++)
         rows->before[i + 1] += rows->before[i];
     rows->count = rows->before[stretches];
     return true;
+}
+
+bool rows_select(struct task *task, const struct index *index, const uint64_t *selection, struct rows *rows)
+{
+    return select_items(task, index, selection, 0, SIZE_MAX, rows);
+}
+
+bool rows_select_near(struct task *task, const struct index *index, const uint64_t *selection, uint32_t row,
+                      struct rows *rows)
+{
+    size_t item = row / BLOCK_SLOTS / STRETCHES_PER_ITEM;
+    return select_items(task, index, selection, item - MIN(item, 1), item + 2, rows);
 }
 
 void rows_free(struct rows *rows)

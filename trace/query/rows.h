@@ -16,6 +16,9 @@ struct rows {
 
 bool rows_select(struct task *task, const struct index *index, const uint64_t *selection, struct rows *rows);
 
+/* The same, but of those that lie near a row. It is much quicker, so a screen can be drawn sooner. */
+bool rows_select_near(struct task *task, const struct index *index, const uint64_t *selection, uint32_t row,
+                      struct rows *rows);
 /* Sorts rows that are in index order. Ties stay so; NaN sorts above infinity, and no value below all. */
 bool rows_sort(struct task *task, struct rows *rows, enum sort_key key, bool descending);
 void rows_free(struct rows *rows);

@@ -1,5 +1,6 @@
 #include "trace/query/select.h"
 
+#include "trace/model/strip.h"
 #include "trace/query/sieve.h"
 #include "trace/query/walk.h"
 
@@ -60,8 +61,8 @@ static uint64_t *keep_if_running(const struct task *task, uint64_t *selection)
 uint64_t *select_matching(struct task *task, struct trace *trace, const struct filter *filter,
                           const struct index *index)
 {
-    struct matcher matcher = {task, filter, sieve_create(task, filter), selection_allocate(task, trace),
-                              NULL};
+    struct matcher matcher = {task, filter, sieve_create(task, trace, filter),
+                              selection_allocate(task, trace), NULL};
     if (filter_uses(filter) & USES_HISTORY)
         matcher.undecided = selection_allocate(task, trace);
     scan_blocks(task, &(struct scan){
@@ -85,28 +86,32 @@ uint64_t *select_where(struct task *task, struct trace *trace, const char *text,
     return selection;
 }
 
-/* Threads are marked in a bitmap that wraps round: a false match costs a little time and no more. */
+/* Threads are marked in bitmaps that wrap round: a false match costs a little time and no more. */
 struct widener {
-    uint64_t *marks;
-    uint64_t mask;
+    uint64_t *by_thread; /* to pass over whole blocks */
+    uint64_t *by_key;    /* to test entries */
+    uint32_t mask;
     uint64_t *selection;
 };
 
 enum { MAX_MARK_BITS = 27 };
 
-static uint64_t first_mark(uint32_t dispatch)
+static uint32_t first_mark(uint32_t dispatch)
 {
-    return dispatch * UINT64_C(0x9E3779B97F4A7C15) >> 32;
+    return dispatch * 0x9E3779B9u;
 }
 
 static void mark_threads(void *context, const struct block *block, unsigned worker)
 {
     (void)worker;
     const struct widener *widener = context;
+    struct thread_keys keys = thread_keys_of(&block->dispatch->geometry);
     uint64_t threads[BLOCK_SLOTS], offset = first_mark(block->dispatch->number);
     block_threads(block, threads);
-    FOR_EACH_ENTRY (i, block)
-        bit_set_shared(widener->marks, (threads[i] + offset) & widener->mask);
+    FOR_EACH_ENTRY (i, block) {
+        bit_set_shared(widener->by_thread, (threads[i] + offset) & widener->mask);
+        bit_set_shared(widener->by_key, (thread_key(keys, block->raw[i]) + offset) & widener->mask);
+    }
 }
 
 static bool may_hold_marked_thread(void *context, const struct block_survey *survey)
@@ -117,7 +122,7 @@ static bool may_hold_marked_thread(void *context, const struct block_survey *sur
     if (last - first > BLOCK_SLOTS)
         return true;
     for (uint64_t word = first; word <= last; word++)
-        if (widener->marks[word & widener->mask / 64])
+        if (widener->by_thread[word & widener->mask / 64])
             return true;
     return false;
 }
@@ -125,22 +130,15 @@ static bool may_hold_marked_thread(void *context, const struct block_survey *sur
 static void take_marked_threads(void *context, const struct block *block, unsigned worker)
 {
     (void)worker;
-    const struct widener widener = *(const struct widener *)context;
-    uint64_t threads[BLOCK_SLOTS], offset = first_mark(block->dispatch->number);
-    block_threads(block, threads);
-    for (size_t word = 0; word < block->words; word++) {
-        uint64_t marked = 0;
-        FOR_EACH_BIT (bit, block->mask[word])
-            marked |= (uint64_t)bit_test(widener.marks, (threads[64 * word + bit] + offset) & widener.mask)
-                      << bit;
-        widener.selection[block->position / 64 + word] = marked;
-    }
+    const struct widener *widener = context;
+    block_select_marked(block, widener->by_key, first_mark(block->dispatch->number), widener->mask,
+                        widener->selection + block->position / 64);
 }
 
 uint64_t *select_whole_threads(struct task *task, struct trace *trace, const uint64_t *selection)
 {
-    uint64_t mark_count = UINT64_C(1) << MIN(bit_length(trace->position_count | 64) + 1, MAX_MARK_BITS);
-    struct widener widener = {bits_allocate(task, mark_count), mark_count - 1,
+    uint32_t marks = 1u << MIN(bit_length(trace->position_count | 64) + 1, MAX_MARK_BITS);
+    struct widener widener = {bits_allocate(task, marks), bits_allocate(task, marks), marks - 1,
                               selection_allocate(task, trace)};
     struct scan scan = {.trace = trace,
                         .selection = selection,
@@ -152,7 +150,8 @@ uint64_t *select_whole_threads(struct task *task, struct trace *trace, const uin
     scan.visit = take_marked_threads;
     scan.wants = may_hold_marked_thread;
     scan_blocks(task, &scan);
-    free(widener.marks);
+    free(widener.by_thread);
+    free(widener.by_key);
     return keep_if_running(task, widener.selection);
 }
 

@@ -14,23 +14,25 @@ struct ranges {
 struct memo {
     const struct dispatch *dispatch;
     struct map answers;
+    uint32_t tag_hints; /* of the tags that could pass */
 };
 
 struct sieve {
     struct task *task;
+    const struct trace *trace;
     const struct filter *filter;
     struct ranges *ranges; /* by node */
     struct memo memos[MAX_WORKERS];
 };
 
-/* A part of a block, small enough for its columns to stay in the first-level cache. */
+/* Some words of a block, side by side. */
 struct strip {
     struct sieve *sieve;
     struct memo *memo;
     const struct block *block;
     const struct geometry *geometry;
-    uint32_t position;
     size_t count, words;
+    size_t origins[STRIP_WORDS]; /* the number of each in the block */
     struct slot_columns columns;
 };
 
@@ -39,7 +41,7 @@ struct verdict {
     uint64_t yes[STRIP_WORDS], maybe[STRIP_WORDS];
 };
 
-struct sieve *sieve_create(struct task *task, const struct filter *filter)
+struct sieve *sieve_create(struct task *task, const struct trace *trace, const struct filter *filter)
 {
     struct sieve *sieve = allocate(task, 1, sizeof *sieve);
     struct ranges *ranges = allocate(task, filter->nodes.count, sizeof *ranges);
@@ -48,7 +50,7 @@ struct sieve *sieve_create(struct task *task, const struct filter *filter)
         free(ranges);
         return NULL;
     }
-    *sieve = (struct sieve){.task = task, .filter = filter, .ranges = ranges};
+    *sieve = (struct sieve){.task = task, .trace = trace, .filter = filter, .ranges = ranges};
     for (size_t i = 0; i < filter->nodes.count; i++)
         for (int type = TYPE_BOOL; type < NARROW_TYPES; type++)
             ranges[i].usable = node_key_range(filter, (int)i, type, &ranges[i].by_type[type]);
@@ -208,14 +210,19 @@ static void test_values_of_type(const struct strip *strip, int index, enum type 
     test_range(strip, keys, UINT32_MAX, strip->sieve->ranges[index].by_type[type], bits);
 }
 
-static void test_values(const struct strip *strip, int index, struct verdict *verdict)
+static void test_values(const struct strip *strip, int index, const uint64_t *wanted, struct verdict *verdict)
 {
     const struct block_survey *survey = strip->block->survey;
     uint64_t of_type[STRIP_WORDS], holds[STRIP_WORDS];
     memset(verdict, 0, sizeof *verdict);
     FOR_EACH_BIT (type, survey->types & ((1u << NARROW_TYPES) - 2)) {
-        test_values_of_type(strip, index, type, holds);
+        uint64_t any = 0;
         test_label(strip, make_label(0, 15, 0), make_label(0, type, 0), of_type);
+        for (size_t i = 0; i < strip->words; i++)
+            any |= of_type[i] & wanted[i];
+        if (!any)
+            continue;
+        test_values_of_type(strip, index, type, holds);
         for (size_t i = 0; i < strip->words; i++)
             verdict->maybe[i] = verdict->yes[i] |= of_type[i] & holds[i];
     }
@@ -234,7 +241,8 @@ static void test_values(const struct strip *strip, int index, struct verdict *ve
 static bool holds_at(const struct strip *strip, int index, size_t slot)
 {
     struct entry entry;
-    entry_read(strip->block->dispatch, strip->position + (uint32_t)slot, &entry);
+    entry_read(strip->block->dispatch,
+               strip->block->position + (uint32_t)(64 * strip->origins[slot / 64] + slot % 64), &entry);
     return node_holds(strip->sieve->filter, index, &(struct subject){.entry = &entry});
 }
 
@@ -326,7 +334,7 @@ static void judge_leaf(const struct strip *strip, int index, const uint64_t *wan
     } else if (node->uses < USES_THREAD) {
         test_site(strip, index, wanted, verdict);
     } else if (tests_whole_value(strip, index)) {
-        test_values(strip, index, verdict);
+        test_values(strip, index, wanted, verdict);
     } else if (ranges->usable && number_column(strip, node_at(strip, node->left), numbers)) {
         test_range(strip, numbers, UINT32_MAX, ranges->by_type[TYPE_U32], verdict->yes);
         memcpy(verdict->maybe, verdict->yes, sizeof verdict->maybe);
@@ -366,29 +374,90 @@ static void judge(const struct strip *strip, int index, const uint64_t *wanted, 
     }
 }
 
+static uint32_t passing_tag_hints(const struct filter *filter, int index, const struct symbols *symbols)
+{
+    const struct node *node = &filter->nodes.items[index];
+    uint32_t tag, hints = 0;
+    if (node->kind == NODE_AND || node->kind == NODE_OR) {
+        uint32_t left = passing_tag_hints(filter, node->left, symbols),
+                 right = passing_tag_hints(filter, node->right, symbols);
+        return node->kind == NODE_AND ? left & right : left | right;
+    }
+    /* A slot holds no more of a large tag than that it is one. */
+    if (node->kind == NODE_TAG_IS && !symbols->tangled)
+        return tag_number(symbols, node->name, &tag) ? tag_hint(MIN(tag, GPUTRACE_TAG_MASK)) : 0;
+    if (node->kind != NODE_TAG_CONTAINS || !node->name[strspn(node->name, "0123456789")])
+        return UINT32_MAX;
+    for (const struct tag_name *named = symbols->tags.items;
+         named < symbols->tags.items + symbols->tags.count; named++)
+        hints |= strstr(named->name, node->name) ? tag_hint(MIN(named->number, GPUTRACE_TAG_MASK)) : 0;
+    return hints;
+}
+
+static struct memo *memo_for(struct sieve *sieve, const struct dispatch *dispatch, unsigned worker)
+{
+    struct memo *memo = &sieve->memos[worker];
+    if (!memo->dispatch || memo->dispatch->symbols != dispatch->symbols)
+        memo->tag_hints = passing_tag_hints(sieve->filter, sieve->filter->root, dispatch->symbols);
+    if (memo->dispatch != dispatch)
+        map_free(&memo->answers);
+    memo->dispatch = dispatch;
+    return memo;
+}
+
+/* Which of 64 words, from a position on, may hold a tag that passes. */
+static uint64_t hinted_words(const struct strip *strip, uint64_t position)
+{
+    const struct trace *trace = strip->sieve->trace;
+    uint8_t flags[64];
+
+    for (size_t word = 0; word < 64; word++)
+        flags[word] = (trace->tag_hints[position / 64 + word] & strip->memo->tag_hints) != 0;
+    return pack_flags(flags);
+}
+
+/* Takes the first few of the words that remain, and asks for as many of the next block's. */
+static void load_strip(struct strip *strip, uint64_t *remaining, uint64_t *unfetched)
+{
+    for (strip->words = 0; strip->words < STRIP_WORDS && *remaining; *remaining &= *remaining - 1) {
+        if (*unfetched)
+            block_prefetch(strip->block, BLOCK_WORDS + lowest_bit(*unfetched));
+        *unfetched &= *unfetched - 1;
+        strip->origins[strip->words] = lowest_bit(*remaining);
+        block_split(strip->block, lowest_bit(*remaining), &strip->columns, 64 * strip->words++);
+    }
+    strip->count = 64 * strip->words;
+}
+
 void sieve_block(struct sieve *sieve, const struct block *block, unsigned worker, uint64_t *passed,
                  uint64_t *undecided)
 {
     struct strip strip; /* its columns are too large to clear for nothing */
     strip.sieve = sieve;
-    strip.memo = &sieve->memos[worker];
+    strip.memo = memo_for(sieve, block->dispatch, worker);
     strip.block = block;
     strip.geometry = &block->dispatch->geometry;
-    if (strip.memo->dispatch != block->dispatch)
-        map_free(&strip.memo->answers);
-    strip.memo->dispatch = block->dispatch;
 
-    for (size_t first = 0; first < block->words; first += STRIP_WORDS) {
-        strip.position = block->position + 64 * (uint32_t)first;
-        strip.words = MIN(block->words - first, STRIP_WORDS);
-        strip.count = 64 * strip.words;
-        columns_split(block->slots + 64 * first, strip.count, &strip.columns);
-
+    uint64_t remaining = 0, unfetched = block->next_surveyed
+                                            ? hinted_words(&strip, (uint64_t)block->position + BLOCK_SLOTS)
+                                            : 0;
+    for (size_t word = 0; word < block->words; word++) {
+        remaining |= (uint64_t)(block->mask[word] != 0) << word;
+        passed[word] = undecided[word] = 0;
+    }
+    remaining &= block->words == BLOCK_WORDS ? hinted_words(&strip, block->position) : UINT64_MAX;
+    while (remaining) {
+        uint64_t wanted[STRIP_WORDS] = {0};
         struct verdict verdict = {0};
-        judge(&strip, sieve->filter->root, block->mask + first, &verdict);
+        load_strip(&strip, &remaining, &unfetched);
+        for (size_t i = 0; i < strip.words; i++)
+            wanted[i] = block->mask[strip.origins[i]];
+        judge(&strip, sieve->filter->root, wanted, &verdict);
         for (size_t i = 0; i < strip.words; i++) {
-            passed[first + i] = block->mask[first + i] & verdict.yes[i];
-            undecided[first + i] = block->mask[first + i] & verdict.maybe[i] & ~verdict.yes[i];
+            passed[strip.origins[i]] = wanted[i] & verdict.yes[i];
+            undecided[strip.origins[i]] = wanted[i] & verdict.maybe[i] & ~verdict.yes[i];
         }
     }
+    FOR_EACH_BIT (word, unfetched)
+        block_prefetch(block, BLOCK_WORDS + word);
 }

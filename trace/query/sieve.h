@@ -6,7 +6,7 @@
 
 struct sieve;
 
-struct sieve *sieve_create(struct task *task, const struct filter *filter);
+struct sieve *sieve_create(struct task *task, const struct trace *trace, const struct filter *filter);
 void sieve_free(struct sieve *sieve);
 
 /* Sorts the block's entries. Those in neither bitmap fail the filter. */

@@ -6,8 +6,8 @@ enum { CELL_WIDTH = 13, THREAD_WIDTH = 10, ITER_WIDTH = 6, ENTRIES_PER_THREAD = 
 
 static const struct rows *selected_rows(const struct app *app)
 {
-    const struct product *selection = app_product(app, STAGE_SELECTION);
-    return selection && app->pivot.ready && selection->rows.count ? &selection->rows : NULL;
+    const struct product *all = app_product(app, STAGE_ROWS);
+    return all && app->pivot.ready && all->rows.count ? &all->rows : NULL;
 }
 
 /* Grouping happens between key and frame, so a very long thread is shown only in part. */
@@ -93,6 +93,9 @@ static void pivot_ask(struct app *app)
     if (app->pivot.ready && key == app->pivot.filter_key)
         return;
     app->pivot.ready = false;
+    struct request rows = app_request(app, STAGE_ROWS);
+    if (!workshop_ask(&app->workshop, &rows))
+        return;
     if (filter_picks_columns(app_product(app, STAGE_SELECTION)->filter)) {
         const struct product *figures = workshop_ask(&app->workshop, &request);
         if (!figures)

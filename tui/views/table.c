@@ -6,7 +6,7 @@ enum {
     BOTTOM_PANEL_LINES = 4,
     LEAST_VALUE_WIDTH = 14,
     MAX_TAG_WIDTH = 24,
-    MAX_PAGE = 512,
+
     ARRIVAL_SEARCH = 1 << 16
 };
 
@@ -31,8 +31,11 @@ static bool is_sorted(const struct app *app)
 static const struct product *lines_product(const struct app *app)
 {
     const struct product *selection = app_product(app, STAGE_SELECTION),
-                         *sorted = app_product(app, STAGE_SORTED);
-    return is_sorted(app) && sorted ? sorted : selection;
+                         *sorted = app_product(app, STAGE_ROWS);
+    return sorted && (is_sorted(app) ||
+                      (selection && requests_same_lines(&sorted->request, &selection->request)))
+               ? sorted
+               : selection;
 }
 
 static struct rect table_area(const struct app *app, struct canvas *canvas, struct rect *panel)
@@ -56,7 +59,8 @@ static void focus_on_cursor(struct app *app, const struct rows *rows)
 static void follow_focus(struct app *app, const struct product *product)
 {
     uint64_t key = string_key(product->request.filter ? product->request.filter : "") +
-                   2 * (uint64_t)product->request.sort + product->request.descending + 1;
+                   2 * (uint64_t)product->request.sort + product->request.descending +
+                   16 * (uint64_t)product->rows.count + 1;
     if (key == app->table.shown_key && app->focus == app->table.shown_focus)
         return;
     app->table.shown_key = key;
@@ -70,13 +74,13 @@ static void follow_focus(struct app *app, const struct product *product)
 
 static void table_ask(struct app *app)
 {
-    struct request sorted = app_request(app, STAGE_SORTED);
+    struct request sorted = app_request(app, STAGE_ROWS);
     sorted.sort = app->table.sort;
     sorted.descending = app->table.descending;
-    if (is_sorted(app) && !workshop_ask(&app->workshop, &sorted))
-        return;
-    follow_focus(app, lines_product(app));
-    if (app->focus != NO_POSITION) {
+    bool ready = workshop_ask(&app->workshop, &sorted);
+    if (ready || !is_sorted(app))
+        follow_focus(app, lines_product(app));
+    if (ready && app->focus != NO_POSITION) {
         struct entry entry = entry_at(app_trace(app), app->focus);
         ask_for_spark(app, &entry);
     }
