@@ -9,7 +9,7 @@ import termios
 import time
 from dataclasses import dataclass
 
-from measure import private_memory, timed
+from measure import best_of, private_memory, timed
 
 DOWN, PAGE_DOWN, END, HOME = "\x1bOB", "\x1b[6~", "\x1bOF", "\x1bOH"
 KEYS = [DOWN] * 20 + [PAGE_DOWN] * 10 + [END, HOME, "n", "\r", "\r", "s", "s", "p", PAGE_DOWN, END, "p"]
@@ -53,6 +53,11 @@ class Terminal:
     def send(self, keys: str) -> None:
         os.write(self.fd, keys.encode())
 
+    def close(self) -> None:
+        self.send("q")
+        self.process.wait()
+        os.close(self.fd)
+
     def time_key(self, key: str) -> float:
         """To the end of the frame that answers it."""
         self.settle(0.15)
@@ -73,15 +78,21 @@ class Terminal:
         return seconds
 
 
-def measure(command: list[str], filter_text: str, entries: int) -> Session:
+def time_first_screen(command: list[str]) -> float:
     start = time.perf_counter()
     terminal = Terminal(command)
     terminal.read_until("quit")
-    first_screen = time.perf_counter() - start
-    indexed = first_screen + timed(lambda: terminal.read_until("first in thread"))
+    seconds = time.perf_counter() - start
+    terminal.close()
+    return seconds
+
+
+def measure(command: list[str], filter_text: str, entries: int) -> Session:
+    first_screen = best_of(3, lambda: time_first_screen(command))
+    terminal = Terminal(command)
+    indexed = timed(lambda: terminal.read_until("first in thread"))
     terminal.settle(1)
     keys = [terminal.time_key(key) for key in KEYS]
-    filtering = min(terminal.time_filter(filter_text, entries) for _ in range(5))
-    terminal.send("q")
-    terminal.process.wait()
+    filtering = best_of(5, lambda: terminal.time_filter(filter_text, entries))
+    terminal.close()
     return Session(first_screen, indexed, statistics.median(keys), max(keys), filtering, terminal.memory)

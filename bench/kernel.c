@@ -2,7 +2,7 @@
 #include "gpu/run/run.h"
 #include "trace/base/clock.h"
 
-enum { GROUPS = 1024, CALLS = 16, ENTRIES = GROUPS * 256 * CALLS, REPEATS = 7, SITES = 50 };
+enum { GROUPS = 64, CALLS = 16, ENTRIES = GROUPS * 256 * CALLS, REPEATS = 200, SITES = 50 };
 
 static const char frame[] = "#version 450\n"
                             "#include \"gputrace.glsl\"\n"
@@ -35,7 +35,7 @@ static struct timing time_kernel(const char *body, uint32_t groups, uint64_t roo
     }
     static bool named;
     if (!named)
-        printf("Kernel side, on %s:\n\n| Work | Cost | Against a bare append |\n|---|---|---|\n",
+        printf("Kernel side, on %s:\n\n| A call | Written out 16 times | In a loop |\n|---|---|---|\n",
                trace->device);
     named = true;
     trace_free(trace);
@@ -44,33 +44,57 @@ static struct timing time_kernel(const char *body, uint32_t groups, uint64_t roo
     return (struct timing){compile, report.first_seconds, report.best_seconds * 1e9 / ENTRIES};
 }
 
-static double print_cost(const char *work, const char *call, uint64_t room, double bare)
+/* Nanoseconds a call, written out so many times or as a loop. */
+static double time_calls(const char *call, uint64_t room, bool in_loop)
 {
-    char body[512];
-    snprintf(body, sizeof body, "for (uint i = 0; i < %d; i++) { float v = t + i; %s }", CALLS, call);
-    double cost = time_kernel(body, GROUPS, room).nanoseconds_each;
-    printf("| %s | %.1f ns | %.2fx |\n", work, cost, bare ? cost / bare : 1);
+    struct text body = {0};
+    for (int i = 0; i < (in_loop ? 1 : CALLS); i++)
+        text_format(&body, "%s { float v = t + i; %s }\n",
+                    in_loop ? brief("for (uint i = 0; i < %d; i++)", CALLS).text
+                            : brief("%s i = %d;", i ? "" : "uint", i).text,
+                    call);
+    double cost = time_kernel(text_string(&body), GROUPS, room).nanoseconds_each;
+    text_free(&body);
     return cost;
+}
+
+static void print_costs(void)
+{
+    static const struct {
+        const char *work, *call;
+        uint64_t room;
+    } cases[] = {
+        {"A bare atomic append",
+         "uint at = atomicAdd(next, 1); if (at < slots.length()) slots[at] = uvec4(t, floatBitsToUint(v), i, "
+         "1);",
+         0},
+        {"`dbg` of a float", "dbg(1, v);", ENTRIES},
+        {"`dbg` once the buffer is full", "dbg(1, v);", 0},
+        {"`dbg_assert` that holds", "dbg_assert(1, v != 0.5);", ENTRIES},
+        {"`dbg_stats`", "dbg_stats(1, v);", 0},
+    };
+    double costs[COUNT_OF(cases)][2];
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        for (int in_loop = 0; in_loop <= 1; in_loop++)
+            costs[i][in_loop] = time_calls(cases[i].call, cases[i].room, in_loop);
+        printf("| %s | %.1f ns (%.2fx) | %.1f ns (%.2fx) |\n", cases[i].work, costs[i][0],
+               costs[i][0] / costs[0][0], costs[i][1], costs[i][1] / costs[0][1]);
+    }
 }
 
 int main(void)
 {
     setenv("MESA_SHADER_CACHE_DISABLE", "true", true);
-    double bare = print_cost("A bare atomic append",
-                             "uint at = atomicAdd(next, 1); if (at < slots.length()) slots[at] = uvec4(t, "
-                             "floatBitsToUint(v), i, 1);",
-                             0, 0);
-    print_cost("`dbg` of a float", "dbg(1, v);", ENTRIES, bare);
-    print_cost("`dbg` once the buffer is full", "dbg(1, v);", 0, bare);
-    print_cost("`dbg_assert` that holds", "dbg_assert(1, v >= 0);", ENTRIES, bare);
-    print_cost("`dbg_stats`", "dbg_stats(1, v);", 0, bare);
+    /* With several, lavapipe's threads fight over the counter, which drowns what is being measured. */
+    setenv("LP_NUM_THREADS", "1", false);
+    print_costs();
 
     struct text sites = {0};
     for (int site = 0; site < SITES; site++)
         text_format(&sites, "dbg(%d, t * %d.0);\n", site, site);
     struct timing timing = time_kernel(text_string(&sites), 1, ENTRIES);
-    printf("| Compiling %d call sites | %.2f s to SPIR-V, %.2f s in the driver | |\n", SITES, timing.compile,
-           timing.first_dispatch);
+    printf("\n%d call sites compile in %.2f s to SPIR-V, and then in %.2f s in the driver.\n", SITES,
+           timing.compile, timing.first_dispatch);
     text_free(&sites);
     return 0;
 }

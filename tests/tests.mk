@@ -1,12 +1,12 @@
 # make test [ONLY='suite/name*'] [SANITIZE=address,undefined] ; make lint ; make fuzz
 
-.PHONY: test run-tests test-threads lint
+.PHONY: test run-tests test-threads lint fuzz
 
 TEST_SOURCES := $(wildcard $(addprefix tests/,$(addsuffix /*.c,support trace gpu cli tui project)))
 TEST_RUNNER  := $(BUILD)/tests/run
 
 # Wrapping the allocator lets tests/trace/allocation.c make the Nth call fail.
-$(TEST_RUNNER): $(call objects,$(TEST_SOURCES) tui/keys.c) $(INTERNAL)
+$(TEST_RUNNER): $(call objects,$(TEST_SOURCES) tui/keys.c tests/fuzz/targets.c) $(INTERNAL)
 	$(call link,$(call package_libs,criterion vterm,-lcriterion -lvterm) -Wl$(comma)--wrap=calloc$(comma)--wrap=realloc)
 
 # $(1) is the build whose programs are tested. Two workers and more make the parallel paths run on any machine.
@@ -30,3 +30,19 @@ test-threads: $(TEST_RUNNER)
 lint:
 	@scripts/install-packages.sh build test lint
 	@LANGUAGE_FLAGS='$(LANGUAGE)' JOBS=$(JOBS) scripts/lint.sh
+
+FUZZ_SECONDS ?= 600
+FUZZ_TARGETS ?= saved raw metal tags filter source spirv
+FUZZ_COMMON  := $(call objects,tests/fuzz/no_checksum.c) $(INTERNAL)
+
+$(BUILD)/fuzzer: $(call objects,tests/fuzz/main.c tests/fuzz/targets.c) $(FUZZ_COMMON)
+	$(call link,-fsanitize=fuzzer)
+
+$(BUILD)/bin/unchecked: $(call objects,$(wildcard cli/*.c)) $(FUZZ_COMMON)
+	$(call link)
+
+fuzz:
+	@scripts/install-packages.sh build run test fuzz
+	@$(MAKE) --no-print-directory -j$(JOBS) CC=clang SANITIZE=address,undefined,fuzzer-no-link BUILD=build/fuzz \
+	    build/fuzz/fuzzer build/fuzz/bin/unchecked
+	@printf '%s\n' $(FUZZ_TARGETS) | xargs -n 1 -P $(JOBS) tests/fuzz/run.sh build/fuzz $(FUZZ_SECONDS)

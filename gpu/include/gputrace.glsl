@@ -94,7 +94,8 @@
 /* Header words that the kernel sets. The contended ones lie apart from those that every thread reads. */
 #define GPUTRACE_AT_GROUPS       4u /* x, y, z */
 #define GPUTRACE_AT_VERSION      7u
-#define GPUTRACE_AT_GROUP_SIZE   8u /* x, y, z */
+#define GPUTRACE_AT_GROUP_SIZE   8u  /* x, y, z */
+#define GPUTRACE_AT_HUGE_GRID    11u /* nonzero if there are groups from 2^32 on, and they could not log */
 #define GPUTRACE_AT_NEXT_SLOT    32u
 #define GPUTRACE_AT_NEXT_RESERVE 33u
 #define GPUTRACE_AT_BLANK        34u /* slots left empty by a wide record that met the end of the log */
@@ -124,6 +125,12 @@
 #define GPUTRACE_LOG_AT(s)         (GPUTRACE_HISTOGRAMS_AT(s) + GPUTRACE_WIDE_TABLE(s))
 #define GPUTRACE_OVERHEAD_SLOTS(s) (GPUTRACE_LOG_AT(s) / 4u + GPUTRACE_RESERVE_SLOTS(s))
 #define GPUTRACE_SCALE_BELOW_SIZE  9u /* by default, scale = floor(log2(size)) - this, within its bounds */
+
+/* String tags get numbers from here up to GPUTRACE_TAG_MASK. They and the small numbers each have one place
+ * in the lower half of the table of drops. */
+#define GPUTRACE_FIRST_STRING_TAG 0x800000u
+#define GPUTRACE_SMALL_TAGS       2048u
+#define GPUTRACE_HOME_CELL(tag)   ((tag) < GPUTRACE_SMALL_TAGS ? (tag) : (tag)*0x9E3779B1u >> 21u)
 
 /* Words of a cell. Counts take two, low first. */
 #define GPUTRACE_CELL_RECORD 1u /* sites: the record's slot in the reserve, plus one */
@@ -212,7 +219,7 @@ uint gputrace_step = 0u;
 uint gputrace_only = 0u;
 uint gputrace_scale = 0u;
 uint gputrace_capacity = 0u;
-uvec2 gputrace_group = uvec2(0u);
+uint gputrace_group = 0u;
 
 /* The row-major index of a point, low word first. */
 uvec2 gputrace_flatten(uvec3 at, uvec3 size)
@@ -237,10 +244,9 @@ bool gputrace_in_box(uint box, uvec4 point)
 
 bool gputrace_thread_wanted(uvec3 group_size)
 {
-    uint group = gputrace_group.y == 0u ? gputrace_group.x : 0xFFFFFFFFu;
     uvec2 thread = gputrace_flatten(gl_GlobalInvocationID, gl_NumWorkGroups * group_size);
     uvec4 threads = gputrace_slots[GPUTRACE_AT_THREADS / 4u];
-    return gputrace_in_box(GPUTRACE_AT_BOX, uvec4(gl_GlobalInvocationID, group)) &&
+    return gputrace_in_box(GPUTRACE_AT_BOX, uvec4(gl_GlobalInvocationID, gputrace_group)) &&
            gputrace_in_box(GPUTRACE_AT_LOCAL_BOX, uvec4(gl_LocalInvocationID, gl_LocalInvocationIndex)) &&
            gputrace_at_most(threads.xy, thread) && gputrace_at_most(thread, threads.zw);
 }
@@ -254,14 +260,15 @@ void gputrace_start(uvec3 group_size)
     gputrace_scale = header[GPUTRACE_AT_SCALE] == 0u ? by_size : header[GPUTRACE_AT_SCALE];
     gputrace_scale = clamp(gputrace_scale, GPUTRACE_MIN_SCALE, GPUTRACE_MAX_SCALE);
     gputrace_capacity = size / 16u - GPUTRACE_OVERHEAD_SLOTS(gputrace_scale);
-    gputrace_enabled = size / 16u >= GPUTRACE_OVERHEAD_SLOTS(gputrace_scale);
+    uvec2 group = gputrace_flatten(gl_WorkGroupID, gl_NumWorkGroups);
+    gputrace_enabled = size / 16u >= GPUTRACE_OVERHEAD_SLOTS(gputrace_scale) && group.y == 0u;
     gputrace_only = header[GPUTRACE_AT_ONLY];
-    gputrace_group = gputrace_flatten(gl_WorkGroupID, gl_NumWorkGroups);
+    gputrace_group = group.x;
 
     /* Racing threads all store the same words. */
     if (header[GPUTRACE_AT_MAGIC] == 0u && size >= 48u) {
         gputrace_slots[GPUTRACE_AT_GROUPS / 4u] = uvec4(gl_NumWorkGroups, GPUTRACE_LAYOUT_VERSION);
-        gputrace_slots[GPUTRACE_AT_GROUP_SIZE / 4u] = uvec4(group_size, 0u);
+        gputrace_slots[GPUTRACE_AT_GROUP_SIZE / 4u] = uvec4(group_size, gputrace_flatten(gl_NumWorkGroups - 1u, gl_NumWorkGroups).y);
         gputrace_slots[0] = uvec4(size, GPUTRACE_MAGIC, header.zw);
     }
     if (gputrace_enabled && (gputrace_only & GPUTRACE_ONLY_THREADS) != 0u)
@@ -312,10 +319,14 @@ gputrace_search gputrace_search_for(uint key, uint table, uint cells, uint cell_
     return gputrace_search(table, cells, cell_words, key, key == 0u ? cells : cells + 1u);
 }
 
-void gputrace_probe(inout gputrace_search search, uint attempt)
+uint gputrace_hash(gputrace_search search, uint attempt)
+{
+    return gputrace_mix(search.key + attempt * 0x9E3779B9u) & (search.cells - 1u);
+}
+
+void gputrace_try(inout gputrace_search search, uint cell)
 {
     if (search.found > search.cells) {
-        uint cell = gputrace_mix(search.key + attempt * 0x9E3779B9u) & (search.cells - 1u);
         uint owner = atomicCompSwap(gputrace_words[search.table + cell * search.cell_words], 0u, search.key);
         search.found = owner == 0u || owner == search.key ? cell : search.found;
     }
@@ -323,16 +334,35 @@ void gputrace_probe(inout gputrace_search search, uint attempt)
 
 void gputrace_probe_four(inout gputrace_search search, uint first)
 {
-    gputrace_probe(search, first);
-    gputrace_probe(search, first + 1u);
-    gputrace_probe(search, first + 2u);
-    gputrace_probe(search, first + 3u);
+    gputrace_try(search, gputrace_hash(search, first));
+    gputrace_try(search, gputrace_hash(search, first + 1u));
+    gputrace_try(search, gputrace_hash(search, first + 2u));
+    gputrace_try(search, gputrace_hash(search, first + 3u));
 }
 
-uint gputrace_count_cell(uint table, uint key)
+uint gputrace_site_cell(uint key)
 {
+    uint table = GPUTRACE_SITES_AT(gputrace_scale);
     gputrace_search search = gputrace_search_for(key, table, GPUTRACE_COUNT_CELLS(gputrace_scale), GPUTRACE_COUNT_CELL);
     gputrace_probe_four(search, 0u);
+    return table + search.found * GPUTRACE_COUNT_CELL;
+}
+
+/* A CPU device pays for every memory operation at a call site, even in a branch that no thread takes. So the
+ * usual tags have a home of their own, and for a constant one the other probes compile away. */
+uint gputrace_drop_cell(uint tag)
+{
+    uint table = GPUTRACE_DROPS_AT(gputrace_scale), cells = GPUTRACE_COUNT_CELLS(gputrace_scale);
+    gputrace_search search = gputrace_search_for(tag + 1u, table, cells, GPUTRACE_COUNT_CELL);
+    bool has_home = tag < GPUTRACE_SMALL_TAGS || (tag >= GPUTRACE_FIRST_STRING_TAG && tag < GPUTRACE_TAG_MASK);
+    uint upper = cells / 2u;
+    gputrace_try(search, has_home ? GPUTRACE_HOME_CELL(tag) & (upper - 1u) : upper | gputrace_hash(search, 0u));
+    if (!has_home) {
+        gputrace_try(search, upper | gputrace_hash(search, 1u));
+        gputrace_try(search, upper | gputrace_hash(search, 2u));
+        gputrace_try(search, upper | gputrace_hash(search, 3u));
+        gputrace_try(search, upper | gputrace_hash(search, 4u));
+    }
     return table + search.found * GPUTRACE_COUNT_CELL;
 }
 
@@ -433,12 +463,12 @@ uint gputrace_overflow(gputrace_site site, uint kind, uint slots, uint claimed)
             gputrace_words[GPUTRACE_AT_BLANK] = gputrace_capacity - claimed;
     }
     if (kind == GPUTRACE_KIND_VALUE) {
-        gputrace_count(gputrace_count_cell(GPUTRACE_DROPS_AT(gputrace_scale), site.tag + 1u) + GPUTRACE_CELL_COUNT, 1u);
+        gputrace_count(gputrace_drop_cell(site.tag) + GPUTRACE_CELL_COUNT, 1u);
         return GPUTRACE_NO_SLOT;
     }
 
     uint key = gputrace_mix(site.tag) ^ gputrace_mix(site.location << 4u | kind) * 0x9E3779B1u;
-    uint cell = gputrace_count_cell(GPUTRACE_SITES_AT(gputrace_scale), key);
+    uint cell = gputrace_site_cell(key);
     if (gputrace_count(cell + GPUTRACE_CELL_COUNT, 1u) != 0u)
         return GPUTRACE_NO_SLOT;
     uint spare = atomicAdd(gputrace_words[GPUTRACE_AT_NEXT_RESERVE], slots);
@@ -458,7 +488,7 @@ void gputrace_record(gputrace_site site, uint kind, gputrace_value v)
     uint local = gl_LocalInvocationIndex;
     uint value_words = v.type >= GPUTRACE_TYPE_I64 ? 2u * v.components : v.components;
     uint value_slots = (value_words + 1u) / 3u;
-    bool has_identity = site.tag >= GPUTRACE_TAG_MASK || gputrace_group.y != 0u || local > GPUTRACE_LOCAL_MASK;
+    bool has_identity = site.tag >= GPUTRACE_TAG_MASK || site.group_size.x * site.group_size.y * site.group_size.z > GPUTRACE_LOCAL_MASK + 1u;
     bool has_step = kind != GPUTRACE_KIND_VALUE && v.type != GPUTRACE_TYPE_NONE;
     uint slots = 1u + uint(has_identity) + value_slots + uint(has_step);
 
@@ -471,11 +501,11 @@ void gputrace_record(gputrace_site site, uint kind, gputrace_value v)
     at += GPUTRACE_LOG_AT(gputrace_scale) / 4u;
     uint location = site.location <= GPUTRACE_LOCATION_MASK ? site.location : 0u;
     gputrace_slots[at] = uvec4(
-        gputrace_group.x, v.type == GPUTRACE_TYPE_NONE ? gputrace_step : v.low.x,
+        gputrace_group, v.type == GPUTRACE_TYPE_NONE ? gputrace_step : v.low.x,
         (local & GPUTRACE_LOCAL_MASK) | location << GPUTRACE_LOCATION_SHIFT | (v.components - 1u) << GPUTRACE_COMPONENTS_SHIFT,
         (has_identity ? GPUTRACE_TAG_MASK : site.tag) | v.type << GPUTRACE_TYPE_SHIFT | kind << GPUTRACE_KIND_SHIFT);
     if (has_identity)
-        gputrace_slots[++at] = gputrace_more(GPUTRACE_ROLE_IDENTITY, uvec3(site.tag, gputrace_group.y, local));
+        gputrace_slots[++at] = gputrace_more(GPUTRACE_ROLE_IDENTITY, uvec3(site.tag, 0u, local));
     if (value_slots > 0u)
         gputrace_slots[++at] = gputrace_more(GPUTRACE_ROLE_VALUE, v.low.yzw);
     if (value_slots > 1u)

@@ -170,6 +170,7 @@ static void copy_definition(struct expander *expander, struct file *file, struct
     copy_line(expander, file);
     outside.calls = tagger->calls;
     outside.reserved = tagger->reserved;
+    outside.homes = tagger->homes;
     *tagger = outside;
 }
 

@@ -4,8 +4,10 @@
 
 #include <xxhash.h>
 
-/* String tags take the upper half of the numbers that fit in one slot, clear of those that people type. */
-enum { FIRST_STRING_TAG = 1 << 23, STRING_TAGS = GPUTRACE_TAG_MASK - FIRST_STRING_TAG };
+enum {
+    USUAL_NUMBERS = 256, /* that a kernel might compute, unseen by us */
+    STRING_TAGS = GPUTRACE_TAG_MASK - GPUTRACE_FIRST_STRING_TAG
+};
 
 static uint64_t piece_key(struct piece piece)
 {
@@ -21,6 +23,10 @@ bool tagger_begin(struct tagger *tagger)
     };
     tagger->open_count = tagger->depth = 0;
     tagger->pending = -1;
+    map_free(&tagger->homes);
+    for (uint32_t small = 0; small < GPUTRACE_SMALL_TAGS; small++)
+        if (small < USUAL_NUMBERS || map_get(&tagger->reserved, small) != MAP_ABSENT)
+            map_put(tagger->task, &tagger->homes, small, 0);
     for (size_t i = 0; i < COUNT_OF(tag_first); i++)
         map_put(tagger->task, &tagger->calls, string_key(tag_first[i]), 0);
     return map_put(tagger->task, &tagger->calls, string_key("dbg_printf_if"), 1) &&
@@ -31,6 +37,7 @@ void tagger_free(struct tagger *tagger)
 {
     map_free(&tagger->calls);
     map_free(&tagger->reserved);
+    map_free(&tagger->homes);
 }
 
 static bool is_taken(const struct tagger *tagger, uint32_t number)
@@ -39,7 +46,14 @@ static bool is_taken(const struct tagger *tagger, uint32_t number)
            map_get(&tagger->reserved, number) != MAP_ABSENT;
 }
 
-/* The number is a hash of the name, so that kernels preprocessed apart agree on it. */
+/* While they last, each tag gets a home cell of its own, so that its drops are always counted apart. */
+static bool is_crowded(const struct tagger *tagger, uint32_t number)
+{
+    return tagger->homes.count < GPUTRACE_SMALL_TAGS / 2 &&
+           map_get(&tagger->homes, GPUTRACE_HOME_CELL(number)) != MAP_ABSENT;
+}
+
+/* The number is a hash of the name, so that kernels preprocessed apart nearly always agree on it. */
 static bool number_name(struct tagger *tagger, const char *name, uint32_t *number)
 {
     uint32_t known = map_get(&tagger->symbols->by_name, string_key(name));
@@ -49,15 +63,16 @@ static bool number_name(struct tagger *tagger, const char *name, uint32_t *numbe
     }
     if (tagger->symbols->tags.count + tagger->reserved.count >= STRING_TAGS / 2)
         return task_fail(tagger->task, GPUTRACE_E_LIMIT, "too many tags");
-    uint32_t hashed = FIRST_STRING_TAG + (uint32_t)(string_key(name) % STRING_TAGS);
-    for (*number = hashed; is_taken(tagger, *number);)
-        *number = FIRST_STRING_TAG + (*number + 1 - FIRST_STRING_TAG) % STRING_TAGS;
+    uint32_t hashed = GPUTRACE_FIRST_STRING_TAG + (uint32_t)(string_key(name) % STRING_TAGS);
+    for (*number = hashed; is_taken(tagger, *number) || is_crowded(tagger, *number);)
+        *number = GPUTRACE_FIRST_STRING_TAG + (*number + 1 - GPUTRACE_FIRST_STRING_TAG) % STRING_TAGS;
     struct brief spare;
-    if (*number != hashed)
+    if (is_taken(tagger, hashed))
         text_format(tagger->notes,
                     "tags \"%s\" and \"%s\" collide at number %" PRIu32 "; \"%s\" gets %" PRIu32 " instead\n",
                     tag_name(tagger->symbols, hashed, &spare), name, hashed, name, *number);
-    return symbols_name_tag(tagger->task, tagger->symbols, *number, name);
+    return map_put(tagger->task, &tagger->homes, GPUTRACE_HOME_CELL(*number), 0) &&
+           symbols_name_tag(tagger->task, tagger->symbols, *number, name);
 }
 
 static bool number_string(struct tagger *tagger, struct piece literal, uint32_t *number)

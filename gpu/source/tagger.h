@@ -19,6 +19,7 @@ struct tagger {
     struct map calls; /* from a name to its tag argument: ours, and macros that pass a parameter on to one */
     struct map reserved; /* the numbers that the source itself uses as tags */
 
+    struct map homes; /* the cells for drops that are spoken for */
     struct open_call open[MAX_CALL_DEPTH];
     int open_count, depth;
     int pending;        /* the tag argument of the name just seen, or -1 */

@@ -42,6 +42,19 @@ Test(logging, drops_are_counted_for_256_tags_of_any_number)
         expect_members(summary, format("tags.%u.tag=%u; tags.%u.dropped=4", i, i * 0x01010101u, i));
 }
 
+Test(logging, drops_are_counted_apart_for_100_string_tags_among_numbers)
+{
+    struct text body = {0};
+    for (int i = 0; i < 100; i++)
+        text_format(&body, "const uint tag%d = DBG_TAG(\"name %d\");", i, i);
+    text_add(&body, "uint tags[] = {");
+    for (int i = 0; i < 100; i++)
+        text_format(&body, "tag%d, ", i);
+    run_body(format("%s};\ndbg(t < 100 ? tags[t] : t - 100, t);", (char *)keep(body.bytes)),
+             "--groups 5 --max-entries 0");
+    cr_expect_eq(count_of(succeed("gputrace stats t.bin --json"), "\"dropped\":1,"), 320);
+}
+
 Test(logging, every_kind_of_finding_survives_a_flood)
 {
     run_body("dbg_watch_nan(\"flood\", uintBitsToFloat(0x7FC00000u));\n"

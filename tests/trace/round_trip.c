@@ -126,6 +126,8 @@ Test(round_trip, format_version_1_opens_whole)
         expect_members(report(0, "gputrace hist %s bins --json", files[i]), "hi=32; bins.7=2; bins.8=0");
         expect_in(shell("gputrace check %s", files[i]).out, "15 | dbg_assert_value(\"odd\"");
     }
+    expect_members(report(1, "gputrace check v1-small.raw --json"),
+                   "entries=2; dropped=35; suggested_max_entries=63");
     expect_members(
         report(1, "gputrace check v1-full.bin --json"),
         "entries=3; dropped=34; suggested_max_entries=63; findings.0.count=2; findings.0.dropped=1");

@@ -6,7 +6,7 @@
 
 static bool grow(struct task *task, struct map *map)
 {
-    size_t size = map->cells ? 2 * (map->mask + 1) : 64;
+    size_t size = map->cells ? 2 * (map->mask + 1) : 256;
     struct map grown = {allocate(task, size, sizeof *grown.cells), map->count, size - 1};
     if (!grown.cells)
         return false;

@@ -2,6 +2,8 @@
 
 #include "trace/model/strip.h"
 
+enum { SALT_STEP = 8 };
+
 /* One dispatch of one side. */
 struct strand {
     bool counted;  /* its entries are in the counters */
@@ -53,7 +55,8 @@ static uint64_t absorb(uint64_t digest, uint64_t word)
 
 static uint64_t salt_for(uint64_t name, struct slot slot)
 {
-    return absorb(name, (slot.label & ~GPUTRACE_TAG_MASK) | slot_components(slot));
+    return name ^ (uint64_t)((slot.label & ~GPUTRACE_TAG_MASK) | slot.site >> GPUTRACE_COMPONENTS_SHIFT)
+                      << 32;
 }
 
 struct digester {
@@ -69,6 +72,9 @@ static void digest_slowly(const struct digester *d, const struct block *block)
     struct entry entry;
     FOR_EACH_ENTRY (i, block) {
         entry_read(block->dispatch, block->position + i, &entry);
+        if (slot_is_simple(block_slot(block, i)))
+            entry.value.bits[0] = block_slot(block, i).value;
+
         uint64_t salt = salt_for(count_tag(d->task, d->counter, d->side, block->dispatch, entry.tag, 1),
                                  block_slot(block, i));
         uint64_t *digest = &d->digests[thread_key(keys, block->raw[i])];
@@ -78,35 +84,51 @@ static void digest_slowly(const struct digester *d, const struct block *block)
     }
 }
 
-/* The same for a block of simple records, a run of one site at a time. */
-VECTORISED static void digest_quickly(const struct digester *d, const struct block *block)
+/* Sets the salt of each wanted slot, a run of one site at a time. */
+static ALWAYS_INLINE void find_salts(const struct digester *d, const struct dispatch *dispatch,
+                                     struct slot_columns *columns, uint64_t wanted,
+                                     uint64_t salts[64 + SALT_STEP])
 {
-    struct thread_keys keys = thread_keys_of(&block->dispatch->geometry);
-    uint64_t *digests = d->digests;
     const struct map *tag_ids = &d->counter->table.by_number[d->side];
+    struct site_runs runs = find_site_runs(columns, wanted);
+    if (map_is_large(tag_ids))
+        FOR_EACH_BIT (i, runs.starts)
+            map_prefetch(tag_ids, tag_key(dispatch->symbols, slot_tag(column_slot(columns, i))));
+    FOR_EACH_BIT (first, runs.starts) {
+        struct slot slot = column_slot(columns, first);
+        size_t length = run_length(runs, first), at = first;
+        uint64_t salt = salt_for(
+            count_tag(d->task, d->counter, d->side, dispatch, slot_tag(slot), (int64_t)length), slot);
+        do {
+            for (size_t i = 0; i < SALT_STEP; i++)
+                salts[at + i] = salt;
+        } while ((at += SALT_STEP) < first + length);
+    }
+}
+
+/* The same for a block of simple records. */
+VECTORISED static void digest_quickly(const struct digester *digester, const struct block *block)
+{
+    const struct digester d = *digester;
+    struct thread_keys keys = thread_keys_of(&block->dispatch->geometry);
     struct slot_columns columns;
-    uint32_t threads[64];
+    uint64_t words[64 + SALT_STEP] = {0};
     for (size_t word = 0; word < block->words; word++) {
         block_prefetch(block, word + BLOCK_WORDS);
         block_split(block, word, &columns, 0);
-        struct site_runs runs = find_site_runs(&columns, block->mask[word]);
-        for (size_t i = 0; i < 64; i++)
+        find_salts(&d, block->dispatch, &columns, block->mask[word], words);
+        uint32_t *threads = columns.group;
+        for (size_t i = 0; i < 64; i++) {
             threads[i] = thread_key(keys, column_slot(&columns, i));
-        if (map_is_large(tag_ids))
-            FOR_EACH_BIT (i, runs.starts)
-                map_prefetch(tag_ids,
-                             tag_key(block->dispatch->symbols, columns.label[i] & GPUTRACE_TAG_MASK));
-        FOR_EACH_BIT (first, runs.starts) {
-            struct slot slot = column_slot(&columns, first);
-            size_t length = run_length(runs, first);
-            uint64_t name =
-                count_tag(d->task, d->counter, d->side, block->dispatch, slot_tag(slot), (int64_t)length);
-            uint64_t salt = salt_for(name, slot), mask = type_mask(slot_type(slot));
-
-#pragma GCC unroll 8
-            for (size_t i = first; i < first + length; i++)
-                digests[threads[i]] = absorb(digests[threads[i]], salt ^ (columns.value[i] & mask));
+            words[i] ^= columns.value[i];
         }
+        if (block->mask[word] == UINT64_MAX)
+#pragma GCC unroll 16
+            for (size_t i = 0; i < 64; i++)
+                d.digests[threads[i]] = absorb(d.digests[threads[i]], words[i]);
+        else
+            FOR_EACH_BIT (i, block->mask[word])
+                d.digests[threads[i]] = absorb(d.digests[threads[i]], words[i]);
     }
 }
 

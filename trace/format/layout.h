@@ -20,7 +20,8 @@
 /* Header words that the kernel sets. The contended ones lie apart from those that every thread reads. */
 #define GPUTRACE_AT_GROUPS       4u /* x, y, z */
 #define GPUTRACE_AT_VERSION      7u
-#define GPUTRACE_AT_GROUP_SIZE   8u /* x, y, z */
+#define GPUTRACE_AT_GROUP_SIZE   8u  /* x, y, z */
+#define GPUTRACE_AT_HUGE_GRID    11u /* nonzero if there are groups from 2^32 on, and they could not log */
 #define GPUTRACE_AT_NEXT_SLOT    32u
 #define GPUTRACE_AT_NEXT_RESERVE 33u
 #define GPUTRACE_AT_BLANK        34u /* slots left empty by a wide record that met the end of the log */
@@ -50,6 +51,12 @@
 #define GPUTRACE_LOG_AT(s)         (GPUTRACE_HISTOGRAMS_AT(s) + GPUTRACE_WIDE_TABLE(s))
 #define GPUTRACE_OVERHEAD_SLOTS(s) (GPUTRACE_LOG_AT(s) / 4u + GPUTRACE_RESERVE_SLOTS(s))
 #define GPUTRACE_SCALE_BELOW_SIZE  9u /* by default, scale = floor(log2(size)) - this, within its bounds */
+
+/* String tags get numbers from here up to GPUTRACE_TAG_MASK. They and the small numbers each have one place
+ * in the lower half of the table of drops. */
+#define GPUTRACE_FIRST_STRING_TAG 0x800000u
+#define GPUTRACE_SMALL_TAGS       2048u
+#define GPUTRACE_HOME_CELL(tag)   ((tag) < GPUTRACE_SMALL_TAGS ? (tag) : (tag)*0x9E3779B1u >> 21u)
 
 /* Words of a cell. Counts take two, low first. */
 #define GPUTRACE_CELL_RECORD 1u /* sites: the record's slot in the reserve, plus one */

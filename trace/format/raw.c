@@ -4,6 +4,7 @@
 #include "trace/model/entry.h"
 
 struct dump {
+    struct trace *trace;
     const uint8_t *bytes;
     size_t size; /* that is present */
     uint32_t header[GPUTRACE_HEADER_WORDS];
@@ -198,7 +199,11 @@ static bool read_dump(struct task *task, struct dump *dump, bool copy)
         return true;
     if (dump->size < MIN(dump->header[GPUTRACE_AT_SIZE], HEADER_BYTES))
         return task_fail(task, GPUTRACE_E_CORRUPT, "the buffer is cut short inside its header");
-    return read_header(task, dump) && read_log(task, dump, copy) && read_tables(task, dump);
+    if (dump->header[GPUTRACE_AT_HUGE_GRID])
+        trace_note(task, &dump->trace->incomplete,
+                   "only the first 2^32 groups of a dispatch can log: launch fewer");
+    return task_running(task) && read_header(task, dump) && read_log(task, dump, copy) &&
+           read_tables(task, dump);
 }
 
 bool raw_add_dispatch(struct task *task, struct trace *trace, const struct symbols *symbols,
@@ -208,7 +213,8 @@ bool raw_add_dispatch(struct task *task, struct trace *trace, const struct symbo
         return task_fail(task, GPUTRACE_E_CORRUPT,
                          "not a debug buffer: zero it and call gputrace_buffer_init() before the dispatch");
     size_t before = trace->dispatches.count;
-    struct dump dump = {.bytes = bytes, .size = size, .dispatch = trace_add_dispatch(task, trace, symbols)};
+    struct dump dump = {
+        .trace = trace, .bytes = bytes, .size = size, .dispatch = trace_add_dispatch(task, trace, symbols)};
     if (dump.dispatch && read_dump(task, &dump, true) && !dump.dispatch->silent &&
         size < buffer_used_bytes(dump.header))
         task_fail(task, GPUTRACE_E_INVALID,
@@ -245,7 +251,8 @@ bool raw_read(struct task *task, struct trace *trace)
                               "byte %zu: expected another debug buffer; the rest is left out", offset);
 
         uint32_t stated = load_u32(bytes + offset);
-        struct dump dump = {.bytes = bytes + offset, .size = MIN(MAX(stated, HEADER_BYTES), left)};
+        struct dump dump = {
+            .trace = trace, .bytes = bytes + offset, .size = MIN(MAX(stated, HEADER_BYTES), left)};
         struct task attempt = {0};
         if (!(dump.dispatch = trace_add_dispatch(task, trace, symbols)))
             return false;

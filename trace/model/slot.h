@@ -77,8 +77,7 @@ static inline uint32_t make_label(uint32_t tag, uint32_t type, uint32_t kind)
 /* Whether a record's first slot holds all of its thread, tag and value. Most do, and take the fast paths. */
 static inline bool slot_is_simple(struct slot slot)
 {
-    return (slot_components(slot) == 1) & (slot_type(slot) < TYPE_I64) &
-           (slot_tag(slot) != GPUTRACE_TAG_MASK);
+    return slot_components(slot) == 1 && slot_type(slot) < TYPE_I64 && slot_tag(slot) != GPUTRACE_TAG_MASK;
 }
 
 enum { METAL_F32, METAL_I32, METAL_U32, METAL_F16, METAL_EVENT, METAL_BREAKPOINT_BITS = 0xDEAD };

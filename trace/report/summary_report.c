@@ -62,7 +62,7 @@ static void print_first_hit(struct printer *printer, const struct trace *trace, 
     if (finding->lost)
         text_format(&text,
                     first->position == NO_POSITION ? "; its entry was dropped"
-                                                   : "; first among those kept, as %s were dropped",
+                                                   : "; first among those kept (%s dropped)",
                     brief_count(finding->lost).text);
     print_built(printer, "first", STYLE_PLAIN, &text);
 }

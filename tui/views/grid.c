@@ -74,6 +74,12 @@ static uint32_t position_under_cursor(const struct app *app)
 {
     const struct cell *cell =
         app->grid.errors ? NULL : heatmap_cursor_cell(&app->grid.map, current_raster(app));
+    if (cell && cell_alarm(cell) && app->focus != NO_POSITION) {
+        struct entry focus = entry_at(app_trace(app), app->focus);
+        if (focus.dispatch == app->grid.map.dispatch && entry_alarm(&focus) == cell_alarm(cell) &&
+            heatmap_cursor_holds(&app->grid.map, focus.thread))
+            return app->focus;
+    }
     return !cell ? NO_POSITION : cell_alarm(cell) ? (uint32_t)cell->alarm - 1 : cell_position(cell);
 }
 

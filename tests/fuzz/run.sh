@@ -1,0 +1,38 @@
+#!/bin/bash
+# Usage: run.sh BUILD SECONDS TARGET. Seeds the target's corpus and fuzzes it. What fails is left in BUILD/found.
+set -euo pipefail
+export ROOT=$PWD FUZZ_TARGET=$3 GPUTRACE_THREADS=1
+build=$PWD/$1 fixtures=$PWD/tests/fixtures
+mkdir -p "$build/corpus/$3" "$build/found"
+cd "$build/corpus/$3"
+
+words() { for word; do printf '%b' "$(printf '\\x%02x' $((word & 255)) $((word >> 8 & 255)) $((word >> 16 & 255)) $((word >> 24)))"; done; }
+metal() {
+    words 6 6 0 1 0 0x3F800000 1 1 0 0x7FC00000 1 2 3 0x3C00 2 3 4 0 3 4 4 0xDEAD 5 1 1 7 2 0 0x40000000 2048
+    head -c 6128 /dev/zero
+    words 1 3 4
+}
+
+case $3 in
+saved)
+    "$build/bin/unchecked" convert "$fixtures/v1-raw.bin.zst" --tags "$fixtures/v1.tags.json" -o seed
+    metal | "$build/bin/unchecked" convert - --size 4x2 -o seed-metal
+    ;;
+raw) zstd -dc "$fixtures/v1-raw.bin.zst" >seed && cp "$fixtures/v1-raw.bin.zst" "$fixtures/v1-small.raw" . ;;
+metal) metal >seed && metal | dd of=seed-cut bs=104 count=1 iflag=fullblock status=none || true ;;
+tags) cp "$fixtures/v1.tags.json" . && iconv -t UTF-16 v1.tags.json >seed-16 ;;
+filter)
+    echo 'tag == "half of t" && !(value.x in -1..2.5e0) || @vector.y % 3 != 0x1' >seed-1
+    echo 'thread / 2 < 4 && group.x >= 1 && lane <= 3 && isnan(value) || isinf(value) || vec || 7' >seed-2
+    echo 'kind == assert && file != v1.comp || kernel == k && line > 3 && iter == dispatch && local.y == -inf' >seed-3
+    ;;
+source) cp "$ROOT"/demo/kernels/* "$fixtures/v1.comp" . ;;
+spirv)
+    printf '#version 450\nlayout(local_size_x_id = 0) in; layout(binding = 1) buffer B { mat4 m[2]; float v[]; };
+        layout(push_constant) uniform P { int n; }; shared int s[4]; void main() { v[s[n]] = v.length(); }' |
+        glslc -fshader-stage=comp - -o seed
+    ;;
+esac
+"$build/fuzzer" . -max_total_time="$2" -max_len=70000 -timeout=20 -artifact_prefix="$build/found/$3-" \
+    -print_final_stats=1 >"$build/$3.log" 2>&1 || { tail -n 40 "$build/$3.log" && exit 1; }
+echo "$3: $(grep -a '^Done' "$build/$3.log")"

@@ -1,0 +1,150 @@
+#include "tests/fuzz/targets.h"
+
+#include "gpu/source/preprocess.h"
+#include "gpu/source/spirv.h"
+#include "trace/base/parse.h"
+#include "trace/format/readers.h"
+#include "trace/format/saved.h"
+#include "trace/query/only.h"
+#include "trace/report/report.h"
+
+static FILE *sink(void)
+{
+    static FILE *out;
+    return out = out ? out : fopen("/dev/null", "w");
+}
+
+static char *as_string(const uint8_t *bytes, size_t size)
+{
+    char *text = calloc(size + 1, 1);
+    return size ? memcpy(text, bytes, size) : text;
+}
+
+static void print_tag_views(struct printer *printer, const struct scope *scope, const struct tag_summary *tag)
+{
+    struct histogram_options options = {.bins = 5, .logarithmic = tag->entries.count % 2};
+    struct histogram entries = {0}, device = {0};
+    if (histogram_of_entries(printer->task, scope->trace, scope->selection, tag, &options, &entries) &&
+        (!tag->histogram || histogram_of_device(printer->task, tag->histogram, &options, &device)))
+        print_histograms(printer, tag->name, &entries, tag->histogram ? &device : NULL);
+    histogram_free(&entries);
+    histogram_free(&device);
+}
+
+/* What a reader accepts, every analysis must cope with. */
+static void analyse(struct task *task, const struct scope *scope, const struct scope *other)
+{
+    struct printer printer = {.task = task, .out = sink()};
+    struct summary summary = {0};
+    struct index index = {0};
+    struct diff diff = {0};
+    if (summarise(task, scope, &summary) &&
+        index_whole_threads(task, scope->trace, scope->selection, &index) &&
+        diff_traces(task, (struct scope[]){*other, *scope}, &(struct tolerance){0}, 4, &diff)) {
+        print_summary(&printer, scope, &summary, true);
+        print_summary_json(&printer, scope, &summary);
+        print_entries(&printer, scope, &index, index.count % 4, index.count % 3 == 0);
+        print_pivot(&printer, scope, &index, DUMP_CSV);
+        print_diff(&printer, &diff);
+        print_diff_json(&printer, &diff);
+        if (summary.tags.count)
+            print_tag_views(&printer, scope, LIST_LAST(&summary.tags));
+        trace_save(task, scope->trace, scope->selection, "/dev/null");
+    }
+    printer_finish(&printer);
+    diff_free(&diff);
+    index_free(&index);
+    summary_free(&summary);
+}
+
+/* It is compared with a copy in which one byte differs. */
+static void read_trace(const uint8_t *bytes, size_t size)
+{
+    struct task task = {0};
+    uint8_t *changed = (uint8_t *)as_string(bytes, size);
+    changed[size ? bytes[size - 1] * size / 256 : 0]++;
+    struct trace *trace = trace_open_bytes(&task, "a", bytes, size);
+    struct trace *other = trace ? trace_open_bytes(&(struct task){0}, "b", changed, size) : NULL;
+    if (trace)
+        analyse(&task, &(struct scope){.trace = trace}, &(struct scope){.trace = other ? other : trace});
+    trace_free(trace);
+    trace_free(other);
+    free(changed);
+}
+
+static void read_tags(const uint8_t *bytes, size_t size)
+{
+    struct task task = {0};
+    struct symbols symbols = {0};
+    struct json json = {0};
+    char *text = decode_text(&task, &(struct input){.bytes = bytes, .size = size});
+    if (text && symbols_parse(&task, text, strlen(text), &symbols))
+        symbols_write(&json, &symbols);
+    for (uint32_t location = 0; location < 20; location++)
+        source_text(symbols_locate(&symbols, location));
+    text_free(&json.text);
+    symbols_free(&symbols);
+    free(text);
+}
+
+/* The vectorised path and the plain evaluator must agree on whatever parses. */
+static void apply_filter(struct task *task, const struct filter *filter, struct trace *trace)
+{
+    uint64_t *selection = select_matching(task, trace, filter, NULL);
+    for (uint32_t at = 0; selection && !(filter_uses(filter) & USES_HISTORY) && at < trace->position_count;
+         at++) {
+        struct entry entry = bit_test(trace->entries, at) ? entry_at(trace, at) : (struct entry){0};
+        if (entry.dispatch &&
+            bit_test(selection, at) != node_holds(filter, filter->root, &(struct subject){.entry = &entry}))
+            abort();
+    }
+    free(selection);
+}
+
+static void read_filter(const uint8_t *bytes, size_t size)
+{
+    static struct trace *trace;
+    struct task task = {0};
+    if (!trace && !(trace = trace_open(
+                        &task, brief("%.100s/tests/fixtures/v1-raw.bin.zst", getenv("ROOT")).text,
+                        &(struct open_options){
+                            .tags_path = brief("%.100s/tests/fixtures/v1.tags.json", getenv("ROOT")).text})))
+        abort();
+    char *text = as_string(bytes, size);
+    struct filter *filter = filter_parse(&task, text, NULL);
+    uint32_t header[GPUTRACE_HEADER_WORDS] = {0};
+    if (filter) {
+        apply_filter(&task, filter, trace);
+        only_compile(&task, filter, trace->symbols.items[0], (uint32_t[]){8, 4, 2}, header, &(size_t){0});
+    }
+    parse_extent32(text, header);
+    scalar_parse(text, size % TYPE_COUNT, &(struct scalar){0});
+    filter_free(filter);
+    free(text);
+}
+
+static void read_source(const uint8_t *bytes, size_t size)
+{
+    char *text = as_string(bytes, size);
+    struct preprocessed result;
+    preprocess(&(struct task){0}, "kernel.comp", text, NULL, &result);
+    preprocessed_free(&result);
+    free(text);
+}
+
+static void read_spirv(const uint8_t *bytes, size_t size)
+{
+    struct specialisation given = {.text = "7"};
+    struct kernel_interface kernel;
+    char *aligned = as_string(bytes, size);
+    spirv_reflect(&(struct task){0}, (uint8_t *)aligned, size,
+                  &(specialisation_list){&given, size / 4 % 2, 1}, &kernel);
+    kernel_interface_free(&kernel);
+    free(aligned);
+}
+
+/* The three trace formats differ in their seeds. */
+const struct fuzz_target fuzz_targets[] = {
+    {"saved", read_trace},   {"raw", read_trace},     {"metal", read_trace}, {"tags", read_tags},
+    {"filter", read_filter}, {"source", read_source}, {"spirv", read_spirv}, {0},
+};

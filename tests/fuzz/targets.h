@@ -1,0 +1,11 @@
+/* Every parser, as a function of arbitrary bytes that must neither crash nor leak. */
+#pragma once
+
+#include "trace/base/common.h"
+
+struct fuzz_target {
+    const char *name; /* NULL ends the list */
+    void (*run)(const uint8_t *bytes, size_t size);
+};
+
+extern const struct fuzz_target fuzz_targets[];
