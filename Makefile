@@ -48,7 +48,7 @@ soname   = -dynamiclib -install_name $(LIBDIR)/$(1)
 else
 shared   = lib$(1).so.$(ABI)
 linkable = lib$(1).so
-soname   = -shared -Wl,-soname,$(1) -Wl,--no-undefined -Wl,-rpath,'$$ORIGIN'
+soname   = -shared -Wl,-soname,$(1) -Wl,--version-script=packaging/exports.map -Wl,--no-undefined -Wl,-rpath,'$$ORIGIN'
 endif
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))

@@ -50,8 +50,8 @@ Test(install, headers_stand_alone_and_only_their_names_are_exported)
             settings);
     const char *exported = succeed(
         "%s nm -D --defined-only \"$P\"/lib/libgputrace*.so | awk 'NF == 3 {print $3}' | sort", settings);
-    cr_expect_str_eq(exported, succeed("%s grep -h GPUTRACE_API \"$P\"/include/gputrace/*.h | grep -o "
-                                       "'gputrace_[a-z_]*(' | tr -d '(' | sort",
+    cr_expect_str_eq(exported, succeed("%s cc -E \"$P/include/gputrace/gputrace_vulkan.h\" | "
+                                       "grep -o 'gputrace_[a-z_]*(' | tr -d '(' | sort",
                                        settings));
 }
 
