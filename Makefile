@@ -54,22 +54,23 @@ endif
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 TRACE_SOURCES := $(wildcard trace/*/*.c)
 ifeq ($(VULKAN),1)
-GPU_SOURCES := $(filter-out gpu/run/absent.c,$(wildcard gpu/*/*.c))
+GPU_SOURCES := $(filter-out gpu/run/absent.c gpu/layer/%,$(wildcard gpu/*/*.c))
+LAYER       := $(if $(filter Linux,$(shell uname)),$(BUILD)/lib/gputrace/libVkLayer_gputrace.so)
 LIBRARIES   := gputrace gputrace-vulkan
 else
-GPU_SOURCES := gpu/run/absent.c $(filter-out gpu/source/spirv.c,$(wildcard gpu/source/*.c))
+GPU_SOURCES := gpu/run/absent.c $(wildcard gpu/source/*.c)
 LIBRARIES   := gputrace
 endif
 HOST_SOURCES := $(addprefix gpu/vulkan/,host_api.c debug_buffer.c link.c functions.c)
-EMBEDDED     := gpu/include/gputrace.glsl $(wildcard demo/kernels/* demo/recordings/*.zst)
+EMBEDDED     := gpu/include/gputrace.glsl gpu/spirv/runtime.spv $(wildcard demo/kernels/* demo/recordings/*.zst)
 INTERNAL     := $(BUILD)/obj/internal.a
 PROGRAMS     := $(BUILD)/bin/gputrace $(BUILD)/bin/gputrace-tui
 SHARED       := $(foreach name,$(LIBRARIES),$(BUILD)/lib/$(call shared,$(name)))
 
-.PHONY: all demo install uninstall clean headers recordings
+.PHONY: all demo install uninstall clean headers runtime recordings
 .DELETE_ON_ERROR:
 
-all: $(PROGRAMS) $(SHARED)
+all: $(PROGRAMS) $(SHARED) $(LAYER)
 ifneq ($(VULKAN),1)
 	@echo "Built without the Vulkan and SPIR-V headers: traces can be read, but kernels cannot be run."
 endif
@@ -113,6 +114,10 @@ $(BUILD)/lib/$(call shared,gputrace-vulkan): $(call objects,$(HOST_SOURCES) trac
 	$(call link,$(call soname,$(@F)) -L$(@D) -lgputrace)
 	@ln -sf $(@F) $(@D)/$(call linkable,gputrace-vulkan)
 
+# It stays loaded, since it has a thread and an exit handler.
+$(BUILD)/lib/gputrace/libVkLayer_gputrace.so: $(call objects,$(wildcard gpu/layer/*.c)) $(INTERNAL)
+	$(call link,-shared -Wl$(comma)-z$(comma)nodelete -Wl$(comma)--version-script=packaging/layer.map)
+
 demo:
 	@scripts/install-packages.sh build run
 	@$(MAKE) --no-print-directory -j$(JOBS) all
@@ -129,6 +134,7 @@ HEADERS   := trace/include/gputrace.h gpu/include/gputrace.glsl $(if $(filter 1,
 define installed_files
 $(foreach file,$(PROGRAMS),$(call $(1),$(file),$(BINDIR)/$(notdir $(file)),755))
 $(foreach file,$(SHARED),$(call $(1),$(file),$(LIBDIR)/$(notdir $(file)),755))
+$(foreach file,$(LAYER),$(call $(1),$(file),$(BINDIR)/../lib/gputrace/$(notdir $(file)),755))
 $(foreach file,$(HEADERS),$(call $(1),$(file),$(INCLUDEDIR)/gputrace/$(notdir $(file)),644))
 $(foreach page,$(MAN_PAGES),$(call $(1),man/$(page),$(call man_path,$(page)),644))
 $(foreach name,$(LIBRARIES),$(call $(1),packaging/$(name).pc,$(LIBDIR)/pkgconfig/$(name).pc,644))
@@ -165,6 +171,13 @@ clean:
 headers:
 	scripts/splice-layout.sh gpu/include/gputrace.glsl > gpu/include/gputrace.glsl.tmp
 	mv gpu/include/gputrace.glsl.tmp gpu/include/gputrace.glsl
+
+# It is tidied but not inlined, so that its functions can still be called.
+runtime:
+	glslc --target-env=vulkan1.0 -I gpu/include gpu/spirv/runtime.comp -o - | spirv-opt --scalar-replacement \
+	    --convert-local-access-chains --ssa-rewrite --simplify-instructions --eliminate-dead-code-aggressive \
+	    --redundancy-elimination --compact-ids - -o gpu/spirv/runtime.spv
+	cat gpu/include/gputrace.glsl gpu/spirv/runtime.comp | cksum > gpu/spirv/runtime.sum
 
 recordings: $(BUILD)/bin/gputrace
 	for name in $(basename $(notdir $(wildcard demo/kernels/*))); do for fixed in "" -fixed; do \

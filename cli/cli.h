@@ -63,6 +63,7 @@ int command_diff(struct cli *cli);
 int command_convert(struct cli *cli);
 int command_demo(struct cli *cli);
 int command_run(struct cli *cli);
+int command_capture(struct cli *cli);
 int command_preprocess(struct cli *cli);
 
 /* commands.c; a NULL name ends it. */

@@ -99,11 +99,24 @@ const struct command commands[] = {
         .run = command_run,
         .summary = "compile and run a kernel, and save its trace",
         .options = {OPT_OUTPUT, OPT_GROUPS, OPT_BUFFER, OPT_SAVE, OPT_PUSH, OPT_SPEC, OPT_DEFINE, OPT_INCLUDE,
-                    OPT_REPEAT, OPT_MAX_ENTRIES, OPT_ONLY, OPT_DEVICE, OPT_COMPILER, OPT_TARGET_ENV,
-                    OPT_VALIDATE},
+                    OPT_REPEAT, OPT_MAX_ENTRIES, OPT_ONLY, OPT_WATCH_NAN, OPT_DEVICE, OPT_COMPILER,
+                    OPT_TARGET_ENV, OPT_VALIDATE},
         .details = "KERNEL is GLSL, which may use string tags and #include \"gputrace.glsl\", or SPIR-V.",
         .examples = "  gputrace run k.comp --groups 64 --buffer 0=in.bin --buffer 1=zeros:16K -o trace.bin\n"
                     "  gputrace run k.comp --groups 8,8 --push u32:128 --only 'group == 3' -o trace.bin\n",
+    },
+    {
+        .name = "capture",
+        .operands = "-o TRACE -- PROGRAM [ARGUMENT...]",
+        .least_operands = 1,
+        .most_operands = SIZE_MAX,
+        .run = command_capture,
+        .summary = "trace an unchanged Vulkan program",
+        .options = {OPT_OUTPUT, OPT_WATCH_NAN, OPT_MAX_ENTRIES, OPT_ONLY, OPT_TAGS, OPT_TIMEOUT},
+        .details = "Keeps every compute dispatch, with what its gputrace.glsl calls, printfs and watches\n"
+                   "logged. Exits with the program's status.",
+        .examples = "  gputrace capture -o trace.bin -- ./program\n"
+                    "  gputrace capture --watch-nan -o trace.bin -- llama-cli -m model.gguf\n",
     },
     {
         .name = "demo",

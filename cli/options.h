@@ -33,6 +33,8 @@ enum option_id {
     OPT_REPEAT,
     OPT_MAX_ENTRIES,
     OPT_ONLY,
+    OPT_WATCH_NAN,
+    OPT_TIMEOUT,
     OPT_DEVICE,
     OPT_COMPILER,
     OPT_TARGET_ENV,

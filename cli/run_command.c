@@ -138,6 +138,7 @@ static bool read_launch(struct cli *cli, struct launch *launch)
     uint64_t repeat = 1;
     *options = (struct run_options){.device = cli_option(cli, OPT_DEVICE),
                                     .validate = cli_option(cli, OPT_VALIDATE),
+                                    .watch_nan = cli_option(cli, OPT_WATCH_NAN),
                                     .max_entries = DEFAULT_RUN_ENTRIES,
                                     .push = launch->push};
     if (!groups)

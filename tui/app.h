@@ -162,6 +162,8 @@ const struct finding *app_finding(const struct app *app);
 /* frame.c: everything around the view. Layout comes first, since what a view asks for depends on its size. */
 void app_lay_out(struct app *app, const struct canvas *canvas);
 void app_draw(struct app *app, struct canvas *canvas);
+/* The trace must have one. */
+const struct dispatch *dispatch_in_view(const struct app *app);
 
 /* scroll.c */
 bool scroll_act(struct scroll *scroll, enum action action, uint64_t count, int page);
@@ -191,6 +193,7 @@ static inline enum role value_role(const struct entry *entry)
 /* pager.c */
 void show_help(struct app *app);
 void show_report(struct app *app);
+void show_dispatch(struct app *app);
 
 /* diff.c: asks for both traces' indexes, then the diff. */
 const struct diff *ask_for_diff(struct app *app);

@@ -45,7 +45,7 @@ void app_lay_out(struct app *app, const struct canvas *canvas)
     app->body = divide(app, canvas, warning).body;
 }
 
-static const struct dispatch *dispatch_in_view(const struct app *app)
+const struct dispatch *dispatch_in_view(const struct app *app)
 {
     const struct trace *trace = app_trace(app);
     if (app->view == &grid_view && app->grid.map.dispatch)

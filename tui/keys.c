@@ -26,6 +26,7 @@ const struct binding_row keymap[] = {
     {NULL, "p", {'p'}, ACT_PIVOT, "pivot: a row for each thread, a column for each tag"},
     {NULL, "d", {'d'}, ACT_DIFF, "diff of two traces"},
     {NULL, "f", {'f'}, ACT_REPORT, "full report of the findings or the diff"},
+    {NULL, "i", {'i'}, ACT_DISPATCH_INFO, "the dispatch's labels, constants and bindings"},
     {NULL, "x", {'x'}, ACT_SWAP, "explore the other of two traces"},
     {"Table", "o", {'o'}, ACT_SORT, "order by thread, tag, value or line"},
     {NULL, "r", {'r'}, ACT_REVERSE, "reverse the order"},

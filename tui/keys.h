@@ -23,6 +23,7 @@ enum action {
     ACT_PREVIOUS,
     ACT_BREAKPOINT,
     ACT_REPORT,
+    ACT_DISPATCH_INFO,
     ACT_GRID,
     ACT_HISTOGRAM,
     ACT_STATS,

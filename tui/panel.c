@@ -212,6 +212,17 @@ static void draw_hint(const struct app *app, struct canvas *canvas, struct rect 
     take_top(area, hint != NULL);
 }
 
+static void draw_entry_message(struct canvas *canvas, struct rect *area, const struct entry *entry)
+{
+    struct text text = {0};
+    text_add(&text, " ");
+    if (describe_message(entry, &text)) {
+        struct pen pen = pen_at(canvas, take_top(area, area->height > 8 ? 2 : 1), 0);
+        pen_built(&pen, value_role(entry), &text);
+    }
+    text_free(&text);
+}
+
 void draw_entry_panel(struct app *app, struct canvas *canvas, struct rect area, const struct entry *entry)
 {
     const struct product *indexed = app_indexed(app);
@@ -224,6 +235,7 @@ void draw_entry_panel(struct app *app, struct canvas *canvas, struct rect area, 
         struct pen pens[3] = {pen_at(canvas, area, 0), pen_at(canvas, area, 1), pen_at(canvas, area, 2)};
         draw_tag(app, tag, (struct pen *[]){&pens[0], &pens[tall ? 1 : 0], &pens[tall ? 2 : 0]});
         take_top(&area, tall ? 4 : 2);
+        draw_entry_message(canvas, &area, entry);
         if (tall) {
             draw_hint(app, canvas, &area);
             struct rect list = {area.x, area.y, area.width, area.height / 2};

@@ -172,7 +172,8 @@
 
 #define GPUTRACE_ROLE_IDENTITY 1u /* tag, high word of the group, local index */
 #define GPUTRACE_ROLE_VALUE    2u /* three more words of the value */
-#define GPUTRACE_ROLE_STEP     3u /* the step plus one */
+#define GPUTRACE_ROLE_STEP     3u /* the step plus one, and how often the thread repeated it unlogged */
+#define GPUTRACE_ROLE_OPERANDS 4u /* of the operation that made the value */
 
 #define GPUTRACE_TYPE_NONE 0u /* the value word holds the step plus one */
 #define GPUTRACE_TYPE_BOOL 1u
@@ -483,37 +484,54 @@ uvec4 gputrace_more(uint role, uvec3 payload)
     return uvec4(payload, GPUTRACE_KIND_MORE << GPUTRACE_KIND_SHIFT | role << GPUTRACE_TYPE_SHIFT);
 }
 
-void gputrace_record(gputrace_site site, uint kind, gputrace_value v)
+bool gputrace_needs_identity(gputrace_site site)
 {
-    uint local = gl_LocalInvocationIndex;
-    uint value_words = v.type >= GPUTRACE_TYPE_I64 ? 2u * v.components : v.components;
-    uint value_slots = (value_words + 1u) / 3u;
-    bool has_identity = site.tag >= GPUTRACE_TAG_MASK || site.group_size.x * site.group_size.y * site.group_size.z > GPUTRACE_LOCAL_MASK + 1u;
-    bool has_step = kind != GPUTRACE_KIND_VALUE && v.type != GPUTRACE_TYPE_NONE;
-    uint slots = 1u + uint(has_identity) + value_slots + uint(has_step);
+    return site.tag >= GPUTRACE_TAG_MASK || site.group_size.x * site.group_size.y * site.group_size.z > GPUTRACE_LOCAL_MASK + 1u;
+}
 
+uint gputrace_value_slots(gputrace_value v)
+{
+    return ((v.type >= GPUTRACE_TYPE_I64 ? 2u * v.components : v.components) + 1u) / 3u;
+}
+
+/* Returns the first of so many slots, or GPUTRACE_NO_SLOT. */
+uint gputrace_claim(gputrace_site site, uint kind, uint slots)
+{
     uint at = atomicAdd(gputrace_words[GPUTRACE_AT_NEXT_SLOT], slots);
     if (at >= gputrace_capacity || slots > gputrace_capacity - at)
         at = gputrace_overflow(site, kind, slots, at);
-    if (at == GPUTRACE_NO_SLOT)
-        return;
+    return at == GPUTRACE_NO_SLOT ? at : at + GPUTRACE_LOG_AT(gputrace_scale) / 4u;
+}
 
-    at += GPUTRACE_LOG_AT(gputrace_scale) / 4u;
-    uint location = site.location <= GPUTRACE_LOCATION_MASK ? site.location : 0u;
-    gputrace_slots[at] = uvec4(
+/* Returns the slot after those that it filled. */
+uint gputrace_store(uint at, gputrace_site site, uint kind, gputrace_value v)
+{
+    uint local = gl_LocalInvocationIndex, location = site.location <= GPUTRACE_LOCATION_MASK ? site.location : 0u;
+    bool has_identity = gputrace_needs_identity(site);
+    gputrace_slots[at++] = uvec4(
         gputrace_group, v.type == GPUTRACE_TYPE_NONE ? gputrace_step : v.low.x,
         (local & GPUTRACE_LOCAL_MASK) | location << GPUTRACE_LOCATION_SHIFT | (v.components - 1u) << GPUTRACE_COMPONENTS_SHIFT,
         (has_identity ? GPUTRACE_TAG_MASK : site.tag) | v.type << GPUTRACE_TYPE_SHIFT | kind << GPUTRACE_KIND_SHIFT);
     if (has_identity)
-        gputrace_slots[++at] = gputrace_more(GPUTRACE_ROLE_IDENTITY, uvec3(site.tag, 0u, local));
-    if (value_slots > 0u)
-        gputrace_slots[++at] = gputrace_more(GPUTRACE_ROLE_VALUE, v.low.yzw);
-    if (value_slots > 1u)
-        gputrace_slots[++at] = gputrace_more(GPUTRACE_ROLE_VALUE, v.high.xyz);
-    if (value_slots > 2u)
-        gputrace_slots[++at] = gputrace_more(GPUTRACE_ROLE_VALUE, uvec3(v.high.w, 0u, 0u));
-    if (has_step)
-        gputrace_slots[++at] = gputrace_more(GPUTRACE_ROLE_STEP, uvec3(gputrace_step, 0u, 0u));
+        gputrace_slots[at++] = gputrace_more(GPUTRACE_ROLE_IDENTITY, uvec3(site.tag, 0u, local));
+    if (gputrace_value_slots(v) > 0u)
+        gputrace_slots[at++] = gputrace_more(GPUTRACE_ROLE_VALUE, v.low.yzw);
+    if (gputrace_value_slots(v) > 1u)
+        gputrace_slots[at++] = gputrace_more(GPUTRACE_ROLE_VALUE, v.high.xyz);
+    if (gputrace_value_slots(v) > 2u)
+        gputrace_slots[at++] = gputrace_more(GPUTRACE_ROLE_VALUE, uvec3(v.high.w, 0u, 0u));
+    return at;
+}
+
+void gputrace_record(gputrace_site site, uint kind, gputrace_value v)
+{
+    bool has_step = kind != GPUTRACE_KIND_VALUE && v.type != GPUTRACE_TYPE_NONE;
+    uint at = gputrace_claim(site, kind, 1u + uint(gputrace_needs_identity(site)) + gputrace_value_slots(v) + uint(has_step));
+    if (at != GPUTRACE_NO_SLOT) {
+        at = gputrace_store(at, site, kind, v);
+        if (has_step)
+            gputrace_slots[at] = gputrace_more(GPUTRACE_ROLE_STEP, uvec3(gputrace_step, 0u, 0u));
+    }
 }
 
 void gputrace_print(bool condition, gputrace_site site, gputrace_value v)

@@ -1,5 +1,6 @@
-/* Stands in for run.c where the Vulkan headers are missing, so that everything that reads traces still
- * builds. */
+/* Stands in for run.c and capture.c where the Vulkan headers are missing, so that everything that reads
+ * traces still builds. */
+#include "gpu/capture/capture.h"
 #include "gpu/run/run.h"
 
 struct trace *run_kernel(struct task *task, const struct kernel *kernel, struct run_options *options,
@@ -10,4 +11,12 @@ struct trace *run_kernel(struct task *task, const struct kernel *kernel, struct 
     task_fail(task, GPUTRACE_E_DEVICE,
               "no Vulkan device: this gputrace was built without the Vulkan and SPIR-V headers");
     return NULL;
+}
+
+bool capture_program(struct task *task, const struct capture_options *options, struct capture_report *report)
+{
+    (void)options;
+    (void)report;
+    return task_fail(task, GPUTRACE_E_DEVICE,
+                     "this gputrace was built without the Vulkan and SPIR-V headers");
 }

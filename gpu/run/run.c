@@ -1,9 +1,12 @@
 #include "gpu/run/pipeline.h"
+#include "gpu/spirv/rewrite.h"
 #include "gpu/vulkan/debug_buffer.h"
 #include "gpu/vulkan/device.h"
 #include "trace/base/clock.h"
 #include "trace/format/readers.h"
 #include "trace/query/only.h"
+
+enum { DEFAULT_BINDING = 30 };
 
 struct runner {
     struct task *task;
@@ -11,6 +14,8 @@ struct runner {
     struct run_options *options;
     struct run_report *report;
     struct kernel_interface interface;
+    struct rewritten rewritten;
+    struct input spirv; /* the kernel's, or the rewritten words */
     struct device device;
     struct debug_buffer debug;
     struct gpu_buffer *buffers; /* one for each binding */
@@ -20,7 +25,7 @@ struct runner {
 
 struct run_buffer *buffer_for(const struct run_options *options, const struct binding *binding)
 {
-    for (size_t i = 0; i < options->buffer_count; i++)
+    for (size_t i = 0; binding->kind != BINDING_DEBUG && i < options->buffer_count; i++)
         if (options->buffers[i].set == binding->set && options->buffers[i].binding == binding->number)
             return &options->buffers[i];
     return NULL;
@@ -38,8 +43,7 @@ static bool check_binding(const struct runner *runner, const struct binding *bin
                          "buffers, so use the host API",
                          name.text);
     if (binding->kind == BINDING_DEBUG)
-        return !given || task_fail(runner->task, GPUTRACE_E_INVALID,
-                                   "binding %s is the debug buffer: leave out --buffer %s", id.text, id.text);
+        return true;
     if (!given)
         return task_fail(
             runner->task, GPUTRACE_E_INVALID,
@@ -64,14 +68,42 @@ static bool check_inputs(const struct runner *runner)
                      interface->push_size, runner->options->push_size);
 }
 
+/* Where the kernel has the debug buffer already, or else the first free binding from the usual one on. */
+static struct binding place_for_debug_buffer(const struct kernel_interface *kernel)
+{
+    struct binding place = {.number = DEFAULT_BINDING, .kind = BINDING_DEBUG, .name = ""};
+    for (size_t i = 0; i < kernel->bindings.count; i++) {
+        const struct binding *binding = &kernel->bindings.items[i];
+
+        place.number = binding->set == 0 ? MAX(place.number, binding->number + 1) : place.number;
+    }
+    return find_debug_binding(kernel) ? *find_debug_binding(kernel) : place;
+}
+
+static bool instrument(struct runner *runner)
+{
+    struct binding place = place_for_debug_buffer(&runner->interface);
+    struct rewrite_options options = {place.set, place.number, runner->options->watch_nan};
+    const word_list *words = &runner->rewritten.words;
+    if (!spirv_rewrite(runner->task, (const void *)runner->spirv.bytes, runner->spirv.size / sizeof(uint32_t),
+                       &runner->interface, &options, runner->trace->symbols.items[0], &runner->rewritten))
+        return false;
+    if (words->count)
+        runner->spirv =
+            (struct input){.bytes = (const void *)words->items, .size = words->count * sizeof *words->items};
+    return !words->count || runner->rewritten.uses_header ||
+           LIST_PUSH(runner->task, &runner->interface.bindings, place);
+}
+
 static bool create_debug_buffer(struct runner *runner)
 {
     struct link *link = &runner->device.link;
     const struct filter *only = runner->options->only;
     runner->report->max_entries = MIN(runner->options->max_entries, debug_buffer_limit(link));
     return debug_buffer_create(runner->task, link, runner->report->max_entries, &runner->debug) &&
-           (!only || only_compile(runner->task, only, &runner->kernel->symbols, runner->interface.group_size,
-                                  runner->debug.header, &runner->report->only_error_offset)) &&
+           (!only ||
+            only_compile(runner->task, only, runner->trace->symbols.items[0], runner->interface.group_size,
+                         runner->debug.header, &runner->report->only_error_offset)) &&
            debug_buffer_clear(runner->task, link, &runner->debug);
 }
 
@@ -117,7 +149,7 @@ static bool begin_trace(struct runner *runner)
     struct trace *trace = runner->trace = trace_create(task, runner->kernel->name);
     struct symbols *symbols = trace ? trace_add_symbols(task, trace) : NULL;
     return symbols && symbols_merge(task, symbols, &runner->kernel->symbols, true) &&
-           (trace->device = copy_string(task, runner->device.link.properties.deviceName)) &&
+
            (!only || (trace->only = copy_string(task, only->text)));
 }
 
@@ -126,7 +158,7 @@ static bool collect(struct runner *runner)
     struct trace *trace = runner->trace;
     struct harvest harvest;
     if (debug_buffer_harvest(runner->task, &runner->device.link, &runner->debug, &harvest) &&
-        raw_add_dispatch(runner->task, trace, trace->symbols.items[0], harvest.bytes, harvest.size)) {
+        raw_add_dispatch(runner->task, trace, trace->symbols.items[0], harvest.bytes, harvest.size, true)) {
         LIST_LAST(&trace->dispatches)->geometry.subgroup_size = runner->device.link.subgroup_size;
         LIST_LAST(&trace->dispatches)->kernel = copy_string(runner->task, runner->kernel->name);
     }
@@ -140,7 +172,7 @@ static bool dispatch_all(struct runner *runner)
     struct run_report *report = runner->report;
     double start = seconds_now();
     task_begin_phase(runner->task, "running", runner->options->repeat);
-    if (!pipeline_create(runner->task, link, &runner->kernel->spirv, &runner->interface, runner->options,
+    if (!pipeline_create(runner->task, link, &runner->spirv, &runner->interface, runner->options,
                          runner->buffers, &runner->pipeline))
         return false;
     for (uint32_t i = 0; i < runner->options->repeat && load_inputs(runner); i++) {
@@ -167,20 +199,23 @@ static void release(struct runner *runner)
     device_close(&runner->device);
     kernel_interface_free(&runner->interface);
     free(runner->buffers);
+    free(runner->rewritten.words.items);
 }
 
 struct trace *run_kernel(struct task *task, const struct kernel *kernel, struct run_options *options,
                          struct run_report *report)
 {
-    struct runner runner = {.task = task, .kernel = kernel, .options = options, .report = report};
+    struct runner runner = {
+        .task = task, .kernel = kernel, .options = options, .report = report, .spirv = kernel->spirv};
     *report = (struct run_report){.max_entries = options->max_entries, .only_error_offset = SIZE_MAX};
-    if (!spirv_reflect(task, kernel->spirv.bytes, kernel->spirv.size, &options->specialisations,
+    if (!spirv_reflect(task, kernel->spirv.bytes, kernel->spirv.size, NULL, &options->specialisations,
                        &runner.interface) ||
-        !check_inputs(&runner))
+        !check_inputs(&runner) || !begin_trace(&runner) || !instrument(&runner))
         task_blame(task, kernel->name);
     else if (device_open(task, options->device, options->validate, &runner.interface, &runner.device) &&
              check_limits(task, &runner.device.link, &runner.interface, options) &&
-             create_debug_buffer(&runner) && create_buffers(&runner) && begin_trace(&runner) &&
+             create_debug_buffer(&runner) && create_buffers(&runner) &&
+             (runner.trace->device = copy_string(task, runner.device.link.properties.deviceName)) &&
              dispatch_all(&runner) && read_outputs(&runner))
         trace_seal(task, runner.trace);
     release(&runner);

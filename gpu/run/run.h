@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gpu/source/compile.h"
-#include "gpu/source/spirv.h"
+#include "gpu/spirv/reflect.h"
 #include "trace/query/filter.h"
 
 enum { DEFAULT_RUN_ENTRIES = 1 << 22 };
@@ -22,6 +22,7 @@ struct run_buffer {
 struct run_options {
     const char *device; /* see device_open() */
     bool validate;
+    bool watch_nan;
     uint32_t groups[3];
     uint32_t repeat; /* each dispatch starts from the same inputs */
     uint64_t max_entries;

@@ -64,6 +64,7 @@ static bool build_arguments(struct task *task, const char *compiler, const struc
         add_argument(task, arguments, "-D", options->defines.items[i]);
     for (size_t i = 0; i < options->include_dirs.count; i++)
         add_argument(task, arguments, "-I", options->include_dirs.items[i]);
+    add_argument(task, arguments, "-g", ""); /* printf and the watches get their lines from this */
     add_argument(task, arguments, "-o", "");
     add_argument(task, arguments, "", scratch->paths[MODULE]);
     add_argument(task, arguments, "", scratch->paths[SOURCE]);

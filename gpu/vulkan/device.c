@@ -163,3 +163,11 @@ void device_close(struct device *device)
     if (device->instance && link->vk.DestroyInstance)
         link->vk.DestroyInstance(device->instance, NULL);
 }
+
+bool vulkan_starts(void)
+{
+    struct device device = {0};
+    bool starts = create_instance(&(struct task){0}, &device, false);
+    device_close(&device);
+    return starts;
+}

@@ -1,7 +1,7 @@
 /* A Vulkan device of our own, for running kernels. */
 #pragma once
 
-#include "gpu/source/spirv.h"
+#include "gpu/spirv/reflect.h"
 #include "gpu/vulkan/link.h"
 
 struct device {
@@ -16,6 +16,9 @@ struct device {
 bool device_open(struct task *task, const char *wanted, bool validate, const struct kernel_interface *kernel,
                  struct device *device);
 void device_close(struct device *device);
+
+/* Whether an instance can be made. */
+bool vulkan_starts(void);
 
 /* features.c: makes link->device and link->queue. */
 bool create_logical_device(struct task *task, struct link *link, const struct kernel_interface *kernel);

@@ -19,7 +19,7 @@ saved)
     metal | "$build/bin/unchecked" convert - --size 4x2 -o seed-metal
     ;;
 raw) zstd -dc "$fixtures/v1-raw.bin.zst" >seed && cp "$fixtures/v1-raw.bin.zst" "$fixtures/v1-small.raw" . ;;
-metal) metal >seed && metal | dd of=seed-cut bs=104 count=1 iflag=fullblock status=none || true ;;
+metal) metal >seed; head -c 104 seed >seed-cut ;;
 tags) cp "$fixtures/v1.tags.json" . && iconv -t UTF-16 v1.tags.json >seed-16 ;;
 filter)
     echo 'tag == "half of t" && !(value.x in -1..2.5e0) || @vector.y % 3 != 0x1' >seed-1

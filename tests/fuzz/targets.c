@@ -1,7 +1,7 @@
 #include "tests/fuzz/targets.h"
 
 #include "gpu/source/preprocess.h"
-#include "gpu/source/spirv.h"
+#include "gpu/spirv/reflect.h"
 #include "trace/base/parse.h"
 #include "trace/format/readers.h"
 #include "trace/format/saved.h"
@@ -137,7 +137,7 @@ static void read_spirv(const uint8_t *bytes, size_t size)
     struct specialisation given = {.text = "7"};
     struct kernel_interface kernel;
     char *aligned = as_string(bytes, size);
-    spirv_reflect(&(struct task){0}, (uint8_t *)aligned, size,
+    spirv_reflect(&(struct task){0}, (uint8_t *)aligned, size, NULL,
                   &(specialisation_list){&given, size / 4 % 2, 1}, &kernel);
     kernel_interface_free(&kernel);
     free(aligned);

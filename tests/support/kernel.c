@@ -51,7 +51,7 @@ void rig_open(struct rig *rig)
     require_device();
     *rig = (struct rig){0};
     CHECK(rig, kernel_load(&rig->task, "k.comp", &(struct compile_options){0}, &rig->kernel));
-    CHECK(rig, spirv_reflect(&rig->task, rig->kernel.spirv.bytes, rig->kernel.spirv.size,
+    CHECK(rig, spirv_reflect(&rig->task, rig->kernel.spirv.bytes, rig->kernel.spirv.size, NULL,
                              &(specialisation_list){0}, &rig->interface));
     CHECK(rig, device_open(&rig->task, NULL, true, &rig->interface, &rig->device));
 }

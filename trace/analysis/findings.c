@@ -1,6 +1,7 @@
 /* Gathers hits into findings. Only the threads that were hit are sorted and walked, which is what tells a
  * logged NaN's step and gives each finding's threads in order. */
 #include "trace/analysis/summary.h"
+#include "trace/model/message.h"
 #include "trace/query/walk.h"
 
 struct collection {
@@ -74,7 +75,7 @@ static void collect_part(void *context, struct walk *walk, size_t part)
                                               finding_key(kind, tag->key, source), kind, tag->name, source);
         if (!finding || !affected_add(collector->task, &finding->affected, entry->dispatch, entry->thread))
             return;
-        finding->count++;
+        finding->count += entry_hits(entry);
         finding->nan += value_has_nan(&entry->value);
         finding->inf += value_has_inf(&entry->value);
         offer_first(finding, entry, walk->step);
@@ -102,6 +103,7 @@ static void add_history(const struct index *index, struct finding *finding)
 {
     uint32_t row = index_row_of(index, finding->first.position),
              earlier = row - index_thread_rows(index, row).first;
+    earlier = entry_is_origin(&finding->first) ? 0 : earlier; /* it was logged as its thread ended */
     finding->history_count = MIN(earlier, FINDING_HISTORY);
     finding->history_cut = earlier > FINDING_HISTORY;
     memcpy(finding->history, index->positions + row - finding->history_count,
@@ -137,10 +139,24 @@ static void add_lost_hits(struct task *task, struct collection *collection, cons
         affected_add(task, &finding->affected, dispatch, loss->thread);
 }
 
+static void add_excess(struct task *task, struct collection *collection, const struct dispatch *dispatch)
+{
+    struct finding *finding = find_or_add(task, collection, string_key(dispatch->past_limit), KIND_BOUNDS,
+                                          "device limit", (struct source_line){0});
+    if (finding && finding->count++ == 0) {
+        finding->first.dispatch = dispatch;
+        finding->excess = dispatch->past_limit;
+    }
+}
+
 static void add_losses(struct task *task, const struct scope *scope, struct collection *collection)
 {
     for (size_t d = 0; d < scope->trace->dispatches.count; d++) {
         const struct dispatch *dispatch = &scope->trace->dispatches.items[d];
+        if (dispatch->past_limit && task_running(task) &&
+            (!scope->filter ||
+             (filter_uses(scope->filter) == USES_DISPATCH && filter_covers_tag(scope->filter, dispatch, 0))))
+            add_excess(task, collection, dispatch);
         for (size_t i = 0; i < dispatch->losses.count && task_running(task); i++) {
             const struct loss *loss = &dispatch->losses.items[i];
             if (kind_is_finding(loss->kind) && filter_covers_tag(scope->filter, dispatch, loss->tag))
@@ -153,6 +169,8 @@ static int compare_findings(const void *a, const void *b)
 {
     const struct finding *x = a, *y = b;
     int order = compare_u64(x->first.dispatch->number, y->first.dispatch->number);
+    /* A watch counts operations where the calls count calls, and it saw the cause of whatever they saw. */
+    order = order ? order : entry_is_origin(&y->first) - entry_is_origin(&x->first);
     order = order ? order : compare_u64(x->step, y->step);
     order = order ? order : compare_u64(x->first.thread, y->first.thread);
     order = order ? order : compare_u64(x->first.position, y->first.position);

@@ -12,12 +12,6 @@ static bool count_figures(struct task *task, const struct scope *scope, struct s
     return trace_health(task, scope->trace, &summary->health);
 }
 
-bool summarise_figures(struct task *task, const struct scope *scope, struct summary *summary)
-{
-    *summary = (struct summary){0};
-    return count_figures(task, scope, summary);
-}
-
 bool summarise(struct task *task, const struct scope *scope, struct summary *summary)
 {
     *summary = (struct summary){.hits = selection_allocate(task, scope->trace)};

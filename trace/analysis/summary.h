@@ -13,7 +13,8 @@ struct finding {
     enum kind kind;
     char *tag;
     struct source_line source;
-    uint64_t count; /* lost hits included */
+    const char *excess; /* for a dispatch past a device limit, which has no hits: the limit */
+    uint64_t count;     /* lost hits included */
     uint64_t lost;
     uint64_t nan, inf; /* kept hits whose value has one */
 
@@ -42,8 +43,6 @@ struct summary {
 
 bool summarise(struct task *task, const struct scope *scope, struct summary *summary);
 
-/* Leaves out the findings. */
-bool summarise_figures(struct task *task, const struct scope *scope, struct summary *summary);
 void summary_free(struct summary *summary);
 
 static inline bool summary_is_clean(const struct summary *summary)

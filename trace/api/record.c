@@ -80,7 +80,7 @@ gputrace_status gputrace_trace_add(gputrace_trace *trace, const void *buffer, si
     struct task task = {0};
     char *name = kernel ? copy_string(&task, kernel) : NULL;
     if (task_running(&task) && (trace->current || begin_table(&task, trace)) &&
-        raw_add_dispatch(&task, trace->trace, trace->current, buffer, size)) {
+        raw_add_dispatch(&task, trace->trace, trace->current, buffer, size, true)) {
         LIST_LAST(&trace->trace->dispatches)->kernel = name;
         LIST_LAST(&trace->trace->dispatches)->geometry.subgroup_size = subgroup_size;
         trace->sealed = false;

@@ -57,6 +57,16 @@ bool output_open(struct task *task, const char *path, struct output *output)
     return output->fd >= 0 || fail_with_errno(output);
 }
 
+bool output_open_at(struct task *task, const char *path, uint64_t offset, struct output *output)
+{
+    *output = (struct output){.task = task, .path = path, .fd = open(path, O_WRONLY | O_CLOEXEC)};
+    off_t size = output->fd >= 0 ? lseek(output->fd, 0, SEEK_END) : -1;
+    return size == (off_t)offset ||
+           (size > (off_t)offset && ftruncate(output->fd, (off_t)offset) == 0 &&
+            lseek(output->fd, 0, SEEK_END) >= 0) ||
+           fail_with_errno(output);
+}
+
 static bool write_all(struct output *output, const uint8_t *bytes, size_t size)
 {
     while (size > 0 && task_running(output->task)) {
@@ -85,16 +95,32 @@ static bool compress(struct output *output, const void *bytes, size_t size, ZSTD
     return true;
 }
 
-bool output_write(struct output *output, const void *bytes, size_t size)
+static bool pass_on(struct output *output, const void *bytes, size_t size)
 {
     if (output->compressor && task_running(output->task))
         return compress(output, bytes, size, ZSTD_e_continue);
     return write_all(output, bytes, size);
 }
 
+bool output_write(struct output *output, const void *bytes, size_t size)
+{
+    output->written += size;
+    if (output->waiting + size > sizeof output->buffer) {
+        pass_on(output, output->buffer, output->waiting);
+        output->waiting = 0;
+    }
+    if (size > sizeof output->buffer)
+        return pass_on(output, bytes, size);
+    if (size)
+        memcpy(output->buffer + output->waiting, bytes, size);
+    output->waiting += size;
+    return task_running(output->task);
+}
+
 bool output_close(struct output *output)
 {
     struct task *task = output->task;
+    pass_on(output, output->buffer, output->waiting);
     if (output->compressor && task_running(task))
         compress(output, NULL, 0, ZSTD_e_end);
     if (output->fd >= 0 && close(output->fd) != 0)

@@ -98,7 +98,8 @@
 
 #define GPUTRACE_ROLE_IDENTITY 1u /* tag, high word of the group, local index */
 #define GPUTRACE_ROLE_VALUE    2u /* three more words of the value */
-#define GPUTRACE_ROLE_STEP     3u /* the step plus one */
+#define GPUTRACE_ROLE_STEP     3u /* the step plus one, and how often the thread repeated it unlogged */
+#define GPUTRACE_ROLE_OPERANDS 4u /* of the operation that made the value */
 
 #define GPUTRACE_TYPE_NONE 0u /* the value word holds the step plus one */
 #define GPUTRACE_TYPE_BOOL 1u

@@ -26,7 +26,12 @@ static bool read_drop_cell(struct task *task, struct dump *dump, const uint32_t 
     if (homeless)
         dispatch->dropped_untagged = add_saturating(dispatch->dropped_untagged, count);
     struct loss loss = {.tag = cell[0] - 1, .kind = KIND_VALUE, .count = count, .thread = NO_THREAD};
-    return homeless || !count || LIST_PUSH(task, &dispatch->losses, loss);
+    /* A printf is dropped whole, and counted under its first argument. */
+    const struct message *message = symbols_message(dispatch->symbols, loss.tag);
+    for (uint32_t i = 0; !homeless && count && i < MAX(message ? message->count : 0, 1); i++, loss.tag++)
+        if (!LIST_PUSH(task, &dispatch->losses, loss))
+            return false;
+    return true;
 }
 
 /* A site's cell holds only a hash; its record in the reserve says which site it is. */
@@ -207,7 +212,7 @@ static bool read_dump(struct task *task, struct dump *dump, bool copy)
 }
 
 bool raw_add_dispatch(struct task *task, struct trace *trace, const struct symbols *symbols,
-                      const uint8_t *bytes, size_t size)
+                      const uint8_t *bytes, size_t size, bool copy)
 {
     if (!raw_recognises(bytes, size))
         return task_fail(task, GPUTRACE_E_CORRUPT,
@@ -215,7 +220,7 @@ bool raw_add_dispatch(struct task *task, struct trace *trace, const struct symbo
     size_t before = trace->dispatches.count;
     struct dump dump = {
         .trace = trace, .bytes = bytes, .size = size, .dispatch = trace_add_dispatch(task, trace, symbols)};
-    if (dump.dispatch && read_dump(task, &dump, true) && !dump.dispatch->silent &&
+    if (dump.dispatch && read_dump(task, &dump, copy) && !dump.dispatch->silent &&
         size < buffer_used_bytes(dump.header))
         task_fail(task, GPUTRACE_E_INVALID,
                   "the kernel used %" PRIu64 " bytes of the buffer, but only %zu were given",

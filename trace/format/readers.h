@@ -23,9 +23,9 @@ bool saved_read(struct task *task, struct trace *trace);
 bool raw_recognises(const uint8_t *bytes, size_t size);
 bool raw_read(struct task *task, struct trace *trace);
 
-/* Appends a copy of one debug buffer, whose unused tail may be missing. */
+/* Appends one debug buffer, whose unused tail may be missing. Without `copy`, it must outlive the trace. */
 bool raw_add_dispatch(struct task *task, struct trace *trace, const struct symbols *symbols,
-                      const uint8_t *bytes, size_t size);
+                      const uint8_t *bytes, size_t size, bool copy);
 
 bool metal_recognises(const uint8_t *bytes, size_t size);
 bool metal_read(struct task *task, struct trace *trace);

@@ -40,5 +40,14 @@ _Static_assert(sizeof(struct dispatch_header) == 80 && sizeof(struct slot) == 16
 _Static_assert(sizeof(struct loss) == 32 && sizeof(struct device_stats) == 296, "frozen");
 _Static_assert(sizeof(struct device_histogram) == 296, "frozen");
 
+/* The parts of a trace, for a writer that appends. It starts with an empty symbol table, number 0. */
+struct output;
+bool saved_write_start(struct output *output);
+bool saved_write_info(struct output *output, const char *key, const char *value);
+bool saved_write_symbols(struct output *output, const struct symbols *symbols);
+bool saved_write_dispatch(struct output *output, struct trace *trace, const struct dispatch *dispatch,
+                          uint32_t symbols, const uint64_t *selection);
+bool saved_write_end(struct output *output);
+
 /* Writes the selected entries of a sealed trace. */
 bool trace_save(struct task *task, struct trace *trace, const uint64_t *selection, const char *path);

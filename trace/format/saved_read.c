@@ -38,7 +38,9 @@ static bool read_info(struct reader *reader)
         check_json_size(reader) ? metadata_parse(task, (const char *)reader->payload, reader->size) : NULL;
     bool ok = info && metadata_copy_string(task, info, "device", &trace->device) &&
               metadata_copy_string(task, info, "only", &trace->only) &&
-              metadata_copy_string(task, info, "incomplete", &trace->incomplete);
+              metadata_copy_string(task, info, "incomplete", &trace->incomplete) &&
+              metadata_copy_string(task, info, "if_empty", &trace->if_empty) &&
+              (!metadata_string(info, "note") || trace_add_note(task, trace, metadata_string(info, "note")));
     cJSON_Delete(info);
     return ok;
 }
@@ -54,7 +56,16 @@ static bool read_dispatch_metadata(struct reader *reader, const char *text, size
     struct dispatch *dispatch = reader->dispatch;
     cJSON *object = metadata_parse(reader->task, text, length);
     bool ok = object && metadata_copy_string(reader->task, object, "kernel", &dispatch->kernel) &&
+              metadata_copy_string(reader->task, object, "past_limit", &dispatch->past_limit) &&
               trace_note(reader->task, &dispatch->metadata, "%.*s", (int)length, text);
+    dispatch->captured = cJSON_HasObjectItem(object, "bindings");
+    dispatch->in_flight = cJSON_HasObjectItem(object, "in_flight");
+    if (ok && metadata_string(object, "untouched")) {
+        char note[512];
+        snprintf(note, sizeof note, "%s ran untouched: %s", dispatch->kernel ? dispatch->kernel : "a kernel",
+                 metadata_string(object, "untouched"));
+        ok = trace_add_note(reader->task, reader->trace, note);
+    }
     cJSON_Delete(object);
     return ok;
 }

@@ -12,19 +12,30 @@ struct packer {
     LIST(uint64_t) checksums;
     uint64_t total;
     size_t count;
-    struct slot slots[BLOCK_SLOTS];
+    struct slot *slots; /* room for a block */
     struct block source;
 };
 
+static void emit_block(struct packer *packer, const struct slot *slots, size_t count)
+{
+    if (packer->output)
+        output_write(packer->output, slots, count * sizeof *slots);
+    else if (count)
+        (void)LIST_PUSH(packer->task, &packer->checksums, checksum(slots, count * sizeof *slots));
+    packer->total += count;
+}
+
 static void flush_block(struct packer *packer)
 {
-    size_t size = packer->count * sizeof(struct slot);
-    if (packer->output)
-        output_write(packer->output, packer->slots, size);
-    else if (size)
-        (void)LIST_PUSH(packer->task, &packer->checksums, checksum(packer->slots, size));
-    packer->total += packer->count;
+    emit_block(packer, packer->slots, packer->count);
     packer->count = 0;
+}
+
+/* Whether the block's last record has slots in the next. */
+static bool continues_past(const struct block *block)
+{
+    return block->position - block->dispatch->base + block->count < block->dispatch->slot_count &&
+           slot_kind(block->raw[block->count]) == KIND_MORE;
 }
 
 static void pack_slot(struct packer *packer, struct slot slot)
@@ -55,9 +66,14 @@ static bool pack_dispatch(struct packer *packer, struct trace *trace, const stru
 {
     packer->total = 0;
     for (uint32_t i = 0; i < dispatch_blocks(dispatch) && task_running(packer->task); i++) {
-        if (block_load(trace, dispatch->first_block + i, selection, &packer->source))
-            FOR_EACH_ENTRY (at, &packer->source)
-                pack_record(packer, &packer->source, at);
+        const struct block *block = &packer->source;
+        bool any = block_load(trace, dispatch->first_block + i, selection, &packer->source);
+        if (any && !selection && !dispatch->metal && packer->count == 0 &&
+            block->survey->entries == BLOCK_SLOTS && block->survey->simple && !continues_past(block))
+            emit_block(packer, block->raw, BLOCK_SLOTS);
+        else if (any)
+            FOR_EACH_ENTRY (at, block)
+                pack_record(packer, block, at);
         task_advance(packer->task, 1);
     }
     flush_block(packer);
@@ -102,12 +118,32 @@ static bool write_info(struct output *output, const struct trace *trace, const s
     json_string(&json, "incomplete",
                 health->trouble ? "converted from a file that could be read only in part"
                                 : trace->incomplete);
+    json_string(&json, "if_empty", trace->if_empty);
+    json_close(&json, '}');
+    bool ok = write_text(output, "INFO", &json.text);
+    for (size_t i = 0; ok && i < trace->notes.count; i++)
+        ok = saved_write_info(output, "note", trace->notes.items[i]);
+    return ok;
+}
+
+bool saved_write_info(struct output *output, const char *key, const char *value)
+{
+    struct json json = {0};
+    json_open(&json, NULL, '{');
+    json_string(&json, key, value);
     json_close(&json, '}');
     return write_text(output, "INFO", &json.text);
 }
 
+bool saved_write_symbols(struct output *output, const struct symbols *symbols)
+{
+    struct json json = {0};
+    symbols_write(&json, symbols);
+    return write_text(output, "SYMS", &json.text);
+}
+
 static bool write_dispatch_header(struct output *output, const struct trace *trace,
-                                  const struct dispatch *dispatch)
+                                  const struct dispatch *dispatch, uint32_t symbols)
 {
     const struct geometry *geometry = &dispatch->geometry;
     uint64_t torn = 0;
@@ -116,7 +152,7 @@ static bool write_dispatch_header(struct output *output, const struct trace *tra
     struct dispatch_header header = {
         .subgroup_size = geometry->subgroup_size,
         .flags = (geometry->by_thread ? DISPATCH_BY_THREAD : 0) | (dispatch->silent ? DISPATCH_SILENT : 0),
-        .symbols = dispatch->symbols->number,
+        .symbols = symbols,
         .torn = add_saturating(dispatch->torn_earlier, torn - MIN(torn, dispatch->blank_slots)),
         .needed_slots = dispatch->needed_slots,
         .dropped_untagged = dispatch->dropped_untagged,
@@ -137,16 +173,15 @@ static bool write_dispatch_header(struct output *output, const struct trace *tra
     return write_text(output, "DISP", &json.text);
 }
 
-static bool write_dispatch(struct output *output, struct packer *packer, struct trace *trace,
-                           const struct dispatch *dispatch, const uint64_t *selection)
+/* The checksums take a run of the packer, which also surveys the blocks that the header tells of. */
+static bool write_packed(struct output *output, struct packer *packer, struct trace *trace,
+                         const struct dispatch *dispatch, uint32_t symbols, const uint64_t *selection)
 {
-    packer->output = NULL;
-    packer->checksums.count = 0;
-    if (!write_dispatch_header(output, trace, dispatch) ||
+    if (!pack_dispatch(packer, trace, dispatch, selection) ||
+        !write_dispatch_header(output, trace, dispatch, symbols) ||
         !WRITE_RECORDS(output, "DROP", &dispatch->losses) ||
         !WRITE_RECORDS(output, "STAT", &dispatch->stats) ||
         !WRITE_RECORDS(output, "HIST", &dispatch->histograms) ||
-        !pack_dispatch(packer, trace, dispatch, selection) ||
         !WRITE_RECORDS(output, "SUMS", &packer->checksums))
         return false;
     packer->output = output;
@@ -154,36 +189,54 @@ static bool write_dispatch(struct output *output, struct packer *packer, struct 
            pack_dispatch(packer, trace, dispatch, selection);
 }
 
-static bool write_trace(struct output *output, struct packer *packer, struct trace *trace,
-                        const uint64_t *selection)
+bool saved_write_dispatch(struct output *output, struct trace *trace, const struct dispatch *dispatch,
+                          uint32_t symbols, const uint64_t *selection)
+{
+    struct packer packer = {
+        .task = output->task,
+        .slots = allocate(output->task, dispatch->slot_count ? BLOCK_SLOTS : 0, sizeof(struct slot))};
+    bool ok = packer.slots && write_packed(output, &packer, trace, dispatch, symbols, selection);
+    free(packer.checksums.items);
+    free(packer.slots);
+    return ok;
+}
+
+static bool write_file_header(struct output *output)
 {
     struct file_header header = {.version = SAVED_VERSION, .version_check = ~(uint32_t)SAVED_VERSION};
     memcpy(header.magic, SAVED_MAGIC, sizeof header.magic);
-    struct health health;
-    bool ok = trace_health(output->task, trace, &health) && output_write(output, &header, sizeof header) &&
-              write_info(output, trace, &health);
+    return output_write(output, &header, sizeof header);
+}
 
+bool saved_write_start(struct output *output)
+{
+    return write_file_header(output) && saved_write_info(output, "producer", "gputrace " GPUTRACE_VERSION) &&
+           saved_write_symbols(output, &(struct symbols){0});
+}
+
+bool saved_write_end(struct output *output)
+{
+    return write_section(output, "END ", "", 0);
+}
+
+static bool write_trace(struct output *output, struct trace *trace, const uint64_t *selection)
+{
+    struct health health;
+    bool ok = trace_health(output->task, trace, &health) && write_file_header(output) &&
+              write_info(output, trace, &health);
     task_begin_phase(output->task, "saving", 2 * (uint64_t)trace->block_count);
-    for (size_t i = 0; ok && i < trace->symbols.count; i++) {
-        struct json json = {0};
-        symbols_write(&json, trace->symbols.items[i]);
-        ok = write_text(output, "SYMS", &json.text);
-    }
+    for (size_t i = 0; ok && i < trace->symbols.count; i++)
+        ok = saved_write_symbols(output, trace->symbols.items[i]);
     for (size_t i = 0; ok && i < trace->dispatches.count; i++)
-        ok = write_dispatch(output, packer, trace, &trace->dispatches.items[i], selection);
-    return ok && write_section(output, "END ", "", 0);
+        ok = saved_write_dispatch(output, trace, &trace->dispatches.items[i],
+                                  trace->dispatches.items[i].symbols->number, selection);
+    return ok && saved_write_end(output);
 }
 
 bool trace_save(struct task *task, struct trace *trace, const uint64_t *selection, const char *path)
 {
-    struct packer *packer = allocate(task, 1, sizeof *packer);
-    if (!packer)
-        return false;
-    packer->task = task;
     struct output output;
     if (output_open(task, path, &output))
-        write_trace(&output, packer, trace, selection);
-    free(packer->checksums.items);
-    free(packer);
+        write_trace(&output, trace, selection);
     return output_close(&output);
 }

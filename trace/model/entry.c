@@ -103,3 +103,21 @@ struct entry entry_at(const struct trace *trace, uint32_t position)
     entry_read(dispatch_at(trace, position), position, &entry);
     return entry;
 }
+
+bool entry_payload(const struct entry *entry, uint32_t role, uint32_t words[3])
+{
+    const struct slot *slots = entry->dispatch->slots + (entry->position - entry->dispatch->base);
+    for (size_t i = 1; i < entry->length; i++) {
+        if (slot_type(slots[i]) == role) {
+            memcpy(words, &slots[i], 3 * sizeof *words);
+            return true;
+        }
+    }
+    return false;
+}
+
+uint64_t entry_hits(const struct entry *entry)
+{
+    uint32_t step[3];
+    return entry_payload(entry, GPUTRACE_ROLE_STEP, step) ? step[1] + UINT64_C(1) : 1;
+}

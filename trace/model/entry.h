@@ -32,6 +32,10 @@ enum record_state entry_decode(const struct dispatch *dispatch, uint32_t positio
 /* The rest take the position of a whole record. */
 void entry_read(const struct dispatch *dispatch, uint32_t position, struct entry *entry);
 struct entry entry_at(const struct trace *trace, uint32_t position);
+/* The three words of the record's continuation with that role, if it has one. */
+bool entry_payload(const struct entry *entry, uint32_t role, uint32_t words[3]);
+/* How many hits it stands for. */
+uint64_t entry_hits(const struct entry *entry);
 
 static inline uint64_t thread_at(const struct dispatch *dispatch, uint32_t position)
 {

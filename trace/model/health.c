@@ -92,6 +92,8 @@ const char *why_empty(const struct trace *trace, const struct health *health)
     }
     if (health->entries || !health->complete)
         return NULL;
+    if (trace->if_empty)
+        return trace->if_empty;
     if (trace->dispatches.count == 0)
         return "no dispatch was collected";
     if (metal)

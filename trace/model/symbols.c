@@ -12,6 +12,10 @@ void symbols_free(struct symbols *symbols)
         free(symbols->files.items[i].name);
         free(symbols->files.items[i].text);
     }
+    for (size_t i = 0; i < symbols->messages.count; i++)
+        free(symbols->messages.items[i].format);
+    free(symbols->messages.items);
+    map_free(&symbols->message_by_tag);
     free(symbols->tags.items);
     free(symbols->files.items);
     map_free(&symbols->by_number);
@@ -64,6 +68,17 @@ bool symbols_add_file(struct task *task, struct symbols *symbols, const struct s
     return false;
 }
 
+bool symbols_add_message(struct task *task, struct symbols *symbols, uint32_t tag,
+                         const struct message *message)
+{
+    struct message copy = {copy_string(task, message->format), message->index, message->count,
+                           message->operands, tag};
+    if (copy.format && LIST_PUSH(task, &symbols->messages, copy))
+        return map_put(task, &symbols->message_by_tag, tag, (uint32_t)symbols->messages.count - 1);
+    free(copy.format);
+    return false;
+}
+
 bool symbols_merge(struct task *task, struct symbols *into, const struct symbols *from, bool overrule)
 {
     for (size_t i = 0; i < from->tags.count && task_running(task); i++) {
@@ -71,6 +86,9 @@ bool symbols_merge(struct task *task, struct symbols *into, const struct symbols
         if (overrule || map_get(&into->by_number, tag->number) == MAP_ABSENT)
             symbols_name_tag(task, into, tag->number, tag->name);
     }
+    for (size_t i = 0; i < from->messages.count && task_running(task); i++)
+        if (!symbols_message(into, from->messages.items[i].tag))
+            symbols_add_message(task, into, from->messages.items[i].tag, &from->messages.items[i]);
     bool has_files = into->files.count > 0;
     for (size_t i = 0; i < from->files.count && !has_files && task_running(task); i++)
         symbols_add_file(task, into, &from->files.items[i]);
@@ -148,8 +166,30 @@ static bool parse_files(struct task *task, const cJSON *files, struct symbols *s
     return true;
 }
 
+static bool parse_messages(struct task *task, const cJSON *messages, struct symbols *symbols)
+{
+    for (const cJSON *item = messages->child; item; item = item->next) {
+        struct message message = {.format = metadata_string(item, "format")};
+        uint32_t bits = 0;
+        bool has_operands = metadata_u32(item, "operand_bits", &bits);
+        bool is_argument = metadata_u32(item, "index", &message.index) &&
+                           metadata_u32(item, "count", &message.count) && message.index < message.count &&
+                           message.count <= UINT16_MAX;
+        if (!message.format || !metadata_u32(item, "tag", &message.tag) || has_operands == is_argument)
+            return task_fail(task, GPUTRACE_E_CORRUPT, "an item of \"messages\" is malformed");
+        message = is_argument
+                      ? message
+                      : (struct message){message.format, 0, 0, bits == 64 ? TYPE_F64 : TYPE_F32, message.tag};
+        if (!symbols_add_message(task, symbols, message.tag, &message))
+            return false;
+    }
+    return true;
+}
+
 static bool parse_member(struct task *task, const cJSON *member, struct symbols *symbols)
 {
+    if (strcmp(member->string, "messages") == 0 && cJSON_IsArray(member))
+        return parse_messages(task, member, symbols);
     if (strcmp(member->string, "files") == 0 && cJSON_IsArray(member))
         return parse_files(task, member, symbols);
 
@@ -183,11 +223,32 @@ bool symbols_load(struct task *task, const char *path, struct symbols *symbols)
     return ok;
 }
 
+static void write_messages(struct json *json, const struct symbols *symbols)
+{
+    json_open(json, "messages", '[');
+    for (size_t i = 0; i < symbols->messages.count; i++) {
+        const struct message *message = &symbols->messages.items[i];
+        json_open(json, NULL, '{');
+        json_unsigned(json, "tag", message->tag);
+        json_bytes(json, "format", message->format);
+        if (message->operands != TYPE_NONE) {
+            json_unsigned(json, "operand_bits", type_infos[message->operands].bits);
+        } else {
+            json_unsigned(json, "index", message->index);
+            json_unsigned(json, "count", message->count);
+        }
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
 void symbols_write(struct json *json, const struct symbols *symbols)
 {
     json_open(json, NULL, '{');
     for (size_t i = 0; i < symbols->tags.count; i++)
         json_bytes(json, brief_unsigned(symbols->tags.items[i].number).text, symbols->tags.items[i].name);
+    if (symbols->messages.count)
+        write_messages(json, symbols);
     json_open(json, "files", '[');
     for (size_t i = 0; i < symbols->files.count; i++) {
         const struct source_file *file = &symbols->files.items[i];

@@ -4,6 +4,7 @@
 #include "trace/base/json.h"
 #include "trace/base/map.h"
 #include "trace/base/memory.h"
+#include "trace/model/value.h"
 
 struct tag_name {
     uint32_t number;
@@ -17,12 +18,23 @@ struct source_file {
     uint32_t base, lines;
 };
 
+/* The format of a tag's messages. Its values are the arguments of a printf, which have consecutive tags, or
+ * else the operands in the record. */
+struct message {
+    char *format;
+    uint32_t index, count; /* this tag's place among the arguments */
+    enum type operands;    /* TYPE_NONE for a printf */
+    uint32_t tag;
+};
+
 /* All zeros is an empty table. */
 struct symbols {
     LIST(struct tag_name) tags;
     struct map by_number, by_name;
     bool tangled; /* some name may belong to several numbers */
     LIST(struct source_file) files;
+    LIST(struct message) messages;
+    struct map message_by_tag;
     uint32_t number; /* among its trace's tables */
 };
 
@@ -41,7 +53,9 @@ void symbols_free(struct symbols *symbols);
 bool symbols_name_tag(struct task *task, struct symbols *symbols, uint32_t number, const char *name);
 bool symbols_add_file(struct task *task, struct symbols *symbols, const struct source_file *file);
 
-/* Copies names, and the files if `into` has none. */
+bool symbols_add_message(struct task *task, struct symbols *symbols, uint32_t tag,
+                         const struct message *message);
+/* Copies names and messages, and the files if `into` has none. */
 bool symbols_merge(struct task *task, struct symbols *into, const struct symbols *from, bool overrule);
 
 /* An unnamed tag goes by its number, written to `spare`. */
@@ -52,6 +66,13 @@ bool tag_number(const struct symbols *symbols, const char *name, uint32_t *numbe
 
 /* Numbers first and by value, then names. */
 int compare_tag_names(const char *a, const char *b);
+
+/* NULL if the tag has none. */
+static inline const struct message *symbols_message(const struct symbols *symbols, uint32_t tag)
+{
+    uint32_t at = map_get(&symbols->message_by_tag, tag);
+    return at == MAP_ABSENT ? NULL : &symbols->messages.items[at];
+}
 
 struct source_line symbols_locate(const struct symbols *symbols, uint32_t location);
 

@@ -24,6 +24,7 @@ void trace_remove_dispatches(struct trace *trace, size_t keep)
         struct dispatch *dispatch = &trace->dispatches.items[--trace->dispatches.count];
         free(dispatch->kernel);
         free(dispatch->metadata);
+        free(dispatch->past_limit);
         free(dispatch->owned_slots);
         free(dispatch->losses.items);
         free(dispatch->stats.items);
@@ -51,6 +52,10 @@ void trace_free(struct trace *trace)
     free(trace->only);
     free(trace->incomplete);
     free(trace->damage);
+    free(trace->if_empty);
+    while (trace->notes.count)
+        free(trace->notes.items[--trace->notes.count]);
+    free(trace->notes.items);
     free(trace);
 }
 
@@ -94,6 +99,19 @@ bool trace_note(struct task *task, char **message, const char *format, ...)
     va_end(arguments);
     *message = text.bytes;
     return !text.failed || task_out_of_memory(task);
+}
+
+bool trace_add_note(struct task *task, struct trace *trace, const char *note)
+{
+    enum { MAX_NOTES = 1000 };
+    for (size_t i = 0; i < trace->notes.count; i++)
+        if (i == MAX_NOTES || strcmp(trace->notes.items[i], note) == 0)
+            return true;
+    char *copy = copy_string(task, note);
+    if (copy && LIST_PUSH(task, &trace->notes, copy))
+        return true;
+    free(copy);
+    return false;
 }
 
 bool trace_seal(struct task *task, struct trace *trace)

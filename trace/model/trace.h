@@ -49,8 +49,11 @@ enum { HISTOGRAM_NO_RANGE = 1, HISTOGRAM_MIXED_RANGES = 2 };
 
 struct dispatch {
     uint32_t number;
-    char *kernel;   /* may be NULL */
-    char *metadata; /* a JSON object that holds `kernel`, kept whole for conversion; may be NULL */
+    char *kernel;     /* may be NULL */
+    char *metadata;   /* a JSON object that holds `kernel`, kept whole for conversion; may be NULL */
+    char *past_limit; /* which limit of the device it broke, or NULL */
+    bool captured;    /* the metadata has its labels, constants and bindings */
+    bool in_flight;   /* it had not finished */
     const struct symbols *symbols;
     struct geometry geometry;
 
@@ -94,6 +97,8 @@ struct trace {
     char *only;       /* the filter that limited logging, or NULL */
     char *incomplete; /* why there should have been more, or NULL */
     char *damage;     /* why reading stopped early, or NULL */
+    char *if_empty;   /* what the writer knew of why there might be no entries, or NULL */
+    LIST(char *) notes;
     LIST(struct symbols *) symbols;
     LIST(struct dispatch) dispatches;
 
@@ -124,6 +129,8 @@ bool dispatch_copy_slots(struct task *task, struct dispatch *dispatch, const voi
 /* Sets one of the trace's messages, unless it has one. */
 bool trace_note(struct task *task, char **message, const char *format, ...) PRINTF_LIKE(3, 4);
 
+/* Adds to `notes`, unless it is there. */
+bool trace_add_note(struct task *task, struct trace *trace, const char *note);
 /* Numbers the positions and blocks. Call it after the last change and before any analysis. */
 bool trace_seal(struct task *task, struct trace *trace);
 

@@ -14,7 +14,8 @@ struct compiler {
 
 static bool fail_at(const struct compiler *compiler, const struct node *node, const char *message)
 {
-    *compiler->error_offset = node->start;
+    if (compiler->error_offset)
+        *compiler->error_offset = node->start;
     return task_fail(compiler->task, GPUTRACE_E_INVALID, "%s", message);
 }
 
@@ -85,12 +86,23 @@ struct tag_list {
     size_t count;
 };
 
+/* A printf is kept or skipped whole, by the tag of its first argument. */
+static bool call_passes(const struct compiler *compiler, uint32_t first, uint32_t count)
+{
+    bool any = false;
+    for (uint32_t i = 0; i < MAX(count, 1); i++)
+        any |= passes(compiler, compiler->symbols, first + i);
+    return any;
+}
+
 static bool consider_tag(const struct compiler *compiler, struct tag_list *list, uint32_t tag)
 {
+    const struct message *message = symbols_message(compiler->symbols, tag);
+    tag -= message ? message->index : 0;
     bool listed = false;
     for (size_t i = 0; i < list->count; i++)
         listed |= list->tags[i] == tag;
-    if (listed || passes(compiler, compiler->symbols, tag) == list->others_pass)
+    if (listed || call_passes(compiler, tag, message ? message->count : 1) == list->others_pass)
         return true;
     if (list->count == MAX_LISTED_TAGS)
         return fail_at(compiler, &compiler->filter->nodes.items[compiler->tag_tests.items[0]],
@@ -109,9 +121,12 @@ static bool list_tags(const struct compiler *compiler, struct tag_list *list)
     for (size_t i = 0; i < compiler->filter->nodes.count && task_running(compiler->task); i++) {
         const struct node *node = &compiler->filter->nodes.items[i];
         uint32_t tag;
-        if (node->kind == NODE_TAG_IS && !tag_number(compiler->symbols, node->name, &tag))
+        if (node->kind != NODE_TAG_IS)
+            continue;
+        bool known = tag_number(compiler->symbols, node->name, &tag);
+        if (!known && compiler->error_offset)
             return fail_at(compiler, node, brief("the kernel has no tag called %.60s", node->name).text);
-        if (node->kind == NODE_TAG_IS)
+        if (known)
             consider_tag(compiler, list, tag);
     }
     for (size_t i = 0; i < compiler->symbols->tags.count && task_running(compiler->task); i++)
@@ -165,6 +180,15 @@ bool only_compile(struct task *task, const struct filter *filter, const struct s
         write_thread_limits(&compiler, group_size, header);
     if (task_running(task) && compiler.tag_tests.count)
         write_tag_limits(&compiler, header);
+    free(compiler.tag_tests.items);
+    return task_running(task);
+}
+
+bool only_check(struct task *task, const struct filter *filter, size_t *error_offset)
+{
+    struct compiler compiler = {.task = task, .filter = filter};
+    compiler.error_offset = error_offset;
+    add_condition(&compiler, filter->root);
     free(compiler.tag_tests.items);
     return task_running(task);
 }

@@ -1,5 +1,6 @@
 #include "trace/query/select.h"
 
+#include "trace/model/message.h"
 #include "trace/model/strip.h"
 #include "trace/query/sieve.h"
 #include "trace/query/walk.h"
@@ -31,6 +32,21 @@ static void match_block(void *context, const struct block *block, unsigned worke
     }
 }
 
+/* An argument of the same printf counts, though it may come later. */
+static uint32_t find_reference(const struct walk *walk, uint32_t tag, const char *name)
+{
+    const struct symbols *symbols = walk->dispatch->symbols;
+    const struct message *message = symbols_message(symbols, walk->entry.tag);
+    struct entry argument;
+    struct brief spare;
+    for (uint32_t i = 0; message && i < message->count; i++)
+        if (i != message->index &&
+            strcmp(tag_name(symbols, walk->entry.tag - message->index + i, &spare), name) == 0 &&
+            entry_argument(&walk->entry, i, &argument))
+            return argument.position;
+    return walk_latest(walk, tag);
+}
+
 static void match_histories(void *context, struct walk *walk, size_t part)
 {
     (void)part;
@@ -44,7 +60,7 @@ static void match_histories(void *context, struct walk *walk, size_t part)
     while (walk_next_in(walk, matcher->undecided)) {
         subject.iter = walk->iter;
         for (int i = 0; i < filter->reference_count; i++)
-            subject.references[i] = walk_latest(walk, tags[i]);
+            subject.references[i] = find_reference(walk, tags[i], filter->references[i]);
         if (node_holds(filter, filter->root, &subject))
             bit_set_shared(matcher->matches, walk->entry.position);
     }

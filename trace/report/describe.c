@@ -20,6 +20,11 @@ static struct brief finding_noun(const struct finding *finding)
 
 void describe_finding(const struct finding *finding, struct text *out)
 {
+    if (finding->excess) {
+        text_format(out, "%s past a limit: %s", brief_plural(finding->count, "dispatch", "dispatches").text,
+                    finding->excess);
+        return;
+    }
     text_format(out, "%s %s \"%s\"", finding_noun(finding).text,
                 finding->kind == KIND_ASSERT || finding->kind == KIND_BREAK ? "of" : "in", finding->tag);
     if (finding->source.line)
@@ -60,6 +65,19 @@ void describe_entry(const struct entry *entry, struct text *out)
                 : strchr(name, ' ') ? "\"%s\" %s"
                                     : "%s %s",
                 name, entry_value_text(entry).text);
+}
+
+bool describe_message(const struct entry *entry, struct text *out)
+{
+    const struct message *message = symbols_message(entry->dispatch->symbols, entry->tag);
+    bool is_arrival = entry_is_origin(entry) && starts_with(message->format, "arrives");
+    if (is_arrival)
+        text_add(out, "it ");
+    if (!entry_message(entry, out))
+        return false;
+    if (entry_is_origin(entry) && !is_arrival)
+        text_format(out, " gives %s", value_text(&entry->value).text);
+    return true;
 }
 
 void describe_pattern(const struct explanation *explanation, struct text *out)

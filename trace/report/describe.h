@@ -3,6 +3,7 @@
 
 #include "trace/analysis/summary.h"
 #include "trace/diff/diff.h"
+#include "trace/model/message.h"
 
 /* 256 NaN in "prob" at softmax.comp:41 */
 void describe_finding(const struct finding *finding, struct text *out);
@@ -16,6 +17,8 @@ void describe_dispatch(const struct dispatch *dispatch, struct text *out);
 /* x 91.5 */
 void describe_entry(const struct entry *entry, struct text *out);
 
+/* "loss=0.5 step=3" or "inf - inf = nan". False if the entry has no message. */
+bool describe_message(const struct entry *entry, struct text *out);
 /* An entry's value, or for an assert or a breakpoint without one, what happened. */
 struct brief entry_value_text(const struct entry *entry);
 

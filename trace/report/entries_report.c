@@ -3,15 +3,23 @@
 #include "trace/query/walk.h"
 #include "trace/report/records.h"
 
-enum { DISPATCH, THREAD, GROUP, LOCAL, TAG, ITER, KIND, TYPE, VALUE, SOURCE, COLUMNS };
+enum { DISPATCH, THREAD, GROUP, LOCAL, TAG, ITER, KIND, TYPE, VALUE, SOURCE, MESSAGE, COLUMNS };
 enum { MAX_TAG_WIDTH = 32, VALUE_WIDTH = 14 };
 
-static const char *const headings[COLUMNS] = {"dispatch", "thread", "group", "local", "tag",
-                                              "iter",     "kind",   "type",  "value", "source"};
+static const char *const headings[COLUMNS] = {"dispatch", "thread", "group", "local",  "tag",    "iter",
+                                              "kind",     "type",   "value", "source", "message"};
 
 static void widen(int *widths, int column, const char *text)
 {
     widths[column] = MAX(widths[column], MAX(display_width(text), (int)strlen(headings[column])));
+}
+
+static bool has_messages(const struct trace *trace)
+{
+    for (size_t i = 0; i < trace->symbols.count; i++)
+        if (trace->symbols.items[i]->messages.count)
+            return true;
+    return false;
 }
 
 /* A width of 0 hides a column. */
@@ -20,6 +28,7 @@ static void choose_widths(const struct trace *trace, bool fold, int widths[COLUM
     for (int column = TAG; column < COLUMNS; column++)
         widen(widths, column, column == KIND ? "assert" : column == TYPE ? "f32x4" : "");
     widths[VALUE] = VALUE_WIDTH;
+    widths[MESSAGE] = has_messages(trace);
     for (size_t i = 0; i < trace->dispatches.count; i++) {
         const struct dispatch *dispatch = &trace->dispatches.items[i];
         uint64_t last = MAX(dispatch_thread_count(trace, dispatch), 1) - 1;
@@ -35,13 +44,17 @@ static void choose_widths(const struct trace *trace, bool fold, int widths[COLUM
     for (size_t i = 0; i < trace->symbols.count; i++)
         for (size_t t = 0; t < trace->symbols.items[i]->tags.count; t++)
             widen(widths, TAG, trace->symbols.items[i]->tags.items[t].name);
+    for (size_t i = 0; widths[MESSAGE] && i < trace->symbols.count; i++)
+        for (size_t f = 0; f < trace->symbols.items[i]->files.count; f++)
+            widen(widths, SOURCE,
+                  source_line_text((struct source_line){&trace->symbols.items[i]->files.items[f], 999}).text);
     widths[TAG] = MIN(widths[TAG], MAX_TAG_WIDTH);
 }
 
 static void print_line(struct printer *printer, const int widths[COLUMNS], const char *const cells[COLUMNS],
                        enum style value_style)
 {
-    int last = *cells[SOURCE] ? SOURCE : VALUE;
+    int last = widths[MESSAGE] && *cells[MESSAGE] ? MESSAGE : *cells[SOURCE] ? SOURCE : VALUE;
     for (int column = 0; column <= last; column++) {
         if (!widths[column])
             continue;
@@ -69,6 +82,8 @@ static void print_entry(struct printer *printer, const int widths[COLUMNS], cons
                  local = point_text(geometry, entry->thread, COORD_LOCAL_X);
     struct brief type = value_type_name(&entry->value), value = entry_value_text(entry),
                  source = source_line_text(entry_source(entry));
+    struct text message = {0};
+    describe_message(entry, &message);
     const char *cells[COLUMNS] = {dispatch.text,
                                   thread.text,
                                   group.text,
@@ -78,14 +93,17 @@ static void print_entry(struct printer *printer, const int widths[COLUMNS], cons
                                   kind_names[entry->kind],
                                   entry->value.count ? type.text : "-",
                                   value.text,
-                                  source.text};
+                                  source.text,
+                                  text_string(&message)};
     print_line(printer, widths, cells, finding_kind(entry) == KIND_BLANK ? STYLE_PLAIN : STYLE_BAD);
+    printer->line.failed |= message.failed;
+    text_free(&message);
 }
 
 static void record_entry_headings(struct records *records, bool fold)
 {
-    static const char *const keys[] = {"tag",  "kind", "type", "value",       "file",
-                                       "line", "iter", "bits", "last_thread", "count"};
+    static const char *const keys[] = {"tag",  "kind", "type",    "value",       "file", "line",
+                                       "iter", "bits", "message", "last_thread", "count"};
     record_place_headings(records);
     for (size_t i = 0; i < COUNT_OF(keys) - (fold ? 0 : 2); i++)
         record_heading(records, keys[i]);
@@ -113,6 +131,13 @@ static void record_entry(struct records *records, const struct walk *walk, uint3
         record_value(records, "bits", &bits);
     else
         record_gap(records);
+    struct text message = {0};
+    if (describe_message(entry, &message))
+        record_string(records, "message", text_string(&message));
+    else
+        record_gap(records);
+    records->json.text.failed |= message.failed;
+    text_free(&message);
     if (run) {
         record_number(records, "last_thread", true, entry->thread + run - 1);
         record_number(records, "count", true, run);

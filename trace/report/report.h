@@ -11,6 +11,14 @@ void print_summary(struct printer *printer, const struct scope *scope, const str
                    bool with_tags);
 void print_summary_json(struct printer *printer, const struct scope *scope, const struct summary *summary);
 
+/* A dispatch's grid and, if it was captured, its labels, constants and bindings. */
+void print_dispatch(struct printer *printer, const struct dispatch *dispatch);
+void print_dispatch_labels(struct printer *printer, const struct dispatch *dispatch);
+/* The captured ones that are in scope. */
+void print_dispatches(struct printer *printer, const struct scope *scope);
+void json_dispatches(struct json *json, const struct scope *scope);
+void print_stops(struct printer *printer, struct trace *trace, const struct dispatch *dispatch);
+
 void print_tag_table(struct printer *printer, const struct tag_summary *tags, size_t count, size_t limit);
 void print_tag_details(struct printer *printer, const struct tag_summary *tag);
 void json_tag_members(struct json *json, const struct tag_summary *tag);

@@ -46,6 +46,8 @@ void json_notes(struct json *json, const char *key, const struct trace *trace, c
 {
     json_open(json, key, '[');
     health_explain(trace, health, add_note, json);
+    for (size_t i = 0; i < trace->notes.count; i++)
+        add_note(json, trace->notes.items[i]);
     if (why_empty(trace, health)) {
         char note[256];
         snprintf(note, sizeof note, "nothing was recorded: %s", why_empty(trace, health));

@@ -34,6 +34,10 @@ static void print_heading(struct printer *printer, const struct scope *scope, co
         say(printer, STYLE_PLAIN, "; logged only where %s", trace->only);
     end_line(printer);
     print_health(printer, "", trace, &summary->health);
+    for (size_t i = 0; i < trace->notes.count; i++) {
+        say(printer, STYLE_WARNING, "note: %s", trace->notes.items[i]);
+        end_line(printer);
+    }
 }
 
 /* The letter of a vector's first component that is not finite, or 0. */
@@ -49,12 +53,12 @@ static void print_first_hit(struct printer *printer, const struct trace *trace, 
 {
     const struct entry *first = &finding->first;
     struct text text = {0};
-    if (trace->dispatches.count > 1) {
+    if (trace->dispatches.count > 1 || first->dispatch->captured) {
         describe_dispatch(first->dispatch, &text);
-        text_add(&text, ", ");
+        text_add(&text, finding->excess ? "" : ", ");
     }
     if (first->thread == NO_THREAD)
-        text_add(&text, "thread unknown");
+        text_add(&text, finding->excess ? "" : "thread unknown");
     else
         describe_thread(first->dispatch, first->thread, &text);
     if (bad_component(&first->value))
@@ -65,11 +69,21 @@ static void print_first_hit(struct printer *printer, const struct trace *trace, 
                                                    : "; first among those kept (%s dropped)",
                     brief_count(finding->lost).text);
     print_built(printer, "first", STYLE_PLAIN, &text);
+    print_dispatch_labels(printer, first->dispatch);
+}
+
+static bool describe_first_message(const struct finding *finding, struct text *out)
+{
+    return finding->first.position != NO_POSITION && describe_message(&finding->first, out);
 }
 
 static void print_values(struct printer *printer, const struct trace *trace, const struct finding *finding)
 {
     struct text text = {0};
+    if (describe_first_message(finding, &text))
+        print_built(printer, entry_is_origin(&finding->first) ? "origin" : "message", STYLE_STRONG, &text);
+    if (entry_is_origin(&finding->first))
+        return;
     for (unsigned i = 0; i <= finding->history_count && finding->history_count; i++) {
         struct entry entry =
             i < finding->history_count ? entry_at(trace, finding->history[i]) : finding->first;
@@ -158,15 +172,25 @@ void print_summary(struct printer *printer, const struct scope *scope, const str
     print_heading(printer, scope, summary);
     print_device_warnings(printer, &summary->tags);
     print_findings(printer, scope->trace, summary);
+    for (size_t i = 0; i < scope->trace->dispatches.count; i++)
+        if (scope->trace->dispatches.items[i].in_flight)
+            print_stops(printer, scope->trace, &scope->trace->dispatches.items[i]);
     if (with_tags && summary->tags.count) {
         end_line(printer);
         print_tag_table(printer, summary->tags.items, summary->tags.count, TAGS_LISTED);
     }
+    if (with_tags)
+        print_dispatches(printer, scope);
 }
 
 static void json_finding_values(struct json *json, const struct trace *trace, const struct finding *finding)
 {
     char component[2] = {bad_component(&finding->first.value)};
+    struct text message = {0};
+    json_string(json, "message",
+                describe_first_message(finding, &message) ? text_string(&message) : finding->excess);
+    json->text.failed |= message.failed;
+    text_free(&message);
     json_value(json, "value", &finding->first.value);
     json_string(json, "component", component[0] ? component : NULL);
     json_open(json, "samples", '[');
@@ -224,5 +248,6 @@ void print_summary_json(struct printer *printer, const struct scope *scope, cons
     for (size_t i = 0; i < summary->findings.count; i++)
         json_finding(&json, trace, &summary->findings.items[i]);
     json_close(&json, ']');
+    json_dispatches(&json, scope);
     json_finish(printer, &json);
 }

@@ -48,6 +48,19 @@ static void write_report(const struct app *app, FILE *out)
     printer_finish(&printer);
 }
 
+static void write_dispatch(const struct app *app, FILE *out)
+{
+    struct printer printer = {.task = &(struct task){0}, .out = out, .colour = true};
+    if (app_trace(app)->dispatches.count)
+        print_dispatch(&printer, dispatch_in_view(app));
+    printer_finish(&printer);
+}
+
+void show_dispatch(struct app *app)
+{
+    show_text(app, write_dispatch);
+}
+
 void show_help(struct app *app)
 {
     show_text(app, write_help);
@@ -124,7 +137,8 @@ static bool pager_act(struct app *app, enum action action)
         return true;
     }
     app->view = app->pager.parent;
-    return action == ACT_BACK || action == ACT_HELP || action == ACT_REPORT || action == ACT_DRILL;
+    return action == ACT_BACK || action == ACT_HELP || action == ACT_REPORT || action == ACT_DISPATCH_INFO ||
+           action == ACT_DRILL;
 }
 
 const struct view pager_view = {

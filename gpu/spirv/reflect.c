@@ -1,4 +1,4 @@
-#include "gpu/source/spirv.h"
+#include "gpu/spirv/reflect.h"
 
 #include "trace/format/layout.h"
 
@@ -26,7 +26,7 @@ struct reflector {
     specialisation_list *specialisations;
     struct id *ids;
     uint32_t bound;
-    uint32_t entry_id, size_ids[3];
+    const char *wanted_entry;
     bool has_magic, ends_well;
 };
 
@@ -67,7 +67,7 @@ static void read_decoration(const struct reflector *r, const struct instruction 
     }
 }
 
-static enum type number_type(bool is_float, uint32_t width, bool is_signed)
+enum type number_type(bool is_float, uint32_t width, bool is_signed)
 {
     for (enum type type = TYPE_I8; type < TYPE_COUNT; type++)
         if (type_is_float(type) == is_float && type_infos[type].bits == width &&
@@ -113,7 +113,9 @@ static void specialise(const struct reflector *r, struct id *id, enum type type)
         struct specialisation *given = &r->specialisations->items[i];
         if (given->id != id->spec_id)
             continue;
-        if (!scalar_parse(given->text, type, &given->value))
+        if (!given->text)
+            given->value = (struct scalar){given->value.bits & type_mask(type), type};
+        else if (!scalar_parse(given->text, type, &given->value))
             task_fail(r->task, GPUTRACE_E_INVALID, "--spec %" PRIu32 "=%.40s: that constant has type %s",
                       given->id, given->text, type_infos[type].name);
         id->value = given->value.bits;
@@ -125,7 +127,7 @@ static void read_constant(struct reflector *r, const struct instruction *in)
     struct id *id = id_at(r, in->at[1]);
     if (in->op == SpvOpConstantComposite || in->op == SpvOpSpecConstantComposite) {
         if (id->is_group_size)
-            memcpy(r->size_ids, in->at + 2, sizeof r->size_ids);
+            memcpy(r->kernel->group_size_ids, in->at + 2, sizeof r->kernel->group_size_ids);
         return;
     }
     id->value = (uint64_t)in->at[3] << 32 | in->at[2];
@@ -157,18 +159,19 @@ static void read_use(const struct reflector *r, const struct instruction *in)
 static void read_preamble(struct reflector *r, const struct instruction *in)
 {
     struct id *id = id_at(r, in->at[0]);
-    bool is_ours = in->at[0] == r->entry_id;
+    bool is_ours = in->at[0] == r->kernel->entry_id;
     if (in->op == SpvOpCapability) {
         (void)LIST_PUSH(r->task, &r->kernel->capabilities, in->at[0]);
     } else if (in->op == SpvOpName) {
         id->name = string_at(in, 1);
-    } else if (in->op == SpvOpEntryPoint && in->at[0] == SpvExecutionModelGLCompute && !r->entry_id) {
-        r->entry_id = in->at[1];
+    } else if (in->op == SpvOpEntryPoint && in->at[0] == SpvExecutionModelGLCompute && !r->kernel->entry_id &&
+               (!r->wanted_entry || strcmp(r->wanted_entry, string_at(in, 2)) == 0)) {
+        r->kernel->entry_id = in->at[1];
         r->kernel->entry_point = string_at(in, 2);
     } else if (in->op == SpvOpExecutionMode && is_ours && in->at[1] == SpvExecutionModeLocalSize) {
         memcpy(r->kernel->group_size, in->at + 2, sizeof r->kernel->group_size);
     } else if (in->op == SpvOpExecutionModeId && is_ours && in->at[1] == SpvExecutionModeLocalSizeId) {
-        memcpy(r->size_ids, in->at + 2, sizeof r->size_ids);
+        memcpy(r->kernel->group_size_ids, in->at + 2, sizeof r->kernel->group_size_ids);
     } else if (in->op == SpvOpMemberDecorate && in->at[2] == SpvDecorationOffset &&
                in->at[3] > id->last_offset) {
         id->last_member = in->at[1];
@@ -210,7 +213,8 @@ static bool read_instructions(struct reflector *r, const uint32_t *words, size_t
     }
     if (!r->ends_well)
         return task_fail(r->task, GPUTRACE_E_CORRUPT, "the SPIR-V is cut short");
-    return r->entry_id || task_fail(r->task, GPUTRACE_E_INVALID, "the SPIR-V has no compute entry point");
+    return r->kernel->entry_id ||
+           task_fail(r->task, GPUTRACE_E_INVALID, "the SPIR-V has no compute entry point");
 }
 
 /* Names may have been stripped, so the debug buffer is known by how gputrace.glsl treats it: two views of one
@@ -274,18 +278,18 @@ static bool gather(const struct reflector *r)
                  id->storage == SpvStorageClassStorageBuffer)
             add_binding(r, id);
     }
-    for (size_t axis = 0; r->size_ids[0] && axis < 3; axis++)
-        kernel->group_size[axis] = (uint32_t)id_at(r, r->size_ids[axis])->value;
+    for (size_t axis = 0; r->kernel->group_size_ids[0] && axis < 3; axis++)
+        kernel->group_size[axis] = (uint32_t)id_at(r, r->kernel->group_size_ids[axis])->value;
     for (size_t i = 0; i < r->specialisations->count; i++)
-        if (r->specialisations->items[i].value.type == TYPE_NONE)
+        if (r->specialisations->items[i].text && r->specialisations->items[i].value.type == TYPE_NONE)
             return task_fail(r->task, GPUTRACE_E_INVALID,
                              "--spec: the kernel has no constant with id %" PRIu32,
                              r->specialisations->items[i].id);
     return task_running(r->task);
 }
 
-bool spirv_reflect(struct task *task, const uint8_t *bytes, size_t size, specialisation_list *specialisations,
-                   struct kernel_interface *kernel)
+bool spirv_reflect(struct task *task, const uint8_t *bytes, size_t size, const char *entry_point,
+                   specialisation_list *specialisations, struct kernel_interface *kernel)
 {
     const uint32_t *words = (const uint32_t *)(const void *)bytes;
     *kernel = (struct kernel_interface){0};
@@ -293,8 +297,12 @@ bool spirv_reflect(struct task *task, const uint8_t *bytes, size_t size, special
         words[3] == 0 || words[3] > MAX_IDS)
         return task_fail(task, GPUTRACE_E_CORRUPT, "not a whole SPIR-V module");
     kernel->version = words[1];
-    struct reflector r = {task, kernel, specialisations, allocate(task, words[3], sizeof *r.ids),
-                          .bound = words[3]};
+    struct reflector r = {task,
+                          kernel,
+                          specialisations,
+                          allocate(task, words[3], sizeof *r.ids),
+                          .bound = words[3],
+                          .wanted_entry = entry_point};
     bool ok = r.ids && read_instructions(&r, words, size / sizeof *words) && gather(&r);
     free(r.ids);
     return ok;
@@ -304,4 +312,12 @@ void kernel_interface_free(struct kernel_interface *kernel)
 {
     free(kernel->bindings.items);
     free(kernel->capabilities.items);
+}
+
+const struct binding *find_debug_binding(const struct kernel_interface *kernel)
+{
+    for (size_t i = 0; i < kernel->bindings.count; i++)
+        if (kernel->bindings.items[i].kind == BINDING_DEBUG)
+            return &kernel->bindings.items[i];
+    return NULL;
 }

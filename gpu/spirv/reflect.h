@@ -13,7 +13,8 @@ struct binding {
     uint64_t least_size; /* with no elements in a trailing array */
 };
 
-/* A value for a specialisation constant, as the user typed it. Reflection fills in `value`. */
+/* A value for a specialisation constant, as the user typed it or else in `value.bits`. Reflection fills in
+ * the rest of `value`. */
 struct specialisation {
     uint32_t id;
     const char *text;
@@ -25,13 +26,20 @@ typedef LIST(struct specialisation) specialisation_list;
 struct kernel_interface {
     uint32_t version; /* 0x00010300 for 1.3 */
     const char *entry_point;
+    uint32_t entry_id;
     uint32_t group_size[3];
+    uint32_t group_size_ids[3];      /* the constants that give it; 0 for literals */
     uint64_t push_size, shared_size; /* in bytes; the second may be an underestimate */
     LIST(struct binding) bindings;   /* only those that the code uses */
     LIST(uint32_t) capabilities;
 };
 
-/* The result points into `words`. Free it even on failure. */
-bool spirv_reflect(struct task *task, const uint8_t *bytes, size_t size, specialisation_list *specialisations,
-                   struct kernel_interface *kernel);
+/* `entry_point` is NULL for the first. The result points into `bytes`. Free it even on failure. */
+bool spirv_reflect(struct task *task, const uint8_t *bytes, size_t size, const char *entry_point,
+                   specialisation_list *specialisations, struct kernel_interface *kernel);
 void kernel_interface_free(struct kernel_interface *kernel);
+
+/* TYPE_NONE if we have no such type. */
+enum type number_type(bool is_float, uint32_t width, bool is_signed);
+/* The buffer of gputrace.glsl, or NULL. */
+const struct binding *find_debug_binding(const struct kernel_interface *kernel);

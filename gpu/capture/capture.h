@@ -1,0 +1,23 @@
+/* Running a program under the layer. */
+#pragma once
+
+#include "gpu/source/preprocess.h"
+
+#define DEFAULT_CAPTURE_ENTRIES UINT64_MAX /* the layer chooses */
+
+struct capture_options {
+    char *const *command; /* ends with NULL */
+    const char *trace_path;
+    const char *only; /* a filter, or NULL */
+    string_list tag_files;
+    uint64_t max_entries;
+    double timeout; /* in seconds; 0 for none */
+    bool watch_nan;
+};
+
+struct capture_report {
+    int status; /* as a shell would give it */
+    bool max_entries_lowered;
+};
+
+bool capture_program(struct task *task, const struct capture_options *options, struct capture_report *report);

@@ -1,0 +1,269 @@
+#include "gpu/layer/logs.h"
+
+#include "trace/base/bits.h"
+#include "trace/format/buffer.h"
+
+/* A printf or a watch needs no statistics tables, and little room for drops. */
+enum { DEFAULT_ENTRIES = 1 << 24, LEAN_SCALE = 9, SMALL_BYTES = 4 << 20, STUB_BYTES = 512 };
+#define GIB (UINT64_C(1) << 30)
+
+/* Atomics are quickest in video memory, if the host can see all of that; otherwise the host's reading counts.
+ */
+static int choose_memory_type(const VkPhysicalDeviceMemoryProperties *memory, uint32_t allowed)
+{
+    const VkMemoryPropertyFlags needed =
+        VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+    int best = -1, best_score = 0;
+    for (uint32_t i = 0; i < memory->memoryTypeCount; i++) {
+        VkMemoryPropertyFlags flags = memory->memoryTypes[i].propertyFlags;
+        bool local = flags & VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT,
+             large = memory->memoryHeaps[memory->memoryTypes[i].heapIndex].size > GIB;
+        int score = 2 + (local ? (large ? 4 : -1) : 0) + !!(flags & VK_MEMORY_PROPERTY_HOST_CACHED_BIT);
+        if (allowed >> i & 1 && (flags & needed) == needed &&
+            flags < VK_MEMORY_PROPERTY_LAZILY_ALLOCATED_BIT && score > best_score) {
+            best = (int)i;
+            best_score = score;
+        }
+    }
+    return best;
+}
+
+static bool allocate_memory(struct task *task, const struct layer_device *device, struct log_memory *made)
+{
+    const struct next_functions *vk = &device->next;
+    VkBufferCreateInfo buffer = {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+                                 .size = made->size,
+                                 .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
+                                          VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
+                                          VK_BUFFER_USAGE_TRANSFER_DST_BIT};
+    if (!VK_TRY(task, vk, CreateBuffer, device->handle, &buffer, NULL, &made->buffer))
+        return false;
+    VkMemoryRequirements needs;
+    vk->GetBufferMemoryRequirements(device->handle, made->buffer, &needs);
+    int type = choose_memory_type(&device->memory, needs.memoryTypeBits);
+    if (type < 0)
+        return task_fail(task, GPUTRACE_E_DEVICE, "the device has no memory that the host can read");
+    made->cached = device->memory.memoryTypes[type].propertyFlags & VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
+    VkMemoryAllocateInfo memory = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, NULL, needs.size, (uint32_t)type};
+    return VK_TRY(task, vk, AllocateMemory, device->handle, &memory, NULL, &made->memory) &&
+           VK_TRY(task, vk, BindBufferMemory, device->handle, made->buffer, made->memory, 0) &&
+           VK_TRY(task, vk, MapMemory, device->handle, made->memory, 0, VK_WHOLE_SIZE, 0,
+                  (void **)&made->words);
+}
+
+static bool allocate_set(struct task *task, const struct layer_device *device, struct log_memory *made)
+{
+    const struct next_functions *vk = &device->next;
+    VkDescriptorPoolCreateInfo pool = {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+                                       NULL,
+                                       0,
+                                       1,
+                                       1,
+                                       &(VkDescriptorPoolSize){VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1}};
+    if (!VK_TRY(task, vk, CreateDescriptorPool, device->handle, &pool, NULL, &made->pool))
+        return false;
+    VkDescriptorSetAllocateInfo set = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, NULL, made->pool, 1,
+                                       &device->log_layout};
+    if (!VK_TRY(task, vk, AllocateDescriptorSets, device->handle, &set, &made->set))
+        return false;
+    VkWriteDescriptorSet write = {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                  .dstSet = made->set,
+                                  .descriptorCount = 1,
+                                  .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+                                  .pBufferInfo = &(VkDescriptorBufferInfo){made->buffer, 0, made->size}};
+    vk->UpdateDescriptorSets(device->handle, 1, &write, 0, NULL);
+    return true;
+}
+
+static void destroy_memory(struct layer_device *device, struct log_memory *memory)
+{
+    if (!memory)
+        return;
+    device->next.DestroyDescriptorPool(device->handle, memory->pool, NULL);
+    device->next.DestroyBuffer(device->handle, memory->buffer, NULL);
+    device->next.FreeMemory(device->handle, memory->memory, NULL);
+    device->log_bytes -= memory->size;
+    device->log_count--;
+    free(memory);
+}
+
+/* A large allocation comes zeroed from the system, and on a CPU device costs nothing until it is touched. */
+static struct log_memory *create_memory(struct task *task, struct layer_device *device, VkDeviceSize size)
+{
+    if (device->log_count >= device->properties.limits.maxMemoryAllocationCount / 2) {
+        task_fail(task, GPUTRACE_E_LIMIT, "too many logging dispatches are recorded at once");
+        return NULL;
+    }
+    struct log_memory *memory = allocate(task, 1, sizeof *memory);
+    if (!memory)
+        return NULL;
+    device->log_bytes += memory->size = size;
+    device->log_count++;
+    if (!allocate_memory(task, device, memory) || !allocate_set(task, device, memory)) {
+        destroy_memory(device, memory);
+        return NULL;
+    }
+    memset(memory->words, 0, MIN(size, SMALL_BYTES));
+    return memory;
+}
+
+static uint64_t largest_buffer(const struct layer_device *device)
+{
+    return MIN(device->properties.limits.maxStorageBufferRange, MAX_BUFFER_BYTES) / SLOT_BYTES * SLOT_BYTES;
+}
+
+static struct log_memory *take_memory(struct task *task, struct layer_device *device, uint64_t bytes)
+{
+    VkDeviceSize size = MIN(UINT64_C(1) << bit_length(bytes - 1), largest_buffer(device));
+    for (size_t i = device->spare_memory.count; i-- > 0;) {
+        struct log_memory *spare = device->spare_memory.items[i];
+        if (spare->size == size) {
+            device->spare_memory.items[i] = device->spare_memory.items[--device->spare_memory.count];
+            return spare;
+        }
+    }
+    return create_memory(task, device, size);
+}
+
+static void destroy_log(struct layer_device *device, struct object *object)
+{
+    struct log *log = (struct log *)object;
+    if (log->memory && !LIST_PUSH(&(struct task){0}, &device->spare_memory, log->memory))
+        destroy_memory(device, log->memory);
+}
+
+/* What must be zero whatever the memory held: the tables, and the reserve. */
+static void arm(struct log *log)
+{
+    struct buffer_plan plan = buffer_plan(log->header);
+    uint8_t *bytes = (uint8_t *)log->memory->words;
+    memset(bytes + HEADER_BYTES, 0, plan.log_offset - HEADER_BYTES);
+    memset(bytes + plan.log_offset + (size_t)plan.capacity * SLOT_BYTES, 0,
+           (size_t)GPUTRACE_RESERVE_SLOTS(plan.scale) * SLOT_BYTES);
+    memcpy(bytes, log->header, HEADER_BYTES);
+}
+
+static struct log *create_log(struct layer_device *device, const uint32_t *header)
+{
+    struct task task = {0};
+    struct log *log = object_create(sizeof *log, destroy_log);
+    if (log && (log->memory = take_memory(&task, device, header[GPUTRACE_AT_SIZE]))) {
+        memcpy(log->header, header, sizeof log->header);
+        arm(log);
+        return log;
+    }
+    session_check(&task);
+    object_release(device, log);
+    return NULL;
+}
+
+/* Where memory is real, logs shrink once they hold much of it. What then does not fit is counted as dropped.
+ */
+static uint64_t entries_wanted(const struct layer_device *device, const struct shadow_pipeline *pipeline,
+                               uint64_t threads)
+{
+    bool crowded =
+        device->log_bytes > (device->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU ? 256 : 2) * GIB;
+    uint64_t entries = session_state()->has_max_entries ? session_state()->max_entries
+                                                        : DEFAULT_ENTRIES >> (crowded ? 8 : 0);
+    return threads && pipeline->slots_per_thread && threads < entries
+               ? MIN(entries, threads * pipeline->slots_per_thread)
+               : entries;
+}
+
+struct log *log_for(struct layer_device *device, const struct shadow_pipeline *pipeline, uint64_t threads)
+{
+    uint32_t header[GPUTRACE_HEADER_WORDS], scale = pipeline->uses_header ? GPUTRACE_MAX_SCALE : LEAN_SCALE;
+    uint64_t most = largest_buffer(device) / SLOT_BYTES - GPUTRACE_OVERHEAD_SLOTS(scale),
+             entries = entries_wanted(device, pipeline, threads);
+    if (entries > most && session_state()->has_max_entries)
+        session_state()->max_entries_lowered = true;
+    memcpy(header, pipeline->header, sizeof header);
+    header[GPUTRACE_AT_SIZE] = (uint32_t)(GPUTRACE_OVERHEAD_SLOTS(scale) + MIN(entries, most)) * SLOT_BYTES;
+    header[GPUTRACE_AT_SCALE] = scale;
+    return create_log(device, header);
+}
+
+struct log *log_like(struct layer_device *device, const struct log *model)
+{
+    return create_log(device, model->header);
+}
+
+void logs_open(struct layer_device *device)
+{
+    struct task task = {0};
+    VkDescriptorSetLayoutBinding binding = {0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1,
+                                            VK_SHADER_STAGE_COMPUTE_BIT, NULL};
+    VkDescriptorSetLayoutCreateInfo info = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, NULL, 0, 1,
+                                            &binding};
+    if (VK_TRY(&task, &device->next, CreateDescriptorSetLayout, device->handle, &info, NULL,
+               &device->log_layout))
+        device->stub = create_memory(&task, device, STUB_BYTES);
+    if (!session_check(&task)) {
+        device->next.DestroyDescriptorSetLayout(device->handle, device->log_layout, NULL);
+        device->log_layout = VK_NULL_HANDLE;
+    }
+}
+
+void logs_close(struct layer_device *device)
+{
+    while (device->spare_memory.count)
+        destroy_memory(device, device->spare_memory.items[--device->spare_memory.count]);
+    free(device->spare_memory.items);
+    destroy_memory(device, device->stub);
+    device->next.DestroyDescriptorSetLayout(device->handle, device->log_layout, NULL);
+}
+
+bool log_is_done(const struct log *log)
+{
+    return !log->leaving && __atomic_load_n(&log->memory->words[AT_DONE], __ATOMIC_ACQUIRE);
+}
+
+void log_clear(struct log *log)
+{
+    uint32_t *words = log->memory->words;
+    struct buffer_plan plan = buffer_plan(log->header);
+    memset((uint8_t *)words + plan.log_offset, 0,
+           (size_t)MIN(words[GPUTRACE_AT_NEXT_SLOT], plan.capacity) * SLOT_BYTES);
+    arm(log);
+}
+
+static void barrier(const struct layer_device *device, VkCommandBuffer commands, VkPipelineStageFlags after,
+                    VkPipelineStageFlags before)
+{
+    VkMemoryBarrier memory = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_MEMORY_WRITE_BIT,
+                              VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT};
+    device->next.CmdPipelineBarrier(commands, after, before | VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &memory, 0,
+                                    NULL, 0, NULL);
+}
+
+static void record_flag(const struct layer_device *device, VkCommandBuffer commands, const struct log *log)
+{
+    device->next.CmdFillBuffer(commands, log->memory->buffer, sizeof(uint32_t) * AT_DONE, sizeof(uint32_t),
+                               1);
+    barrier(device, commands, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT);
+}
+
+void record_done(const struct layer_device *device, VkCommandBuffer commands, const struct log *log)
+{
+    barrier(device, commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT);
+    record_flag(device, commands, log);
+}
+
+/* The new log is marked done last, so whoever sees that also sees the old one cleared. */
+void record_move(const struct layer_device *device, VkCommandBuffer commands, const struct log *from,
+                 const struct log *to)
+{
+    const VkPipelineStageFlags both = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT;
+    VkDeviceSize size = from->header[GPUTRACE_AT_SIZE], flag = sizeof(uint32_t) * AT_DONE,
+                 after_flag = flag + sizeof(uint32_t);
+    VkBuffer source = from->memory->buffer;
+    barrier(device, commands, both, VK_PIPELINE_STAGE_TRANSFER_BIT);
+    device->next.CmdCopyBuffer(commands, source, to->memory->buffer, 2,
+                               (VkBufferCopy[]){{0, 0, flag}, {after_flag, after_flag, size - after_flag}});
+    barrier(device, commands, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT);
+    device->next.CmdUpdateBuffer(commands, source, 0, HEADER_BYTES, from->header);
+    device->next.CmdFillBuffer(commands, source, HEADER_BYTES, size - HEADER_BYTES, 0);
+    barrier(device, commands, VK_PIPELINE_STAGE_TRANSFER_BIT, both);
+    record_flag(device, commands, to);
+}

@@ -1,0 +1,29 @@
+/* Making an unchanged kernel log. */
+#pragma once
+
+#include "gpu/spirv/module.h"
+#include "gpu/spirv/reflect.h"
+#include "trace/model/symbols.h"
+
+struct rewrite_options {
+    uint32_t set, binding; /* for the debug buffer */
+    bool watch_nan;
+};
+
+struct rewritten {
+    word_list words; /* empty if the kernel has nothing to log */
+    bool uses_header;
+    uint32_t slots_per_thread; /* the most that a thread can log, or 0 if there is no telling */
+};
+
+/* Binds the buffer of gputrace.glsl where the options say, turns printf into entries, and adds the watches.
+ * The new tags, and any source files in the module's debug information, are added to `symbols`.
+ * Free the words even on failure. */
+bool spirv_rewrite(struct task *task, const uint32_t *words, size_t count,
+                   const struct kernel_interface *kernel, const struct rewrite_options *options,
+                   struct symbols *symbols, struct rewritten *result);
+
+/* Whether a module of any stage seems to have printf or gputrace.glsl calls. It costs one quick pass. */
+bool spirv_may_log(const uint32_t *words, size_t count);
+/* How many of the table's tag numbers occur among the module's constants. */
+size_t spirv_count_tags(const uint32_t *words, size_t count, const struct symbols *symbols);

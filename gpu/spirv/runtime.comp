@@ -1,0 +1,138 @@
+#version 450
+/* The functions that rewritten kernels call. `make runtime` compiles this into runtime.spv, which runtime.c links
+ * into them. Parameters are const so that they go by value. */
+
+/* A module may declare each built-in only once, so the kernel's are passed in. */
+uvec3 runtime_group_id, runtime_groups, runtime_local_id, runtime_size;
+#define gl_WorkGroupID          runtime_group_id
+#define gl_NumWorkGroups        runtime_groups
+#define gl_LocalInvocationID    runtime_local_id
+#define gl_GlobalInvocationID   (runtime_group_id * runtime_size + runtime_local_id)
+#define gl_LocalInvocationIndex ((runtime_local_id.z * runtime_size.y + runtime_local_id.y) * runtime_size.x + runtime_local_id.x)
+#include "gputrace.glsl"
+
+/* ---- printf ---- */
+
+/* Takes the slots of all the arguments at once, and returns the first. */
+uint begin_print(const uint first_tag, const uint location, const uint arguments, const uint value_slots)
+{
+    gputrace_site site = gputrace_site(first_tag, location, runtime_size);
+    uint at = GPUTRACE_NO_SLOT;
+    if (gputrace_call(site, true))
+        at = gputrace_claim(site, GPUTRACE_KIND_VALUE, arguments * (gputrace_needs_identity(site) ? 2u : 1u) + value_slots);
+    return at;
+}
+
+uint print_argument(const uint at, const uint tag, const uint location, const uint type, const uint components, const uvec4 low, const uvec4 high)
+{
+    uint next = at;
+    if (at != GPUTRACE_NO_SLOT)
+        next = gputrace_store(at, gputrace_site(tag, location, runtime_size), GPUTRACE_KIND_VALUE, gputrace_value(type, components, low, high));
+    return next;
+}
+
+/* ---- The NaN watch ----
+ *
+ * An operation only updates variables of its thread, which logs them as it ends. That keeps memory operations out
+ * of the kernel's loops, and stores no repeats. A value comes as the bits of a float or the high word of a double,
+ * with those of that type's infinity. */
+
+struct origin {
+    uint tag, location, step, count, result;
+    uvec3 operands;
+};
+
+const origin NO_ORIGIN = origin(0u, 0u, 0u, 0u, 0u, uvec3(0u));
+const uint MAGNITUDE = 0x7FFFFFFFu, INFINITY = 0x7F800000u, NAN = 0x7FC00000u;
+
+origin first_birth, second_birth, arrival, overflow;
+bool stored_special;
+uint operations;
+
+void note(inout origin kept, const uint tag, const uint location, const uint result, const uvec3 operands)
+{
+    if (kept.count == 0u)
+        kept = origin(tag, location, operations, 0u, result, operands);
+    kept.count += uint(kept.tag == tag);
+}
+
+uint larger(const uint a, const uint b)
+{
+    return (b & MAGNITUDE) > (a & MAGNITUDE) ? b : a;
+}
+
+void watch_operation(const uint tag, const uint location, const uint result, const uint result_infinity, const uvec3 operands, const uint infinity)
+{
+    uvec3 magnitudes = operands & MAGNITUDE;
+    uint worst = max(max(magnitudes.x, magnitudes.y), magnitudes.z), magnitude = result & MAGNITUDE;
+    operations++;
+    if (magnitude > result_infinity && worst <= infinity) {
+        note(first_birth, tag, location, NAN, operands);
+        if (first_birth.tag != tag)
+            note(second_birth, tag, location, NAN, operands);
+    }
+    /* Overflow is often harmless, so the one to blame is the last before anything came of it. */
+    if (magnitude == result_infinity && worst < infinity && !stored_special && first_birth.count == 0u)
+        overflow = origin(tag, location, operations, overflow.tag == tag ? overflow.count + 1u : 1u, result & ~MAGNITUDE | INFINITY, operands);
+}
+
+void watch_load(const uint tag, const uint location, const uint value, const uint infinity)
+{
+    operations++;
+    if ((value & MAGNITUDE) > infinity)
+        note(arrival, tag, location, NAN, uvec3(0u));
+}
+
+void watch_store(const uint value, const uint infinity)
+{
+    if ((value & MAGNITUDE) >= infinity && overflow.count != 0u)
+        stored_special = true;
+}
+
+void log_origin(const origin kept, const bool wanted)
+{
+    gputrace_site site = gputrace_site(kept.tag, kept.location, runtime_size);
+    uint at = GPUTRACE_NO_SLOT;
+    if (gputrace_call(site, wanted && kept.count != 0u))
+        at = gputrace_claim(site, GPUTRACE_KIND_NAN, gputrace_needs_identity(site) ? 4u : 3u);
+    if (at != GPUTRACE_NO_SLOT) {
+        at = gputrace_store(at, site, GPUTRACE_KIND_NAN, gputrace_value(GPUTRACE_TYPE_F32, 1u, uvec4(kept.result), uvec4(0u)));
+        gputrace_slots[at] = gputrace_more(GPUTRACE_ROLE_STEP, uvec3(kept.step, kept.count - 1u, 0u));
+        gputrace_slots[at + 1u] = gputrace_more(GPUTRACE_ROLE_OPERANDS, kept.operands);
+    }
+}
+
+void finish_watch()
+{
+    log_origin(arrival, true);
+    log_origin(overflow, stored_special);
+    log_origin(first_birth, true);
+    log_origin(second_birth, true);
+}
+
+/* ---- Before the kernel ---- */
+
+/* Global initialisers would run in main(), which is not linked, so every variable is set here. */
+void start(const uvec3 group_id, const uvec3 groups, const uvec3 local_id, const uvec3 size)
+{
+    runtime_group_id = group_id;
+    runtime_groups = groups;
+    runtime_local_id = local_id;
+    runtime_size = size;
+    first_birth = second_birth = arrival = overflow = NO_ORIGIN;
+    stored_special = false;
+    operations = gputrace_step = 0u;
+    gputrace_start(size);
+    gputrace_started = true;
+}
+
+/* It only keeps the compiler from dropping the functions. */
+void main()
+{
+    start(uvec3(0u), uvec3(0u), uvec3(0u), uvec3(0u));
+    print_argument(begin_print(0u, 0u, 0u, 0u), 0u, 0u, 0u, 0u, uvec4(0u), uvec4(0u));
+    watch_operation(larger(0u, 0u), 0u, 0u, 0u, uvec3(0u), 0u);
+    watch_load(0u, 0u, 0u, 0u);
+    watch_store(0u, 0u);
+    finish_watch();
+}

@@ -1,0 +1,16 @@
+/* Where the threads of a dispatch that never finished had got to. */
+#pragma once
+
+#include "trace/explain/thread_set.h"
+
+/* The threads whose last entry came from one call. */
+struct stop {
+    uint32_t tag, location;
+    struct thread_set threads;
+};
+
+typedef LIST(struct stop) stop_list;
+
+/* The rarest come first, since those are usually the threads that hang. */
+bool find_stops(struct task *task, struct trace *trace, const struct dispatch *dispatch, stop_list *stops);
+void stop_list_free(stop_list *stops);
