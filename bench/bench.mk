@@ -16,6 +16,8 @@ build/bench/python:
 
 bench:
 	@scripts/install-packages.sh build run bench
-	@$(MAKE) --no-print-directory -j$(JOBS) all $(BUILD)/bench/generate $(BUILD)/bench/kernel build/bench/python
+	@$(MAKE) --no-print-directory -j$(JOBS) all $(BUILD)/bench/generate $(BUILD)/bench/kernel $(CLIENT) \
+	    build/bench/python
 	@$(BUILD)/bench/kernel
+	@python3 bench/capture.py $(BUILD)
 	@PYTHONDONTWRITEBYTECODE=1 build/bench/venv/bin/python bench/main.py $(BUILD) $(ROWS)

@@ -1,5 +1,7 @@
-/* What logging costs inside a kernel, beside a bare atomic append of 16 bytes. */
+/* What logging costs inside a kernel, beside a bare atomic append of 16 bytes; and what the NaN watch costs.
+ */
 #include "gpu/run/run.h"
+#include "gpu/source/embedded.h"
 #include "trace/base/clock.h"
 
 enum { GROUPS = 64, CALLS = 16, ENTRIES = GROUPS * 256 * CALLS, REPEATS = 200, SITES = 50 };
@@ -13,6 +15,14 @@ static const char frame[] = "#version 450\n"
 struct timing {
     double compile, first_dispatch, nanoseconds_each;
 };
+
+static void exit_if_failed(const struct task *task, const struct kernel *kernel)
+{
+    if (task->failed) {
+        fprintf(stderr, "%s%s\n", text_string(&kernel->messages), task->error.message);
+        exit(2);
+    }
+}
 
 static struct timing time_kernel(const char *body, uint32_t groups, uint64_t room)
 {
@@ -29,12 +39,9 @@ static struct timing time_kernel(const char *body, uint32_t groups, uint64_t roo
         kernel_compile(&task, "bench.comp", text_string(&source), &(struct compile_options){0}, &kernel);
     double compile = seconds_now() - start;
     struct trace *trace = compiled ? run_kernel(&task, &kernel, &options, &report) : NULL;
-    if (!trace) {
-        fprintf(stderr, "%s%s\n", text_string(&kernel.messages), task.error.message);
-        exit(2);
-    }
+    exit_if_failed(&task, &kernel);
     static bool named;
-    if (!named)
+    if (trace && !named)
         printf("Kernel side, on %s:\n\n| A call | Written out 16 times | In a loop |\n|---|---|---|\n",
                trace->device);
     named = true;
@@ -82,12 +89,48 @@ static void print_costs(void)
     }
 }
 
+/* The demo's kernel with no logging, on 256 x 256 matrices. */
+static struct run_report time_gemm(bool watch_nan)
+{
+    enum { SIDE = 256, BYTES = SIDE * SIDE * sizeof(float), ONE = 0x3F800000 };
+    struct task task = {0};
+    struct kernel kernel;
+    struct run_report report = {0};
+    struct run_buffer buffers[] = {{.binding = 0, .size = BYTES, .fill = ONE},
+                                   {.binding = 1, .size = BYTES, .fill = ONE},
+                                   {.binding = 2, .size = BYTES}};
+    struct run_options options = {.watch_nan = watch_nan,
+                                  .groups = {SIDE / 16, SIDE / 16, 1},
+                                  .repeat = 20,
+                                  .max_entries = 1024,
+                                  .buffers = buffers,
+                                  .buffer_count = COUNT_OF(buffers),
+                                  .push = (uint32_t[]){SIDE, SIDE, SIDE},
+                                  .push_size = 3 * sizeof(uint32_t)};
+    struct compile_options compile = {.defines = {(const char *[]){"GPUTRACE_DISABLE"}, 1, 1}};
+    if (kernel_compile(&task, "gemm.comp", find_embedded("gemm.comp")->bytes, &compile, &kernel))
+        trace_free(run_kernel(&task, &kernel, &options, &report));
+    exit_if_failed(&task, &kernel);
+    kernel_free(&kernel);
+    return report;
+}
+
+static void print_watch_cost(void)
+{
+    struct run_report plain = time_gemm(false), watched = time_gemm(true);
+    printf("\nThe demo GEMM takes %.1f ms, and %.1f ms (%.2fx) under `--watch-nan`; the driver compiles it "
+           "in %.2f s and %.2f s.\n",
+           plain.best_seconds * 1e3, watched.best_seconds * 1e3, watched.best_seconds / plain.best_seconds,
+           plain.first_seconds - plain.best_seconds, watched.first_seconds - watched.best_seconds);
+}
+
 int main(void)
 {
     setenv("MESA_SHADER_CACHE_DISABLE", "true", true);
     /* With several, lavapipe's threads fight over the counter, which drowns what is being measured. */
     setenv("LP_NUM_THREADS", "1", false);
     print_costs();
+    print_watch_cost();
 
     struct text sites = {0};
     for (int site = 0; site < SITES; site++)

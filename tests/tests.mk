@@ -4,27 +4,34 @@
 
 TEST_SOURCES := $(wildcard $(addprefix tests/,$(addsuffix /*.c,support trace gpu cli tui project)))
 TEST_RUNNER  := $(BUILD)/tests/run
+CLIENT       := $(BUILD)/tests/client $(BUILD)/tests/mock_layer.so
+
+$(BUILD)/tests/client: $(call objects,$(filter-out %/mock_layer.c,$(wildcard tests/client/*.c)))
+	$(call link,-lvulkan)
+
+$(BUILD)/tests/mock_layer.so: $(call objects,tests/client/mock_layer.c)
+	$(call link,-shared)
 
 # Wrapping the allocator lets tests/trace/allocation.c make the Nth call fail.
 $(TEST_RUNNER): $(call objects,$(TEST_SOURCES) tui/keys.c tests/fuzz/targets.c) $(INTERNAL)
 	$(call link,$(call package_libs,criterion vterm,-lcriterion -lvterm) -Wl$(comma)--wrap=calloc$(comma)--wrap=realloc)
 
 # $(1) is the build whose programs are tested. Two workers and more make the parallel paths run on any machine.
-test_environment = ROOT='$(CURDIR)' BUILD='$(abspath $(1))' PATH='$(abspath $(1))/bin':"$$PATH" LC_ALL=C.UTF-8 \
+test_environment = ROOT='$(CURDIR)' BUILD='$(abspath $(1))' PATH='$(abspath $(1))/bin:$(abspath $(1))/tests':"$$PATH" LC_ALL=C.UTF-8 \
     GPUTRACE_VALIDATE=1 GPUTRACE_THREADS=3 NO_COLOR= SANITIZE='$(SANITIZE)' \
     LSAN_OPTIONS=suppressions='$(CURDIR)/tests/leaks.supp':print_suppressions=0
 
 test:
 	@scripts/install-packages.sh build run test
-	@$(MAKE) --no-print-directory -j$(JOBS) all $(TEST_RUNNER)
+	@$(MAKE) --no-print-directory -j$(JOBS) all $(TEST_RUNNER) $(CLIENT)
 	@$(MAKE) --no-print-directory run-tests
 
-run-tests: all $(TEST_RUNNER)
+run-tests: all $(TEST_RUNNER) $(CLIENT)
 	@$(call test_environment,$(BUILD)) $(TEST_RUNNER) -j$(JOBS) $(if $(ONLY),--filter '$(ONLY)')
 
 # Criterion does not start under ThreadSanitizer, so the ordinary runner drives programs that were built with it.
 test-threads: $(TEST_RUNNER)
-	@$(MAKE) --no-print-directory SANITIZE=thread all
+	@$(MAKE) --no-print-directory SANITIZE=thread all build/thread/tests/client
 	@$(call test_environment,build/thread) $(TEST_RUNNER) -j$(JOBS) --filter '*parallel*/*'
 
 lint:

@@ -152,11 +152,12 @@ static const char *why_nothing_logged(const struct spool_state *state)
     }
     if (state->dispatches == 0)
         return "the program used Vulkan, but dispatched no compute kernel";
+    if (state->logging_pipelines == 0 && state->untouched_pipelines > 0)
+        return "the kernels that log ran untouched";
     if (state->logging_pipelines == 0)
-        return state->watch_nan
-                   ? "no kernel has logging calls or floating-point operations that could be instrumented"
-                   : "no kernel has logging calls that could be instrumented: add debugPrintfEXT or "
-                     "gputrace.glsl calls, or use --watch-nan";
+        return state->watch_nan ? "no kernel has logging calls or floating-point operations"
+                                : "no kernel has logging calls: add debugPrintfEXT or gputrace.glsl calls, "
+                                  "or use --watch-nan";
     return state->watch_nan ? "no NaN was born or loaded, and no logging call was reached" : NULL;
 }
 

@@ -19,7 +19,7 @@ struct spool_state {
     uint32_t symbol_tables;
     char error[512]; /* the first thing that the layer could not do */
 
-    _Atomic uint32_t instances, devices, logging_pipelines, dispatches;
+    _Atomic uint32_t instances, devices, logging_pipelines, untouched_pipelines, dispatches;
     _Atomic int64_t unfinished; /* logging dispatches that were submitted and not yet written */
     atomic_bool device_lost, max_entries_lowered;
 };

@@ -46,13 +46,25 @@ static char *metadata_for(struct task *task, const struct layer_device *device,
     return json.text.bytes;
 }
 
-/* Groups are numbered from the base of vkCmdDispatchBase. */
-static void subtract_base(const struct grid *grid, struct dispatch *dispatch)
+/* Under vkCmdDispatchBase, a kernel numbers its groups as if the grid were not shifted. Widening the grid to
+ * start at the origin gives each thread its global id. */
+static void shift_to_base(const struct grid *grid, struct dispatch *dispatch)
 {
-    uint32_t base = (grid->base[2] * grid->groups[1] + grid->base[1]) * grid->groups[0] + grid->base[0];
+    const uint32_t *base = grid->base, *groups = grid->groups;
+    const uint64_t wide[3] = {(uint64_t)base[0] + groups[0], (uint64_t)base[1] + groups[1],
+                              (uint64_t)base[2] + groups[2]};
+    bool fits = (double)wide[0] * (double)wide[1] * (double)wide[2] <= 0x1p32;
     struct slot *slots = dispatch->owned_slots;
-    for (uint32_t i = 0; slots && base && i < dispatch->slot_count; i++)
-        slots[i].group -= slot_kind(slots[i]) == KIND_MORE ? 0 : base;
+    for (uint32_t i = 0; i < dispatch->slot_count; i++) {
+        if (slot_kind(slots[i]) == KIND_MORE)
+            continue;
+        uint32_t index = slots[i].group - ((base[2] * groups[1] + base[1]) * groups[0] + base[0]);
+        uint64_t x = base[0] + index % groups[0], y = base[1] + index / groups[0] % groups[1],
+                 z = base[2] + index / groups[0] / groups[1];
+        slots[i].group = fits ? (uint32_t)((z * wide[1] + y) * wide[0] + x) : index;
+    }
+    for (size_t axis = 0; fits && axis < 3; axis++)
+        dispatch->geometry.size[axis] = wide[axis] * dispatch->geometry.group_size[axis];
 }
 
 static bool read_log(struct task *task, struct trace *trace, const struct execution *execution,
@@ -64,12 +76,13 @@ static bool read_log(struct task *task, struct trace *trace, const struct execut
     if (memcmp(log->memory->words, log->header, sizeof(uint32_t)) != 0 ||
         log->memory->words[GPUTRACE_AT_SCALE] != log->header[GPUTRACE_AT_SCALE])
         return task_fail(task, GPUTRACE_E_CORRUPT, "a kernel wrote outside its buffers and over the log");
-    bool copy = in_flight || !log->memory->cached ||
-                (launch->grid.base[0] | launch->grid.base[1] | launch->grid.base[2]);
+    bool shifted = launch->grid.base[0] | launch->grid.base[1] | launch->grid.base[2];
+    bool copy = in_flight || !log->memory->cached || shifted;
     if (!raw_add_dispatch(task, trace, &launch->pipeline->symbols, bytes, log->header[GPUTRACE_AT_SIZE],
                           copy))
         return false;
-    subtract_base(&launch->grid, LIST_LAST(&trace->dispatches));
+    if (shifted)
+        shift_to_base(&launch->grid, LIST_LAST(&trace->dispatches));
     return true;
 }
 

@@ -4,7 +4,7 @@
 #include "trace/format/buffer.h"
 
 /* A printf or a watch needs no statistics tables, and little room for drops. */
-enum { DEFAULT_ENTRIES = 1 << 24, LEAN_SCALE = 9, SMALL_BYTES = 4 << 20, STUB_BYTES = 512 };
+enum { DEFAULT_ENTRIES = 1 << 24, LEAN_SCALE = 9, MALLOC_HEAP_BYTES = 32 << 20, STUB_BYTES = 512 };
 #define GIB (UINT64_C(1) << 30)
 
 /* Atomics are quickest in video memory, if the host can see all of that; otherwise the host's reading counts.
@@ -87,7 +87,19 @@ static void destroy_memory(struct layer_device *device, struct log_memory *memor
     free(memory);
 }
 
-/* A large allocation comes zeroed from the system, and on a CPU device costs nothing until it is touched. */
+/* On a CPU device memory costs nothing until it is written, and a block beyond malloc's own heap is zero. */
+static void zero_new_memory(const struct layer_device *device, const struct log_memory *memory)
+{
+    static const uint8_t zeros[STUB_BYTES];
+    uint8_t *bytes = (uint8_t *)memory->words;
+    if (device->properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU)
+        memset(bytes, 0, memory->size);
+    else if (memory->size <= MALLOC_HEAP_BYTES)
+        for (size_t at = 0; at < memory->size; at += sizeof zeros)
+            if (memcmp(bytes + at, zeros, sizeof zeros) != 0)
+                memset(bytes + at, 0, sizeof zeros);
+}
+
 static struct log_memory *create_memory(struct task *task, struct layer_device *device, VkDeviceSize size)
 {
     if (device->log_count >= device->properties.limits.maxMemoryAllocationCount / 2) {
@@ -103,7 +115,7 @@ static struct log_memory *create_memory(struct task *task, struct layer_device *
         destroy_memory(device, memory);
         return NULL;
     }
-    memset(memory->words, 0, MIN(size, SMALL_BYTES));
+    zero_new_memory(device, memory);
     return memory;
 }
 

@@ -224,8 +224,8 @@ static struct shadow_pipeline *prepare(struct layer_device *device, VkComputePip
     struct task task = {0};
     if (reflect(&task, pipeline, &info->stage))
         instrument(&task, device, pipeline, info);
-    if (task.failed)
-        pipeline->why_untouched = strdup(task.error.message);
+    pipeline->why_untouched = task.failed ? strdup(task.error.message) : NULL;
+    session_state()->untouched_pipelines += task.failed;
     return pipeline;
 }
 

@@ -263,6 +263,12 @@ static bool add_binding(const struct reflector *r, const struct id *variable)
     return LIST_PUSH(r->task, &r->kernel->bindings, binding);
 }
 
+static int compare_bindings(const void *a, const void *b)
+{
+    const struct binding *x = a, *y = b;
+    return x->set != y->set ? compare_u64(x->set, y->set) : compare_u64(x->number, y->number);
+}
+
 static bool gather(const struct reflector *r)
 {
     struct kernel_interface *kernel = r->kernel;
@@ -278,6 +284,9 @@ static bool gather(const struct reflector *r)
                  id->storage == SpvStorageClassStorageBuffer)
             add_binding(r, id);
     }
+    if (kernel->bindings.count)
+        qsort(kernel->bindings.items, kernel->bindings.count, sizeof *kernel->bindings.items,
+              compare_bindings);
     for (size_t axis = 0; r->kernel->group_size_ids[0] && axis < 3; axis++)
         kernel->group_size[axis] = (uint32_t)id_at(r, r->kernel->group_size_ids[axis])->value;
     for (size_t i = 0; i < r->specialisations->count; i++)

@@ -30,7 +30,7 @@ struct kernel_interface {
     uint32_t group_size[3];
     uint32_t group_size_ids[3];      /* the constants that give it; 0 for literals */
     uint64_t push_size, shared_size; /* in bytes; the second may be an underestimate */
-    LIST(struct binding) bindings;   /* only those that the code uses */
+    LIST(struct binding) bindings;   /* those that the code uses, in order */
     LIST(uint32_t) capabilities;
 };
 

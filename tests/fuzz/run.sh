@@ -31,6 +31,9 @@ spirv)
     printf '#version 450\nlayout(local_size_x_id = 0) in; layout(binding = 1) buffer B { mat4 m[2]; float v[]; };
         layout(push_constant) uniform P { int n; }; shared int s[4]; void main() { v[s[n]] = v.length(); }' |
         glslc -fshader-stage=comp - -o seed
+    printf '#version 450\n#extension GL_EXT_debug_printf : require\nlayout(binding = 0) buffer B { mat2 m; dvec2 d; uint u; };
+        void main() { m *= m; u = packHalf2x16(vec2(sqrt(d))); debugPrintfEXT("d=%%v2f u=%%u", d, u); }' >print.comp
+    glslc -g print.comp -o seed-print && glslangValidator -V -gVS --quiet print.comp -o seed-debug
     ;;
 esac
 "$build/fuzzer" . -max_total_time="$2" -max_len=70000 -timeout=20 -artifact_prefix="$build/found/$3-" \

@@ -1,7 +1,7 @@
 #include "tests/fuzz/targets.h"
 
 #include "gpu/source/preprocess.h"
-#include "gpu/spirv/reflect.h"
+#include "gpu/spirv/rewrite.h"
 #include "trace/base/parse.h"
 #include "trace/format/readers.h"
 #include "trace/format/saved.h"
@@ -137,8 +137,17 @@ static void read_spirv(const uint8_t *bytes, size_t size)
     struct specialisation given = {.text = "7"};
     struct kernel_interface kernel;
     char *aligned = as_string(bytes, size);
-    spirv_reflect(&(struct task){0}, (uint8_t *)aligned, size, NULL,
-                  &(specialisation_list){&given, size / 4 % 2, 1}, &kernel);
+    struct task task = {0};
+    struct symbols symbols = {0};
+    struct rewritten result = {0};
+    const uint32_t *words = (const uint32_t *)(void *)aligned;
+    spirv_may_log(words, size / 4);
+    if (spirv_reflect(&task, (uint8_t *)aligned, size, NULL, &(specialisation_list){&given, size / 4 % 2, 1},
+                      &kernel))
+        spirv_rewrite(&task, words, size / 4, &kernel, &(struct rewrite_options){.watch_nan = true}, &symbols,
+                      &result);
+    free(result.words.items);
+    symbols_free(&symbols);
     kernel_interface_free(&kernel);
     free(aligned);
 }

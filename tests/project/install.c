@@ -25,6 +25,19 @@ Test(install, the_programs_need_nothing_from_the_checkout)
     expect_not_in(succeed("ldd alone/gputrace alone/gputrace-tui"), "vulkan");
 }
 
+Test(install, capture_finds_the_layer_wherever_the_install_is)
+{
+    require_device();
+    const char *settings = install();
+    write_kernel("local_size_x = 4", "", "dbg(1, t);");
+    succeed("%s glslc $(flags --cflags gputrace) k.comp -o k.spv && mv \"$P\" 'moved \"here' && ln -s "
+            "moved*/bin/gputrace link && "
+            "./link capture -o t.bin -- client batch",
+            settings);
+    expect_members(report(0, "gputrace stats t.bin 1 --json"), "count=12; mean=1.5");
+    refuse("cannot find the layer", "rm -r moved*/lib && ./link capture -o t.bin -- client batch");
+}
+
 Test(install, the_example_builds_and_runs_clean_under_validation)
 {
     require_device();

@@ -1,5 +1,7 @@
 #include "trace/analysis/summary.h"
 
+#include "trace/model/message.h"
+
 /* The search for a pattern is too dear to repeat for thousands of findings that nobody will read. */
 enum { THOROUGH_FINDINGS = 32, SEARCHED_FINDINGS = 256 };
 
@@ -26,6 +28,8 @@ bool summarise(struct task *task, const struct scope *scope, struct summary *sum
                            : i < SEARCHED_FINDINGS ? EFFORT_PATTERNS
                                                    : EFFORT_RANGES;
         explain(&explainer, &finding->affected, &finding->explanation);
+        if (entry_is_arrival(&finding->first))
+            finding->explanation.hint = NULL; /* the cause lies in whatever wrote the buffer */
         if (finding->lost && finding->first.position != NO_POSITION)
             explanation_free(&finding->explanation); /* the hits that were kept are an accident of timing */
     }

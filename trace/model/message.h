@@ -25,3 +25,10 @@ static inline bool entry_is_origin(const struct entry *entry)
     const struct message *message = symbols_message(entry->dispatch->symbols, entry->tag);
     return message && message->operands != TYPE_NONE;
 }
+
+/* Of a NaN that was loaded, and not computed. */
+static inline bool entry_is_arrival(const struct entry *entry)
+{
+    return entry_is_origin(entry) &&
+           starts_with(symbols_message(entry->dispatch->symbols, entry->tag)->format, "arrives");
+}

@@ -69,8 +69,7 @@ void describe_entry(const struct entry *entry, struct text *out)
 
 bool describe_message(const struct entry *entry, struct text *out)
 {
-    const struct message *message = symbols_message(entry->dispatch->symbols, entry->tag);
-    bool is_arrival = entry_is_origin(entry) && starts_with(message->format, "arrives");
+    bool is_arrival = entry_is_arrival(entry);
     if (is_arrival)
         text_add(out, "it ");
     if (!entry_message(entry, out))

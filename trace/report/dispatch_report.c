@@ -105,19 +105,32 @@ static bool is_listed(const struct scope *scope, const struct dispatch *dispatch
     return count_set_bits(scope->selection + dispatch->base / 64, divide_up(dispatch->slot_count, 64)) > 0;
 }
 
-void print_dispatches(struct printer *printer, const struct scope *scope)
+static bool starts_a_finding(const finding_list *findings, const struct dispatch *dispatch)
 {
-    size_t listed = 0;
-    for (size_t i = 0; i < scope->trace->dispatches.count; i++) {
-        if (!is_listed(scope, &scope->trace->dispatches.items[i]) || listed++ >= DISPATCHES_LISTED)
+    for (size_t i = 0; i < MIN(findings->count, DISPATCHES_LISTED); i++)
+        if (findings->items[i].first.dispatch == dispatch)
+            return true;
+    return false;
+}
+
+/* Of many, those where the findings start matter most. */
+void print_dispatches(struct printer *printer, const struct scope *scope, const finding_list *findings)
+{
+    const struct dispatch *dispatches = scope->trace->dispatches.items;
+    size_t total = 0, shown = 0;
+    for (size_t i = 0; i < scope->trace->dispatches.count; i++)
+        total += is_listed(scope, &dispatches[i]);
+    bool choosy = total > DISPATCHES_LISTED && findings->count > 0;
+    for (size_t i = 0; i < scope->trace->dispatches.count && shown < DISPATCHES_LISTED; i++) {
+        if (!is_listed(scope, &dispatches[i]) || (choosy && !starts_a_finding(findings, &dispatches[i])))
             continue;
-        if (listed == 1)
+        if (shown++ == 0)
             end_line(printer);
-        print_dispatch(printer, &scope->trace->dispatches.items[i]);
+        print_dispatch(printer, &dispatches[i]);
     }
-    if (listed > DISPATCHES_LISTED) {
-        say(printer, STYLE_FAINT, "and %s more dispatches: pick with --where 'dispatch == N', or see --json",
-            brief_count(listed - DISPATCHES_LISTED).text);
+    if (total > shown) {
+        say(printer, STYLE_FAINT, "and %s: pick with --where 'dispatch == N', or see --json",
+            brief_plural(total - shown, "more dispatch", "more dispatches").text);
         end_line(printer);
     }
 }

@@ -4,7 +4,7 @@
 #include "trace/report/records.h"
 
 enum { DISPATCH, THREAD, GROUP, LOCAL, TAG, ITER, KIND, TYPE, VALUE, SOURCE, MESSAGE, COLUMNS };
-enum { MAX_TAG_WIDTH = 32, VALUE_WIDTH = 14 };
+enum { MAX_TAG_WIDTH = 32, VALUE_WIDTH = 14, MAX_VALUE_WIDTH = 56 };
 
 static const char *const headings[COLUMNS] = {"dispatch", "thread", "group", "local",  "tag",    "iter",
                                               "kind",     "type",   "value", "source", "message"};
@@ -70,8 +70,7 @@ static void print_line(struct printer *printer, const int widths[COLUMNS], const
     }
 }
 
-static void print_entry(struct printer *printer, const int widths[COLUMNS], const struct walk *walk,
-                        uint32_t run)
+static void print_entry(struct printer *printer, int widths[COLUMNS], const struct walk *walk, uint32_t run)
 {
     const struct entry *entry = &walk->entry;
     const struct geometry *geometry = &entry->dispatch->geometry;
@@ -95,6 +94,8 @@ static void print_entry(struct printer *printer, const int widths[COLUMNS], cons
                                   value.text,
                                   source.text,
                                   text_string(&message)};
+    widths[VALUE] =
+        MIN(MAX(widths[VALUE], (int)strlen(value.text)), MAX_VALUE_WIDTH); /* it cannot be known ahead */
     print_line(printer, widths, cells, finding_kind(entry) == KIND_BLANK ? STYLE_PLAIN : STYLE_BAD);
     printer->line.failed |= message.failed;
     text_free(&message);

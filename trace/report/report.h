@@ -15,7 +15,7 @@ void print_summary_json(struct printer *printer, const struct scope *scope, cons
 void print_dispatch(struct printer *printer, const struct dispatch *dispatch);
 void print_dispatch_labels(struct printer *printer, const struct dispatch *dispatch);
 /* The captured ones that are in scope. */
-void print_dispatches(struct printer *printer, const struct scope *scope);
+void print_dispatches(struct printer *printer, const struct scope *scope, const finding_list *findings);
 void json_dispatches(struct json *json, const struct scope *scope);
 void print_stops(struct printer *printer, struct trace *trace, const struct dispatch *dispatch);
 

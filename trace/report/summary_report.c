@@ -17,7 +17,11 @@ static void print_heading(struct printer *printer, const struct scope *scope, co
     const struct trace *trace = scope->trace;
     const struct dispatch *first = dispatches_alike(trace) ? trace->dispatches.items : NULL;
     say(printer, STYLE_STRONG, "%s", trace->name);
-    say(printer, STYLE_PLAIN, ": %s", first && first->kernel ? first->kernel : trace->format);
+    bool captured = trace->if_empty || (trace->dispatches.count && trace->dispatches.items->captured);
+    say(printer, STYLE_PLAIN, ": %s",
+        first && first->kernel ? first->kernel
+        : captured             ? "a capture"
+                               : trace->format);
     if (first && !first->silent)
         say(printer, STYLE_PLAIN, ", %s", geometry_text(&first->geometry).text);
     if (trace->device)
@@ -180,7 +184,7 @@ void print_summary(struct printer *printer, const struct scope *scope, const str
         print_tag_table(printer, summary->tags.items, summary->tags.count, TAGS_LISTED);
     }
     if (with_tags)
-        print_dispatches(printer, scope);
+        print_dispatches(printer, scope, &summary->findings);
 }
 
 static void json_finding_values(struct json *json, const struct trace *trace, const struct finding *finding)

@@ -1,0 +1,291 @@
+#include "tests/client/client.h"
+
+#include <string.h>
+
+struct arguments arguments = {.groups = 1, .repeats = 3};
+
+void must(const char *call, VkResult result)
+{
+    if (result != VK_SUCCESS) {
+        fprintf(stderr, "client: %s gave %d\n", call, result);
+        exit(9);
+    }
+}
+
+void *own(struct gpu *gpu, VkObjectType type, void *handle)
+{
+    MUST(gpu->object_count < MAX_OBJECTS ? VK_SUCCESS : VK_ERROR_TOO_MANY_OBJECTS);
+    gpu->objects[gpu->object_count].type = type;
+    return gpu->objects[gpu->object_count++].handle = handle;
+}
+
+/* ---- The device ---- */
+
+static void open_device(struct gpu *gpu)
+{
+    VkPhysicalDeviceVulkan13Features features13 = {TYPE(PHYSICAL_DEVICE_VULKAN_1_3_FEATURES)};
+    VkPhysicalDeviceVulkan12Features features12 = {TYPE(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES), &features13};
+    VkPhysicalDeviceFeatures2 features = {TYPE(PHYSICAL_DEVICE_FEATURES_2), &features12};
+    vkGetPhysicalDeviceFeatures2(gpu->physical, &features);
+    VkDeviceQueueCreateInfo queue = {TYPE(DEVICE_QUEUE_CREATE_INFO), .queueCount = 1,
+                                     .pQueuePriorities = &(float){1}};
+    VkDeviceCreateInfo device = {
+        TYPE(DEVICE_CREATE_INFO),   &features,
+        .queueCreateInfoCount = 1,  .pQueueCreateInfos = &queue,
+        .enabledExtensionCount = 1, .ppEnabledExtensionNames = &(const char *){"VK_KHR_push_descriptor"}};
+    MUST(vkCreateDevice(gpu->physical, &device, NULL, &gpu->device));
+    vkGetDeviceQueue(gpu->device, 0, 0, &gpu->queue);
+
+    VkDescriptorPoolSize sizes[] = {{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 64},
+                                    {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC, 8}};
+    VkDescriptorPoolCreateInfo sets = {TYPE(DESCRIPTOR_POOL_CREATE_INFO), .maxSets = 16, .poolSizeCount = 2,
+                                       .pPoolSizes = sizes};
+    VkCommandPoolCreateInfo commands = {TYPE(COMMAND_POOL_CREATE_INFO)};
+    MUST(vkCreateDescriptorPool(gpu->device, &sets, NULL, &gpu->sets));
+    MUST(vkCreateCommandPool(gpu->device, &commands, NULL, &gpu->commands));
+}
+
+void gpu_open(struct gpu *gpu)
+{
+    VkInstanceCreateInfo instance = {
+        TYPE(INSTANCE_CREATE_INFO),
+        .pApplicationInfo = &(VkApplicationInfo){TYPE(APPLICATION_INFO), .apiVersion = VK_API_VERSION_1_3},
+        .enabledExtensionCount = 1, .ppEnabledExtensionNames = &(const char *){"VK_EXT_debug_utils"}};
+    VkPhysicalDeviceProperties properties;
+    *gpu = (struct gpu){0};
+    MUST(vkCreateInstance(&instance, NULL, &gpu->instance));
+    vkEnumeratePhysicalDevices(gpu->instance, &(uint32_t){1}, &gpu->physical);
+    vkGetPhysicalDeviceProperties(gpu->physical, &properties);
+    gpu->limits = properties.limits;
+    open_device(gpu);
+    gpu->data = make_buffer(gpu, DATA_BYTES);
+    gpu->set_layout = make_set_layout(gpu, 0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1);
+    gpu->set = make_set(gpu, gpu->set_layout);
+    gpu->layout = make_layout(gpu, &gpu->set_layout, 1);
+    write_set(gpu, buffer_write(gpu->set, 0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+                                &(VkDescriptorBufferInfo){gpu->data.handle, 0, VK_WHOLE_SIZE}));
+}
+
+static void destroy(VkDevice device, VkObjectType type, void *handle)
+{
+    switch (type) {
+    case VK_OBJECT_TYPE_BUFFER: vkDestroyBuffer(device, handle, NULL); break;
+    case VK_OBJECT_TYPE_DEVICE_MEMORY: vkFreeMemory(device, handle, NULL); break;
+    case VK_OBJECT_TYPE_DESCRIPTOR_SET_LAYOUT: vkDestroyDescriptorSetLayout(device, handle, NULL); break;
+    case VK_OBJECT_TYPE_PIPELINE_LAYOUT: vkDestroyPipelineLayout(device, handle, NULL); break;
+    case VK_OBJECT_TYPE_SHADER_MODULE: vkDestroyShaderModule(device, handle, NULL); break;
+    case VK_OBJECT_TYPE_PIPELINE: vkDestroyPipeline(device, handle, NULL); break;
+    case VK_OBJECT_TYPE_SEMAPHORE: vkDestroySemaphore(device, handle, NULL); break;
+    default: vkDestroyDescriptorUpdateTemplate(device, handle, NULL); break;
+    }
+}
+
+void gpu_close(struct gpu *gpu)
+{
+    MUST(vkDeviceWaitIdle(gpu->device));
+    printf("%u %u\n", gpu->data.words[0], gpu->data.words[1]);
+    vkDestroyCommandPool(gpu->device, gpu->commands, NULL);
+    vkDestroyDescriptorPool(gpu->device, gpu->sets, NULL);
+    while (gpu->object_count-- > 0)
+        destroy(gpu->device, gpu->objects[gpu->object_count].type, gpu->objects[gpu->object_count].handle);
+    vkDestroyDevice(gpu->device, NULL);
+    vkDestroyInstance(gpu->instance, NULL);
+}
+
+/* ---- Objects ---- */
+
+struct buffer make_buffer(struct gpu *gpu, VkDeviceSize size)
+{
+    const VkMemoryPropertyFlags wanted =
+        VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+    VkBufferCreateInfo info = {TYPE(BUFFER_CREATE_INFO), .size = size,
+                               .usage =
+                                   VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT};
+    struct buffer buffer;
+    VkMemoryRequirements needs;
+    VkPhysicalDeviceMemoryProperties kinds;
+    VkDeviceMemory memory;
+    MUST(vkCreateBuffer(gpu->device, &info, NULL, &buffer.handle));
+    vkGetBufferMemoryRequirements(gpu->device, buffer.handle, &needs);
+    vkGetPhysicalDeviceMemoryProperties(gpu->physical, &kinds);
+    VkMemoryAllocateInfo allocation = {TYPE(MEMORY_ALLOCATE_INFO), .allocationSize = needs.size};
+    while (!(needs.memoryTypeBits >> allocation.memoryTypeIndex & 1) ||
+           (kinds.memoryTypes[allocation.memoryTypeIndex].propertyFlags & wanted) != wanted)
+        allocation.memoryTypeIndex++;
+    MUST(vkAllocateMemory(gpu->device, &allocation, NULL, &memory));
+    MUST(vkBindBufferMemory(gpu->device, buffer.handle, own(gpu, VK_OBJECT_TYPE_DEVICE_MEMORY, memory), 0));
+    MUST(vkMapMemory(gpu->device, memory, 0, size, 0, (void **)&buffer.words));
+    own(gpu, VK_OBJECT_TYPE_BUFFER, buffer.handle);
+    memset(buffer.words, 0, size);
+    return buffer;
+}
+
+VkDescriptorSetLayout make_set_layout(struct gpu *gpu, VkDescriptorSetLayoutCreateFlags flags,
+                                      VkDescriptorType type, uint32_t bindings)
+{
+    VkDescriptorSetLayoutBinding list[32];
+    for (uint32_t i = 0; i < bindings; i++)
+        list[i] = (VkDescriptorSetLayoutBinding){i, type, 1, VK_SHADER_STAGE_COMPUTE_BIT, NULL};
+    VkDescriptorSetLayoutCreateInfo info = {TYPE(DESCRIPTOR_SET_LAYOUT_CREATE_INFO), .flags = flags,
+                                            .bindingCount = bindings, .pBindings = list};
+    VkDescriptorSetLayout layout;
+    MUST(vkCreateDescriptorSetLayout(gpu->device, &info, NULL, &layout));
+    return own(gpu, VK_OBJECT_TYPE_DESCRIPTOR_SET_LAYOUT, layout);
+}
+
+VkDescriptorSet make_set(struct gpu *gpu, VkDescriptorSetLayout layout)
+{
+    VkDescriptorSetAllocateInfo info = {TYPE(DESCRIPTOR_SET_ALLOCATE_INFO), .descriptorPool = gpu->sets,
+                                        .descriptorSetCount = 1, .pSetLayouts = &layout};
+    VkDescriptorSet set;
+    MUST(vkAllocateDescriptorSets(gpu->device, &info, &set));
+    return set;
+}
+
+/* Like VkFFT, it leaves garbage in the pointers that its type does not call for. */
+VkWriteDescriptorSet buffer_write(VkDescriptorSet set, uint32_t binding, VkDescriptorType type,
+                                  const VkDescriptorBufferInfo *range)
+{
+    VkWriteDescriptorSet write;
+    memset(&write, 0xA5, sizeof write);
+    return (VkWriteDescriptorSet){TYPE(WRITE_DESCRIPTOR_SET),     .dstSet = set,
+                                  .dstBinding = binding,          .descriptorCount = 1,
+                                  .descriptorType = type,         .pBufferInfo = range,
+                                  .pImageInfo = write.pImageInfo, .pTexelBufferView = write.pTexelBufferView};
+}
+
+void write_set(struct gpu *gpu, VkWriteDescriptorSet write)
+{
+    vkUpdateDescriptorSets(gpu->device, 1, &write, 0, NULL);
+}
+
+VkPipelineLayout make_layout(struct gpu *gpu, const VkDescriptorSetLayout *sets, uint32_t count)
+{
+    VkPipelineLayoutCreateInfo info = {
+        TYPE(PIPELINE_LAYOUT_CREATE_INFO), .setLayoutCount = count, .pSetLayouts = sets,
+        .pushConstantRangeCount = 1,
+        .pPushConstantRanges = &(VkPushConstantRange){VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(uint32_t)}};
+    VkPipelineLayout layout;
+    MUST(vkCreatePipelineLayout(gpu->device, &info, NULL, &layout));
+    return own(gpu, VK_OBJECT_TYPE_PIPELINE_LAYOUT, layout);
+}
+
+VkShaderModule make_module(struct gpu *gpu, const char *path)
+{
+    enum { MAX_BYTES = 1 << 22 };
+    FILE *file = fopen(path, "rb");
+    uint32_t *code = malloc(MAX_BYTES);
+    must(path, file && code ? VK_SUCCESS : VK_ERROR_INITIALIZATION_FAILED);
+    VkShaderModuleCreateInfo info = {TYPE(SHADER_MODULE_CREATE_INFO),
+                                     .codeSize = fread(code, 1, MAX_BYTES, file), .pCode = code};
+    VkShaderModule module;
+    MUST(vkCreateShaderModule(gpu->device, &info, NULL, &module));
+    fclose(file);
+    free(code);
+    return own(gpu, VK_OBJECT_TYPE_SHADER_MODULE, module);
+}
+
+VkPipeline make_pipeline(struct gpu *gpu, const char *path, VkPipelineLayout layout)
+{
+    VkSpecializationInfo constants = {1, &(VkSpecializationMapEntry){0, 0, 4}, 4, &(uint32_t){7}};
+    VkComputePipelineCreateInfo info = {
+        TYPE(COMPUTE_PIPELINE_CREATE_INFO), .flags = VK_PIPELINE_CREATE_DISPATCH_BASE_BIT,
+        .stage = {TYPE(PIPELINE_SHADER_STAGE_CREATE_INFO), .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                  .module = make_module(gpu, path), .pName = "main", .pSpecializationInfo = &constants},
+        .layout = layout};
+    VkPipeline pipeline;
+    MUST(vkCreateComputePipelines(gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
+    return own(gpu, VK_OBJECT_TYPE_PIPELINE, pipeline);
+}
+
+VkSemaphore make_timeline(struct gpu *gpu)
+{
+    VkSemaphoreTypeCreateInfo type = {TYPE(SEMAPHORE_TYPE_CREATE_INFO),
+                                      .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE};
+    VkSemaphoreCreateInfo info = {TYPE(SEMAPHORE_CREATE_INFO), .pNext = &type};
+    VkSemaphore semaphore;
+    MUST(vkCreateSemaphore(gpu->device, &info, NULL, &semaphore));
+    return own(gpu, VK_OBJECT_TYPE_SEMAPHORE, semaphore);
+}
+
+/* ---- Commands ---- */
+
+VkCommandBuffer begin_commands(struct gpu *gpu, VkCommandBufferLevel level, VkCommandBufferUsageFlags usage)
+{
+    VkCommandBufferAllocateInfo info = {TYPE(COMMAND_BUFFER_ALLOCATE_INFO), .commandPool = gpu->commands,
+                                        .level = level, .commandBufferCount = 1};
+    VkCommandBufferInheritanceInfo nothing = {TYPE(COMMAND_BUFFER_INHERITANCE_INFO)};
+    VkCommandBufferBeginInfo begin = {TYPE(COMMAND_BUFFER_BEGIN_INFO), .flags = usage,
+                                      .pInheritanceInfo = &nothing};
+    VkCommandBuffer commands;
+    MUST(vkAllocateCommandBuffers(gpu->device, &info, &commands));
+    MUST(vkBeginCommandBuffer(commands, &begin));
+    return commands;
+}
+
+static void barrier(VkCommandBuffer commands, VkPipelineStageFlags before, VkAccessFlags access)
+{
+    VkMemoryBarrier memory = {TYPE(MEMORY_BARRIER), .srcAccessMask = VK_ACCESS_SHADER_WRITE_BIT,
+                              .dstAccessMask = access};
+    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, before, 0, 1, &memory, 0, NULL, 0,
+                         NULL);
+}
+
+VkCommandBuffer end_commands(VkCommandBuffer commands)
+{
+    barrier(commands, VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
+    MUST(vkEndCommandBuffer(commands));
+    return commands;
+}
+
+void prepare(VkCommandBuffer commands, VkPipeline pipeline, VkPipelineLayout layout, uint32_t push)
+{
+    barrier(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
+            VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT);
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+    vkCmdPushConstants(commands, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof push, &push);
+}
+
+void bind_set(VkCommandBuffer commands, VkPipelineLayout layout, uint32_t number, VkDescriptorSet set)
+{
+    vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout, number, 1, &set, 0, NULL);
+}
+
+void record_dispatch(struct gpu *gpu, VkCommandBuffer commands, VkPipeline pipeline, uint32_t push)
+{
+    prepare(commands, pipeline, gpu->layout, push);
+    bind_set(commands, gpu->layout, 0, gpu->set);
+    vkCmdDispatch(commands, arguments.groups, 1, 1);
+}
+
+void submit(struct gpu *gpu, VkCommandBuffer commands)
+{
+    VkSubmitInfo info = {TYPE(SUBMIT_INFO), .commandBufferCount = 1, .pCommandBuffers = &commands};
+    MUST(vkQueueSubmit(gpu->queue, 1, &info, VK_NULL_HANDLE));
+}
+
+void submit_and_wait(struct gpu *gpu, VkCommandBuffer commands)
+{
+    submit(gpu, commands);
+    MUST(vkQueueWaitIdle(gpu->queue));
+}
+
+int main(int count, char **words)
+{
+    const struct scenario *const tables[] = {submission_scenarios, binding_scenarios};
+    arguments.groups = count > 2 ? (uint32_t)strtoul(words[2], NULL, 10) : arguments.groups;
+    arguments.repeats = count > 3 ? (uint32_t)strtoul(words[3], NULL, 10) : arguments.repeats;
+    for (size_t table = 0; count > 1 && table < 2; table++) {
+        for (const struct scenario *scenario = tables[table]; scenario->name; scenario++) {
+            if (strcmp(scenario->name, words[1]) != 0)
+                continue;
+            static struct gpu gpu;
+            gpu_open(&gpu);
+            scenario->run(&gpu);
+            gpu_close(&gpu);
+            return 0;
+        }
+    }
+    fputs("usage: client SCENARIO [GROUPS [REPEATS]]\n", stderr);
+    return 9;
+}

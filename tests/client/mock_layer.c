@@ -1,0 +1,80 @@
+/* A layer that stands in for what lavapipe cannot do: it offers shader objects, and it loses the device at
+ * vkDeviceWaitIdle if MOCK_LOSS is set, as soon as a file of that name exists. It serves one device. */
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <vulkan/vk_layer.h>
+
+static PFN_vkGetInstanceProcAddr next_for_instance;
+static PFN_vkGetDeviceProcAddr next_for_device;
+static VkInstance only_instance;
+
+/* The loader's structures for instances and devices begin alike. */
+static void *find_link(const VkLayerDeviceCreateInfo *info, VkStructureType type)
+{
+    while (info->sType != type || info->function != VK_LAYER_LINK_INFO)
+        info = info->pNext;
+    return (void *)info;
+}
+
+static VkResult create_instance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *allocator,
+                                VkInstance *made)
+{
+    VkLayerInstanceCreateInfo *link = find_link(info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
+    next_for_instance = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
+    link->u.pLayerInfo = link->u.pLayerInfo->pNext;
+    VkResult result =
+        ((PFN_vkCreateInstance)next_for_instance(NULL, "vkCreateInstance"))(info, allocator, made);
+    only_instance = *made;
+    return result;
+}
+
+static VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
+                              const VkAllocationCallbacks *allocator, VkDevice *made)
+{
+    VkLayerDeviceCreateInfo *link = find_link(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
+    next_for_device = link->u.pLayerInfo->pfnNextGetDeviceProcAddr;
+    link->u.pLayerInfo = link->u.pLayerInfo->pNext;
+    return ((PFN_vkCreateDevice)next_for_instance(only_instance, "vkCreateDevice"))(physical, info, allocator,
+                                                                                    made);
+}
+
+static void do_nothing(void)
+{
+}
+
+static VkResult lose_device(VkDevice device)
+{
+    (void)device;
+    const char *cue = getenv("MOCK_LOSS");
+    while (cue && access(cue, F_OK) != 0)
+        usleep(1000);
+    return VK_ERROR_DEVICE_LOST;
+}
+
+static PFN_vkVoidFunction get_device_function(VkDevice device, const char *name)
+{
+    if (strcmp(name, "vkGetDeviceProcAddr") == 0)
+        return (PFN_vkVoidFunction)get_device_function;
+    if (strcmp(name, "vkDeviceWaitIdle") == 0 && getenv("MOCK_LOSS"))
+        return (PFN_vkVoidFunction)lose_device;
+    return strcmp(name, "vkCmdBindShadersEXT") == 0 ? do_nothing : next_for_device(device, name);
+}
+
+static PFN_vkVoidFunction get_instance_function(VkInstance instance, const char *name)
+{
+    if (strcmp(name, "vkCreateInstance") == 0)
+        return (PFN_vkVoidFunction)create_instance;
+    return strcmp(name, "vkCreateDevice") == 0 ? (PFN_vkVoidFunction)create_device
+                                               : next_for_instance(instance, name);
+}
+
+__attribute__((visibility("default"))) VkResult
+vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct)
+{
+    pVersionStruct->loaderLayerInterfaceVersion = 2;
+    pVersionStruct->pfnGetInstanceProcAddr = get_instance_function;
+    pVersionStruct->pfnGetDeviceProcAddr = get_device_function;
+    pVersionStruct->pfnGetPhysicalDeviceProcAddr = NULL;
+    return VK_SUCCESS;
+}
