@@ -20,8 +20,9 @@ void main() {{
     BODY
 }}
 """
-PRINT = 'debugPrintfEXT("loss=%f", v[t % 1024] + t);'
+PRINT = 'debugPrintfEXT("loss=%f", t * 0.5);'
 WORK = "float x = t; for (int i = 0; i < 16; i++) x = sin(x); if (x > 2) v[0] = x;"
+WITH_VALIDATION = ["env", "VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation"]
 VALIDATION_SETTINGS = """khronos_validation.enables = VK_VALIDATION_FEATURE_ENABLE_DEBUG_PRINTF_EXT
 khronos_validation.printf_verbose = true
 khronos_validation.printf_to_stdout = true
@@ -64,22 +65,20 @@ class Bench:
         return int(json.loads(subprocess.check_output(command, cwd=self.folder))["entries"])
 
 
-def printf_rates(bench: Bench) -> None:
-    rounds = 6
-    bench.compile(PRINT)
-    (bench.folder / "vk_layer_settings.txt").write_text(VALIDATION_SETTINGS)
-    print("\n| printf through | Messages a dispatch | Kept | Messages a second |\n|---|---|---|---|")
-    theirs = 0.0
+def printf_rates(bench: Bench, each: int) -> None:
+    """The validation layer slows as a dispatch says more, so ours is held against its best rate."""
+    rounds, theirs = 6, 0.0
+    bench.compile(f"for (uint i = 0; i < {each}; i++) {PRINT}" if each > 1 else PRINT)
     for messages in (1024, 16_384):
-        run = bench.run(["env", "VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation"], messages // GROUP, rounds)
-        kept = run.output.count("loss=") - run.output.count('"loss=')
-        rate = kept / rounds / run.steady_round()
+        run = bench.run(WITH_VALIDATION, messages // GROUP // each, rounds)
+        kept = (run.output.count("loss=") - run.output.count('"loss=')) / rounds
+        rate = kept / run.steady_round()
         theirs = max(theirs, rate)
-        print(f"| the validation layer, verbose | {messages:,} | {kept / rounds / messages:.0%} | {rate:,.0f} |")
-    for messages in (16_384, 4_194_240):
-        rate = messages / bench.capture(messages // GROUP, rounds).steady_round()
-        share = bench.captured_entries() / rounds / messages
-        print(f"| `gputrace capture` | {messages:,} | {share:.0%} | {rate:,.0f} ({rate / theirs:,.0f}x) |")
+        print(f"| {each} | the validation layer, verbose | {messages:,} | {kept / messages:.0%} | {rate:,.0f} |")
+    messages = 4_096_000
+    rate = messages / bench.capture(messages // GROUP // each, rounds).steady_round()
+    share = bench.captured_entries() / rounds / messages
+    print(f"| {each} | `gputrace capture` | {messages:,} | {share:.0%} | {rate:,.0f} ({rate / theirs:,.0f}x) |")
 
 
 def idle_cost(bench: Bench) -> None:
@@ -97,8 +96,12 @@ def idle_cost(bench: Bench) -> None:
 def main(build: Path) -> None:
     os.environ.setdefault("LP_NUM_THREADS", "1")  # several would only fight over the log's counter
     with tempfile.TemporaryDirectory(dir=build) as folder:
-        printf_rates(Bench(build, Path(folder)))
-        idle_cost(Bench(build, Path(folder)))
+        bench = Bench(build, Path(folder))
+        (bench.folder / "vk_layer_settings.txt").write_text(VALIDATION_SETTINGS)
+        print("\n| Messages a thread | Through | A dispatch | Kept | A second |\n|---|---|---|---|---|")
+        printf_rates(bench, 1)
+        printf_rates(bench, 16)
+        idle_cost(bench)
 
 
 if __name__ == "__main__":

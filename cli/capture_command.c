@@ -3,6 +3,7 @@
 #include "gpu/capture/capture.h"
 #include "trace/format/readers.h"
 #include "trace/query/only.h"
+#include "trace/report/describe.h"
 
 #include <sys/stat.h>
 
@@ -36,20 +37,35 @@ static bool read_options(struct cli *cli, struct capture_options *options)
                   task_fail(task, GPUTRACE_E_INVALID, "standard output is the program's: give -o a file"));
 }
 
+static void tell_first_finding(const char *path, const finding_list *findings)
+{
+    struct text text = {0};
+    describe_finding(findings->items, &text);
+    text_add(&text, ", in ");
+    describe_dispatch(findings->items->first.dispatch, &text);
+    warn("%s, first: %s", brief_plural(findings->count, "finding", "findings").text, text_string(&text));
+    warn("see `gputrace summary %s`, or gputrace-tui", path);
+    text_free(&text);
+}
+
+/* A pipe or a device cannot be read back. */
 static void tell_outcome(struct cli *cli, const char *path)
 {
     struct stat status;
-    struct health health;
+    struct summary summary = {0};
     struct trace *trace = stat(path, &status) == 0 && S_ISREG(status.st_mode)
                               ? cli->traces[0] = trace_open(&cli->task, path, NULL)
                               : NULL;
-    if (trace && trace_health(&cli->task, trace, &health)) {
-        warn("wrote %s: %s in %s", path, brief_plural(health.entries, "entry", "entries").text,
+    if (trace && summarise(&cli->task, &(struct scope){.trace = trace}, &summary)) {
+        warn("wrote %s: %s in %s", path, brief_plural(summary.entries, "entry", "entries").text,
              brief_plural(trace->dispatches.count, "dispatch", "dispatches").text);
         for (size_t i = 0; i < trace->notes.count; i++)
             warn("%s: %s", path, trace->notes.items[i]);
         warn_about(cli, trace);
+        if (summary.findings.count)
+            tell_first_finding(path, &summary.findings);
     }
+    summary_free(&summary);
 }
 
 int command_capture(struct cli *cli)
@@ -61,6 +77,10 @@ int command_capture(struct cli *cli)
         return EXIT_TROUBLE;
     if (report.max_entries_lowered)
         warn("--max-entries was lowered to the limit of the device");
-    tell_outcome(cli, options.trace_path);
+    if (report.why_empty)
+        warn("wrote %s, with %s and no entries: %s", options.trace_path,
+             brief_plural(report.dispatches, "dispatch", "dispatches").text, report.why_empty);
+    else
+        tell_outcome(cli, options.trace_path);
     return report.status;
 }

@@ -10,7 +10,8 @@ packages_for() {
     test) echo libcriterion-dev libvterm-dev vulkan-validationlayers glslang-tools spirv-tools ncurses-base zstd g++ ;;
     lint) echo clang-format clang-tidy shellcheck groff-base python3-venv ;;
     fuzz) echo clang libclang-rt-dev ;;
-    bench) echo python3-venv ;;
+    bench) echo python3-venv vulkan-validationlayers ;;
+    clients) echo ffmpeg python3-venv ;;
     *) echo "unknown purpose: $1" >&2 && exit 2 ;;
     esac
 }

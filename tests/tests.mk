@@ -1,6 +1,6 @@
-# make test [ONLY='suite/name*'] [SANITIZE=address,undefined] ; make lint ; make fuzz
+# make test [ONLY='suite/name*'] [SANITIZE=address,undefined] ; make test-clients ; make lint ; make fuzz
 
-.PHONY: test run-tests test-threads lint fuzz
+.PHONY: test run-tests test-threads test-clients lint fuzz
 
 TEST_SOURCES := $(wildcard $(addprefix tests/,$(addsuffix /*.c,support trace gpu cli tui project)))
 TEST_RUNNER  := $(BUILD)/tests/run
@@ -33,6 +33,18 @@ run-tests: all $(TEST_RUNNER) $(CLIENT)
 test-threads: $(TEST_RUNNER)
 	@$(MAKE) --no-print-directory SANITIZE=thread all build/thread/tests/client
 	@$(call test_environment,build/thread) $(TEST_RUNNER) -j$(JOBS) --filter '*parallel*/*'
+
+$(BUILD)/tests/real: $(call objects,$(wildcard tests/real/*.c) $(addprefix tests/support/,shell.c skips.c spirv.c)) $(INTERNAL)
+	$(call link,$(call package_libs,criterion,-lcriterion))
+
+build/real/ready:
+	python3 -m venv $(@D)/venv && $(@D)/venv/bin/pip install -q gguf
+	! command -v micromamba || { micromamba create -q -y -p '$(CURDIR)/$(@D)/llama' -c conda-forge llama.cpp spirv-tools && touch $@; }
+
+test-clients:
+	@scripts/install-packages.sh build run test clients
+	@$(MAKE) --no-print-directory -j$(JOBS) all $(BUILD)/tests/real build/real/ready
+	@$(call test_environment,$(BUILD)) $(BUILD)/tests/real -j1 $(if $(ONLY),--filter '$(ONLY)')
 
 lint:
 	@scripts/install-packages.sh build test lint

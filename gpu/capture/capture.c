@@ -161,12 +161,16 @@ static const char *why_nothing_logged(const struct spool_state *state)
     return state->watch_nan ? "no NaN was born or loaded, and no logging call was reached" : NULL;
 }
 
-static bool finish(struct task *task, struct spool *spool, const struct child *child)
+static bool finish(struct task *task, struct spool *spool, const struct child *child,
+                   struct capture_report *report)
 {
     struct spool_state *state = spool->state;
     struct brief incomplete = why_incomplete(state, child);
     const char *empty = why_nothing_logged(state),
                *reason = *incomplete.text ? incomplete.text : state->error;
+    bool eventful = *reason || state->logging_pipelines || state->untouched_pipelines || state->has_remarks;
+    *report = (struct capture_report){child->status, state->max_entries_lowered, state->dispatches,
+                                      eventful ? NULL : empty};
     struct output output;
     state->end = state->snapshot_end;
     if (spool_begin(task, spool, &output) && (!*reason || saved_write_info(&output, "incomplete", reason)) &&
@@ -206,9 +210,9 @@ bool capture_program(struct task *task, const struct capture_options *options, s
     }
     if (child.pid > 0)
         child_wait(&child, options->timeout);
-    if (task_running(task) && finish(task, &spool, &child) && !is_appendable(options->trace_path))
+    if (task_running(task) && finish(task, &spool, &child, report) && !is_appendable(options->trace_path))
         copy_out(task, &spool, options->trace_path);
-    *report = (struct capture_report){child.status, spool.state && spool.state->max_entries_lowered};
+
     spool_close(&spool);
     if (*spool.folder)
         nftw(spool.folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);

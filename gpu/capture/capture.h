@@ -18,6 +18,8 @@ struct capture_options {
 struct capture_report {
     int status; /* as a shell would give it */
     bool max_entries_lowered;
+    uint32_t dispatches;
+    const char *why_empty; /* set only if the trace has nothing else to tell */
 };
 
 bool capture_program(struct task *task, const struct capture_options *options, struct capture_report *report);

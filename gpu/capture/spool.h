@@ -21,6 +21,7 @@ struct spool_state {
 
     _Atomic uint32_t instances, devices, logging_pipelines, untouched_pipelines, dispatches;
     _Atomic int64_t unfinished; /* logging dispatches that were submitted and not yet written */
+    atomic_bool has_remarks;    /* a note, or a dispatch past a limit */
     atomic_bool device_lost, max_entries_lowered;
 };
 

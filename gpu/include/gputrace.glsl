@@ -252,7 +252,8 @@ bool gputrace_thread_wanted(uvec3 group_size)
            gputrace_at_most(threads.xy, thread) && gputrace_at_most(thread, threads.zw);
 }
 
-void gputrace_start(uvec3 group_size)
+/* The flags are constants, with which the rewriter leaves out what its host does not need. */
+void gputrace_start(uvec3 group_size, bool describes_grid, bool may_filter)
 {
     uvec4 header = gputrace_slots[0];
     uint bound = uint(gputrace_words.length()) * 4u;
@@ -263,11 +264,11 @@ void gputrace_start(uvec3 group_size)
     gputrace_capacity = size / 16u - GPUTRACE_OVERHEAD_SLOTS(gputrace_scale);
     uvec2 group = gputrace_flatten(gl_WorkGroupID, gl_NumWorkGroups);
     gputrace_enabled = size / 16u >= GPUTRACE_OVERHEAD_SLOTS(gputrace_scale) && group.y == 0u;
-    gputrace_only = header[GPUTRACE_AT_ONLY];
+    gputrace_only = may_filter ? header[GPUTRACE_AT_ONLY] : 0u;
     gputrace_group = group.x;
 
     /* Racing threads all store the same words. */
-    if (header[GPUTRACE_AT_MAGIC] == 0u && size >= 48u) {
+    if (describes_grid && header[GPUTRACE_AT_MAGIC] == 0u && size >= 48u) {
         gputrace_slots[GPUTRACE_AT_GROUPS / 4u] = uvec4(gl_NumWorkGroups, GPUTRACE_LAYOUT_VERSION);
         gputrace_slots[GPUTRACE_AT_GROUP_SIZE / 4u] = uvec4(group_size, gputrace_flatten(gl_NumWorkGroups - 1u, gl_NumWorkGroups).y);
         gputrace_slots[0] = uvec4(size, GPUTRACE_MAGIC, header.zw);
@@ -280,7 +281,7 @@ void gputrace_start(uvec3 group_size)
 bool gputrace_call(gputrace_site site, bool condition)
 {
     if (!gputrace_started)
-        gputrace_start(site.group_size);
+        gputrace_start(site.group_size, true, true);
     gputrace_started = true;
     gputrace_step += gputrace_step == 0xFFFFFFFFu ? 0u : 1u;
 

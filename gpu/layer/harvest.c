@@ -76,6 +76,8 @@ static bool read_log(struct task *task, struct trace *trace, const struct execut
     if (memcmp(log->memory->words, log->header, sizeof(uint32_t)) != 0 ||
         log->memory->words[GPUTRACE_AT_SCALE] != log->header[GPUTRACE_AT_SCALE])
         return task_fail(task, GPUTRACE_E_CORRUPT, "a kernel wrote outside its buffers and over the log");
+    const uint32_t *groups = &log->memory->words[GPUTRACE_AT_GROUPS];
+    log->memory->words[GPUTRACE_AT_HUGE_GRID] = (double)groups[0] * groups[1] * groups[2] > 0x1p32;
     bool shifted = launch->grid.base[0] | launch->grid.base[1] | launch->grid.base[2];
     bool copy = in_flight || !log->memory->cached || shifted;
     if (!raw_add_dispatch(task, trace, &launch->pipeline->symbols, bytes, log->header[GPUTRACE_AT_SIZE],
@@ -104,7 +106,7 @@ static void write_dispatch(struct output *output, const struct layer_device *dev
 {
     struct task *task = output->task;
     const struct shadow_pipeline *pipeline = execution->launch->pipeline;
-    bool has_log = execution->log && execution->log->memory->words[GPUTRACE_AT_MAGIC];
+    bool has_log = execution->log && execution->log->memory->words[GPUTRACE_AT_VERSION];
     struct trace *trace = trace_create(task, "");
     if (trace && (has_log ? read_log(task, trace, execution, in_flight)
                           : trace_add_dispatch(task, trace, NULL) != NULL)) {

@@ -193,6 +193,9 @@ struct log *log_for(struct layer_device *device, const struct shadow_pipeline *p
     memcpy(header, pipeline->header, sizeof header);
     header[GPUTRACE_AT_SIZE] = (uint32_t)(GPUTRACE_OVERHEAD_SLOTS(scale) + MIN(entries, most)) * SLOT_BYTES;
     header[GPUTRACE_AT_SCALE] = scale;
+    header[GPUTRACE_AT_MAGIC] = pipeline->uses_header ? 0 : GPUTRACE_MAGIC; /* see host_describes */
+    memcpy(&header[GPUTRACE_AT_GROUP_SIZE], pipeline->interface.group_size,
+           sizeof pipeline->interface.group_size);
     return create_log(device, header);
 }
 

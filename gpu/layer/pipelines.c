@@ -177,7 +177,9 @@ static void instrument(struct task *task, struct layer_device *device, struct sh
 {
     const struct shadow_module *module = pipeline->module;
     struct rewrite_options options = {.set = pipeline->layout->set_count,
-                                      .watch_nan = session_state()->watch_nan};
+                                      .watch_nan = session_state()->watch_nan,
+                                      .host_describes = !find_debug_binding(&pipeline->interface),
+                                      .unfiltered = !session_only()};
     struct rewritten rewritten = {0};
     bool rewrote = (!find_debug_binding(&pipeline->interface) ||
                     session_symbols_for(task, module->words, module->count, &pipeline->symbols)) &&

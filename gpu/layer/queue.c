@@ -164,8 +164,10 @@ static void before_submit(struct submission *submission)
 {
     if (submission->reads_logs)
         session_unlock();
-    if (submission->past_limit)
+    if (submission->past_limit) {
+        session_state()->has_remarks = true;
         harvest(submission->device, true);
+    }
 }
 
 static VkResult after_wait(struct layer_device *device, VkResult result)

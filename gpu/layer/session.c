@@ -75,6 +75,7 @@ void session_note(const char *format, ...)
     va_end(arguments);
     struct task task = {0};
     struct spool *spool = session_lock();
+    spool->state->has_remarks = true;
     if (map_get(&session.notes, string_key(note)) == MAP_ABSENT && session.notes.count <= MAX_NOTES &&
         map_put(&task, &session.notes, string_key(note), 0))
         spool_add_info(&task, spool, "note",

@@ -83,7 +83,10 @@ static struct binding place_for_debug_buffer(const struct kernel_interface *kern
 static bool instrument(struct runner *runner)
 {
     struct binding place = place_for_debug_buffer(&runner->interface);
-    struct rewrite_options options = {place.set, place.number, runner->options->watch_nan};
+    struct rewrite_options options = {.set = place.set,
+                                      .binding = place.number,
+                                      .watch_nan = runner->options->watch_nan,
+                                      .unfiltered = !runner->options->only};
     const word_list *words = &runner->rewritten.words;
     if (!spirv_rewrite(runner->task, (const void *)runner->spirv.bytes, runner->spirv.size / sizeof(uint32_t),
                        &runner->interface, &options, runner->trace->symbols.items[0], &runner->rewritten))

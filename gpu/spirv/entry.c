@@ -75,7 +75,9 @@ uint32_t add_wrapper(struct rewriter *rewriter)
     uint32_t group = load_built_in(rewriter, SpvBuiltInWorkgroupId),
              groups = load_built_in(rewriter, SpvBuiltInNumWorkgroups);
     uint32_t local = load_built_in(rewriter, SpvBuiltInLocalInvocationId), size = build_group_size(rewriter);
-    call_helper(rewriter, HELPER_START, WORDS(group, groups, local, size));
+    call_helper(rewriter, HELPER_START,
+                WORDS(group, groups, local, size, uint_constant(module, rewriter->options->host_describes),
+                      uint_constant(module, !rewriter->options->unfiltered)));
     add_value(module, SpvOpFunctionCall, nothing, WORDS(rewriter->kernel->entry_id));
     if (helper_is_called(rewriter, HELPER_WATCH_OPERATION) || helper_is_called(rewriter, HELPER_WATCH_LOAD))
         call_helper(rewriter, HELPER_FINISH_WATCH, NULL, 0);

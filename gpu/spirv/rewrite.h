@@ -8,6 +8,11 @@
 struct rewrite_options {
     uint32_t set, binding; /* for the debug buffer */
     bool watch_nan;
+
+    /* Promises that make the start of each thread cheaper. */
+    bool host_describes; /* of the header's words about the grid, the kernel need set only the groups and
+                            version */
+    bool unfiltered;     /* there is no --only */
 };
 
 struct rewritten {

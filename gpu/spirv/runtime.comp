@@ -113,7 +113,7 @@ void finish_watch()
 /* ---- Before the kernel ---- */
 
 /* Global initialisers would run in main(), which is not linked, so every variable is set here. */
-void start(const uvec3 group_id, const uvec3 groups, const uvec3 local_id, const uvec3 size)
+void start(const uvec3 group_id, const uvec3 groups, const uvec3 local_id, const uvec3 size, const uint host_describes, const uint may_filter)
 {
     runtime_group_id = group_id;
     runtime_groups = groups;
@@ -122,14 +122,17 @@ void start(const uvec3 group_id, const uvec3 groups, const uvec3 local_id, const
     first_birth = second_birth = arrival = overflow = NO_ORIGIN;
     stored_special = false;
     operations = gputrace_step = 0u;
-    gputrace_start(size);
+    gputrace_start(size, host_describes == 0u, may_filter != 0u);
+    /* No host knows the grid of an indirect dispatch. */
+    if (host_describes != 0u && gputrace_words[GPUTRACE_AT_VERSION] == 0u)
+        gputrace_slots[GPUTRACE_AT_GROUPS / 4u] = uvec4(groups, GPUTRACE_LAYOUT_VERSION);
     gputrace_started = true;
 }
 
 /* It only keeps the compiler from dropping the functions. */
 void main()
 {
-    start(uvec3(0u), uvec3(0u), uvec3(0u), uvec3(0u));
+    start(uvec3(0u), uvec3(0u), uvec3(0u), uvec3(0u), 0u, 0u);
     print_argument(begin_print(0u, 0u, 0u, 0u), 0u, 0u, 0u, 0u, uvec4(0u), uvec4(0u));
     watch_operation(larger(0u, 0u), 0u, 0u, 0u, uvec3(0u), 0u);
     watch_load(0u, 0u, 0u, 0u);

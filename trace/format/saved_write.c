@@ -4,6 +4,8 @@
 #include "trace/model/health.h"
 #include "trace/model/scan.h"
 
+enum { LONGEST_RUN = 256 * BLOCK_SLOTS };
+
 /* Packs a dispatch's selected records into whole blocks. Checksums come before the slots, so that a cut file
  * can still be verified; to hold neither in memory, the packer runs twice. */
 struct packer {
@@ -14,20 +16,34 @@ struct packer {
     size_t count;
     struct slot *slots; /* room for a block */
     struct block source;
+    const struct slot *run; /* blocks of the source that go out as they are, in one write */
+    size_t run_count;
 };
+
+static void flush_run(struct packer *packer)
+{
+    if (packer->run_count)
+        output_write(packer->output, packer->run, packer->run_count * sizeof *packer->run);
+    packer->run_count = 0;
+}
 
 static void emit_block(struct packer *packer, const struct slot *slots, size_t count)
 {
-    if (packer->output)
-        output_write(packer->output, slots, count * sizeof *slots);
-    else if (count)
-        (void)LIST_PUSH(packer->task, &packer->checksums, checksum(slots, count * sizeof *slots));
     packer->total += count;
+    if (!packer->output) {
+        (void)(count && LIST_PUSH(packer->task, &packer->checksums, checksum(slots, count * sizeof *slots)));
+        return;
+    }
+    if (packer->run_count >= LONGEST_RUN || (packer->run_count && packer->run + packer->run_count != slots))
+        flush_run(packer);
+    packer->run = packer->run_count ? packer->run : slots;
+    packer->run_count += count;
 }
 
 static void flush_block(struct packer *packer)
 {
     emit_block(packer, packer->slots, packer->count);
+    flush_run(packer);
     packer->count = 0;
 }
 

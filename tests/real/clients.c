@@ -1,0 +1,113 @@
+/* `make test-clients`: real programs under `gputrace capture`. Their kernels take minutes to compile. */
+#include "tests/support/spirv.h"
+
+SUITE(clients);
+
+#define LLAMA_HOME "\"$ROOT/build/real/llama\""
+#define LLAMA      LLAMA_HOME "/bin/llama-simple -n 2 -ngl 99"
+#define ON_VULKAN  "GGML_VK_VISIBLE_DEVICES=0 GGML_VK_DEBUG_MARKERS=1 "
+
+static void require_llama(void)
+{
+    if (shell("test -x " LLAMA_HOME "/bin/llama-simple").status != 0)
+        cr_skip_test("llama.cpp comes from conda-forge, which needs micromamba");
+}
+
+static void write_model(const char *poisoned_tensor)
+{
+    require_llama();
+    succeed("\"$ROOT/build/real/venv/bin/python\" \"$ROOT/tests/real/tiny_model.py\" m.gguf %s",
+            poisoned_tensor);
+}
+
+/* Returns the summary. */
+static cJSON *same_frames(const char *filter)
+{
+    const char *ffmpeg =
+        format("ffmpeg -v error -nostdin -init_hw_device vulkan=v -filter_hw_device v -f lavfi "
+               "-i testsrc2=s=160x120:d=0.2 -vf format=yuv420p,hwupload,%s,hwdownload,"
+               "format=yuv420p -f framemd5 -",
+               filter);
+    const char *frames = succeed("%s", ffmpeg);
+    cr_assert(count_of(frames, "\n0,") == 5, "%s", frames);
+    cr_expect_str_eq(succeed("gputrace capture --watch-nan -o t.bin -- %s", ffmpeg), frames, "%s", filter);
+    return report(0, "gputrace summary t.bin --json");
+}
+
+Test(clients, ffmpeg_gives_the_same_frames)
+{
+    expect_members(same_frames("gblur_vulkan"), "dispatches=10; complete=true; findings=[]");
+    expect_members(same_frames("avgblur_vulkan"), "dispatches=10; complete=true; findings=[]");
+    expect_members(same_frames("hflip_vulkan"), "dispatches=5; complete=true; findings=[]");
+    expect_members(same_frames("scale_vulkan=w=100:h=80"), "dispatches=5; complete=true; findings=[]");
+    expect_in(member(same_frames("libplacebo=w=200:h=100"), "notes"), "graphics stages ran untouched");
+    /* This filter normalises the offset from the centre, which is zero at the centre. */
+    expect_members(same_frames("chromaber_vulkan=dist_x=3"), "findings.0.message=0.0 / 0.0 gives nan");
+}
+
+Test(clients, llama_gives_the_same_text_and_no_finding)
+{
+    write_model("");
+    cr_expect_str_eq(succeed(ON_VULKAN "gputrace capture --watch-nan -o t.bin -- " LLAMA " -m m.gguf Hello"),
+                     succeed(ON_VULKAN LLAMA " -m m.gguf Hello"));
+    cJSON *check = report(0, "gputrace summary t.bin --json");
+    expect_members(check,
+                   "complete=true; findings=[]; notes.0=nothing was recorded: no NaN was born or loaded, "
+                   "and no logging call was reached");
+    cr_expect(number(check, "dispatches") > 50);
+}
+
+Test(clients, a_nan_in_a_weight_is_found_in_the_first_dispatch_that_reads_it)
+{
+    write_model("blk.1.ffn_up");
+    succeed(ON_VULKAN "gputrace capture --watch-nan -o t.bin -- " LLAMA " -m m.gguf Hello");
+    cJSON *summary = report(0, "gputrace summary t.bin --json");
+    expect_in(member(summary, "findings.0.kernel"), "mul_mat");
+    expect_in(member(summary, "findings.0.message"), "arrives from binding 0");
+
+    /* Three matrices of a layer are 128 x 64 floats, and are used in the order gate, up, down. */
+    size_t dispatch = 0;
+    for (int seen = 0; seen < 3 + 2 && dispatch < length(summary, "dispatch_list"); dispatch++)
+        seen += number(summary, format("dispatch_list.%zu.bindings.0.range", dispatch)) == 128 * 64 * 4 &&
+                number(summary, format("dispatch_list.%zu.bindings.0.buffer", dispatch)) == 0;
+    cr_expect(number(summary, "findings.0.dispatch") == (double)dispatch - 1);
+}
+
+/* The length of the module that starts there: up to the last OpFunctionEnd that no function follows. */
+static size_t module_length(const uint32_t *words, size_t room)
+{
+    size_t at = 5;
+    while (at + 1 < room && word_count(words + at) > 0) {
+        bool last = opcode(words + at) == SpvOpFunctionEnd && words[at + 1] != (5u << 16 | SpvOpFunction);
+        at += word_count(words + at);
+        if (last)
+            return at;
+    }
+    return 0;
+}
+
+/* They include KHR cooperative matrices and bfloat16, which are newer than Debian 12's SPIR-V headers. */
+Test(clients, every_kernel_of_llama_still_validates)
+{
+    require_llama();
+    size_t size, modules = 0;
+    succeed("cp \"$(find " LLAMA_HOME "/ -name 'libggml-vulkan.so*' | head -n 1)\" library");
+    const uint32_t *words = (const uint32_t *)load("library", &size);
+    for (size_t at = 0; at + 5 < size / 4; at++) {
+        size_t count = words[at] == SpvMagicNumber && words[at + 1] >> 16 == 1
+                           ? module_length(words + at, size / 4 - at)
+                           : 0;
+        word_list result = count ? rewrite_words(words + at, count) : (word_list){0};
+        if (result.count) {
+            save_bytes(format("%zu.in", modules), words + at, count * sizeof *words);
+            save_bytes(format("%zu.out", modules++), result.items, result.count * sizeof *words);
+        }
+        free(result.items);
+    }
+    cr_log_warn("%zu modules were rewritten", modules);
+    cr_expect(modules > 500);
+    cr_expect_str_empty(succeed("valid() { " LLAMA_HOME
+                                "/bin/spirv-val --target-env vulkan1.3 --scalar-block-layout $1; };"
+                                "for m in *.in; do valid ${m%%.in}.out 2>why || ! valid $m 2>/dev/null || "
+                                "{ echo $m; head -n 3 why; }; done"));
+}
