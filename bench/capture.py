@@ -74,11 +74,15 @@ def printf_rates(bench: Bench, each: int) -> None:
         kept = (run.output.count("loss=") - run.output.count('"loss=')) / rounds
         rate = kept / run.steady_round()
         theirs = max(theirs, rate)
-        print(f"| {each} | the validation layer, verbose | {messages:,} | {kept / messages:.0%} | {rate:,.0f} |")
+        print(
+            f"| {each} | the validation layer, verbose | {messages:,} | {kept / messages:.0%} | {rate:,.0f} |"
+        )
     messages = 4_096_000
     rate = messages / bench.capture(messages // GROUP // each, rounds).steady_round()
     share = bench.captured_entries() / rounds / messages
-    print(f"| {each} | `gputrace capture` | {messages:,} | {share:.0%} | {rate:,.0f} ({rate / theirs:,.0f}x) |")
+    print(
+        f"| {each} | `gputrace capture` | {messages:,} | {share:.0%} | {rate:,.0f} ({rate / theirs:,.0f}x) |"
+    )
 
 
 def idle_cost(bench: Bench) -> None:

@@ -9,6 +9,7 @@ SUITE(clients);
 
 static void require_llama(void)
 {
+    command_seconds = 1800;
     if (shell("test -x " LLAMA_HOME "/bin/llama-simple").status != 0)
         cr_skip_test("llama.cpp comes from conda-forge, which needs micromamba");
 }

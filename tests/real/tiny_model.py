@@ -33,7 +33,9 @@ def main(path: str, poisoned: str = "") -> None:
     model.add_layer_norm_rms_eps(1e-5)
     model.add_tokenizer_model("llama")
     model.add_token_list(TOKENS)
-    model.add_token_types([gguf.TokenType.UNKNOWN, *[gguf.TokenType.CONTROL] * 2, *[gguf.TokenType.BYTE] * 256])
+    model.add_token_types(
+        [gguf.TokenType.UNKNOWN, *[gguf.TokenType.CONTROL] * 2, *[gguf.TokenType.BYTE] * 256]
+    )
     random = np.random.default_rng(1)
     for name, shape in TENSORS.items():
         weights = random.normal(1 if len(shape) == 1 else 0, 0.1, shape).astype(np.float32)

@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { COMMAND_SECONDS = 240 };
+unsigned command_seconds = 240;
 
 static LIST(void *) kept;
 static LIST(cJSON *) parsed;
@@ -42,7 +42,7 @@ static int spawn(const char *command)
 {
     pid_t child = fork();
     if (child == 0) {
-        alarm(COMMAND_SECONDS);
+        alarm(command_seconds);
         execl("/bin/sh", "sh", "-c", command, (char *)NULL);
         _exit(127);
     }

@@ -21,6 +21,9 @@ struct result {
     char *out, *err;
 };
 
+/* After so long, a command is taken to hang. */
+extern unsigned command_seconds;
+
 struct result shell(const char *command, ...) PRINTF_LIKE(1, 2);
 /* The command must exit with 0. Returns its standard output. */
 char *succeed(const char *command, ...) PRINTF_LIKE(1, 2);
