@@ -53,6 +53,7 @@ endif
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 TRACE_SOURCES := $(wildcard trace/*/*.c)
+CLI_SOURCES   := $(wildcard cli/*.c cli/*/*.c)
 ifeq ($(VULKAN),1)
 GPU_SOURCES := $(filter-out gpu/run/absent.c gpu/layer/%,$(wildcard gpu/*/*.c))
 LAYER       := $(if $(filter Linux,$(shell uname)),$(BUILD)/lib/gputrace/libVkLayer_gputrace.so)
@@ -62,7 +63,8 @@ GPU_SOURCES := gpu/run/absent.c $(wildcard gpu/source/*.c)
 LIBRARIES   := gputrace
 endif
 HOST_SOURCES := $(addprefix gpu/vulkan/,host_api.c debug_buffer.c link.c functions.c)
-EMBEDDED     := gpu/include/gputrace.glsl gpu/spirv/runtime.spv $(wildcard demo/kernels/* demo/recordings/*.zst)
+EMBEDDED     := gpu/include/gputrace.glsl gpu/spirv/runtime.spv $(wildcard demo/kernels/* demo/recordings/*.zst) \
+                $(wildcard $(addprefix cli/page/*.,html css js))
 INTERNAL     := $(BUILD)/obj/internal.a
 PROGRAMS     := $(BUILD)/bin/gputrace $(BUILD)/bin/gputrace-tui
 SHARED       := $(foreach name,$(LIBRARIES),$(BUILD)/lib/$(call shared,$(name)))
@@ -99,7 +101,7 @@ define link
 $(if $(V),,@echo "LD $@";)$(LINK) $(filter %.o,$^) $(1) $(filter %.a,$^) $(LIBS) -o $@
 endef
 
-$(BUILD)/bin/gputrace: $(call objects,$(wildcard cli/*.c)) $(INTERNAL)
+$(BUILD)/bin/gputrace: $(call objects,$(CLI_SOURCES)) $(INTERNAL)
 	$(call link)
 
 $(BUILD)/bin/gputrace-tui: $(call objects,$(wildcard tui/*.c tui/*/*.c)) $(INTERNAL)

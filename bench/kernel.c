@@ -92,7 +92,7 @@ static void print_costs(void)
 /* The demo's kernel with no logging, on 256 x 256 matrices. */
 static struct run_report time_gemm(bool watch_nan)
 {
-    enum { SIDE = 256, BYTES = SIDE * SIDE * sizeof(float), ONE = 0x3F800000 };
+    enum { SIDE = 256, BYTES = sizeof(float) * SIDE * SIDE, ONE = 0x3F800000 };
     struct task task = {0};
     struct kernel kernel;
     struct run_report report = {0};

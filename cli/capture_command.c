@@ -31,7 +31,8 @@ static bool read_options(struct cli *cli, struct capture_options *options)
         option_count(task, &cli->arguments, OPT_MAX_ENTRIES, 0, UINT64_MAX - 1, &options->max_entries) &&
         option_tolerance(task, &cli->arguments, OPT_TIMEOUT, &options->timeout) &&
         (!options->only || check_only(cli, options->only)) &&
-        (options->trace_path = output_path(cli, true)) && LIST_PUSH(task, &cli->arguments.operands, NULL);
+        (options->trace_path = output_path(cli, "trace.bin", true)) &&
+        LIST_PUSH(task, &cli->arguments.operands, NULL);
     options->command = (char *const *)cli->arguments.operands.items;
     return ok && (strcmp(options->trace_path, "-") != 0 ||
                   task_fail(task, GPUTRACE_E_INVALID, "standard output is the program's: give -o a file"));

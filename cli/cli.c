@@ -86,33 +86,50 @@ static bool read_open_options(struct cli *cli, struct open_options *options)
            fail_option(&cli->task, OPT_GROUP_SIZE, group_size, "a size such as 256, 16x16 or 8x8x4");
 }
 
-bool open_scope(struct cli *cli, size_t which, const string_list *tags, struct scope *scope)
+static bool open_scopes(struct cli *cli, size_t count, const string_list *tags, struct scope *scopes)
 {
     struct task *task = &cli->task;
     struct open_options options;
-    if (!read_open_options(cli, &options) || (which == 0 && !build_filter(cli, tags)))
+    if (!read_open_options(cli, &options) || !build_filter(cli, tags))
         return false;
-    if (strcmp(operand(cli, which), "-") == 0 && isatty(STDIN_FILENO))
-        return task_fail(task, GPUTRACE_E_INVALID,
-                         "standard input is a terminal: pipe a trace in, or name a file");
-    struct trace *trace = cli->traces[which] = trace_open(task, operand(cli, which), &options);
-    if (trace && cli->filter && !filter_check(task, cli->filter, trace, &cli->bad_offset))
-        cli->bad_filter = cli->filter->text;
-    if (task_running(task) && cli->filter)
-        cli->selections[which] = select_matching(task, trace, cli->filter, NULL);
-    *scope = (struct scope){trace, cli->filter, cli->selections[which], NULL};
+    for (size_t i = 0; i < count && task_running(task); i++) {
+        if (strcmp(operand(cli, i), "-") == 0 && isatty(STDIN_FILENO))
+            return task_fail(task, GPUTRACE_E_INVALID,
+                             "standard input is a terminal: pipe a trace in, or name a file");
+        cli->traces[i] = trace_open(task, operand(cli, i), &options);
+    }
+    for (size_t i = 0; i < count && task_running(task); i++) {
+        if (cli->filter &&
+            !filter_check(task, cli->filter, cli->traces[i], cli->traces[!i], &cli->bad_offset))
+            cli->bad_filter = cli->filter->text;
+        else if (cli->filter)
+            cli->selections[i] = select_matching(task, cli->traces[i], cli->filter, NULL);
+        scopes[i] = (struct scope){cli->traces[i], cli->filter, cli->selections[i], NULL};
+    }
     return task_running(task);
 }
 
-const char *output_path(struct cli *cli, bool binary)
+bool open_scope(struct cli *cli, const string_list *tags, struct scope *scope)
+{
+    return open_scopes(cli, 1, tags, scope);
+}
+
+bool open_both_scopes(struct cli *cli, const string_list *tags, struct scope scopes[2])
+{
+    if (strcmp(operand(cli, 0), "-") == 0 && strcmp(operand(cli, 1), "-") == 0)
+        return task_fail(&cli->task, GPUTRACE_E_INVALID,
+                         "only one of the two traces can come from standard input");
+    return open_scopes(cli, 2, tags, scopes);
+}
+
+const char *output_path(struct cli *cli, const char *example, bool binary)
 {
     const char *path = cli_option(cli, OPT_OUTPUT);
     if (!path || !*path)
-        task_fail(&cli->task, GPUTRACE_E_INVALID, "say where to write, as in -o %s",
-                  binary ? "trace.bin" : "out.comp");
+        task_fail(&cli->task, GPUTRACE_E_INVALID, "say where to write, as in -o %s", example);
     else if (binary && strcmp(path, "-") == 0 && isatty(STDOUT_FILENO))
         task_fail(&cli->task, GPUTRACE_E_INVALID,
-                  "a trace is binary, and standard output is a terminal: name a file, or pipe it");
+                  "the output is binary, and standard output is a terminal: name a file, or pipe it");
     else if (check_writable(&cli->task, path))
         return path;
     return NULL;

@@ -11,7 +11,7 @@ struct cli {
     struct arguments arguments;
     struct printer printer;
 
-    /* The filter that the error lies in, if any. */
+    /* The filter or view that the error lies in, if any. */
     const char *bad_filter;
     size_t bad_offset;
 
@@ -32,9 +32,24 @@ static inline const char *operand(const struct cli *cli, size_t i)
     return i < cli->arguments.operands.count ? cli->arguments.operands.items[i] : NULL;
 }
 
-/* Opens operand 0 or 1, and selects what --where matches under `tags`, which may be NULL for all. */
-bool open_scope(struct cli *cli, size_t which, const string_list *tags, struct scope *scope);
+/* Opens operand 0, and selects what --where matches under `tags`, which may be NULL for all. */
+bool open_scope(struct cli *cli, const string_list *tags, struct scope *scope);
+/* Both operands, in the same way. */
+bool open_both_scopes(struct cli *cli, const string_list *tags, struct scope scopes[2]);
 struct filter *parse_user_filter(struct cli *cli, const char *text);
+
+/* tag_commands.c */
+struct tag_scope {
+    struct scope scope;
+    tag_list tags; /* for the caller to free */
+    const struct tag_summary *tag;
+    struct tag_summary unmatched; /* stands in for a tag of which --where selects nothing */
+};
+
+/* Operand 1 names it. Without that, it is the only tag or the only tensor. */
+bool open_tag(struct cli *cli, struct tag_scope *found);
+/* The last that has it. NULL if it has no values for threads. */
+const struct dispatch *dispatch_to_show(struct cli *cli, const struct tag_scope *found);
 
 /* Says on standard error why a trace is incomplete or empty. Returns the exit status that follows. */
 int warn_about(struct cli *cli, struct trace *trace);
@@ -44,7 +59,7 @@ void warn(const char *format, ...) PRINTF_LIKE(1, 2);
 void warn_lines(const char *lines);
 
 /* The -o path, checked before any long work is done. NULL on failure. */
-const char *output_path(struct cli *cli, bool binary);
+const char *output_path(struct cli *cli, const char *example, bool binary);
 
 /* Standard output, once the progress line is out of the way. */
 struct printer *begin_output(struct cli *cli);
@@ -59,7 +74,9 @@ int command_dump(struct cli *cli);
 int command_stats(struct cli *cli);
 int command_hist(struct cli *cli);
 int command_grid(struct cli *cli);
+int command_tensor(struct cli *cli);
 int command_diff(struct cli *cli);
+int command_report(struct cli *cli);
 int command_convert(struct cli *cli);
 int command_demo(struct cli *cli);
 int command_run(struct cli *cli);

@@ -79,6 +79,20 @@ const struct command commands[] = {
                     "  gputrace grid trace.bin acc --where 'dispatch == 0 && iter == 2'\n",
     },
     {
+        .name = "tensor",
+        .operands = "TRACE [TAG]",
+        .least_operands = 1,
+        .most_operands = 2,
+        .run = command_tensor,
+        .summary = "a slice of a tensor, as text, JSON or a .npy",
+        .options = {OPT_VIEW, OPT_OUTPUT, OPT_JSON, READING},
+        .details =
+            "A view lists the axes as NAME, NAME=INT or NAME=START-END. The first free one gives rows\n"
+            "and the second columns. An ordinary tag has the axes iter, z, y and x. A dot is unwritten.",
+        .examples = "  gputrace tensor trace.bin acc --view 'iter=0, M=0-8, N'\n"
+                    "  gputrace tensor trace.bin acc -o acc.npy\n",
+    },
+    {
         .name = "diff",
         .operands = "A B",
         .least_operands = 2,
@@ -87,9 +101,24 @@ const struct command commands[] = {
         .summary = "where two runs first diverge; exits 1 if they do",
         .options = {OPT_ATOL, OPT_RTOL, OPT_ULP, OPT_TAG, OPT_JSON, READING},
         .details = "Pairs entries by dispatch, global coordinates, tag name and iteration, and compares\n"
-                   "them and the device's statistics and histograms. Threads are numbered as in B.",
+                   "them and the device's statistics and histograms. Threads are numbered as in B.\n"
+                   "Tensors pair by index, and either side may be a NumPy array.",
         .examples = "  gputrace diff good.bin bad.bin\n"
-                    "  gputrace diff cpu.bin gpu.bin --rtol 1e-5 --tag acc\n",
+                    "  gputrace diff cpu.bin gpu.bin --rtol 1e-5 --tag acc\n"
+                    "  gputrace diff trace.bin reference.npy --tag acc --atol 1e-4\n",
+    },
+    {
+        .name = "report",
+        .operands = "TRACE [OTHER] -o FILE.html",
+        .least_operands = 1,
+        .most_operands = 2,
+        .run = command_report,
+        .summary = "one HTML page to share, which works offline",
+        .options = {OPT_OUTPUT, OPT_ATOL, OPT_RTOL, OPT_ULP, OPT_TAG, READING},
+        .details = "It has the findings, tags, histograms and tensors, and the diff of two traces. It holds\n"
+                   "up to 4M elements and 100 tags, and lists what it left out.",
+        .examples = "  gputrace report trace.bin -o report.html\n"
+                    "  gputrace report good.bin bad.bin --rtol 1e-5 -o report.html\n",
     },
     {
         .name = "run",

@@ -23,7 +23,7 @@ int command_demo(struct cli *cli)
     if (!operand(cli, 0) && !cli_option(cli, OPT_OUTPUT) && !cli_option(cli, OPT_FIXED))
         return list_demos(cli);
     const struct demo *demo = find_demo(&cli->task, operand(cli, 0));
-    const char *path = demo ? output_path(cli, true) : NULL;
+    const char *path = demo ? output_path(cli, "trace.bin", true) : NULL;
     struct demo_options options = {cli_option(cli, OPT_DEVICE), cli_option(cli, OPT_COMPILER),
                                    cli_option(cli, OPT_FIXED)};
     gputrace_error fallback;
@@ -57,7 +57,7 @@ static bool write_tags_beside(struct task *task, const char *path, const struct 
 int command_preprocess(struct cli *cli)
 {
     struct task *task = &cli->task;
-    const char *source = operand(cli, 0), *path = output_path(cli, false);
+    const char *source = operand(cli, 0), *path = output_path(cli, "out.comp", false);
     if (path && same_file(source, path))
         task_fail(task, GPUTRACE_E_INVALID, "-o %s would overwrite the source: name another file", path);
     char *text = path && task_running(task) ? read_text_file(task, source) : NULL;

@@ -72,7 +72,8 @@ static void report_error(const struct cli *cli)
     int indent = 0, column = 1;
     for (const char *at = cli->bad_filter; *at && at < cli->bad_filter + cli->bad_offset; column++)
         indent += glyph_next(&at).width;
-    warn("filter, column %d: %s", column, cli->task.error.message);
+    warn("%s, column %d: %s", cli->bad_filter == cli_option(cli, OPT_VIEW) ? "view" : "filter", column,
+         cli->task.error.message);
     fputs("  ", stderr);
     print_safely(stderr, cli->bad_filter);
     fprintf(stderr, "\n  %*s^\n", indent, "");

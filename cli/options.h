@@ -15,6 +15,7 @@ enum option_id {
     OPT_RANGE,
     OPT_LOG,
     OPT_GROUP,
+    OPT_VIEW,
     OPT_ATOL,
     OPT_RTOL,
     OPT_ULP,

@@ -1,5 +1,6 @@
-/* The commands that take a whole trace: summary, check, dump, diff and convert. */
+/* The commands that take a whole trace: summary, check, dump, diff, report and convert. */
 #include "cli/cli.h"
+#include "cli/page/page.h"
 #include "trace/format/saved.h"
 
 /* A text report says itself why a trace is incomplete, but trouble belongs on standard error too. */
@@ -15,7 +16,7 @@ static int summarise_trace(struct cli *cli, bool is_check)
     struct scope scope;
     struct summary summary = {0};
     int status = EXIT_TROUBLE;
-    if (open_scope(cli, 0, NULL, &scope) && summarise(&cli->task, &scope, &summary)) {
+    if (open_scope(cli, NULL, &scope) && summarise(&cli->task, &scope, &summary)) {
         if (cli_option(cli, OPT_JSON))
             print_summary_json(begin_output(cli), &scope, &summary);
         else
@@ -55,7 +56,7 @@ int command_dump(struct cli *cli)
     struct scope scope;
     struct index index = {0};
     enum dump_format format = DUMP_TEXT;
-    if (choose_format(cli, &format) && open_scope(cli, 0, NULL, &scope) &&
+    if (choose_format(cli, &format) && open_scope(cli, NULL, &scope) &&
         index_whole_threads(&cli->task, scope.trace, scope.selection, &index)) {
         if (cli_option(cli, OPT_PIVOT))
             print_pivot(begin_output(cli), &scope, &index, format);
@@ -84,15 +85,15 @@ static bool check_tags_exist(struct cli *cli, const struct diff *diff)
         bool found = false;
         for (size_t t = 0; t < diff->tags.count && !found; t++)
             found = strcmp(diff->tags.items[t].name, wanted->items[i]) == 0;
-        for (int side = SIDE_A; side <= SIDE_B && !found; side++) {
+        for (int side = SIDE_A; side <= SIDE_B && cli->traces[side] && !found; side++) {
             tag_list tags;
             found = summarise_tags(&cli->task, &(struct scope){.trace = cli->traces[side]}, &tags, NULL) &&
                     find_tag(&tags, wanted->items[i]);
             tag_list_free(&tags);
         }
         if (!found)
-            return task_fail(&cli->task, GPUTRACE_E_INVALID,
-                             "neither trace has a tag \"%.100s\": `gputrace stats` lists them",
+            return task_fail(&cli->task, GPUTRACE_E_INVALID, "%s tag \"%.100s\": `gputrace stats` lists them",
+                             cli->traces[SIDE_B] ? "neither trace has a" : "the trace has no",
                              wanted->items[i]);
     }
     return true;
@@ -105,11 +106,8 @@ int command_diff(struct cli *cli)
     struct tolerance tolerance;
     struct diff diff = {0};
     int status = EXIT_TROUBLE;
-    if (strcmp(operand(cli, 0), "-") == 0 && strcmp(operand(cli, 1), "-") == 0) {
-        task_fail(&cli->task, GPUTRACE_E_INVALID, "only one of the two traces can come from standard input");
-    } else if (read_tolerance(cli, &tolerance) && open_scope(cli, 0, tags, &scopes[0]) &&
-               open_scope(cli, 1, tags, &scopes[1]) &&
-               diff_traces(&cli->task, scopes, &tolerance, 0, &diff) && check_tags_exist(cli, &diff)) {
+    if (read_tolerance(cli, &tolerance) && open_both_scopes(cli, tags, scopes) &&
+        diff_traces(&cli->task, scopes, &tolerance, 0, &diff) && check_tags_exist(cli, &diff)) {
         (cli_option(cli, OPT_JSON) ? print_diff_json : print_diff)(begin_output(cli), &diff);
         status = exit_status(cli, scopes[0].trace, &diff.health[SIDE_A], diff.equal);
         int b_status = exit_status(cli, scopes[1].trace, &diff.health[SIDE_B], diff.equal);
@@ -119,11 +117,31 @@ int command_diff(struct cli *cli)
     return status;
 }
 
+int command_report(struct cli *cli)
+{
+    const char *path = output_path(cli, "report.html", false);
+    const string_list *tags = &cli->arguments.values[OPT_TAG];
+    struct scope scopes[2];
+    struct tolerance tolerance;
+    struct diff diff = {0};
+    bool two = operand(cli, 1);
+    bool ok =
+        path && read_tolerance(cli, &tolerance) &&
+        (two ? open_both_scopes(cli, tags, scopes) && diff_traces(&cli->task, scopes, &tolerance, 0, &diff)
+             : open_scope(cli, tags, scopes)) &&
+        check_tags_exist(cli, &diff);
+    if (ok && write_page(&cli->task, scopes, two ? &diff : NULL, path))
+        warn("wrote %s", strcmp(path, "-") ? path : "standard output");
+    diff_free(&diff);
+    int status = warn_about(cli, cli->traces[0]);
+    return two && status == EXIT_CLEAN ? warn_about(cli, cli->traces[1]) : status;
+}
+
 int command_convert(struct cli *cli)
 {
     struct scope scope;
-    const char *path = output_path(cli, true);
-    if (path && open_scope(cli, 0, NULL, &scope)) {
+    const char *path = output_path(cli, "trace.bin", true);
+    if (path && open_scope(cli, NULL, &scope)) {
         char *earlier = scope.trace->only;
         if (scope.filter) {
             scope.trace->only = NULL;

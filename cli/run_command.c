@@ -1,16 +1,10 @@
 /* gputrace run */
+#include "cli/buffers.h"
 #include "cli/cli.h"
-#include "gpu/run/run.h"
-#include "trace/base/output.h"
 #include "trace/base/parse.h"
 #include "trace/format/saved.h"
 
 enum { MAX_PUSH_BYTES = 4096, MAX_REPEATS = 1000000 };
-
-struct buffer_files {
-    struct input input;
-    const char *save_path;
-};
 
 struct launch {
     struct run_options options;
@@ -18,63 +12,14 @@ struct launch {
     uint8_t push[MAX_PUSH_BYTES];
 };
 
-static bool parse_u32(const char *text, size_t length, uint32_t *number)
-{
-    uint64_t wide;
-    bool ok = length < 32 && parse_count(brief("%.*s", (int)length, text).text, &wide) && wide <= UINT32_MAX;
-    *number = ok ? (uint32_t)wide : 0;
-    return ok;
-}
-
-/* Reads the N or SET:N before the equals sign, and returns what follows that. */
-static const char *parse_binding(const char *text, struct run_buffer *buffer)
-{
-    size_t length = strcspn(text, "="), set_length = strcspn(text, ":=");
-    size_t skip = set_length < length ? set_length + 1 : 0;
-    bool ok = text[length] && text[length + 1] && (!skip || parse_u32(text, set_length, &buffer->set)) &&
-              parse_u32(text + skip, length - skip, &buffer->binding);
-    return ok ? text + length + 1 : NULL;
-}
-
-static size_t find_buffer(const struct run_options *options, const struct run_buffer *wanted)
-{
-    size_t i = 0;
-    while (i < options->buffer_count &&
-           (options->buffers[i].set != wanted->set || options->buffers[i].binding != wanted->binding))
-        i++;
-    return i;
-}
-
 static bool add_buffer(struct task *task, struct launch *launch, const char *text)
 {
-    struct run_buffer buffer = {0};
-    struct input *input = &launch->files[launch->options.buffer_count].input;
-    const char *source = parse_binding(text, &buffer);
-    bool is_fill = source && (starts_with(source, "zeros:") || starts_with(source, "poison:"));
-    if (!source || (is_fill && !parse_count(strchr(source, ':') + 1, &buffer.size)))
-        return fail_option(task, OPT_BUFFER, text, "N=FILE, N=zeros:BYTES or N=poison:BYTES");
-    if (find_buffer(&launch->options, &buffer) < launch->options.buffer_count)
-        return fail_option(task, OPT_BUFFER, text, "each binding only once");
-    if (is_fill)
-        buffer.fill = starts_with(source, "poison:") ? POISON_WORD : 0;
-    else if (!input_open(task, source, input))
-        task_blame(task, source);
-    buffer.bytes = input->bytes;
-    buffer.size += input->size;
-    launch->options.buffers[launch->options.buffer_count++] = buffer;
-    return task_running(task);
+    return buffers_add(task, &launch->options, launch->files, text);
 }
 
 static bool add_save(struct task *task, struct launch *launch, const char *text)
 {
-    struct run_buffer wanted = {0};
-    const char *path = parse_binding(text, &wanted);
-    size_t i = find_buffer(&launch->options, &wanted);
-    if (!path || i == launch->options.buffer_count || launch->files[i].save_path)
-        return fail_option(task, OPT_SAVE, text, "N=FILE, once, for a binding that has a --buffer");
-    launch->options.buffers[i].read_back = true;
-    launch->files[i].save_path = path;
-    return check_writable(task, path);
+    return buffers_plan_save(task, &launch->options, launch->files, text);
 }
 
 /* Each constant is aligned to its own size, as scalars are in a push constant block. */
@@ -159,18 +104,6 @@ static bool read_launch(struct cli *cli, struct launch *launch)
     return ok;
 }
 
-static void save_buffers(struct task *task, const struct launch *launch)
-{
-    for (size_t i = 0; i < launch->options.buffer_count && task_running(task); i++) {
-        const struct run_buffer *buffer = &launch->options.buffers[i];
-        if (buffer->result)
-            write_file(task, launch->files[i].save_path, buffer->result, buffer->size);
-        else if (buffer->read_back)
-            warn("the kernel does not use binding %" PRIu32 ", so %s was not written", buffer->binding,
-                 launch->files[i].save_path);
-    }
-}
-
 static void tell_outcome(struct cli *cli, const char *path)
 {
     struct trace *trace = cli->traces[0];
@@ -194,7 +127,7 @@ static void run_and_save(struct cli *cli, struct launch *launch, const struct ke
     if (trace && report.max_entries < launch->options.max_entries)
         warn("--max-entries was lowered to %" PRIu64 ", the limit of the device", report.max_entries);
     if (trace && trace_save(&cli->task, trace, NULL, path)) {
-        save_buffers(&cli->task, launch);
+        buffers_save(&cli->task, &launch->options, launch->files);
         tell_outcome(cli, path);
     }
 }
@@ -205,7 +138,7 @@ int command_run(struct cli *cli)
     struct kernel kernel = {0};
     struct compile_options compile = {cli_option(cli, OPT_COMPILER), cli_option(cli, OPT_TARGET_ENV),
                                       cli->arguments.values[OPT_DEFINE], cli->arguments.values[OPT_INCLUDE]};
-    const char *path = read_launch(cli, &launch) ? output_path(cli, true) : NULL;
+    const char *path = read_launch(cli, &launch) ? output_path(cli, "trace.bin", true) : NULL;
     task_begin_phase(&cli->task, "compiling", 0);
     bool loaded = path && kernel_load(&cli->task, operand(cli, 0), &compile, &kernel);
     warn_lines(text_string(&kernel.messages));
@@ -213,10 +146,7 @@ int command_run(struct cli *cli)
         run_and_save(cli, &launch, &kernel, path);
 
     kernel_free(&kernel);
-    for (size_t i = 0; i < launch.options.buffer_count; i++) {
-        input_close(&launch.files[i].input);
-        free(launch.options.buffers[i].result);
-    }
+    buffers_free(&launch.options, launch.files);
     free(launch.files);
     free(launch.options.buffers);
     free(launch.options.specialisations.items);

@@ -4,13 +4,6 @@
 
 enum { TAGS_SUGGESTED = 12 };
 
-struct tag_scope {
-    struct scope scope;
-    tag_list tags;
-    const struct tag_summary *tag;
-    struct tag_summary unmatched; /* stands in for a tag of which --where selects nothing */
-};
-
 static bool fail_unknown_tag(struct cli *cli, const tag_list *all)
 {
     char names[300] = "";
@@ -21,13 +14,15 @@ static bool fail_unknown_tag(struct cli *cli, const tag_list *all)
                      all->count > TAGS_SUGGESTED ? ", ..." : "");
 }
 
-static bool open_tag(struct cli *cli, struct tag_scope *found)
+bool open_tag(struct cli *cli, struct tag_scope *found)
 {
     const char *name = operand(cli, 1);
     *found = (struct tag_scope){.unmatched.name = (char *)name};
-    if (!open_scope(cli, 0, &(string_list){&name, 1, 1}, &found->scope) ||
+    if (!open_scope(cli, &(string_list){&name, name != NULL, 1}, &found->scope) ||
         !summarise_tags(&cli->task, &found->scope, &found->tags, NULL))
         return false;
+    if (!name)
+        return (found->tag = obvious_tag(&cli->task, &found->scope, &found->tags, "say which tag"));
     if ((found->tag = find_tag(&found->tags, name)))
         return true;
     tag_list all;
@@ -57,7 +52,7 @@ int command_stats(struct cli *cli)
 {
     struct tag_scope found = {0};
     if (operand(cli, 1) ? open_tag(cli, &found)
-                        : open_scope(cli, 0, NULL, &found.scope) &&
+                        : open_scope(cli, NULL, &found.scope) &&
                               summarise_tags(&cli->task, &found.scope, &found.tags, NULL))
         print_stats(cli, &found.tags, found.tag);
     tag_list_free(&found.tags);
@@ -119,21 +114,20 @@ int command_hist(struct cli *cli)
     return warn_about(cli, cli->traces[0]);
 }
 
-static const struct dispatch *last_selected_dispatch(const struct scope *scope)
+const struct dispatch *dispatch_to_show(struct cli *cli, const struct tag_scope *found)
 {
-    const struct dispatch *last = NULL;
-    size_t count = 0;
-    for (size_t i = 0; i < scope->trace->dispatches.count; i++) {
-        const struct dispatch *dispatch = &scope->trace->dispatches.items[i];
-        if (count_set_bits(scope->selection + dispatch->base / 64, divide_up(dispatch->slot_count, 64)) > 0) {
-            last = dispatch;
-            count++;
-        }
+    const struct tag_summary *tag = found->tag;
+    size_t count;
+    if ((tag->device || tag->histogram) && !tag->entries.count) {
+        task_fail(&cli->task, GPUTRACE_E_INVALID,
+                  "\"%.100s\" was gathered on the device, so it has no value for each thread", tag->name);
+        return NULL;
     }
+    const struct dispatch *last = last_dispatch_with(&cli->task, &found->scope, tag->name, &count);
     if (count > 1)
         warn("this is dispatch %" PRIu32 ", the last of %zu; pick another with --where 'dispatch == N'",
              last->number, count);
-    return last ? last : LIST_LAST(&scope->trace->dispatches);
+    return !task_running(&cli->task) ? NULL : last ? last : LIST_LAST(&found->scope.trace->dispatches);
 }
 
 static bool choose_box(struct cli *cli, const struct dispatch *dispatch, const uint64_t whole[3],
@@ -159,9 +153,8 @@ static bool choose_box(struct cli *cli, const struct dispatch *dispatch, const u
     return true;
 }
 
-static void print_tag_grid(struct cli *cli, const struct scope *scope)
+static void print_tag_grid(struct cli *cli, const struct scope *scope, const struct dispatch *dispatch)
 {
-    const struct dispatch *dispatch = last_selected_dispatch(scope);
     uint64_t whole[3] = {MAX(dispatch_thread_count(scope->trace, dispatch), 1), 1, 1};
     if (dispatch->geometry.threads)
         memcpy(whole, dispatch->geometry.size, sizeof whole);
@@ -190,12 +183,9 @@ static void print_tag_grid(struct cli *cli, const struct scope *scope)
 int command_grid(struct cli *cli)
 {
     struct tag_scope found = {0};
-    if (open_tag(cli, &found) && (found.tag->device || found.tag->histogram) && !found.tag->entries.count)
-        task_fail(&cli->task, GPUTRACE_E_INVALID,
-                  "\"%.100s\" was gathered on the device, so it has no value for each thread",
-                  found.tag->name);
-    if (task_running(&cli->task))
-        print_tag_grid(cli, &found.scope);
+    const struct dispatch *dispatch = open_tag(cli, &found) ? dispatch_to_show(cli, &found) : NULL;
+    if (dispatch)
+        print_tag_grid(cli, &found.scope, dispatch);
     tag_list_free(&found.tags);
     return warn_about(cli, cli->traces[0]);
 }

@@ -65,7 +65,7 @@ static struct trace *open_recording(struct task *task, const struct demo *demo, 
     const struct embedded_file *recording =
         find_embedded(brief("%s%s.bin.zst", demo->name, fixed ? "-fixed" : "").text);
     if (recording)
-        return trace_open_bytes(task, recording->name, recording->bytes, recording->size);
+        return trace_open_bytes(task, recording->name, recording->bytes, recording->size, NULL);
     task_fail(task, GPUTRACE_E_DEVICE, "the demo cannot run here, and this build has no recording of it");
     return NULL;
 }

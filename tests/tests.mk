@@ -57,7 +57,7 @@ FUZZ_COMMON  := $(call objects,tests/fuzz/no_checksum.c) $(INTERNAL)
 $(BUILD)/fuzzer: $(call objects,tests/fuzz/main.c tests/fuzz/targets.c) $(FUZZ_COMMON)
 	$(call link,-fsanitize=fuzzer)
 
-$(BUILD)/bin/unchecked: $(call objects,$(wildcard cli/*.c)) $(FUZZ_COMMON)
+$(BUILD)/bin/unchecked: $(call objects,$(CLI_SOURCES)) $(FUZZ_COMMON)
 	$(call link)
 
 fuzz:

@@ -135,10 +135,16 @@ static bool has_unfinished_word(const struct app *app, const struct filter *filt
 static void apply_prompt(struct app *app, bool finished)
 {
     struct prompt *prompt = &app->prompt;
+    if (prompt->for_view) {
+        tensor_apply_view(app, prompt);
+        return;
+    }
     struct task task = {0};
     bool blank = !prompt->text[strspn(prompt->text, " ")];
     struct filter *filter = blank ? NULL : filter_parse(&task, prompt->text, &prompt->error_offset);
-    if (blank || (filter && filter_check(&task, filter, app_trace(app), &prompt->error_offset) &&
+    if (blank || (filter &&
+                  filter_check(&task, filter, app_trace(app), app->workshop.stock.traces[!app->side],
+                               &prompt->error_offset) &&
                   (finished || !has_unfinished_word(app, filter))))
         memcpy(app->filters.typed, prompt->text, sizeof prompt->text);
     snprintf(prompt->error, sizeof prompt->error, "%.250s", task.error.message);

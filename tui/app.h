@@ -23,11 +23,11 @@ struct view {
     void (*draw)(struct app *app, struct canvas *canvas);
     bool (*act)(struct app *app, enum action action); /* false leaves it to app_act() */
     void (*click)(struct app *app, int x, int y);
-    struct hint hints[10];
+    struct hint hints[11];
 };
 
-extern const struct view table_view, thread_view, grid_view, histogram_view, stats_view, pivot_view,
-    diff_view, pager_view;
+extern const struct view table_view, thread_view, grid_view, histogram_view, stats_view, tensor_view,
+    pivot_view, diff_view, pager_view;
 
 /* A cursor in a list, and the first line on screen. */
 struct scroll {
@@ -87,6 +87,15 @@ struct app {
         struct heatmap map;
         bool errors;
     } grid;
+    struct {
+        struct heatmap map;
+        struct dispatch sheet; /* the slice, as a grid for the map */
+        const struct dispatch *preferred;
+        struct axes axes; /* that the slice was fitted to */
+        struct slice slice;
+        char view[MAX_FILTER_BYTES]; /* the slice as text */
+        unsigned swept;              /* among its items */
+    } tensor;
     struct {
         struct scroll scroll;
         int doublings;
@@ -189,6 +198,9 @@ static inline enum role value_role(const struct entry *entry)
 {
     return finding_kind(entry) == KIND_BLANK ? ROLE_PLAIN : ROLE_BAD;
 }
+
+/* tensor.c: takes the text as the view, or else sets the prompt's error. */
+void tensor_apply_view(struct app *app, struct prompt *prompt);
 
 /* pager.c */
 void show_help(struct app *app);

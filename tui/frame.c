@@ -50,6 +50,9 @@ const struct dispatch *dispatch_in_view(const struct app *app)
     const struct trace *trace = app_trace(app);
     if (app->view == &grid_view && app->grid.map.dispatch)
         return app->grid.map.dispatch;
+    const struct product *tensor = app->view == &tensor_view ? app_product(app, STAGE_TENSOR) : NULL;
+    if (tensor && tensor->tensor.shape.dispatch)
+        return tensor->tensor.shape.dispatch;
     if (app->filters.dispatch != ALL_DISPATCHES)
         return &trace->dispatches.items[app->filters.dispatch];
     return app->focus != NO_POSITION ? dispatch_at(trace, app->focus) : trace->dispatches.items;
@@ -67,7 +70,7 @@ static void draw_title(const struct app *app, struct pen pen)
         text_format(&text, " %s%s", !other ? "" : app->side == SIDE_A ? "A " : "B ", base_name(trace->name));
     if (dispatch && trace->dispatches.count > 1 && !app_in_diff(app))
         text_format(&text, "  dispatch %" PRIu32 " of 0-%zu", dispatch->number, trace->dispatches.count - 1);
-    if (dispatch && !dispatch->silent)
+    if (dispatch && !dispatch->silent && !dispatch->is_array)
         text_format(&text, "  %s", geometry_text(&dispatch->geometry).text);
 
     struct brief counts = {""};
@@ -157,7 +160,8 @@ static void draw_filter(const struct app *app, struct pen pen, struct rect error
                         brief_count(selection->rows.index->count).text)
                       .text);
 
-    pen_text(&pen, app->prompt.open ? ROLE_ACCENT : ROLE_FAINT, " filter: ");
+    pen_text(&pen, app->prompt.open ? ROLE_ACCENT : ROLE_FAINT,
+             app->prompt.open && app->prompt.for_view ? " view: " : " filter: ");
     if (app->prompt.open)
         prompt_draw(&app->prompt, &pen, error_line);
     else
@@ -174,13 +178,21 @@ static void draw_hint(struct pen *pen, struct hint hint)
     }
 }
 
+static bool is_worth_hinting(const struct app *app, enum action action)
+{
+    if (action == ACT_TENSOR)
+        return app_indexed(app) && app_indexed(app)->summary.tensors.count;
+    return action != ACT_DIFF || app->workshop.stock.traces[SIDE_A];
+}
+
 static void draw_hints(const struct app *app, struct pen pen)
 {
     static const struct hint always[] = {{ACT_HELP, "help"}, {ACT_QUIT, "quit"}};
     if (*app->notice || app->prompt.open) {
         pen_format(&pen, *app->notice ? ROLE_WARNING : ROLE_FAINT, " %s",
-                   *app->notice
-                       ? app->notice
+                   *app->notice ? app->notice
+                   : app->prompt.for_view
+                       ? "Enter or Esc: done.  List the axes as NAME, NAME=INT or NAME=START-END"
                        : "Enter or Esc: done.  Try: tag == acc && x in 8..15, isnan(value), @row == 5");
         return;
     }
@@ -190,7 +202,7 @@ static void draw_hints(const struct app *app, struct pen pen)
         draw_hint(&end, always[i]);
     for (const struct hint *hint = app->view->hints;
          hint < app->view->hints + COUNT_OF(app->view->hints) && hint->text; hint++)
-        if (hint->action != ACT_DIFF || app->workshop.stock.traces[SIDE_A])
+        if (is_worth_hinting(app, hint->action))
             draw_hint(&pen, *hint);
 }
 

@@ -103,8 +103,10 @@ struct window heatmap_window(const struct heatmap *map)
 struct window heatmap_lay_out(struct heatmap *map, struct rect area)
 {
     struct axis *x = &map->x, *y = &map->y;
-    int margin =
-        (int)strlen(brief_unsigned(heatmap_is_folded(map) ? map->width * map->height : map->height).text) + 2;
+    int margin = (int)strlen(brief_unsigned(y->origin +
+                                            (heatmap_is_folded(map) ? map->width * map->height : map->height))
+                                 .text) +
+                 2;
     map->area = area;
     map->cells =
         (struct rect){area.x + margin, area.y + 1, MAX(area.width - margin - 1, 1), MAX(area.height - 2, 1)};

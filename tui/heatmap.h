@@ -9,6 +9,7 @@ enum { MAX_MAP_CELLS = 1024 };
 /* One direction of the picture, in threads. */
 struct axis {
     uint64_t low, high; /* the region on show */
+    uint64_t origin;    /* added to its labels */
     uint64_t group;     /* between borders; 0 for none */
     uint64_t cursor, first, scale;
     int cells;
@@ -22,6 +23,7 @@ struct heatmap {
     struct axis x, y;
     int zoom; /* halvings from the scale that fits */
     bool one_group, numbers, logarithmic;
+    const char *blank; /* what an empty cell means, if not the usual */
     int cell_width;
     struct rect area, cells;
 };

@@ -137,7 +137,8 @@ static void draw_row(const struct painter *painter, int row)
         draw_rule(painter, y->offsets[row] - 1);
 
     struct pen pen = pen_at(painter->canvas, map->area, 1 + y->offsets[row]);
-    pen_field(&pen, ROLE_FAINT, brief("%" PRIu64 " ", heatmap_is_folded(map) ? top * map->width : top).text,
+    pen_field(&pen, ROLE_FAINT,
+              brief("%" PRIu64 " ", y->origin + (heatmap_is_folded(map) ? top * map->width : top)).text,
               map->cells.x - map->area.x);
     for (int column = 0; cursor && column < x->cells; column++) {
         const struct cell *cell = raster_cell(painter->raster, (size_t)column, (size_t)row);
@@ -152,14 +153,14 @@ static void draw_column_labels(const struct heatmap *map, struct canvas *canvas)
 {
     const struct axis *x = &map->x;
     struct pen pen = pen_at(canvas, map->area, 0);
-    int room = (int)strlen(brief_unsigned(x->high).text) + 3;
+    int room = (int)strlen(brief_unsigned(x->origin + x->high).text) + 3;
     uint64_t every = x->scale;
     while ((int)(every / x->scale) * map->cell_width < room)
         every *= 2;
     for (int column = 0; column < x->cells; column++) {
         uint64_t at = x->first + (uint64_t)column * x->scale;
         pen.x = map->cells.x + x->offsets[column];
-        struct brief label = brief("%s%" PRIu64 " ", heatmap_is_folded(map) ? "+" : "", at);
+        struct brief label = brief("%s%" PRIu64 " ", heatmap_is_folded(map) ? "+" : "", x->origin + at);
         if ((at - x->low) % every == 0 && (int)strlen(label.text) <= pen_room(&pen))
             pen_field(&pen, ROLE_FAINT, label.text,
                       map->numbers ? map->cell_width : -(int)strlen(label.text));
@@ -185,7 +186,9 @@ static void draw_legend(const struct painter *painter, struct pen pen)
         }
     }
     pen_format(&pen, ROLE_FAINT, " %s %s", glyph(pen.canvas, "·", "."),
-               painter->trace ? "nothing logged" : "equal");
+               painter->map->blank ? painter->map->blank
+               : painter->trace    ? "nothing logged"
+                                   : "equal");
 }
 
 void heatmap_draw(const struct heatmap *map, struct canvas *canvas, const struct raster *raster,

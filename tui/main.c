@@ -127,7 +127,8 @@ static bool set_first_filter(struct task *task, const char *text, struct app *ap
 {
     size_t offset;
     struct filter *filter = filter_parse(task, text, &offset);
-    bool ok = filter && filter_check(task, filter, app_trace(app), &offset);
+    bool ok =
+        filter && filter_check(task, filter, app_trace(app), app->workshop.stock.traces[SIDE_A], &offset);
     filter_free(filter);
     snprintf(app->filters.typed, sizeof app->filters.typed, "%s", text);
     app->opened = true;

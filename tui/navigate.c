@@ -28,7 +28,8 @@ static void go_to_entry(struct app *app, uint32_t position)
     app->focus = position;
     app->grid.errors = false;
     app_set_tag(app, entry_tag_name(&entry, &spare));
-    if (app->view == &grid_view || app->view == &pivot_view || app->view == &thread_view)
+    if (app->view == &grid_view || app->view == &tensor_view || app->view == &pivot_view ||
+        app->view == &thread_view)
         app->view->enter(app);
     else if (app->opened && app->view != &histogram_view)
         app_show(app, &table_view);
@@ -140,7 +141,8 @@ static void step_dispatch(struct app *app, bool forward)
 static bool suits_view(const struct app *app, const struct tag_summary *tag)
 {
     bool has_values = tag->types & ~(1u << TYPE_NONE);
-    return app->view == &histogram_view ? has_values || tag->histogram : tag->entries.count > 0;
+    return app->view == &histogram_view ? has_values || tag->histogram
+                                        : tag->entries.count > 0 && (has_values || app->view != &tensor_view);
 }
 
 static void step_tag(struct app *app, bool forward)
@@ -168,7 +170,11 @@ static void toggle_view(struct app *app, const struct view *view)
     app->grid.errors = errors;
     app_show(app, view);
     const struct tag_summary *tag = app->tag ? find_tag(&app_indexed(app)->summary.tags, app->tag) : NULL;
-    if ((view == &grid_view || view == &histogram_view) && !(tag && suits_view(app, tag)))
+    const struct summary *summary = &app_indexed(app)->summary;
+    if (view == &tensor_view && summary->tensors.count && !(tag && tag_is_tensor(tag)))
+        app_set_tag(app, summary->tensors.items->name);
+    else if ((view == &grid_view || view == &tensor_view || view == &histogram_view) &&
+             !(tag && suits_view(app, tag)))
         step_tag(app, true);
 }
 
@@ -229,6 +235,7 @@ static void act_when_indexed(struct app *app, enum action action)
     case ACT_GRID: toggle_view(app, &grid_view); break;
     case ACT_HISTOGRAM: toggle_view(app, &histogram_view); break;
     case ACT_STATS: toggle_view(app, &stats_view); break;
+    case ACT_TENSOR: toggle_view(app, &tensor_view); break;
     case ACT_PIVOT: toggle_view(app, &pivot_view); break;
     default: break;
     }

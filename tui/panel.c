@@ -190,7 +190,7 @@ static int draw_history_list(struct canvas *canvas, struct rect area, const stru
         pen_format(&pen, at == row ? ROLE_ACCENT : ROLE_FAINT, "%5s %s ",
                    other.location ? brief_unsigned(entry_source(&other).line).text : "",
                    at == row ? glyph(canvas, "▶", ">") : " ");
-        pen_field(&pen, at == row ? ROLE_STRONG : ROLE_PLAIN, entry_tag_name(&other, &spare), -14);
+        pen_field(&pen, at == row ? ROLE_STRONG : ROLE_PLAIN, entry_label(&other, &spare), -14);
         pen_format(&pen, value_role(&other), " %s", fitted_value(&other, pen_room(&pen) - 1).text);
     }
     return line + 1;

@@ -14,8 +14,8 @@ bool requests_same_lines(const struct request *a, const struct request *b)
 bool requests_equal(const struct request *a, const struct request *b)
 {
     return a->stage == b->stage && requests_same_lines(a, b) && same_string(a->tag, b->tag) &&
-           a->bins == b->bins && a->logarithmic == b->logarithmic &&
-           memcmp(&a->window, &b->window, sizeof a->window) == 0;
+           same_string(a->view, b->view) && a->preferred == b->preferred && a->bins == b->bins &&
+           a->logarithmic == b->logarithmic && memcmp(&a->window, &b->window, sizeof a->window) == 0;
 }
 
 struct product *product_order(const struct request *request)
@@ -26,6 +26,7 @@ struct product *product_order(const struct request *request)
     product->request = *request;
     product->request.filter = request->filter ? copy_string(&product->task, request->filter) : NULL;
     product->request.tag = request->tag ? copy_string(&product->task, request->tag) : NULL;
+    product->request.view = request->view ? copy_string(&product->task, request->view) : NULL;
     return product;
 }
 
@@ -33,6 +34,9 @@ void product_free(struct product *product)
 {
     if (!product)
         return;
+    tensor_free(&product->tensor);
+    free(product->preview);
+    free((char *)product->request.view);
     diff_free(&product->diff);
     raster_free(&product->raster);
     histogram_free(&product->histogram);
@@ -158,6 +162,31 @@ static void make_raster(const struct stock *stock, struct product *product)
         raster_draw_failures(task, &product->raster, scope.trace, hits);
 }
 
+static void make_tensor(const struct stock *stock, struct product *product)
+{
+    const struct request *request = &product->request;
+    struct task *task = &product->task;
+    struct scope scope = selected(stock, request->side);
+    const struct dispatch *dispatch = request->preferred;
+    if (!dispatch || !dispatch_has_tag(task, &scope, dispatch, request->tag))
+        dispatch = last_dispatch_with(task, &scope, request->tag, &(size_t){0});
+    if (dispatch && tensor_build(task, &scope, dispatch, request->tag, &product->tensor))
+        product->preview = tensor_preview(task, &product->tensor);
+}
+
+static void make_slice(const struct stock *stock, struct product *product)
+{
+    const struct product *whole = stock->products[STAGE_TENSOR];
+    const struct summary *summary = &stock->products[STAGE_TRACE_A + product->request.side]->summary;
+    struct slice slice;
+    if (!slice_parse(&product->task, &whole->tensor.shape.axes, product->request.view, 2, &slice, NULL) ||
+        !raster_create(&product->task, &product->request.window, &product->raster))
+        return;
+    struct placement placement = slice_placement(&slice, &whole->tensor.shape.axes);
+    raster_draw_slice(&product->task, &product->raster, &whole->tensor, whole->preview, &placement,
+                      summary->clashes);
+}
+
 static void make_diff(const struct stock *stock, struct product *product)
 {
     struct scope scopes[2] = {whole_trace(stock, SIDE_A), whole_trace(stock, SIDE_B)};
@@ -182,7 +211,7 @@ void product_make(const struct stock *stock, struct product *product)
         [STAGE_TRACE_A] = make_trace,   [STAGE_TRACE_B] = make_trace,   [STAGE_SELECTION] = make_selection,
         [STAGE_ROWS] = make_rows,       [STAGE_FIGURES] = make_figures, [STAGE_HISTOGRAM] = make_histogram,
         [STAGE_RASTER] = make_raster,   [STAGE_DIFF] = make_diff,       [STAGE_ERRORS] = make_errors,
-        [STAGE_SPARK] = make_histogram,
+        [STAGE_SPARK] = make_histogram, [STAGE_TENSOR] = make_tensor,   [STAGE_SLICE] = make_slice,
     };
     if (task_running(&product->task))
         makers[product->request.stage](stock, product);

@@ -6,6 +6,7 @@
 #include "trace/analysis/summary.h"
 #include "trace/diff/diff.h"
 #include "trace/query/rows.h"
+#include "trace/tensor/slice.h"
 
 enum { DIFFERENCES_LISTED = 1 << 20, SPARK_BINS = 24, MAX_PAGE = 512 };
 
@@ -19,6 +20,8 @@ enum stage {
     STAGE_FIGURES,
     STAGE_HISTOGRAM,
     STAGE_RASTER,
+    STAGE_TENSOR,
+    STAGE_SLICE,
     STAGE_DIFF,
     STAGE_ERRORS,
     STAGE_SPARK,
@@ -29,7 +32,8 @@ enum stage {
 struct request {
     enum stage stage;
     enum side side;
-    const char *filter, *tag; /* NULL for none */
+    const char *filter, *tag, *view;  /* NULL for none */
+    const struct dispatch *preferred; /* for a tensor, if it has the tag */
     enum sort_key sort;
     bool descending;
     size_t bins;
@@ -52,6 +56,8 @@ struct product {
     struct histogram histogram, device_histogram;
     struct raster raster;
     struct diff diff;
+    struct tensor tensor;
+    float *preview;
 };
 
 /* What requests are served from. It does not change while one is. */

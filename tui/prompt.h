@@ -1,4 +1,4 @@
-/* The line in which the filter is edited. */
+/* The line in which the filter, or a view, is edited. */
 #pragma once
 
 #include "tui/canvas.h"
@@ -7,6 +7,7 @@ enum { MAX_FILTER_BYTES = 1024 };
 
 struct prompt {
     bool open;
+    bool for_view; /* of a tensor */
     char text[MAX_FILTER_BYTES];
     size_t cursor;
     char error[256]; /* "" while the text is a filter */

@@ -31,7 +31,8 @@ void main()
         for (uint k = 0; k < TILE; k++)
             acc += a_tile[i][k] * b_tile[k][j];
         barrier();
-        dbg_if(inside, "acc", acc);
+        if (inside)
+            dbg_tensor("acc[iter, M, N]", uvec3(k0 / TILE, row, col), acc);
     }
     if (!inside)
         return;

@@ -9,6 +9,7 @@
  *   dbg_break(tag, cond)            dbg_brk    a hit, and a flag that the host can poll
  *   dbg_stats(tag, v)               dbg_stat   count, min, max and mean, in constant space
  *   dbg_histogram(tag, v, lo, hi)   dbg_hist   32 bins, in constant space
+ *   dbg_tensor(tag, index, v)                  an element, as in dbg_tensor("acc[iter:4, M, N]", uvec3(k, m, n), acc)
  *
  * A tag is a number, or a string under `gputrace run` and `gputrace preprocess`. Calls must come after the
  * local_size declaration. Define these before the #include:
@@ -51,6 +52,7 @@
 #define dbg_break(tag, cond)
 #define dbg_stats(tag, v)
 #define dbg_histogram(tag, v, lo, hi)
+#define dbg_tensor(tag, index, v)
 
 #else
 
@@ -63,6 +65,7 @@
 #define dbg_break(tag, cond)            gputrace_break(GPUTRACE_SITE(tag), bool(cond))
 #define dbg_stats(tag, v)               gputrace_stats(GPUTRACE_SITE(tag), gputrace_floats(v))
 #define dbg_histogram(tag, v, lo, hi)   gputrace_histogram(GPUTRACE_SITE(tag), gputrace_floats(v), float(lo), float(hi))
+#define dbg_tensor(tag, index, v)       gputrace_tensor(GPUTRACE_SITE(tag), gputrace_index(index), gputrace_pack(v))
 
 #ifndef GPUTRACE_SET
 #define GPUTRACE_SET 0
@@ -174,6 +177,7 @@
 #define GPUTRACE_ROLE_VALUE    2u /* three more words of the value */
 #define GPUTRACE_ROLE_STEP     3u /* the step plus one, and how often the thread repeated it unlogged */
 #define GPUTRACE_ROLE_OPERANDS 4u /* of the operation that made the value */
+#define GPUTRACE_ROLE_INDEX    5u /* three components of an index, with its rank in place of the tag */
 
 #define GPUTRACE_TYPE_NONE 0u /* the value word holds the step plus one */
 #define GPUTRACE_TYPE_BOOL 1u
@@ -464,7 +468,7 @@ uint gputrace_overflow(gputrace_site site, uint kind, uint slots, uint claimed)
         if (claimed < gputrace_capacity)
             gputrace_words[GPUTRACE_AT_BLANK] = gputrace_capacity - claimed;
     }
-    if (kind == GPUTRACE_KIND_VALUE) {
+    if (kind == GPUTRACE_KIND_VALUE || kind == GPUTRACE_KIND_TENSOR) {
         gputrace_count(gputrace_drop_cell(site.tag) + GPUTRACE_CELL_COUNT, 1u);
         return GPUTRACE_NO_SLOT;
     }
@@ -604,6 +608,31 @@ void gputrace_watch_range(gputrace_site site, int v, uint lo, uint hi)
 void gputrace_watch_range(gputrace_site site, int v, int lo, uint hi)
 {
     gputrace_check_range(site, gputrace_pack(v), lo <= v && (v < 0 || uint(v) <= hi));
+}
+
+/* ---- Tensors ---- */
+
+/* A float is no index, so there is no overload for one. */
+gputrace_value gputrace_index(uint i) { return gputrace_pack(i); }
+gputrace_value gputrace_index(int i) { return gputrace_pack(i); }
+gputrace_value gputrace_index(uvec2 i) { return gputrace_pack(i); }
+gputrace_value gputrace_index(ivec2 i) { return gputrace_pack(i); }
+gputrace_value gputrace_index(uvec3 i) { return gputrace_pack(i); }
+gputrace_value gputrace_index(ivec3 i) { return gputrace_pack(i); }
+gputrace_value gputrace_index(uvec4 i) { return gputrace_pack(i); }
+gputrace_value gputrace_index(ivec4 i) { return gputrace_pack(i); }
+
+void gputrace_tensor(gputrace_site site, gputrace_value index, gputrace_value v)
+{
+    uint at = GPUTRACE_NO_SLOT;
+    if (gputrace_call(site, true))
+        at = gputrace_claim(site, GPUTRACE_KIND_TENSOR, 2u + uint(gputrace_needs_identity(site)) + gputrace_value_slots(v) + index.components / 4u);
+    if (at != GPUTRACE_NO_SLOT) {
+        at = gputrace_store(at, site, GPUTRACE_KIND_TENSOR, v);
+        gputrace_slots[at] = gputrace_more(GPUTRACE_ROLE_INDEX, index.low.xyz) | uvec4(0u, 0u, 0u, index.components);
+        if (index.components == 4u)
+            gputrace_slots[at + 1u] = gputrace_more(GPUTRACE_ROLE_INDEX, index.low.www) | uvec4(0u, 0u, 0u, 4u);
+    }
 }
 
 /* ---- Statistics and histograms ---- */

@@ -121,7 +121,8 @@ static struct log_memory *create_memory(struct task *task, struct layer_device *
 
 static uint64_t largest_buffer(const struct layer_device *device)
 {
-    return MIN(device->properties.limits.maxStorageBufferRange, MAX_BUFFER_BYTES) / SLOT_BYTES * SLOT_BYTES;
+    uint64_t bytes = MIN(device->properties.limits.maxStorageBufferRange, MAX_BUFFER_BYTES);
+    return bytes - bytes % SLOT_BYTES;
 }
 
 static struct log_memory *take_memory(struct task *task, struct layer_device *device, uint64_t bytes)
@@ -177,7 +178,7 @@ static uint64_t entries_wanted(const struct layer_device *device, const struct s
     bool crowded =
         device->log_bytes > (device->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU ? 256 : 2) * GIB;
     uint64_t entries = session_state()->has_max_entries ? session_state()->max_entries
-                                                        : DEFAULT_ENTRIES >> (crowded ? 8 : 0);
+                                                        : (uint64_t)DEFAULT_ENTRIES >> (crowded ? 8 : 0);
     return threads && pipeline->slots_per_thread && threads < entries
                ? MIN(entries, threads * pipeline->slots_per_thread)
                : entries;

@@ -33,7 +33,7 @@ struct run_buffer *buffer_for(const struct run_options *options, const struct bi
 
 static bool check_binding(const struct runner *runner, const struct binding *binding)
 {
-    const struct run_buffer *given = buffer_for(runner->options, binding);
+    struct run_buffer *given = buffer_for(runner->options, binding);
     struct brief id = binding->set ? brief("%" PRIu32 ":%" PRIu32, binding->set, binding->number)
                                    : brief_unsigned(binding->number);
     struct brief name = *binding->name ? brief("%s (%.60s)", id.text, binding->name) : id;
@@ -49,6 +49,7 @@ static bool check_binding(const struct runner *runner, const struct binding *bin
             runner->task, GPUTRACE_E_INVALID,
             "the kernel uses binding %s, which is missing: add --buffer %s=FILE or --buffer %s=zeros:BYTES",
             name.text, id.text, id.text);
+    given->element = binding->element;
     return given->size >= MAX(binding->least_size, 1) ||
            task_fail(runner->task, GPUTRACE_E_INVALID,
                      "binding %s needs at least %" PRIu64 " bytes, but its buffer has %" PRIu64, name.text,

@@ -16,7 +16,8 @@ struct run_buffer {
     uint64_t size;
     uint32_t fill;
     bool read_back;
-    void *result; /* if so, what the last dispatch left; the caller frees it */
+    enum type element; /* set by the run: see struct binding */
+    void *result;      /* if so, what the last dispatch left; the caller frees it */
 };
 
 struct run_options {

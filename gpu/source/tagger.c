@@ -5,6 +5,9 @@
 #include <xxhash.h>
 
 enum {
+    NAMES_TENSOR = 1 << 16, /* flags beside the number of a tag argument */
+    MAY_NAME_TENSOR = 1 << 17,
+    TENSOR_FLAGS = NAMES_TENSOR | MAY_NAME_TENSOR,
     USUAL_NUMBERS = 256, /* that a kernel might compute, unseen by us */
     STRING_TAGS = GPUTRACE_TAG_MASK - GPUTRACE_FIRST_STRING_TAG
 };
@@ -19,7 +22,7 @@ bool tagger_begin(struct tagger *tagger)
     static const char *const tag_first[] = {
         "dbg_printf", "dbg",       "dbg_watch_nan",    "dbg_nan",   "dbg_watch_range",
         "dbg_assert", "dbg_check", "dbg_assert_value", "dbg_break", "dbg_brk",
-        "dbg_stats",  "dbg_stat",  "dbg_histogram",    "dbg_hist",  "DBG_TAG",
+        "dbg_stats",  "dbg_stat",  "dbg_histogram",    "dbg_hist",
     };
     tagger->open_count = tagger->depth = 0;
     tagger->pending = -1;
@@ -29,7 +32,9 @@ bool tagger_begin(struct tagger *tagger)
             map_put(tagger->task, &tagger->homes, small, 0);
     for (size_t i = 0; i < COUNT_OF(tag_first); i++)
         map_put(tagger->task, &tagger->calls, string_key(tag_first[i]), 0);
-    return map_put(tagger->task, &tagger->calls, string_key("dbg_printf_if"), 1) &&
+    return map_put(tagger->task, &tagger->calls, string_key("dbg_tensor"), NAMES_TENSOR) &&
+           map_put(tagger->task, &tagger->calls, string_key("DBG_TAG"), MAY_NAME_TENSOR) &&
+           map_put(tagger->task, &tagger->calls, string_key("dbg_printf_if"), 1) &&
            map_put(tagger->task, &tagger->calls, string_key("dbg_if"), 1) && task_running(tagger->task);
 }
 
@@ -75,7 +80,27 @@ static bool number_name(struct tagger *tagger, const char *name, uint32_t *numbe
            symbols_name_tag(tagger->task, tagger->symbols, *number, name);
 }
 
-static bool number_string(struct tagger *tagger, struct piece literal, uint32_t *number)
+/* "acc[iter:4, M, N]" is named acc. */
+static void number_tensor(struct tagger *tagger, char *text, uint32_t *number)
+{
+    struct axes axes;
+    size_t length;
+    if (!split_declaration(tagger->task, text, &length, &axes))
+        return;
+    text[length] = '\0';
+    const struct axes *earlier =
+        number_name(tagger, text, number) ? symbols_axes(tagger->symbols, *number) : NULL;
+    if (axes.rank > MAX_LOGGED_AXES)
+        task_fail(tagger->task, GPUTRACE_E_INVALID, "\"%.60s\" has %u axes, but an index has at most 4", text,
+                  axes.rank);
+    else if (earlier && memcmp(earlier, &axes, sizeof axes) != 0)
+        task_fail(tagger->task, GPUTRACE_E_INVALID,
+                  "\"%.60s\" had other axes before: give it the same, or another name", text);
+    else if (task_running(tagger->task))
+        symbols_declare(tagger->task, tagger->symbols, *number, &axes);
+}
+
+static bool number_string(struct tagger *tagger, struct piece literal, int flags, uint32_t *number)
 {
     struct text name = {0};
     bool whole = unescape_string(literal, &name);
@@ -83,6 +108,9 @@ static bool number_string(struct tagger *tagger, struct piece literal, uint32_t 
         task_out_of_memory(tagger->task);
     else if (!whole || name.length == 0)
         task_fail(tagger->task, GPUTRACE_E_INVALID, "a tag's name cannot be empty or hold a NUL");
+    else if (flags & NAMES_TENSOR ? strchr(name.bytes, '[') != NULL
+                                  : flags && is_plain_declaration(name.bytes))
+        number_tensor(tagger, name.bytes, number);
     else
         number_name(tagger, name.bytes, number);
     text_free(&name);
@@ -104,11 +132,11 @@ static int parameter_number(struct piece macro, struct piece word)
     return -1;
 }
 
-static void take_word_in_tag(struct tagger *tagger, struct piece word)
+static void take_word_in_tag(struct tagger *tagger, struct piece word, int flags)
 {
     int parameter = parameter_number(tagger->macro, word);
     if (parameter >= 0)
-        map_put(tagger->task, &tagger->calls, piece_key(tagger->macro), (uint32_t)parameter);
+        map_put(tagger->task, &tagger->calls, piece_key(tagger->macro), (uint32_t)(parameter | flags));
     else if (*word.start >= '0' && *word.start <= '9')
         map_put(tagger->task, &tagger->reserved, (uint32_t)strtoull(word.start, NULL, 0), 0);
 }
@@ -119,7 +147,8 @@ static void take_punctuation(struct tagger *tagger, char c, int pending)
     if (c == '(') {
         tagger->depth++;
         if (pending >= 0 && tagger->open_count < MAX_CALL_DEPTH)
-            tagger->open[tagger->open_count++] = (struct open_call){tagger->depth, 0, pending};
+            tagger->open[tagger->open_count++] =
+                (struct open_call){tagger->depth, 0, pending & ~TENSOR_FLAGS, pending & TENSOR_FLAGS};
     } else if (c == ')') {
         tagger->open_count -= call && call->depth == tagger->depth;
         tagger->depth--;
@@ -139,8 +168,8 @@ bool tagger_take(struct tagger *tagger, struct piece piece, uint32_t *number)
     int pending = tagger->pending;
     tagger->pending = piece.kind == PIECE_WORD ? (int)map_get(&tagger->calls, piece_key(piece)) : -1;
     if (piece.kind == PIECE_WORD && in_tag)
-        take_word_in_tag(tagger, piece);
+        take_word_in_tag(tagger, piece, call->flags);
     if (piece.kind == PIECE_OTHER)
         take_punctuation(tagger, *piece.start, pending);
-    return piece.kind == PIECE_STRING && in_tag && number_string(tagger, piece, number);
+    return piece.kind == PIECE_STRING && in_tag && number_string(tagger, piece, call->flags, number);
 }

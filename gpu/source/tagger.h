@@ -10,6 +10,7 @@ struct open_call {
     int depth;        /* of brackets, just inside it */
     int argument;     /* the current one */
     int tag_argument; /* which holds the tag */
+    int flags;        /* whether that is a tensor's */
 };
 
 struct tagger {

@@ -71,7 +71,8 @@ uint32_t add_wrapper(struct rewriter *rewriter)
              signature = intern(module, SpvOpTypeFunction, 0, WORDS(nothing));
     uint32_t wrapper =
         add_value(module, SpvOpFunction, nothing, WORDS(SpvFunctionControlMaskNone, signature));
-    add_instruction(module, SECTION_CODE, SpvOpLabel, WORDS(module->bound++));
+    uint32_t label = module->bound++;
+    add_instruction(module, SECTION_CODE, SpvOpLabel, WORDS(label));
     uint32_t group = load_built_in(rewriter, SpvBuiltInWorkgroupId),
              groups = load_built_in(rewriter, SpvBuiltInNumWorkgroups);
     uint32_t local = load_built_in(rewriter, SpvBuiltInLocalInvocationId), size = build_group_size(rewriter);

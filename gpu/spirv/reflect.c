@@ -17,6 +17,7 @@ struct id {
     SpvOp op;
     SpvStorageClass storage;
     enum type type;
+    enum type element; /* of all that a type holds; TYPE_NONE if that is mixed */
     bool has_spec_id, is_buffer_block, is_group_size, used, length_taken;
 };
 
@@ -105,6 +106,9 @@ static void read_type(const struct reflector *r, const struct instruction *in)
     case SpvOpTypePointer: id->inner = in->at[2]; break;
     default: break;
     }
+    id->element = id->type ? id->type : id_at(r, in->at[1])->element;
+    for (uint32_t i = 2; in->op == SpvOpTypeStruct && i < in->count; i++)
+        id->element = id_at(r, in->words[i])->element == id->element ? id->element : TYPE_NONE;
 }
 
 static void specialise(const struct reflector *r, struct id *id, enum type type)
@@ -238,7 +242,8 @@ static bool add_binding(const struct reflector *r, const struct id *variable)
 {
     const struct id *type = id_at(r, variable->inner);
     const char *name = variable->name && *variable->name ? variable->name : type->name;
-    struct binding binding = {variable->set, variable->binding, BINDING_OTHER, name ? name : "", type->value};
+    struct binding binding = {variable->set,    variable->binding, BINDING_OTHER,
+                              name ? name : "", type->value,       type->element};
     if (type->op == SpvOpTypeStruct && variable->storage != SpvStorageClassUniformConstant)
         binding.kind = variable->storage == SpvStorageClassUniform && !type->is_buffer_block
                            ? BINDING_UNIFORM
@@ -257,6 +262,7 @@ static bool add_binding(const struct reflector *r, const struct id *variable)
                              ": define GPUTRACE_BINDING as a free one",
                              binding.number);
         alias->kind = MAX(alias->kind, binding.kind);
+        alias->element = alias->element == binding.element ? alias->element : TYPE_NONE;
         alias->least_size = MAX(alias->least_size, binding.least_size);
         return true;
     }

@@ -11,6 +11,7 @@ struct binding {
     enum binding_kind kind;
     const char *name;    /* in the module; may be "" */
     uint64_t least_size; /* with no elements in a trailing array */
+    enum type element;   /* TYPE_NONE unless it holds only one type of scalar */
 };
 
 /* A value for a specialisation constant, as the user typed it or else in `value.bits`. Reflection fills in

@@ -7,64 +7,64 @@
 enum { MAX_LEAVES = 16, F32_INFINITY = 0x7F800000, F64_INFINITY = 0x7FF00000 };
 
 struct operation {
-    bool extended; /* of GLSL.std.450 */
-    uint32_t code;
     const char *name, *format;
-    bool mixes; /* a component of the result depends on other components of the operands */
+    uint32_t code;
+    bool extended; /* of GLSL.std.450 */
+    bool mixes;    /* a component of the result depends on other components of the operands */
 };
 
 /* Those that can only pass a NaN on, such as negation, min and floor, are not here. */
 static const struct operation operations[] = {
-    {false, SpvOpFAdd, "add", "%s + %s", false},
-    {false, SpvOpFSub, "sub", "%s - %s", false},
-    {false, SpvOpFMul, "mul", "%s * %s", false},
-    {false, SpvOpVectorTimesScalar, "mul", "%s * %s", false},
-    {false, SpvOpMatrixTimesScalar, "mul", "%s * %s", false},
-    {false, SpvOpFDiv, "div", "%s / %s", false},
-    {false, SpvOpFRem, "rem", "rem(%s, %s)", false},
-    {false, SpvOpFMod, "mod", "mod(%s, %s)", false},
-    {false, SpvOpFConvert, "convert", "%s to a narrower type", false},
-    {false, SpvOpQuantizeToF16, "convert", "%s to a narrower type", false},
-    {false, SpvOpConvertSToF, "convert", "an integer to a half", false},
-    {false, SpvOpConvertUToF, "convert", "an integer to a half", false},
-    {false, SpvOpDot, "dot", "dot of vectors that reach %s and %s", true},
-    {false, SpvOpVectorTimesMatrix, "matmul", "product of operands that reach %s and %s", true},
-    {false, SpvOpMatrixTimesVector, "matmul", "product of operands that reach %s and %s", true},
-    {false, SpvOpMatrixTimesMatrix, "matmul", "product of operands that reach %s and %s", true},
-    {false, SpvOpOuterProduct, "matmul", "product of operands that reach %s and %s", true},
-    {true, GLSLstd450Fract, "fract", "fract(%s)", false},
-    {true, GLSLstd450Degrees, "degrees", "degrees(%s)", false},
-    {true, GLSLstd450Sin, "sin", "sin(%s)", false},
-    {true, GLSLstd450Cos, "cos", "cos(%s)", false},
-    {true, GLSLstd450Tan, "tan", "tan(%s)", false},
-    {true, GLSLstd450Asin, "asin", "asin(%s)", false},
-    {true, GLSLstd450Acos, "acos", "acos(%s)", false},
-    {true, GLSLstd450Atan2, "atan", "atan(%s, %s)", false},
-    {true, GLSLstd450Sinh, "sinh", "sinh(%s)", false},
-    {true, GLSLstd450Cosh, "cosh", "cosh(%s)", false},
-    {true, GLSLstd450Tanh, "tanh", "tanh(%s)", false},
-    {true, GLSLstd450Asinh, "asinh", "asinh(%s)", false},
-    {true, GLSLstd450Acosh, "acosh", "acosh(%s)", false},
-    {true, GLSLstd450Atanh, "atanh", "atanh(%s)", false},
-    {true, GLSLstd450Pow, "pow", "pow(%s, %s)", false},
-    {true, GLSLstd450Exp, "exp", "exp(%s)", false},
-    {true, GLSLstd450Exp2, "exp2", "exp2(%s)", false},
-    {true, GLSLstd450Log, "log", "log(%s)", false},
-    {true, GLSLstd450Log2, "log2", "log2(%s)", false},
-    {true, GLSLstd450Sqrt, "sqrt", "sqrt(%s)", false},
-    {true, GLSLstd450InverseSqrt, "inversesqrt", "inversesqrt(%s)", false},
-    {true, GLSLstd450Ldexp, "ldexp", "ldexp(%s, ...)", false},
-    {true, GLSLstd450Fma, "fma", "fma(%s, %s, %s)", false},
-    {true, GLSLstd450FMix, "mix", "mix(%s, %s, %s)", false},
-    {true, GLSLstd450SmoothStep, "smoothstep", "smoothstep(%s, %s, %s)", false},
-    {true, GLSLstd450Length, "length", "length of a vector that reaches %s", true},
-    {true, GLSLstd450Distance, "distance", "distance of points that reach %s and %s", true},
-    {true, GLSLstd450Normalize, "normalize", "normalize of a vector that reaches %s", true},
-    {true, GLSLstd450Cross, "cross", "cross of vectors that reach %s and %s", true},
-    {true, GLSLstd450Reflect, "reflect", "reflect of vectors that reach %s and %s", true},
-    {true, GLSLstd450Refract, "refract", "refract of operands that reach %s, %s and %s", true},
-    {true, GLSLstd450Determinant, "determinant", "determinant of a matrix that reaches %s", true},
-    {true, GLSLstd450MatrixInverse, "inverse", "inverse of a matrix that reaches %s", true},
+    {"add", "%s + %s", SpvOpFAdd, false, false},
+    {"sub", "%s - %s", SpvOpFSub, false, false},
+    {"mul", "%s * %s", SpvOpFMul, false, false},
+    {"mul", "%s * %s", SpvOpVectorTimesScalar, false, false},
+    {"mul", "%s * %s", SpvOpMatrixTimesScalar, false, false},
+    {"div", "%s / %s", SpvOpFDiv, false, false},
+    {"rem", "rem(%s, %s)", SpvOpFRem, false, false},
+    {"mod", "mod(%s, %s)", SpvOpFMod, false, false},
+    {"convert", "%s to a narrower type", SpvOpFConvert, false, false},
+    {"convert", "%s to a narrower type", SpvOpQuantizeToF16, false, false},
+    {"convert", "an integer to a half", SpvOpConvertSToF, false, false},
+    {"convert", "an integer to a half", SpvOpConvertUToF, false, false},
+    {"dot", "dot of vectors that reach %s and %s", SpvOpDot, false, true},
+    {"matmul", "product of operands that reach %s and %s", SpvOpVectorTimesMatrix, false, true},
+    {"matmul", "product of operands that reach %s and %s", SpvOpMatrixTimesVector, false, true},
+    {"matmul", "product of operands that reach %s and %s", SpvOpMatrixTimesMatrix, false, true},
+    {"matmul", "product of operands that reach %s and %s", SpvOpOuterProduct, false, true},
+    {"fract", "fract(%s)", GLSLstd450Fract, true, false},
+    {"degrees", "degrees(%s)", GLSLstd450Degrees, true, false},
+    {"sin", "sin(%s)", GLSLstd450Sin, true, false},
+    {"cos", "cos(%s)", GLSLstd450Cos, true, false},
+    {"tan", "tan(%s)", GLSLstd450Tan, true, false},
+    {"asin", "asin(%s)", GLSLstd450Asin, true, false},
+    {"acos", "acos(%s)", GLSLstd450Acos, true, false},
+    {"atan", "atan(%s, %s)", GLSLstd450Atan2, true, false},
+    {"sinh", "sinh(%s)", GLSLstd450Sinh, true, false},
+    {"cosh", "cosh(%s)", GLSLstd450Cosh, true, false},
+    {"tanh", "tanh(%s)", GLSLstd450Tanh, true, false},
+    {"asinh", "asinh(%s)", GLSLstd450Asinh, true, false},
+    {"acosh", "acosh(%s)", GLSLstd450Acosh, true, false},
+    {"atanh", "atanh(%s)", GLSLstd450Atanh, true, false},
+    {"pow", "pow(%s, %s)", GLSLstd450Pow, true, false},
+    {"exp", "exp(%s)", GLSLstd450Exp, true, false},
+    {"exp2", "exp2(%s)", GLSLstd450Exp2, true, false},
+    {"log", "log(%s)", GLSLstd450Log, true, false},
+    {"log2", "log2(%s)", GLSLstd450Log2, true, false},
+    {"sqrt", "sqrt(%s)", GLSLstd450Sqrt, true, false},
+    {"inversesqrt", "inversesqrt(%s)", GLSLstd450InverseSqrt, true, false},
+    {"ldexp", "ldexp(%s, ...)", GLSLstd450Ldexp, true, false},
+    {"fma", "fma(%s, %s, %s)", GLSLstd450Fma, true, false},
+    {"mix", "mix(%s, %s, %s)", GLSLstd450FMix, true, false},
+    {"smoothstep", "smoothstep(%s, %s, %s)", GLSLstd450SmoothStep, true, false},
+    {"length", "length of a vector that reaches %s", GLSLstd450Length, true, true},
+    {"distance", "distance of points that reach %s and %s", GLSLstd450Distance, true, true},
+    {"normalize", "normalize of a vector that reaches %s", GLSLstd450Normalize, true, true},
+    {"cross", "cross of vectors that reach %s and %s", GLSLstd450Cross, true, true},
+    {"reflect", "reflect of vectors that reach %s and %s", GLSLstd450Reflect, true, true},
+    {"refract", "refract of operands that reach %s, %s and %s", GLSLstd450Refract, true, true},
+    {"determinant", "determinant of a matrix that reaches %s", GLSLstd450Determinant, true, true},
+    {"inverse", "inverse of a matrix that reaches %s", GLSLstd450MatrixInverse, true, true},
 };
 
 struct watcher {
@@ -291,7 +291,7 @@ static void watch_departure(struct watcher *w, uint32_t value)
 /* Halves packed into an integer are out of sight from then on, so packing them counts as storing them. */
 static void watch_packing(struct watcher *w, const uint32_t *at)
 {
-    static const struct operation packing = {true, 0, "convert", "%s to a narrower type", false};
+    static const struct operation packing = {"convert", "%s to a narrower type", 0, true, false};
     uint32_t pair = add_value(w->module, SpvOpExtInst, float_type(w->module, 2),
                               WORDS(w->glsl_set, GLSLstd450UnpackHalf2x16, operand_of(at, 1)));
     uint32_t bits = add_value(w->module, SpvOpBitcast, uint_type(w->module, 2), WORDS(pair));

@@ -63,8 +63,8 @@ static void read_trace(const uint8_t *bytes, size_t size)
     struct task task = {0};
     uint8_t *changed = (uint8_t *)as_string(bytes, size);
     changed[size ? bytes[size - 1] * size / 256 : 0]++;
-    struct trace *trace = trace_open_bytes(&task, "a", bytes, size);
-    struct trace *other = trace ? trace_open_bytes(&(struct task){0}, "b", changed, size) : NULL;
+    struct trace *trace = trace_open_bytes(&task, "a", bytes, size, NULL);
+    struct trace *other = trace ? trace_open_bytes(&(struct task){0}, "b", changed, size, NULL) : NULL;
     if (trace)
         analyse(&task, &(struct scope){.trace = trace}, &(struct scope){.trace = other ? other : trace});
     trace_free(trace);

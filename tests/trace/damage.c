@@ -27,7 +27,7 @@ static struct outcome inspect(const void *bytes, size_t size)
 {
     struct task task = {0};
     struct summary summary = {0};
-    struct trace *trace = trace_open_bytes(&task, "test", bytes, size);
+    struct trace *trace = trace_open_bytes(&task, "test", bytes, size, NULL);
     struct outcome outcome = {trace && summarise(&task, &(struct scope){.trace = trace}, &summary),
                               summary.health};
     if (!outcome.opened && !*task.error.message)

@@ -119,7 +119,9 @@ Test(diff, one_large_error_stands_out_from_a_thousand_roundings)
     diff_of(&a, &b, 1, "--atol 0.1");
     diff_of(&a, &b, 1, format("--ulp %.0f", number(diff, "tolerance.ulp") - 1));
 
-    char *advice = shell("gputrace diff a.bin b.bin | sed -n 's/.*would pass *//p' | sed 's/ or /\\n/g'").out,
+    char *advice = shell("gputrace diff a.bin b.bin | sed -n 's/ *tolerance *//; s/ would pass//p' | sed 's/ "
+                         "or /\\n/g'")
+                       .out,
          *rest;
     cr_assert_eq(count_of(advice, "--"), 3);
     for (const char *option = strtok_r(advice, "\n", &rest); option; option = strtok_r(NULL, "\n", &rest))

@@ -17,7 +17,7 @@ static ALWAYS_INLINE double sum_between(const uint32_t *bits, size_t count, int3
     double lanes[LANES] = {0}, sum = 0;
     for (size_t i = 0; i < count; i += LANES)
         for (size_t lane = 0; lane < LANES; lane++)
-            lanes[lane] += kept[i + lane];
+            lanes[lane] += kept[i + lane]; // NOLINT(clang-analyzer-core.uninitialized.Assign)
     for (size_t lane = 0; lane < LANES / 4; lane++)
         sum += (lanes[lane] + lanes[lane + 4]) + (lanes[lane + 8] + lanes[lane + 12]);
     return sum;

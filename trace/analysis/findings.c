@@ -13,6 +13,7 @@ struct collection {
 struct collector {
     struct task *task;
     const uint64_t *hits;
+    enum kind kind; /* of all those hits; KIND_BLANK if each tells its own */
     struct collection parts[MAX_WORKERS];
 };
 
@@ -57,8 +58,7 @@ static void offer_sample(struct finding *finding, const struct value *value)
     if (value->count == 0 || finding->sample_count == FINDING_SAMPLES)
         return;
     for (unsigned i = 0; i < finding->sample_count; i++)
-        if (finding->samples[i].type == value->type &&
-            memcmp(finding->samples[i].bits, value->bits, sizeof value->bits) == 0)
+        if (values_identical(&finding->samples[i], value))
             return;
     finding->samples[finding->sample_count++] = *value;
 }
@@ -69,7 +69,7 @@ static void collect_part(void *context, struct walk *walk, size_t part)
     while (walk_next_in(walk, collector->hits)) {
         const struct entry *entry = &walk->entry;
         const struct known_tag *tag = &walk->tags.tags.items[walk->tag];
-        enum kind kind = finding_kind(entry);
+        enum kind kind = collector->kind ? collector->kind : finding_kind(entry);
         struct source_line source = entry_source(entry);
         struct finding *finding = find_or_add(collector->task, &collector->parts[part],
                                               finding_key(kind, tag->key, source), kind, tag->name, source);
@@ -177,35 +177,44 @@ static int compare_findings(const void *a, const void *b)
     return order ? order : compare_u64(x->key, y->key);
 }
 
-static void collect_kept_hits(struct collector *collector, struct trace *trace)
+static void collection_free(struct collection *collection)
 {
-    struct task *task = collector->task;
-    struct collection *all = &collector->parts[0];
+    map_free(&collection->by_key);
+    finding_list_free(&collection->list);
+}
+
+static void collect_kept_hits(struct task *task, struct trace *trace, const uint64_t *hits, enum kind kind,
+                              struct collection *all)
+{
+    struct collector collector = {.task = task, .hits = hits, .kind = kind, .parts = {*all}};
+    size_t earlier = all->list.count;
     struct index index;
-    if (index_whole_threads(task, trace, collector->hits, &index))
-        walk_in_parallel(task, &index, "gathering findings", collect_part, collector);
-    for (size_t i = 1; i < MAX_WORKERS && task_running(task); i++)
-        merge_later_part(task, all, &collector->parts[i]);
-    for (size_t i = 0; i < all->list.count && task_running(task); i++)
+    if (!hits || !task_running(task) || selection_count(trace, hits) == 0)
+        return;
+    if (index_whole_threads(task, trace, hits, &index))
+        walk_in_parallel(task, &index, "gathering findings", collect_part, &collector);
+    *all = collector.parts[0];
+    for (size_t i = 1; i < MAX_WORKERS; i++) {
+        if (task_running(task))
+            merge_later_part(task, all, &collector.parts[i]);
+        collection_free(&collector.parts[i]);
+    }
+    for (size_t i = earlier; i < all->list.count && task_running(task); i++)
         add_history(&index, &all->list.items[i]);
     index_free(&index);
 }
 
-bool collect_findings(struct task *task, const struct scope *scope, const uint64_t *hits,
-                      finding_list *findings)
+bool collect_findings(struct task *task, const struct scope *scope, struct summary *summary)
 {
-    struct collector collector = {.task = task, .hits = hits};
-    if (selection_count(scope->trace, hits) > 0)
-        collect_kept_hits(&collector, scope->trace);
-    add_losses(task, scope, &collector.parts[0]);
-    *findings = collector.parts[0].list;
-    for (size_t i = 0; i < MAX_WORKERS; i++) {
-        map_free(&collector.parts[i].by_key);
-        if (i > 0)
-            finding_list_free(&collector.parts[i].list);
-    }
+    struct collection all = {0};
+    collect_kept_hits(task, scope->trace, summary->hits, KIND_BLANK, &all);
+    collect_kept_hits(task, scope->trace, summary->strays, KIND_BOUNDS, &all);
+    collect_kept_hits(task, scope->trace, summary->clashes, KIND_RACE, &all);
+    add_losses(task, scope, &all);
+    map_free(&all.by_key);
+    summary->findings = all.list;
     if (task_running(task))
-        LIST_SORT(findings, compare_findings);
+        LIST_SORT(&summary->findings, compare_findings);
     return task_running(task);
 }
 

@@ -17,8 +17,8 @@ static bool count_figures(struct task *task, const struct scope *scope, struct s
 bool summarise(struct task *task, const struct scope *scope, struct summary *summary)
 {
     *summary = (struct summary){.hits = selection_allocate(task, scope->trace)};
-    if (!summary->hits || !count_figures(task, scope, summary) ||
-        !collect_findings(task, scope, summary->hits, &summary->findings))
+    if (!summary->hits || !count_figures(task, scope, summary) || !survey_tensors(task, scope, summary) ||
+        !collect_findings(task, scope, summary))
         return false;
 
     struct explainer explainer = {.task = task, .trace = scope->trace, .index = scope->index};
@@ -28,7 +28,9 @@ bool summarise(struct task *task, const struct scope *scope, struct summary *sum
                            : i < SEARCHED_FINDINGS ? EFFORT_PATTERNS
                                                    : EFFORT_RANGES;
         explain(&explainer, &finding->affected, &finding->explanation);
-        if (entry_is_arrival(&finding->first))
+        if (finding->first.kind == KIND_TENSOR && i < THOROUGH_FINDINGS && task_running(task))
+            explain_tensor_finding(task, scope, summary, finding);
+        if (entry_is_arrival(&finding->first) || finding->first.dispatch->is_array)
             finding->explanation.hint = NULL; /* the cause lies in whatever wrote the buffer */
         if (finding->lost && finding->first.position != NO_POSITION)
             explanation_free(&finding->explanation); /* the hits that were kept are an accident of timing */
@@ -41,5 +43,8 @@ void summary_free(struct summary *summary)
     tag_list_free(&summary->tags);
     finding_list_free(&summary->findings);
     free(summary->hits);
+    free(summary->tensors.items);
+    free(summary->strays);
+    free(summary->clashes);
     *summary = (struct summary){0};
 }

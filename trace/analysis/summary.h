@@ -4,6 +4,7 @@
 #include "trace/analysis/tags.h"
 #include "trace/explain/explain.h"
 #include "trace/model/health.h"
+#include "trace/tensor/tensor.h"
 
 enum { FINDING_SAMPLES = 4, FINDING_HISTORY = 6 };
 
@@ -24,6 +25,8 @@ struct finding {
     uint32_t history[FINDING_HISTORY]; /* positions of what its thread logged just before */
     unsigned history_count;
     bool history_cut;
+    bool has_rival; /* in a race */
+    uint32_t rival; /* the position of another thread's value for the same element */
 
     struct value samples[FINDING_SAMPLES]; /* distinct, from the lowest threads */
     unsigned sample_count;
@@ -33,12 +36,21 @@ struct finding {
 
 typedef LIST(struct finding) finding_list;
 
+struct tensor_summary {
+    const char *name;
+    struct tensor_shape last, overflow; /* the second is all zeros unless some dispatch overflowed an axis */
+    bool counted;                       /* its elements, which takes cells */
+};
+
 struct summary {
     struct health health;
     uint64_t entries; /* in scope */
     tag_list tags;
     finding_list findings; /* first first */
-    uint64_t *hits;        /* a selection of the entries that are findings */
+    uint64_t *hits;        /* a selection of the entries that are findings in themselves */
+
+    LIST(struct tensor_summary) tensors;
+    uint64_t *strays, *clashes; /* see tensor_mark_faults(); NULL if there are no tensors */
 };
 
 bool summarise(struct task *task, const struct scope *scope, struct summary *summary);
@@ -50,6 +62,9 @@ static inline bool summary_is_clean(const struct summary *summary)
     return summary->health.complete && summary->findings.count == 0;
 }
 
-bool collect_findings(struct task *task, const struct scope *scope, const uint64_t *hits,
-                      finding_list *findings);
+/* The parts of summarise(). */
+bool survey_tensors(struct task *task, const struct scope *scope, struct summary *summary);
+bool explain_tensor_finding(struct task *task, const struct scope *scope, const struct summary *summary,
+                            struct finding *finding);
+bool collect_findings(struct task *task, const struct scope *scope, struct summary *summary);
 void finding_list_free(finding_list *findings);

@@ -353,3 +353,27 @@ uint64_t device_histogram_total(const struct device_histogram *histogram)
         total += histogram->bins[i];
     return total;
 }
+
+const struct tag_summary *obvious_tag(struct task *task, const struct scope *scope, const tag_list *tags,
+                                      const char *request)
+{
+    const struct tag_summary *any = NULL, *tensor = NULL;
+    size_t count = 0, tensors = 0;
+    char names[300] = "";
+    for (const struct tag_summary *tag = tags->items; tag && tag < tags->items + tags->count; tag++) {
+        if (!tag->entries.count)
+            continue;
+        append_to(names, sizeof names, "%s%.30s", count++ ? ", " : "", tag->name);
+        any = tag;
+        tensor = tag_is_tensor(tag) ? tag : tensor;
+        tensors += tag_is_tensor(tag);
+    }
+    if (count == 1 || tensors == 1)
+        return count == 1 ? any : tensor;
+    if (count == 0)
+        task_fail(task, GPUTRACE_E_INVALID, "%.200s has no entries%s%.200s", scope->trace->name,
+                  scope->filter ? " where " : "", scope->filter ? scope->filter->text : "");
+    else
+        task_fail(task, GPUTRACE_E_INVALID, "%s: %s", request, names);
+    return NULL;
+}

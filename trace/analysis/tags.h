@@ -21,10 +21,20 @@ struct tag_summary {
 
 typedef LIST(struct tag_summary) tag_list;
 
+static inline bool tag_is_tensor(const struct tag_summary *tag)
+{
+    return tag->kinds >> KIND_TENSOR & 1;
+}
+
 /* If `hits` is not NULL, also marks in it the position of every entry that is a finding. */
 bool summarise_tags(struct task *task, const struct scope *scope, tag_list *tags, uint64_t *hits);
 void tag_list_free(tag_list *tags);
 const struct tag_summary *find_tag(const tag_list *tags, const char *name);
+
+/* The only tag that has entries, or else the only tensor. Otherwise it fails with `request` and their names.
+ */
+const struct tag_summary *obvious_tag(struct task *task, const struct scope *scope, const tag_list *tags,
+                                      const char *request);
 
 /* The entries' figures if there are any, or else the device's. */
 const struct moments *tag_moments(const struct tag_summary *tag);

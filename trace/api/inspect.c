@@ -37,7 +37,7 @@ gputrace_status gputrace_trace_print(gputrace_trace *trace, gputrace_report repo
     size_t offset = 0;
     struct filter *parsed = filter ? filter_parse(&task, filter, &offset) : NULL;
     uint64_t *selection = NULL;
-    if (filter && !(parsed && filter_check(&task, parsed, trace->trace, &offset)))
+    if (filter && !(parsed && filter_check(&task, parsed, trace->trace, NULL, &offset)))
         task_blame(&task, brief("filter, column %zu", offset + 1).text);
     else if (handle_sealed(&task, trace) &&
              (!parsed || (selection = select_matching(&task, trace->trace, parsed, NULL))))

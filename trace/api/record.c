@@ -97,9 +97,9 @@ gputrace_status gputrace_trace_name_tag(gputrace_trace *trace, uint32_t tag, con
     if (!name || !*name)
         task_fail(&task, GPUTRACE_E_INVALID, "tag %" PRIu32 " needs a name that is not empty", tag);
     else
-        symbols_name_tag(&task, &trace->names, tag, name);
+        symbols_label_tag(&task, &trace->names, tag, name);
     for (size_t i = 0; i < trace->trace->symbols.count && task_running(&task); i++)
-        symbols_name_tag(&task, trace->trace->symbols.items[i], tag, name);
+        symbols_label_tag(&task, trace->trace->symbols.items[i], tag, name);
     return task_finish(&task, error);
 }
 

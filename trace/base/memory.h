@@ -20,7 +20,7 @@ char *copy_string(struct task *task, const char *string);
 
 /* Makes room for `wanted` items in all. */
 #define LIST_RESERVE(task, list, wanted)                                                                     \
-    ((wanted) <= (list)->capacity ||                                                                         \
+    (((wanted) <= (list)->capacity && ((list)->items || !(wanted))) ||                                       \
      list_grow(task, &(list)->items, &(list)->capacity, wanted, sizeof *(list)->items))
 
 #define LIST_PUSH(task, list, ...)                                                                           \

@@ -1,4 +1,5 @@
-/* Comparing two runs. Entries pair by dispatch, global coordinates, tag name and iteration. */
+/* Comparing two runs. Entries pair by dispatch, global coordinates, tag name and iteration; those
+ * of tensors, by index. */
 #pragma once
 
 #include "trace/diff/tolerance.h"
@@ -75,7 +76,8 @@ struct diff {
     uint64_t forked_threads;
     LIST(struct device_difference) device;
 
-    affected_list affected; /* threads of B */
+    enum side subject;      /* B, unless that is an array and A is a trace */
+    affected_list affected; /* threads of the subject */
     bool beyond_b;          /* some lie outside B's grid, and are left out of that */
     struct explanation explanation;
     affected_list origin; /* those that diverge as early as the first; empty if that is all of them */
@@ -93,6 +95,23 @@ static inline enum side difference_side(struct difference difference)
 {
     return difference.positions[SIDE_B] == NO_POSITION ? SIDE_A : SIDE_B;
 }
+
+/* The same, but of the subject. */
+static inline enum side difference_subject(const struct diff *diff, struct difference difference)
+{
+    return difference.positions[diff->subject] == NO_POSITION ? !diff->subject : diff->subject;
+}
+
+static inline bool difference_in_scope(const struct diff *diff, struct difference at)
+{
+    for (int side = SIDE_A; side <= SIDE_B; side++)
+        if (at.positions[side] != NO_POSITION && scope_has(&diff->scopes[side], at.positions[side]))
+            return true;
+    return false;
+}
+
+/* For an element, its place on its first iteration axis. */
+uint32_t difference_iter(const struct diff *diff, struct difference difference);
 
 static inline struct entry difference_entry(const struct diff *diff, struct difference difference,
                                             enum side side)

@@ -3,8 +3,6 @@
 #include "trace/analysis/tag_groups.h"
 #include "trace/diff/ledger.h"
 
-#include <math.h>
-
 enum { ROWS_PER_CHUNK = 1 << 18, PREFETCH_ROWS = 48 };
 
 /* Whole threads of one pair of dispatches, and what must come out of them in order. */
@@ -97,14 +95,6 @@ static uint64_t place_in_row(const struct diff *diff, struct dispatch_pair pair,
 
 /* ---- Recording ---- */
 
-static bool in_scope(const struct diff *diff, struct difference at)
-{
-    for (int side = SIDE_A; side <= SIDE_B; side++)
-        if (at.positions[side] != NO_POSITION && scope_has(&diff->scopes[side], at.positions[side]))
-            return true;
-    return false;
-}
-
 static struct landmark landmark_for(struct comparer *c, struct difference at, enum side side,
                                     const struct entry *entry, uint32_t row)
 {
@@ -157,8 +147,7 @@ static void note_difference(struct comparer *c, struct difference at, const stru
     uint64_t thread = thread_in_b(c->pair, side, entry->thread);
     if (first_in_thread)
         note_step(c, thread, landmark.order[1]);
-    note_thread(c, thread, first_in_thread,
-                error->incomparable ? INFINITY : (float)MIN(error->absolute, 0x1p127));
+    note_thread(c, thread, first_in_thread, error_as_float(error));
 }
 
 static void compare_pair(struct comparer *c, uint32_t id, const struct entry *a, const struct entry *b,
@@ -166,7 +155,7 @@ static void compare_pair(struct comparer *c, uint32_t id, const struct entry *a,
 {
     struct difference at = {{a->position, b->position}};
     struct tag_diff *tag = ledger_tag(&c->worker->ledger, id);
-    if (!tag || !in_scope(c->diff, at))
+    if (!tag || !difference_in_scope(c->diff, at))
         return;
     struct error error;
     bool agree = compare_values(&a->value, &b->value, &c->diff->tolerance, &error) && a->kind == b->kind;
@@ -210,7 +199,7 @@ static uint32_t pair_by_iteration(struct comparer *c, enum side side, uint32_t r
     struct difference at = {{NO_POSITION, NO_POSITION}};
     at.positions[side] = entry.position;
     struct tag_diff *tag = ledger_tag(&c->worker->ledger, id);
-    if (other != NO_POSITION || !tag || !in_scope(c->diff, at))
+    if (other != NO_POSITION || !tag || !difference_in_scope(c->diff, at))
         return NO_TAG;
     tag->only[side]++;
     note_difference(c, at, &entry, row, &(struct error){.incomparable = true});
@@ -306,7 +295,7 @@ static ALWAYS_INLINE void skip_identical(struct comparer *c, bool both_ours, boo
         if (unequal || id == MAP_ABSENT)
             break;
         tags[id].compared +=
-            !filtered || in_scope(c->diff, (struct difference){{a_positions[i], b_positions[i]}});
+            !filtered || difference_in_scope(c->diff, (struct difference){{a_positions[i], b_positions[i]}});
     }
     c->rows[SIDE_A].first += i;
     c->rows[SIDE_B].first += i;

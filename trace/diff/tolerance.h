@@ -23,3 +23,9 @@ bool compare_values(const struct value *a, const struct value *b, const struct t
                     struct error *error);
 bool scalars_agree(struct scalar a, struct scalar b, const struct tolerance *tolerance);
 void error_include(struct error *largest, const struct error *error);
+
+/* For drawing. Only what is incomparable is infinite. */
+static inline float error_as_float(const struct error *error)
+{
+    return error->incomparable ? __builtin_inff() : (float)MIN(error->absolute, 0x1p127);
+}

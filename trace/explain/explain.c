@@ -44,7 +44,7 @@ static void measure_extent(struct explainer *explainer, const struct dispatch *d
                 last_group = block.raw[i].group;
                 at_edge = may_widen(g, last_group, extent);
             }
-            if (at_edge && slot_kind(block_slot(&block, i)) == KIND_VALUE)
+            if (at_edge && !kind_is_finding(slot_kind(block_slot(&block, i))))
                 widen_extent(g, thread_at(dispatch, block.position + i), extent);
         }
     }
@@ -79,7 +79,7 @@ static struct space space_for(struct explainer *explainer, const struct affected
     const struct geometry *g = &affected->dispatch->geometry;
     uint64_t threads =
         MAX(dispatch_thread_count(explainer->trace, affected->dispatch), affected->threads.last.end);
-    struct space space = {g, threads, {threads, 1, 1}};
+    struct space space = {g, threads, {threads, 1, 1}, NULL};
     if (g->threads)
         memcpy(space.extent, g->size, sizeof space.extent);
     if (!g->by_thread && g->narrow && threads == g->threads && affected->threads.count > 1 &&
@@ -250,6 +250,8 @@ void explanation_free(struct explanation *explanation)
 {
     free(explanation->where);
     free(explanation->pattern);
+    free(explanation->elements);
+    free(explanation->by_thread);
     *explanation = (struct explanation){0};
 }
 

@@ -14,6 +14,9 @@ struct explanation {
     bool lanes_estimated;    /* the pattern speaks of lanes or subgroups */
     uint64_t covered, extra; /* if not exact: affected threads that it selects, and others that it does */
     const char *hint;        /* the usual cause of such a pattern, or NULL */
+
+    char *elements;  /* the pattern along a tensor's axes, or NULL */
+    char *by_thread; /* if that has become `pattern`: the one that it replaced, or NULL */
 };
 
 enum effort {
@@ -34,6 +37,17 @@ struct explainer {
 };
 
 bool explain(struct explainer *explainer, const affected_list *affected, struct explanation *explanation);
+
+struct element_set {
+    const struct axes *axes;
+    bool indexed; /* see struct tensor_shape */
+    const struct thread_set *cells;
+    const char
+        *lead; /* see tensor_filter_lead(); NULL unless the elements' writers are just the affected threads */
+};
+
+/* Adds to an explanation of threads. */
+bool explain_elements(struct task *task, const struct element_set *set, struct explanation *explanation);
 void explanation_free(struct explanation *explanation);
 
 /* Appends the best filter there is, exact or not. Returns false if there is none. */

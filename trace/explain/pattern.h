@@ -10,6 +10,8 @@ struct space {
     const struct geometry *geometry;
     uint64_t threads;
     uint64_t extent[3]; /* those beyond are padding, which no filter can select, so they count for nothing */
+    const char *const
+        *names; /* NULL for threads; for elements, by coordinate, with NULL for one not in use */
 };
 
 /* low <= coordinate % modulus <= high, or the opposite. */

@@ -26,6 +26,8 @@ uint64_t coordinate_limit(const struct space *space, enum coordinate coordinate)
 bool coordinate_useful(const struct space *space, enum coordinate coordinate)
 {
     const struct geometry *g = space->geometry;
+    if (space->names)
+        return space->names[coordinate];
     bool repeats_another =
         geometry_rank(g) == 1 && (coordinate == COORD_GROUP_X || coordinate == COORD_LOCAL ||
                                   (coordinate == COORD_THREAD && g->threads));
@@ -56,14 +58,19 @@ struct term make_term(const struct space *space, enum coordinate coordinate, uin
     return term;
 }
 
+static const char *name_of(const struct space *space, const struct term *term)
+{
+    return (space->names ? space->names : coordinate_names)[term->coordinate];
+}
+
 /* A range that is one row of a flattened index reads best as a quotient. */
-static bool write_quotient(const struct term *term, bool outside, struct text *out)
+static bool write_quotient(const struct space *space, const struct term *term, bool outside, struct text *out)
 {
     uint64_t width = term->high - term->low + 1;
     if (width < 3 || term->low < 2 * width || term->low % width || term->modulus % width ||
         (term->coordinate != COORD_THREAD && term->coordinate != COORD_X))
         return false;
-    text_format(out, "%s / %" PRIu64, coordinate_names[term->coordinate], width);
+    text_format(out, "%s / %" PRIu64, name_of(space, term), width);
     if (term->modulus)
         text_format(out, " %% %" PRIu64, term->modulus / width);
     text_format(out, " %s %" PRIu64, outside ? "!=" : "==", term->low / width);
@@ -73,7 +80,7 @@ static bool write_quotient(const struct term *term, bool outside, struct text *o
 static void term_text(const struct space *space, const struct term *term, bool outside, bool in_conjunction,
                       struct text *out)
 {
-    struct brief subject = brief("%s", coordinate_names[term->coordinate]);
+    struct brief subject = brief("%s", name_of(space, term));
     if (term->modulus)
         append_to(subject.text, sizeof subject.text, " %% %" PRIu64, term->modulus);
     const char *name = subject.text;
@@ -87,7 +94,7 @@ static void term_text(const struct space *space, const struct term *term, bool o
         text_format(out, "%s %s %" PRIu64, name, outside ? ">=" : "<", high + 1);
     else if (high >= last)
         text_format(out, "%s %s %" PRIu64, name, outside ? "<" : ">=", low);
-    else if (write_quotient(term, outside, out))
+    else if (write_quotient(space, term, outside, out))
         return;
     else if (!outside)
         text_format(out, "%s in %" PRIu64 "..%" PRIu64, name, low, high);

@@ -100,6 +100,7 @@
 #define GPUTRACE_ROLE_VALUE    2u /* three more words of the value */
 #define GPUTRACE_ROLE_STEP     3u /* the step plus one, and how often the thread repeated it unlogged */
 #define GPUTRACE_ROLE_OPERANDS 4u /* of the operation that made the value */
+#define GPUTRACE_ROLE_INDEX    5u /* three components of an index, with its rank in place of the tag */
 
 #define GPUTRACE_TYPE_NONE 0u /* the value word holds the step plus one */
 #define GPUTRACE_TYPE_BOOL 1u

@@ -1,3 +1,4 @@
+#include "trace/format/npy.h"
 #include "trace/format/readers.h"
 
 #include <unistd.h>
@@ -8,6 +9,7 @@ static const struct reader {
     bool (*read)(struct task *task, struct trace *trace);
 } readers[] = {
     {"gputrace", saved_recognises, saved_read},
+    {"NumPy array", npy_recognises, npy_read},
     {"raw buffer", raw_recognises, raw_read},
     {"metal-debug", metal_recognises, metal_read},
 };
@@ -20,7 +22,7 @@ static const char *guess_contents(const uint8_t *bytes, size_t size)
         {"\x03\x02\x23\x07", "it is SPIR-V, which `gputrace run` takes"},
         {"\x1F\x8B", "it is compressed with gzip, so unpack it first"},
         {"\177ELF", "it is a program"},
-        {"\x93NUMPY", "it is a NumPy array"},
+        {"PK\3\4", "it is a zip or .npz file, so unpack one array from it"},
     };
     for (size_t i = 0; i < COUNT_OF(known); i++)
         if (size >= strlen(known[i].magic) && memcmp(bytes, known[i].magic, strlen(known[i].magic)) == 0)
@@ -47,9 +49,10 @@ static bool read_by_content(struct task *task, struct trace *trace)
             task, GPUTRACE_E_CORRUPT,
             "the file is all zeros, so nothing was recorded: put the buffer's size in its first word, "
             "bind it, and wait for the dispatch before you dump it");
-    return task_fail(task, GPUTRACE_E_CORRUPT,
-                     "not a trace: %s. Expected a saved trace, a raw debug buffer or a metal-debug buffer",
-                     guess_contents(input->bytes, input->size));
+    return task_fail(
+        task, GPUTRACE_E_CORRUPT,
+        "not a trace: %s. Expected a saved trace, a raw debug buffer, a metal-debug buffer or a .npy",
+        guess_contents(input->bytes, input->size));
 }
 
 static bool apply_sizes(struct task *task, struct geometry *geometry, const struct open_options *options)
@@ -91,7 +94,8 @@ static bool read_input(struct task *task, struct trace *trace, const struct open
         return false;
     if (trace->input.cut)
         trace_note(task, &trace->incomplete, "the compressed file is cut short");
-    for (size_t i = 0; options && i < trace->dispatches.count && task_running(task); i++)
+    for (size_t i = 0; options && !trace_is_array(trace) && i < trace->dispatches.count && task_running(task);
+         i++)
         apply_sizes(task, &trace->dispatches.items[i].geometry, options);
     return task_running(task) && trace_seal(task, trace);
 }
@@ -109,6 +113,8 @@ struct trace *trace_open(struct task *task, const char *path, const struct open_
     struct trace *trace = trace_create(task, input_name(path));
     if (!trace || !input_open(task, path, &trace->input) || !read_input(task, trace, options))
         task_blame(task, input_name(path));
+    else if (trace_is_array(trace))
+        return trace;
     else if (options && options->tags_path)
         apply_tags(task, trace, options->tags_path, true);
     else if (strcmp(path, "-") != 0)
@@ -116,10 +122,13 @@ struct trace *trace_open(struct task *task, const char *path, const struct open_
     return keep_if_running(task, trace);
 }
 
-struct trace *trace_open_bytes(struct task *task, const char *name, const void *bytes, size_t size)
+struct trace *trace_open_bytes(struct task *task, const char *name, const void *bytes, size_t size,
+                               const struct open_options *options)
 {
     struct trace *trace = trace_create(task, name);
-    if (!trace || !input_copy(task, bytes, size, &trace->input) || !read_input(task, trace, NULL))
+    if (!trace || !input_copy(task, bytes, size, &trace->input) || !read_input(task, trace, options))
         task_blame(task, name);
+    else if (options && options->tags_path && !trace_is_array(trace))
+        apply_tags(task, trace, options->tags_path, true);
     return keep_if_running(task, trace);
 }

@@ -15,7 +15,8 @@ struct open_options {
 struct trace *trace_open(struct task *task, const char *path, const struct open_options *options);
 
 /* As trace_open(), from a copy of `bytes`. */
-struct trace *trace_open_bytes(struct task *task, const char *name, const void *bytes, size_t size);
+struct trace *trace_open_bytes(struct task *task, const char *name, const void *bytes, size_t size,
+                               const struct open_options *options);
 
 bool saved_recognises(const uint8_t *bytes, size_t size);
 bool saved_read(struct task *task, struct trace *trace);
@@ -29,3 +30,5 @@ bool raw_add_dispatch(struct task *task, struct trace *trace, const struct symbo
 
 bool metal_recognises(const uint8_t *bytes, size_t size);
 bool metal_read(struct task *task, struct trace *trace);
+
+bool npy_read(struct task *task, struct trace *trace);

@@ -92,6 +92,7 @@ static bool read_dispatch(struct reader *reader)
 
     struct dispatch *dispatch = reader->dispatch;
     dispatch->geometry = geometry;
+    dispatch->is_array = header.flags & DISPATCH_ARRAY;
     dispatch->silent = header.flags & DISPATCH_SILENT;
     dispatch->torn_earlier = header.torn;
     dispatch->needed_slots = header.needed_slots;

@@ -7,6 +7,7 @@ struct parts {
     uint32_t words[10];
     unsigned word_count;
     bool has_identity;
+    uint32_t rank, index_words;
 };
 
 static void read_continuations(const struct dispatch *dispatch, struct entry *entry, struct parts *parts)
@@ -29,6 +30,9 @@ static void read_continuations(const struct dispatch *dispatch, struct entry *en
             parts->words[parts->word_count++] = more.site;
         } else if (slot_type(more) == GPUTRACE_ROLE_STEP) {
             entry->calls = more.group;
+        } else if (slot_type(more) == GPUTRACE_ROLE_INDEX) {
+            parts->rank = slot_tag(more);
+            parts->index_words += 3;
         }
     }
 }
@@ -73,6 +77,8 @@ enum record_state entry_decode(const struct dispatch *dispatch, uint32_t positio
     else
         read_continuations(dispatch, entry, &parts);
     bool lacks_identity = !dispatch->metal && slot_tag(head) == GPUTRACE_TAG_MASK && !parts.has_identity;
+    bool lacks_index = entry->kind == KIND_TENSOR && !dispatch->is_array &&
+                       parts.rank - 1 >= MIN(parts.index_words, MAX_AXES);
     if (lacks_identity || !assemble_value(head, &parts, &entry->value))
         return RECORD_TORN;
 
@@ -81,14 +87,15 @@ enum record_state entry_decode(const struct dispatch *dispatch, uint32_t positio
         (geometry->narrow && parts.local != slot_local(head)))
         return RECORD_STRAY;
     entry->thread = geometry_thread(geometry, parts.group, parts.local);
-    return RECORD_WHOLE;
+    return lacks_index ? RECORD_TORN : RECORD_WHOLE;
 }
 
 void entry_read(const struct dispatch *dispatch, uint32_t position, struct entry *entry)
 {
     struct slot head = slot_at(dispatch, position);
     enum type type = slot_type(head);
-    if (!slot_is_simple(head) || slot_kind(head) != KIND_VALUE || type == TYPE_NONE) {
+    if (!slot_is_simple(head) || (slot_kind(head) != KIND_VALUE && slot_kind(head) != KIND_TENSOR) ||
+        type == TYPE_NONE) {
         entry_decode(dispatch, position, entry);
         return;
     }
@@ -120,4 +127,32 @@ uint64_t entry_hits(const struct entry *entry)
 {
     uint32_t step[3];
     return entry_payload(entry, GPUTRACE_ROLE_STEP, step) ? step[1] + UINT64_C(1) : 1;
+}
+
+bool entry_index(const struct entry *entry, struct tensor_index *index)
+{
+    const struct dispatch *dispatch = entry->dispatch;
+    index->rank = 0;
+    if (entry->kind != KIND_TENSOR)
+        return false;
+    const struct axes *axes = dispatch->is_array ? symbols_axes(dispatch->symbols, entry->tag) : NULL;
+    if (axes)
+        *index = unflatten_index(axes, entry->thread);
+    uint32_t first = entry->position - dispatch->base,
+             end = MIN(dispatch->slot_count, first + MAX_RECORD_SLOTS);
+    for (uint32_t i = first + 1; i < end && slot_kind(dispatch->slots[i]) == KIND_MORE; i++) {
+        struct slot more = dispatch->slots[i];
+        const uint32_t words[] = {more.group, more.value, more.site};
+        for (size_t n = 0;
+             slot_type(more) == GPUTRACE_ROLE_INDEX && n < 3 && index->rank < MIN(slot_tag(more), MAX_AXES);
+             n++)
+            index->at[index->rank++] = (int32_t)words[n];
+    }
+    return true;
+}
+
+struct axes entry_axes(const struct entry *entry, const struct tensor_index *index)
+{
+    const struct axes *declared = symbols_axes(entry->dispatch->symbols, entry->tag);
+    return declared ? *declared : default_axes(index->rank);
 }

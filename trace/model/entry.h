@@ -11,7 +11,7 @@ struct entry {
     uint32_t tag, location;
     uint32_t calls; /* debug calls that the thread had made, this one included; 0 if not recorded */
     enum kind kind;
-    unsigned length; /* in slots */
+    unsigned length; /* in slots; entry_read() leaves out those of an index */
 };
 
 enum record_state {
@@ -34,6 +34,10 @@ void entry_read(const struct dispatch *dispatch, uint32_t position, struct entry
 struct entry entry_at(const struct trace *trace, uint32_t position);
 /* The three words of the record's continuation with that role, if it has one. */
 bool entry_payload(const struct entry *entry, uint32_t role, uint32_t words[3]);
+/* False unless it is an element of a tensor. */
+bool entry_index(const struct entry *entry, struct tensor_index *index);
+/* Those that its tag declares, or else the default ones. */
+struct axes entry_axes(const struct entry *entry, const struct tensor_index *index);
 /* How many hits it stands for. */
 uint64_t entry_hits(const struct entry *entry);
 

@@ -71,7 +71,9 @@ static void survey_slowly(const struct block *block, struct block_survey *survey
     survey->simple = dispatch->geometry.narrow;
     survey->first_thread = UINT64_MAX;
     for (uint32_t i = 0; i < block->count; i++) {
-        if (slot_kind(block_slot(block, i)) == KIND_MORE)
+        struct slot slot = block_slot(block, i);
+        survey->indexed |= slot_kind(slot) == KIND_MORE && slot_type(slot) == GPUTRACE_ROLE_INDEX;
+        if (slot_kind(slot) == KIND_MORE)
             continue;
         struct entry entry;
         enum record_state state = entry_decode(dispatch, block->position + i, &entry);
@@ -81,7 +83,7 @@ static void survey_slowly(const struct block *block, struct block_survey *survey
             continue;
         bit_set(entries, i);
         survey->entries++;
-        survey->simple &= slot_is_simple(block_slot(block, i));
+        survey->simple &= slot_is_simple(slot);
         survey->types |= (uint16_t)(1u << entry.value.type);
         survey->first_thread = MIN(survey->first_thread, entry.thread);
         survey->last_thread = MAX(survey->last_thread, entry.thread);

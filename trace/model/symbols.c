@@ -1,9 +1,5 @@
 #include "trace/model/symbols.h"
 
-#include "trace/base/input.h"
-#include "trace/format/layout.h"
-#include "trace/model/metadata.h"
-
 void symbols_free(struct symbols *symbols)
 {
     for (size_t i = 0; i < symbols->tags.count; i++)
@@ -16,6 +12,8 @@ void symbols_free(struct symbols *symbols)
         free(symbols->messages.items[i].format);
     free(symbols->messages.items);
     map_free(&symbols->message_by_tag);
+    free(symbols->tensors.items);
+    map_free(&symbols->tensor_by_tag);
     free(symbols->tags.items);
     free(symbols->files.items);
     map_free(&symbols->by_number);
@@ -23,8 +21,7 @@ void symbols_free(struct symbols *symbols)
     *symbols = (struct symbols){0};
 }
 
-/* Accepts only what printing a tag's number gives. */
-static bool parse_plain_number(const char *text, uint32_t *number)
+bool parse_plain_number(const char *text, uint32_t *number)
 {
     size_t length = strspn(text, "0123456789");
     if (length == 0 || length > 10 || text[length] || (text[0] == '0' && length > 1))
@@ -55,6 +52,31 @@ bool symbols_name_tag(struct task *task, struct symbols *symbols, uint32_t numbe
     }
     return map_put(task, &symbols->by_number, number, at) &&
            map_put(task, &symbols->by_name, string_key(name), at);
+}
+
+bool symbols_declare(struct task *task, struct symbols *symbols, uint32_t tag, const struct axes *axes)
+{
+    uint32_t at = map_get(&symbols->tensor_by_tag, tag);
+    if (at != MAP_ABSENT)
+        symbols->tensors.items[at].axes = *axes;
+    return at != MAP_ABSENT ||
+           (LIST_PUSH(task, &symbols->tensors, (struct declaration){tag, *axes}) &&
+            map_put(task, &symbols->tensor_by_tag, tag, (uint32_t)symbols->tensors.count - 1));
+}
+
+bool symbols_label_tag(struct task *task, struct symbols *symbols, uint32_t number, const char *label)
+{
+    struct axes axes;
+    size_t length = 0;
+    if (!is_plain_declaration(label))
+        return symbols_name_tag(task, symbols, number, label);
+    char *name = split_declaration(task, label, &length, &axes) ? copy_string(task, label) : NULL;
+    if (name)
+        name[length] = '\0';
+    bool ok = name && symbols_name_tag(task, symbols, number, name) &&
+              symbols_declare(task, symbols, number, &axes);
+    free(name);
+    return ok;
 }
 
 bool symbols_add_file(struct task *task, struct symbols *symbols, const struct source_file *file)
@@ -89,6 +111,9 @@ bool symbols_merge(struct task *task, struct symbols *into, const struct symbols
     for (size_t i = 0; i < from->messages.count && task_running(task); i++)
         if (!symbols_message(into, from->messages.items[i].tag))
             symbols_add_message(task, into, from->messages.items[i].tag, &from->messages.items[i]);
+    for (size_t i = 0; i < from->tensors.count && task_running(task); i++)
+        if (overrule || !symbols_axes(into, from->tensors.items[i].tag))
+            symbols_declare(task, into, from->tensors.items[i].tag, &from->tensors.items[i].axes);
     bool has_files = into->files.count > 0;
     for (size_t i = 0; i < from->files.count && !has_files && task_running(task); i++)
         symbols_add_file(task, into, &from->files.items[i]);
@@ -149,131 +174,4 @@ struct brief source_line_text(struct source_line where)
         return where.line ? brief("line %" PRIu32, where.line) : (struct brief){""};
     const char *name = where.file->name;
     return brief("%.110s:%" PRIu32, strlen(name) > 110 ? base_name(name) : name, where.line);
-}
-
-static bool parse_files(struct task *task, const cJSON *files, struct symbols *symbols)
-{
-    for (const cJSON *item = files->child; item; item = item->next) {
-        struct source_file file = {.name = metadata_string(item, "name"),
-                                   .text = metadata_string(item, "text")};
-        if (!file.name || !metadata_u32(item, "base", &file.base) ||
-            !metadata_u32(item, "lines", &file.lines))
-            return task_fail(task, GPUTRACE_E_CORRUPT,
-                             "each item of \"files\" needs \"name\", \"base\" and \"lines\"");
-        if (!symbols_add_file(task, symbols, &file))
-            return false;
-    }
-    return true;
-}
-
-static bool parse_messages(struct task *task, const cJSON *messages, struct symbols *symbols)
-{
-    for (const cJSON *item = messages->child; item; item = item->next) {
-        struct message message = {.format = metadata_string(item, "format")};
-        uint32_t bits = 0;
-        bool has_operands = metadata_u32(item, "operand_bits", &bits);
-        bool is_argument = metadata_u32(item, "index", &message.index) &&
-                           metadata_u32(item, "count", &message.count) && message.index < message.count &&
-                           message.count <= UINT16_MAX;
-        if (!message.format || !metadata_u32(item, "tag", &message.tag) || has_operands == is_argument)
-            return task_fail(task, GPUTRACE_E_CORRUPT, "an item of \"messages\" is malformed");
-        message = is_argument
-                      ? message
-                      : (struct message){message.format, 0, 0, bits == 64 ? TYPE_F64 : TYPE_F32, message.tag};
-        if (!symbols_add_message(task, symbols, message.tag, &message))
-            return false;
-    }
-    return true;
-}
-
-static bool parse_member(struct task *task, const cJSON *member, struct symbols *symbols)
-{
-    if (strcmp(member->string, "messages") == 0 && cJSON_IsArray(member))
-        return parse_messages(task, member, symbols);
-    if (strcmp(member->string, "files") == 0 && cJSON_IsArray(member))
-        return parse_files(task, member, symbols);
-
-    uint32_t number;
-    bool is_tag = parse_plain_number(member->string, &number);
-    if (!is_tag && (cJSON_IsArray(member) || cJSON_IsObject(member)))
-        return true; /* from a later release */
-    if (!is_tag || !cJSON_IsString(member))
-        return task_fail(
-            task, GPUTRACE_E_CORRUPT,
-            "at \"%.40s\": expected a tag's number and then its name, as in {\"47248\": \"value\"}",
-            member->string);
-    return symbols_name_tag(task, symbols, number, member->valuestring);
-}
-
-bool symbols_parse(struct task *task, const char *json, size_t length, struct symbols *symbols)
-{
-    cJSON *object = metadata_parse(task, json, length);
-    for (const cJSON *member = object ? object->child : NULL; member && task_running(task);
-         member = member->next)
-        parse_member(task, member, symbols);
-    cJSON_Delete(object);
-    return task_running(task);
-}
-
-bool symbols_load(struct task *task, const char *path, struct symbols *symbols)
-{
-    char *text = read_text_file(task, path);
-    bool ok = text && (symbols_parse(task, text, strlen(text), symbols) || task_blame(task, path));
-    free(text);
-    return ok;
-}
-
-static void write_messages(struct json *json, const struct symbols *symbols)
-{
-    json_open(json, "messages", '[');
-    for (size_t i = 0; i < symbols->messages.count; i++) {
-        const struct message *message = &symbols->messages.items[i];
-        json_open(json, NULL, '{');
-        json_unsigned(json, "tag", message->tag);
-        json_bytes(json, "format", message->format);
-        if (message->operands != TYPE_NONE) {
-            json_unsigned(json, "operand_bits", type_infos[message->operands].bits);
-        } else {
-            json_unsigned(json, "index", message->index);
-            json_unsigned(json, "count", message->count);
-        }
-        json_close(json, '}');
-    }
-    json_close(json, ']');
-}
-
-void symbols_write(struct json *json, const struct symbols *symbols)
-{
-    json_open(json, NULL, '{');
-    for (size_t i = 0; i < symbols->tags.count; i++)
-        json_bytes(json, brief_unsigned(symbols->tags.items[i].number).text, symbols->tags.items[i].name);
-    if (symbols->messages.count)
-        write_messages(json, symbols);
-    json_open(json, "files", '[');
-    for (size_t i = 0; i < symbols->files.count; i++) {
-        const struct source_file *file = &symbols->files.items[i];
-        json_open(json, NULL, '{');
-        json_string(json, "name", file->name);
-        json_unsigned(json, "base", file->base);
-        json_unsigned(json, "lines", file->lines);
-        json_string(json, "text", file->text);
-        json_close(json, '}');
-    }
-    json_close(json, ']');
-    json_close(json, '}');
-}
-
-char *tags_path_beside(struct task *task, const char *path)
-{
-    size_t stem = strlen(path) - (ends_with(path, ".zst") ? strlen(".zst") : 0);
-    for (size_t at = stem; at-- > (size_t)(base_name(path) - path) + 1;) {
-        if (path[at] == '.') {
-            stem = at;
-            break;
-        }
-    }
-    char *result = allocate(task, stem + sizeof ".tags.json", 1);
-    if (result)
-        snprintf(result, stem + sizeof ".tags.json", "%.*s.tags.json", (int)stem, path);
-    return result;
 }

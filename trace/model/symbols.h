@@ -4,6 +4,7 @@
 #include "trace/base/json.h"
 #include "trace/base/map.h"
 #include "trace/base/memory.h"
+#include "trace/model/axes.h"
 #include "trace/model/value.h"
 
 struct tag_name {
@@ -27,6 +28,11 @@ struct message {
     uint32_t tag;
 };
 
+struct declaration {
+    uint32_t tag;
+    struct axes axes;
+};
+
 /* All zeros is an empty table. */
 struct symbols {
     LIST(struct tag_name) tags;
@@ -35,6 +41,8 @@ struct symbols {
     LIST(struct source_file) files;
     LIST(struct message) messages;
     struct map message_by_tag;
+    LIST(struct declaration) tensors;
+    struct map tensor_by_tag;
     uint32_t number; /* among its trace's tables */
 };
 
@@ -51,11 +59,14 @@ struct span {
 
 void symbols_free(struct symbols *symbols);
 bool symbols_name_tag(struct task *task, struct symbols *symbols, uint32_t number, const char *name);
+bool symbols_declare(struct task *task, struct symbols *symbols, uint32_t tag, const struct axes *axes);
+/* For a name that a person wrote, which may declare a tensor. */
+bool symbols_label_tag(struct task *task, struct symbols *symbols, uint32_t number, const char *label);
 bool symbols_add_file(struct task *task, struct symbols *symbols, const struct source_file *file);
 
 bool symbols_add_message(struct task *task, struct symbols *symbols, uint32_t tag,
                          const struct message *message);
-/* Copies names and messages, and the files if `into` has none. */
+/* Copies names, axes and messages, and the files if `into` has none. */
 bool symbols_merge(struct task *task, struct symbols *into, const struct symbols *from, bool overrule);
 
 /* An unnamed tag goes by its number, written to `spare`. */
@@ -63,6 +74,9 @@ const char *tag_name(const struct symbols *symbols, uint32_t number, struct brie
 
 /* The tag that tag_name() calls `name`; one of them if the table is tangled. */
 bool tag_number(const struct symbols *symbols, const char *name, uint32_t *number);
+
+/* Accepts only what printing a tag's number gives. */
+bool parse_plain_number(const char *text, uint32_t *number);
 
 /* Numbers first and by value, then names. */
 int compare_tag_names(const char *a, const char *b);
@@ -74,6 +88,13 @@ static inline const struct message *symbols_message(const struct symbols *symbol
     return at == MAP_ABSENT ? NULL : &symbols->messages.items[at];
 }
 
+/* NULL if the tag declares none. */
+static inline const struct axes *symbols_axes(const struct symbols *symbols, uint32_t tag)
+{
+    uint32_t at = map_get(&symbols->tensor_by_tag, tag);
+    return at == MAP_ABSENT ? NULL : &symbols->tensors.items[at].axes;
+}
+
 struct source_line symbols_locate(const struct symbols *symbols, uint32_t location);
 
 /* The line without its end; `start` is NULL if the text was not kept. */
@@ -82,7 +103,7 @@ struct span source_text(struct source_line where);
 /* "softmax.comp:41", "line 41" or "". */
 struct brief source_line_text(struct source_line where);
 
-/* The .tags.json form, which saved traces hold too. */
+/* symbols_json.c: the .tags.json form, which saved traces hold too. */
 bool symbols_parse(struct task *task, const char *json, size_t length, struct symbols *symbols);
 bool symbols_load(struct task *task, const char *path, struct symbols *symbols);
 void symbols_write(struct json *json, const struct symbols *symbols);

@@ -162,3 +162,13 @@ uint64_t dispatch_dropped(const struct dispatch *dispatch)
             dropped = add_saturating(dropped, dispatch->losses.items[i].count);
     return dropped;
 }
+
+bool trace_has_tensors(const struct trace *trace)
+{
+    bool found = false;
+    for (size_t i = 0; i < trace->symbols.count; i++)
+        found |= trace->symbols.items[i]->tensors.count > 0;
+    for (size_t i = 0; i < trace->block_count && !found; i++)
+        found = trace->surveys[i].indexed;
+    return found;
+}

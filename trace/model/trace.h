@@ -60,6 +60,7 @@ struct dispatch {
     const struct slot *slots;
     uint32_t slot_count;
     bool metal;        /* the slots are in metal-debug's layout */
+    bool is_array;     /* it came from an array, whose nth element is thread n's */
     bool silent;       /* no thread reached a debug call */
     void *owned_slots; /* set when `slots` is a copy */
     uint32_t base;     /* position of the first slot; a multiple of 64, so that bitmap words are not shared */
@@ -86,6 +87,7 @@ struct block_survey {
     uint16_t types; /* bit t is set if type t occurs */
     bool done;
     bool simple;  /* every entry is slot_is_simple() and the geometry is narrow */
+    bool indexed; /* it holds an index, so the trace has tensors */
     bool damaged; /* its checksum is wrong, so its entries are left out */
 };
 
@@ -133,6 +135,16 @@ bool trace_note(struct task *task, char **message, const char *format, ...) PRIN
 bool trace_add_note(struct task *task, struct trace *trace, const char *note);
 /* Numbers the positions and blocks. Call it after the last change and before any analysis. */
 bool trace_seal(struct task *task, struct trace *trace);
+
+#define ARRAY_TAG "array"
+
+static inline bool trace_is_array(const struct trace *trace)
+{
+    return trace->dispatches.count == 1 && trace->dispatches.items->is_array;
+}
+
+/* One that it does not declare is seen only once it has been surveyed. */
+bool trace_has_tensors(const struct trace *trace);
 
 const struct dispatch *dispatch_at(const struct trace *trace, uint32_t position);
 uint64_t dispatch_dropped(const struct dispatch *dispatch);

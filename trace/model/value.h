@@ -128,6 +128,11 @@ struct scalar scalar_round(double x, enum type type);
 /* Exact, whatever the two types. ORDER_NONE if either is NaN or absent. */
 enum order scalar_compare(struct scalar a, struct scalar b);
 
+static inline bool values_identical(const struct value *a, const struct value *b)
+{
+    return a->type == b->type && a->count == b->count && memcmp(a->bits, b->bits, sizeof a->bits) == 0;
+}
+
 bool value_has_nan(const struct value *value);
 bool value_has_inf(const struct value *value);
 

@@ -24,6 +24,7 @@ enum node_kind {
     NODE_LINE,
     NODE_ITER,
     NODE_VALUE,
+    NODE_AXIS,
     NODE_REFERENCE,
     NODE_DIVIDE,
     NODE_MODULO,
@@ -63,10 +64,13 @@ struct filter {
 struct filter *filter_parse(struct task *task, const char *text, size_t *error_offset);
 void filter_free(struct filter *filter);
 
-/* Fails if the filter needs coordinates that the trace lacks. */
+/* Fails if the filter needs coordinates that the trace lacks, or an axis that neither it nor `other`, which
+ * may be NULL, has. */
 bool filter_check(struct task *task, const struct filter *filter, const struct trace *trace,
-                  size_t *error_offset);
+                  const struct trace *other, size_t *error_offset);
 
+/* How a filter spells an axis: as it is, or as index.x if a field has that name. */
+struct brief filter_axis_name(const char *name);
 bool begins_field_name(const char *word);
 /* Appends a name as a filter would spell it, quoted if need be. */
 void filter_quote(struct text *text, const char *name);

@@ -69,6 +69,18 @@ static struct value referenced_value(const struct node *node, const struct subje
     return pick_component(&earlier.value, node->component);
 }
 
+static struct value place_on_axis(const struct entry *entry, const char *name, struct value otherwise)
+{
+    struct tensor_index index;
+    if (!entry_index(entry, &index))
+        return otherwise;
+    const struct axes *declared = symbols_axes(entry->dispatch->symbols, entry->tag);
+    unsigned axis = declared              ? (unsigned)find_axis(declared, name)
+                    : name[0] && !name[1] ? (unsigned)(name[0] - 'i')
+                                          : MAX_AXES;
+    return axis < index.rank ? (struct value){{(uint32_t)index.at[axis]}, TYPE_I32, 1} : otherwise;
+}
+
 static struct value evaluate(const struct filter *filter, int index, const struct subject *subject)
 {
     const struct node *node = &filter->nodes.items[index];
@@ -77,7 +89,8 @@ static struct value evaluate(const struct filter *filter, int index, const struc
     switch (node->kind) {
     case NODE_CONSTANT: return (struct value){{node->constant.bits}, node->constant.type, 1};
     case NODE_DISPATCH: return whole_number(entry->dispatch->number);
-    case NODE_ITER: return whole_number(subject->iter);
+    case NODE_ITER: return place_on_axis(entry, "iter", whole_number(subject->iter));
+    case NODE_AXIS: return place_on_axis(entry, node->name, unknown);
     case NODE_LINE: return entry->location ? whole_number(entry_source(entry).line) : unknown;
     case NODE_VALUE: return pick_component(&entry->value, node->component);
     case NODE_REFERENCE: return referenced_value(node, subject);
@@ -175,26 +188,6 @@ bool filter_takes_name(struct task *task, const struct filter *filter, const cha
                              filter_covers_tag(filter, &(struct dispatch){.symbols = &symbols}, 0));
     symbols_free(&symbols);
     return takes;
-}
-
-bool filter_check(struct task *task, const struct filter *filter, const struct trace *trace,
-                  size_t *error_offset)
-{
-    for (size_t i = 0; i < filter->nodes.count; i++) {
-        const struct node *node = &filter->nodes.items[i];
-        bool lacking = false, known = node->kind != NODE_COORDINATE;
-        for (size_t d = 0; d < trace->dispatches.count && !known; d++) {
-            known = coordinate_known(&trace->dispatches.items[d].geometry, node->which);
-            lacking |= trace->dispatches.items[d].geometry.by_thread;
-        }
-        if (known || !lacking)
-            continue;
-        if (error_offset)
-            *error_offset = node->start;
-        return task_fail(task, GPUTRACE_E_INVALID, "the file does not record %s: give %s WxH[xD]",
-                         coordinate_names[node->which], node->which <= COORD_Z ? "--size" : "--group-size");
-    }
-    return true;
 }
 
 /* Narrows a range of keys to those that a one-sided test accepts. Such a test is monotonic, so bisection

@@ -13,6 +13,8 @@
 
 #include <math.h>
 
+#define AXIS_PREFIX "index."
+
 enum { FAILED = -1, NO_CHILD = -1, MAX_DEPTH = 64 };
 
 struct parser {
@@ -184,12 +186,13 @@ static int as_number(struct parser *parser, int index)
     struct node *node = node_at(parser, index);
     if (node->kind < NODE_CONSTANT)
         return fail_at(parser, node->start, "expected a number or a field, not a condition");
-    if (node->kind != NODE_WORD || resolve_constant(node) || resolve_field(node))
-        return index;
-    return fail_at(
-        parser, node->start,
-        brief("no field is called %.24s; for a tag's value, write: tag == NAME && value ...", node->name)
-            .text);
+    if (node->kind == NODE_WORD && !resolve_constant(node) && !resolve_field(node)) {
+        size_t prefix = starts_with(node->name, AXIS_PREFIX) ? strlen(AXIS_PREFIX) : 0;
+        memmove(node->name, node->name + prefix, strlen(node->name + prefix) + 1);
+        node->kind = NODE_AXIS; /* or a mistake, which filter_check() will find */
+        node->uses = USES_VALUE;
+    }
+    return index;
 }
 
 static int match_thread(struct parser *parser, int number)
@@ -460,6 +463,14 @@ bool begins_field_name(const char *word)
     for (size_t i = 0; i < COORD_COUNT + COUNT_OF(others); i++)
         begins |= starts_with(i < COORD_COUNT ? coordinate_names[i] : others[i - COORD_COUNT], word);
     return begins;
+}
+
+struct brief filter_axis_name(const char *name)
+{
+    struct filter *filter = filter_parse(&(struct task){0}, brief("%s < 1", name).text, NULL);
+    bool plain = filter && (filter->nodes.items->kind == NODE_AXIS || filter->nodes.items->kind == NODE_ITER);
+    filter_free(filter);
+    return brief("%s%s", plain ? "" : AXIS_PREFIX, name);
 }
 
 void filter_quote(struct text *text, const char *name)

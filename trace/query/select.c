@@ -102,6 +102,19 @@ uint64_t *select_where(struct task *task, struct trace *trace, const char *text,
     return selection;
 }
 
+uint64_t *select_tag(struct task *task, const struct scope *scope, const char *name)
+{
+    struct text text = {0};
+    text_add(&text, "tag == ");
+    filter_quote(&text, name);
+    uint64_t *selection =
+        text.failed && !task_out_of_memory(task) ? NULL : select_where(task, scope->trace, text.bytes, NULL);
+    for (size_t word = 0; selection && scope->selection && word < scope->trace->position_count / 64; word++)
+        selection[word] &= scope->selection[word];
+    text_free(&text);
+    return selection;
+}
+
 /* Threads are marked in bitmaps that wrap round: a false match costs a little time and no more. */
 struct widener {
     uint64_t *by_thread; /* to pass over whole blocks */

@@ -26,6 +26,9 @@ struct scope {
     const struct index *index;   /* of the whole trace, if there is one already */
 };
 
+/* Those under one tag. */
+uint64_t *select_tag(struct task *task, const struct scope *scope, const char *name);
+
 static inline bool scope_has(const struct scope *scope, uint32_t position)
 {
     return !scope->selection || bit_test(scope->selection, position);

@@ -14,6 +14,8 @@ static struct brief finding_noun(const struct finding *finding)
     case KIND_RANGE: return brief_plural(count, "value out of range", "values out of range");
     case KIND_ASSERT: return brief_plural(count, "failed assert", "failed asserts");
     case KIND_BREAK: return brief_plural(count, "breakpoint hit", "breakpoint hits");
+    case KIND_BOUNDS: return brief_plural(count, "index out of range", "indices out of range");
+    case KIND_RACE: return brief_plural(count, "conflicting write", "conflicting writes");
     default: return brief("%s %s", brief_count(count).text, kind_names[finding->kind]);
     }
 }
@@ -34,7 +36,9 @@ void describe_finding(const struct finding *finding, struct text *out)
 void describe_thread(const struct dispatch *dispatch, uint64_t thread, struct text *out)
 {
     const struct geometry *geometry = &dispatch->geometry;
-    text_format(out, "thread %" PRIu64, thread);
+    text_format(out, "%s %" PRIu64, dispatch->is_array ? "element" : "thread", thread);
+    if (dispatch->is_array)
+        return;
     if (geometry_rank(geometry) > 1)
         text_format(out, " at %s", point_text(geometry, thread, COORD_X).text);
     if (geometry->group_threads)
@@ -59,11 +63,12 @@ struct brief entry_value_text(const struct entry *entry)
 void describe_entry(const struct entry *entry, struct text *out)
 {
     struct brief spare;
-    const char *name = entry_tag_name(entry, &spare);
+    const char *name = entry_label(entry, &spare);
     text_format(out,
-                name == spare.text  ? "[%s] %s"
-                : strchr(name, ' ') ? "\"%s\" %s"
-                                    : "%s %s",
+                entry->kind == KIND_TENSOR ? "%s %s"
+                : name == spare.text       ? "[%s] %s"
+                : strchr(name, ' ')        ? "\"%s\" %s"
+                                           : "%s %s",
                 name, entry_value_text(entry).text);
 }
 
@@ -77,6 +82,69 @@ bool describe_message(const struct entry *entry, struct text *out)
     if (entry_is_origin(entry) && !is_arrival)
         text_format(out, " gives %s", value_text(&entry->value).text);
     return true;
+}
+
+void describe_overflow(const char *name, const struct tensor_shape *shape, struct text *out)
+{
+    for (unsigned axis = 0; axis < shape->axes.rank; axis++)
+        if (axis_overflowed(shape, axis))
+            text_format(out,
+                        "%s%s of \"%s\" overflowed: it ran to %" PRIu32 ", and its last slot, %" PRIu32
+                        ", holds the latest value",
+                        out->length ? "; " : "", shape->axes.of[axis].name, name, shape->reached[axis] - 1,
+                        shape->axes.of[axis].size - 1);
+}
+
+void describe_shape(const char *name, const struct tensor_shape *shape, struct text *out)
+{
+    text_format(out, "%s[", name);
+    axes_text(&shape->axes, out);
+    text_add(out, "]");
+}
+
+void describe_element(const struct entry *entry, struct text *out)
+{
+    struct tensor_index index;
+    struct brief spare;
+    entry_index(entry, &index);
+    struct axes axes = entry_axes(entry, &index);
+    text_format(out, "%s%s", entry_tag_name(entry, &spare), index_text(&index, &axes).text);
+}
+
+bool describe_fault(const struct finding *finding, struct text *out)
+{
+    const struct entry *first = &finding->first;
+    struct tensor_index index;
+    struct entry rival;
+    if (!entry_index(first, &index))
+        return false;
+    struct axes axes = entry_axes(first, &index);
+    describe_element(first, out);
+    if (finding->kind == KIND_BOUNDS) {
+        text_add(out, axes.rank == index.rank ? " is outside [" : " has another number of axes than [");
+        axes_text(&axes, out);
+        text_add(out, "]");
+    } else if (finding->has_rival) {
+        entry_read(first->dispatch, finding->rival, &rival);
+        text_format(out, " gets %s from thread %" PRIu64 " and %s from thread %" PRIu64,
+                    value_text(&first->value).text, first->thread, value_text(&rival.value).text,
+                    rival.thread);
+        if (rival.location != first->location && rival.location)
+            text_format(out, ", at %s", source_line_text(entry_source(&rival)).text);
+    } else {
+        text_format(out, " is %s", value_text(&first->value).text);
+    }
+    return true;
+}
+
+const char *entry_label(const struct entry *entry, struct brief *spare)
+{
+    struct tensor_index index;
+    const char *name = entry_tag_name(entry, spare);
+    if (!entry_index(entry, &index))
+        return name;
+    *spare = brief("%.60s%s", name, index_text(&index, NULL).text);
+    return spare->text;
 }
 
 void describe_pattern(const struct explanation *explanation, struct text *out)

@@ -22,6 +22,17 @@ bool describe_message(const struct entry *entry, struct text *out);
 /* An entry's value, or for an assert or a breakpoint without one, what happened. */
 struct brief entry_value_text(const struct entry *entry);
 
+/* acc[iter=1, M=3, N=5] */
+void describe_element(const struct entry *entry, struct text *out);
+/* What befell the first element of a finding. False if it is not about a tensor. */
+bool describe_fault(const struct finding *finding, struct text *out);
+/* acc[iter:4, M:60, N:60] */
+void describe_shape(const char *name, const struct tensor_shape *shape, struct text *out);
+/* Nothing if no axis did. */
+void describe_overflow(const char *name, const struct tensor_shape *shape, struct text *out);
+/* Its tag, with the index if it is an element. */
+const char *entry_label(const struct entry *entry, struct brief *spare);
+
 /* "local.x == 15", "every thread" or "approximately ..."; nothing if there is no pattern. */
 void describe_pattern(const struct explanation *explanation, struct text *out);
 

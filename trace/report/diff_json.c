@@ -10,12 +10,14 @@ static bool open_landmark(struct json *json, const char *key, const struct diff 
         json_null(json, key);
         return false;
     }
-    enum side side = difference_side(landmark->at);
+    enum side side = difference_subject(diff, landmark->at);
     struct entry entry = difference_entry(diff, landmark->at, side);
     struct dispatch_pair pair = diff->pairs.items[landmark->order[0]];
-    uint64_t thread = thread_in_b(pair, side, entry.thread);
+    uint64_t thread = side == diff->subject       ? entry.thread
+                      : entry.kind == KIND_TENSOR ? NO_THREAD
+                                                  : thread_in_b(pair, side, entry.thread);
     json_open(json, key, '{');
-    json_unsigned(json, "dispatch", pair.of[SIDE_B]->number);
+    json_unsigned(json, "dispatch", pair.of[diff->subject]->number);
     json_unsigned_if(json, "thread", thread != NO_THREAD, thread);
     json_string(json, "file", entry_source(&entry).file ? entry_source(&entry).file->name : NULL);
     json_unsigned_if(json, "line", entry.location, entry_source(&entry).line);
@@ -27,10 +29,11 @@ static void json_landmark(struct json *json, const char *key, const struct diff 
 {
     if (!open_landmark(json, key, diff, landmark))
         return;
-    struct entry entry = difference_entry(diff, landmark->at, difference_side(landmark->at));
+    struct entry entry = difference_entry(diff, landmark->at, difference_subject(diff, landmark->at));
     struct brief spare;
     json_string(json, "tag", entry_tag_name(&entry, &spare));
     json_unsigned(json, "iter", landmark->iter);
+    json_index(json, &entry);
     for (int side = SIDE_A; side <= SIDE_B; side++) {
         entry = landmark->at.positions[side] == NO_POSITION ? (struct entry){0}
                                                             : difference_entry(diff, landmark->at, side);

@@ -6,16 +6,30 @@ enum { ITEMS_LISTED = 8, TAGS_LISTED = 40, BAR_WIDTH = 30 };
 
 static const char *const side_names[] = {"A", "B"};
 
+static void describe_place(const struct entry *entry, uint32_t iter, struct text *out)
+{
+    struct brief spare;
+    if (entry->dispatch->is_array) {
+        describe_element(entry, out);
+        return;
+    }
+    describe_dispatch(entry->dispatch, out);
+    text_add(out, ", ");
+    if (entry->kind == KIND_TENSOR)
+        describe_element(entry, out);
+    else
+        text_format(out, "\"%s\" iter %" PRIu32, entry_tag_name(entry, &spare), iter);
+    text_add(out, ", ");
+    describe_thread(entry->dispatch, entry->thread, out);
+}
+
 static void print_landmark(struct printer *printer, const struct diff *diff, const char *title,
                            const struct landmark *landmark)
 {
-    struct entry entry = difference_entry(diff, landmark->at, difference_side(landmark->at));
-    struct brief spare;
+    struct entry entry = difference_entry(diff, landmark->at, difference_subject(diff, landmark->at));
     struct text text = {0};
     say(printer, STYLE_FAINT, "%s: ", title);
-    describe_dispatch(entry.dispatch, &text);
-    text_format(&text, ", \"%s\" iter %" PRIu32 ", ", entry_tag_name(&entry, &spare), landmark->iter);
-    describe_thread(entry.dispatch, entry.thread, &text);
+    describe_place(&entry, landmark->iter, &text);
     print_built(printer, NULL, STYLE_BAD, &text);
 
     for (int side = SIDE_A; side <= SIDE_B; side++) {
@@ -23,7 +37,7 @@ static void print_landmark(struct printer *printer, const struct diff *diff, con
                                ? (struct entry){0}
                                : difference_entry(diff, landmark->at, side);
         text_add(&text, own.dispatch ? entry_value_text(&own).text : "not logged");
-        if (own.dispatch && own.kind != KIND_VALUE)
+        if (own.dispatch && kind_is_finding(own.kind))
             text_format(&text, " (%s)", kind_names[own.kind]);
         if (side == SIDE_B && landmark->error.absolute > 0)
             text_format(&text, "  (off by %s", short_number(landmark->error.absolute).text);
@@ -92,7 +106,8 @@ static void print_verdict(struct printer *printer, const struct diff *diff)
     }
     struct text text = {0};
     describe_passing_tolerance(diff, &text);
-    print_built(printer, "would pass", STYLE_ACCENT, &text);
+    text_add(&text, text.length ? " would pass" : "");
+    print_built(printer, "tolerance", STYLE_ACCENT, &text);
 }
 
 static void print_remainder(struct printer *printer, size_t count)

@@ -22,6 +22,16 @@ static bool has_messages(const struct trace *trace)
     return false;
 }
 
+/* An axis with no size is given room for three digits. */
+static struct brief longest_label(const struct symbols *symbols, const struct tag_name *tag)
+{
+    const struct axes *axes = symbols_axes(symbols, tag->number);
+    struct tensor_index index = {.rank = axes ? axes->rank : 0};
+    for (unsigned axis = 0; axis < index.rank; axis++)
+        index.at[axis] = axes->of[axis].size ? (int32_t)axes->of[axis].size - 1 : 999;
+    return brief("%.100s%s", tag->name, axes ? index_text(&index, NULL).text : "");
+}
+
 /* A width of 0 hides a column. */
 static void choose_widths(const struct trace *trace, bool fold, int widths[COLUMNS])
 {
@@ -43,7 +53,8 @@ static void choose_widths(const struct trace *trace, bool fold, int widths[COLUM
     }
     for (size_t i = 0; i < trace->symbols.count; i++)
         for (size_t t = 0; t < trace->symbols.items[i]->tags.count; t++)
-            widen(widths, TAG, trace->symbols.items[i]->tags.items[t].name);
+            widen(widths, TAG,
+                  longest_label(trace->symbols.items[i], &trace->symbols.items[i]->tags.items[t]).text);
     for (size_t i = 0; widths[MESSAGE] && i < trace->symbols.count; i++)
         for (size_t f = 0; f < trace->symbols.items[i]->files.count; f++)
             widen(widths, SOURCE,
@@ -87,13 +98,16 @@ static void print_entry(struct printer *printer, int widths[COLUMNS], const stru
                                   thread.text,
                                   group.text,
                                   local.text,
-                                  walk->tags.tags.items[walk->tag].name,
+                                  entry->kind == KIND_TENSOR ? entry_label(entry, &(struct brief){""})
+                                                             : walk->tags.tags.items[walk->tag].name,
                                   iter.text,
                                   kind_names[entry->kind],
                                   entry->value.count ? type.text : "-",
                                   value.text,
                                   source.text,
                                   text_string(&message)};
+    widths[TAG] =
+        MIN(MAX(widths[TAG], entry->kind == KIND_TENSOR ? display_width(cells[TAG]) : 0), MAX_TAG_WIDTH);
     widths[VALUE] =
         MIN(MAX(widths[VALUE], (int)strlen(value.text)), MAX_VALUE_WIDTH); /* it cannot be known ahead */
     print_line(printer, widths, cells, finding_kind(entry) == KIND_BLANK ? STYLE_PLAIN : STYLE_BAD);
@@ -103,8 +117,8 @@ static void print_entry(struct printer *printer, int widths[COLUMNS], const stru
 
 static void record_entry_headings(struct records *records, bool fold)
 {
-    static const char *const keys[] = {"tag",  "kind", "type",    "value",       "file", "line",
-                                       "iter", "bits", "message", "last_thread", "count"};
+    static const char *const keys[] = {"tag",  "kind", "type",  "value",   "file",        "line",
+                                       "iter", "bits", "index", "message", "last_thread", "count"};
     record_place_headings(records);
     for (size_t i = 0; i < COUNT_OF(keys) - (fold ? 0 : 2); i++)
         record_heading(records, keys[i]);
@@ -132,6 +146,7 @@ static void record_entry(struct records *records, const struct walk *walk, uint3
         record_value(records, "bits", &bits);
     else
         record_gap(records);
+    record_index(records, entry);
     struct text message = {0};
     if (describe_message(entry, &message))
         record_string(records, "message", text_string(&message));

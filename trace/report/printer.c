@@ -88,6 +88,22 @@ bool printer_finish(struct printer *printer)
     return ok;
 }
 
+bool transcript_begin(struct task *task, bool colour, struct transcript *transcript)
+{
+    *transcript = (struct transcript){.printer = {.task = task, .colour = colour, .unicode = true}};
+    transcript->printer.out = open_memstream(&transcript->text, &transcript->size);
+    return transcript->printer.out || task_out_of_memory(task);
+}
+
+char *transcript_end(struct transcript *transcript)
+{
+    bool ok = transcript->printer.out && printer_finish(&transcript->printer);
+    if (transcript->printer.out && fclose(transcript->printer.out) != 0)
+        ok = task_out_of_memory(transcript->printer.task);
+    free(ok ? NULL : transcript->text);
+    return ok ? transcript->text : NULL;
+}
+
 struct json json_begin(const struct printer *printer)
 {
     struct json json = {.out = printer->out};

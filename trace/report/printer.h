@@ -33,6 +33,17 @@ void say_bar(struct printer *printer, enum style style, uint64_t count, uint64_t
 bool printer_ok(struct printer *printer);
 bool printer_finish(struct printer *printer);
 
+/* A printer into memory. It must not move between these calls. */
+struct transcript {
+    struct printer printer;
+    char *text;
+    size_t size;
+};
+
+bool transcript_begin(struct task *task, bool colour, struct transcript *transcript);
+/* For the caller to free; NULL on failure. */
+char *transcript_end(struct transcript *transcript);
+
 struct json json_begin(const struct printer *printer);
 bool json_finish(struct printer *printer, struct json *json);
 void json_scalar(struct json *json, const char *key, struct scalar scalar);

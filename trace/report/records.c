@@ -99,6 +99,17 @@ void record_value(struct records *records, const char *key, const struct value *
     text_add(line, value->count > 1 ? "]\"" : "");
 }
 
+void record_index(struct records *records, const struct entry *entry)
+{
+    struct tensor_index index;
+    if (!entry_index(entry, &index))
+        record_gap(records);
+    else if (records->format == DUMP_CSV)
+        csv_string(csv_field(records), index_text(&index, NULL).text);
+    else
+        json_index(&records->json, entry);
+}
+
 void record_gap(struct records *records)
 {
     if (records->format == DUMP_CSV)

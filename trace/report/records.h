@@ -23,6 +23,9 @@ void record_number(struct records *records, const char *key, bool known, uint64_
 void record_string(struct records *records, const char *key, const char *string);
 void record_value(struct records *records, const char *key, const struct value *value);
 
+/* A gap unless it is an element. */
+void record_index(struct records *records, const struct entry *entry);
+
 /* A field that JSON leaves out. */
 void record_gap(struct records *records);
 

@@ -5,6 +5,7 @@
 #include "trace/analysis/raster.h"
 #include "trace/report/describe.h"
 #include "trace/report/printer.h"
+#include "trace/tensor/slice.h"
 
 /* `check` is `summary` without the table of tags. */
 void print_summary(struct printer *printer, const struct scope *scope, const struct summary *summary,
@@ -39,6 +40,14 @@ struct grid {
 
 void print_grid(struct printer *printer, const struct grid *grid);
 void print_grid_json(struct printer *printer, const struct grid *grid);
+
+/* As text, the slice has at most two free axes. */
+void print_tensor(struct printer *printer, const struct tensor *tensor, const struct slice *slice);
+void print_tensor_json(struct printer *printer, const struct tensor *tensor, const struct slice *slice);
+void print_tensor_summaries(struct printer *printer, const struct summary *summary);
+void json_tensor_shape(struct json *json, const char *name, const struct tensor_shape *shape);
+/* Null unless it is an element. */
+void json_index(struct json *json, const struct entry *entry);
 
 void print_diff(struct printer *printer, const struct diff *diff);
 void print_diff_json(struct printer *printer, const struct diff *diff);

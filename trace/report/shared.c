@@ -59,7 +59,7 @@ void json_notes(struct json *json, const char *key, const struct trace *trace, c
 static void print_pattern(struct printer *printer, const struct explanation *explanation,
                           const affected_list *affected)
 {
-    const struct affected *first = &affected->items[0];
+    const struct affected *first = affected->items;
     say_label(printer, "where");
     if (explanation->where &&
         (!explanation->everywhere || strcmp(explanation->where, explanation->pattern) != 0)) {
@@ -88,13 +88,20 @@ static void print_pattern(struct printer *printer, const struct explanation *exp
 void print_explanation(struct printer *printer, const struct explanation *explanation,
                        const affected_list *affected)
 {
-    if (affected->count == 0)
-        return;
-    const struct thread_set *threads = &affected->items[0].threads;
-    print_pattern(printer, explanation, affected);
-    if (threads->count > 1) {
+    const struct thread_set *threads =
+        affected->count ? &affected->items[0].threads : &(struct thread_set){0};
+    if (affected->count || explanation->where)
+        print_pattern(printer, explanation, affected);
+    if (explanation->elements &&
+        !(explanation->pattern && strcmp(explanation->elements, explanation->pattern) == 0)) {
+        say_label(printer, "elements");
+        say(printer, STYLE_ACCENT, "%s", explanation->elements);
+        end_line(printer);
+    }
+    if (threads->count > 1 && !affected->items[0].dispatch->is_array) {
         say_label(printer, "threads");
-        say(printer, STYLE_PLAIN, "%s", thread_set_text(threads).text);
+        say(printer, STYLE_PLAIN, "%s",
+            explanation->by_thread ? explanation->by_thread : thread_set_text(threads).text);
         end_line(printer);
     }
     if (explanation->hint) {
@@ -109,6 +116,7 @@ void json_explanation(struct json *json, const struct explanation *explanation, 
     json_string(json, "where", explanation->where);
     json_string(json, "pattern", explanation->pattern);
     json_bool(json, "approximate", explanation->pattern && !explanation->exact);
+    json_string(json, "elements", explanation->elements);
     json_string(json, "hint", explanation->hint);
     json_unsigned(json, "threads", affected->count ? affected->items[0].threads.count : 0);
     json_open(json, "thread_ranges", '[');

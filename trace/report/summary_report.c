@@ -22,7 +22,7 @@ static void print_heading(struct printer *printer, const struct scope *scope, co
         first && first->kernel ? first->kernel
         : captured             ? "a capture"
                                : trace->format);
-    if (first && !first->silent)
+    if (first && !first->silent && !first->is_array)
         say(printer, STYLE_PLAIN, ", %s", geometry_text(&first->geometry).text);
     if (trace->device)
         say(printer, STYLE_FAINT, ", on %s", trace->device);
@@ -78,15 +78,20 @@ static void print_first_hit(struct printer *printer, const struct trace *trace, 
 
 static bool describe_first_message(const struct finding *finding, struct text *out)
 {
-    return finding->first.position != NO_POSITION && describe_message(&finding->first, out);
+    return finding->first.position != NO_POSITION &&
+           (describe_fault(finding, out) || describe_message(&finding->first, out));
 }
 
 static void print_values(struct printer *printer, const struct trace *trace, const struct finding *finding)
 {
     struct text text = {0};
     if (describe_first_message(finding, &text))
-        print_built(printer, entry_is_origin(&finding->first) ? "origin" : "message", STYLE_STRONG, &text);
-    if (entry_is_origin(&finding->first))
+        print_built(printer,
+                    entry_is_origin(&finding->first)     ? "origin"
+                    : finding->first.kind == KIND_TENSOR ? "element"
+                                                         : "message",
+                    STYLE_STRONG, &text);
+    if (entry_is_origin(&finding->first) || (finding->first.kind == KIND_TENSOR && !finding->history_count))
         return;
     for (unsigned i = 0; i <= finding->history_count && finding->history_count; i++) {
         struct entry entry =
@@ -184,6 +189,8 @@ void print_summary(struct printer *printer, const struct scope *scope, const str
         print_tag_table(printer, summary->tags.items, summary->tags.count, TAGS_LISTED);
     }
     if (with_tags)
+        print_tensor_summaries(printer, summary);
+    if (with_tags)
         print_dispatches(printer, scope, &summary->findings);
 }
 
@@ -196,6 +203,7 @@ static void json_finding_values(struct json *json, const struct trace *trace, co
     json->text.failed |= message.failed;
     text_free(&message);
     json_value(json, "value", &finding->first.value);
+    json_index(json, &finding->first);
     json_string(json, "component", component[0] ? component : NULL);
     json_open(json, "samples", '[');
     for (unsigned i = 0; i < finding->sample_count; i++)
@@ -251,6 +259,13 @@ void print_summary_json(struct printer *printer, const struct scope *scope, cons
     json_open(&json, "findings", '[');
     for (size_t i = 0; i < summary->findings.count; i++)
         json_finding(&json, trace, &summary->findings.items[i]);
+    json_close(&json, ']');
+    json_open(&json, "tensors", '[');
+    for (size_t i = 0; i < summary->tensors.count; i++) {
+        json_open(&json, NULL, '{');
+        json_tensor_shape(&json, summary->tensors.items[i].name, &summary->tensors.items[i].last);
+        json_close(&json, '}');
+    }
     json_close(&json, ']');
     json_dispatches(&json, scope);
     json_finish(printer, &json);

@@ -40,12 +40,14 @@ static const struct difference *selected_difference(const struct app *app)
                : NULL;
 }
 
-/* The dispatch and thread in B of a difference. False if B has no such place. */
-static bool place_in_b(const struct diff *diff, struct difference difference, struct entry *place)
+/* The dispatch and thread of a difference in the diff's subject. False if that has no such place. */
+static bool place_in_subject(const struct diff *diff, struct difference difference, struct entry *place)
 {
-    enum side side = difference_side(difference);
+    enum side side = difference_subject(diff, difference);
     *place = difference_entry(diff, difference, side);
-    for (size_t i = 0; side == SIDE_A && i < diff->pairs.count; i++) {
+    if (side == diff->subject || place->kind == KIND_TENSOR || diff->subject == SIDE_A)
+        return side == diff->subject;
+    for (size_t i = 0; i < diff->pairs.count; i++) {
         if (diff->pairs.items[i].of[SIDE_A] == place->dispatch) {
             place->thread = thread_in_b(diff->pairs.items[i], SIDE_A, place->thread);
             place->dispatch = diff->pairs.items[i].of[SIDE_B];
@@ -59,8 +61,8 @@ void diff_follow_cursor(const struct app *app, struct heatmap *map)
 {
     const struct difference *difference = selected_difference(app);
     struct entry place;
-    if (difference && place_in_b(app_diff(app), *difference, &place))
-        heatmap_focus(map, app_trace(app), place.dispatch, place.thread);
+    if (difference && place_in_subject(app_diff(app), *difference, &place))
+        heatmap_focus(map, app_diff(app)->scopes[app_diff(app)->subject].trace, place.dispatch, place.thread);
 }
 
 bool diff_step(struct app *app, bool forward)
@@ -78,7 +80,7 @@ void diff_go_to_cell(struct app *app, const struct heatmap *map)
     const struct diff *diff = app_diff(app);
     for (size_t i = 0; diff && i < diff->differences.count; i++) {
         struct entry place;
-        if (place_in_b(diff, diff->differences.items[i], &place) && place.dispatch == map->dispatch &&
+        if (place_in_subject(diff, diff->differences.items[i], &place) && place.dispatch == map->dispatch &&
             heatmap_cursor_holds(map, place.thread)) {
             scroll_centre(&app->diff.scroll, i, 4);
             app_show(app, &diff_view);
@@ -143,23 +145,23 @@ static void draw_difference(struct pen pen, struct columns columns, const struct
             values[side] = fitted_value(&entries[side], columns.value);
         }
     }
-    enum side side = difference_side(difference);
+    enum side side = difference_subject(diff, difference);
     const struct entry listed = difference_entry(diff, difference, side), *entry = &listed;
-    const struct index *index = diff->scopes[side].index;
+
     struct error error = {.incomparable = true};
     if (entries[!side].dispatch)
         compare_values(&entries[SIDE_A].value, &entries[SIDE_B].value, &diff->tolerance, &error);
     struct brief thread = diff->pairs.count > 1
                               ? brief("%" PRIu32 ":%" PRIu64, entry->dispatch->number, entry->thread)
                               : brief_unsigned(entry->thread);
-    struct brief iter = brief_unsigned(index_iter(index, index_row_of(index, entry->position)));
+    struct brief iter = brief_unsigned(difference_iter(diff, difference));
     struct brief verdict = !entries[!side].dispatch ? brief("only in %c", "AB"[side])
                            : error.incomparable     ? brief("!")
                                                     : short_number(error.absolute);
     draw_cells(&pen, columns,
                (enum role[]){ROLE_STRONG, ROLE_ACCENT, ROLE_FAINT, value_role(&entries[SIDE_A]),
                              value_role(&entries[SIDE_B]), ROLE_WARNING},
-               (const char *[]){thread.text, entry_tag_name(entry, &spare), iter.text, values[SIDE_A].text,
+               (const char *[]){thread.text, entry_label(entry, &spare), iter.text, values[SIDE_A].text,
                                 values[SIDE_B].text, verdict.text});
 }
 
@@ -205,7 +207,8 @@ static void diff_draw(struct app *app, struct canvas *canvas)
         return;
     }
     int room = lines.width - 7 - THREAD_WIDTH - ITER_WIDTH - ERROR_WIDTH;
-    struct columns columns = {MAX(room / 4, 3), MAX((room - room / 4) / 2, 6)};
+    int tag_room = app_indexed(app)->summary.tensors.count ? room * 2 / 5 : room / 4;
+    struct columns columns = {MAX(tag_room, 3), MAX((room - tag_room) / 2, 6)};
     struct pen pen = list_pen(canvas, take_top(&lines, 1), 0, false);
     draw_cells(
         &pen, columns, (enum role[]){ROLE_FAINT, ROLE_FAINT, ROLE_FAINT, ROLE_FAINT, ROLE_FAINT, ROLE_FAINT},
@@ -228,7 +231,12 @@ static void diff_draw(struct app *app, struct canvas *canvas)
 static void drill(struct app *app)
 {
     const struct difference *difference = selected_difference(app);
-    if (difference && difference_side(*difference) == SIDE_A) {
+    if (difference && app_diff(app)->subject == SIDE_A && difference->positions[SIDE_A] != NO_POSITION) {
+        app_act(app, ACT_SWAP); /* an array has no threads */
+        app->opened = true;
+        app->focus = difference->positions[SIDE_A];
+        app_show(app, &thread_view);
+    } else if (difference && difference_side(*difference) == SIDE_A) {
         app_notice(app, "this entry is only in A; x explores that trace");
     } else if (difference) {
         app->focus = difference->positions[SIDE_B];

@@ -132,7 +132,7 @@ static void measure_columns(const struct app *app, struct page *page)
         uint64_t last = geometry->threads ? geometry->threads - 1 : entry->thread;
         struct brief spare;
         widen(page, THREAD, brief_unsigned(last).text);
-        widen(page, TAG, entry_tag_name(entry, &spare));
+        widen(page, TAG, entry_label(entry, &spare));
         if (app_trace(app)->dispatches.count > 1)
             widen(page, DISPATCH, brief_unsigned(app_trace(app)->dispatches.count - 1).text);
         if (geometry->group_threads) {
@@ -211,10 +211,10 @@ static void draw_entry(const struct app *app, struct pen pen, const struct page 
     draw_column(&pen, page, DISPATCH, place, brief_unsigned(entry->dispatch->number).text);
     draw_column(&pen, page, GROUP, place, point_text(geometry, entry->thread, COORD_GROUP_X).text);
     draw_column(&pen, page, LOCAL, place, point_text(geometry, entry->thread, COORD_LOCAL_X).text);
-    draw_column(&pen, page, TAG, ROLE_ACCENT, entry_tag_name(entry, &spare));
+    draw_column(&pen, page, TAG, ROLE_ACCENT, entry_label(entry, &spare));
     draw_column(&pen, page, ITER, ROLE_FAINT, iter.text);
-    draw_column(&pen, page, KIND, entry->kind == KIND_VALUE ? ROLE_FAINT : ROLE_BAD,
-                entry->kind == KIND_VALUE ? value_type_name(&entry->value).text : kind_names[entry->kind]);
+    draw_column(&pen, page, KIND, kind_is_finding(entry->kind) ? ROLE_BAD : ROLE_FAINT,
+                kind_is_finding(entry->kind) ? kind_names[entry->kind] : value_type_name(&entry->value).text);
     draw_column(&pen, page, VALUE, value_role(entry), fitted_value(entry, page->widths[VALUE]).text);
     draw_column(&pen, page, LINE, ROLE_FAINT,
                 entry->location ? brief_unsigned(entry_source(entry).line).text : "");
@@ -306,6 +306,7 @@ const struct view table_view = {
     .hints = {{ACT_FILTER, "filter"},
               {ACT_NEXT, "next"},
               {ACT_EXPLAIN, "explain"},
+              {ACT_TENSOR, "tensor"},
               {ACT_GRID, "grid"},
               {ACT_HISTOGRAM, "hist"},
               {ACT_DIFF, "diff"},

@@ -35,7 +35,7 @@ static void draw_step(struct pen pen, const struct index *index, uint32_t row)
     struct brief spare;
     pen_field(&pen, ROLE_FAINT, entry.location ? brief_unsigned(entry_source(&entry).line).text : "", 5);
     pen_text(&pen, ROLE_PLAIN, "  ");
-    pen_field(&pen, ROLE_ACCENT, entry_tag_name(&entry, &spare), -MIN(pen_room(&pen) / 4, 24));
+    pen_field(&pen, ROLE_ACCENT, entry_label(&entry, &spare), -MIN(pen_room(&pen) / 4, 24));
     pen_field(&pen, ROLE_FAINT, brief("%" PRIu32 " ", index_iter(index, row)).text, 7);
     pen_field(&pen, entry.kind == KIND_VALUE ? ROLE_FAINT : ROLE_BAD,
               entry.kind == KIND_VALUE ? value_type_name(&entry.value).text : kind_names[entry.kind], -7);
