@@ -69,7 +69,7 @@ INTERNAL     := $(BUILD)/obj/internal.a
 PROGRAMS     := $(BUILD)/bin/gputrace $(BUILD)/bin/gputrace-tui
 SHARED       := $(foreach name,$(LIBRARIES),$(BUILD)/lib/$(call shared,$(name)))
 
-.PHONY: all demo install uninstall clean headers runtime recordings
+.PHONY: all demo install uninstall clean headers runtime recordings python-native
 .DELETE_ON_ERROR:
 
 all: $(PROGRAMS) $(SHARED) $(LAYER)
@@ -160,6 +160,15 @@ install: all
 	@$(foreach name,$(LIBRARIES),ln -sf $(call shared,$(name)) "$(DESTDIR)$(LIBDIR)/$(call linkable,$(name))" && \
 	    sed 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|; s|@VERSION@|$(VERSION)|' \
 	    packaging/$(name).pc > "$(DESTDIR)$(LIBDIR)/pkgconfig/$(name).pc" &&) true
+
+# setup.py calls this, with NATIVE set to a folder in the package.
+$(BUILD)/lib/python/bridge.so: $(call objects,$(wildcard python/*.c) $(TRACE_SOURCES))
+	$(call link,-shared)
+
+python-native: $(BUILD)/lib/python/bridge.so $(PROGRAMS) $(LAYER)
+	mkdir -p '$(NATIVE)/bin' '$(NATIVE)/lib/gputrace' '$(NATIVE)/include'
+	cp $< '$(NATIVE)/lib' && cp $(PROGRAMS) '$(NATIVE)/bin' && cp gpu/include/gputrace.glsl '$(NATIVE)/include'
+	$(if $(LAYER),cp $(LAYER) '$(NATIVE)/lib/gputrace')
 
 uninstall:
 	$(call installed_files,remove)

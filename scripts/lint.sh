@@ -9,10 +9,10 @@ for page in $(files 'man/*'); do
     ! groff -man -t -ww -z "$page" 2>&1 | grep . || exit 1
 done
 
-[ -x build/lint/bin/mypy ] || { python3 -m venv build/lint && build/lint/bin/pip install -q ruff mypy; }
+[ -f build/lint/ready ] || { python3 -m venv build/lint && build/lint/bin/pip install -q ruff mypy numpy && touch build/lint/ready; }
 files '*.py' | xargs -r build/lint/bin/ruff check --no-cache -q
 files '*.py' | xargs -r build/lint/bin/ruff format --no-cache --check -q
-files '*.py' | xargs -r build/lint/bin/mypy --strict --ignore-missing-imports --cache-dir build/lint/cache
+files '*.py' ':!tests' | xargs -r build/lint/bin/mypy --strict --ignore-missing-imports --cache-dir build/lint/cache
 
 # shellcheck disable=SC2016 # the inner shell expands these
 files '*.c' | xargs -n 1 -P "$JOBS" sh -c 'clang-tidy --quiet "$@" -- $LANGUAGE_FLAGS 2>/dev/null' sh

@@ -1,6 +1,6 @@
 # make test [ONLY='suite/name*'] [SANITIZE=address,undefined] ; make test-clients ; make lint ; make fuzz
 
-.PHONY: test run-tests test-threads test-clients lint fuzz
+.PHONY: test run-tests test-python test-threads test-clients lint fuzz
 
 TEST_SOURCES := $(wildcard $(addprefix tests/,$(addsuffix /*.c,support trace gpu cli tui project)))
 TEST_RUNNER  := $(BUILD)/tests/run
@@ -24,10 +24,21 @@ test_environment = ROOT='$(CURDIR)' BUILD='$(abspath $(1))' PATH='$(abspath $(1)
 test:
 	@scripts/install-packages.sh build run test
 	@$(MAKE) --no-print-directory -j$(JOBS) all $(TEST_RUNNER) $(CLIENT)
-	@$(MAKE) --no-print-directory run-tests
+	@$(MAKE) --no-print-directory run-tests $(if $(ONLY),,test-python)
 
 run-tests: all $(TEST_RUNNER) $(CLIENT)
 	@$(call test_environment,$(BUILD)) $(TEST_RUNNER) -j$(JOBS) $(if $(ONLY),--filter '$(ONLY)')
+
+TEST_VENV := build/test-venv
+
+$(TEST_VENV)/ready: tests/python/requirements.txt
+	python3 -m venv $(@D) && $(@D)/bin/pip install -q -r $< && touch $@
+
+# What needs NumPy or a browser. Python cannot load a library that was built with a sanitizer.
+test-python: all $(TEST_VENV)/ready
+	$(if $(SANITIZE),,@$(TEST_VENV)/bin/pip install -q --force-reinstall --no-deps .)
+	@$(call test_environment,$(BUILD)) PYTHONDONTWRITEBYTECODE=1 $(TEST_VENV)/bin/pytest -q -rs -p no:cacheprovider \
+	    tests/python $(if $(ONLY),-k '$(ONLY)')
 
 # Criterion does not start under ThreadSanitizer, so the ordinary runner drives programs that were built with it.
 test-threads: $(TEST_RUNNER)
@@ -51,7 +62,7 @@ lint:
 	@LANGUAGE_FLAGS='$(LANGUAGE)' JOBS=$(JOBS) scripts/lint.sh
 
 FUZZ_SECONDS ?= 600
-FUZZ_TARGETS ?= saved raw metal tags filter source spirv
+FUZZ_TARGETS ?= saved raw metal npy tags filter source spirv
 FUZZ_COMMON  := $(call objects,tests/fuzz/no_checksum.c) $(INTERNAL)
 
 $(BUILD)/fuzzer: $(call objects,tests/fuzz/main.c tests/fuzz/targets.c) $(FUZZ_COMMON)

@@ -115,8 +115,7 @@ static uint64_t add_tag(struct page *page, const struct scope *scope, const char
 
 static bool is_drawable(const struct tag_summary *tag, bool indexed)
 {
-    return indexed ? tag_is_tensor(tag)
-                   : !tag_is_tensor(tag) && tag->kinds >> KIND_VALUE & 1 && tag->types > 1;
+    return tag_is_arrangeable(tag) && tag_is_tensor(tag) == indexed;
 }
 
 void add_tensors(struct page *page, const struct scope *scope, const tag_list *tags, uint64_t budget)

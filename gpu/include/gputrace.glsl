@@ -16,6 +16,7 @@
  *
  *   GPUTRACE_SET, GPUTRACE_BINDING                        where the buffer is; by default 0 and 30
  *   GPUTRACE_FLOAT16, GPUTRACE_INT64, GPUTRACE_FLOAT64    more value types, each needing its device feature
+ *   GPUTRACE_WGPU                                         keeps to the SPIR-V that wgpu can take
  *   GPUTRACE_DISABLE                                      removes every call, arguments included
  *
  * Every other name that starts with gputrace_ or GPUTRACE_ is private. Nothing here loops or waits: some
@@ -198,7 +199,50 @@
 #define GPUTRACE_NO_SLOT 0xFFFFFFFFu
 
 layout(std430, set = GPUTRACE_SET, binding = GPUTRACE_BINDING) buffer gputrace_Words { uint gputrace_words[]; };
+
+/* wgpu translates SPIR-V, and takes neither two views of one binding, nor a wide multiplication, nor the result
+ * of a compare-and-swap. */
+#ifndef GPUTRACE_WGPU
 layout(std430, set = GPUTRACE_SET, binding = GPUTRACE_BINDING) buffer gputrace_Slots { uvec4 gputrace_slots[]; };
+uvec4 gputrace_get(uint slot) { return gputrace_slots[slot]; }
+void gputrace_put(uint slot, uvec4 words) { gputrace_slots[slot] = words; }
+uint gputrace_set_once(uint at, uint key) { return atomicCompSwap(gputrace_words[at], 0u, key); }
+
+uint gputrace_high_product(uint a, uint b)
+{
+    uint high, low;
+    umulExtended(a, b, high, low);
+    return high;
+}
+#else
+uvec4 gputrace_get(uint slot)
+{
+    return uvec4(gputrace_words[4u * slot], gputrace_words[4u * slot + 1u], gputrace_words[4u * slot + 2u], gputrace_words[4u * slot + 3u]);
+}
+
+void gputrace_put(uint slot, uvec4 words)
+{
+    gputrace_words[4u * slot] = words.x;
+    gputrace_words[4u * slot + 1u] = words.y;
+    gputrace_words[4u * slot + 2u] = words.z;
+    gputrace_words[4u * slot + 3u] = words.w;
+}
+
+/* Several threads with one key may each be told that they set it, which does no harm. */
+uint gputrace_set_once(uint at, uint key)
+{
+    uint before = atomicOr(gputrace_words[at], 0u);
+    atomicCompSwap(gputrace_words[at], 0u, key);
+    uint after = atomicOr(gputrace_words[at], 0u);
+    return after == key ? before : after;
+}
+
+uint gputrace_high_product(uint a, uint b)
+{
+    uint middle = (a >> 16u) * (b & 0xFFFFu) + ((a & 0xFFFFu) * (b & 0xFFFFu) >> 16u);
+    return (a >> 16u) * (b >> 16u) + (middle >> 16u) + (((a & 0xFFFFu) * (b >> 16u) + (middle & 0xFFFFu)) >> 16u);
+}
+#endif
 
 /* ---- Call sites ---- */
 
@@ -226,31 +270,30 @@ uint gputrace_scale = 0u;
 uint gputrace_capacity = 0u;
 uint gputrace_group = 0u;
 
-/* The row-major index of a point, low word first. */
+/* a * b + c, where a and the result have 64 bits, low word first. */
+uvec2 gputrace_multiply_add(uvec2 a, uint b, uint c)
+{
+    uint low = a.x * b + c;
+    return uvec2(low, a.y * b + gputrace_high_product(a.x, b) + uint(low < c));
+}
+
+/* The row-major index of a point. */
 uvec2 gputrace_flatten(uvec3 at, uvec3 size)
 {
-    uvec2 row, flat_index;
-    uint carry;
-    umulExtended(at.z, size.y, row.y, row.x);
-    row.x = uaddCarry(row.x, at.y, carry);
-    row.y += carry;
-    umulExtended(row.x, size.x, flat_index.y, flat_index.x);
-    flat_index.x = uaddCarry(flat_index.x, at.x, carry);
-    flat_index.y += row.y * size.x + carry;
-    return flat_index;
+    return gputrace_multiply_add(gputrace_multiply_add(uvec2(at.z, 0u), size.y, at.y), size.x, at.x);
 }
 
 bool gputrace_at_most(uvec2 a, uvec2 b) { return a.y < b.y || (a.y == b.y && a.x <= b.x); }
 
 bool gputrace_in_box(uint box, uvec4 point)
 {
-    return all(lessThanEqual(gputrace_slots[box / 4u], point)) && all(lessThanEqual(point, gputrace_slots[box / 4u + 1u]));
+    return all(lessThanEqual(gputrace_get(box / 4u), point)) && all(lessThanEqual(point, gputrace_get(box / 4u + 1u)));
 }
 
 bool gputrace_thread_wanted(uvec3 group_size)
 {
     uvec2 thread = gputrace_flatten(gl_GlobalInvocationID, gl_NumWorkGroups * group_size);
-    uvec4 threads = gputrace_slots[GPUTRACE_AT_THREADS / 4u];
+    uvec4 threads = gputrace_get(GPUTRACE_AT_THREADS / 4u);
     return gputrace_in_box(GPUTRACE_AT_BOX, uvec4(gl_GlobalInvocationID, gputrace_group)) &&
            gputrace_in_box(GPUTRACE_AT_LOCAL_BOX, uvec4(gl_LocalInvocationID, gl_LocalInvocationIndex)) &&
            gputrace_at_most(threads.xy, thread) && gputrace_at_most(thread, threads.zw);
@@ -259,7 +302,7 @@ bool gputrace_thread_wanted(uvec3 group_size)
 /* The flags are constants, with which the rewriter leaves out what its host does not need. */
 void gputrace_start(uvec3 group_size, bool describes_grid, bool may_filter)
 {
-    uvec4 header = gputrace_slots[0];
+    uvec4 header = gputrace_get(0);
     uint bound = uint(gputrace_words.length()) * 4u;
     uint size = header[GPUTRACE_AT_SIZE] == 0u ? bound : min(header[GPUTRACE_AT_SIZE], bound);
     uint by_size = uint(max(findMSB(size) - int(GPUTRACE_SCALE_BELOW_SIZE), 0));
@@ -273,9 +316,9 @@ void gputrace_start(uvec3 group_size, bool describes_grid, bool may_filter)
 
     /* Racing threads all store the same words. */
     if (describes_grid && header[GPUTRACE_AT_MAGIC] == 0u && size >= 48u) {
-        gputrace_slots[GPUTRACE_AT_GROUPS / 4u] = uvec4(gl_NumWorkGroups, GPUTRACE_LAYOUT_VERSION);
-        gputrace_slots[GPUTRACE_AT_GROUP_SIZE / 4u] = uvec4(group_size, gputrace_flatten(gl_NumWorkGroups - 1u, gl_NumWorkGroups).y);
-        gputrace_slots[0] = uvec4(size, GPUTRACE_MAGIC, header.zw);
+        gputrace_put(GPUTRACE_AT_GROUPS / 4u, uvec4(gl_NumWorkGroups, GPUTRACE_LAYOUT_VERSION));
+        gputrace_put(GPUTRACE_AT_GROUP_SIZE / 4u, uvec4(group_size, gputrace_flatten(gl_NumWorkGroups - 1u, gl_NumWorkGroups).y));
+        gputrace_put(0, uvec4(size, GPUTRACE_MAGIC, header.zw));
     }
     if (gputrace_enabled && (gputrace_only & GPUTRACE_ONLY_THREADS) != 0u)
         gputrace_enabled = gputrace_thread_wanted(group_size);
@@ -333,7 +376,7 @@ uint gputrace_hash(gputrace_search search, uint attempt)
 void gputrace_try(inout gputrace_search search, uint cell)
 {
     if (search.found > search.cells) {
-        uint owner = atomicCompSwap(gputrace_words[search.table + cell * search.cell_words], 0u, search.key);
+        uint owner = gputrace_set_once(search.table + cell * search.cell_words, search.key);
         search.found = owner == 0u || owner == search.key ? cell : search.found;
     }
 }
@@ -513,18 +556,18 @@ uint gputrace_store(uint at, gputrace_site site, uint kind, gputrace_value v)
 {
     uint local = gl_LocalInvocationIndex, location = site.location <= GPUTRACE_LOCATION_MASK ? site.location : 0u;
     bool has_identity = gputrace_needs_identity(site);
-    gputrace_slots[at++] = uvec4(
+    gputrace_put(at++, uvec4(
         gputrace_group, v.type == GPUTRACE_TYPE_NONE ? gputrace_step : v.low.x,
         (local & GPUTRACE_LOCAL_MASK) | location << GPUTRACE_LOCATION_SHIFT | (v.components - 1u) << GPUTRACE_COMPONENTS_SHIFT,
-        (has_identity ? GPUTRACE_TAG_MASK : site.tag) | v.type << GPUTRACE_TYPE_SHIFT | kind << GPUTRACE_KIND_SHIFT);
+        (has_identity ? GPUTRACE_TAG_MASK : site.tag) | v.type << GPUTRACE_TYPE_SHIFT | kind << GPUTRACE_KIND_SHIFT));
     if (has_identity)
-        gputrace_slots[at++] = gputrace_more(GPUTRACE_ROLE_IDENTITY, uvec3(site.tag, 0u, local));
+        gputrace_put(at++, gputrace_more(GPUTRACE_ROLE_IDENTITY, uvec3(site.tag, 0u, local)));
     if (gputrace_value_slots(v) > 0u)
-        gputrace_slots[at++] = gputrace_more(GPUTRACE_ROLE_VALUE, v.low.yzw);
+        gputrace_put(at++, gputrace_more(GPUTRACE_ROLE_VALUE, v.low.yzw));
     if (gputrace_value_slots(v) > 1u)
-        gputrace_slots[at++] = gputrace_more(GPUTRACE_ROLE_VALUE, v.high.xyz);
+        gputrace_put(at++, gputrace_more(GPUTRACE_ROLE_VALUE, v.high.xyz));
     if (gputrace_value_slots(v) > 2u)
-        gputrace_slots[at++] = gputrace_more(GPUTRACE_ROLE_VALUE, uvec3(v.high.w, 0u, 0u));
+        gputrace_put(at++, gputrace_more(GPUTRACE_ROLE_VALUE, uvec3(v.high.w, 0u, 0u)));
     return at;
 }
 
@@ -535,7 +578,7 @@ void gputrace_record(gputrace_site site, uint kind, gputrace_value v)
     if (at != GPUTRACE_NO_SLOT) {
         at = gputrace_store(at, site, kind, v);
         if (has_step)
-            gputrace_slots[at] = gputrace_more(GPUTRACE_ROLE_STEP, uvec3(gputrace_step, 0u, 0u));
+            gputrace_put(at, gputrace_more(GPUTRACE_ROLE_STEP, uvec3(gputrace_step, 0u, 0u)));
     }
 }
 
@@ -629,9 +672,9 @@ void gputrace_tensor(gputrace_site site, gputrace_value index, gputrace_value v)
         at = gputrace_claim(site, GPUTRACE_KIND_TENSOR, 2u + uint(gputrace_needs_identity(site)) + gputrace_value_slots(v) + index.components / 4u);
     if (at != GPUTRACE_NO_SLOT) {
         at = gputrace_store(at, site, GPUTRACE_KIND_TENSOR, v);
-        gputrace_slots[at] = gputrace_more(GPUTRACE_ROLE_INDEX, index.low.xyz) | uvec4(0u, 0u, 0u, index.components);
+        gputrace_put(at, gputrace_more(GPUTRACE_ROLE_INDEX, index.low.xyz) | uvec4(0u, 0u, 0u, index.components));
         if (index.components == 4u)
-            gputrace_slots[at + 1u] = gputrace_more(GPUTRACE_ROLE_INDEX, index.low.www) | uvec4(0u, 0u, 0u, 4u);
+            gputrace_put(at + 1u, gputrace_more(GPUTRACE_ROLE_INDEX, index.low.www) | uvec4(0u, 0u, 0u, 4u));
     }
 }
 
@@ -704,7 +747,7 @@ void gputrace_histogram(gputrace_site site, gputrace_value v, float lo, float hi
         return;
     uint cell = gputrace_wide_cell(GPUTRACE_HISTOGRAMS_AT(gputrace_scale), site.tag + 1u);
     uint range = gputrace_mix(floatBitsToUint(lo) ^ gputrace_mix(floatBitsToUint(hi))) | 1u;
-    uint known = atomicCompSwap(gputrace_words[cell + GPUTRACE_HIST_RANGE], 0u, range);
+    uint known = gputrace_set_once(cell + GPUTRACE_HIST_RANGE, range);
     if (known == 0u) {
         gputrace_words[cell + GPUTRACE_HIST_LO] = floatBitsToUint(lo);
         gputrace_words[cell + GPUTRACE_HIST_HI] = floatBitsToUint(hi);

@@ -97,8 +97,8 @@ void log_origin(const origin kept, const bool wanted)
         at = gputrace_claim(site, GPUTRACE_KIND_NAN, gputrace_needs_identity(site) ? 4u : 3u);
     if (at != GPUTRACE_NO_SLOT) {
         at = gputrace_store(at, site, GPUTRACE_KIND_NAN, gputrace_value(GPUTRACE_TYPE_F32, 1u, uvec4(kept.result), uvec4(0u)));
-        gputrace_slots[at] = gputrace_more(GPUTRACE_ROLE_STEP, uvec3(kept.step, kept.count - 1u, 0u));
-        gputrace_slots[at + 1u] = gputrace_more(GPUTRACE_ROLE_OPERANDS, kept.operands);
+        gputrace_put(at, gputrace_more(GPUTRACE_ROLE_STEP, uvec3(kept.step, kept.count - 1u, 0u)));
+        gputrace_put(at + 1u, gputrace_more(GPUTRACE_ROLE_OPERANDS, kept.operands));
     }
 }
 
@@ -125,7 +125,7 @@ void start(const uvec3 group_id, const uvec3 groups, const uvec3 local_id, const
     gputrace_start(size, host_describes == 0u, may_filter != 0u);
     /* No host knows the grid of an indirect dispatch. */
     if (host_describes != 0u && gputrace_words[GPUTRACE_AT_VERSION] == 0u)
-        gputrace_slots[GPUTRACE_AT_GROUPS / 4u] = uvec4(groups, GPUTRACE_LAYOUT_VERSION);
+        gputrace_put(GPUTRACE_AT_GROUPS / 4u, uvec4(groups, GPUTRACE_LAYOUT_VERSION));
     gputrace_started = true;
 }
 

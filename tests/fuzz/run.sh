@@ -16,15 +16,18 @@ metal() {
 case $3 in
 saved)
     "$build/bin/unchecked" convert "$fixtures/v1-raw.bin.zst" --tags "$fixtures/v1.tags.json" -o seed
+    for name in tensors array; do "$build/bin/unchecked" convert "$fixtures/v1-$name.bin" -o "seed-$name"; done
     metal | "$build/bin/unchecked" convert - --size 4x2 -o seed-metal
     ;;
 raw) zstd -dc "$fixtures/v1-raw.bin.zst" >seed && cp "$fixtures/v1-raw.bin.zst" "$fixtures/v1-small.raw" . ;;
 metal) metal >seed; head -c 104 seed >seed-cut ;;
+npy) "$build/bin/unchecked" tensor "$fixtures/v1-tensors.bin" clash -o seed ;;
 tags) cp "$fixtures/v1.tags.json" . && iconv -t UTF-16 v1.tags.json >seed-16 ;;
 filter)
     echo 'tag == "half of t" && !(value.x in -1..2.5e0) || @vector.y % 3 != 0x1' >seed-1
     echo 'thread / 2 < 4 && group.x >= 1 && lane <= 3 && isnan(value) || isinf(value) || vec || 7' >seed-2
     echo 'kind == assert && file != v1.comp || kernel == k && line > 3 && iter == dispatch && local.y == -inf' >seed-3
+    printf 'iter=1, N, M=0-2' >seed-view && printf 'acc[iter:4, M]' >seed-axes
     ;;
 source) cp "$ROOT"/demo/kernels/* "$fixtures/v1.comp" . ;;
 spirv)

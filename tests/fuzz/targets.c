@@ -7,6 +7,7 @@
 #include "trace/format/saved.h"
 #include "trace/query/only.h"
 #include "trace/report/report.h"
+#include "trace/tensor/export.h"
 
 static FILE *sink(void)
 {
@@ -31,6 +32,22 @@ static void print_tag_views(struct printer *printer, const struct scope *scope, 
     histogram_free(&device);
 }
 
+static void print_tensor_views(struct printer *printer, const struct scope *scope, const char *name)
+{
+    struct tensor tensor = {0};
+    const struct dispatch *dispatch = last_dispatch_with(printer->task, scope, name, &(size_t){0});
+    if (dispatch && tensor_build(printer->task, scope, dispatch, name, &tensor) &&
+        axes_volume(&tensor.shape.axes) < 1 << 12) {
+        struct slice slice = default_slice(&tensor.shape);
+        struct dense_slice dense;
+        print_tensor(printer, &tensor, &slice);
+        print_tensor_json(printer, &tensor, &slice);
+        export_slice(printer->task, &tensor, &slice, &dense);
+        dense_slice_free(&dense);
+    }
+    tensor_free(&tensor);
+}
+
 /* What a reader accepts, every analysis must cope with. */
 static void analyse(struct task *task, const struct scope *scope, const struct scope *other)
 {
@@ -50,6 +67,8 @@ static void analyse(struct task *task, const struct scope *scope, const struct s
         if (summary.tags.count)
             print_tag_views(&printer, scope, LIST_LAST(&summary.tags));
         trace_save(task, scope->trace, scope->selection, "/dev/null");
+        if (summary.tags.count)
+            print_tensor_views(&printer, scope, summary.tags.items->name);
     }
     printer_finish(&printer);
     diff_free(&diff);
@@ -117,6 +136,15 @@ static void read_filter(const uint8_t *bytes, size_t size)
         apply_filter(&task, filter, trace);
         only_compile(&task, filter, trace->symbols.items[0], (uint32_t[]){8, 4, 2}, header, &(size_t){0});
     }
+    struct axes axes = {3, {{"iter", 2}, {"M", 3}, {"N", 1}}};
+    struct slice slice;
+    if (slice_parse(&(struct task){0}, &axes, text, 2, &slice, &(size_t){0})) {
+        struct placement placement = slice_placement(&slice, &axes);
+        if (nth_cell(&placement, placement.count - 1) >= axes_volume(&axes))
+            abort();
+    }
+    split_declaration(&(struct task){0}, text, &(size_t){0}, &axes);
+    array_parse_text(text, &(struct array){0});
     parse_extent32(text, header);
     scalar_parse(text, size % TYPE_COUNT, &(struct scalar){0});
     filter_free(filter);
@@ -152,8 +180,9 @@ static void read_spirv(const uint8_t *bytes, size_t size)
     free(aligned);
 }
 
-/* The three trace formats differ in their seeds. */
+/* The trace formats differ in their seeds. */
 const struct fuzz_target fuzz_targets[] = {
-    {"saved", read_trace},   {"raw", read_trace},     {"metal", read_trace}, {"tags", read_tags},
-    {"filter", read_filter}, {"source", read_source}, {"spirv", read_spirv}, {0},
+    {"saved", read_trace},   {"raw", read_trace},   {"metal", read_trace},
+    {"npy", read_trace},     {"tags", read_tags},   {"filter", read_filter},
+    {"source", read_source}, {"spirv", read_spirv}, {0},
 };

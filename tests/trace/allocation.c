@@ -96,6 +96,30 @@ Test(allocation, the_public_calls)
     succeed("! ls *.tmp");
 }
 
+static gputrace_status use_tensors(FILE *out)
+{
+    gputrace_trace *a = NULL, *b = NULL, *array = NULL;
+    gputrace_error error = {0};
+    bool equal;
+    (void)(gputrace_trace_open("some.bin", &a, &error) || gputrace_trace_open("v1-tensors.bin", &b, &error) ||
+           gputrace_trace_open("a.npy", &array, &error) ||
+           gputrace_trace_print(b, GPUTRACE_REPORT_SUMMARY, NULL, out, &error) ||
+           gputrace_trace_diff(a, b, 0, 0, out, &equal, &error) ||
+           gputrace_trace_diff(a, array, 0, 0, out, &equal, &error));
+    gputrace_trace_close(a);
+    gputrace_trace_close(b);
+    gputrace_trace_close(array);
+    return error.status;
+}
+
+Test(allocation, tensors)
+{
+    write_runs();
+    succeed("gputrace convert v1-tensors.bin --where 'tag == T && N != 1' -o some.bin && gputrace tensor "
+            "v1-array.bin -o a.npy");
+    fail_each_allocation(use_tensors);
+}
+
 static struct trace *viewed;
 
 static gputrace_status draw_views(FILE *out)

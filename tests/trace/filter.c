@@ -256,5 +256,5 @@ Test(filter, errors_point_at_their_column)
         {"x in 1", "column 7: expected a range"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        refuse(cases[i][1], "gputrace dump t.bin --where '%s'", cases[i][0]);
+        refuse(cases[i][1], "gputrace dump \"$ROOT/tests/fixtures/v1.bin\" --where '%s'", cases[i][0]);
 }

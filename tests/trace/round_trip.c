@@ -132,3 +132,21 @@ Test(round_trip, format_version_1_opens_whole)
         report(1, "gputrace check v1-full.bin --json"),
         "entries=3; dropped=34; suggested_max_entries=63; findings.0.count=2; findings.0.dropped=1");
 }
+
+/* From `gputrace capture --watch-nan` on tests/client and fixtures/v1-tensors.comp. It too must stay as it
+ * is. */
+Test(round_trip, version_1_tensors_messages_and_dispatch_facts_still_open)
+{
+    succeed(
+        "cp \"$ROOT\"/tests/fixtures/v1-tensors.bin t.bin && cp \"$ROOT\"/tests/fixtures/v1-array.bin a.bin");
+    expect_members(report(0, "gputrace summary t.bin --json"),
+                   "entries=49; complete=true; findings.0.message=sqrt(-1.0) gives nan; "
+                   "findings.1.kind=bounds; findings.1.count=6;"
+                   "findings.2.kind=race; findings.2.index=[0,1,0,3]; dispatch_list.0.push=[1]; "
+                   "dispatch_list.0.bindings.0.range=4096");
+    expect_members(report(0, "gputrace tensor t.bin T --json"),
+                   "overflowed=true; values=[[[0,1,2],[4,5,6]],[[200,201,202],[204,205,206]]]");
+    expect_members(report(0, "gputrace dump t.bin --json --where 'tag == half && @t == 3'"),
+                   "0.message=t=3 half=1.5");
+    expect_members(report(0, "gputrace tensor a.bin --json"), "values=[[0,1,2],[4,5,6]]");
+}

@@ -26,6 +26,12 @@ static inline bool tag_is_tensor(const struct tag_summary *tag)
     return tag->kinds >> KIND_TENSOR & 1;
 }
 
+/* Whether it has values that a tensor could show. Findings have too few. */
+static inline bool tag_is_arrangeable(const struct tag_summary *tag)
+{
+    return tag_is_tensor(tag) || (tag->kinds >> KIND_VALUE & 1 && tag->types & ~(1u << TYPE_NONE));
+}
+
 /* If `hits` is not NULL, also marks in it the position of every entry that is a finding. */
 bool summarise_tags(struct task *task, const struct scope *scope, tag_list *tags, uint64_t *hits);
 void tag_list_free(tag_list *tags);

@@ -11,5 +11,7 @@ struct gputrace_trace {
     bool sealed;
 };
 
+/* Takes over the trace. NULL if the task has failed. */
+gputrace_trace *handle_create(struct task *task, struct trace *trace);
 /* Readies the trace for analysis. NULL on failure. */
 struct trace *handle_sealed(struct task *task, gputrace_trace *handle);

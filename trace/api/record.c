@@ -27,15 +27,14 @@ void gputrace_buffer_init(void *header, size_t buffer_size)
     memcpy(header, words, sizeof words);
 }
 
-static gputrace_status wrap(struct task *task, struct trace *trace, gputrace_trace **out,
-                            gputrace_error *error)
+gputrace_trace *handle_create(struct task *task, struct trace *trace)
 {
-    *out = task_running(task) ? allocate(task, 1, sizeof **out) : NULL;
-    if (*out)
-        **out = (gputrace_trace){.trace = trace};
+    gputrace_trace *handle = task_running(task) ? allocate(task, 1, sizeof *handle) : NULL;
+    if (handle)
+        *handle = (gputrace_trace){.trace = trace};
     else
         trace_free(trace);
-    return task_finish(task, error);
+    return handle;
 }
 
 gputrace_status gputrace_trace_create(const char *device, gputrace_trace **out, gputrace_error *error)
@@ -44,7 +43,8 @@ gputrace_status gputrace_trace_create(const char *device, gputrace_trace **out, 
     struct trace *trace = trace_create(&task, "trace");
     if (trace && device)
         trace->device = copy_string(&task, device);
-    return wrap(&task, trace, out, error);
+    *out = handle_create(&task, trace);
+    return task_finish(&task, error);
 }
 
 gputrace_status gputrace_trace_open(const char *path, gputrace_trace **out, gputrace_error *error)
@@ -53,7 +53,8 @@ gputrace_status gputrace_trace_open(const char *path, gputrace_trace **out, gput
     locale_t callers = uselocale(neutral_locale());
     struct trace *trace = trace_open(&task, path, NULL);
     uselocale(callers);
-    return wrap(&task, trace, out, error);
+    *out = handle_create(&task, trace);
+    return task_finish(&task, error);
 }
 
 void gputrace_trace_close(gputrace_trace *trace)

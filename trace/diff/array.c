@@ -113,7 +113,7 @@ bool pair_with_array(struct tensor_diff *state)
     tag_list tags;
     const struct tag_summary *tag =
         summarise_tags(task, scope, &tags, NULL)
-            ? obvious_tag(task, scope, &tags, "say with --tag what the array is a reference for")
+            ? obvious_tag(task, scope, &tags, "say which tag the array is a reference for, as with --tag")
             : NULL;
     if (tag)
         pair_tag(state, tag->name);

@@ -68,7 +68,8 @@ GPUTRACE_API gputrace_status gputrace_trace_add(gputrace_trace *trace, const voi
                                                 const char *kernel, uint32_t subgroup_size,
                                                 gputrace_error *error);
 
-/* Names a tag in every dispatch that the trace has or will have. The name is copied. */
+/* Names a tag in every dispatch that the trace has or will have. The name is copied. One such as
+ * "acc[iter:4, M, N]" gives a tensor its name and its axes. */
 GPUTRACE_API gputrace_status gputrace_trace_name_tag(gputrace_trace *trace, uint32_t tag, const char *name,
                                                      gputrace_error *error);
 
@@ -86,8 +87,8 @@ GPUTRACE_API gputrace_status gputrace_trace_save(gputrace_trace *trace, const ch
 
 /* ---- Reading a trace ---- */
 
-/* Opens a saved trace, raw buffer dumps or a metal-debug dump. The file is mapped: as with any mapping,
- * truncating it while it is open raises SIGBUS. On failure *out is NULL. */
+/* Opens a saved trace, raw buffer dumps, a metal-debug dump or a .npy. The file is mapped: as with any
+ * mapping, truncating it while it is open raises SIGBUS. On failure *out is NULL. */
 GPUTRACE_API gputrace_status gputrace_trace_open(const char *path, gputrace_trace **out,
                                                  gputrace_error *error);
 

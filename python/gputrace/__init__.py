@@ -1,0 +1,22 @@
+"""Read, compare and collect the traces of GPU kernels. See docs/python.md."""
+
+from ._buffer import DebugBuffer
+from ._compare import Diff, assert_close, diff
+from ._library import Error
+from ._programs import explore, include_dir, preprocess
+from ._trace import Handler, Printer, Trace, open
+
+__all__ = [
+    "DebugBuffer",
+    "Diff",
+    "Error",
+    "Handler",
+    "Printer",
+    "Trace",
+    "assert_close",
+    "diff",
+    "explore",
+    "include_dir",
+    "open",
+    "preprocess",
+]

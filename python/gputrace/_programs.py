@@ -1,0 +1,41 @@
+"""The programs that come with the package."""
+
+import os
+import pathlib
+import subprocess
+import tempfile
+
+from ._library import NATIVE, Error
+from ._trace import Path, as_trace
+
+
+def _run(program: str, *arguments: Path) -> None:
+    done = subprocess.run([NATIVE / "bin" / program, *arguments], stderr=subprocess.PIPE, check=False)
+    if done.returncode:
+        raise Error(done.stderr.decode(errors="replace").strip())
+
+
+def explore(
+    *traces: object, where: str | None = None, atol: float = 0, rtol: float = 0, ulp: int = 0
+) -> None:
+    """Opens the explorer on a trace, path or array, or on the diff of two, and returns when it is closed."""
+    options = [f"--atol={atol}", f"--rtol={rtol}", f"--ulp={ulp}", *([f"--where={where}"] if where else [])]
+    with tempfile.TemporaryDirectory() as folder:
+        paths: list[Path] = []
+        for number, source in enumerate(traces):
+            if not isinstance(source, str | os.PathLike):
+                trace, source = as_trace(source, "array"), f"{folder}/trace{number + 1}"
+                trace.save(source)
+            paths.append(source)
+        _run("gputrace-tui", *options, "--", *paths)
+
+
+def preprocess(source: Path, output: Path) -> pathlib.Path:
+    """As `gputrace preprocess`. Returns the .tags.json that it wrote."""
+    _run("gputrace", "preprocess", "-o", output, "--", source)
+    return pathlib.Path(output).with_suffix(".tags.json")
+
+
+def include_dir() -> pathlib.Path:
+    """The folder of gputrace.glsl."""
+    return NATIVE / "include"

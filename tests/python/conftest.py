@@ -1,0 +1,42 @@
+"""`make test-python` sets the same environment as for the other tests: see tests/tests.mk."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(os.environ["ROOT"])
+
+
+@pytest.fixture(autouse=True)
+def scratch(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def run(*arguments, status=0):
+    done = subprocess.run(["gputrace", *arguments], capture_output=True, text=True, check=False)
+    if "no Vulkan device" in done.stderr or "cannot run the GLSL compiler" in done.stderr:
+        pytest.skip(done.stderr)
+    assert done.returncode == status, done.stderr
+    return done
+
+
+def report(*arguments, status=0):
+    return json.loads(run(*arguments, "--json", status=status).stdout)
+
+
+def run_kernel(body, *options, threads=64, groups="1", declarations="", trace="t.bin"):
+    """`body` is on line 5, where `t` is the thread's x."""
+    Path("k.comp").write_text(
+        f'#version 450\n#include "gputrace.glsl"\nlayout(local_size_x = {threads}) in; {declarations}\n'
+        f"void main() {{ uint t = gl_GlobalInvocationID.x;\n{body}\n}}\n"
+    )
+    return run("run", "k.comp", "--groups", groups, "-o", trace, *options)
+
+
+def log_the_example(more="", trace="t.bin"):
+    """T[iter=2][M=3][N=4] = 100 iter + 10 M + N."""
+    element = 'dbg_tensor("T[iter, M, N]", uvec3(i, t, n), 100.0 * i + 10 * t + n' + more + ");"
+    run_kernel("for (uint i = 0; i < 2; i++) for (uint n = 0; n < 4; n++)" + element, threads=3, trace=trace)
