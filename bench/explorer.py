@@ -96,3 +96,19 @@ def measure(command: list[str], filter_text: str, entries: int) -> Session:
     filtering = best_of(5, lambda: terminal.time_filter(filter_text, entries))
     terminal.close()
     return Session(first_screen, indexed, statistics.median(keys), max(keys), filtering, terminal.memory)
+
+
+def measure_tensor(command: list[str]) -> tuple[float, float, float]:
+    """Seconds to index, to open the view, and for the slowest of its redraws, each to its last frame."""
+    terminal = Terminal(command)
+    indexed = timed(lambda: terminal.read_until("no findings"))
+    terminal.send("t")
+    opened = timed(lambda: terminal.read_until("unwritten"))
+    redraws = []
+    for key in ">>>T>>+++T<<":
+        terminal.settle(0.2)
+        start = time.perf_counter()
+        terminal.send(key)
+        redraws.append(terminal.settle(0.5) - start)
+    terminal.close()
+    return indexed, opened, max(redraws)

@@ -135,6 +135,25 @@ def scale(build: Path, folder: Path, most_rows: int) -> None:
             row(shape, f"{entries:,}", *(f"{time * 1e9 / entries:.1f} ns" for time in times), memory)
 
 
+def tensors(build: Path, folder: Path, rows: int) -> None:
+    data = Data(build, folder, "raw", "tensor", rows)
+    data.generate("ab")
+    for run in "ab":
+        Path(data.path(run)).with_suffix(".tags.json").write_text('{"4": "acc[iter, M, N]"}')
+    reference = str(folder / "reference.npy")
+    indexed, opened, redraw = explorer.measure_tensor(data.explorer())
+    heading(f"A tensor of 4 x {rows} x 2048:", "Work", "Time")
+    row("The explorer's index and findings", f"{indexed:.2f} s")
+    row("Opening the `t` view", f"{opened:.2f} s")
+    row("Its slowest redraw: sweep, transpose or zoom", f"{redraw * 1e3:.0f} ms")
+    for work, command in (
+        ("`tensor -o`", data.gputrace("tensor", data.path("a"), "-o", reference)),
+        ("`diff` with another trace", data.diff()),
+        ("`diff` with a `.npy`", data.gputrace("diff", data.path("b"), reference)),
+    ):
+        row(work, f"{best_of(2, partial(timed_command, command)):.2f} s")
+
+
 def main(build: Path, rows: int) -> None:
     with tempfile.TemporaryDirectory(dir=build) as name:
         folder = Path(name)
@@ -145,6 +164,7 @@ def main(build: Path, rows: int) -> None:
         ours.generate("abc")
         compare(ours, rivals)
         scale(build, folder, rows)
+        tensors(build, folder, rows)
 
 
 if __name__ == "__main__":

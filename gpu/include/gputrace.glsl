@@ -305,7 +305,7 @@ void gputrace_start(uvec3 group_size, bool describes_grid, bool may_filter)
     uvec4 header = gputrace_get(0);
     uint bound = uint(gputrace_words.length()) * 4u;
     uint size = header[GPUTRACE_AT_SIZE] == 0u ? bound : min(header[GPUTRACE_AT_SIZE], bound);
-    uint by_size = uint(max(findMSB(size) - int(GPUTRACE_SCALE_BELOW_SIZE), 0));
+    uint by_size = uint(findMSB(int(size >> GPUTRACE_SCALE_BELOW_SIZE | 1u)));
     gputrace_scale = header[GPUTRACE_AT_SCALE] == 0u ? by_size : header[GPUTRACE_AT_SCALE];
     gputrace_scale = clamp(gputrace_scale, GPUTRACE_MIN_SCALE, GPUTRACE_MAX_SCALE);
     gputrace_capacity = size / 16u - GPUTRACE_OVERHEAD_SLOTS(gputrace_scale);

@@ -60,7 +60,7 @@ class Result:
         pointers = (ctypes.c_void_p * len(fields))()
         weakref.finalize(self, _free, pointers)
         call(name, *arguments, pointers)
-        self.addresses: dict[str, int] = dict(zip(fields, pointers))
+        self.addresses: dict[str, int] = dict(zip(fields, pointers, strict=True))
 
     def text(self, field: str) -> str:
         return ctypes.string_at(self.addresses[field]).decode(errors="surrogateescape")
@@ -72,7 +72,7 @@ class Result:
         size = np.dtype(dtype).itemsize * int(np.prod(shape))
         memory = (ctypes.c_char * size).from_address(self.addresses[field])
         memory.owner = self  # type: ignore[attr-defined]
-        return np.frombuffer(memory, dtype).reshape(shape)
+        return np.frombuffer(memoryview(memory), dtype).reshape(shape)
 
 
 def _free(pointers: "ctypes.Array[ctypes.c_void_p]") -> None:

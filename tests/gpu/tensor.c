@@ -243,9 +243,9 @@ Test(tensor, the_explorer_edits_sweeps_transposes_and_finds_the_writer)
     log_the_example();
     struct terminal *terminal = terminal_run(80, 24, "exec gputrace-tui t.bin");
     await(terminal, "t tensor");
-    press(terminal, "t", "view: iter=1, M, N");
-    await(terminal, "120      121      122      123");
-    press(terminal, ">", " 20       21       22       23");
+    press(terminal, "t", "view: iter=0, M, N"); /* where the table's cursor was */
+    press(terminal, ">", "120      121      122      123");
+    press(terminal, "<", " 20       21       22       23");
     press(terminal, "T", "view: iter=0, N, M");
     await(terminal, "  3       13       23");
     press(terminal, ":\025iter, M=3", "^ M=3 is out of range");

@@ -24,7 +24,8 @@ static struct landmark landmark_for(const struct comparer *c, struct difference 
     for (unsigned axis = 0; axis < MIN(index->rank, c->both.rank); axis++)
         if (is_iteration(&c->both.of[axis]))
             iteration = iteration * c->both.of[axis].size + (uint32_t)index->at[axis];
-    return (struct landmark){true, at, .order = {c->state->pair, iteration << 20 | entry->location, cell}};
+    uint32_t location = entry->location ? entry->location : GPUTRACE_LOCATION_MASK;
+    return (struct landmark){true, at, .order = {c->state->pair, iteration << 20 | location, cell}};
 }
 
 static void note_thread(struct tensor_diff *state, const struct entry *entry, const struct error *error)

@@ -467,9 +467,12 @@ bool begins_field_name(const char *word)
 
 struct brief filter_axis_name(const char *name)
 {
-    struct filter *filter = filter_parse(&(struct task){0}, brief("%s < 1", name).text, NULL);
-    bool plain = filter && (filter->nodes.items->kind == NODE_AXIS || filter->nodes.items->kind == NODE_ITER);
-    filter_free(filter);
+    static const char *const keywords[] = {"tag", "kind", "file", "kernel", "isnan", "isinf", "in"};
+    struct brief copy = brief("%s", name);
+    struct node node = {.kind = NODE_WORD, .name = copy.text};
+    bool plain = !resolve_constant(&node) && (!resolve_field(&node) || node.kind == NODE_ITER);
+    for (size_t i = 0; i < COUNT_OF(keywords); i++)
+        plain &= strcmp(name, keywords[i]) != 0;
     return brief("%s%s", plain ? "" : AXIS_PREFIX, name);
 }
 
