@@ -39,18 +39,19 @@ struct inquiry {
     uint64_t rival; /* a thread above a position, so that the least can be taken */
 };
 
-static void take_hit(void *context, const struct entry *entry, const struct tensor_index *index,
-                     unsigned worker)
+static void take_hit(void *context, uint32_t position, const struct tensor_index *index, unsigned worker)
 {
     (void)worker;
     struct inquiry *inquiry = context;
     const struct entry *first = &inquiry->finding->first;
-    if (inquiry->cells && entry->location == first->location &&
+    struct entry entry;
+    entry_read(first->dispatch, position, &entry);
+    if (inquiry->cells && entry.location == first->location &&
         tensor_cell(&inquiry->reached, index) != NO_CELL)
         bit_set_shared(inquiry->cells, tensor_cell(&inquiry->reached, index));
-    if (compare_indices(index, &inquiry->first) != 0 || values_identical(&entry->value, &first->value))
+    if (compare_indices(index, &inquiry->first) != 0 || values_identical(&entry.value, &first->value))
         return;
-    uint64_t mine = MIN(entry->thread, UINT32_MAX) << 32 | entry->position,
+    uint64_t mine = MIN(entry.thread, UINT32_MAX) << 32 | entry.position,
              theirs = __atomic_load_n(&inquiry->rival, __ATOMIC_RELAXED);
     while (mine < theirs && !__atomic_compare_exchange_n(&inquiry->rival, &theirs, mine, true,
                                                          __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {

@@ -97,6 +97,16 @@ static const uint32_t *row_of(const struct tensor *tensor, const struct tensor_i
     return inside ? tensor->cells + tensor_cell(axes, index) : NULL;
 }
 
+/* Where two tensors agree, nearly every pair ends here. */
+static bool plainly_identical(const struct comparer *c, struct difference at)
+{
+    if (at.positions[SIDE_A] == NO_POSITION || at.positions[SIDE_B] == NO_POSITION)
+        return false;
+    struct slot a = slot_at(c->tensors[SIDE_A].shape.dispatch, at.positions[SIDE_A]),
+                b = slot_at(c->tensors[SIDE_B].shape.dispatch, at.positions[SIDE_B]);
+    return a.value == b.value && slot_type(a) == slot_type(b) && slot_is_simple(a) && slot_is_simple(b);
+}
+
 static void compare_cells(struct comparer *c)
 {
     unsigned last = c->both.rank - 1;
@@ -111,7 +121,10 @@ static void compare_cells(struct comparer *c)
             index.at[last] = (int32_t)i;
             struct difference at = {
                 {(i < lengths[SIDE_A] ? a[i] : 0) - 1, (i < lengths[SIDE_B] ? b[i] : 0) - 1}};
-            compare_element(c, at, &index, start + i);
+            if (plainly_identical(c, at))
+                c->tag->compared += difference_in_scope(c->state->diff, at);
+            else
+                compare_element(c, at, &index, start + i);
         }
         task_advance(c->task, 1);
     }

@@ -61,6 +61,17 @@ static inline uint32_t tag_at(const struct dispatch *dispatch, uint32_t position
     return slot_tag(slot[0]) == GPUTRACE_TAG_MASK ? slot[1].group : slot_tag(slot[0]);
 }
 
+/* The usual element is a simple record whose second slot holds its whole index. Returns that slot, or NULL.
+ */
+static inline const struct slot *usual_index(const struct dispatch *dispatch, uint32_t position)
+{
+    const struct slot *head = &dispatch->slots[position - dispatch->base];
+    bool usual = !dispatch->metal && position - dispatch->base + 1 < dispatch->slot_count &&
+                 slot_kind(*head) == KIND_TENSOR && slot_is_simple(*head) &&
+                 head[1].label - make_label(1, GPUTRACE_ROLE_INDEX, KIND_MORE) < 3;
+    return usual ? head + 1 : NULL;
+}
+
 /* The kind of finding that an entry is, or KIND_BLANK. A logged NaN or infinity is a KIND_NAN. */
 static inline enum kind finding_kind(const struct entry *entry)
 {

@@ -65,6 +65,19 @@ static bool survey_quickly(const struct block *block, struct census census, stru
     return true;
 }
 
+/* Of the entry, only the thread and the type are sure to be set. */
+static enum record_state check_record(const struct dispatch *dispatch, uint32_t position, struct entry *entry)
+{
+    const struct geometry *geometry = &dispatch->geometry;
+    struct slot head = dispatch->slots[position - dispatch->base];
+    if (!geometry->narrow || !usual_index(dispatch, position) || head.group >= group_limit(geometry) ||
+        slot_local(head) >= local_limit(geometry))
+        return entry_decode(dispatch, position, entry);
+    entry->thread = narrow_thread(geometry, head.group, slot_local(head));
+    entry->value.type = slot_type(head);
+    return RECORD_WHOLE;
+}
+
 static void survey_slowly(const struct block *block, struct block_survey *survey, uint64_t *entries)
 {
     const struct dispatch *dispatch = block->dispatch;
@@ -76,7 +89,7 @@ static void survey_slowly(const struct block *block, struct block_survey *survey
         if (slot_kind(slot) == KIND_MORE)
             continue;
         struct entry entry;
-        enum record_state state = entry_decode(dispatch, block->position + i, &entry);
+        enum record_state state = check_record(dispatch, block->position + i, &entry);
         survey->torn += state == RECORD_TORN;
         survey->stray += state == RECORD_STRAY;
         if (state != RECORD_WHOLE)

@@ -7,8 +7,7 @@ struct gatherer {
     element_list parts[MAX_WORKERS];
 };
 
-static void gather(void *context, const struct entry *entry, const struct tensor_index *index,
-                   unsigned worker)
+static void gather(void *context, uint32_t position, const struct tensor_index *index, unsigned worker)
 {
     struct gatherer *gatherer = context;
     const struct tensor *tensor = gatherer->tensor;
@@ -16,7 +15,7 @@ static void gather(void *context, const struct entry *entry, const struct tensor
     if (cell == NO_CELL ||
         (gatherer->with_disputed && bit_test(tensor->shared, cell) && bit_test(tensor->varied, cell)))
         (void)LIST_PUSH(gatherer->task, &gatherer->parts[worker],
-                        (struct element){*index, entry->thread, entry->position});
+                        (struct element){*index, thread_at(tensor->shape.dispatch, position), position});
 }
 
 static int compare_writers(const struct element *x, const struct element *y)
@@ -58,13 +57,12 @@ struct marker {
     uint64_t *strays;
 };
 
-static void mark_stray(void *context, const struct entry *entry, const struct tensor_index *index,
-                       unsigned worker)
+static void mark_stray(void *context, uint32_t position, const struct tensor_index *index, unsigned worker)
 {
     (void)worker;
     const struct marker *marker = context;
     if (tensor_cell(marker->axes, index) == NO_CELL)
-        bit_set_shared(marker->strays, entry->position);
+        bit_set_shared(marker->strays, position);
 }
 
 /* Takes the writers of one element, and returns the end of them. */

@@ -38,9 +38,15 @@ static void tour_block(void *context, const struct block *block, unsigned worker
     FOR_EACH_ENTRY (i, block) {
         if (slot_kind(block_slot(block, i)) != KIND_TENSOR || !has_tag(&test, block, i))
             continue;
-        entry_read(block->dispatch, block->position + i, &entry);
-        entry_index(&entry, &index);
-        tour->visit(tour->context, &entry, &index, worker);
+        const struct slot *usual = usual_index(block->dispatch, block->position + i);
+        if (usual) {
+            index.rank = slot_tag(*usual);
+            memcpy(index.at, usual, 3 * sizeof *index.at);
+        } else {
+            entry_read(block->dispatch, block->position + i, &entry);
+            entry_index(&entry, &index);
+        }
+        tour->visit(tour->context, block->position + i, &index, worker);
     }
 }
 
@@ -106,24 +112,24 @@ uint64_t tensor_cell(const struct axes *axes, const struct tensor_index *index)
 /* Without a declaration, the rank is not known until every entry has been seen, so each has its own figures.
  */
 struct gauge {
+    const struct dispatch *dispatch;
     const struct axes *declared;
     struct tensor_shape parts[MAX_WORKERS][MAX_AXES + 1];
 };
 
-static void note_value(struct tensor_shape *shape, const struct value *value)
+static void note_value(struct tensor_shape *shape, struct slot head)
 {
     shape->entries++;
-    shape->types |= (uint16_t)(1u << value->type);
-    shape->components = MAX(shape->components, value->count);
+    shape->types |= (uint16_t)(1u << slot_type(head));
+    shape->components = MAX(shape->components, slot_components(head));
 }
 
-static void gauge_entry(void *context, const struct entry *entry, const struct tensor_index *index,
-                        unsigned worker)
+static void gauge_entry(void *context, uint32_t position, const struct tensor_index *index, unsigned worker)
 {
     struct gauge *gauge = context;
     struct tensor_shape *part = &gauge->parts[worker][index->rank];
     part->axes.rank = index->rank;
-    note_value(part, &entry->value);
+    note_value(part, slot_at(gauge->dispatch, position));
     if (tensor_cell(gauge->declared ? gauge->declared : &part->axes, index) == NO_CELL)
         part->strays++;
     else
@@ -159,6 +165,7 @@ bool tensor_measure(struct task *task, const struct scope *scope, const struct d
     uint32_t tag;
     if (!gauge)
         return false;
+    gauge->dispatch = dispatch;
     gauge->declared = tag_number(dispatch->symbols, name, &tag) ? symbols_axes(dispatch->symbols, tag) : NULL;
     tensor_visit(task, tensor, gauge_entry, gauge);
     unsigned rank = 0;
@@ -227,35 +234,35 @@ struct filler {
 
 /* It also notes how the two differ. However workers interleave, a cell whose entries are not all alike meets
  * one that is unlike what it holds, so the notes are the same on every run. */
-static bool displaces(struct filler *filler, uint64_t cell, const struct entry *entry,
+static bool displaces(struct filler *filler, uint64_t cell, uint32_t position,
                       const struct tensor_index *index, uint32_t held, unsigned worker)
 {
-    struct entry rival;
+    struct entry entry, rival;
     struct tensor_index rival_index;
-    entry_read(entry->dispatch, held - 1, &rival);
+    entry_read(filler->tensor->shape.dispatch, position, &entry);
+    entry_read(entry.dispatch, held - 1, &rival);
     entry_index(&rival, &rival_index);
-    if (!values_identical(&entry->value, &rival.value))
+    if (!values_identical(&entry.value, &rival.value))
         bit_set_shared(filler->tensor->varied, cell);
-    if (entry->thread != rival.thread) {
+    if (entry.thread != rival.thread) {
         bit_set_shared(filler->tensor->shared, cell);
         filler->parts[worker].any_shared = true;
     }
     int order = compare_indices(index, &rival_index);
-    order = order ? order : compare_u64(rival.thread, entry->thread);
-    return order ? order > 0 : entry->position > rival.position;
+    order = order ? order : compare_u64(rival.thread, entry.thread);
+    return order ? order > 0 : position > rival.position;
 }
 
-static void place_entry(void *context, const struct entry *entry, const struct tensor_index *index,
-                        unsigned worker)
+static void place_entry(void *context, uint32_t position, const struct tensor_index *index, unsigned worker)
 {
     struct filler *filler = context;
     uint64_t cell = tensor_cell(&filler->tensor->shape.axes, index);
     if (cell == NO_CELL)
         return;
     uint32_t held = 0;
-    while (!__atomic_compare_exchange_n(&filler->tensor->cells[cell], &held, entry->position + 1, false,
+    while (!__atomic_compare_exchange_n(&filler->tensor->cells[cell], &held, position + 1, false,
                                         __ATOMIC_RELAXED, __ATOMIC_RELAXED) &&
-           displaces(filler, cell, entry, index, held, worker)) {
+           displaces(filler, cell, position, index, held, worker)) {
     }
     filler->parts[worker].written += held == 0;
 }
@@ -289,7 +296,7 @@ static void walk_ordinary(struct task *task, const struct index *index, struct t
         if (walk.tag == tag && tensor->cells) {
             tensor->cells[walk.iter * threads + walk.entry.thread] = walk.entry.position + 1;
         } else if (walk.tag == tag) {
-            note_value(shape, &walk.entry.value);
+            note_value(shape, slot_at(shape->dispatch, walk.entry.position));
             shape->reached[0] = MAX(shape->reached[0], walk.iter + 1);
         }
     }

@@ -74,7 +74,7 @@ enum type tensor_type(const struct tensor_shape *shape);
 void tensor_filter_lead(const struct tensor *tensor, struct text *out);
 
 /* Calls `visit` on every core for each of its entries. */
-typedef void element_visitor(void *context, const struct entry *entry, const struct tensor_index *index,
+typedef void element_visitor(void *context, uint32_t position, const struct tensor_index *index,
                              unsigned worker);
 bool tensor_visit(struct task *task, const struct tensor *tensor, element_visitor *visit, void *context);
 
