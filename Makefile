@@ -63,7 +63,8 @@ GPU_SOURCES := gpu/run/absent.c $(wildcard gpu/source/*.c)
 LIBRARIES   := gputrace
 endif
 HOST_SOURCES := $(addprefix gpu/vulkan/,host_api.c debug_buffer.c link.c functions.c)
-EMBEDDED     := gpu/include/gputrace.glsl gpu/spirv/runtime.spv $(wildcard demo/kernels/* demo/recordings/*.zst) \
+KERNEL_HEADERS := $(addprefix gpu/include/gputrace.,glsl hlsl cuh cl)
+EMBEDDED     := $(KERNEL_HEADERS) gpu/spirv/runtime.spv $(wildcard demo/kernels/* demo/recordings/*.zst) \
                 $(wildcard $(addprefix cli/page/*.,html css js))
 INTERNAL     := $(BUILD)/obj/internal.a
 PROGRAMS     := $(BUILD)/bin/gputrace $(BUILD)/bin/gputrace-tui
@@ -130,7 +131,7 @@ demo:
 
 MAN_PAGES := $(notdir $(wildcard man/*.[1-9]))
 man_path   = $(MANDIR)/man$(subst .,,$(suffix $(1)))/$(1)
-HEADERS   := trace/include/gputrace.h gpu/include/gputrace.glsl $(if $(filter 1,$(VULKAN)),gpu/include/gputrace_vulkan.h)
+HEADERS   := trace/include/gputrace.h $(KERNEL_HEADERS) $(if $(filter 1,$(VULKAN)),gpu/include/gputrace_vulkan.h)
 
 # $(1) is `place` or `remove`, each of which takes a source, a destination and a mode.
 define installed_files
@@ -167,7 +168,7 @@ $(BUILD)/lib/python/bridge.so: $(call objects,$(wildcard python/*.c) $(TRACE_SOU
 
 python-native: $(BUILD)/lib/python/bridge.so $(PROGRAMS) $(LAYER)
 	mkdir -p '$(NATIVE)/bin' '$(NATIVE)/lib/gputrace' '$(NATIVE)/include'
-	cp $< '$(NATIVE)/lib' && cp $(PROGRAMS) '$(NATIVE)/bin' && cp gpu/include/gputrace.glsl '$(NATIVE)/include'
+	cp $< '$(NATIVE)/lib' && cp $(PROGRAMS) '$(NATIVE)/bin' && cp $(KERNEL_HEADERS) '$(NATIVE)/include'
 	$(if $(LAYER),cp $(LAYER) '$(NATIVE)/lib/gputrace')
 
 uninstall:
@@ -180,8 +181,7 @@ clean:
 # ---- Generated files that are committed ----
 
 headers:
-	scripts/splice-layout.sh gpu/include/gputrace.glsl > gpu/include/gputrace.glsl.tmp
-	mv gpu/include/gputrace.glsl.tmp gpu/include/gputrace.glsl
+	for header in $(KERNEL_HEADERS); do scripts/assemble-header.sh $${header##*/} > $$header.tmp && mv $$header.tmp $$header || exit 1; done
 
 # It is tidied but not inlined, so that its functions can still be called.
 runtime:

@@ -16,10 +16,13 @@ $(BUILD)/tests/mock_layer.so: $(call objects,tests/client/mock_layer.c)
 $(TEST_RUNNER): $(call objects,$(TEST_SOURCES) tui/keys.c tests/fuzz/targets.c) $(INTERNAL)
 	$(call link,$(call package_libs,criterion vterm,-lcriterion -lvterm) -Wl$(comma)--wrap=calloc$(comma)--wrap=realloc)
 
+ifneq ($(findstring address,$(SANITIZE)),)
+$(PROGRAMS) $(TEST_RUNNER) $(BUILD)/tests/client: $(call objects,tests/sanitizer/keep_modules.c)
+endif
+
 # $(1) is the build whose programs are tested. Two workers and more make the parallel paths run on any machine.
 test_environment = ROOT='$(CURDIR)' BUILD='$(abspath $(1))' PATH='$(abspath $(1))/bin:$(abspath $(1))/tests':"$$PATH" LC_ALL=C.UTF-8 \
-    GPUTRACE_VALIDATE=1 GPUTRACE_THREADS=3 NO_COLOR= SANITIZE='$(SANITIZE)' \
-    LSAN_OPTIONS=suppressions='$(CURDIR)/tests/leaks.supp':print_suppressions=0
+    GPUTRACE_VALIDATE=1 GPUTRACE_THREADS=3 NO_COLOR= SANITIZE='$(SANITIZE)'
 
 test:
 	@scripts/install-packages.sh build run test

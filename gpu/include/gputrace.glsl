@@ -1,6 +1,7 @@
-/* gputrace: printf-style debugging for compute shaders. MIT licence. The manual is gputrace-kernel(3).
+/* gputrace: printf-style debugging for GPU kernels. MIT licence. The manual is gputrace-kernel(3).
+ * This file is assembled from gpu/header/ by `make headers`.
  *
- *   dbg_printf(tag, v)              dbg        bool, int, uint, float and their vectors
+ *   dbg_printf(tag, v)              dbg        a bool, an integer, a float, or a vector of them
  *   dbg_printf_if(cond, tag, v)     dbg_if     v where cond holds
  *   dbg_watch_nan(tag, v)           dbg_nan    v if any component is NaN or infinite
  *   dbg_watch_range(tag, v, lo, hi)            v unless lo <= v <= hi
@@ -9,27 +10,15 @@
  *   dbg_break(tag, cond)            dbg_brk    a hit, and a flag that the host can poll
  *   dbg_stats(tag, v)               dbg_stat   count, min, max and mean, in constant space
  *   dbg_histogram(tag, v, lo, hi)   dbg_hist   32 bins, in constant space
- *   dbg_tensor(tag, index, v)                  an element, as in dbg_tensor("acc[iter:4, M, N]", uvec3(k, m, n), acc)
+ *   dbg_tensor(tag, index, v)                  an element, under a tag such as "acc[iter:4, M, N]"
+ *   dbg_global(tag, address, bytes)            a memory access; dbg_shared likewise
+ *   dbg_clock(tag)                             the shader clock
  *
- * A tag is a number, or a string under `gputrace run` and `gputrace preprocess`. Calls must come after the
- * local_size declaration. Define these before the #include:
- *
- *   GPUTRACE_SET, GPUTRACE_BINDING                        where the buffer is; by default 0 and 30
- *   GPUTRACE_FLOAT16, GPUTRACE_INT64, GPUTRACE_FLOAT64    more value types, each needing its device feature
- *   GPUTRACE_WGPU                                         keeps to the SPIR-V that wgpu can take
- *   GPUTRACE_DISABLE                                      removes every call, arguments included
- *
- * Every other name that starts with gputrace_ or GPUTRACE_ is private. Nothing here loops or waits: some
- * drivers charge a header's loops to the kernel's iteration budget, and a waiting thread can hang a GPU. */
-#ifndef GPUTRACE_GLSL
-#define GPUTRACE_GLSL
-
-#ifdef GPUTRACE_FLOAT16
-#extension GL_EXT_shader_explicit_arithmetic_types_float16 : require
-#endif
-#ifdef GPUTRACE_INT64
-#extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
-#endif
+ * A tag is a number, or a string under `gputrace run` and `gputrace preprocess`. GPUTRACE_DISABLE, defined before
+ * the #include, removes every call, arguments included. Other names that start with gputrace_ or GPUTRACE_ are
+ * private, but for those below. */
+#ifndef GPUTRACE_KERNEL_HEADER
+#define GPUTRACE_KERNEL_HEADER
 
 #define dbg(tag, v)              dbg_printf(tag, v)
 #define dbg_if(cond, tag, v)     dbg_printf_if(cond, tag, v)
@@ -41,6 +30,18 @@
 
 /* Marks a string as a tag outside a call, so that it can be stored or passed to a function. */
 #define DBG_TAG(tag) (tag)
+
+/* Calls must come after the local_size declaration. These may be defined before the #include:
+ *
+ *   GPUTRACE_SET, GPUTRACE_BINDING                        where the buffer is; by default 0 and 30
+ *   GPUTRACE_FLOAT16, GPUTRACE_INT64, GPUTRACE_FLOAT64    more value types, each needing its device feature
+ *   GPUTRACE_WGPU                                         keeps to the SPIR-V that wgpu can take */
+#ifdef GPUTRACE_FLOAT16
+#extension GL_EXT_shader_explicit_arithmetic_types_float16 : require
+#endif
+#ifdef GPUTRACE_INT64
+#extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
+#endif
 
 #ifdef GPUTRACE_DISABLE
 
@@ -54,58 +55,61 @@
 #define dbg_stats(tag, v)
 #define dbg_histogram(tag, v, lo, hi)
 #define dbg_tensor(tag, index, v)
+#define dbg_global(tag, address, bytes)
+#define dbg_shared(tag, address, bytes)
+#define dbg_clock(tag)
 
 #else
 
-#define dbg_printf(tag, v)              gputrace_print(true, GPUTRACE_SITE(tag), gputrace_pack(v))
-#define dbg_printf_if(cond, tag, v)     gputrace_print(bool(cond), GPUTRACE_SITE(tag), gputrace_pack(v))
-#define dbg_watch_nan(tag, v)           gputrace_watch_nan(GPUTRACE_SITE(tag), gputrace_pack(v))
-#define dbg_watch_range(tag, v, lo, hi) gputrace_watch_range(GPUTRACE_SITE(tag), v, lo, hi)
-#define dbg_assert(tag, cond)           gputrace_assert(GPUTRACE_SITE(tag), bool(cond), GPUTRACE_NO_VALUE)
-#define dbg_assert_value(tag, cond, v)  gputrace_assert(GPUTRACE_SITE(tag), bool(cond), gputrace_pack(v))
-#define dbg_break(tag, cond)            gputrace_break(GPUTRACE_SITE(tag), bool(cond))
-#define dbg_stats(tag, v)               gputrace_stats(GPUTRACE_SITE(tag), gputrace_floats(v))
-#define dbg_histogram(tag, v, lo, hi)   gputrace_histogram(GPUTRACE_SITE(tag), gputrace_floats(v), float(lo), float(hi))
-#define dbg_tensor(tag, index, v)       gputrace_tensor(GPUTRACE_SITE(tag), gputrace_index(index), gputrace_pack(v))
-
-#ifndef GPUTRACE_SET
-#define GPUTRACE_SET 0
-#endif
-#ifndef GPUTRACE_BINDING
-#define GPUTRACE_BINDING 30
-#endif
+#define dbg_printf(tag, v)              dbg_printf_if(true, tag, v)
+#define dbg_printf_if(cond, tag, v)     GPUTRACE_DO(gputrace_log(GPUTRACE_SITE(tag), bool(cond), GPUTRACE_KIND_VALUE, gputrace_pack(v)))
+#define dbg_watch_nan(tag, v)           GPUTRACE_DO(gputrace_watch_nan(GPUTRACE_SITE(tag), gputrace_pack(v)))
+#define dbg_assert(tag, cond)           GPUTRACE_DO(gputrace_log(GPUTRACE_SITE(tag), !bool(cond), GPUTRACE_KIND_ASSERT, gputrace_no_value()))
+#define dbg_assert_value(tag, cond, v)  GPUTRACE_DO(gputrace_log(GPUTRACE_SITE(tag), !bool(cond), GPUTRACE_KIND_ASSERT, gputrace_pack(v)))
+#define dbg_break(tag, cond)            GPUTRACE_DO(gputrace_break(GPUTRACE_SITE(tag), bool(cond)))
+#define dbg_stats(tag, v)               GPUTRACE_DO(gputrace_stats(GPUTRACE_SITE(tag), gputrace_floats(v)))
+#define dbg_histogram(tag, v, lo, hi)   GPUTRACE_DO(gputrace_histogram(GPUTRACE_SITE(tag), gputrace_floats(v), float(lo), float(hi)))
+#define dbg_tensor(tag, index, v)       GPUTRACE_DO(gputrace_tensor(GPUTRACE_SITE(tag), gputrace_index(index), gputrace_pack(v)))
+#define dbg_global(tag, address, bytes) GPUTRACE_DO(gputrace_access(GPUTRACE_SITE(tag), GPUTRACE_KIND_GLOBAL, GPUTRACE_GLOBAL(address), uint(bytes)))
+#define dbg_shared(tag, address, bytes) GPUTRACE_DO(gputrace_access(GPUTRACE_SITE(tag), GPUTRACE_KIND_SHARED, GPUTRACE_SHARED(address), uint(bytes)))
+#define dbg_clock(tag)                  GPUTRACE_DO(gputrace_clock(GPUTRACE_SITE(tag), GPUTRACE_NOW))
 
 /* `gputrace preprocess` gives each file its own range of locations. */
 #ifndef GPUTRACE_FILE_BASE
 #define GPUTRACE_FILE_BASE 0
 #endif
+#define GPUTRACE_LOCATION uint(GPUTRACE_FILE_BASE + __LINE__)
 
-/* layout begins */
 #define GPUTRACE_MAGIC          0x42525447u /* "GTRB" */
 #define GPUTRACE_LAYOUT_VERSION 1u
 
 /* Header words that the host may set. Only the size is needed. */
-#define GPUTRACE_AT_SIZE      0u /* of the whole buffer, in bytes */
-#define GPUTRACE_AT_MAGIC     1u
-#define GPUTRACE_AT_SCALE     2u  /* log2 of the cells in a count table; 0 goes by the size */
-#define GPUTRACE_AT_ONLY      3u  /* GPUTRACE_ONLY_* flags */
-#define GPUTRACE_AT_BOX       64u /* least x, y, z and group, then the greatest */
-#define GPUTRACE_AT_THREADS   72u /* least and greatest thread, 64 bits each */
-#define GPUTRACE_AT_LOCAL_BOX 76u /* least local x, y, z and index, then the greatest */
-#define GPUTRACE_AT_TAG_HASH  84u /* the tag is listed if word (tag * this) >> 27 of the list holds it */
-#define GPUTRACE_AT_TAG_LIST  96u
+#define GPUTRACE_AT_SIZE         0u /* of the whole buffer, in bytes */
+#define GPUTRACE_AT_MAGIC        1u
+#define GPUTRACE_AT_SCALE        2u  /* log2 of the cells in a count table; 0 goes by the size */
+#define GPUTRACE_AT_ONLY         3u  /* GPUTRACE_ONLY_* flags */
+#define GPUTRACE_AT_BOX          64u /* least x, y, z and group, then the greatest */
+#define GPUTRACE_AT_THREADS      72u /* least and greatest thread, 64 bits each */
+#define GPUTRACE_AT_LOCAL_BOX    76u /* least local x, y, z and index, then the greatest */
+#define GPUTRACE_AT_TAG_HASH     84u /* the tag is listed if word (tag * this) >> 27 of the list holds it */
+#define GPUTRACE_AT_GIVEN_GROUPS 88u /* x, y, z, for a language that cannot ask */
+#define GPUTRACE_AT_GIVEN_SIZE   92u
+#define GPUTRACE_AT_TAG_LIST     96u
 
 /* Header words that the kernel sets. The contended ones lie apart from those that every thread reads. */
 #define GPUTRACE_AT_GROUPS       4u /* x, y, z */
 #define GPUTRACE_AT_VERSION      7u
 #define GPUTRACE_AT_GROUP_SIZE   8u  /* x, y, z */
-#define GPUTRACE_AT_HUGE_GRID    11u /* nonzero if there are groups from 2^32 on, and they could not log */
+#define GPUTRACE_AT_LEFT_OUT     11u /* GPUTRACE_LEFT_OUT_*, if some groups could not log */
 #define GPUTRACE_AT_NEXT_SLOT    32u
 #define GPUTRACE_AT_NEXT_RESERVE 33u
 #define GPUTRACE_AT_BLANK        34u /* slots left empty by a wide record that met the end of the log */
 #define GPUTRACE_AT_BREAK        35u /* nonzero once a breakpoint is hit */
 #define GPUTRACE_AT_WIDE_LOSS    36u /* 64 bits: slots beyond the first, of records that overflowed */
 #define GPUTRACE_HEADER_WORDS    128u
+
+#define GPUTRACE_LEFT_OUT_HUGE     1u /* those from 2^32 on */
+#define GPUTRACE_LEFT_OUT_UNPLACED 2u /* those off the x axis, in a grid that was not given */
 
 #define GPUTRACE_ONLY_THREADS     1u
 #define GPUTRACE_ONLY_LISTED_TAGS 2u
@@ -179,6 +183,8 @@
 #define GPUTRACE_ROLE_STEP     3u /* the step plus one, and how often the thread repeated it unlogged */
 #define GPUTRACE_ROLE_OPERANDS 4u /* of the operation that made the value */
 #define GPUTRACE_ROLE_INDEX    5u /* three components of an index, with its rank in place of the tag */
+#define GPUTRACE_ROLE_BYTES    6u /* the width of an access */
+#define GPUTRACE_ROLE_TEXT     7u /* twelve bytes of a message; only hosts write it */
 
 #define GPUTRACE_TYPE_NONE 0u /* the value word holds the step plus one */
 #define GPUTRACE_TYPE_BOOL 1u
@@ -194,38 +200,59 @@
 #define GPUTRACE_TYPE_I64  11u
 #define GPUTRACE_TYPE_U64  12u
 #define GPUTRACE_TYPE_F64  13u
-/* layout ends */
 
-#define GPUTRACE_NO_SLOT 0xFFFFFFFFu
+/* ---- The buffer, in this language ---- */
+
+#extension GL_ARB_shader_clock : enable
+#ifndef GPUTRACE_SET
+#define GPUTRACE_SET 0
+#endif
+#ifndef GPUTRACE_BINDING
+#define GPUTRACE_BINDING 30
+#endif
+
+#define GPUTRACE_DO(call)             call
+#define GPUTRACE_WORD(site, at)       gputrace_words[at]
+#define GPUTRACE_UNSTATED_SIZE(bound) (bound)
+#define GPUTRACE_GLOBAL(address)      gputrace_pack(address)
+#define GPUTRACE_SHARED(address)      gputrace_pack(address)
+
+/* Overloads, not a cast: some compilers convert a string to garbage where they should refuse it. */
+uint gputrace_tag(uint tag) { return tag; }
+uint gputrace_tag(int tag) { return uint(tag); }
 
 layout(std430, set = GPUTRACE_SET, binding = GPUTRACE_BINDING) buffer gputrace_Words { uint gputrace_words[]; };
 
-/* wgpu translates SPIR-V, and takes neither two views of one binding, nor a wide multiplication, nor the result
- * of a compare-and-swap. */
+#define GPUTRACE_SITE_MEMBERS         uvec3 group_size;
+#define GPUTRACE_ADD(site, at, value) atomicAdd(gputrace_words[at], value)
+#define GPUTRACE_MIN(site, at, value) atomicMin(gputrace_words[at], value)
+#define GPUTRACE_MAX(site, at, value) atomicMax(gputrace_words[at], value)
+#define GPUTRACE_TOP_BIT(word)        uint(findMSB(int(word)))
+#define GPUTRACE_NOW                  uvec4(clock2x32ARB(), 0u, 0u)
+
+/* wgpu translates SPIR-V, and takes neither two views of one binding nor the result of a compare-and-swap. */
 #ifndef GPUTRACE_WGPU
 layout(std430, set = GPUTRACE_SET, binding = GPUTRACE_BINDING) buffer gputrace_Slots { uvec4 gputrace_slots[]; };
-uvec4 gputrace_get(uint slot) { return gputrace_slots[slot]; }
-void gputrace_put(uint slot, uvec4 words) { gputrace_slots[slot] = words; }
-uint gputrace_set_once(uint at, uint key) { return atomicCompSwap(gputrace_words[at], 0u, key); }
 
-uint gputrace_high_product(uint a, uint b)
-{
-    uint high, low;
-    umulExtended(a, b, high, low);
-    return high;
-}
+#define GPUTRACE_GET(site, slot)         gputrace_slots[slot]
+#define GPUTRACE_PUT(site, slot, words)  gputrace_slots[slot] = words
+#define GPUTRACE_SET_ONCE(site, at, key) atomicCompSwap(gputrace_words[at], 0u, key)
 #else
-uvec4 gputrace_get(uint slot)
+#define GPUTRACE_GET(site, slot)         gputrace_get(4u * (slot))
+#define GPUTRACE_PUT(site, slot, words)  gputrace_put(4u * (slot), words)
+#define GPUTRACE_SET_ONCE(site, at, key) gputrace_set_once(at, key)
+
+uvec4 gputrace_get(uint at)
 {
-    return uvec4(gputrace_words[4u * slot], gputrace_words[4u * slot + 1u], gputrace_words[4u * slot + 2u], gputrace_words[4u * slot + 3u]);
+    return uvec4(gputrace_words[at], gputrace_words[at + 1u], gputrace_words[at + 2u], gputrace_words[at + 3u]);
 }
 
-void gputrace_put(uint slot, uvec4 words)
+void gputrace_put(uint at, uvec4 words)
 {
-    gputrace_words[4u * slot] = words.x;
-    gputrace_words[4u * slot + 1u] = words.y;
-    gputrace_words[4u * slot + 2u] = words.z;
-    gputrace_words[4u * slot + 3u] = words.w;
+    gputrace_words[at] = words.x;
+    gputrace_words[at + 1u] = words.y;
+    gputrace_words[at + 2u] = words.z;
+    gputrace_words[at + 3u] = words.w;
 }
 
 /* Several threads with one key may each be told that they set it, which does no harm. */
@@ -236,118 +263,120 @@ uint gputrace_set_once(uint at, uint key)
     uint after = atomicOr(gputrace_words[at], 0u);
     return after == key ? before : after;
 }
-
-uint gputrace_high_product(uint a, uint b)
-{
-    uint middle = (a >> 16u) * (b & 0xFFFFu) + ((a & 0xFFFFu) * (b & 0xFFFFu) >> 16u);
-    return (a >> 16u) * (b >> 16u) + (middle >> 16u) + (((a & 0xFFFFu) * (b >> 16u) + (middle & 0xFFFFu)) >> 16u);
-}
 #endif
 
-/* ---- Call sites ---- */
+/* ---- What every language shares ----
+ *
+ * Nothing here loops or waits: some drivers charge a header's loops to the kernel's iteration budget, and a waiting
+ * thread can hang a GPU. */
 
+#define GPUTRACE_NO_SLOT 0xFFFFFFFFu
+
+/* One call, by one thread. */
 struct gputrace_site {
-    uint tag;
-    uint location;
-    uvec3 group_size;
+    GPUTRACE_SITE_MEMBERS
+    uint tag, location;
+    bool large_group; /* its local indices do not fit a slot */
+    bool wanted;
+    uint calls; /* that the thread has made, this one included; 0 if they are not counted */
+
+    /* Set by gputrace_start(). */
+    uint only, scale, capacity, group_index, local_index;
+    bool enabled;
 };
 
-/* Overloads, not uint(): some compilers convert a string to garbage where they should refuse it. */
-uint gputrace_tag(uint tag) { return tag; }
-uint gputrace_tag(int tag) { return uint(tag); }
+/* In x, y and z. */
+struct gputrace_place {
+    uvec4 group_id, groups, local_id, size;
+};
 
-/* Above the local_size declaration gl_WorkGroupSize is silently (1, 1, 1), but arithmetic on it is an error. */
-#define GPUTRACE_SITE(tag) \
-    gputrace_site(gputrace_tag(tag), uint(GPUTRACE_FILE_BASE + __LINE__), gl_WorkGroupSize + 0u)
+struct gputrace_value {
+    uint type, components;
+    uvec4 low, high; /* one word a component; two, low first, for the 64-bit types */
+};
 
-/* ---- What a thread learns at its first call ---- */
+/* Each language defines it. It fills in the site's thread, at least if `needed`. */
+gputrace_site gputrace_enter(gputrace_site site, bool needed);
 
-bool gputrace_started = false;
-bool gputrace_enabled = false;
-uint gputrace_step = 0u;
-uint gputrace_only = 0u;
-uint gputrace_scale = 0u;
-uint gputrace_capacity = 0u;
-uint gputrace_group = 0u;
+/* ---- A thread's start ---- */
 
-/* a * b + c, where a and the result have 64 bits, low word first. */
-uvec2 gputrace_multiply_add(uvec2 a, uint b, uint c)
+/* a * b + c, where a and the result have 64 bits, in x and y. */
+uvec4 gputrace_multiply_add(uvec4 a, uint b, uint c)
 {
+    uint middle = (a.x >> 16u) * (b & 0xFFFFu) + ((a.x & 0xFFFFu) * (b & 0xFFFFu) >> 16u);
+    uint carried = (a.x >> 16u) * (b >> 16u) + (middle >> 16u) + (((a.x & 0xFFFFu) * (b >> 16u) + (middle & 0xFFFFu)) >> 16u);
     uint low = a.x * b + c;
-    return uvec2(low, a.y * b + gputrace_high_product(a.x, b) + uint(low < c));
+    return uvec4(low, a.y * b + carried + uint(low < c), 0u, 0u);
 }
 
-/* The row-major index of a point. */
-uvec2 gputrace_flatten(uvec3 at, uvec3 size)
+/* The row-major index of a point, in 64 bits. */
+uvec4 gputrace_flatten(uvec4 at, uint width, uint height)
 {
-    return gputrace_multiply_add(gputrace_multiply_add(uvec2(at.z, 0u), size.y, at.y), size.x, at.x);
+    return gputrace_multiply_add(gputrace_multiply_add(uvec4(at.z, 0u, 0u, 0u), height, at.y), width, at.x);
 }
 
-bool gputrace_at_most(uvec2 a, uvec2 b) { return a.y < b.y || (a.y == b.y && a.x <= b.x); }
-
-bool gputrace_in_box(uint box, uvec4 point)
+bool gputrace_in_box(gputrace_site site, uint box, uvec4 p)
 {
-    return all(lessThanEqual(gputrace_get(box / 4u), point)) && all(lessThanEqual(point, gputrace_get(box / 4u + 1u)));
+    uvec4 least = GPUTRACE_GET(site, box / 4u), most = GPUTRACE_GET(site, box / 4u + 1u);
+    return least.x <= p.x && least.y <= p.y && least.z <= p.z && least.w <= p.w && p.x <= most.x && p.y <= most.y && p.z <= most.z && p.w <= most.w;
 }
 
-bool gputrace_thread_wanted(uvec3 group_size)
+bool gputrace_thread_wanted(gputrace_site site, gputrace_place p)
 {
-    uvec2 thread = gputrace_flatten(gl_GlobalInvocationID, gl_NumWorkGroups * group_size);
-    uvec4 threads = gputrace_get(GPUTRACE_AT_THREADS / 4u);
-    return gputrace_in_box(GPUTRACE_AT_BOX, uvec4(gl_GlobalInvocationID, gputrace_group)) &&
-           gputrace_in_box(GPUTRACE_AT_LOCAL_BOX, uvec4(gl_LocalInvocationID, gl_LocalInvocationIndex)) &&
-           gputrace_at_most(threads.xy, thread) && gputrace_at_most(thread, threads.zw);
+    uvec4 at = uvec4(p.group_id.x * p.size.x + p.local_id.x, p.group_id.y * p.size.y + p.local_id.y, p.group_id.z * p.size.z + p.local_id.z, site.group_index);
+    uvec4 number = gputrace_flatten(at, p.groups.x * p.size.x, p.groups.y * p.size.y), ends = GPUTRACE_GET(site, GPUTRACE_AT_THREADS / 4u);
+    bool in_grid_box = gputrace_in_box(site, GPUTRACE_AT_BOX, at);
+    bool in_local_box = gputrace_in_box(site, GPUTRACE_AT_LOCAL_BOX, uvec4(p.local_id.x, p.local_id.y, p.local_id.z, site.local_index));
+    return in_grid_box && in_local_box && (ends.y < number.y || (ends.y == number.y && ends.x <= number.x)) &&
+           (number.y < ends.w || (number.y == ends.w && number.x <= ends.z));
 }
 
-/* The flags are constants, with which the rewriter leaves out what its host does not need. */
-void gputrace_start(uvec3 group_size, bool describes_grid, bool may_filter)
+/* `bound` is the most that the buffer's size can be. The flags are constants, which leave out what is not needed. */
+gputrace_site gputrace_start(gputrace_site site, gputrace_place p, uint bound, bool describes_grid, bool may_filter)
 {
-    uvec4 header = gputrace_get(0);
-    uint bound = uint(gputrace_words.length()) * 4u;
-    uint size = header[GPUTRACE_AT_SIZE] == 0u ? bound : min(header[GPUTRACE_AT_SIZE], bound);
-    uint by_size = uint(findMSB(int(size >> GPUTRACE_SCALE_BELOW_SIZE | 1u)));
-    gputrace_scale = header[GPUTRACE_AT_SCALE] == 0u ? by_size : header[GPUTRACE_AT_SCALE];
-    gputrace_scale = clamp(gputrace_scale, GPUTRACE_MIN_SCALE, GPUTRACE_MAX_SCALE);
-    gputrace_capacity = size / 16u - GPUTRACE_OVERHEAD_SLOTS(gputrace_scale);
-    uvec2 group = gputrace_flatten(gl_WorkGroupID, gl_NumWorkGroups);
-    gputrace_enabled = size / 16u >= GPUTRACE_OVERHEAD_SLOTS(gputrace_scale) && group.y == 0u;
-    gputrace_only = may_filter ? header[GPUTRACE_AT_ONLY] : 0u;
-    gputrace_group = group.x;
+    uvec4 header = GPUTRACE_GET(site, 0u); /* size, magic, scale, only */
+    uvec4 flat_group = gputrace_flatten(p.group_id, p.groups.x, p.groups.y);
+    uint size = header.x == 0u ? GPUTRACE_UNSTATED_SIZE(bound) : min(header.x, bound);
+    site.scale = header.z == 0u ? GPUTRACE_TOP_BIT(size >> GPUTRACE_SCALE_BELOW_SIZE | 1u) : header.z;
+    site.scale = min(max(site.scale, GPUTRACE_MIN_SCALE), GPUTRACE_MAX_SCALE);
+    site.capacity = size / 16u - GPUTRACE_OVERHEAD_SLOTS(site.scale);
+    site.enabled = size / 16u >= GPUTRACE_OVERHEAD_SLOTS(site.scale) && flat_group.y == 0u;
+    site.only = may_filter ? header.w : 0u;
+    site.group_index = flat_group.x;
+    site.local_index = (p.local_id.z * p.size.y + p.local_id.y) * p.size.x + p.local_id.x;
 
     /* Racing threads all store the same words. */
-    if (describes_grid && header[GPUTRACE_AT_MAGIC] == 0u && size >= 48u) {
-        gputrace_put(GPUTRACE_AT_GROUPS / 4u, uvec4(gl_NumWorkGroups, GPUTRACE_LAYOUT_VERSION));
-        gputrace_put(GPUTRACE_AT_GROUP_SIZE / 4u, uvec4(group_size, gputrace_flatten(gl_NumWorkGroups - 1u, gl_NumWorkGroups).y));
-        gputrace_put(0, uvec4(size, GPUTRACE_MAGIC, header.zw));
+    if (describes_grid && header.y == 0u && size >= 48u) {
+        uvec4 last = gputrace_flatten(uvec4(p.groups.x - 1u, p.groups.y - 1u, p.groups.z - 1u, 0u), p.groups.x, p.groups.y);
+        GPUTRACE_PUT(site, GPUTRACE_AT_GROUPS / 4u, uvec4(p.groups.x, p.groups.y, p.groups.z, GPUTRACE_LAYOUT_VERSION));
+        GPUTRACE_PUT(site, GPUTRACE_AT_GROUP_SIZE / 4u, uvec4(p.size.x, p.size.y, p.size.z, uint(last.y != 0u)));
+        GPUTRACE_PUT(site, 0u, uvec4(size, GPUTRACE_MAGIC, header.z, header.w));
     }
-    if (gputrace_enabled && (gputrace_only & GPUTRACE_ONLY_THREADS) != 0u)
-        gputrace_enabled = gputrace_thread_wanted(group_size);
+    if (site.enabled && (site.only & GPUTRACE_ONLY_THREADS) != 0u)
+        site.enabled = gputrace_thread_wanted(site, p);
+    return site;
 }
 
-/* Counts a call, and says whether it should record anything. */
-bool gputrace_call(gputrace_site site, bool condition)
+/* Counts a call, and decides whether it should record anything. */
+gputrace_site gputrace_call(gputrace_site site, bool condition)
 {
-    if (!gputrace_started)
-        gputrace_start(site.group_size, true, true);
-    gputrace_started = true;
-    gputrace_step += gputrace_step == 0xFFFFFFFFu ? 0u : 1u;
-
-    bool wanted = condition && gputrace_enabled;
-    if (wanted && gputrace_only >= GPUTRACE_ONLY_LISTED_TAGS) {
-        uint at = GPUTRACE_AT_TAG_LIST + (site.tag * gputrace_words[GPUTRACE_AT_TAG_HASH] >> 27u);
-        wanted = (gputrace_words[at] == site.tag) == ((gputrace_only & GPUTRACE_ONLY_LISTED_TAGS) != 0u);
+    site = gputrace_enter(site, condition);
+    site.wanted = condition && site.enabled;
+    if (site.wanted && site.only >= GPUTRACE_ONLY_LISTED_TAGS) {
+        uint at = GPUTRACE_AT_TAG_LIST + (site.tag * GPUTRACE_WORD(site, GPUTRACE_AT_TAG_HASH) >> 27u);
+        site.wanted = (GPUTRACE_WORD(site, at) == site.tag) == ((site.only & GPUTRACE_ONLY_LISTED_TAGS) != 0u);
     }
-    return wanted;
+    return site;
 }
 
 /* ---- Tables ---- */
 
 /* Adds to a 64-bit counter, and returns what its low word held. */
-uint gputrace_count(uint at, uint amount)
+uint gputrace_count(gputrace_site site, uint at, uint amount)
 {
-    uint before = atomicAdd(gputrace_words[at], amount);
+    uint before = GPUTRACE_ADD(site, at, amount);
     if (before + amount < before)
-        atomicAdd(gputrace_words[at + 1u], 1u);
+        GPUTRACE_ADD(site, at + 1u, 1u);
     return before;
 }
 
@@ -365,7 +394,13 @@ struct gputrace_search {
 
 gputrace_search gputrace_search_for(uint key, uint table, uint cells, uint cell_words)
 {
-    return gputrace_search(table, cells, cell_words, key, key == 0u ? cells : cells + 1u);
+    gputrace_search search;
+    search.table = table;
+    search.cells = cells;
+    search.cell_words = cell_words;
+    search.key = key;
+    search.found = key == 0u ? cells : cells + 1u;
+    return search;
 }
 
 uint gputrace_hash(gputrace_search search, uint attempt)
@@ -373,89 +408,381 @@ uint gputrace_hash(gputrace_search search, uint attempt)
     return gputrace_mix(search.key + attempt * 0x9E3779B9u) & (search.cells - 1u);
 }
 
-void gputrace_try(inout gputrace_search search, uint cell)
+gputrace_search gputrace_try(gputrace_site site, gputrace_search search, uint cell)
 {
     if (search.found > search.cells) {
-        uint owner = gputrace_set_once(search.table + cell * search.cell_words, search.key);
+        uint owner = GPUTRACE_SET_ONCE(site, search.table + cell * search.cell_words, search.key);
         search.found = owner == 0u || owner == search.key ? cell : search.found;
     }
+    return search;
 }
 
-void gputrace_probe_four(inout gputrace_search search, uint first)
+/* `forced` bits are set in each cell's number. */
+gputrace_search gputrace_probe_four(gputrace_site site, gputrace_search search, uint first, uint forced)
 {
-    gputrace_try(search, gputrace_hash(search, first));
-    gputrace_try(search, gputrace_hash(search, first + 1u));
-    gputrace_try(search, gputrace_hash(search, first + 2u));
-    gputrace_try(search, gputrace_hash(search, first + 3u));
+    search = gputrace_try(site, search, forced | gputrace_hash(search, first));
+    search = gputrace_try(site, search, forced | gputrace_hash(search, first + 1u));
+    search = gputrace_try(site, search, forced | gputrace_hash(search, first + 2u));
+    return gputrace_try(site, search, forced | gputrace_hash(search, first + 3u));
 }
 
-uint gputrace_site_cell(uint key)
+uint gputrace_site_cell(gputrace_site site, uint key)
 {
-    uint table = GPUTRACE_SITES_AT(gputrace_scale);
-    gputrace_search search = gputrace_search_for(key, table, GPUTRACE_COUNT_CELLS(gputrace_scale), GPUTRACE_COUNT_CELL);
-    gputrace_probe_four(search, 0u);
-    return table + search.found * GPUTRACE_COUNT_CELL;
+    gputrace_search search = gputrace_search_for(key, GPUTRACE_SITES_AT(site.scale), GPUTRACE_COUNT_CELLS(site.scale), GPUTRACE_COUNT_CELL);
+    search = gputrace_probe_four(site, search, 0u, 0u);
+    return search.table + search.found * GPUTRACE_COUNT_CELL;
 }
 
 /* A CPU device pays for every memory operation at a call site, even in a branch that no thread takes. So the
  * usual tags have a home of their own, and for a constant one the other probes compile away. */
-uint gputrace_drop_cell(uint tag)
+uint gputrace_drop_cell(gputrace_site site)
 {
-    uint table = GPUTRACE_DROPS_AT(gputrace_scale), cells = GPUTRACE_COUNT_CELLS(gputrace_scale);
-    gputrace_search search = gputrace_search_for(tag + 1u, table, cells, GPUTRACE_COUNT_CELL);
-    bool has_home = tag < GPUTRACE_SMALL_TAGS || (tag >= GPUTRACE_FIRST_STRING_TAG && tag < GPUTRACE_TAG_MASK);
-    uint upper = cells / 2u;
-    gputrace_try(search, has_home ? GPUTRACE_HOME_CELL(tag) & (upper - 1u) : upper | gputrace_hash(search, 0u));
-    if (!has_home) {
-        gputrace_try(search, upper | gputrace_hash(search, 1u));
-        gputrace_try(search, upper | gputrace_hash(search, 2u));
-        gputrace_try(search, upper | gputrace_hash(search, 3u));
-        gputrace_try(search, upper | gputrace_hash(search, 4u));
-    }
-    return table + search.found * GPUTRACE_COUNT_CELL;
+    gputrace_search search = gputrace_search_for(site.tag + 1u, GPUTRACE_DROPS_AT(site.scale), GPUTRACE_COUNT_CELLS(site.scale), GPUTRACE_COUNT_CELL);
+    bool has_home = site.tag < GPUTRACE_SMALL_TAGS || (site.tag >= GPUTRACE_FIRST_STRING_TAG && site.tag < GPUTRACE_TAG_MASK);
+    uint upper = search.cells / 2u;
+    search = gputrace_try(site, search, has_home ? GPUTRACE_HOME_CELL(site.tag) & (upper - 1u) : upper | gputrace_hash(search, 0u));
+    if (!has_home)
+        search = gputrace_probe_four(site, search, 1u, upper);
+    return search.table + search.found * GPUTRACE_COUNT_CELL;
 }
 
 /* Wide cells are dear, so there are fewer of them and more probes. */
-uint gputrace_wide_cell(uint table, uint key)
+uint gputrace_wide_cell(gputrace_site site, uint table)
 {
-    gputrace_search search = gputrace_search_for(key, table, GPUTRACE_WIDE_CELLS(gputrace_scale), GPUTRACE_WIDE_CELL);
-    gputrace_probe_four(search, 0u);
-    gputrace_probe_four(search, 4u);
+    gputrace_search search = gputrace_search_for(site.tag + 1u, table, GPUTRACE_WIDE_CELLS(site.scale), GPUTRACE_WIDE_CELL);
+    search = gputrace_probe_four(site, gputrace_probe_four(site, search, 0u, 0u), 4u, 0u);
     return table + search.found * GPUTRACE_WIDE_CELL;
 }
 
 /* ---- Values ---- */
 
-struct gputrace_value {
-    uint type, components;
-    uvec4 low, high; /* one word a component; two, low first, for the 64-bit types */
-};
+/* From the components' low words and, for a 64-bit type, their high ones. */
+gputrace_value gputrace_assemble(uint type, uint components, uvec4 lows, uvec4 highs)
+{
+    gputrace_value v;
+    v.type = type;
+    v.components = components;
+    v.low = lows;
+    v.high = uvec4(0u, 0u, 0u, 0u);
+    if (type >= GPUTRACE_TYPE_I64) {
+        v.low = uvec4(lows.x, highs.x, lows.y, highs.y);
+        v.high = uvec4(lows.z, highs.z, lows.w, highs.w);
+    }
+    return v;
+}
 
-#define GPUTRACE_NO_VALUE gputrace_value(GPUTRACE_TYPE_NONE, 1u, uvec4(0u), uvec4(0u))
+gputrace_value gputrace_narrow(uint type, uint components, uvec4 words)
+{
+    return gputrace_assemble(type, components, words, words);
+}
+
+gputrace_value gputrace_no_value()
+{
+    return gputrace_narrow(GPUTRACE_TYPE_NONE, 1u, uvec4(0u, 0u, 0u, 0u));
+}
+
+uint gputrace_largest(uvec4 words, uint mask)
+{
+    return max(max(words.x & mask, words.y & mask), max(words.z & mask, words.w & mask));
+}
+
+/* Whether any component is NaN or, if `infinities`, infinite. It reads the bits, as fast math drops isnan(). */
+bool gputrace_special(gputrace_value v, bool infinities)
+{
+    uint magnitude = 0u, infinity = 1u;
+    if (v.type == GPUTRACE_TYPE_F16 || v.type == GPUTRACE_TYPE_BF16) {
+        magnitude = gputrace_largest(v.low, 0x7FFFu);
+        infinity = v.type == GPUTRACE_TYPE_F16 ? 0x7C00u : 0x7F80u;
+    } else if (v.type == GPUTRACE_TYPE_F32) {
+        magnitude = gputrace_largest(v.low, 0x7FFFFFFFu);
+        infinity = 0x7F800000u;
+    } else if (v.type == GPUTRACE_TYPE_F64) {
+        magnitude = gputrace_largest(uvec4(v.low.y | min(v.low.x, 1u), v.low.w | min(v.low.z, 1u), v.high.y | min(v.high.x, 1u), v.high.w | min(v.high.z, 1u)), 0x7FFFFFFFu);
+        infinity = 0x7FF00000u;
+    }
+    return magnitude >= (infinities ? infinity : infinity + 1u);
+}
+
+/* ---- The log ---- */
+
+bool gputrace_is_finding(uint kind)
+{
+    return kind >= GPUTRACE_KIND_NAN && kind <= GPUTRACE_KIND_BREAK;
+}
+
+/* Counts a record that met a full log. A finding's site gets one record in the reserve. */
+uint gputrace_overflow(gputrace_site site, uint kind, uint slots, uint claimed)
+{
+    /* Pulling the counter back keeps it from ever wrapping. */
+    GPUTRACE_MIN(site, GPUTRACE_AT_NEXT_SLOT, site.capacity);
+    if (slots > 1u) {
+        gputrace_count(site, GPUTRACE_AT_WIDE_LOSS, slots - 1u);
+        if (claimed < site.capacity)
+            GPUTRACE_WORD(site, GPUTRACE_AT_BLANK) = site.capacity - claimed;
+    }
+    if (!gputrace_is_finding(kind)) {
+        gputrace_count(site, gputrace_drop_cell(site) + GPUTRACE_CELL_COUNT, 1u);
+        return GPUTRACE_NO_SLOT;
+    }
+
+    uint cell = gputrace_site_cell(site, gputrace_mix(site.tag) ^ gputrace_mix(site.location << 4u | kind) * 0x9E3779B1u);
+    if (gputrace_count(site, cell + GPUTRACE_CELL_COUNT, 1u) != 0u)
+        return GPUTRACE_NO_SLOT;
+    uint spare = GPUTRACE_ADD(site, GPUTRACE_AT_NEXT_RESERVE, slots);
+    if (spare + slots > GPUTRACE_RESERVE_SLOTS(site.scale))
+        return GPUTRACE_NO_SLOT;
+    GPUTRACE_WORD(site, cell + GPUTRACE_CELL_RECORD) = spare + 1u;
+    return site.capacity + spare;
+}
+
+uvec4 gputrace_more(uint role, uint x, uint y, uint z)
+{
+    return uvec4(x, y, z, GPUTRACE_KIND_MORE << GPUTRACE_KIND_SHIFT | role << GPUTRACE_TYPE_SHIFT);
+}
+
+bool gputrace_needs_identity(gputrace_site site)
+{
+    return site.tag >= GPUTRACE_TAG_MASK || site.large_group;
+}
+
+uint gputrace_value_slots(gputrace_value v)
+{
+    return ((v.type >= GPUTRACE_TYPE_I64 ? 2u * v.components : v.components) + 1u) / 3u;
+}
+
+/* Returns the first of so many slots, or GPUTRACE_NO_SLOT. */
+uint gputrace_claim(gputrace_site site, uint kind, uint slots)
+{
+    uint at = GPUTRACE_ADD(site, GPUTRACE_AT_NEXT_SLOT, slots);
+    if (at >= site.capacity || slots > site.capacity - at)
+        at = gputrace_overflow(site, kind, slots, at);
+    return at == GPUTRACE_NO_SLOT ? at : at + GPUTRACE_LOG_AT(site.scale) / 4u;
+}
+
+/* Returns the slot after those that it filled. */
+uint gputrace_store(gputrace_site site, uint at, uint kind, gputrace_value v)
+{
+    uint location = site.location <= GPUTRACE_LOCATION_MASK ? site.location : 0u;
+    bool has_identity = gputrace_needs_identity(site);
+    GPUTRACE_PUT(site, at, uvec4(
+        site.group_index, v.type == GPUTRACE_TYPE_NONE ? site.calls : v.low.x,
+        (site.local_index & GPUTRACE_LOCAL_MASK) | location << GPUTRACE_LOCATION_SHIFT | (v.components - 1u) << GPUTRACE_COMPONENTS_SHIFT,
+        (has_identity ? GPUTRACE_TAG_MASK : site.tag) | v.type << GPUTRACE_TYPE_SHIFT | kind << GPUTRACE_KIND_SHIFT));
+    at += uint(has_identity);
+    if (has_identity)
+        GPUTRACE_PUT(site, at, gputrace_more(GPUTRACE_ROLE_IDENTITY, site.tag, 0u, site.local_index));
+    if (gputrace_value_slots(v) > 0u)
+        GPUTRACE_PUT(site, at + 1u, gputrace_more(GPUTRACE_ROLE_VALUE, v.low.y, v.low.z, v.low.w));
+    if (gputrace_value_slots(v) > 1u)
+        GPUTRACE_PUT(site, at + 2u, gputrace_more(GPUTRACE_ROLE_VALUE, v.high.x, v.high.y, v.high.z));
+    if (gputrace_value_slots(v) > 2u)
+        GPUTRACE_PUT(site, at + 3u, gputrace_more(GPUTRACE_ROLE_VALUE, v.high.w, 0u, 0u));
+    return at + 1u + gputrace_value_slots(v);
+}
+
+/* Adds a record, if the site is wanted, that ends in up to two slots of the caller's. */
+void gputrace_record(gputrace_site site, uint kind, gputrace_value v, uint extras, uvec4 first, uvec4 second)
+{
+    uint at = GPUTRACE_NO_SLOT;
+    if (site.wanted)
+        at = gputrace_claim(site, kind, 1u + uint(gputrace_needs_identity(site)) + gputrace_value_slots(v) + extras);
+    if (at != GPUTRACE_NO_SLOT) {
+        at = gputrace_store(site, at, kind, v);
+        if (extras > 0u)
+            GPUTRACE_PUT(site, at, first);
+        if (extras > 1u)
+            GPUTRACE_PUT(site, at + 1u, second);
+    }
+}
+
+/* ---- The calls ---- */
+
+void gputrace_log(gputrace_site site, bool condition, uint kind, gputrace_value v)
+{
+    site = gputrace_call(site, condition);
+    uvec4 calls = gputrace_more(GPUTRACE_ROLE_STEP, site.calls, 0u, 0u);
+    gputrace_record(site, kind, v, uint(gputrace_is_finding(kind) && v.type != GPUTRACE_TYPE_NONE), calls, calls);
+}
+
+void gputrace_watch_nan(gputrace_site site, gputrace_value v)
+{
+    gputrace_log(site, gputrace_special(v, true), GPUTRACE_KIND_NAN, v);
+}
+
+void gputrace_check_range(gputrace_site site, gputrace_value v, bool inside)
+{
+    gputrace_log(site, !inside || gputrace_special(v, false), GPUTRACE_KIND_RANGE, v);
+}
+
+void gputrace_break(gputrace_site site, bool condition)
+{
+    gputrace_value nothing = gputrace_no_value();
+    site = gputrace_call(site, condition);
+    if (site.wanted)
+        GPUTRACE_WORD(site, GPUTRACE_AT_BREAK) = 1u;
+    gputrace_record(site, GPUTRACE_KIND_BREAK, nothing, 0u, nothing.low, nothing.low);
+}
+
+void gputrace_tensor(gputrace_site site, gputrace_value index, gputrace_value v)
+{
+    uvec4 first = gputrace_more(GPUTRACE_ROLE_INDEX, index.low.x, index.low.y, index.low.z);
+    uvec4 second = gputrace_more(GPUTRACE_ROLE_INDEX, index.low.w, 0u, 0u);
+    first.w |= index.components;
+    second.w |= index.components;
+    gputrace_record(gputrace_call(site, true), GPUTRACE_KIND_TENSOR, v, 1u + index.components / 4u, first, second);
+}
+
+void gputrace_access(gputrace_site site, uint kind, gputrace_value address, uint bytes)
+{
+    uvec4 size = gputrace_more(GPUTRACE_ROLE_BYTES, bytes, 0u, 0u);
+    gputrace_record(gputrace_call(site, true), kind, address, 1u, size, size);
+}
+
+/* The time has 64 bits, in x and y. */
+void gputrace_clock(gputrace_site site, uvec4 now)
+{
+    gputrace_log(site, true, GPUTRACE_KIND_CLOCK, gputrace_assemble(GPUTRACE_TYPE_U64, 1u, uvec4(now.x, 0u, 0u, 0u), uvec4(now.y, 0u, 0u, 0u)));
+}
+
+/* ---- Statistics and histograms ---- */
+
+/* Maps a float's bits to an integer with the same order. */
+uint gputrace_ordered(uint bits)
+{
+    return bits >= 0x80000000u ? ~bits : bits | 0x80000000u;
+}
+
+/* Integer sums commute where float sums do not, so the total is exact and the same in any thread order. */
+void gputrace_add_exactly(gputrace_site site, uint sums, uint bits)
+{
+    uint exponent = bits >> 23u & 0xFFu;
+    uint mantissa = (bits & 0x7FFFFFu) | (exponent == 0u ? 0u : 0x800000u);
+    exponent = max(exponent, 1u);
+    uint amount = mantissa << (exponent & 7u);
+    uint at = sums + 2u * (exponent >> 3u);
+    bool negative = bits >= 0x80000000u;
+    uint before = GPUTRACE_ADD(site, at, negative ? 0u - amount : amount);
+    if (negative ? before < amount : before + amount < before)
+        GPUTRACE_ADD(site, at + 1u, negative ? 0xFFFFFFFFu : 1u);
+}
+
+void gputrace_add_to_stats(gputrace_site site, uint cell, uint bits)
+{
+    uint magnitude = bits & 0x7FFFFFFFu;
+    bool is_finite = magnitude < 0x7F800000u;
+    gputrace_count(site, cell + (is_finite ? GPUTRACE_CELL_COUNT : (magnitude == 0x7F800000u ? GPUTRACE_STATS_INF : GPUTRACE_STATS_NAN)), 1u);
+    if (is_finite) {
+        GPUTRACE_MAX(site, cell + GPUTRACE_STATS_MIN, ~gputrace_ordered(bits));
+        GPUTRACE_MAX(site, cell + GPUTRACE_STATS_MAX, gputrace_ordered(bits));
+        gputrace_add_exactly(site, cell + GPUTRACE_STATS_SUMS, bits);
+    }
+}
+
+void gputrace_stats(gputrace_site site, gputrace_value v)
+{
+    site = gputrace_call(site, true);
+    if (!site.wanted)
+        return;
+    uint cell = gputrace_wide_cell(site, GPUTRACE_STATS_AT(site.scale));
+    gputrace_add_to_stats(site, cell, v.low.x);
+    if (v.components > 1u)
+        gputrace_add_to_stats(site, cell, v.low.y);
+    if (v.components > 2u)
+        gputrace_add_to_stats(site, cell, v.low.z);
+    if (v.components > 3u)
+        gputrace_add_to_stats(site, cell, v.low.w);
+}
+
+uint gputrace_bin(uint bits, float lo, float hi)
+{
+    float v = uintBitsToFloat(bits), bins = float(GPUTRACE_HIST_BINS);
+    if ((bits & 0x7FFFFFFFu) > 0x7F800000u)
+        return GPUTRACE_HIST_BINS + 2u;
+    if (bits == 0xFF800000u || v < lo)
+        return GPUTRACE_HIST_BINS;
+    if (bits == 0x7F800000u || v > hi)
+        return GPUTRACE_HIST_BINS + 1u;
+
+    /* Scaling first avoids overflow. A GPU's division is inexact, so products settle a value on an edge. */
+    precise float offset = v * 0.5f - lo * 0.5f;
+    precise float width = hi * (0.5f / bins) - lo * (0.5f / bins);
+    precise float bin = width > 0.0f ? floor(offset / width) : bins;
+    bin += float((bin + 1.0f) * width <= offset) - float(bin * width > offset);
+    return uint(min(max(bin, 0.0f), bins - 1.0f));
+}
+
+void gputrace_histogram(gputrace_site site, gputrace_value v, float lo, float hi)
+{
+    site = gputrace_call(site, true);
+    if (!site.wanted)
+        return;
+    uint cell = gputrace_wide_cell(site, GPUTRACE_HISTOGRAMS_AT(site.scale));
+    uint range = gputrace_mix(floatBitsToUint(lo) ^ gputrace_mix(floatBitsToUint(hi))) | 1u;
+    uint known = GPUTRACE_SET_ONCE(site, cell + GPUTRACE_HIST_RANGE, range);
+    if (known == 0u) {
+        GPUTRACE_WORD(site, cell + GPUTRACE_HIST_LO) = floatBitsToUint(lo);
+        GPUTRACE_WORD(site, cell + GPUTRACE_HIST_HI) = floatBitsToUint(hi);
+    } else if (known != range) {
+        GPUTRACE_WORD(site, cell + GPUTRACE_HIST_MIXED) = 1u;
+    }
+
+    uint counts = cell + GPUTRACE_HIST_COUNTS;
+    gputrace_count(site, counts + 2u * gputrace_bin(v.low.x, lo, hi), 1u);
+    if (v.components > 1u)
+        gputrace_count(site, counts + 2u * gputrace_bin(v.low.y, lo, hi), 1u);
+    if (v.components > 2u)
+        gputrace_count(site, counts + 2u * gputrace_bin(v.low.z, lo, hi), 1u);
+    if (v.components > 3u)
+        gputrace_count(site, counts + 2u * gputrace_bin(v.low.w, lo, hi), 1u);
+}
+
+/* ---- Threads and values, in this language ---- */
+
+gputrace_site gputrace_site_at(uint tag, uint location, uvec3 size)
+{
+    return gputrace_site(size, tag, location, size.x * size.y * size.z > GPUTRACE_LOCAL_MASK + 1u, false, 0u, 0u, 0u, 0u, 0u, 0u, false);
+}
+
+/* Above the local_size declaration gl_WorkGroupSize is silently (1, 1, 1), but arithmetic on it is an error. */
+#define GPUTRACE_SITE(tag) gputrace_site_at(gputrace_tag(tag), GPUTRACE_LOCATION, gl_WorkGroupSize + 0u)
+
+/* What the thread learnt at its first call. */
+gputrace_site gputrace_thread;
+bool gputrace_started = false;
+
+void gputrace_begin(gputrace_site site, bool describes_grid, bool may_filter)
+{
+    gputrace_place place = gputrace_place(uvec4(gl_WorkGroupID, 0u), uvec4(gl_NumWorkGroups, 0u), uvec4(gl_LocalInvocationID, 0u), uvec4(site.group_size, 0u));
+    gputrace_thread = gputrace_start(site, place, uint(gputrace_words.length()) * 4u, describes_grid, may_filter);
+}
+
+gputrace_site gputrace_enter(gputrace_site site, bool needed)
+{
+    if (!gputrace_started)
+        gputrace_begin(site, true, true);
+    gputrace_started = true;
+    gputrace_thread.calls += uint(gputrace_thread.calls != 0xFFFFFFFFu);
+    gputrace_site entered = gputrace_thread;
+    entered.tag = site.tag;
+    entered.location = site.location;
+    entered.large_group = site.large_group;
+    return entered;
+}
+
+gputrace_value gputrace_pairs(uint type, uint components, uvec2 x, uvec2 y, uvec2 z, uvec2 w)
+{
+    return gputrace_assemble(type, components, uvec4(x.x, y.x, z.x, w.x), uvec4(x.y, y.y, z.y, w.y));
+}
 
 /* Defines gputrace_pack() and gputrace_floats() for a type and its vectors, given gputrace_bits(). */
-#define GPUTRACE_OVERLOAD(T, type, n, x, y, z, w)                                                \
-    gputrace_value gputrace_pack(T v) { return gputrace_assemble(type, n, x, y, z, w); }
+#define GPUTRACE_OVERLOAD(T, type, n, x, y, z, w, floats)                                        \
+    gputrace_value gputrace_pack(T v) { return gputrace_pairs(type, n, x, y, z, w); }            \
+    gputrace_value gputrace_floats(T v) { return gputrace_narrow(GPUTRACE_TYPE_F32, n, floatBitsToUint(floats)); }
 #define GPUTRACE_OVERLOADS(T1, T2, T3, T4, type)                                                 \
-    GPUTRACE_OVERLOAD(T1, type, 1u, gputrace_bits(v), uvec2(0u), uvec2(0u), uvec2(0u))           \
-    GPUTRACE_OVERLOAD(T2, type, 2u, gputrace_bits(v[0]), gputrace_bits(v[1]), uvec2(0u), uvec2(0u)) \
-    GPUTRACE_OVERLOAD(T3, type, 3u, gputrace_bits(v[0]), gputrace_bits(v[1]), gputrace_bits(v[2]), uvec2(0u)) \
-    GPUTRACE_OVERLOAD(T4, type, 4u, gputrace_bits(v[0]), gputrace_bits(v[1]), gputrace_bits(v[2]), gputrace_bits(v[3])) \
-    gputrace_value gputrace_floats(T1 v) { return gputrace_assemble_floats(1u, vec4(v, 0, 0, 0)); } \
-    gputrace_value gputrace_floats(T2 v) { return gputrace_assemble_floats(2u, vec4(v, 0, 0)); } \
-    gputrace_value gputrace_floats(T3 v) { return gputrace_assemble_floats(3u, vec4(v, 0)); }    \
-    gputrace_value gputrace_floats(T4 v) { return gputrace_assemble_floats(4u, vec4(v)); }
-
-gputrace_value gputrace_assemble(uint type, uint components, uvec2 x, uvec2 y, uvec2 z, uvec2 w)
-{
-    bool wide = type >= GPUTRACE_TYPE_I64;
-    return gputrace_value(type, components, wide ? uvec4(x, y) : uvec4(x.x, y.x, z.x, w.x), wide ? uvec4(z, w) : uvec4(0u));
-}
-
-gputrace_value gputrace_assemble_floats(uint components, vec4 v)
-{
-    return gputrace_value(GPUTRACE_TYPE_F32, components, floatBitsToUint(v), uvec4(0u));
-}
+    GPUTRACE_OVERLOAD(T1, type, 1u, gputrace_bits(v), uvec2(0u), uvec2(0u), uvec2(0u), vec4(v, 0, 0, 0)) \
+    GPUTRACE_OVERLOAD(T2, type, 2u, gputrace_bits(v[0]), gputrace_bits(v[1]), uvec2(0u), uvec2(0u), vec4(v, 0, 0)) \
+    GPUTRACE_OVERLOAD(T3, type, 3u, gputrace_bits(v[0]), gputrace_bits(v[1]), gputrace_bits(v[2]), uvec2(0u), vec4(v, 0)) \
+    GPUTRACE_OVERLOAD(T4, type, 4u, gputrace_bits(v[0]), gputrace_bits(v[1]), gputrace_bits(v[2]), gputrace_bits(v[3]), vec4(v))
 
 uvec2 gputrace_bits(bool v) { return uvec2(v, 0u); }
 uvec2 gputrace_bits(int v) { return uvec2(v, 0u); }
@@ -481,138 +808,17 @@ uvec2 gputrace_bits(double v) { return unpackDouble2x32(v); }
 GPUTRACE_OVERLOADS(double, dvec2, dvec3, dvec4, GPUTRACE_TYPE_F64)
 #endif
 
-/* Whether any component is NaN or, if `infinities`, infinite. It reads the bits, as fast math drops isnan(). */
-bool gputrace_special(gputrace_value v, bool infinities)
-{
-    uvec4 magnitude = uvec4(0u);
-    uint infinity = 1u;
-    if (v.type == GPUTRACE_TYPE_F16) {
-        magnitude = v.low & 0x7FFFu;
-        infinity = 0x7C00u;
-    } else if (v.type == GPUTRACE_TYPE_F32) {
-        magnitude = v.low & 0x7FFFFFFFu;
-        infinity = 0x7F800000u;
-    } else if (v.type == GPUTRACE_TYPE_F64) {
-        magnitude = (uvec4(v.low.yw, v.high.yw) & 0x7FFFFFFFu) | min(uvec4(v.low.xz, v.high.xz), 1u);
-        infinity = 0x7FF00000u;
-    }
-    return any(greaterThanEqual(magnitude, uvec4(infinities ? infinity : infinity + 1u)));
-}
+/* A float is no index, so there is no overload for one. */
+gputrace_value gputrace_index(uint i) { return gputrace_pack(i); }
+gputrace_value gputrace_index(int i) { return gputrace_pack(i); }
+gputrace_value gputrace_index(uvec2 i) { return gputrace_pack(i); }
+gputrace_value gputrace_index(ivec2 i) { return gputrace_pack(i); }
+gputrace_value gputrace_index(uvec3 i) { return gputrace_pack(i); }
+gputrace_value gputrace_index(ivec3 i) { return gputrace_pack(i); }
+gputrace_value gputrace_index(uvec4 i) { return gputrace_pack(i); }
+gputrace_value gputrace_index(ivec4 i) { return gputrace_pack(i); }
 
-/* ---- The log ---- */
-
-/* Counts a record that met a full log. A finding's site gets one record in the reserve. */
-uint gputrace_overflow(gputrace_site site, uint kind, uint slots, uint claimed)
-{
-    /* Pulling the counter back keeps it from ever wrapping. */
-    atomicMin(gputrace_words[GPUTRACE_AT_NEXT_SLOT], gputrace_capacity);
-    if (slots > 1u) {
-        gputrace_count(GPUTRACE_AT_WIDE_LOSS, slots - 1u);
-        if (claimed < gputrace_capacity)
-            gputrace_words[GPUTRACE_AT_BLANK] = gputrace_capacity - claimed;
-    }
-    if (kind == GPUTRACE_KIND_VALUE || kind == GPUTRACE_KIND_TENSOR) {
-        gputrace_count(gputrace_drop_cell(site.tag) + GPUTRACE_CELL_COUNT, 1u);
-        return GPUTRACE_NO_SLOT;
-    }
-
-    uint key = gputrace_mix(site.tag) ^ gputrace_mix(site.location << 4u | kind) * 0x9E3779B1u;
-    uint cell = gputrace_site_cell(key);
-    if (gputrace_count(cell + GPUTRACE_CELL_COUNT, 1u) != 0u)
-        return GPUTRACE_NO_SLOT;
-    uint spare = atomicAdd(gputrace_words[GPUTRACE_AT_NEXT_RESERVE], slots);
-    if (spare + slots > GPUTRACE_RESERVE_SLOTS(gputrace_scale))
-        return GPUTRACE_NO_SLOT;
-    gputrace_words[cell + GPUTRACE_CELL_RECORD] = spare + 1u;
-    return gputrace_capacity + spare;
-}
-
-uvec4 gputrace_more(uint role, uvec3 payload)
-{
-    return uvec4(payload, GPUTRACE_KIND_MORE << GPUTRACE_KIND_SHIFT | role << GPUTRACE_TYPE_SHIFT);
-}
-
-bool gputrace_needs_identity(gputrace_site site)
-{
-    return site.tag >= GPUTRACE_TAG_MASK || site.group_size.x * site.group_size.y * site.group_size.z > GPUTRACE_LOCAL_MASK + 1u;
-}
-
-uint gputrace_value_slots(gputrace_value v)
-{
-    return ((v.type >= GPUTRACE_TYPE_I64 ? 2u * v.components : v.components) + 1u) / 3u;
-}
-
-/* Returns the first of so many slots, or GPUTRACE_NO_SLOT. */
-uint gputrace_claim(gputrace_site site, uint kind, uint slots)
-{
-    uint at = atomicAdd(gputrace_words[GPUTRACE_AT_NEXT_SLOT], slots);
-    if (at >= gputrace_capacity || slots > gputrace_capacity - at)
-        at = gputrace_overflow(site, kind, slots, at);
-    return at == GPUTRACE_NO_SLOT ? at : at + GPUTRACE_LOG_AT(gputrace_scale) / 4u;
-}
-
-/* Returns the slot after those that it filled. */
-uint gputrace_store(uint at, gputrace_site site, uint kind, gputrace_value v)
-{
-    uint local = gl_LocalInvocationIndex, location = site.location <= GPUTRACE_LOCATION_MASK ? site.location : 0u;
-    bool has_identity = gputrace_needs_identity(site);
-    gputrace_put(at++, uvec4(
-        gputrace_group, v.type == GPUTRACE_TYPE_NONE ? gputrace_step : v.low.x,
-        (local & GPUTRACE_LOCAL_MASK) | location << GPUTRACE_LOCATION_SHIFT | (v.components - 1u) << GPUTRACE_COMPONENTS_SHIFT,
-        (has_identity ? GPUTRACE_TAG_MASK : site.tag) | v.type << GPUTRACE_TYPE_SHIFT | kind << GPUTRACE_KIND_SHIFT));
-    if (has_identity)
-        gputrace_put(at++, gputrace_more(GPUTRACE_ROLE_IDENTITY, uvec3(site.tag, 0u, local)));
-    if (gputrace_value_slots(v) > 0u)
-        gputrace_put(at++, gputrace_more(GPUTRACE_ROLE_VALUE, v.low.yzw));
-    if (gputrace_value_slots(v) > 1u)
-        gputrace_put(at++, gputrace_more(GPUTRACE_ROLE_VALUE, v.high.xyz));
-    if (gputrace_value_slots(v) > 2u)
-        gputrace_put(at++, gputrace_more(GPUTRACE_ROLE_VALUE, uvec3(v.high.w, 0u, 0u)));
-    return at;
-}
-
-void gputrace_record(gputrace_site site, uint kind, gputrace_value v)
-{
-    bool has_step = kind != GPUTRACE_KIND_VALUE && v.type != GPUTRACE_TYPE_NONE;
-    uint at = gputrace_claim(site, kind, 1u + uint(gputrace_needs_identity(site)) + gputrace_value_slots(v) + uint(has_step));
-    if (at != GPUTRACE_NO_SLOT) {
-        at = gputrace_store(at, site, kind, v);
-        if (has_step)
-            gputrace_put(at, gputrace_more(GPUTRACE_ROLE_STEP, uvec3(gputrace_step, 0u, 0u)));
-    }
-}
-
-void gputrace_print(bool condition, gputrace_site site, gputrace_value v)
-{
-    if (gputrace_call(site, condition))
-        gputrace_record(site, GPUTRACE_KIND_VALUE, v);
-}
-
-void gputrace_watch_nan(gputrace_site site, gputrace_value v)
-{
-    if (gputrace_call(site, gputrace_special(v, true)))
-        gputrace_record(site, GPUTRACE_KIND_NAN, v);
-}
-
-void gputrace_assert(gputrace_site site, bool holds, gputrace_value v)
-{
-    if (gputrace_call(site, !holds))
-        gputrace_record(site, GPUTRACE_KIND_ASSERT, v);
-}
-
-void gputrace_break(gputrace_site site, bool condition)
-{
-    if (gputrace_call(site, condition)) {
-        gputrace_words[GPUTRACE_AT_BREAK] = 1u;
-        gputrace_record(site, GPUTRACE_KIND_BREAK, GPUTRACE_NO_VALUE);
-    }
-}
-
-void gputrace_check_range(gputrace_site site, gputrace_value v, bool inside)
-{
-    if (gputrace_call(site, !inside || gputrace_special(v, false)))
-        gputrace_record(site, GPUTRACE_KIND_RANGE, v);
-}
+#define dbg_watch_range(tag, v, lo, hi) gputrace_watch_range(GPUTRACE_SITE(tag), v, lo, hi)
 
 /* Defines gputrace_watch_range() for values of type T and bounds of type B. A vector takes either kind of bound. */
 #define GPUTRACE_VECTOR_RANGE(T, B1, BN)                                                         \
@@ -653,117 +859,5 @@ void gputrace_watch_range(gputrace_site site, int v, int lo, uint hi)
     gputrace_check_range(site, gputrace_pack(v), lo <= v && (v < 0 || uint(v) <= hi));
 }
 
-/* ---- Tensors ---- */
-
-/* A float is no index, so there is no overload for one. */
-gputrace_value gputrace_index(uint i) { return gputrace_pack(i); }
-gputrace_value gputrace_index(int i) { return gputrace_pack(i); }
-gputrace_value gputrace_index(uvec2 i) { return gputrace_pack(i); }
-gputrace_value gputrace_index(ivec2 i) { return gputrace_pack(i); }
-gputrace_value gputrace_index(uvec3 i) { return gputrace_pack(i); }
-gputrace_value gputrace_index(ivec3 i) { return gputrace_pack(i); }
-gputrace_value gputrace_index(uvec4 i) { return gputrace_pack(i); }
-gputrace_value gputrace_index(ivec4 i) { return gputrace_pack(i); }
-
-void gputrace_tensor(gputrace_site site, gputrace_value index, gputrace_value v)
-{
-    uint at = GPUTRACE_NO_SLOT;
-    if (gputrace_call(site, true))
-        at = gputrace_claim(site, GPUTRACE_KIND_TENSOR, 2u + uint(gputrace_needs_identity(site)) + gputrace_value_slots(v) + index.components / 4u);
-    if (at != GPUTRACE_NO_SLOT) {
-        at = gputrace_store(at, site, GPUTRACE_KIND_TENSOR, v);
-        gputrace_put(at, gputrace_more(GPUTRACE_ROLE_INDEX, index.low.xyz) | uvec4(0u, 0u, 0u, index.components));
-        if (index.components == 4u)
-            gputrace_put(at + 1u, gputrace_more(GPUTRACE_ROLE_INDEX, index.low.www) | uvec4(0u, 0u, 0u, 4u));
-    }
-}
-
-/* ---- Statistics and histograms ---- */
-
-/* Maps a float's bits to an integer with the same order. */
-uint gputrace_ordered(uint bits) { return bits >= 0x80000000u ? ~bits : bits | 0x80000000u; }
-
-/* Integer sums commute where float sums do not, so the total is exact and the same in any thread order. */
-void gputrace_add_exactly(uint sums, uint bits)
-{
-    uint exponent = bits >> 23u & 0xFFu;
-    uint mantissa = (bits & 0x7FFFFFu) | (exponent == 0u ? 0u : 0x800000u);
-    exponent = max(exponent, 1u);
-    uint amount = mantissa << (exponent & 7u);
-    uint at = sums + 2u * (exponent >> 3u);
-    bool negative = bits >= 0x80000000u;
-    uint before = atomicAdd(gputrace_words[at], negative ? 0u - amount : amount);
-    if (negative ? before < amount : before + amount < before)
-        atomicAdd(gputrace_words[at + 1u], negative ? 0xFFFFFFFFu : 1u);
-}
-
-void gputrace_add_to_stats(uint cell, uint bits)
-{
-    uint magnitude = bits & 0x7FFFFFFFu;
-    bool finite = magnitude < 0x7F800000u;
-    gputrace_count(cell + (finite ? GPUTRACE_CELL_COUNT : magnitude == 0x7F800000u ? GPUTRACE_STATS_INF : GPUTRACE_STATS_NAN), 1u);
-    if (finite) {
-        atomicMax(gputrace_words[cell + GPUTRACE_STATS_MIN], ~gputrace_ordered(bits));
-        atomicMax(gputrace_words[cell + GPUTRACE_STATS_MAX], gputrace_ordered(bits));
-        gputrace_add_exactly(cell + GPUTRACE_STATS_SUMS, bits);
-    }
-}
-
-void gputrace_stats(gputrace_site site, gputrace_value v)
-{
-    if (!gputrace_call(site, true))
-        return;
-    uint cell = gputrace_wide_cell(GPUTRACE_STATS_AT(gputrace_scale), site.tag + 1u);
-    gputrace_add_to_stats(cell, v.low.x);
-    if (v.components > 1u)
-        gputrace_add_to_stats(cell, v.low.y);
-    if (v.components > 2u)
-        gputrace_add_to_stats(cell, v.low.z);
-    if (v.components > 3u)
-        gputrace_add_to_stats(cell, v.low.w);
-}
-
-uint gputrace_bin(uint bits, float lo, float hi)
-{
-    float v = uintBitsToFloat(bits);
-    if ((bits & 0x7FFFFFFFu) > 0x7F800000u)
-        return GPUTRACE_HIST_BINS + 2u;
-    if (bits == 0xFF800000u || v < lo)
-        return GPUTRACE_HIST_BINS;
-    if (bits == 0x7F800000u || v > hi)
-        return GPUTRACE_HIST_BINS + 1u;
-
-    /* Scaling first avoids overflow. A GPU's division is inexact, so products settle a value on an edge. */
-    precise float offset = v * 0.5 - lo * 0.5;
-    precise float width = hi * (0.5 / float(GPUTRACE_HIST_BINS)) - lo * (0.5 / float(GPUTRACE_HIST_BINS));
-    precise float bin = width > 0.0 ? floor(offset / width) : float(GPUTRACE_HIST_BINS);
-    bin += float((bin + 1.0) * width <= offset) - float(bin * width > offset);
-    return min(uint(max(bin, 0.0)), GPUTRACE_HIST_BINS - 1u);
-}
-
-void gputrace_histogram(gputrace_site site, gputrace_value v, float lo, float hi)
-{
-    if (!gputrace_call(site, true))
-        return;
-    uint cell = gputrace_wide_cell(GPUTRACE_HISTOGRAMS_AT(gputrace_scale), site.tag + 1u);
-    uint range = gputrace_mix(floatBitsToUint(lo) ^ gputrace_mix(floatBitsToUint(hi))) | 1u;
-    uint known = gputrace_set_once(cell + GPUTRACE_HIST_RANGE, range);
-    if (known == 0u) {
-        gputrace_words[cell + GPUTRACE_HIST_LO] = floatBitsToUint(lo);
-        gputrace_words[cell + GPUTRACE_HIST_HI] = floatBitsToUint(hi);
-    } else if (known != range) {
-        gputrace_words[cell + GPUTRACE_HIST_MIXED] = 1u;
-    }
-
-    uint counts = cell + GPUTRACE_HIST_COUNTS;
-    gputrace_count(counts + 2u * gputrace_bin(v.low.x, lo, hi), 1u);
-    if (v.components > 1u)
-        gputrace_count(counts + 2u * gputrace_bin(v.low.y, lo, hi), 1u);
-    if (v.components > 2u)
-        gputrace_count(counts + 2u * gputrace_bin(v.low.z, lo, hi), 1u);
-    if (v.components > 3u)
-        gputrace_count(counts + 2u * gputrace_bin(v.low.w, lo, hi), 1u);
-}
-
 #endif /* GPUTRACE_DISABLE */
-#endif /* GPUTRACE_GLSL */
+#endif /* GPUTRACE_KERNEL_HEADER */

@@ -43,6 +43,11 @@ GPUTRACE_API void gputrace_vk_destroy(gputrace_vk *debug);
 /* For a VkWriteDescriptorSet. It stays the same until gputrace_vk_destroy(). */
 GPUTRACE_API const VkDescriptorBufferInfo *gputrace_vk_descriptor(const gputrace_vk *debug);
 
+/* For an HLSL kernel, before dispatches of a new shape: see gputrace_buffer_set_grid(). It clears the buffer.
+ */
+GPUTRACE_API gputrace_status gputrace_vk_set_grid(gputrace_vk *debug, const uint32_t groups[3],
+                                                  const uint32_t group_size[3], gputrace_error *error);
+
 /* Call it after submitting each dispatch. It waits for the queue's earlier work, appends what was logged to
  * the trace under the name `kernel` (which may be NULL), and clears the buffer. It supplies every barrier. */
 GPUTRACE_API gputrace_status gputrace_vk_collect(gputrace_vk *debug, const char *kernel,

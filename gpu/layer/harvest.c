@@ -77,7 +77,8 @@ static bool read_log(struct task *task, struct trace *trace, const struct execut
         log->memory->words[GPUTRACE_AT_SCALE] != log->header[GPUTRACE_AT_SCALE])
         return task_fail(task, GPUTRACE_E_CORRUPT, "a kernel wrote outside its buffers and over the log");
     const uint32_t *groups = &log->memory->words[GPUTRACE_AT_GROUPS];
-    log->memory->words[GPUTRACE_AT_HUGE_GRID] = (double)groups[0] * groups[1] * groups[2] > 0x1p32;
+    if ((double)groups[0] * groups[1] * groups[2] > 0x1p32)
+        log->memory->words[GPUTRACE_AT_LEFT_OUT] = GPUTRACE_LEFT_OUT_HUGE;
     bool shifted = launch->grid.base[0] | launch->grid.base[1] | launch->grid.base[2];
     bool copy = in_flight || !log->memory->cached || shifted;
     if (!raw_add_dispatch(task, trace, &launch->pipeline->symbols, bytes, log->header[GPUTRACE_AT_SIZE],

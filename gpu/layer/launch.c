@@ -27,14 +27,6 @@ static struct launch *add_launch(struct layer_device *device, struct shadow_comm
     return launch;
 }
 
-static uint64_t thread_count(const struct grid *grid, const uint32_t size[3])
-{
-    double threads = 1;
-    for (size_t axis = 0; axis < 3; axis++)
-        threads *= (double)grid->groups[axis] * size[axis];
-    return threads < 0x1p53 ? (uint64_t)threads : 0;
-}
-
 static bool uses_set(const struct kernel_interface *kernel, uint32_t set)
 {
     for (size_t i = 0; i < kernel->bindings.count; i++)
@@ -104,9 +96,7 @@ static struct launch *begin_launch(struct layer_device *device, VkCommandBuffer 
         return launch;
     for (uint32_t number = pipeline->layout->set_count; number < MAX_SETS; number++)
         commands->sets[number].displaced = true;
-    struct log *log =
-        launch ? launch->log = log_for(device, pipeline, thread_count(grid, pipeline->interface.group_size))
-               : NULL;
+    struct log *log = launch ? launch->log = log_for(device, pipeline, grid->groups) : NULL;
     device->next.CmdBindDescriptorSets(handle, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline->layout->extended,
                                        pipeline->layout->set_count, 1,
                                        &(log ? log->memory : device->stub)->set, 0, NULL);

@@ -170,6 +170,14 @@ static struct log *create_log(struct layer_device *device, const uint32_t *heade
     return NULL;
 }
 
+static uint64_t thread_count(const uint32_t groups[3], const uint32_t size[3])
+{
+    double threads = 1;
+    for (size_t axis = 0; axis < 3; axis++)
+        threads *= (double)groups[axis] * size[axis];
+    return threads < 0x1p53 ? (uint64_t)threads : 0;
+}
+
 /* Where memory is real, logs shrink once they hold much of it. What then does not fit is counted as dropped.
  */
 static uint64_t entries_wanted(const struct layer_device *device, const struct shadow_pipeline *pipeline,
@@ -184,11 +192,12 @@ static uint64_t entries_wanted(const struct layer_device *device, const struct s
                : entries;
 }
 
-struct log *log_for(struct layer_device *device, const struct shadow_pipeline *pipeline, uint64_t threads)
+struct log *log_for(struct layer_device *device, const struct shadow_pipeline *pipeline,
+                    const uint32_t groups[3])
 {
     uint32_t header[GPUTRACE_HEADER_WORDS], scale = pipeline->uses_header ? GPUTRACE_MAX_SCALE : LEAN_SCALE;
     uint64_t most = largest_buffer(device) / SLOT_BYTES - GPUTRACE_OVERHEAD_SLOTS(scale),
-             entries = entries_wanted(device, pipeline, threads);
+             entries = entries_wanted(device, pipeline, thread_count(groups, pipeline->interface.group_size));
     if (entries > most && session_state()->has_max_entries)
         session_state()->max_entries_lowered = true;
     memcpy(header, pipeline->header, sizeof header);
@@ -197,6 +206,7 @@ struct log *log_for(struct layer_device *device, const struct shadow_pipeline *p
     header[GPUTRACE_AT_MAGIC] = pipeline->uses_header ? 0 : GPUTRACE_MAGIC; /* see host_describes */
     memcpy(&header[GPUTRACE_AT_GROUP_SIZE], pipeline->interface.group_size,
            sizeof pipeline->interface.group_size);
+    gputrace_buffer_set_grid(header, groups, pipeline->interface.group_size);
     return create_log(device, header);
 }
 

@@ -29,8 +29,9 @@ struct log {
 void logs_open(struct layer_device *device);
 void logs_close(struct layer_device *device);
 
-/* With room for what so many threads might log; 0 if their number is unknown. NULL if memory is short. */
-struct log *log_for(struct layer_device *device, const struct shadow_pipeline *pipeline, uint64_t threads);
+/* With room for what so many groups might log; zeros if their number is unknown. NULL if memory is short. */
+struct log *log_for(struct layer_device *device, const struct shadow_pipeline *pipeline,
+                    const uint32_t groups[3]);
 struct log *log_like(struct layer_device *device, const struct log *model);
 
 bool log_is_done(const struct log *log);

@@ -104,8 +104,10 @@ static bool create_debug_buffer(struct runner *runner)
     struct link *link = &runner->device.link;
     const struct filter *only = runner->options->only;
     runner->report->max_entries = MIN(runner->options->max_entries, debug_buffer_limit(link));
-    return debug_buffer_create(runner->task, link, runner->report->max_entries, &runner->debug) &&
-           (!only ||
+    if (!debug_buffer_create(runner->task, link, runner->report->max_entries, &runner->debug))
+        return false;
+    gputrace_buffer_set_grid(runner->debug.header, runner->options->groups, runner->interface.group_size);
+    return (!only ||
             only_compile(runner->task, only, runner->trace->symbols.items[0], runner->interface.group_size,
                          runner->debug.header, &runner->report->only_error_offset)) &&
            debug_buffer_clear(runner->task, link, &runner->debug);

@@ -16,6 +16,7 @@ enum { SOURCE, MODULE, LOG, SCRATCH_FILES };
 struct scratch {
     char folder[1024];
     char paths[SCRATCH_FILES][1040];
+    const char *hlsl_entry_point; /* NULL for GLSL */
 };
 
 static bool scratch_create(struct task *task, struct scratch *scratch)
@@ -53,12 +54,19 @@ static bool build_arguments(struct task *task, const char *compiler, const struc
 {
     const char *target = options->target_env ? options->target_env : "vulkan1.1";
     add_argument(task, arguments, "", compiler);
+    const char *entry_point = scratch->hlsl_entry_point;
     if (strstr(base_name(compiler), "glslang")) {
+        for (size_t i = 0; entry_point && i < 3; i++)
+            add_argument(task, arguments, "", (const char *[]){"-D", "-e", entry_point}[i]);
         add_argument(task, arguments, "--quiet", "");
         add_argument(task, arguments, "--target-env", "");
         add_argument(task, arguments, "", target);
     } else {
         add_argument(task, arguments, "--target-env=", target);
+        if (entry_point) {
+            add_argument(task, arguments, "-xhlsl", "");
+            add_argument(task, arguments, "-fentry-point=", entry_point);
+        }
     }
     for (size_t i = 0; i < options->defines.count; i++)
         add_argument(task, arguments, "-D", options->defines.items[i]);
@@ -135,7 +143,7 @@ static bool compile(struct task *task, const char *path, const struct preprocess
         return task_fail(task, GPUTRACE_E_INVALID, "%s does not compile%s", path,
                          source->includes_header || !strstr(text_string(&source->code), "dbg")
                              ? ""
-                             : ": add #include \"gputrace.glsl\"");
+                             : brief(": add #include \"%s\"", header_names[source->language]).text);
     return input_open(task, scratch->paths[MODULE], &kernel->spirv) ||
            task_blame(task, "the compiler wrote no SPIR-V");
 }
@@ -146,7 +154,15 @@ bool kernel_compile(struct task *task, const char *path, const char *text,
     *kernel = (struct kernel){.name = base_name(path)};
     struct preprocessed source;
     struct scratch scratch;
-    if (preprocess(task, path, text, &options->include_dirs, &source) && scratch_create(task, &scratch)) {
+    if (preprocess(task, path, text, &options->include_dirs, &source) && source.language > LANGUAGE_HLSL)
+        task_fail(task, GPUTRACE_E_INVALID,
+                  "%s is CUDA or OpenCL, and `run` is for Vulkan: use `gputrace preprocess` and a host of "
+                  "your own, as in the examples",
+                  path);
+    if (task_running(task) && scratch_create(task, &scratch)) {
+        scratch.hlsl_entry_point = source.language != LANGUAGE_HLSL ? NULL
+                                   : *source.entry_point.text       ? source.entry_point.text
+                                                                    : "main";
         text_add(&kernel->messages, text_string(&source.notes));
         compile(task, path, &source, options, &scratch, kernel);
         scratch_remove(&scratch);

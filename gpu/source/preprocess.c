@@ -1,5 +1,5 @@
 /* Includes are inlined between #line directives, so compilers still report the user's own files and lines.
- * Each file also gets a GPUTRACE_FILE_BASE, which gputrace.glsl adds to __LINE__, as GLSL has no __FILE__.
+ * Each file also gets a GPUTRACE_FILE_BASE, which the header adds to __LINE__, as GLSL has no __FILE__.
  * Conditions are not evaluated: both sides of an #if are processed, and the compiler picks one. */
 #include "gpu/source/preprocess.h"
 
@@ -9,8 +9,6 @@
 #include "trace/format/layout.h"
 
 #include <sys/stat.h>
-
-#define HEADER_NAME "gputrace.glsl"
 
 enum { MAX_INCLUDE_DEPTH = 64, MAX_OUTPUT_BYTES = 256 << 20 };
 
@@ -30,6 +28,8 @@ struct expander {
     bool names_files; /* the extension for file names in #line is on */
     uint32_t next_base;
     LIST(struct known_file) files;
+    bool injects;             /* the header is included somewhere */
+    struct entry_point entry; /* the latest */
 };
 
 struct file {
@@ -72,18 +72,45 @@ static void resume(struct expander *expander, const struct file *file)
     mark_line(expander, file->path, file->line);
 }
 
+/* Returns whether what it added stands in place of the piece. */
+static bool complete_entry_point(struct expander *expander, struct piece piece)
+{
+    struct preprocessed *result = expander->result;
+    struct entry_point found =
+        piece.kind == PIECE_WORD ? find_entry_point(result->language, piece) : (struct entry_point){0};
+    if (found.name.start) {
+        expander->entry = found;
+        if (!*result->entry_point.text)
+            result->entry_point = brief("%.*s", (int)(found.name.end - found.name.start), found.name.start);
+    }
+    for (size_t i = 0; expander->injects && i < COUNT_OF(found.insertions); i++) {
+        struct insertion *insertion = &expander->entry.insertions[i];
+        if (insertion->at != piece.start)
+            continue;
+        insertion->at = NULL;
+        text_add(&result->code, insertion->text.text);
+        if (result->language != LANGUAGE_HLSL)
+            text_format(&result->notes, "%.*s got DBG_PARAM: pass it the debug buffer last\n",
+                        (int)(expander->entry.name.end - expander->entry.name.start),
+                        expander->entry.name.start);
+        return insertion->replaces;
+    }
+    return false;
+}
+
 /* Copies the next piece to the output, and returns it. */
 static struct piece copy_piece(struct expander *expander, struct file *file)
 {
     struct text *code = &expander->result->code;
     struct piece piece = piece_at(file->at);
     uint32_t number, newlines = count_newlines(piece.start, piece.end);
+    bool replaced = complete_entry_point(expander, piece);
     if (tagger_take(&expander->tagger, piece, &number)) {
         text_format(code, "%" PRIu32 "u", number);
         for (uint32_t i = 0; i < newlines; i++)
             text_add(code, "\\\n");
     } else if (task_running(expander->task)) {
-        text_append(code, piece.start, (size_t)(piece.end - piece.start));
+        text_append(code, piece.start, replaced ? 0 : (size_t)(piece.end - piece.start));
     } else {
         task_blame(expander->task, brief("%.100s:%" PRIu32, file->path, file->line).text);
     }
@@ -142,7 +169,8 @@ static void include(struct expander *expander, struct file *file, struct piece o
                         is_named ? strcspn(operand.start + 1, (char[]){closer, '\n', '\0'}) : 0};
     struct text path = {0};
     bool found = name.length > 0 && find_include(expander, file, name, &path);
-    bool is_header = strcmp(base_name(text_string(&path)), HEADER_NAME) == 0;
+    const char *header = header_names[expander->result->language];
+    bool is_header = strcmp(base_name(text_string(&path)), header) == 0;
     char *text = found ? read_text_file(expander->task, path.bytes) : NULL;
     if (path.failed) {
         task_out_of_memory(expander->task);
@@ -150,8 +178,7 @@ static void include(struct expander *expander, struct file *file, struct piece o
         copy_line(expander, file);
     } else if (task_running(expander->task)) {
         if (is_header)
-            inline_header(expander, found ? path.bytes : HEADER_NAME,
-                          found ? text : find_embedded(HEADER_NAME)->bytes);
+            inline_header(expander, found ? path.bytes : header, found ? text : find_embedded(header)->bytes);
         else
             expand(expander, file, path.bytes, text);
         skip_line(file);
@@ -250,6 +277,8 @@ static bool expand(struct expander *expander, const struct file *includer, const
         return task_running(expander->task);
     if (includer)
         resume(expander, &file);
+    else if (expander->names_files)
+        mark_line(expander, path, 1);
     while (*file.at && task_running(expander->task)) {
         struct piece first = solid_piece_at(file.at);
         if (piece_is(first, "#"))
@@ -266,11 +295,20 @@ bool preprocess(struct task *task, const char *path, const char *text, const str
     *result = (struct preprocessed){0};
     struct tagger tagger = {.task = task, .symbols = &result->symbols, .notes = &result->notes};
 
-    /* The first pass only learns which numbers are taken and which macros take tags. */
+    /* The first pass only learns which numbers are taken, which macros take tags, and whether the header is
+     * there. */
+    result->language = language_of(path, text);
     for (int pass = 0; pass < 2 && tagger_begin(&tagger); pass++) {
+        bool injects = result->includes_header;
         preprocessed_free(result);
-        struct expander expander = {
-            task, include_dirs, result, tagger, (size_t)(base_name(path) - path), .root_path = path};
+        struct expander expander = {task,
+                                    include_dirs,
+                                    result,
+                                    tagger,
+                                    (size_t)(base_name(path) - path),
+                                    .root_path = path,
+                                    .names_files = result->language != LANGUAGE_GLSL,
+                                    .injects = injects};
         expand(&expander, NULL, path, text);
         tagger = expander.tagger;
         free(expander.files.items);

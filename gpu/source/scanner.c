@@ -23,11 +23,26 @@ static const char *skip_blank(const char *at)
     return at;
 }
 
+/* The end of a character such as '"', or of a raw string of C++, either of which may hold a quote; or NULL.
+ */
+static const char *skip_odd_literal(const char *at)
+{
+    if (starts_with(at, "'\"'") || starts_with(at, "'\\\"'"))
+        return strchr(at + 1, '\'') + 1;
+    size_t delimiter = starts_with(at, "R\"") ? strcspn(at + 2, "()\\ \n\"") : 0;
+    const char *end = starts_with(at, "R\"") && delimiter <= 16 && at[2 + delimiter] == '('
+                          ? strstr(at, brief(")%.*s\"", (int)delimiter, at + 2).text)
+                          : NULL;
+    return end ? end + delimiter + 2 : NULL;
+}
+
 struct piece piece_at(const char *at)
 {
     const char *end = skip_blank(at);
     if (end > at || !*at)
         return (struct piece){*at ? PIECE_BLANK : PIECE_END, at, end};
+    if ((*at == '\'' || *at == 'R') && skip_odd_literal(at))
+        return (struct piece){PIECE_OTHER, at, skip_odd_literal(at)};
     while (is_word_character(*end))
         end++;
     if (end > at)

@@ -9,7 +9,7 @@ enum piece_kind {
     PIECE_NEWLINE,
     PIECE_WORD, /* an identifier or a number */
     PIECE_STRING,
-    PIECE_OTHER /* one character, or a string with no end */
+    PIECE_OTHER /* one character, a string with no end, or a literal that cannot be a tag */
 };
 
 struct piece {

@@ -22,7 +22,8 @@ bool tagger_begin(struct tagger *tagger)
     static const char *const tag_first[] = {
         "dbg_printf", "dbg",       "dbg_watch_nan",    "dbg_nan",   "dbg_watch_range",
         "dbg_assert", "dbg_check", "dbg_assert_value", "dbg_break", "dbg_brk",
-        "dbg_stats",  "dbg_stat",  "dbg_histogram",    "dbg_hist",
+        "dbg_stats",  "dbg_stat",  "dbg_histogram",    "dbg_hist",  "dbg_global",
+        "dbg_shared", "dbg_clock",
     };
     tagger->open_count = tagger->depth = 0;
     tagger->pending = -1;

@@ -225,7 +225,8 @@ static bool read_instructions(struct reflector *r, const uint32_t *words, size_t
  * binding, of which one is asked for its length, in a module that holds our magic number. */
 static bool is_debug_buffer(const struct reflector *r, const struct id *variable)
 {
-    const char *block = id_at(r, variable->inner)->name;
+    /* In HLSL, buffers of one type share their block. */
+    const char *block = variable->name && *variable->name ? variable->name : id_at(r, variable->inner)->name;
     if (block && *block)
         return starts_with(block, "gputrace_");
     for (uint32_t i = 1; r->has_magic && variable->length_taken && i < r->bound; i++) {

@@ -7,8 +7,6 @@ uvec3 runtime_group_id, runtime_groups, runtime_local_id, runtime_size;
 #define gl_WorkGroupID          runtime_group_id
 #define gl_NumWorkGroups        runtime_groups
 #define gl_LocalInvocationID    runtime_local_id
-#define gl_GlobalInvocationID   (runtime_group_id * runtime_size + runtime_local_id)
-#define gl_LocalInvocationIndex ((runtime_local_id.z * runtime_size.y + runtime_local_id.y) * runtime_size.x + runtime_local_id.x)
 #include "gputrace.glsl"
 
 /* ---- printf ---- */
@@ -16,18 +14,21 @@ uvec3 runtime_group_id, runtime_groups, runtime_local_id, runtime_size;
 /* Takes the slots of all the arguments at once, and returns the first. */
 uint begin_print(const uint first_tag, const uint location, const uint arguments, const uint value_slots)
 {
-    gputrace_site site = gputrace_site(first_tag, location, runtime_size);
+    gputrace_site site = gputrace_call(gputrace_site_at(first_tag, location, runtime_size), true);
     uint at = GPUTRACE_NO_SLOT;
-    if (gputrace_call(site, true))
+    if (site.wanted)
         at = gputrace_claim(site, GPUTRACE_KIND_VALUE, arguments * (gputrace_needs_identity(site) ? 2u : 1u) + value_slots);
     return at;
 }
 
 uint print_argument(const uint at, const uint tag, const uint location, const uint type, const uint components, const uvec4 low, const uvec4 high)
 {
+    gputrace_site site = gputrace_thread;
+    site.tag = tag;
+    site.location = location;
     uint next = at;
     if (at != GPUTRACE_NO_SLOT)
-        next = gputrace_store(at, gputrace_site(tag, location, runtime_size), GPUTRACE_KIND_VALUE, gputrace_value(type, components, low, high));
+        next = gputrace_store(site, at, GPUTRACE_KIND_VALUE, gputrace_value(type, components, low, high));
     return next;
 }
 
@@ -91,15 +92,10 @@ void watch_store(const uint value, const uint infinity)
 
 void log_origin(const origin kept, const bool wanted)
 {
-    gputrace_site site = gputrace_site(kept.tag, kept.location, runtime_size);
-    uint at = GPUTRACE_NO_SLOT;
-    if (gputrace_call(site, wanted && kept.count != 0u))
-        at = gputrace_claim(site, GPUTRACE_KIND_NAN, gputrace_needs_identity(site) ? 4u : 3u);
-    if (at != GPUTRACE_NO_SLOT) {
-        at = gputrace_store(at, site, GPUTRACE_KIND_NAN, gputrace_value(GPUTRACE_TYPE_F32, 1u, uvec4(kept.result), uvec4(0u)));
-        gputrace_put(at, gputrace_more(GPUTRACE_ROLE_STEP, uvec3(kept.step, kept.count - 1u, 0u)));
-        gputrace_put(at + 1u, gputrace_more(GPUTRACE_ROLE_OPERANDS, kept.operands));
-    }
+    gputrace_site site = gputrace_call(gputrace_site_at(kept.tag, kept.location, runtime_size), wanted && kept.count != 0u);
+    gputrace_record(site, GPUTRACE_KIND_NAN, gputrace_narrow(GPUTRACE_TYPE_F32, 1u, uvec4(kept.result)), 2u,
+                    gputrace_more(GPUTRACE_ROLE_STEP, kept.step, kept.count - 1u, 0u),
+                    gputrace_more(GPUTRACE_ROLE_OPERANDS, kept.operands.x, kept.operands.y, kept.operands.z));
 }
 
 void finish_watch()
@@ -121,11 +117,11 @@ void start(const uvec3 group_id, const uvec3 groups, const uvec3 local_id, const
     runtime_size = size;
     first_birth = second_birth = arrival = overflow = NO_ORIGIN;
     stored_special = false;
-    operations = gputrace_step = 0u;
-    gputrace_start(size, host_describes == 0u, may_filter != 0u);
+    operations = 0u;
+    gputrace_begin(gputrace_site_at(0u, 0u, size), host_describes == 0u, may_filter != 0u);
     /* No host knows the grid of an indirect dispatch. */
     if (host_describes != 0u && gputrace_words[GPUTRACE_AT_VERSION] == 0u)
-        gputrace_put(GPUTRACE_AT_GROUPS / 4u, uvec4(groups, GPUTRACE_LAYOUT_VERSION));
+        gputrace_slots[GPUTRACE_AT_GROUPS / 4u] = uvec4(groups, GPUTRACE_LAYOUT_VERSION);
     gputrace_started = true;
 }
 

@@ -44,7 +44,7 @@ static void add_file(struct rewriter *rewriter, uint32_t name_id, const char *te
         for (const char *c = file.text; *c; c++)
             file.lines += *c == '\n';
     }
-    if (strcmp(file.name, "gputrace.glsl") == 0)
+    if (starts_with(file.name, "gputrace."))
         number = IN_HEADER;
     else if (number == symbols->files.count && (base + file.lines > GPUTRACE_LOCATION_MASK ||
                                                 !symbols_add_file(rewriter->module.task, symbols, &file)))

@@ -74,6 +74,15 @@ const VkDescriptorBufferInfo *gputrace_vk_descriptor(const gputrace_vk *debug)
     return &debug->descriptor;
 }
 
+gputrace_status gputrace_vk_set_grid(gputrace_vk *debug, const uint32_t groups[3],
+                                     const uint32_t group_size[3], gputrace_error *error)
+{
+    struct task task = {0};
+    gputrace_buffer_set_grid(debug->buffer.header, groups, group_size);
+    debug_buffer_clear(&task, &debug->link, &debug->buffer);
+    return task_finish(&task, error);
+}
+
 gputrace_status gputrace_vk_collect(gputrace_vk *debug, const char *kernel, gputrace_error *error)
 {
     struct task task = {0};

@@ -58,8 +58,8 @@ Test(header, the_set_and_binding_can_be_moved)
     expect_members(report(0, "gputrace summary t.bin --json"), "entries=64");
 }
 
-Test(header, its_copy_of_the_layout_is_current)
+Test(header, each_was_assembled_from_its_current_parts)
 {
-    succeed("cd \"$ROOT\" && scripts/splice-layout.sh gpu/include/gputrace.glsl | cmp - "
-            "gpu/include/gputrace.glsl");
+    succeed("cd \"$ROOT\" && for h in glsl hlsl cuh cl; do scripts/assemble-header.sh gputrace.$h | cmp - "
+            "gpu/include/gputrace.$h || exit 1; done");
 }

@@ -27,6 +27,8 @@ def show(chromium):
         return chromium
 
     yield show
+    if not os.path.exists("r.html"):
+        return
     chromium.evaluate("0")
     assert chromium.complaints() == []
     assert chromium.requests() == [f"file://{os.path.abspath('r.html')}"]

@@ -96,8 +96,8 @@ static uint32_t add_site(struct tally *tally, const struct dispatch *dispatch, u
     if (!tag || !LIST_COVER(tally->task, &tally->sites, number))
         return MAP_ABSENT;
     tally->sites.items[number].tag = (uint32_t)(tag - tally->tags.items);
-    tally->sites.items[number].plain = (entry.kind == KIND_VALUE || entry.kind == KIND_TENSOR) &&
-                                       entry.value.count && slot_is_simple(slot_at(dispatch, position));
+    tally->sites.items[number].plain =
+        (!kind_is_finding(entry.kind)) && entry.value.count && slot_is_simple(slot_at(dispatch, position));
     tally->sites.items[number].batch.type = entry.value.type;
     return map_put(tally->task, &tally->site_numbers, key, number) ? number : MAP_ABSENT;
 }

@@ -27,6 +27,12 @@ void gputrace_buffer_init(void *header, size_t buffer_size)
     memcpy(header, words, sizeof words);
 }
 
+void gputrace_buffer_set_grid(void *header, const uint32_t groups[3], const uint32_t group_size[3])
+{
+    memcpy((char *)header + sizeof(uint32_t) * GPUTRACE_AT_GIVEN_GROUPS, groups, 3 * sizeof *groups);
+    memcpy((char *)header + sizeof(uint32_t) * GPUTRACE_AT_GIVEN_SIZE, group_size, 3 * sizeof *group_size);
+}
+
 gputrace_trace *handle_create(struct task *task, struct trace *trace)
 {
     gputrace_trace *handle = task_running(task) ? allocate(task, 1, sizeof *handle) : NULL;

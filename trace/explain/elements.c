@@ -108,7 +108,7 @@ bool explain_elements(struct task *task, const struct element_set *set, struct e
     explanation->elements = text.bytes;
     if (text.failed)
         return task_out_of_memory(task);
-    if (exact && set->lead)
+    if (exact && set->lead && text.bytes)
         replace_where(task, set->lead, explanation);
     return task_running(task);
 }

@@ -7,27 +7,32 @@
 #define GPUTRACE_LAYOUT_VERSION 1u
 
 /* Header words that the host may set. Only the size is needed. */
-#define GPUTRACE_AT_SIZE      0u /* of the whole buffer, in bytes */
-#define GPUTRACE_AT_MAGIC     1u
-#define GPUTRACE_AT_SCALE     2u  /* log2 of the cells in a count table; 0 goes by the size */
-#define GPUTRACE_AT_ONLY      3u  /* GPUTRACE_ONLY_* flags */
-#define GPUTRACE_AT_BOX       64u /* least x, y, z and group, then the greatest */
-#define GPUTRACE_AT_THREADS   72u /* least and greatest thread, 64 bits each */
-#define GPUTRACE_AT_LOCAL_BOX 76u /* least local x, y, z and index, then the greatest */
-#define GPUTRACE_AT_TAG_HASH  84u /* the tag is listed if word (tag * this) >> 27 of the list holds it */
-#define GPUTRACE_AT_TAG_LIST  96u
+#define GPUTRACE_AT_SIZE         0u /* of the whole buffer, in bytes */
+#define GPUTRACE_AT_MAGIC        1u
+#define GPUTRACE_AT_SCALE        2u  /* log2 of the cells in a count table; 0 goes by the size */
+#define GPUTRACE_AT_ONLY         3u  /* GPUTRACE_ONLY_* flags */
+#define GPUTRACE_AT_BOX          64u /* least x, y, z and group, then the greatest */
+#define GPUTRACE_AT_THREADS      72u /* least and greatest thread, 64 bits each */
+#define GPUTRACE_AT_LOCAL_BOX    76u /* least local x, y, z and index, then the greatest */
+#define GPUTRACE_AT_TAG_HASH     84u /* the tag is listed if word (tag * this) >> 27 of the list holds it */
+#define GPUTRACE_AT_GIVEN_GROUPS 88u /* x, y, z, for a language that cannot ask */
+#define GPUTRACE_AT_GIVEN_SIZE   92u
+#define GPUTRACE_AT_TAG_LIST     96u
 
 /* Header words that the kernel sets. The contended ones lie apart from those that every thread reads. */
 #define GPUTRACE_AT_GROUPS       4u /* x, y, z */
 #define GPUTRACE_AT_VERSION      7u
 #define GPUTRACE_AT_GROUP_SIZE   8u  /* x, y, z */
-#define GPUTRACE_AT_HUGE_GRID    11u /* nonzero if there are groups from 2^32 on, and they could not log */
+#define GPUTRACE_AT_LEFT_OUT     11u /* GPUTRACE_LEFT_OUT_*, if some groups could not log */
 #define GPUTRACE_AT_NEXT_SLOT    32u
 #define GPUTRACE_AT_NEXT_RESERVE 33u
 #define GPUTRACE_AT_BLANK        34u /* slots left empty by a wide record that met the end of the log */
 #define GPUTRACE_AT_BREAK        35u /* nonzero once a breakpoint is hit */
 #define GPUTRACE_AT_WIDE_LOSS    36u /* 64 bits: slots beyond the first, of records that overflowed */
 #define GPUTRACE_HEADER_WORDS    128u
+
+#define GPUTRACE_LEFT_OUT_HUGE     1u /* those from 2^32 on */
+#define GPUTRACE_LEFT_OUT_UNPLACED 2u /* those off the x axis, in a grid that was not given */
 
 #define GPUTRACE_ONLY_THREADS     1u
 #define GPUTRACE_ONLY_LISTED_TAGS 2u
@@ -101,6 +106,8 @@
 #define GPUTRACE_ROLE_STEP     3u /* the step plus one, and how often the thread repeated it unlogged */
 #define GPUTRACE_ROLE_OPERANDS 4u /* of the operation that made the value */
 #define GPUTRACE_ROLE_INDEX    5u /* three components of an index, with its rank in place of the tag */
+#define GPUTRACE_ROLE_BYTES    6u /* the width of an access */
+#define GPUTRACE_ROLE_TEXT     7u /* twelve bytes of a message; only hosts write it */
 
 #define GPUTRACE_TYPE_NONE 0u /* the value word holds the step plus one */
 #define GPUTRACE_TYPE_BOOL 1u

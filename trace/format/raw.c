@@ -204,9 +204,12 @@ static bool read_dump(struct task *task, struct dump *dump, bool copy)
         return true;
     if (dump->size < MIN(dump->header[GPUTRACE_AT_SIZE], HEADER_BYTES))
         return task_fail(task, GPUTRACE_E_CORRUPT, "the buffer is cut short inside its header");
-    if (dump->header[GPUTRACE_AT_HUGE_GRID])
-        trace_note(task, &dump->trace->incomplete,
-                   "only the first 2^32 groups of a dispatch can log: launch fewer");
+    if (dump->header[GPUTRACE_AT_LEFT_OUT])
+        trace_note(task, &dump->trace->incomplete, "%s",
+                   dump->header[GPUTRACE_AT_LEFT_OUT] == GPUTRACE_LEFT_OUT_UNPLACED
+                       ? "an HLSL kernel was not told its grid, so only the groups along x could log: call "
+                         "gputrace_buffer_set_grid(), and avoid indirect dispatch"
+                       : "only the first 2^32 groups of a dispatch can log: launch fewer");
     return task_running(task) && read_header(task, dump) && read_log(task, dump, copy) &&
            read_tables(task, dump);
 }

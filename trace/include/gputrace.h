@@ -53,6 +53,11 @@ GPUTRACE_API size_t gputrace_buffer_size(uint64_t max_entries);
  * The caller zeroes the rest. Do both before every dispatch. */
 GPUTRACE_API void gputrace_buffer_init(void *header, size_t buffer_size);
 
+/* After that, tells an HLSL kernel the shape of its dispatch, which it cannot ask for. Without this it can
+ * log only along x. Other languages have no need of it. */
+GPUTRACE_API void gputrace_buffer_set_grid(void *header, const uint32_t groups[3],
+                                           const uint32_t group_size[3]);
+
 /* ---- Making a trace ---- */
 
 typedef struct gputrace_trace gputrace_trace;

@@ -57,9 +57,9 @@ bool symbols_name_tag(struct task *task, struct symbols *symbols, uint32_t numbe
 bool symbols_declare(struct task *task, struct symbols *symbols, uint32_t tag, const struct axes *axes)
 {
     uint32_t at = map_get(&symbols->tensor_by_tag, tag);
-    if (at != MAP_ABSENT)
+    if (at < symbols->tensors.count)
         symbols->tensors.items[at].axes = *axes;
-    return at != MAP_ABSENT ||
+    return at < symbols->tensors.count ||
            (LIST_PUSH(task, &symbols->tensors, (struct declaration){tag, *axes}) &&
             map_put(task, &symbols->tensor_by_tag, tag, (uint32_t)symbols->tensors.count - 1));
 }
@@ -109,7 +109,7 @@ bool symbols_merge(struct task *task, struct symbols *into, const struct symbols
             symbols_name_tag(task, into, tag->number, tag->name);
     }
     for (size_t i = 0; i < from->messages.count && task_running(task); i++)
-        if (!symbols_message(into, from->messages.items[i].tag))
+        if (map_get(&into->message_by_tag, from->messages.items[i].tag) == MAP_ABSENT)
             symbols_add_message(task, into, from->messages.items[i].tag, &from->messages.items[i]);
     for (size_t i = 0; i < from->tensors.count && task_running(task); i++)
         if (overrule || !symbols_axes(into, from->tensors.items[i].tag))

@@ -117,12 +117,25 @@ static void print_entry(struct printer *printer, int widths[COLUMNS], const stru
 
 static void record_entry_headings(struct records *records, bool fold)
 {
-    static const char *const keys[] = {"tag",  "kind", "type",  "value",   "file",        "line",
-                                       "iter", "bits", "index", "message", "last_thread", "count"};
+    static const char *const keys[] = {"tag",   "kind",    "type",        "value", "file",
+                                       "line",  "iter",    "bits",        "index", "address",
+                                       "bytes", "message", "last_thread", "count"};
     record_place_headings(records);
     for (size_t i = 0; i < COUNT_OF(keys) - (fold ? 0 : 2); i++)
         record_heading(records, keys[i]);
     record_end_headings(records);
+}
+
+static void record_access(struct records *records, const struct entry *entry)
+{
+    uint32_t bytes[3];
+    if (entry_payload(entry, GPUTRACE_ROLE_BYTES, bytes)) {
+        record_number(records, "address", true, entry->value.bits[0]);
+        record_number(records, "bytes", true, bytes[0]);
+    } else {
+        record_gap(records);
+        record_gap(records);
+    }
 }
 
 /* `run` is 0 unless folding. */
@@ -147,6 +160,7 @@ static void record_entry(struct records *records, const struct walk *walk, uint3
     else
         record_gap(records);
     record_index(records, entry);
+    record_access(records, entry);
     struct text message = {0};
     if (describe_message(entry, &message))
         record_string(records, "message", text_string(&message));

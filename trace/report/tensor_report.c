@@ -88,7 +88,7 @@ static struct sheet lay_out(const struct tensor *tensor, const struct slice *sli
     for (uint64_t n = 0; n < sheet.placement.count; n++)
         sheet.cell = MAX(sheet.cell, (int)strlen(cell_text(&sheet, n, &style).text));
     sheet.cell += 2;
-    sheet.columns = columns->end - columns->start;
+    sheet.columns = MAX(columns->end - columns->start, 1);
     if (sheet.wrapped)
         sheet.columns =
             MIN(sheet.columns, UINT64_C(1) << (bit_length((uint64_t)MAX(LINE_WIDTH / sheet.cell, 1)) - 1));

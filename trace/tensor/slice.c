@@ -87,18 +87,18 @@ static bool parse_item(struct slice_parser *parser, struct slice *slice)
 bool slice_parse(struct task *task, const struct axes *axes, const char *text, unsigned most_free,
                  struct slice *slice, size_t *error_offset)
 {
-    struct slice_parser parser = {task, axes, text, text, text, error_offset};
+    struct slice_parser parser = {task, axes, text, text, text, NULL};
+    parser.error_offset = error_offset;
     *slice = (struct slice){0};
     do {
         if (!parse_item(&parser, slice))
             return false;
     } while (*parser.at++ == ',');
-    unsigned free_axes = slice_placement(slice, axes).rank;
-    if (free_axes > most_free)
-        return refuse(&parser,
-                      brief("%u axes are free, but only %u can be shown: fix one, as in %s=0", free_axes,
-                            most_free, axes->of[slice_placement(slice, axes).items[0]->axis].name)
-                          .text);
+    struct placement placement = slice_placement(slice, axes);
+    if (placement.rank > most_free && placement.items[0])
+        return refuse(&parser, brief("%u axes are free, but only %u can be shown: fix one, as in %s=0",
+                                     placement.rank, most_free, axes->of[placement.items[0]->axis].name)
+                                   .text);
     parser.item = text + strlen(text);
     for (unsigned axis = 0; axis < axes->rank; axis++) {
         const char *name = axes->of[axis].name;

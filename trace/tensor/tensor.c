@@ -68,8 +68,10 @@ static void search_block(void *context, const struct block *block, unsigned work
     struct search *search = context;
     struct tag_test test = {.name = search->name};
     FOR_EACH_ENTRY (i, block)
-        if (search->found || (has_tag(&test, block, i) && (search->found = true)))
+        if (search->found || has_tag(&test, block, i)) {
+            search->found = true;
             return;
+        }
 }
 
 bool dispatch_has_tag(struct task *task, const struct scope *scope, const struct dispatch *dispatch,
@@ -78,7 +80,7 @@ bool dispatch_has_tag(struct task *task, const struct scope *scope, const struct
     struct search search = {.name = name};
     return scan_blocks(task, &(struct scan){scope->trace, dispatch, scope->selection, "arranging", &search,
                                             search_block, NULL}) &&
-           search.found;
+           atomic_load(&search.found);
 }
 
 const struct dispatch *last_dispatch_with(struct task *task, const struct scope *scope, const char *name,

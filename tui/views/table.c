@@ -214,7 +214,9 @@ static void draw_entry(const struct app *app, struct pen pen, const struct page 
     draw_column(&pen, page, TAG, ROLE_ACCENT, entry_label(entry, &spare));
     draw_column(&pen, page, ITER, ROLE_FAINT, iter.text);
     draw_column(&pen, page, KIND, kind_is_finding(entry->kind) ? ROLE_BAD : ROLE_FAINT,
-                kind_is_finding(entry->kind) ? kind_names[entry->kind] : value_type_name(&entry->value).text);
+                entry->kind != KIND_VALUE && entry->kind != KIND_TENSOR
+                    ? kind_names[entry->kind]
+                    : value_type_name(&entry->value).text);
     draw_column(&pen, page, VALUE, value_role(entry), fitted_value(entry, page->widths[VALUE]).text);
     draw_column(&pen, page, LINE, ROLE_FAINT,
                 entry->location ? brief_unsigned(entry_source(entry).line).text : "");

@@ -67,7 +67,8 @@ static bool find_focus(const struct app *app, const struct tensor *tensor, struc
 {
     struct brief spare;
     struct entry focus = app->focus == NO_POSITION ? (struct entry){0} : entry_at(app_trace(app), app->focus);
-    if (focus.dispatch != tensor->shape.dispatch || strcmp(entry_tag_name(&focus, &spare), tensor->name) != 0)
+    if (!focus.dispatch || focus.dispatch != tensor->shape.dispatch ||
+        strcmp(entry_tag_name(&focus, &spare), tensor->name) != 0)
         return false;
     const struct index *rows = &app_indexed(app)->index;
     uint64_t cell = entry_index(&focus, index) ? tensor_cell(&tensor->shape.axes, index)

@@ -37,7 +37,7 @@ static void draw_step(struct pen pen, const struct index *index, uint32_t row)
     pen_text(&pen, ROLE_PLAIN, "  ");
     pen_field(&pen, ROLE_ACCENT, entry_label(&entry, &spare), -MIN(pen_room(&pen) / 4, 24));
     pen_field(&pen, ROLE_FAINT, brief("%" PRIu32 " ", index_iter(index, row)).text, 7);
-    pen_field(&pen, entry.kind == KIND_VALUE ? ROLE_FAINT : ROLE_BAD,
+    pen_field(&pen, kind_is_finding(entry.kind) ? ROLE_BAD : ROLE_FAINT,
               entry.kind == KIND_VALUE ? value_type_name(&entry.value).text : kind_names[entry.kind], -7);
     struct brief value = fitted_value(&entry, pen_room(&pen));
     pen_field(&pen, value_role(&entry), value.text, -MIN(MAX((int)strlen(value.text), 15), pen_room(&pen)));

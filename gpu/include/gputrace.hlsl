@@ -1,0 +1,875 @@
+/* gputrace: printf-style debugging for GPU kernels. MIT licence. The manual is gputrace-kernel(3).
+ * This file is assembled from gpu/header/ by `make headers`.
+ *
+ *   dbg_printf(tag, v)              dbg        a bool, an integer, a float, or a vector of them
+ *   dbg_printf_if(cond, tag, v)     dbg_if     v where cond holds
+ *   dbg_watch_nan(tag, v)           dbg_nan    v if any component is NaN or infinite
+ *   dbg_watch_range(tag, v, lo, hi)            v unless lo <= v <= hi
+ *   dbg_assert(tag, cond)           dbg_check  a failure; the kernel runs on
+ *   dbg_assert_value(tag, cond, v)             a failure, with v
+ *   dbg_break(tag, cond)            dbg_brk    a hit, and a flag that the host can poll
+ *   dbg_stats(tag, v)               dbg_stat   count, min, max and mean, in constant space
+ *   dbg_histogram(tag, v, lo, hi)   dbg_hist   32 bins, in constant space
+ *   dbg_tensor(tag, index, v)                  an element, under a tag such as "acc[iter:4, M, N]"
+ *   dbg_global(tag, address, bytes)            a memory access; dbg_shared likewise
+ *   dbg_clock(tag)                             the shader clock
+ *
+ * A tag is a number, or a string under `gputrace run` and `gputrace preprocess`. GPUTRACE_DISABLE, defined before
+ * the #include, removes every call, arguments included. Other names that start with gputrace_ or GPUTRACE_ are
+ * private, but for those below. */
+#ifndef GPUTRACE_KERNEL_HEADER
+#define GPUTRACE_KERNEL_HEADER
+
+#define dbg(tag, v)              dbg_printf(tag, v)
+#define dbg_if(cond, tag, v)     dbg_printf_if(cond, tag, v)
+#define dbg_nan(tag, v)          dbg_watch_nan(tag, v)
+#define dbg_check(tag, cond)     dbg_assert(tag, cond)
+#define dbg_brk(tag, cond)       dbg_break(tag, cond)
+#define dbg_stat(tag, v)         dbg_stats(tag, v)
+#define dbg_hist(tag, v, lo, hi) dbg_histogram(tag, v, lo, hi)
+
+/* Marks a string as a tag outside a call, so that it can be stored or passed to a function. */
+#define DBG_TAG(tag) (tag)
+
+/* An entry point starts with DBG_BEGIN(group_id, group_index), given its SV_GroupID and SV_GroupIndex.
+ *
+ * HLSL cannot ask for the shape of its dispatch. `gputrace run` and `gputrace capture` supply it, and other hosts
+ * call gputrace_buffer_set_grid(); without that, only a dispatch along x can log. These may be defined first:
+ *
+ *   GPUTRACE_SET, GPUTRACE_BINDING                        where the buffer is; by default 0 and 30
+ *   GPUTRACE_FLOAT16, GPUTRACE_INT64, GPUTRACE_FLOAT64    more value types, each needing its device feature */
+#ifdef GPUTRACE_DISABLE
+#define DBG_BEGIN(group_id, group_index)
+#else
+#define DBG_BEGIN(group_id, group_index) gputrace_begin(gputrace_index(group_id).low, group_index);
+#endif
+
+#ifdef GPUTRACE_DISABLE
+
+#define dbg_printf(tag, v)
+#define dbg_printf_if(cond, tag, v)
+#define dbg_watch_nan(tag, v)
+#define dbg_watch_range(tag, v, lo, hi)
+#define dbg_assert(tag, cond)
+#define dbg_assert_value(tag, cond, v)
+#define dbg_break(tag, cond)
+#define dbg_stats(tag, v)
+#define dbg_histogram(tag, v, lo, hi)
+#define dbg_tensor(tag, index, v)
+#define dbg_global(tag, address, bytes)
+#define dbg_shared(tag, address, bytes)
+#define dbg_clock(tag)
+
+#else
+
+#define dbg_printf(tag, v)              dbg_printf_if(true, tag, v)
+#define dbg_printf_if(cond, tag, v)     GPUTRACE_DO(gputrace_log(GPUTRACE_SITE(tag), bool(cond), GPUTRACE_KIND_VALUE, gputrace_pack(v)))
+#define dbg_watch_nan(tag, v)           GPUTRACE_DO(gputrace_watch_nan(GPUTRACE_SITE(tag), gputrace_pack(v)))
+#define dbg_assert(tag, cond)           GPUTRACE_DO(gputrace_log(GPUTRACE_SITE(tag), !bool(cond), GPUTRACE_KIND_ASSERT, gputrace_no_value()))
+#define dbg_assert_value(tag, cond, v)  GPUTRACE_DO(gputrace_log(GPUTRACE_SITE(tag), !bool(cond), GPUTRACE_KIND_ASSERT, gputrace_pack(v)))
+#define dbg_break(tag, cond)            GPUTRACE_DO(gputrace_break(GPUTRACE_SITE(tag), bool(cond)))
+#define dbg_stats(tag, v)               GPUTRACE_DO(gputrace_stats(GPUTRACE_SITE(tag), gputrace_floats(v)))
+#define dbg_histogram(tag, v, lo, hi)   GPUTRACE_DO(gputrace_histogram(GPUTRACE_SITE(tag), gputrace_floats(v), float(lo), float(hi)))
+#define dbg_tensor(tag, index, v)       GPUTRACE_DO(gputrace_tensor(GPUTRACE_SITE(tag), gputrace_index(index), gputrace_pack(v)))
+#define dbg_global(tag, address, bytes) GPUTRACE_DO(gputrace_access(GPUTRACE_SITE(tag), GPUTRACE_KIND_GLOBAL, GPUTRACE_GLOBAL(address), uint(bytes)))
+#define dbg_shared(tag, address, bytes) GPUTRACE_DO(gputrace_access(GPUTRACE_SITE(tag), GPUTRACE_KIND_SHARED, GPUTRACE_SHARED(address), uint(bytes)))
+#define dbg_clock(tag)                  GPUTRACE_DO(gputrace_clock(GPUTRACE_SITE(tag), GPUTRACE_NOW))
+
+/* `gputrace preprocess` gives each file its own range of locations. */
+#ifndef GPUTRACE_FILE_BASE
+#define GPUTRACE_FILE_BASE 0
+#endif
+#define GPUTRACE_LOCATION uint(GPUTRACE_FILE_BASE + __LINE__)
+
+#define GPUTRACE_MAGIC          0x42525447u /* "GTRB" */
+#define GPUTRACE_LAYOUT_VERSION 1u
+
+/* Header words that the host may set. Only the size is needed. */
+#define GPUTRACE_AT_SIZE         0u /* of the whole buffer, in bytes */
+#define GPUTRACE_AT_MAGIC        1u
+#define GPUTRACE_AT_SCALE        2u  /* log2 of the cells in a count table; 0 goes by the size */
+#define GPUTRACE_AT_ONLY         3u  /* GPUTRACE_ONLY_* flags */
+#define GPUTRACE_AT_BOX          64u /* least x, y, z and group, then the greatest */
+#define GPUTRACE_AT_THREADS      72u /* least and greatest thread, 64 bits each */
+#define GPUTRACE_AT_LOCAL_BOX    76u /* least local x, y, z and index, then the greatest */
+#define GPUTRACE_AT_TAG_HASH     84u /* the tag is listed if word (tag * this) >> 27 of the list holds it */
+#define GPUTRACE_AT_GIVEN_GROUPS 88u /* x, y, z, for a language that cannot ask */
+#define GPUTRACE_AT_GIVEN_SIZE   92u
+#define GPUTRACE_AT_TAG_LIST     96u
+
+/* Header words that the kernel sets. The contended ones lie apart from those that every thread reads. */
+#define GPUTRACE_AT_GROUPS       4u /* x, y, z */
+#define GPUTRACE_AT_VERSION      7u
+#define GPUTRACE_AT_GROUP_SIZE   8u  /* x, y, z */
+#define GPUTRACE_AT_LEFT_OUT     11u /* GPUTRACE_LEFT_OUT_*, if some groups could not log */
+#define GPUTRACE_AT_NEXT_SLOT    32u
+#define GPUTRACE_AT_NEXT_RESERVE 33u
+#define GPUTRACE_AT_BLANK        34u /* slots left empty by a wide record that met the end of the log */
+#define GPUTRACE_AT_BREAK        35u /* nonzero once a breakpoint is hit */
+#define GPUTRACE_AT_WIDE_LOSS    36u /* 64 bits: slots beyond the first, of records that overflowed */
+#define GPUTRACE_HEADER_WORDS    128u
+
+#define GPUTRACE_LEFT_OUT_HUGE     1u /* those from 2^32 on */
+#define GPUTRACE_LEFT_OUT_UNPLACED 2u /* those off the x axis, in a grid that was not given */
+
+#define GPUTRACE_ONLY_THREADS     1u
+#define GPUTRACE_ONLY_LISTED_TAGS 2u
+#define GPUTRACE_ONLY_OTHER_TAGS  4u
+
+/* After the header: four tables, the log, the reserve. A table has a power of two of hashed cells, then a
+ * cell for key 0, then one for whatever found no cell. A cell's first word is its key: the tag plus one. */
+#define GPUTRACE_MIN_SCALE         4u
+#define GPUTRACE_MAX_SCALE         12u
+#define GPUTRACE_COUNT_CELL        4u
+#define GPUTRACE_WIDE_CELL         80u
+#define GPUTRACE_COUNT_CELLS(s)    (1u << (s))
+#define GPUTRACE_WIDE_CELLS(s)     (1u << ((s)-2u))
+#define GPUTRACE_RESERVE_SLOTS(s)  (1u << ((s)-1u))
+#define GPUTRACE_COUNT_TABLE(s)    ((GPUTRACE_COUNT_CELLS(s) + 2u) * GPUTRACE_COUNT_CELL)
+#define GPUTRACE_WIDE_TABLE(s)     ((GPUTRACE_WIDE_CELLS(s) + 2u) * GPUTRACE_WIDE_CELL)
+#define GPUTRACE_DROPS_AT(s)       GPUTRACE_HEADER_WORDS
+#define GPUTRACE_SITES_AT(s)       (GPUTRACE_DROPS_AT(s) + GPUTRACE_COUNT_TABLE(s))
+#define GPUTRACE_STATS_AT(s)       (GPUTRACE_SITES_AT(s) + GPUTRACE_COUNT_TABLE(s))
+#define GPUTRACE_HISTOGRAMS_AT(s)  (GPUTRACE_STATS_AT(s) + GPUTRACE_WIDE_TABLE(s))
+#define GPUTRACE_LOG_AT(s)         (GPUTRACE_HISTOGRAMS_AT(s) + GPUTRACE_WIDE_TABLE(s))
+#define GPUTRACE_OVERHEAD_SLOTS(s) (GPUTRACE_LOG_AT(s) / 4u + GPUTRACE_RESERVE_SLOTS(s))
+#define GPUTRACE_SCALE_BELOW_SIZE  9u /* by default, scale = floor(log2(size)) - this, within its bounds */
+
+/* String tags get numbers from here up to GPUTRACE_TAG_MASK. They and the small numbers each have one place
+ * in the lower half of the table of drops. */
+#define GPUTRACE_FIRST_STRING_TAG 0x800000u
+#define GPUTRACE_SMALL_TAGS       2048u
+#define GPUTRACE_HOME_CELL(tag)   ((tag) < GPUTRACE_SMALL_TAGS ? (tag) : (tag)*0x9E3779B1u >> 21u)
+
+/* Words of a cell. Counts take two, low first. */
+#define GPUTRACE_CELL_RECORD 1u /* sites: the record's slot in the reserve, plus one */
+#define GPUTRACE_CELL_COUNT  2u
+#define GPUTRACE_STATS_NAN   4u
+#define GPUTRACE_STATS_INF   6u
+#define GPUTRACE_STATS_MIN   8u /* the complement of an order-preserving key, so that 0 means none */
+#define GPUTRACE_STATS_MAX   9u
+#define GPUTRACE_STATS_SUMS  16u /* 32 signed sums, by exponent / 8 */
+#define GPUTRACE_HIST_RANGE  1u  /* a hash of the range */
+#define GPUTRACE_HIST_LO     4u
+#define GPUTRACE_HIST_HI     5u
+#define GPUTRACE_HIST_MIXED  6u  /* nonzero if the calls gave different ranges */
+#define GPUTRACE_HIST_COUNTS 10u /* 32 bins, then below, above, NaN */
+#define GPUTRACE_HIST_BINS   32u
+
+/* A slot is four words: group; value; local 10, location 20, components - 1 2; tag 24, type 4, kind 4. */
+#define GPUTRACE_LOCATION_SHIFT   10u
+#define GPUTRACE_COMPONENTS_SHIFT 30u
+#define GPUTRACE_TYPE_SHIFT       24u
+#define GPUTRACE_KIND_SHIFT       28u
+#define GPUTRACE_LOCAL_MASK       0x3FFu
+#define GPUTRACE_LOCATION_MASK    0xFFFFFu
+#define GPUTRACE_TAG_MASK         0xFFFFFFu /* as a tag: see the identity slot */
+
+#define GPUTRACE_KIND_VALUE     1u
+#define GPUTRACE_KIND_NAN       2u
+#define GPUTRACE_KIND_RANGE     3u
+#define GPUTRACE_KIND_ASSERT    4u
+#define GPUTRACE_KIND_BREAK     5u
+#define GPUTRACE_KIND_TENSOR    6u
+#define GPUTRACE_KIND_GLOBAL    7u
+#define GPUTRACE_KIND_SHARED    8u
+#define GPUTRACE_KIND_CLOCK     9u
+#define GPUTRACE_KIND_RACE      10u
+#define GPUTRACE_KIND_BOUNDS    11u
+#define GPUTRACE_KIND_UNWRITTEN 12u
+#define GPUTRACE_KIND_MORE      15u /* continues the record before it, with a role in place of the type */
+
+#define GPUTRACE_ROLE_IDENTITY 1u /* tag, high word of the group, local index */
+#define GPUTRACE_ROLE_VALUE    2u /* three more words of the value */
+#define GPUTRACE_ROLE_STEP     3u /* the step plus one, and how often the thread repeated it unlogged */
+#define GPUTRACE_ROLE_OPERANDS 4u /* of the operation that made the value */
+#define GPUTRACE_ROLE_INDEX    5u /* three components of an index, with its rank in place of the tag */
+#define GPUTRACE_ROLE_BYTES    6u /* the width of an access */
+#define GPUTRACE_ROLE_TEXT     7u /* twelve bytes of a message; only hosts write it */
+
+#define GPUTRACE_TYPE_NONE 0u /* the value word holds the step plus one */
+#define GPUTRACE_TYPE_BOOL 1u
+#define GPUTRACE_TYPE_I8   2u
+#define GPUTRACE_TYPE_U8   3u
+#define GPUTRACE_TYPE_I16  4u
+#define GPUTRACE_TYPE_U16  5u
+#define GPUTRACE_TYPE_I32  6u
+#define GPUTRACE_TYPE_U32  7u
+#define GPUTRACE_TYPE_F16  8u
+#define GPUTRACE_TYPE_BF16 9u
+#define GPUTRACE_TYPE_F32  10u
+#define GPUTRACE_TYPE_I64  11u
+#define GPUTRACE_TYPE_U64  12u
+#define GPUTRACE_TYPE_F64  13u
+
+/* ---- The buffer, in this language ---- */
+
+#ifndef GPUTRACE_SET
+#define GPUTRACE_SET 0
+#endif
+#ifndef GPUTRACE_BINDING
+#define GPUTRACE_BINDING 30
+#endif
+
+#define GPUTRACE_DO(call)             call
+#define GPUTRACE_WORD(site, at)       gputrace_words[at]
+#define GPUTRACE_UNSTATED_SIZE(bound) (bound)
+#define GPUTRACE_GLOBAL(address)      gputrace_pack(address)
+#define GPUTRACE_SHARED(address)      gputrace_pack(address)
+
+/* Overloads, not a cast: some compilers convert a string to garbage where they should refuse it. */
+uint gputrace_tag(uint tag) { return tag; }
+uint gputrace_tag(int tag) { return uint(tag); }
+
+[[vk::binding(GPUTRACE_BINDING, GPUTRACE_SET)]] RWStructuredBuffer<uint> gputrace_words;
+[[vk::binding(GPUTRACE_BINDING, GPUTRACE_SET)]] RWStructuredBuffer<uint4> gputrace_slots;
+
+#define GPUTRACE_SITE_MEMBERS
+#define GPUTRACE_GET(site, slot)         gputrace_slots[slot]
+#define GPUTRACE_PUT(site, slot, words)  gputrace_slots[slot] = words
+#define GPUTRACE_ADD(site, at, value)    gputrace_add(at, value)
+#define GPUTRACE_MIN(site, at, value)    InterlockedMin(gputrace_words[at], value)
+#define GPUTRACE_MAX(site, at, value)    InterlockedMax(gputrace_words[at], value)
+#define GPUTRACE_SET_ONCE(site, at, key) gputrace_set_once(at, key)
+#define GPUTRACE_TOP_BIT(word)           firstbithigh(word)
+
+/* glslang's HLSL has no clock, so there it reads 0. */
+#ifdef __spirv__
+#define GPUTRACE_NOW gputrace_halves(vk::ReadClock(vk::SubgroupScope))
+#define gputrace_halves(time) gputrace_pack(time).low
+#else
+#define GPUTRACE_NOW uint4(0u, 0u, 0u, 0u)
+#endif
+
+uint gputrace_add(uint at, uint value)
+{
+    uint before;
+    InterlockedAdd(gputrace_words[at], value, before);
+    return before;
+}
+
+uint gputrace_set_once(uint at, uint key)
+{
+    uint before;
+    InterlockedCompareExchange(gputrace_words[at], 0u, key, before);
+    return before;
+}
+
+/* ---- What every language shares ----
+ *
+ * Nothing here loops or waits: some drivers charge a header's loops to the kernel's iteration budget, and a waiting
+ * thread can hang a GPU. */
+
+#define GPUTRACE_NO_SLOT 0xFFFFFFFFu
+
+/* One call, by one thread. */
+struct gputrace_site {
+    GPUTRACE_SITE_MEMBERS
+    uint tag, location;
+    bool large_group; /* its local indices do not fit a slot */
+    bool wanted;
+    uint calls; /* that the thread has made, this one included; 0 if they are not counted */
+
+    /* Set by gputrace_start(). */
+    uint only, scale, capacity, group_index, local_index;
+    bool enabled;
+};
+
+/* In x, y and z. */
+struct gputrace_place {
+    uint4 group_id, groups, local_id, size;
+};
+
+struct gputrace_value {
+    uint type, components;
+    uint4 low, high; /* one word a component; two, low first, for the 64-bit types */
+};
+
+/* Each language defines it. It fills in the site's thread, at least if `needed`. */
+gputrace_site gputrace_enter(gputrace_site site, bool needed);
+
+/* ---- A thread's start ---- */
+
+/* a * b + c, where a and the result have 64 bits, in x and y. */
+uint4 gputrace_multiply_add(uint4 a, uint b, uint c)
+{
+    uint middle = (a.x >> 16u) * (b & 0xFFFFu) + ((a.x & 0xFFFFu) * (b & 0xFFFFu) >> 16u);
+    uint carried = (a.x >> 16u) * (b >> 16u) + (middle >> 16u) + (((a.x & 0xFFFFu) * (b >> 16u) + (middle & 0xFFFFu)) >> 16u);
+    uint low = a.x * b + c;
+    return uint4(low, a.y * b + carried + uint(low < c), 0u, 0u);
+}
+
+/* The row-major index of a point, in 64 bits. */
+uint4 gputrace_flatten(uint4 at, uint width, uint height)
+{
+    return gputrace_multiply_add(gputrace_multiply_add(uint4(at.z, 0u, 0u, 0u), height, at.y), width, at.x);
+}
+
+bool gputrace_in_box(gputrace_site site, uint box, uint4 p)
+{
+    uint4 least = GPUTRACE_GET(site, box / 4u), most = GPUTRACE_GET(site, box / 4u + 1u);
+    return least.x <= p.x && least.y <= p.y && least.z <= p.z && least.w <= p.w && p.x <= most.x && p.y <= most.y && p.z <= most.z && p.w <= most.w;
+}
+
+bool gputrace_thread_wanted(gputrace_site site, gputrace_place p)
+{
+    uint4 at = uint4(p.group_id.x * p.size.x + p.local_id.x, p.group_id.y * p.size.y + p.local_id.y, p.group_id.z * p.size.z + p.local_id.z, site.group_index);
+    uint4 number = gputrace_flatten(at, p.groups.x * p.size.x, p.groups.y * p.size.y), ends = GPUTRACE_GET(site, GPUTRACE_AT_THREADS / 4u);
+    bool in_grid_box = gputrace_in_box(site, GPUTRACE_AT_BOX, at);
+    bool in_local_box = gputrace_in_box(site, GPUTRACE_AT_LOCAL_BOX, uint4(p.local_id.x, p.local_id.y, p.local_id.z, site.local_index));
+    return in_grid_box && in_local_box && (ends.y < number.y || (ends.y == number.y && ends.x <= number.x)) &&
+           (number.y < ends.w || (number.y == ends.w && number.x <= ends.z));
+}
+
+/* `bound` is the most that the buffer's size can be. The flags are constants, which leave out what is not needed. */
+gputrace_site gputrace_start(gputrace_site site, gputrace_place p, uint bound, bool describes_grid, bool may_filter)
+{
+    uint4 header = GPUTRACE_GET(site, 0u); /* size, magic, scale, only */
+    uint4 flat_group = gputrace_flatten(p.group_id, p.groups.x, p.groups.y);
+    uint size = header.x == 0u ? GPUTRACE_UNSTATED_SIZE(bound) : min(header.x, bound);
+    site.scale = header.z == 0u ? GPUTRACE_TOP_BIT(size >> GPUTRACE_SCALE_BELOW_SIZE | 1u) : header.z;
+    site.scale = min(max(site.scale, GPUTRACE_MIN_SCALE), GPUTRACE_MAX_SCALE);
+    site.capacity = size / 16u - GPUTRACE_OVERHEAD_SLOTS(site.scale);
+    site.enabled = size / 16u >= GPUTRACE_OVERHEAD_SLOTS(site.scale) && flat_group.y == 0u;
+    site.only = may_filter ? header.w : 0u;
+    site.group_index = flat_group.x;
+    site.local_index = (p.local_id.z * p.size.y + p.local_id.y) * p.size.x + p.local_id.x;
+
+    /* Racing threads all store the same words. */
+    if (describes_grid && header.y == 0u && size >= 48u) {
+        uint4 last = gputrace_flatten(uint4(p.groups.x - 1u, p.groups.y - 1u, p.groups.z - 1u, 0u), p.groups.x, p.groups.y);
+        GPUTRACE_PUT(site, GPUTRACE_AT_GROUPS / 4u, uint4(p.groups.x, p.groups.y, p.groups.z, GPUTRACE_LAYOUT_VERSION));
+        GPUTRACE_PUT(site, GPUTRACE_AT_GROUP_SIZE / 4u, uint4(p.size.x, p.size.y, p.size.z, uint(last.y != 0u)));
+        GPUTRACE_PUT(site, 0u, uint4(size, GPUTRACE_MAGIC, header.z, header.w));
+    }
+    if (site.enabled && (site.only & GPUTRACE_ONLY_THREADS) != 0u)
+        site.enabled = gputrace_thread_wanted(site, p);
+    return site;
+}
+
+/* Counts a call, and decides whether it should record anything. */
+gputrace_site gputrace_call(gputrace_site site, bool condition)
+{
+    site = gputrace_enter(site, condition);
+    site.wanted = condition && site.enabled;
+    if (site.wanted && site.only >= GPUTRACE_ONLY_LISTED_TAGS) {
+        uint at = GPUTRACE_AT_TAG_LIST + (site.tag * GPUTRACE_WORD(site, GPUTRACE_AT_TAG_HASH) >> 27u);
+        site.wanted = (GPUTRACE_WORD(site, at) == site.tag) == ((site.only & GPUTRACE_ONLY_LISTED_TAGS) != 0u);
+    }
+    return site;
+}
+
+/* ---- Tables ---- */
+
+/* Adds to a 64-bit counter, and returns what its low word held. */
+uint gputrace_count(gputrace_site site, uint at, uint amount)
+{
+    uint before = GPUTRACE_ADD(site, at, amount);
+    if (before + amount < before)
+        GPUTRACE_ADD(site, at + 1u, 1u);
+    return before;
+}
+
+uint gputrace_mix(uint x)
+{
+    x = (x ^ (x >> 16u)) * 0x7FEB352Du;
+    x = (x ^ (x >> 15u)) * 0x846CA68Bu;
+    return x ^ (x >> 16u);
+}
+
+struct gputrace_search {
+    uint table, cells, cell_words, key;
+    uint found; /* the cell for the homeless, until a probe succeeds */
+};
+
+gputrace_search gputrace_search_for(uint key, uint table, uint cells, uint cell_words)
+{
+    gputrace_search search;
+    search.table = table;
+    search.cells = cells;
+    search.cell_words = cell_words;
+    search.key = key;
+    search.found = key == 0u ? cells : cells + 1u;
+    return search;
+}
+
+uint gputrace_hash(gputrace_search search, uint attempt)
+{
+    return gputrace_mix(search.key + attempt * 0x9E3779B9u) & (search.cells - 1u);
+}
+
+gputrace_search gputrace_try(gputrace_site site, gputrace_search search, uint cell)
+{
+    if (search.found > search.cells) {
+        uint owner = GPUTRACE_SET_ONCE(site, search.table + cell * search.cell_words, search.key);
+        search.found = owner == 0u || owner == search.key ? cell : search.found;
+    }
+    return search;
+}
+
+/* `forced` bits are set in each cell's number. */
+gputrace_search gputrace_probe_four(gputrace_site site, gputrace_search search, uint first, uint forced)
+{
+    search = gputrace_try(site, search, forced | gputrace_hash(search, first));
+    search = gputrace_try(site, search, forced | gputrace_hash(search, first + 1u));
+    search = gputrace_try(site, search, forced | gputrace_hash(search, first + 2u));
+    return gputrace_try(site, search, forced | gputrace_hash(search, first + 3u));
+}
+
+uint gputrace_site_cell(gputrace_site site, uint key)
+{
+    gputrace_search search = gputrace_search_for(key, GPUTRACE_SITES_AT(site.scale), GPUTRACE_COUNT_CELLS(site.scale), GPUTRACE_COUNT_CELL);
+    search = gputrace_probe_four(site, search, 0u, 0u);
+    return search.table + search.found * GPUTRACE_COUNT_CELL;
+}
+
+/* A CPU device pays for every memory operation at a call site, even in a branch that no thread takes. So the
+ * usual tags have a home of their own, and for a constant one the other probes compile away. */
+uint gputrace_drop_cell(gputrace_site site)
+{
+    gputrace_search search = gputrace_search_for(site.tag + 1u, GPUTRACE_DROPS_AT(site.scale), GPUTRACE_COUNT_CELLS(site.scale), GPUTRACE_COUNT_CELL);
+    bool has_home = site.tag < GPUTRACE_SMALL_TAGS || (site.tag >= GPUTRACE_FIRST_STRING_TAG && site.tag < GPUTRACE_TAG_MASK);
+    uint upper = search.cells / 2u;
+    search = gputrace_try(site, search, has_home ? GPUTRACE_HOME_CELL(site.tag) & (upper - 1u) : upper | gputrace_hash(search, 0u));
+    if (!has_home)
+        search = gputrace_probe_four(site, search, 1u, upper);
+    return search.table + search.found * GPUTRACE_COUNT_CELL;
+}
+
+/* Wide cells are dear, so there are fewer of them and more probes. */
+uint gputrace_wide_cell(gputrace_site site, uint table)
+{
+    gputrace_search search = gputrace_search_for(site.tag + 1u, table, GPUTRACE_WIDE_CELLS(site.scale), GPUTRACE_WIDE_CELL);
+    search = gputrace_probe_four(site, gputrace_probe_four(site, search, 0u, 0u), 4u, 0u);
+    return table + search.found * GPUTRACE_WIDE_CELL;
+}
+
+/* ---- Values ---- */
+
+/* From the components' low words and, for a 64-bit type, their high ones. */
+gputrace_value gputrace_assemble(uint type, uint components, uint4 lows, uint4 highs)
+{
+    gputrace_value v;
+    v.type = type;
+    v.components = components;
+    v.low = lows;
+    v.high = uint4(0u, 0u, 0u, 0u);
+    if (type >= GPUTRACE_TYPE_I64) {
+        v.low = uint4(lows.x, highs.x, lows.y, highs.y);
+        v.high = uint4(lows.z, highs.z, lows.w, highs.w);
+    }
+    return v;
+}
+
+gputrace_value gputrace_narrow(uint type, uint components, uint4 words)
+{
+    return gputrace_assemble(type, components, words, words);
+}
+
+gputrace_value gputrace_no_value()
+{
+    return gputrace_narrow(GPUTRACE_TYPE_NONE, 1u, uint4(0u, 0u, 0u, 0u));
+}
+
+uint gputrace_largest(uint4 words, uint mask)
+{
+    return max(max(words.x & mask, words.y & mask), max(words.z & mask, words.w & mask));
+}
+
+/* Whether any component is NaN or, if `infinities`, infinite. It reads the bits, as fast math drops isnan(). */
+bool gputrace_special(gputrace_value v, bool infinities)
+{
+    uint magnitude = 0u, infinity = 1u;
+    if (v.type == GPUTRACE_TYPE_F16 || v.type == GPUTRACE_TYPE_BF16) {
+        magnitude = gputrace_largest(v.low, 0x7FFFu);
+        infinity = v.type == GPUTRACE_TYPE_F16 ? 0x7C00u : 0x7F80u;
+    } else if (v.type == GPUTRACE_TYPE_F32) {
+        magnitude = gputrace_largest(v.low, 0x7FFFFFFFu);
+        infinity = 0x7F800000u;
+    } else if (v.type == GPUTRACE_TYPE_F64) {
+        magnitude = gputrace_largest(uint4(v.low.y | min(v.low.x, 1u), v.low.w | min(v.low.z, 1u), v.high.y | min(v.high.x, 1u), v.high.w | min(v.high.z, 1u)), 0x7FFFFFFFu);
+        infinity = 0x7FF00000u;
+    }
+    return magnitude >= (infinities ? infinity : infinity + 1u);
+}
+
+/* ---- The log ---- */
+
+bool gputrace_is_finding(uint kind)
+{
+    return kind >= GPUTRACE_KIND_NAN && kind <= GPUTRACE_KIND_BREAK;
+}
+
+/* Counts a record that met a full log. A finding's site gets one record in the reserve. */
+uint gputrace_overflow(gputrace_site site, uint kind, uint slots, uint claimed)
+{
+    /* Pulling the counter back keeps it from ever wrapping. */
+    GPUTRACE_MIN(site, GPUTRACE_AT_NEXT_SLOT, site.capacity);
+    if (slots > 1u) {
+        gputrace_count(site, GPUTRACE_AT_WIDE_LOSS, slots - 1u);
+        if (claimed < site.capacity)
+            GPUTRACE_WORD(site, GPUTRACE_AT_BLANK) = site.capacity - claimed;
+    }
+    if (!gputrace_is_finding(kind)) {
+        gputrace_count(site, gputrace_drop_cell(site) + GPUTRACE_CELL_COUNT, 1u);
+        return GPUTRACE_NO_SLOT;
+    }
+
+    uint cell = gputrace_site_cell(site, gputrace_mix(site.tag) ^ gputrace_mix(site.location << 4u | kind) * 0x9E3779B1u);
+    if (gputrace_count(site, cell + GPUTRACE_CELL_COUNT, 1u) != 0u)
+        return GPUTRACE_NO_SLOT;
+    uint spare = GPUTRACE_ADD(site, GPUTRACE_AT_NEXT_RESERVE, slots);
+    if (spare + slots > GPUTRACE_RESERVE_SLOTS(site.scale))
+        return GPUTRACE_NO_SLOT;
+    GPUTRACE_WORD(site, cell + GPUTRACE_CELL_RECORD) = spare + 1u;
+    return site.capacity + spare;
+}
+
+uint4 gputrace_more(uint role, uint x, uint y, uint z)
+{
+    return uint4(x, y, z, GPUTRACE_KIND_MORE << GPUTRACE_KIND_SHIFT | role << GPUTRACE_TYPE_SHIFT);
+}
+
+bool gputrace_needs_identity(gputrace_site site)
+{
+    return site.tag >= GPUTRACE_TAG_MASK || site.large_group;
+}
+
+uint gputrace_value_slots(gputrace_value v)
+{
+    return ((v.type >= GPUTRACE_TYPE_I64 ? 2u * v.components : v.components) + 1u) / 3u;
+}
+
+/* Returns the first of so many slots, or GPUTRACE_NO_SLOT. */
+uint gputrace_claim(gputrace_site site, uint kind, uint slots)
+{
+    uint at = GPUTRACE_ADD(site, GPUTRACE_AT_NEXT_SLOT, slots);
+    if (at >= site.capacity || slots > site.capacity - at)
+        at = gputrace_overflow(site, kind, slots, at);
+    return at == GPUTRACE_NO_SLOT ? at : at + GPUTRACE_LOG_AT(site.scale) / 4u;
+}
+
+/* Returns the slot after those that it filled. */
+uint gputrace_store(gputrace_site site, uint at, uint kind, gputrace_value v)
+{
+    uint location = site.location <= GPUTRACE_LOCATION_MASK ? site.location : 0u;
+    bool has_identity = gputrace_needs_identity(site);
+    GPUTRACE_PUT(site, at, uint4(
+        site.group_index, v.type == GPUTRACE_TYPE_NONE ? site.calls : v.low.x,
+        (site.local_index & GPUTRACE_LOCAL_MASK) | location << GPUTRACE_LOCATION_SHIFT | (v.components - 1u) << GPUTRACE_COMPONENTS_SHIFT,
+        (has_identity ? GPUTRACE_TAG_MASK : site.tag) | v.type << GPUTRACE_TYPE_SHIFT | kind << GPUTRACE_KIND_SHIFT));
+    at += uint(has_identity);
+    if (has_identity)
+        GPUTRACE_PUT(site, at, gputrace_more(GPUTRACE_ROLE_IDENTITY, site.tag, 0u, site.local_index));
+    if (gputrace_value_slots(v) > 0u)
+        GPUTRACE_PUT(site, at + 1u, gputrace_more(GPUTRACE_ROLE_VALUE, v.low.y, v.low.z, v.low.w));
+    if (gputrace_value_slots(v) > 1u)
+        GPUTRACE_PUT(site, at + 2u, gputrace_more(GPUTRACE_ROLE_VALUE, v.high.x, v.high.y, v.high.z));
+    if (gputrace_value_slots(v) > 2u)
+        GPUTRACE_PUT(site, at + 3u, gputrace_more(GPUTRACE_ROLE_VALUE, v.high.w, 0u, 0u));
+    return at + 1u + gputrace_value_slots(v);
+}
+
+/* Adds a record, if the site is wanted, that ends in up to two slots of the caller's. */
+void gputrace_record(gputrace_site site, uint kind, gputrace_value v, uint extras, uint4 first, uint4 second)
+{
+    uint at = GPUTRACE_NO_SLOT;
+    if (site.wanted)
+        at = gputrace_claim(site, kind, 1u + uint(gputrace_needs_identity(site)) + gputrace_value_slots(v) + extras);
+    if (at != GPUTRACE_NO_SLOT) {
+        at = gputrace_store(site, at, kind, v);
+        if (extras > 0u)
+            GPUTRACE_PUT(site, at, first);
+        if (extras > 1u)
+            GPUTRACE_PUT(site, at + 1u, second);
+    }
+}
+
+/* ---- The calls ---- */
+
+void gputrace_log(gputrace_site site, bool condition, uint kind, gputrace_value v)
+{
+    site = gputrace_call(site, condition);
+    uint4 calls = gputrace_more(GPUTRACE_ROLE_STEP, site.calls, 0u, 0u);
+    gputrace_record(site, kind, v, uint(gputrace_is_finding(kind) && v.type != GPUTRACE_TYPE_NONE), calls, calls);
+}
+
+void gputrace_watch_nan(gputrace_site site, gputrace_value v)
+{
+    gputrace_log(site, gputrace_special(v, true), GPUTRACE_KIND_NAN, v);
+}
+
+void gputrace_check_range(gputrace_site site, gputrace_value v, bool inside)
+{
+    gputrace_log(site, !inside || gputrace_special(v, false), GPUTRACE_KIND_RANGE, v);
+}
+
+void gputrace_break(gputrace_site site, bool condition)
+{
+    gputrace_value nothing = gputrace_no_value();
+    site = gputrace_call(site, condition);
+    if (site.wanted)
+        GPUTRACE_WORD(site, GPUTRACE_AT_BREAK) = 1u;
+    gputrace_record(site, GPUTRACE_KIND_BREAK, nothing, 0u, nothing.low, nothing.low);
+}
+
+void gputrace_tensor(gputrace_site site, gputrace_value index, gputrace_value v)
+{
+    uint4 first = gputrace_more(GPUTRACE_ROLE_INDEX, index.low.x, index.low.y, index.low.z);
+    uint4 second = gputrace_more(GPUTRACE_ROLE_INDEX, index.low.w, 0u, 0u);
+    first.w |= index.components;
+    second.w |= index.components;
+    gputrace_record(gputrace_call(site, true), GPUTRACE_KIND_TENSOR, v, 1u + index.components / 4u, first, second);
+}
+
+void gputrace_access(gputrace_site site, uint kind, gputrace_value address, uint bytes)
+{
+    uint4 size = gputrace_more(GPUTRACE_ROLE_BYTES, bytes, 0u, 0u);
+    gputrace_record(gputrace_call(site, true), kind, address, 1u, size, size);
+}
+
+/* The time has 64 bits, in x and y. */
+void gputrace_clock(gputrace_site site, uint4 now)
+{
+    gputrace_log(site, true, GPUTRACE_KIND_CLOCK, gputrace_assemble(GPUTRACE_TYPE_U64, 1u, uint4(now.x, 0u, 0u, 0u), uint4(now.y, 0u, 0u, 0u)));
+}
+
+/* ---- Statistics and histograms ---- */
+
+/* Maps a float's bits to an integer with the same order. */
+uint gputrace_ordered(uint bits)
+{
+    return bits >= 0x80000000u ? ~bits : bits | 0x80000000u;
+}
+
+/* Integer sums commute where float sums do not, so the total is exact and the same in any thread order. */
+void gputrace_add_exactly(gputrace_site site, uint sums, uint bits)
+{
+    uint exponent = bits >> 23u & 0xFFu;
+    uint mantissa = (bits & 0x7FFFFFu) | (exponent == 0u ? 0u : 0x800000u);
+    exponent = max(exponent, 1u);
+    uint amount = mantissa << (exponent & 7u);
+    uint at = sums + 2u * (exponent >> 3u);
+    bool negative = bits >= 0x80000000u;
+    uint before = GPUTRACE_ADD(site, at, negative ? 0u - amount : amount);
+    if (negative ? before < amount : before + amount < before)
+        GPUTRACE_ADD(site, at + 1u, negative ? 0xFFFFFFFFu : 1u);
+}
+
+void gputrace_add_to_stats(gputrace_site site, uint cell, uint bits)
+{
+    uint magnitude = bits & 0x7FFFFFFFu;
+    bool is_finite = magnitude < 0x7F800000u;
+    gputrace_count(site, cell + (is_finite ? GPUTRACE_CELL_COUNT : (magnitude == 0x7F800000u ? GPUTRACE_STATS_INF : GPUTRACE_STATS_NAN)), 1u);
+    if (is_finite) {
+        GPUTRACE_MAX(site, cell + GPUTRACE_STATS_MIN, ~gputrace_ordered(bits));
+        GPUTRACE_MAX(site, cell + GPUTRACE_STATS_MAX, gputrace_ordered(bits));
+        gputrace_add_exactly(site, cell + GPUTRACE_STATS_SUMS, bits);
+    }
+}
+
+void gputrace_stats(gputrace_site site, gputrace_value v)
+{
+    site = gputrace_call(site, true);
+    if (!site.wanted)
+        return;
+    uint cell = gputrace_wide_cell(site, GPUTRACE_STATS_AT(site.scale));
+    gputrace_add_to_stats(site, cell, v.low.x);
+    if (v.components > 1u)
+        gputrace_add_to_stats(site, cell, v.low.y);
+    if (v.components > 2u)
+        gputrace_add_to_stats(site, cell, v.low.z);
+    if (v.components > 3u)
+        gputrace_add_to_stats(site, cell, v.low.w);
+}
+
+uint gputrace_bin(uint bits, float lo, float hi)
+{
+    float v = asfloat(bits), bins = float(GPUTRACE_HIST_BINS);
+    if ((bits & 0x7FFFFFFFu) > 0x7F800000u)
+        return GPUTRACE_HIST_BINS + 2u;
+    if (bits == 0xFF800000u || v < lo)
+        return GPUTRACE_HIST_BINS;
+    if (bits == 0x7F800000u || v > hi)
+        return GPUTRACE_HIST_BINS + 1u;
+
+    /* Scaling first avoids overflow. A GPU's division is inexact, so products settle a value on an edge. */
+    precise float offset = v * 0.5f - lo * 0.5f;
+    precise float width = hi * (0.5f / bins) - lo * (0.5f / bins);
+    precise float bin = width > 0.0f ? floor(offset / width) : bins;
+    bin += float((bin + 1.0f) * width <= offset) - float(bin * width > offset);
+    return uint(min(max(bin, 0.0f), bins - 1.0f));
+}
+
+void gputrace_histogram(gputrace_site site, gputrace_value v, float lo, float hi)
+{
+    site = gputrace_call(site, true);
+    if (!site.wanted)
+        return;
+    uint cell = gputrace_wide_cell(site, GPUTRACE_HISTOGRAMS_AT(site.scale));
+    uint range = gputrace_mix(asuint(lo) ^ gputrace_mix(asuint(hi))) | 1u;
+    uint known = GPUTRACE_SET_ONCE(site, cell + GPUTRACE_HIST_RANGE, range);
+    if (known == 0u) {
+        GPUTRACE_WORD(site, cell + GPUTRACE_HIST_LO) = asuint(lo);
+        GPUTRACE_WORD(site, cell + GPUTRACE_HIST_HI) = asuint(hi);
+    } else if (known != range) {
+        GPUTRACE_WORD(site, cell + GPUTRACE_HIST_MIXED) = 1u;
+    }
+
+    uint counts = cell + GPUTRACE_HIST_COUNTS;
+    gputrace_count(site, counts + 2u * gputrace_bin(v.low.x, lo, hi), 1u);
+    if (v.components > 1u)
+        gputrace_count(site, counts + 2u * gputrace_bin(v.low.y, lo, hi), 1u);
+    if (v.components > 2u)
+        gputrace_count(site, counts + 2u * gputrace_bin(v.low.z, lo, hi), 1u);
+    if (v.components > 3u)
+        gputrace_count(site, counts + 2u * gputrace_bin(v.low.w, lo, hi), 1u);
+}
+
+/* ---- Threads and values, in this language ---- */
+
+/* What DBG_BEGIN learnt. Without it, nothing is enabled. */
+static gputrace_site gputrace_thread = (gputrace_site)0;
+
+gputrace_site gputrace_site_at(uint tag, uint location)
+{
+    gputrace_site site = gputrace_thread;
+    site.tag = tag;
+    site.location = location;
+    site.large_group = false; /* HLSL has none */
+    return site;
+}
+
+#define GPUTRACE_SITE(tag) gputrace_site_at(gputrace_tag(tag), GPUTRACE_LOCATION)
+
+gputrace_site gputrace_enter(gputrace_site site, bool needed)
+{
+    gputrace_thread.calls += uint(gputrace_thread.calls != 0xFFFFFFFFu);
+    site.calls = gputrace_thread.calls;
+    return site;
+}
+
+/* What the host did not give is taken to lie along x, and is measured as the threads start. */
+void gputrace_begin(uint4 group_id, uint group_index)
+{
+    uint words, stride;
+    gputrace_words.GetDimensions(words, stride);
+    if (words < GPUTRACE_HEADER_WORDS)
+        return;
+    gputrace_place p;
+    p.group_id = group_id;
+    p.groups = max(gputrace_slots[GPUTRACE_AT_GIVEN_GROUPS / 4u], uint4(group_id.x + 1u, 1u, 1u, 0u));
+    p.size = gputrace_slots[GPUTRACE_AT_GIVEN_SIZE / 4u];
+    p.size = p.size.x != 0u ? p.size : uint4(group_index + 1u, 1u, 1u, 0u);
+    p.local_id = uint4(group_index % p.size.x, group_index / p.size.x % p.size.y, group_index / p.size.x / p.size.y, 0u);
+    gputrace_thread = gputrace_start(gputrace_thread, p, words * 4u, false, true);
+
+    bool has_place = group_id.y < p.groups.y && group_id.z < p.groups.z;
+    if (gputrace_words[GPUTRACE_AT_GROUPS] < p.groups.x || gputrace_words[GPUTRACE_AT_GROUP_SIZE] < p.size.x) {
+        InterlockedMax(gputrace_words[GPUTRACE_AT_GROUPS], p.groups.x);
+        InterlockedMax(gputrace_words[GPUTRACE_AT_GROUP_SIZE], p.size.x);
+        gputrace_words[GPUTRACE_AT_GROUPS + 1u] = p.groups.y;
+        gputrace_words[GPUTRACE_AT_GROUPS + 2u] = p.groups.z;
+        gputrace_words[GPUTRACE_AT_GROUP_SIZE + 1u] = p.size.y;
+        gputrace_words[GPUTRACE_AT_GROUP_SIZE + 2u] = p.size.z;
+        gputrace_words[GPUTRACE_AT_VERSION] = GPUTRACE_LAYOUT_VERSION;
+        gputrace_words[GPUTRACE_AT_MAGIC] = GPUTRACE_MAGIC;
+        InterlockedCompareExchange(gputrace_words[GPUTRACE_AT_SIZE], 0u, words * 4u, stride);
+    }
+    if (!has_place)
+        gputrace_words[GPUTRACE_AT_LEFT_OUT] = GPUTRACE_LEFT_OUT_UNPLACED;
+    gputrace_thread.enabled = gputrace_thread.enabled && has_place;
+}
+
+/* Defines gputrace_pack() and gputrace_floats() for a type and its vectors, given gputrace_bits(). */
+#define GPUTRACE_OVERLOAD(T, type, n, x, y, z, w)                                                \
+    gputrace_value gputrace_pack(T v)                                                            \
+    {                                                                                            \
+        uint2 a = gputrace_bits(x), b = gputrace_bits(y), c = gputrace_bits(z), d = gputrace_bits(w); \
+        uint4 used = uint4(uint4(0u, 1u, 2u, 3u) < n);                                           \
+        return gputrace_assemble(type, n, uint4(a[0], b[0], c[0], d[0]) * used, uint4(a[1], b[1], c[1], d[1]) * used); \
+    }                                                                                            \
+    gputrace_value gputrace_floats(T v) { return gputrace_narrow(GPUTRACE_TYPE_F32, n, asuint(float4(x, y, z, w))); }
+#define GPUTRACE_OVERLOADS(T1, T2, T3, T4, type)                                                 \
+    GPUTRACE_OVERLOAD(T1, type, 1u, v, v, v, v)                                                  \
+    GPUTRACE_OVERLOAD(T2, type, 2u, v[0], v[1], v[1], v[1])                                      \
+    GPUTRACE_OVERLOAD(T3, type, 3u, v[0], v[1], v[2], v[2])                                      \
+    GPUTRACE_OVERLOAD(T4, type, 4u, v[0], v[1], v[2], v[3])
+
+uint2 gputrace_bits(bool v) { return uint2(uint(v), 0u); }
+uint2 gputrace_bits(int v) { return uint2(uint(v), 0u); }
+uint2 gputrace_bits(uint v) { return uint2(v, 0u); }
+uint2 gputrace_bits(float v) { return uint2(asuint(v), 0u); }
+GPUTRACE_OVERLOADS(bool, bool2, bool3, bool4, GPUTRACE_TYPE_BOOL)
+GPUTRACE_OVERLOADS(int, int2, int3, int4, GPUTRACE_TYPE_I32)
+GPUTRACE_OVERLOADS(uint, uint2, uint3, uint4, GPUTRACE_TYPE_U32)
+GPUTRACE_OVERLOADS(float, float2, float3, float4, GPUTRACE_TYPE_F32)
+
+/* With the compiler's option for 16-bit types. */
+#ifdef GPUTRACE_FLOAT16
+uint2 gputrace_bits(half v) { return uint2(f32tof16(float(v)), 0u); }
+GPUTRACE_OVERLOADS(half, half2, half3, half4, GPUTRACE_TYPE_F16)
+#endif
+/* Scalars only, as glslang has no more. */
+#ifdef GPUTRACE_INT64
+uint2 gputrace_bits(uint64_t v) { return uint2(uint(v), uint(v >> 32u)); }
+GPUTRACE_OVERLOAD(uint64_t, GPUTRACE_TYPE_U64, 1u, v, v, v, v)
+#ifdef __spirv__
+uint2 gputrace_bits(int64_t v) { return gputrace_bits(uint64_t(v)); }
+GPUTRACE_OVERLOAD(int64_t, GPUTRACE_TYPE_I64, 1u, v, v, v, v)
+#endif
+#endif
+/* For DXC: glslang cannot take a double apart. */
+#ifdef GPUTRACE_FLOAT64
+uint2 gputrace_bits(double v)
+{
+    uint2 words;
+    asuint(v, words.x, words.y);
+    return words;
+}
+GPUTRACE_OVERLOADS(double, double2, double3, double4, GPUTRACE_TYPE_F64)
+#endif
+
+#define GPUTRACE_INDEX(T) gputrace_value gputrace_index(T i) { return gputrace_pack(i); }
+GPUTRACE_INDEX(uint) GPUTRACE_INDEX(uint2) GPUTRACE_INDEX(uint3) GPUTRACE_INDEX(uint4)
+GPUTRACE_INDEX(int) GPUTRACE_INDEX(int2) GPUTRACE_INDEX(int3) GPUTRACE_INDEX(int4)
+
+/* Overloads with three free types would be ambiguous, so the packed values are compared: exactly if both are
+ * integers of 32 bits, and otherwise as floats. */
+#define dbg_watch_range(tag, v, lo, hi) gputrace_watch_range(GPUTRACE_SITE(tag), gputrace_pack(v), gputrace_pack(lo), gputrace_pack(hi))
+
+float gputrace_as_float(gputrace_value v, uint i)
+{
+    uint word = v.low[i], low = i < 2u ? v.low[i % 2u * 2u] : v.high[i % 2u * 2u], high = i < 2u ? v.low[i % 2u * 2u + 1u] : v.high[i % 2u * 2u + 1u];
+#ifdef GPUTRACE_FLOAT64
+    if (v.type == GPUTRACE_TYPE_F64)
+        return float(asdouble(low, high));
+#endif
+    if (v.type >= GPUTRACE_TYPE_I64)
+        return (v.type == GPUTRACE_TYPE_I64 ? float(int(high)) : float(high)) * 4294967296.0f + float(low);
+    if (v.type >= GPUTRACE_TYPE_F16)
+        return v.type == GPUTRACE_TYPE_F16 ? f16tof32(word) : asfloat(word);
+    return v.type == GPUTRACE_TYPE_I32 ? float(int(word)) : float(word);
+}
+
+bool gputrace_at_most(gputrace_value a, gputrace_value b, uint component)
+{
+    uint i = min(component, a.components - 1u), j = min(component, b.components - 1u);
+    bool a_negative = a.type == GPUTRACE_TYPE_I32 && int(a.low[i]) < 0, b_negative = b.type == GPUTRACE_TYPE_I32 && int(b.low[j]) < 0;
+    if (a.type >= GPUTRACE_TYPE_F16 || b.type >= GPUTRACE_TYPE_F16)
+        return gputrace_as_float(a, i) <= gputrace_as_float(b, j);
+    return a_negative != b_negative ? a_negative : a.low[i] <= b.low[j];
+}
+
+bool gputrace_all_at_most(gputrace_value a, gputrace_value b)
+{
+    return gputrace_at_most(a, b, 0u) && gputrace_at_most(a, b, 1u) && gputrace_at_most(a, b, 2u) && gputrace_at_most(a, b, 3u);
+}
+
+void gputrace_watch_range(gputrace_site site, gputrace_value v, gputrace_value lo, gputrace_value hi)
+{
+    gputrace_check_range(site, v, gputrace_all_at_most(lo, v) && gputrace_all_at_most(v, hi));
+}
+
+#endif /* GPUTRACE_DISABLE */
+#endif /* GPUTRACE_KERNEL_HEADER */
