@@ -37,12 +37,19 @@ static void warn_incomplete(void *trace, const char *sentence)
     warn("%s: incomplete: %s", ((const struct trace *)trace)->name, sentence);
 }
 
+void warn_of_skipped_text(const struct trace *trace)
+{
+    for (size_t i = 0; trace->is_text && i < trace->notes.count; i++)
+        warn("%s: %s", trace->name, trace->notes.items[i]);
+}
+
 int warn_about(struct cli *cli, struct trace *trace)
 {
     struct health health;
     if (!task_running(&cli->task) || !trace_health(&cli->task, trace, &health))
         return EXIT_TROUBLE;
     health_explain(trace, &health, warn_incomplete, trace);
+    warn_of_skipped_text(trace);
     if (why_empty(trace, &health))
         warn("%s: nothing was recorded: %s", trace->name, why_empty(trace, &health));
     return health.trouble ? EXIT_TROUBLE : EXIT_CLEAN;
@@ -79,7 +86,8 @@ static bool build_filter(struct cli *cli, const string_list *tags)
 static bool read_open_options(struct cli *cli, struct open_options *options)
 {
     const char *size = cli_option(cli, OPT_SIZE), *group_size = cli_option(cli, OPT_GROUP_SIZE);
-    *options = (struct open_options){.tags_path = cli_option(cli, OPT_TAGS)};
+    *options = (struct open_options){.tags_path = cli_option(cli, OPT_TAGS),
+                                     .pattern = cli_option(cli, OPT_PATTERN)};
     if (size && !parse_extent(size, options->size))
         return fail_option(&cli->task, OPT_SIZE, size, "a size such as 1024, 64x64 or 8x8x4");
     return !group_size || parse_extent32(group_size, options->group_size) ||

@@ -54,6 +54,8 @@ const struct dispatch *dispatch_to_show(struct cli *cli, const struct tag_scope 
 /* Says on standard error why a trace is incomplete or empty. Returns the exit status that follows. */
 int warn_about(struct cli *cli, struct trace *trace);
 
+void warn_of_skipped_text(const struct trace *trace);
+
 /* A line on standard error. */
 void warn(const char *format, ...) PRINTF_LIKE(1, 2);
 void warn_lines(const char *lines);

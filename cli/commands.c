@@ -1,6 +1,6 @@
 #include "cli/cli.h"
 
-#define READING OPT_WHERE, OPT_SIZE, OPT_GROUP_SIZE, OPT_TAGS
+#define READING OPT_WHERE, OPT_SIZE, OPT_GROUP_SIZE, OPT_TAGS, OPT_PATTERN
 
 const struct command commands[] = {
     {
@@ -130,7 +130,7 @@ const struct command commands[] = {
         .options = {OPT_OUTPUT, OPT_GROUPS, OPT_BUFFER, OPT_SAVE, OPT_PUSH, OPT_SPEC, OPT_DEFINE, OPT_INCLUDE,
                     OPT_REPEAT, OPT_MAX_ENTRIES, OPT_ONLY, OPT_WATCH_NAN, OPT_DEVICE, OPT_COMPILER,
                     OPT_TARGET_ENV, OPT_VALIDATE},
-        .details = "KERNEL is GLSL, which may use string tags and #include \"gputrace.glsl\", or SPIR-V.",
+        .details = "KERNEL is GLSL or HLSL, which may use string tags and the dbg_ calls, or SPIR-V.",
         .examples = "  gputrace run k.comp --groups 64 --buffer 0=in.bin --buffer 1=zeros:16K -o trace.bin\n"
                     "  gputrace run k.comp --groups 8,8 --push u32:128 --only 'group == 3' -o trace.bin\n",
     },
@@ -166,7 +166,7 @@ const struct command commands[] = {
         .run = command_preprocess,
         .summary = "turn string tags into numbers, for your own build",
         .options = {OPT_OUTPUT, OPT_INCLUDE},
-        .details = "Writes one source that any GLSL compiler takes, and beside it a .tags.json with the\n"
+        .details = "Writes one source that a plain compiler takes, and beside it a .tags.json with the\n"
                    "tag names, the files' line map and their text.",
         .examples = "  gputrace preprocess k.comp -o build/k.comp && glslc build/k.comp -o build/k.spv\n",
     },

@@ -24,6 +24,7 @@ static const struct option_info {
     [OPT_SIZE] = {"--size", NULL, "WxH[xD]", "the grid in threads, if the file does not record it"},
     [OPT_GROUP_SIZE] = {"--group-size", NULL, "WxH[xD]", "the threadgroup size, likewise"},
     [OPT_TAGS] = {"--tags", NULL, "FILE", "tag names (NAME.tags.json beside NAME.bin)"},
+    [OPT_PATTERN] = {"--pattern", NULL, "PATTERN", "a text log's lines, as in 't={thread} {tag}={value}'"},
     [OPT_FIXED] = {"--fixed", NULL, NULL, "run the variant without the bug"},
     [OPT_GROUPS] = {"--groups", NULL, "X[,Y[,Z]]", "how many threadgroups to launch"},
     [OPT_BUFFER] = {"--buffer", NULL, "N=SOURCE",

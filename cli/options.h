@@ -23,6 +23,7 @@ enum option_id {
     OPT_SIZE,
     OPT_GROUP_SIZE,
     OPT_TAGS,
+    OPT_PATTERN,
     OPT_FIXED,
     OPT_GROUPS,
     OPT_BUFFER,
@@ -45,7 +46,7 @@ enum option_id {
     OPT_COUNT
 };
 
-enum { MAX_COMMAND_OPTIONS = 20 };
+enum { MAX_COMMAND_OPTIONS = 24 };
 
 struct cli;
 

@@ -109,6 +109,8 @@ int command_diff(struct cli *cli)
     if (read_tolerance(cli, &tolerance) && open_both_scopes(cli, tags, scopes) &&
         diff_traces(&cli->task, scopes, &tolerance, 0, &diff) && check_tags_exist(cli, &diff)) {
         (cli_option(cli, OPT_JSON) ? print_diff_json : print_diff)(begin_output(cli), &diff);
+        for (int side = SIDE_A; side <= SIDE_B && !cli_option(cli, OPT_JSON); side++)
+            warn_of_skipped_text(scopes[side].trace);
         status = exit_status(cli, scopes[0].trace, &diff.health[SIDE_A], diff.equal);
         int b_status = exit_status(cli, scopes[1].trace, &diff.health[SIDE_B], diff.equal);
         status = MAX(status, b_status);

@@ -54,10 +54,11 @@ static void add_row(struct filler *filler, const struct walk *walk, unsigned com
     struct tensor_index place;
     uint64_t row = filler->row++;
     c->dispatch[row] = entry->dispatch->number;
-    c->thread[row] = entry->thread;
-    c->x[row] = coordinate_of(geometry, entry->thread, COORD_X);
-    c->y[row] = coordinate_of(geometry, entry->thread, COORD_Y);
-    c->z[row] = coordinate_of(geometry, entry->thread, COORD_Z);
+    uint64_t *const places[] = {c->thread, c->x, c->y, c->z};
+    for (enum coordinate i = COORD_THREAD; i <= COORD_Z; i++)
+        places[i][row] = geometry->known == KNOWS_ALL || coordinate_known(geometry, i)
+                             ? coordinate_of(geometry, entry->thread, i)
+                             : UINT64_MAX;
     c->tag[row] = walk->tag;
     c->file[row] = tag_id_of_name(filler->task, &filler->files, source.file ? source.file->name : "");
     c->line[row] = source.line;

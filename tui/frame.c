@@ -120,7 +120,8 @@ static void draw_finding(const struct app *app, struct pen pen)
         text_add(&text, " ! ");
         describe_finding(finding, &text);
         pen_built(&pen, ROLE_BAD, &text);
-        struct brief first = brief(", first in thread %" PRIu64, finding->first.thread);
+        struct brief first = brief(
+            ", first in %s", thread_name(&finding->first.dispatch->geometry, finding->first.thread).text);
         draw_with_pattern(&pen, &finding->explanation, finding->first.thread == NO_THREAD ? "" : first.text,
                           ", where ");
     }

@@ -213,7 +213,11 @@ static void add_range(struct text *out, const char *joint, const char *field, st
 void heatmap_cell_filter(const struct heatmap *map, struct text *out)
 {
     struct run x = cursor_run(&map->x), y = cursor_run(&map->y);
-    if (y.end - y.first == 1) {
+    const struct geometry *geometry = &map->dispatch->geometry;
+    if (geometry->threads && !coordinate_known(geometry, COORD_THREAD)) {
+        uint64_t last = MIN(heatmap_thread(map, x.end - 1, y.end - 1), geometry->threads - 1);
+        text_add(out, box_filter(geometry, MIN(heatmap_thread(map, x.first, y.first), last), last).text);
+    } else if (y.end - y.first == 1) {
         add_range(out, "", "thread",
                   (struct run){heatmap_thread(map, x.first, y.first), heatmap_thread(map, x.end, y.first)});
     } else if (heatmap_is_folded(map)) {

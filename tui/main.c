@@ -25,6 +25,7 @@ static void print_help(void)
           "  --size WxH[xD]         the grid in threads, if the file does not record it\n"
           "  --group-size WxH[xD]   the threadgroup size, likewise\n"
           "  --tags FILE            tag names (NAME.tags.json beside NAME.bin)\n"
+          "  --pattern PATTERN      a text log's lines, as in 't={thread} {tag}={value}'\n"
           "  --atol X               the diff passes a pair if |a-b| <= atol + rtol*|b|\n"
           "  --rtol X               see --atol\n"
           "  --ulp N                or if it is within N units in the last place\n"
@@ -45,6 +46,8 @@ static const char *set_option(struct settings *settings, const char *name, const
                    : "a filter of under 1024 bytes";
     if (strcmp(name, "--tags") == 0)
         return (settings->open.tags_path = value) ? NULL : "a file";
+    if (strcmp(name, "--pattern") == 0)
+        return (settings->open.pattern = value) ? NULL : "a pattern such as 't={thread} {tag}={value}'";
     if (strcmp(name, "--size") == 0)
         return value && parse_extent(value, settings->open.size) ? NULL : "a size such as 64x64";
     if (strcmp(name, "--group-size") == 0)
@@ -120,6 +123,8 @@ static bool load_traces(struct task *task, const struct settings *settings, stru
                   trace_open(task, path, &settings->open)))
             return false;
     }
+    const struct trace *shown = app->workshop.stock.traces[SIDE_B];
+    app->banner = shown->is_text && shown->notes.count ? *LIST_LAST(&shown->notes) : NULL;
     return true;
 }
 

@@ -148,7 +148,7 @@ static void draw_history_line(struct pen *pen, const struct index *index, uint32
                               const struct entry *entry)
 {
     uint32_t start = index_thread_rows(index, row).first, first = row + 1;
-    pen_format(pen, ROLE_STRONG, " thread %" PRIu64 ": ", entry->thread);
+    pen_format(pen, ROLE_STRONG, " %s: ", thread_name(&entry->dispatch->geometry, entry->thread).text);
     struct text text = {0};
     for (int room = pen_room(pen) - 4; first > start && row - first + 1 < HISTORY_LOOKBACK; first--) {
         struct entry earlier = entry_in_row(index, first - 1);

@@ -1,9 +1,8 @@
 /* Turns each debugPrintfEXT, or printf of HLSL, into an entry for each argument. */
 #include "gpu/spirv/passes.h"
 #include "trace/model/message.h"
-#include "trace/query/lexer.h"
 
-enum { FORMAT_AT = 4, ARGUMENTS_AT, MAX_NAME = 40 };
+enum { FORMAT_AT = 4, ARGUMENTS_AT };
 
 /* A value as gputrace.glsl packs it. */
 struct packed {
@@ -72,53 +71,16 @@ static uint32_t value_slots(const struct module *module, uint32_t value)
     return type == TYPE_NONE ? 0 : (shape.components * (type >= TYPE_I64 ? 2 : 1) + 1) / 3;
 }
 
-/* ---- Names ---- */
-
-/* The word that leads up to a conversion: "loss" in "loss=%f", "loss: %f" or "loss = (%f". */
-static struct span word_before(struct span text)
-{
-    while (text.length && strchr(" \t=:([{#", text.start[text.length - 1]))
-        text.length--;
-    size_t start = text.length;
-    while (start > 0 && (is_word_byte(text.start[start - 1]) ||
-                         (text.start[start - 1] == '.' && start > 1 && start < text.length &&
-                          is_word_byte(text.start[start - 2]))))
-        start--;
-    return (struct span){text.start + start, MIN(text.length - start, MAX_NAME)};
-}
-
-static bool is_named_since(const struct rewriter *rewriter, uint32_t first_tag, const char *name)
-{
-    uint32_t tag;
-    return tag_number(rewriter->symbols, name, &tag) && tag >= first_tag && tag < rewriter->next_tag;
-}
-
-/* An argument with no word of its own takes the last one and a number: "v = (%f, %f)" gives v and v_1. */
-static uint32_t add_argument_tags(struct rewriter *rewriter, struct message message)
+/* Returns the first. */
+static uint32_t add_argument_tags(struct rewriter *rewriter, const char *format, uint32_t arguments)
 {
     uint32_t first = rewriter->next_tag;
-    const char *rest = message.format;
-    struct brief stem = {"arg"};
-    for (; message.index < message.count && task_running(rewriter->module.task); message.index++) {
-        struct conversion conversion;
-        while ((conversion = next_conversion(&rest)).letter == '%') {
-        }
-        struct span word = word_before(conversion.letter ? conversion.before : (struct span){"", 0});
-        stem = word.length ? brief("%.*s", (int)word.length, word.start) : stem;
-        struct brief name = stem;
-        for (unsigned suffix = 1; is_named_since(rewriter, first, name.text); suffix++)
-            name = brief("%s_%u", stem.text, suffix);
-        add_tag(rewriter, name.text, &message);
-    }
+    struct brief *names = name_printf_tags(rewriter->module.task, format, arguments);
+    struct message message = {.format = (char *)format, .count = MAX(arguments, 1)};
+    for (; names && message.index < message.count; message.index++)
+        add_tag(rewriter, names[message.index].text, &message);
+    free(names);
     return first;
-}
-
-static uint32_t add_bare_tag(struct rewriter *rewriter, const struct message *message)
-{
-    const char *text = message->format + strspn(message->format, " \t\n"), *end = text;
-    while (*end && *end != '\n' && end - text < MAX_NAME)
-        utf8_next(&end);
-    return add_tag(rewriter, end > text ? brief("%.*s", (int)(end - text), text).text : "message", message);
 }
 
 /* ---- Calls ---- */
@@ -134,8 +96,7 @@ static void replace_call(struct rewriter *rewriter, const uint32_t *call, uint32
         return;
     for (size_t length = strlen(format); length > 0 && format[length - 1] == '\n';)
         format[--length] = '\0';
-    struct message message = {.format = format, .count = entries};
-    uint32_t tag = arguments ? add_argument_tags(rewriter, message) : add_bare_tag(rewriter, &message);
+    uint32_t tag = add_argument_tags(rewriter, format, arguments);
     free(format);
 
     for (uint32_t i = 0; i < arguments; i++)

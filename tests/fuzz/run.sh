@@ -22,6 +22,16 @@ saved)
 raw) zstd -dc "$fixtures/v1-raw.bin.zst" >seed && cp "$fixtures/v1-raw.bin.zst" "$fixtures/v1-small.raw" . ;;
 metal) metal >seed; head -c 104 seed >seed-cut ;;
 npy) "$build/bin/unchecked" tensor "$fixtures/v1-tensors.bin" clash -o seed ;;
+log) split -l 8 "$ROOT/tests/fuzz/logs.txt" seed- && iconv -t UTF-16 seed-aa >seed-16 ;;
+csv | json)
+    for name in v1-small.raw v1-tensors.bin ../fuzz/logs.txt; do
+        "$build/bin/unchecked" dump "$fixtures/$name" --format "${3/json/jsonl}" | sed 12q >"seed-${name##*/}"
+    done
+    ;;
+pattern)
+    printf 't={thread} {tag}={value}\nt=1 a=2.5\nt=2 a=nan t=3 b c=0x1f\n' >seed-1
+    printf '{file}:{line} {dispatch} [{group.x},{group.y}] {local} {} {{{a} {b}}}\nk.cu:3 1 [1,0] 2 x {1 1e3}' >seed-2
+    ;;
 tags) cp "$fixtures/v1.tags.json" . && iconv -t UTF-16 v1.tags.json >seed-16 ;;
 filter)
     echo 'tag == "half of t" && !(value.x in -1..2.5e0) || @vector.y % 3 != 0x1' >seed-1

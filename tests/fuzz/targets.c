@@ -91,6 +91,22 @@ static void read_trace(const uint8_t *bytes, size_t size)
     free(changed);
 }
 
+/* The first line is the pattern. */
+static void read_with_pattern(const uint8_t *bytes, size_t size)
+{
+    struct task task = {0};
+    char *pattern = as_string(bytes, size);
+    pattern[strcspn(pattern, "\n")] = '\0';
+    struct open_options options = {.pattern = pattern,
+                                   .size = {size % 2 * 64, size % 2 * 2, size % 2},
+                                   .group_size = {size / 2 % 2 * 32, size / 2 % 2, size / 2 % 2}};
+    struct trace *trace = trace_open_bytes(&task, "a", bytes, size, &options);
+    if (trace)
+        analyse(&task, &(struct scope){.trace = trace}, &(struct scope){.trace = trace});
+    trace_free(trace);
+    free(pattern);
+}
+
 static void read_tags(const uint8_t *bytes, size_t size)
 {
     struct task task = {0};
@@ -182,7 +198,17 @@ static void read_spirv(const uint8_t *bytes, size_t size)
 
 /* The trace formats differ in their seeds. */
 const struct fuzz_target fuzz_targets[] = {
-    {"saved", read_trace},   {"raw", read_trace},   {"metal", read_trace},
-    {"npy", read_trace},     {"tags", read_tags},   {"filter", read_filter},
-    {"source", read_source}, {"spirv", read_spirv}, {0},
+    {"saved", read_trace},
+    {"raw", read_trace},
+    {"metal", read_trace},
+    {"npy", read_trace},
+    {"log", read_trace},
+    {"csv", read_trace},
+    {"json", read_trace},
+    {"pattern", read_with_pattern},
+    {"tags", read_tags},
+    {"filter", read_filter},
+    {"source", read_source},
+    {"spirv", read_spirv},
+    {0},
 };

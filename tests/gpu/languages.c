@@ -7,11 +7,17 @@ SUITE(languages);
 #define RUN_CONFORMANCE                                                                                      \
     "gputrace run $ROOT/tests/languages/conformance.%s --groups 2,2 --buffer 0=zeros:256 -o %s"
 
+static bool is_sanitized(void)
+{
+    const char *sanitizers = getenv("SANITIZE");
+    return sanitizers && *sanitizers;
+}
+
 /* The drivers leak, and the library of a sanitizer's build needs the sanitizer in the program. */
 static const char *host_flags(void)
 {
     setenv("ASAN_OPTIONS", "detect_leaks=0", true);
-    return *getenv("SANITIZE") ? "-fsanitize=$SANITIZE " LIBRARY : LIBRARY;
+    return is_sanitized() ? "-fsanitize=$SANITIZE " LIBRARY : LIBRARY;
 }
 
 static void expect_conformance(const char *trace)
@@ -83,7 +89,7 @@ Test(languages, cuda_logs_half_and_bfloat16)
               "__half2 pair = {{0x3C00}, {0x7C00}}; dbg_nan(3, pair); dbg_stat(4, __half{1}); }\n");
     run_cuda_on_cpu("half.cu");
     const char *entry = "gputrace dump k.bin --format jsonl --where 'thread == 0 && tag == %d'";
-    expect_members(report(0, "%s", format(entry, 1)), "type=f16; bits=0x7bff");
+    expect_members(report(0, "%s", format(entry, 1)), "type=f16; bits=31743; value=65504");
     expect_members(report(0, "%s", format(entry, 2)), "type=bf16; value=-2.5");
     expect_members(report(0, "%s", format(entry, 3)), "type=f16x2; kind=nan; value=[1,\"inf\"]");
     cr_expect_float_eq(number(report(0, "gputrace stats k.bin 4 --json"), "max"), 0x1p-24, 1e-14);
@@ -112,7 +118,7 @@ Test(languages, cuda_compiles)
 Test(languages, cuda_conforms_on_a_gpu)
 {
     compile_cuda("$ROOT/tests/languages/conformance.cu");
-    if (*getenv("SANITIZE") || shell("nvidia-smi -L | grep GPU").status != 0)
+    if (is_sanitized() || shell("nvidia-smi -L | grep GPU").status != 0)
         cr_skip_test("compiled, not run: it needs a CUDA device, and a build with no sanitizer");
     succeed("nvcc cuda_host.o -L$BUILD/lib -lgputrace -o host && "
             "LD_LIBRARY_PATH=$BUILD/lib:$LD_LIBRARY_PATH ./host k.tags.json t.bin");
@@ -121,8 +127,9 @@ Test(languages, cuda_conforms_on_a_gpu)
 
 static const char *preprocessed(const char *name, const char *source)
 {
-    save_text(name, source);
-    return succeed("gputrace preprocess %s -o out.txt && cat out.txt", name);
+    const char *header = ends_with(name, ".cu") ? ".cuh" : strchr(name, '.');
+    save_text(name, format("#include \"gputrace%s\"\n// mine\n%s", header, source));
+    return succeed("gputrace preprocess %s -o out.txt && sed '1,/^.. mine/d' out.txt", name);
 }
 
 Test(languages, kernels_get_the_parameter_or_the_beginning_that_they_lack)

@@ -38,6 +38,13 @@ static inline uint64_t round_up(uint64_t n, uint64_t to)
     return divide_up(n, to) * to;
 }
 
+static inline uint64_t common_divisor(uint64_t a, uint64_t b)
+{
+    for (uint64_t rest; b; a = b, b = rest)
+        rest = a % b;
+    return a;
+}
+
 /* Counts from a damaged file must not wrap round to a small, believable number. */
 static inline uint64_t add_saturating(uint64_t a, uint64_t b)
 {
@@ -76,6 +83,22 @@ static inline bool ends_with(const char *text, const char *suffix)
 {
     size_t length = strlen(text), tail = strlen(suffix);
     return length >= tail && strcmp(text + length - tail, suffix) == 0;
+}
+
+/* A stretch of a longer string. */
+struct span {
+    const char *start;
+    size_t length;
+};
+
+static inline struct span span_of(const char *text)
+{
+    return (struct span){text, strlen(text)};
+}
+
+static inline bool span_is(struct span span, const char *text)
+{
+    return strlen(text) == span.length && memcmp(span.start, text, span.length) == 0;
 }
 
 static inline const char *base_name(const char *path)

@@ -142,35 +142,48 @@ void input_close(struct input *input)
     *input = (struct input){0};
 }
 
-static bool convert_utf16(struct task *task, const struct input *input, char *text, size_t room)
+/* A character that the end of the file cuts through is left out. */
+static char *convert_utf16(struct task *task, const struct input *input, size_t *length)
 {
+    size_t left = input->size, room = input->size / 2 * 3;
+    char *text = allocate(task, room + 1, 1), *from = (char *)input->bytes, *to = text;
     iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    char *from = (char *)input->bytes;
-    size_t left = input->size;
     bool opened = (intptr_t)converter != -1;
-    bool ok = opened && iconv(converter, &from, &left, &text, &room) != (size_t)-1;
+    bool ok = text && opened && (iconv(converter, &from, &left, &to, &room) != (size_t)-1 || errno == EINVAL);
     if (opened)
         iconv_close(converter);
-    return ok || task_fail(task, GPUTRACE_E_CORRUPT, "cannot be read as UTF-16: save it as UTF-8");
+    if (ok) {
+        *length = (size_t)(to - text);
+        return text;
+    }
+    free(text);
+    task_fail(task, GPUTRACE_E_CORRUPT, "cannot be read as UTF-16: save it as UTF-8");
+    return NULL;
+}
+
+bool input_to_utf8(struct task *task, struct input *input)
+{
+    if (!has_utf16_mark(input->bytes, input->size))
+        return true;
+    struct input converted = {.cut = input->cut};
+    converted.bytes = (const uint8_t *)convert_utf16(task, input, &converted.size);
+    input_close(input);
+    *input = converted;
+    return converted.bytes;
 }
 
 char *decode_text(struct task *task, const struct input *input)
 {
     const uint8_t *bytes = input->bytes;
-    bool utf16 = input->size >= 2 && (!memcmp(bytes, "\xFF\xFE", 2) || !memcmp(bytes, "\xFE\xFF", 2));
-    size_t mark = input->size >= 3 && !memcmp(bytes, "\xEF\xBB\xBF", 3) ? 3 : 0;
+    bool utf16 = has_utf16_mark(bytes, input->size);
+    size_t mark = utf8_mark_length(bytes, input->size);
     if (input->size > MAX_TEXT_BYTES || (!utf16 && input->size && memchr(bytes, 0, input->size))) {
         task_fail(task, GPUTRACE_E_CORRUPT, "is not a UTF-8 text file of at most 256 MiB");
         return NULL;
     }
-    char *text = allocate(task, 2 * input->size + 1, 1);
-    if (text && utf16 && !convert_utf16(task, input, text, 2 * input->size)) {
-        free(text);
-        return NULL;
-    }
-    if (text && !utf16 && input->size)
-        memcpy(text, bytes + mark, input->size - mark);
-    return text;
+    return utf16 ? convert_utf16(task, input, &(size_t){0})
+                 : copy_span(task, (struct span){mark ? (const char *)bytes + mark : (const char *)bytes,
+                                                 input->size - mark});
 }
 
 char *read_text_file(struct task *task, const char *path)

@@ -39,3 +39,8 @@ uint64_t string_key(const char *string)
 {
     return XXH3_64bits(string, strlen(string));
 }
+
+uint64_t bytes_key(const void *bytes, size_t size)
+{
+    return XXH3_64bits(bytes, size);
+}

@@ -53,3 +53,4 @@ void map_free(struct map *map);
 
 /* A key that stands for a string. At 64 bits, two strings of one trace never share it by accident. */
 uint64_t string_key(const char *string);
+uint64_t bytes_key(const void *bytes, size_t size);

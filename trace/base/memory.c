@@ -44,3 +44,9 @@ bool list_grow(struct task *task, void *items_address, size_t *capacity, size_t 
     *capacity = grown;
     return true;
 }
+
+char *copy_span(struct task *task, struct span span)
+{
+    char *copy = allocate(task, span.length + 1, 1);
+    return copy && span.length ? memcpy(copy, span.start, span.length) : copy;
+}

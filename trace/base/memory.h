@@ -10,6 +10,7 @@ void *allocate(struct task *task, size_t count, size_t size);
 void *allocate_dense(struct task *task, size_t count, size_t size);
 
 char *copy_string(struct task *task, const char *string);
+char *copy_span(struct task *task, struct span span);
 
 /* A growable array. All zeros is an empty one. */
 #define LIST(type)                                                                                           \

@@ -42,6 +42,9 @@ struct brief brief_plural(uint64_t n, const char *one, const char *many);
 /* Appends to a fixed buffer, cutting at its end. */
 void append_to(char *buffer, size_t size, const char *format, ...) PRINTF_LIKE(3, 4);
 
+/* In CSV, text that starts with one of these gets an apostrophe, so that no spreadsheet runs it. */
+#define FORMULA_STARTS "=+-@\t'"
+
 #define INVALID_CODE_POINT UINT32_MAX
 
 /* Decodes one character and moves past it. A byte that starts none is skipped alone. */

@@ -49,7 +49,7 @@ uint32_t difference_iter(const struct diff *diff, struct difference difference)
     const struct index *index = diff->scopes[side].index;
     struct entry entry = difference_entry(diff, difference, side);
     struct tensor_index place;
-    if (!entry_index(&entry, &place))
+    if (entry.kind != KIND_TENSOR || !entry_index(&entry, &place))
         return index ? index_iter(index, index_row_of(index, entry.position))
                      : count_earlier(diff->scopes[side].trace, &entry, true);
     struct axes axes = entry_axes(&entry, &place);

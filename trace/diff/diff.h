@@ -119,9 +119,6 @@ static inline struct entry difference_entry(const struct diff *diff, struct diff
     return entry_at(diff->scopes[side].trace, difference.positions[side]);
 }
 
-/* The number in B's grid of an entry's thread, or NO_THREAD. */
-uint64_t thread_in_b(struct dispatch_pair pair, enum side side, uint64_t thread);
-
 /* The parts of diff_traces(). */
 bool align_dispatches(struct task *task, struct trace *a, struct trace *b, pair_list *pairs);
 

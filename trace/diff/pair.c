@@ -2,6 +2,7 @@
  * Once it does not, the rest of that thread is grouped by tag and paired by iteration. */
 #include "trace/analysis/tag_groups.h"
 #include "trace/diff/ledger.h"
+#include "trace/diff/places.h"
 
 enum { ROWS_PER_CHUNK = 1 << 18, PREFETCH_ROWS = 48 };
 
@@ -45,43 +46,6 @@ struct comparer {
     uint64_t last_place;        /* of the latest difference */
     struct row_range thread[2]; /* the rows of the thread last asked about */
 };
-
-/* ---- Places: thread numbers in a grid that holds both ---- */
-
-static bool share_numbering(struct dispatch_pair pair)
-{
-    if (!pair.of[SIDE_A] || !pair.of[SIDE_B])
-        return true;
-    const struct geometry *a = &pair.of[SIDE_A]->geometry, *b = &pair.of[SIDE_B]->geometry;
-    return !a->threads || !b->threads || (a->size[0] == b->size[0] && a->size[1] == b->size[1]);
-}
-
-static uint64_t common_size(struct dispatch_pair pair, int axis)
-{
-    return MAX(pair.of[SIDE_A]->geometry.size[axis], pair.of[SIDE_B]->geometry.size[axis]);
-}
-
-static uint64_t place_of(struct dispatch_pair pair, enum side side, uint64_t thread)
-{
-    if (share_numbering(pair))
-        return thread;
-    const uint64_t *size = pair.of[side]->geometry.size;
-    uint64_t row = thread / size[0];
-    return (row / size[1] * common_size(pair, 1) + row % size[1]) * common_size(pair, 0) + thread % size[0];
-}
-
-uint64_t thread_in_b(struct dispatch_pair pair, enum side side, uint64_t thread)
-{
-    if (side == SIDE_B || !pair.of[SIDE_B])
-        return side == SIDE_B ? thread : NO_THREAD;
-    const struct geometry *a = &pair.of[SIDE_A]->geometry, *b = &pair.of[SIDE_B]->geometry;
-    if (share_numbering(pair))
-        return b->threads && thread >= b->threads ? NO_THREAD : thread;
-    uint64_t x = coordinate_of(a, thread, COORD_X), y = coordinate_of(a, thread, COORD_Y),
-             z = coordinate_of(a, thread, COORD_Z);
-    return x < b->size[0] && y < b->size[1] && z < b->size[2] ? (z * b->size[1] + y) * b->size[0] + x
-                                                              : NO_THREAD;
-}
 
 static uint32_t position_in(const struct diff *diff, enum side side, uint32_t row)
 {
@@ -395,15 +359,6 @@ static uint32_t seek_place(const struct diff *diff, struct dispatch_pair pair, e
             rows.end = middle;
     }
     return rows.first;
-}
-
-static bool places_fit(struct task *task, struct dispatch_pair pair)
-{
-    uint64_t volume;
-    return share_numbering(pair) ||
-           (!__builtin_mul_overflow(common_size(pair, 0), common_size(pair, 1), &volume) &&
-            !__builtin_mul_overflow(volume, common_size(pair, 2), &volume)) ||
-           task_fail(task, GPUTRACE_E_LIMIT, "the two grids are too unlike in shape to compare");
 }
 
 static bool split_pair(struct pairing *pairing, size_t number)

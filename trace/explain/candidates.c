@@ -71,11 +71,6 @@ static void propose_modulus(struct proposer *proposer, uint64_t modulus)
     propose_ranges(proposer, modulus, residues, distinct);
 }
 
-static uint64_t common_divisor(uint64_t a, uint64_t b)
-{
-    return b ? common_divisor(b, a % b) : a;
-}
-
 /* The distances between the starts of runs are the width of a flattened index. The starts that follow the
  * longest gaps begin its planes, so the same trick gives the next width. */
 static void propose_periods(struct proposer *proposer, uint64_t *starts, size_t count)

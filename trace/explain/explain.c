@@ -79,7 +79,8 @@ static struct space space_for(struct explainer *explainer, const struct affected
     const struct geometry *g = &affected->dispatch->geometry;
     uint64_t threads =
         MAX(dispatch_thread_count(explainer->trace, affected->dispatch), affected->threads.last.end);
-    struct space space = {g, threads, {threads, 1, 1}, NULL};
+    struct space space = {
+        g, threads, {threads, 1, 1}, g->known == KNOWS_GROUP ? tile_coordinate_names : NULL};
     if (g->threads)
         memcpy(space.extent, g->size, sizeof space.extent);
     if (!g->by_thread && g->narrow && threads == g->threads && affected->threads.count > 1 &&
@@ -90,11 +91,21 @@ static struct space space_for(struct explainer *explainer, const struct affected
 
 /* ---- One dispatch ---- */
 
-static void list_runs(const struct thread_set *set, struct text *out)
+/* Without thread numbers, only single threads can be named. */
+static bool can_list(const struct geometry *g, const struct thread_set *set)
+{
+    return g->known != KNOWS_NOTHING &&
+           (coordinate_known(g, COORD_THREAD) ? set->runs : set->count) <= MAX_LISTED_RUNS;
+}
+
+static void list_runs(const struct geometry *g, const struct thread_set *set, struct text *out)
 {
     const char *joint = "";
     for (struct run_cursor at = {.set = set}; run_next(&at); joint = " || ") {
-        if (at.run.end - at.run.first == 1)
+        if (!coordinate_known(g, COORD_THREAD))
+            for (uint64_t thread = at.run.first; thread < at.run.end; thread++, joint = " || ")
+                text_format(out, "%s%s", joint, box_filter(g, thread, thread).text);
+        else if (at.run.end - at.run.first == 1)
             text_format(out, "%sthread == %" PRIu64, joint, at.run.first);
         else
             text_format(out, "%sthread in %" PRIu64 "..%" PRIu64, joint, at.run.first, at.run.end - 1);
@@ -105,7 +116,7 @@ static void adopt_pattern(const struct space *space, const struct pattern *patte
                           struct explanation *result)
 {
     pattern_text(space, pattern, text);
-    result->hint = pattern_hint(space, pattern);
+    result->hint = space->geometry->known == KNOWS_ALL ? pattern_hint(space, pattern) : NULL;
     for (int i = 0; i < pattern->count; i++)
         result->lanes_estimated |= pattern->terms[i].coordinate >= COORD_SUBGROUP;
 }
@@ -117,8 +128,8 @@ static void search(struct explainer *explainer, const struct space *space, const
     const struct thread_set *set = &affected->threads;
     struct run_cursor members = {.set = set}, others = {.set = set, .complement_end = space->threads};
     struct sample inside = {0}, outside = {0};
-    struct pattern best = {.cost = set->runs <= MAX_LISTED_RUNS ? COST_OF_RUN * (int)set->runs + 1
-                                                                : COST_OF_NOTHING};
+    struct pattern best = {.cost = can_list(space->geometry, set) ? COST_OF_RUN * (int)set->runs + 1
+                                                                  : COST_OF_NOTHING};
     if (sample_threads(task, space, members, set->count, &inside) &&
         sample_threads(task, space, others, space->threads - set->count, &outside)) {
         search_exact(task, space, members, &inside, &outside, &best);
@@ -133,8 +144,8 @@ static void search(struct explainer *explainer, const struct space *space, const
         result->hint = "these threads share a logged value: the cause may be in the data, not their position";
     } else if (best.count > 0) {
         adopt_pattern(space, &best, text, result);
-    } else if (set->runs <= MAX_LISTED_RUNS) {
-        list_runs(set, text);
+    } else if (can_list(space->geometry, set)) {
+        list_runs(space->geometry, set, text);
     } else if (thorough && search_approximate(task, space, set, &inside, &outside, &best, &outcome)) {
         *result = (struct explanation){.covered = outcome.covered, .extra = outcome.extra};
         adopt_pattern(space, &best, text, result);
@@ -151,14 +162,18 @@ static bool explain_dispatch(struct explainer *explainer, const struct affected 
     const struct thread_set *set = &affected->threads;
     struct space space = space_for(explainer, affected);
     struct text text = {0};
-    *result = (struct explanation){.exact = set->runs <= MAX_LISTED_RUNS};
-    result->everywhere = set->count == space.threads && set->count > 1;
+    const struct geometry *g = space.geometry;
+    bool fills_grid = set->count == space.threads && set->count > 1;
+    *result = (struct explanation){.exact = can_list(g, set) || (fills_grid && g->known != KNOWS_NOTHING),
+                                   .everywhere = fills_grid && g->known == KNOWS_ALL};
     if (result->everywhere)
         text_add(&text, "thread >= 0");
-    else if (set->count > 1 && explainer->effort > EFFORT_RANGES)
+    else if (fills_grid && result->exact) /* there may be more threads than the log shows */
+        text_add(&text, box_filter(g, 0, space.threads - 1).text);
+    else if (set->count > 1 && !fills_grid && explainer->effort > EFFORT_RANGES)
         search(explainer, &space, affected, &text, result);
     else if (result->exact)
-        list_runs(set, &text);
+        list_runs(g, set, &text);
     result->pattern = text.bytes;
     return text.failed ? task_out_of_memory(explainer->task) : task_running(explainer->task);
 }

@@ -14,6 +14,7 @@ static const struct reader {
     {"metal-debug", metal_recognises, metal_read},
 };
 
+/* NULL for text. */
 static const char *guess_contents(const uint8_t *bytes, size_t size)
 {
     static const struct {
@@ -27,10 +28,10 @@ static const char *guess_contents(const uint8_t *bytes, size_t size)
     for (size_t i = 0; i < COUNT_OF(known); i++)
         if (size >= strlen(known[i].magic) && memcmp(bytes, known[i].magic, strlen(known[i].magic)) == 0)
             return known[i].guess;
-    return memchr(bytes, 0, MIN(size, 4096)) ? "its format is unknown" : "it looks like text";
+    return log_recognises(bytes, size) ? NULL : "its format is unknown";
 }
 
-static bool read_by_content(struct task *task, struct trace *trace)
+static bool read_by_content(struct task *task, struct trace *trace, const struct open_options *options)
 {
     const struct input *input = &trace->input;
     if (input->size == 0)
@@ -49,17 +50,19 @@ static bool read_by_content(struct task *task, struct trace *trace)
             task, GPUTRACE_E_CORRUPT,
             "the file is all zeros, so nothing was recorded: put the buffer's size in its first word, "
             "bind it, and wait for the dispatch before you dump it");
-    return task_fail(
-        task, GPUTRACE_E_CORRUPT,
-        "not a trace: %s. Expected a saved trace, a raw debug buffer, a metal-debug buffer or a .npy",
-        guess_contents(input->bytes, input->size));
+    const char *guess = guess_contents(input->bytes, input->size);
+    return guess ? task_fail(task, GPUTRACE_E_CORRUPT,
+                             "not a trace: %s. Expected a saved trace, a raw debug buffer, a metal-debug "
+                             "buffer, a .npy or a text log",
+                             guess)
+                 : log_read(task, trace, options ? options : &(struct open_options){0});
 }
 
 static bool apply_sizes(struct task *task, struct geometry *geometry, const struct open_options *options)
 {
-    if (!geometry->by_thread)
+    if (!geometry->by_thread || geometry->known > KNOWS_GLOBAL)
         return true;
-    if (options->size[0])
+    if (options->size[0] && geometry->known == KNOWS_ALL)
         memcpy(geometry->size, options->size, sizeof geometry->size);
     if (options->group_size[0])
         memcpy(geometry->group_size, options->group_size, sizeof geometry->group_size);
@@ -90,7 +93,7 @@ static bool apply_tags_beside(struct task *task, struct trace *trace, const char
 
 static bool read_input(struct task *task, struct trace *trace, const struct open_options *options)
 {
-    if (!input_decompress(task, &trace->input) || !read_by_content(task, trace))
+    if (!input_decompress(task, &trace->input) || !read_by_content(task, trace, options))
         return false;
     if (trace->input.cut)
         trace_note(task, &trace->incomplete, "the compressed file is cut short");
@@ -113,7 +116,7 @@ struct trace *trace_open(struct task *task, const char *path, const struct open_
     struct trace *trace = trace_create(task, input_name(path));
     if (!trace || !input_open(task, path, &trace->input) || !read_input(task, trace, options))
         task_blame(task, input_name(path));
-    else if (trace_is_array(trace))
+    else if (trace_is_array(trace) || trace->is_text)
         return trace;
     else if (options && options->tags_path)
         apply_tags(task, trace, options->tags_path, true);

@@ -9,6 +9,7 @@ struct open_options {
     uint64_t size[3];
     uint32_t group_size[3];
     const char *tags_path;
+    const char *pattern; /* of a text log's lines */
 };
 
 /* "-" is standard input. `options` may be NULL. The trace comes back sealed. */
@@ -32,3 +33,6 @@ bool metal_recognises(const uint8_t *bytes, size_t size);
 bool metal_read(struct task *task, struct trace *trace);
 
 bool npy_read(struct task *task, struct trace *trace);
+
+bool log_recognises(const uint8_t *bytes, size_t size);
+bool log_read(struct task *task, struct trace *trace, const struct open_options *options);

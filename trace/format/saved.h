@@ -33,7 +33,7 @@ struct dispatch_header {
     uint64_t torn, needed_slots, dropped_untagged, values_unplaced;
 };
 
-enum { DISPATCH_BY_THREAD = 1, DISPATCH_SILENT = 2, DISPATCH_ARRAY = 4, DISPATCH_KNOWN_FLAGS = 7 };
+enum { DISPATCH_BY_THREAD = 1, DISPATCH_SILENT = 2, DISPATCH_ARRAY = 4, DISPATCH_KNOWLEDGE_SHIFT = 3 };
 
 _Static_assert(sizeof(struct file_header) == 16 && sizeof(struct section_header) == 32, "frozen");
 _Static_assert(sizeof(struct dispatch_header) == 80 && sizeof(struct slot) == 16, "frozen");

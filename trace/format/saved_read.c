@@ -77,10 +77,11 @@ static bool read_dispatch(struct reader *reader)
     if (reader->size < sizeof header || reader->dispatch)
         return fail_corrupt(reader, "it is too short, or the dispatch before it has no entries section");
     memcpy(&header, reader->payload, sizeof header);
-    if (header.flags & ~(uint32_t)DISPATCH_KNOWN_FLAGS)
+    if (header.flags >> DISPATCH_KNOWLEDGE_SHIFT >= KNOWLEDGE_COUNT)
         return fail_newer(reader, "a dispatch has unknown flags");
 
-    struct geometry geometry = {.subgroup_size = header.subgroup_size,
+    struct geometry geometry = {.known = header.flags >> DISPATCH_KNOWLEDGE_SHIFT,
+                                .subgroup_size = header.subgroup_size,
                                 .by_thread = header.flags & DISPATCH_BY_THREAD};
     memcpy(geometry.size, header.size, sizeof geometry.size);
     memcpy(geometry.group_size, header.group_size, sizeof geometry.group_size);

@@ -168,7 +168,7 @@ static bool write_dispatch_header(struct output *output, const struct trace *tra
     struct dispatch_header header = {
         .subgroup_size = geometry->subgroup_size,
         .flags = (geometry->by_thread ? DISPATCH_BY_THREAD : 0) | (dispatch->silent ? DISPATCH_SILENT : 0) |
-                 (dispatch->is_array ? DISPATCH_ARRAY : 0),
+                 (dispatch->is_array ? DISPATCH_ARRAY : 0) | geometry->known << DISPATCH_KNOWLEDGE_SHIFT,
         .symbols = symbols,
         .torn = add_saturating(dispatch->torn_earlier, torn - MIN(torn, dispatch->blank_slots)),
         .needed_slots = dispatch->needed_slots,

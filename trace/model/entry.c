@@ -133,7 +133,7 @@ bool entry_index(const struct entry *entry, struct tensor_index *index)
 {
     const struct dispatch *dispatch = entry->dispatch;
     index->rank = 0;
-    if (entry->kind != KIND_TENSOR)
+    if (entry->kind != KIND_TENSOR && dispatch->geometry.known != KNOWS_GROUP)
         return false;
     const struct axes *axes = dispatch->is_array ? symbols_axes(dispatch->symbols, entry->tag) : NULL;
     if (axes)
@@ -148,7 +148,7 @@ bool entry_index(const struct entry *entry, struct tensor_index *index)
              n++)
             index->at[index->rank++] = (int32_t)words[n];
     }
-    return true;
+    return entry->kind == KIND_TENSOR || index->rank;
 }
 
 struct axes entry_axes(const struct entry *entry, const struct tensor_index *index)

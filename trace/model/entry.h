@@ -34,7 +34,7 @@ void entry_read(const struct dispatch *dispatch, uint32_t position, struct entry
 struct entry entry_at(const struct trace *trace, uint32_t position);
 /* The three words of the record's continuation with that role, if it has one. */
 bool entry_payload(const struct entry *entry, uint32_t role, uint32_t words[3]);
-/* False unless it is an element of a tensor. */
+/* False unless it is an element of a tensor, or of a tile in a Triton log. */
 bool entry_index(const struct entry *entry, struct tensor_index *index);
 /* Those that its tag declares, or else the default ones. */
 struct axes entry_axes(const struct entry *entry, const struct tensor_index *index);

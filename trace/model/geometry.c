@@ -7,6 +7,10 @@ const char *const coordinate_names[COORD_COUNT] = {
     "group.z", "local", "local.x", "local.y", "local.z", "subgroup", "lane",
 };
 
+const char *const tile_coordinate_names[COORD_COUNT] = {
+    [COORD_GROUP_X] = "group.x", "group.y", "group.z", [COORD_LOCAL_X] = "i", "j", "k",
+};
+
 /* All three are zero, or their product is positive and below 2^63. */
 static bool volume_of(const uint64_t size[3], uint64_t *volume)
 {
@@ -64,7 +68,8 @@ bool geometry_complete(struct geometry *g)
 
 bool geometry_alike(const struct geometry *a, const struct geometry *b)
 {
-    return a->by_thread == b->by_thread && memcmp(a->size, b->size, sizeof a->size) == 0 &&
+    return a->by_thread == b->by_thread && a->known == b->known &&
+           memcmp(a->size, b->size, sizeof a->size) == 0 &&
            memcmp(a->group_size, b->group_size, sizeof a->group_size) == 0;
 }
 
@@ -82,7 +87,18 @@ uint64_t wide_thread(const struct geometry *g, uint64_t group, uint64_t local)
 
 bool coordinate_known(const struct geometry *g, enum coordinate coordinate)
 {
-    return coordinate == COORD_THREAD || (coordinate <= COORD_Z ? g->threads : g->group_threads) != 0;
+    bool recorded =
+        coordinate == COORD_THREAD || (coordinate <= COORD_Z ? g->threads : g->group_threads) != 0;
+    if (g->known <= KNOWS_NUMBERING || !recorded)
+        return recorded;
+    /* Along a single row, a row-major index needs no sizes. */
+    if (coordinate <= COORD_Z)
+        return g->known == KNOWS_GLOBAL && (coordinate != COORD_THREAD || geometry_rank(g) == 1);
+    if (coordinate <= COORD_GROUP_Z)
+        return coordinate != COORD_GROUP || g->group_count == g->groups[0];
+    bool is_flat = coordinate == COORD_LOCAL || coordinate >= COORD_SUBGROUP;
+    return g->known == KNOWS_GLOBAL ||
+           (g->known == KNOWS_GROUP_AND_LOCAL && (!is_flat || g->group_threads == g->group_size[0]));
 }
 
 static uint64_t global_along(const struct geometry *g, uint64_t thread, unsigned axis)
@@ -141,6 +157,8 @@ struct brief point_text(const struct geometry *g, uint64_t thread, enum coordina
     int rank = geometry_rank(g);
     if (!coordinate_known(g, first))
         return brief("-");
+    if (g->known == KNOWS_GROUP)
+        rank = g->groups[2] > 1 ? 3 : g->groups[1] > 1 ? 2 : 1;
     if (rank == 1)
         return brief_unsigned(coordinate_of(g, thread, first));
 
@@ -153,9 +171,50 @@ struct brief point_text(const struct geometry *g, uint64_t thread, enum coordina
     return result;
 }
 
+struct brief thread_label(const struct geometry *g, uint64_t thread)
+{
+    if (coordinate_known(g, COORD_THREAD))
+        return brief_unsigned(thread);
+    if (g->known == KNOWS_GROUP_AND_LOCAL)
+        return brief("%s/%s", point_text(g, thread, COORD_GROUP_X).text,
+                     point_text(g, thread, COORD_LOCAL_X).text);
+    return g->known == KNOWS_NOTHING
+               ? brief("#%" PRIu64, thread + 1)
+               : point_text(g, thread, g->known == KNOWS_GLOBAL ? COORD_X : COORD_GROUP_X);
+}
+
+struct brief box_filter(const struct geometry *g, uint64_t first, uint64_t last)
+{
+    static const enum coordinate global[] = {COORD_X, COORD_Y, COORD_Z, COORD_THREAD};
+    static const enum coordinate grouped[] = {COORD_GROUP_X, COORD_GROUP_Y, COORD_GROUP_Z, COORD_LOCAL_X,
+                                              COORD_LOCAL_Y, COORD_LOCAL_Z, COORD_THREAD};
+    struct brief result = {""};
+    for (const enum coordinate *c = knows_only_groups(g) ? grouped : global; *c != COORD_THREAD; c++) {
+        uint64_t low = coordinate_of(g, first, *c), high = coordinate_of(g, last, *c),
+                 top = coordinate_of(g, g->threads - 1, *c);
+        if (*c >= COORD_LOCAL_X && coordinate_of(g, first, *c - 4) != coordinate_of(g, last, *c - 4))
+            low = 0, high = top;
+        if (top == 0 && result.text[0])
+            continue;
+        append_to(result.text, sizeof result.text, "%s%s %s %" PRIu64, result.text[0] ? " && " : "",
+                  (g->known == KNOWS_GROUP ? tile_coordinate_names : coordinate_names)[*c],
+                  low == high ? "=="
+                  : low       ? "in"
+                              : "<=",
+                  low ? low : high);
+        if (low && low != high)
+            append_to(result.text, sizeof result.text, "..%" PRIu64, high);
+    }
+    return result;
+}
+
 struct brief geometry_text(const struct geometry *g)
 {
-    struct brief result = {""};
+    if (g->known >= KNOWS_GROUP_AND_LOCAL)
+        return brief(g->known == KNOWS_NOTHING ? "no thread ids"
+                     : g->known == KNOWS_GROUP ? "groups but no threads"
+                                               : "group size unknown");
+    struct brief result = brief(g->known == KNOWS_ALL ? "%s" : "at least %s", "");
     int rank = geometry_rank(g);
     for (int axis = 0; g->threads && axis < rank; axis++)
         append_to(result.text, sizeof result.text, "%s%" PRIu64, axis ? "x" : "", g->size[axis]);

@@ -25,6 +25,8 @@ enum coordinate {
 };
 
 extern const char *const coordinate_names[COORD_COUNT];
+/* What filters call them under KNOWS_GROUP; NULL for most. */
+extern const char *const tile_coordinate_names[COORD_COUNT];
 
 /* Turns a row-major index within one box into a step in the thread number, without dividing. */
 struct unflattener {
@@ -32,7 +34,20 @@ struct unflattener {
     uint32_t per_item, per_row, per_plane;
 };
 
+/* How much a text log says of its threads. Past the first, sizes are just large enough for the threads seen,
+ * and the coordinates that rest on such a guess are unknown. Saved traces hold these numbers. */
+enum knowledge {
+    KNOWS_ALL,
+    KNOWS_NUMBERING, /* x, y, z and the thread */
+    KNOWS_GLOBAL,    /* x, y and z */
+    KNOWS_GROUP_AND_LOCAL,
+    KNOWS_GROUP,   /* a "thread" is a group and an index into its tile, whose axes stand in for local ones */
+    KNOWS_NOTHING, /* a "thread" is a message */
+    KNOWLEDGE_COUNT
+};
+
 struct geometry {
+    enum knowledge known;
     uint64_t size[3];       /* in threads; zeros if unknown */
     uint32_t group_size[3]; /* zeros if unknown */
     uint32_t subgroup_size; /* 0 if unknown */
@@ -93,6 +108,11 @@ static inline int geometry_rank(const struct geometry *geometry)
     return geometry->size[2] > 1 ? 3 : geometry->size[1] > 1 ? 2 : 1;
 }
 
+static inline bool knows_only_groups(const struct geometry *geometry)
+{
+    return geometry->known == KNOWS_GROUP_AND_LOCAL || geometry->known == KNOWS_GROUP;
+}
+
 bool coordinate_known(const struct geometry *geometry, enum coordinate coordinate);
 
 /* An unknown grid is taken as one long row. */
@@ -100,6 +120,18 @@ uint64_t coordinate_of(const struct geometry *geometry, uint64_t thread, enum co
 
 /* "(3,1)" for the three coordinates from `first` on, as many as the grid has axes; "-" if unknown. */
 struct brief point_text(const struct geometry *geometry, uint64_t thread, enum coordinate first);
+
+/* For a table: "37", or whatever stands in for an unknown number: "(3,1)", "group/local" or "#message". */
+struct brief thread_label(const struct geometry *geometry, uint64_t thread);
+
+/* The same, beside columns for the group and the local index. */
+static inline struct brief thread_column(const struct geometry *geometry, uint64_t thread)
+{
+    return knows_only_groups(geometry) ? brief("-") : thread_label(geometry, thread);
+}
+
+/* A filter for the box between two threads, from whichever coordinates a text log has. */
+struct brief box_filter(const struct geometry *geometry, uint64_t first, uint64_t last);
 
 /* "64x64 threads, groups 16x16". */
 struct brief geometry_text(const struct geometry *geometry);

@@ -1,6 +1,6 @@
 #include "trace/model/message.h"
 
-enum { MAX_FIELD = 64, MAX_ARGUMENT_SLOTS = 5 };
+enum { MAX_FIELD = 64 };
 
 static int take_digits(const char **at)
 {
@@ -60,7 +60,7 @@ bool entry_argument(const struct entry *entry, uint32_t index, struct entry *arg
     if (!message || index >= message->count)
         return false;
     int64_t distance = (int64_t)index - message->index, step = distance < 0 ? -1 : 1;
-    int64_t at = entry->position - dispatch->base, end = at + distance * MAX_ARGUMENT_SLOTS + step;
+    int64_t at = entry->position - dispatch->base, end = at + distance * MAX_RECORD_SLOTS + step;
     for (; at != end && at >= 0 && at < dispatch->slot_count; at += step)
         if (entry_decode(dispatch, dispatch->base + (uint32_t)at, argument) == RECORD_WHOLE &&
             argument->tag == entry->tag + distance && argument->thread == entry->thread)
@@ -83,11 +83,29 @@ static struct value argument_value(const struct entry *entry, const struct messa
     return (struct value){{scalar_double(strtod(brief("%.6g", rough).text, NULL)).bits}, TYPE_F64, 1};
 }
 
+/* A text log's entries keep the very text that they were read from. */
+static bool append_own_text(const struct entry *entry, struct text *out)
+{
+    const struct dispatch *dispatch = entry->dispatch;
+    uint32_t first = entry->position - dispatch->base,
+             end = MIN(dispatch->slot_count, first + MAX_RECORD_SLOTS);
+    bool found = false;
+    for (uint32_t i = first + 1; !dispatch->metal && i < end && slot_kind(dispatch->slots[i]) == KIND_MORE;
+         i++) {
+        const char *bytes = (const char *)&dispatch->slots[i];
+        if (slot_type(dispatch->slots[i]) == GPUTRACE_ROLE_TEXT) {
+            text_append(out, bytes, strnlen(bytes, 12));
+            found = true;
+        }
+    }
+    return found;
+}
+
 bool entry_message(const struct entry *entry, struct text *out)
 {
     const struct message *message = symbols_message(entry->dispatch->symbols, entry->tag);
-    if (!message)
-        return false;
+    if (!message || append_own_text(entry, out))
+        return message;
     const char *format = message->format;
     for (uint32_t index = 0;;) {
         struct conversion conversion = next_conversion(&format);

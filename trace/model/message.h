@@ -14,6 +14,10 @@ struct conversion {
 /* Moves past the next conversion. "%%" counts as one, with the letter %. */
 struct conversion next_conversion(const char **format);
 
+/* A name for each argument, or one for a bare message: "loss=%f v=(%f, %f)" gives loss, v and v_1. The caller
+ * frees them. */
+struct brief *name_printf_tags(struct task *task, const char *format, uint32_t arguments);
+
 /* Another argument of the same printf. False if the entry is of none, or that one was not kept. */
 bool entry_argument(const struct entry *entry, uint32_t index, struct entry *argument);
 /* Appends the entry's message. False if it has none. */

@@ -57,11 +57,11 @@ bool symbols_name_tag(struct task *task, struct symbols *symbols, uint32_t numbe
 bool symbols_declare(struct task *task, struct symbols *symbols, uint32_t tag, const struct axes *axes)
 {
     uint32_t at = map_get(&symbols->tensor_by_tag, tag);
-    if (at < symbols->tensors.count)
+    bool declared = at != MAP_ABSENT && symbols->tensors.items;
+    if (declared)
         symbols->tensors.items[at].axes = *axes;
-    return at < symbols->tensors.count ||
-           (LIST_PUSH(task, &symbols->tensors, (struct declaration){tag, *axes}) &&
-            map_put(task, &symbols->tensor_by_tag, tag, (uint32_t)symbols->tensors.count - 1));
+    return declared || (LIST_PUSH(task, &symbols->tensors, (struct declaration){tag, *axes}) &&
+                        map_put(task, &symbols->tensor_by_tag, tag, (uint32_t)symbols->tensors.count - 1));
 }
 
 bool symbols_label_tag(struct task *task, struct symbols *symbols, uint32_t number, const char *label)

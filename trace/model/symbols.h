@@ -51,12 +51,6 @@ struct source_line {
     uint32_t line;                  /* 0 if unknown */
 };
 
-/* A stretch of a longer string. */
-struct span {
-    const char *start;
-    size_t length;
-};
-
 void symbols_free(struct symbols *symbols);
 bool symbols_name_tag(struct task *task, struct symbols *symbols, uint32_t number, const char *name);
 bool symbols_declare(struct task *task, struct symbols *symbols, uint32_t tag, const struct axes *axes);

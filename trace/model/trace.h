@@ -101,6 +101,8 @@ struct trace {
     char *damage;     /* why reading stopped early, or NULL */
     char *if_empty;   /* what the writer knew of why there might be no entries, or NULL */
     LIST(char *) notes;
+    bool is_text;
+    uint64_t lines_skipped; /* of a text log, as not understood */
     LIST(struct symbols *) symbols;
     LIST(struct dispatch) dispatches;
 

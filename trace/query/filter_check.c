@@ -10,9 +10,15 @@ static bool check_coordinate(struct task *task, const struct trace *trace, enum 
             return true;
         lacking |= trace->dispatches.items[i].geometry.by_thread;
     }
-    return !lacking ||
-           task_fail(task, GPUTRACE_E_INVALID, "the file does not record %s: give %s WxH[xD]",
-                     coordinate_names[coordinate], coordinate <= COORD_Z ? "--size" : "--group-size");
+    enum knowledge known = trace->dispatches.count ? trace->dispatches.items->geometry.known : KNOWS_ALL;
+    if (known >= KNOWS_GROUP)
+        return task_fail(task, GPUTRACE_E_INVALID, "the log does not record %s: %s",
+                         coordinate_names[coordinate],
+                         known == KNOWS_GROUP ? "use group.x to group.z, and i, j and k for the index"
+                                              : "it has no thread ids");
+    bool needs_size = known == KNOWS_GROUP_AND_LOCAL ? coordinate == COORD_GROUP : coordinate <= COORD_Z;
+    return !lacking || task_fail(task, GPUTRACE_E_INVALID, "the file does not record %s: give %s WxH[xD]",
+                                 coordinate_names[coordinate], needs_size ? "--size" : "--group-size");
 }
 
 /* Only the entries show whether some tensor goes by the default axes, so those names pass, unless a tag has
@@ -28,7 +34,8 @@ static bool has_axis(const struct trace *trace, const char *name)
             if (find_axis(&symbols->tensors.items[i].axes, name) >= 0)
                 return true;
     }
-    return trace && !is_tag && find_axis(&defaults, name) >= 0;
+    bool tiled = trace && trace->dispatches.count && trace->dispatches.items->geometry.known == KNOWS_GROUP;
+    return trace && (tiled || !is_tag) && find_axis(&defaults, name) >= 0;
 }
 
 bool filter_check(struct task *task, const struct filter *filter, const struct trace *trace,

@@ -90,7 +90,8 @@ static struct value evaluate(const struct filter *filter, int index, const struc
     case NODE_CONSTANT: return (struct value){{node->constant.bits}, node->constant.type, 1};
     case NODE_DISPATCH: return whole_number(entry->dispatch->number);
     case NODE_ITER: return place_on_axis(entry, "iter", whole_number(subject->iter));
-    case NODE_AXIS: return place_on_axis(entry, node->name, unknown);
+    case NODE_AXIS: /* a tile of fewer axes lies at 0 on the others */
+        return place_on_axis(entry, node->name, geometry->known == KNOWS_GROUP ? whole_number(0) : unknown);
     case NODE_LINE: return entry->location ? whole_number(entry_source(entry).line) : unknown;
     case NODE_VALUE: return pick_component(&entry->value, node->component);
     case NODE_REFERENCE: return referenced_value(node, subject);

@@ -33,13 +33,36 @@ void describe_finding(const struct finding *finding, struct text *out)
         text_format(out, " at %s", source_line_text(finding->source).text);
 }
 
+static void describe_unnumbered(const struct geometry *geometry, uint64_t thread, struct text *out)
+{
+    if (geometry->known == KNOWS_NOTHING)
+        text_format(out, "message %" PRIu64 " (the log has no thread ids)", thread + 1);
+    else
+        text_format(out, "group %s", point_text(geometry, thread, COORD_GROUP_X).text);
+    if (geometry->known == KNOWS_GROUP_AND_LOCAL)
+        text_format(out, ", local %s", point_text(geometry, thread, COORD_LOCAL_X).text);
+}
+
+struct brief thread_name(const struct geometry *geometry, uint64_t thread)
+{
+    return brief("%s %s",
+                 geometry->known == KNOWS_NOTHING ? "message"
+                 : geometry->known == KNOWS_GROUP ? "group"
+                                                  : "thread",
+                 thread_label(geometry, thread).text);
+}
+
 void describe_thread(const struct dispatch *dispatch, uint64_t thread, struct text *out)
 {
     const struct geometry *geometry = &dispatch->geometry;
-    text_format(out, "%s %" PRIu64, dispatch->is_array ? "element" : "thread", thread);
+    if (geometry->known >= KNOWS_GROUP_AND_LOCAL) {
+        describe_unnumbered(geometry, thread, out);
+        return;
+    }
+    text_format(out, "%s %s", dispatch->is_array ? "element" : "thread", thread_label(geometry, thread).text);
     if (dispatch->is_array)
         return;
-    if (geometry_rank(geometry) > 1)
+    if (geometry_rank(geometry) > 1 && coordinate_known(geometry, COORD_THREAD))
         text_format(out, " at %s", point_text(geometry, thread, COORD_X).text);
     if (geometry->group_threads)
         text_format(out, ", group %s, local %s", point_text(geometry, thread, COORD_GROUP_X).text,
@@ -65,10 +88,10 @@ void describe_entry(const struct entry *entry, struct text *out)
     struct brief spare;
     const char *name = entry_label(entry, &spare);
     text_format(out,
-                entry->kind == KIND_TENSOR ? "%s %s"
-                : name == spare.text       ? "[%s] %s"
-                : strchr(name, ' ')        ? "\"%s\" %s"
-                                           : "%s %s",
+                entry_index(entry, &(struct tensor_index){0}) ? "%s %s"
+                : name == spare.text                          ? "[%s] %s"
+                : strchr(name, ' ')                           ? "\"%s\" %s"
+                                                              : "%s %s",
                 name, entry_value_text(entry).text);
 }
 
@@ -186,7 +209,8 @@ void describe_fork(const struct diff *diff, struct text *out)
 {
     const struct fork *fork = &diff->fork;
     struct entry entry = difference_entry(diff, fork->where.at, difference_side(fork->where.at));
-    text_format(out, "thread %" PRIu64 " logs \"%s\" %s in A and %s in B", entry.thread, fork->tag,
+    text_format(out, "%s logs \"%s\" %s in A and %s in B",
+                thread_name(&entry.dispatch->geometry, entry.thread).text, fork->tag,
                 brief_plural(fork->counts[SIDE_A], "time", "times").text,
                 brief_count(fork->counts[SIDE_B]).text);
 }

@@ -11,6 +11,9 @@ void describe_finding(const struct finding *finding, struct text *out);
 /* thread 15 at (15,0), group (0,0), local (15,0) */
 void describe_thread(const struct dispatch *dispatch, uint64_t thread, struct text *out);
 
+/* thread 15 */
+struct brief thread_name(const struct geometry *geometry, uint64_t thread);
+
 /* dispatch 2 (softmax.comp) */
 void describe_dispatch(const struct dispatch *dispatch, struct text *out);
 

@@ -1,3 +1,4 @@
+#include "trace/diff/places.h"
 #include "trace/report/report.h"
 
 static const char *const side_keys[] = {"a", "b"};
@@ -18,7 +19,10 @@ static bool open_landmark(struct json *json, const char *key, const struct diff 
                                                   : thread_in_b(pair, side, entry.thread);
     json_open(json, key, '{');
     json_unsigned(json, "dispatch", pair.of[diff->subject]->number);
-    json_unsigned_if(json, "thread", thread != NO_THREAD, thread);
+    json_unsigned_if(json, "thread",
+                     thread != NO_THREAD && coordinate_known(&pair.of[diff->subject]->geometry, COORD_THREAD),
+                     thread);
+    json_group_and_local(json, &entry.dispatch->geometry, entry.thread);
     json_string(json, "file", entry_source(&entry).file ? entry_source(&entry).file->name : NULL);
     json_unsigned_if(json, "line", entry.location, entry_source(&entry).line);
     return true;

@@ -45,7 +45,8 @@ static void choose_widths(const struct trace *trace, bool fold, int widths[COLUM
         if (i > 0)
             widen(widths, DISPATCH, "");
         widen(widths, THREAD,
-              fold ? brief("%" PRIu64 "-%" PRIu64, last, last).text : brief_unsigned(last).text);
+              fold ? brief("%" PRIu64 "-%" PRIu64, last, last).text
+                   : thread_column(&dispatch->geometry, last).text);
         if (dispatch->geometry.group_threads && !fold) {
             widen(widths, GROUP, point_text(&dispatch->geometry, last, COORD_GROUP_X).text);
             widen(widths, LOCAL, point_text(&dispatch->geometry, last, COORD_LOCAL_X).text);
@@ -55,6 +56,11 @@ static void choose_widths(const struct trace *trace, bool fold, int widths[COLUM
         for (size_t t = 0; t < trace->symbols.items[i]->tags.count; t++)
             widen(widths, TAG,
                   longest_label(trace->symbols.items[i], &trace->symbols.items[i]->tags.items[t]).text);
+    if (trace->dispatches.count && trace->dispatches.items->geometry.known == KNOWS_GROUP) {
+        widths[TAG] += (int)strlen("[127,127]");
+        widths[LOCAL] = 0;
+        widths[THREAD] = fold ? widths[THREAD] : 0;
+    }
     for (size_t i = 0; widths[MESSAGE] && i < trace->symbols.count; i++)
         for (size_t f = 0; f < trace->symbols.items[i]->files.count; f++)
             widen(widths, SOURCE,
@@ -86,28 +92,29 @@ static void print_entry(struct printer *printer, int widths[COLUMNS], const stru
     const struct entry *entry = &walk->entry;
     const struct geometry *geometry = &entry->dispatch->geometry;
     struct brief dispatch = brief_unsigned(entry->dispatch->number), iter = brief_unsigned(walk->iter);
-    struct brief thread = run > 1 ? brief("%" PRIu64 "-%" PRIu64, entry->thread, entry->thread + run - 1)
-                                  : brief_unsigned(entry->thread);
+    struct brief thread = run > 1 ? brief("%s-%s", thread_label(geometry, entry->thread).text,
+                                          thread_label(geometry, entry->thread + run - 1).text)
+                                  : (run ? thread_label : thread_column)(geometry, entry->thread);
     struct brief group = point_text(geometry, entry->thread, COORD_GROUP_X),
                  local = point_text(geometry, entry->thread, COORD_LOCAL_X);
     struct brief type = value_type_name(&entry->value), value = entry_value_text(entry),
                  source = source_line_text(entry_source(entry));
     struct text message = {0};
+    bool indexed = entry_index(entry, &(struct tensor_index){0});
     describe_message(entry, &message);
     const char *cells[COLUMNS] = {dispatch.text,
                                   thread.text,
                                   group.text,
                                   local.text,
-                                  entry->kind == KIND_TENSOR ? entry_label(entry, &(struct brief){""})
-                                                             : walk->tags.tags.items[walk->tag].name,
+                                  indexed ? entry_label(entry, &(struct brief){""})
+                                          : walk->tags.tags.items[walk->tag].name,
                                   iter.text,
                                   kind_names[entry->kind],
                                   entry->value.count ? type.text : "-",
                                   value.text,
                                   source.text,
                                   text_string(&message)};
-    widths[TAG] =
-        MIN(MAX(widths[TAG], entry->kind == KIND_TENSOR ? display_width(cells[TAG]) : 0), MAX_TAG_WIDTH);
+    widths[TAG] = MIN(MAX(widths[TAG], indexed ? display_width(cells[TAG]) : 0), MAX_TAG_WIDTH);
     widths[VALUE] =
         MIN(MAX(widths[VALUE], (int)strlen(value.text)), MAX_VALUE_WIDTH); /* it cannot be known ahead */
     print_line(printer, widths, cells, finding_kind(entry) == KIND_BLANK ? STYLE_PLAIN : STYLE_BAD);
@@ -115,15 +122,65 @@ static void print_entry(struct printer *printer, int widths[COLUMNS], const stru
     text_free(&message);
 }
 
-static void record_entry_headings(struct records *records, bool fold)
+/* The fields that only some traces have. */
+struct extras {
+    bool groups, axes;
+    struct map declared; /* the tensors whose axes have been written */
+};
+
+static struct extras extras_for(const struct trace *trace)
 {
-    static const char *const keys[] = {"tag",   "kind",    "type",        "value", "file",
-                                       "line",  "iter",    "bits",        "index", "address",
-                                       "bytes", "message", "last_thread", "count"};
+    struct extras extras = {.axes = trace_has_tensors(trace)};
+    for (size_t i = 0; i < trace->dispatches.count; i++)
+        extras.groups |= knows_only_groups(&trace->dispatches.items[i].geometry);
+    return extras;
+}
+
+static void record_entry_headings(struct records *records, const struct extras *extras, bool fold)
+{
+    static const char *const keys[] = {"tag",  "kind", "type",  "value",   "file",  "line",
+                                       "iter", "bits", "index", "address", "bytes", "message"};
+    const char *const optional[] = {extras->groups ? "group" : NULL, extras->groups ? "local" : NULL,
+                                    extras->axes ? "axes" : NULL, fold ? "last_thread" : NULL,
+                                    fold ? "count" : NULL};
     record_place_headings(records);
-    for (size_t i = 0; i < COUNT_OF(keys) - (fold ? 0 : 2); i++)
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
         record_heading(records, keys[i]);
+    for (size_t i = 0; i < COUNT_OF(optional); i++)
+        if (optional[i])
+            record_heading(records, optional[i]);
     record_end_headings(records);
+}
+
+static void record_group_and_local(struct records *records, const struct entry *entry)
+{
+    const struct geometry *geometry = &entry->dispatch->geometry;
+    if (records->format != DUMP_CSV) {
+        json_group_and_local(&records->json, geometry, entry->thread);
+        return;
+    }
+    record_string(records, "group",
+                  knows_only_groups(geometry) ? triple_text(geometry, entry->thread, COORD_GROUP_X).text
+                                              : NULL);
+    record_string(records, "local",
+                  geometry->known == KNOWS_GROUP_AND_LOCAL
+                      ? triple_text(geometry, entry->thread, COORD_LOCAL_X).text
+                      : NULL);
+}
+
+static void record_axes(struct records *records, struct extras *extras, const struct walk *walk)
+{
+    const struct axes *axes = symbols_axes(walk->entry.dispatch->symbols, walk->entry.tag);
+    if (!axes || map_get(&extras->declared, walk->tag) != MAP_ABSENT) {
+        record_gap(records);
+        return;
+    }
+    struct text text = {0};
+    axes_text(axes, &text);
+    record_string(records, "axes", text_string(&text));
+    records->json.text.failed |= text.failed;
+    text_free(&text);
+    map_put(records->printer->task, &extras->declared, walk->tag, 0);
 }
 
 static void record_access(struct records *records, const struct entry *entry)
@@ -139,7 +196,8 @@ static void record_access(struct records *records, const struct entry *entry)
 }
 
 /* `run` is 0 unless folding. */
-static void record_entry(struct records *records, const struct walk *walk, uint32_t run)
+static void record_entry(struct records *records, struct extras *extras, const struct walk *walk,
+                         uint32_t run)
 {
     const struct entry *entry = &walk->entry;
     struct source_line source = entry_source(entry);
@@ -168,8 +226,13 @@ static void record_entry(struct records *records, const struct walk *walk, uint3
         record_gap(records);
     records->json.text.failed |= message.failed;
     text_free(&message);
+    if (extras->groups)
+        record_group_and_local(records, entry);
+    if (extras->axes)
+        record_axes(records, extras, walk);
     if (run) {
-        record_number(records, "last_thread", true, entry->thread + run - 1);
+        record_number(records, "last_thread", coordinate_known(&entry->dispatch->geometry, COORD_THREAD),
+                      entry->thread + run - 1);
         record_number(records, "count", true, run);
     }
     record_end(records);
@@ -183,7 +246,8 @@ void print_entries(struct printer *printer, const struct scope *scope, const str
         return;
     struct records records = records_begin(printer, format);
     int widths[COLUMNS] = {0};
-    record_entry_headings(&records, fold);
+    struct extras extras = extras_for(scope->trace);
+    record_entry_headings(&records, &extras, fold);
     if (format == DUMP_TEXT && index->count) {
         choose_widths(scope->trace, fold, widths);
         print_line(printer, widths, headings, STYLE_FAINT);
@@ -198,9 +262,10 @@ void print_entries(struct printer *printer, const struct scope *scope, const str
         if (format == DUMP_TEXT)
             print_entry(printer, widths, &walk, run);
         else
-            record_entry(&records, &walk, run);
+            record_entry(&records, &extras, &walk, run);
     }
     walk_free(&walk);
+    map_free(&extras.declared);
     records_finish(&records);
     free(runs);
 }

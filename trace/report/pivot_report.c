@@ -71,7 +71,7 @@ static void print_row(struct pivot_writer *writer, uint32_t iter)
 {
     const struct pivot *pivot = &writer->pivot;
     print_keys(writer, STYLE_PLAIN, brief_unsigned(pivot->dispatch->number).text,
-               brief_unsigned(pivot->thread).text, brief_unsigned(iter).text);
+               thread_label(&pivot->dispatch->geometry, pivot->thread).text, brief_unsigned(iter).text);
     for (uint32_t column = 0; column < pivot->columns; column++) {
         struct entry entry = cell_entry(pivot, column, iter);
         enum style style = !entry.dispatch                      ? STYLE_FAINT

@@ -29,9 +29,9 @@ static struct text *csv_field(struct records *records)
 /* An apostrophe keeps a spreadsheet from running the text as a formula. */
 static void csv_string(struct text *line, const char *string)
 {
-    bool quoted = string[strcspn(string, ",\";\n\t")] != '\0';
+    bool quoted = string[strcspn(string, ",\";\n\t")] != '\0' || *string == ' ' || ends_with(string, " ");
     text_add(line, quoted ? "\"" : "");
-    text_add(line, *string && strchr("=+-@\t", *string) ? "'" : "");
+    text_add(line, *string && strchr(FORMULA_STARTS, *string) ? "'" : "");
     while (*string) {
         text_add(line, *string == '"' ? "\"" : "");
         if (*string == '\n' || *string == '\t')

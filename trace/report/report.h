@@ -69,4 +69,7 @@ void print_source(struct printer *printer, struct source_line source);
 void print_built(struct printer *printer, const char *label, enum style style, struct text *text);
 void json_explanation(struct json *json, const struct explanation *explanation,
                       const affected_list *affected);
+/* Nothing, unless they are all that is known of a thread. */
+void json_group_and_local(struct json *json, const struct geometry *geometry, uint64_t thread);
+struct brief triple_text(const struct geometry *geometry, uint64_t thread, enum coordinate first);
 void json_notes(struct json *json, const char *key, const struct trace *trace, const struct health *health);

@@ -56,6 +56,25 @@ void json_notes(struct json *json, const char *key, const struct trace *trace, c
     json_close(json, ']');
 }
 
+struct brief triple_text(const struct geometry *geometry, uint64_t thread, enum coordinate first)
+{
+    return brief("[%" PRIu64 ",%" PRIu64 ",%" PRIu64 "]", coordinate_of(geometry, thread, first),
+                 coordinate_of(geometry, thread, first + 1), coordinate_of(geometry, thread, first + 2));
+}
+
+void json_group_and_local(struct json *json, const struct geometry *geometry, uint64_t thread)
+{
+    if (knows_only_groups(geometry))
+        json_literal(json, "group", triple_text(geometry, thread, COORD_GROUP_X).text);
+    if (geometry->known == KNOWS_GROUP_AND_LOCAL)
+        json_literal(json, "local", triple_text(geometry, thread, COORD_LOCAL_X).text);
+}
+
+static bool threads_are_numbered(const affected_list *affected)
+{
+    return affected->count && coordinate_known(&affected->items[0].dispatch->geometry, COORD_THREAD);
+}
+
 static void print_pattern(struct printer *printer, const struct explanation *explanation,
                           const affected_list *affected)
 {
@@ -90,7 +109,8 @@ void print_explanation(struct printer *printer, const struct explanation *explan
 {
     const struct thread_set *threads =
         affected->count ? &affected->items[0].threads : &(struct thread_set){0};
-    if (affected->count || explanation->where)
+    if (explanation->where ||
+        (affected->count && affected->items[0].dispatch->geometry.known != KNOWS_NOTHING))
         print_pattern(printer, explanation, affected);
     if (explanation->elements &&
         !(explanation->pattern && strcmp(explanation->elements, explanation->pattern) == 0)) {
@@ -98,7 +118,7 @@ void print_explanation(struct printer *printer, const struct explanation *explan
         say(printer, STYLE_ACCENT, "%s", explanation->elements);
         end_line(printer);
     }
-    if (threads->count > 1 && !affected->items[0].dispatch->is_array) {
+    if (threads->count > 1 && threads_are_numbered(affected) && !affected->items[0].dispatch->is_array) {
         say_label(printer, "threads");
         say(printer, STYLE_PLAIN, "%s",
             explanation->by_thread ? explanation->by_thread : thread_set_text(threads).text);
@@ -120,8 +140,8 @@ void json_explanation(struct json *json, const struct explanation *explanation, 
     json_string(json, "hint", explanation->hint);
     json_unsigned(json, "threads", affected->count ? affected->items[0].threads.count : 0);
     json_open(json, "thread_ranges", '[');
-    struct run_cursor at = {.set = affected->count ? &affected->items[0].threads
-                                                   : &(struct thread_set){.count = 0}};
+    struct run_cursor at = {.set = threads_are_numbered(affected) ? &affected->items[0].threads
+                                                                  : &(struct thread_set){.count = 0}};
     for (int i = 0; i < JSON_RANGES && run_next(&at); i++) {
         json_open(json, NULL, '[');
         json_unsigned(json, NULL, at.run.first);

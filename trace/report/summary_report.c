@@ -87,9 +87,9 @@ static void print_values(struct printer *printer, const struct trace *trace, con
     struct text text = {0};
     if (describe_first_message(finding, &text))
         print_built(printer,
-                    entry_is_origin(&finding->first)     ? "origin"
-                    : finding->first.kind == KIND_TENSOR ? "element"
-                                                         : "message",
+                    entry_is_origin(&finding->first)                          ? "origin"
+                    : entry_index(&finding->first, &(struct tensor_index){0}) ? "element"
+                                                                              : "message",
                     STYLE_STRONG, &text);
     if (entry_is_origin(&finding->first) || (finding->first.kind == KIND_TENSOR && !finding->history_count))
         return;
@@ -223,6 +223,7 @@ static void json_finding_values(struct json *json, const struct trace *trace, co
 
 static void json_finding(struct json *json, const struct trace *trace, const struct finding *finding)
 {
+    const struct geometry *geometry = &finding->first.dispatch->geometry;
     json_open(json, NULL, '{');
     json_string(json, "kind", kind_names[finding->kind]);
     json_string(json, "tag", finding->tag);
@@ -232,7 +233,10 @@ static void json_finding(struct json *json, const struct trace *trace, const str
     json_unsigned(json, "dropped", finding->lost);
     json_unsigned(json, "dispatch", finding->first.dispatch->number);
     json_string(json, "kernel", finding->first.dispatch->kernel);
-    json_unsigned_if(json, "thread", finding->first.thread != NO_THREAD, finding->first.thread);
+    json_unsigned_if(json, "thread",
+                     finding->first.thread != NO_THREAD && coordinate_known(geometry, COORD_THREAD),
+                     finding->first.thread);
+    json_group_and_local(json, geometry, finding->first.thread);
     json_unsigned_if(json, "step", finding->first.position != NO_POSITION, finding->step);
     json_explanation(json, &finding->explanation, &finding->affected);
     json_finding_values(json, trace, finding);
@@ -252,6 +256,7 @@ void print_summary_json(struct printer *printer, const struct scope *scope, cons
     json_unsigned_if(&json, "suggested_max_entries", health->dropped && health->needed_slots,
                      health->needed_slots);
     json_string(&json, "format", trace->format);
+    json_unsigned_if(&json, "lines_not_understood", trace->is_text, trace->lines_skipped);
     json_string(&json, "device", trace->device);
     json_string(&json, "only", trace->only);
     json_notes(&json, "notes", trace, health);

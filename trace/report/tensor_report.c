@@ -104,9 +104,9 @@ static void print_sheet(struct printer *printer, const struct tensor *tensor, co
         say_padded(printer, STYLE_FAINT,
                    brief("%s%" PRIu64, sheet.wrapped ? "+" : "", sheet.first_column + x).text, sheet.cell);
     end_line(printer);
-    for (uint64_t start = 0; start < sheet.placement.count && printer_ok(printer); start += sheet.columns) {
-        say_padded(printer, STYLE_FAINT,
-                   brief_unsigned(sheet.first_row + (sheet.wrapped ? start : start / sheet.columns)).text,
+    for (uint64_t start = 0, row = 0; start < sheet.placement.count && printer_ok(printer);
+         start += sheet.columns, row++) {
+        say_padded(printer, STYLE_FAINT, brief_unsigned(sheet.first_row + (sheet.wrapped ? start : row)).text,
                    sheet.margin);
         for (uint64_t n = start; n < MIN(start + sheet.columns, sheet.placement.count); n++) {
             enum style style;

@@ -1,4 +1,5 @@
 /* The differences between two traces, beside a map of where they lie. */
+#include "trace/diff/places.h"
 #include "tui/app.h"
 
 enum { THREAD_WIDTH = 9, ITER_WIDTH = 5, ERROR_WIDTH = 10, BOTTOM_MAP_LINES = 10 };
@@ -152,8 +153,9 @@ static void draw_difference(struct pen pen, struct columns columns, const struct
     if (entries[!side].dispatch)
         compare_values(&entries[SIDE_A].value, &entries[SIDE_B].value, &diff->tolerance, &error);
     struct brief thread = diff->pairs.count > 1
-                              ? brief("%" PRIu32 ":%" PRIu64, entry->dispatch->number, entry->thread)
-                              : brief_unsigned(entry->thread);
+                              ? brief("%" PRIu32 ":%s", entry->dispatch->number,
+                                      thread_label(&entry->dispatch->geometry, entry->thread).text)
+                              : thread_label(&entry->dispatch->geometry, entry->thread);
     struct brief iter = brief_unsigned(difference_iter(diff, difference));
     struct brief verdict = !entries[!side].dispatch ? brief("only in %c", "AB"[side])
                            : error.incomparable     ? brief("!")

@@ -133,8 +133,10 @@ static void draw_line(struct app *app, struct pen pen, struct pivot_place place,
     bool is_cursor = same_place(place, app->pivot.cursor), several = app_trace(app)->dispatches.count > 1;
     pen_text(&pen, ROLE_PLAIN, is_cursor ? ">" : " ");
     pen_field(&pen, place.iter ? ROLE_FAINT : ROLE_STRONG,
-              several ? brief("%" PRIu32 ":%" PRIu64, pivot->dispatch->number, pivot->thread).text
-                      : brief_unsigned(pivot->thread).text,
+              several ? brief("%" PRIu32 ":%s", pivot->dispatch->number,
+                              thread_label(&pivot->dispatch->geometry, pivot->thread).text)
+                            .text
+                      : thread_label(&pivot->dispatch->geometry, pivot->thread).text,
               THREAD_WIDTH);
     pen_field(&pen, ROLE_FAINT, brief_unsigned(place.iter).text, ITER_WIDTH);
     for (uint32_t column = app->pivot.first_column; column < end_column; column++) {

@@ -131,7 +131,7 @@ static void measure_columns(const struct app *app, struct page *page)
         const struct geometry *geometry = &entry->dispatch->geometry;
         uint64_t last = geometry->threads ? geometry->threads - 1 : entry->thread;
         struct brief spare;
-        widen(page, THREAD, brief_unsigned(last).text);
+        widen(page, THREAD, thread_column(geometry, last).text);
         widen(page, TAG, entry_label(entry, &spare));
         if (app_trace(app)->dispatches.count > 1)
             widen(page, DISPATCH, brief_unsigned(app_trace(app)->dispatches.count - 1).text);
@@ -207,7 +207,7 @@ static void draw_entry(const struct app *app, struct pen pen, const struct page 
     bool same_thread = line > 0 && entry[-1].thread == entry->thread && entry[-1].dispatch == entry->dispatch;
     enum role place = same_thread ? ROLE_FAINT : ROLE_PLAIN;
     draw_column(&pen, page, THREAD, same_thread ? ROLE_FAINT : ROLE_STRONG,
-                brief_unsigned(entry->thread).text);
+                thread_column(geometry, entry->thread).text);
     draw_column(&pen, page, DISPATCH, place, brief_unsigned(entry->dispatch->number).text);
     draw_column(&pen, page, GROUP, place, point_text(geometry, entry->thread, COORD_GROUP_X).text);
     draw_column(&pen, page, LOCAL, place, point_text(geometry, entry->thread, COORD_LOCAL_X).text);
