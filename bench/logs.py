@@ -33,7 +33,7 @@ def fill(path: Path, heading: str, body: str) -> None:
 
 
 def report(name: str, command: list[str], path: Path) -> None:
-    seconds = best_of(3, partial(timed_command, [*command, str(path)]))
+    seconds = best_of(5, partial(timed_command, [*command, str(path)]))
     print(f"| {name} | {path.stat().st_size / seconds / 1e6:.0f} |", flush=True)
 
 

@@ -229,3 +229,26 @@ Test(logs, a_spreadsheet_may_have_rewritten_a_csv)
     refuse("thousands", "printf 'tag,value\\na,\"1,234\"\\n' | gputrace dump -");
     refuse("more cells than there are headings", "printf 'tag,value\\na,1,5\\n' | gputrace dump -");
 }
+
+TestSuite(parallel_logs, .init = scratch_enter, .fini = scratch_leave);
+
+Test(parallel_logs, several_readers_agree_with_one)
+{
+    succeed("awk 'BEGIN { for (i = 0; i < 15000; i++) { printf \"VVL-DEBUG-PRINTF v%%d=%%d n=%%d\\nStage = "
+            "Compute.  Global invocation ID "
+            "(x, y, z) = (%%d, 0, 0)\\nCommand buffer (0x5)\\n\\tCompute Dispatch Index %%d\\nDebug shader "
+            "printf message generated at "
+            "f%%d.comp:%%d\\n\", i / 2000, i, -i, i %% 77, i / 4000 %% 2, i / 3000, i %% 5 + 1; if (i == "
+            "14000) print \"noise\" } }' > a.txt");
+    succeed("gputrace dump a.txt --format csv > a.csv; gputrace dump a.txt --format jsonl > a.jsonl; "
+            "sed '2,$s/$/\"a\\nb\\nc\\nd\"/; 2,$s/[^,\"]*\"a/\"a/' a.csv > quoted.csv");
+    for (const char *const *name = (const char *[]){"a.txt", "a.csv", "a.jsonl", "quoted.csv", NULL}; *name;
+         name++) {
+        const char *command = "GPUTRACE_THREADS=%d gputrace dump %s --format jsonl 2>&1 | cksum";
+        cr_expect_str_eq(succeed("%s", format(command, 3, *name)), succeed("%s", format(command, 1, *name)),
+                         "%s", *name);
+        expect_members(report(0, "gputrace check %s --json", *name), "entries=30000; dispatches=4");
+    }
+    expect_in(succeed("gputrace check a.txt"), "line 70006");
+    refuse("line 30002: thread is", "echo 0,x,0,0,0,a,value | cat a.csv - | gputrace check -");
+}

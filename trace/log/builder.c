@@ -23,11 +23,11 @@ uint32_t log_reserve_tags(struct log *log, uint64_t key, uint32_t count, bool *i
     *is_new = false;
     if (first != MAP_ABSENT)
         return first;
-    first = GPUTRACE_FIRST_STRING_TAG + (uint32_t)log->decimals.count;
+    first = GPUTRACE_FIRST_STRING_TAG + (uint32_t)log->tags.count;
     if (count >= GPUTRACE_TAG_MASK - first)
         log_fail(log, "more than 8 million different tags or messages: read the values with --pattern");
     for (uint32_t i = 0; i < count && task_running(log->task); i++)
-        (void)LIST_PUSH(log->task, &log->decimals, DECIMALS_UNSEEN);
+        (void)LIST_PUSH(log->task, &log->tags, (struct log_tag){key, count, DECIMALS_UNSEEN});
     *is_new = task_running(log->task) && map_put(log->task, &log->tag_by_key, key, first);
     return first;
 }
@@ -89,15 +89,14 @@ uint32_t log_site(struct log *log, struct span file, uint32_t line)
 
 /* ---- Records ---- */
 
-static struct draft *find_draft(struct log *log, const struct origin *origin)
+struct draft *log_draft(struct log *log, uint64_t launch, enum knowledge known)
 {
-    uint64_t key = origin->launch << 3 | origin->known;
+    uint64_t key = launch << 3 | known;
     uint32_t at = map_get(&log->draft_by_key, key);
     if (at != MAP_ABSENT)
         return &log->drafts.items[at];
-    bool ok =
-        map_put(log->task, &log->draft_by_key, key, (uint32_t)log->drafts.count) &&
-        LIST_PUSH(log->task, &log->drafts, (struct draft){.launch = origin->launch, .known = origin->known});
+    bool ok = map_put(log->task, &log->draft_by_key, key, (uint32_t)log->drafts.count) &&
+              LIST_PUSH(log->task, &log->drafts, (struct draft){.launch = launch, .known = known});
     return ok ? LIST_LAST(&log->drafts) : NULL;
 }
 
@@ -106,7 +105,7 @@ bool log_begin_record(struct log *log, const struct origin *origin)
     if (!task_running(log->task))
         return false;
     if (!log->draft || log->draft->launch != origin->launch || log->draft->known != origin->known)
-        log->draft = find_draft(log, origin);
+        log->draft = log_draft(log, origin->launch, origin->known);
     if (!log->draft)
         return false;
     if (log->draft->slots.count > INT32_MAX)
@@ -167,8 +166,7 @@ void log_skip_line(struct log *log)
 
 void log_note_cut(struct log *log)
 {
-    trace_note(log->task, &log->trace->incomplete,
-               "the log is cut short in line %" PRIu64 ", so its last record is left out", log->line);
+    log->cut_line = log->line;
 }
 
 /* Only the tag's earlier values can show how long this one should be. */
@@ -176,14 +174,13 @@ bool log_number_is_whole(struct log *log, uint32_t tag, const struct number *num
 {
     if (!task_running(log->task) || !isfinite(number->exact))
         return true;
-    int *usual = &log->decimals.items[tag - GPUTRACE_FIRST_STRING_TAG];
+    int *usual = &log->tags.items[tag - GPUTRACE_FIRST_STRING_TAG].decimals;
     bool in_doubt = log->unended && (!*rest || (!rest[1] && strchr(".e", *rest)));
     if (in_doubt && number->decimals < *usual) {
         log_note_cut(log);
         return false;
     }
-    if (in_doubt && *usual <= 0)
-        trace_add_note(log->task, log->trace, "the last line has no line end, so its value may be cut short");
+    log->maybe_cut |= in_doubt && *usual <= 0;
     *usual = *usual == DECIMALS_UNSEEN || *usual == number->decimals ? number->decimals : NO_DECIMALS;
     return true;
 }
@@ -197,7 +194,7 @@ void log_free(struct log *log)
     }
     free(log->drafts.items);
     free(log->sites.items);
-    free(log->decimals.items);
+    free(log->tags.items);
     map_free(&log->draft_by_key);
     map_free(&log->tag_by_key);
     map_free(&log->site_by_key);

@@ -62,7 +62,7 @@ enum verdict read_assert_line(struct log *log, char *line)
         entry.site = log_site(log, path_before(line, digits - 1), number);
         function = after < anchor ? (struct span){after + 2, (size_t)(anchor - after - 2)} : function;
     }
-    origin.launch = bytes_key(function.start, function.length) >> 3;
+    origin.launch = bytes_key(function.start, function.length) >> 4;
     if (!log_begin_record(log, &origin))
         return LINE_TAKEN;
     if (!log->draft->kernel && function.length)

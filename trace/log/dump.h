@@ -44,8 +44,17 @@ struct row_reader {
 /* False if the cells are no entry. One that is wrong fails the task. */
 bool read_row(struct log *log, struct row_reader *reader);
 
-/* False, having read nothing, if there is no row of headings near the start. */
-bool read_csv(struct log *log, struct span text);
+enum { MAX_CELLS = 256 };
+
+struct csv_layout {
+    char delimiter;
+    size_t count;
+    enum column columns[MAX_CELLS];
+};
+
+/* If there is a row of headings near the start, moves the text past it. Otherwise the delimiter is 0. */
+void find_csv_headings(struct log *log, struct span *text, struct csv_layout *layout);
+void read_csv_rows(struct log *log, const struct csv_layout *layout, struct span text);
 
 /* Takes one object or an array of them. */
 enum verdict read_json_line(struct log *log, struct row_reader *reader, char *line);

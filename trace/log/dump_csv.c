@@ -1,6 +1,6 @@
 #include "trace/log/dump.h"
 
-enum { MAX_CELLS = 256, MAX_TITLE_LINES = 30, MAX_HEADING_BYTES = 4096 };
+enum { MAX_TITLE_LINES = 30, MAX_HEADING_BYTES = 4096 };
 
 struct csv {
     struct log *log;
@@ -62,6 +62,7 @@ static bool next_row(struct csv *csv)
     if (csv->at >= csv->end)
         return false;
     csv->log->line = ++csv->lines;
+    __builtin_prefetch(csv->at + 1024);
     const char *end = find_row_end(csv);
     size_t length = (size_t)(end - csv->at);
     if (!LIST_RESERVE(csv->log->task, &csv->bytes, length + 1))
@@ -104,7 +105,7 @@ static bool find_headings(struct csv *csv, struct span text, enum column *column
         csv->at = text.start;
         csv->end = text.start + MIN(text.length, (size_t)MAX_TITLE_LINES * MAX_HEADING_BYTES);
         csv->delimiter = *delimiter;
-        csv->lines = csv->log->lines_skipped = 0;
+        csv->lines = csv->log->lines_skipped = csv->log->first_skipped = 0;
         while (csv->lines < MAX_TITLE_LINES && next_row(csv)) {
             if (read_headings(csv, columns))
                 return true;
@@ -112,15 +113,26 @@ static bool find_headings(struct csv *csv, struct span text, enum column *column
                 log_skip_line(csv->log);
         }
     }
-    csv->log->line = csv->log->lines_skipped = 0;
+    csv->log->line = csv->log->lines_skipped = csv->log->first_skipped = 0;
     return false;
 }
 
-static void read_rows(struct csv *csv, const enum column *columns)
+void find_csv_headings(struct log *log, struct span *text, struct csv_layout *layout)
+{
+    struct csv csv = {.log = log};
+    if (find_headings(&csv, *text, layout->columns)) {
+        layout->delimiter = csv.delimiter;
+        layout->count = csv.count;
+        *text = (struct span){csv.at, text->length - (size_t)(csv.at - text->start)};
+    }
+    free(csv.bytes.items);
+}
+
+static void read_rows(struct csv *csv, const enum column *columns, size_t headings)
 {
     struct log *log = csv->log;
     struct row_reader reader = {.decimal_comma = csv->delimiter == ';'};
-    size_t headings = csv->count, usual_count = headings;
+    size_t usual_count = headings;
     for (; task_running(log->task) && next_row(csv); usual_count = csv->count) {
         log_progress(log, (size_t)(csv->end - csv->at));
         if (!csv->width)
@@ -140,14 +152,10 @@ static void read_rows(struct csv *csv, const enum column *columns)
     }
 }
 
-bool read_csv(struct log *log, struct span text)
+void read_csv_rows(struct log *log, const struct csv_layout *layout, struct span text)
 {
-    struct csv csv = {.log = log};
-    enum column columns[MAX_CELLS];
-    bool found = find_headings(&csv, text, columns);
-    csv.end = text.start + text.length;
-    if (found)
-        read_rows(&csv, columns);
+    struct csv csv = {log, text.start, text.start + text.length, layout->delimiter, .lines = log->line};
+    read_rows(&csv, layout->columns, layout->count);
+    log->line = csv.lines;
     free(csv.bytes.items);
-    return found;
 }

@@ -1,11 +1,11 @@
 /* Once a log has been read: finds a grid that holds each dispatch, and numbers its threads and lines. */
 #include "trace/log/log.h"
 
-enum { MAX_KEPT_NUMBER = 1 << 18, MAX_WIDTH_GUESSES = 1 << 12 };
+enum { MARKS_PER_ITEM = 1 << 16, MAX_KEPT_NUMBER = 1 << 18, MAX_WIDTH_GUESSES = 1 << 12 };
 
 /* ---- Lines ---- */
 
-static void locate_sites(struct log *log)
+static void locate_sites(struct log *log, struct trace *trace)
 {
     struct source_file *files = log->symbols->files.items;
     uint32_t base = 0, room = GPUTRACE_LOCATION_MASK;
@@ -13,7 +13,7 @@ static void locate_sites(struct log *log)
         uint32_t *lines = site->file ? &files[site->file - 1].lines : &base;
         uint32_t growth = site->line - MIN(site->line, *lines);
         if (growth > room) {
-            trace_add_note(log->task, log->trace, "source lines past a million in all are left out");
+            trace_add_note(log->task, trace, "source lines past a million in all are left out");
             site->line = 0;
         } else {
             *lines += growth;
@@ -66,7 +66,8 @@ static bool solve_numbering(struct log *log, const struct draft *draft, struct g
 {
     uint64_t multiple = 0; /* of the width */
     for (const struct mark *mark = draft->marks.items; mark <= LIST_LAST(&draft->marks); mark++)
-        multiple = common_divisor(mark->inner[0] - mark->outer[0], multiple);
+        if (mark->inner[0] != mark->outer[0] && mark->inner[0] - mark->outer[0] != multiple)
+            multiple = common_divisor(mark->inner[0] - mark->outer[0], multiple);
     multiple = multiple ? multiple : g->size[0];
     for (uint64_t rows = 1; rows <= MAX_WIDTH_GUESSES && multiple / rows >= g->size[0]; rows++) {
         struct geometry guess = *g;
@@ -89,26 +90,40 @@ static bool fail_outside(struct log *log, const char *option, int axis, uint64_t
                      "xyz"[axis], extent - 1, option);
 }
 
+/* One past the greatest of each. */
+struct extents {
+    uint64_t outer[3], inner[3], global[3];
+};
+
+static struct extents measure_marks(const struct draft *draft, const uint32_t group_size[3])
+{
+    struct extents e = {0};
+    for (const struct mark *mark = draft->marks.items; mark <= LIST_LAST(&draft->marks); mark++) {
+        for (int axis = 0; axis < 3; axis++) {
+            e.outer[axis] = MAX(e.outer[axis], mark->outer[axis] + UINT64_C(1));
+            e.inner[axis] = MAX(e.inner[axis], mark->inner[axis] + UINT64_C(1));
+            e.global[axis] =
+                MAX(e.global[axis], (uint64_t)mark->outer[axis] * group_size[axis] + mark->inner[axis] + 1);
+        }
+    }
+    return e;
+}
+
 static bool measure_grid(struct log *log, const struct draft *draft, struct geometry *g)
 {
     const struct open_options *options = log->options;
+    struct extents extents = measure_marks(draft, options->group_size);
     bool has_group_size = draft->known == KNOWS_GROUP_AND_LOCAL && options->group_size[0];
     g->known = has_group_size ? KNOWS_GLOBAL : draft->known;
     bool has_size = options->size[0] && !is_grouped(g->known);
     for (int axis = 0; axis < 3; axis++) {
-        uint64_t groups = 0, inner = 0, reach = 0;
-        for (const struct mark *mark = draft->marks.items; mark <= LIST_LAST(&draft->marks); mark++) {
-            groups = MAX(groups, mark->outer[axis] + UINT64_C(1));
-            inner = MAX(inner, mark->inner[axis] + UINT64_C(1));
-            reach =
-                MAX(reach, (uint64_t)mark->outer[axis] * options->group_size[axis] + mark->inner[axis] + 1);
-        }
+        uint64_t groups = extents.outer[axis], inner = extents.inner[axis],
+                 reach = has_group_size ? extents.global[axis] : groups;
         if (has_group_size && inner > options->group_size[axis])
             return fail_outside(log, "--group-size", axis, inner);
         if (is_grouped(draft->known))
             g->group_size[axis] =
                 has_group_size ? options->group_size[axis] : (uint32_t)MIN(inner, INT32_MAX + 1u);
-        reach = has_group_size ? reach : groups;
         if (has_size && reach > options->size[axis])
             return fail_outside(log, "--size", axis, reach);
         g->size[axis] = has_size ? options->size[axis] : groups * MAX(g->group_size[axis], 1);
@@ -135,18 +150,28 @@ static size_t slots_end(const struct draft *draft, size_t mark)
     return mark + 1 < draft->marks.count ? draft->marks.items[mark + 1].first_slot : draft->slots.count;
 }
 
-static void fill_in_slots(const struct log *log, struct draft *draft, const struct geometry *geometry)
+struct filler {
+    const struct log *log;
+    const struct draft *draft;
+    const struct geometry *geometry;
+};
+
+static void fill_in_slots(void *context, size_t item, unsigned worker)
 {
-    for (size_t m = 0; m < draft->marks.count; m++) {
+    (void)worker;
+    const struct filler *filler = context;
+    const struct draft *draft = filler->draft;
+    for (size_t m = item * MARKS_PER_ITEM; m < MIN((item + 1) * MARKS_PER_ITEM, draft->marks.count); m++) {
         const struct mark *mark = &draft->marks.items[m];
-        uint32_t thread = (uint32_t)number_thread(draft, geometry, mark);
+        uint32_t thread = (uint32_t)number_thread(draft, filler->geometry, mark);
         for (size_t i = mark->first_slot, end = slots_end(draft, m); i < end; i++) {
             struct slot *slot = &draft->slots.items[i];
             if (slot_kind(*slot) == KIND_MORE)
                 continue;
             uint32_t site = slot_location(*slot);
             slot->group = thread;
-            slot->site ^= (site ? site ^ log->sites.items[site - 1].location : 0) << GPUTRACE_LOCATION_SHIFT;
+            slot->site ^= (site ? site ^ filler->log->sites.items[site - 1].location : 0)
+                          << GPUTRACE_LOCATION_SHIFT;
         }
     }
 }
@@ -170,12 +195,13 @@ static void order_by_iteration(struct task *task, struct draft *draft)
     draft->slots.items = sorted;
 }
 
-static bool add_dispatch(struct log *log, struct draft *draft)
+static bool add_dispatch(struct log *log, struct trace *trace, struct draft *draft)
 {
-    struct dispatch *dispatch = trace_add_dispatch(log->task, log->trace, log->symbols);
+    struct dispatch *dispatch = trace_add_dispatch(log->task, trace, log->symbols);
     if (!dispatch || !find_grid(log, draft, &dispatch->geometry))
         return false;
-    fill_in_slots(log, draft, &dispatch->geometry);
+    parallel_for(log->task, divide_up(draft->marks.count, MARKS_PER_ITEM), fill_in_slots,
+                 &(struct filler){log, draft, &dispatch->geometry});
     if (log->shuffled && draft->marks.count)
         order_by_iteration(log->task, draft);
     dispatch->slots = dispatch->owned_slots = draft->slots.items;
@@ -192,28 +218,43 @@ static int compare_launches(const void *a, const void *b)
     return x->launch != y->launch ? compare_u64(x->launch, y->launch) : compare_u64(x->known, y->known);
 }
 
-bool log_finish(struct log *log)
+static void note_losses(const struct log *log, struct trace *trace)
 {
-    locate_sites(log);
+    if (log->overflow_line)
+        trace_note(log->task, &trace->incomplete,
+                   "the validation layer's buffer overflowed (line %" PRIu64
+                   "), so messages are missing: raise printf_buffer_size, or use `gputrace capture`",
+                   log->overflow_line);
+    if (log->cut_line)
+        trace_note(log->task, &trace->incomplete,
+                   "the log is cut short in line %" PRIu64 ", so its last record is left out", log->cut_line);
+    if (log->maybe_cut)
+        trace_add_note(log->task, trace, "the last line has no line end, so its value may be cut short");
+    trace->lines_skipped = log->lines_skipped;
+    if (log->lines_skipped)
+        trace_add_note(log->task, trace,
+                       brief("%s not understood%s line %" PRIu64,
+                             brief_plural(log->lines_skipped, "line was", "lines were").text,
+                             log->lines_skipped > 1 ? "; the first is" : ":", log->first_skipped)
+                           .text);
+}
+
+bool log_finish(struct log *log, struct trace *trace)
+{
+    locate_sites(log, trace);
     if (log->numbered)
         LIST_SORT(&log->drafts, compare_launches);
     bool keep_numbers =
         log->numbered && log->drafts.count && LIST_LAST(&log->drafts)->launch < MAX_KEPT_NUMBER;
     if (log->numbered && log->drafts.count && !keep_numbers)
-        trace_add_note(log->task, log->trace,
+        trace_add_note(log->task, trace,
                        "the dispatch numbers are very large, so they are counted afresh from 0");
     for (size_t i = 0; i < log->drafts.count && task_running(log->task); i++) {
         struct draft *draft = &log->drafts.items[i];
-        while (keep_numbers && log->trace->dispatches.count < draft->launch && task_running(log->task))
-            add_dispatch(log, &(struct draft){0});
-        add_dispatch(log, draft);
+        while (keep_numbers && trace->dispatches.count < draft->launch && task_running(log->task))
+            add_dispatch(log, trace, &(struct draft){0});
+        add_dispatch(log, trace, draft);
     }
-    log->trace->lines_skipped = log->lines_skipped;
-    if (log->lines_skipped)
-        trace_add_note(log->task, log->trace,
-                       brief("%s not understood%s line %" PRIu64,
-                             brief_plural(log->lines_skipped, "line was", "lines were").text,
-                             log->lines_skipped > 1 ? "; the first is" : ":", log->first_skipped)
-                           .text);
+    note_losses(log, trace);
     return task_running(log->task);
 }

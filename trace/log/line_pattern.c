@@ -19,7 +19,8 @@ struct line_pattern {
     enum knowledge known;
     bool numbered;
     uint32_t values, tags;
-    uint32_t first_tag; /* of the named values, once there has been a match */
+    const struct piece *only_tag; /* NULL unless there is just one */
+    uint32_t first_tag;           /* of the named values, once there has been a match */
 };
 
 /* ---- Parsing the pattern ---- */
@@ -73,7 +74,8 @@ static bool check_pattern_fields(struct task *task, struct line_pattern *pattern
               : c < COORD_LOCAL ? &group
                                 : &local) = true;
         pattern->values += piece->kind == VALUE || piece->kind == NAMED_VALUE;
-        pattern->tags += piece->kind == TAG;
+        if (piece->kind == TAG)
+            pattern->only_tag = pattern->tags++ ? NULL : piece;
         pattern->numbered |= piece->kind == DISPATCH;
     }
     pattern->known = global   ? KNOWS_GLOBAL
@@ -187,6 +189,8 @@ static struct span tag_of_value(const struct line_pattern *pattern, const union 
                                 size_t value)
 {
     size_t wanted = 0;
+    if (pattern->only_tag && pattern->pieces[value].kind == VALUE)
+        return captures[pattern->only_tag - pattern->pieces].text;
     struct span name = pattern->pieces[value].text;
     for (size_t i = 0; i <= value && pattern->pieces[value].kind == VALUE; i++)
         wanted += pattern->pieces[i].kind == VALUE;

@@ -13,6 +13,9 @@ struct origin {
     uint32_t iter;     /* puts a sorted spreadsheet back in order */
 };
 
+/* Marks the launches that are counted as the log goes by. */
+#define COUNTED_LAUNCH (UINT64_C(1) << 60)
+
 struct log_entry {
     uint32_t tag, site;
     enum kind kind;
@@ -43,9 +46,25 @@ struct log_site {
     uint32_t location; /* set last */
 };
 
+struct log_tag {
+    uint64_t key; /* with `count`, set in the first of a printf's */
+    uint32_t count;
+    int decimals; /* how many all its values were printed with */
+};
+
+enum layout {
+    LAYOUT_PATTERN,
+    LAYOUT_JSON,
+    LAYOUT_TRITON,
+    LAYOUT_ASSERT,
+    LAYOUT_VALIDATION,
+    LAYOUT_CSV,
+    LAYOUT_COUNT
+};
+
+/* A stretch of a log, as it is read. Long logs are read in several at once. */
 struct log {
     struct task *task;
-    struct trace *trace;
     struct symbols *symbols;
     const struct open_options *options;
     bool numbered; /* launches are dispatch numbers */
@@ -55,10 +74,16 @@ struct log {
     struct draft *draft; /* the latest record's */
     struct map draft_by_key, tag_by_key, site_by_key, file_by_name;
     LIST(struct log_site) sites;
-    LIST(int) decimals; /* by tag: how many all its values were printed with */
+    LIST(struct log_tag) tags;
+    uint64_t launches, first_launch_key, launch_key; /* of the validation layer */
 
-    uint64_t line, lines_skipped, first_skipped;
-    bool unended; /* the current line is the last, and has no line end */
+    uint64_t line, lines_taken[LAYOUT_COUNT], lines_skipped;
+    uint64_t first_skipped, overflow_line, cut_line; /* 0 if there is none */
+    bool is_last;                                    /* it reaches the end of the log */
+    bool unended;                                    /* the current line is the last, and has no line end */
+    bool maybe_cut;
+    struct task *owner; /* is told of progress, and may cancel */
+    size_t bytes_left;
 };
 
 /* ---- builder.c. These fail the task and carry on harmlessly. ---- */
@@ -71,6 +96,7 @@ uint32_t log_printf_tags(struct log *log, const char *format, uint32_t arguments
 /* The file may be empty. */
 uint32_t log_site(struct log *log, struct span file, uint32_t line);
 
+struct draft *log_draft(struct log *log, uint64_t launch, enum knowledge known);
 bool log_begin_record(struct log *log, const struct origin *origin);
 void log_add(struct log *log, const struct log_entry *entry);
 
@@ -83,12 +109,26 @@ void log_free(struct log *log);
 
 static inline void log_progress(struct log *log, size_t bytes_left)
 {
-    if (log->line % 4096 == 0)
-        log->task->done = log->task->total - bytes_left;
+    if (log->line % 4096)
+        return;
+    task_advance(log->owner, log->bytes_left - bytes_left);
+    log->bytes_left = bytes_left;
+    if (!task_running(log->owner))
+        task_cancel(log->task);
 }
 
 /* finish.c: turns the drafts into dispatches. */
-bool log_finish(struct log *log);
+bool log_finish(struct log *log, struct trace *trace);
+
+/* merge.c: appends the stretch that follows. */
+void log_absorb(struct log *log, struct log *next);
+
+/* lines.c */
+void read_lines(struct log *log, struct span text);
+/* One may be spread over many lines, as jq prints it. */
+bool is_json_array(struct span text);
+/* False if it does not hold entries. */
+bool read_json_array(struct log *log, struct span text);
 
 /* ---- Parsers of lines, which they may write over ---- */
 
@@ -99,11 +139,11 @@ enum verdict read_assert_line(struct log *log, char *line);
 
 /* A message's details may follow on later lines. All zeros to begin with. */
 struct validation {
-    bool pending, awaiting_text, in_hex, open_ended;
+    bool started, pending, awaiting_text, open_ended;
     struct text message, format, prefix;
     struct origin origin;
     uint32_t site;
-    uint64_t command_buffer, index, launch_key, launches;
+    uint64_t command_buffer, index;
     bool had_thread, had_site; /* the record before did */
 };
 

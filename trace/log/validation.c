@@ -3,10 +3,6 @@
 #include "trace/log/log.h"
 #include "trace/query/lexer.h"
 
-#define ANCHOR     "-DEBUG-PRINTF"
-#define TRUNCATION "Debug Printf message was truncated"
-#define GENERATED  "Debug shader printf message generated"
-
 enum { MAX_ARGUMENTS = 64 };
 
 /* ---- The message ---- */
@@ -67,9 +63,10 @@ static void flush(struct log *log, struct validation *state)
     if (!state->pending)
         return;
     uint64_t key = state->command_buffer * 0x9E3779B97F4A7C15u + state->index;
-    state->launches += key != state->launch_key;
-    state->launch_key = key;
-    state->origin.launch = state->launches;
+    log->first_launch_key = log->launches ? log->first_launch_key : key;
+    log->launches += !log->launches || key != log->launch_key;
+    log->launch_key = key;
+    state->origin.launch = COUNTED_LAUNCH + log->launches;
     state->had_thread = state->origin.known == KNOWS_GLOBAL;
     state->had_site = state->site;
     state->pending = false;
@@ -79,10 +76,84 @@ static void flush(struct log *log, struct validation *state)
 
 /* ---- Details ---- */
 
-static const char *after(const char *text, const char *marker)
+enum marker {
+    MARK_ID,
+    MARK_TRUNCATED,
+    MARK_SOURCE,
+    MARK_NO_SOURCE,
+    MARK_OBJECTS,
+    MARK_OBJECT,
+    MARK_MESSAGE_ID,
+    MARK_BUFFER,
+    MARK_DISPATCH,
+    MARK_DRAW,
+    MARK_PIPELINE,
+    MARK_MODULE,
+    MARK_INSTRUCTION,
+    MARK_STAGE,
+    MARK_THREAD,
+    MARKERS
+};
+
+#define WORDS(text)                                                                                          \
+    {                                                                                                        \
+        text, sizeof text - 1                                                                                \
+    }
+static const struct span markers[MARKERS] = {
+    WORDS("DEBUG-PRINTF"),
+    WORDS("Debug Printf message was truncated"),
+    WORDS("Debug shader printf message generated"),
+    WORDS("Unable to find "),
+    WORDS("Objects: "),
+    WORDS("] 0x"),
+    WORDS("MessageID = 0x"),
+    WORDS("Command buffer "),
+    WORDS("Dispatch Index "),
+    WORDS("Draw Index "),
+    WORDS("Pipeline ("),
+    WORDS("Shader Module "),
+    WORDS("Instruction Index = "),
+    WORDS("Stage = "),
+    WORDS("Global invocation ID (x, y, z) = ("),
+};
+
+/* Where the first of each marker ends, or NULL. */
+struct sighting {
+    char *after[MARKERS];
+    char *id; /* the start of the next message's */
+    bool any;
+};
+
+static char *start_of(const struct sighting *seen, enum marker marker)
 {
-    const char *at = strstr(text, marker);
-    return at ? at + strlen(marker) : NULL;
+    return seen->after[marker] - markers[marker].length;
+}
+
+static char *id_start(const char *text, char *marker)
+{
+    static const char *const kinds[] = {"VVL-", "UNASSIGNED-", "WARNING-"};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if ((size_t)(marker - text) >= strlen(kinds[i]) && starts_with(marker - strlen(kinds[i]), kinds[i]))
+            return marker - strlen(kinds[i]);
+    return NULL;
+}
+
+/* One pass finds them all. It stops at a message id. */
+static void look_for_markers(char *text, struct sighting *seen)
+{
+    *seen = (struct sighting){0};
+    for (char *at = text; !seen->id && (at = strpbrk(at, "CDGIMOPSU]"));) {
+        enum marker m = 0;
+        while (m < MARKERS && (memcmp(at, markers[m].start, 2) != 0 ||
+                               strncmp(at, markers[m].start, markers[m].length) != 0))
+            m++;
+        if (m == MARK_ID)
+            seen->id = id_start(text, at);
+        at += m < MARKERS ? markers[m].length : 1;
+        if (m < MARKERS && (m == MARK_ID || !seen->after[m]))
+            seen->after[m] = at;
+        seen->any |= m < MARKERS && m != MARK_ID;
+    }
 }
 
 /* " in file a.comp at line 6." or " at a.comp:5", perhaps with a column. */
@@ -94,62 +165,55 @@ static void read_source(struct log *log, struct validation *state, const char *a
     const char *end = is_new ? strchr(at, ':') : strstr(at, " at line ");
     while (is_new && end && !is_digit(end[1]))
         end = strchr(end + 1, ':');
-    const char *digits = is_new ? (end ? end + 1 : NULL) : after(at, "line ");
-    if (digits && take_u32(&digits, &line) && (is_new || *digits))
+    const char *digits = is_new ? end : strstr(at, "line ");
+    if (digits && take_text(&digits, is_new ? ":" : "line") && take_u32(&digits, &line) &&
+        (is_new || *digits))
         state->site = log_site(log, (struct span){at, end ? (size_t)(end - at) : 0}, line);
 }
 
-/* Takes in the details that may come before a message. Returns where they end, or NULL if there are none. */
-static const char *read_details(struct validation *state, const char *text)
+/* Returns where the details that may come before a message end; `text` if there are none. */
+static const char *read_details(struct validation *state, const struct sighting *seen, const char *text)
 {
-    const char *end = NULL, *at;
-    char *number_end;
-    if ((at = after(text, "Command buffer ")) && (at = after(at, "(0x")))
-        state->command_buffer = strtoull(at, &number_end, 16),
-        text = end = number_end + strspn(number_end, ").");
-    if ((at = after(text, "Dispatch Index ")) || (at = after(text, "Draw Index ")))
-        state->index = strtoull(at, &number_end, state->in_hex ? 16 : 10),
-        text = end = number_end + (*number_end == '.');
-    if ((at = after(text, "Shader Module ")) && (at = after(at, ")")))
-        text = end = at + (*at == '.');
-    if ((at = after(text, "Instruction Index = ")))
-        text = end = at + strspn(at, "0123456789.");
-    if ((at = after(text, "Stage = ")))
-        text = end = strchr(at, ')') ? strchr(at, ')') + 1 : at + strlen(at);
-    if (at && (at = after(at, "Global invocation ID (x, y, z) = (")) &&
-        take_triple(&at, state->origin.outer, ")")) {
+    char *const *after = seen->after, *end = NULL;
+    if (after[MARK_BUFFER] && (end = strstr(after[MARK_BUFFER], "(0x")))
+        state->command_buffer = bytes_key(end, strcspn(end, ")"));
+    if (after[MARK_DISPATCH] || after[MARK_DRAW]) /* it is only compared, so its base does not matter */
+        state->index = strtoull(after[after[MARK_DISPATCH] ? MARK_DISPATCH : MARK_DRAW], NULL, 16);
+    const char *at = after[MARK_THREAD];
+    if (at && take_triple(&at, state->origin.outer, ")")) {
         state->origin.known = KNOWS_GLOBAL;
-        end = at;
+        return at;
     }
-    return end;
+    for (enum marker last = MARK_STAGE; last >= MARK_BUFFER; last--)
+        if (after[last] && (end = strchr(after[last], last == MARK_STAGE ? ')' : '.')))
+            return end + 1;
+    return text;
 }
 
 /* Ends the text where the source line's details begin. Returns whether there were any. */
-static bool cut_off_source(struct log *log, struct validation *state, char *text)
+static bool cut_off_source(struct log *log, struct validation *state, const struct sighting *seen)
 {
-    char *source = strstr(text, GENERATED);
-    if (source)
-        read_source(log, state, source + strlen(GENERATED));
-    if (source || (source = strstr(text, "Unable to find ")))
-        *source = '\0';
-    return source;
+    enum marker marker = seen->after[MARK_SOURCE] ? MARK_SOURCE : MARK_NO_SOURCE;
+    if (seen->after[MARK_SOURCE])
+        read_source(log, state, seen->after[MARK_SOURCE]);
+    if (seen->after[marker])
+        *start_of(seen, marker) = '\0';
+    return seen->after[marker];
 }
 
 /* ---- Lines ---- */
 
-static void read_body(struct log *log, struct validation *state, char *body, bool ends_line)
+static void read_body(struct log *log, struct validation *state, const struct sighting *seen, const char *at)
 {
-    state->open_ended = !cut_off_source(log, state, body) && ends_line;
-    const char *at = skip_blanks(body), *call_end = strstr(at, "():");
-    if (starts_with(at, "vk") && call_end)
-        at = call_end + strlen("():");
+    const char *call_end = starts_with(at = skip_blanks(at), "vk") ? strstr(at, "():") : NULL;
+    at = call_end ? call_end + strlen("():") : at;
     if (take_text(&at, "pSubmits["))
         at += strspn(at, "0123456789]");
     take_text(&at, "DebugPrintf:");
-    const char *details_end =
-        starts_with(skip_blanks(at), "Command buffer ") ? read_details(state, at) : NULL;
-    at = skip_blanks(details_end ? details_end : at);
-    size_t length = strlen(at);
+    if (seen->after[MARK_BUFFER] && start_of(seen, MARK_BUFFER) == skip_blanks(at))
+        at = read_details(state, seen, at);
+    state->open_ended = !cut_off_source(log, state, seen) && !seen->id;
+    size_t length = strlen(at = skip_blanks(at));
     while (length && at[length - 1] == ' ')
         length--;
     text_clear(&state->message);
@@ -157,94 +221,71 @@ static void read_body(struct log *log, struct validation *state, char *body, boo
     state->awaiting_text = length == 0;
 }
 
-/* The start of a message id, given its anchor. */
-static char *id_start(const char *line, char *anchor)
+/* Printed straight to standard output, records follow one another with no line end. This moves `seen` on. */
+static void read_record(struct log *log, struct validation *state, struct sighting *seen)
 {
-    static const char *const kinds[] = {"UNASSIGNED", "WARNING", "VVL"};
-    for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if ((size_t)(anchor - line) >= strlen(kinds[i]) && starts_with(anchor - strlen(kinds[i]), kinds[i]))
-            return anchor - strlen(kinds[i]);
-    return NULL;
-}
+    char *body = seen->after[MARK_ID];
+    look_for_markers(body, seen);
+    if (*body == '(' && seen->id && starts_with(seen->after[MARK_ID], " ]"))
+        look_for_markers(body = seen->after[MARK_ID], seen);
+    if (seen->after[MARK_MESSAGE_ID])
+        body = seen->after[MARK_MESSAGE_ID] + strspn(seen->after[MARK_MESSAGE_ID], "0123456789abcdef");
+    body += *body == '(' ? strlen(body) : strspn(body, " ]|:");
 
-static char *find_id(char *text)
-{
-    for (char *anchor = text; (anchor = strstr(anchor, ANCHOR)); anchor++)
-        if (id_start(text, anchor))
-            return id_start(text, anchor);
-    return NULL;
-}
-
-/* Printed straight to standard output, records follow one another with no line end. Returns the next. */
-static char *read_record(struct log *log, struct validation *state, char *id)
-{
     flush(log, state);
-    state->pending = true;
-    state->in_hex = *id != 'V';
+    state->pending = !seen->after[MARK_TRUNCATED];
     state->origin = (struct origin){.known = KNOWS_NOTHING};
     state->command_buffer = state->index = state->site = 0;
-    char *body = strstr(id, ANCHOR) + strlen(ANCHOR);
-    char *header_end = *body == '(' || starts_with(body, " ]") ? strstr(body, "MessageID = 0x") : NULL;
-    if (header_end)
-        body = header_end + strlen("MessageID = 0x"), body += strspn(body, "0123456789abcdef");
-    else if (*body == '(')
-        body += strlen(body);
-    body += strspn(body, " ]|:");
-
-    char *next = find_id(body), first = next ? *next : '\0';
-    if (next)
-        *next = '\0';
-    state->pending = !strstr(body, TRUNCATION);
-    read_body(log, state, body, !next);
-    if (next)
-        *next = first;
-    return next;
+    if (seen->after[MARK_TRUNCATED])
+        log->overflow_line = log->overflow_line ? log->overflow_line : log->line;
+    if (seen->id)
+        *seen->id = '\0';
+    read_body(log, state, seen, body);
 }
 
-static enum verdict read_follower(struct log *log, struct validation *state, char *line)
+static enum verdict read_follower(struct log *log, struct validation *state, const struct sighting *seen,
+                                  char *line)
 {
-    if (strstr(line, "Objects: ") || (strstr(line, "] 0x") && strstr(line, ", type: ")) ||
-        (strstr(line, "] Vk") && strstr(line, " 0x")))
+    if (seen->after[MARK_OBJECTS] || (seen->after[MARK_OBJECT] && strstr(line, ", type: ")))
         return LINE_TAKEN;
-    if (!state->pending)
-        return LINE_FOREIGN;
-    if (state->awaiting_text) {
-        size_t prefix = match_but_for_digits(line, text_string(&state->prefix));
-        read_body(log, state, line + prefix, true);
+    if (state->pending && state->awaiting_text) {
+        read_body(log, state, seen, line + match_but_for_digits(line, text_string(&state->prefix)));
         return LINE_TAKEN;
     }
-    bool has_source = cut_off_source(log, state, line);
-    bool is_detail = read_details(state, line) || has_source || strstr(line, "Pipeline (0x") ||
-                     strstr(line, "SPIR-V Instruction");
-    state->open_ended &= !is_detail;
-    return is_detail ? LINE_TAKEN : LINE_FOREIGN;
+    if (!state->pending || !seen->any || seen->after[MARK_OBJECT] || seen->after[MARK_MESSAGE_ID])
+        return strstr(line, "] Vk") ? LINE_TAKEN : LINE_FOREIGN;
+    read_details(state, seen, line);
+    cut_off_source(log, state, seen);
+    state->open_ended = false;
+    return LINE_TAKEN;
 }
 
 bool note_truncation(struct log *log, const char *line)
 {
-    return strstr(line, TRUNCATION) &&
-           trace_note(log->task, &log->trace->incomplete,
-                      "the validation layer's buffer overflowed (line %" PRIu64
-                      "), so messages are missing: raise printf_buffer_size, or use `gputrace capture`",
-                      log->line);
+    bool found = strstr(line, markers[MARK_TRUNCATED].start);
+    log->overflow_line = found && !log->overflow_line ? log->line : log->overflow_line;
+    return found;
 }
 
 enum verdict read_validation_line(struct log *log, struct validation *state, char *line)
 {
-    bool truncated = note_truncation(log, line);
-    char *id = find_id(line);
-    if (!id && truncated)
+    struct sighting seen;
+    look_for_markers(line, &seen);
+    if (seen.after[MARK_TRUNCATED] && note_truncation(log, line) && !seen.id) {
         state->pending &= !state->awaiting_text;
-    if (!id)
-        return truncated ? LINE_TAKEN : state->message.bytes ? read_follower(log, state, line) : LINE_FOREIGN;
+        return LINE_TAKEN;
+    }
+    if (!seen.id)
+        return state->started ? read_follower(log, state, &seen, line) : LINE_FOREIGN;
 
-    const char *banner = strstr(line, "Validation ");
+    const char *banner = seen.id > line ? strstr(line, "Validation ") : NULL;
     text_clear(&state->prefix);
-    text_append(&state->prefix, line, (size_t)((banner && banner < id ? banner : id) - line));
+    text_append(&state->prefix, line, (size_t)((banner && banner < seen.id ? banner : seen.id) - line));
+    state->started = true;
     bool unended = log->unended;
     log->unended = false; /* for the records before the last */
-    while (id)
-        id = read_record(log, state, id);
+    while (seen.id)
+        read_record(log, state, &seen);
     log->unended = unended;
     return LINE_TAKEN;
 }
@@ -253,7 +294,7 @@ void validation_finish(struct log *log, struct validation *state)
 {
     bool lacks_details = (state->had_thread && state->origin.known != KNOWS_GLOBAL) ||
                          (log->unended && state->had_site && !state->site);
-    if (state->pending && (state->awaiting_text || lacks_details))
+    if (log->is_last && state->pending && (state->awaiting_text || lacks_details))
         log_note_cut(log);
     else
         flush(log, state);
