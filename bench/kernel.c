@@ -31,8 +31,10 @@ static struct timing time_kernel(const char *body, uint32_t groups, uint64_t roo
     struct kernel kernel;
     struct run_report report = {0};
     struct run_buffer log = {.size = 16 * (ENTRIES + UINT64_C(1))};
-    struct run_options options = {
-        .groups = {groups, 1, 1}, .repeat = REPEATS, .max_entries = room, .buffers = &log, .buffer_count = 1};
+    struct run_options options = {.groups = {groups, 1, 1},
+                                  .exercise = {.logging.max_entries = room, .repeat = REPEATS},
+                                  .buffers = &log,
+                                  .buffer_count = 1};
     text_format(&source, frame, body);
     double start = seconds_now();
     bool compiled =
@@ -90,7 +92,7 @@ static void print_costs(void)
 }
 
 /* The demo's kernel with no logging, on 256 x 256 matrices. */
-static struct run_report time_gemm(bool watch_nan)
+static struct run_report time_gemm(unsigned watches)
 {
     enum { SIDE = 256, BYTES = sizeof(float) * SIDE * SIDE, ONE = 0x3F800000 };
     struct task task = {0};
@@ -99,14 +101,13 @@ static struct run_report time_gemm(bool watch_nan)
     struct run_buffer buffers[] = {{.binding = 0, .size = BYTES, .fill = ONE},
                                    {.binding = 1, .size = BYTES, .fill = ONE},
                                    {.binding = 2, .size = BYTES}};
-    struct run_options options = {.watch_nan = watch_nan,
-                                  .groups = {SIDE / 16, SIDE / 16, 1},
-                                  .repeat = 20,
-                                  .max_entries = 1024,
-                                  .buffers = buffers,
-                                  .buffer_count = COUNT_OF(buffers),
-                                  .push = (uint32_t[]){SIDE, SIDE, SIDE},
-                                  .push_size = 3 * sizeof(uint32_t)};
+    struct run_options options = {
+        .exercise = {.logging = {.watches = watches, .max_entries = 1024}, .repeat = 20},
+        .groups = {SIDE / 16, SIDE / 16, 1},
+        .buffers = buffers,
+        .buffer_count = COUNT_OF(buffers),
+        .push = (uint32_t[]){SIDE, SIDE, SIDE},
+        .push_size = 3 * sizeof(uint32_t)};
     struct compile_options compile = {.defines = {(const char *[]){"GPUTRACE_DISABLE"}, 1, 1}};
     if (kernel_compile(&task, "gemm.comp", find_embedded("gemm.comp")->bytes, &compile, &kernel))
         trace_free(run_kernel(&task, &kernel, &options, &report));
@@ -117,7 +118,7 @@ static struct run_report time_gemm(bool watch_nan)
 
 static void print_watch_cost(void)
 {
-    struct run_report plain = time_gemm(false), watched = time_gemm(true);
+    struct run_report plain = time_gemm(0), watched = time_gemm(WATCH_NAN);
     printf("\nThe demo GEMM takes %.1f ms, and %.1f ms (%.2fx) under `--watch-nan`; the driver compiles it "
            "in %.2f s and %.2f s.\n",
            plain.best_seconds * 1e3, watched.best_seconds * 1e3, watched.best_seconds / plain.best_seconds,

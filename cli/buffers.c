@@ -73,6 +73,8 @@ bool buffers_add(struct task *task, struct run_options *options, struct buffer_f
         buffer.fill = starts_with(source, "poison:") ? POISON_WORD : 0;
     else if (!load_file(task, file, &buffer))
         task_blame(task, source);
+    buffer.layout =
+        file->array.type && file->array.rank && file->array.rank <= MAX_AXES ? &file->array : NULL;
     options->buffers[options->buffer_count++] = buffer;
     return task_running(task);
 }

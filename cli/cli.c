@@ -3,6 +3,7 @@
 #include "trace/base/output.h"
 #include "trace/base/parse.h"
 #include "trace/format/readers.h"
+#include "trace/recording/recording.h"
 
 #include <unistd.h>
 
@@ -88,6 +89,16 @@ static bool read_open_options(struct cli *cli, struct open_options *options)
     const char *size = cli_option(cli, OPT_SIZE), *group_size = cli_option(cli, OPT_GROUP_SIZE);
     *options = (struct open_options){.tags_path = cli_option(cli, OPT_TAGS),
                                      .pattern = cli_option(cli, OPT_PATTERN)};
+    options->binding = (struct binding_choice){cli_option(cli, OPT_DISPATCH), cli_option(cli, OPT_BEFORE), 0,
+                                               cli_option(cli, OPT_BINDING), cli_option(cli, OPT_AS)};
+    bool chooses = options->binding.has_dispatch || options->binding.before || options->binding.binding ||
+                   options->binding.layout;
+    if (chooses && !is_folder(operand(cli, 0)) && !(operand(cli, 1) && is_folder(operand(cli, 1))))
+        return task_fail(&cli->task, GPUTRACE_E_INVALID,
+                         "--dispatch, --binding, --as and --before are for a recording; in a trace, use "
+                         "--where 'dispatch == N'");
+    if (!option_count(&cli->task, &cli->arguments, OPT_DISPATCH, 0, UINT32_MAX, &options->binding.dispatch))
+        return false;
     if (size && !parse_extent(size, options->size))
         return fail_option(&cli->task, OPT_SIZE, size, "a size such as 1024, 64x64 or 8x8x4");
     return !group_size || parse_extent32(group_size, options->group_size) ||

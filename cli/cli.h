@@ -38,6 +38,13 @@ bool open_scope(struct cli *cli, const string_list *tags, struct scope *scope);
 bool open_both_scopes(struct cli *cli, const string_list *tags, struct scope scopes[2]);
 struct filter *parse_user_filter(struct cli *cli, const char *text);
 
+bool read_tolerance(struct cli *cli, struct tolerance *tolerance);
+
+/* recording_commands.c: `summary` and `diff` take whole recordings too, unless a binding is asked for. */
+bool is_whole_recording(const struct cli *cli, size_t operand);
+int summarise_recording(struct cli *cli);
+int compare_recordings(struct cli *cli);
+
 /* tag_commands.c */
 struct tag_scope {
     struct scope scope;
@@ -83,6 +90,9 @@ int command_convert(struct cli *cli);
 int command_demo(struct cli *cli);
 int command_run(struct cli *cli);
 int command_capture(struct cli *cli);
+int command_record(struct cli *cli);
+int command_replay(struct cli *cli);
+int command_tune(struct cli *cli);
 int command_preprocess(struct cli *cli);
 
 /* commands.c; a NULL name ends it. */

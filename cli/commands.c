@@ -1,6 +1,8 @@
 #include "cli/cli.h"
 
-#define READING OPT_WHERE, OPT_SIZE, OPT_GROUP_SIZE, OPT_TAGS, OPT_PATTERN
+#define READING                                                                                              \
+    OPT_WHERE, OPT_SIZE, OPT_GROUP_SIZE, OPT_TAGS, OPT_PATTERN, OPT_DISPATCH, OPT_BINDING, OPT_AS, OPT_BEFORE
+#define WATCHES OPT_WATCH_NAN, OPT_WATCH_ACCESS, OPT_WATCH_RACES
 
 const struct command commands[] = {
     {
@@ -128,8 +130,8 @@ const struct command commands[] = {
         .run = command_run,
         .summary = "compile and run a kernel, and save its trace",
         .options = {OPT_OUTPUT, OPT_GROUPS, OPT_BUFFER, OPT_SAVE, OPT_PUSH, OPT_SPEC, OPT_DEFINE, OPT_INCLUDE,
-                    OPT_REPEAT, OPT_MAX_ENTRIES, OPT_ONLY, OPT_WATCH_NAN, OPT_DEVICE, OPT_COMPILER,
-                    OPT_TARGET_ENV, OPT_VALIDATE},
+                    OPT_REPEAT, OPT_MAX_ENTRIES, OPT_ONLY, WATCHES, OPT_COMPARE_UNLOGGED, OPT_DEVICE,
+                    OPT_COMPILER, OPT_TARGET_ENV, OPT_VALIDATE},
         .details = "KERNEL is GLSL or HLSL, which may use string tags and the dbg_ calls, or SPIR-V.",
         .examples = "  gputrace run k.comp --groups 64 --buffer 0=in.bin --buffer 1=zeros:16K -o trace.bin\n"
                     "  gputrace run k.comp --groups 8,8 --push u32:128 --only 'group == 3' -o trace.bin\n",
@@ -141,11 +143,60 @@ const struct command commands[] = {
         .most_operands = SIZE_MAX,
         .run = command_capture,
         .summary = "trace an unchanged Vulkan program",
-        .options = {OPT_OUTPUT, OPT_WATCH_NAN, OPT_MAX_ENTRIES, OPT_ONLY, OPT_TAGS, OPT_TIMEOUT},
+        .options = {OPT_OUTPUT, WATCHES, OPT_MAX_ENTRIES, OPT_ONLY, OPT_TAGS, OPT_TIMEOUT},
         .details = "Keeps every compute dispatch, with what its gputrace.glsl calls, printfs and watches\n"
                    "logged. Exits with the program's status.",
         .examples = "  gputrace capture -o trace.bin -- ./program\n"
                     "  gputrace capture --watch-nan -o trace.bin -- llama-cli -m model.gguf\n",
+    },
+    {
+        .name = "record",
+        .operands = "-o DIR -- PROGRAM [ARGUMENT...]",
+        .least_operands = 1,
+        .most_operands = SIZE_MAX,
+        .run = command_record,
+        .summary = "save a program's dispatches, to run them alone",
+        .options = {OPT_OUTPUT, OPT_KERNEL, OPT_SKIP, OPT_MAX_PER_KERNEL, OPT_DISPATCH, OPT_ON_FINDING,
+                    OPT_WATCH_NAN, OPT_WATCH_RACES, OPT_TAGS, OPT_TIMEOUT},
+        .details =
+            "Keeps each chosen dispatch's kernel, constants and grid, and its memory before and after.\n"
+            "Dispatches are numbered as `capture` numbers them. Exits with the program's status.",
+        .examples = "  gputrace record --kernel 'mul_mat' -o rec -- ./program\n"
+                    "  gputrace record --on-finding -o rec -- ./program\n"
+                    "  gputrace summary rec\n",
+    },
+    {
+        .name = "replay",
+        .operands = "DIR",
+        .least_operands = 1,
+        .most_operands = 1,
+        .run = command_replay,
+        .summary = "run recorded dispatches, and verify their results",
+        .options =
+            {OPT_DISPATCH,         OPT_KERNEL,  OPT_SHADER, OPT_ATOL,        OPT_RTOL,       OPT_ULP,
+             OPT_OUTPUT,           WATCHES,     OPT_POISON, OPT_BINDING,     OPT_AS,         OPT_REPEAT,
+             OPT_COMPARE_UNLOGGED, OPT_RECORD,  OPT_JSON,   OPT_MAX_ENTRIES, OPT_ONLY,       OPT_TAGS,
+             OPT_DEFINE,           OPT_INCLUDE, OPT_DEVICE, OPT_COMPILER,    OPT_TARGET_ENV, OPT_VALIDATE},
+        .details = "Results must have the recorded bytes, unless a tolerance is given. Exits with 1 if a\n"
+                   "dispatch differs, is skipped or has a finding. -o saves what the kernels log.",
+        .examples = "  gputrace replay rec\n"
+                    "  gputrace replay rec --dispatch 12 --shader edited.comp -o trace.bin\n"
+                    "  gputrace replay rec --device llvmpipe --rtol 1e-4\n",
+    },
+    {
+        .name = "tune",
+        .operands = "DIR --dispatch N",
+        .least_operands = 1,
+        .most_operands = 1,
+        .run = command_tune,
+        .summary = "find faster settings that give the same results",
+        .options = {OPT_DISPATCH, OPT_STRATEGY, OPT_TRIALS, OPT_SECONDS, OPT_SEED, OPT_SPACE, OPT_CONFIG,
+                    OPT_TIMEOUT, OPT_ATOL, OPT_RTOL, OPT_ULP, OPT_OUTPUT, OPT_JSON, OPT_DEVICE, OPT_VALIDATE},
+        .details =
+            "Tries group sizes and counts, constants, subgroup sizes and spirv-opt's passes. The log and\n"
+            "the winner go to the folder that -o names, or DIR/tune-N. Run it again to resume.",
+        .examples = "  gputrace tune rec --dispatch 12\n"
+                    "  gputrace tune rec --dispatch 12 --space space.json --strategy exhaustive\n",
     },
     {
         .name = "demo",

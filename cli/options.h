@@ -36,6 +36,27 @@ enum option_id {
     OPT_MAX_ENTRIES,
     OPT_ONLY,
     OPT_WATCH_NAN,
+    OPT_WATCH_ACCESS,
+    OPT_WATCH_RACES,
+    OPT_COMPARE_UNLOGGED,
+    OPT_POISON,
+    OPT_KERNEL,
+    OPT_SKIP,
+    OPT_MAX_PER_KERNEL,
+    OPT_DISPATCH,
+    OPT_ON_FINDING,
+    OPT_BINDING,
+    OPT_AS,
+    OPT_BEFORE,
+    OPT_SHADER,
+    OPT_RECORD,
+    OPT_STRATEGY,
+    OPT_TRIALS,
+    OPT_SECONDS,
+    OPT_SEED,
+    OPT_SPACE,
+    OPT_CONFIG,
+    OPT_WARP,
     OPT_TIMEOUT,
     OPT_DEVICE,
     OPT_COMPILER,
@@ -46,7 +67,7 @@ enum option_id {
     OPT_COUNT
 };
 
-enum { MAX_COMMAND_OPTIONS = 24 };
+enum { MAX_COMMAND_OPTIONS = 28 };
 
 struct cli;
 

@@ -29,7 +29,7 @@ static int summarise_trace(struct cli *cli, bool is_check)
 
 int command_summary(struct cli *cli)
 {
-    return summarise_trace(cli, false);
+    return is_whole_recording(cli, 0) ? summarise_recording(cli) : summarise_trace(cli, false);
 }
 
 int command_check(struct cli *cli)
@@ -69,7 +69,7 @@ int command_dump(struct cli *cli)
     return warn_about(cli, cli->traces[0]);
 }
 
-static bool read_tolerance(struct cli *cli, struct tolerance *tolerance)
+bool read_tolerance(struct cli *cli, struct tolerance *tolerance)
 {
     *tolerance = (struct tolerance){0};
     return option_tolerance(&cli->task, &cli->arguments, OPT_ATOL, &tolerance->absolute) &&
@@ -101,6 +101,8 @@ static bool check_tags_exist(struct cli *cli, const struct diff *diff)
 
 int command_diff(struct cli *cli)
 {
+    if (is_whole_recording(cli, 0) && is_whole_recording(cli, 1))
+        return compare_recordings(cli);
     const string_list *tags = &cli->arguments.values[OPT_TAG];
     struct scope scopes[2];
     struct tolerance tolerance;

@@ -1,10 +1,10 @@
 /* gputrace run */
 #include "cli/buffers.h"
-#include "cli/cli.h"
+#include "cli/launch_options.h"
 #include "trace/base/parse.h"
 #include "trace/format/saved.h"
 
-enum { MAX_PUSH_BYTES = 4096, MAX_REPEATS = 1000000 };
+enum { MAX_PUSH_BYTES = 4096 };
 
 struct launch {
     struct run_options options;
@@ -78,41 +78,46 @@ static bool read_launch(struct cli *cli, struct launch *launch)
 {
     struct task *task = &cli->task;
     struct run_options *options = &launch->options;
-    const char *groups = cli_option(cli, OPT_GROUPS), *only = cli_option(cli, OPT_ONLY);
+    const char *groups = cli_option(cli, OPT_GROUPS);
     size_t buffers = cli->arguments.values[OPT_BUFFER].count;
-    uint64_t repeat = 1;
     *options = (struct run_options){.device = cli_option(cli, OPT_DEVICE),
                                     .validate = cli_option(cli, OPT_VALIDATE),
-                                    .watch_nan = cli_option(cli, OPT_WATCH_NAN),
-                                    .max_entries = DEFAULT_RUN_ENTRIES,
+
                                     .push = launch->push};
     if (!groups)
         return task_fail(task, GPUTRACE_E_INVALID,
                          "say how many threadgroups to launch, as in --groups 64 or --groups 8,8");
     if (!parse_extent32(groups, options->groups))
         return fail_option(task, OPT_GROUPS, groups, "one to three counts of 1 or more, as in 64 or 8,8");
-    bool ok = option_count(task, &cli->arguments, OPT_REPEAT, 1, MAX_REPEATS, &repeat) &&
-              option_count(task, &cli->arguments, OPT_MAX_ENTRIES, 0, UINT64_MAX, &options->max_entries) &&
-              (!only || (options->only = cli->filter = parse_user_filter(cli, only))) &&
+    bool ok = read_exercise(cli, &options->exercise) &&
               (options->buffers = allocate(task, buffers, sizeof *options->buffers)) &&
               (launch->files = allocate(task, buffers, sizeof *launch->files)) &&
               add_each(cli, launch, OPT_BUFFER, add_buffer) && add_each(cli, launch, OPT_SAVE, add_save) &&
               add_each(cli, launch, OPT_PUSH, add_push_constants) &&
               add_each(cli, launch, OPT_SPEC, add_specialisation);
-    options->repeat = (uint32_t)repeat;
     options->push_size = round_up(options->push_size, 4);
     return ok;
 }
 
-static void tell_outcome(struct cli *cli, const char *path)
+static void tell_outcome(struct cli *cli, const struct exercise *exercise, const char *path)
 {
     struct trace *trace = cli->traces[0];
-    struct health health;
-    if (!trace_health(&cli->task, trace, &health))
+    struct summary summary = {0};
+    /* The trace has more dispatches than were run only if its outputs have findings. */
+    bool outputs_are_sound = trace->dispatches.count == exercise->repeat;
+    if (!(outputs_are_sound && !(exercise->logging.watches & WATCH_RACES)
+              ? trace_health(&cli->task, trace, &summary.health)
+              : summarise(&cli->task, &(struct scope){.trace = trace}, &summary)))
         return;
     warn("wrote %s: %s, run on %s", strcmp(path, "-") ? path : "standard output",
-         brief_plural(health.entries, "entry", "entries").text, trace->device);
+         brief_plural(summary.health.entries, "entry", "entries").text, trace->device);
     warn_about(cli, trace);
+    tell_notes(trace);
+    if (summary.findings.count)
+        tell_first_finding(strcmp(path, "-") ? path : NULL, &summary.findings);
+    else if (exercise->repeat > 1)
+        warn("the outputs were the same in all %" PRIu32 " runs", exercise->repeat);
+    summary_free(&summary);
 }
 
 static void run_and_save(struct cli *cli, struct launch *launch, const struct kernel *kernel,
@@ -120,32 +125,23 @@ static void run_and_save(struct cli *cli, struct launch *launch, const struct ke
 {
     struct run_report report;
     struct trace *trace = cli->traces[0] = run_kernel(&cli->task, kernel, &launch->options, &report);
-    if (report.only_error_offset != SIZE_MAX) {
-        cli->bad_filter = cli->filter->text;
-        cli->bad_offset = report.only_error_offset;
-    }
-    if (trace && report.max_entries < launch->options.max_entries)
-        warn("--max-entries was lowered to %" PRIu64 ", the limit of the device", report.max_entries);
+    tell_run_report(cli, &launch->options.exercise, &report);
     if (trace && trace_save(&cli->task, trace, NULL, path)) {
         buffers_save(&cli->task, &launch->options, launch->files);
-        tell_outcome(cli, path);
+        tell_outcome(cli, &launch->options.exercise, path);
     }
 }
 
 int command_run(struct cli *cli)
 {
     struct launch launch = {0};
-    struct kernel kernel = {0};
-    struct compile_options compile = {cli_option(cli, OPT_COMPILER), cli_option(cli, OPT_TARGET_ENV),
-                                      cli->arguments.values[OPT_DEFINE], cli->arguments.values[OPT_INCLUDE]};
+    struct kernel kernel = {0}, unlogged = {0};
     const char *path = read_launch(cli, &launch) ? output_path(cli, "trace.bin", true) : NULL;
-    task_begin_phase(&cli->task, "compiling", 0);
-    bool loaded = path && kernel_load(&cli->task, operand(cli, 0), &compile, &kernel);
-    warn_lines(text_string(&kernel.messages));
-    if (loaded)
+    if (path && load_kernels(cli, operand(cli, 0), &kernel, &unlogged, &launch.options.exercise))
         run_and_save(cli, &launch, &kernel, path);
 
     kernel_free(&kernel);
+    kernel_free(&unlogged);
     buffers_free(&launch.options, launch.files);
     free(launch.files);
     free(launch.options.buffers);

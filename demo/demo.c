@@ -33,8 +33,7 @@ static struct trace *launch(struct task *task, const struct demo *demo, const st
     buffers[count] = (struct run_buffer){.binding = count, .size = demo->output_count * sizeof(float)};
 
     struct run_options options = {.device = device,
-                                  .repeat = 1,
-                                  .max_entries = DEMO_ENTRIES,
+                                  .exercise = {.logging.max_entries = DEMO_ENTRIES, .repeat = 1},
                                   .buffers = buffers,
                                   .buffer_count = count + 1,
                                   .push = demo->push,

@@ -65,7 +65,7 @@ lint:
 	@LANGUAGE_FLAGS='$(LANGUAGE)' JOBS=$(JOBS) scripts/lint.sh
 
 FUZZ_SECONDS ?= 600
-FUZZ_TARGETS ?= saved raw metal npy log csv json pattern tags filter source spirv
+FUZZ_TARGETS ?= saved raw metal npy log csv json pattern manifest tags filter source spirv
 FUZZ_COMMON  := $(call objects,tests/fuzz/no_checksum.c) $(INTERNAL)
 
 $(BUILD)/fuzzer: $(call objects,tests/fuzz/main.c tests/fuzz/targets.c) $(FUZZ_COMMON)
@@ -77,5 +77,5 @@ $(BUILD)/bin/unchecked: $(call objects,$(CLI_SOURCES)) $(FUZZ_COMMON)
 fuzz:
 	@scripts/install-packages.sh build run test fuzz
 	@$(MAKE) --no-print-directory -j$(JOBS) CC=clang SANITIZE=address,undefined,fuzzer-no-link BUILD=build/fuzz \
-	    build/fuzz/fuzzer build/fuzz/bin/unchecked
+	    build/fuzz/fuzzer build/fuzz/bin/unchecked build/fuzz/bin/gputrace
 	@printf '%s\n' $(FUZZ_TARGETS) | xargs -n 1 -P $(JOBS) tests/fuzz/run.sh build/fuzz $(FUZZ_SECONDS)

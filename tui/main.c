@@ -26,6 +26,10 @@ static void print_help(void)
           "  --group-size WxH[xD]   the threadgroup size, likewise\n"
           "  --tags FILE            tag names (NAME.tags.json beside NAME.bin)\n"
           "  --pattern PATTERN      a text log's lines, as in 't={thread} {tag}={value}'\n"
+          "  --dispatch N           of a recording: which dispatch\n"
+          "  --binding BINDING      which of its bindings, as N, SET:N or a name\n"
+          "  --as TYPE[SHAPE]       its type and shape, as in 'f16[45,64]'\n"
+          "  --before               what it held before the dispatch, not after\n"
           "  --atol X               the diff passes a pair if |a-b| <= atol + rtol*|b|\n"
           "  --rtol X               see --atol\n"
           "  --ulp N                or if it is within N units in the last place\n"
@@ -48,6 +52,15 @@ static const char *set_option(struct settings *settings, const char *name, const
         return (settings->open.tags_path = value) ? NULL : "a file";
     if (strcmp(name, "--pattern") == 0)
         return (settings->open.pattern = value) ? NULL : "a pattern such as 't={thread} {tag}={value}'";
+    if (strcmp(name, "--binding") == 0)
+        return (settings->open.binding.binding = value) ? NULL : "a binding, such as 2";
+    if (strcmp(name, "--as") == 0)
+        return (settings->open.binding.layout = value) ? NULL : "a type and a shape, such as f16[45,64]";
+    if (strcmp(name, "--dispatch") == 0)
+        return (settings->open.binding.has_dispatch =
+                    value && parse_count(value, &settings->open.binding.dispatch))
+                   ? NULL
+                   : "a whole number";
     if (strcmp(name, "--size") == 0)
         return value && parse_extent(value, settings->open.size) ? NULL : "a size such as 64x64";
     if (strcmp(name, "--group-size") == 0)
@@ -65,6 +78,7 @@ static const char *set_option(struct settings *settings, const char *name, const
 static bool take_flag(struct settings *settings, const char *word)
 {
     bool *flag = strcmp(word, "--demo") == 0                              ? &settings->demo
+                 : strcmp(word, "--before") == 0                          ? &settings->open.binding.before
                  : strcmp(word, "--version") == 0                         ? &settings->version
                  : strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 ? &settings->help
                                                                           : NULL;

@@ -5,6 +5,7 @@
 #include "gpu/vulkan/device.h"
 #include "trace/base/input.h"
 #include "trace/format/saved.h"
+#include "trace/recording/recording.h"
 
 #include <errno.h>
 #include <ftw.h>
@@ -12,15 +13,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-struct path {
-    char text[PATH_MAX + 64];
-};
-
 static struct path in_folder(const struct spool *spool, const char *name)
 {
-    struct path path;
-    snprintf(path.text, sizeof path.text, "%s/%s", spool->folder, name);
-    return path;
+    return path_in(spool->folder, name);
 }
 
 /* ---- Getting the layer loaded ---- */
@@ -103,7 +98,7 @@ static bool pass_on_tags(struct task *task, const struct spool *spool, const str
 static bool is_appendable(const char *path)
 {
     struct stat status;
-    return strcmp(path, "-") != 0 && !ends_with(path, ".zst") &&
+    return path && strcmp(path, "-") != 0 && !ends_with(path, ".zst") &&
            (stat(path, &status) != 0 || S_ISREG(status.st_mode));
 }
 
@@ -122,6 +117,10 @@ static bool start(struct task *task, const struct capture_options *options, stru
         child_start(task, options->command, child);
     if (output_close(&output) && !realpath(path, state->trace_path))
         task_fail(task, GPUTRACE_E_IO, "%.300s: %s", path, strerror(errno));
+    const char *folder = options->recording ? options->recording->folder : NULL;
+    if (folder && task_running(task) && recording_create(task, folder) &&
+        !realpath(folder, state->recording.folder))
+        task_fail(task, GPUTRACE_E_IO, "%.300s: %s", folder, strerror(errno));
     state->end = state->snapshot_end = output.written;
     state->symbol_tables = 1;
     spool_unlock(spool);
@@ -152,13 +151,18 @@ static const char *why_nothing_logged(const struct spool_state *state)
     }
     if (state->dispatches == 0)
         return "the program used Vulkan, but dispatched no compute kernel";
+    if (*state->recording.folder)
+        return state->recording.on_finding ? "no watch fired in the dispatches that were chosen"
+                                           : "no dispatch matched the options";
     if (state->logging_pipelines == 0 && state->untouched_pipelines > 0)
         return "the kernels that log ran untouched";
     if (state->logging_pipelines == 0)
-        return state->watch_nan ? "no kernel has logging calls or floating-point operations"
-                                : "no kernel has logging calls: add debugPrintfEXT or gputrace.glsl calls, "
-                                  "or use --watch-nan";
-    return state->watch_nan ? "no NaN was born or loaded, and no logging call was reached" : NULL;
+        return state->watches ? "no kernel has logging calls or anything to watch"
+                              : "no kernel has logging calls: add debugPrintfEXT or gputrace.glsl calls, "
+                                "or use --watch-nan";
+    return state->watches == WATCH_NAN ? "no NaN was born or loaded, and no logging call was reached"
+           : state->watches            ? "no watch fired, and no logging call was reached"
+                                       : NULL;
 }
 
 static bool finish(struct task *task, struct spool *spool, const struct child *child,
@@ -170,12 +174,14 @@ static bool finish(struct task *task, struct spool *spool, const struct child *c
                *reason = *incomplete.text ? incomplete.text : state->error;
     bool eventful = *reason || state->logging_pipelines || state->untouched_pipelines || state->has_remarks;
     *report = (struct capture_report){child->status, state->max_entries_lowered, state->dispatches,
-                                      eventful ? NULL : empty};
+                                      eventful && !*state->recording.folder ? NULL : empty};
     struct output output;
     state->end = state->snapshot_end;
     if (spool_begin(task, spool, &output) && (!*reason || saved_write_info(&output, "incomplete", reason)) &&
         (!empty || saved_write_info(&output, "if_empty", empty)))
         saved_write_end(&output);
+    if (*state->recording.folder && task_running(task))
+        recording_finish(task, state->recording.folder, state->dispatches, *reason ? reason : NULL);
     snprintf(state->error, sizeof state->error,
              "ended"); /* which stops any process that outlives the program */
     return spool_end(spool, &output, false);
@@ -205,12 +211,14 @@ bool capture_program(struct task *task, const struct capture_options *options, s
         snprintf(spool.state->only, sizeof spool.state->only, "%s", options->only ? options->only : "");
         spool.state->max_entries = options->max_entries;
         spool.state->has_max_entries = options->max_entries != DEFAULT_CAPTURE_ENTRIES;
-        spool.state->watch_nan = options->watch_nan;
+        spool.state->watches = options->watches;
+        spool.state->recording = options->recording ? *options->recording : spool.state->recording;
         start(task, options, &spool, &child);
     }
     if (child.pid > 0)
         child_wait(&child, options->timeout);
-    if (task_running(task) && finish(task, &spool, &child, report) && !is_appendable(options->trace_path))
+    if (task_running(task) && finish(task, &spool, &child, report) && options->trace_path &&
+        !is_appendable(options->trace_path))
         copy_out(task, &spool, options->trace_path);
 
     spool_close(&spool);

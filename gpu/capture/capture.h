@@ -1,7 +1,9 @@
 /* Running a program under the layer. */
 #pragma once
 
+#include "gpu/capture/spool.h"
 #include "gpu/source/preprocess.h"
+#include "gpu/spirv/watches.h"
 
 #define DEFAULT_CAPTURE_ENTRIES UINT64_MAX /* the layer chooses */
 
@@ -12,7 +14,8 @@ struct capture_options {
     string_list tag_files;
     uint64_t max_entries;
     double timeout; /* in seconds; 0 for none */
-    bool watch_nan;
+    unsigned watches;
+    const struct record_settings *recording; /* in place of a trace, or NULL */
 };
 
 struct capture_report {

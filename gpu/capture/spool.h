@@ -6,13 +6,24 @@
 
 #define SPOOL_VARIABLE "GPUTRACE_CAPTURE" /* names the folder, which holds "state" and N.tags.json */
 
+/* Which dispatches `gputrace record` keeps, and where. */
+struct record_settings {
+    char folder[4096]; /* "" under `capture` */
+    char kernel[1024]; /* a regular expression, or "" */
+    uint64_t skip, max_per_kernel, first, last;
+    bool on_finding;
+};
+
 struct spool_state {
     char version[32];
     char trace_path[4096];
     char only[1024];
     uint64_t max_entries;
     uint32_t tag_files;
-    bool has_max_entries, watch_nan;
+    bool has_max_entries;
+    unsigned watches;
+    struct record_settings recording;
+    atomic_bool finding_recorded;
 
     /* The trace is final up to `end`. From there to `snapshot_end` lie dispatches that were still running. */
     uint64_t end, snapshot_end;

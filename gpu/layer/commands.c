@@ -78,6 +78,7 @@ VkResult hook_BeginCommandBuffer(VkCommandBuffer handle, const VkCommandBufferBe
     struct shadow_commands *commands = find_commands(device, handle);
     if (commands) {
         clear(device, commands);
+        commands->submitted_once = info->flags & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT;
         commands->simultaneous = info->flags & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
     }
     unlock_device(device);

@@ -23,6 +23,7 @@ struct launch;
 struct shadow_commands {
     struct object object;
     uint32_t family;
+    bool submitted_once;
     bool simultaneous; /* it may be running more than once at a time */
     struct shadow_pipeline *pipeline;
     struct bound_set sets[MAX_SETS];

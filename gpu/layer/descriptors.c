@@ -9,25 +9,6 @@ struct shadow_template {
     VkDescriptorUpdateTemplateEntry entries[];
 };
 
-/* ---- Buffers ---- */
-
-VkResult hook_CreateBuffer(VkDevice handle, const VkBufferCreateInfo *info,
-                           const VkAllocationCallbacks *allocator, VkBuffer *made)
-{
-    VkResult result = device_of(handle)->next.CreateBuffer(handle, info, allocator, made);
-    struct shadow_buffer *buffer = result == VK_SUCCESS ? object_create(sizeof *buffer, NULL) : NULL;
-    if (buffer) {
-        struct layer_device *device = lock_device(handle);
-        buffer->size = info->size;
-        buffer->number = device->buffers_made++;
-        object_register(device, buffer, VK_OBJECT_TYPE_BUFFER, HANDLE(*made), NULL);
-        unlock_device(device);
-    }
-    return result;
-}
-
-DESTROY_HOOK(Buffer, BUFFER)
-
 /* ---- Layouts ---- */
 
 static int compare_bindings(const void *a, const void *b)
@@ -36,13 +17,39 @@ static int compare_bindings(const void *a, const void *b)
                        ((const struct layout_binding *)b)->number);
 }
 
-static struct shadow_set_layout *shadow_layout(const VkDescriptorSetLayoutCreateInfo *info)
+static void destroy_layout(struct layer_device *device, struct object *object)
+{
+    struct shadow_set_layout *layout = (struct shadow_set_layout *)object;
+    for (uint32_t i = 0; layout->samplers && i < layout->shadowed; i++)
+        object_release(device, layout->samplers[i]);
+    free(layout->samplers);
+}
+
+static void keep_samplers(VkDevice handle, const VkDescriptorSetLayoutCreateInfo *info,
+                          struct shadow_set_layout *layout)
+{
+    layout->samplers = layer_allocate(layout->shadowed, sizeof *layout->samplers);
+    struct layer_device *device = lock_device(handle);
+    for (uint32_t i = 0; layout->samplers && i < info->bindingCount; i++) {
+        const struct layout_binding *binding = find_binding(layout, info->pBindings[i].binding);
+        const VkSampler *given = binding && binding->type <= VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER
+                                     ? info->pBindings[i].pImmutableSamplers
+                                     : NULL;
+        for (uint32_t n = 0; given && n < shadowed_count(binding); n++)
+            layout->samplers[binding->first + n] =
+                object_retain(object_find(device, VK_OBJECT_TYPE_SAMPLER, HANDLE(given[n])));
+    }
+    unlock_device(device);
+}
+
+static struct shadow_set_layout *shadow_layout(VkDevice handle, const VkDescriptorSetLayoutCreateInfo *info)
 {
     struct shadow_set_layout *layout =
-        object_create(sizeof *layout + info->bindingCount * sizeof *layout->bindings, NULL);
+        object_create(sizeof *layout + info->bindingCount * sizeof *layout->bindings, destroy_layout);
     if (!layout)
         return NULL;
     layout->in_descriptor_buffer = info->flags & DESCRIPTOR_BUFFER_LAYOUT;
+    layout->updated_after_binding = info->flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_UPDATE_AFTER_BIND_POOL_BIT;
     for (const VkDescriptorSetLayoutBinding *given = info->pBindings;
          given < info->pBindings + info->bindingCount; given++)
         if (given->descriptorCount)
@@ -59,6 +66,8 @@ static struct shadow_set_layout *shadow_layout(const VkDescriptorSetLayoutCreate
             binding->type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC)
             layout->storage_buffers += binding->count;
     }
+    if (session_records())
+        keep_samplers(handle, info, layout);
     return layout;
 }
 
@@ -67,7 +76,7 @@ VkResult hook_CreateDescriptorSetLayout(VkDevice handle, const VkDescriptorSetLa
 {
     VkResult result = device_of(handle)->next.CreateDescriptorSetLayout(handle, info, allocator, made);
     if (result == VK_SUCCESS)
-        add_shadow(handle, shadow_layout(info), VK_OBJECT_TYPE_DESCRIPTOR_SET_LAYOUT, HANDLE(*made));
+        add_shadow(handle, shadow_layout(handle, info), VK_OBJECT_TYPE_DESCRIPTOR_SET_LAYOUT, HANDLE(*made));
     return result;
 }
 

@@ -1,15 +1,9 @@
-/* Shadows of buffers, descriptor sets and their layouts. */
+/* Shadows of descriptor sets and their layouts. */
 #pragma once
 
-#include "gpu/layer/layer.h"
+#include "gpu/layer/resources.h"
 
 enum { MAX_ARRAY_SHADOWED = 32 }; /* descriptors of one binding; bindless arrays have millions */
-
-struct shadow_buffer {
-    struct object object;
-    VkDeviceSize size;
-    uint32_t number; /* in order of creation */
-};
 
 struct layout_binding {
     uint32_t number, count;
@@ -21,7 +15,8 @@ struct layout_binding {
 struct shadow_set_layout {
     struct object object;
     uint32_t shadowed, dynamic, storage_buffers; /* counts of descriptors */
-    bool in_descriptor_buffer;
+    bool in_descriptor_buffer, updated_after_binding;
+    struct shadow_sampler **samplers; /* the immutable ones, by descriptor; may be NULL */
     uint32_t binding_count;
     struct layout_binding bindings[]; /* by number */
 };

@@ -1,13 +1,5 @@
 #include "gpu/layer/launch.h"
 
-static void json_triple(struct json *json, const char *key, const uint32_t numbers[3])
-{
-    json_open(json, key, '[');
-    for (size_t axis = 0; axis < 3; axis++)
-        json_unsigned(json, NULL, numbers[axis]);
-    json_close(json, ']');
-}
-
 static void describe_constants(const struct shadow_commands *commands, struct json *json)
 {
     const struct shadow_pipeline *pipeline = commands->pipeline;
@@ -103,12 +95,12 @@ bool describe_launch(const struct layer_device *device, const struct shadow_comm
     };
     struct brief excess = {""};
     json_string(json, "kernel", pipeline ? pipeline_name(pipeline).text : NULL);
-    grid->indirect ? json_bool(json, "indirect", true) : json_triple(json, "groups", grid->groups);
+    grid->indirect ? json_bool(json, "indirect", true) : json_words(json, "groups", grid->groups, 3);
     if (grid->base[0] | grid->base[1] | grid->base[2])
-        json_triple(json, "base_group", grid->base);
+        json_words(json, "base_group", grid->base, 3);
     check_grid(&device->properties.limits, grid, kernel, &excess);
     if (pipeline) {
-        json_triple(json, "group_size", kernel->group_size);
+        json_words(json, "group_size", kernel->group_size, 3);
         json_string(json, "module", brief("%016" PRIx64, pipeline->module->hash).text);
         describe_constants(commands, json);
     }

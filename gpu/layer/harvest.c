@@ -1,5 +1,4 @@
-#include "gpu/layer/harvest.h"
-
+#include "gpu/layer/recorder.h"
 #include "trace/base/clock.h"
 #include "trace/format/buffer.h"
 #include "trace/format/readers.h"
@@ -46,27 +45,6 @@ static char *metadata_for(struct task *task, const struct layer_device *device,
     return json.text.bytes;
 }
 
-/* Under vkCmdDispatchBase, a kernel numbers its groups as if the grid were not shifted. Widening the grid to
- * start at the origin gives each thread its global id. */
-static void shift_to_base(const struct grid *grid, struct dispatch *dispatch)
-{
-    const uint32_t *base = grid->base, *groups = grid->groups;
-    const uint64_t wide[3] = {(uint64_t)base[0] + groups[0], (uint64_t)base[1] + groups[1],
-                              (uint64_t)base[2] + groups[2]};
-    bool fits = (double)wide[0] * (double)wide[1] * (double)wide[2] <= 0x1p32;
-    struct slot *slots = dispatch->owned_slots;
-    for (uint32_t i = 0; i < dispatch->slot_count; i++) {
-        if (slot_kind(slots[i]) == KIND_MORE)
-            continue;
-        uint32_t index = slots[i].group - ((base[2] * groups[1] + base[1]) * groups[0] + base[0]);
-        uint64_t x = base[0] + index % groups[0], y = base[1] + index / groups[0] % groups[1],
-                 z = base[2] + index / groups[0] / groups[1];
-        slots[i].group = fits ? (uint32_t)((z * wide[1] + y) * wide[0] + x) : index;
-    }
-    for (size_t axis = 0; fits && axis < 3; axis++)
-        dispatch->geometry.size[axis] = wide[axis] * dispatch->geometry.group_size[axis];
-}
-
 static bool read_log(struct task *task, struct trace *trace, const struct execution *execution,
                      bool in_flight)
 {
@@ -85,7 +63,7 @@ static bool read_log(struct task *task, struct trace *trace, const struct execut
                           copy))
         return false;
     if (shifted)
-        shift_to_base(&launch->grid, LIST_LAST(&trace->dispatches));
+        raw_shift_to_base(LIST_LAST(&trace->dispatches), launch->grid.base, launch->grid.groups);
     return true;
 }
 
@@ -102,11 +80,9 @@ static void complete_geometry(const struct layer_device *device, const struct la
     geometry->subgroup_size = device->subgroup_size;
 }
 
-static void write_dispatch(struct output *output, const struct layer_device *device,
-                           const struct execution *execution, bool in_flight)
+struct trace *trace_of_execution(struct task *task, const struct layer_device *device,
+                                 const struct execution *execution, bool in_flight)
 {
-    struct task *task = output->task;
-    const struct shadow_pipeline *pipeline = execution->launch->pipeline;
     bool has_log = execution->log && execution->log->memory->words[GPUTRACE_AT_VERSION];
     struct trace *trace = trace_create(task, "");
     if (trace && (has_log ? read_log(task, trace, execution, in_flight)
@@ -116,9 +92,20 @@ static void write_dispatch(struct output *output, const struct layer_device *dev
         dispatch->metadata = metadata_for(task, device, execution, in_flight);
         complete_geometry(device, execution->launch, &dispatch->geometry);
         if (task_running(task) && trace_seal(task, trace))
-            saved_write_dispatch(output, trace, dispatch,
-                                 pipeline && pipeline->logs ? pipeline->symbols_in_trace : 0, NULL);
+            return trace;
     }
+    trace_free(trace);
+    return NULL;
+}
+
+static void write_dispatch(struct output *output, const struct layer_device *device,
+                           const struct execution *execution, bool in_flight)
+{
+    const struct shadow_pipeline *pipeline = execution->launch->pipeline;
+    struct trace *trace = trace_of_execution(output->task, device, execution, in_flight);
+    if (trace)
+        saved_write_dispatch(output, trace, trace->dispatches.items,
+                             pipeline && pipeline->logs ? pipeline->symbols_in_trace : 0, NULL);
     trace_free(trace);
 }
 
@@ -141,7 +128,9 @@ static void write_all(struct spool *spool, struct layer_device *device, struct e
 {
     struct task task = {0};
     struct output output;
-    if (count == 0 || *spool->state->error)
+    if (count && session_records() && !in_flight)
+        recorder_store(spool, device, executions, count);
+    if (count == 0 || *spool->state->error || session_records())
         return;
     for (size_t i = 0; i < count; i++)
         write_prerequisites(&task, spool, device, executions[i]->launch->pipeline);
@@ -303,7 +292,8 @@ void harvest_expect(struct layer_device *device, VkQueue queue, struct launch *l
                            .queue_labels = queue_labels && *queue_labels ? strdup(queue_labels) : NULL};
     *device->end_of_pending = execution;
     device->end_of_pending = &execution->next;
-    session_state()->dispatches++;
+    execution->number = session_state()->dispatches++;
+    execution->wanted = session_records() && recorder_wants(launch, execution->number);
     if (launch->log) {
         launch->log->pending++;
         device->pending_logs++;

@@ -9,9 +9,15 @@ struct execution {
     struct launch *launch;
     struct log *log; /* the launch's, unless it had to be moved */
 
+    uint32_t number;
+    bool wanted;          /* by a recording */
     char *queue_labels;   /* or NULL */
     double next_snapshot; /* when; 0 until it is first found running */
 };
+
+/* Sealed, with one dispatch, which may point into the log. */
+struct trace *trace_of_execution(struct task *task, const struct layer_device *device,
+                                 const struct execution *execution, bool in_flight);
 
 /* Under the device's lock. */
 void harvest_expect(struct layer_device *device, VkQueue queue, struct launch *launch,

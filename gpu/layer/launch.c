@@ -1,10 +1,11 @@
-#include "gpu/layer/launch.h"
+#include "gpu/layer/recorder.h"
 
 static void destroy_launch(struct layer_device *device, struct object *object)
 {
     struct launch *launch = (struct launch *)object;
     object_release(device, launch->pipeline);
     object_release(device, launch->log);
+    object_release(device, launch->snapshot);
     text_free(&launch->facts);
     text_free(&launch->labels);
 }
@@ -80,6 +81,24 @@ static void restore_sets(const struct layer_device *device, VkCommandBuffer hand
     }
 }
 
+static bool has_snapshot(const struct launch *launch)
+{
+    return launch->snapshot && !launch->snapshot->job.skipped;
+}
+
+static void give_log(struct layer_device *device, const struct shadow_commands *commands,
+                     struct launch *launch)
+{
+    if (session_records() && recorder_may_want(commands, launch))
+        launch->snapshot = plan_snapshot(device, commands, &launch->grid);
+    if (has_snapshot(launch) &&
+        !(launch->log = log_for(device, launch->pipeline, launch->grid.groups, launch->snapshot->size)))
+        skip_snapshot(launch->snapshot, "there was no memory for a copy of its %s bytes",
+                      brief_count(launch->snapshot->size).text);
+    if (!launch->log && launch->pipeline && launch->pipeline->logs)
+        launch->log = log_for(device, launch->pipeline, launch->grid.groups, 0);
+}
+
 static struct launch *begin_launch(struct layer_device *device, VkCommandBuffer handle,
                                    struct shadow_commands *commands, const struct grid *grid)
 {
@@ -89,33 +108,36 @@ static struct launch *begin_launch(struct layer_device *device, VkCommandBuffer 
         struct json json = {0};
         launch->past_limit = describe_launch(device, commands, grid, &json);
         launch->facts = json.text;
+        give_log(device, commands, launch);
     }
+    if (launch && has_snapshot(launch))
+        record_snapshot(device, handle, launch->snapshot, grid, launch->log, BEFORE);
     if (pipeline)
         restore_sets(device, handle, commands);
     if (!pipeline || !pipeline->logs)
         return launch;
     for (uint32_t number = pipeline->layout->set_count; number < MAX_SETS; number++)
         commands->sets[number].displaced = true;
-    struct log *log = launch ? launch->log = log_for(device, pipeline, grid->groups) : NULL;
-    device->next.CmdBindDescriptorSets(handle, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline->layout->extended,
-                                       pipeline->layout->set_count, 1,
-                                       &(log ? log->memory : device->stub)->set, 0, NULL);
+    device->next.CmdBindDescriptorSets(
+        handle, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline->layout->extended, pipeline->layout->set_count, 1,
+        &(launch && launch->log ? launch->log->memory : device->stub)->set, 0, NULL);
     return launch;
 }
 
-static void dispatch(VkCommandBuffer handle, const struct grid *grid, VkBuffer buffer, VkDeviceSize offset,
-                     bool with_base)
+static void dispatch(VkCommandBuffer handle, const struct grid *grid, bool with_base)
 {
     struct layer_device *device = lock_device(handle);
     struct shadow_commands *commands = find_commands(device, handle);
     const struct launch *launch = commands ? begin_launch(device, handle, commands, grid) : NULL;
     const uint32_t *base = grid->base, *groups = grid->groups;
     if (grid->indirect)
-        device->next.CmdDispatchIndirect(handle, buffer, offset);
+        device->next.CmdDispatchIndirect(handle, grid->indirect, grid->indirect_offset);
     else if (with_base)
         device->next.CmdDispatchBase(handle, base[0], base[1], base[2], groups[0], groups[1], groups[2]);
     else
         device->next.CmdDispatch(handle, groups[0], groups[1], groups[2]);
+    if (launch && has_snapshot(launch))
+        record_snapshot(device, handle, launch->snapshot, grid, launch->log, AFTER);
     if (launch && launch->log)
         record_done(device, handle, launch->log);
     unlock_device(device);
@@ -123,18 +145,18 @@ static void dispatch(VkCommandBuffer handle, const struct grid *grid, VkBuffer b
 
 void hook_CmdDispatch(VkCommandBuffer handle, uint32_t x, uint32_t y, uint32_t z)
 {
-    dispatch(handle, &(struct grid){.groups = {x, y, z}}, VK_NULL_HANDLE, 0, false);
+    dispatch(handle, &(struct grid){.groups = {x, y, z}}, false);
 }
 
 void hook_CmdDispatchBase(VkCommandBuffer handle, uint32_t base_x, uint32_t base_y, uint32_t base_z,
                           uint32_t x, uint32_t y, uint32_t z)
 {
-    dispatch(handle, &(struct grid){{base_x, base_y, base_z}, {x, y, z}, false}, VK_NULL_HANDLE, 0, true);
+    dispatch(handle, &(struct grid){.base = {base_x, base_y, base_z}, .groups = {x, y, z}}, true);
 }
 
 void hook_CmdDispatchIndirect(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset)
 {
-    dispatch(handle, &(struct grid){.indirect = true}, buffer, offset, false);
+    dispatch(handle, &(struct grid){.indirect = buffer, .indirect_offset = offset}, false);
 }
 
 /* A secondary buffer that may run again before we could read its logs has them moved to the primary's own. */
@@ -147,6 +169,8 @@ static void adopt_launches(struct layer_device *device, VkCommandBuffer handle,
         if (!ours)
             return;
         ours->past_limit = theirs->past_limit;
+        ours->snapshot = object_retain(theirs->snapshot);
+        ours->kernel_key = theirs->kernel_key;
         text_add(&ours->facts, text_string(&theirs->facts));
         text_add(&ours->labels, text_string(&theirs->labels));
         ours->log = theirs->log && secondary->simultaneous ? log_like(device, theirs->log)

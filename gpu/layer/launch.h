@@ -1,21 +1,17 @@
 /* One dispatch in a command buffer, which may be run many times. */
 #pragma once
 
-#include "gpu/layer/commands.h"
-#include "gpu/layer/logs.h"
+#include "gpu/layer/snapshot.h"
 #include "trace/base/json.h"
-
-struct grid {
-    uint32_t base[3], groups[3]; /* no groups if it is indirect */
-    bool indirect;
-};
 
 struct launch {
     struct object object;
     struct shadow_pipeline *pipeline; /* NULL for a shader object */
     struct grid grid;
-    struct log *log;   /* NULL if it does not log */
-    struct text facts; /* JSON members, with no braces */
+    struct log *log;           /* NULL unless it logs or has a snapshot */
+    struct snapshot *snapshot; /* NULL unless a recording may want it */
+    uint64_t kernel_key;       /* 0 if a recording passes over the kernel */
+    struct text facts;         /* JSON members, with no braces */
     struct text labels;
     bool past_limit;
 };

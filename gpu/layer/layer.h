@@ -1,9 +1,9 @@
-/* The Vulkan layer behind `gputrace capture`. It never fails a call of the program's, and never prints: what
- * it cannot do is told in the trace.
+/* The Vulkan layer behind `gputrace capture` and `gputrace record`. It never fails a call of the program's,
+ * and never prints: what it cannot do is told in the trace.
  *
- * descriptors.c, pipelines.c and commands.c only shadow the program's state. launch.c uses that to describe
- * each dispatch and give it a log; queue.c follows submissions, and harvest.c writes them out as they
- * complete. */
+ * resources.c, descriptors.c, pipelines.c and commands.c only shadow the program's state. launch.c uses that
+ * to describe each dispatch and give it a log; queue.c follows submissions, and harvest.c writes them out as
+ * they complete. For a recording, snapshot.c copies their memory, and recorder.c chooses and stores them. */
 #pragma once
 
 #include "gpu/capture/spool.h"
@@ -25,10 +25,12 @@
     X(DestroyPipelineLayout) X(DestroyShaderModule) X(DeviceWaitIdle) X(FreeCommandBuffers)                  \
     X(FreeDescriptorSets) X(GetFenceStatus) X(QueueBeginDebugUtilsLabelEXT) X(QueueEndDebugUtilsLabelEXT)    \
     X(QueueSubmit) X(QueueSubmit2) X(QueueWaitIdle) X(ResetDescriptorPool) X(SetDebugUtilsObjectNameEXT)     \
-    X(UpdateDescriptorSetWithTemplate) X(UpdateDescriptorSets) X(WaitForFences) X(WaitSemaphores)
+    X(UpdateDescriptorSetWithTemplate) X(UpdateDescriptorSets) X(WaitForFences) X(WaitSemaphores)            \
+    X(BindBufferMemory) X(BindBufferMemory2) X(CreateBufferView) X(CreateImage) X(CreateImageView)           \
+    X(CreateSampler) X(DestroyBufferView) X(DestroyImage) X(DestroyImageView) X(DestroySampler)
 
 #define OTHER_FUNCTIONS(X)                                                                                   \
-    X(AllocateMemory) X(BindBufferMemory) X(CmdCopyBuffer) X(CmdFillBuffer) X(CmdPipelineBarrier)            \
+    X(AllocateMemory) X(CmdCopyImageToBuffer) X(CmdCopyBuffer) X(CmdFillBuffer) X(CmdPipelineBarrier)            \
     X(CmdUpdateBuffer) X(EndCommandBuffer) X(FreeMemory) X(GetBufferMemoryRequirements) X(MapMemory)
 /* clang-format on */
 
@@ -104,6 +106,14 @@ static inline void add_shadow(VkDevice handle, void *shadow, VkObjectType type, 
     unlock_device(device);
 }
 
+static inline const void *find_in_chain(const void *chain, VkStructureType type)
+{
+    const VkBaseInStructure *link = chain;
+    while (link && link->sType != type)
+        link = link->pNext;
+    return link;
+}
+
 /* Defines hook_DestroyName. The shadow goes first, since the driver may reuse the handle at once. */
 #define DESTROY_HOOK(Name, TYPE)                                                                             \
     void hook_Destroy##Name(VkDevice handle, Vk##Name doomed, const VkAllocationCallbacks *allocator)        \
@@ -118,6 +128,11 @@ static inline void add_shadow(VkDevice handle, void *shadow, VkObjectType type, 
 
 bool session_join(void);
 struct spool_state *session_state(void);
+static inline bool session_records(void)
+{
+    return *session_state()->recording.folder;
+}
+
 /* Keeps other threads from the trace. Take it before a device's lock, never after. */
 struct spool *session_lock(void);
 void session_unlock(void);

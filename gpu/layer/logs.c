@@ -7,7 +7,8 @@
 enum { DEFAULT_ENTRIES = 1 << 24, LEAN_SCALE = 9, MALLOC_HEAP_BYTES = 32 << 20, STUB_BYTES = 512 };
 #define GIB (UINT64_C(1) << 30)
 
-/* Atomics are quickest in video memory, if the host can see all of that; otherwise the host's reading counts.
+/* Atomics are quickest in video memory, if the host can see all of that; otherwise, and for snapshots, the
+ * host's reading counts.
  */
 static int choose_memory_type(const VkPhysicalDeviceMemoryProperties *memory, uint32_t allowed)
 {
@@ -18,7 +19,8 @@ static int choose_memory_type(const VkPhysicalDeviceMemoryProperties *memory, ui
         VkMemoryPropertyFlags flags = memory->memoryTypes[i].propertyFlags;
         bool local = flags & VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT,
              large = memory->memoryHeaps[memory->memoryTypes[i].heapIndex].size > GIB;
-        int score = 2 + (local ? (large ? 4 : -1) : 0) + !!(flags & VK_MEMORY_PROPERTY_HOST_CACHED_BIT);
+        int score = 2 + (local ? (large && !session_records() ? 4 : -1) : 0) +
+                    !!(flags & VK_MEMORY_PROPERTY_HOST_CACHED_BIT);
         if (allowed >> i & 1 && (flags & needed) == needed &&
             flags < VK_MEMORY_PROPERTY_LAZILY_ALLOCATED_BIT && score > best_score) {
             best = (int)i;
@@ -66,11 +68,13 @@ static bool allocate_set(struct task *task, const struct layer_device *device, s
                                        &device->log_layout};
     if (!VK_TRY(task, vk, AllocateDescriptorSets, device->handle, &set, &made->set))
         return false;
-    VkWriteDescriptorSet write = {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                                  .dstSet = made->set,
-                                  .descriptorCount = 1,
-                                  .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
-                                  .pBufferInfo = &(VkDescriptorBufferInfo){made->buffer, 0, made->size}};
+    VkWriteDescriptorSet write = {
+        .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+        .dstSet = made->set,
+        .descriptorCount = 1,
+        .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+        .pBufferInfo = &(VkDescriptorBufferInfo){
+            made->buffer, 0, MIN(made->size, device->properties.limits.maxStorageBufferRange)}};
     vk->UpdateDescriptorSets(device->handle, 1, &write, 0, NULL);
     return true;
 }
@@ -115,7 +119,8 @@ static struct log_memory *create_memory(struct task *task, struct layer_device *
         destroy_memory(device, memory);
         return NULL;
     }
-    zero_new_memory(device, memory);
+    if (!session_records())
+        zero_new_memory(device, memory);
     return memory;
 }
 
@@ -127,7 +132,8 @@ static uint64_t largest_buffer(const struct layer_device *device)
 
 static struct log_memory *take_memory(struct task *task, struct layer_device *device, uint64_t bytes)
 {
-    VkDeviceSize size = MIN(UINT64_C(1) << bit_length(bytes - 1), largest_buffer(device));
+    VkDeviceSize power = UINT64_C(1) << bit_length(bytes - 1);
+    VkDeviceSize size = session_records() ? round_up(bytes, power / 8) : MIN(power, largest_buffer(device));
     for (size_t i = device->spare_memory.count; i-- > 0;) {
         struct log_memory *spare = device->spare_memory.items[i];
         if (spare->size == size) {
@@ -141,7 +147,9 @@ static struct log_memory *take_memory(struct task *task, struct layer_device *de
 static void destroy_log(struct layer_device *device, struct object *object)
 {
     struct log *log = (struct log *)object;
-    if (log->memory && !LIST_PUSH(&(struct task){0}, &device->spare_memory, log->memory))
+    if (log->extra && device->log_bytes > GIB)
+        destroy_memory(device, log->memory);
+    else if (log->memory && !LIST_PUSH(&(struct task){0}, &device->spare_memory, log->memory))
         destroy_memory(device, log->memory);
 }
 
@@ -156,16 +164,20 @@ static void arm(struct log *log)
     memcpy(bytes, log->header, HEADER_BYTES);
 }
 
-static struct log *create_log(struct layer_device *device, const uint32_t *header)
+static struct log *create_log(struct layer_device *device, const uint32_t *header, VkDeviceSize extra)
 {
     struct task task = {0};
     struct log *log = object_create(sizeof *log, destroy_log);
-    if (log && (log->memory = take_memory(&task, device, header[GPUTRACE_AT_SIZE]))) {
+    if (log && (log->memory = take_memory(&task, device, header[GPUTRACE_AT_SIZE] + extra))) {
         memcpy(log->header, header, sizeof log->header);
+        log->extra = extra;
+        if (session_records()) /* it may have held a snapshot */
+            memset(log->memory->words, 0, log_size(log));
         arm(log);
         return log;
     }
-    session_check(&task);
+    if (!extra) /* one dispatch that cannot be recorded does not spoil the rest */
+        session_check(&task);
     object_release(device, log);
     return NULL;
 }
@@ -187,15 +199,19 @@ static uint64_t entries_wanted(const struct layer_device *device, const struct s
         device->log_bytes > (device->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU ? 256 : 2) * GIB;
     uint64_t entries = session_state()->has_max_entries ? session_state()->max_entries
                                                         : (uint64_t)DEFAULT_ENTRIES >> (crowded ? 8 : 0);
+    if (!pipeline->logs)
+        return 0;
     return threads && pipeline->slots_per_thread && threads < entries
                ? MIN(entries, threads * pipeline->slots_per_thread)
                : entries;
 }
 
 struct log *log_for(struct layer_device *device, const struct shadow_pipeline *pipeline,
-                    const uint32_t groups[3])
+                    const uint32_t groups[3], VkDeviceSize extra)
 {
-    uint32_t header[GPUTRACE_HEADER_WORDS], scale = pipeline->uses_header ? GPUTRACE_MAX_SCALE : LEAN_SCALE;
+    uint32_t header[GPUTRACE_HEADER_WORDS], scale = !pipeline->logs         ? GPUTRACE_MIN_SCALE
+                                                    : pipeline->uses_header ? GPUTRACE_MAX_SCALE
+                                                                            : LEAN_SCALE;
     uint64_t most = largest_buffer(device) / SLOT_BYTES - GPUTRACE_OVERHEAD_SLOTS(scale),
              entries = entries_wanted(device, pipeline, thread_count(groups, pipeline->interface.group_size));
     if (entries > most && session_state()->has_max_entries)
@@ -207,12 +223,12 @@ struct log *log_for(struct layer_device *device, const struct shadow_pipeline *p
     memcpy(&header[GPUTRACE_AT_GROUP_SIZE], pipeline->interface.group_size,
            sizeof pipeline->interface.group_size);
     gputrace_buffer_set_grid(header, groups, pipeline->interface.group_size);
-    return create_log(device, header);
+    return create_log(device, header, extra);
 }
 
 struct log *log_like(struct layer_device *device, const struct log *model)
 {
-    return create_log(device, model->header);
+    return create_log(device, model->header, model->extra);
 }
 
 void logs_open(struct layer_device *device)
@@ -225,6 +241,8 @@ void logs_open(struct layer_device *device)
     if (VK_TRY(&task, &device->next, CreateDescriptorSetLayout, device->handle, &info, NULL,
                &device->log_layout))
         device->stub = create_memory(&task, device, STUB_BYTES);
+    if (device->stub)
+        memset(device->stub->words, 0, STUB_BYTES);
     if (!session_check(&task)) {
         device->next.DestroyDescriptorSetLayout(device->handle, device->log_layout, NULL);
         device->log_layout = VK_NULL_HANDLE;
@@ -254,7 +272,7 @@ void log_clear(struct log *log)
     arm(log);
 }
 
-static void barrier(const struct layer_device *device, VkCommandBuffer commands, VkPipelineStageFlags after,
+void record_barrier(const struct layer_device *device, VkCommandBuffer commands, VkPipelineStageFlags after,
                     VkPipelineStageFlags before)
 {
     VkMemoryBarrier memory = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_MEMORY_WRITE_BIT,
@@ -267,12 +285,12 @@ static void record_flag(const struct layer_device *device, VkCommandBuffer comma
 {
     device->next.CmdFillBuffer(commands, log->memory->buffer, sizeof(uint32_t) * AT_DONE, sizeof(uint32_t),
                                1);
-    barrier(device, commands, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT);
+    record_barrier(device, commands, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT);
 }
 
 void record_done(const struct layer_device *device, VkCommandBuffer commands, const struct log *log)
 {
-    barrier(device, commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT);
+    record_barrier(device, commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT);
     record_flag(device, commands, log);
 }
 
@@ -284,12 +302,13 @@ void record_move(const struct layer_device *device, VkCommandBuffer commands, co
     VkDeviceSize size = from->header[GPUTRACE_AT_SIZE], flag = sizeof(uint32_t) * AT_DONE,
                  after_flag = flag + sizeof(uint32_t);
     VkBuffer source = from->memory->buffer;
-    barrier(device, commands, both, VK_PIPELINE_STAGE_TRANSFER_BIT);
-    device->next.CmdCopyBuffer(commands, source, to->memory->buffer, 2,
-                               (VkBufferCopy[]){{0, 0, flag}, {after_flag, after_flag, size - after_flag}});
-    barrier(device, commands, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT);
+    record_barrier(device, commands, both, VK_PIPELINE_STAGE_TRANSFER_BIT);
+    device->next.CmdCopyBuffer(
+        commands, source, to->memory->buffer, 2,
+        (VkBufferCopy[]){{0, 0, flag}, {after_flag, after_flag, size + from->extra - after_flag}});
+    record_barrier(device, commands, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT);
     device->next.CmdUpdateBuffer(commands, source, 0, HEADER_BYTES, from->header);
     device->next.CmdFillBuffer(commands, source, HEADER_BYTES, size - HEADER_BYTES, 0);
-    barrier(device, commands, VK_PIPELINE_STAGE_TRANSFER_BIT, both);
+    record_barrier(device, commands, VK_PIPELINE_STAGE_TRANSFER_BIT, both);
     record_flag(device, commands, to);
 }

@@ -22,6 +22,7 @@ struct log {
     struct object object;
     struct log_memory *memory;
     uint32_t header[GPUTRACE_HEADER_WORDS]; /* as a dispatch must find it */
+    VkDeviceSize extra;                     /* bytes after the buffer, for a snapshot */
     unsigned pending;                       /* executions that will be read from it */
     unsigned leaving;                       /* earlier ones that are being moved out of it */
 };
@@ -31,13 +32,21 @@ void logs_close(struct layer_device *device);
 
 /* With room for what so many groups might log; zeros if their number is unknown. NULL if memory is short. */
 struct log *log_for(struct layer_device *device, const struct shadow_pipeline *pipeline,
-                    const uint32_t groups[3]);
+                    const uint32_t groups[3], VkDeviceSize extra);
 struct log *log_like(struct layer_device *device, const struct log *model);
+
+static inline VkDeviceSize log_size(const struct log *log)
+{
+    return log->header[GPUTRACE_AT_SIZE];
+}
 
 bool log_is_done(const struct log *log);
 /* Readies a finished log for another dispatch. */
 void log_clear(struct log *log);
 
+/* Orders all memory, and makes it visible to the host. */
+void record_barrier(const struct layer_device *device, VkCommandBuffer commands, VkPipelineStageFlags after,
+                    VkPipelineStageFlags before);
 void record_done(const struct layer_device *device, VkCommandBuffer commands, const struct log *log);
 /* Moves what a dispatch logged to another log, and leaves the first ready for the next. */
 void record_move(const struct layer_device *device, VkCommandBuffer commands, const struct log *from,

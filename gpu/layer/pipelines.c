@@ -30,9 +30,10 @@ DESTROY_HOOK(ShaderModule, SHADER_MODULE)
 static struct shadow_module *module_of_stage(struct layer_device *device,
                                              const VkPipelineShaderStageCreateInfo *stage)
 {
-    for (const VkBaseInStructure *more = stage->pNext; more && !stage->module; more = more->pNext)
-        if (more->sType == VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO)
-            return shadow_module((const VkShaderModuleCreateInfo *)more);
+    const VkShaderModuleCreateInfo *code =
+        find_in_chain(stage->pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
+    if (code && !stage->module)
+        return shadow_module(code);
     return object_retain(object_find(device, VK_OBJECT_TYPE_SHADER_MODULE, HANDLE(stage->module)));
 }
 
@@ -145,6 +146,10 @@ static bool reflect(struct task *task, struct shadow_pipeline *pipeline,
                MIN(entry->size, sizeof constant.value.bits));
         (void)LIST_PUSH(task, &pipeline->constants, constant);
     }
+    const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo *subgroups = find_in_chain(
+        stage->pNext, VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO);
+    pipeline->subgroup_size = subgroups ? subgroups->requiredSubgroupSize : 0;
+    pipeline->full_subgroups = stage->flags & VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
     const struct shadow_module *module = pipeline->module;
     return spirv_reflect(task, (const uint8_t *)module->words, module->count * sizeof *module->words,
                          stage->pName, &pipeline->constants, &pipeline->interface);
@@ -164,11 +169,9 @@ static const char *why_left_alone(const struct shadow_pipeline *pipeline)
 static void apply_only(struct shadow_pipeline *pipeline)
 {
     struct task task = {0};
-    if (!session_only() || only_compile(&task, session_only(), &pipeline->symbols,
+    if (session_only() && !only_compile(&task, session_only(), &pipeline->symbols,
                                         pipeline->interface.group_size, pipeline->header, NULL))
-        return;
-    pipeline->header[GPUTRACE_AT_ONLY] = GPUTRACE_ONLY_THREADS;
-    pipeline->header[GPUTRACE_AT_THREADS] = pipeline->header[GPUTRACE_AT_THREADS + 1] = UINT32_MAX;
+        only_nothing(pipeline->header);
 }
 
 /* Points `info` at a new module and the larger layout, if the kernel has anything to log. */
@@ -177,7 +180,7 @@ static void instrument(struct task *task, struct layer_device *device, struct sh
 {
     const struct shadow_module *module = pipeline->module;
     struct rewrite_options options = {.set = pipeline->layout->set_count,
-                                      .watch_nan = session_state()->watch_nan,
+                                      .watches = session_state()->watches,
                                       .host_describes = !find_debug_binding(&pipeline->interface),
                                       .unfiltered = !session_only()};
     struct rewritten rewritten = {0};
@@ -280,7 +283,7 @@ VkResult hook_CreateGraphicsPipelines(VkDevice handle, VkPipelineCache cache, ui
     unlock_device(device);
     if (*logging.text)
         session_note("%s ran untouched: it is a graphics stage", logging.text);
-    else if (session_state()->watch_nan)
+    else if (session_state()->watches)
         session_note("graphics stages ran untouched: only compute kernels are watched");
     return device->next.CreateGraphicsPipelines(handle, cache, count, infos, allocator, made);
 }

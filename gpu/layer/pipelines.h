@@ -6,7 +6,6 @@
 #include "gpu/spirv/rewrite.h"
 #include "trace/format/layout.h"
 
-enum { MAX_SETS = 32 };
 #define NOT_WRITTEN UINT32_MAX
 
 struct shadow_module {
@@ -30,6 +29,8 @@ struct shadow_pipeline {
     struct shadow_pipeline_layout *layout;
     struct kernel_interface interface;
     specialisation_list constants;
+    uint32_t subgroup_size; /* if it asks for one */
+    bool full_subgroups;
     struct symbols symbols;
     uint32_t symbols_in_trace; /* the number of its SYMS section, or NOT_WRITTEN */
 

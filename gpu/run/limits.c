@@ -1,4 +1,5 @@
-#include "gpu/run/pipeline.h"
+#include "gpu/run/job_memory.h"
+#include "trace/base/bits.h"
 
 static bool within(struct task *task, const struct link *link, const char *what, uint64_t wanted,
                    uint64_t limit)
@@ -9,25 +10,51 @@ static bool within(struct task *task, const struct link *link, const char *what,
 }
 
 static void check_bindings(struct task *task, const struct link *link, const struct kernel_interface *kernel,
-                           const struct run_options *options)
+                           const struct job *job)
 {
     const VkPhysicalDeviceLimits *limits = &link->properties.limits;
-    uint64_t uniforms = 0;
-    for (size_t i = 0; i < kernel->bindings.count; i++) {
-        const struct binding *binding = &kernel->bindings.items[i];
-        bool is_uniform = binding->kind == BINDING_UNIFORM;
-        uniforms += is_uniform;
-        within(task, link, "the number of descriptor sets", binding->set + UINT64_C(1),
+    uint64_t counts[RESOURCE_TYPES] = {[RESOURCE_STORAGE] = find_debug_binding(kernel) != NULL};
+    for (size_t i = 0; i < kernel->bindings.count; i++)
+        within(task, link, "the number of descriptor sets", kernel->bindings.items[i].set + UINT64_C(1),
                MIN(limits->maxBoundDescriptorSets, MAX_SETS));
-        if (binding->kind != BINDING_DEBUG)
-            within(task, link, brief("the size in bytes of buffer %" PRIu32, binding->number).text,
-                   buffer_for(options, binding)->size,
-                   is_uniform ? limits->maxUniformBufferRange : limits->maxStorageBufferRange);
+    for (size_t i = 0; i < job->resources.count; i++) {
+        const struct resource *resource = &job->resources.items[i];
+        bool starts_array =
+            i == 0 || resource[-1].set != resource->set || resource[-1].binding != resource->binding;
+        counts[resource->type] += starts_array ? resource->count : 0;
+        if (resource->type >= RESOURCE_UNIFORM)
+            within(task, link, brief("the size in bytes of buffer %" PRIu32, resource->binding).text,
+                   resource->range,
+                   resource->type == RESOURCE_UNIFORM ? limits->maxUniformBufferRange
+                                                      : limits->maxStorageBufferRange);
+        else if (resource->type >= RESOURCE_UNIFORM_TEXELS)
+            within(task, link, "the number of texels in a buffer",
+                   resource->range / texel_of(resource->format).bytes, limits->maxTexelBufferElements);
     }
-    within(task, link, "the number of uniform buffers", uniforms,
+    within(task, link, "the number of uniform buffers", counts[RESOURCE_UNIFORM],
            limits->maxPerStageDescriptorUniformBuffers);
-    within(task, link, "the number of storage buffers", kernel->bindings.count - uniforms,
+    within(task, link, "the number of storage buffers", counts[RESOURCE_STORAGE],
            limits->maxPerStageDescriptorStorageBuffers);
+    within(task, link, "the number of samplers", counts[RESOURCE_SAMPLER] + counts[RESOURCE_COMBINED],
+           limits->maxPerStageDescriptorSamplers);
+    within(task, link, "the number of sampled images",
+           counts[RESOURCE_COMBINED] + counts[RESOURCE_SAMPLED_IMAGE] + counts[RESOURCE_UNIFORM_TEXELS],
+           limits->maxPerStageDescriptorSampledImages);
+    within(task, link, "the number of storage images",
+           counts[RESOURCE_STORAGE_IMAGE] + counts[RESOURCE_STORAGE_TEXELS],
+           limits->maxPerStageDescriptorStorageImages);
+}
+
+static void check_subgroups(struct task *task, const struct device *device,
+                            const struct kernel_interface *kernel, const struct job *job)
+{
+    uint32_t size = job->subgroup_size ? job->subgroup_size : device->link.subgroup_size;
+    if (size != device->link.subgroup_size && !(is_power_of_two(size) && size & device->subgroup_sizes))
+        task_fail(task, GPUTRACE_E_LIMIT, "the kernel needs subgroups of %" PRIu32 ", which %s lacks", size,
+                  device->link.properties.deviceName);
+    if (job->full_subgroups && kernel->group_size[0] % MAX(size, 1))
+        task_fail(task, GPUTRACE_E_LIMIT,
+                  "the kernel needs full subgroups, but its width is no multiple of %" PRIu32, size);
 }
 
 static uint32_t newest_spirv(uint32_t api_version)
@@ -37,9 +64,10 @@ static uint32_t newest_spirv(uint32_t api_version)
                                                : 0x10300;
 }
 
-bool check_limits(struct task *task, const struct link *link, const struct kernel_interface *kernel,
-                  const struct run_options *options)
+bool check_limits(struct task *task, const struct device *device, const struct kernel_interface *kernel,
+                  const struct job *job)
 {
+    const struct link *link = &device->link;
     const VkPhysicalDeviceLimits *limits = &link->properties.limits;
     const uint32_t *size = kernel->group_size;
     if (kernel->version > newest_spirv(link->properties.apiVersion))
@@ -50,8 +78,8 @@ bool check_limits(struct task *task, const struct link *link, const struct kerne
         return task_fail(task, GPUTRACE_E_INVALID,
                          "the kernel's local size is 0: check its layout and --spec");
     for (size_t axis = 0; axis < 3; axis++) {
-        within(task, link, brief("the number of groups along %c", "xyz"[axis]).text, options->groups[axis],
-               limits->maxComputeWorkGroupCount[axis]);
+        within(task, link, brief("the number of groups along %c", "xyz"[axis]).text,
+               (uint64_t)job->base[axis] + job->groups[axis], limits->maxComputeWorkGroupCount[axis]);
         within(task, link, brief("local_size_%c", "xyz"[axis]).text, size[axis],
                limits->maxComputeWorkGroupSize[axis]);
     }
@@ -59,8 +87,10 @@ bool check_limits(struct task *task, const struct link *link, const struct kerne
            limits->maxComputeWorkGroupInvocations);
     within(task, link, "the kernel's shared memory, in bytes,", kernel->shared_size,
            limits->maxComputeSharedMemorySize);
-    within(task, link, "the size in bytes of the push constants", options->push_size,
+    within(task, link, "the size in bytes of the push constants", job->push.count * sizeof *job->push.items,
            limits->maxPushConstantsSize);
-    check_bindings(task, link, kernel, options);
-    return task_running(task);
+    check_bindings(task, link, kernel, job);
+    check_subgroups(task, device, kernel, job);
+    return task_running(task) && check_capabilities(task, device, kernel) &&
+           job_memory_check(task, link, job);
 }

@@ -1,10 +1,19 @@
-/* A compute pipeline with its buffers bound. */
+/* A compute pipeline with its descriptors bound. */
 #pragma once
 
-#include "gpu/run/run.h"
-#include "gpu/vulkan/link.h"
+#include "gpu/vulkan/device.h"
+#include "trace/base/input.h"
 
-enum { MAX_SETS = 32 };
+struct bound {
+    uint32_t set, binding, element, count;
+    VkDescriptorType type;
+    VkDescriptorBufferInfo buffer;
+    VkDescriptorImageInfo image;
+    VkBufferView texels;
+};
+
+/* The elements of an array lie side by side. */
+typedef LIST(struct bound) bound_list;
 
 struct pipeline {
     VkShaderModule module;
@@ -14,19 +23,18 @@ struct pipeline {
     VkDescriptorPool pool;
     VkPipelineLayout layout;
     VkPipeline pipeline;
+    VkQueryPool clock; /* null if the device has none */
 };
 
-/* Says which of the device's limits a launch would break, before the driver can misbehave. */
-bool check_limits(struct task *task, const struct link *link, const struct kernel_interface *kernel,
-                  const struct run_options *options);
+/* limits.c: says which of the device's limits a launch would break, before the driver can misbehave. */
+bool check_limits(struct task *task, const struct device *device, const struct kernel_interface *kernel,
+                  const struct job *job);
 
-/* `buffers` has one for each of the kernel's bindings. Destroy the pipeline even on failure. */
-bool pipeline_create(struct task *task, struct link *link, const struct input *spirv,
-                     const struct kernel_interface *kernel, const struct run_options *options,
-                     const struct gpu_buffer *buffers, struct pipeline *pipeline);
-bool pipeline_dispatch(struct task *task, struct link *link, const struct pipeline *pipeline,
-                       const struct run_options *options);
+/* The job gives the constants and the grid. Destroy the pipeline even on failure. */
+bool pipeline_create(struct task *task, struct device *device, const struct input *spirv,
+                     const char *entry_point, const struct job *job, const bound_list *bounds,
+                     struct pipeline *pipeline);
+/* The time is by the device's clock, if it has one. */
+bool pipeline_dispatch(struct task *task, struct device *device, const struct pipeline *pipeline,
+                       const struct job *job, double *seconds);
 void pipeline_destroy(struct link *link, struct pipeline *pipeline);
-
-/* The buffer that the user gave for a binding, or NULL. */
-struct run_buffer *buffer_for(const struct run_options *options, const struct binding *binding);

@@ -1,60 +1,19 @@
 /* The compiler is a child process: the libraries behind it do not link on every distribution. */
 #include "gpu/source/compile.h"
 
+#include "gpu/source/tool.h"
 #include "trace/base/output.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-extern char **environ;
-
-enum { SOURCE, MODULE, LOG, SCRATCH_FILES };
-
-struct scratch {
-    char folder[1024];
-    char paths[SCRATCH_FILES][1040];
-    const char *hlsl_entry_point; /* NULL for GLSL */
-};
-
-static bool scratch_create(struct task *task, struct scratch *scratch)
+/* `entry_point` is NULL for GLSL. */
+static int try_compiler(struct task *task, const char *compiler, const char *entry_point,
+                        const struct compile_options *options, const struct scratch *scratch)
 {
-    static const char *const names[SCRATCH_FILES] = {"kernel.comp", "kernel.spv", "log"};
-    const char *base = getenv("TMPDIR");
-    snprintf(scratch->folder, sizeof scratch->folder, "%s/gputrace-XXXXXX", base && *base ? base : "/tmp");
-    if (!mkdtemp(scratch->folder))
-        return task_fail(task, GPUTRACE_E_IO, "cannot make %s: %s; set TMPDIR", scratch->folder,
-                         strerror(errno));
-    for (size_t i = 0; i < SCRATCH_FILES; i++)
-        snprintf(scratch->paths[i], sizeof scratch->paths[i], "%s/%s", scratch->folder, names[i]);
-    return true;
-}
-
-static void scratch_remove(const struct scratch *scratch)
-{
-    for (size_t i = 0; i < SCRATCH_FILES; i++)
-        unlink(scratch->paths[i]);
-    rmdir(scratch->folder);
-}
-
-typedef LIST(char *) argument_list;
-
-static void add_argument(struct task *task, argument_list *arguments, const char *prefix, const char *rest)
-{
-    struct text argument = {0};
-    text_format(&argument, "%s%s", prefix, rest);
-    if (argument.failed ? !task_out_of_memory(task) : !LIST_PUSH(task, arguments, argument.bytes))
-        text_free(&argument);
-}
-
-static bool build_arguments(struct task *task, const char *compiler, const struct compile_options *options,
-                            const struct scratch *scratch, argument_list *arguments)
-{
+    argument_list list = {0}, *arguments = &list;
     const char *target = options->target_env ? options->target_env : "vulkan1.1";
     add_argument(task, arguments, "", compiler);
-    const char *entry_point = scratch->hlsl_entry_point;
     if (strstr(base_name(compiler), "glslang")) {
         for (size_t i = 0; entry_point && i < 3; i++)
             add_argument(task, arguments, "", (const char *[]){"-D", "-e", entry_point}[i]);
@@ -76,37 +35,7 @@ static bool build_arguments(struct task *task, const char *compiler, const struc
     add_argument(task, arguments, "-o", "");
     add_argument(task, arguments, "", scratch->paths[MODULE]);
     add_argument(task, arguments, "", scratch->paths[SOURCE]);
-    return LIST_PUSH(task, arguments, NULL) && task_running(task);
-}
-
-/* Returns 0, an errno if it could not start, or -1 if it failed. */
-static int run_compiler(char *const arguments[], const char *log)
-{
-    posix_spawn_file_actions_t actions;
-    pid_t child;
-    int error = posix_spawn_file_actions_init(&actions), status = 0;
-    if (error)
-        return error;
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log, O_WRONLY | O_CREAT | O_TRUNC, 0600);
-    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-    error = posix_spawnp(&child, arguments[0], &actions, NULL, arguments, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    while (!error && waitpid(child, &status, 0) < 0 && errno == EINTR) {
-    }
-    return error ? error : status ? -1 : 0;
-}
-
-static int try_compiler(struct task *task, const char *compiler, const struct compile_options *options,
-                        const struct scratch *scratch)
-{
-    argument_list arguments = {0};
-    int result = build_arguments(task, compiler, options, scratch, &arguments)
-                     ? run_compiler(arguments.items, scratch->paths[LOG])
-                     : ENOMEM;
-    for (size_t i = 0; i < arguments.count; i++)
-        free(arguments.items[i]);
-    free(arguments.items);
-    return result;
+    return run_tool(task, arguments, scratch);
 }
 
 /* The user never saw our copy of the source, so messages name theirs. */
@@ -130,9 +59,12 @@ static bool compile(struct task *task, const char *path, const struct preprocess
     chosen = chosen && *chosen ? chosen : NULL;
     if (!write_file(task, scratch->paths[SOURCE], source->code.bytes, source->code.length))
         return false;
-    int result = try_compiler(task, chosen ? chosen : "glslc", options, scratch);
+    const char *entry_point = source->language != LANGUAGE_HLSL ? NULL
+                              : *source->entry_point.text       ? source->entry_point.text
+                                                                : "main";
+    int result = try_compiler(task, chosen ? chosen : "glslc", entry_point, options, scratch);
     if (result == ENOENT && !chosen)
-        result = try_compiler(task, "glslangValidator", options, scratch);
+        result = try_compiler(task, "glslangValidator", entry_point, options, scratch);
     if (result > 0)
         return task_fail(task, GPUTRACE_E_DEVICE,
                          "cannot run the GLSL compiler %s (%s): install glslc or glslang-tools, or name one "
@@ -160,9 +92,6 @@ bool kernel_compile(struct task *task, const char *path, const char *text,
                   "your own, as in the examples",
                   path);
     if (task_running(task) && scratch_create(task, &scratch)) {
-        scratch.hlsl_entry_point = source.language != LANGUAGE_HLSL ? NULL
-                                   : *source.entry_point.text       ? source.entry_point.text
-                                                                    : "main";
         text_add(&kernel->messages, text_string(&source.notes));
         compile(task, path, &source, options, &scratch, kernel);
         scratch_remove(&scratch);

@@ -4,6 +4,7 @@
 
 #include <spirv/unified1/spirv.h>
 
+enum { OP_MATRIX_LOAD = 4457, OP_MATRIX_STORE }; /* KHR cooperative matrices, newer than some headers */
 enum { HEADER_WORDS = 5, MAX_IDS = 1 << 22, MAX_OPERANDS = 8 };
 
 /* What is known about one result id. */
@@ -14,11 +15,12 @@ struct id {
     uint32_t stride;                   /* of an array */
     uint32_t last_member, last_offset; /* a structure's member with the greatest offset */
     uint32_t set, binding, spec_id;
+    uint32_t root; /* the variable that a pointer or an image comes from */
     SpvOp op;
     SpvStorageClass storage;
     enum type type;
     enum type element; /* of all that a type holds; TYPE_NONE if that is mixed */
-    bool has_spec_id, is_buffer_block, is_group_size, used, length_taken;
+    bool has_spec_id, is_buffer_block, is_group_size, used, length_taken, is_read, is_written;
 };
 
 struct reflector {
@@ -28,7 +30,7 @@ struct reflector {
     struct id *ids;
     uint32_t bound;
     const char *wanted_entry;
-    bool has_magic, ends_well;
+    bool has_magic, in_code, ends_well;
 };
 
 /* Operands past the end read as 0, and 0 is no id, so a malformed module can only describe nonsense. */
@@ -66,15 +68,6 @@ static void read_decoration(const struct reflector *r, const struct instruction 
         break;
     default: break;
     }
-}
-
-enum type number_type(bool is_float, uint32_t width, bool is_signed)
-{
-    for (enum type type = TYPE_I8; type < TYPE_COUNT; type++)
-        if (type_is_float(type) == is_float && type_infos[type].bits == width &&
-            type_infos[type].is_signed == is_signed)
-            return type;
-    return TYPE_NONE;
 }
 
 static uint64_t structure_size(const struct reflector *r, const struct instruction *in, const struct id *id)
@@ -139,24 +132,58 @@ static void read_constant(struct reflector *r, const struct instruction *in)
     specialise(r, id, id_at(r, in->at[0])->type);
 }
 
+static void mark_use(const struct reflector *r, uint32_t pointer, bool reads, bool writes)
+{
+    struct id *variable = id_at(r, id_at(r, pointer)->root);
+    variable->used = true;
+    variable->is_read |= reads;
+    variable->is_written |= writes;
+}
+
+/* Whether it could do anything to a pointer among its operands. */
+static bool is_unpredictable(SpvOp op)
+{
+    return (op >= SpvOpAtomicLoad && op <= SpvOpAtomicXor) || op >= SpvOpTerminateInvocation ||
+           op == SpvOpFunctionCall || op == SpvOpSelect || op == SpvOpPhi || op == SpvOpImageTexelPointer;
+}
+
 /* Marks the variables that an instruction reaches through. */
 static void read_use(const struct reflector *r, const struct instruction *in)
 {
-    switch (in->op) {
-    case SpvOpArrayLength: id_at(r, in->at[2])->length_taken = true; /* fall through */
+    bool loads_data =
+        in->op == SpvOpLoad && id_at(r, id_at(r, in->at[2])->root)->storage != SpvStorageClassUniformConstant;
+    switch ((uint32_t)in->op) {
+    case SpvOpArrayLength:
+        id_at(r, in->at[2])->length_taken = true;
+        mark_use(r, in->at[2], false, false);
+        break;
     case SpvOpLoad:
     case SpvOpAccessChain:
     case SpvOpInBoundsAccessChain:
     case SpvOpPtrAccessChain:
-    case SpvOpImageTexelPointer:
-    case SpvOpCopyObject: id_at(r, in->at[2])->used = true; break;
-    case SpvOpStore:
-    case SpvOpCopyMemory: id_at(r, in->at[0])->used = id_at(r, in->at[1])->used = true; break;
-    case SpvOpFunctionCall:
-        for (uint32_t i = 3; i < in->count; i++)
-            id_at(r, in->words[i])->used = true;
+    case SpvOpCopyObject:
+        id_at(r, in->at[1])->root = loads_data ? 0 : id_at(r, in->at[2])->root;
+        mark_use(r, in->at[2], loads_data, false);
         break;
-    default: break;
+    case SpvOpImageRead:
+    case SpvOpImageSparseRead:
+    case OP_MATRIX_LOAD:
+    case SpvOpCooperativeMatrixLoadNV: mark_use(r, in->at[2], true, false); break;
+    case SpvOpCopyMemory: mark_use(r, in->at[1], true, false); /* fall through */
+    case SpvOpImageWrite:
+    case OP_MATRIX_STORE:
+    case SpvOpCooperativeMatrixStoreNV: mark_use(r, in->at[0], false, true); break;
+    case SpvOpStore:
+        mark_use(r, in->at[0], false, true);
+        mark_use(r, in->at[1], true, true);
+        break;
+    case SpvOpExtInst: /* modf and frexp store through their last operand */
+        if (in->count == 6 && id_at(r, in->at[5])->op != SpvOpVariable)
+            mark_use(r, in->at[5], false, true);
+        break;
+    default:
+        for (uint32_t i = 0; r->in_code && is_unpredictable(in->op) && i < in->count; i++)
+            mark_use(r, in->words[i], true, true);
     }
 }
 
@@ -194,12 +221,14 @@ static void read_instruction(struct reflector *r, const struct instruction *in)
     } else if (in->op == SpvOpVariable) {
         struct id *variable = id_at(r, in->at[1]);
         variable->op = in->op;
+        variable->root = in->at[1];
         variable->inner = id_at(r, in->at[0])->inner;
         variable->storage = (SpvStorageClass)in->at[2];
     } else {
         read_preamble(r, in);
         read_use(r, in);
     }
+    r->in_code |= in->op == SpvOpFunction;
     r->ends_well = in->op == SpvOpFunctionEnd || (r->ends_well && in->op != SpvOpFunction);
 }
 
@@ -243,8 +272,8 @@ static bool add_binding(const struct reflector *r, const struct id *variable)
 {
     const struct id *type = id_at(r, variable->inner);
     const char *name = variable->name && *variable->name ? variable->name : type->name;
-    struct binding binding = {variable->set,    variable->binding, BINDING_OTHER,
-                              name ? name : "", type->value,       type->element};
+    struct binding binding = {variable->set, variable->binding, BINDING_OTHER,     name ? name : "",
+                              type->value,   type->element,     variable->is_read, variable->is_written};
     if (type->op == SpvOpTypeStruct && variable->storage != SpvStorageClassUniformConstant)
         binding.kind = variable->storage == SpvStorageClassUniform && !type->is_buffer_block
                            ? BINDING_UNIFORM
@@ -263,6 +292,8 @@ static bool add_binding(const struct reflector *r, const struct id *variable)
                              ": define GPUTRACE_BINDING as a free one",
                              binding.number);
         alias->kind = MAX(alias->kind, binding.kind);
+        alias->reads |= binding.reads;
+        alias->writes |= binding.writes;
         alias->element = alias->element == binding.element ? alias->element : TYPE_NONE;
         alias->least_size = MAX(alias->least_size, binding.least_size);
         return true;

@@ -1,8 +1,7 @@
 /* What a SPIR-V compute module asks of its host. */
 #pragma once
 
-#include "trace/base/memory.h"
-#include "trace/model/value.h"
+#include "trace/recording/job.h"
 
 enum binding_kind { BINDING_STORAGE, BINDING_UNIFORM, BINDING_OTHER, BINDING_DEBUG };
 
@@ -12,17 +11,8 @@ struct binding {
     const char *name;    /* in the module; may be "" */
     uint64_t least_size; /* with no elements in a trailing array */
     enum type element;   /* TYPE_NONE unless it holds only one type of scalar */
+    bool reads, writes;  /* as far as the code could */
 };
-
-/* A value for a specialisation constant, as the user typed it or else in `value.bits`. Reflection fills in
- * the rest of `value`. */
-struct specialisation {
-    uint32_t id;
-    const char *text;
-    struct scalar value;
-};
-
-typedef LIST(struct specialisation) specialisation_list;
 
 struct kernel_interface {
     uint32_t version; /* 0x00010300 for 1.3 */
@@ -40,7 +30,5 @@ bool spirv_reflect(struct task *task, const uint8_t *bytes, size_t size, const c
                    specialisation_list *specialisations, struct kernel_interface *kernel);
 void kernel_interface_free(struct kernel_interface *kernel);
 
-/* TYPE_NONE if we have no such type. */
-enum type number_type(bool is_float, uint32_t width, bool is_signed);
 /* The buffer of gputrace.glsl, or NULL. */
 const struct binding *find_debug_binding(const struct kernel_interface *kernel);

@@ -56,7 +56,7 @@ static void run_passes(struct rewriter *rewriter, struct rewritten *result)
     gather_sources(rewriter);
     if (header_buffer)
         move_debug_buffer(rewriter, header_buffer);
-    if (rewriter->options->watch_nan)
+    if (rewriter->options->watches & WATCH_NAN)
         add_nan_watch(rewriter);
     replace_printf(rewriter);
 

@@ -3,11 +3,12 @@
 
 #include "gpu/spirv/module.h"
 #include "gpu/spirv/reflect.h"
+#include "gpu/spirv/watches.h"
 #include "trace/model/symbols.h"
 
 struct rewrite_options {
     uint32_t set, binding; /* for the debug buffer */
-    bool watch_nan;
+    unsigned watches;
 
     /* Promises that make the start of each thread cheaper. */
     bool host_describes; /* of the header's words about the grid, the kernel need set only the groups and
@@ -18,6 +19,7 @@ struct rewrite_options {
 struct rewritten {
     word_list words; /* empty if the kernel has nothing to log */
     bool uses_header;
+    uint64_t shared_bytes;     /* that the watches add */
     uint32_t slots_per_thread; /* the most that a thread can log, or 0 if there is no telling */
 };
 

@@ -74,14 +74,17 @@ static bool create_instance(struct task *task, struct device *device, bool valid
            (!validate || listen_to_validation(task, device, get));
 }
 
-static bool find_compute_queue(const struct link *link, VkPhysicalDevice physical, uint32_t *family)
+static bool find_compute_queue(const struct link *link, VkPhysicalDevice physical, uint32_t *family,
+                               uint32_t *timestamp_bits)
 {
     VkQueueFamilyProperties families[MAX_QUEUE_FAMILIES];
     uint32_t count = MAX_QUEUE_FAMILIES;
     link->vk.GetPhysicalDeviceQueueFamilyProperties(physical, &count, families);
-    for (*family = 0; *family < count; ++*family)
+    for (*family = 0; *family < count; ++*family) {
+        *timestamp_bits = families[*family].timestampValidBits;
         if (families[*family].queueFlags & VK_QUEUE_COMPUTE_BIT)
             return true;
+    }
     return false;
 }
 
@@ -112,7 +115,7 @@ static bool choose_physical_device(struct task *task, struct device *device, con
 {
     struct link *link = &device->link;
     VkPhysicalDevice all[MAX_DEVICES];
-    uint32_t count = MAX_DEVICES, family;
+    uint32_t count = MAX_DEVICES, family, timestamp_bits;
     if (link->vk.EnumeratePhysicalDevices(device->instance, &count, all) < 0)
         count = 0;
     char names[360] = "";
@@ -120,13 +123,15 @@ static bool choose_physical_device(struct task *task, struct device *device, con
     for (uint32_t i = 0; i < count; i++) {
         VkPhysicalDeviceProperties properties;
         link->vk.GetPhysicalDeviceProperties(all[i], &properties);
-        if (properties.apiVersion < VK_API_VERSION_1_1 || !find_compute_queue(link, all[i], &family))
+        if (properties.apiVersion < VK_API_VERSION_1_1 ||
+            !find_compute_queue(link, all[i], &family, &timestamp_bits))
             continue;
         append_to(names, sizeof names, "%s%" PRIu32 ": %s", *names ? "; " : "", i, properties.deviceName);
         if ((!wanted || is_wanted(wanted, i, properties.deviceName)) && preference(&properties) > best) {
             best = preference(&properties);
             link->physical = all[i];
             link->queue_family = family;
+            device->timestamp_bits = timestamp_bits;
             link->properties = properties;
         }
     }
@@ -142,14 +147,13 @@ static const char *setting(const char *name)
     return value && *value ? value : NULL;
 }
 
-bool device_open(struct task *task, const char *wanted, bool validate, const struct kernel_interface *kernel,
-                 struct device *device)
+bool device_open(struct task *task, const char *wanted, bool validate, struct device *device)
 {
     *device = (struct device){0};
     validate |= setting("GPUTRACE_VALIDATE") && strcmp(setting("GPUTRACE_VALIDATE"), "0") != 0;
     return create_instance(task, device, validate) &&
            choose_physical_device(task, device, wanted ? wanted : setting("GPUTRACE_DEVICE")) &&
-           create_logical_device(task, &device->link, kernel) && link_open(task, &device->link);
+           create_logical_device(task, device) && link_open(task, &device->link);
 }
 
 void device_close(struct device *device)

@@ -5,6 +5,39 @@
 
 #include <spirv/unified1/spirv.h>
 
+/* Extensions for compute, some newer than our headers, each with the type of its structure of features. */
+static const struct {
+    const char *name;
+    int32_t type;
+} other_extensions[] = {
+    {"VK_KHR_cooperative_matrix", 1000506000},
+    {"VK_NV_cooperative_matrix", 1000249000},
+    {"VK_NV_cooperative_matrix2", 1000593000},
+    {"VK_KHR_shader_bfloat16", 1000141000},
+    {"VK_EXT_shader_atomic_float2", 1000273000},
+    {"VK_KHR_workgroup_memory_explicit_layout", 1000336000},
+    {"VK_KHR_shader_subgroup_uniform_control_flow", 1000323000},
+    {"VK_KHR_shader_subgroup_rotate", 1000416000},
+    {"VK_KHR_shader_maximal_reconvergence", 1000434000},
+    {"VK_KHR_shader_expect_assume", 1000544000},
+    {"VK_KHR_shader_float_controls2", 1000528000},
+};
+
+static const struct {
+    SpvCapability capability;
+    const char *name;
+} optional_capabilities[] = {
+    {SpvCapabilityFloat16, "16-bit floats (shaderFloat16)"},
+    {SpvCapabilityInt8, "8-bit integers (shaderInt8)"},
+    {SpvCapabilityFloat64, "doubles (shaderFloat64)"},
+    {SpvCapabilityInt64, "64-bit integers (shaderInt64)"},
+    {SpvCapabilityInt16, "16-bit integers (shaderInt16)"},
+    {SpvCapabilityInt64Atomics, "64-bit atomics"},
+    {SpvCapabilityShaderClockKHR, "a shader clock (VK_KHR_shader_clock)"},
+    {SpvCapabilityAtomicFloat32AddEXT, "float atomics"},
+    {(SpvCapability)6022, "cooperative matrices"},
+};
+
 struct features {
     VkPhysicalDeviceFeatures2 core;
     VkPhysicalDeviceVulkan11Features v11;
@@ -15,7 +48,12 @@ struct features {
     VkPhysicalDeviceShaderClockFeaturesKHR clock;
     VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomic_float;
 
-    const char *extensions[8];
+    struct {
+        VkBaseOutStructure base;
+        VkBool32 flags[32];
+    } others[COUNT_OF(other_extensions)];
+
+    const char *extensions[8 + COUNT_OF(other_extensions)];
     uint32_t extension_count;
     VkExtensionProperties *offered;
     uint32_t offered_count;
@@ -54,38 +92,48 @@ static void ask_for_features(struct features *f, uint32_t version)
         chain(f, &f->clock, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CLOCK_FEATURES_KHR);
     if (enable_if_offered(f, VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME))
         chain(f, &f->atomic_float, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT);
+    for (size_t i = 0; i < COUNT_OF(other_extensions) && version >= VK_API_VERSION_1_2; i++)
+        if (enable_if_offered(f, other_extensions[i].name))
+            chain(f, &f->others[i], (VkStructureType)other_extensions[i].type);
     enable_if_offered(f, VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME);
     enable_if_offered(f, "VK_KHR_portability_subset");
 }
 
-static bool check_capabilities(struct task *task, const struct link *link, const struct features *f,
-                               const struct kernel_interface *kernel)
+static void note_features(struct device *device, const struct features *f)
 {
-    const struct {
-        SpvCapability capability;
-        VkBool32 present;
-        const char *name;
-    } needs[] = {
-        {SpvCapabilityFloat16, f->v12.shaderFloat16 | f->float16.shaderFloat16,
-         "16-bit floats (shaderFloat16)"},
-        {SpvCapabilityInt8, f->v12.shaderInt8 | f->float16.shaderInt8, "8-bit integers (shaderInt8)"},
-        {SpvCapabilityFloat64, f->core.features.shaderFloat64, "doubles (shaderFloat64)"},
-        {SpvCapabilityInt64, f->core.features.shaderInt64, "64-bit integers (shaderInt64)"},
-        {SpvCapabilityInt16, f->core.features.shaderInt16, "16-bit integers (shaderInt16)"},
-        {SpvCapabilityInt64Atomics, f->v12.shaderBufferInt64Atomics | f->v12.shaderSharedInt64Atomics,
-         "64-bit atomics"},
-        {SpvCapabilityShaderClockKHR, f->clock.shaderSubgroupClock | f->clock.shaderDeviceClock,
-         "a shader clock"},
-        {SpvCapabilityAtomicFloat32AddEXT,
-         f->atomic_float.shaderBufferFloat32AtomicAdd | f->atomic_float.shaderSharedFloat32AtomicAdd,
-         "float atomics"},
+    const VkBool32 present[COUNT_OF(optional_capabilities)] = {
+        f->v12.shaderFloat16 | f->float16.shaderFloat16,
+        f->v12.shaderInt8 | f->float16.shaderInt8,
+        f->core.features.shaderFloat64,
+        f->core.features.shaderInt64,
+        f->core.features.shaderInt16,
+        f->v12.shaderBufferInt64Atomics | f->v12.shaderSharedInt64Atomics,
+        f->clock.shaderSubgroupClock | f->clock.shaderDeviceClock,
+        f->atomic_float.shaderBufferFloat32AtomicAdd | f->atomic_float.shaderSharedFloat32AtomicAdd,
+        f->others[0].flags[0],
     };
+    for (size_t i = 0; i < COUNT_OF(present); i++)
+        device->lacking |= (uint32_t)!present[i] << i;
+    VkPhysicalDeviceSubgroupSizeControlProperties sizes = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES};
+    if (f->v13.subgroupSizeControl)
+        device->link.vk.GetPhysicalDeviceProperties2(
+            device->link.physical,
+            &(VkPhysicalDeviceProperties2){.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                           .pNext = &sizes});
+    if (sizes.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT)
+        device->subgroup_sizes = 2 * sizes.maxSubgroupSize - sizes.minSubgroupSize;
+}
+
+bool check_capabilities(struct task *task, const struct device *device, const struct kernel_interface *kernel)
+{
     for (size_t i = 0; i < kernel->capabilities.count; i++)
-        for (size_t n = 0; n < COUNT_OF(needs); n++)
-            if (kernel->capabilities.items[i] == needs[n].capability && !needs[n].present)
+        for (size_t n = 0; n < COUNT_OF(optional_capabilities); n++)
+            if (kernel->capabilities.items[i] == optional_capabilities[n].capability &&
+                device->lacking >> n & 1)
                 return task_fail(task, GPUTRACE_E_LIMIT,
-                                 "the kernel needs %s, which %s lacks: try another --device", needs[n].name,
-                                 link->properties.deviceName);
+                                 "the kernel needs %s, which %s lacks: try another --device",
+                                 optional_capabilities[n].name, device->link.properties.deviceName);
     return true;
 }
 
@@ -98,12 +146,14 @@ static bool list_extensions(struct task *task, const struct link *link, struct f
                   &f->offered_count, f->offered);
 }
 
-bool create_logical_device(struct task *task, struct link *link, const struct kernel_interface *kernel)
+bool create_logical_device(struct task *task, struct device *device)
 {
+    struct link *link = &device->link;
     struct features features = {.core.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
     if (list_extensions(task, link, &features)) {
         ask_for_features(&features, link->properties.apiVersion);
         link->vk.GetPhysicalDeviceFeatures2(link->physical, &features.core);
+        note_features(device, &features);
     }
     free(features.offered);
     VkDeviceQueueCreateInfo queue = {
@@ -116,7 +166,7 @@ bool create_logical_device(struct task *task, struct link *link, const struct ke
         .enabledExtensionCount = features.extension_count,
         .ppEnabledExtensionNames = features.extensions,
     };
-    if (!task_running(task) || !check_capabilities(task, link, &features, kernel) ||
+    if (!task_running(task) ||
         !VK_TRY(task, &link->vk, CreateDevice, link->physical, &info, NULL, &link->device) ||
         !vk_load_device(task, &link->vk, link->device))
         return false;

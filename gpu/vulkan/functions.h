@@ -10,7 +10,8 @@
 #define INSTANCE_FUNCTIONS(X)                                                                                \
     X(CreateDevice) X(DestroyInstance) X(EnumerateDeviceExtensionProperties) X(EnumeratePhysicalDevices)     \
     X(GetDeviceProcAddr) X(GetPhysicalDeviceFeatures2) X(GetPhysicalDeviceMemoryProperties)                  \
-    X(GetPhysicalDeviceProperties) X(GetPhysicalDeviceProperties2) X(GetPhysicalDeviceQueueFamilyProperties)
+    X(GetPhysicalDeviceProperties) X(GetPhysicalDeviceProperties2) X(GetPhysicalDeviceQueueFamilyProperties) \
+    X(GetPhysicalDeviceFormatProperties) X(GetPhysicalDeviceImageFormatProperties)
 
 #define DEVICE_FUNCTIONS(X)                                                                                  \
     X(AllocateCommandBuffers) X(AllocateDescriptorSets) X(AllocateMemory) X(BeginCommandBuffer)              \
@@ -22,7 +23,11 @@
     X(DestroyPipeline) X(DestroyPipelineLayout) X(DestroyShaderModule) X(EndCommandBuffer)                   \
     X(FlushMappedMemoryRanges) X(FreeMemory) X(GetBufferMemoryRequirements) X(GetDeviceQueue)                \
     X(InvalidateMappedMemoryRanges) X(MapMemory) X(QueueSubmit) X(ResetCommandPool) X(ResetFences)           \
-    X(UpdateDescriptorSets) X(WaitForFences)
+    X(UpdateDescriptorSets) X(WaitForFences) X(BindImageMemory) X(CmdCopyBufferToImage)                      \
+    X(CmdCopyImageToBuffer) X(CmdDispatchBase) X(CmdResetQueryPool) X(CmdWriteTimestamp) X(CreateBufferView) \
+    X(CreateImage) X(CreateImageView) X(CreateQueryPool) X(CreateSampler) X(DestroyBufferView)               \
+    X(DestroyImage) X(DestroyImageView) X(DestroyQueryPool) X(DestroySampler) X(GetImageMemoryRequirements)  \
+    X(GetQueryPoolResults)
 /* clang-format on */
 
 struct vk_functions {

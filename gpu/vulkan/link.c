@@ -36,7 +36,10 @@ static bool create_buffer(struct task *task, struct link *link, VkDeviceSize siz
         .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
         .size = size,
         .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
-                 (for_staging ? 0 : VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT),
+                 (for_staging ? 0
+                              : VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
+                                    VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT |
+                                    VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT),
     };
     *buffer = (struct gpu_buffer){.size = size};
     if (!VK_TRY(task, &link->vk, CreateBuffer, link->device, &info, NULL, &buffer->buffer))
@@ -106,7 +109,7 @@ void link_close(struct link *link)
         link->vk.DestroyCommandPool(link->device, link->pool, NULL);
 }
 
-static void full_barrier(const struct link *link)
+void link_barrier(const struct link *link)
 {
     VkMemoryBarrier barrier = {
         .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
@@ -125,7 +128,7 @@ bool link_begin(struct task *task, struct link *link)
     if (!VK_TRY(task, &link->vk, ResetCommandPool, link->device, link->pool, 0) ||
         !VK_TRY(task, &link->vk, BeginCommandBuffer, link->commands, &begin))
         return false;
-    full_barrier(link);
+    link_barrier(link);
     return true;
 }
 
@@ -134,7 +137,7 @@ bool link_submit(struct task *task, struct link *link)
     const struct vk_functions *vk = &link->vk;
     VkSubmitInfo submit = {
         .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &link->commands};
-    full_barrier(link);
+    link_barrier(link);
     return VK_TRY(task, vk, EndCommandBuffer, link->commands) &&
            VK_TRY(task, vk, ResetFences, link->device, 1, &link->fence) &&
            VK_TRY(task, vk, QueueSubmit, link->queue, 1, &submit, link->fence) &&
@@ -164,12 +167,12 @@ static VkMappedMemoryRange staging_range(const struct link *link)
                                  VK_WHOLE_SIZE};
 }
 
-bool buffer_upload(struct task *task, struct link *link, const struct gpu_buffer *buffer, const void *bytes,
-                   size_t size)
+bool buffer_upload(struct task *task, struct link *link, const struct gpu_buffer *buffer, VkDeviceSize offset,
+                   const void *bytes, size_t size)
 {
     VkMappedMemoryRange range = staging_range(link);
     for (size_t at = 0; at < size; at += STAGING_BYTES) {
-        VkBufferCopy region = {.dstOffset = at, .size = MIN(size - at, STAGING_BYTES)};
+        VkBufferCopy region = {.dstOffset = offset + at, .size = MIN(size - at, STAGING_BYTES)};
         memcpy(link->staged, (const char *)bytes + at, region.size);
         if (!VK_TRY(task, &link->vk, FlushMappedMemoryRanges, link->device, 1, &range) ||
             !copy(task, link, link->staging.buffer, buffer->buffer, region))

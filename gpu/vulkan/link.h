@@ -37,12 +37,13 @@ void link_close(struct link *link);
 /* Record into link->commands between these two. */
 bool link_begin(struct task *task, struct link *link);
 bool link_submit(struct task *task, struct link *link);
+void link_barrier(const struct link *link);
 
 bool buffer_create(struct task *task, struct link *link, VkDeviceSize size, struct gpu_buffer *buffer);
 void buffer_destroy(struct link *link, struct gpu_buffer *buffer);
 bool buffer_fill(struct task *task, struct link *link, const struct gpu_buffer *buffer, uint32_t word);
-bool buffer_upload(struct task *task, struct link *link, const struct gpu_buffer *buffer, const void *bytes,
-                   size_t size);
+bool buffer_upload(struct task *task, struct link *link, const struct gpu_buffer *buffer, VkDeviceSize offset,
+                   const void *bytes, size_t size);
 bool buffer_download(struct task *task, struct link *link, const struct gpu_buffer *buffer, void *bytes,
                      size_t size);
 

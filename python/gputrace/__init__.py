@@ -3,7 +3,7 @@
 from ._buffer import DebugBuffer
 from ._compare import Diff, assert_close, diff
 from ._library import Error
-from ._programs import explore, include_dir, preprocess
+from ._programs import Trial, explore, include_dir, preprocess, trial
 from ._trace import Handler, Printer, Trace, open
 
 __all__ = [
@@ -13,10 +13,12 @@ __all__ = [
     "Handler",
     "Printer",
     "Trace",
+    "Trial",
     "assert_close",
     "diff",
     "explore",
     "include_dir",
     "open",
     "preprocess",
+    "trial",
 ]

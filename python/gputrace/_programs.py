@@ -1,9 +1,12 @@
 """The programs that come with the package."""
 
+import dataclasses
+import json
 import os
 import pathlib
 import subprocess
 import tempfile
+from collections.abc import Mapping
 
 from ._library import NATIVE, Error
 from ._trace import Path, as_trace
@@ -34,6 +37,39 @@ def preprocess(source: Path, output: Path) -> pathlib.Path:
     """As `gputrace preprocess`. Returns the .tags.json that it wrote."""
     _run("gputrace", "preprocess", "-o", output, "--", source)
     return pathlib.Path(output).with_suffix(".tags.json")
+
+
+@dataclasses.dataclass(frozen=True)
+class Trial:
+    """`status` is verified, wrong, failed or timeout; `reason` says why it is not the first."""
+
+    status: str
+    ms: float | None
+    config: dict[str, object]
+    reason: str | None
+
+
+def trial(
+    recording: Path,
+    dispatch: int,
+    config: Mapping[str, object],
+    *,
+    atol: float = 0,
+    rtol: float = 0,
+    ulp: int = 0,
+    timeout: float = 60,
+    device: str | None = None,
+) -> Trial:
+    """Times one configuration of a recorded dispatch and verifies its results, as `gputrace tune` does."""
+    options = {"dispatch": dispatch, "config": json.dumps(dict(config)), "atol": atol, "rtol": rtol}
+    options |= {"ulp": ulp, "timeout": timeout, "device": device}
+    flags = [f"--{name}={value}" for name, value in options.items() if value is not None]
+    command: list[Path] = [NATIVE / "bin/gputrace", "tune", "--json", *flags, "--", recording]
+    done = subprocess.run(command, capture_output=True, check=False)
+    if done.returncode not in (0, 1):
+        raise Error(done.stderr.decode(errors="replace").strip())
+    result = json.loads(done.stdout)
+    return Trial(result["status"], result["ms"], result["config"], result["reason"])
 
 
 def include_dir() -> pathlib.Path:

@@ -36,9 +36,11 @@ static void open_device(struct gpu *gpu)
     MUST(vkCreateDevice(gpu->physical, &device, NULL, &gpu->device));
     vkGetDeviceQueue(gpu->device, 0, 0, &gpu->queue);
 
-    VkDescriptorPoolSize sizes[] = {{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 64},
-                                    {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC, 8}};
-    VkDescriptorPoolCreateInfo sets = {TYPE(DESCRIPTOR_POOL_CREATE_INFO), .maxSets = 16, .poolSizeCount = 2,
+    VkDescriptorPoolSize sizes[] = {
+        {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 64}, {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC, 8},
+        {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 1},  {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 2},
+        {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, 1},   {VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER, 1}};
+    VkDescriptorPoolCreateInfo sets = {TYPE(DESCRIPTOR_POOL_CREATE_INFO), .maxSets = 16, .poolSizeCount = 6,
                                        .pPoolSizes = sizes};
     VkCommandPoolCreateInfo commands = {TYPE(COMMAND_POOL_CREATE_INFO)};
     MUST(vkCreateDescriptorPool(gpu->device, &sets, NULL, &gpu->sets));
@@ -75,6 +77,10 @@ static void destroy(VkDevice device, VkObjectType type, void *handle)
     case VK_OBJECT_TYPE_PIPELINE_LAYOUT: vkDestroyPipelineLayout(device, handle, NULL); break;
     case VK_OBJECT_TYPE_SHADER_MODULE: vkDestroyShaderModule(device, handle, NULL); break;
     case VK_OBJECT_TYPE_PIPELINE: vkDestroyPipeline(device, handle, NULL); break;
+    case VK_OBJECT_TYPE_IMAGE: vkDestroyImage(device, handle, NULL); break;
+    case VK_OBJECT_TYPE_IMAGE_VIEW: vkDestroyImageView(device, handle, NULL); break;
+    case VK_OBJECT_TYPE_BUFFER_VIEW: vkDestroyBufferView(device, handle, NULL); break;
+    case VK_OBJECT_TYPE_SAMPLER: vkDestroySampler(device, handle, NULL); break;
     case VK_OBJECT_TYPE_SEMAPHORE: vkDestroySemaphore(device, handle, NULL); break;
     default: vkDestroyDescriptorUpdateTemplate(device, handle, NULL); break;
     }
@@ -99,8 +105,9 @@ struct buffer make_buffer(struct gpu *gpu, VkDeviceSize size)
     const VkMemoryPropertyFlags wanted =
         VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
     VkBufferCreateInfo info = {TYPE(BUFFER_CREATE_INFO), .size = size,
-                               .usage =
-                                   VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT};
+                               .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
+                                        VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
+                                        VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT};
     struct buffer buffer;
     VkMemoryRequirements needs;
     VkPhysicalDeviceMemoryProperties kinds;
@@ -116,6 +123,7 @@ struct buffer make_buffer(struct gpu *gpu, VkDeviceSize size)
     MUST(vkBindBufferMemory(gpu->device, buffer.handle, own(gpu, VK_OBJECT_TYPE_DEVICE_MEMORY, memory), 0));
     MUST(vkMapMemory(gpu->device, memory, 0, size, 0, (void **)&buffer.words));
     own(gpu, VK_OBJECT_TYPE_BUFFER, buffer.handle);
+    buffer.memory = memory;
     memset(buffer.words, 0, size);
     return buffer;
 }
@@ -272,10 +280,10 @@ void submit_and_wait(struct gpu *gpu, VkCommandBuffer commands)
 
 int main(int count, char **words)
 {
-    const struct scenario *const tables[] = {submission_scenarios, binding_scenarios};
+    const struct scenario *const tables[] = {submission_scenarios, binding_scenarios, resource_scenarios};
     arguments.groups = count > 2 ? (uint32_t)strtoul(words[2], NULL, 10) : arguments.groups;
     arguments.repeats = count > 3 ? (uint32_t)strtoul(words[3], NULL, 10) : arguments.repeats;
-    for (size_t table = 0; count > 1 && table < 2; table++) {
+    for (size_t table = 0; count > 1 && table < 3; table++) {
         for (const struct scenario *scenario = tables[table]; scenario->name; scenario++) {
             if (strcmp(scenario->name, words[1]) != 0)
                 continue;

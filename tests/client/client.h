@@ -22,6 +22,7 @@ extern struct arguments {
 
 struct buffer {
     VkBuffer handle;
+    VkDeviceMemory memory;
     uint32_t *words;
 };
 
@@ -83,4 +84,4 @@ struct scenario {
 };
 
 /* Each ends with an empty item. */
-extern const struct scenario submission_scenarios[], binding_scenarios[];
+extern const struct scenario submission_scenarios[], binding_scenarios[], resource_scenarios[];

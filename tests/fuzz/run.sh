@@ -16,16 +16,19 @@ metal() {
 case $3 in
 saved)
     "$build/bin/unchecked" convert "$fixtures/v1-raw.bin.zst" --tags "$fixtures/v1.tags.json" -o seed
-    for name in tensors array; do "$build/bin/unchecked" convert "$fixtures/v1-$name.bin" -o "seed-$name"; done
+    "$build/bin/gputrace" dump "$fixtures/v1-tensors.bin" --json | "$build/bin/unchecked" convert - -o seed-tensors
+    "$build/bin/gputrace" tensor "$fixtures/v1-array.bin" -o - | "$build/bin/unchecked" convert - -o seed-array
+    "$build/bin/unchecked" convert "$ROOT/tests/fuzz/logs.txt" -o seed-logs
     metal | "$build/bin/unchecked" convert - --size 4x2 -o seed-metal
     ;;
 raw) zstd -dc "$fixtures/v1-raw.bin.zst" >seed && cp "$fixtures/v1-raw.bin.zst" "$fixtures/v1-small.raw" . ;;
 metal) metal >seed; head -c 104 seed >seed-cut ;;
-npy) "$build/bin/unchecked" tensor "$fixtures/v1-tensors.bin" clash -o seed ;;
+manifest) cp "$fixtures/v1-recording/manifest.json" . ;;
+npy) "$build/bin/gputrace" tensor "$fixtures/v1-tensors.bin" clash -o seed ;;
 log) split -l 8 "$ROOT/tests/fuzz/logs.txt" seed- && iconv -t UTF-16 seed-aa >seed-16 ;;
 csv | json)
     for name in v1-small.raw v1-tensors.bin ../fuzz/logs.txt; do
-        "$build/bin/unchecked" dump "$fixtures/$name" --format "${3/json/jsonl}" | sed 12q >"seed-${name##*/}"
+        "$build/bin/gputrace" dump "$fixtures/$name" --format "${3/json/jsonl}" | sed -n 1,12p >"seed-${name##*/}"
     done
     ;;
 pattern)

@@ -6,7 +6,7 @@
 #include "trace/format/readers.h"
 #include "trace/format/saved.h"
 #include "trace/query/only.h"
-#include "trace/report/report.h"
+#include "trace/report/recording_report.h"
 #include "trace/tensor/export.h"
 
 static FILE *sink(void)
@@ -107,6 +107,27 @@ static void read_with_pattern(const uint8_t *bytes, size_t size)
     free(pattern);
 }
 
+static void read_manifest(const uint8_t *bytes, size_t size)
+{
+    struct task task = {0};
+    struct printer printer = {.task = &task, .out = sink()};
+    struct brief folder = brief("%.90s/tests/fixtures/v1-recording", getenv("ROOT"));
+    struct recording twice[2] = {{.folder = folder.text}, {.folder = folder.text}};
+    struct recording_diff diff = {0};
+    char *text = as_string(bytes, size);
+    if (manifest_parse(&task, text, &twice[0]) && recording_open(&task, folder.text, &twice[1]) &&
+        diff_recordings(&task, twice, NULL, &diff)) {
+        print_recording_diff(&printer, &diff);
+        print_recording(&printer, twice);
+        print_recording_json(&printer, twice);
+    }
+    printer_finish(&printer);
+    free(diff.pairs.items);
+    recording_free(&twice[0]);
+    recording_free(&twice[1]);
+    free(text);
+}
+
 static void read_tags(const uint8_t *bytes, size_t size)
 {
     struct task task = {0};
@@ -188,8 +209,8 @@ static void read_spirv(const uint8_t *bytes, size_t size)
     spirv_may_log(words, size / 4);
     if (spirv_reflect(&task, (uint8_t *)aligned, size, NULL, &(specialisation_list){&given, size / 4 % 2, 1},
                       &kernel))
-        spirv_rewrite(&task, words, size / 4, &kernel, &(struct rewrite_options){.watch_nan = true}, &symbols,
-                      &result);
+        spirv_rewrite(&task, words, size / 4, &kernel, &(struct rewrite_options){.watches = WATCH_NAN},
+                      &symbols, &result);
     free(result.words.items);
     symbols_free(&symbols);
     kernel_interface_free(&kernel);
@@ -198,17 +219,11 @@ static void read_spirv(const uint8_t *bytes, size_t size)
 
 /* The trace formats differ in their seeds. */
 const struct fuzz_target fuzz_targets[] = {
-    {"saved", read_trace},
-    {"raw", read_trace},
-    {"metal", read_trace},
-    {"npy", read_trace},
-    {"log", read_trace},
-    {"csv", read_trace},
-    {"json", read_trace},
-    {"pattern", read_with_pattern},
-    {"tags", read_tags},
-    {"filter", read_filter},
-    {"source", read_source},
-    {"spirv", read_spirv},
-    {0},
+    {"saved", read_trace},       {"raw", read_trace},
+    {"metal", read_trace},       {"npy", read_trace},
+    {"log", read_trace},         {"csv", read_trace},
+    {"json", read_trace},        {"pattern", read_with_pattern},
+    {"manifest", read_manifest}, {"tags", read_tags},
+    {"filter", read_filter},     {"source", read_source},
+    {"spirv", read_spirv},       {0},
 };

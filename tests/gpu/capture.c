@@ -1,36 +1,12 @@
 /* `gputrace capture` on tests/client, with the validation layer below ours. That prints on standard output,
  * which is always checked whole. */
-#include "tests/support/kernel.h"
+#include "tests/support/client.h"
 
 SUITE(capture);
 SUITE(capture_parallel);
 
-#define VALIDATION "VK_LAYER_KHRONOS_validation"
-#define VALIDATED                                                                                            \
-    "VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT "                          \
-    "VK_INSTANCE_LAYERS=" VALIDATION " "
 #define MOCKED "VK_ADD_LAYER_PATH=. VK_INSTANCE_LAYERS=VK_LAYER_TEST_mock "
 #define PRINT  "debugPrintfEXT(\"v=%u\", v[t]);"
-
-/* After n runs that each push 1, v[t] is n * (t + 7). `more` is on line 7. */
-static void write_source(const char *name, int set, const char *include, const char *more)
-{
-    require_device();
-    save_text(
-        format("%s.comp", name),
-        format("#version 450\n#extension GL_EXT_debug_printf : require\n%s\n"
-               "layout(local_size_x = 8) in; layout(set = %d, binding = 0) buffer Data { uint v[]; };\n"
-               "layout(push_constant) uniform P { uint add; }; layout(constant_id = 0) const uint S = 1;\n"
-               "void main() { uint t = gl_GlobalInvocationID.x; if (t < 1024) v[t] += add * (t + S);\n"
-               "%s\n}\n",
-               include, set, more));
-}
-
-static void build(const char *name, int set, const char *more)
-{
-    write_source(name, set, "", more);
-    succeed("glslc -g %s.comp -o %s.spv", name, name);
-}
 
 static void build_with_header(const char *more, const char *options)
 {

@@ -21,15 +21,18 @@ static void write_model(const char *poisoned_tensor)
             poisoned_tensor);
 }
 
+static const char *ffmpeg_with(const char *filter)
+{
+    return format("ffmpeg -v error -nostdin -init_hw_device vulkan=v -filter_hw_device v -f lavfi "
+                  "-i testsrc2=s=160x120:d=0.2 -vf format=yuv420p,hwupload,%s,hwdownload,"
+                  "format=yuv420p -f framemd5 -",
+                  filter);
+}
+
 /* Returns the summary. */
 static cJSON *same_frames(const char *filter)
 {
-    const char *ffmpeg =
-        format("ffmpeg -v error -nostdin -init_hw_device vulkan=v -filter_hw_device v -f lavfi "
-               "-i testsrc2=s=160x120:d=0.2 -vf format=yuv420p,hwupload,%s,hwdownload,"
-               "format=yuv420p -f framemd5 -",
-               filter);
-    const char *frames = succeed("%s", ffmpeg);
+    const char *ffmpeg = ffmpeg_with(filter), *frames = succeed("%s", ffmpeg);
     cr_assert(count_of(frames, "\n0,") == 5, "%s", frames);
     cr_expect_str_eq(succeed("gputrace capture --watch-nan -o t.bin -- %s", ffmpeg), frames, "%s", filter);
     return report(0, "gputrace summary t.bin --json");
@@ -111,4 +114,29 @@ Test(clients, every_kernel_of_llama_still_validates)
                                 "/bin/spirv-val --target-env vulkan1.3 --scalar-block-layout $1; };"
                                 "for m in *.in; do valid ${m%%.in}.out 2>why || ! valid $m 2>/dev/null || "
                                 "{ echo $m; head -n 3 why; }; done"));
+}
+
+static void expect_exact_replay(size_t least)
+{
+    cJSON *summary = report(0, "gputrace summary rec --json");
+    cr_expect(number(summary, "dispatches") >= (double)least);
+    expect_members(report(0, "gputrace replay rec --json"),
+                   format("verified=%s; failed=0; skipped=0", member(summary, "dispatches_seen")));
+}
+
+Test(clients, every_dispatch_of_ffmpeg_replays_exactly)
+{
+    const char *ffmpeg = ffmpeg_with("gblur_vulkan");
+    cr_expect_str_eq(succeed("gputrace record --max-per-kernel 0 -o rec -- %s", ffmpeg),
+                     succeed("%s", ffmpeg));
+    expect_exact_replay(10);
+}
+
+Test(clients, every_dispatch_of_llama_replays_exactly)
+{
+    write_model("");
+    cr_expect_str_eq(
+        succeed(ON_VULKAN "gputrace record --max-per-kernel 0 -o rec -- " LLAMA " -m m.gguf Hello"),
+        succeed(ON_VULKAN LLAMA " -m m.gguf Hello"));
+    expect_exact_replay(50);
 }

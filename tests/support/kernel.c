@@ -53,17 +53,24 @@ void rig_open(struct rig *rig)
     CHECK(rig, kernel_load(&rig->task, "k.comp", &(struct compile_options){0}, &rig->kernel));
     CHECK(rig, spirv_reflect(&rig->task, rig->kernel.spirv.bytes, rig->kernel.spirv.size, NULL,
                              &(specialisation_list){0}, &rig->interface));
-    CHECK(rig, device_open(&rig->task, NULL, true, &rig->interface, &rig->device));
+    CHECK(rig, device_open(&rig->task, NULL, true, &rig->device));
 }
 
 void rig_dispatch(struct rig *rig, VkBuffer buffer, uint32_t groups)
 {
     struct link *link = &rig->device.link;
-    struct run_options options = {.groups = {groups, 1, 1}};
+    const struct binding *debug = rig->interface.bindings.items;
+    struct job job = {.groups = {groups, 1, 1}};
+    struct bound bound = {debug->set,
+                          debug->number,
+                          0,
+                          1,
+                          VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+                          .buffer = {buffer, 0, VK_WHOLE_SIZE}};
     struct pipeline pipeline = {0};
-    CHECK(rig, pipeline_create(&rig->task, link, &rig->kernel.spirv, &rig->interface, &options,
-                               &(struct gpu_buffer){.buffer = buffer}, &pipeline));
-    CHECK(rig, pipeline_dispatch(&rig->task, link, &pipeline, &options));
+    CHECK(rig, pipeline_create(&rig->task, &rig->device, &rig->kernel.spirv, "main", &job,
+                               &(bound_list){&bound, 1, 1}, &pipeline));
+    CHECK(rig, pipeline_dispatch(&rig->task, &rig->device, &pipeline, &job, &(double){0}));
     pipeline_destroy(link, &pipeline);
 }
 
@@ -72,7 +79,7 @@ void rig_run(struct rig *rig, uint32_t *words, size_t bytes, uint32_t groups)
     struct link *link = &rig->device.link;
     struct gpu_buffer buffer;
     CHECK(rig, buffer_create(&rig->task, link, bytes, &buffer));
-    CHECK(rig, buffer_upload(&rig->task, link, &buffer, words, bytes));
+    CHECK(rig, buffer_upload(&rig->task, link, &buffer, 0, words, bytes));
     rig_dispatch(rig, buffer.buffer, groups);
     CHECK(rig, buffer_download(&rig->task, link, &buffer, words, bytes));
     buffer_destroy(link, &buffer);

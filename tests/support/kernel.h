@@ -3,7 +3,7 @@
 #pragma once
 
 #include "gpu/run/pipeline.h"
-#include "gpu/vulkan/device.h"
+#include "gpu/run/run.h"
 #include "tests/support/shell.h"
 
 void require_device(void);

@@ -103,3 +103,11 @@ void json_end_line(struct json *json)
     json->needs_comma = false;
     drain(json);
 }
+
+void json_words(struct json *json, const char *key, const uint32_t *words, size_t count)
+{
+    json_open(json, key, '[');
+    for (size_t i = 0; i < count; i++)
+        json_unsigned(json, NULL, words[i]);
+    json_close(json, ']');
+}

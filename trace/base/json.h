@@ -14,6 +14,7 @@ void json_open(struct json *json, const char *key, char bracket);
 void json_close(struct json *json, char bracket);
 void json_literal(struct json *json, const char *key, const char *literal);
 void json_unsigned(struct json *json, const char *key, uint64_t n);
+void json_words(struct json *json, const char *key, const uint32_t *words, size_t count);
 void json_bool(struct json *json, const char *key, bool truth);
 void json_null(struct json *json, const char *key);
 

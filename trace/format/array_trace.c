@@ -38,26 +38,40 @@ static struct axes lay_out(const struct array *array, struct geometry *geometry)
     return axes;
 }
 
-bool npy_read(struct task *task, struct trace *trace)
+struct dispatch *add_array_dispatch(struct task *task, struct trace *trace, const struct array *array,
+                                    const char *tag)
 {
-    struct array array;
-    if (!npy_parse(task, trace->input.bytes, trace->input.size, &array))
-        return false;
-    if (array.rank > MAX_AXES || array.count >= INT32_MAX)
-        return task_fail(task, GPUTRACE_E_LIMIT, "%s is over the limit of 8 axes and 2^31 elements",
-                         array_text(&array).text);
+    if (array->rank > MAX_AXES || array->count >= INT32_MAX) {
+        task_fail(task, GPUTRACE_E_LIMIT, "%s is over the limit of 8 axes and 2^31 elements",
+                  array_text(array).text);
+        return NULL;
+    }
     struct symbols *symbols = trace_add_symbols(task, trace);
     struct dispatch *dispatch = symbols ? trace_add_dispatch(task, trace, symbols) : NULL;
     if (!dispatch)
-        return false;
-    struct axes axes = lay_out(&array, &dispatch->geometry);
+        return NULL;
+    struct axes axes = lay_out(array, &dispatch->geometry);
     dispatch->is_array = true;
-    dispatch->slot_count = (uint32_t)array.count << (array.type >= TYPE_I64);
+    return symbols_name_tag(task, symbols, 0, tag) && symbols_declare(task, symbols, 0, &axes) ? dispatch
+                                                                                               : NULL;
+}
+
+bool npy_read(struct task *task, struct trace *trace)
+{
+    struct array array;
+    return npy_parse(task, trace->input.bytes, trace->input.size, &array) && array_read(task, trace, &array);
+}
+
+bool array_read(struct task *task, struct trace *trace, const struct array *array)
+{
+    struct dispatch *dispatch = add_array_dispatch(task, trace, array, ARRAY_TAG);
+    if (!dispatch)
+        return false;
+    dispatch->slot_count = (uint32_t)array->count << (array->type >= TYPE_I64);
     dispatch->slots = dispatch->owned_slots =
         allocate_dense(task, dispatch->slot_count + 1, sizeof(struct slot));
-    return task_running(task) && symbols_name_tag(task, symbols, 0, ARRAY_TAG) &&
-           symbols_declare(task, symbols, 0, &axes) &&
-           (array.count || trace_note(task, &trace->if_empty, "the array has no elements")) &&
-           parallel_for(task, divide_up(array.count, ELEMENTS_PER_ITEM), convert,
-                        &(struct converter){&array, dispatch->owned_slots});
+    return task_running(task) &&
+           (array->count || trace_note(task, &trace->if_empty, "the array has no elements")) &&
+           parallel_for(task, divide_up(array->count, ELEMENTS_PER_ITEM), convert,
+                        &(struct converter){array, dispatch->owned_slots});
 }

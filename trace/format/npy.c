@@ -136,6 +136,9 @@ void *array_pack(struct task *task, const struct array *array)
 
 bool npy_write_header(struct output *output, const struct array *array)
 {
+    if (!type_codes[array->type])
+        return task_fail(output->task, GPUTRACE_E_INVALID,
+                         "NumPy has no %s: save the bytes, or call them u16", type_infos[array->type].name);
     struct text header = {0};
     text_format(&header, "{'descr': '%c%s', 'fortran_order': False, 'shape': (",
                 element_size(array->type) == 1 ? '|' : '<', type_codes[array->type]);
@@ -167,9 +170,8 @@ bool array_parse_text(const char *text, struct array *array)
     *array = (struct array){0};
     for (array->type = TYPE_BOOL; array->type < TYPE_COUNT; array->type++) {
         struct brief lead = brief("%s[", type_infos[array->type].name);
-        const char *end = type_codes[array->type] && starts_with(text, lead.text)
-                              ? parse_shape(text + strlen(lead.text), ']', array)
-                              : NULL;
+        const char *end =
+            starts_with(text, lead.text) ? parse_shape(text + strlen(lead.text), ']', array) : NULL;
         if (end)
             return !*end && array->count <= UINT64_MAX / 8;
     }

@@ -1,5 +1,6 @@
 #include "trace/format/npy.h"
 #include "trace/format/readers.h"
+#include "trace/recording/recording.h"
 
 #include <unistd.h>
 
@@ -114,7 +115,10 @@ static struct trace *keep_if_running(const struct task *task, struct trace *trac
 struct trace *trace_open(struct task *task, const char *path, const struct open_options *options)
 {
     struct trace *trace = trace_create(task, input_name(path));
-    if (!trace || !input_open(task, path, &trace->input) || !read_input(task, trace, options))
+    if (trace && is_folder(path)) {
+        if (recording_read(task, trace, path, options ? &options->binding : &(struct binding_choice){0}))
+            trace_seal(task, trace);
+    } else if (!trace || !input_open(task, path, &trace->input) || !read_input(task, trace, options))
         task_blame(task, input_name(path));
     else if (trace_is_array(trace) || trace->is_text)
         return trace;

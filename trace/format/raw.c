@@ -275,3 +275,23 @@ bool raw_read(struct task *task, struct trace *trace)
     }
     return symbols;
 }
+
+/* Under vkCmdDispatchBase, a kernel numbers its groups as if the grid were not shifted. Widening the grid to
+ * start at the origin gives each thread its global id. */
+void raw_shift_to_base(struct dispatch *dispatch, const uint32_t base[3], const uint32_t groups[3])
+{
+    const uint64_t wide[3] = {(uint64_t)base[0] + groups[0], (uint64_t)base[1] + groups[1],
+                              (uint64_t)base[2] + groups[2]};
+    bool fits = (double)wide[0] * (double)wide[1] * (double)wide[2] <= 0x1p32;
+    struct slot *slots = dispatch->owned_slots;
+    for (uint32_t i = 0; i < dispatch->slot_count; i++) {
+        if (slot_kind(slots[i]) == KIND_MORE)
+            continue;
+        uint32_t index = slots[i].group - ((base[2] * groups[1] + base[1]) * groups[0] + base[0]);
+        uint64_t x = base[0] + index % groups[0], y = base[1] + index / groups[0] % groups[1],
+                 z = base[2] + index / groups[0] / groups[1];
+        slots[i].group = fits ? (uint32_t)((z * wide[1] + y) * wide[0] + x) : index;
+    }
+    for (size_t axis = 0; fits && axis < 3; axis++)
+        dispatch->geometry.size[axis] = wide[axis] * dispatch->geometry.group_size[axis];
+}

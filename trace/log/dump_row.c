@@ -129,7 +129,7 @@ static bool take_component(const char **cursor, bool alone, struct number *numbe
 static bool fit_integer(const struct number *number, enum type type, uint64_t *bits)
 {
     struct scalar s = number->scalar;
-    if (type_is_float(s.type) && (number->decimals < 1 || number->decimals == 3 ||
+    if (type_is_float(s.type) && ((number->slack > 0.5 && number->exact != 0) || number->decimals == 3 ||
                                   number->exact != trunc(number->exact) || fabs(number->exact) >= 1e15))
         return false;
     bool negative = number->exact < 0;

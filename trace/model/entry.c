@@ -133,7 +133,7 @@ bool entry_index(const struct entry *entry, struct tensor_index *index)
 {
     const struct dispatch *dispatch = entry->dispatch;
     index->rank = 0;
-    if (entry->kind != KIND_TENSOR && dispatch->geometry.known != KNOWS_GROUP)
+    if (entry->kind != KIND_TENSOR && dispatch->geometry.known != KNOWS_GROUP && !dispatch->is_array)
         return false;
     const struct axes *axes = dispatch->is_array ? symbols_axes(dispatch->symbols, entry->tag) : NULL;
     if (axes)

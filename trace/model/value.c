@@ -114,3 +114,12 @@ bool value_has_inf(const struct value *value)
 {
     return any_component(value, scalar_is_inf);
 }
+
+enum type number_type(bool is_float, uint32_t width, bool is_signed)
+{
+    for (enum type type = TYPE_I8; type < TYPE_COUNT; type++)
+        if (type_is_float(type) == is_float && type_infos[type].bits == width &&
+            type_infos[type].is_signed == is_signed)
+            return type;
+    return TYPE_NONE;
+}

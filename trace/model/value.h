@@ -119,6 +119,9 @@ static inline uint64_t scalar_key(struct scalar s)
     return type_infos[s.type].is_signed ? s.bits ^ sign : s.bits;
 }
 
+/* TYPE_NONE if we have no such type. */
+enum type number_type(bool is_float, uint32_t width, bool is_signed);
+
 struct scalar scalar_from_key(uint64_t key, enum type type);
 double scalar_to_double(struct scalar s);
 

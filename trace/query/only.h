@@ -9,3 +9,10 @@ bool only_compile(struct task *task, const struct filter *filter, const struct s
                   const uint32_t group_size[3], uint32_t header[GPUTRACE_HEADER_WORDS], size_t *error_offset);
 /* Checks only its shape. */
 bool only_check(struct task *task, const struct filter *filter, size_t *error_offset);
+
+/* A range of threads that is empty. */
+static inline void only_nothing(uint32_t header[GPUTRACE_HEADER_WORDS])
+{
+    header[GPUTRACE_AT_ONLY] = GPUTRACE_ONLY_THREADS;
+    header[GPUTRACE_AT_THREADS] = header[GPUTRACE_AT_THREADS + 1] = UINT32_MAX;
+}

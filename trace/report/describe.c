@@ -15,7 +15,16 @@ static struct brief finding_noun(const struct finding *finding)
     case KIND_ASSERT: return brief_plural(count, "failed assert", "failed asserts");
     case KIND_BREAK: return brief_plural(count, "breakpoint hit", "breakpoint hits");
     case KIND_BOUNDS: return brief_plural(count, "index out of range", "indices out of range");
-    case KIND_RACE: return brief_plural(count, "conflicting write", "conflicting writes");
+    case KIND_RACE:
+        return finding->first.dispatch->is_array ? brief_plural(count, "element that varies between runs",
+                                                                "elements that vary between runs")
+               : finding->first.kind == KIND_TENSOR
+                   ? brief_plural(count, "conflicting write", "conflicting writes")
+                   : brief_plural(count, "race", "races");
+    case KIND_UNWRITTEN:
+        return finding->first.dispatch->is_array
+                   ? brief_plural(count, "element never written", "elements never written")
+                   : brief_plural(count, "read of what nothing wrote", "reads of what nothing wrote");
     default: return brief("%s %s", brief_count(count).text, kind_names[finding->kind]);
     }
 }
@@ -154,7 +163,7 @@ bool describe_fault(const struct finding *finding, struct text *out)
                     rival.thread);
         if (rival.location != first->location && rival.location)
             text_format(out, ", at %s", source_line_text(entry_source(&rival)).text);
-    } else {
+    } else if (first->value.count) {
         text_format(out, " is %s", value_text(&first->value).text);
     }
     return true;

@@ -12,6 +12,9 @@ void print_summary(struct printer *printer, const struct scope *scope, const str
                    bool with_tags);
 void print_summary_json(struct printer *printer, const struct scope *scope, const struct summary *summary);
 
+void print_findings(struct printer *printer, const struct trace *trace, const struct summary *summary);
+void json_findings(struct json *json, const struct trace *trace, const struct summary *summary);
+
 /* A dispatch's grid and, if it was captured, its labels, constants and bindings. */
 void print_dispatch(struct printer *printer, const struct dispatch *dispatch);
 void print_dispatch_labels(struct printer *printer, const struct dispatch *dispatch);

@@ -143,7 +143,7 @@ static void print_finding(struct printer *printer, const struct trace *trace, co
     }
 }
 
-static void print_findings(struct printer *printer, const struct trace *trace, const struct summary *summary)
+void print_findings(struct printer *printer, const struct trace *trace, const struct summary *summary)
 {
     size_t count = summary->findings.count;
     if (count == 0) {
@@ -243,6 +243,14 @@ static void json_finding(struct json *json, const struct trace *trace, const str
     json_close(json, '}');
 }
 
+void json_findings(struct json *json, const struct trace *trace, const struct summary *summary)
+{
+    json_open(json, "findings", '[');
+    for (size_t i = 0; i < summary->findings.count; i++)
+        json_finding(json, trace, &summary->findings.items[i]);
+    json_close(json, ']');
+}
+
 void print_summary_json(struct printer *printer, const struct scope *scope, const struct summary *summary)
 {
     const struct trace *trace = scope->trace;
@@ -261,10 +269,7 @@ void print_summary_json(struct printer *printer, const struct scope *scope, cons
     json_string(&json, "only", trace->only);
     json_notes(&json, "notes", trace, health);
     json_tags(&json, &summary->tags);
-    json_open(&json, "findings", '[');
-    for (size_t i = 0; i < summary->findings.count; i++)
-        json_finding(&json, trace, &summary->findings.items[i]);
-    json_close(&json, ']');
+    json_findings(&json, trace, summary);
     json_open(&json, "tensors", '[');
     for (size_t i = 0; i < summary->tensors.count; i++) {
         json_open(&json, NULL, '{');

@@ -1,0 +1,98 @@
+/* gputrace tune. No test here depends on a time: `make bench` measures the speed-up. */
+#include "tests/support/kernel.h"
+
+SUITE(tune);
+
+static void record_run(const char *kernel, const char *options)
+{
+    require_device();
+    succeed("gputrace record -o rec -- gputrace run %s %s -o t.bin", kernel, options);
+}
+
+static const char *status_of(const char *config)
+{
+    struct result result = shell("gputrace tune rec --timeout 20 --config '%s'", config);
+    cr_assert(result.status < 2, "%s", result.err);
+    return format("%.*s", (int)strcspn(result.out, " "), result.out);
+}
+
+static void record_polynomial(void)
+{
+    record_run("$ROOT/examples/polynomial.comp", "--groups 1000 --buffer 0=zeros:4000 --push u32:1000,u32:8");
+}
+
+Test(tune, every_setting_keeps_the_results_and_the_winner_is_valid)
+{
+    record_polynomial();
+    cr_expect_str_eq(status_of("{\"group_size\": 48, \"fold_push\": true, \"opt\": \"-Os\"}"), "verified");
+    cr_expect_str_eq(status_of("{\"group_size\": 1000000}"), "failed");
+    save_text("space.json", "{\"group_size\": [4, 64, 128], \"fold_push\": [true], \"opt\": [\"generated\"], "
+                            "\"constraints\": [\"group_size.x % 64 == 0 && !(groups < 10)\"]}");
+    cJSON *result =
+        report(0, "gputrace tune rec --dispatch 0 --space space.json --strategy exhaustive -o out --json");
+    cr_expect_eq(length(result, "trials"), 2);
+    expect_members(
+        result,
+        "trials.0.config.group_size=[1,1,1]; trials.1.config.group_size=64; trials.1.status=verified");
+    cr_expect(number(result, "best.ms") <= number(result, "baseline_ms"));
+    succeed("spirv-val out/best.spv");
+    cJSON *best = report(0, "cat out/best.json");
+    succeed("gputrace run out/best.spv --groups %s --buffer 0=zeros:4000 --push u32:1000,u32:8 --save "
+            "0=y.npy -o t.bin && gputrace diff rec y.npy",
+            member(best, "groups.0"));
+}
+
+Test(tune, a_variant_that_does_less_work_is_wrong_even_if_the_output_was_right_already)
+{
+    write_kernel("local_size_x = 8",
+                 "layout(binding = 0) buffer B { uint v[]; }; layout(constant_id = 3) const uint N = 64;",
+                 "if (t < N) v[t] = 0u;");
+    record_run("k.comp", "--groups 8 --buffer 0=zeros:256");
+    save_text("space.json", "{\"spec\": {\"3\": [1]}}");
+    expect_members(report(0, "gputrace tune rec --space space.json --json"),
+                   "trials.1.status=wrong; best.config={\"spec.3\":64}; speedup=1");
+    cr_expect_str_eq(status_of("{\"groups\": 4}"), "wrong");
+    cr_expect_str_eq(status_of("{\"spec.3\": 100}"), "verified");
+}
+
+Test(tune, a_grid_stride_kernel_takes_any_grid_and_a_slow_one_times_out)
+{
+    write_kernel("local_size_x_id = 0",
+                 "layout(binding = 0) buffer B { uint v[]; }; layout(constant_id = 1) const uint N = 0;",
+                 "for (uint i = t; i < 500; i += gl_NumWorkGroups.x * gl_WorkGroupSize.x) v[i] += i;\n"
+                 "for (uint i = 0; i < N; i++) atomicAdd(v[0], 0u);");
+    record_run("k.comp", "--groups 50 --spec 0=10 --buffer 0=zeros:2000");
+    cr_expect_str_eq(status_of("{\"groups\": 3, \"group_size\": 32}"), "verified");
+    expect_members(report(1, "gputrace tune rec --timeout 8 --json --config '{\"groups\": [65535, 65535], "
+                             "\"spec.1\": 60000}'"),
+                   "status=timeout; ms=null");
+}
+
+Test(tune, a_seeded_search_resumes_from_its_log)
+{
+    record_polynomial();
+    const char *command = "gputrace tune rec --seed 5 --json --trials";
+    cJSON *first = report(0, "%s 2", command);
+    succeed("printf '{\"key\": \"cut' >> rec/tune-0/trials.jsonl");
+    cJSON *second = report(0, "%s 3", command);
+    expect_members(
+        second, format("resumed=2; trials.1.ms=%s; trials.2.status=verified", member(first, "trials.1.ms")));
+    cr_expect_str_eq(member(second, "trials.1.config"), member(first, "trials.1.config"));
+    expect_members(report(0, "%s 1 --rtol 1e-3", command), "resumed=0");
+}
+
+Test(tune, a_bad_space_is_refused)
+{
+    static const char *const cases[][2] = {
+        {"{\"spec\": {\"9\": [1]}}", "no setting \"spec.9\""},
+        {"{\"group_size\": 64}", "as a list of values"},
+        {"{\"group_size\": [0]}", "a count, or a list"},
+        {"{\"opt\": [\"-o /tmp/x\"]}", "passes of spirv-opt"},
+        {"{\"constraints\": [\"group_size.x <= tile\"]}", "column 17: expected a number, or a setting"},
+    };
+    record_polynomial();
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        save_text("space.json", cases[i][0]);
+        refuse(cases[i][1], "gputrace tune rec --space space.json");
+    }
+}
