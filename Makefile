@@ -188,7 +188,7 @@ runtime:
 	glslc --target-env=vulkan1.0 -I gpu/include gpu/spirv/runtime.comp -o - | spirv-opt --scalar-replacement \
 	    --convert-local-access-chains --ssa-rewrite --simplify-instructions --eliminate-dead-code-aggressive \
 	    --redundancy-elimination --compact-ids - -o gpu/spirv/runtime.spv
-	cat gpu/include/gputrace.glsl gpu/spirv/runtime.comp | cksum > gpu/spirv/runtime.sum
+	cat gpu/include/gputrace.glsl gpu/spirv/runtime.comp gpu/spirv/runtime_races.glsl | cksum > gpu/spirv/runtime.sum
 
 recordings: $(BUILD)/bin/gputrace
 	for name in $(basename $(notdir $(wildcard demo/kernels/*))); do for fixed in "" -fixed; do \

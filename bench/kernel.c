@@ -1,4 +1,4 @@
-/* What logging costs inside a kernel, beside a bare atomic append of 16 bytes; and what the NaN watch costs.
+/* What logging costs inside a kernel, beside a bare atomic append of 16 bytes; and what the watches cost.
  */
 #include "gpu/run/run.h"
 #include "gpu/source/embedded.h"
@@ -116,13 +116,20 @@ static struct run_report time_gemm(unsigned watches)
     return report;
 }
 
-static void print_watch_cost(void)
+static void print_watch_costs(void)
 {
-    struct run_report plain = time_gemm(0), watched = time_gemm(WATCH_NAN);
-    printf("\nThe demo GEMM takes %.1f ms, and %.1f ms (%.2fx) under `--watch-nan`; the driver compiles it "
-           "in %.2f s and %.2f s.\n",
-           plain.best_seconds * 1e3, watched.best_seconds * 1e3, watched.best_seconds / plain.best_seconds,
-           plain.first_seconds - plain.best_seconds, watched.first_seconds - watched.best_seconds);
+    static const struct {
+        const char *name;
+        unsigned watches;
+    } cases[] = {{"alone", 0}, {"`--watch-nan`", WATCH_NAN}, {"`--watch-races`", WATCH_RACES}};
+    double plain = 0;
+    printf("\n| The demo GEMM | A dispatch | The driver's compilation |\n|---|---|---|\n");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct run_report report = time_gemm(cases[i].watches);
+        plain = i ? plain : report.best_seconds;
+        printf("| %s | %.1f ms (%.2fx) | %.2f s |\n", cases[i].name, report.best_seconds * 1e3,
+               report.best_seconds / plain, report.first_seconds - report.best_seconds);
+    }
 }
 
 int main(void)
@@ -131,7 +138,7 @@ int main(void)
     /* With several, lavapipe's threads fight over the counter, which drowns what is being measured. */
     setenv("LP_NUM_THREADS", "1", false);
     print_costs();
-    print_watch_cost();
+    print_watch_costs();
 
     struct text sites = {0};
     for (int site = 0; site < SITES; site++)

@@ -205,7 +205,7 @@ const struct command commands[] = {
         .run = command_demo,
         .summary = "run a kernel with a planted bug",
         .options = {OPT_OUTPUT, OPT_FIXED, OPT_DEVICE, OPT_COMPILER},
-        .details = "NAME is softmax (the default), gemm or rmsnorm. With no arguments, lists the demos.",
+        .details = "NAME is softmax by default. With no arguments, lists the demos.",
         .examples = "  gputrace demo gemm -o bad.bin\n"
                     "  gputrace demo gemm --fixed -o good.bin\n",
     },

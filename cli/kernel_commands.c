@@ -10,7 +10,7 @@ static int list_demos(struct cli *cli)
 {
     struct printer *printer = begin_output(cli);
     for (const struct demo *demo = demos; demo->name; demo++) {
-        say_padded(printer, STYLE_STRONG, demo->name, -10);
+        say_padded(printer, STYLE_STRONG, demo->name, -13);
         say(printer, STYLE_PLAIN, "%s", demo->about);
         end_line(printer);
     }

@@ -32,12 +32,13 @@ static struct trace *launch(struct task *task, const struct demo *demo, const st
     }
     buffers[count] = (struct run_buffer){.binding = count, .size = demo->output_count * sizeof(float)};
 
-    struct run_options options = {.device = device,
-                                  .exercise = {.logging.max_entries = DEMO_ENTRIES, .repeat = 1},
-                                  .buffers = buffers,
-                                  .buffer_count = count + 1,
-                                  .push = demo->push,
-                                  .push_size = demo->push_count * sizeof *demo->push};
+    struct run_options options = {
+        .device = device,
+        .exercise = {.logging = {.watches = demo->watches, .max_entries = DEMO_ENTRIES}, .repeat = 1},
+        .buffers = buffers,
+        .buffer_count = count + 1,
+        .push = demo->push,
+        .push_size = demo->push_count * sizeof *demo->push};
     memcpy(options.groups, demo->groups, sizeof options.groups);
     struct trace *trace =
         task_running(task) ? run_kernel(task, kernel, &options, &(struct run_report){0}) : NULL;

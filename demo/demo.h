@@ -14,6 +14,7 @@ struct demo {
     size_t input_counts[MAX_DEMO_INPUTS]; /* of floats; the output is the binding after the last */
     size_t output_count;
     void (*make_input)(size_t input, float *values, size_t count);
+    unsigned watches; /* that it is run with */
 };
 
 /* The first is the default. */

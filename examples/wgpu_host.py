@@ -4,9 +4,10 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-import gputrace
 import numpy as np
 import wgpu
+
+import gputrace
 
 with tempfile.TemporaryDirectory() as folder:
     tags = gputrace.preprocess(Path(__file__).with_name("matmul.comp"), f"{folder}/k.comp")

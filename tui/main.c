@@ -20,7 +20,7 @@ static void print_help(void)
 {
     fputs("Usage: gputrace-tui TRACE | A B | --demo [NAME]\n\n"
           "Explores a trace, or the diff of two. - is standard input.\n\nOptions:\n"
-          "  --demo [NAME]          softmax (the default), gemm or rmsnorm, beside its fixed variant\n"
+          "  --demo [NAME]          softmax, or another that `gputrace demo` lists, and its fixed variant\n"
           "  --where FILTER         start with this filter\n"
           "  --size WxH[xD]         the grid in threads, if the file does not record it\n"
           "  --group-size WxH[xD]   the threadgroup size, likewise\n"

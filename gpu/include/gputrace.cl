@@ -88,6 +88,7 @@
 #define GPUTRACE_AT_THREADS      72u /* least and greatest thread, 64 bits each */
 #define GPUTRACE_AT_LOCAL_BOX    76u /* least local x, y, z and index, then the greatest */
 #define GPUTRACE_AT_TAG_HASH     84u /* the tag is listed if word (tag * this) >> 27 of the list holds it */
+#define GPUTRACE_AT_SHADOW_WORDS 85u /* that follow the buffer, for the race watch */
 #define GPUTRACE_AT_GIVEN_GROUPS 88u /* x, y, z, for a language that cannot ask */
 #define GPUTRACE_AT_GIVEN_SIZE   92u
 #define GPUTRACE_AT_TAG_LIST     96u
@@ -102,6 +103,7 @@
 #define GPUTRACE_AT_BLANK        34u /* slots left empty by a wide record that met the end of the log */
 #define GPUTRACE_AT_BREAK        35u /* nonzero once a breakpoint is hit */
 #define GPUTRACE_AT_WIDE_LOSS    36u /* 64 bits: slots beyond the first, of records that overflowed */
+#define GPUTRACE_AT_CLOCKS 38u /* nonzero once a clock is read */
 #define GPUTRACE_HEADER_WORDS    128u
 
 #define GPUTRACE_LEFT_OUT_HUGE     1u /* those from 2^32 on */
@@ -470,7 +472,7 @@ static inline bool gputrace_special(gputrace_value v, bool infinities)
 
 static inline bool gputrace_is_finding(uint kind)
 {
-    return kind >= GPUTRACE_KIND_NAN && kind <= GPUTRACE_KIND_BREAK;
+    return (kind >= GPUTRACE_KIND_NAN && kind <= GPUTRACE_KIND_BREAK) || kind >= GPUTRACE_KIND_RACE;
 }
 
 /* Counts a record that met a full log. A finding's site gets one record in the reserve. */
@@ -604,7 +606,11 @@ static inline void gputrace_access(gputrace_site site, uint kind, gputrace_value
 /* The time has 64 bits, in x and y. */
 static inline void gputrace_clock(gputrace_site site, uint4 now)
 {
-    gputrace_log(site, true, GPUTRACE_KIND_CLOCK, gputrace_assemble(GPUTRACE_TYPE_U64, 1u, (uint4)(now.x, 0u, 0u, 0u), (uint4)(now.y, 0u, 0u, 0u)));
+    gputrace_value time = gputrace_assemble(GPUTRACE_TYPE_U64, 1u, (uint4)(now.x, 0u, 0u, 0u), (uint4)(now.y, 0u, 0u, 0u));
+    site = gputrace_call(site, true);
+    if (site.wanted)
+        GPUTRACE_WORD(site, GPUTRACE_AT_CLOCKS) = 1u;
+    gputrace_record(site, GPUTRACE_KIND_CLOCK, time, 0u, now, now);
 }
 
 /* ---- Statistics and histograms ---- */

@@ -147,6 +147,9 @@ static struct log_memory *take_memory(struct task *task, struct layer_device *de
 static void destroy_log(struct layer_device *device, struct object *object)
 {
     struct log *log = (struct log *)object;
+    if (log->memory && !session_records()) /* the next user counts on zeros */
+        memset((uint8_t *)log->memory->words + log->header[GPUTRACE_AT_SIZE], 0,
+               log_size(log) - log->header[GPUTRACE_AT_SIZE]);
     if (log->extra && device->log_bytes > GIB)
         destroy_memory(device, log->memory);
     else if (log->memory && !LIST_PUSH(&(struct task){0}, &device->spare_memory, log->memory))
@@ -168,8 +171,9 @@ static struct log *create_log(struct layer_device *device, const uint32_t *heade
 {
     struct task task = {0};
     struct log *log = object_create(sizeof *log, destroy_log);
-    if (log && (log->memory = take_memory(&task, device, header[GPUTRACE_AT_SIZE] + extra))) {
+    if (log)
         memcpy(log->header, header, sizeof log->header);
+    if (log && (log->memory = take_memory(&task, device, log_size(log) + extra))) {
         log->extra = extra;
         if (session_records()) /* it may have held a snapshot */
             memset(log->memory->words, 0, log_size(log));
@@ -212,13 +216,17 @@ struct log *log_for(struct layer_device *device, const struct shadow_pipeline *p
     uint32_t header[GPUTRACE_HEADER_WORDS], scale = !pipeline->logs         ? GPUTRACE_MIN_SCALE
                                                     : pipeline->uses_header ? GPUTRACE_MAX_SCALE
                                                                             : LEAN_SCALE;
-    uint64_t most = largest_buffer(device) / SLOT_BYTES - GPUTRACE_OVERHEAD_SLOTS(scale),
+    uint32_t shadow_words =
+        shadow_words_for(pipeline->slab_words, thread_count(groups, (uint32_t[]){1, 1, 1}),
+                         device->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU);
+    uint64_t most = largest_buffer(device) / SLOT_BYTES - GPUTRACE_OVERHEAD_SLOTS(scale) - shadow_words / 4,
              entries = entries_wanted(device, pipeline, thread_count(groups, pipeline->interface.group_size));
     if (entries > most && session_state()->has_max_entries)
         session_state()->max_entries_lowered = true;
     memcpy(header, pipeline->header, sizeof header);
     header[GPUTRACE_AT_SIZE] = (uint32_t)(GPUTRACE_OVERHEAD_SLOTS(scale) + MIN(entries, most)) * SLOT_BYTES;
     header[GPUTRACE_AT_SCALE] = scale;
+    header[GPUTRACE_AT_SHADOW_WORDS] = shadow_words;
     header[GPUTRACE_AT_MAGIC] = pipeline->uses_header ? 0 : GPUTRACE_MAGIC; /* see host_describes */
     memcpy(&header[GPUTRACE_AT_GROUP_SIZE], pipeline->interface.group_size,
            sizeof pipeline->interface.group_size);
@@ -299,7 +307,7 @@ void record_move(const struct layer_device *device, VkCommandBuffer commands, co
                  const struct log *to)
 {
     const VkPipelineStageFlags both = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT;
-    VkDeviceSize size = from->header[GPUTRACE_AT_SIZE], flag = sizeof(uint32_t) * AT_DONE,
+    VkDeviceSize size = log_size(from), flag = sizeof(uint32_t) * AT_DONE,
                  after_flag = flag + sizeof(uint32_t);
     VkBuffer source = from->memory->buffer;
     record_barrier(device, commands, both, VK_PIPELINE_STAGE_TRANSFER_BIT);

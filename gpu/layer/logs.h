@@ -35,9 +35,10 @@ struct log *log_for(struct layer_device *device, const struct shadow_pipeline *p
                     const uint32_t groups[3], VkDeviceSize extra);
 struct log *log_like(struct layer_device *device, const struct log *model);
 
+/* With the race watch's shadow memory. */
 static inline VkDeviceSize log_size(const struct log *log)
 {
-    return log->header[GPUTRACE_AT_SIZE];
+    return log->header[GPUTRACE_AT_SIZE] + sizeof(uint32_t) * log->header[GPUTRACE_AT_SHADOW_WORDS];
 }
 
 bool log_is_done(const struct log *log);

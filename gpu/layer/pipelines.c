@@ -181,6 +181,7 @@ static void instrument(struct task *task, struct layer_device *device, struct sh
     const struct shadow_module *module = pipeline->module;
     struct rewrite_options options = {.set = pipeline->layout->set_count,
                                       .watches = session_state()->watches,
+                                      .constants = &pipeline->constants,
                                       .host_describes = !find_debug_binding(&pipeline->interface),
                                       .unfiltered = !session_only()};
     struct rewritten rewritten = {0};
@@ -203,6 +204,7 @@ static void instrument(struct task *task, struct layer_device *device, struct sh
         info->layout = pipeline->layout->extended;
         pipeline->logs = true;
         pipeline->uses_header = rewritten.uses_header;
+        pipeline->slab_words = rewritten.slab_words;
         pipeline->slots_per_thread = rewritten.slots_per_thread;
         apply_only(pipeline);
     }

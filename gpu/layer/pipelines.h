@@ -36,7 +36,7 @@ struct shadow_pipeline {
 
     char *why_untouched; /* though it had something to log; or NULL */
     bool logs, uses_header;
-    uint32_t slots_per_thread;              /* see struct rewritten */
+    uint32_t slots_per_thread, slab_words;  /* see struct rewritten */
     uint32_t header[GPUTRACE_HEADER_WORDS]; /* with --only filled in */
 };
 

@@ -51,6 +51,7 @@ static bool instrument(struct runner *runner)
     struct rewrite_options options = {.set = place.set,
                                       .binding = place.number,
                                       .watches = runner->logging.watches,
+                                      .constants = &runner->job->constants,
                                       .unfiltered = !runner->logging.only};
     const word_list *words = &runner->rewritten.words;
     if (!spirv_rewrite(runner->task, (const void *)runner->spirv.bytes, runner->spirv.size / sizeof(uint32_t),
@@ -59,7 +60,6 @@ static bool instrument(struct runner *runner)
     if (words->count)
         runner->spirv =
             (struct input){.bytes = (const void *)words->items, .size = words->count * sizeof *words->items};
-    runner->interface.shared_size += runner->rewritten.shared_bytes;
     return !words->count || runner->rewritten.uses_header ||
            LIST_PUSH(runner->task, &runner->interface.bindings, place);
 }
@@ -91,9 +91,14 @@ static bool create_debug_buffer(struct runner *runner, struct run_report *report
     const struct binding *place = find_debug_binding(&runner->interface);
     const struct logging *logging = &runner->logging;
     uint32_t *header = runner->debug.header;
-    uint64_t entries = MIN(logging->max_entries, debug_buffer_limit(link));
+    const uint32_t *groups = runner->job->groups;
+    uint32_t shadow_words =
+        shadow_words_for(runner->rewritten.slab_words, (uint64_t)groups[0] * groups[1] * groups[2],
+                         link->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU);
+    uint64_t entries = MIN(logging->max_entries, debug_buffer_limit(link) - shadow_words / 4);
     report->max_entries = logging->off ? report->max_entries : entries;
-    if (!debug_buffer_create(runner->task, link, place && !logging->off ? entries : 0, &runner->debug))
+    if (!debug_buffer_create(runner->task, link, place && !logging->off ? entries : 0, shadow_words,
+                             &runner->debug))
         return false;
     gputrace_buffer_set_grid(header, runner->job->groups, runner->interface.group_size);
     if (logging->off)

@@ -33,13 +33,13 @@ static uint32_t as_unsigned(struct module *module, uint32_t type, uint32_t compo
                : add_value(module, SpvOpBitcast, uint_type(module, components), WORDS(value));
 }
 
-static uint32_t load_built_in(struct rewriter *rewriter, SpvBuiltIn built_in)
+uint32_t load_built_in(struct rewriter *rewriter, SpvBuiltIn built_in, uint32_t components)
 {
     struct module *module = &rewriter->module;
     uint32_t variable = find_input(rewriter, built_in),
              type = operand_of(definition_of(module, facts_of(module, variable)->type), 2);
     if (!variable) {
-        type = uint_type(module, 3);
+        type = uint_type(module, components);
         uint32_t pointer = intern(module, SpvOpTypePointer, 0, WORDS(SpvStorageClassInput, type));
         variable = module->bound++;
         add_instruction(module, SECTION_GLOBALS, SpvOpVariable,
@@ -48,7 +48,7 @@ static uint32_t load_built_in(struct rewriter *rewriter, SpvBuiltIn built_in)
                         WORDS(variable, SpvDecorationBuiltIn, built_in));
         add_words(module, &rewriter->new_inputs, WORDS(variable));
     }
-    return as_unsigned(module, type, 3, add_value(module, SpvOpLoad, type, WORDS(variable)));
+    return as_unsigned(module, type, components, add_value(module, SpvOpLoad, type, WORDS(variable)));
 }
 
 /* From the module's own constants where it has them, so that specialisation still applies. */
@@ -73,13 +73,16 @@ uint32_t add_wrapper(struct rewriter *rewriter)
         add_value(module, SpvOpFunction, nothing, WORDS(SpvFunctionControlMaskNone, signature));
     uint32_t label = module->bound++;
     add_instruction(module, SECTION_CODE, SpvOpLabel, WORDS(label));
-    uint32_t group = load_built_in(rewriter, SpvBuiltInWorkgroupId),
-             groups = load_built_in(rewriter, SpvBuiltInNumWorkgroups);
-    uint32_t local = load_built_in(rewriter, SpvBuiltInLocalInvocationId), size = build_group_size(rewriter);
+    uint32_t group = load_built_in(rewriter, SpvBuiltInWorkgroupId, 3),
+             groups = load_built_in(rewriter, SpvBuiltInNumWorkgroups, 3);
+    uint32_t local = load_built_in(rewriter, SpvBuiltInLocalInvocationId, 3),
+             size = build_group_size(rewriter);
     call_helper(rewriter, HELPER_START,
                 WORDS(group, groups, local, size, uint_constant(module, rewriter->options->host_describes),
                       uint_constant(module, !rewriter->options->unfiltered)));
+    start_race_watch(rewriter);
     add_value(module, SpvOpFunctionCall, nothing, WORDS(rewriter->kernel->entry_id));
+    finish_race_watch(rewriter);
     if (helper_is_called(rewriter, HELPER_WATCH_OPERATION) || helper_is_called(rewriter, HELPER_WATCH_LOAD))
         call_helper(rewriter, HELPER_FINISH_WATCH, NULL, 0);
     add_instruction(module, SECTION_CODE, SpvOpReturn, NULL, 0);

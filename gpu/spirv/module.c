@@ -240,3 +240,13 @@ void module_free(struct module *module)
     free(module->ids);
     map_free(&module->interned);
 }
+
+uint32_t decoration_of(const struct module *module, uint32_t id, uint32_t member, SpvDecoration decoration)
+{
+    bool of_member = member != NO_NUMBER;
+    FOR_EACH_INSTRUCTION (at, &module->sections[SECTION_ANNOTATIONS])
+        if (opcode(at) == (of_member ? SpvOpMemberDecorate : SpvOpDecorate) && operand_of(at, 0) == id &&
+            (!of_member || operand_of(at, 1) == member) && operand_of(at, 1 + of_member) == decoration)
+            return operand_of(at, 2 + of_member);
+    return NO_NUMBER;
+}

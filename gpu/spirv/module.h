@@ -75,6 +75,10 @@ static inline const struct id_facts *facts_of(const struct module *module, uint3
 /* OpNop for an id that the input does not define. */
 const uint32_t *definition_of(const struct module *module, uint32_t id);
 bool has_capability(const struct module *module, SpvCapability capability);
+#define NO_NUMBER UINT32_MAX
+/* The number in a decoration of an id, or of its member; NO_NUMBER stands for no member, and for no
+ * decoration. */
+uint32_t decoration_of(const struct module *module, uint32_t id, uint32_t member, SpvDecoration decoration);
 /* The id of an imported instruction set, or 0. */
 uint32_t find_import(const struct module *module, const char *name);
 

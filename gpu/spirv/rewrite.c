@@ -2,7 +2,7 @@
 #include "trace/format/layout.h"
 
 /* Among the string tags, each of which has a cell of its own for drops. */
-enum { FIRST_NEW_TAG = 0xF00000, WATCH_SLOTS = 4 * 4 };
+enum { FIRST_NEW_TAG = 0xF00000, WATCH_SLOTS = 4 * 4, FAULT_SLOTS = 8 * 4 };
 
 static void move_debug_buffer(struct rewriter *rewriter, const struct binding *from)
 {
@@ -35,7 +35,7 @@ uint32_t add_tag(struct rewriter *rewriter, const char *name, const struct messa
     struct task *task = rewriter->module.task;
     if (rewriter->next_tag >= GPUTRACE_TAG_MASK)
         task_fail(task, GPUTRACE_E_LIMIT, "the kernel has too many places to instrument");
-    else if (symbols_name_tag(task, rewriter->symbols, rewriter->next_tag, name))
+    else if (symbols_name_tag(task, rewriter->symbols, rewriter->next_tag, name) && message)
         symbols_add_message(task, rewriter->symbols, rewriter->next_tag, message);
     return rewriter->next_tag++;
 }
@@ -58,20 +58,28 @@ static void run_passes(struct rewriter *rewriter, struct rewritten *result)
         move_debug_buffer(rewriter, header_buffer);
     if (rewriter->options->watches & WATCH_NAN)
         add_nan_watch(rewriter);
+    if (rewriter->options->watches & WATCH_ACCESS)
+        add_access_watch(rewriter);
+    if (rewriter->options->watches & WATCH_RACES)
+        add_race_watch(rewriter);
     replace_printf(rewriter);
 
-    bool prints = helper_is_called(rewriter, HELPER_BEGIN_PRINT);
+    bool prints =
+        helper_is_called(rewriter, HELPER_BEGIN_PRINT) || helper_is_called(rewriter, HELPER_LOG_ACCESS);
+    bool faults = helper_is_called(rewriter, HELPER_WATCH_INDEX) || rewriter->races.slab_words;
     bool watches =
         helper_is_called(rewriter, HELPER_WATCH_OPERATION) || helper_is_called(rewriter, HELPER_WATCH_LOAD);
-    if (prints || watches) {
+    if (prints || watches || faults) {
         uint32_t wrapper = add_wrapper(rewriter);
         link_runtime(rewriter);
         replace_entry_point(rewriter, wrapper);
     }
     result->uses_header = header_buffer;
-    result->slots_per_thread =
-        header_buffer || (prints && !straight) ? 0 : rewriter->print_slots + watches * WATCH_SLOTS;
-    if (header_buffer || prints || watches)
+    result->slots_per_thread = header_buffer || (prints && !straight)
+                                   ? 0
+                                   : rewriter->print_slots + watches * WATCH_SLOTS + faults * FAULT_SLOTS;
+    result->slab_words = rewriter->races.slab_words;
+    if (header_buffer || prints || watches || faults)
         module_write(&rewriter->module, &result->words);
 }
 
@@ -88,7 +96,15 @@ bool spirv_rewrite(struct task *task, const uint32_t *words, size_t count,
     map_free(&rewriter.files);
     free(rewriter.new_globals.items);
     free(rewriter.new_inputs.items);
+    free(rewriter.races.places.items);
     return task_running(task);
+}
+
+uint32_t shadow_words_for(uint32_t slab_words, uint64_t groups, bool on_cpu)
+{
+    enum { SLABS_ON_CPU = 128, SLABS_ON_GPU = 4096, MOST_WORDS = 8 << 20 };
+    uint64_t slabs = MIN(groups ? groups : UINT64_MAX, on_cpu ? SLABS_ON_CPU : SLABS_ON_GPU);
+    return slab_words ? (uint32_t)round_up(MIN(slabs, MAX(MOST_WORDS / slab_words, 1)) * slab_words, 4) : 0;
 }
 
 /* The next instruction of a module that has not been checked, or NULL once its functions begin. */

@@ -9,6 +9,7 @@
 struct rewrite_options {
     uint32_t set, binding; /* for the debug buffer */
     unsigned watches;
+    const specialisation_list *constants; /* may be NULL */
 
     /* Promises that make the start of each thread cheaper. */
     bool host_describes; /* of the header's words about the grid, the kernel need set only the groups and
@@ -19,7 +20,7 @@ struct rewrite_options {
 struct rewritten {
     word_list words; /* empty if the kernel has nothing to log */
     bool uses_header;
-    uint64_t shared_bytes;     /* that the watches add */
+    uint32_t slab_words;       /* of shadow memory, for each group that runs at once */
     uint32_t slots_per_thread; /* the most that a thread can log, or 0 if there is no telling */
 };
 
@@ -29,6 +30,9 @@ struct rewritten {
 bool spirv_rewrite(struct task *task, const uint32_t *words, size_t count,
                    const struct kernel_interface *kernel, const struct rewrite_options *options,
                    struct symbols *symbols, struct rewritten *result);
+
+/* For GPUTRACE_AT_SHADOW_WORDS. `groups` is 0 if unknown. */
+uint32_t shadow_words_for(uint32_t slab_words, uint64_t groups, bool on_cpu);
 
 /* Whether a module of any stage seems to have printf or gputrace.glsl calls. It costs one quick pass. */
 bool spirv_may_log(const uint32_t *words, size_t count);

@@ -8,8 +8,16 @@ static const struct {
     const char *name; /* as glslang mangles it, up to the bracket */
     bool returns_uint;
 } helpers[HELPER_COUNT] = {
-    {"start(", false},           {"begin_print(", true}, {"print_argument(", true}, {"larger(", true},
-    {"watch_operation(", false}, {"watch_load(", false}, {"watch_store(", false},   {"finish_watch(", false},
+    {"start(", false},           {"begin_print(", true},
+    {"print_argument(", true},   {"larger(", true},
+    {"watch_operation(", false}, {"watch_load(", false},
+    {"watch_store(", false},     {"finish_watch(", false},
+    {"log_access(", false},      {"start_faults(", false},
+    {"start_races(", false},     {"watch_shared(", false},
+    {"watch_index(", true},      {"before_barrier(", false},
+    {"after_barrier(", false},   {"after_subgroup_barrier(", false},
+    {"rival_site(", true},       {"log_race(", false},
+    {"finish_races(", false},    {"finish_faults(", false},
 };
 
 uint32_t call_helper(struct rewriter *rewriter, enum helper helper, const uint32_t *arguments, size_t count)
@@ -47,6 +55,7 @@ static bool is_literal(SpvOp op, uint32_t operand)
     case SpvOpDecorate:
     case SpvOpMemberDecorate:
     case SpvOpSelectionMerge: return operand >= 1;
+    case SpvOpLoopMerge: return operand >= 2;
     case SpvOpTypePointer: return operand == 1;
     case SpvOpTypeVector:
     case SpvOpConstant:
@@ -76,7 +85,7 @@ static void adapt(const struct linker *linker, SpvOp op, uint32_t *operands)
     if (op == SpvOpDecorate && operands[1] == SpvDecorationBinding)
         operands[2] = linker->rewriter->options->binding;
     /* Under the Vulkan memory model, device scope is an optional feature. */
-    if (op >= SpvOpAtomicExchange && op <= SpvOpAtomicXor &&
+    if (op >= SpvOpAtomicLoad && op <= SpvOpAtomicXor &&
         has_capability(module, SpvCapabilityVulkanMemoryModel))
         operands[3] = uint_constant(module, SpvScopeQueueFamily);
 }

@@ -1,4 +1,5 @@
 #version 450
+#extension GL_KHR_memory_scope_semantics : require
 /* The functions that rewritten kernels call. `make runtime` compiles this into runtime.spv, which runtime.c links
  * into them. Parameters are const so that they go by value. */
 
@@ -8,6 +9,7 @@ uvec3 runtime_group_id, runtime_groups, runtime_local_id, runtime_size;
 #define gl_NumWorkGroups        runtime_groups
 #define gl_LocalInvocationID    runtime_local_id
 #include "gputrace.glsl"
+#include "runtime_races.glsl"
 
 /* ---- printf ---- */
 
@@ -106,6 +108,13 @@ void finish_watch()
     log_origin(second_birth, true);
 }
 
+/* ---- The access watch ---- */
+
+void log_access(const uint tag, const uint location, const uint kind, const uint address, const uint bytes)
+{
+    gputrace_access(gputrace_site_at(tag, location, runtime_size), kind, gputrace_narrow(GPUTRACE_TYPE_U32, 1u, uvec4(address)), bytes);
+}
+
 /* ---- Before the kernel ---- */
 
 /* Global initialisers would run in main(), which is not linked, so every variable is set here. */
@@ -134,4 +143,12 @@ void main()
     watch_load(0u, 0u, 0u, 0u);
     watch_store(0u, 0u);
     finish_watch();
+    log_access(0u, 0u, 0u, 0u, 0u);
+    start_faults();
+    start_races(0u, 0u, 0u, 0u, 0u);
+    watch_shared(0u, 0u, 0u, 0u, watch_index(0u, 0u, 0u, 0u), 0u, 0u);
+    after_subgroup_barrier();
+    log_race(0u, rival_site(0u));
+    finish_races(0u, 0u, 0u);
+    finish_faults();
 }

@@ -1,19 +1,5 @@
 #include "gpu/spirv/specialise.h"
 
-#define NO_NUMBER UINT32_MAX
-
-/* The number in a decoration of an id, or of its member; NO_NUMBER if there is none. */
-static uint32_t decoration_of(const struct module *module, uint32_t id, uint32_t member,
-                              SpvDecoration decoration)
-{
-    bool of_member = member != NO_NUMBER;
-    FOR_EACH_INSTRUCTION (at, &module->sections[SECTION_ANNOTATIONS])
-        if (opcode(at) == (of_member ? SpvOpMemberDecorate : SpvOpDecorate) && operand_of(at, 0) == id &&
-            (!of_member || operand_of(at, 1) == member) && operand_of(at, 1 + of_member) == decoration)
-            return operand_of(at, 2 + of_member);
-    return NO_NUMBER;
-}
-
 /* ---- Constants ---- */
 
 bool set_constant(struct task *task, specialisation_list *constants, uint32_t id, uint64_t bits)

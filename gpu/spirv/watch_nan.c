@@ -1,6 +1,6 @@
 /* Follows each floating-point operation that can make a NaN or an infinity, and each load and store of a
  * float, with a call that shows the runtime its bits. No control flow is added. */
-#include "gpu/spirv/passes.h"
+#include "gpu/spirv/pointers.h"
 
 #include <spirv/unified1/GLSL.std.450.h>
 
@@ -237,11 +237,6 @@ static void watch_traffic(struct watcher *w, uint32_t tag, uint32_t type, uint32
             watch_traffic(w, tag, member, add_value(module, SpvOpCompositeExtract, member, WORDS(value, i)),
                           budget);
     }
-}
-
-static SpvStorageClass storage_of(const struct module *module, uint32_t pointer)
-{
-    return (SpvStorageClass)operand_of(definition_of(module, facts_of(module, pointer)->type), 1);
 }
 
 static bool is_outside_memory(SpvStorageClass storage)

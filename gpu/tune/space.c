@@ -29,7 +29,7 @@ static void offer_pipelines(cJSON *list, unsigned count, uint64_t seed)
     static const char *const passes[] = {"loop-unroll",
                                          "loop-invariant-code-motion",
                                          "loop-unswitch",
-                                         "loop-peeling",
+
                                          "if-conversion",
                                          "ccp",
                                          "redundancy-elimination",

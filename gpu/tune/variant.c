@@ -178,7 +178,10 @@ static void optimise(struct task *task, const char *passes, word_list *words)
     char *log = result < 0 ? read_text_file(&(struct task){0}, scratch.paths[LOG]) : NULL;
     if (result)
         task_fail(task, GPUTRACE_E_INVALID, "spirv-opt %s: %.*s", result < 0 ? "failed" : "cannot be run",
-                  log ? (int)MIN(strcspn(log, "\n"), 200) : 99, log ? log : "install spirv-tools");
+                  log && *log ? (int)MIN(strcspn(log, "\n"), 200) : 99,
+                  !log   ? "install spirv-tools"
+                  : *log ? log
+                         : "it crashed");
     if (task_running(task) && input_open(task, scratch.paths[MODULE], &optimised) && optimised.size &&
         LIST_RESERVE(task, words, optimised.size / 4 + 1)) {
         memcpy(words->items, optimised.bytes, optimised.size);

@@ -8,7 +8,7 @@ uint64_t debug_buffer_limit(const struct link *link)
            SLOT_BYTES;
 }
 
-bool debug_buffer_create(struct task *task, struct link *link, uint64_t max_entries,
+bool debug_buffer_create(struct task *task, struct link *link, uint64_t max_entries, uint32_t shadow_words,
                          struct debug_buffer *debug)
 {
     if (max_entries > debug_buffer_limit(link))
@@ -16,7 +16,9 @@ bool debug_buffer_create(struct task *task, struct link *link, uint64_t max_entr
                          "%s can bind a buffer for at most %" PRIu64 " entries, not %" PRIu64,
                          link->properties.deviceName, debug_buffer_limit(link), max_entries);
     gputrace_buffer_init(debug->header, gputrace_buffer_size(max_entries));
-    return buffer_create(task, link, gputrace_buffer_size(max_entries), &debug->gpu);
+    debug->header[GPUTRACE_AT_SHADOW_WORDS] = shadow_words;
+    return buffer_create(task, link, gputrace_buffer_size(max_entries) + sizeof(uint32_t) * shadow_words,
+                         &debug->gpu);
 }
 
 static bool clear_up_to(struct task *task, struct link *link, const struct debug_buffer *debug,
@@ -41,7 +43,7 @@ bool debug_buffer_harvest(struct task *task, struct link *link, const struct deb
     *harvest = (struct harvest){0};
     if (!buffer_download(task, link, &debug->gpu, header, sizeof header))
         return false;
-    if (header[GPUTRACE_AT_SIZE] != debug->gpu.size ||
+    if (header[GPUTRACE_AT_SIZE] != debug->header[GPUTRACE_AT_SIZE] ||
         header[GPUTRACE_AT_SCALE] != debug->header[GPUTRACE_AT_SCALE])
         return task_fail(
             task, GPUTRACE_E_CORRUPT,

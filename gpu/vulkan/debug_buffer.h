@@ -20,7 +20,7 @@ struct harvest {
 uint64_t debug_buffer_limit(const struct link *link);
 
 /* Adjust `header` if need be, then clear the buffer before its first use. */
-bool debug_buffer_create(struct task *task, struct link *link, uint64_t max_entries,
+bool debug_buffer_create(struct task *task, struct link *link, uint64_t max_entries, uint32_t shadow_words,
                          struct debug_buffer *debug);
 bool debug_buffer_clear(struct task *task, struct link *link, const struct debug_buffer *debug);
 

@@ -43,7 +43,7 @@ gputrace_status gputrace_vk_create(const gputrace_vk_info *info, gputrace_vk **o
     gputrace_vk *debug = check_info(&task, info) ? allocate(&task, 1, sizeof *debug) : NULL;
     bool ready =
         debug && adopt_device(&task, info, &debug->link) &&
-        debug_buffer_create(&task, &debug->link, info->max_entries ? info->max_entries : DEFAULT_ENTRIES,
+        debug_buffer_create(&task, &debug->link, info->max_entries ? info->max_entries : DEFAULT_ENTRIES, 0,
                             &debug->buffer) &&
         debug_buffer_clear(&task, &debug->link, &debug->buffer);
     gputrace_status status =

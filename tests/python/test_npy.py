@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+
 from conftest import ROOT, log_the_example, report, run, run_kernel
 
 EXAMPLE = np.fromfunction(lambda i, m, n: 100 * i + 10 * m + n, (2, 3, 4), dtype=np.float32)

@@ -13,6 +13,7 @@ import numpy as np
 import pandas
 import polars
 import pytest
+
 from conftest import ROOT, log_the_example, report, run_kernel
 
 if os.environ.get("SANITIZE"):

@@ -4,6 +4,7 @@ import os
 
 import numpy as np
 import pytest
+
 from browser import Browser
 from conftest import log_the_example, report, run, run_kernel
 

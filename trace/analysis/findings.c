@@ -1,7 +1,7 @@
 /* Gathers hits into findings. Only the threads that were hit are sorted and walked, which is what tells a
  * logged NaN's step and gives each finding's threads in order. */
 #include "trace/analysis/summary.h"
-#include "trace/model/message.h"
+#include "trace/model/hazard.h"
 #include "trace/query/walk.h"
 
 struct collection {
@@ -63,6 +63,15 @@ static void offer_sample(struct finding *finding, const struct value *value)
     finding->samples[finding->sample_count++] = *value;
 }
 
+/* Races are told apart by both their lines. */
+static uint64_t partner_key(const struct entry *entry)
+{
+    struct hazard hazard;
+    return entry_hazard(entry, &hazard)
+               ? (uint64_t)symbols_locate(entry->dispatch->symbols, hazard.other_location).line << 40
+               : 0;
+}
+
 static void collect_part(void *context, struct walk *walk, size_t part)
 {
     struct collector *collector = context;
@@ -71,8 +80,9 @@ static void collect_part(void *context, struct walk *walk, size_t part)
         const struct known_tag *tag = &walk->tags.tags.items[walk->tag];
         enum kind kind = collector->kind ? collector->kind : finding_kind(entry);
         struct source_line source = entry_source(entry);
-        struct finding *finding = find_or_add(collector->task, &collector->parts[part],
-                                              finding_key(kind, tag->key, source), kind, tag->name, source);
+        struct finding *finding =
+            find_or_add(collector->task, &collector->parts[part],
+                        finding_key(kind, tag->key + partner_key(entry), source), kind, tag->name, source);
         if (!finding || !affected_add(collector->task, &finding->affected, entry->dispatch, entry->thread))
             return;
         finding->count += entry_hits(entry);
@@ -124,8 +134,14 @@ static void add_lost_hits(struct task *task, struct collection *collection, cons
     struct brief spare;
     const char *tag = tag_name(dispatch->symbols, loss->tag, &spare);
     struct source_line source = symbols_locate(dispatch->symbols, loss->location);
-    struct finding *finding = find_or_add(task, collection, finding_key(loss->kind, string_key(tag), source),
-                                          loss->kind, tag, source);
+    uint64_t key = finding_key(loss->kind, string_key(tag), source);
+    for (size_t i = 0; loss->kind == KIND_RACE && i < collection->list.count;
+         i++) { /* its partner was lost too */
+        const struct entry *first = &collection->list.items[i].first;
+        if (first->kind == KIND_RACE && first->tag == loss->tag && first->location == loss->location)
+            key = collection->list.items[i].key;
+    }
+    struct finding *finding = find_or_add(task, collection, key, loss->kind, tag, source);
     if (!finding || (loss->flags & LOSS_UNSURE && was_kept(finding, dispatch, loss->thread)))
         return;
     finding->count = add_saturating(finding->count, loss->count);

@@ -32,6 +32,8 @@ bool summarise(struct task *task, const struct scope *scope, struct summary *sum
             explain_tensor_finding(task, scope, summary, finding);
         if (entry_is_arrival(&finding->first) || finding->first.dispatch->is_array)
             finding->explanation.hint = NULL; /* the cause lies in whatever wrote the buffer */
+        if (finding->kind == KIND_RACE && entry_is_origin(&finding->first))
+            finding->explanation.hint = NULL; /* the cause is known, and the threads depend on timing */
         if (finding->lost && finding->first.position != NO_POSITION)
             explanation_free(&finding->explanation); /* the hits that were kept are an accident of timing */
     }

@@ -15,6 +15,7 @@
 #define GPUTRACE_AT_THREADS      72u /* least and greatest thread, 64 bits each */
 #define GPUTRACE_AT_LOCAL_BOX    76u /* least local x, y, z and index, then the greatest */
 #define GPUTRACE_AT_TAG_HASH     84u /* the tag is listed if word (tag * this) >> 27 of the list holds it */
+#define GPUTRACE_AT_SHADOW_WORDS 85u /* that follow the buffer, for the race watch */
 #define GPUTRACE_AT_GIVEN_GROUPS 88u /* x, y, z, for a language that cannot ask */
 #define GPUTRACE_AT_GIVEN_SIZE   92u
 #define GPUTRACE_AT_TAG_LIST     96u
@@ -29,6 +30,7 @@
 #define GPUTRACE_AT_BLANK        34u /* slots left empty by a wide record that met the end of the log */
 #define GPUTRACE_AT_BREAK        35u /* nonzero once a breakpoint is hit */
 #define GPUTRACE_AT_WIDE_LOSS    36u /* 64 bits: slots beyond the first, of records that overflowed */
+#define GPUTRACE_AT_CLOCKS       38u /* nonzero once a clock is read */
 #define GPUTRACE_HEADER_WORDS    128u
 
 #define GPUTRACE_LEFT_OUT_HUGE     1u /* those from 2^32 on */

@@ -210,8 +210,9 @@ static bool read_dump(struct task *task, struct dump *dump, bool copy)
                        ? "an HLSL kernel was not told its grid, so only the groups along x could log: call "
                          "gputrace_buffer_set_grid(), and avoid indirect dispatch"
                        : "only the first 2^32 groups of a dispatch can log: launch fewer");
-    return task_running(task) && read_header(task, dump) && read_log(task, dump, copy) &&
-           read_tables(task, dump);
+    bool has_clocks = dump->header[GPUTRACE_AT_CLOCKS];
+    return task_running(task) && read_header(task, dump) && read_log(task, dump, copy || has_clocks) &&
+           (!has_clocks || subtract_clocks(task, dump->trace, dump->dispatch)) && read_tables(task, dump);
 }
 
 bool raw_add_dispatch(struct task *task, struct trace *trace, const struct symbols *symbols,

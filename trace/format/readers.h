@@ -37,6 +37,8 @@ bool raw_read(struct task *task, struct trace *trace);
 bool raw_add_dispatch(struct task *task, struct trace *trace, const struct symbols *symbols,
                       const uint8_t *bytes, size_t size, bool copy);
 
+/* It must own its slots. */
+bool subtract_clocks(struct task *task, struct trace *trace, struct dispatch *dispatch);
 /* For one that was launched from a base group. It must own its slots. */
 void raw_shift_to_base(struct dispatch *dispatch, const uint32_t base[3], const uint32_t groups[3]);
 

@@ -1,5 +1,7 @@
 #include "trace/report/describe.h"
 
+#include "trace/model/hazard.h"
+
 #include <math.h>
 
 static struct brief finding_noun(const struct finding *finding)
@@ -36,10 +38,19 @@ void describe_finding(const struct finding *finding, struct text *out)
                     finding->excess);
         return;
     }
-    text_format(out, "%s %s \"%s\"", finding_noun(finding).text,
-                finding->kind == KIND_ASSERT || finding->kind == KIND_BREAK ? "of" : "in", finding->tag);
+    struct hazard hazard = {0};
+    bool is_race = entry_hazard(&finding->first, &hazard) && finding->kind == KIND_RACE;
+    if (hazard.deed >= DEED_BARRIER)
+        text_add(out, "a barrier that only part of a group reaches");
+    else
+        text_format(out, "%s %s \"%s\"", finding_noun(finding).text,
+                    finding->kind == KIND_ASSERT || finding->kind == KIND_BREAK ? "of" : "in", finding->tag);
     if (finding->source.line)
         text_format(out, " at %s", source_line_text(finding->source).text);
+    if (is_race && hazard.other_location && hazard.other_location != finding->first.location)
+        text_format(
+            out, " and %s",
+            source_line_text(symbols_locate(finding->first.dispatch->symbols, hazard.other_location)).text);
 }
 
 static void describe_unnumbered(const struct geometry *geometry, uint64_t thread, struct text *out)
@@ -104,8 +115,40 @@ void describe_entry(const struct entry *entry, struct text *out)
                 name, entry_value_text(entry).text);
 }
 
+static struct brief at_line(const struct entry *entry, uint32_t location)
+{
+    return location
+               ? brief(" at %s", source_line_text(symbols_locate(entry->dispatch->symbols, location)).text)
+               : (struct brief){""};
+}
+
+static void describe_hazard(const struct entry *entry, const struct hazard *hazard, struct text *out)
+{
+    static const char *const verbs[DEEDS] = {"reads", "writes", "atomically updates", "waits", "has ended"};
+    struct brief spare, index = value_text(&entry->value);
+    const char *name = entry_tag_name(entry, &spare);
+    text_format(out, "thread %" PRIu64 " %s", entry->thread, verbs[hazard->deed]);
+    if (entry->kind == KIND_BOUNDS)
+        text_format(out, " index %s of %s, whose size is %" PRIu32, index.text, name, hazard->size);
+    else if (entry->kind == KIND_UNWRITTEN)
+        text_format(out, " %s[%s], which nothing has written", name, index.text);
+    else if (hazard->deed >= DEED_BARRIER)
+        text_format(out, "%s while thread %" PRIu64 " %s%s", at_line(entry, entry->location).text,
+                    hazard->other_thread, verbs[hazard->other_deed],
+                    at_line(entry, hazard->other_location).text);
+    else
+        text_format(out, " %s[%s]%s and thread %" PRIu64 " %s it%s, with no barrier between", name,
+                    index.text, at_line(entry, entry->location).text, hazard->other_thread,
+                    verbs[hazard->other_deed], at_line(entry, hazard->other_location).text);
+}
+
 bool describe_message(const struct entry *entry, struct text *out)
 {
+    struct hazard hazard;
+    if (entry_hazard(entry, &hazard)) {
+        describe_hazard(entry, &hazard, out);
+        return true;
+    }
     bool is_arrival = entry_is_arrival(entry);
     if (is_arrival)
         text_add(out, "it ");

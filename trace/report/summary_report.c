@@ -1,3 +1,4 @@
+#include "trace/model/hazard.h"
 #include "trace/report/report.h"
 
 enum { FINDINGS_IN_FULL = 8, FINDINGS_LISTED = 40, TAGS_LISTED = 100 };
@@ -87,9 +88,10 @@ static void print_values(struct printer *printer, const struct trace *trace, con
     struct text text = {0};
     if (describe_first_message(finding, &text))
         print_built(printer,
-                    entry_is_origin(&finding->first)                          ? "origin"
-                    : entry_index(&finding->first, &(struct tensor_index){0}) ? "element"
-                                                                              : "message",
+                    finding->first.kind >= KIND_RACE && !finding->first.dispatch->is_array ? "what"
+                    : entry_is_origin(&finding->first)                                     ? "origin"
+                    : entry_index(&finding->first, &(struct tensor_index){0})              ? "element"
+                                                                                           : "message",
                     STYLE_STRONG, &text);
     if (entry_is_origin(&finding->first) || (finding->first.kind == KIND_TENSOR && !finding->history_count))
         return;
@@ -132,7 +134,10 @@ static void print_finding(struct printer *printer, const struct trace *trace, co
     print_built(printer, NULL, STYLE_BAD, &text);
     if (number >= FINDINGS_IN_FULL)
         return;
+    struct hazard hazard;
     print_source(printer, finding->source);
+    if (entry_hazard(&finding->first, &hazard) && hazard.other_location != finding->first.location)
+        print_source(printer, symbols_locate(finding->first.dispatch->symbols, hazard.other_location));
     print_first_hit(printer, trace, finding);
     print_values(printer, trace, finding);
     if (repeats_pattern(finding, number)) {
@@ -221,6 +226,18 @@ static void json_finding_values(struct json *json, const struct trace *trace, co
     json_close(json, ']');
 }
 
+static void json_hazard(struct json *json, const struct entry *first)
+{
+    struct hazard hazard;
+    if (!entry_hazard(first, &hazard))
+        return;
+    struct source_line other = symbols_locate(first->dispatch->symbols, hazard.other_location);
+    json_unsigned_if(json, "other_thread", hazard.other_thread != NO_THREAD, hazard.other_thread);
+    json_string(json, "other_file", other.file ? other.file->name : NULL);
+    json_unsigned_if(json, "other_line", other.line, other.line);
+    json_unsigned_if(json, "size", first->kind == KIND_BOUNDS, hazard.size);
+}
+
 static void json_finding(struct json *json, const struct trace *trace, const struct finding *finding)
 {
     const struct geometry *geometry = &finding->first.dispatch->geometry;
@@ -240,6 +257,7 @@ static void json_finding(struct json *json, const struct trace *trace, const str
     json_unsigned_if(json, "step", finding->first.position != NO_POSITION, finding->step);
     json_explanation(json, &finding->explanation, &finding->affected);
     json_finding_values(json, trace, finding);
+    json_hazard(json, &finding->first);
     json_close(json, '}');
 }
 

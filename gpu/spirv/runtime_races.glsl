@@ -1,0 +1,255 @@
+/* The race watch's part of runtime.comp. docs/races.md explains the method.
+ *
+ * Each running group borrows a slab of the words that follow the debug buffer: a lock, a ring of recent barriers,
+ * and a cell for each piece of shared memory. A cell holds stamps: of the last write, of the highest and the lowest
+ * reader and, if the variable has atomics, of the highest and the lowest of those. From its top bit down a stamp is
+ * the number of barriers passed, the subgroup, the number of subgroup barriers since, the lane and the site. In a
+ * kernel with no subgroup barriers, each thread is a subgroup.
+ *
+ * Whichever of two accesses comes second finds the other's stamp, so it does not matter which that is. A `place` is
+ * a location with a deed above it: see hazard.h. */
+
+const uint RING_AT = 1u, RING_SIZE = 16u, MAX_PROBES = 32u;
+const uint LAST_WRITE = 0u, READERS = 1u, ATOMICS = 3u;
+const uint DEED_READ = 0u, DEED_WRITE = 1u, DEED_ATOMIC = 2u, DEED_END = 4u, DEED_SHIFT = 20u;
+const uint CHECKS_UNWRITTEN = 1u, HAS_ATOMICS = 2u;
+
+/* Like a NaN's origin, it is kept by its thread and logged as that ends. */
+struct fault {
+    uint key, tag, place, index, detail, step, count;
+};
+
+const fault NO_FAULT = fault(0u, 0u, 0u, 0u, 0u, 0u, 0u);
+
+fault race_0, race_1, race_2, divergence, unwritten, maybe_unwritten, stray_0, stray_1;
+uint slab, stamp, accesses;
+uint site_mask, lane_mask, sub_barrier_mask, subgroup_mask, one_barrier;
+bool checking;
+
+uint peek(const uint at)
+{
+    return atomicLoad(gputrace_words[at], gl_ScopeDevice, 0, 0);
+}
+
+/* Returns whether it was kept or counted. */
+bool keep(inout fault kept, const bool wanted, const fault found)
+{
+    if (wanted && kept.count == 0u)
+        kept = found;
+    bool is_same = wanted && kept.key == found.key;
+    kept.count += uint(is_same);
+    return is_same;
+}
+
+uint lowest_bit(const uint mask)
+{
+    return mask & (0u - mask);
+}
+
+uint local_index_in(const uint other)
+{
+    uint lanes = lane_mask / (site_mask + 1u) + 1u;
+    return (other & subgroup_mask) / max(lowest_bit(subgroup_mask), 1u) * lanes + (other & lane_mask) / (site_mask + 1u);
+}
+
+/* ---- A group's start and end ---- */
+
+void whole_group_waits()
+{
+    controlBarrier(gl_ScopeWorkgroup, gl_ScopeWorkgroup, gl_StorageSemanticsBuffer, gl_SemanticsAcquireRelease);
+}
+
+/* Returns 0 if all that it tries are in use. */
+uint find_slab(const uint slab_words, const bool claims)
+{
+    uint slabs = gputrace_words[GPUTRACE_AT_SHADOW_WORDS] / slab_words, owner = gputrace_thread.group_index + 1u, found = 0u;
+    for (uint probe = 0u; probe < min(slabs, MAX_PROBES) && found == 0u; probe++) {
+        uint at = gputrace_words[GPUTRACE_AT_SIZE] / 4u + (owner + probe) % slabs * slab_words;
+        if (claims)
+            atomicCompSwap(gputrace_words[at], 0u, owner);
+        found = peek(at) == owner ? at : 0u;
+    }
+    return found;
+}
+
+void start_faults()
+{
+    race_0 = race_1 = race_2 = divergence = unwritten = maybe_unwritten = stray_0 = stray_1 = NO_FAULT;
+    accesses = 0u;
+}
+
+void start_races(const uint slab_words, const uint site_bits, const uint thread_bits, const uint sub_barrier_bits, const uint subgroup_size)
+{
+    uint local = gputrace_thread.local_index, lane_bits = min(uint(findMSB(subgroup_size)), thread_bits);
+    uint subgroup_shift = site_bits + lane_bits + sub_barrier_bits;
+    one_barrier = 1u << (site_bits + thread_bits + sub_barrier_bits);
+    site_mask = (1u << site_bits) - 1u;
+    lane_mask = ((1u << lane_bits) - 1u) << site_bits;
+    sub_barrier_mask = ((1u << sub_barrier_bits) - 1u) << (site_bits + lane_bits);
+    subgroup_mask = one_barrier - (1u << subgroup_shift);
+    stamp = one_barrier | local >> lane_bits << subgroup_shift | (local << site_bits & lane_mask);
+
+    if (local == 0u)
+        find_slab(slab_words, true);
+    whole_group_waits();
+    slab = find_slab(slab_words, false);
+    checking = slab != 0u;
+    for (uint at = RING_AT + local; checking && at < slab_words; at += runtime_size.x * runtime_size.y * runtime_size.z)
+        gputrace_words[slab + at] = 0u;
+    whole_group_waits();
+}
+
+/* ---- Accesses ---- */
+
+/* Whether nothing orders another thread's access and this one's. */
+bool is_unordered(const uint other)
+{
+    uint differs = other ^ stamp;
+    bool within_subgroup = (differs & lane_mask) != 0u && (differs & sub_barrier_mask) == 0u && (~stamp & sub_barrier_mask) != 0u;
+    return differs < one_barrier && ((differs & subgroup_mask) != 0u || within_subgroup);
+}
+
+/* The lowest thread is kept as the highest of its complement. */
+uint flipped(const uint other)
+{
+    return other ^ (subgroup_mask | lane_mask);
+}
+
+uint rival_among(const uint at, const uint rival)
+{
+    uint highest = peek(at), lowest = flipped(peek(at + 1u));
+    return rival != 0u ? rival : is_unordered(highest) ? highest : is_unordered(lowest) ? lowest : 0u;
+}
+
+/* Two from different subgroups are enough: any writer is unordered with one of them. */
+void join(const uint at, const uint mine)
+{
+    uint highest = peek(at), lowest = flipped(peek(at + 1u));
+    if (((highest ^ mine) | (lowest ^ mine)) >= one_barrier || ((highest ^ lowest) & subgroup_mask) == 0u) {
+        atomicMax(gputrace_words[at], mine);
+        atomicMax(gputrace_words[at + 1u], flipped(mine));
+    }
+}
+
+/* All but `in_range`, `index` and `cell` are constants, so most of it compiles away. */
+void watch_shared(const uint tag, const uint place, const uint site, const uint traits, const uint in_range, const uint index, const uint cell)
+{
+    uint deed = place >> DEED_SHIFT, at = slab + cell, mine = stamp | site;
+    accesses++;
+    if (!checking || in_range == 0u)
+        return;
+    uint atomics = (traits & HAS_ATOMICS) != 0u ? peek(at + ATOMICS) : 0u, written;
+    if (deed == DEED_WRITE) {
+        written = atomicExchange(gputrace_words[at + LAST_WRITE], mine);
+    } else {
+        join(at + (deed == DEED_READ ? READERS : ATOMICS), mine);
+        written = peek(at + LAST_WRITE);
+    }
+    uint rival = is_unordered(written) ? written : 0u;
+    if (deed != DEED_READ)
+        rival = rival_among(at + READERS, rival);
+    if (deed != DEED_ATOMIC && (traits & HAS_ATOMICS) != 0u)
+        rival = rival_among(at + ATOMICS, rival);
+
+    uint theirs = rival & site_mask;
+    fault race = fault(min(site, theirs) << 16u | max(site, theirs), tag, place, index, rival, accesses, 0u);
+    bool unplaced = rival != 0u;
+    unplaced = !keep(race_0, unplaced, race) && unplaced;
+    unplaced = !keep(race_1, unplaced, race) && unplaced;
+    keep(race_2, unplaced, race);
+    if (deed != DEED_WRITE && (traits & CHECKS_UNWRITTEN) != 0u)
+        keep(maybe_unwritten, (written | atomics) == 0u, fault(site, tag, place, index, at, accesses, 0u));
+}
+
+/* Returns 1 if it is in range. */
+uint watch_index(const uint tag, const uint place, const uint index, const uint size)
+{
+    fault stray = fault(place ^ tag << 8u, tag, place, index, size, accesses, 0u);
+    bool unplaced = index >= size;
+    unplaced = !keep(stray_0, unplaced, stray) && unplaced;
+    keep(stray_1, unplaced, stray);
+    return uint(index < size);
+}
+
+/* ---- Barriers. A thread's end counts as one. ---- */
+
+/* Every thread's nth barrier must be the same one. */
+void before_barrier(const uint tag, const uint place, const uint site)
+{
+    if (!checking)
+        return;
+    uint other = atomicMax(gputrace_words[slab + RING_AT + stamp / one_barrier % RING_SIZE], stamp | site);
+    bool diverged = other / one_barrier > stamp / one_barrier || ((other ^ stamp) < one_barrier && (other & site_mask) != site);
+    keep(divergence, diverged, fault(site << 16u | (other & site_mask), tag, place, 0u, other, accesses, 0u));
+    checking = !diverged;
+}
+
+/* A read that came too early is a race, and is told as that alone. */
+void after_barrier()
+{
+    if (maybe_unwritten.count != 0u && !is_unordered(peek(maybe_unwritten.detail + LAST_WRITE))) {
+        unwritten.count += unwritten.key == maybe_unwritten.key && unwritten.count != 0u ? maybe_unwritten.count : 0u;
+        if (unwritten.count == 0u)
+            unwritten = maybe_unwritten;
+    }
+    maybe_unwritten.count = 0u;
+    stamp = (stamp & ~sub_barrier_mask) + one_barrier;
+    checking = checking && stamp >= one_barrier;
+}
+
+void after_subgroup_barrier()
+{
+    stamp += (~stamp & sub_barrier_mask) != 0u ? lowest_bit(sub_barrier_mask) : 0u;
+}
+
+/* ---- Logging ---- */
+
+void log_fault(const fault kept, const uint kind, const uint local, const uint other_local, const uint other_place, const bool has_index)
+{
+    gputrace_site site = gputrace_call(gputrace_site_at(kept.tag, kept.place & GPUTRACE_LOCATION_MASK, runtime_size), kept.count != 0u);
+    site.local_index = local;
+    gputrace_record(site, kind, gputrace_narrow(has_index ? GPUTRACE_TYPE_I32 : GPUTRACE_TYPE_NONE, 1u, uvec4(kept.index)), 2u,
+                    gputrace_more(GPUTRACE_ROLE_STEP, kept.step + 1u, kept.count - 1u, 0u),
+                    gputrace_more(GPUTRACE_ROLE_OPERANDS, other_local, other_place | kept.place >> DEED_SHIFT << 24u, kind == GPUTRACE_KIND_BOUNDS ? kept.detail : 0u));
+}
+
+fault nth_race(const uint n)
+{
+    return n == 0u ? race_0 : n == 1u ? race_1 : n == 2u ? race_2 : divergence;
+}
+
+/* The kernel has the table from sites to places. */
+uint rival_site(const uint n)
+{
+    return nth_race(n).detail & site_mask;
+}
+
+/* A pair goes under its write, or its earlier line, whichever thread came upon it. */
+void log_race(const uint n, const uint rival_place)
+{
+    fault race = nth_race(n);
+    uint own_place = race.place, own = gputrace_thread.local_index, rival = local_index_in(race.detail);
+    uint own_deed = own_place >> DEED_SHIFT, rival_deed = rival_place >> DEED_SHIFT;
+    bool swaps = own_deed == rival_deed ? rival_place < own_place : rival_deed == DEED_WRITE || own_deed == DEED_READ || own_deed == DEED_END;
+    race.place = swaps ? rival_place : own_place;
+    log_fault(race, GPUTRACE_KIND_RACE, swaps ? rival : own, swaps ? own : rival, swaps ? own_place : rival_place, n < 3u);
+}
+
+void finish_races(const uint barrier_tag, const uint unchecked_tag, const uint end_site)
+{
+    before_barrier(barrier_tag, DEED_END << DEED_SHIFT, end_site);
+    whole_group_waits();
+    bool unchecked = slab == 0u || (!checking && divergence.count == 0u);
+    after_barrier();
+    whole_group_waits();
+    if (slab != 0u && gputrace_thread.local_index == 0u)
+        atomicExchange(gputrace_words[slab], 0u);
+    log_fault(unwritten, GPUTRACE_KIND_UNWRITTEN, gputrace_thread.local_index, 0u, 0u, true);
+    gputrace_log(gputrace_site_at(unchecked_tag, 0u, runtime_size), unchecked && gputrace_thread.local_index == 0u, GPUTRACE_KIND_VALUE, gputrace_no_value());
+}
+
+void finish_faults()
+{
+    log_fault(stray_0, GPUTRACE_KIND_BOUNDS, gputrace_thread.local_index, 0u, 0u, true);
+    log_fault(stray_1, GPUTRACE_KIND_BOUNDS, gputrace_thread.local_index, 0u, 0u, true);
+}

@@ -1,0 +1,32 @@
+/* What the race watch found. Its entries have kind race, unwritten or bounds, the variable for a tag, and the
+ * index for a value. Their operands are the other thread's local index, what each thread did, and the array's
+ * size. */
+#pragma once
+
+#include "trace/model/message.h"
+
+/* runtime_races.glsl has these numbers too. */
+enum deed { DEED_READ, DEED_WRITE, DEED_ATOMIC, DEED_BARRIER, DEED_END, DEEDS };
+enum { DEED_SHIFT = 20, OWN_DEED_SHIFT = 24 };
+
+struct hazard {
+    enum deed deed, other_deed;
+    uint64_t other_thread; /* of a race; NO_THREAD otherwise */
+    uint32_t other_location;
+    uint32_t size; /* for an index out of range */
+};
+
+static inline bool entry_hazard(const struct entry *entry, struct hazard *hazard)
+{
+    uint32_t words[3];
+    if (entry->kind < KIND_RACE || entry->position == NO_POSITION ||
+        !entry_payload(entry, GPUTRACE_ROLE_OPERANDS, words))
+        return false;
+    const struct geometry *g = &entry->dispatch->geometry;
+    bool has_other = entry->kind == KIND_RACE && !g->by_thread && words[0] < g->group_threads;
+    *hazard = (struct hazard){
+        (words[1] >> OWN_DEED_SHIFT) % DEEDS, (words[1] >> DEED_SHIFT & 15) % DEEDS,
+        has_other ? geometry_thread(g, coordinate_of(g, entry->thread, COORD_GROUP), words[0]) : NO_THREAD,
+        words[1] & GPUTRACE_LOCATION_MASK, words[2]};
+    return true;
+}
