@@ -88,7 +88,8 @@ static bool read_open_options(struct cli *cli, struct open_options *options)
 {
     const char *size = cli_option(cli, OPT_SIZE), *group_size = cli_option(cli, OPT_GROUP_SIZE);
     *options = (struct open_options){.tags_path = cli_option(cli, OPT_TAGS),
-                                     .pattern = cli_option(cli, OPT_PATTERN)};
+                                     .pattern = cli_option(cli, OPT_PATTERN),
+                                     .opened = &cli->peeked};
     options->binding = (struct binding_choice){cli_option(cli, OPT_DISPATCH), cli_option(cli, OPT_BEFORE), 0,
                                                cli_option(cli, OPT_BINDING), cli_option(cli, OPT_AS)};
     bool chooses = options->binding.has_dispatch || options->binding.before || options->binding.binding ||

@@ -15,6 +15,8 @@ struct cli {
     const char *bad_filter;
     size_t bad_offset;
 
+    struct input peeked; /* operand 0, if it has been read to see what it is */
+
     /* Set by open_scope(), and freed by main(). */
     struct trace *traces[2];
     struct filter *filter;
@@ -44,6 +46,9 @@ bool read_tolerance(struct cli *cli, struct tolerance *tolerance);
 bool is_whole_recording(const struct cli *cli, size_t operand);
 int summarise_recording(struct cli *cli);
 int compare_recordings(struct cli *cli);
+
+/* speed_commands.c */
+int compare_profiles(struct cli *cli);
 
 /* tag_commands.c */
 struct tag_scope {
@@ -93,6 +98,8 @@ int command_capture(struct cli *cli);
 int command_record(struct cli *cli);
 int command_replay(struct cli *cli);
 int command_tune(struct cli *cli);
+int command_access(struct cli *cli);
+int command_stalls(struct cli *cli);
 int command_preprocess(struct cli *cli);
 
 /* commands.c; a NULL name ends it. */

@@ -104,7 +104,8 @@ const struct command commands[] = {
         .options = {OPT_ATOL, OPT_RTOL, OPT_ULP, OPT_TAG, OPT_JSON, READING},
         .details = "Pairs entries by dispatch, global coordinates, tag name and iteration, and compares\n"
                    "them and the device's statistics and histograms. Threads are numbered as in B.\n"
-                   "Tensors pair by index, and either side may be a NumPy array.",
+                   "Tensors pair by index, and either side may be a NumPy array. Two recordings or two\n"
+                   "profiles compare too.",
         .examples = "  gputrace diff good.bin bad.bin\n"
                     "  gputrace diff cpu.bin gpu.bin --rtol 1e-5 --tag acc\n"
                     "  gputrace diff trace.bin reference.npy --tag acc --atol 1e-4\n",
@@ -199,12 +200,39 @@ const struct command commands[] = {
                     "  gputrace tune rec --dispatch 12 --space space.json --strategy exhaustive\n",
     },
     {
+        .name = "access",
+        .operands = "TRACE",
+        .least_operands = 1,
+        .most_operands = 1,
+        .run = command_access,
+        .summary = "coalescing and bank conflicts, from logged addresses",
+        .options = {OPT_WARP, OPT_JSON, READING},
+        .details =
+            "Groups what dbg_global, dbg_shared or --watch-access logged into warp requests, and prices\n"
+            "them with a model of NVIDIA's memory system.",
+        .examples = "  gputrace demo transpose -o trace.bin && gputrace access trace.bin\n"
+                    "  gputrace access trace.bin --warp 64 --where 'dispatch == 3'\n",
+    },
+    {
+        .name = "stalls",
+        .operands = "FILE",
+        .least_operands = 1,
+        .most_operands = 1,
+        .run = command_stalls,
+        .summary = "why warps wait, from an Nsight Compute profile or SASS",
+        .options = {OPT_KERNEL, OPT_JSON},
+        .details = "FILE is a source page in CSV, a .ncu-rep if ncu is on PATH, or what cuobjdump -sass or\n"
+                   "nvdisasm printed. gputrace-tui browses it, and `gputrace diff` compares two.",
+        .examples = "  gputrace stalls profile.ncu-rep --kernel gemm\n"
+                    "  cuobjdump -sass program | gputrace stalls -\n",
+    },
+    {
         .name = "demo",
         .operands = "[NAME] -o TRACE",
         .most_operands = 1,
         .run = command_demo,
         .summary = "run a kernel with a planted bug",
-        .options = {OPT_OUTPUT, OPT_FIXED, OPT_DEVICE, OPT_COMPILER},
+        .options = {OPT_OUTPUT, OPT_FIXED, OPT_WATCH_NAN, OPT_WATCH_RACES, OPT_DEVICE, OPT_COMPILER},
         .details = "NAME is softmax by default. With no arguments, lists the demos.",
         .examples = "  gputrace demo gemm -o bad.bin\n"
                     "  gputrace demo gemm --fixed -o good.bin\n",

@@ -1,5 +1,5 @@
 /* gputrace demo and gputrace preprocess. */
-#include "cli/cli.h"
+#include "cli/launch_options.h"
 #include "demo/demo.h"
 #include "trace/base/output.h"
 #include "trace/format/saved.h"
@@ -25,7 +25,7 @@ int command_demo(struct cli *cli)
     const struct demo *demo = find_demo(&cli->task, operand(cli, 0));
     const char *path = demo ? output_path(cli, "trace.bin", true) : NULL;
     struct demo_options options = {cli_option(cli, OPT_DEVICE), cli_option(cli, OPT_COMPILER),
-                                   cli_option(cli, OPT_FIXED)};
+                                   cli_option(cli, OPT_FIXED), chosen_watches(cli)};
     gputrace_error fallback;
     if (!path || !(cli->traces[0] = demo_trace(&cli->task, demo, &options, &fallback)))
         return EXIT_TROUBLE;

@@ -101,6 +101,7 @@ static int run_command(const struct command *command, int argc, char **argv)
         trace_free(cli.traces[i]);
         free(cli.selections[i]);
     }
+    input_close(&cli.peeked);
     filter_free(cli.filter);
     text_free(&cli.filter_text);
     arguments_free(&cli.arguments);

@@ -1,6 +1,7 @@
 /* The commands that take a whole trace: summary, check, dump, diff, report and convert. */
 #include "cli/cli.h"
 #include "cli/page/page.h"
+#include "gpu/source/profile_file.h"
 #include "trace/format/saved.h"
 
 /* A text report says itself why a trace is incomplete, but trouble belongs on standard error too. */
@@ -103,6 +104,8 @@ int command_diff(struct cli *cli)
 {
     if (is_whole_recording(cli, 0) && is_whole_recording(cli, 1))
         return compare_recordings(cli);
+    if (!cli_option(cli, OPT_PATTERN) && peek_at_profile(operand(cli, 0), &cli->peeked))
+        return compare_profiles(cli);
     const string_list *tags = &cli->arguments.values[OPT_TAG];
     struct scope scopes[2];
     struct tolerance tolerance;

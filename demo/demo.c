@@ -19,7 +19,7 @@ const struct demo *find_demo(struct task *task, const char *name)
 }
 
 static struct trace *launch(struct task *task, const struct demo *demo, const struct kernel *kernel,
-                            const char *device)
+                            const struct demo_options *wanted)
 {
     struct run_buffer buffers[MAX_DEMO_INPUTS + 1] = {0};
     float *inputs[MAX_DEMO_INPUTS] = {0};
@@ -33,8 +33,9 @@ static struct trace *launch(struct task *task, const struct demo *demo, const st
     buffers[count] = (struct run_buffer){.binding = count, .size = demo->output_count * sizeof(float)};
 
     struct run_options options = {
-        .device = device,
-        .exercise = {.logging = {.watches = demo->watches, .max_entries = DEMO_ENTRIES}, .repeat = 1},
+        .device = wanted->device,
+        .exercise = {.logging = {.watches = demo->watches | wanted->watches, .max_entries = DEMO_ENTRIES},
+                     .repeat = 1},
         .buffers = buffers,
         .buffer_count = count + 1,
         .push = demo->push,
@@ -54,7 +55,7 @@ static struct trace *run_demo(struct task *task, const struct demo *demo, const 
                                       .defines = {(const char *[]){"FIXED"}, options->fixed, 1}};
     struct kernel kernel;
     struct trace *trace = kernel_compile(task, source->name, source->bytes, &compile, &kernel)
-                              ? launch(task, demo, &kernel, options->device)
+                              ? launch(task, demo, &kernel, options)
                               : NULL;
     kernel_free(&kernel);
     return trace;
@@ -76,7 +77,7 @@ struct trace *demo_trace(struct task *task, const struct demo *demo, const struc
     struct task attempt = {0};
     struct trace *trace = run_demo(&attempt, demo, options);
     *fallback = attempt.error;
-    if (!trace && attempt.error.status != GPUTRACE_E_DEVICE)
+    if (!trace && (attempt.error.status != GPUTRACE_E_DEVICE || options->watches & ~demo->watches))
         task_fail(task, attempt.error.status, "%s", attempt.error.message);
     else if (!trace)
         trace = open_recording(task, demo, options->fixed);

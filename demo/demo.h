@@ -26,6 +26,7 @@ const struct demo *find_demo(struct task *task, const char *name);
 struct demo_options {
     const char *device, *compiler;
     bool fixed;
+    unsigned watches; /* besides its own; a recording has none of them */
 };
 
 /* Runs the kernel or, if this machine cannot, opens a recording of it and says why in `fallback`. */

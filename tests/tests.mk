@@ -13,7 +13,7 @@ $(BUILD)/tests/mock_layer.so: $(call objects,tests/client/mock_layer.c)
 	$(call link,-shared)
 
 # Wrapping the allocator lets tests/trace/allocation.c make the Nth call fail.
-$(TEST_RUNNER): $(call objects,$(TEST_SOURCES) tui/keys.c tests/fuzz/targets.c) $(INTERNAL)
+$(TEST_RUNNER): $(call objects,$(TEST_SOURCES) tui/keys.c tui/canvas.c tests/fuzz/targets.c) $(INTERNAL)
 	$(call link,$(call package_libs,criterion vterm,-lcriterion -lvterm) -Wl$(comma)--wrap=calloc$(comma)--wrap=realloc)
 
 ifneq ($(findstring address,$(SANITIZE)),)
@@ -65,7 +65,7 @@ lint:
 	@LANGUAGE_FLAGS='$(LANGUAGE)' JOBS=$(JOBS) scripts/lint.sh
 
 FUZZ_SECONDS ?= 600
-FUZZ_TARGETS ?= saved raw metal npy log csv json pattern manifest tags filter source spirv
+FUZZ_TARGETS ?= saved raw metal npy log csv json pattern manifest tags filter source spirv profile sass
 FUZZ_COMMON  := $(call objects,tests/fuzz/no_checksum.c) $(INTERNAL)
 
 $(BUILD)/fuzzer: $(call objects,tests/fuzz/main.c tests/fuzz/targets.c) $(FUZZ_COMMON)

@@ -1,7 +1,5 @@
 #include "tui/app.h"
 
-enum { WHEEL_LINES = 3 };
-
 void app_start(struct app *app)
 {
     app->side = SIDE_B;
@@ -16,7 +14,7 @@ void app_free(struct app *app)
     pivot_free(&app->pivot.pivot);
     text_free(&app->filter_text);
     free(app->tag);
-    free(app->pager.text);
+    free(app->pager.page.text);
 }
 
 void app_notice(struct app *app, const char *format, ...)
@@ -195,4 +193,14 @@ void app_handle(struct app *app, struct event event)
     } else if (action != ACT_NONE && !app->view->act(app, action)) {
         app_act(app, action);
     }
+}
+
+void scroll_click(struct app *app, struct scroll *scroll, struct rect lines, int x, int y, uint64_t count)
+{
+    uint64_t line = scroll->top + (uint64_t)(y - lines.y);
+    if (!rect_holds(lines, x, y) || line >= count)
+        return;
+    bool again = line == scroll->line;
+    scroll->line = line;
+    app->view->act(app, again ? ACT_DRILL : ACT_NONE);
 }

@@ -5,17 +5,14 @@
 #include "trace/report/describe.h"
 #include "tui/heatmap.h"
 #include "tui/keys.h"
+#include "tui/page.h"
 #include "tui/prompt.h"
+#include "tui/scroll.h"
 #include "tui/workshop.h"
 
 enum { ALL_DISPATCHES = -1, SPARKS_KEPT = 32 };
 
 struct app;
-
-struct hint {
-    enum action action;
-    const char *text;
-};
 
 struct view {
     void (*enter)(struct app *app); /* optional, like `ask` and `click` */
@@ -23,16 +20,11 @@ struct view {
     void (*draw)(struct app *app, struct canvas *canvas);
     bool (*act)(struct app *app, enum action action); /* false leaves it to app_act() */
     void (*click)(struct app *app, int x, int y);
-    struct hint hints[11];
+    struct hint hints[12];
 };
 
 extern const struct view table_view, thread_view, grid_view, histogram_view, stats_view, tensor_view,
-    pivot_view, diff_view, pager_view;
-
-/* A cursor in a list, and the first line on screen. */
-struct scroll {
-    uint64_t line, top;
-};
+    pivot_view, diff_view, access_view, pager_view;
 
 /* The effective filter is all of these. */
 struct filters {
@@ -123,8 +115,10 @@ struct app {
         struct rect lines;
     } diff;
     struct {
-        char *text;
-        uint64_t top;
+        unsigned warp; /* from --warp, or 0 */
+    } access;
+    struct {
+        struct page page;
         const struct view *parent;
     } pager;
 };
@@ -174,16 +168,8 @@ void app_draw(struct app *app, struct canvas *canvas);
 /* The trace must have one. */
 const struct dispatch *dispatch_in_view(const struct app *app);
 
-/* scroll.c */
-bool scroll_act(struct scroll *scroll, enum action action, uint64_t count, int page);
-void scroll_reveal(struct scroll *scroll, uint64_t count, int page);
-void scroll_centre(struct scroll *scroll, uint64_t line, int page);
-
-/* A click on the line that is already selected drills in. */
+/* app.c: a click on the line that is already selected drills in. */
 void scroll_click(struct app *app, struct scroll *scroll, struct rect lines, int x, int y, uint64_t count);
-
-/* Starts a line of a list, with the mark and the highlight of the selected one. */
-struct pen list_pen(struct canvas *canvas, struct rect lines, int line, bool selected);
 
 /* panel.c */
 void draw_entry_panel(struct app *app, struct canvas *canvas, struct rect area, const struct entry *entry);
@@ -201,6 +187,9 @@ static inline enum role value_role(const struct entry *entry)
 
 /* tensor.c: takes the text as the view, or else sets the prompt's error. */
 void tensor_apply_view(struct app *app, struct prompt *prompt);
+
+/* access.c: opens or closes the view, on the access that is nearest the focus. */
+void show_access(struct app *app);
 
 /* pager.c */
 void show_help(struct app *app);

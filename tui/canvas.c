@@ -148,3 +148,26 @@ struct rect take_panel(struct canvas *canvas, struct rect *area, int width, int 
     }
     return panel;
 }
+
+void draw_wrapped(struct canvas *canvas, struct rect *area, enum role role, const char *text)
+{
+    while (*text && area->height > 0) {
+        const char *end = text, *space = NULL;
+        for (int width = 2; *end && (width < area->width || end == text); width += glyph_next(&end).width)
+            space = *end == ' ' ? end : space;
+        end = *end && *end != ' ' && space ? space : end;
+        struct pen pen = pen_at(canvas, take_top(area, 1), 0);
+        pen_format(&pen, role, " %.*s", (int)(end - text), text);
+        text = end + (*end == ' ');
+    }
+}
+
+bool is_too_small(struct canvas *canvas)
+{
+    enum { LEAST_WIDTH = 30, LEAST_HEIGHT = 8 };
+    if (canvas->width >= LEAST_WIDTH && canvas->height >= LEAST_HEIGHT)
+        return false;
+    struct pen pen = pen_at(canvas, (struct rect){0, 0, canvas->width, canvas->height}, 0);
+    pen_format(&pen, ROLE_PLAIN, "too small: needs %dx%d", LEAST_WIDTH, LEAST_HEIGHT);
+    return true;
+}

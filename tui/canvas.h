@@ -44,6 +44,9 @@ struct canvas {
 void canvas_reset(struct canvas *canvas, int width, int height);
 void canvas_free(struct canvas *canvas);
 
+/* If it is, it says so. */
+bool is_too_small(struct canvas *canvas);
+
 static inline const char *glyph(const struct canvas *canvas, const char *unicode, const char *ascii)
 {
     return canvas->unicode ? unicode : ascii;
@@ -84,6 +87,9 @@ static inline void pen_fill(struct pen *pen, enum role role)
 struct rect take_top(struct rect *area, int height);
 struct rect take_bottom(struct rect *area, int height);
 struct rect take_right(struct rect *area, int width);
+
+/* Draws text with a margin, breaking lines at spaces, and takes those lines off `area`. */
+void draw_wrapped(struct canvas *canvas, struct rect *area, enum role role, const char *text);
 
 /* Cuts off a side panel, or a bottom one if `area` is narrow, and draws a rule between if given a canvas. */
 struct rect take_panel(struct canvas *canvas, struct rect *area, int width, int height);

@@ -1,6 +1,5 @@
+#include "trace/access/warp.h"
 #include "tui/app.h"
-
-enum { LEAST_WIDTH = 30, LEAST_HEIGHT = 8 };
 
 struct frame {
     struct rect title, warning, finding, filter, error, body, hints;
@@ -170,25 +169,17 @@ static void draw_filter(const struct app *app, struct pen pen, struct rect error
                    app->filter_text.length ? app->filter_text.bytes : "none");
 }
 
-static void draw_hint(struct pen *pen, struct hint hint)
-{
-    const char *label = label_for(hint.action);
-    if (2 + (int)(strlen(label) + strlen(hint.text)) < pen_room(pen)) {
-        pen_format(pen, ROLE_ACCENT, " %s", label);
-        pen_format(pen, ROLE_PLAIN, " %s ", hint.text);
-    }
-}
-
 static bool is_worth_hinting(const struct app *app, enum action action)
 {
     if (action == ACT_TENSOR)
         return app_indexed(app) && app_indexed(app)->summary.tensors.count;
+    if (action == ACT_ACCESS)
+        return app->focus != NO_POSITION && is_access(entry_at(app_trace(app), app->focus).kind);
     return action != ACT_DIFF || app->workshop.stock.traces[SIDE_A];
 }
 
 static void draw_hints(const struct app *app, struct pen pen)
 {
-    static const struct hint always[] = {{ACT_HELP, "help"}, {ACT_QUIT, "quit"}};
     if (*app->notice || app->prompt.open) {
         pen_format(&pen, *app->notice ? ROLE_WARNING : ROLE_FAINT, " %s",
                    *app->notice ? app->notice
@@ -197,10 +188,7 @@ static void draw_hints(const struct app *app, struct pen pen)
                        : "Enter or Esc: done.  Try: tag == acc && x in 8..15, isnan(value), @row == 5");
         return;
     }
-    struct pen end = pen;
-    end.x = pen.end = MAX(pen.end - (int)strlen(" ? help  q quit  "), pen.x);
-    for (size_t i = 0; i < COUNT_OF(always); i++)
-        draw_hint(&end, always[i]);
+    draw_standing_hints(&pen);
     for (const struct hint *hint = app->view->hints;
          hint < app->view->hints + COUNT_OF(app->view->hints) && hint->text; hint++)
         if (is_worth_hinting(app, hint->action))
@@ -209,11 +197,8 @@ static void draw_hints(const struct app *app, struct pen pen)
 
 void app_draw(struct app *app, struct canvas *canvas)
 {
-    if (canvas->width < LEAST_WIDTH || canvas->height < LEAST_HEIGHT) {
-        struct pen pen = pen_at(canvas, (struct rect){0, 0, canvas->width, canvas->height}, 0);
-        pen_text(&pen, ROLE_PLAIN, "too small: needs 30x8");
+    if (is_too_small(canvas))
         return;
-    }
     char warning[sizeof app->notice];
     struct frame frame = divide(app, canvas, warning);
     app->body = frame.body;

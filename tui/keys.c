@@ -26,6 +26,7 @@ const struct binding_row keymap[] = {
     {NULL, "t", {'t'}, ACT_TENSOR, "tensor"},
     {NULL, "p", {'p'}, ACT_PIVOT, "pivot: a row for each thread, a column for each tag"},
     {NULL, "d", {'d'}, ACT_DIFF, "diff of two traces"},
+    {NULL, "M", {'M'}, ACT_ACCESS, "a memory request, as lanes against sectors or banks"},
     {NULL, "f", {'f'}, ACT_REPORT, "full report of the findings or the diff"},
     {NULL, "i", {'i'}, ACT_DISPATCH_INFO, "the dispatch's labels, constants and bindings"},
     {NULL, "x", {'x'}, ACT_SWAP, "explore the other of two traces"},
@@ -75,4 +76,21 @@ void print_keymap(FILE *out, bool colour)
                     row->section);
         fprintf(out, colour ? "  \033[36m%-10s\033[0m %s\n" : "  %-10s %s\n", row->label, row->help);
     }
+}
+
+void draw_hint(struct pen *pen, struct hint hint)
+{
+    const char *label = label_for(hint.action);
+    if (2 + (int)(strlen(label) + strlen(hint.text)) < pen_room(pen)) {
+        pen_format(pen, ROLE_ACCENT, " %s", label);
+        pen_format(pen, ROLE_PLAIN, " %s ", hint.text);
+    }
+}
+
+void draw_standing_hints(struct pen *pen)
+{
+    struct pen end = *pen;
+    end.x = pen->end = MAX(pen->end - (int)strlen(" ? help  q quit  "), pen->x);
+    draw_hint(&end, (struct hint){ACT_HELP, "help"});
+    draw_hint(&end, (struct hint){ACT_QUIT, "quit"});
 }

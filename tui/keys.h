@@ -30,6 +30,7 @@ enum action {
     ACT_TENSOR,
     ACT_PIVOT,
     ACT_DIFF,
+    ACT_ACCESS,
     ACT_SWAP,
     ACT_NEXT_TAG,
     ACT_PREVIOUS_TAG,
@@ -67,3 +68,13 @@ extern const struct binding_row keymap[];
 enum action action_for(int key);
 const char *label_for(enum action action);
 void print_keymap(FILE *out, bool colour);
+
+struct hint {
+    enum action action;
+    const char *text;
+};
+
+/* Nothing if it does not fit. */
+void draw_hint(struct pen *pen, struct hint hint);
+/* Help and quit, at the right end. It takes that room from the pen. */
+void draw_standing_hints(struct pen *pen);

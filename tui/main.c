@@ -1,7 +1,10 @@
 #include "demo/demo.h"
+#include "gpu/source/profile_file.h"
+#include "trace/access/request.h"
 #include "trace/base/parse.h"
 #include "trace/format/readers.h"
 #include "tui/app.h"
+#include "tui/listing.h"
 
 #include <unistd.h>
 
@@ -12,6 +15,7 @@ struct settings {
     size_t operand_count;
     bool demo, help, version;
     const char *filter;
+    uint64_t warp;
     struct open_options open;
     struct tolerance tolerance;
 };
@@ -19,7 +23,7 @@ struct settings {
 static void print_help(void)
 {
     fputs("Usage: gputrace-tui TRACE | A B | --demo [NAME]\n\n"
-          "Explores a trace, or the diff of two. - is standard input.\n\nOptions:\n"
+          "Explores a trace or a profile, or the diff of two. - is standard input.\n\nOptions:\n"
           "  --demo [NAME]          softmax, or another that `gputrace demo` lists, and its fixed variant\n"
           "  --where FILTER         start with this filter\n"
           "  --size WxH[xD]         the grid in threads, if the file does not record it\n"
@@ -33,6 +37,7 @@ static void print_help(void)
           "  --atol X               the diff passes a pair if |a-b| <= atol + rtol*|b|\n"
           "  --rtol X               see --atol\n"
           "  --ulp N                or if it is within N units in the last place\n"
+          "  --warp N               threads to a memory request\n"
           "  --version              show the version\n"
           "  -h, --help             show this help\n\nExamples:\n"
           "  gputrace-tui --demo gemm\n"
@@ -65,6 +70,9 @@ static const char *set_option(struct settings *settings, const char *name, const
         return value && parse_extent(value, settings->open.size) ? NULL : "a size such as 64x64";
     if (strcmp(name, "--group-size") == 0)
         return value && parse_extent32(value, settings->open.group_size) ? NULL : "a size such as 16x16";
+    if (strcmp(name, "--warp") == 0)
+        return value && parse_count(value, &settings->warp) && settings->warp - 1 < MAX_WARP ? NULL
+                                                                                             : "1 to 128";
     if (strcmp(name, "--ulp") == 0)
         return value && parse_count(value, &settings->tolerance.ulp) ? NULL : "a whole number";
     double *tolerance = strcmp(name, "--atol") == 0   ? &settings->tolerance.absolute
@@ -179,21 +187,46 @@ static void run(struct task *task, struct app *app)
     canvas_free(&canvas);
 }
 
-static void explore(struct task *task, const struct settings *settings)
+static void explore_traces(struct task *task, const struct settings *settings)
 {
     static struct app app; /* too large for a small stack */
     app_start(&app);
     app.workshop.wake = term_wake;
     app.workshop.stock.tolerance = settings->tolerance;
+    app.access.warp = (unsigned)settings->warp;
     app.view = settings->operand_count == 2 ? &diff_view : &table_view;
-    if (term_prepare(task) &&
-        (settings->demo ? load_demo(task, settings->operands[0], &app) : load_traces(task, settings, &app)) &&
+    if ((settings->demo ? load_demo(task, settings->operands[0], &app) : load_traces(task, settings, &app)) &&
         (!settings->filter || set_first_filter(task, settings->filter, &app)) && term_open(task))
         run(task, &app);
     term_close();
     app_free(&app);
     trace_free(app.workshop.stock.traces[SIDE_A]);
     trace_free(app.workshop.stock.traces[SIDE_B]);
+}
+
+static void explore_profiles(struct task *task, const struct settings *settings)
+{
+    struct profile profiles[COUNT_OF(settings->operands)] = {0};
+    for (size_t i = 0; i < settings->operand_count && task_running(task); i++)
+        profile_open(task, settings->operands[i], settings->open.opened, &profiles[i]);
+    if (task_running(task) && term_open(task))
+        browse_profiles(task, profiles, settings->operand_count);
+    term_close();
+    for (size_t i = 0; i < COUNT_OF(profiles); i++)
+        profile_free(&profiles[i]);
+}
+
+static void explore(struct task *task, struct settings settings)
+{
+    struct input first = {0};
+    settings.open.opened = &first;
+    if (!term_prepare(task))
+        return;
+    if (!settings.demo && !settings.open.pattern && peek_at_profile(settings.operands[0], &first))
+        explore_profiles(task, &settings);
+    else
+        explore_traces(task, &settings);
+    input_close(&first);
 }
 
 int main(int argc, char **argv)
@@ -207,7 +240,7 @@ int main(int argc, char **argv)
         else if (settings.version)
             puts("gputrace-tui " GPUTRACE_VERSION);
         else
-            explore(&task, &settings);
+            explore(&task, settings);
     }
     if (!task.failed)
         return 0;

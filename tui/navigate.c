@@ -232,6 +232,7 @@ static void act_when_indexed(struct app *app, enum action action)
     case ACT_EXPLAIN: apply_explanation(app); break;
     case ACT_REPORT: show_report(app); break;
     case ACT_DISPATCH_INFO: show_dispatch(app); break;
+    case ACT_ACCESS: show_access(app); break;
     case ACT_GRID: toggle_view(app, &grid_view); break;
     case ACT_HISTOGRAM: toggle_view(app, &histogram_view); break;
     case ACT_STATS: toggle_view(app, &stats_view); break;

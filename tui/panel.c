@@ -196,7 +196,7 @@ static int draw_history_list(struct canvas *canvas, struct rect area, const stru
     return line + 1;
 }
 
-static void draw_hint(const struct app *app, struct canvas *canvas, struct rect *area)
+static void draw_usual_cause(const struct app *app, struct canvas *canvas, struct rect *area)
 {
     const struct finding *finding = app_finding(app);
     const char *hint = finding && finding->first.position == app->focus ? finding->explanation.hint : NULL;
@@ -237,7 +237,7 @@ void draw_entry_panel(struct app *app, struct canvas *canvas, struct rect area, 
         take_top(&area, tall ? 4 : 2);
         draw_entry_message(canvas, &area, entry);
         if (tall) {
-            draw_hint(app, canvas, &area);
+            draw_usual_cause(app, canvas, &area);
             struct rect list = {area.x, area.y, area.width, area.height / 2};
             take_top(&area, draw_history_list(canvas, list, &indexed->index, row, entry) + 1);
         } else {

@@ -1,4 +1,4 @@
-#include "tui/app.h"
+#include "tui/scroll.h"
 
 bool scroll_act(struct scroll *scroll, enum action action, uint64_t count, int page)
 {
@@ -26,16 +26,6 @@ void scroll_reveal(struct scroll *scroll, uint64_t count, int page)
 void scroll_centre(struct scroll *scroll, uint64_t line, int page)
 {
     *scroll = (struct scroll){line, line - MIN(line, (uint64_t)MAX(page, 0) / 2)};
-}
-
-void scroll_click(struct app *app, struct scroll *scroll, struct rect lines, int x, int y, uint64_t count)
-{
-    uint64_t line = scroll->top + (uint64_t)(y - lines.y);
-    if (!rect_holds(lines, x, y) || line >= count)
-        return;
-    bool again = line == scroll->line;
-    scroll->line = line;
-    app->view->act(app, again ? ACT_DRILL : ACT_NONE);
 }
 
 struct pen list_pen(struct canvas *canvas, struct rect lines, int line, bool selected)

@@ -133,7 +133,8 @@ static uint64_t largest_buffer(const struct layer_device *device)
 static struct log_memory *take_memory(struct task *task, struct layer_device *device, uint64_t bytes)
 {
     VkDeviceSize power = UINT64_C(1) << bit_length(bytes - 1);
-    VkDeviceSize size = session_records() ? round_up(bytes, power / 8) : MIN(power, largest_buffer(device));
+    VkDeviceSize size =
+        session_records() ? round_up(bytes, MAX(power / 8, 1)) : MIN(power, largest_buffer(device));
     for (size_t i = device->spare_memory.count; i-- > 0;) {
         struct log_memory *spare = device->spare_memory.items[i];
         if (spare->size == size) {
@@ -150,9 +151,8 @@ static void destroy_log(struct layer_device *device, struct object *object)
     if (log->memory && !session_records()) /* the next user counts on zeros */
         memset((uint8_t *)log->memory->words + log->header[GPUTRACE_AT_SIZE], 0,
                log_size(log) - log->header[GPUTRACE_AT_SIZE]);
-    if (log->extra && device->log_bytes > GIB)
-        destroy_memory(device, log->memory);
-    else if (log->memory && !LIST_PUSH(&(struct task){0}, &device->spare_memory, log->memory))
+    bool is_surplus = log->extra && device->log_bytes > GIB;
+    if (log->memory && (is_surplus || !LIST_PUSH(&(struct task){0}, &device->spare_memory, log->memory)))
         destroy_memory(device, log->memory);
 }
 

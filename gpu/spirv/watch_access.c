@@ -2,15 +2,14 @@
  * would. */
 #include "gpu/spirv/pointers.h"
 
-/* "load a", then "load a #2" and so on. */
+/* "load a #1", "load a #2" and so on. */
 static uint32_t tag_for(struct rewriter *rewriter, struct map *uses, const struct access *access)
 {
     static const char *const verbs[] = {"load", "store", "atomic"};
     struct brief name = brief("%s %s", verbs[access->deed], access_name(&rewriter->module, access).text);
     uint32_t earlier = map_get(uses, string_key(name.text)), number = earlier == MAP_ABSENT ? 1 : earlier + 1;
     map_put(rewriter->module.task, uses, string_key(name.text), number);
-    return add_tag(rewriter, number > 1 ? brief("%.100s #%" PRIu32, name.text, number).text : name.text,
-                   NULL);
+    return add_tag(rewriter, brief("%.100s #%" PRIu32, name.text, number).text, NULL);
 }
 
 static void log_access(struct rewriter *rewriter, struct map *uses, const struct access *access,

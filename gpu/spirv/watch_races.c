@@ -276,6 +276,18 @@ static bool watches_faults(const struct rewriter *rewriter)
     return rewriter->races.slab_words || helper_is_called(rewriter, HELPER_WATCH_INDEX);
 }
 
+/* A subgroup barrier needs no capability, but the size does. It came with SPIR-V 1.3, and every device has
+ * it. */
+static uint32_t load_subgroup_size(struct rewriter *rewriter)
+{
+    enum { SPIRV_1_3 = 0x10300 };
+    struct module *module = &rewriter->module;
+    if (!has_capability(module, SpvCapabilityGroupNonUniform))
+        add_instruction(module, SECTION_CAPABILITIES, SpvOpCapability, WORDS(SpvCapabilityGroupNonUniform));
+    module->header[1] = MAX(module->header[1], SPIRV_1_3);
+    return load_built_in(rewriter, SpvBuiltInSubgroupSize, 1);
+}
+
 void start_race_watch(struct rewriter *rewriter)
 {
     struct module *module = &rewriter->module;
@@ -292,9 +304,7 @@ void start_race_watch(struct rewriter *rewriter)
         task_fail(module->task, GPUTRACE_E_LIMIT,
                   "the kernel touches shared memory in too many places for the race watch");
     uint32_t subgroup_size =
-        plan->has_subgroup_barriers && has_capability(module, SpvCapabilityGroupNonUniform)
-            ? load_built_in(rewriter, SpvBuiltInSubgroupSize, 1)
-            : uint_constant(module, 1);
+        plan->has_subgroup_barriers ? load_subgroup_size(rewriter) : uint_constant(module, 1);
     call_helper(rewriter, HELPER_START_RACES,
                 WORDS(uint_constant(module, plan->slab_words), uint_constant(module, site_bits),
                       uint_constant(module, thread_bits), uint_constant(module, sub_barrier_bits),

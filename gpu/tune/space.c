@@ -169,7 +169,7 @@ bool space_open(struct task *task, const struct proving_ground *ground, struct s
     *space = (struct space_of_configs){cJSON_CreateObject(), .is_default = !ground->options->space};
     if (!space->settings)
         return task_out_of_memory(task);
-    space->is_default ? make_default(ground, space->settings) : read_space(task, ground, space);
+    ground->options->space ? read_space(task, ground, space) : make_default(ground, space->settings);
     return task_running(task) || task_blame(task, "--space");
 }
 

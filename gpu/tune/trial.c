@@ -43,7 +43,7 @@ static bool verifies(struct runner *runner, const struct job *inputs, const stru
     uint8_t **results = runner_dispatch(runner, inputs, &(double){0}) ? runner_results(runner) : NULL;
     if (results)
         verify_results(expected, results, tolerance, &mismatch);
-    for (size_t i = 0; keep && results && i < inputs->regions.count; i++)
+    for (size_t i = 0; keep && results && inputs->regions.items && i < inputs->regions.count; i++)
         if (results[i] && inputs->regions.items[i].at[AFTER].bytes)
             memcpy((void *)inputs->regions.items[i].at[AFTER].bytes, results[i],
                    inputs->regions.items[i].size);
@@ -104,7 +104,8 @@ static void try_recorded(struct runner *runner, const struct proving_ground *gro
     if (!verifies(runner, runner->job, runner->job, tolerance, &verdict->trial, false))
         return;
     FOR_EACH_RESOURCE (resource, runner->job)
-        if (resource->writes && !resource->reads &&
+        if (resource->writes && !resource->reads && resource->region < ground->poisoned.regions.count &&
+            ground->poisoned.regions.items &&
             ground->poisoned.regions.items[resource->region].at[AFTER].bytes)
             poison_resource(&ground->poisoned, resource);
     verdict->poison_works =

@@ -19,6 +19,9 @@ saved)
     "$build/bin/gputrace" dump "$fixtures/v1-tensors.bin" --json | "$build/bin/unchecked" convert - -o seed-tensors
     "$build/bin/gputrace" tensor "$fixtures/v1-array.bin" -o - | "$build/bin/unchecked" convert - -o seed-array
     "$build/bin/unchecked" convert "$ROOT/tests/fuzz/logs.txt" -o seed-logs
+    for name in split-store transpose reduce; do
+        "$build/bin/unchecked" convert "$ROOT/demo/recordings/$name.bin.zst" --where 'x < 8 && y == 0 && iter < 2' -o "seed-$name"
+    done
     metal | "$build/bin/unchecked" convert - --size 4x2 -o seed-metal
     ;;
 raw) zstd -dc "$fixtures/v1-raw.bin.zst" >seed && cp "$fixtures/v1-raw.bin.zst" "$fixtures/v1-small.raw" . ;;
@@ -35,6 +38,8 @@ pattern)
     printf 't={thread} {tag}={value}\nt=1 a=2.5\nt=2 a=nan t=3 b c=0x1f\n' >seed-1
     printf '{file}:{line} {dispatch} [{group.x},{group.y}] {local} {} {{{a} {b}}}\nk.cu:3 1 [1,0] 2 x {1 1e3}' >seed-2
     ;;
+profile) cp "$fixtures"/profile*.csv . && tr , ';' <profile.csv | iconv -t UTF-16 >seed-16 ;;
+sass) cp "$fixtures/listing.sass" . ;;
 tags) cp "$fixtures/v1.tags.json" . && iconv -t UTF-16 v1.tags.json >seed-16 ;;
 filter)
     echo 'tag == "half of t" && !(value.x in -1..2.5e0) || @vector.y % 3 != 0x1' >seed-1

@@ -6,7 +6,9 @@
 #include "trace/format/readers.h"
 #include "trace/format/saved.h"
 #include "trace/query/only.h"
+#include "trace/report/access_report.h"
 #include "trace/report/recording_report.h"
+#include "trace/report/stalls_report.h"
 #include "trace/tensor/export.h"
 
 static FILE *sink(void)
@@ -48,6 +50,19 @@ static void print_tensor_views(struct printer *printer, const struct scope *scop
     tensor_free(&tensor);
 }
 
+static void print_access_views(struct printer *printer, const struct scope *scope)
+{
+    struct accesses accesses;
+    if (analyse_accesses(printer->task, scope, 0, &accesses)) {
+        print_accesses(printer, scope->trace, &accesses);
+        print_accesses_json(printer, &accesses);
+    }
+    for (size_t i = 0; i < accesses.sites.count; i++)
+        if (accesses.sites.items[i].worst)
+            draw_request(worst_request(&accesses, &accesses.sites.items[i]), &(struct request_picture){0});
+    accesses_free(&accesses);
+}
+
 /* What a reader accepts, every analysis must cope with. */
 static void analyse(struct task *task, const struct scope *scope, const struct scope *other)
 {
@@ -64,6 +79,7 @@ static void analyse(struct task *task, const struct scope *scope, const struct s
         print_pivot(&printer, scope, &index, DUMP_CSV);
         print_diff(&printer, &diff);
         print_diff_json(&printer, &diff);
+        print_access_views(&printer, scope);
         if (summary.tags.count)
             print_tag_views(&printer, scope, LIST_LAST(&summary.tags));
         trace_save(task, scope->trace, scope->selection, "/dev/null");
@@ -126,6 +142,29 @@ static void read_manifest(const uint8_t *bytes, size_t size)
     recording_free(&twice[0]);
     recording_free(&twice[1]);
     free(text);
+}
+
+static void read_profile(const uint8_t *bytes, size_t size)
+{
+    struct task task = {0};
+    struct printer printer = {.task = &task, .out = sink()};
+    struct profile profiles[2] = {0};
+    struct profile_diff diff = {0};
+    profile_recognises(&(struct input){.bytes = bytes, .size = size});
+    if (profile_read(&task, "a", &(struct input){.bytes = bytes, .size = size}, &profiles[0])) {
+        print_profile(&printer, profiles);
+        print_profile_json(&printer, profiles);
+    }
+    if (task_running(&task) &&
+        profile_read(&task, "b", &(struct input){.bytes = bytes, .size = size - size / 8}, &profiles[1]) &&
+        diff_profiles(&task, profiles, &diff)) {
+        print_profile_diff(&printer, &diff);
+        print_profile_diff_json(&printer, &diff);
+    }
+    printer_finish(&printer);
+    profile_diff_free(&diff);
+    profile_free(&profiles[0]);
+    profile_free(&profiles[1]);
 }
 
 static void read_tags(const uint8_t *bytes, size_t size)
@@ -209,8 +248,9 @@ static void read_spirv(const uint8_t *bytes, size_t size)
     spirv_may_log(words, size / 4);
     if (spirv_reflect(&task, (uint8_t *)aligned, size, NULL, &(specialisation_list){&given, size / 4 % 2, 1},
                       &kernel))
-        spirv_rewrite(&task, words, size / 4, &kernel, &(struct rewrite_options){.watches = WATCH_NAN},
-                      &symbols, &result);
+        spirv_rewrite(&task, words, size / 4, &kernel,
+                      &(struct rewrite_options){.watches = WATCH_NAN | WATCH_ACCESS | WATCH_RACES}, &symbols,
+                      &result);
     free(result.words.items);
     symbols_free(&symbols);
     kernel_interface_free(&kernel);
@@ -225,5 +265,6 @@ const struct fuzz_target fuzz_targets[] = {
     {"json", read_trace},        {"pattern", read_with_pattern},
     {"manifest", read_manifest}, {"tags", read_tags},
     {"filter", read_filter},     {"source", read_source},
-    {"spirv", read_spirv},       {0},
+    {"spirv", read_spirv},       {"profile", read_profile},
+    {"sass", read_profile},      {0},
 };

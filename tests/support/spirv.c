@@ -8,7 +8,8 @@ word_list rewrite_words(const uint32_t *words, size_t count)
     struct rewritten result = {0};
     if (spirv_reflect(&task, (const uint8_t *)words, count * sizeof *words, NULL, &(specialisation_list){0},
                       &kernel))
-        spirv_rewrite(&task, words, count, &kernel, &(struct rewrite_options){.set = 3, .watches = WATCH_NAN},
+        spirv_rewrite(&task, words, count, &kernel,
+                      &(struct rewrite_options){.set = 3, .watches = WATCH_NAN | WATCH_ACCESS | WATCH_RACES},
                       &symbols, &result);
     kernel_interface_free(&kernel);
     symbols_free(&symbols);

@@ -21,7 +21,7 @@ char *copy_span(struct task *task, struct span span);
 
 /* Makes room for `wanted` items in all. */
 #define LIST_RESERVE(task, list, wanted)                                                                     \
-    (((wanted) <= (list)->capacity && ((list)->items || !(wanted))) ||                                       \
+    (((list)->items && (wanted) <= (list)->capacity) ||                                                      \
      list_grow(task, &(list)->items, &(list)->capacity, wanted, sizeof *(list)->items))
 
 #define LIST_PUSH(task, list, ...)                                                                           \

@@ -1,6 +1,7 @@
 #include "trace/format/npy.h"
 #include "trace/format/readers.h"
 #include "trace/recording/recording.h"
+#include "trace/stalls/profile.h"
 
 #include <unistd.h>
 
@@ -51,6 +52,9 @@ static bool read_by_content(struct task *task, struct trace *trace, const struct
             task, GPUTRACE_E_CORRUPT,
             "the file is all zeros, so nothing was recorded: put the buffer's size in its first word, "
             "bind it, and wait for the dispatch before you dump it");
+    if (!(options && options->pattern) && profile_recognises(input))
+        return task_fail(task, GPUTRACE_E_CORRUPT,
+                         "not a trace: it is a profile or a SASS listing, which `gputrace stalls` reads");
     const char *guess = guess_contents(input->bytes, input->size);
     return guess ? task_fail(task, GPUTRACE_E_CORRUPT,
                              "not a trace: %s. Expected a saved trace, a raw debug buffer, a metal-debug "
@@ -112,13 +116,23 @@ static struct trace *keep_if_running(const struct task *task, struct trace *trac
     return NULL;
 }
 
+static bool take_input(struct task *task, const char *path, const struct open_options *options,
+                       struct input *input)
+{
+    if (!options || !options->opened || !options->opened->bytes)
+        return input_open(task, path, input);
+    *input = *options->opened;
+    *options->opened = (struct input){0};
+    return true;
+}
+
 struct trace *trace_open(struct task *task, const char *path, const struct open_options *options)
 {
     struct trace *trace = trace_create(task, input_name(path));
     if (trace && is_folder(path)) {
         if (recording_read(task, trace, path, options ? &options->binding : &(struct binding_choice){0}))
             trace_seal(task, trace);
-    } else if (!trace || !input_open(task, path, &trace->input) || !read_input(task, trace, options))
+    } else if (!trace || !take_input(task, path, options, &trace->input) || !read_input(task, trace, options))
         task_blame(task, input_name(path));
     else if (trace_is_array(trace) || trace->is_text)
         return trace;

@@ -18,6 +18,7 @@ struct open_options {
     const char *tags_path;
     const char *pattern; /* of a text log's lines */
     struct binding_choice binding;
+    struct input *opened; /* if it holds the file already, the trace takes it over */
 };
 
 /* "-" is standard input. `options` may be NULL. The trace comes back sealed. */

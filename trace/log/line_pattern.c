@@ -237,7 +237,7 @@ static void add_match(struct log *log, struct line_pattern *pattern, const union
     log->numbered |= pattern->numbered;
 }
 
-enum verdict read_pattern_line(struct log *log, struct line_pattern *pattern, char *line)
+enum verdict read_pattern_line(struct log *log, struct line_pattern *pattern, const char *line)
 {
     union capture captures[MAX_PIECES];
     const struct piece *first = pattern->pieces;

@@ -28,7 +28,7 @@ size_t match_but_for_digits(const char *line, const char *model)
 /* Colours and cursor movements, and the titles and links that end in a bell or ESC \. */
 static const char *skip_escape(const char *at, const char *end)
 {
-    char kind = at < end ? *at++ : '\0';
+    int kind = at < end ? (uint8_t)*at++ : 0;
     if (kind == ']')
         while (at < end && *at != '\a' && *at != '\033')
             at++;

@@ -152,7 +152,7 @@ enum verdict read_validation_line(struct log *log, struct validation *state, cha
 void validation_finish(struct log *log, struct validation *state);
 
 struct line_pattern *line_pattern_parse(struct task *task, const char *text);
-enum verdict read_pattern_line(struct log *log, struct line_pattern *pattern, char *line);
+enum verdict read_pattern_line(struct log *log, struct line_pattern *pattern, const char *line);
 
 /* The length of `model`, if the line begins with it but for its digits; of the line, if that ends first. */
 size_t match_but_for_digits(const char *line, const char *model);

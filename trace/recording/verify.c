@@ -32,7 +32,7 @@ void compare_resource(const struct job *job, const struct resource *resource, co
     struct array layout = resource_layout(job, resource);
     const struct tolerance none = {0}, *tolerance = c->tolerance ? c->tolerance : &none;
     bool is_typed = resource->layout || resource->scalar == layout.type;
-    bool exact = !is_typed || memcmp(tolerance, &none, sizeof none) == 0;
+    bool exact = !is_typed || (!tolerance->absolute && !tolerance->relative && !tolerance->ulp);
     size_t size = element_size(layout.type);
     mismatch->compared += layout.count;
     for (uint64_t n = 0; n < layout.count; n++) {
@@ -74,10 +74,10 @@ void verify_results(const struct job *job, uint8_t *const *results, const struct
                     struct mismatch *mismatch)
 {
     *mismatch = (struct mismatch){0};
-    for (size_t i = 0; i < 2 * job->resources.count; i++) {
-        const struct resource *resource = &job->resources.items[i % job->resources.count];
-        if (resource->region == NO_REGION || resource->writes != (i < job->resources.count) ||
-            is_covered(job, resource) || (!resource->writes && mismatch->differing))
+    for (size_t i = 0, count = job->resources.count; i < 2 * count; i++) {
+        const struct resource *resource = &job->resources.items[i < count ? i : i - count];
+        if (resource->region == NO_REGION || resource->writes != (i < count) || is_covered(job, resource) ||
+            (!resource->writes && mismatch->differing))
             continue;
         const struct region *region = &job->regions.items[resource->region];
         const uint8_t *result =

@@ -14,7 +14,7 @@ static const char *const headings[COLUMNS] = {"thread", "disp", "group", "local"
                                               "iter",   "kind", "value", "line"};
 static const int sorted_columns[SORT_KEY_COUNT] = {THREAD, TAG, VALUE, LINE};
 
-struct page {
+struct screenful {
     struct entry entries[MAX_PAGE];
     uint32_t rows[MAX_PAGE];
     int count;
@@ -88,7 +88,7 @@ static void table_ask(struct app *app)
 
 /* ---- Filling a page ---- */
 
-static void fill_from_rows(struct app *app, const struct rows *rows, int lines, struct page *page)
+static void fill_from_rows(struct app *app, const struct rows *rows, int lines, struct screenful *page)
 {
     scroll_reveal(&app->table.scroll, rows->count, lines);
     page->indexed = true;
@@ -100,7 +100,7 @@ static void fill_from_rows(struct app *app, const struct rows *rows, int lines, 
 }
 
 /* Before there is an index, the first entries of the file, checked one by one. */
-static void fill_from_arrivals(struct app *app, int lines, struct page *page)
+static void fill_from_arrivals(struct app *app, int lines, struct screenful *page)
 {
     const struct trace *trace = app_trace(app);
     uint64_t skip = app->table.scroll.top =
@@ -116,14 +116,14 @@ static void fill_from_arrivals(struct app *app, int lines, struct page *page)
     }
 }
 
-static void widen(struct page *page, int column, const char *text)
+static void widen(struct screenful *page, int column, const char *text)
 {
     page->widths[column] =
         MAX(page->widths[column], MAX(display_width(text), (int)strlen(headings[column]) + 1));
 }
 
 /* Widths come from the grid and the names, not from the page, so that they hold still while it scrolls. */
-static void measure_columns(const struct app *app, struct page *page)
+static void measure_columns(const struct app *app, struct screenful *page)
 {
     const struct product *indexed = app_indexed(app);
     for (int i = 0; i < page->count; i++) {
@@ -150,7 +150,7 @@ static void measure_columns(const struct app *app, struct page *page)
 }
 
 /* The value gets what is left, after the least useful columns have made way. */
-static void fit_columns(struct page *page, int width)
+static void fit_columns(struct screenful *page, int width)
 {
     static const int dispensable[] = {ITER, GROUP, LOCAL, KIND, LINE, DISPATCH};
     int room = width - 2;
@@ -167,7 +167,7 @@ static void fit_columns(struct page *page, int width)
 
 /* ---- Drawing ---- */
 
-static void draw_column(struct pen *pen, const struct page *page, int column, enum role role,
+static void draw_column(struct pen *pen, const struct screenful *page, int column, enum role role,
                         const char *text)
 {
     if (!page->widths[column])
@@ -180,7 +180,7 @@ static void draw_column(struct pen *pen, const struct page *page, int column, en
                                                          : " ");
 }
 
-static void draw_headings(struct app *app, struct pen pen, const struct page *page)
+static void draw_headings(struct app *app, struct pen pen, const struct screenful *page)
 {
     pen_text(&pen, ROLE_PLAIN, " ");
     for (int column = 0; column < COLUMNS; column++) {
@@ -197,7 +197,7 @@ static void draw_headings(struct app *app, struct pen pen, const struct page *pa
     }
 }
 
-static void draw_entry(const struct app *app, struct pen pen, const struct page *page, int line)
+static void draw_entry(const struct app *app, struct pen pen, const struct screenful *page, int line)
 {
     const struct entry *entry = &page->entries[line];
     const struct geometry *geometry = &entry->dispatch->geometry;
@@ -235,7 +235,7 @@ static const char *why_no_lines(const struct app *app)
 
 static void table_draw(struct app *app, struct canvas *canvas)
 {
-    static struct page page; /* too large for a stack */
+    static struct screenful page; /* too large for a stack */
     const struct product *product = lines_product(app);
     struct rect panel, lines = table_area(app, canvas, &panel), headings_line = take_top(&lines, 1);
     app->table.lines = lines;
@@ -306,6 +306,7 @@ const struct view table_view = {
     .act = table_act,
     .click = table_click,
     .hints = {{ACT_FILTER, "filter"},
+              {ACT_ACCESS, "request"},
               {ACT_NEXT, "next"},
               {ACT_EXPLAIN, "explain"},
               {ACT_TENSOR, "tensor"},

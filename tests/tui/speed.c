@@ -1,0 +1,68 @@
+/* The memory request view, and the listing of a profile. */
+#include "tests/support/terminal.h"
+
+SUITE(speed_views);
+
+#define PROFILE "\"$ROOT\"/tests/fixtures/profile.csv"
+
+static void quit(struct terminal *terminal)
+{
+    press(terminal, "q", NULL);
+    cr_expect_eq(terminal_finish(terminal), 0);
+    expect_restored(terminal);
+}
+
+Test(speed_views, a_request_is_drawn_against_sectors_and_banks)
+{
+    struct terminal *terminal =
+        terminal_run(80, 24, "exec gputrace-tui \"$ROOT\"/demo/recordings/transpose.bin.zst");
+    await(terminal, "no findings");
+    await(terminal, "M request");
+    press(terminal, "M", "touch 4 sectors");
+    expect_in(screen_text(terminal), "│ 0 1 2 3 4 5 6 7│ 8 9");
+    press(terminal, END UP, "from 32 to 33 elements");
+    expect_in(screen_text(terminal), "bank 24");
+    expect_in(screen_text(terminal), "more");
+    press(terminal, RIGHT, "warp of thread 32");
+    terminal_resize(terminal, 31, 9);
+    terminal_resize(terminal, 120, 50);
+    await(terminal, "· 31  ·");
+    press(terminal, ESC, "M request");
+    quit(terminal);
+}
+
+Test(speed_views, a_trace_without_addresses_says_so)
+{
+    struct terminal *terminal =
+        terminal_run(80, 24, "exec gputrace-tui \"$ROOT\"/demo/recordings/gemm-fixed.bin.zst");
+    await(terminal, "no findings");
+    press(terminal, "M", "no addresses are logged");
+    quit(terminal);
+}
+
+Test(speed_views, a_profile_is_a_listing_that_opens_on_its_hottest_instruction)
+{
+    struct terminal *terminal = terminal_run(100, 24, "cat " PROFILE " | gputrace-tui -");
+    await(terminal, "hot spot 1");
+    cr_expect_eq(locate(terminal, "> 57.3% LLLL").row, locate(terminal, "FMUL").row);
+    press(terminal, "\r", "(0 wait + 20 selected)");
+    cr_expect_eq(locate(terminal, ">  0.8%").row, locate(terminal, "LDG.E.128").row);
+    press(terminal, "n", "= 8.00 cycles");
+    press(terminal, "N", "hot spot 1");
+    press(terminal, "f", "what usually helps");
+    press(terminal, ESC, "hot spot 1");
+    terminal_resize(terminal, 1, 1);
+    terminal_resize(terminal, 38, 10);
+    press(terminal, "?", "In a profile");
+    quit(terminal);
+}
+
+Test(speed_views, two_profiles_open_on_their_diff)
+{
+    struct terminal *terminal =
+        terminal_run(100, 24, "exec gputrace-tui " PROFILE " \"$ROOT\"/tests/fixtures/listing.sass");
+    await(terminal, "B: made_up");
+    press(terminal, ESC, "2 x LDS at 0x0060, 0x0050");
+    press(terminal, "x", "A profile.csv");
+    quit(terminal);
+}
