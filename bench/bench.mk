@@ -20,5 +20,6 @@ bench:
 	    build/bench/python
 	@$(BUILD)/bench/kernel
 	@python3 bench/capture.py $(BUILD)
+	@python3 -B bench/replay.py $(BUILD)
 	@python3 -B bench/logs.py $(BUILD)
 	@PYTHONDONTWRITEBYTECODE=1 build/bench/venv/bin/python bench/main.py $(BUILD) $(ROWS)

@@ -5,7 +5,8 @@ _gputrace() {
     case $previous in
     --format) choices='text csv jsonl' ;;
     --color) choices='auto always never' ;;
-    --demo | demo) choices='softmax gemm rmsnorm' ;;
+    --demo | demo) choices=$(gputrace demo 2>/dev/null | cut -d ' ' -f 1) ;;
+    --strategy) choices='random exhaustive' ;;
     esac
     if [[ $program != *-tui && $COMP_CWORD == 1 ]]; then
         choices="--help --version $("$program" --help | sed -n '/^Commands/,/^$/s/^  \([a-z]*\).*/\1/p')"

@@ -1,4 +1,5 @@
 /* What goes with the selected entry: its tag's figures, its thread's history and its source. */
+#include "trace/model/hazard.h"
 #include "tui/app.h"
 
 #include <math.h>
@@ -14,6 +15,11 @@ void draw_message(struct canvas *canvas, struct rect area, const char *message)
 struct brief fitted_value(const struct entry *entry, int width)
 {
     struct brief text = entry_value_text(entry);
+    struct hazard hazard;
+    if (entry_hazard(entry, &hazard) && hazard.other_thread != NO_THREAD)
+        return brief("%s%.20s%swith thread %" PRIu64, entry->value.count ? "index " : "",
+                     entry->value.count ? text.text : "", entry->value.count ? ", " : "",
+                     hazard.other_thread);
     const struct value *value = &entry->value;
     for (int digits = 7; (int)strlen(text.text) > width && digits > 0 && type_is_float(value->type);
          digits--) {
@@ -200,15 +206,7 @@ static void draw_usual_cause(const struct app *app, struct canvas *canvas, struc
 {
     const struct finding *finding = app_finding(app);
     const char *hint = finding && finding->first.position == app->focus ? finding->explanation.hint : NULL;
-    for (int width = area->width - 2; hint && *hint && width > 0; hint += *hint == ' ') {
-        int length = (int)strlen(hint);
-        if (length > width)
-            for (length = width; length > 1 && hint[length] != ' ';)
-                length--;
-        struct pen pen = pen_at(canvas, take_top(area, 1), 0);
-        pen_format(&pen, ROLE_WARNING, " %.*s", length, hint);
-        hint += length;
-    }
+    draw_wrapped(canvas, area, ROLE_WARNING, hint ? hint : "");
     take_top(area, hint != NULL);
 }
 
@@ -223,8 +221,30 @@ static void draw_entry_message(struct canvas *canvas, struct rect *area, const s
     text_free(&text);
 }
 
+/* Its value is only an index, so the room goes to what happened, and to both lines. */
+static void draw_hazard(struct canvas *canvas, struct rect area, const struct entry *entry,
+                        const struct hazard *hazard)
+{
+    struct source_line other = symbols_locate(entry->dispatch->symbols, hazard->other_location);
+    struct text text = {0};
+    describe_message(entry, &text);
+    draw_wrapped(canvas, &area, ROLE_BAD, text_string(&text));
+    text_free(&text);
+    take_top(&area, area.height > 8);
+    if (other.line && hazard->other_location != entry->location) {
+        draw_source(canvas, take_bottom(&area, area.height / 2), other);
+        take_bottom(&area, area.height > 3);
+    }
+    draw_source(canvas, area, entry_source(entry));
+}
+
 void draw_entry_panel(struct app *app, struct canvas *canvas, struct rect area, const struct entry *entry)
 {
+    struct hazard hazard;
+    if (entry_hazard(entry, &hazard)) {
+        draw_hazard(canvas, area, entry, &hazard);
+        return;
+    }
     const struct product *indexed = app_indexed(app);
     struct brief spare;
     const struct tag_summary *tag =

@@ -245,7 +245,7 @@ void finish_races(const uint barrier_tag, const uint unchecked_tag, const uint e
     if (slab != 0u && gputrace_thread.local_index == 0u)
         atomicExchange(gputrace_words[slab], 0u);
     log_fault(unwritten, GPUTRACE_KIND_UNWRITTEN, gputrace_thread.local_index, 0u, 0u, true);
-    gputrace_log(gputrace_site_at(unchecked_tag, 0u, runtime_size), unchecked && gputrace_thread.local_index == 0u, GPUTRACE_KIND_VALUE, gputrace_no_value());
+    gputrace_log(gputrace_site_at(unchecked_tag, 0u, runtime_size), unchecked && gputrace_thread.local_index == 0u, GPUTRACE_KIND_ASSERT, gputrace_no_value());
 }
 
 void finish_faults()

@@ -255,7 +255,7 @@ void add_race_watch(struct rewriter *rewriter)
     plan_slab(&watcher);
     if (rewriter->races.slab_words) {
         rewriter->races.barrier_tag = tag_named(&watcher, "barrier");
-        rewriter->races.unchecked_tag = add_tag(rewriter, "group not checked for races", NULL);
+        rewriter->races.unchecked_tag = add_tag(rewriter, "the race watch could follow this group", NULL);
         site_for(&watcher, END_SITE, (uint32_t)DEED_END << DEED_SHIFT);
     }
     word_list code = take_section(module, SECTION_CODE);

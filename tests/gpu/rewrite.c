@@ -135,7 +135,8 @@ Test(rewrite, other_entry_points_do_not_get_in_the_way)
 
 Test(rewrite, a_kernel_with_nothing_to_watch_is_left_as_it_is)
 {
-    save_text("k.comp", "#version 450\nlayout(binding = 0) buffer B { uint v[]; };\nvoid main() { v[0]++; }");
+    save_text("k.comp",
+              "#version 450\nlayout(binding = 0) uniform B { uint u; };\nvoid main() { uint i = u + 1; }");
     succeed("glslc k.comp -o k.spv");
     word_list module = load_words("k.spv");
     cr_expect(rewrite_words(module.items, module.count).count == 0);
@@ -143,6 +144,7 @@ Test(rewrite, a_kernel_with_nothing_to_watch_is_left_as_it_is)
 
 Test(rewrite, the_runtime_was_built_from_its_sources)
 {
-    cr_expect_str_eq(succeed("cd \"$ROOT/gpu\" && cat include/gputrace.glsl spirv/runtime.comp | cksum"),
+    cr_expect_str_eq(succeed("cd \"$ROOT/gpu\" && cat include/gputrace.glsl spirv/runtime.comp "
+                             "spirv/runtime_races.glsl | cksum"),
                      succeed("cat \"$ROOT/gpu/spirv/runtime.sum\""), "run `make runtime`");
 }

@@ -172,3 +172,26 @@ def test_the_example_drives_a_kernel_through_wgpu():
     assert "acc (4, 32, 32)" in output
     assert "4,096 entries in 1 dispatch, none dropped" in output
     assert "1,024" in output.split("result")[1]
+
+
+def record_polynomial():
+    kernel = ["gputrace", "run", ROOT / "examples/polynomial.comp", "--groups", "512", "-o", "t.bin"]
+    run_kernel("")
+    run("record", "-o", "rec", "--", *kernel, "--buffer", "0=zeros:2048", "--push", "u32:512,u32:8")
+
+
+def test_a_trial_is_verified_or_says_why_not():
+    record_polynomial()
+    good, wrong = (gputrace.trial("rec", 0, config) for config in ({"group_size": 64}, {"groups": 3}))
+    assert (good.status, good.reason, good.config["group_size"]) == ("verified", None, 64)
+    assert good.ms > 0
+    assert (wrong.status, wrong.ms) == ("wrong", None)
+    assert "element 3" in wrong.reason
+    with pytest.raises(gputrace.Error, match="dispatch"):
+        gputrace.trial("rec", 7, {})
+
+
+def test_the_optuna_example_finds_a_verified_configuration():
+    record_polynomial()
+    command = [sys.executable, ROOT / "examples/tune_optuna.py", "rec", "0", "3"]
+    assert " ms with {'group_size': " in subprocess.check_output(command, text=True)

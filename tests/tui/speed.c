@@ -1,4 +1,4 @@
-/* The memory request view, and the listing of a profile. */
+/* The memory request view, a race, and the listing of a profile. */
 #include "tests/support/terminal.h"
 
 SUITE(speed_views);
@@ -37,6 +37,17 @@ Test(speed_views, a_trace_without_addresses_says_so)
         terminal_run(80, 24, "exec gputrace-tui \"$ROOT\"/demo/recordings/gemm-fixed.bin.zst");
     await(terminal, "no findings");
     press(terminal, "M", "no addresses are logged");
+    quit(terminal);
+}
+
+Test(speed_views, a_race_shows_both_threads_and_both_lines)
+{
+    struct terminal *terminal =
+        terminal_run(80, 24, "exec gputrace-tui \"$ROOT\"/demo/recordings/reduce.bin.zst");
+    await(terminal, "no barrier between");
+    expect_in(screen_text(terminal), "index 0, with thread ");
+    expect_in(screen_text(terminal), "partial[lane] = term;");
+    expect_in(screen_text(terminal), "float sum = partial[0];");
     quit(terminal);
 }
 
