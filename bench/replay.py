@@ -22,13 +22,17 @@ def recording_cost(bench: Bench) -> None:
     groups, rounds = 4096, 200
     bench.compile(WORK.replace("if (x > 2) v[0] = x;", "v[t % v.length()] += x;"))
     alone = min(bench.run([], groups, rounds).seconds for _ in range(3))
-    print(f"\n| {rounds} dispatches, which take {alone:.2f} s | Time | Memory held | On disk |\n|---|---|---|---|")
+    print(
+        f"\n| {rounds} dispatches, which take {alone:.2f} s | Time | Memory held | On disk |\n|---|---|---|---|"
+    )
     for name, limit in (("`record`", "4"), ("`record --max-per-kernel 0`", "0")):
         prefix = [str(bench.build / "bin/gputrace"), "record", "--max-per-kernel", limit, "-o", "rec", "--"]
         seconds = min(bench.run(prefix, groups, rounds).seconds for _ in range(3))
         summary = json.loads(gputrace(bench, "summary", "rec", "--json"))
         held = sum(2 * region["size"] for job in summary["dispatch_list"] for region in job["regions"])
-        print(f"| {name} | {seconds / alone:.2f}x | {held / 1024:,.0f} KiB | {summary['bytes'] / 1024:,.0f} KiB |")
+        print(
+            f"| {name} | {seconds / alone:.2f}x | {held / 1024:,.0f} KiB | {summary['bytes'] / 1024:,.0f} KiB |"
+        )
 
 
 def tuning_gain(bench: Bench) -> None:
@@ -37,7 +41,9 @@ def tuning_gain(bench: Bench) -> None:
     gputrace(bench, "record", "-o", "poor", "--", *run, *launch)
     result = json.loads(gputrace(bench, "tune", "poor", "--trials", "12", "--json"))
     times = f"{result['baseline_ms']:.1f} ms to {result['best']['ms']:.1f} ms"
-    print(f"\n`tune` takes examples/polynomial.comp from {times} in 12 trials, verified: {result['speedup']:.1f}x.")
+    print(
+        f"\n`tune` takes examples/polynomial.comp from {times} in 12 trials, verified: {result['speedup']:.1f}x."
+    )
 
 
 def access_rate(bench: Bench) -> None:

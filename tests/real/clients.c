@@ -77,6 +77,27 @@ Test(clients, a_nan_in_a_weight_is_found_in_the_first_dispatch_that_reads_it)
     cr_expect(number(summary, "findings.0.dispatch") == (double)dispatch - 1);
 }
 
+/* With 9 tokens, the aligned matrix product loads a whole tile of 32 columns, and flash attention reads all 4
+ * rows of a block of queries that has only one. Both throw the results away. */
+Test(clients, llama_has_no_race_and_two_harmless_reads)
+{
+    write_model("");
+    cr_expect_str_eq(
+        succeed(ON_VULKAN "gputrace capture --watch-races -o t.bin -- " LLAMA " -m m.gguf Hello"),
+        succeed(ON_VULKAN LLAMA " -m m.gguf Hello"));
+    const cJSON *finding, *summary = report(0, "gputrace summary t.bin --json");
+    expect_members(summary, "complete=true");
+    cr_expect(number(summary, "dispatches") > 50);
+    cJSON_ArrayForEach (finding, cJSON_GetObjectItem(summary, "findings")) {
+        const char *kind = member(finding, "kind"), *kernel = member(finding, "kernel"),
+                   *message = member(finding, "message");
+        bool is_known =
+            (strcmp(kind, "bounds") == 0 && strstr(kernel, "matmul") && strstr(kernel, "aligned")) ||
+            (strcmp(kind, "unwritten") == 0 && strstr(kernel, "flash_attn"));
+        cr_expect(is_known && strstr(message, " reads "), "%s: %s", kernel, message);
+    }
+}
+
 /* The length of the module that starts there: up to the last OpFunctionEnd that no function follows. */
 static size_t module_length(const uint32_t *words, size_t room)
 {

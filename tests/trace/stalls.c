@@ -52,6 +52,7 @@ Test(stalls, a_file_saved_again_gives_the_same_result)
     static const char *const changes[] = {
         "sed 's/$/\\r/' | iconv -t UTF-16",
         "{ printf '\\357\\273\\277'; sed 1d; }",
+        "sed 's/,\"\\([0-9]*\\)\"/,\\1/g; s/\",/\", /g; s/stall_long_sb/Stall Long Sb/'",
         "tr '\\n' '\\r'",
         "sed 's/\",\"/\";\"/g; s/\",$/\";;;/; s/\"1500\"/1.500/; s/\"900\"/900,00/'",
         "sed 's/\",\"/\\t/g; s/\",$//; s/\"//g; s/1400/1,400/'",
@@ -71,7 +72,7 @@ Test(stalls, a_bad_file_gets_its_cause)
     refuse("line 7: Warp Stall Sampling (All Samples) is \"1.5E+03\": it has been rounded",
            "sed 's/\"1500\"/1.5E+03/' " PROFILE " | gputrace stalls -");
     refuse("not percentages", "sed 's/\"1500\"/57.3%%/' " PROFILE " | gputrace stalls -");
-    refuse("its quotes were lost", "tr -d '\"' < " PROFILE " | gputrace stalls -");
+    refuse("quotes were lost", "tr -d '\"' < " PROFILE " | gputrace stalls -");
     refuse("ERR_NVGPUCTRPERM", "echo '==ERROR== ERR_NVGPUCTRPERM' | gputrace stalls -");
     refuse("details page", "echo 'ID,Process ID,Metric Name' | gputrace stalls -");
     refuse("no instructions", "sed 3q " PROFILE " | gputrace stalls -");

@@ -71,9 +71,12 @@ char *next_profile_line(struct profile_text *text)
     char *line = text->rest, *end = line, *out = line;
     if (!*line || !task_running(text->task))
         return NULL;
-    for (; *end && *end != text->line_end; end++)
+    for (; *end && *end != text->line_end; end++) {
+        if (starts_with(end, "\u00A0"))
+            *++end = ' ';
         if (*end != '\r') /* ncu copies those of a source file into its cells */
             *out++ = *end;
+    }
     text->is_unended = !*end;
     text->rest = end + !text->is_unended;
     text->line++;

@@ -33,24 +33,26 @@ struct source_page {
 
 /* ---- Cells ---- */
 
-/* Quotes in source text are not escaped, so one ends a cell only if the next cell seems to follow. */
-static bool closes_cell(const char *quote, char delimiter)
+/* Quotes in source text are not escaped, so there one ends a cell only if the next cell seems to follow. */
+static bool closes_cell(const struct source_page *page, const char *quote)
 {
     const char *at = quote + 1 + strspn(quote + 1, " ");
-    return !*at || (*at == delimiter && (at[1] != ' ' || *skip_blanks(at + 1) == '"'));
+    return !*at || (*at == page->delimiter &&
+                    (page->code == NO_COLUMN || at[1] != ' ' || *skip_blanks(at + 1) == '"'));
 }
 
 /* Unquotes and trims in place. Returns the start of the next cell, or NULL. */
-static char *cut_cell(char *at, char delimiter, char **cell)
+static char *cut_cell(struct source_page *page, char *at, char **cell)
 {
     char *out = at += strspn(at, " ");
     *cell = out;
     if (*at == '"') {
-        for (at++; *at && !(*at == '"' && closes_cell(at, delimiter)); at++)
+        for (at++; *at && !(*at == '"' && closes_cell(page, at)); at++)
             *out++ = *(at += at[0] == '"' && at[1] == '"');
+        page->ends_within_quotes = !*at;
         at += *at == '"';
     }
-    while (*at && *at != delimiter)
+    while (*at && *at != page->delimiter)
         *out++ = *at++;
     char *next = *at ? at + 1 : NULL;
     while (out > *cell && out[-1] == ' ')
@@ -76,9 +78,9 @@ static bool split_row(struct source_page *page, char *line)
     if (!page->has_table)
         page->delimiter = find_delimiter(line);
     page->cells.count = 0;
+    page->ends_within_quotes = false;
     for (char *text; line;) {
-        page->ends_within_quotes = *line == '"' && !strchr(line + 1, '"');
-        line = cut_cell(line, page->delimiter, &text);
+        line = cut_cell(page, line, &text);
         if (!LIST_PUSH(page->text->task, &page->cells, text))
             return false;
     }
@@ -108,9 +110,7 @@ static size_t filled_width(const struct source_page *page)
 
 static size_t separator_length(const char *at)
 {
-    return starts_with(at, "\u00A0")                                ? 2
-           : starts_with(at, "\u202F") || starts_with(at, "\u2019") ? 3
-                                                                    : *at && strchr(",.' ", *at);
+    return starts_with(at, "\u202F") || starts_with(at, "\u2019") ? 3 : *at && strchr(",.' ", *at);
 }
 
 /* Counts are whole, so a separator before three digits parts thousands, and any decimals are zeros. */
@@ -146,11 +146,11 @@ static bool parse_address(const char *at, uint64_t *address)
 static enum figure reason_figure(struct profile *profile, const char *heading)
 {
     char name[sizeof *profile->reasons] = "";
-    if (strncasecmp(heading, "stall_", 6) != 0 || strchr(heading, '(') ||
-        strlen(heading) - 7 >= sizeof name - 1)
+    if (strncasecmp(heading, "stall", 5) != 0 || (heading[5] != '_' && heading[5] != ' ') ||
+        strchr(heading, '(') || strlen(heading) - 7 >= sizeof name - 1)
         return FIGURES;
     for (size_t i = 0; heading[6 + i]; i++)
-        name[i] = (char)tolower((unsigned char)heading[6 + i]);
+        name[i] = (char)(heading[6 + i] == ' ' ? '_' : tolower((unsigned char)heading[6 + i]));
     unsigned reason = 0;
     while (reason < MAX_REASONS && *profile->reasons[reason] && strcmp(profile->reasons[reason], name) != 0)
         reason++;
@@ -252,11 +252,12 @@ static void read_instruction(struct source_page *page)
     uint64_t address;
     if (page->text->is_unended && (page->cells.count < page->width || page->ends_within_quotes)) {
         page->text->profile->is_cut = true;
-    } else if (filled_width(page) > page->width) {
-        task_fail(page->text->task, GPUTRACE_E_CORRUPT,
-                  "line %" PRIu64
-                  " has more cells than there are headings: its quotes were lost, so export it again",
-                  page->text->line);
+    } else if (page->ends_within_quotes || filled_width(page) > page->width) {
+        task_fail(
+            page->text->task, GPUTRACE_E_CORRUPT,
+            "line %" PRIu64
+            " does not fit the headings: quotes were lost or a cell has a line break, so export it again",
+            page->text->line);
     } else if (!parse_address(cell(page, page->address), &address)) {
         if (is_digit(*cell(page, page->address)))
             fail_in_row(page, "Address", cell(page, page->address),
@@ -317,7 +318,7 @@ static void read_row(struct source_page *page)
 
 void read_source_page(struct profile_text *text)
 {
-    struct source_page page = {text, .address = NO_COLUMN};
+    struct source_page page = {text, .address = NO_COLUMN, .code = NO_COLUMN};
     const char *error = NULL;
     for (char *line; (line = next_profile_line(text));) {
         if (starts_with(line, "==")) {
