@@ -14,7 +14,7 @@ import pandas
 import polars
 import pytest
 
-from conftest import ROOT, log_the_example, report, run_kernel
+from conftest import ROOT, log_the_example, report, run, run_kernel
 
 if os.environ.get("SANITIZE"):
     pytest.skip("Python cannot load a library that was built with a sanitizer", allow_module_level=True)
