@@ -210,7 +210,7 @@ const struct command commands[] = {
         .details =
             "Groups what dbg_global, dbg_shared or --watch-access logged into warp requests, and prices\n"
             "them with a model of NVIDIA's memory system.",
-        .examples = "  gputrace demo transpose -o trace.bin && gputrace access trace.bin\n"
+        .examples = "  gputrace access trace.bin\n"
                     "  gputrace access trace.bin --warp 64 --where 'dispatch == 3'\n",
     },
     {

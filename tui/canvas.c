@@ -168,6 +168,6 @@ bool is_too_small(struct canvas *canvas)
     if (canvas->width >= LEAST_WIDTH && canvas->height >= LEAST_HEIGHT)
         return false;
     struct pen pen = pen_at(canvas, (struct rect){0, 0, canvas->width, canvas->height}, 0);
-    pen_format(&pen, ROLE_PLAIN, "too small: needs %dx%d", LEAST_WIDTH, LEAST_HEIGHT);
+    pen_text(&pen, ROLE_PLAIN, brief("too small: needs %dx%d", LEAST_WIDTH, LEAST_HEIGHT).text);
     return true;
 }

@@ -103,7 +103,7 @@
 #define GPUTRACE_AT_BLANK        34u /* slots left empty by a wide record that met the end of the log */
 #define GPUTRACE_AT_BREAK        35u /* nonzero once a breakpoint is hit */
 #define GPUTRACE_AT_WIDE_LOSS    36u /* 64 bits: slots beyond the first, of records that overflowed */
-#define GPUTRACE_AT_CLOCKS 38u /* nonzero once a clock is read */
+#define GPUTRACE_AT_CLOCKS       38u /* nonzero once a clock is read */
 #define GPUTRACE_HEADER_WORDS    128u
 
 #define GPUTRACE_LEFT_OUT_HUGE     1u /* those from 2^32 on */

@@ -23,12 +23,12 @@ static const char *skip_blank(const char *at)
     return at;
 }
 
-/* The end of a character such as '"', or of a raw string of C++, either of which may hold a quote; or NULL.
- */
+/* The end of a character or of a raw string of C++, which may hold quotes and brackets; or NULL. */
 static const char *skip_odd_literal(const char *at)
 {
-    if (starts_with(at, "'\"'") || starts_with(at, "'\\\"'"))
-        return strchr(at + 1, '\'') + 1;
+    const char *character = *at == '\'' ? at + 1 + (at[1] == '\\') : "";
+    if (*character && *character != '\n' && character[1] == '\'')
+        return character + 2;
     size_t delimiter = starts_with(at, "R\"") ? strcspn(at + 2, "()\\ \n\"") : 0;
     const char *end = starts_with(at, "R\"") && delimiter <= 16 && at[2 + delimiter] == '('
                           ? strstr(at, brief(")%.*s\"", (int)delimiter, at + 2).text)

@@ -3,8 +3,11 @@
 #include "gpu/source/preprocess.h"
 #include "tests/support/model.h"
 #include "trace/analysis/histogram.h"
+#include "trace/format/readers.h"
 #include "trace/query/rows.h"
+#include "trace/report/access_report.h"
 #include "trace/report/report.h"
+#include "trace/report/stalls_report.h"
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/lsan_interface.h>
@@ -67,7 +70,7 @@ static void write_runs(void)
     append_dump("a.bin", &a);
     append_dump("b.bin", &a);
     append_dump("b.bin", &b);
-    succeed("cp \"$ROOT\"/tests/fixtures/v1* . && echo '{\"1\": \"len\"}' > b.tags.json");
+    succeed("cp -r \"$ROOT\"/tests/fixtures/v1* . && echo '{\"1\": \"len\"}' > b.tags.json");
 }
 
 static gputrace_status use_the_api(FILE *out)
@@ -170,4 +173,39 @@ Test(allocation, the_preprocessor)
 {
     write_runs();
     fail_each_allocation(preprocess_a_kernel);
+}
+
+static gputrace_status explain_speed(FILE *out)
+{
+    struct task task = {0};
+    struct printer printer = {.task = &task, .out = out};
+    struct accesses accesses = {0};
+    struct profile profiles[2] = {0};
+    struct profile_diff diff = {0};
+    struct trace *trace = trace_open(&task, "a.bin", NULL);
+    if (trace && analyse_accesses(&task, &(struct scope){.trace = trace}, 0, &accesses))
+        print_accesses(&printer, trace, &accesses);
+    for (int side = 0; side < 2 && task_running(&task); side++) {
+        struct input input;
+        if (input_open(&task, side ? "listing.sass" : "profile.csv", &input) &&
+            profile_read(&task, "p", &input, &profiles[side]))
+            print_profile(&printer, &profiles[side]);
+        input_close(&input);
+    }
+    if (task_running(&task) && diff_profiles(&task, profiles, &diff))
+        print_profile_diff(&printer, &diff);
+    printer_finish(&printer);
+    profile_diff_free(&diff);
+    profile_free(&profiles[0]);
+    profile_free(&profiles[1]);
+    accesses_free(&accesses);
+    trace_free(trace);
+    return task_finish(&task, NULL);
+}
+
+Test(allocation, accesses_and_profiles)
+{
+    succeed("cp \"$ROOT\"/tests/fixtures/profile.csv \"$ROOT\"/tests/fixtures/listing.sass . && "
+            "gputrace convert \"$ROOT\"/demo/recordings/split-store.bin.zst --where 'x < 64' -o a.bin");
+    fail_each_allocation(explain_speed);
 }

@@ -126,7 +126,7 @@ Test(damage, each_kind_of_bad_file_is_named)
         {"layout version 9, newer", "(head -c 28 raw.bin; printf '\\11'; tail -c +30 raw.bin) > x.bin"},
         {"more than half of this machine's memory",
          "printf '\\50\\265\\57\\375\\340\\0\\0\\0\\0\\0\\0\\1\\0xxxx' > x.bin"},
-        {"Is a directory", "rm x.bin; mkdir x.bin"},
+        {"a folder with no manifest.json", "rm x.bin; mkdir x.bin"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         refuse(cases[i][0], "%s; gputrace summary x.bin", cases[i][1]);

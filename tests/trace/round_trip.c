@@ -111,7 +111,7 @@ Test(round_trip, floats_print_as_the_shortest_text_with_their_bits)
 /* These files were written by release 0.1.0 from fixtures/v1.comp, and must never be made again. */
 Test(round_trip, format_version_1_opens_whole)
 {
-    succeed("cp \"$ROOT\"/tests/fixtures/v1* .");
+    succeed("cp -r \"$ROOT\"/tests/fixtures/v1* .");
     static const char *const files[] = {"v1.bin", "v1-raw.bin.zst --tags v1.tags.json"};
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         expect_members(
