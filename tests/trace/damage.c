@@ -116,7 +116,7 @@ Test(damage, each_kind_of_bad_file_is_named)
     static const char *const cases[][2] = {
         {"x.bin: the file is empty", ": > x.bin"},
         {"x.bin: No such file", "rm x.bin"},
-        {"not a trace: it looks like text", "seq 1000 > x.bin"},
+        {"not a trace: it is text", "seq 1000 > x.bin"},
         {"not a trace: it is a program", "cp /bin/sh x.bin"},
         {"compressed with gzip", "gzip < saved.bin > x.bin"},
         {"all zeros, so nothing was recorded", "head -c 9999 /dev/zero > x.bin"},
