@@ -17,9 +17,8 @@ struct brief fitted_value(const struct entry *entry, int width)
     struct brief text = entry_value_text(entry);
     struct hazard hazard;
     if (entry_hazard(entry, &hazard) && hazard.other_thread != NO_THREAD)
-        return brief("%s%.20s%swith thread %" PRIu64, entry->value.count ? "index " : "",
-                     entry->value.count ? text.text : "", entry->value.count ? ", " : "",
-                     hazard.other_thread);
+        return brief("%s%s%" PRIu64, entry->value.count ? brief("[%.20s] ", text.text).text : "",
+                     width >= 24 ? "with thread " : "with ", hazard.other_thread);
     const struct value *value = &entry->value;
     for (int digits = 7; (int)strlen(text.text) > width && digits > 0 && type_is_float(value->type);
          digits--) {

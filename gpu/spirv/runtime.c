@@ -17,7 +17,8 @@ static const struct {
     {"watch_index(", true},      {"before_barrier(", false},
     {"after_barrier(", false},   {"after_subgroup_barrier(", false},
     {"rival_site(", true},       {"log_race(", false},
-    {"finish_races(", false},    {"finish_faults(", false},
+    {"finish_races(", false},    {"finish_barriers(", false},
+    {"finish_faults(", false},
 };
 
 uint32_t call_helper(struct rewriter *rewriter, enum helper helper, const uint32_t *arguments, size_t count)

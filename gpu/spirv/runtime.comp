@@ -150,5 +150,6 @@ void main()
     after_subgroup_barrier();
     log_race(0u, rival_site(0u));
     finish_races(0u, 0u, 0u);
+    finish_barriers(0u, 0u);
     finish_faults();
 }

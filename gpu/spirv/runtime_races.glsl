@@ -1,7 +1,7 @@
 /* The race watch's part of runtime.comp. docs/races.md explains the method.
  *
  * Each running group borrows a slab of the words that follow the debug buffer: a lock, a ring of recent barriers,
- * and a cell for each piece of shared memory. A cell holds stamps: of the last write, of the highest and the lowest
+ * what is known of a divergence, and a cell for each piece of shared memory. A cell holds stamps: of the last write, of the highest and the lowest
  * reader and, if the variable has atomics, of the highest and the lowest of those. From its top bit down a stamp is
  * the number of barriers passed, the subgroup, the number of subgroup barriers since, the lane and the site. In a
  * kernel with no subgroup barriers, each thread is a subgroup.
@@ -10,6 +10,7 @@
  * a location with a deed above it: see hazard.h. */
 
 const uint RING_AT = 1u, RING_SIZE = 16u, MAX_PROBES = 32u;
+const uint EARLIEST_SPLIT = 17u, FEWEST_BARRIERS = 18u, MOST_BARRIERS = 19u, SPLIT_PLACE = 20u, SPLIT_OTHER = 21u, SPLIT_THREAD = 22u;
 const uint LAST_WRITE = 0u, READERS = 1u, ATOMICS = 3u;
 const uint DEED_READ = 0u, DEED_WRITE = 1u, DEED_ATOMIC = 2u, DEED_END = 4u, DEED_SHIFT = 20u;
 const uint CHECKS_UNWRITTEN = 1u, HAS_ATOMICS = 2u;
@@ -180,7 +181,9 @@ void before_barrier(const uint tag, const uint place, const uint site)
         return;
     uint other = atomicMax(gputrace_words[slab + RING_AT + stamp / one_barrier % RING_SIZE], stamp | site);
     bool diverged = other / one_barrier > stamp / one_barrier || ((other ^ stamp) < one_barrier && (other & site_mask) != site);
-    keep(divergence, diverged, fault(site << 16u | (other & site_mask), tag, place, 0u, other, accesses, 0u));
+    keep(divergence, diverged, fault(site << 16u | (other & site_mask), tag, place, ~(stamp / one_barrier), other, accesses, 0u));
+    if (diverged)
+        atomicMax(gputrace_words[slab + EARLIEST_SPLIT], divergence.index);
     checking = !diverged;
 }
 
@@ -230,22 +233,44 @@ void log_race(const uint n, const uint rival_place)
     fault race = nth_race(n);
     uint own_place = race.place, own = gputrace_thread.local_index, rival = local_index_in(race.detail);
     uint own_deed = own_place >> DEED_SHIFT, rival_deed = rival_place >> DEED_SHIFT;
-    bool swaps = own_deed == rival_deed ? rival_place < own_place : rival_deed == DEED_WRITE || own_deed == DEED_READ || own_deed == DEED_END;
+    bool swaps = own_deed == rival_deed ? rival_place < own_place : rival_deed == DEED_WRITE || own_deed == DEED_READ;
     race.place = swaps ? rival_place : own_place;
-    log_fault(race, GPUTRACE_KIND_RACE, swaps ? rival : own, swaps ? own : rival, swaps ? own_place : rival_place, n < 3u);
+    log_fault(race, GPUTRACE_KIND_RACE, swaps ? rival : own, swaps ? own : rival, swaps ? own_place : rival_place, true);
 }
 
 void finish_races(const uint barrier_tag, const uint unchecked_tag, const uint end_site)
 {
     before_barrier(barrier_tag, DEED_END << DEED_SHIFT, end_site);
+    if (slab != 0u) {
+        atomicMax(gputrace_words[slab + FEWEST_BARRIERS], ~(stamp / one_barrier));
+        atomicMax(gputrace_words[slab + MOST_BARRIERS], stamp / one_barrier);
+    }
     whole_group_waits();
     bool unchecked = slab == 0u || (!checking && divergence.count == 0u);
     after_barrier();
-    whole_group_waits();
-    if (slab != 0u && gputrace_thread.local_index == 0u)
-        atomicExchange(gputrace_words[slab], 0u);
     log_fault(unwritten, GPUTRACE_KIND_UNWRITTEN, gputrace_thread.local_index, 0u, 0u, true);
     gputrace_log(gputrace_site_at(unchecked_tag, 0u, runtime_size), unchecked && gputrace_thread.local_index == 0u, GPUTRACE_KIND_ASSERT, gputrace_no_value());
+}
+
+/* Only some threads come upon a divergence. One of those tells the group, so that it is logged by all that passed more
+ * barriers than others did. Then the slab is given back. */
+void finish_barriers(const uint barrier_tag, const uint rival_place)
+{
+    uint own = gputrace_thread.local_index, fewest = ~peek(slab + FEWEST_BARRIERS);
+    bool counts_differ = peek(slab + MOST_BARRIERS) != fewest, is_ahead = stamp / one_barrier - 1u > fewest;
+    bool swaps = divergence.place >> DEED_SHIFT == DEED_END || (counts_differ && !is_ahead && rival_place >> DEED_SHIFT != DEED_END);
+    if (divergence.count != 0u && divergence.index == peek(slab + EARLIEST_SPLIT) &&
+        atomicCompSwap(gputrace_words[slab + SPLIT_PLACE], 0u, swaps ? rival_place : divergence.place) == 0u) {
+        gputrace_words[slab + SPLIT_OTHER] = swaps ? divergence.place : rival_place;
+        gputrace_words[slab + SPLIT_THREAD] = swaps ? own : local_index_in(divergence.detail);
+    }
+    whole_group_waits();
+    uint place = slab != 0u ? peek(slab + SPLIT_PLACE) : 0u, other_place = peek(slab + SPLIT_OTHER), other = peek(slab + SPLIT_THREAD);
+    bool reached = place != 0u && (counts_differ ? is_ahead : divergence.count != 0u && divergence.place == place);
+    whole_group_waits();
+    if (slab != 0u && own == 0u)
+        atomicExchange(gputrace_words[slab], 0u);
+    log_fault(fault(0u, barrier_tag, place, 0u, 0u, accesses, uint(reached)), GPUTRACE_KIND_RACE, own, other, other_place, false);
 }
 
 void finish_faults()

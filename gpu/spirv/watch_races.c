@@ -2,14 +2,14 @@
 #include "gpu/spirv/pointers.h"
 
 enum {
-    SLAB_HEADER_WORDS = 1 + 16,
+    SLAB_HEADER_WORDS = 1 + 16 + 6,
     MAX_SLAB_WORDS = 1 << 21,
     MAX_CELLS_AT_ONCE = 64,
     SUB_BARRIER_BITS = 5,
     LEAST_BARRIER_BITS = 4
 };
 enum { CHECKS_UNWRITTEN = 1, HAS_ATOMICS = 2 };
-enum { END_SITE = 0, RACES_KEPT = 4 };
+enum { END_SITE = 0, RACES_KEPT = 3 /* a divergence comes after them */ };
 
 struct shared_variable {
     uint32_t id;
@@ -174,7 +174,7 @@ static uint32_t add_length(struct watcher *w, const struct access *access, unsig
                : 0;
 }
 
-/* Returns the id of 1 if all are in range, or of 0. A stray first index into shared memory could crash a CPU
+/* Returns the id of 1 if all are in range, or of 0. A stray index into shared memory could crash a CPU
  * device, so the instruction is given a pointer with 0 in its place. */
 static uint32_t check_indices(struct watcher *w, uint32_t *at, const struct access *access, uint32_t tag)
 {
@@ -191,11 +191,11 @@ static uint32_t check_indices(struct watcher *w, uint32_t *at, const struct acce
             call_helper(w->rewriter, HELPER_WATCH_INDEX,
                         WORDS(tag, uint_constant(module, place_of(w, access->deed)), index, length));
         all = add_value(module, SpvOpBitwiseAnd, uint, WORDS(all, in_range));
-        if (level == 0 && access->is_shared)
-            chain[1] = add_value(module, SpvOpIMul, uint, WORDS(index, in_range));
+        if (access->is_shared)
+            chain[1 + level] = add_value(module, SpvOpIMul, uint, WORDS(index, in_range));
     }
     uint32_t *pointer = &at[1 + access->pointer_operand];
-    if (chain[1] != access->indices[0])
+    if (memcmp(chain + 1, access->indices, sizeof access->indices) != 0)
         *pointer =
             add_value(module, SpvOpAccessChain, facts_of(module, *pointer)->type, chain, 1 + access->count);
     return all;
@@ -330,10 +330,11 @@ void finish_race_watch(struct rewriter *rewriter)
         call_helper(rewriter, HELPER_FINISH_RACES,
                     WORDS(uint_constant(module, plan->barrier_tag),
                           uint_constant(module, plan->unchecked_tag), uint_constant(module, END_SITE)));
-    for (uint32_t n = 0; plan->slab_words && n < RACES_KEPT; n++) {
+    for (uint32_t n = 0; plan->slab_words && n <= RACES_KEPT; n++) {
         uint32_t site = call_helper(rewriter, HELPER_RIVAL_SITE, WORDS(uint_constant(module, n)));
         uint32_t place = look_up_place(module, &plan->places, site);
-        call_helper(rewriter, HELPER_LOG_RACE, WORDS(uint_constant(module, n), place));
+        call_helper(rewriter, n < RACES_KEPT ? HELPER_LOG_RACE : HELPER_FINISH_BARRIERS,
+                    WORDS(uint_constant(module, n < RACES_KEPT ? n : plan->barrier_tag), place));
     }
     if (watches_faults(rewriter))
         call_helper(rewriter, HELPER_FINISH_FAULTS, NULL, 0);

@@ -91,7 +91,14 @@ Test(races, a_read_of_what_nothing_wrote)
 Test(races, a_barrier_that_only_some_reach)
 {
     cJSON *summary = watch_64("if (l >= 32) return;\nbarrier(); v[t] = 1;");
-    expect_members(summary, "findings.0.kind=race; findings.0.tag=barrier; findings.0.line=6");
+    expect_members(
+        summary,
+        "findings.0.kind=race; findings.0.tag=barrier; findings.0.line=6; findings.0.where=local.x < 32");
+    summary = watch_64("barrier();\nif (l % 16 == 3) barrier();\nbarrier(); v[t] = 1;");
+    cr_expect(length(summary, "findings") == 1);
+    expect_members(summary,
+                   "findings.0.line=6; findings.0.other_line=7; findings.0.count=12; findings.0.thread=3");
+    expect_members(watch_64("if (l < 16) barrier();\nelse barrier();"), "findings.0.tag=barrier");
     expect_clean(watch_64("if (gl_WorkGroupID.x == 1) return;\nbarrier(); v[t] = 1;"));
 }
 
@@ -103,6 +110,15 @@ Test(races, an_index_past_a_shared_array_or_a_buffer)
                             "findings.0.where=local.x == 63; findings.1.kind=bounds; findings.1.tag=v;"
                             "findings.1.size=4096; findings.1.count=2; findings.1.thread=190");
     expect_in(member(summary, "findings.1.message"), "writes index 4096 of v, whose size is 4096");
+}
+
+Test(races, a_wild_inner_index_is_reported_and_does_no_harm)
+{
+    cJSON *summary = watch("local_size_x = 64", "shared float s[2][64];",
+                           "s[0][l] = 1; barrier();\nv[t] = s[0][t == 70 ? 1 << 29 : l];");
+    expect_members(
+        summary,
+        "findings.0.kind=bounds; findings.0.thread=70; findings.0.value=536870912; findings.0.size=64");
 }
 
 /* ---- Removing each barrier in turn. An @ marks a needed one; the others are idle. ---- */

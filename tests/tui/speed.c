@@ -45,7 +45,7 @@ Test(speed_views, a_race_shows_both_threads_and_both_lines)
     struct terminal *terminal =
         terminal_run(80, 24, "exec gputrace-tui \"$ROOT\"/demo/recordings/reduce.bin.zst");
     await(terminal, "no barrier between");
-    expect_in(screen_text(terminal), "index 0, with thread ");
+    expect_in(screen_text(terminal), "[0] with ");
     expect_in(screen_text(terminal), "partial[lane] = term;");
     expect_in(screen_text(terminal), "float sum = partial[0];");
     quit(terminal);
