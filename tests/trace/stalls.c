@@ -57,7 +57,7 @@ Test(stalls, a_file_saved_again_gives_the_same_result)
         "sed 's/\",\"/\";\"/g; s/\",$/\";;;/; s/\"1500\"/1.500/; s/\"900\"/900,00/'",
         "sed 's/\",\"/\\t/g; s/\",$//; s/\"//g; s/1400/1,400/'",
         "sed '1s/.*/My profile,,,/; 3y/abcdefghijklmnopqrstuvwxyz/ABCDEFGHIJKLMNOPQRSTUVWXYZ/; 5s/^/,,,\\n/'",
-        "{ sed 3q " PROFILE "; sed 1,3d | sort -r; }",
+        "{ cat > whole; sed 3q whole; sed 1,3d whole | sort -r; }",
     };
     const char *clean = succeed("gputrace stalls " PROFILE " --json");
     for (size_t i = 0; i < COUNT_OF(changes); i++) {

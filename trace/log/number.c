@@ -89,7 +89,7 @@ bool take_number(const char **cursor, struct number *number)
     } else if (end == point) {
         set_integer(number, digits, negative, false);
     } else {
-        double scale = powers_of_ten[MAX(number->decimals, 0)];
+        double scale = powers_of_ten[MIN((unsigned)number->decimals, MAX_EXACT_DIGITS)];
         set_float(number, (negative ? -(double)digits : (double)digits) / scale, 0.5 / scale);
     }
     *cursor = end ? end : *cursor;

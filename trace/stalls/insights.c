@@ -180,7 +180,7 @@ static void split_run(struct task *task, const struct part *parts, size_t count,
         while (split.bytes > bytes && (split.bytes > (count - at) * bytes ||
                                        (parts[at].offset % split.bytes && split.bytes != count * bytes)))
             split.bytes /= 2;
-        for (; split.count < split.bytes / bytes; split.count++)
+        for (; split.count * bytes < split.bytes; split.count++)
             split.parts[split.count] = parts[at++].instruction;
         if (split.count > 1 && !LIST_PUSH(task, &insights->splits, split))
             return;
