@@ -1,5 +1,7 @@
 #include "trace/access/warp.h"
 
+enum { ROWS_AHEAD = 16 };
+
 static bool names_a_cpu(const char *device)
 {
     static const char *const marks[] = {"llvmpipe", "lavapipe", "SwiftShader", "pthread-", "cpu-", "CPU"};
@@ -143,6 +145,13 @@ static bool add_access(struct warp *warp, const struct entry *entry, unsigned la
     return true;
 }
 
+/* A thread's entries lie far apart. */
+static void prefetch_row(const struct index *index, const struct dispatch *dispatch, uint32_t row)
+{
+    if (row < dispatch_rows(index, dispatch).end)
+        __builtin_prefetch(&dispatch->slots[index->positions[row] - dispatch->base]);
+}
+
 bool warp_read(struct warp *warp, uint32_t row)
 {
     const struct index *index = warp->index;
@@ -158,6 +167,7 @@ bool warp_read(struct warp *warp, uint32_t row)
             row = index_seek(index, members.dispatch, thread);
         for (; row_is_of(index, members.dispatch, row, thread); row++) {
             struct entry entry;
+            prefetch_row(index, members.dispatch, row + ROWS_AHEAD);
             entry_read(members.dispatch, index->positions[row], &entry);
             if (is_access(entry.kind) && !add_access(warp, &entry, lane))
                 return false;
