@@ -9,12 +9,15 @@ void bridge_free(void *block)
 }
 
 gputrace_status bridge_open(const char *path, const void *bytes, size_t size,
-                            const struct open_options *options, gputrace_trace **out, gputrace_error *error)
+                            const struct bridge_options *given, gputrace_trace **out, gputrace_error *error)
 {
+    struct open_options options = {.tags_path = given->tags_path, .pattern = given->pattern};
+    memcpy(options.size, given->size, sizeof options.size);
+    memcpy(options.group_size, given->group_size, sizeof options.group_size);
     struct call call;
     call_begin(&call, NULL, NULL, NULL);
-    struct trace *trace = bytes ? trace_open_bytes(&call.task, path, bytes, size, options)
-                                : trace_open(&call.task, path, options);
+    struct trace *trace = bytes ? trace_open_bytes(&call.task, path, bytes, size, &options)
+                                : trace_open(&call.task, path, &options);
     *out = handle_create(&call.task, trace);
     return call_end(&call, error);
 }

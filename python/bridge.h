@@ -7,9 +7,16 @@
 
 GPUTRACE_API void bridge_free(void *block);
 
+/* _library.py mirrors it. */
+struct bridge_options {
+    uint64_t size[3];
+    uint32_t group_size[3];
+    const char *tags_path, *pattern;
+};
+
 /* From the path, if `bytes` is NULL; otherwise that only names it. */
 GPUTRACE_API gputrace_status bridge_open(const char *path, const void *bytes, size_t size,
-                                         const struct open_options *options, gputrace_trace **out,
+                                         const struct bridge_options *given, gputrace_trace **out,
                                          gputrace_error *error);
 
 struct bridge_report {

@@ -88,10 +88,14 @@ static void show_kernel(struct browser *browser, size_t number)
 
 static void drill(struct browser *browser)
 {
-    size_t at = browser->scroll.line, target = branch_target(browser->kernel, at);
-    target = target == NO_INSTRUCTION ? awaited_instruction(browser->kernel, at) : target;
+    size_t at = browser->scroll.line, target = NO_INSTRUCTION;
+    unsigned reasons[MAX_REASONS],
+        count = rank_reasons(browser->kernel->instructions.items[at].figures, reasons);
+    for (unsigned i = 0; i < count && target == NO_INSTRUCTION; i++)
+        target = find_cause(browser->kernel, at, reasons[i]);
+    target = target == NO_INSTRUCTION ? branch_target(browser->kernel, at) : target;
     if (target == NO_INSTRUCTION) {
-        browser->notice = "this instruction waits for no load that can be traced";
+        browser->notice = "this instruction waits for nothing that can be traced";
         return;
     }
     browser->drilled_from = at;

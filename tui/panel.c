@@ -17,7 +17,7 @@ struct brief fitted_value(const struct entry *entry, int width)
     struct brief text = entry_value_text(entry);
     struct hazard hazard;
     if (entry_hazard(entry, &hazard) && hazard.other_thread != NO_THREAD)
-        return brief("%s%s%" PRIu64, entry->value.count ? brief("[%.20s] ", text.text).text : "",
+        return brief("%s%s%" PRIu64, hazard.rank ? brief("[%.20s] ", text.text).text : "",
                      width >= 24 ? "with thread " : "with ", hazard.other_thread);
     const struct value *value = &entry->value;
     for (int digits = 7; (int)strlen(text.text) > width && digits > 0 && type_is_float(value->type);

@@ -190,6 +190,8 @@ static void instrument(struct task *task, struct layer_device *device, struct sh
                    spirv_rewrite(task, module->words, module->count, &pipeline->interface, &options,
                                  &pipeline->symbols, &rewritten) &&
                    rewritten.words.count;
+    if (rewrote && device->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU)
+        drop_runtime_fences(&rewritten);
     VkShaderModuleCreateInfo code = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, NULL, 0,
                                      rewritten.words.count * sizeof(uint32_t), rewritten.words.items};
     VkShaderModule made;

@@ -116,6 +116,8 @@ static bool create_debug_buffer(struct runner *runner, struct run_report *report
 bool runner_open(struct runner *runner, struct device *device, struct run_report *report)
 {
     runner->device = device;
+    if (device->link.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU)
+        drop_runtime_fences(&runner->rewritten);
     return job_memory_create(runner->task, &device->link, runner->job, &runner->memory) &&
            create_debug_buffer(runner, report) &&
            pipeline_create(runner->task, device, &runner->spirv, runner->interface.entry_point, runner->job,

@@ -71,7 +71,9 @@ static void run_passes(struct rewriter *rewriter, struct rewritten *result)
         helper_is_called(rewriter, HELPER_WATCH_OPERATION) || helper_is_called(rewriter, HELPER_WATCH_LOAD);
     if (prints || watches || faults) {
         uint32_t wrapper = add_wrapper(rewriter);
+        size_t before = rewriter->module.sections[SECTION_CODE].count;
         link_runtime(rewriter);
+        result->runtime_length = rewriter->module.sections[SECTION_CODE].count - before;
         replace_entry_point(rewriter, wrapper);
     }
     result->uses_header = header_buffer;
@@ -100,11 +102,26 @@ bool spirv_rewrite(struct task *task, const uint32_t *words, size_t count,
     return task_running(task);
 }
 
+void drop_runtime_fences(struct rewritten *result)
+{
+    if (!result->words.count)
+        return;
+    word_list runtime = {result->words.items + result->words.count - result->runtime_length,
+                         .count = result->runtime_length};
+    FOR_EACH_INSTRUCTION (at, &runtime)
+        if (opcode(at) == SpvOpMemoryBarrier)
+            at[0] = at[1] = at[2] = 1 << SpvWordCountShift | SpvOpNop;
+}
+
 uint32_t shadow_words_for(uint32_t slab_words, uint64_t groups, bool on_cpu)
 {
-    enum { SLABS_ON_CPU = 128, SLABS_ON_GPU = 4096, MOST_WORDS = 8 << 20 };
+    enum { SLABS_ON_CPU = 128, SLABS_ON_GPU = 4096, WORDS_ON_CPU = 8 << 20 };
+    enum { WORDS_ON_GPU = 24 << 20 }; /* any device can bind 32M */
     uint64_t slabs = MIN(groups ? groups : UINT64_MAX, on_cpu ? SLABS_ON_CPU : SLABS_ON_GPU);
-    return slab_words ? (uint32_t)round_up(MIN(slabs, MAX(MOST_WORDS / slab_words, 1)) * slab_words, 4) : 0;
+    return slab_words
+               ? (uint32_t)round_up(
+                     MIN(slabs, MAX((on_cpu ? WORDS_ON_CPU : WORDS_ON_GPU) / slab_words, 1)) * slab_words, 4)
+               : 0;
 }
 
 /* The next instruction of a module that has not been checked, or NULL once its functions begin. */

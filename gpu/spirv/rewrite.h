@@ -18,7 +18,8 @@ struct rewrite_options {
 };
 
 struct rewritten {
-    word_list words; /* empty if the kernel has nothing to log */
+    word_list words;       /* empty if the kernel has nothing to log */
+    size_t runtime_length; /* its last so many words are our functions */
     bool uses_header;
     uint32_t slab_words;       /* of shadow memory, for each group that runs at once */
     uint32_t slots_per_thread; /* the most that a thread can log, or 0 if there is no telling */
@@ -30,6 +31,10 @@ struct rewritten {
 bool spirv_rewrite(struct task *task, const uint32_t *words, size_t count,
                    const struct kernel_interface *kernel, const struct rewrite_options *options,
                    struct symbols *symbols, struct rewritten *result);
+
+/* A CPU device runs a group on one core, so the watches need no fences there. lavapipe takes each for a
+ * barrier, which would put the kernel's own out of step. */
+void drop_runtime_fences(struct rewritten *result);
 
 /* For GPUTRACE_AT_SHADOW_WORDS. `groups` is 0 if unknown. */
 uint32_t shadow_words_for(uint32_t slab_words, uint64_t groups, bool on_cpu);

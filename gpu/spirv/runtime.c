@@ -89,6 +89,8 @@ static void adapt(const struct linker *linker, SpvOp op, uint32_t *operands)
     if (op >= SpvOpAtomicLoad && op <= SpvOpAtomicXor &&
         has_capability(module, SpvCapabilityVulkanMemoryModel))
         operands[3] = uint_constant(module, SpvScopeQueueFamily);
+    if (op == SpvOpMemoryBarrier && has_capability(module, SpvCapabilityVulkanMemoryModel))
+        operands[0] = uint_constant(module, SpvScopeQueueFamily);
 }
 
 static void link_instruction(struct linker *linker, enum section section, const uint32_t *at)

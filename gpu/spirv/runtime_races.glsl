@@ -9,8 +9,9 @@
  * Whichever of two accesses comes second finds the other's stamp, so it does not matter which that is. A `place` is
  * a location with a deed above it: see hazard.h. */
 
-const uint RING_AT = 1u, RING_SIZE = 16u, MAX_PROBES = 32u;
+const uint RING_AT = 1u, RING_SIZE = 16u, MAX_PROBES = 256u;
 const uint EARLIEST_SPLIT = 17u, FEWEST_BARRIERS = 18u, MOST_BARRIERS = 19u, SPLIT_PLACE = 20u, SPLIT_OTHER = 21u, SPLIT_THREAD = 22u;
+const uint ENDED = 23u, LEFT = 24u;
 const uint LAST_WRITE = 0u, READERS = 1u, ATOMICS = 3u;
 const uint DEED_READ = 0u, DEED_WRITE = 1u, DEED_ATOMIC = 2u, DEED_END = 4u, DEED_SHIFT = 20u;
 const uint CHECKS_UNWRITTEN = 1u, HAS_ATOMICS = 2u;
@@ -30,6 +31,23 @@ bool checking;
 uint peek(const uint at)
 {
     return atomicLoad(gputrace_words[at], gl_ScopeDevice, 0, 0);
+}
+
+/* Atomics on two words have no order without it. */
+void fence()
+{
+    memoryBarrier(gl_ScopeWorkgroup, gl_StorageSemanticsBuffer, gl_SemanticsAcquireRelease);
+}
+
+/* Between one group's use of a slab and the next's. */
+void wide_fence()
+{
+    memoryBarrier(gl_ScopeDevice, gl_StorageSemanticsBuffer, gl_SemanticsAcquireRelease);
+}
+
+uint group_threads()
+{
+    return runtime_size.x * runtime_size.y * runtime_size.z;
 }
 
 /* Returns whether it was kept or counted. */
@@ -92,10 +110,11 @@ void start_races(const uint slab_words, const uint site_bits, const uint thread_
 
     if (local == 0u)
         find_slab(slab_words, true);
+    wide_fence();
     whole_group_waits();
     slab = find_slab(slab_words, false);
     checking = slab != 0u;
-    for (uint at = RING_AT + local; checking && at < slab_words; at += runtime_size.x * runtime_size.y * runtime_size.z)
+    for (uint at = RING_AT + local; checking && at < slab_words; at += group_threads())
         gputrace_words[slab + at] = 0u;
     whole_group_waits();
 }
@@ -142,8 +161,10 @@ void watch_shared(const uint tag, const uint place, const uint site, const uint 
     uint atomics = (traits & HAS_ATOMICS) != 0u ? peek(at + ATOMICS) : 0u, written;
     if (deed == DEED_WRITE) {
         written = atomicExchange(gputrace_words[at + LAST_WRITE], mine);
+        fence();
     } else {
         join(at + (deed == DEED_READ ? READERS : ATOMICS), mine);
+        fence();
         written = peek(at + LAST_WRITE);
     }
     uint rival = is_unordered(written) ? written : 0u;
@@ -185,11 +206,13 @@ void before_barrier(const uint tag, const uint place, const uint site)
     if (diverged)
         atomicMax(gputrace_words[slab + EARLIEST_SPLIT], divergence.index);
     checking = !diverged;
+    fence(); /* the kernel's barrier orders only shared memory */
 }
 
 /* A read that came too early is a race, and is told as that alone. */
 void after_barrier()
 {
+    fence();
     if (maybe_unwritten.count != 0u && !is_unordered(peek(maybe_unwritten.detail + LAST_WRITE))) {
         unwritten.count += unwritten.key == maybe_unwritten.key && unwritten.count != 0u ? maybe_unwritten.count : 0u;
         if (unwritten.count == 0u)
@@ -202,18 +225,22 @@ void after_barrier()
 
 void after_subgroup_barrier()
 {
+    fence();
     stamp += (~stamp & sub_barrier_mask) != 0u ? lowest_bit(sub_barrier_mask) : 0u;
 }
 
 /* ---- Logging ---- */
 
+/* Unless it is a stray, its index is a subscript: see add_subscript() in watch_races.c. */
 void log_fault(const fault kept, const uint kind, const uint local, const uint other_local, const uint other_place, const bool has_index)
 {
+    uint rank = kept.index >> 30u, first = kept.index & (rank == 2u ? 0x7FFFu : 0x3FFFFFFFu), rest = rank | (rank == 2u ? kept.index >> 15u & 0x7FFFu : 0u) << 2u;
+    bool is_stray = kind == GPUTRACE_KIND_BOUNDS;
     gputrace_site site = gputrace_call(gputrace_site_at(kept.tag, kept.place & GPUTRACE_LOCATION_MASK, runtime_size), kept.count != 0u);
     site.local_index = local;
-    gputrace_record(site, kind, gputrace_narrow(has_index ? GPUTRACE_TYPE_I32 : GPUTRACE_TYPE_NONE, 1u, uvec4(kept.index)), 2u,
+    gputrace_record(site, kind, gputrace_narrow(has_index ? GPUTRACE_TYPE_I32 : GPUTRACE_TYPE_NONE, 1u, uvec4(is_stray ? kept.index : first)), 2u,
                     gputrace_more(GPUTRACE_ROLE_STEP, kept.step + 1u, kept.count - 1u, 0u),
-                    gputrace_more(GPUTRACE_ROLE_OPERANDS, other_local, other_place | kept.place >> DEED_SHIFT << 24u, kind == GPUTRACE_KIND_BOUNDS ? kept.detail : 0u));
+                    gputrace_more(GPUTRACE_ROLE_OPERANDS, other_local, other_place | kept.place >> DEED_SHIFT << 24u, is_stray ? kept.detail : rest));
 }
 
 fault nth_race(const uint n)
@@ -244,8 +271,13 @@ void finish_races(const uint barrier_tag, const uint unchecked_tag, const uint e
     if (slab != 0u) {
         atomicMax(gputrace_words[slab + FEWEST_BARRIERS], ~(stamp / one_barrier));
         atomicMax(gputrace_words[slab + MOST_BARRIERS], stamp / one_barrier);
+        fence();
+        atomicAdd(gputrace_words[slab + ENDED], 1u);
     }
-    whole_group_waits();
+    /* Threads that ended early answer the others' barriers. They may then leave this loop a barrier apart. */
+    do
+        whole_group_waits();
+    while (slab != 0u && peek(slab + ENDED) < group_threads());
     bool unchecked = slab == 0u || (!checking && divergence.count == 0u);
     after_barrier();
     log_fault(unwritten, GPUTRACE_KIND_UNWRITTEN, gputrace_thread.local_index, 0u, 0u, true);
@@ -265,11 +297,14 @@ void finish_barriers(const uint barrier_tag, const uint rival_place)
         gputrace_words[slab + SPLIT_THREAD] = swaps ? own : local_index_in(divergence.detail);
     }
     whole_group_waits();
+    whole_group_waits();
     uint place = slab != 0u ? peek(slab + SPLIT_PLACE) : 0u, other_place = peek(slab + SPLIT_OTHER), other = peek(slab + SPLIT_THREAD);
     bool reached = place != 0u && (counts_differ ? is_ahead : divergence.count != 0u && divergence.place == place);
-    whole_group_waits();
-    if (slab != 0u && own == 0u)
+    wide_fence();
+    if (slab != 0u && atomicAdd(gputrace_words[slab + LEFT], 1u) == group_threads() - 1u) {
+        wide_fence();
         atomicExchange(gputrace_words[slab], 0u);
+    }
     log_fault(fault(0u, barrier_tag, place, 0u, 0u, accesses, uint(reached)), GPUTRACE_KIND_RACE, own, other, other_place, false);
 }
 

@@ -12,21 +12,25 @@ static uint32_t tag_for(struct rewriter *rewriter, struct map *uses, const struc
     return add_tag(rewriter, brief("%.100s #%" PRIu32, name.text, number).text, NULL);
 }
 
+/* No instruction moves more than 16 bytes, so a large structure is logged in pieces. */
 static void log_access(struct rewriter *rewriter, struct map *uses, const struct access *access,
                        uint32_t location)
 {
-    enum { SLOTS = 3 };
+    enum { SLOTS = 3, WIDEST = 16, MOST_PIECES = 32 };
     struct module *module = &rewriter->module;
     struct offset offset = offset_of_access(rewriter, access, IN_BYTES);
-    uint32_t bytes = size_of_type(rewriter, access->types[access->count], IN_BYTES);
-    if (!bytes)
-        return;
-    uint32_t address = add_offset(module, access, &offset, 1);
-    call_helper(rewriter, HELPER_LOG_ACCESS,
-                WORDS(uint_constant(module, tag_for(rewriter, uses, access)), uint_constant(module, location),
-                      uint_constant(module, access->is_shared ? KIND_SHARED : KIND_GLOBAL), address,
-                      uint_constant(module, bytes)));
-    rewriter->print_slots += SLOTS;
+    uint32_t size = size_of_type(rewriter, access->types[access->count], IN_BYTES),
+             bytes = (uint32_t)common_divisor(size, WIDEST);
+    bytes = size <= WIDEST || size > MOST_PIECES * bytes ? size : bytes;
+    for (uint32_t done = 0; done < size; done += bytes, offset.constant += bytes) {
+        uint32_t address = add_offset(module, access, &offset, 1);
+        call_helper(rewriter, HELPER_LOG_ACCESS,
+                    WORDS(uint_constant(module, tag_for(rewriter, uses, access)),
+                          uint_constant(module, location),
+                          uint_constant(module, access->is_shared ? KIND_SHARED : KIND_GLOBAL), address,
+                          uint_constant(module, bytes)));
+        rewriter->print_slots += SLOTS;
+    }
 }
 
 /* Uniform buffers go through another cache, which the model does not cover. */

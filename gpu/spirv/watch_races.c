@@ -2,7 +2,7 @@
 #include "gpu/spirv/pointers.h"
 
 enum {
-    SLAB_HEADER_WORDS = 1 + 16 + 6,
+    SLAB_HEADER_WORDS = 1 + 16 + 8,
     MAX_SLAB_WORDS = 1 << 21,
     MAX_CELLS_AT_ONCE = 64,
     SUB_BARRIER_BITS = 5,
@@ -25,6 +25,7 @@ struct watcher {
     LIST(struct shared_variable) variables;
     struct map tags, sites;
     bool has_barriers;
+    uint8_t *components_used; /* a mask, by id */
 };
 
 /* ---- Planning ---- */
@@ -45,7 +46,39 @@ static uint32_t barrier_scope(const struct watcher *w, const uint32_t *at)
                                                                                                        : 0;
 }
 
-static void survey_access(const struct watcher *w, const struct access *access,
+/* A swizzle loads its whole vector, and then picks from it. Any other use is taken to need every component.
+ */
+static void note_uses(const struct watcher *w, const uint32_t *at)
+{
+    const struct module *module = w->module;
+    SpvOp op = opcode(at);
+    uint32_t ids[2] = {operand_of(at, 2), operand_of(at, 3)}, bound = module->input_bound;
+    if (op == SpvOpCompositeExtract && ids[0] < bound) {
+        w->components_used[ids[0]] |= 1 << operand_of(at, 3) % 8;
+    } else if (op == SpvOpVectorShuffle && ids[0] < bound && ids[1] < bound) {
+        uint32_t width = shape_of_type(module, facts_of(module, ids[0])->type).components;
+        for (uint32_t i = 5; i < word_count(at); i++)
+            w->components_used[ids[at[i] >= width]] |=
+                at[i] == UINT32_MAX ? 0 : 1 << (at[i] < width ? at[i] : at[i] - width) % 8;
+    } else if (op != SpvOpLoad && op != SpvOpLine) {
+        for (uint32_t i = 1; i < word_count(at); i++)
+            w->components_used[at[i] < bound ? at[i] : 0] = UINT8_MAX;
+    }
+}
+
+/* Of a vector that is loaded but not all used; otherwise 0. */
+static unsigned partial_use(const struct watcher *w, const uint32_t *at, const struct access *access)
+{
+    const uint32_t *type = definition_of(w->module, access->types[access->count]);
+    if (opcode(at) != SpvOpLoad || opcode(type) != SpvOpTypeVector ||
+        operand_of(at, 1) >= w->module->input_bound)
+        return 0;
+    unsigned all = (1u << MIN(operand_of(type, 2), 8)) - 1,
+             used = w->components_used[operand_of(at, 1)] & all;
+    return used == all ? 0 : used;
+}
+
+static void survey_access(const struct watcher *w, const uint32_t *at, const struct access *access,
                           struct shared_variable *variable)
 {
     struct offset offset = offset_of_access(w->rewriter, access, IN_SCALARS);
@@ -53,7 +86,7 @@ static void survey_access(const struct watcher *w, const struct access *access,
                                    size_of_type(w->rewriter, access->types[access->count], IN_SCALARS));
     for (unsigned i = 0; i < access->count; i++)
         unit = common_divisor(unit, offset.strides[i]);
-    variable->unit = (uint32_t)unit;
+    variable->unit = partial_use(w, at, access) ? 1 : (uint32_t)unit;
     variable->traits |= access->deed == DEED_ATOMIC ? HAS_ATOMICS : 0;
 }
 
@@ -72,7 +105,7 @@ static void survey_instruction(struct watcher *w, const uint32_t *at)
     w->rewriter->races.has_subgroup_barriers |= barrier_scope(w, at) == SpvScopeSubgroup;
     if (find_access(w->rewriter, at, &access)) {
         if ((variable = find_variable(w, access.variable)))
-            survey_access(w, &access, variable);
+            survey_access(w, at, &access, variable);
         return;
     }
     for (uint32_t i = 0; hides_pointers(opcode(at)) && i + 1 < word_count(at); i++)
@@ -95,6 +128,8 @@ static void plan_slab(struct watcher *w)
                 module->task, &w->variables,
                 (struct shared_variable){operand_of(at, 1),
                                          .traits = operand_of(at, 3) || may_alias ? 0 : CHECKS_UNWRITTEN});
+    FOR_EACH_INSTRUCTION (at, &module->sections[SECTION_CODE])
+        note_uses(w, at);
     FOR_EACH_INSTRUCTION (at, &module->sections[SECTION_CODE])
         survey_instruction(w, at);
     struct access access;
@@ -201,6 +236,24 @@ static uint32_t check_indices(struct watcher *w, uint32_t *at, const struct acce
     return all;
 }
 
+/* The leading array indices in one word: their number in the top two bits, and one of 30 bits or two of 15.
+ */
+static uint32_t add_subscript(struct module *module, const struct access *access)
+{
+    uint32_t rank = 0, uint = uint_type(module, 1);
+    while (rank < MIN(access->count, 2) &&
+           opcode(definition_of(module, access->types[rank])) == SpvOpTypeArray)
+        rank++;
+    uint32_t subscript = uint_constant(module, rank << 30);
+    for (uint32_t i = 0; i < rank; i++) {
+        uint32_t shifted =
+            add_value(module, SpvOpShiftLeftLogical, uint,
+                      WORDS(index_as_uint(module, access->indices[i]), uint_constant(module, 15 * i)));
+        subscript = add_value(module, SpvOpBitwiseOr, uint, WORDS(subscript, shifted));
+    }
+    return subscript;
+}
+
 static void watch_access(struct watcher *w, uint32_t *at, const struct access *access)
 {
     struct module *module = w->module;
@@ -217,7 +270,10 @@ static void watch_access(struct watcher *w, uint32_t *at, const struct access *a
              traits = variable->traits & (access->overwrites ? HAS_ATOMICS : ~0u);
     uint32_t cells = MIN(size_of_type(w->rewriter, access->types[access->count], IN_SCALARS) / variable->unit,
                          MAX_CELLS_AT_ONCE);
+    uint32_t subscript = add_subscript(module, access), used = partial_use(w, at, access);
     for (uint32_t i = 0; i < cells; i++) {
+        if (used && !(used >> i % 32 & 1))
+            continue;
         uint32_t index = add_value(module, SpvOpIAdd, uint, WORDS(first, uint_constant(module, i)));
         uint32_t words =
             add_value(module, SpvOpIMul, uint, WORDS(index, uint_constant(module, cell_words(variable))));
@@ -225,7 +281,7 @@ static void watch_access(struct watcher *w, uint32_t *at, const struct access *a
             add_value(module, SpvOpIAdd, uint, WORDS(words, uint_constant(module, variable->first_word)));
         call_helper(w->rewriter, HELPER_WATCH_SHARED,
                     WORDS(tag, uint_constant(module, place), site, uint_constant(module, traits), in_range,
-                          index, cell));
+                          subscript, cell));
     }
 }
 
@@ -251,7 +307,11 @@ static void watch_instruction(struct watcher *w, uint32_t *at)
 void add_race_watch(struct rewriter *rewriter)
 {
     struct module *module = &rewriter->module;
-    struct watcher watcher = {.rewriter = rewriter, .module = module};
+    struct watcher watcher = {.rewriter = rewriter,
+                              .module = module,
+                              .components_used = allocate(module->task, module->input_bound + 1, 1)};
+    if (!watcher.components_used)
+        return;
     plan_slab(&watcher);
     if (rewriter->races.slab_words) {
         rewriter->races.barrier_tag = tag_named(&watcher, "barrier");
@@ -265,6 +325,7 @@ void add_race_watch(struct rewriter *rewriter)
     }
     free(code.items);
     free(watcher.variables.items);
+    free(watcher.components_used);
     map_free(&watcher.tags);
     map_free(&watcher.sites);
 }

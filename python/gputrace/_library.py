@@ -36,7 +36,12 @@ class _Failure(ctypes.Structure):
 
 
 class OpenOptions(ctypes.Structure):
-    _fields_ = (("size", ctypes.c_uint64 * 3), ("group_size", ctypes.c_uint32 * 3), ("tags", ctypes.c_char_p))
+    _fields_ = (
+        ("size", ctypes.c_uint64 * 3),
+        ("group_size", ctypes.c_uint32 * 3),
+        ("tags", ctypes.c_char_p),
+        ("pattern", ctypes.c_char_p),
+    )
 
 
 class Tolerance(ctypes.Structure):

@@ -136,9 +136,12 @@ def open(
     size: int | Sequence[int] | None = None,
     group_size: int | Sequence[int] | None = None,
     tags: Path | None = None,
+    pattern: str | None = None,
 ) -> Trace:
     """Opens a file, or a copy of the bytes of a file or of a debug buffer. The options are the command line's."""
-    options = OpenOptions(_extent(size), _extent(group_size), None if tags is None else os.fsencode(tags))
+    options = OpenOptions(
+        _extent(size), _extent(group_size), None if tags is None else os.fsencode(tags), encode(pattern)
+    )
     if isinstance(source, str | os.PathLike):
         return _open(source, None, options)
     return _open("buffer", as_bytes(source), options)

@@ -144,6 +144,20 @@ Test(access, the_watch_follows_layouts_and_keeps_buffers_apart)
         "split_accesses=[{\"tags\":[\"store v #2\",\"store v #1\"],\"bytes\":8,\"alignment\":16}]");
 }
 
+Test(access, a_structure_is_loaded_in_pieces_and_a_row_for_each_thread_is_still_poor)
+{
+    write_kernel("local_size_x = 32",
+                 "struct S { vec4 a, b, c, d; }; layout(binding = 0) buffer A { S s[32]; float v[]; };",
+                 "S mine = s[t]; float sum = mine.a.x;\nfor (uint k = 0; k < 64; k++) sum += v[64 * t + "
+                 "k];\nv[t] = sum;");
+    run_with("--groups 1 --buffer 0=zeros:16K --watch-access");
+    cJSON *json = report(0, "gputrace access t.bin --json --warp 32");
+    expect_members(json,
+                   "sites.3.tag=load s #4; sites.3.bytes=16; sites.3.sectors=32; sites.3.ideal_sectors=16;"
+                   "split_accesses.0.tags=[\"load v #1\"]");
+    expect_in(member(json, "sites.4.advice"), "down a column");
+}
+
 Test(access, clock_marks_show_the_slow_group)
 {
     write_kernel("local_size_x = 8", "layout(binding = 0) buffer B { uint v[]; };",

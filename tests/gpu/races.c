@@ -102,6 +102,32 @@ Test(races, a_barrier_that_only_some_reach)
     expect_clean(watch_64("if (gl_WorkGroupID.x == 1) return;\nbarrier(); v[t] = 1;"));
 }
 
+Test(races, a_return_before_a_loop_of_barriers)
+{
+    cJSON *summary =
+        watch_64("if (l >= 32) return;\nfor (uint i = 0; i < 4; i++) { barrier(); v[t] += 1; barrier(); }");
+    cr_expect(length(summary, "findings") == 1);
+    expect_members(summary, "findings.0.tag=barrier; findings.0.line=6; findings.0.where=local.x < 32");
+    expect_members(watch_64("if (l < 12) return;\nbarrier(); barrier(); barrier();"),
+                   "findings.0.where=local.x >= 12");
+}
+
+Test(races, the_watch_changes_no_result_where_subgroups_loop_unequally)
+{
+    expect_clean(watch_64("s[l] = 0; for (uint i = 0; i < l; i++) s[l] += 1; barrier(); v[t] = s[63 - l];"));
+    run_with("--groups 1 --buffer 0=zeros:256 --watch-races --save 0=v.npy");
+    expect_members(report(0, "gputrace stats v.npy array --json"), "min=0; max=63; mean=31.5");
+}
+
+Test(races, a_swizzle_reads_only_its_components_and_indices_are_the_source_s)
+{
+    cJSON *summary = watch("local_size_x = 64", "shared vec4 s[64]; shared float tile[8][8];",
+                           "s[l].xy = vec2(l); barrier(); s[l].w = 1; v[t] = length(s[63 - l].xy);\n"
+                           "if (t == 0) tile[5][3] = 1; if (t == 9) v[t] = tile[5][3];");
+    cr_expect(length(summary, "findings") == 1);
+    expect_in(member(summary, "findings.0.message"), "thread 0 writes tile[5][3]");
+}
+
 Test(races, an_index_past_a_shared_array_or_a_buffer)
 {
     cJSON *summary = watch_64("s[l] = 1; barrier();\nfloat x = s[l + 1];\nv[t + 3906] = x;");

@@ -195,3 +195,8 @@ def test_the_optuna_example_finds_a_verified_configuration():
     record_polynomial()
     command = [sys.executable, ROOT / "examples/tune_optuna.py", "rec", "0", "3"]
     assert " ms with {'group_size': " in subprocess.check_output(command, text=True)
+
+
+def test_a_text_log_opens_with_a_pattern():
+    trace = gputrace.open(b"t=0 loss=1.5\nt=1 loss=2.5\n", pattern="t={thread} {tag}={value}")
+    assert trace.entries()["value"].tolist() == [1.5, 2.5]

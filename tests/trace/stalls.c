@@ -107,6 +107,27 @@ Test(stalls, two_profiles_differ_by_reason_and_opcode)
     expect_in(shell("cat " PROFILE " b.csv | gputrace diff - b.csv").out, "only in A: scale");
 }
 
+Test(stalls, kernels_pair_by_name_and_a_missing_column_is_no_change)
+{
+    succeed("sed 's/scale/other/; s/1500/1600/' " PROFILE " > other.csv; cat " PROFILE " other.csv > a.csv;"
+            "cat other.csv " PROFILE " | sed 's/stall_math/unknown/' > b.csv; gputrace diff a.csv b.csv");
+}
+
+Test(stalls, wide_operands_and_rewritten_predicates)
+{
+    save_text(
+        "p.csv",
+        "Address;Source;stall_short_sb;stall_long_sb\n"
+        "0x00;LDS R5, [R0]\n0x10;LDS R7, [R1]\n0x20;LDS R10, [R2]\n"
+        "0x30;HMMA.16816.F32 R12, R4, R8, R12;9\n"
+        "0x40;TLD.SCR.LZ RZ, R4, R4, 0x0, 0x58, 1D, 0x3\n0x50;MOV.256 UR255.64, R3\n0x60;FADD R7, R5, "
+        "R5;0;9\n"
+        "0x70;@P0 LDG.E R4, [R2.64]\n0x80;ISETP.GE.AND P0, PT, R0, R1, PT\n0x90;@P0 LDG.E R5, [R2.64+0x4]\n");
+    expect_members(report(0, "gputrace stalls p.csv --json"),
+                   "kernels.0.instructions.3.waits_for=16; kernels.0.instructions.6.waits_for=64; "
+                   "kernels.0.split_accesses=[]");
+}
+
 /* ---- Real files ---- */
 
 static void expect_same(const cJSON *actual, const char *path, const cJSON *expected,

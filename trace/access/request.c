@@ -118,7 +118,8 @@ static void try_pitch(struct request_view request, const struct request_shape *s
     for (uint64_t bytes = step; bytes < ROW_BYTES; bytes += step) {
         for (unsigned i = 0; i < request.width; i++) {
             padded[i] = request.lanes[i];
-            padded[i].address += (padded[i].address - shape->lowest) / pitch * bytes;
+            padded[i].address +=
+                (padded[i].address - (pitch == ROW_BYTES ? 0 : shape->lowest)) / pitch * bytes;
         }
         uint64_t wavefronts = request_cost((struct request_view){padded, request.width, true}).actual;
         if (wavefronts < best->wavefronts)

@@ -139,6 +139,8 @@ static bool add_split(struct task *task, struct accesses *accesses, struct split
         *(is_whole ? &split.cost_together : &split.cost_apart) += cost.actual;
         offset += site->bytes;
         site->is_split = true;
+        for (unsigned i = 0; is_whole && i < split.count; i++)
+            accesses->sites.items[split.sites[i]].is_cured = cost.actual == cost.ideal;
     }
     return LIST_PUSH(task, &accesses->splits, split);
 }

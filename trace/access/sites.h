@@ -22,6 +22,7 @@ struct access_site {
     uint32_t next;
     uint64_t followed;
     bool is_next, is_split;
+    bool is_cured; /* the wide access would have no excess */
 
     /* In a loop: how many of its requests in a row lie end to end, at the least, and what they start on. */
     uint32_t run;

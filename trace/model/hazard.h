@@ -1,6 +1,6 @@
 /* What the race watch found. Its entries have kind race, unwritten or bounds, the variable for a tag, and the
  * index for a value. Their operands are the other thread's local index, what each thread did, and the array's
- * size. */
+ * size or its other indices. */
 #pragma once
 
 #include "trace/model/message.h"
@@ -13,7 +13,8 @@ struct hazard {
     enum deed deed, other_deed;
     uint64_t other_thread; /* of a race; NO_THREAD otherwise */
     uint32_t other_location;
-    uint32_t size; /* for an index out of range */
+    uint32_t size;               /* for an index out of range */
+    uint32_t rank, second_index; /* for the rest: 0 for a variable that is no array, and at most 2 */
 };
 
 static inline bool entry_hazard(const struct entry *entry, struct hazard *hazard)
@@ -25,8 +26,12 @@ static inline bool entry_hazard(const struct entry *entry, struct hazard *hazard
     const struct geometry *g = &entry->dispatch->geometry;
     bool has_other = entry->kind == KIND_RACE && !g->by_thread && words[0] < g->group_threads;
     *hazard = (struct hazard){
-        (words[1] >> OWN_DEED_SHIFT) % DEEDS, (words[1] >> DEED_SHIFT & 15) % DEEDS,
+        (words[1] >> OWN_DEED_SHIFT) % DEEDS,
+        (words[1] >> DEED_SHIFT & 15) % DEEDS,
         has_other ? geometry_thread(g, coordinate_of(g, entry->thread, COORD_GROUP), words[0]) : NO_THREAD,
-        words[1] & GPUTRACE_LOCATION_MASK, words[2]};
+        words[1] & GPUTRACE_LOCATION_MASK,
+        words[2],
+        words[2] & 3,
+        words[2] >> 2};
     return true;
 }

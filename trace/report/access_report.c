@@ -62,7 +62,7 @@ static const char *remedy_for_gaps(const struct request_shape *shape)
     if (shape->spacing <= WIDEST_ACCESS)
         return "Access each lane's whole element at once, or keep each field in an array of its own";
     return shape->spacing <= ROW_BYTES / 2
-               ? "Keep each field in an array of its own"
+               ? "Keep each field in an array of its own, or give neighbouring lanes neighbouring elements"
                : "Lanes go down a column: swap the indices, or transpose through shared memory";
 }
 
@@ -189,7 +189,7 @@ static void print_excess(struct printer *printer, const struct accesses *accesse
 
 static uint64_t excess_of(const struct access_site *site)
 {
-    return site->is_split && site->entry.kind == KIND_GLOBAL ? 0 : site->cost.actual - site->cost.ideal;
+    return site->is_cured ? 0 : site->cost.actual - site->cost.ideal;
 }
 
 /* The site with the most excess among those that rank after `before`, which may be NULL. */

@@ -127,18 +127,22 @@ static void describe_hazard(const struct entry *entry, const struct hazard *haza
     static const char *const verbs[DEEDS] = {"reads", "writes", "atomically updates", "waits", "has ended"};
     struct brief spare, index = value_text(&entry->value);
     const char *name = entry_tag_name(entry, &spare);
+    struct brief subscript = brief(hazard->rank == 2 ? "[%.20s][%" PRIu32 "]"
+                                   : hazard->rank    ? "[%.20s]"
+                                                     : "",
+                                   index.text, hazard->second_index);
     text_format(out, "thread %" PRIu64 " %s", entry->thread, verbs[hazard->deed]);
     if (entry->kind == KIND_BOUNDS)
         text_format(out, " index %s of %s, whose size is %" PRIu32, index.text, name, hazard->size);
     else if (entry->kind == KIND_UNWRITTEN)
-        text_format(out, " %s[%s], which nothing has written", name, index.text);
+        text_format(out, " %s%s, which nothing has written", name, subscript.text);
     else if (hazard->deed >= DEED_BARRIER)
         text_format(out, "%s while thread %" PRIu64 " %s%s", at_line(entry, entry->location).text,
                     hazard->other_thread, verbs[hazard->other_deed],
                     at_line(entry, hazard->other_location).text);
     else
-        text_format(out, " %s[%s]%s and thread %" PRIu64 " %s it%s, with no barrier between", name,
-                    index.text, at_line(entry, entry->location).text, hazard->other_thread,
+        text_format(out, " %s%s%s and thread %" PRIu64 " %s it%s, with no barrier between", name,
+                    subscript.text, at_line(entry, entry->location).text, hazard->other_thread,
                     verbs[hazard->other_deed], at_line(entry, hazard->other_location).text);
 }
 

@@ -96,7 +96,7 @@ size_t awaited_instruction(const struct profiled_kernel *kernel, size_t at)
 }
 
 /* A barrier's and a drain's samples land on the instruction after the one that causes them. */
-static size_t find_cause(const struct profiled_kernel *kernel, size_t at, enum reason reason)
+size_t find_cause(const struct profiled_kernel *kernel, size_t at, enum reason reason)
 {
     if (reason == REASON_LONG_SB || reason == REASON_SHORT_SB)
         return find_producer(kernel, at, reason);

@@ -22,6 +22,8 @@ struct brief kernel_size_text(const struct profiled_kernel *kernel);
 /* Labelled lines on one instruction. */
 void explain_instruction(struct printer *printer, const struct profile *profile,
                          const struct profiled_kernel *kernel, const struct insights *insights, size_t at);
+/* The load, barrier or EXIT behind a stall, or NO_INSTRUCTION. */
+size_t find_cause(const struct profiled_kernel *kernel, size_t at, enum reason reason);
 /* What its largest scoreboard stall waits for, or NO_INSTRUCTION. */
 size_t awaited_instruction(const struct profiled_kernel *kernel, size_t at);
 

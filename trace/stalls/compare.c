@@ -36,16 +36,26 @@ static void keep_changed(change_list *changes)
         changes->count--;
 }
 
+static bool measures(const struct profile *profile, const struct profiled_kernel *kernel, const char *reason)
+{
+    for (unsigned i = 0; i < MAX_REASONS; i++)
+        if (has_figure(kernel, FIGURE_REASONS + i) && strcmp(profile->reasons[i], reason) == 0)
+            return true;
+    return false;
+}
+
 /* What only one of the files measured has not changed: it is unknown. */
 static void compare_kernels(struct task *task, const struct profile profiles[2], struct kernel_change *change)
 {
-    bool both_explain = has_reasons(change->kernels[0]) && has_reasons(change->kernels[1]),
-         both_sampled = weight_of(change->kernels[0]->totals) && weight_of(change->kernels[1]->totals);
+    bool both_sampled = weight_of(change->kernels[0]->totals) && weight_of(change->kernels[1]->totals);
     for (int side = 0; side < 2; side++) {
         const struct profiled_kernel *kernel = change->kernels[side];
-        for (unsigned reason = 0; both_explain && reason < MAX_REASONS; reason++)
-            tally(task, &change->reasons, span_of(profiles[side].reasons[reason]), side,
-                  stalled(kernel->totals, reason), 0);
+        for (unsigned reason = 0; reason < MAX_REASONS; reason++) {
+            const char *name = profiles[side].reasons[reason];
+            if (has_figure(kernel, FIGURE_REASONS + reason) &&
+                measures(&profiles[!side], change->kernels[!side], name))
+                tally(task, &change->reasons, span_of(name), side, stalled(kernel->totals, reason), 0);
+        }
         for (size_t i = 0; i < kernel->instructions.count; i++) {
             const struct instruction *instruction = &kernel->instructions.items[i];
             tally(task, &change->opcodes, sass_parse(instruction->text).opcode, side,
@@ -56,15 +66,13 @@ static void compare_kernels(struct task *task, const struct profile profiles[2],
     keep_changed(&change->opcodes);
 }
 
-static const struct profiled_kernel *take_partner(const struct profile profiles[2], size_t a, bool *taken)
+/* `name` is NULL for any. */
+static const struct profiled_kernel *take_partner(const struct profile *profile, const char *name,
+                                                  bool *taken)
 {
-    for (size_t b = 0; b < profiles[1].kernels.count; b++) {
-        bool pairs = profiles[0].kernels.count == profiles[1].kernels.count
-                         ? a == b
-                         : strcmp(profiles[0].kernels.items[a].name, profiles[1].kernels.items[b].name) == 0;
-        if (pairs && !taken[b] && (taken[b] = true))
-            return &profiles[1].kernels.items[b];
-    }
+    for (size_t i = 0; i < profile->kernels.count; i++)
+        if (!taken[i] && (!name || strcmp(profile->kernels.items[i].name, name) == 0) && (taken[i] = true))
+            return &profile->kernels.items[i];
     return NULL;
 }
 
@@ -73,10 +81,17 @@ bool diff_profiles(struct task *task, const struct profile profiles[2], struct p
     bool *taken = allocate(task, profiles[1].kernels.count + 1, sizeof *taken);
     *diff = (struct profile_diff){profiles, .equal = !profiles[0].is_cut && !profiles[1].is_cut};
     for (size_t a = 0; taken && a < profiles[0].kernels.count; a++) {
-        struct kernel_change change = {
-            .kernels = {&profiles[0].kernels.items[a], take_partner(profiles, a, taken)}};
-        if (LIST_PUSH(task, &diff->kernels, change) && change.kernels[1])
-            compare_kernels(task, profiles, LIST_LAST(&diff->kernels));
+        const struct profiled_kernel *kernel = &profiles[0].kernels.items[a];
+        (void)LIST_PUSH(
+            task, &diff->kernels,
+            (struct kernel_change){.kernels = {kernel, take_partner(&profiles[1], kernel->name, taken)}});
+    }
+    for (size_t a = 0; taken && a < diff->kernels.count; a++) {
+        struct kernel_change *change = &diff->kernels.items[a];
+        if (!change->kernels[1] && profiles[0].kernels.count == profiles[1].kernels.count)
+            change->kernels[1] = take_partner(&profiles[1], NULL, taken);
+        if (change->kernels[1])
+            compare_kernels(task, profiles, change);
     }
     for (size_t b = 0; taken && b < profiles[1].kernels.count; b++)
         if (!taken[b])

@@ -21,6 +21,6 @@ struct profile_diff {
     bool equal;
 };
 
-/* Equally many kernels pair in order, and otherwise by name. Free it even on failure. */
+/* Kernels pair by name and, if there are equally many, the rest in order. Free it even on failure. */
 bool diff_profiles(struct task *task, const struct profile profiles[2], struct profile_diff *diff);
 void profile_diff_free(struct profile_diff *diff);

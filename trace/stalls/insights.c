@@ -1,5 +1,7 @@
 #include "trace/stalls/insights.h"
 
+#include "trace/base/text.h"
+
 #define LONG_LATENCY "LDG LD LDL ATOM ATOMG TEX TLD TLD4 TXD SULD SUATOM"
 #define SHORT_LATENCY                                                                                        \
     "LDS LDSM ATOMS LDC LDCU MUFU S2R S2UR SHFL MATCH REDUX I2F F2I F2F FRND POPC FLO BREV DADD DMUL DFMA"
@@ -76,14 +78,18 @@ double issue_gap(const struct profiled_kernel *kernel, const uint64_t *figures)
 static size_t trace_back(const struct profiled_kernel *kernel, const struct sass *consumer, const char *slow,
                          size_t from, size_t last)
 {
-    bool is_wanted[2 * UNIFORM + 8] = {0};
+    bool is_wanted[2 * UNIFORM + MOST_REGISTERS] = {0};
     for (unsigned i = 0; i < consumer->read_count; i++)
         memset(is_wanted + consumer->read[i].first, true, consumer->read[i].count);
     for (size_t at = from; at-- > last && from - at <= MAX_PRODUCER_DISTANCE;) {
         struct sass sass = sass_parse(kernel->instructions.items[at].text);
-        if (memchr(is_wanted + sass.written.first, true, sass.written.count) && sass_is(&sass, slow))
-            return at;
-        memset(is_wanted + sass.written.first, false, sass.predicate.length ? 0 : sass.written.count);
+        for (size_t i = 0; i < COUNT_OF(sass.written); i++) {
+            if (memchr(is_wanted + sass.written[i].first, true, sass.written[i].count) &&
+                sass_is(&sass, slow))
+                return at;
+            memset(is_wanted + sass.written[i].first, false,
+                   sass.predicate.length ? 0 : sass.written[i].count);
+        }
     }
     return NO_INSTRUCTION;
 }
@@ -145,7 +151,19 @@ static int compare_parts(const void *a, const void *b)
                                            : compare_u64(first->instruction, second->instruction);
 }
 
-/* The accesses like the one at `first`, up to the end of its block or a change of its base. */
+/* Any mention of the predicate is taken for a change. */
+static bool may_change(const struct sass *sass, const struct sass *access, const struct sass_address *address)
+{
+    struct span guard = access->predicate;
+    size_t marks = guard.length ? strspn(guard.start, "@!") : 0;
+    return registers_overlap(sass->written[0], address->registers[0]) ||
+           registers_overlap(sass->written[0], address->registers[1]) ||
+           (guard.length > marks &&
+            strstr(sass->operands,
+                   brief("%.*s", (int)MIN(guard.length - marks, 8), guard.start + marks).text));
+}
+
+/* The accesses like the one at `first`, up to the end of its block or a change of its base or predicate. */
 static size_t gather_parts(const struct profiled_kernel *kernel, size_t first, bool *taken,
                            struct part *parts)
 {
@@ -162,8 +180,7 @@ static size_t gather_parts(const struct profiled_kernel *kernel, size_t first, b
             parts[count++] = (struct part){at, address.offset};
             taken[at] = true;
         }
-        if (registers_overlap(sass.written, base.registers[0]) ||
-            registers_overlap(sass.written, base.registers[1]))
+        if (may_change(&sass, &leader, &base))
             break;
     }
     qsort(parts, count, sizeof *parts, compare_parts);

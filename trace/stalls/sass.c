@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#define TEXTURES "TEX TLD TLD4 TXD"
 #define BRANCHES "BRA BRX JMP JMX CALL RET EXIT BREAK BSYNC WARPSYNC BAR"
 
 bool sass_is(const struct sass *sass, const char *names)
@@ -59,12 +60,29 @@ static struct registers next_register(const char **cursor, const char *start, co
     return (struct registers){0};
 }
 
-/* Of each operand that is data, not an address. */
-static unsigned data_registers(const struct sass *sass)
+/* The 16 x 8 x K shapes have K elements of A in each 2 threads and of B in each 4. The operands are D, A, B
+ * and C. */
+static unsigned mma_registers(const struct sass *sass, unsigned operand)
 {
+    const char *shape = sass->mnemonic.start + sass->mnemonic.length;
+    unsigned depth = starts_with(shape, ".168") ? (unsigned)MIN(strtoul(shape + 4, NULL, 10), 64) : 0;
+    unsigned bytes = has_modifier(sass, "TF32") ? 4 : sass_is(sass, "HMMA") ? 2 : 1;
+    if (!depth)
+        return 2;
+    if (operand == 1 || operand == 2)
+        return MIN(MAX(depth * bytes / 8 / operand, 1), 4);
+    return has_modifier(sass, "F16") && !has_modifier(sass, "F32") ? 2 : 4;
+}
+
+/* Of an operand that is data, not an address. Operand 0 is the destination. */
+static unsigned data_registers(const struct sass *sass, unsigned operand)
+{
+    if (sass_is_mma(sass))
+        return mma_registers(sass, operand);
     if (sass_is(sass, "LDSM STSM"))
         return has_modifier(sass, "4") ? 4 : has_modifier(sass, "2") ? 2 : 1;
-    if (sass_is(sass, "DADD DMUL DFMA DSETP DMNMX") || has_modifier(sass, "F64") || sass_is_mma(sass))
+    if (sass_is(sass, "DADD DMUL DFMA DSETP DMNMX") || has_modifier(sass, "F64") ||
+        (operand == 0 && (has_modifier(sass, "WIDE") || sass_is(sass, TEXTURES))))
         return 2;
     return MAX(sass_bytes(sass) / 4, 1);
 }
@@ -82,12 +100,13 @@ static const char *read_destination(struct sass *sass)
         at = strchr(at, ',') + 1 + (strchr(at, ',')[1] == ' ');
     if (*at != 'R' && *at != 'U')
         return sass->operands;
-    const char *end = at + strcspn(at, ",");
-    sass->written = next_register(&at, at, end);
-    sass->written.count *= has_modifier(sass, "WIDE")           ? 2
-                           : sass_is(sass, "TEX TLD TLD4 SULD") ? 4
-                                                                : data_registers(sass);
-    return end;
+    for (int i = 0; i <= sass_is(sass, TEXTURES); i++) {
+        at += i && *at;
+        sass->written[i] = next_register(&at, at, at + strcspn(at, ","));
+        sass->written[i].count = sass->written[i].count ? data_registers(sass, 0) : 0;
+        at += strcspn(at, ",");
+    }
+    return at;
 }
 
 struct sass sass_parse(const char *text)
@@ -102,8 +121,8 @@ struct sass sass_parse(const char *text)
     for (struct registers used;
          sass.read_count < MAX_USES && (used = next_register(&at, sass.operands, end)).count;) {
         bool is_address = closer && at <= closer && strchr(sass.operands, '[') < at;
-        sass.read[sass.read_count++] =
-            (struct registers){used.first, is_address ? used.count : data_registers(&sass)};
+        used.count = is_address ? used.count : data_registers(&sass, sass.read_count + 1);
+        sass.read[sass.read_count++] = used;
     }
     return sass;
 }

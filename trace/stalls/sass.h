@@ -7,7 +7,7 @@
 #define NO_INSTRUCTION SIZE_MAX
 
 /* A register is its number, with UNIFORM added for a uniform one. */
-enum { UNIFORM = 256, MAX_USES = 12 };
+enum { UNIFORM = 256, MAX_USES = 12, MOST_REGISTERS = 8 /* in one operand */ };
 
 struct registers {
     unsigned first, count;
@@ -16,7 +16,7 @@ struct registers {
 struct sass {
     struct span predicate, opcode, mnemonic; /* "@!P0", "LDG.E.64" and "LDG" */
     const char *operands;
-    struct registers written, read[MAX_USES];
+    struct registers written[2], read[MAX_USES]; /* a texture fetch has two destinations */
     unsigned read_count;
 };
 
