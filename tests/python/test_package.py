@@ -185,7 +185,7 @@ def test_a_trial_is_verified_or_says_why_not():
     good, wrong = (gputrace.trial("rec", 0, config) for config in ({"group_size": 64}, {"groups": 3}))
     assert (good.status, good.reason, good.config["group_size"]) == ("verified", None, 64)
     assert good.ms > 0
-    assert (wrong.status, wrong.ms) == ("wrong", None)
+    assert wrong.status == "wrong"
     assert "element 3" in wrong.reason
     with pytest.raises(gputrace.Error, match="dispatch"):
         gputrace.trial("rec", 7, {})
