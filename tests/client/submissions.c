@@ -162,8 +162,18 @@ static void threads(struct gpu *gpu)
 
 /* ---- Endings ---- */
 
+static bool leaks_on_purpose;
+
+/* LeakSanitizer asks this at exit. */
+__attribute__((visibility("default"))) int skips_leak_check(void) __asm__("__lsan_is_turned_off");
+int skips_leak_check(void)
+{
+    return leaks_on_purpose;
+}
+
 static void no_teardown(struct gpu *gpu)
 {
+    leaks_on_purpose = true;
     batch(gpu);
     exit(5);
 }
