@@ -127,10 +127,9 @@ static void describe_hazard(const struct entry *entry, const struct hazard *haza
     static const char *const verbs[DEEDS] = {"reads", "writes", "atomically updates", "waits", "has ended"};
     struct brief spare, index = value_text(&entry->value);
     const char *name = entry_tag_name(entry, &spare);
-    struct brief subscript = brief(hazard->rank == 2 ? "[%.20s][%" PRIu32 "]"
-                                   : hazard->rank    ? "[%.20s]"
-                                                     : "",
-                                   index.text, hazard->second_index);
+    struct brief subscript = hazard->rank ? brief("[%.20s]", index.text) : (struct brief){""};
+    if (hazard->rank > 1)
+        append_to(subscript.text, sizeof subscript.text, "[%" PRIu32 "]", hazard->second_index);
     text_format(out, "thread %" PRIu64 " %s", entry->thread, verbs[hazard->deed]);
     if (entry->kind == KIND_BOUNDS)
         text_format(out, " index %s of %s, whose size is %" PRIu32, index.text, name, hazard->size);
