@@ -130,8 +130,7 @@ static void print_mmas(struct printer *printer, const struct profiled_kernel *ke
                        const struct insights *insights)
 {
     static const char *const why[] = {
-        "The compiler makes a warp wait a fixed time after each MMA, whether or not the next needs its "
-        "result.",
+        "The compiler makes a warp wait a fixed time after each MMA, even if nothing needs its result.",
         "With one warp per scheduler the pipe is free when that time is up, so every stall shows as wait.",
         "With several, another warp has taken the pipe meanwhile, and the rest of the stall shows as math."};
     for (size_t i = 0; i < insights->mmas.count; i++)
