@@ -58,6 +58,7 @@ spirv)
     glslc -g print.comp -o seed-print && glslangValidator -V -gVS --quiet print.comp -o seed-debug
     ;;
 esac
-"$build/fuzzer" . -max_total_time="$2" -max_len=70000 -timeout=20 -artifact_prefix="$build/found/$3-" \
+# An array over a huge grid costs only the pages that get touched, which the limit on resident memory still sees.
+"$build/fuzzer" . -malloc_limit_mb=8192 -max_total_time="$2" -max_len=70000 -timeout=20 -artifact_prefix="$build/found/$3-" \
     -print_final_stats=1 >"$build/$3.log" 2>&1 || { tail -n 40 "$build/$3.log" && exit 1; }
 echo "$3: $(grep -a '^Done' "$build/$3.log")"
