@@ -129,7 +129,7 @@ Test(clients, every_kernel_of_llama_still_validates)
         }
         free(result.items);
     }
-    cr_log_warn("%zu modules were rewritten", modules);
+    cr_log_info("%zu modules were rewritten", modules);
     cr_expect(modules > 500);
     cr_expect_str_empty(succeed("valid() { " LLAMA_HOME
                                 "/bin/spirv-val --target-env vulkan1.3 --scalar-block-layout $1; };"
