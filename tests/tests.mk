@@ -16,8 +16,8 @@ $(BUILD)/tests/mock_layer.so: $(call objects,tests/client/mock_layer.c)
 $(TEST_RUNNER): $(call objects,$(TEST_SOURCES) tui/keys.c tui/canvas.c tests/fuzz/targets.c) $(INTERNAL)
 	$(call link,$(call package_libs,criterion vterm,-lcriterion -lvterm) -Wl$(comma)--wrap=calloc$(comma)--wrap=realloc)
 
-ifneq ($(findstring address,$(SANITIZE)),)
-$(PROGRAMS) $(TEST_RUNNER) $(BUILD)/tests/client: $(call objects,tests/sanitizer/keep_modules.c)
+ifneq ($(SANITIZE),)
+$(PROGRAMS) $(TEST_RUNNER) $(BUILD)/tests/client: $(call objects,tests/sanitizer/drivers.c)
 endif
 
 # $(1) is the build whose programs are tested. Two workers and more make the parallel paths run on any machine.
