@@ -23,7 +23,7 @@ saved)
         "$build/bin/gputrace" dump "$ROOT/demo/recordings/$name.bin.zst" --where 'x < 8 && y == 0 && iter < 2' --json |
             "$build/bin/unchecked" convert - -o "seed-$name"
     done
-metal | "$build/bin/unchecked" convert - --size 4x2 -o seed-metal
+    metal | "$build/bin/unchecked" convert - --size 4x2 -o seed-metal
     ;;
 raw) zstd -dc "$fixtures/v1-raw.bin.zst" >seed && cp "$fixtures/v1-raw.bin.zst" "$fixtures/v1-small.raw" . ;;
 metal) metal >seed; head -c 104 seed >seed-cut ;;
