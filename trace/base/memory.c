@@ -1,6 +1,7 @@
 #include "trace/base/memory.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum { HUGE_PAGE = 2 << 20 };
 
@@ -12,16 +13,22 @@ void *allocate(struct task *task, size_t count, size_t size)
     return block;
 }
 
+/* Faulting 4 KiB at a time would take longer than filling the block. The advice covers all of its pages,
+ * since realloc could not move a mapping that had been split. */
+static void prefer_huge_pages(char *block, size_t size)
+{
+#ifdef MADV_HUGEPAGE
+    if (!block || size < 2 * (size_t)HUGE_PAGE)
+        return;
+    size_t before = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+    madvise(block - before, before + size, MADV_HUGEPAGE);
+#endif
+}
+
 void *allocate_dense(struct task *task, size_t count, size_t size)
 {
     char *block = allocate(task, count, size);
-#ifdef MADV_HUGEPAGE
-    /* Faulting 4 KiB at a time would take longer than filling the array. */
-    if (block && count * size >= 2 * (size_t)HUGE_PAGE) {
-        size_t skip = round_up((uintptr_t)block, HUGE_PAGE) - (uintptr_t)block;
-        madvise(block + skip, (count * size - skip) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
-    }
-#endif
+    prefer_huge_pages(block, count * size);
     return block;
 }
 
@@ -40,6 +47,7 @@ bool list_grow(struct task *task, void *items_address, size_t *capacity, size_t 
     items = grown <= SIZE_MAX / size ? realloc(items, grown * size) : NULL;
     if (!items)
         return task_out_of_memory(task);
+    prefer_huge_pages(items, grown * size);
     memcpy(items_address, &items, sizeof items);
     *capacity = grown;
     return true;
