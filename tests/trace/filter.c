@@ -220,6 +220,33 @@ Test(filter, random_ones_agree_with_a_naive_evaluator)
     }
 }
 
+/* Filters pass over what holds none of their tags, which takes tags that come in runs, as on a GPU. */
+Test(filter, tags_in_runs_of_any_length_are_all_found)
+{
+    enum { THREADS = 13001, MANY_TAGS = 40 };
+    static uint32_t tags[THREADS];
+    struct model model = model_grid(THREADS, 1, 1, 1);
+    struct task task = {0};
+    seed_random(1);
+    for (uint32_t thread = 0; thread < THREADS; thread++) {
+        tags[thread] = thread && random_below(30) ? tags[thread - 1] : random_below(MANY_TAGS);
+        model_log(&model, thread, tags[thread], f32((float)(thread % 3)));
+    }
+    append_dump("t.bin", &model);
+    struct trace *trace = open_trace("t.bin", &model);
+    for (uint32_t tag = 0; tag < MANY_TAGS; tag++) {
+        /* The last term has no constant, so it is left to the slow path. */
+        const char *text = format("tag == %u && (value > 1 || value == x %% 2)", tag);
+        uint64_t *selection = select_where(&task, trace, text, NULL);
+        cr_assert(selection, "%s: %s", text, task.error.message);
+        for (uint32_t t = 0; t < THREADS; t++)
+            if (bit_test(selection, t) != (tags[t] == tag && (t % 3 > 1 || t % 3 == t % 2)))
+                cr_assert_fail("thread %u: %s", t, text);
+        free(selection);
+    }
+    trace_free(trace);
+}
+
 Test(filter, shorthands_precedence_and_rounding)
 {
     struct model model = model_grid(1, 1, 10, 1);

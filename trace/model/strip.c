@@ -28,10 +28,10 @@ AVX2 static ALWAYS_INLINE void store_eight(struct slot_columns *columns, size_t 
     _mm256_store_si256((void *)&columns->label[at], words[3]);
 }
 
-AVX2 static bool split_ours(const struct slot *slots, struct slot_columns *columns, size_t at)
+AVX2 static bool split_ours(const struct slot *slots, size_t count, struct slot_columns *columns, size_t at)
 {
     __m256i words[4];
-    for (size_t i = 0; i < 64; i += 8) {
+    for (size_t i = 0; i < count; i += 8) {
         transpose_eight(slots + i, words);
         store_eight(columns, at + i, words);
     }
@@ -39,10 +39,10 @@ AVX2 static bool split_ours(const struct slot *slots, struct slot_columns *colum
 }
 
 /* slot_from_metal() for values. Returns false if it met anything else. */
-AVX2 static bool split_metal(const struct slot *slots, struct slot_columns *columns, size_t at)
+AVX2 static bool split_metal(const struct slot *slots, size_t count, struct slot_columns *columns, size_t at)
 {
     __m256i codes = _mm256_setzero_si256(), raw[4];
-    for (size_t i = 0; i < 64; i += 8) {
+    for (size_t i = 0; i < count; i += 8) {
         transpose_eight(slots + i, raw);
         __m256i tags = _mm256_min_epu32(raw[1], _mm256_set1_epi32(GPUTRACE_TAG_MASK));
         __m256i types = _mm256_slli_epi32(_mm256_shuffle_epi8(_mm256_set1_epi32(METAL_TYPES), raw[2]),
@@ -56,15 +56,15 @@ AVX2 static bool split_metal(const struct slot *slots, struct slot_columns *colu
 }
 #endif
 
-void block_split(const struct block *block, size_t word, struct slot_columns *columns, size_t at)
+void block_split_slots(const struct block *block, size_t first, size_t count, struct slot_columns *columns,
+                       size_t at)
 {
-    size_t first = 64 * word;
 #ifdef HAVE_AVX2_CLONES
-    if (block->count - first >= 64 && has_avx2() &&
-        (block->dispatch->metal ? split_metal : split_ours)(block->raw + first, columns, at))
+    if (first + count <= block->count && has_avx2() &&
+        (block->dispatch->metal ? split_metal : split_ours)(block->raw + first, count, columns, at))
         return;
 #endif
-    for (size_t i = 0; i < 64; i++) {
+    for (size_t i = 0; i < count; i++) {
         struct slot slot = block_slot(block, MIN(first + i, block->count - 1));
         columns->group[at + i] = slot.group;
         columns->value[at + i] = slot.value;

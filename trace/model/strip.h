@@ -17,18 +17,31 @@ static inline struct slot column_slot(const struct slot_columns *columns, size_t
     return (struct slot){columns->group[i], columns->value[i], columns->site[i], columns->label[i]};
 }
 
-/* Puts the 64 slots under one word of a block's mask into the columns from `at` on, in our layout. The end of
- * the block is padded with its last slot. */
-void block_split(const struct block *block, size_t word, struct slot_columns *columns, size_t at);
+/* Puts slots, a multiple of eight, into the columns from `at` on, in our layout. The end of the block is
+ * padded with its last slot. */
+void block_split_slots(const struct block *block, size_t first, size_t count, struct slot_columns *columns,
+                       size_t at);
 
-/* Asks for the slots under a word, which may lie in a later block or past the end. A scan that did not ask
- * ahead would wait for memory at every page. */
+/* The 64 under one word of the block's mask. */
+static inline void block_split(const struct block *block, size_t word, struct slot_columns *columns,
+                               size_t at)
+{
+    block_split_slots(block, 64 * word, 64, columns, at);
+}
+
+/* Asks for slots, which may lie in a later block or past the end. A scan that did not ask ahead would wait
+ * for memory at every page. */
+static inline void block_prefetch_slots(const struct block *block, size_t first, size_t count)
+{
+    enum { CACHE_LINE = 64 };
+    uintptr_t start = (uintptr_t)block->raw + first * sizeof(struct slot);
+    for (size_t offset = 0; offset < count * sizeof(struct slot); offset += CACHE_LINE)
+        __builtin_prefetch((const void *)(start + offset)); // NOLINT(performance-no-int-to-ptr)
+}
+
 static inline void block_prefetch(const struct block *block, size_t word)
 {
-    enum { CACHE_LINE = 64, WORD_BYTES = 64 * sizeof(struct slot) };
-    uintptr_t start = (uintptr_t)block->raw + word * WORD_BYTES;
-    for (size_t offset = 0; offset < WORD_BYTES; offset += CACHE_LINE)
-        __builtin_prefetch((const void *)(start + offset)); // NOLINT(performance-no-int-to-ptr)
+    block_prefetch_slots(block, 64 * word, 64);
 }
 
 enum { PREFETCH_WORDS = 4 };

@@ -8,7 +8,7 @@ struct census {
     bool all_simple;
 };
 
-VECTORISED static struct census take_census(const struct block *block, uint32_t *tag_hints)
+VECTORISED static struct census take_census(const struct block *block, uint16_t *tag_hints)
 {
     uint32_t min_group = UINT32_MAX, max_group = 0, max_local = 0, types = 0, odd = 0;
     struct slot_columns columns;
@@ -19,8 +19,9 @@ VECTORISED static struct census take_census(const struct block *block, uint32_t 
             block_split(block, first + word, &columns, 64 * word);
             uint32_t hints = 0;
             for (size_t i = 0; i < 64; i++)
-                hints |= tag_hint(columns.label[64 * word + i]);
-            tag_hints[first + word] = hints;
+                hints |= tag_hint(columns.label[64 * word + i]) << (i < PIECE_SLOTS ? 0 : 16);
+            tag_hints[2 * (first + word)] = (uint16_t)hints;
+            tag_hints[2 * (first + word) + 1] = (uint16_t)(hints >> 16);
         }
         for (size_t i = 0; i < 64 * words; i++) {
             struct slot slot = column_slot(&columns, i);
@@ -106,7 +107,7 @@ static void survey_slowly(const struct block *block, struct block_survey *survey
 void survey_block(struct trace *trace, const struct block *block, struct block_survey *survey)
 {
     /* The census comes first because it is the better at drawing the block into the cache. */
-    struct census census = take_census(block, trace->tag_hints + block->position / 64);
+    struct census census = take_census(block, trace->tag_hints + block->position / PIECE_SLOTS);
     uint64_t *entries = trace->entries + block->position / 64;
     survey->done = true;
     survey->damaged = !checksum_holds(block);

@@ -135,7 +135,7 @@ bool trace_seal(struct task *task, struct trace *trace)
     free(trace->tag_hints);
     trace->surveys = allocate(task, trace->block_count, sizeof *trace->surveys);
     trace->entries = allocate_dense(task, positions / 64 + 1, sizeof *trace->entries);
-    trace->tag_hints = allocate_dense(task, positions / 64 + 1, sizeof *trace->tag_hints);
+    trace->tag_hints = allocate_dense(task, 2 * (positions / 64 + 1), sizeof *trace->tag_hints);
     if (!trace->surveys || !trace->entries || !trace->tag_hints)
         return false;
     for (uint32_t i = 0; i < trace->dispatches.count; i++)

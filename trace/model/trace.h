@@ -110,12 +110,15 @@ struct trace {
     uint32_t position_count, block_count;
     struct block_survey *surveys;
     uint64_t *entries;   /* a bit at the position of each whole record */
-    uint32_t *tag_hints; /* for each 64 positions, the tag_hint() of every tag there: filters skip the rest */
+    uint16_t *tag_hints; /* for each piece, the tag_hint() of every tag there: filters skip the rest */
 };
+
+/* As many positions as a warp fills at once, which therefore tend to hold one tag. */
+enum { PIECE_SLOTS = 32 };
 
 static inline uint32_t tag_hint(uint32_t tag)
 {
-    return 1u << tag % 32;
+    return 1u << tag % 16;
 }
 
 struct trace *trace_create(struct task *task, const char *name);

@@ -1,8 +1,9 @@
 #include "trace/query/sieve.h"
 
 #include "trace/query/columns.h"
+#include "trace/query/pieces.h"
 
-enum { NARROW_TYPES = TYPE_I64 };
+enum { NARROW_TYPES = TYPE_I64, STRIP_PIECES = STRIP_SLOTS / PIECE_SLOTS };
 
 /* A test against constants, as ranges of keys. */
 struct ranges {
@@ -25,14 +26,14 @@ struct sieve {
     struct memo memos[MAX_WORKERS];
 };
 
-/* Some words of a block, side by side. */
+/* Some pieces of a block, side by side. */
 struct strip {
     struct sieve *sieve;
     struct memo *memo;
     const struct block *block;
     const struct geometry *geometry;
     size_t count, words;
-    size_t origins[STRIP_WORDS]; /* the number of each in the block */
+    const uint8_t *origins; /* the number of each piece in the block */
     struct slot_columns columns;
 };
 
@@ -242,7 +243,9 @@ static bool holds_at(const struct strip *strip, int index, size_t slot)
 {
     struct entry entry;
     entry_read(strip->block->dispatch,
-               strip->block->position + (uint32_t)(64 * strip->origins[slot / 64] + slot % 64), &entry);
+               strip->block->position +
+                   (uint32_t)((size_t)PIECE_SLOTS * strip->origins[slot / PIECE_SLOTS] + slot % PIECE_SLOTS),
+               &entry);
     return node_holds(strip->sieve->filter, index, &(struct subject){.entry = &entry});
 }
 
@@ -405,28 +408,32 @@ static struct memo *memo_for(struct sieve *sieve, const struct dispatch *dispatc
     return memo;
 }
 
-/* Which of 64 words, from a position on, may hold a tag that passes. */
-static uint64_t hinted_words(const struct strip *strip, uint64_t position)
+/* Takes pieces from `first` on, and asks for as many of the next block's. */
+static void load_strip(struct strip *strip, const struct pieces *own, const struct pieces *next, size_t first)
 {
-    const struct trace *trace = strip->sieve->trace;
-    uint8_t flags[64];
-
-    for (size_t word = 0; word < 64; word++)
-        flags[word] = (trace->tag_hints[position / 64 + word] & strip->memo->tag_hints) != 0;
-    return pack_flags(flags);
+    size_t count = MIN(own->count - first, STRIP_PIECES);
+    strip->origins = own->numbers + first;
+    strip->words = count / 2;
+    strip->count = count * PIECE_SLOTS;
+    for (size_t i = 0; i < count; i++) {
+        prefetch_next_block(strip->block, next, first + i, first + i + 1);
+        block_split_slots(strip->block, (size_t)PIECE_SLOTS * strip->origins[i], PIECE_SLOTS, &strip->columns,
+                          PIECE_SLOTS * i);
+    }
 }
 
-/* Takes the first few of the words that remain, and asks for as many of the next block's. */
-static void load_strip(struct strip *strip, uint64_t *remaining, uint64_t *unfetched)
+static void judge_strip(const struct strip *strip, uint64_t *passed, uint64_t *undecided)
 {
-    for (strip->words = 0; strip->words < STRIP_WORDS && *remaining; *remaining &= *remaining - 1) {
-        if (*unfetched)
-            block_prefetch(strip->block, BLOCK_WORDS + lowest_bit(*unfetched));
-        *unfetched &= *unfetched - 1;
-        strip->origins[strip->words] = lowest_bit(*remaining);
-        block_split(strip->block, lowest_bit(*remaining), &strip->columns, 64 * strip->words++);
+    uint64_t wanted[STRIP_WORDS] = {0};
+    struct verdict verdict = {0};
+    for (size_t i = 0; i < 2 * strip->words; i++)
+        add_to_piece(wanted, i, piece_of(strip->block->mask, strip->origins[i]));
+    judge(strip, strip->sieve->filter->root, wanted, &verdict);
+    for (size_t i = 0; i < 2 * strip->words; i++) {
+        uint32_t yes = piece_of(verdict.yes, i);
+        add_to_piece(passed, strip->origins[i], piece_of(wanted, i) & yes);
+        add_to_piece(undecided, strip->origins[i], piece_of(wanted, i) & piece_of(verdict.maybe, i) & ~yes);
     }
-    strip->count = 64 * strip->words;
 }
 
 void sieve_block(struct sieve *sieve, const struct block *block, unsigned worker, uint64_t *passed,
@@ -438,26 +445,13 @@ void sieve_block(struct sieve *sieve, const struct block *block, unsigned worker
     strip.block = block;
     strip.geometry = &block->dispatch->geometry;
 
-    uint64_t remaining = 0, unfetched = block->next_surveyed
-                                            ? hinted_words(&strip, (uint64_t)block->position + BLOCK_SLOTS)
-                                            : 0;
-    for (size_t word = 0; word < block->words; word++) {
-        remaining |= (uint64_t)(block->mask[word] != 0) << word;
-        passed[word] = undecided[word] = 0;
+    struct pieces own, next;
+    list_pieces(sieve->trace, block, strip.memo->tag_hints, &own, &next);
+    memset(passed, 0, block->words * sizeof *passed);
+    memset(undecided, 0, block->words * sizeof *undecided);
+    for (size_t first = 0; first < own.count; first += STRIP_PIECES) {
+        load_strip(&strip, &own, &next, first);
+        judge_strip(&strip, passed, undecided);
     }
-    remaining &= block->words == BLOCK_WORDS ? hinted_words(&strip, block->position) : UINT64_MAX;
-    while (remaining) {
-        uint64_t wanted[STRIP_WORDS] = {0};
-        struct verdict verdict = {0};
-        load_strip(&strip, &remaining, &unfetched);
-        for (size_t i = 0; i < strip.words; i++)
-            wanted[i] = block->mask[strip.origins[i]];
-        judge(&strip, sieve->filter->root, wanted, &verdict);
-        for (size_t i = 0; i < strip.words; i++) {
-            passed[strip.origins[i]] = wanted[i] & verdict.yes[i];
-            undecided[strip.origins[i]] = wanted[i] & verdict.maybe[i] & ~verdict.yes[i];
-        }
-    }
-    FOR_EACH_BIT (word, unfetched)
-        block_prefetch(block, BLOCK_WORDS + word);
+    prefetch_next_block(block, &next, own.count, next.count);
 }
