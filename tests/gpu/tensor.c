@@ -223,6 +223,25 @@ Test(tensor, missing_extra_and_stray_elements_are_differences)
                    "differing=0; compared=992; only_a=32; only_b=63");
 }
 
+Test(tensor, elements_far_apart_pair_though_the_shapes_differ)
+{
+    static const char body[] =
+        "if (t < 4) dbg_tensor(\"w[M, N]\", uvec2(t * 1000003u, t == 3 ? %d : t), t == %d);";
+    run_body(format(body, 3, 99), "--groups 1");
+    succeed("mv t.bin a.bin");
+    run_body(format(body, 6, 2), "--groups 1");
+    expect_members(report(1, "gputrace diff a.bin t.bin --json"),
+                   "compared=3; differing=1; only_a=1; only_b=1; first.thread=2");
+}
+
+Test(tensor, a_log_with_tensors_may_lack_the_other_runs_last_thread)
+{
+    save_text("a.csv", "thread,tag,kind,value,index\n0,T,tensor,1,[0]\n0,v,value,1,\n1,v,value,1,\n");
+    succeed("head -n 3 a.csv >b.csv");
+    expect_members(report(1, "gputrace diff a.csv b.csv --json"),
+                   "compared=2; only_a=1; threads=1; first.thread=1");
+}
+
 Test(tensor, the_first_difference_may_be_an_element_or_not)
 {
     static const char body[] =

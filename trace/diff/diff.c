@@ -140,7 +140,8 @@ static bool explain_differences(struct task *task, struct diff *diff, const stru
     struct explainer explainer = {task, subject->trace,
                                   subject->index == &diff->own_indexes[diff->subject] ? NULL : subject->index,
                                   .effort = trace_is_array(subject->trace) ? EFFORT_RANGES : EFFORT_FULL};
-    if (diff->origin.count && diff->origin.items[0].threads.count == diff->affected.items[0].threads.count)
+    if (!diff->affected.count ||
+        (diff->origin.count && diff->origin.items[0].threads.count == diff->affected.items[0].threads.count))
         affected_free(&diff->origin);
     bool ok = explain(&explainer, &diff->affected, &diff->explanation) &&
               explain(&explainer, &diff->origin, &diff->origin_explanation);

@@ -57,7 +57,8 @@ static bool tally(struct comparer *c, const struct entry entries[2], struct erro
     return agree;
 }
 
-static void compare_element(struct comparer *c, struct difference at, const struct tensor_index *index,
+/* Only what has no cell comes with its index. */
+static void compare_element(struct comparer *c, struct difference at, const struct tensor_index *loose,
                             uint64_t cell)
 {
     struct diff *diff = c->state->diff;
@@ -74,7 +75,8 @@ static void compare_element(struct comparer *c, struct difference at, const stru
         (void)LIST_PUSH(c->task, &diff->differences, at);
     if (!c->tensors[SIDE_A].shape.dispatch || !c->tensors[SIDE_B].shape.dispatch)
         return;
-    struct landmark landmark = landmark_for(c, at, &entries[difference_subject(diff, at)], index, cell);
+    struct tensor_index index = loose ? *loose : unflatten_index(&c->both, cell);
+    struct landmark landmark = landmark_for(c, at, &entries[difference_subject(diff, at)], &index, cell);
     landmark.error = error;
     c->first = landmark_precedes(&landmark, &c->first) ? landmark : c->first;
     if (entries[SIDE_A].dispatch && entries[SIDE_B].dispatch &&
@@ -84,17 +86,6 @@ static void compare_element(struct comparer *c, struct difference at, const stru
     c->some_loose |= cell == NO_CELL;
     if (cell != NO_CELL)
         thread_set_add(c->task, &c->elements, (struct run){cell, cell + 1});
-}
-
-/* The cells of a row, with how many there are; none if the row lies outside the tensor. */
-static const uint32_t *row_of(const struct tensor *tensor, const struct tensor_index *index, uint32_t *length)
-{
-    const struct axes *axes = &tensor->shape.axes;
-    bool inside = tensor->cells;
-    for (unsigned axis = 0; inside && axis < axes->rank; axis++)
-        inside = (uint32_t)index->at[axis] < axes->of[axis].size;
-    *length = inside ? axes->of[axes->rank - 1].size : 0;
-    return inside ? tensor->cells + tensor_cell(axes, index) : NULL;
 }
 
 /* Where two tensors agree, nearly every pair ends here. */
@@ -107,26 +98,58 @@ static bool plainly_identical(const struct comparer *c, struct difference at)
     return a.value == b.value && slot_type(a) == slot_type(b) && slot_is_simple(a) && slot_is_simple(b);
 }
 
+/* Goes through the written cells of one tensor, numbered along the axes of both. */
+struct cell_cursor {
+    const struct tensor *tensor;
+    uint64_t volume, own, row_end; /* along its own axes */
+    uint64_t cell;                 /* NO_CELL at the end */
+};
+
+static void seek_written(struct cell_cursor *at, const struct axes *both, uint64_t from)
+{
+    const struct axes *axes = &at->tensor->shape.axes;
+    uint64_t own = from < at->volume && at->tensor->cells[from]
+                       ? from
+                       : tensor_next_written(at->tensor, from, at->volume);
+    if (own == at->volume) {
+        at->cell = NO_CELL;
+    } else if (own < at->row_end) {
+        at->cell += own - at->own;
+    } else {
+        struct tensor_index index = unflatten_index(axes, own);
+        at->cell = tensor_cell(both, &index);
+        at->row_end = round_up(own + 1, axes->of[axes->rank - 1].size);
+    }
+    at->own = own;
+}
+
 static void compare_cells(struct comparer *c)
 {
-    unsigned last = c->both.rank - 1;
-    uint64_t width = c->both.of[last].size, count = axes_volume(&c->both);
-    task_begin_phase(c->task, "comparing", count / width);
-    for (uint64_t start = 0; start < count && task_running(c->task); start += width) {
-        struct tensor_index index = unflatten_index(&c->both, start);
-        uint32_t lengths[2];
-        const uint32_t *a = row_of(&c->tensors[SIDE_A], &index, &lengths[SIDE_A]),
-                       *b = row_of(&c->tensors[SIDE_B], &index, &lengths[SIDE_B]);
-        for (uint32_t i = 0; i < MAX(lengths[SIDE_A], lengths[SIDE_B]); i++) {
-            index.at[last] = (int32_t)i;
-            struct difference at = {
-                {(i < lengths[SIDE_A] ? a[i] : 0) - 1, (i < lengths[SIDE_B] ? b[i] : 0) - 1}};
-            if (plainly_identical(c, at))
-                c->tag->compared += difference_in_scope(c->state->diff, at);
-            else
-                compare_element(c, at, &index, start + i);
+    struct cell_cursor sides[2];
+    for (int side = SIDE_A; side <= SIDE_B; side++) {
+        const struct tensor *tensor = &c->tensors[side];
+        sides[side] =
+            (struct cell_cursor){tensor, .volume = tensor->cells ? axes_volume(&tensor->shape.axes) : 0};
+        seek_written(&sides[side], &c->both, 0);
+    }
+    task_begin_phase(c->task, "comparing", axes_volume(&c->both));
+    for (uint64_t cell, told = 0;
+         (cell = MIN(sides[SIDE_A].cell, sides[SIDE_B].cell)) != NO_CELL && task_running(c->task);) {
+        struct difference at = {{NO_POSITION, NO_POSITION}};
+        for (int side = SIDE_A; side <= SIDE_B; side++) {
+            if (sides[side].cell == cell) {
+                at.positions[side] = c->tensors[side].cells[sides[side].own] - 1;
+                seek_written(&sides[side], &c->both, sides[side].own + 1);
+            }
         }
-        task_advance(c->task, 1);
+        if (plainly_identical(c, at))
+            c->tag->compared += difference_in_scope(c->state->diff, at);
+        else
+            compare_element(c, at, NULL, cell);
+        if (cell - told >= BLOCK_SLOTS) {
+            task_advance(c->task, cell - told);
+            told = cell;
+        }
     }
 }
 
@@ -216,14 +239,21 @@ bool compare_tensors(struct tensor_diff *state, struct tensor tensors[2])
 
 /* ---- The threads that wrote what differs ---- */
 
+/* Where the subject's grid is unknown, threads that only the other side has count as its own. */
+static uint64_t threads_in_pair(const struct diff *diff, struct dispatch_pair pair)
+{
+    const struct dispatch *own = pair.of[diff->subject], *other = pair.of[!diff->subject];
+    uint64_t count = own ? dispatch_thread_count(diff->scopes[diff->subject].trace, own) : 0;
+    if (own && other && !own->geometry.threads)
+        count = MAX(count, dispatch_thread_count(diff->scopes[!diff->subject].trace, other));
+    return MIN(count, 1u << 30);
+}
+
 bool begin_tensor_pair(struct tensor_diff *state, size_t pair)
 {
     struct task *task = state->ledger.task;
-    const struct diff *diff = state->diff;
-    const struct dispatch *dispatch = diff->pairs.items[pair].of[diff->subject];
     state->pair = pair;
-    state->thread_count =
-        dispatch ? MIN(dispatch_thread_count(diff->scopes[diff->subject].trace, dispatch), 1u << 30) : 0;
+    state->thread_count = threads_in_pair(state->diff, state->diff->pairs.items[pair]);
     state->threads = bits_allocate(task, state->thread_count);
     state->errors = allocate(task, state->thread_count + 1, sizeof *state->errors);
     return task_running(task);

@@ -269,6 +269,17 @@ static void place_entry(void *context, uint32_t position, const struct tensor_in
     filler->parts[worker].written += held == 0;
 }
 
+uint64_t tensor_next_written(const struct tensor *tensor, uint64_t first, uint64_t end)
+{
+    static const uint32_t unwritten[1024];
+    while (first < end && !tensor->cells[first]) {
+        bool leaps = first % COUNT_OF(unwritten) == 0 && end - first >= COUNT_OF(unwritten) &&
+                     memcmp(tensor->cells + first, unwritten, sizeof unwritten) == 0;
+        first += leaps ? COUNT_OF(unwritten) : 1;
+    }
+    return first;
+}
+
 bool tensor_fill(struct task *task, struct tensor *tensor)
 {
     struct filler filler = {.tensor = tensor};

@@ -53,6 +53,10 @@ void tensor_free(struct tensor *tensor);
 #define NO_CELL UINT64_MAX
 uint64_t tensor_cell(const struct axes *axes, const struct tensor_index *index);
 
+/* The first written cell of a range, or its end. One wild index can leave millions unwritten, so this is
+ * quick. */
+uint64_t tensor_next_written(const struct tensor *tensor, uint64_t first, uint64_t end);
+
 /* False if it is unwritten. */
 static inline bool tensor_entry(const struct tensor *tensor, uint64_t cell, struct entry *entry)
 {
