@@ -41,11 +41,10 @@ static bool keep_final_iteration(struct task *task, struct tensor *tensor)
 {
     struct axes whole = tensor->shape.axes, final = without_iterations(whole);
     uint32_t *cells = allocate(task, axes_volume(&final), sizeof *cells);
-    for (uint64_t cell = 0, count = axes_volume(&whole); cells && cell < count; cell++) {
-        struct tensor_index index =
-            tensor->cells[cell] ? unflatten_index(&whole, cell) : (struct tensor_index){0};
-        if (tensor->cells[cell])
-            cells[tensor_cell(&final, &index)] = tensor->cells[cell];
+    uint64_t count = cells ? axes_volume(&whole) : 0;
+    for (uint64_t cell = 0; (cell = tensor_next_written(tensor, cell, count)) < count; cell++) {
+        struct tensor_index index = unflatten_index(&whole, cell);
+        cells[tensor_cell(&final, &index)] = tensor->cells[cell];
     }
     free(tensor->cells);
     tensor->cells = cells;
