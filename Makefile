@@ -52,20 +52,21 @@ soname   = -shared -Wl,-soname,$(1) -Wl,--version-script=packaging/exports.map -
 endif
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
-TRACE_SOURCES := $(wildcard trace/*/*.c)
-CLI_SOURCES   := $(wildcard cli/*.c cli/*/*.c)
+sources = $(wildcard $(foreach folder,$(1),$(folder)/*.c $(folder)/*/*.c $(folder)/*/*/*.c))
+TRACE_SOURCES := $(call sources,trace)
+CLI_SOURCES   := $(call sources,cli)
 ifeq ($(VULKAN),1)
-GPU_SOURCES := $(filter-out gpu/run/absent.c gpu/layer/%,$(wildcard gpu/*/*.c))
+GPU_SOURCES := $(filter-out gpu/absent/% gpu/capture/layer/%,$(call sources,gpu))
 LAYER       := $(if $(filter Linux,$(shell uname)),$(BUILD)/lib/gputrace/libVkLayer_gputrace.so)
 LIBRARIES   := gputrace gputrace-vulkan
 else
-GPU_SOURCES := gpu/run/absent.c $(wildcard gpu/source/*.c)
+GPU_SOURCES := $(call sources,gpu/absent gpu/compile)
 LIBRARIES   := gputrace
 endif
 HOST_SOURCES := $(addprefix gpu/vulkan/,host_api.c debug_buffer.c link.c functions.c)
 KERNEL_HEADERS := $(addprefix gpu/include/gputrace.,glsl hlsl cuh cl)
-EMBEDDED     := $(KERNEL_HEADERS) gpu/spirv/runtime.spv $(wildcard demo/kernels/* demo/recordings/*.zst) \
-                $(wildcard $(addprefix cli/page/*.,html css js))
+EMBEDDED     := $(KERNEL_HEADERS) gpu/spirv/runtime/runtime.spv $(wildcard demo/kernels/* demo/recordings/*.zst) \
+                $(wildcard $(addprefix cli/html/*.,html css js))
 INTERNAL     := $(BUILD)/obj/internal.a
 PROGRAMS     := $(BUILD)/bin/gputrace $(BUILD)/bin/gputrace-tui
 SHARED       := $(foreach name,$(LIBRARIES),$(BUILD)/lib/$(call shared,$(name)))
@@ -105,20 +106,20 @@ endef
 $(BUILD)/bin/gputrace: $(call objects,$(CLI_SOURCES)) $(INTERNAL)
 	$(call link)
 
-$(BUILD)/bin/gputrace-tui: $(call objects,$(wildcard tui/*.c tui/*/*.c)) $(INTERNAL)
+$(BUILD)/bin/gputrace-tui: $(call objects,$(call sources,tui cli/common)) $(INTERNAL)
 	$(call link,$(call package_libs,ncursesw,-lncurses))
 
 $(BUILD)/lib/$(call shared,gputrace): $(call objects,$(TRACE_SOURCES))
 	$(call link,$(call soname,$(@F)))
 	@ln -sf $(@F) $(@D)/$(call linkable,gputrace)
 
-$(BUILD)/lib/$(call shared,gputrace-vulkan): $(call objects,$(HOST_SOURCES) trace/base/task.c trace/base/memory.c) \
+$(BUILD)/lib/$(call shared,gputrace-vulkan): $(call objects,$(HOST_SOURCES) $(addprefix trace/base/,task.c memory.c wording.c)) \
                                              $(BUILD)/lib/$(call shared,gputrace)
 	$(call link,$(call soname,$(@F)) -L$(@D) -lgputrace)
 	@ln -sf $(@F) $(@D)/$(call linkable,gputrace-vulkan)
 
 # It stays loaded, since it has a thread and an exit handler.
-$(BUILD)/lib/gputrace/libVkLayer_gputrace.so: $(call objects,$(wildcard gpu/layer/*.c)) $(INTERNAL)
+$(BUILD)/lib/gputrace/libVkLayer_gputrace.so: $(call objects,$(call sources,gpu/capture/layer)) $(INTERNAL)
 	$(call link,-shared -Wl$(comma)-z$(comma)nodelete -Wl$(comma)--version-script=packaging/layer.map)
 
 demo:
@@ -185,10 +186,10 @@ headers:
 
 # It is tidied but not inlined, so that its functions can still be called.
 runtime:
-	glslc --target-env=vulkan1.0 -I gpu/include gpu/spirv/runtime.comp -o - | spirv-opt --scalar-replacement \
+	glslc --target-env=vulkan1.0 -I gpu/include gpu/spirv/runtime/runtime.comp -o - | spirv-opt --scalar-replacement \
 	    --convert-local-access-chains --ssa-rewrite --simplify-instructions --eliminate-dead-code-aggressive \
-	    --redundancy-elimination --compact-ids - -o gpu/spirv/runtime.spv
-	cat gpu/include/gputrace.glsl gpu/spirv/runtime.comp gpu/spirv/runtime_races.glsl | cksum > gpu/spirv/runtime.sum
+	    --redundancy-elimination --compact-ids - -o gpu/spirv/runtime/runtime.spv
+	cat gpu/include/gputrace.glsl gpu/spirv/runtime/runtime.comp gpu/spirv/runtime/runtime_races.glsl | cksum > gpu/spirv/runtime/runtime.sum
 
 recordings: $(BUILD)/bin/gputrace
 	for name in $(basename $(notdir $(wildcard demo/kernels/*))); do for fixed in "" -fixed; do \
@@ -196,4 +197,4 @@ recordings: $(BUILD)/bin/gputrace
 	    zstd -19 -q -f $(BUILD)/recording.bin -o demo/recordings/$$name$$fixed.bin.zst || exit 1; done; done
 
 include tests/tests.mk bench/bench.mk
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)

@@ -5,7 +5,7 @@
  * arrival order, and by a NaN in one thread of every 4,099; run c also by an error where local.x == 15 && y
  * >= 48. A tensor has only one tag, whose index is the step and the thread's y and x. */
 #include "gputrace.h"
-#include "trace/format/buffer.h"
+#include "trace/model/buffer.h"
 #include "trace/model/slot.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 /* What logging costs inside a kernel, beside a bare atomic append of 16 bytes; and what the watches cost.
  */
+#include "gpu/compile/embedded.h"
 #include "gpu/run/run.h"
-#include "gpu/source/embedded.h"
 #include "trace/base/clock.h"
 
 enum { GROUPS = 64, CALLS = 16, ENTRIES = GROUPS * 256 * CALLS, REPEATS = 200, SITES = 50 };

@@ -1,5 +1,6 @@
-#include "cli/cli.h"
+#include "cli/commands/cli.h"
 #include "trace/base/output.h"
+#include "trace/base/wording.h"
 
 #include <langinfo.h>
 #include <signal.h>
@@ -111,6 +112,7 @@ static int run_command(const struct command *command, int argc, char **argv)
 int main(int argc, char **argv)
 {
     setlocale(LC_CTYPE, "");
+    use_command_line_wording();
     handle_signals();
     if (argc < 2) {
         print_overview(stderr);

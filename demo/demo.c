@@ -1,8 +1,8 @@
 #include "demo/demo.h"
 
+#include "gpu/compile/embedded.h"
 #include "gpu/run/run.h"
-#include "gpu/source/embedded.h"
-#include "trace/format/readers.h"
+#include "trace/open/open.h"
 
 enum { DEMO_ENTRIES = 1 << 16 };
 

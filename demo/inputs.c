@@ -1,6 +1,6 @@
 /* The demos' data. It is made by integer arithmetic, so it is the same on every machine. */
 #include "demo/demo.h"
-#include "gpu/spirv/watches.h"
+#include "gpu/spirv/passes/watches.h"
 
 /* Between -1 and 1. */
 static float noise(size_t seed)

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "trace/diff/tolerance.h"
-#include "trace/format/readers.h"
 
 GPUTRACE_API void bridge_free(void *block);
 

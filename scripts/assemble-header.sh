@@ -1,17 +1,17 @@
 #!/bin/sh
 # Prints the kernel header $1, such as gputrace.cuh.
 #
-# In gpu/header, a line "@NAME" stands for the section "@= NAME" of the language's own file, or else for NAME.in.
+# In gpu/headers, a line "@NAME" stands for the section "@= NAME" of the language's own file, or else for NAME.in.
 # The shared parts are in a small dialect of C, whose few foreign words each language replaces with its own.
 set -eu
-own=gpu/header/$1.in
+own=gpu/headers/$1.in
 
 expand() {
     while IFS= read -r line; do
         case $line in
-        @layout) sed -n '/layout begins/,/layout ends/p' trace/format/layout.h | sed '1d; $d' ;;
+        @layout) sed -n '/layout begins/,/layout ends/p' trace/model/layout.h | sed '1d; $d' ;;
         @usage | @memory | @language) sed -n "/^@= ${line#@}\$/,/^@= /p" "$own" | grep -v '^@= ' | expand ;;
-        @*) expand <"gpu/header/${line#@}.in" ;;
+        @*) expand <"gpu/headers/${line#@}.in" ;;
         *) printf '%s\n' "$line" ;;
         esac
     done
@@ -29,4 +29,4 @@ case $1 in
     words="$words; s/([ (])as_uint\(/\1__float_as_uint(/g; s/floor\(/floorf(/; s/(^|[ (])uint([ )])/\1unsigned\2/g"
     ;;
 esac
-expand <gpu/header/calls.in | sed -E "$words"
+expand <gpu/headers/calls.in | sed -E "$words"

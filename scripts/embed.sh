@@ -1,7 +1,7 @@
 #!/bin/sh
-# Prints C source that defines embedded_files (gpu/source/embedded.h) from the files named.
+# Prints C source that defines embedded_files (gpu/compile/embedded.h) from the files named.
 set -eu
-echo '#include "gpu/source/embedded.h"'
+echo '#include "gpu/compile/embedded.h"'
 number=0
 for file; do
     echo "static const unsigned char file$((number += 1))[] = {"

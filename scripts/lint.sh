@@ -4,6 +4,8 @@ set -eu
 files() { git ls-files --cached --others --exclude-standard "$@"; }
 
 files '*.c' '*.h' | xargs clang-format --dry-run --Werror
+files '*.c' '*.h' | xargs python3 -B scripts/check_includes.py
+files '*.c' '*.h' | xargs python3 -B scripts/check_readability.py
 files '*.sh' '*.bash' .ci/run | xargs shellcheck
 for page in $(files 'man/*'); do
     ! groff -man -t -ww -z "$page" 2>&1 | grep . || exit 1

@@ -1,7 +1,7 @@
 /* A picture of a dispatch's threads, with a cursor. The grid view and the diff both show one. */
 #pragma once
 
-#include "trace/analysis/raster.h"
+#include "trace/raster/raster.h"
 #include "tui/keys.h"
 
 enum { MAX_MAP_CELLS = 1024 };

@@ -1,8 +1,9 @@
 #include "demo/demo.h"
-#include "gpu/source/profile_file.h"
 #include "trace/access/request.h"
 #include "trace/base/parse.h"
-#include "trace/format/readers.h"
+#include "trace/base/wording.h"
+#include "trace/open/open.h"
+#include "trace/profile/open_profile.h"
 #include "tui/app.h"
 #include "tui/listing.h"
 
@@ -234,6 +235,7 @@ int main(int argc, char **argv)
     struct task task = {0};
     struct settings settings = {0};
     setlocale(LC_CTYPE, "");
+    use_command_line_wording();
     if (parse_settings(&task, argv + (argc > 0), &settings)) {
         if (settings.help)
             print_help();

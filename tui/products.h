@@ -2,10 +2,10 @@
 #pragma once
 
 #include "trace/analysis/histogram.h"
-#include "trace/analysis/raster.h"
 #include "trace/analysis/summary.h"
 #include "trace/diff/diff.h"
 #include "trace/query/rows.h"
+#include "trace/raster/raster.h"
 #include "trace/tensor/slice.h"
 
 enum { DIFFERENCES_LISTED = 1 << 20, SPARK_BINS = 24, MAX_PAGE = 512 };

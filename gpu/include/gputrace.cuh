@@ -1,5 +1,5 @@
 /* gputrace: printf-style debugging for GPU kernels. MIT licence. The manual is gputrace-kernel(3).
- * This file is assembled from gpu/header/ by `make headers`.
+ * This file is assembled from gpu/headers/ by `make headers`.
  *
  *   dbg_printf(tag, v)              dbg        a bool, an integer, a float, or a vector of them
  *   dbg_printf_if(cond, tag, v)     dbg_if     v where cond holds

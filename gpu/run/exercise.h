@@ -1,7 +1,7 @@
 /* What to do with a job beyond running it once. */
 #pragma once
 
-#include "gpu/spirv/watches.h"
+#include "gpu/spirv/passes/watches.h"
 #include "trace/query/filter.h"
 
 enum { DEFAULT_RUN_ENTRIES = 1 << 22 };

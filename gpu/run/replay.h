@@ -1,8 +1,8 @@
 /* Running a recording's dispatches again, and checking their results. */
 #pragma once
 
+#include "gpu/compile/compile.h"
 #include "gpu/run/exercise.h"
-#include "gpu/source/compile.h"
 #include "trace/report/recording_report.h"
 
 struct replay_options {

@@ -1,8 +1,8 @@
 /* Running one kernel on a device of our own. */
 #pragma once
 
+#include "gpu/compile/compile.h"
 #include "gpu/run/exercise.h"
-#include "gpu/source/compile.h"
 #include "trace/recording/job.h"
 
 struct run_buffer {

@@ -1,6 +1,6 @@
 #include "gpu/run/runner.h"
 
-#include "trace/format/readers.h"
+#include "trace/format/binary/readers.h"
 #include "trace/query/only.h"
 
 enum { DEFAULT_BINDING = 30 };

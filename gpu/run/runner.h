@@ -3,7 +3,7 @@
 
 #include "gpu/run/exercise.h"
 #include "gpu/run/job_memory.h"
-#include "gpu/spirv/rewrite.h"
+#include "gpu/spirv/passes/rewrite.h"
 #include "gpu/vulkan/debug_buffer.h"
 
 struct runner {

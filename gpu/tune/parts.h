@@ -1,7 +1,7 @@
 /* The parts of tune_job(). A configuration is a JSON object; what it leaves out stays as recorded. */
 #pragma once
 
-#include "gpu/spirv/specialise.h"
+#include "gpu/spirv/passes/specialise.h"
 #include "gpu/tune/tune.h"
 #include "trace/model/metadata.h"
 

@@ -1,9 +1,9 @@
 /* From a configuration to SPIR-V and a launch. */
-#include "gpu/source/tool.h"
 #include "gpu/tune/parts.h"
 #include "trace/base/input.h"
 #include "trace/base/output.h"
 #include "trace/base/parse.h"
+#include "trace/base/tool.h"
 
 static bool parse_subject(struct task *task, const struct job *job, struct module *module)
 {
@@ -150,8 +150,8 @@ static int run_optimiser(struct task *task, const char *passes, const struct scr
     }
     add_argument(task, &arguments, "--scalar-block-layout", "");
     add_argument(task, &arguments, "-o", "");
-    add_argument(task, &arguments, scratch->paths[MODULE], "");
-    add_argument(task, &arguments, scratch->paths[SOURCE], "");
+    add_argument(task, &arguments, scratch->paths[SCRATCH_OUTPUT], "");
+    add_argument(task, &arguments, scratch->paths[SCRATCH_INPUT], "");
     return run_tool(task, &arguments, scratch);
 }
 
@@ -172,17 +172,18 @@ static void optimise(struct task *task, const char *passes, word_list *words)
     struct input optimised = {0};
     if (!scratch_create(task, &scratch))
         return;
-    int result = write_file(task, scratch.paths[SOURCE], words->items, words->count * sizeof *words->items)
-                     ? run_optimiser(task, passes, &scratch)
-                     : 0;
-    char *log = result < 0 ? read_text_file(&(struct task){0}, scratch.paths[LOG]) : NULL;
+    int result =
+        write_file(task, scratch.paths[SCRATCH_INPUT], words->items, words->count * sizeof *words->items)
+            ? run_optimiser(task, passes, &scratch)
+            : 0;
+    char *log = result < 0 ? read_text_file(&(struct task){0}, scratch.paths[SCRATCH_LOG]) : NULL;
     if (result)
         task_fail(task, GPUTRACE_E_INVALID, "spirv-opt %s: %.*s", result < 0 ? "failed" : "cannot be run",
                   log && *log ? (int)MIN(strcspn(log, "\n"), 200) : 99,
                   !log   ? "install spirv-tools"
                   : *log ? log
                          : "it crashed");
-    if (task_running(task) && input_open(task, scratch.paths[MODULE], &optimised) && optimised.size &&
+    if (task_running(task) && input_open(task, scratch.paths[SCRATCH_OUTPUT], &optimised) && optimised.size &&
         LIST_RESERVE(task, words, optimised.size / 4 + 1)) {
         memcpy(words->items, optimised.bytes, optimised.size);
         words->count = optimised.size / 4;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gpu/vulkan/link.h"
-#include "trace/format/buffer.h"
+#include "trace/model/buffer.h"
 
 struct debug_buffer {
     struct gpu_buffer gpu;

@@ -1,7 +1,7 @@
 /* A Vulkan device of our own, for running kernels. */
 #pragma once
 
-#include "gpu/spirv/reflect.h"
+#include "gpu/spirv/core/reflect.h"
 #include "gpu/vulkan/link.h"
 
 struct device {

@@ -1,5 +1,5 @@
 /* The buffer's edges, with the test as a host that only zeroes it and sets its first word. */
-#include "trace/format/buffer.h"
+#include "trace/model/buffer.h"
 #include "tests/support/kernel.h"
 
 SUITE(buffer);

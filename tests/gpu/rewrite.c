@@ -146,5 +146,5 @@ Test(rewrite, the_runtime_was_built_from_its_sources)
 {
     cr_expect_str_eq(succeed("cd \"$ROOT/gpu\" && cat include/gputrace.glsl spirv/runtime.comp "
                              "spirv/runtime_races.glsl | cksum"),
-                     succeed("cat \"$ROOT/gpu/spirv/runtime.sum\""), "run `make runtime`");
+                     succeed("cat \"$ROOT/gpu/spirv/runtime/runtime.sum\""), "run `make runtime`");
 }

@@ -1,6 +1,6 @@
 #include "tests/support/model.h"
 
-#include "trace/format/readers.h"
+#include "trace/open/open.h"
 
 struct model model_grid(uint32_t groups_x, uint32_t groups_y, uint32_t size_x, uint32_t size_y)
 {

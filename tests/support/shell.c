@@ -43,7 +43,7 @@ static int spawn(const char *command)
     pid_t child = fork();
     if (child == 0) {
         alarm(command_seconds);
-        execl("/bin/sh", "sh", "-c", command, (char *)NULL);
+        execl("/bin/sh", "sh", "-e", "-c", command, (char *)NULL);
         _exit(127);
     }
     int status = 0;

@@ -1,9 +1,9 @@
 /* Makes each allocation fail in turn. Every failure must end in an error, never in a crash or a wrong report.
  */
-#include "gpu/source/preprocess.h"
+#include "gpu/compile/preprocess.h"
 #include "tests/support/model.h"
 #include "trace/analysis/histogram.h"
-#include "trace/format/readers.h"
+#include "trace/open/open.h"
 #include "trace/query/rows.h"
 #include "trace/report/access_report.h"
 #include "trace/report/report.h"

@@ -2,8 +2,8 @@
 #include "tests/support/model.h"
 #include "trace/analysis/summary.h"
 #include "trace/base/checksum.h"
-#include "trace/format/readers.h"
-#include "trace/format/saved.h"
+#include "trace/format/binary/saved.h"
+#include "trace/open/open.h"
 
 SUITE(damage);
 

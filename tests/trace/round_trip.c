@@ -1,6 +1,6 @@
 /* What is written is what is read, through every format. */
 #include "tests/support/model.h"
-#include "trace/format/saved.h"
+#include "trace/format/binary/saved.h"
 #include "trace/query/index.h"
 
 #include <math.h>

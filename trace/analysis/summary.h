@@ -25,8 +25,8 @@ struct finding {
     uint32_t history[FINDING_HISTORY]; /* positions of what its thread logged just before */
     unsigned history_count;
     bool history_cut;
-    bool has_rival; /* in a race */
-    uint32_t rival; /* the position of another thread's value for the same element */
+    bool has_other_entry; /* in a race */
+    uint32_t other_entry; /* the position of another thread's value for the same element */
 
     struct value samples[FINDING_SAMPLES]; /* distinct, from the lowest threads */
     unsigned sample_count;

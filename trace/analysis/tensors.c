@@ -36,7 +36,7 @@ struct inquiry {
     struct axes reached;
     struct tensor_index first;
     uint64_t *cells;
-    uint64_t rival; /* a thread above a position, so that the least can be taken */
+    uint64_t other_entry; /* a thread above a position, so that the least can be taken */
 };
 
 static void take_hit(void *context, uint32_t position, const struct tensor_index *index, unsigned worker)
@@ -52,8 +52,8 @@ static void take_hit(void *context, uint32_t position, const struct tensor_index
     if (compare_indices(index, &inquiry->first) != 0 || values_identical(&entry.value, &first->value))
         return;
     uint64_t mine = MIN(entry.thread, UINT32_MAX) << 32 | entry.position,
-             theirs = __atomic_load_n(&inquiry->rival, __ATOMIC_RELAXED);
-    while (mine < theirs && !__atomic_compare_exchange_n(&inquiry->rival, &theirs, mine, true,
+             theirs = __atomic_load_n(&inquiry->other_entry, __ATOMIC_RELAXED);
+    while (mine < theirs && !__atomic_compare_exchange_n(&inquiry->other_entry, &theirs, mine, true,
                                                          __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
     }
 }
@@ -84,7 +84,7 @@ bool explain_tensor_finding(struct task *task, const struct scope *scope, const 
                             struct finding *finding)
 {
     struct tensor tensor = {0};
-    struct inquiry inquiry = {.finding = finding, .rival = UINT64_MAX};
+    struct inquiry inquiry = {.finding = finding, .other_entry = UINT64_MAX};
     if (finding->kind != KIND_BOUNDS &&
         tensor_measure(task, scope, finding->first.dispatch, finding->tag, &tensor) &&
         tensor_fill(task, &tensor)) {
@@ -98,8 +98,8 @@ bool explain_tensor_finding(struct task *task, const struct scope *scope, const 
         if (tensor_visit(task, &tensor, take_hit, &inquiry) && inquiry.cells)
             explain_cells(task, &tensor, &inquiry, finding);
     }
-    finding->has_rival = finding->kind == KIND_RACE && inquiry.rival != UINT64_MAX;
-    finding->rival = (uint32_t)inquiry.rival;
+    finding->has_other_entry = finding->kind == KIND_RACE && inquiry.other_entry != UINT64_MAX;
+    finding->other_entry = (uint32_t)inquiry.other_entry;
     free(inquiry.cells);
     tensor_free(&tensor);
     return task_running(task);

@@ -1,8 +1,9 @@
 /* The public calls that make a trace. */
 #include "trace/api/handle.h"
-#include "trace/format/buffer.h"
-#include "trace/format/readers.h"
-#include "trace/format/saved.h"
+#include "trace/format/binary/readers.h"
+#include "trace/format/binary/saved.h"
+#include "trace/model/buffer.h"
+#include "trace/open/open.h"
 
 _Static_assert(GPUTRACE_BUFFER_HEADER_SIZE == HEADER_BYTES, "the public size is the layout's");
 

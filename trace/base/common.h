@@ -1,6 +1,7 @@
 /* What every private file needs. */
 #pragma once
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdbool.h>
 #include <stddef.h>

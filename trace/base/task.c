@@ -1,5 +1,7 @@
 #include "trace/base/task.h"
 
+#include "trace/base/wording.h"
+
 #include <pthread.h>
 #include <stdarg.h>
 #include <unistd.h>
@@ -19,7 +21,7 @@ bool task_fail(struct task *task, gputrace_status status, const char *format, ..
 
 bool task_out_of_memory(struct task *task)
 {
-    return task_fail(task, GPUTRACE_E_NOMEM, "out of memory: free some, or record less with --only");
+    return task_fail(task, GPUTRACE_E_NOMEM, "out of memory: free some, or %s", phrase(PHRASE_RECORD_LESS));
 }
 
 bool task_blame(struct task *task, const char *context)

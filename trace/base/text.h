@@ -64,3 +64,11 @@ void print_safely(FILE *out, const char *string);
 
 /* UTF-8 characters and C numbers, whatever the program's own locale. */
 locale_t neutral_locale(void);
+
+/* Whether a byte can be part of a name: a letter, a digit, an underscore or anything beyond ASCII. */
+static inline bool is_word_byte(char c)
+{
+    bool is_letter = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+    bool is_digit = c >= '0' && c <= '9';
+    return is_letter || is_digit || c == '_' || (uint8_t)c >= 0x80;
+}

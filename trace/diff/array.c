@@ -1,6 +1,7 @@
 /* Fits a NumPy array to a tag's tensor. It may lack the axes of size 1, be flat, or hold only the final
  * result of the iterations. */
 #include "trace/analysis/tags.h"
+#include "trace/base/wording.h"
 #include "trace/diff/tensors.h"
 
 static struct axes squeeze(const struct axes *axes)
@@ -112,7 +113,9 @@ bool pair_with_array(struct tensor_diff *state)
     tag_list tags;
     const struct tag_summary *tag =
         summarise_tags(task, scope, &tags, NULL)
-            ? obvious_tag(task, scope, &tags, "say which tag the array is a reference for, as with --tag")
+            ? obvious_tag(
+                  task, scope, &tags,
+                  brief("say which tag the array is a reference for, %s", phrase(PHRASE_GIVE_TAG)).text)
             : NULL;
     if (tag)
         pair_tag(state, tag->name);

@@ -1,6 +1,6 @@
 #include "trace/model/geometry.h"
 
-#include "trace/format/layout.h"
+#include "trace/model/layout.h"
 
 const char *const coordinate_names[COORD_COUNT] = {
     "thread",  "x",     "y",       "z",       "group",   "group.x",  "group.y",

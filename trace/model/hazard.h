@@ -6,11 +6,11 @@
 #include "trace/model/message.h"
 
 /* runtime_races.glsl has these numbers too. */
-enum deed { DEED_READ, DEED_WRITE, DEED_ATOMIC, DEED_BARRIER, DEED_END, DEEDS };
-enum { DEED_SHIFT = 20, OWN_DEED_SHIFT = 24 };
+enum access_kind { ACCESS_READ, ACCESS_WRITE, ACCESS_ATOMIC, ACCESS_BARRIER, ACCESS_END, ACCESS_KINDS };
+enum { OTHER_ACCESS_SHIFT = 20, OWN_ACCESS_SHIFT = 24 };
 
 struct hazard {
-    enum deed deed, other_deed;
+    enum access_kind access, other_access;
     uint64_t other_thread; /* of a race; NO_THREAD otherwise */
     uint32_t other_location;
     uint32_t size;               /* for an index out of range */
@@ -26,8 +26,8 @@ static inline bool entry_hazard(const struct entry *entry, struct hazard *hazard
     const struct geometry *g = &entry->dispatch->geometry;
     bool has_other = entry->kind == KIND_RACE && !g->by_thread && words[0] < g->group_threads;
     *hazard = (struct hazard){
-        (words[1] >> OWN_DEED_SHIFT) % DEEDS,
-        (words[1] >> DEED_SHIFT & 15) % DEEDS,
+        (words[1] >> OWN_ACCESS_SHIFT) % ACCESS_KINDS,
+        (words[1] >> OTHER_ACCESS_SHIFT & 15) % ACCESS_KINDS,
         has_other ? geometry_thread(g, coordinate_of(g, entry->thread, COORD_GROUP), words[0]) : NO_THREAD,
         words[1] & GPUTRACE_LOCATION_MASK,
         words[2],

@@ -1,5 +1,5 @@
+#include "trace/base/text.h"
 #include "trace/model/message.h"
-#include "trace/query/lexer.h"
 
 enum { MAX_NAME = 40 };
 

@@ -1,11 +1,12 @@
 #include "trace/model/tag_table.h"
 
+#include "trace/base/wording.h"
+
 bool fail_too_many_tags(struct task *task)
 {
-    return task_fail(
-        task, GPUTRACE_E_LIMIT,
-        "more than %d different tags: log an index as a value, not as a tag, or narrow with --where",
-        MAX_TAGS);
+    return task_fail(task, GPUTRACE_E_LIMIT,
+                     "more than %d different tags: log an index as a value, not as a tag, or %s", MAX_TAGS,
+                     phrase(PHRASE_NARROW_SELECTION));
 }
 
 uint32_t tag_id_of_name(struct task *task, struct tag_table *table, const char *name)

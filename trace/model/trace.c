@@ -1,5 +1,7 @@
 #include "trace/model/trace.h"
 
+#include "trace/base/wording.h"
+
 const char *const kind_names[KIND_COUNT] = {
     "",       "value",  "nan",   "range", "assert", "break",     "tensor",
     "global", "shared", "clock", "race",  "bounds", "unwritten",
@@ -125,8 +127,8 @@ bool trace_seal(struct task *task, struct trace *trace)
         positions += round_up(dispatch->slot_count, 64);
         trace->block_count += dispatch_blocks(dispatch);
         if (positions > NO_POSITION - BLOCK_SLOTS)
-            return task_fail(task, GPUTRACE_E_LIMIT,
-                             "more than 2^32 slots (64 GiB): split the run, or use --only");
+            return task_fail(task, GPUTRACE_E_LIMIT, "more than 2^32 slots (64 GiB): split the run, or %s",
+                             phrase(PHRASE_LOG_FEWER_THREADS));
     }
     trace->position_count = (uint32_t)positions;
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "trace/base/text.h"
-#include "trace/format/layout.h"
+#include "trace/model/layout.h"
 
 enum type {
     TYPE_NONE = GPUTRACE_TYPE_NONE,

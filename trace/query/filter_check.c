@@ -1,4 +1,5 @@
 /* Whether a filter makes sense for a trace. */
+#include "trace/base/wording.h"
 #include "trace/model/scan.h"
 #include "trace/query/filter.h"
 
@@ -17,8 +18,9 @@ static bool check_coordinate(struct task *task, const struct trace *trace, enum 
                          known == KNOWS_GROUP ? "use group.x to group.z, and i, j and k for the index"
                                               : "it has no thread ids");
     bool needs_size = known == KNOWS_GROUP_AND_LOCAL ? coordinate == COORD_GROUP : coordinate <= COORD_Z;
-    return !lacking || task_fail(task, GPUTRACE_E_INVALID, "the file does not record %s: give %s WxH[xD]",
-                                 coordinate_names[coordinate], needs_size ? "--size" : "--group-size");
+    return !lacking || task_fail(task, GPUTRACE_E_INVALID, "the file does not record %s: %s",
+                                 coordinate_names[coordinate],
+                                 phrase(needs_size ? PHRASE_GIVE_SIZE : PHRASE_GIVE_GROUP_SIZE));
 }
 
 /* Only the entries show whether some tensor goes by the default axes, so those names pass, unless a tag has

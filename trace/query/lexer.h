@@ -28,8 +28,3 @@ bool token_is(const char *text, struct token token, const char *spelling);
 
 /* Appends what the token says, without a string's quotes and escapes. */
 void token_text(const char *text, struct token token, struct text *out);
-
-static inline bool is_word_byte(char c)
-{
-    return c == '_' || (c >= '0' && c <= '9') || ((c | 32) >= 'a' && (c | 32) <= 'z') || (uint8_t)c >= 0x80;
-}

@@ -1,6 +1,8 @@
 /* One binding of a recording, as a trace with one tensor. */
-#include "trace/format/npy.h"
-#include "trace/format/readers.h"
+#include "trace/recording/binding_trace.h"
+#include "trace/base/wording.h"
+#include "trace/format/binary/npy.h"
+#include "trace/format/binary/readers.h"
 #include "trace/recording/recording.h"
 
 /* Without --binding, the only one that the kernel writes. */
@@ -13,9 +15,8 @@ static struct resource *choose_resource(struct task *task, const struct job *job
             output = &job->resources.items[i];
     if (wanted || outputs == 1)
         return wanted ? find_resource(task, job, wanted) : output;
-    task_fail(
-        task, GPUTRACE_E_INVALID,
-        "say which binding to open, as in --binding 2 --as 'f16[45,64]': `gputrace summary` lists them");
+    task_fail(task, GPUTRACE_E_INVALID, "say which binding to open, %s: `gputrace summary` lists them",
+              phrase(PHRASE_GIVE_BINDING));
     return NULL;
 }
 

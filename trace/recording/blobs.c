@@ -11,19 +11,6 @@
 /* No block of zstd holds more than 128 KiB, or takes fewer than 4 bytes. */
 enum { GREATEST_RATIO = 1 << 15 };
 
-struct path path_in(const char *folder, const char *name)
-{
-    struct path path;
-    snprintf(path.text, sizeof path.text, "%s/%s", folder, name);
-    return path;
-}
-
-bool is_folder(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
 static struct path blob_path(const char *folder, const struct blob *blob)
 {
     return path_in(folder, brief("blobs/%s.zst", blob->hash).text);

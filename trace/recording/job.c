@@ -1,6 +1,7 @@
 #include "trace/recording/job.h"
 
-#include "trace/format/npy.h"
+#include "trace/base/wording.h"
+#include "trace/format/binary/npy.h"
 
 const char *const resource_type_names[RESOURCE_TYPES] = {
     "sampler",        "combined_image_sampler", "sampled_image",
@@ -80,7 +81,8 @@ bool parse_layout(struct task *task, const struct resource *resource, const char
     bool is_bare = !strchr(text, '[');
     if (!array_parse_text(is_bare ? row.text : text, layout) || layout->rank > MAX_AXES)
         return task_fail(task, GPUTRACE_E_INVALID,
-                         "--as \"%.60s\": expected a type, perhaps with a shape, as in f16[45,64]", text);
+                         "%s \"%.60s\": expected a type, perhaps with a shape, as in f16[45,64]",
+                         phrase(PHRASE_LAYOUT), text);
     if (is_bare)
         layout->shape[0] = layout->count = resource->range / element_size(layout->type);
     return layout->count * element_size(layout->type) <= resource->range ||

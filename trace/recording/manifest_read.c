@@ -1,5 +1,6 @@
 /* A manifest may come from anyone, so every number is checked before a driver or an index sees it. */
 #include "trace/base/input.h"
+#include "trace/base/wording.h"
 #include "trace/model/metadata.h"
 #include "trace/recording/recording.h"
 
@@ -304,7 +305,7 @@ struct job *recording_job(struct task *task, const struct recording *recording, 
                       i < LISTED ? brief_unsigned(job->number).text : "...");
     }
     task_fail(task, GPUTRACE_E_INVALID, "%s. The recording has %s",
-              number == ANY_JOB ? "say which dispatch, with --dispatch N"
+              number == ANY_JOB ? brief("say which dispatch, %s", phrase(PHRASE_GIVE_DISPATCH)).text
                                 : brief("dispatch %" PRIu64 " was not recorded", number).text,
               *known ? known : "none");
     return NULL;

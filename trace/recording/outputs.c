@@ -1,6 +1,6 @@
 #include "trace/recording/outputs.h"
 
-#include "trace/format/readers.h"
+#include "trace/format/binary/readers.h"
 
 void poison_resource(const struct job *job, struct resource *resource)
 {

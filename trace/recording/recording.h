@@ -2,9 +2,8 @@
 #pragma once
 
 #include "trace/base/json.h"
+#include "trace/base/path.h"
 #include "trace/recording/job.h"
-
-#include <limits.h>
 
 #define MANIFEST_NAME   "manifest.json"
 #define MANIFEST_FORMAT "gputrace recording"
@@ -16,13 +15,6 @@ struct recording {
     char *incomplete;      /* why there might have been more, or NULL */
     uint32_t dispatches_seen;
 };
-
-struct path {
-    char text[PATH_MAX + 64];
-};
-
-struct path path_in(const char *folder, const char *name);
-bool is_folder(const char *path);
 
 /* ---- manifest_read.c. Free the recording even on failure. ---- */
 

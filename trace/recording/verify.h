@@ -2,7 +2,7 @@
 #pragma once
 
 #include "trace/diff/tolerance.h"
-#include "trace/format/npy.h"
+#include "trace/format/binary/npy.h"
 #include "trace/recording/recording.h"
 
 struct mismatch {

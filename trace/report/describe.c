@@ -40,7 +40,7 @@ void describe_finding(const struct finding *finding, struct text *out)
     }
     struct hazard hazard = {0};
     bool is_race = entry_hazard(&finding->first, &hazard) && finding->kind == KIND_RACE;
-    if (hazard.deed >= DEED_BARRIER)
+    if (hazard.access >= ACCESS_BARRIER)
         text_add(out, "a barrier that only part of a group reaches");
     else
         text_format(out, "%s %s \"%s\"", finding_noun(finding).text,
@@ -124,25 +124,26 @@ static struct brief at_line(const struct entry *entry, uint32_t location)
 
 static void describe_hazard(const struct entry *entry, const struct hazard *hazard, struct text *out)
 {
-    static const char *const verbs[DEEDS] = {"reads", "writes", "atomically updates", "waits", "has ended"};
+    static const char *const verbs[ACCESS_KINDS] = {"reads", "writes", "atomically updates", "waits",
+                                                    "has ended"};
     struct brief spare, index = value_text(&entry->value);
     const char *name = entry_tag_name(entry, &spare);
     struct brief subscript = hazard->rank ? brief("[%.20s]", index.text) : (struct brief){""};
     if (hazard->rank > 1)
         append_to(subscript.text, sizeof subscript.text, "[%" PRIu32 "]", hazard->second_index);
-    text_format(out, "thread %" PRIu64 " %s", entry->thread, verbs[hazard->deed]);
+    text_format(out, "thread %" PRIu64 " %s", entry->thread, verbs[hazard->access]);
     if (entry->kind == KIND_BOUNDS)
         text_format(out, " index %s of %s, whose size is %" PRIu32, index.text, name, hazard->size);
     else if (entry->kind == KIND_UNWRITTEN)
         text_format(out, " %s%s, which nothing has written", name, subscript.text);
-    else if (hazard->deed >= DEED_BARRIER)
+    else if (hazard->access >= ACCESS_BARRIER)
         text_format(out, "%s while thread %" PRIu64 " %s%s", at_line(entry, entry->location).text,
-                    hazard->other_thread, verbs[hazard->other_deed],
+                    hazard->other_thread, verbs[hazard->other_access],
                     at_line(entry, hazard->other_location).text);
     else
         text_format(out, " %s%s%s and thread %" PRIu64 " %s it%s, with no barrier between", name,
                     subscript.text, at_line(entry, entry->location).text, hazard->other_thread,
-                    verbs[hazard->other_deed], at_line(entry, hazard->other_location).text);
+                    verbs[hazard->other_access], at_line(entry, hazard->other_location).text);
 }
 
 bool describe_message(const struct entry *entry, struct text *out)
@@ -202,8 +203,8 @@ bool describe_fault(const struct finding *finding, struct text *out)
         text_add(out, axes.rank == index.rank ? " is outside [" : " has another number of axes than [");
         axes_text(&axes, out);
         text_add(out, "]");
-    } else if (finding->has_rival) {
-        entry_read(first->dispatch, finding->rival, &rival);
+    } else if (finding->has_other_entry) {
+        entry_read(first->dispatch, finding->other_entry, &rival);
         text_format(out, " gets %s from thread %" PRIu64 " and %s from thread %" PRIu64,
                     value_text(&first->value).text, first->thread, value_text(&rival.value).text,
                     rival.thread);

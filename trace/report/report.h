@@ -2,7 +2,7 @@
 #pragma once
 
 #include "trace/analysis/histogram.h"
-#include "trace/analysis/raster.h"
+#include "trace/raster/raster.h"
 #include "trace/report/describe.h"
 #include "trace/report/printer.h"
 #include "trace/tensor/slice.h"

@@ -1,8 +1,8 @@
 /* `gputrace stalls`, the diff of two profiles, and what the explorer shares with them. */
 #pragma once
 
+#include "trace/profile/compare.h"
 #include "trace/report/printer.h"
-#include "trace/stalls/compare.h"
 
 enum { BAR_CELLS = 20 };
 

@@ -1,7 +1,7 @@
 /* A slice as a plain array. */
 #pragma once
 
-#include "trace/format/npy.h"
+#include "trace/format/binary/npy.h"
 #include "trace/tensor/slice.h"
 
 struct dense_slice {

@@ -1,7 +1,7 @@
-/* The view language: "iter=1, N, M=0-16". cli/page/tensor.js reads it too. */
+/* The view language: "iter=1, N, M=0-16". cli/html/tensor.js reads it too. */
 #pragma once
 
-#include "trace/analysis/raster.h"
+#include "trace/raster/raster.h"
 #include "trace/tensor/tensor.h"
 
 struct slice_item {

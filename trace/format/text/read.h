@@ -1,0 +1,10 @@
+/* The reader of text logs, as trace/open/ sees it. */
+#pragma once
+
+#include "trace/format/options.h"
+#include "trace/model/trace.h"
+
+bool log_recognises(const uint8_t *bytes, size_t size);
+
+/* Fills `trace` from its input. */
+bool log_read(struct task *task, struct trace *trace, const struct open_options *options);
