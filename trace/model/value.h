@@ -1,9 +1,11 @@
-/* Values keep the bits and the type that the kernel gave them. */
+/* Logged values. A value keeps the bits and the type that the kernel gave it, so that printing and comparing
+ * are exact. value.c has the arithmetic, and value_text.c the conversions to and from text. */
 #pragma once
 
 #include "trace/base/text.h"
 #include "trace/model/layout.h"
 
+/* Files hold these numbers. */
 enum type {
     TYPE_NONE = GPUTRACE_TYPE_NONE,
     TYPE_BOOL = GPUTRACE_TYPE_BOOL,
@@ -22,6 +24,11 @@ enum type {
     TYPE_COUNT
 };
 
+/* The format numbers the types that fit one word first. This many do, TYPE_NONE included. */
+enum { NARROW_TYPE_COUNT = TYPE_I64 };
+
+enum { MAX_COMPONENTS = 4 };
+
 struct type_info {
     const char *name;
     uint8_t bits;
@@ -31,34 +38,70 @@ struct type_info {
 
 extern const struct type_info type_infos[TYPE_COUNT];
 
-/* TYPE_NONE stands for "no value". Bits above the type's width are zero. */
+/* One number. TYPE_NONE stands for "no value". Bits above the type's width are zero. */
 struct scalar {
     uint64_t bits;
     enum type type;
 };
 
+/* A scalar or a vector. Components that are not in use are zero. */
 struct value {
-    uint64_t bits[4];
+    uint64_t bits[MAX_COMPONENTS];
     enum type type;
     unsigned count; /* of components; 0 for TYPE_NONE */
 };
 
 enum order { ORDER_LESS = -1, ORDER_EQUAL = 0, ORDER_GREATER = 1, ORDER_NONE = 2 };
 
+/* ---- Types ---- */
+
 static inline bool type_is_float(enum type type)
 {
     return type_infos[type].fraction_bits != 0;
 }
 
+/* Whether it is an integer or a float. */
+static inline bool type_is_number(enum type type)
+{
+    return type != TYPE_NONE && type != TYPE_BOOL;
+}
+
+/* Whether a component has 64 bits, and so takes two words of a record. */
+static inline bool type_is_wide(enum type type)
+{
+    return (unsigned)type >= NARROW_TYPE_COUNT;
+}
+
+/* How many words of a record a component takes. */
+static inline unsigned type_words(enum type type)
+{
+    return type_is_wide(type) ? 2 : 1;
+}
+
+/* The bits that a value of the type uses. */
 static inline uint64_t type_mask(enum type type)
 {
     return type == TYPE_NONE ? 0 : UINT64_MAX >> (64 - type_infos[type].bits);
 }
 
-static inline struct scalar value_component(const struct value *value, unsigned i)
+/* The highest of those bits, which is the sign if the type has one. */
+static inline uint64_t type_top_bit(enum type type)
 {
-    return (struct scalar){value->bits[i], value->type};
+    return type_mask(type) - (type_mask(type) >> 1);
 }
+
+/* The positive infinity of a float type. These are also the bits of its exponent. */
+static inline uint64_t infinity_bits(enum type type)
+{
+    unsigned fraction_bits = type_infos[type].fraction_bits;
+    uint64_t all_but_sign = type_mask(type) >> 1;
+    return all_but_sign >> fraction_bits << fraction_bits;
+}
+
+/* The type with these properties, or TYPE_NONE if there is none. */
+enum type number_type(bool is_float, uint32_t width, bool is_signed);
+
+/* ---- Scalars ---- */
 
 static inline struct scalar scalar_unsigned(uint64_t n)
 {
@@ -79,11 +122,6 @@ static inline float float_from_bits(uint32_t bits)
     return x;
 }
 
-static inline uint64_t infinity_bits(enum type type)
-{
-    return type_mask(type) >> 1 >> type_infos[type].fraction_bits << type_infos[type].fraction_bits;
-}
-
 static inline bool scalar_is_nan(struct scalar s)
 {
     return type_is_float(s.type) && (s.bits & type_mask(s.type) >> 1) > infinity_bits(s.type);
@@ -99,6 +137,7 @@ static inline bool scalar_is_finite(struct scalar s)
     return !type_is_float(s.type) || (s.bits & infinity_bits(s.type)) != infinity_bits(s.type);
 }
 
+/* Whether its sign bit is set, which it is for -0.0 too. */
 static inline bool scalar_is_negative(struct scalar s)
 {
     return type_infos[s.type].is_signed && s.bits > type_mask(s.type) >> 1;
@@ -110,26 +149,39 @@ static inline uint64_t scalar_magnitude(struct scalar s)
     return scalar_is_negative(s) ? -s.bits & type_mask(s.type) : s.bits;
 }
 
-/* An unsigned key with the order of the values of one type; -0.0 comes just before 0.0. */
+/* An unsigned key that sorts as the values of one type do. -0.0 comes just before 0.0. */
 static inline uint64_t scalar_key(struct scalar s)
 {
-    uint64_t mask = type_mask(s.type), sign = mask - (mask >> 1);
+    uint64_t sign = type_top_bit(s.type);
     if (type_is_float(s.type) && (s.bits & sign))
-        return ~s.bits & mask;
+        return ~s.bits & type_mask(s.type);
     return type_infos[s.type].is_signed ? s.bits ^ sign : s.bits;
 }
 
-/* TYPE_NONE if we have no such type. */
-enum type number_type(bool is_float, uint32_t width, bool is_signed);
-
+/* The inverse of scalar_key(). */
 struct scalar scalar_from_key(uint64_t key, enum type type);
+
+/* The nearest double; NaN for TYPE_NONE. */
 double scalar_to_double(struct scalar s);
 
 /* The nearest value of a float type. */
 struct scalar scalar_round(double x, enum type type);
 
-/* Exact, whatever the two types. ORDER_NONE if either is NaN or absent. */
+/* Compares exactly, whatever the two types. Returns ORDER_NONE if either is NaN or absent. */
 enum order scalar_compare(struct scalar a, struct scalar b);
+
+/* ---- Values ---- */
+
+static inline struct scalar value_component(const struct value *value, unsigned i)
+{
+    return (struct scalar){value->bits[i], value->type};
+}
+
+/* A value of one component. */
+static inline struct value value_of_scalar(struct scalar s)
+{
+    return (struct value){.bits = {s.bits}, .type = s.type, .count = 1};
+}
 
 static inline bool values_identical(const struct value *a, const struct value *b)
 {
@@ -139,13 +191,19 @@ static inline bool values_identical(const struct value *a, const struct value *b
 bool value_has_nan(const struct value *value);
 bool value_has_inf(const struct value *value);
 
+/* ---- Text ---- */
+
 /* The shortest text that reads back to the same bits: 7, true, 0.1, 1e-10, -0.0, nan, -inf. */
 struct brief scalar_text(struct scalar s);
-struct brief value_text(const struct value *value); /* (1, 2, 3) for a vector */
-struct brief value_type_name(const struct value *value);
 
-/* For a narrow column: floats to so many significant digits. */
+/* As scalar_text(), with floats rounded to so many significant digits, for a narrow column. */
 struct brief scalar_rounded_text(struct scalar s, int digits);
 
-/* Reads a number that the type can hold. Floats are rounded to it. */
+/* As scalar_text(), or "(1, 2, 3)" for a vector. */
+struct brief value_text(const struct value *value);
+
+/* "f32", or "f32x3" for a vector. */
+struct brief value_type_name(const struct value *value);
+
+/* Reads a number, and returns false unless the type can hold it. Floats are rounded to the type. */
 bool scalar_parse(const char *text, enum type type, struct scalar *result);
