@@ -125,14 +125,15 @@ Test(commands, a_full_disk_or_a_closed_pipe_ends_in_a_message_and_no_half_file)
     save_text("old.bin", "precious");
     refuse("cannot write old.bin: File too large", "ulimit -f 50; gputrace convert t.bin -o old.bin");
     cr_expect_str_eq(succeed("cat old.bin*"), "precious");
-    refuse("Broken pipe", "(gputrace dump t.bin; echo $? > status) | true; exit $(cat status)");
+    refuse("Broken pipe", "(gputrace dump t.bin || echo $? > status) | true; exit $(cat status)");
 }
 
 Test(commands, a_file_that_shrinks_ends_in_a_message)
 {
     write_trace(500);
-    refuse("shrank", "(gputrace dump t.bin; echo $? > status) | (read -r line; : > t.bin; cat > /dev/null); "
-                     "exit $(cat status)");
+    refuse("shrank",
+           "(gputrace dump t.bin || echo $? > status) | (read -r line; : > t.bin; cat > /dev/null); "
+           "exit $(cat status)");
 }
 
 Test(commands, running_out_of_memory_ends_in_a_message)

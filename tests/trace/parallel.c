@@ -30,8 +30,8 @@ static void write_runs(void)
 
 static const cJSON *same_for_any_worker_count(const char *command)
 {
-    const cJSON *several = report(0, "GPUTRACE_THREADS=4 gputrace %s --json; test $? -lt 2", command);
-    cr_expect_str_eq(member(report(0, "GPUTRACE_THREADS=1 gputrace %s --json; test $? -lt 2", command), ""),
+    const cJSON *several = report(0, "GPUTRACE_THREADS=4 gputrace %s --json || test $? -lt 2", command);
+    cr_expect_str_eq(member(report(0, "GPUTRACE_THREADS=1 gputrace %s --json || test $? -lt 2", command), ""),
                      member(several, ""));
     return several;
 }
