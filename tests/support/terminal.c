@@ -1,3 +1,4 @@
+/* Runs a command on a pseudo-terminal, and feeds what it writes to libvterm, which keeps the screen. */
 #include "tests/support/terminal.h"
 
 #include "trace/base/clock.h"
@@ -46,7 +47,8 @@ static void open_screen(struct terminal *terminal, int columns, int rows)
     vterm_screen_reset(terminal->screen, true);
 }
 
-static void become(const struct terminal *terminal, const char *command)
+/* Runs in the child: makes the pseudo-terminal its own, and becomes the command. */
+static void exec_on_terminal(const struct terminal *terminal, const char *command)
 {
     setsid();
     ioctl(terminal->user_fd, TIOCSCTTY, 0);
@@ -59,7 +61,7 @@ static void become(const struct terminal *terminal, const char *command)
     unsetenv("COLUMNS");
     unsetenv("ESCDELAY");
     alarm(4 * PATIENCE_SECONDS);
-    execl("/bin/sh", "sh", "-c", command, (char *)NULL);
+    execl("/bin/sh", "sh", "-e", "-c", command, (char *)NULL);
     _exit(127);
 }
 
@@ -78,8 +80,9 @@ struct terminal *terminal_run(int columns, int rows, const char *command, ...)
     cr_assert_eq(tcgetattr(terminal->user_fd, &terminal->first_modes), 0);
     open_screen(terminal, columns, rows);
     terminal_resize(terminal, columns, rows);
-    if ((terminal->child = fork()) == 0)
-        become(terminal, line.bytes);
+    terminal->child = fork();
+    if (terminal->child == 0)
+        exec_on_terminal(terminal, line.bytes);
     text_free(&line);
     return terminal;
 }
@@ -99,8 +102,7 @@ static void note_mouse(struct terminal *terminal, const char *output)
         terminal->mouse = output[strlen(";1000")] == 'h';
 }
 
-/* Reads until the output pauses, so that a frame is never seen half drawn. */
-static void drain(struct terminal *terminal)
+void terminal_drain(struct terminal *terminal)
 {
     char bytes[1 << 14];
     ssize_t count;
@@ -132,12 +134,18 @@ const char *screen_text(const struct terminal *terminal)
     return keep(text.bytes);
 }
 
+void terminal_kill(const struct terminal *terminal)
+{
+    kill(-terminal->child, SIGKILL);
+}
+
 static void await_state(struct terminal *terminal, const char *text, bool shown)
 {
     double start = seconds_now();
-    for (drain(terminal); (strstr(screen_text(terminal), text) != NULL) != shown; drain(terminal)) {
+    for (terminal_drain(terminal); (strstr(screen_text(terminal), text) != NULL) != shown;
+         terminal_drain(terminal)) {
         if (seconds_now() - start > PATIENCE_SECONDS) {
-            kill(-terminal->child, SIGKILL);
+            terminal_kill(terminal);
             cr_assert_fail("\"%s\" is %s the screen:\n%s", text, shown ? "not on" : "still on",
                            screen_text(terminal));
         }
@@ -190,15 +198,22 @@ int terminal_finish(struct terminal *terminal)
     int status = 0;
     double start = seconds_now();
     while (waitpid(terminal->child, &status, WNOHANG) == 0) {
-        drain(terminal);
+        terminal_drain(terminal);
         if (seconds_now() - start > PATIENCE_SECONDS) {
-            kill(-terminal->child, SIGKILL);
+            terminal_kill(terminal);
             cr_assert_fail("it does not exit:\n%s", screen_text(terminal));
         }
     }
-    drain(terminal);
+    terminal_drain(terminal);
     expect_not_in(screen_text(terminal), "Sanitizer");
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+void terminal_quit(struct terminal *terminal)
+{
+    press(terminal, "q", NULL);
+    cr_expect_eq(terminal_finish(terminal), 0);
+    expect_restored(terminal);
 }
 
 void expect_restored(const struct terminal *terminal)

@@ -27,8 +27,15 @@ struct terminal *terminal_run(int columns, int rows, const char *command, ...) P
 void terminal_resize(struct terminal *terminal, int columns, int rows);
 /* Waits for the command to end, and returns its status as shell() would. The screen can still be read. */
 int terminal_finish(struct terminal *terminal);
+/* Types q, and expects the explorer to exit with 0 and to restore the terminal. */
+void terminal_quit(struct terminal *terminal);
+/* Ends the command and its children, before a test gives up on them. */
+void terminal_kill(const struct terminal *terminal);
 /* Modes, cursor, mouse and screen are as they were. */
 void expect_restored(const struct terminal *terminal);
+
+/* Reads until the output pauses, so that a frame is never seen half drawn. */
+void terminal_drain(struct terminal *terminal);
 
 /* These wait until the screen shows the text, or no longer does. */
 void await(struct terminal *terminal, const char *text);

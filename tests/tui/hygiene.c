@@ -26,12 +26,6 @@ static struct terminal *explore(const char *prefix)
     return terminal;
 }
 
-static void quit(struct terminal *terminal)
-{
-    press(terminal, "q", NULL);
-    cr_expect_eq(terminal_finish(terminal), 0);
-}
-
 Test(hygiene, resizing_keeps_the_open_filter)
 {
     write_trace();
@@ -46,7 +40,7 @@ Test(hygiene, resizing_keeps_the_open_filter)
     terminal_resize(terminal, 80, 24);
     await(terminal, before);
     press(terminal, " 2\r", "24 of 128");
-    quit(terminal);
+    terminal_quit(terminal);
 }
 
 Test(hygiene, every_view_survives_every_size)
@@ -62,7 +56,7 @@ Test(hygiene, every_view_survives_every_size)
         press(terminal, format("c/%zu\r", 100 + i),
               sizes[i][0] < 30 ? "too small" : format("filter: %zu", 100 + i));
     }
-    quit(terminal);
+    terminal_quit(terminal);
 }
 
 Test(hygiene, it_leaves_when_the_terminal_closes_though_sighup_is_ignored)
@@ -140,7 +134,7 @@ Test(hygiene, any_tag_stays_text_and_columns_line_up)
     await(terminal, "775");
     expect_values_in_line(terminal);
     press(terminal, "/行\r", "1 of 6");
-    quit(terminal);
+    terminal_quit(terminal);
 
     static const char *const commands[] = {"dump", "summary"};
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
@@ -188,7 +182,7 @@ Test(hygiene, poor_terminals_stay_readable)
         cr_expect(looks.non_ascii != ascii && looks.coloured != mono, "%s", settings[i]);
         cr_expect(!strstr(settings[i], "TERM") || looks.highest_colour < 8);
         expect_in(screen_text(terminal), ascii ? "--::==++**%%##@@" : "░░░░▒▒▒▒▓▓▓▓████");
-        quit(terminal);
+        terminal_quit(terminal);
     }
 }
 
@@ -207,7 +201,7 @@ Test(hygiene, a_lone_escape_acts_at_once)
             best = MIN(best, seconds_now() - start);
         }
         cr_expect_leq(best, 0.2, "%s", types[i]);
-        quit(terminal);
+        terminal_quit(terminal);
     }
 }
 
@@ -217,7 +211,7 @@ Test(hygiene, a_piped_trace_takes_keys_from_the_terminal)
     struct terminal *terminal = terminal_run(80, 24, "cat t.bin | gputrace-tui - --tags t.tags.json");
     await(terminal, "standard input");
     press(terminal, "j", "thread 6: v 1006");
-    quit(terminal);
+    terminal_quit(terminal);
     expect_restored(terminal);
     refuse("use `gputrace summary`", "gputrace-tui t.bin");
     cr_expect_eq(count_of(shell("gputrace-tui - < t.bin").err, "\n"), 1);

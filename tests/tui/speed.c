@@ -5,13 +5,6 @@ SUITE(speed_views);
 
 #define PROFILE "\"$ROOT\"/tests/fixtures/profile.csv"
 
-static void quit(struct terminal *terminal)
-{
-    press(terminal, "q", NULL);
-    cr_expect_eq(terminal_finish(terminal), 0);
-    expect_restored(terminal);
-}
-
 Test(speed_views, a_request_is_drawn_against_sectors_and_banks)
 {
     struct terminal *terminal =
@@ -28,7 +21,7 @@ Test(speed_views, a_request_is_drawn_against_sectors_and_banks)
     terminal_resize(terminal, 120, 50);
     await(terminal, "· 31  ·");
     press(terminal, ESC, "M request");
-    quit(terminal);
+    terminal_quit(terminal);
 }
 
 Test(speed_views, a_trace_without_addresses_says_so)
@@ -37,7 +30,7 @@ Test(speed_views, a_trace_without_addresses_says_so)
         terminal_run(80, 24, "exec gputrace-tui \"$ROOT\"/demo/recordings/gemm-fixed.bin.zst");
     await(terminal, "no findings");
     press(terminal, "M", "no addresses are logged");
-    quit(terminal);
+    terminal_quit(terminal);
 }
 
 Test(speed_views, a_race_shows_both_threads_and_both_lines)
@@ -48,7 +41,7 @@ Test(speed_views, a_race_shows_both_threads_and_both_lines)
     expect_in(screen_text(terminal), "[0] with ");
     expect_in(screen_text(terminal), "partial[lane] = term;");
     expect_in(screen_text(terminal), "float sum = partial[0];");
-    quit(terminal);
+    terminal_quit(terminal);
 }
 
 Test(speed_views, a_profile_is_a_listing_that_opens_on_its_hottest_instruction)
@@ -65,7 +58,7 @@ Test(speed_views, a_profile_is_a_listing_that_opens_on_its_hottest_instruction)
     terminal_resize(terminal, 1, 1);
     terminal_resize(terminal, 38, 10);
     press(terminal, "?", "In a profile");
-    quit(terminal);
+    terminal_quit(terminal);
 }
 
 Test(speed_views, two_profiles_open_on_their_diff)
@@ -75,5 +68,5 @@ Test(speed_views, two_profiles_open_on_their_diff)
     await(terminal, "B: made_up");
     press(terminal, ESC, "2 x LDS at 0x0060, 0x0050");
     press(terminal, "x", "A profile.csv");
-    quit(terminal);
+    terminal_quit(terminal);
 }

@@ -17,12 +17,6 @@ static struct terminal *open_demo(int columns, int rows)
     return terminal;
 }
 
-static void quit(struct terminal *terminal)
-{
-    press(terminal, "q", NULL);
-    cr_expect_eq(terminal_finish(terminal), 0);
-}
-
 Test(views, the_demo_runs_on_the_device_and_opens_on_the_first_finding)
 {
     require_device();
@@ -34,7 +28,7 @@ Test(views, the_demo_runs_on_the_device_and_opens_on_the_first_finding)
     expect_in(screen, "35 ▶ dbg(\"e\", e);");
     cr_expect_eq(locate(terminal, " inf ").row, locate(terminal, ">   3087").row);
     press(terminal, "d", "differ");
-    quit(terminal);
+    terminal_quit(terminal);
 }
 
 Test(views, the_filter_applies_as_it_is_typed_and_errors_point)
@@ -50,7 +44,7 @@ Test(views, the_filter_applies_as_it_is_typed_and_errors_point)
     press(terminal, "e", "filter: local.x == 15 && y >= 48");
     press(terminal, "ca", "64 of 16,");
     expect_in(screen_text(terminal), "e <= 1");
-    quit(terminal);
+    terminal_quit(terminal);
 }
 
 Test(views, findings_and_breakpoints_are_a_key_away)
@@ -67,7 +61,7 @@ Test(views, findings_and_breakpoints_are_a_key_away)
     press(terminal, "/thread < 2\r", "8 of 16,");
     expect_in(screen_text(terminal), "g grid");
     press(terminal, "f", "first: 64 Inf");
-    quit(terminal);
+    terminal_quit(terminal);
 }
 
 Test(views, sorting_by_key_and_by_click)
@@ -86,7 +80,7 @@ Test(views, sorting_by_key_and_by_click)
     press(terminal, ESC "[<65;9;9M", "thread 20: [0] 33");
     press(terminal, "m", "mouse off");
     cr_expect_not(terminal->mouse);
-    quit(terminal);
+    terminal_quit(terminal);
 }
 
 Test(views, the_grid_never_hides_a_nan_and_drills_to_the_thread)
@@ -109,7 +103,7 @@ Test(views, the_grid_never_hides_a_nan_and_drills_to_the_thread)
     click(terminal, locate(terminal, "154189"), "thread 154189 at (77,301)");
     press(terminal, "\r", "filter: thread == 154189");
     press(terminal, ESC, "group (4,18)");
-    quit(terminal);
+    terminal_quit(terminal);
 }
 
 Test(views, histogram_bins_and_statistics_drill_to_their_entries)
@@ -123,7 +117,7 @@ Test(views, histogram_bins_and_statistics_drill_to_their_entries)
     press(terminal, "s", "on device");
     press(terminal, ESC "OH\r", "filter: tag == score");
     await(terminal, "4,096 of 16,");
-    quit(terminal);
+    terminal_quit(terminal);
 }
 
 Test(views, the_pivot_puts_a_threads_tags_on_one_line)
@@ -134,7 +128,7 @@ Test(views, the_pivot_puts_a_threads_tags_on_one_line)
     cr_expect_eq(locate(terminal, "inf ").row, locate(terminal, " 3087 ").row);
     press(terminal, "/@score > 90\r", " 3103 ");
     await_gone(terminal, " 3088 ");
-    quit(terminal);
+    terminal_quit(terminal);
 }
 
 Test(views, the_diff_shows_both_values_and_dispatches_switch)
@@ -161,7 +155,7 @@ Test(views, the_diff_shows_both_values_and_dispatches_switch)
     expect_in(screen_text(terminal), "A a.bin");
     press(terminal, "[", " 1006 ");
     press(terminal, "d", "8 of 192 differ");
-    quit(terminal);
+    terminal_quit(terminal);
 }
 
 Test(views, each_key_has_one_meaning_and_is_in_the_help_and_the_manual)
@@ -175,5 +169,5 @@ Test(views, each_key_has_one_meaning_and_is_in_the_help_and_the_manual)
         expect_in(screen_text(terminal), row->help);
         expect_in(manual, format(".B %s\n%s\n", row->label, row->help));
     }
-    quit(terminal);
+    terminal_quit(terminal);
 }

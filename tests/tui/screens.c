@@ -1,0 +1,91 @@
+/* Every view as a whole screen, in a small terminal and a large one, against tests/tui/goldens/. */
+#include "tests/support/golden.h"
+
+SUITE(screens);
+
+#define RECORDING(name) " \"$ROOT\"/demo/recordings/" name ".bin.zst"
+#define FIXTURE(name)   " \"$ROOT\"/tests/fixtures/" name
+
+/* Keys to type, and the name of the screen that they lead to. */
+struct step {
+    const char *keys;
+    const char *golden; /* NULL ends a list of steps */
+};
+
+static void play_at_size(int columns, int rows, const char *operands, const struct step *steps)
+{
+    struct terminal *terminal = terminal_run(columns, rows, "exec gputrace-tui %s", operands);
+    await(terminal, "q quit");
+    for (const struct step *step = steps; step->golden; step++) {
+        press(terminal, step->keys, NULL);
+        expect_golden(terminal, format("%s-%dx%d", step->golden, columns, rows));
+    }
+    terminal_quit(terminal);
+}
+
+static void play(const char *operands, const struct step *steps)
+{
+    play_at_size(80, 24, operands, steps);
+    play_at_size(160, 48, operands, steps);
+    skip_if_goldens_were_updated();
+}
+
+Test(screens, the_table_its_filter_and_a_thread)
+{
+    static const struct step steps[] = {
+        {"", "table"},
+        {"\r", "thread"},
+        {ESC "/x < 8 & y", "filter-error"},
+        {"\027\027\roor", "table-sorted"},
+        {0},
+    };
+    play(RECORDING("softmax"), steps);
+}
+
+Test(screens, the_views_of_one_trace)
+{
+    static const struct step steps[] = {
+        {"g", "grid"},
+        {"wv", "grid-numbers"},
+        {"\r", "grid-drilled"},
+        {"nnh", "histogram"},
+        {"s", "stats"},
+        {"p", "pivot"},
+        {0},
+    };
+    play(RECORDING("softmax"), steps);
+}
+
+Test(screens, the_pages)
+{
+    static const struct step steps[] = {{"?", "help"}, {ESC "f", "report"}, {ESC "i", "dispatch"}, {0}};
+    play(RECORDING("softmax"), steps);
+}
+
+Test(screens, a_diff_and_a_tensor)
+{
+    static const struct step steps[] = {
+        {"", "diff"}, {"g", "error-map"}, {"f", "diff-report"}, {"t", "tensor"}, {0},
+    };
+    play(RECORDING("gemm-fixed") RECORDING("gemm"), steps);
+}
+
+Test(screens, a_memory_request)
+{
+    static const struct step steps[] = {{"M", "request-global"}, {END UP, "request-shared"}, {0}};
+    play(RECORDING("transpose"), steps);
+}
+
+Test(screens, a_race)
+{
+    static const struct step steps[] = {{"", "race"}, {0}};
+    play(RECORDING("reduce"), steps);
+}
+
+Test(screens, two_profiles)
+{
+    static const struct step steps[] = {
+        {"", "profile-diff"}, {ESC, "profile"}, {"f", "profile-report"}, {ESC "?", "profile-help"}, {0},
+    };
+    play(FIXTURE("listing.sass") FIXTURE("profile.csv"), steps);
+}
