@@ -12,8 +12,8 @@ static void print_overview(FILE *out)
           "Finds which GPU thread went wrong first, on which line, and what the wrong threads "
           "share.\n\nCommands:\n",
           out);
-    for (const struct command *command = commands; command->name; command++)
-        fprintf(out, "  %-11s %s\n", command->name, command->summary);
+    for (const struct command *command = commands; command->run; command++)
+        fprintf(out, "  %-11s %s\n", command->syntax.command, command->summary);
     fputs("\nExamples:\n"
           "  gputrace demo -o bad.bin && gputrace summary bad.bin\n"
           "  gputrace run kernel.comp --groups 64 --buffer 0=input.bin -o trace.bin\n"
@@ -86,10 +86,10 @@ static int run_command(const struct command *command, int argc, char **argv)
     cli.printer = (struct printer){
         .task = &cli.task, .out = stdout, .unicode = strcmp(nl_langinfo(CODESET), "UTF-8") == 0};
     int status = EXIT_CLEAN;
-    if (parse_arguments(&cli.task, command, argc, argv, &cli.arguments) && choose_colour(&cli)) {
+    if (parse_arguments(&cli.task, &command->syntax, argc, argv, &cli.arguments) && choose_colour(&cli)) {
         progress_start(&cli.task);
         if (cli_option(&cli, OPT_HELP))
-            print_command_help(command);
+            print_help(&command->syntax);
         else
             status = command->run(&cli);
         progress_stop();
@@ -121,8 +121,8 @@ int main(int argc, char **argv)
     bool wants_help =
         strcmp(argv[1], "help") == 0 || strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0;
     const char *name = argv[wants_help && argc > 2 ? 2 : 1];
-    for (const struct command *command = commands; command->name; command++)
-        if (strcmp(command->name, name) == 0)
+    for (const struct command *command = commands; command->run; command++)
+        if (strcmp(command->syntax.command, name) == 0)
             return wants_help ? run_command(command, 1, (char *[]){"--help", NULL})
                               : run_command(command, argc - 2, argv + 2);
 

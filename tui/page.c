@@ -3,6 +3,12 @@
 #include "trace/report/printer.h"
 #include "tui/scroll.h"
 
+/* The parameters of its SGR escape; NULL for STYLE_PLAIN. */
+static const char *style_code(enum style style)
+{
+    return (const char *[]){NULL, "1", "2", "1;31", "35", "32", "36"}[style];
+}
+
 /* The text's own escapes are ours: the printer has made every other one harmless. */
 static enum role take_style(const char **at)
 {

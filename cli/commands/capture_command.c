@@ -30,7 +30,7 @@ static bool read_options(struct cli *cli, struct capture_options *options)
                                         .watches = chosen_watches(cli)};
     bool ok =
         option_count(task, &cli->arguments, OPT_MAX_ENTRIES, 0, UINT64_MAX - 1, &options->max_entries) &&
-        option_tolerance(task, &cli->arguments, OPT_TIMEOUT, &options->timeout) &&
+        option_non_negative(task, &cli->arguments, OPT_TIMEOUT, &options->timeout) &&
         (!options->only || check_only(cli, options->only)) && LIST_PUSH(task, &cli->arguments.operands, NULL);
     options->command = (char *const *)cli->arguments.operands.items;
     return ok;

@@ -1,7 +1,6 @@
 #include "cli/commands/cli.h"
 
 #include "trace/base/output.h"
-#include "trace/base/parse.h"
 #include "trace/open/open.h"
 #include "trace/recording/recording.h"
 
@@ -69,55 +68,35 @@ static bool build_filter(struct cli *cli, const string_list *tags)
 {
     const string_list *wheres = &cli->arguments.values[OPT_WHERE];
     struct text *text = &cli->filter_text;
-    bool alone = wheres->count == 1 && !(tags && tags->count);
-    for (size_t i = 0; i < wheres->count && task_running(&cli->task); i++) {
+    for (size_t i = 0; i < wheres->count && task_running(&cli->task); i++)
         filter_free(parse_user_filter(cli, wheres->items[i]));
-        text_format(text, alone ? "%s%s" : "%s(%s)", i ? " && " : "", wheres->items[i]);
-    }
-    for (size_t i = 0; tags && i < tags->count; i++) {
-        text_add(text, i > 0 ? " || tag == " : text->length ? " && (tag == " : "(tag == ");
-        filter_quote(text, tags->items[i]);
-        text_add(text, i + 1 == tags->count ? ")" : "");
-    }
+    join_filters(&cli->arguments, tags, text);
     if (text->failed)
         return task_out_of_memory(&cli->task);
     return task_running(&cli->task) && (!text->length || (cli->filter = parse_user_filter(cli, text->bytes)));
 }
 
-static bool read_open_options(struct cli *cli, struct open_options *options)
+static bool check_recording_options(struct cli *cli)
 {
-    const char *size = cli_option(cli, OPT_SIZE), *group_size = cli_option(cli, OPT_GROUP_SIZE);
-    *options = (struct open_options){.tags_path = cli_option(cli, OPT_TAGS),
-                                     .pattern = cli_option(cli, OPT_PATTERN),
-                                     .opened = &cli->peeked};
-    options->binding = (struct binding_choice){cli_option(cli, OPT_DISPATCH), cli_option(cli, OPT_BEFORE), 0,
-                                               cli_option(cli, OPT_BINDING), cli_option(cli, OPT_AS)};
-    bool chooses = options->binding.has_dispatch || options->binding.before || options->binding.binding ||
-                   options->binding.layout;
-    if (chooses && !is_folder(operand(cli, 0)) && !(operand(cli, 1) && is_folder(operand(cli, 1))))
+    bool chooses_binding = cli_option(cli, OPT_DISPATCH) || cli_option(cli, OPT_BINDING) ||
+                           cli_option(cli, OPT_AS) || cli_option(cli, OPT_BEFORE);
+    bool has_recording = is_folder(operand(cli, 0)) || (operand(cli, 1) && is_folder(operand(cli, 1)));
+    if (chooses_binding && !has_recording)
         return task_fail(&cli->task, GPUTRACE_E_INVALID,
                          "--dispatch, --binding, --as and --before are for a recording; in a trace, use "
                          "--where 'dispatch == N'");
-    if (!option_count(&cli->task, &cli->arguments, OPT_DISPATCH, 0, UINT32_MAX, &options->binding.dispatch))
-        return false;
-    if (size && !parse_extent(size, options->size))
-        return fail_option(&cli->task, OPT_SIZE, size, "a size such as 1024, 64x64 or 8x8x4");
-    return !group_size || parse_extent32(group_size, options->group_size) ||
-           fail_option(&cli->task, OPT_GROUP_SIZE, group_size, "a size such as 256, 16x16 or 8x8x4");
+    return true;
 }
 
 static bool open_scopes(struct cli *cli, size_t count, const string_list *tags, struct scope *scopes)
 {
     struct task *task = &cli->task;
     struct open_options options;
-    if (!read_open_options(cli, &options) || !build_filter(cli, tags))
+    if (!check_recording_options(cli) || !read_open_options(task, &cli->arguments, &options))
         return false;
-    for (size_t i = 0; i < count && task_running(task); i++) {
-        if (strcmp(operand(cli, i), "-") == 0 && isatty(STDIN_FILENO))
-            return task_fail(task, GPUTRACE_E_INVALID,
-                             "standard input is a terminal: pipe a trace in, or name a file");
-        cli->traces[i] = trace_open(task, operand(cli, i), &options);
-    }
+    options.opened = &cli->peeked;
+    if (!build_filter(cli, tags) || !open_trace_operands(task, &cli->arguments, count, &options, cli->traces))
+        return false;
     for (size_t i = 0; i < count && task_running(task); i++) {
         if (cli->filter &&
             !filter_check(task, cli->filter, cli->traces[i], cli->traces[!i], &cli->bad_offset))
@@ -136,9 +115,6 @@ bool open_scope(struct cli *cli, const string_list *tags, struct scope *scope)
 
 bool open_both_scopes(struct cli *cli, const string_list *tags, struct scope scopes[2])
 {
-    if (strcmp(operand(cli, 0), "-") == 0 && strcmp(operand(cli, 1), "-") == 0)
-        return task_fail(&cli->task, GPUTRACE_E_INVALID,
-                         "only one of the two traces can come from standard input");
     return open_scopes(cli, 2, tags, scopes);
 }
 

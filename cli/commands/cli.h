@@ -1,7 +1,7 @@
 /* What the commands share. A command returns its exit status; if its task has failed, main() reports that. */
 #pragma once
 
-#include "cli/common/options.h"
+#include "cli/common/operands.h"
 #include "trace/report/report.h"
 
 enum { EXIT_CLEAN = 0, EXIT_FINDINGS = 1, EXIT_TROUBLE = 2 };
@@ -39,8 +39,6 @@ bool open_scope(struct cli *cli, const string_list *tags, struct scope *scope);
 /* Both operands, in the same way. */
 bool open_both_scopes(struct cli *cli, const string_list *tags, struct scope scopes[2]);
 struct filter *parse_user_filter(struct cli *cli, const char *text);
-
-bool read_tolerance(struct cli *cli, struct tolerance *tolerance);
 
 /* recording_commands.c: `summary` and `diff` take whole recordings too, unless a binding is asked for. */
 bool is_whole_recording(const struct cli *cli, size_t operand);
@@ -102,5 +100,11 @@ int command_access(struct cli *cli);
 int command_stalls(struct cli *cli);
 int command_preprocess(struct cli *cli);
 
-/* commands.c; a NULL name ends it. */
+struct command {
+    struct syntax syntax;
+    const char *summary; /* its line in `gputrace --help` */
+    int (*run)(struct cli *cli);
+};
+
+/* commands.c; one with nothing to run ends it. */
 extern const struct command commands[];

@@ -70,14 +70,6 @@ int command_dump(struct cli *cli)
     return warn_about(cli, cli->traces[0]);
 }
 
-bool read_tolerance(struct cli *cli, struct tolerance *tolerance)
-{
-    *tolerance = (struct tolerance){0};
-    return option_tolerance(&cli->task, &cli->arguments, OPT_ATOL, &tolerance->absolute) &&
-           option_tolerance(&cli->task, &cli->arguments, OPT_RTOL, &tolerance->relative) &&
-           option_count(&cli->task, &cli->arguments, OPT_ULP, 0, UINT64_MAX, &tolerance->ulp);
-}
-
 /* A misspelt --tag would otherwise compare nothing, and pass. */
 static bool check_tags_exist(struct cli *cli, const struct diff *diff)
 {
@@ -111,7 +103,7 @@ int command_diff(struct cli *cli)
     struct tolerance tolerance;
     struct diff diff = {0};
     int status = EXIT_TROUBLE;
-    if (read_tolerance(cli, &tolerance) && open_both_scopes(cli, tags, scopes) &&
+    if (read_tolerance(&cli->task, &cli->arguments, &tolerance) && open_both_scopes(cli, tags, scopes) &&
         diff_traces(&cli->task, scopes, &tolerance, 0, &diff) && check_tags_exist(cli, &diff)) {
         (cli_option(cli, OPT_JSON) ? print_diff_json : print_diff)(begin_output(cli), &diff);
         for (int side = SIDE_A; side <= SIDE_B && !cli_option(cli, OPT_JSON); side++)
@@ -133,7 +125,7 @@ int command_report(struct cli *cli)
     struct diff diff = {0};
     bool two = operand(cli, 1);
     bool ok =
-        path && read_tolerance(cli, &tolerance) &&
+        path && read_tolerance(&cli->task, &cli->arguments, &tolerance) &&
         (two ? open_both_scopes(cli, tags, scopes) && diff_traces(&cli->task, scopes, &tolerance, 0, &diff)
              : open_scope(cli, tags, scopes)) &&
         check_tags_exist(cli, &diff);

@@ -25,7 +25,8 @@ int compare_recordings(struct cli *cli)
     struct recording recordings[2] = {0};
     struct recording_diff diff = {0};
     struct tolerance tolerance;
-    if (read_tolerance(cli, &tolerance) && recording_open(&cli->task, operand(cli, 0), &recordings[0]) &&
+    if (read_tolerance(&cli->task, &cli->arguments, &tolerance) &&
+        recording_open(&cli->task, operand(cli, 0), &recordings[0]) &&
         recording_open(&cli->task, operand(cli, 1), &recordings[1]) &&
         diff_recordings(&cli->task, recordings, &tolerance, &diff))
         (cli_option(cli, OPT_JSON) ? print_recording_diff_json : print_recording_diff)(begin_output(cli),
@@ -94,7 +95,8 @@ static bool read_replay_options(struct cli *cli, struct replay_options *options)
     if (options->new_recording && is_same_folder(options->new_recording, operand(cli, 0)))
         return fail_option(&cli->task, OPT_RECORD, options->new_recording,
                            "another folder than the one being replayed");
-    bool ok = read_exercise(cli, &options->exercise) && read_tolerance(cli, &options->tolerance) &&
+    bool ok = read_exercise(cli, &options->exercise) &&
+              read_tolerance(&cli->task, &cli->arguments, &options->tolerance) &&
               (!path || output_path(cli, "trace.bin", true)) &&
               (!options->new_recording || recording_check_folder(&cli->task, options->new_recording));
     options->exercise.logging.off = !path && !options->exercise.logging.watches && !options->compare_unlogged;

@@ -5,8 +5,6 @@
 #include "trace/report/access_report.h"
 #include "trace/report/stalls_report.h"
 
-#include <unistd.h>
-
 static bool has_requests(const struct accesses *accesses)
 {
     for (size_t i = 0; i < accesses->sites.count; i++)
@@ -56,11 +54,7 @@ static bool keep_chosen_kernels(struct cli *cli, struct profile *profile)
 
 static bool open_profile(struct cli *cli, size_t number, struct profile *profile)
 {
-    const char *path = operand(cli, number);
-    if (strcmp(path, "-") == 0 && isatty(STDIN_FILENO))
-        return task_fail(&cli->task, GPUTRACE_E_INVALID,
-                         "standard input is a terminal: pipe a profile in, or name a file");
-    if (profile_open(&cli->task, path, &cli->peeked, profile) && profile->is_cut)
+    if (open_profile_operand(&cli->task, operand(cli, number), &cli->peeked, profile) && profile->is_cut)
         warn("%s: incomplete: its last line is cut short, and was left out", profile->name);
     return task_running(&cli->task);
 }

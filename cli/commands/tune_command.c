@@ -28,9 +28,9 @@ static bool read_options(struct cli *cli, struct tune_options *options)
     options->progress = options->config ? NULL : show_progress;
     if (strategy && !options->exhaustive && strcmp(strategy, "random") != 0)
         return fail_option(task, OPT_STRATEGY, strategy, "random or exhaustive");
-    return read_tolerance(cli, &options->tolerance) &&
-           option_tolerance(task, &cli->arguments, OPT_TIMEOUT, &options->timeout) &&
-           option_tolerance(task, &cli->arguments, OPT_SECONDS, &options->max_seconds) &&
+    return read_tolerance(&cli->task, &cli->arguments, &options->tolerance) &&
+           option_non_negative(task, &cli->arguments, OPT_TIMEOUT, &options->timeout) &&
+           option_non_negative(task, &cli->arguments, OPT_SECONDS, &options->max_seconds) &&
            option_count(task, &cli->arguments, OPT_TRIALS, 1, UINT32_MAX, &options->max_trials) &&
            option_count(task, &cli->arguments, OPT_SEED, 0, UINT64_MAX, &options->seed) &&
            (!space || (options->space = read_text_file(task, space)));

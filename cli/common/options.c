@@ -1,13 +1,17 @@
+/* The table of options, and the parser and the --help that it drives. */
 #include "cli/common/options.h"
 
 #include "trace/base/parse.h"
 
 static const struct option_info {
-    const char *name; /* with its dashes */
-    const char *short_name, *value, *help;
+    const char *name;       /* with its dashes */
+    const char *short_name; /* NULL if it has none */
+    const char *value;      /* what --help calls its value; NULL for a flag */
+    const char *help;
 } infos[OPT_COUNT] = {
     [OPT_OUTPUT] = {"--output", "-o", "FILE", "where to write; a name that ends in .zst is compressed"},
-    [OPT_WHERE] = {"--where", NULL, "FILTER", "only these entries, as in 'tag == acc && x >= 60'"},
+    [OPT_WHERE] = {"--where", NULL, "FILTER",
+                   "only these entries, as in 'tag == acc && x >= 60'; may be repeated"},
     [OPT_JSON] = {"--json", NULL, NULL, "print JSON"},
     [OPT_FORMAT] = {"--format", NULL, "FORMAT", "text (the default), csv or jsonl"},
     [OPT_FOLD] = {"--fold", NULL, NULL, "one row for each run of threads with equal values"},
@@ -65,69 +69,123 @@ static const struct option_info {
     [OPT_COMPILER] = {"--compiler", NULL, "PROGRAM", "glslc or glslangValidator (GPUTRACE_COMPILER)"},
     [OPT_TARGET_ENV] = {"--target-env", NULL, "ENV", "what to compile for (vulkan1.1)"},
     [OPT_VALIDATE] = {"--validate", NULL, NULL, "run under the validation layer (GPUTRACE_VALIDATE=1)"},
+    [OPT_DEMO] = {"--demo", NULL, NULL, "run demo NAME (softmax) with its bug and without, and explore both"},
+    [OPT_VERSION] = {"--version", NULL, NULL, "show the version"},
     [OPT_COLOR] = {"--color", NULL, "WHEN", "auto (the default), always or never"},
     [OPT_HELP] = {"--help", "-h", NULL, "show this help"},
 };
 
-/* Every command takes --color and --help too. Returns OPT_END after the last. */
-static enum option_id nth_option(const struct command *command, size_t n)
+/* "gputrace diff" or "gputrace-tui". */
+static struct brief invocation(const struct syntax *syntax)
 {
-    size_t own = 0;
-    while (own < MAX_COMMAND_OPTIONS && command->options[own] != OPT_END)
-        own++;
-    return n < own ? command->options[n] : n == own ? OPT_COLOR : n == own + 1 ? OPT_HELP : OPT_END;
+    return syntax->command ? brief("gputrace %s", syntax->command) : brief("gputrace-tui");
 }
 
-/* Sets *attached to the value in --name=VALUE or -xVALUE. */
-static bool spells(const struct option_info *info, const char *word, const char **attached)
+struct option_list {
+    enum option_id ids[MAX_COMMAND_OPTIONS + 2];
+    size_t count;
+};
+
+/* The options that a syntax lists, and then those that it takes without listing them. */
+static struct option_list accepted_options(const struct syntax *syntax)
 {
-    size_t length = strlen(info->name);
-    *attached = NULL;
-    if (starts_with(word, info->name) && (word[length] == '\0' || word[length] == '=')) {
-        *attached = word[length] ? word + length + 1 : NULL;
+    struct option_list list = {0};
+    for (size_t i = 0; i < MAX_COMMAND_OPTIONS && syntax->options[i] != OPT_END; i++)
+        list.ids[list.count++] = syntax->options[i];
+    if (syntax->command)
+        list.ids[list.count++] = OPT_COLOR;
+    list.ids[list.count++] = OPT_HELP;
+    return list;
+}
+
+/* Whether a word names this option. If so, sets *attached to the value in --name=VALUE or -xVALUE, or to
+ * NULL. Abbreviations are refused: one that works today would break when an option is added. */
+static bool names_option(const char *word, const struct option_info *info, const char **attached)
+{
+    if (starts_with(word, info->name)) {
+        const char *rest = word + strlen(info->name);
+        *attached = *rest == '=' ? rest + 1 : NULL;
+        return *rest == '\0' || *rest == '=';
+    }
+    if (info->short_name && starts_with(word, info->short_name)) {
+        const char *rest = word + strlen(info->short_name);
+        *attached = *rest ? rest : NULL;
         return true;
     }
-    if (!info->short_name || !starts_with(word, info->short_name))
-        return false;
-    *attached = word[2] ? word + 2 : NULL;
-    return true;
+    return false;
 }
 
-/* Abbreviations are refused: one that works today would break when an option is added. */
-static bool take_option(struct task *task, const struct command *command, char ***words,
+/* OPT_END if the syntax has no such option. */
+static enum option_id find_option(const struct syntax *syntax, const char *word, const char **attached)
+{
+    struct option_list accepted = accepted_options(syntax);
+    for (size_t i = 0; i < accepted.count; i++)
+        if (names_option(word, &infos[accepted.ids[i]], attached))
+            return accepted.ids[i];
+    return OPT_END;
+}
+
+/* The words that are still to be parsed. */
+struct words {
+    char **next, **end;
+};
+
+/* NULL after the last. */
+static const char *take_word(struct words *words)
+{
+    return words->next < words->end ? *words->next++ : NULL;
+}
+
+/* Stores the option that `word` names. Its value, if it needs one and has none attached, is the next word. */
+static bool take_option(struct task *task, const struct syntax *syntax, const char *word, struct words *words,
                         struct arguments *arguments)
 {
-    const char *word = *(*words)++, *value = NULL;
-    enum option_id id;
-    for (size_t n = 0; (id = nth_option(command, n)) != OPT_END && !spells(&infos[id], word, &value);)
-        n++;
+    const char *value = NULL;
+    enum option_id id = find_option(syntax, word, &value);
     if (id == OPT_END)
-        return task_fail(task, GPUTRACE_E_INVALID, "%s has no option %.60s: see `gputrace %s --help`",
-                         command->name, word, command->name);
-    if (!infos[id].value && value)
-        return task_fail(task, GPUTRACE_E_INVALID, "%s takes no value", infos[id].name);
-    if (infos[id].value && !value && !(value = *(*words)++))
-        return task_fail(task, GPUTRACE_E_INVALID, "%s needs a value: %s %s", word, word, infos[id].value);
-    return LIST_PUSH(task, &arguments->values[id], value ? value : "");
+        return task_fail(task, GPUTRACE_E_INVALID, "%s has no option %.60s: see `%s --help`",
+                         syntax->command ? syntax->command : "the explorer", word, invocation(syntax).text);
+
+    const struct option_info *info = &infos[id];
+    bool is_flag = !info->value;
+    if (is_flag && value)
+        return task_fail(task, GPUTRACE_E_INVALID, "%s takes no value", info->name);
+    if (!value)
+        value = is_flag ? "" : take_word(words);
+    if (!value)
+        return task_fail(task, GPUTRACE_E_INVALID, "%s needs a value: %s %s", word, word, info->value);
+    return LIST_PUSH(task, &arguments->values[id], value);
 }
 
-bool parse_arguments(struct task *task, const struct command *command, int argc, char **argv,
+bool fail_usage(struct task *task, const struct syntax *syntax, bool too_few)
+{
+    return task_fail(task, GPUTRACE_E_INVALID, "too %s arguments; usage: %s %s", too_few ? "few" : "many",
+                     invocation(syntax).text, syntax->operands);
+}
+
+bool parse_arguments(struct task *task, const struct syntax *syntax, int argc, char **argv,
                      struct arguments *arguments)
 {
+    struct words words = {.next = argv, .end = argv + argc};
     bool options_ended = false;
-    for (char **words = argv; words < argv + argc && task_running(task);) {
-        if (options_ended || (*words)[0] != '-' || !(*words)[1])
-            (void)LIST_PUSH(task, &arguments->operands, *words++);
-        else if ((options_ended = strcmp(*words, "--") == 0))
-            words++;
+    while (words.next < words.end && task_running(task)) {
+        const char *word = take_word(&words);
+        bool is_operand = options_ended || word[0] != '-' || strcmp(word, "-") == 0;
+        if (is_operand)
+            (void)LIST_PUSH(task, &arguments->operands, word);
+        else if (strcmp(word, "--") == 0)
+            options_ended = true;
         else
-            take_option(task, command, &words, arguments);
+            take_option(task, syntax, word, &words, arguments);
     }
+    if (!task_running(task))
+        return false;
+
     size_t count = arguments->operands.count;
-    if (!option(arguments, OPT_HELP) && (count < command->least_operands || count > command->most_operands))
-        task_fail(task, GPUTRACE_E_INVALID, "too %s arguments; usage: gputrace %s %s",
-                  count < command->least_operands ? "few" : "many", command->name, command->operands);
-    return task_running(task);
+    bool too_few = count < syntax->least_operands;
+    if (!option(arguments, OPT_HELP) && (too_few || count > syntax->most_operands))
+        return fail_usage(task, syntax, too_few);
+    return true;
 }
 
 void arguments_free(struct arguments *arguments)
@@ -137,23 +195,29 @@ void arguments_free(struct arguments *arguments)
         free(arguments->values[i].items);
 }
 
-void print_command_help(const struct command *command)
+static void print_option_help(const struct option_info *info)
 {
-    printf("Usage: gputrace %s %s [OPTION...]\n\n%s\n\nOptions:\n", command->name, command->operands,
-           command->details);
-    enum option_id id;
-    for (size_t n = 0; (id = nth_option(command, n)) != OPT_END; n++) {
-        const struct option_info *info = &infos[id];
-        struct brief usage = brief("%s%s%s %s", info->short_name ? info->short_name : "",
-                                   info->short_name ? ", " : "", info->name, info->value ? info->value : "");
-        printf("  %-22s %s\n", usage.text, info->help);
-    }
-    printf("\nExamples:\n%s", command->examples);
+    struct brief usage = {""};
+    if (info->short_name)
+        append_to(usage.text, sizeof usage.text, "%s, ", info->short_name);
+    append_to(usage.text, sizeof usage.text, "%s %s", info->name, info->value ? info->value : "");
+    printf("  %-22s %s\n", usage.text, info->help);
+}
+
+void print_help(const struct syntax *syntax)
+{
+    printf("Usage: %s %s [OPTION...]\n\n%s\n\nOptions:\n", invocation(syntax).text, syntax->operands,
+           syntax->details);
+    struct option_list accepted = accepted_options(syntax);
+    for (size_t i = 0; i < accepted.count; i++)
+        print_option_help(&infos[accepted.ids[i]]);
+    printf("\nExamples:\n%s", syntax->examples);
 }
 
 const char *option(const struct arguments *arguments, enum option_id id)
 {
-    return arguments->values[id].count ? *LIST_LAST(&arguments->values[id]) : NULL;
+    const string_list *values = &arguments->values[id];
+    return values->count ? *LIST_LAST(values) : NULL;
 }
 
 bool fail_option(struct task *task, enum option_id id, const char *value, const char *what)
@@ -165,17 +229,23 @@ bool option_count(struct task *task, const struct arguments *arguments, enum opt
                   uint64_t most, uint64_t *count)
 {
     const char *value = option(arguments, id);
-    struct brief range = most == UINT64_MAX
-                             ? brief("a whole number")
-                             : brief("a whole number from %" PRIu64 " to %" PRIu64, least, most);
-    return !value || (parse_count(value, count) && *count >= least && *count <= most) ||
-           fail_option(task, id, value, range.text);
+    if (!value)
+        return true;
+    if (parse_count(value, count) && *count >= least && *count <= most)
+        return true;
+    if (most == UINT64_MAX)
+        return fail_option(task, id, value, "a whole number");
+    return fail_option(task, id, value,
+                       brief("a whole number from %" PRIu64 " to %" PRIu64, least, most).text);
 }
 
-bool option_tolerance(struct task *task, const struct arguments *arguments, enum option_id id,
-                      double *tolerance)
+bool option_non_negative(struct task *task, const struct arguments *arguments, enum option_id id,
+                         double *number)
 {
     const char *value = option(arguments, id);
-    return !value || (parse_finite(value, tolerance) && *tolerance >= 0) ||
-           fail_option(task, id, value, "a number, 0 or more");
+    if (!value)
+        return true;
+    if (parse_finite(value, number) && *number >= 0)
+        return true;
+    return fail_option(task, id, value, "a number, 0 or more");
 }

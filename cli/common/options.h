@@ -1,10 +1,11 @@
-/* One table of options drives parsing, --help and, through that, shell completion. */
+/* The options of gputrace and gputrace-tui. One table drives parsing, --help and, through that, shell
+ * completion. Each command lists the options that it takes. */
 #pragma once
 
 #include "gpu/compile/preprocess.h"
 
 enum option_id {
-    OPT_END,
+    OPT_END, /* ends a list of options */
     OPT_OUTPUT,
     OPT_WHERE,
     OPT_JSON,
@@ -62,41 +63,49 @@ enum option_id {
     OPT_COMPILER,
     OPT_TARGET_ENV,
     OPT_VALIDATE,
+    OPT_DEMO,
+    OPT_VERSION,
     OPT_COLOR,
     OPT_HELP,
     OPT_COUNT
 };
 
-enum { MAX_COMMAND_OPTIONS = 28 };
+enum { MAX_COMMAND_OPTIONS = 40 };
 
-struct cli;
-
-struct command {
-    const char *name, *operands, *summary;
+/* What a command line may hold, and what --help says about it. */
+struct syntax {
+    const char *command;  /* such as "diff"; NULL for gputrace-tui, which has no commands */
+    const char *operands; /* as the usage line shows them */
     size_t least_operands, most_operands;
-    int (*run)(struct cli *cli);
-    enum option_id options[MAX_COMMAND_OPTIONS];
+    enum option_id options[MAX_COMMAND_OPTIONS]; /* without --help, and a command's --color */
     const char *details, *examples;
 };
 
+/* All zeros is an empty one. The strings belong to argv. */
 struct arguments {
     string_list operands;
-    string_list values[OPT_COUNT]; /* each time that the option was given; "" for a flag */
+    string_list values[OPT_COUNT]; /* one for each time that the option was given; "" for a flag */
 };
 
-bool parse_arguments(struct task *task, const struct command *command, int argc, char **argv,
+/* `argv` holds only the words after the program and its command. Free the arguments even on failure. */
+bool parse_arguments(struct task *task, const struct syntax *syntax, int argc, char **argv,
                      struct arguments *arguments);
 void arguments_free(struct arguments *arguments);
-void print_command_help(const struct command *command);
 
-/* The last value given, or NULL. */
+/* Fails with the usage line, for a wrong number of operands. */
+bool fail_usage(struct task *task, const struct syntax *syntax, bool too_few);
+
+/* Prints the usage, the options and the examples on standard output. */
+void print_help(const struct syntax *syntax);
+
+/* The last value given, or NULL if the option is absent. */
 const char *option(const struct arguments *arguments, enum option_id id);
 
-/* Fails with: --bins "x": expected WHAT. */
+/* Fails with a message such as: --bins "x": expected WHAT. */
 bool fail_option(struct task *task, enum option_id id, const char *value, const char *what);
 
-/* These leave the result alone if the option is absent. */
+/* These read an option's value as a number, and leave the result alone if the option is absent. */
 bool option_count(struct task *task, const struct arguments *arguments, enum option_id id, uint64_t least,
                   uint64_t most, uint64_t *count);
-bool option_tolerance(struct task *task, const struct arguments *arguments, enum option_id id,
-                      double *tolerance);
+bool option_non_negative(struct task *task, const struct arguments *arguments, enum option_id id,
+                         double *number);

@@ -17,23 +17,43 @@ void omit(struct page *page, const char *format, ...)
     text_free(&line);
 }
 
-/* ---- Reports, worded and coloured as in a terminal ---- */
+/* ---- Reports, in the words of the command line ---- */
 
-static void add_report(struct page *page, const char *key, struct transcript *transcript)
+/* Ends a printer that gathered styled text, and writes that as a list of {style, text} objects. */
+static void add_report(struct page *page, const char *key, struct printer *printer)
 {
-    char *text = transcript_end(transcript);
-    json_string(&page->json, key, text);
-    free(text);
+    struct styled_text *report = printer->styled;
+    printer_finish(printer);
+    json_open(&page->json, key, '[');
+    for (size_t i = 0; i < report->spans.count; i++) {
+        const struct styled_span *span = &report->spans.items[i];
+        char *text =
+            copy_span(page->task, (struct span){report->text.bytes + span->start, span->end - span->start});
+        json_open(&page->json, NULL, '{');
+        json_string(&page->json, "style", style_name(span->style));
+        json_string(&page->json, "text", text);
+        json_close(&page->json, '}');
+        free(text);
+    }
+    json_close(&page->json, ']');
+    styled_text_free(report);
 }
 
 static void add_findings(struct page *page, const struct scope *scope, const struct summary *summary)
 {
-    struct transcript transcript;
-    if (transcript_begin(page->task, true, &transcript)) {
-        print_summary(&transcript.printer, scope, summary, false);
-        print_dispatches(&transcript.printer, scope, &summary->findings);
-    }
-    add_report(page, "findings", &transcript);
+    struct styled_text report = {0};
+    struct printer printer = {.task = page->task, .styled = &report, .unicode = true};
+    print_summary(&printer, scope, summary, false);
+    print_dispatches(&printer, scope, &summary->findings);
+    add_report(page, "findings", &printer);
+}
+
+static void add_diff(struct page *page, const struct diff *diff)
+{
+    struct styled_text report = {0};
+    struct printer printer = {.task = page->task, .styled = &report, .unicode = true};
+    print_diff(&printer, diff);
+    add_report(page, "diff", &printer);
 }
 
 /* ---- Tags ---- */
@@ -109,7 +129,6 @@ static void add_trace(struct page *page, const struct scope *scope, uint64_t bud
 
 static void gather_data(struct page *page, const struct scope *scopes, const struct diff *diff)
 {
-    struct transcript transcript;
     size_t count = diff ? 2 : 1;
     json_open(&page->json, NULL, '{');
     json_string(&page->json, "version", GPUTRACE_VERSION);
@@ -117,10 +136,8 @@ static void gather_data(struct page *page, const struct scope *scopes, const str
     for (size_t i = 0; i < count && task_running(page->task); i++)
         add_trace(page, &scopes[i], PAGE_ELEMENTS / count);
     json_close(&page->json, ']');
-    if (diff && transcript_begin(page->task, true, &transcript)) {
-        print_diff(&transcript.printer, diff);
-        add_report(page, "diff", &transcript);
-    }
+    if (diff)
+        add_diff(page, diff);
     json_string(&page->json, "omissions", text_string(&page->omissions));
     json_close(&page->json, '}');
     if (page->json.text.failed || page->omissions.failed)

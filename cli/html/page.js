@@ -1,13 +1,10 @@
 // The sections of the page.
 
 const report = JSON.parse(document.getElementById("data").textContent);
-const STYLES = { "1": "strong", "2": "faint", "1;31": "bad", "35": "warning", "32": "good", "36": "accent" };
 
-// The only escapes in a report are its own: those in users' text were spelt out.
-function terminalText(text) {
-  const parts = text.trim().split(/\x1b\[([\d;]*)m/), spans = [];
-  for (let i = 0; i < parts.length; i += 2) spans.push(element("span", { className: STYLES[parts[i - 1]] ?? "" }, parts[i]));
-  return element("pre", {}, ...spans);
+// A report in the words of the command line. Each style has a class of its own name in page.css.
+function styledText(spans) {
+  return element("pre", {}, ...spans.map(({ style, text }) => element("span", { className: style }, text)));
 }
 
 function histogramFor({ edges, bins }) {
@@ -57,8 +54,8 @@ function build() {
   const { traces, diff, omissions, version } = report;
   const labelled = (trace, i) => diff ? [element("h3", {}, `${"AB"[i]}: ${trace.name}`)] : [];
   document.title = document.querySelector("h1").textContent = traces.map(trace => trace.name).join(" against ");
-  addSection("Diff", diff ? [terminalText(diff)] : []);
-  addSection("Findings", traces.map(trace => terminalText(trace.findings)));
+  addSection("Diff", diff ? [styledText(diff)] : []);
+  addSection("Findings", traces.map(trace => styledText(trace.findings)));
   addSection("Tags", traces.flatMap((trace, i) => trace.tags.length ? [...labelled(trace, i), tagTable(trace.tags)] : []));
   addSection("Tensors", viewers());
   addSection("Left out", omissions ? [element("ul", {}, ...omissions.trimEnd().split("\n").map(line => element("li", {}, line)))] : []);

@@ -4,22 +4,34 @@
 
 enum { LABEL_WIDTH = 10, MAX_COLUMNS = 16 };
 
-const char *style_code(enum style style)
+/* The parameters of each style's SGR escape code. */
+static const char *const style_codes[STYLE_COUNT] = {
+    [STYLE_STRONG] = "1",   [STYLE_FAINT] = "2", [STYLE_BAD] = "1;31",
+    [STYLE_WARNING] = "35", [STYLE_GOOD] = "32", [STYLE_ACCENT] = "36",
+};
+
+/* Writes text of our own, which needs neither a style nor escaping. */
+static void put_plain(struct printer *printer, struct span text)
 {
-    static const char *const codes[] = {
-        [STYLE_STRONG] = "1",   [STYLE_FAINT] = "2", [STYLE_BAD] = "1;31",
-        [STYLE_WARNING] = "35", [STYLE_GOOD] = "32", [STYLE_ACCENT] = "36",
-    };
-    return codes[style];
+    if (printer->out)
+        fwrite(text.start, 1, text.length, printer->out);
+    else
+        styled_text_append(printer->task, printer->styled, STYLE_PLAIN, text);
 }
 
+/* Writes any text, with what would be unsafe on a terminal spelt out. */
 static void put_styled(struct printer *printer, enum style style, const char *text)
 {
-    bool styled = printer->colour && style != STYLE_PLAIN && *text;
-    if (styled)
-        fprintf(printer->out, "\033[%sm", style_code(style));
+    if (!printer->out) {
+        while (*text)
+            styled_text_append(printer->task, printer->styled, style, span_of(glyph_next(&text).bytes));
+        return;
+    }
+    bool coloured = printer->colour && style != STYLE_PLAIN && *text;
+    if (coloured)
+        fprintf(printer->out, "\033[%sm", style_codes[style]);
     print_safely(printer->out, text);
-    if (styled)
+    if (coloured)
         fputs("\033[0m", printer->out);
 }
 
@@ -33,29 +45,29 @@ void say(struct printer *printer, enum style style, const char *format, ...)
     put_styled(printer, style, text_string(&printer->line));
 }
 
-static void put_spaces(FILE *out, int count)
+static void put_spaces(struct printer *printer, int count)
 {
     static const char spaces[] = "                                ";
     for (; count > 0; count -= (int)strlen(spaces))
-        fwrite(spaces, 1, MIN((size_t)count, strlen(spaces)), out);
+        put_plain(printer, (struct span){spaces, MIN((size_t)count, strlen(spaces))});
 }
 
 void say_padded(struct printer *printer, enum style style, const char *text, int width)
 {
     int spare = abs(width) - display_width(text);
-    put_spaces(printer->out, width > 0 ? spare : 0);
+    put_spaces(printer, width > 0 ? spare : 0);
     put_styled(printer, style, text);
-    put_spaces(printer->out, width < 0 ? spare : 0);
+    put_spaces(printer, width < 0 ? spare : 0);
 }
 
 void end_line(struct printer *printer)
 {
-    fputc('\n', printer->out);
+    put_plain(printer, span_of("\n"));
 }
 
 void say_label(struct printer *printer, const char *label)
 {
-    put_spaces(printer->out, 2);
+    put_spaces(printer, 2);
     say_padded(printer, STYLE_FAINT, label, -LABEL_WIDTH);
 }
 
@@ -75,14 +87,15 @@ bool printer_ok(struct printer *printer)
 {
     if (printer->line.failed)
         return task_out_of_memory(printer->task);
-    if (ferror(printer->out))
+    if (printer->out && ferror(printer->out))
         return task_fail(printer->task, GPUTRACE_E_IO, "cannot write the output: %s", strerror(errno));
     return task_running(printer->task);
 }
 
 bool printer_finish(struct printer *printer)
 {
-    fflush(printer->out);
+    if (printer->out)
+        fflush(printer->out);
     bool ok = printer_ok(printer);
     text_free(&printer->line);
     return ok;
@@ -106,6 +119,7 @@ char *transcript_end(struct transcript *transcript)
 
 struct json json_begin(const struct printer *printer)
 {
+    assert(printer->out);
     struct json json = {.out = printer->out};
     json_open(&json, NULL, '{');
     return json;
@@ -182,7 +196,7 @@ static void print_row(struct printer *printer, const struct table *table, size_t
         if (!widths[i])
             continue;
         int width = table->alignment[i] == 'r' ? widths[i] : i + 1 < count ? -widths[i] : 0;
-        put_spaces(printer->out, shown++ ? 2 : 0);
+        put_spaces(printer, shown++ ? 2 : 0);
         say_padded(printer, table->cells.items[first + i].style, cell_text(table, first + i), width);
     }
     end_line(printer);

@@ -4,17 +4,16 @@
 #include "trace/base/json.h"
 #include "trace/base/memory.h"
 #include "trace/model/value.h"
+#include "trace/report/styled_text.h"
 
-enum style { STYLE_PLAIN, STYLE_STRONG, STYLE_FAINT, STYLE_BAD, STYLE_WARNING, STYLE_GOOD, STYLE_ACCENT };
-
-/* The parameters of its SGR escape; NULL for STYLE_PLAIN. */
-const char *style_code(enum style style);
-
+/* Writes to a stream, or else gathers styled text. JSON and CSV need a stream. */
 struct printer {
     struct task *task;
     FILE *out;
-    bool colour, unicode;
-    struct text line;
+    struct styled_text *styled; /* where text goes if there is no stream */
+    bool colour;                /* whether the stream gets a terminal's escape codes */
+    bool unicode;               /* whether bars may use block characters */
+    struct text line;           /* room to format in */
 };
 
 /* A newline in the arguments is escaped like any control character: end lines with end_line(). */
@@ -33,7 +32,7 @@ void say_bar(struct printer *printer, enum style style, uint64_t count, uint64_t
 bool printer_ok(struct printer *printer);
 bool printer_finish(struct printer *printer);
 
-/* A printer into memory. It must not move between these calls. */
+/* A printer that makes a string. It must not move between these calls. */
 struct transcript {
     struct printer printer;
     char *text;
