@@ -163,13 +163,10 @@ install: all
 	    sed 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|; s|@VERSION@|$(VERSION)|' \
 	    packaging/$(name).pc > "$(DESTDIR)$(LIBDIR)/pkgconfig/$(name).pc" &&) true
 
-# setup.py calls this, with NATIVE set to a folder in the package.
-$(BUILD)/lib/python/bridge.so: $(call objects,$(wildcard python/*.c) $(TRACE_SOURCES))
-	$(call link,-shared)
-
-python-native: $(BUILD)/lib/python/bridge.so $(PROGRAMS) $(LAYER)
+# setup.py calls this, with NATIVE set to a folder in the package. The library has one name there on every system.
+python-native: $(BUILD)/lib/$(call shared,gputrace) $(PROGRAMS) $(LAYER)
 	mkdir -p '$(NATIVE)/bin' '$(NATIVE)/lib/gputrace' '$(NATIVE)/include'
-	cp $< '$(NATIVE)/lib' && cp $(PROGRAMS) '$(NATIVE)/bin' && cp $(KERNEL_HEADERS) '$(NATIVE)/include'
+	cp $< '$(NATIVE)/lib/libgputrace.so' && cp $(PROGRAMS) '$(NATIVE)/bin' && cp $(KERNEL_HEADERS) '$(NATIVE)/include'
 	$(if $(LAYER),cp $(LAYER) '$(NATIVE)/lib/gputrace')
 
 uninstall:

@@ -1,4 +1,4 @@
-"""The package's native part is built by the Makefile."""
+"""Has the Makefile build libgputrace and the programs, and put them in the package's _native folder."""
 
 import os
 import re

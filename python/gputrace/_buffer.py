@@ -1,3 +1,5 @@
+"""A debug buffer in host memory, for a program that binds it itself."""
+
 import ctypes
 import os
 from collections.abc import Mapping
@@ -5,7 +7,7 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from ._library import Error, call, encode, library
+from ._library import Error, call, create, encode, library
 from ._trace import Handler, Path, Printer, Trace, as_bytes
 
 
@@ -30,15 +32,17 @@ class DebugBuffer:
         size = library.gputrace_buffer_size(ctypes.c_uint64(max_entries)) if 0 <= max_entries < 2**32 else 0
         if not size:
             raise Error(f"{max_entries} entries do not fit a debug buffer, which holds up to 4 GiB")
-        handle = ctypes.c_void_p()
-        call("gputrace_trace_create", None, ctypes.byref(handle))
-        self.array, self.trace = np.zeros(size // 4, np.uint32), Trace(handle)
-        self._printer, self._handler = printer, handler
+
+        self.array = np.zeros(size // 4, np.uint32)
+        self.trace = Trace(create("gputrace_trace_create", None))
+        self._printer = printer
+        self._handler = handler
+
         if isinstance(tags, Mapping):
             for number, name in tags.items():
                 self.name_tag(number, name)
         elif tags is not None:
-            call("gputrace_trace_load_tags", handle, os.fsencode(tags))
+            call("gputrace_trace_load_tags", self.trace._handle, os.fsencode(tags))
         self.reset()
 
     @property

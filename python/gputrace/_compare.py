@@ -1,8 +1,12 @@
+"""Comparing two traces, paths or arrays."""
+
 import ctypes
+import json
 from dataclasses import dataclass, field
 from typing import Any
 
-from ._library import Error, Result, Tolerance, encode
+from . import _structs
+from ._library import Error, Result, decode, encode
 from ._trace import as_trace
 
 
@@ -22,6 +26,7 @@ class Diff:
 
 
 def _filter(tag: str | None, where: str | None) -> str | None:
+    """One filter that stands for both."""
     if tag is None:
         return where
     quoted = tag.replace("\\", "\\\\").replace('"', '\\"')
@@ -41,14 +46,18 @@ def diff(
     """Compares two traces, paths or arrays, in any mix. A pair passes if |a-b| <= atol + rtol*|b|, or within `ulp`."""
     if not (atol >= 0 and rtol >= 0 and ulp >= 0):
         raise Error("atol, rtol and ulp must be 0 or more")
-    traces = as_trace(a, "the first array"), as_trace(b, "the second array")
-    handles = (trace._handle for trace in traces)
-    selection, tolerance = _filter(tag, where), Tolerance(atol, rtol, ulp)
-    result = Result("bridge_diff", ["text", "json"], *handles, encode(selection), ctypes.byref(tolerance))
-    details = result.json()
-    if selection and not details["tags"] and not any(trace.summary(selection)["tags"] for trace in traces):
+    first, second = as_trace(a, "the first array"), as_trace(b, "the second array")
+    selection = _filter(tag, where)
+    options = _structs.DiffOptions(
+        filter=encode(selection), atol=atol, rtol=rtol, ulp=ulp, max_differences=1, with_reports=True
+    )
+    result = Result("gputrace_trace_compare", first._handle, second._handle, ctypes.byref(options))
+    found = result.struct(_structs.Diff)
+
+    # A misspelt tag selects nothing, which must not pass as equal.
+    if selection and not found.tag_count and not first._tags(selection) and not second._tags(selection):
         raise Error(f"nothing matches {selection}, so nothing was compared")
-    return Diff(details["equal"], result.text("text"), details)
+    return Diff(found.equal, decode(found.text), json.loads(decode(found.json)))
 
 
 def assert_close(

@@ -1,85 +1,88 @@
-"""The C library, and the structures of python/bridge.h."""
+"""Loads libgputrace, calls it, and keeps each of its results alive for as long as Python uses it."""
 
 import ctypes
-import json
+import math
 import weakref
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from ._structs import Failure
+
 NATIVE = Path(__file__).parent / "_native"
+
+# Of gputrace_status and gputrace_report.
+E_NOT_FOUND = 8
+REPORT_SUMMARY = 0
+REPORT_SUMMARY_JSON = 1
+
+# NumPy's type for each of the library's. It has none for bf16.
 DTYPES = {
     "bool": "?",
     **{f"{kind}{bits}": f"{kind}{bits // 8}" for kind in "iu" for bits in (8, 16, 32, 64)},
     **{f"f{bits}": f"f{bits // 8}" for bits in (16, 32, 64)},
 }
-COLUMNS = {
-    **dict.fromkeys(("dispatch", "tag", "file", "line", "iter"), "u4"),
-    **dict.fromkeys(("thread", "x", "y", "z", "bits"), "u8"),
-    **dict.fromkeys(("kind", "type", "component"), "u1"),
-    "value": "f8",
-}
 
-library = ctypes.CDLL(str(NATIVE / "lib/bridge.so"))
-library.bridge_free.argtypes = library.gputrace_trace_close.argtypes = [ctypes.c_void_p]
+Struct = TypeVar("Struct", bound=ctypes.Structure)
+
+library = ctypes.CDLL(str(NATIVE / "lib/libgputrace.so"))
 library.gputrace_buffer_size.restype = ctypes.c_size_t
 
 
 class Error(Exception):
     """Says what went wrong, where, and what to do."""
 
-
-class _Failure(ctypes.Structure):
-    _fields_ = (("status", ctypes.c_int), ("message", ctypes.c_char * 508))
-
-
-class OpenOptions(ctypes.Structure):
-    _fields_ = (
-        ("size", ctypes.c_uint64 * 3),
-        ("group_size", ctypes.c_uint32 * 3),
-        ("tags", ctypes.c_char_p),
-        ("pattern", ctypes.c_char_p),
-    )
-
-
-class Tolerance(ctypes.Structure):
-    _fields_ = (("absolute", ctypes.c_double), ("relative", ctypes.c_double), ("ulp", ctypes.c_uint64))
+    _status = 0  # the gputrace_status, if the library raised it
 
 
 def encode(text: str | None) -> bytes | None:
     return None if text is None else text.encode(errors="surrogateescape")
 
 
+def decode(text: bytes) -> str:
+    """A trace's strings need not be UTF-8, and encode() must give the same bytes back."""
+    return text.decode(errors="surrogateescape")
+
+
 def call(name: str, *arguments: object) -> None:
-    failure = _Failure()
+    """Calls a function whose last parameter is `error`, and raises that."""
+    failure = Failure()
     if getattr(library, name)(*arguments, ctypes.byref(failure)):
-        raise Error(failure.message.decode(errors="replace"))
+        error = Error(failure.message.decode(errors="replace"))
+        error._status = failure.status
+        raise error
+
+
+def create(name: str, *arguments: object) -> ctypes.c_void_p:
+    """Calls a function whose last parameters are `out` and `error`, and returns `out`."""
+    out = ctypes.c_void_p()
+    call(name, *arguments, ctypes.byref(out))
+    return out
 
 
 class Result:
-    """The blocks that a call leaves in a structure of pointers. They last as long as anything uses them."""
+    """Calls as `create()` does, and owns the result. It is freed when nothing refers to this any more."""
 
-    def __init__(self, name: str, fields: list[str], *arguments: object) -> None:
-        pointers = (ctypes.c_void_p * len(fields))()
-        weakref.finalize(self, _free, pointers)
-        call(name, *arguments, pointers)
-        self.addresses: dict[str, int] = dict(zip(fields, pointers, strict=True))
+    def __init__(self, name: str, *arguments: object) -> None:
+        self._pointer = create(name, *arguments)
+        weakref.finalize(self, library.gputrace_free, self._pointer)
 
-    def text(self, field: str) -> str:
-        return ctypes.string_at(self.addresses[field]).decode(errors="surrogateescape")
+    def __bool__(self) -> bool:
+        return bool(self._pointer)
 
-    def json(self) -> Any:
-        return json.loads(self.text("json"))
+    def text(self) -> str:
+        return decode(ctypes.string_at(self._pointer))
 
-    def array(self, field: str, dtype: DTypeLike, *shape: int) -> NDArray[Any]:
-        size = np.dtype(dtype).itemsize * int(np.prod(shape))
-        memory = (ctypes.c_char * size).from_address(self.addresses[field])
+    def struct(self, layout: type[Struct]) -> Struct:
+        struct = ctypes.cast(self._pointer, ctypes.POINTER(layout)).contents
+        struct.owner = self
+        return struct
+
+    def array(self, address: int, dtype: DTypeLike, *shape: int) -> NDArray[Any]:
+        """A view of one of the result's arrays, with no copy."""
+        size = np.dtype(dtype).itemsize * math.prod(shape)
+        memory = (ctypes.c_char * size).from_address(address)
         memory.owner = self  # type: ignore[attr-defined]
         return np.frombuffer(memoryview(memory), dtype).reshape(shape)
-
-
-def _free(pointers: "ctypes.Array[ctypes.c_void_p]") -> None:
-    for pointer in pointers:
-        library.bridge_free(pointer)

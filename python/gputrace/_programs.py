@@ -1,4 +1,4 @@
-"""The programs that come with the package."""
+"""The calls that run the programs which come with the package: the explorer, `preprocess` and `tune`."""
 
 import dataclasses
 import json
@@ -22,12 +22,15 @@ def explore(
     *traces: object, where: str | None = None, atol: float = 0, rtol: float = 0, ulp: int = 0
 ) -> None:
     """Opens the explorer on a trace, path or array, or on the diff of two, and returns when it is closed."""
-    options = [f"--atol={atol}", f"--rtol={rtol}", f"--ulp={ulp}", *([f"--where={where}"] if where else [])]
+    options = [f"--atol={atol}", f"--rtol={rtol}", f"--ulp={ulp}"]
+    if where:
+        options.append(f"--where={where}")
     with tempfile.TemporaryDirectory() as folder:
         paths: list[Path] = []
         for number, source in enumerate(traces):
             if not isinstance(source, str | os.PathLike):
-                trace, source = as_trace(source, "array"), f"{folder}/trace{number + 1}"
+                trace = as_trace(source, "array")
+                source = f"{folder}/trace{number + 1}"
                 trace.save(source)
             paths.append(source)
         _run("gputrace-tui", *options, "--", *paths)
@@ -61,12 +64,19 @@ def trial(
     device: str | None = None,
 ) -> Trial:
     """Times one configuration of a recorded dispatch and verifies its results, as `gputrace tune` does."""
-    options = {"dispatch": dispatch, "config": json.dumps(dict(config)), "atol": atol, "rtol": rtol}
-    options |= {"ulp": ulp, "timeout": timeout, "device": device}
+    options = {
+        "dispatch": dispatch,
+        "config": json.dumps(dict(config)),
+        "atol": atol,
+        "rtol": rtol,
+        "ulp": ulp,
+        "timeout": timeout,
+        "device": device,
+    }
     flags = [f"--{name}={value}" for name, value in options.items() if value is not None]
     command: list[Path] = [NATIVE / "bin/gputrace", "tune", "--json", *flags, "--", recording]
     done = subprocess.run(command, capture_output=True, check=False)
-    if done.returncode not in (0, 1):
+    if done.returncode not in (0, 1):  # 1 is a trial that ran and was not verified
         raise Error(done.stderr.decode(errors="replace").strip())
     result = json.loads(done.stdout)
     return Trial(result["status"], result["ms"], result["config"], result["reason"])

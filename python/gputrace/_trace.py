@@ -1,5 +1,8 @@
+"""Opening a trace, and reading its summary, entries and tensors."""
+
 import ctypes
 import io
+import json
 import os
 import weakref
 from collections.abc import Callable, Sequence
@@ -8,7 +11,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._library import COLUMNS, DTYPES, Error, OpenOptions, Result, call, encode, library
+from ._columns import read_columns
+from ._library import (
+    DTYPES,
+    E_NOT_FOUND,
+    REPORT_SUMMARY,
+    REPORT_SUMMARY_JSON,
+    Error,
+    Result,
+    call,
+    create,
+    decode,
+    encode,
+    library,
+)
+from ._structs import OpenOptions, Tags, TagsOptions, Tensor, TensorOptions
 
 Path = str | os.PathLike[str]
 Printer = Callable[[str, NDArray[Any]], object]
@@ -27,39 +44,30 @@ class Trace:
 
     def summary(self, where: str | None = None) -> dict[str, Any]:
         """As `gputrace summary --json`."""
-        return dict(self._summarise(where).json())
+        return dict(json.loads(self._report(REPORT_SUMMARY_JSON, where)))
 
     def __str__(self) -> str:
-        return self._summarise(None).text("text")
+        return self._report(REPORT_SUMMARY, None)
 
-    def _summarise(self, where: str | None) -> Result:
-        return Result("bridge_summary", ["text", "json"], self._handle, encode(where))
+    def _report(self, report: int, where: str | None) -> str:
+        return Result("gputrace_trace_report", self._handle, report, encode(where)).text()
 
     def entries(self, where: str | None = None) -> dict[str, NDArray[Any]]:
         """Columns for pandas, Polars or DuckDB, in the order of `gputrace dump`, with a row for each component.
 
         `value` has the entries' own type if they share one, or else is float64. `bits` is always exact.
         """
-        result = Result("bridge_entries", ["json", *COLUMNS, "index"], self._handle, encode(where))
-        facts = result.json()
-        columns = {name: result.array(name, dtype, facts["rows"]) for name, dtype in COLUMNS.items()}
-        types = [facts["type"][code] for code in np.flatnonzero(np.bincount(columns["type"]))]
-        if len(types) == 1 and types[0]:
-            source = "bits" if types[0] in ("i64", "u64") else "value"
-            columns["value"] = columns[source].astype("f4" if "f16" in types[0] else DTYPES[types[0]])
-        for name in ("tag", "kind", "type", "file"):
-            columns[name] = np.array(facts[name], object)[columns[name]]
-        order = "dispatch thread x y z tag kind type value component file line iter bits"
-        columns = {name: columns[name] for name in order.split()}
-        for axis, places in enumerate(result.array("index", "i4", facts["rank"], facts["rows"])):
-            columns[f"index{axis}"] = places
-        if facts["message"]:
-            columns["message"] = np.array(facts["message"], object)
-        return columns
+        return read_columns(self._handle, where)
 
     def labels(self) -> list[str]:
         """The tags that `tensor()` takes."""
-        return list(Result("bridge_labels", ["json"], self._handle).json())
+        return [name for name, has_tensor in self._tags(None).items() if has_tensor]
+
+    def _tags(self, where: str | None) -> dict[str, bool]:
+        """The tags that the filter selects, and whether each has values for a tensor."""
+        options = TagsOptions(filter=encode(where))
+        tags = Result("gputrace_trace_tags", self._handle, ctypes.byref(options)).struct(Tags)
+        return {decode(tag.contents.name): tag.contents.has_tensor for tag in tags.items[: tags.count]}
 
     def tensor(
         self, label: str, view: str | None = None, *, where: str | None = None, masked: bool = False
@@ -69,31 +77,41 @@ class Trace:
         What is unwritten is NaN, or 0 for integers; with `masked`, it is masked.
         """
         result = self._arrange(label, view, where)
-        facts = result.json()
-        values = result.array("data", DTYPES[facts["type"]], *facts["shape"])
-        return np.ma.MaskedArray(values, ~result.array("written", "?", *facts["shape"])) if masked else values
+        tensor = result.struct(Tensor)
+        shape = tensor.shape[: tensor.rank]
+        values = result.array(tensor.data, DTYPES[decode(tensor.type)], *shape)
+        if masked:
+            return np.ma.MaskedArray(values, ~result.array(tensor.written, "?", *shape))
+        return values
 
     def __getitem__(self, label: str) -> NDArray[Any]:
         return self.tensor(label)
 
     def axes(self, label: str) -> dict[str, int]:
         """The names and sizes of a tensor's axes, outermost first."""
-        return {axis["name"]: axis["size"] for axis in self._arrange(label, None, None).json()["axes"]}
+        tensor = self._arrange(label, None, None).struct(Tensor)
+        names = tensor.axis_names[: tensor.rank]
+        # The components of vectors are an axis of the array, but it has no name.
+        return {decode(name): tensor.shape[axis] for axis, name in enumerate(names) if name}
 
     def _arrange(self, label: str, view: str | None, where: str | None) -> Result:
-        texts = map(encode, (label, view, where))
-        result = Result("bridge_tensor", ["json", "data", "written"], self._handle, *texts)
-        if not result.addresses["json"]:
-            among = f" where {where}" if where else ""
-            raise KeyError(f"no entry has the tag {label!r}{among}; the labels are {self.labels()}")
-        return result
+        options = TensorOptions(filter=encode(where), view=encode(view))
+        try:
+            return Result("gputrace_trace_tensor", self._handle, encode(label), ctypes.byref(options))
+        except Error as error:
+            if error._status != E_NOT_FOUND:
+                raise
+        among = f" where {where}" if where else ""
+        raise KeyError(f"no entry has the tag {label!r}{among}; the labels are {self.labels()}")
 
     def visit(
         self, printer: Printer | None = None, handler: Handler | None = None, *, where: str | None = None
     ) -> None:
         """Calls `printer(label, array)` for each log, and then `handler(logs)` with them all."""
-        present = {tag["tag"] for tag in self.summary(where)["tags"] if tag["count"]} if where else None
-        labels = [label for label in self.labels() if present is None or label in present]
+        labels = self.labels()
+        if where:
+            selected = self._tags(where)
+            labels = [label for label in labels if selected.get(label)]
         logs = {label: self.tensor(label, where=where) for label in labels}
         if printer:
             for label, array in logs.items():
@@ -102,6 +120,7 @@ class Trace:
             handler(logs)
 
     def save(self, path: Path) -> None:
+        """Writes the whole file or nothing. A name that ends in .zst is compressed."""
         call("gputrace_trace_save", self._handle, os.fsencode(path))
 
 
@@ -114,6 +133,7 @@ def as_bytes(source: object) -> NDArray[np.uint8]:
 
 
 def _extent(size: int | Sequence[int] | None) -> tuple[int, ...]:
+    """A size along x, y and z, as the library takes it. Zeros mean that it is not given."""
     if size is None:
         return (0, 0, 0)
     lengths = [size] if isinstance(size, int) else list(size)
@@ -122,12 +142,10 @@ def _extent(size: int | Sequence[int] | None) -> tuple[int, ...]:
     return (*lengths, 1, 1)[:3]
 
 
-def _open(name: Path, data: NDArray[np.uint8] | None, options: OpenOptions) -> Trace:
-    handle = ctypes.c_void_p()
-    address, size = (None, 0) if data is None else (data.ctypes.data, data.size)
-    memory = ctypes.c_void_p(address), ctypes.c_size_t(size)
-    call("bridge_open", os.fsencode(name), *memory, ctypes.byref(options), ctypes.byref(handle))
-    return Trace(handle)
+def _open_bytes(name: str, source: object, options: OpenOptions) -> Trace:
+    data = as_bytes(source)
+    memory = ctypes.c_void_p(data.ctypes.data), ctypes.c_size_t(data.size)
+    return Trace(create("gputrace_trace_open_bytes", encode(name), *memory, ctypes.byref(options)))
 
 
 def open(
@@ -140,19 +158,22 @@ def open(
 ) -> Trace:
     """Opens a file, or a copy of the bytes of a file or of a debug buffer. The options are the command line's."""
     options = OpenOptions(
-        _extent(size), _extent(group_size), None if tags is None else os.fsencode(tags), encode(pattern)
+        size=_extent(size),
+        group_size=_extent(group_size),
+        tags=None if tags is None else os.fsencode(tags),
+        pattern=encode(pattern),
     )
     if isinstance(source, str | os.PathLike):
-        return _open(source, None, options)
-    return _open("buffer", as_bytes(source), options)
+        return Trace(create("gputrace_trace_open_file", os.fsencode(source), ctypes.byref(options)))
+    return _open_bytes("buffer", source, options)
 
 
 def as_trace(source: object, name: str) -> Trace:
-    """Here an array stands for its values, not for the bytes of a trace."""
+    """As `open()`, but an array stands for its values and not for a file's bytes. Reports call it `name`."""
     if isinstance(source, Trace):
         return source
     if isinstance(source, str | os.PathLike | bytes | bytearray | memoryview):
         return open(source)
     file = io.BytesIO()
     np.save(file, np.asarray(source))
-    return _open(name, as_bytes(file.getbuffer()), OpenOptions())
+    return _open_bytes(name, file.getbuffer(), OpenOptions())

@@ -1,13 +1,12 @@
-"""The command line's .npy files, against NumPy's own."""
+"""How the command line reads, writes and compares .npy files, checked against NumPy."""
 
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from conftest import ROOT, log_the_example, report, run, run_kernel
+from conftest import EXAMPLE, ROOT, log_the_example, report, run, run_kernel
 
-EXAMPLE = np.fromfunction(lambda i, m, n: 100 * i + 10 * m + n, (2, 3, 4), dtype=np.float32)
 TYPES = ["?", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8"]
 
 

@@ -4,6 +4,7 @@ import gc
 import importlib.metadata
 import os
 import pty
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -14,14 +15,13 @@ import pandas
 import polars
 import pytest
 
-from conftest import ROOT, log_the_example, report, run, run_kernel
+from conftest import EXAMPLE, ROOT, log_the_example, report, require_device, run, run_kernel
 
 if os.environ.get("SANITIZE"):
     pytest.skip("Python cannot load a library that was built with a sanitizer", allow_module_level=True)
 
 import gputrace
-
-EXAMPLE = np.fromfunction(lambda i, m, n: 100 * i + 10 * m + n, (2, 3, 4), dtype=np.float32)
+from gputrace import _structs
 
 
 def test_it_is_typed_needs_only_numpy_and_brings_its_programs():
@@ -30,6 +30,24 @@ def test_it_is_typed_needs_only_numpy_and_brings_its_programs():
     assert (gputrace.include_dir() / "gputrace.glsl").exists()
     version = subprocess.check_output([sys.executable, "-m", "gputrace", "--version"], text=True)
     assert importlib.metadata.version("gputrace") in version
+
+
+def test_its_structs_have_the_layout_of_the_public_header():
+    """The C compiler checks the offset and the size of every field that ctypes declares."""
+    checks = ["#include <gputrace.h>"]
+    for name, struct in vars(_structs).items():
+        if getattr(struct, "__module__", None) != _structs.__name__ or name == "Options":
+            continue
+        c_type = (
+            "gputrace_error" if name == "Failure" else "gputrace" + re.sub("[A-Z]", r"_\g<0>", name).lower()
+        )
+        for field, _ in struct._fields_:
+            layout = getattr(struct, field)
+            checks.append(f'_Static_assert(offsetof({c_type}, {field}) == {layout.offset}, "offset");')
+            checks.append(f'_Static_assert(sizeof(({c_type} *)0)->{field} == {layout.size}, "size");')
+    assert len(checks) > 100
+    Path("layout.c").write_text("\n".join(checks))
+    subprocess.run(["cc", "-fsyntax-only", "-I", ROOT / "trace/include", "layout.c"], check=True)
 
 
 def test_a_trace_opens_from_a_path_or_any_buffer():
@@ -106,6 +124,26 @@ def test_wide_integers_stay_exact():
     assert gputrace.open("a.npy").entries()["value"].tolist() == [-(2**53) - 1, 2**63 - 1]
 
 
+def test_an_empty_selection_has_the_same_columns():
+    trace = gputrace.open(ROOT / "tests/fixtures/v1.bin")
+    types = {name: column.dtype for name, column in trace.entries().items()}
+    assert {name: column.dtype for name, column in trace.entries("thread > 99").items()} == types
+
+
+def test_columns_outlive_their_trace_and_carry_messages():
+    columns = gputrace.open(ROOT / "tests/fixtures/v1-tensors.bin").entries("tag == half && thread >= 6")
+    gc.collect()
+    assert columns["value"].tolist() == [3.0, 3.5]
+    assert columns["message"].tolist() == ["t=6 half=3.0", "t=7 half=3.5"]
+
+
+def test_the_components_of_vectors_are_no_named_axis():
+    trace = gputrace.open(ROOT / "tests/fixtures/v1-tensors.bin")
+    assert trace.axes("clash") == {"a": 1, "b": 2, "c": 1, "d": 4}
+    assert trace["clash"].shape == (1, 2, 1, 4, 2)
+    assert trace.tensor("T", "iter=0, M=1, N=2").shape == ()
+
+
 def test_the_printer_gets_each_log_and_the_handler_all():
     run_kernel(
         'dbg_tensor("v[N]", t, t); dbg("w", -1); dbg_assert("no", false); dbg_stats("s", t);', threads=2
@@ -136,10 +174,11 @@ def test_a_debug_buffer_collects_names_and_resets():
     handled = []
     buffer = gputrace.DebugBuffer(4, tags={7: "seven"}, handler=handled.append)
     fresh = buffer.array.copy()
-    log = buffer.array.size - 4 * (4 + 2048)
+    log = buffer.array.size - 4 * (4 + 2048)  # the log's 4 slots and the reserve end the buffer
+    tag, u32_type, value_kind = 7, 7 << 24, 1 << 28
     for value in (41, 42):
         buffer.array[[1, 4, 5, 6, 7, 8, 9, 10, 32]] = [int.from_bytes(b"GTRB", "little"), *[1] * 8]
-        buffer.array[log : log + 4] = [0, value, 0, 7 | 7 << 24 | 1 << 28]
+        buffer.array[log : log + 4] = [0, value, 0, tag | u32_type | value_kind]
         buffer.collect(kernel="k")
         assert np.array_equal(buffer.array, fresh)
     assert [logs["seven"].item() for logs in handled] == [41, 42]
@@ -167,7 +206,7 @@ def test_explore_opens_the_explorer_and_returns():
 
 
 def test_the_example_drives_a_kernel_through_wgpu():
-    run_kernel("")
+    require_device()
     output = subprocess.check_output([sys.executable, ROOT / "examples/wgpu_host.py"], text=True)
     assert "acc (4, 32, 32)" in output
     assert "4,096 entries in 1 dispatch, none dropped" in output
@@ -176,7 +215,7 @@ def test_the_example_drives_a_kernel_through_wgpu():
 
 def record_polynomial():
     kernel = ["gputrace", "run", ROOT / "examples/polynomial.comp", "--groups", "512", "-o", "t.bin"]
-    run_kernel("")
+    require_device()
     run("record", "-o", "rec", "--", *kernel, "--buffer", "0=zeros:2048", "--push", "u32:512,u32:8")
 
 

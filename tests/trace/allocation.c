@@ -209,3 +209,71 @@ Test(allocation, accesses_and_profiles)
             "gputrace convert \"$ROOT\"/demo/recordings/split-store.bin.zst --where 'x < 64' -o a.bin");
     fail_each_allocation(explain_speed);
 }
+
+/* ---- The public calls that return results. A string that failed to copy must not pass as absent. ---- */
+
+static void print_batches(gputrace_trace *trace, FILE *out, gputrace_error *error)
+{
+    gputrace_entries_options options = {.struct_size = sizeof options, .filter = "x > 4", .batch_rows = 9};
+    gputrace_cursor *cursor;
+    gputrace_batch *batch;
+    if (gputrace_trace_entries(trace, &options, &cursor, error) != GPUTRACE_OK)
+        return;
+    while (gputrace_cursor_next(cursor, &batch, error) == GPUTRACE_OK && batch) {
+        for (size_t row = 0; row < batch->rows; row++)
+            fprintf(out, "%s %s %g\n", batch->tag.names[batch->tag.codes[row]],
+                    batch->message.names[batch->message.codes[row]], batch->value[row]);
+        gputrace_free(batch);
+    }
+    gputrace_cursor_close(cursor);
+}
+
+static void print_results(gputrace_trace *a, gputrace_trace *b, FILE *out, gputrace_error *error)
+{
+    gputrace_dispatches *dispatches;
+    gputrace_tags *tags;
+    gputrace_findings *findings;
+    gputrace_tensor *tensor;
+    gputrace_diff *diff;
+    char *text;
+    gputrace_diff_options options = {.struct_size = sizeof options,
+                                     .tags = (const char *[]){"odd", "spread", "t"},
+                                     .tag_count = 3,
+                                     .with_reports = true};
+    if (gputrace_trace_dispatches(a, &dispatches, error) == GPUTRACE_OK)
+        fputs(dispatches->items[0]->kernel, out);
+    if (gputrace_trace_tags(b, NULL, &tags, error) == GPUTRACE_OK)
+        fprintf(out, "%s %s", tags->items[0]->name, tags->items[0]->entries->min.type);
+    if (gputrace_trace_findings(a, NULL, &findings, error) == GPUTRACE_OK)
+        fprintf(out, "%s %s", findings->items[0]->first->message, findings->items[2]->explanation->where);
+    if (gputrace_trace_tensor(a, "T", NULL, &tensor, error) == GPUTRACE_OK)
+        fprintf(out, "%s %d", tensor->axis_names[2], tensor->written[0]);
+    if (gputrace_trace_compare(a, b, &options, &diff, error) == GPUTRACE_OK)
+        fprintf(out, "%zu %s %s", diff->difference_count, diff->text, diff->json);
+    if (gputrace_trace_report(b, GPUTRACE_REPORT_SUMMARY, NULL, &text, error) == GPUTRACE_OK)
+        fputs(text, out);
+
+    void *results[] = {dispatches, tags, findings, tensor, diff, text};
+    for (size_t i = 0; i < COUNT_OF(results); i++)
+        gputrace_free(results[i]);
+}
+
+static gputrace_status read_through_the_api(FILE *out)
+{
+    gputrace_trace *a = NULL, *b = NULL;
+    gputrace_error error = {0};
+    if (gputrace_trace_open("v1-tensors.bin", &a, &error) == GPUTRACE_OK &&
+        gputrace_trace_open("v1-full.bin", &b, &error) == GPUTRACE_OK) {
+        print_batches(a, out, &error);
+        print_results(a, b, out, &error);
+    }
+    gputrace_trace_close(a);
+    gputrace_trace_close(b);
+    return error.status;
+}
+
+Test(allocation, the_public_results)
+{
+    write_runs();
+    fail_each_allocation(read_through_the_api);
+}

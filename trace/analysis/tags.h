@@ -21,6 +21,12 @@ struct tag_summary {
 
 typedef LIST(struct tag_summary) tag_list;
 
+/* The types of its values, as a bit set. It is empty if no entry has a value. */
+static inline unsigned tag_value_types(const struct tag_summary *tag)
+{
+    return tag->types & ~(1u << TYPE_NONE);
+}
+
 static inline bool tag_is_tensor(const struct tag_summary *tag)
 {
     return tag->kinds >> KIND_TENSOR & 1;

@@ -1,30 +1,49 @@
+/* The start and end of a public call, and the checks of its arguments. */
 #include "trace/api/call.h"
 
-bool call_begin(struct call *call, gputrace_trace *a, gputrace_trace *b, const char *filter)
+/* A struct_size above this was never set. */
+enum { MAX_OPTIONS_SIZE = 4096 };
+
+const char *gputrace_version(void)
 {
-    *call = (struct call){.callers = uselocale(neutral_locale())};
-    struct task *task = &call->task;
-    struct trace *traces[] = {a ? handle_sealed(task, a) : NULL, b ? handle_sealed(task, b) : NULL};
-    size_t offset = 0;
-    if (!task_running(task))
-        return false;
-    call->filter = filter ? filter_parse(task, filter, &offset) : NULL;
-    for (size_t i = 0; i < 2 && call->filter && traces[i] && task_running(task); i++)
-        filter_check(task, call->filter, traces[i], traces[!i], &offset);
-    if (!task_running(task))
-        return task_blame(task, brief("filter, column %zu", offset + 1).text);
-    for (size_t i = 0; i < 2 && traces[i] && task_running(task); i++) {
-        call->selections[i] = call->filter ? select_matching(task, traces[i], call->filter, NULL) : NULL;
-        call->scopes[i] = (struct scope){traces[i], call->filter, call->selections[i], NULL};
-    }
-    return task_running(task);
+    return GPUTRACE_VERSION;
+}
+
+struct task *call_begin(struct call *call)
+{
+    *call = (struct call){.callers_locale = uselocale(neutral_locale())};
+    return &call->task;
 }
 
 gputrace_status call_end(struct call *call, gputrace_error *error)
 {
-    free(call->selections[0]);
-    free(call->selections[1]);
-    filter_free(call->filter);
-    uselocale(call->callers);
+    uselocale(call->callers_locale);
     return task_finish(&call->task, error);
+}
+
+void fail_null_argument(struct task *task, const char *name)
+{
+    task_fail(task, GPUTRACE_E_INVALID, "`%s` must not be NULL", name);
+}
+
+void read_options(struct task *task, const void *given, void *options, size_t size)
+{
+    memset(options, 0, size);
+    if (!given)
+        return;
+
+    size_t given_size;
+    memcpy(&given_size, given, sizeof given_size);
+    if (given_size == 0 || given_size % sizeof(size_t) != 0 || given_size > MAX_OPTIONS_SIZE) {
+        task_fail(task, GPUTRACE_E_INVALID, "`struct_size` is %zu: set it to the sizeof the options",
+                  given_size);
+        return;
+    }
+    if (given_size > size && !all_zero((const uint8_t *)given + size, given_size - size)) {
+        task_fail(task, GPUTRACE_E_VERSION,
+                  "an option is set that libgputrace " GPUTRACE_VERSION
+                  " does not have: use a later release");
+        return;
+    }
+    memcpy(options, given, MIN(given_size, size));
 }

@@ -59,6 +59,24 @@ uint32_t difference_iter(const struct diff *diff, struct difference difference)
     return 0;
 }
 
+bool diff_prepare_iters(struct task *task, struct diff *diff)
+{
+    for (int side = SIDE_A; side <= SIDE_B && diff->differences.count > 0; side++) {
+        struct scope *scope = &diff->scopes[side];
+        struct index *own = &diff->own_indexes[side];
+        if (trace_is_array(scope->trace))
+            continue;
+        if (!scope->index) {
+            if (!index_whole_threads(task, scope->trace, scope->selection, own))
+                return false;
+            scope->index = own;
+        }
+        if (scope->index == own && !index_count_long_threads(task, own))
+            return false;
+    }
+    return true;
+}
+
 static bool has_tensors(const struct diff *diff)
 {
     return trace_has_tensors(diff->scopes[SIDE_A].trace) || trace_has_tensors(diff->scopes[SIDE_B].trace);

@@ -113,6 +113,9 @@ static inline bool difference_in_scope(const struct diff *diff, struct differenc
 /* For an element, its place on its first iteration axis. */
 uint32_t difference_iter(const struct diff *diff, struct difference difference);
 
+/* Makes difference_iter() quick, for a caller that will ask it about every listed difference. */
+bool diff_prepare_iters(struct task *task, struct diff *diff);
+
 static inline struct entry difference_entry(const struct diff *diff, struct difference difference,
                                             enum side side)
 {
