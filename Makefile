@@ -71,7 +71,7 @@ INTERNAL     := $(BUILD)/obj/internal.a
 PROGRAMS     := $(BUILD)/bin/gputrace $(BUILD)/bin/gputrace-tui
 SHARED       := $(foreach name,$(LIBRARIES),$(BUILD)/lib/$(call shared,$(name)))
 
-.PHONY: all demo install uninstall clean headers runtime recordings python-native
+.PHONY: all demo install uninstall clean headers runtime grammar recordings python-native
 .DELETE_ON_ERROR:
 
 all: $(PROGRAMS) $(SHARED) $(LAYER)
@@ -181,12 +181,21 @@ clean:
 headers:
 	for header in $(KERNEL_HEADERS); do scripts/assemble-header.sh $${header##*/} > $$header.tmp && mv $$header.tmp $$header || exit 1; done
 
+RUNTIME_SOURCES := gpu/include/gputrace.glsl trace/model/hazard_layout.h \
+                   $(sort $(wildcard $(addprefix gpu/spirv/runtime/,interface.h *.comp *.glsl)))
+
 # It is tidied but not inlined, so that its functions can still be called.
 runtime:
-	glslc --target-env=vulkan1.0 -I gpu/include gpu/spirv/runtime/runtime.comp -o - | spirv-opt --scalar-replacement \
+	glslc --target-env=vulkan1.0 -I . -I gpu/include gpu/spirv/runtime/runtime.comp -o - | spirv-opt --scalar-replacement \
 	    --convert-local-access-chains --ssa-rewrite --simplify-instructions --eliminate-dead-code-aggressive \
 	    --redundancy-elimination --compact-ids - -o gpu/spirv/runtime/runtime.spv
-	cat gpu/include/gputrace.glsl gpu/spirv/runtime/runtime.comp gpu/spirv/runtime/runtime_races.glsl | cksum > gpu/spirv/runtime/runtime.sum
+	cksum $(RUNTIME_SOURCES) > gpu/spirv/runtime/runtime.sum
+
+SPIRV_GRAMMAR ?= /usr/include/spirv/unified1/spirv.core.grammar.json
+
+grammar:
+	python3 scripts/spirv_grammar.py $(SPIRV_GRAMMAR) > gpu/spirv/core/grammar.tmp
+	mv gpu/spirv/core/grammar.tmp gpu/spirv/core/grammar.inc
 
 recordings: $(BUILD)/bin/gputrace
 	for name in $(basename $(notdir $(wildcard demo/kernels/*))); do for fixed in "" -fixed; do \

@@ -35,7 +35,7 @@
  * functions as DBG_ARG. It needs OpenCL C 1.2 and a compiler based on Clang. These may be defined first:
  *
  *   GPUTRACE_FLOAT16     lets a value be a half, with cl_khr_fp16
- *   GPUTRACE_NO_STEPS    leaves the top bits of the pointer alone; then the first finding is told less exactly */
+ *   GPUTRACE_NO_STEPS    keeps no count of calls in the pointer's top bits; which finding came first is then less sure */
 #define DBG_PARAM __global void *gputrace_buffer __attribute__((unused))
 #define DBG_ARG   gputrace_buffer
 
@@ -202,7 +202,7 @@
 /* ---- The buffer, in this language ---- */
 
 typedef struct gputrace_site gputrace_site;
-typedef struct gputrace_place gputrace_place;
+typedef struct gputrace_coordinates gputrace_coordinates;
 typedef struct gputrace_value gputrace_value;
 typedef struct gputrace_search gputrace_search;
 
@@ -232,6 +232,9 @@ typedef struct gputrace_search gputrace_search;
 
 /* ---- What every language shares ----
  *
+ * A call claims slots of the log with one atomic add, and fills them. If the log is full, the record is counted in a
+ * table instead. Statistics and histograms take no slots, and update a table's cell in place.
+ *
  * Nothing here loops or waits: some drivers charge a header's loops to the kernel's iteration budget, and a waiting
  * thread can hang a GPU. */
 
@@ -242,25 +245,28 @@ struct gputrace_site {
     GPUTRACE_SITE_MEMBERS
     uint tag, location;
     bool large_group; /* its local indices do not fit a slot */
-    bool wanted;
+    bool wanted;      /* its condition holds, and no filter rules it out */
     uint calls; /* that the thread has made, this one included; 0 if they are not counted */
 
     /* Set by gputrace_start(). */
-    uint only, scale, capacity, group_index, local_index;
-    bool enabled;
+    uint only, scale; /* from the buffer's header */
+    uint capacity;    /* of the log, in slots */
+    uint group_index, local_index;
+    bool enabled; /* the buffer is usable, and no filter rules the thread out */
 };
 
-/* In x, y and z. */
-struct gputrace_place {
+/* Where a thread is in its dispatch. Each member uses x, y and z. */
+struct gputrace_coordinates {
     uint4 group_id, groups, local_id, size;
 };
 
+/* A scalar or a vector of any type, as bits. */
 struct gputrace_value {
     uint type, components;
     uint4 low, high; /* one word a component; two, low first, for the 64-bit types */
 };
 
-/* Each language defines it. It fills in the site's thread, at least if `needed`. */
+/* Counts a call, and fills in what gputrace_start() sets, at least if `needed`. Each language defines it. */
 static inline gputrace_site gputrace_enter(gputrace_site site, bool needed);
 
 /* ---- A thread's start ---- */
@@ -280,24 +286,31 @@ static inline uint4 gputrace_flatten(uint4 at, uint width, uint height)
     return gputrace_multiply_add(gputrace_multiply_add((uint4)(at.z, 0u, 0u, 0u), height, at.y), width, at.x);
 }
 
+/* `box` is the header word at which its least corner starts. Its greatest corner follows. */
 static inline bool gputrace_in_box(gputrace_site site, uint box, uint4 p)
 {
-    uint4 least = GPUTRACE_GET(site, box / 4u), most = GPUTRACE_GET(site, box / 4u + 1u);
-    return least.x <= p.x && least.y <= p.y && least.z <= p.z && least.w <= p.w && p.x <= most.x && p.y <= most.y && p.z <= most.z && p.w <= most.w;
+    uint4 least = GPUTRACE_GET(site, box / 4u);
+    uint4 most = GPUTRACE_GET(site, box / 4u + 1u);
+    return least.x <= p.x && least.y <= p.y && least.z <= p.z && least.w <= p.w &&
+           p.x <= most.x && p.y <= most.y && p.z <= most.z && p.w <= most.w;
 }
 
-static inline bool gputrace_thread_wanted(gputrace_site site, gputrace_place p)
+/* Whether the thread passes the host's filter: two boxes, and a range of 64-bit thread numbers. */
+static inline bool gputrace_thread_wanted(gputrace_site site, gputrace_coordinates p)
 {
-    uint4 at = (uint4)(p.group_id.x * p.size.x + p.local_id.x, p.group_id.y * p.size.y + p.local_id.y, p.group_id.z * p.size.z + p.local_id.z, site.group_index);
-    uint4 number = gputrace_flatten(at, p.groups.x * p.size.x, p.groups.y * p.size.y), ends = GPUTRACE_GET(site, GPUTRACE_AT_THREADS / 4u);
+    uint4 at = (uint4)(p.group_id.x * p.size.x + p.local_id.x, p.group_id.y * p.size.y + p.local_id.y,
+        p.group_id.z * p.size.z + p.local_id.z, site.group_index);
+    uint4 number = gputrace_flatten(at, p.groups.x * p.size.x, p.groups.y * p.size.y);
+    uint4 ends = GPUTRACE_GET(site, GPUTRACE_AT_THREADS / 4u); /* the least in x and y, and the greatest in z and w */
     bool in_grid_box = gputrace_in_box(site, GPUTRACE_AT_BOX, at);
     bool in_local_box = gputrace_in_box(site, GPUTRACE_AT_LOCAL_BOX, (uint4)(p.local_id.x, p.local_id.y, p.local_id.z, site.local_index));
     return in_grid_box && in_local_box && (ends.y < number.y || (ends.y == number.y && ends.x <= number.x)) &&
            (number.y < ends.w || (number.y == ends.w && number.x <= ends.z));
 }
 
-/* `bound` is the most that the buffer's size can be. The flags are constants, which leave out what is not needed. */
-static inline gputrace_site gputrace_start(gputrace_site site, gputrace_place p, uint bound, bool describes_grid, bool may_filter)
+/* Reads the buffer's header into a site and, if `describes_grid`, writes the dispatch's shape there for the host.
+ * `bound` is the most that the buffer's size can be. The flags are constants, so what they turn off compiles away. */
+static inline gputrace_site gputrace_start(gputrace_site site, gputrace_coordinates p, uint bound, bool describes_grid, bool may_filter)
 {
     uint4 header = GPUTRACE_GET(site, 0u); /* size, magic, scale, only */
     uint4 flat_group = gputrace_flatten(p.group_id, p.groups.x, p.groups.y);
@@ -310,7 +323,8 @@ static inline gputrace_site gputrace_start(gputrace_site site, gputrace_place p,
     site.group_index = flat_group.x;
     site.local_index = (p.local_id.z * p.size.y + p.local_id.y) * p.size.x + p.local_id.x;
 
-    /* Racing threads all store the same words. */
+    /* The header has no magic number until a thread has done this. Threads that race all store the same words, which
+     * lie in the first 48 bytes. */
     if (describes_grid && header.y == 0u && size >= 48u) {
         uint4 last = gputrace_flatten((uint4)(p.groups.x - 1u, p.groups.y - 1u, p.groups.z - 1u, 0u), p.groups.x, p.groups.y);
         GPUTRACE_PUT(site, GPUTRACE_AT_GROUPS / 4u, (uint4)(p.groups.x, p.groups.y, p.groups.z, GPUTRACE_LAYOUT_VERSION));
@@ -345,6 +359,7 @@ static inline uint gputrace_count(gputrace_site site, uint at, uint amount)
     return before;
 }
 
+/* An integer hash, in which each bit of x affects every bit of the result. */
 static inline uint gputrace_mix(uint x)
 {
     x = (x ^ (x >> 16u)) * 0x7FEB352Du;
@@ -352,9 +367,12 @@ static inline uint gputrace_mix(uint x)
     return x ^ (x >> 16u);
 }
 
+/* The search for a key's cell in a hash table. After its hashed cells, a table has one for key 0, and then an overflow
+ * cell that is shared by all keys that found no other. */
 struct gputrace_search {
-    uint table, cells, cell_words, key;
-    uint found; /* the cell for the homeless, until a probe succeeds */
+    uint table; /* its first word */
+    uint cells, cell_words, key;
+    uint found; /* the number of the key's cell; that of the overflow cell until a probe succeeds */
 };
 
 static inline gputrace_search gputrace_search_for(uint key, uint table, uint cells, uint cell_words)
@@ -373,6 +391,7 @@ static inline uint gputrace_hash(gputrace_search search, uint attempt)
     return gputrace_mix(search.key + attempt * 0x9E3779B9u) & (search.cells - 1u);
 }
 
+/* Unless the search is over, takes the cell if it is free or has the key already. */
 static inline gputrace_search gputrace_try(gputrace_site site, gputrace_search search, uint cell)
 {
     if (search.found > search.cells) {
@@ -382,7 +401,7 @@ static inline gputrace_search gputrace_try(gputrace_site site, gputrace_search s
     return search;
 }
 
-/* `forced` bits are set in each cell's number. */
+/* Makes four attempts, numbered from `first`. The `forced` bits are set in each cell's number. */
 static inline gputrace_search gputrace_probe_four(gputrace_site site, gputrace_search search, uint first, uint forced)
 {
     search = gputrace_try(site, search, forced | gputrace_hash(search, first));
@@ -391,6 +410,7 @@ static inline gputrace_search gputrace_probe_four(gputrace_site site, gputrace_s
     return gputrace_try(site, search, forced | gputrace_hash(search, first + 3u));
 }
 
+/* The first word of the cell that counts the dropped findings of one call site. */
 static inline uint gputrace_site_cell(gputrace_site site, uint key)
 {
     gputrace_search search = gputrace_search_for(key, GPUTRACE_SITES_AT(site.scale), GPUTRACE_COUNT_CELLS(site.scale), GPUTRACE_COUNT_CELL);
@@ -398,8 +418,9 @@ static inline uint gputrace_site_cell(gputrace_site site, uint key)
     return search.table + search.found * GPUTRACE_COUNT_CELL;
 }
 
-/* A CPU device pays for every memory operation at a call site, even in a branch that no thread takes. So the
- * usual tags have a home of their own, and for a constant one the other probes compile away. */
+/* The first word of the cell that counts a tag's dropped entries. A CPU device pays for every memory operation at a
+ * call site, even in a branch that no thread takes. So the usual tags have a fixed cell in the table's lower half, and
+ * for a constant tag of that kind the other probes compile away. */
 static inline uint gputrace_drop_cell(gputrace_site site)
 {
     gputrace_search search = gputrace_search_for(site.tag + 1u, GPUTRACE_DROPS_AT(site.scale), GPUTRACE_COUNT_CELLS(site.scale), GPUTRACE_COUNT_CELL);
@@ -411,7 +432,8 @@ static inline uint gputrace_drop_cell(gputrace_site site)
     return search.table + search.found * GPUTRACE_COUNT_CELL;
 }
 
-/* Wide cells are dear, so there are fewer of them and more probes. */
+/* The first word of a tag's cell of statistics or of a histogram. These are large, so there are fewer of them, and it
+ * makes more attempts. */
 static inline uint gputrace_wide_cell(gputrace_site site, uint table)
 {
     gputrace_search search = gputrace_search_for(site.tag + 1u, table, GPUTRACE_WIDE_CELLS(site.scale), GPUTRACE_WIDE_CELL);
@@ -421,7 +443,7 @@ static inline uint gputrace_wide_cell(gputrace_site site, uint table)
 
 /* ---- Values ---- */
 
-/* From the components' low words and, for a 64-bit type, their high ones. */
+/* Makes a value from its components' low words and, for a 64-bit type, their high ones. */
 static inline gputrace_value gputrace_assemble(uint type, uint components, uint4 lows, uint4 highs)
 {
     gputrace_value v;
@@ -436,6 +458,7 @@ static inline gputrace_value gputrace_assemble(uint type, uint components, uint4
     return v;
 }
 
+/* Makes a value of a type that has at most 32 bits. */
 static inline gputrace_value gputrace_narrow(uint type, uint components, uint4 words)
 {
     return gputrace_assemble(type, components, words, words);
@@ -452,9 +475,10 @@ static inline uint gputrace_largest(uint4 words, uint mask)
 }
 
 /* Whether any component is NaN or, if `infinities`, infinite. It reads the bits, as fast math drops isnan(). */
-static inline bool gputrace_special(gputrace_value v, bool infinities)
+static inline bool gputrace_has_special(gputrace_value v, bool infinities)
 {
-    uint magnitude = 0u, infinity = 1u;
+    uint magnitude = 0u;
+    uint infinity = 1u; /* which no integer's magnitude of 0 reaches */
     if (v.type == GPUTRACE_TYPE_F16 || v.type == GPUTRACE_TYPE_BF16) {
         magnitude = gputrace_largest(v.low, 0x7FFFu);
         infinity = v.type == GPUTRACE_TYPE_F16 ? 0x7C00u : 0x7F80u;
@@ -462,7 +486,9 @@ static inline bool gputrace_special(gputrace_value v, bool infinities)
         magnitude = gputrace_largest(v.low, 0x7FFFFFFFu);
         infinity = 0x7F800000u;
     } else if (v.type == GPUTRACE_TYPE_F64) {
-        magnitude = gputrace_largest((uint4)(v.low.y | min(v.low.x, 1u), v.low.w | min(v.low.z, 1u), v.high.y | min(v.high.x, 1u), v.high.w | min(v.high.z, 1u)), 0x7FFFFFFFu);
+        /* The high words tell, once each has its lowest bit set if its low word is not 0. */
+        magnitude = gputrace_largest((uint4)(v.low.y | min(v.low.x, 1u), v.low.w | min(v.low.z, 1u),
+            v.high.y | min(v.high.x, 1u), v.high.w | min(v.high.z, 1u)), 0x7FFFFFFFu);
         infinity = 0x7FF00000u;
     }
     return magnitude >= (infinities ? infinity : infinity + 1u);
@@ -475,7 +501,8 @@ static inline bool gputrace_is_finding(uint kind)
     return (kind >= GPUTRACE_KIND_NAN && kind <= GPUTRACE_KIND_BREAK) || kind >= GPUTRACE_KIND_RACE;
 }
 
-/* Counts a record that met a full log. A finding's site gets one record in the reserve. */
+/* Counts a record that met a full log, where it had claimed the slots from `claimed` on. The first finding of each call
+ * site still gets room in the reserve. Returns its slot, counted from the log's start, or GPUTRACE_NO_SLOT. */
 static inline uint gputrace_overflow(gputrace_site site, uint kind, uint slots, uint claimed)
 {
     /* Pulling the counter back keeps it from ever wrapping. */
@@ -500,22 +527,25 @@ static inline uint gputrace_overflow(gputrace_site site, uint kind, uint slots, 
     return site.capacity + spare;
 }
 
+/* Makes a slot that continues a record. */
 static inline uint4 gputrace_more(uint role, uint x, uint y, uint z)
 {
     return (uint4)(x, y, z, GPUTRACE_KIND_MORE << GPUTRACE_KIND_SHIFT | role << GPUTRACE_TYPE_SHIFT);
 }
 
+/* Whether the tag or the local index is too large for a record's first slot, so that it needs a second. */
 static inline bool gputrace_needs_identity(gputrace_site site)
 {
     return site.tag >= GPUTRACE_TAG_MASK || site.large_group;
 }
 
+/* How many more slots a value needs. A record's first holds one word of it, and each further one holds three. */
 static inline uint gputrace_value_slots(gputrace_value v)
 {
     return ((v.type >= GPUTRACE_TYPE_I64 ? 2u * v.components : v.components) + 1u) / 3u;
 }
 
-/* Returns the first of so many slots, or GPUTRACE_NO_SLOT. */
+/* Claims so many slots. Returns the first, counted from the buffer's start, or GPUTRACE_NO_SLOT. */
 static inline uint gputrace_claim(gputrace_site site, uint kind, uint slots)
 {
     uint at = GPUTRACE_ADD(site, GPUTRACE_AT_NEXT_SLOT, slots);
@@ -524,7 +554,7 @@ static inline uint gputrace_claim(gputrace_site site, uint kind, uint slots)
     return at == GPUTRACE_NO_SLOT ? at : at + GPUTRACE_LOG_AT(site.scale) / 4u;
 }
 
-/* Returns the slot after those that it filled. */
+/* Writes a record's first slot, its identity and its value. Returns the slot after those. */
 static inline uint gputrace_store(gputrace_site site, uint at, uint kind, gputrace_value v)
 {
     uint location = site.location <= GPUTRACE_LOCATION_MASK ? site.location : 0u;
@@ -545,7 +575,7 @@ static inline uint gputrace_store(gputrace_site site, uint at, uint kind, gputra
     return at + 1u + gputrace_value_slots(v);
 }
 
-/* Adds a record, if the site is wanted, that ends in up to two slots of the caller's. */
+/* Adds a record if the site is wanted. It ends in `extras` more slots, which are `first` and then `second`. */
 static inline void gputrace_record(gputrace_site site, uint kind, gputrace_value v, uint extras, uint4 first, uint4 second)
 {
     uint at = GPUTRACE_NO_SLOT;
@@ -562,6 +592,7 @@ static inline void gputrace_record(gputrace_site site, uint kind, gputrace_value
 
 /* ---- The calls ---- */
 
+/* A finding says how many calls its thread had made: in place of the value if it has none, and else in an extra slot. */
 static inline void gputrace_log(gputrace_site site, bool condition, uint kind, gputrace_value v)
 {
     site = gputrace_call(site, condition);
@@ -571,12 +602,12 @@ static inline void gputrace_log(gputrace_site site, bool condition, uint kind, g
 
 static inline void gputrace_watch_nan(gputrace_site site, gputrace_value v)
 {
-    gputrace_log(site, gputrace_special(v, true), GPUTRACE_KIND_NAN, v);
+    gputrace_log(site, gputrace_has_special(v, true), GPUTRACE_KIND_NAN, v);
 }
 
 static inline void gputrace_check_range(gputrace_site site, gputrace_value v, bool inside)
 {
-    gputrace_log(site, !inside || gputrace_special(v, false), GPUTRACE_KIND_RANGE, v);
+    gputrace_log(site, !inside || gputrace_has_special(v, false), GPUTRACE_KIND_RANGE, v);
 }
 
 static inline void gputrace_break(gputrace_site site, bool condition)
@@ -588,6 +619,7 @@ static inline void gputrace_break(gputrace_site site, bool condition)
     gputrace_record(site, GPUTRACE_KIND_BREAK, nothing, 0u, nothing.low, nothing.low);
 }
 
+/* Each slot of the index holds three components, and the rank in place of a tag. */
 static inline void gputrace_tensor(gputrace_site site, gputrace_value index, gputrace_value v)
 {
     uint4 first = gputrace_more(GPUTRACE_ROLE_INDEX, index.low.x, index.low.y, index.low.z);
@@ -621,7 +653,8 @@ static inline uint gputrace_ordered(uint bits)
     return bits >= 0x80000000u ? ~bits : bits | 0x80000000u;
 }
 
-/* Integer sums commute where float sums do not, so the total is exact and the same in any thread order. */
+/* Adds a float's mantissa to one of 32 signed 64-bit sums, each of which covers eight exponents. Integer sums commute
+ * where float sums do not, so the total is exact, and the same in any order of threads. */
 static inline void gputrace_add_exactly(gputrace_site site, uint sums, uint bits)
 {
     uint exponent = bits >> 23u & 0xFFu;
@@ -631,7 +664,8 @@ static inline void gputrace_add_exactly(gputrace_site site, uint sums, uint bits
     uint at = sums + 2u * (exponent >> 3u);
     bool negative = bits >= 0x80000000u;
     uint before = GPUTRACE_ADD(site, at, negative ? 0u - amount : amount);
-    if (negative ? before < amount : before + amount < before)
+    bool carries = negative ? before < amount : before + amount < before;
+    if (carries)
         GPUTRACE_ADD(site, at + 1u, negative ? 0xFFFFFFFFu : 1u);
 }
 
@@ -639,7 +673,8 @@ static inline void gputrace_add_to_stats(gputrace_site site, uint cell, uint bit
 {
     uint magnitude = bits & 0x7FFFFFFFu;
     bool is_finite = magnitude < 0x7F800000u;
-    gputrace_count(site, cell + (is_finite ? GPUTRACE_CELL_COUNT : (magnitude == 0x7F800000u ? GPUTRACE_STATS_INF : GPUTRACE_STATS_NAN)), 1u);
+    uint special_counter = magnitude == 0x7F800000u ? GPUTRACE_STATS_INF : GPUTRACE_STATS_NAN;
+    gputrace_count(site, cell + (is_finite ? GPUTRACE_CELL_COUNT : special_counter), 1u);
     if (is_finite) {
         GPUTRACE_MAX(site, cell + GPUTRACE_STATS_MIN, ~gputrace_ordered(bits));
         GPUTRACE_MAX(site, cell + GPUTRACE_STATS_MAX, gputrace_ordered(bits));
@@ -662,9 +697,11 @@ static inline void gputrace_stats(gputrace_site site, gputrace_value v)
         gputrace_add_to_stats(site, cell, v.low.w);
 }
 
+/* The counter for a float: one of the bins or, after those, below the range, above it, or NaN. */
 static inline uint gputrace_bin(uint bits, float lo, float hi)
 {
-    float v = as_float(bits), bins = (float)(GPUTRACE_HIST_BINS);
+    float v = as_float(bits);
+    float bins = (float)(GPUTRACE_HIST_BINS);
     if ((bits & 0x7FFFFFFFu) > 0x7F800000u)
         return GPUTRACE_HIST_BINS + 2u;
     if (bits == 0xFF800000u || v < lo)
@@ -680,6 +717,7 @@ static inline uint gputrace_bin(uint bits, float lo, float hi)
     return (uint)(min(max(bin, 0.0f), bins - 1.0f));
 }
 
+/* The first call sets the range. A call that gives another marks the histogram as mixed. */
 static inline void gputrace_histogram(gputrace_site site, gputrace_value v, float lo, float hi)
 {
     site = gputrace_call(site, true);
@@ -709,13 +747,14 @@ static inline void gputrace_histogram(gputrace_site site, gputrace_value v, floa
 
 #define GPUTRACE_EACH_AXIS(f) (uint4)((uint)f(0), (uint)f(1), (uint)f(2), 0u)
 
-static inline gputrace_place gputrace_this_place(void)
+static inline gputrace_coordinates gputrace_this_thread(void)
 {
-    return (gputrace_place){GPUTRACE_EACH_AXIS(get_group_id), GPUTRACE_EACH_AXIS(get_num_groups), GPUTRACE_EACH_AXIS(get_local_id), GPUTRACE_EACH_AXIS(get_local_size)};
+    return (gputrace_coordinates){GPUTRACE_EACH_AXIS(get_group_id), GPUTRACE_EACH_AXIS(get_num_groups), GPUTRACE_EACH_AXIS(get_local_id), GPUTRACE_EACH_AXIS(get_local_size)};
 }
 
-/* A kernel has no variable of ours but its pointer to the buffer, so the count of its calls rides in the top 14
- * bits of that. Every GPU leaves them equal to the bit below. A function counts on from its caller. */
+/* A kernel has no variable of ours but its pointer to the buffer, so the count of its calls is added to the top 14
+ * bits of that. In a GPU's own addresses, each of those equals the bit below them. A function that is passed the
+ * pointer counts on from its caller's count. */
 #ifndef GPUTRACE_NO_STEPS
 #define GPUTRACE_COUNTS_CALLS (sizeof(size_t) == 8)
 #else
@@ -724,15 +763,18 @@ static inline gputrace_place gputrace_this_place(void)
 #define GPUTRACE_STEP_SHIFT (8 * sizeof(size_t) - 14)
 #define GPUTRACE_MOST_CALLS 0x3FFFu
 
+/* Adding the bit below cancels the ones that the top bits began with, if they did. */
 static inline uint gputrace_calls_in(GPUTRACE_POINTER buffer)
 {
     size_t bits = (size_t)buffer;
     return GPUTRACE_COUNTS_CALLS ? (uint)((bits >> GPUTRACE_STEP_SHIFT) + (bits >> (GPUTRACE_STEP_SHIFT - 1) & 1)) & GPUTRACE_MOST_CALLS : 0u;
 }
 
+/* Returns the pointer with one more call counted, unless the count is full. */
 static inline GPUTRACE_POINTER gputrace_count_call(GPUTRACE_POINTER buffer)
 {
-    return (GPUTRACE_POINTER)((size_t)buffer + ((size_t)(GPUTRACE_COUNTS_CALLS && gputrace_calls_in(buffer) < GPUTRACE_MOST_CALLS) << GPUTRACE_STEP_SHIFT));
+    bool has_room = GPUTRACE_COUNTS_CALLS && gputrace_calls_in(buffer) < GPUTRACE_MOST_CALLS;
+    return (GPUTRACE_POINTER)((size_t)buffer + ((size_t)has_room << GPUTRACE_STEP_SHIFT));
 }
 
 static inline gputrace_site gputrace_site_at(GPUTRACE_POINTER buffer, uint tag, uint location)
@@ -745,13 +787,13 @@ static inline gputrace_site gputrace_site_at(GPUTRACE_POINTER buffer, uint tag, 
     return site;
 }
 
-/* Nothing else lasts from call to call, so each one that records reads the header. So does the first, to show that
- * calls ran. A null buffer turns logging off. */
+/* Nothing else lasts from call to call, so each one that records reads the header. So does the first call, which
+ * shows the host that calls ran. A null buffer turns logging off. */
 static inline gputrace_site gputrace_enter(gputrace_site site, bool needed)
 {
-    gputrace_place place = gputrace_this_place();
-    site.large_group = GPUTRACE_LARGE_GROUPS && place.size.x * place.size.y * place.size.z > GPUTRACE_LOCAL_MASK + 1u;
-    return site.words && (needed || site.calls <= 1u) ? gputrace_start(site, place, 0xFFFFFFFFu, true, true) : site;
+    gputrace_coordinates where = gputrace_this_thread();
+    site.large_group = GPUTRACE_LARGE_GROUPS && where.size.x * where.size.y * where.size.z > GPUTRACE_LOCAL_MASK + 1u;
+    return site.words && (needed || site.calls <= 1u) ? gputrace_start(site, where, 0xFFFFFFFFu, true, true) : site;
 }
 
 #define GPUTRACE_SITE(tag) gputrace_site_at(gputrace_buffer, (tag) | 0u, GPUTRACE_LOCATION)
@@ -791,7 +833,7 @@ GPUTRACE_OVERLOADS(half, GPUTRACE_TYPE_F16, ushort4)
 GPUTRACE_OVERLOADS(double, GPUTRACE_TYPE_F64, ulong4)
 #endif
 
-/* A float is no index, and | refuses one. */
+/* The "| 0" makes a float index a compile error. */
 #define gputrace_index(index) gputrace_any_index((index) | 0)
 
 /* A scalar comparison gives 1 where a vector's gives -1, and all() looks at the sign. */

@@ -35,7 +35,7 @@
  * as DBG_ARG. A value may also be a __half or an __nv_bfloat16, or a pair of them. It needs C++11, and includes
  * nothing, so NVRTC takes it too. This may be defined first:
  *
- *   GPUTRACE_NO_STEPS    leaves the top bits of the pointer alone; then the first finding is told less exactly */
+ *   GPUTRACE_NO_STEPS    keeps no count of calls in the pointer's top bits; which finding came first is then less sure */
 #define DBG_PARAM void *gputrace_buffer
 #define DBG_ARG   gputrace_buffer
 
@@ -225,6 +225,9 @@ struct __nv_bfloat16;
 
 /* ---- What every language shares ----
  *
+ * A call claims slots of the log with one atomic add, and fills them. If the log is full, the record is counted in a
+ * table instead. Statistics and histograms take no slots, and update a table's cell in place.
+ *
  * Nothing here loops or waits: some drivers charge a header's loops to the kernel's iteration budget, and a waiting
  * thread can hang a GPU. */
 
@@ -235,25 +238,28 @@ struct gputrace_site {
     GPUTRACE_SITE_MEMBERS
     unsigned tag, location;
     bool large_group; /* its local indices do not fit a slot */
-    bool wanted;
+    bool wanted;      /* its condition holds, and no filter rules it out */
     unsigned calls; /* that the thread has made, this one included; 0 if they are not counted */
 
     /* Set by gputrace_start(). */
-    unsigned only, scale, capacity, group_index, local_index;
-    bool enabled;
+    unsigned only, scale; /* from the buffer's header */
+    unsigned capacity;    /* of the log, in slots */
+    unsigned group_index, local_index;
+    bool enabled; /* the buffer is usable, and no filter rules the thread out */
 };
 
-/* In x, y and z. */
-struct gputrace_place {
+/* Where a thread is in its dispatch. Each member uses x, y and z. */
+struct gputrace_coordinates {
     uint4 group_id, groups, local_id, size;
 };
 
+/* A scalar or a vector of any type, as bits. */
 struct gputrace_value {
     unsigned type, components;
     uint4 low, high; /* one word a component; two, low first, for the 64-bit types */
 };
 
-/* Each language defines it. It fills in the site's thread, at least if `needed`. */
+/* Counts a call, and fills in what gputrace_start() sets, at least if `needed`. Each language defines it. */
 static __device__ __forceinline__ gputrace_site gputrace_enter(gputrace_site site, bool needed);
 
 /* ---- A thread's start ---- */
@@ -273,24 +279,31 @@ static __device__ __forceinline__ uint4 gputrace_flatten(uint4 at, unsigned widt
     return gputrace_multiply_add(gputrace_multiply_add(make_uint4(at.z, 0u, 0u, 0u), height, at.y), width, at.x);
 }
 
+/* `box` is the header word at which its least corner starts. Its greatest corner follows. */
 static __device__ __forceinline__ bool gputrace_in_box(gputrace_site site, unsigned box, uint4 p)
 {
-    uint4 least = GPUTRACE_GET(site, box / 4u), most = GPUTRACE_GET(site, box / 4u + 1u);
-    return least.x <= p.x && least.y <= p.y && least.z <= p.z && least.w <= p.w && p.x <= most.x && p.y <= most.y && p.z <= most.z && p.w <= most.w;
+    uint4 least = GPUTRACE_GET(site, box / 4u);
+    uint4 most = GPUTRACE_GET(site, box / 4u + 1u);
+    return least.x <= p.x && least.y <= p.y && least.z <= p.z && least.w <= p.w &&
+           p.x <= most.x && p.y <= most.y && p.z <= most.z && p.w <= most.w;
 }
 
-static __device__ __forceinline__ bool gputrace_thread_wanted(gputrace_site site, gputrace_place p)
+/* Whether the thread passes the host's filter: two boxes, and a range of 64-bit thread numbers. */
+static __device__ __forceinline__ bool gputrace_thread_wanted(gputrace_site site, gputrace_coordinates p)
 {
-    uint4 at = make_uint4(p.group_id.x * p.size.x + p.local_id.x, p.group_id.y * p.size.y + p.local_id.y, p.group_id.z * p.size.z + p.local_id.z, site.group_index);
-    uint4 number = gputrace_flatten(at, p.groups.x * p.size.x, p.groups.y * p.size.y), ends = GPUTRACE_GET(site, GPUTRACE_AT_THREADS / 4u);
+    uint4 at = make_uint4(p.group_id.x * p.size.x + p.local_id.x, p.group_id.y * p.size.y + p.local_id.y,
+        p.group_id.z * p.size.z + p.local_id.z, site.group_index);
+    uint4 number = gputrace_flatten(at, p.groups.x * p.size.x, p.groups.y * p.size.y);
+    uint4 ends = GPUTRACE_GET(site, GPUTRACE_AT_THREADS / 4u); /* the least in x and y, and the greatest in z and w */
     bool in_grid_box = gputrace_in_box(site, GPUTRACE_AT_BOX, at);
     bool in_local_box = gputrace_in_box(site, GPUTRACE_AT_LOCAL_BOX, make_uint4(p.local_id.x, p.local_id.y, p.local_id.z, site.local_index));
     return in_grid_box && in_local_box && (ends.y < number.y || (ends.y == number.y && ends.x <= number.x)) &&
            (number.y < ends.w || (number.y == ends.w && number.x <= ends.z));
 }
 
-/* `bound` is the most that the buffer's size can be. The flags are constants, which leave out what is not needed. */
-static __device__ __forceinline__ gputrace_site gputrace_start(gputrace_site site, gputrace_place p, unsigned bound, bool describes_grid, bool may_filter)
+/* Reads the buffer's header into a site and, if `describes_grid`, writes the dispatch's shape there for the host.
+ * `bound` is the most that the buffer's size can be. The flags are constants, so what they turn off compiles away. */
+static __device__ __forceinline__ gputrace_site gputrace_start(gputrace_site site, gputrace_coordinates p, unsigned bound, bool describes_grid, bool may_filter)
 {
     uint4 header = GPUTRACE_GET(site, 0u); /* size, magic, scale, only */
     uint4 flat_group = gputrace_flatten(p.group_id, p.groups.x, p.groups.y);
@@ -303,7 +316,8 @@ static __device__ __forceinline__ gputrace_site gputrace_start(gputrace_site sit
     site.group_index = flat_group.x;
     site.local_index = (p.local_id.z * p.size.y + p.local_id.y) * p.size.x + p.local_id.x;
 
-    /* Racing threads all store the same words. */
+    /* The header has no magic number until a thread has done this. Threads that race all store the same words, which
+     * lie in the first 48 bytes. */
     if (describes_grid && header.y == 0u && size >= 48u) {
         uint4 last = gputrace_flatten(make_uint4(p.groups.x - 1u, p.groups.y - 1u, p.groups.z - 1u, 0u), p.groups.x, p.groups.y);
         GPUTRACE_PUT(site, GPUTRACE_AT_GROUPS / 4u, make_uint4(p.groups.x, p.groups.y, p.groups.z, GPUTRACE_LAYOUT_VERSION));
@@ -338,6 +352,7 @@ static __device__ __forceinline__ unsigned gputrace_count(gputrace_site site, un
     return before;
 }
 
+/* An integer hash, in which each bit of x affects every bit of the result. */
 static __device__ __forceinline__ unsigned gputrace_mix(unsigned x)
 {
     x = (x ^ (x >> 16u)) * 0x7FEB352Du;
@@ -345,9 +360,12 @@ static __device__ __forceinline__ unsigned gputrace_mix(unsigned x)
     return x ^ (x >> 16u);
 }
 
+/* The search for a key's cell in a hash table. After its hashed cells, a table has one for key 0, and then an overflow
+ * cell that is shared by all keys that found no other. */
 struct gputrace_search {
-    unsigned table, cells, cell_words, key;
-    unsigned found; /* the cell for the homeless, until a probe succeeds */
+    unsigned table; /* its first word */
+    unsigned cells, cell_words, key;
+    unsigned found; /* the number of the key's cell; that of the overflow cell until a probe succeeds */
 };
 
 static __device__ __forceinline__ gputrace_search gputrace_search_for(unsigned key, unsigned table, unsigned cells, unsigned cell_words)
@@ -366,6 +384,7 @@ static __device__ __forceinline__ unsigned gputrace_hash(gputrace_search search,
     return gputrace_mix(search.key + attempt * 0x9E3779B9u) & (search.cells - 1u);
 }
 
+/* Unless the search is over, takes the cell if it is free or has the key already. */
 static __device__ __forceinline__ gputrace_search gputrace_try(gputrace_site site, gputrace_search search, unsigned cell)
 {
     if (search.found > search.cells) {
@@ -375,7 +394,7 @@ static __device__ __forceinline__ gputrace_search gputrace_try(gputrace_site sit
     return search;
 }
 
-/* `forced` bits are set in each cell's number. */
+/* Makes four attempts, numbered from `first`. The `forced` bits are set in each cell's number. */
 static __device__ __forceinline__ gputrace_search gputrace_probe_four(gputrace_site site, gputrace_search search, unsigned first, unsigned forced)
 {
     search = gputrace_try(site, search, forced | gputrace_hash(search, first));
@@ -384,6 +403,7 @@ static __device__ __forceinline__ gputrace_search gputrace_probe_four(gputrace_s
     return gputrace_try(site, search, forced | gputrace_hash(search, first + 3u));
 }
 
+/* The first word of the cell that counts the dropped findings of one call site. */
 static __device__ __forceinline__ unsigned gputrace_site_cell(gputrace_site site, unsigned key)
 {
     gputrace_search search = gputrace_search_for(key, GPUTRACE_SITES_AT(site.scale), GPUTRACE_COUNT_CELLS(site.scale), GPUTRACE_COUNT_CELL);
@@ -391,8 +411,9 @@ static __device__ __forceinline__ unsigned gputrace_site_cell(gputrace_site site
     return search.table + search.found * GPUTRACE_COUNT_CELL;
 }
 
-/* A CPU device pays for every memory operation at a call site, even in a branch that no thread takes. So the
- * usual tags have a home of their own, and for a constant one the other probes compile away. */
+/* The first word of the cell that counts a tag's dropped entries. A CPU device pays for every memory operation at a
+ * call site, even in a branch that no thread takes. So the usual tags have a fixed cell in the table's lower half, and
+ * for a constant tag of that kind the other probes compile away. */
 static __device__ __forceinline__ unsigned gputrace_drop_cell(gputrace_site site)
 {
     gputrace_search search = gputrace_search_for(site.tag + 1u, GPUTRACE_DROPS_AT(site.scale), GPUTRACE_COUNT_CELLS(site.scale), GPUTRACE_COUNT_CELL);
@@ -404,7 +425,8 @@ static __device__ __forceinline__ unsigned gputrace_drop_cell(gputrace_site site
     return search.table + search.found * GPUTRACE_COUNT_CELL;
 }
 
-/* Wide cells are dear, so there are fewer of them and more probes. */
+/* The first word of a tag's cell of statistics or of a histogram. These are large, so there are fewer of them, and it
+ * makes more attempts. */
 static __device__ __forceinline__ unsigned gputrace_wide_cell(gputrace_site site, unsigned table)
 {
     gputrace_search search = gputrace_search_for(site.tag + 1u, table, GPUTRACE_WIDE_CELLS(site.scale), GPUTRACE_WIDE_CELL);
@@ -414,7 +436,7 @@ static __device__ __forceinline__ unsigned gputrace_wide_cell(gputrace_site site
 
 /* ---- Values ---- */
 
-/* From the components' low words and, for a 64-bit type, their high ones. */
+/* Makes a value from its components' low words and, for a 64-bit type, their high ones. */
 static __device__ __forceinline__ gputrace_value gputrace_assemble(unsigned type, unsigned components, uint4 lows, uint4 highs)
 {
     gputrace_value v;
@@ -429,6 +451,7 @@ static __device__ __forceinline__ gputrace_value gputrace_assemble(unsigned type
     return v;
 }
 
+/* Makes a value of a type that has at most 32 bits. */
 static __device__ __forceinline__ gputrace_value gputrace_narrow(unsigned type, unsigned components, uint4 words)
 {
     return gputrace_assemble(type, components, words, words);
@@ -445,9 +468,10 @@ static __device__ __forceinline__ unsigned gputrace_largest(uint4 words, unsigne
 }
 
 /* Whether any component is NaN or, if `infinities`, infinite. It reads the bits, as fast math drops isnan(). */
-static __device__ __forceinline__ bool gputrace_special(gputrace_value v, bool infinities)
+static __device__ __forceinline__ bool gputrace_has_special(gputrace_value v, bool infinities)
 {
-    unsigned magnitude = 0u, infinity = 1u;
+    unsigned magnitude = 0u;
+    unsigned infinity = 1u; /* which no integer's magnitude of 0 reaches */
     if (v.type == GPUTRACE_TYPE_F16 || v.type == GPUTRACE_TYPE_BF16) {
         magnitude = gputrace_largest(v.low, 0x7FFFu);
         infinity = v.type == GPUTRACE_TYPE_F16 ? 0x7C00u : 0x7F80u;
@@ -455,7 +479,9 @@ static __device__ __forceinline__ bool gputrace_special(gputrace_value v, bool i
         magnitude = gputrace_largest(v.low, 0x7FFFFFFFu);
         infinity = 0x7F800000u;
     } else if (v.type == GPUTRACE_TYPE_F64) {
-        magnitude = gputrace_largest(make_uint4(v.low.y | min(v.low.x, 1u), v.low.w | min(v.low.z, 1u), v.high.y | min(v.high.x, 1u), v.high.w | min(v.high.z, 1u)), 0x7FFFFFFFu);
+        /* The high words tell, once each has its lowest bit set if its low word is not 0. */
+        magnitude = gputrace_largest(make_uint4(v.low.y | min(v.low.x, 1u), v.low.w | min(v.low.z, 1u),
+            v.high.y | min(v.high.x, 1u), v.high.w | min(v.high.z, 1u)), 0x7FFFFFFFu);
         infinity = 0x7FF00000u;
     }
     return magnitude >= (infinities ? infinity : infinity + 1u);
@@ -468,7 +494,8 @@ static __device__ __forceinline__ bool gputrace_is_finding(unsigned kind)
     return (kind >= GPUTRACE_KIND_NAN && kind <= GPUTRACE_KIND_BREAK) || kind >= GPUTRACE_KIND_RACE;
 }
 
-/* Counts a record that met a full log. A finding's site gets one record in the reserve. */
+/* Counts a record that met a full log, where it had claimed the slots from `claimed` on. The first finding of each call
+ * site still gets room in the reserve. Returns its slot, counted from the log's start, or GPUTRACE_NO_SLOT. */
 static __device__ __forceinline__ unsigned gputrace_overflow(gputrace_site site, unsigned kind, unsigned slots, unsigned claimed)
 {
     /* Pulling the counter back keeps it from ever wrapping. */
@@ -493,22 +520,25 @@ static __device__ __forceinline__ unsigned gputrace_overflow(gputrace_site site,
     return site.capacity + spare;
 }
 
+/* Makes a slot that continues a record. */
 static __device__ __forceinline__ uint4 gputrace_more(unsigned role, unsigned x, unsigned y, unsigned z)
 {
     return make_uint4(x, y, z, GPUTRACE_KIND_MORE << GPUTRACE_KIND_SHIFT | role << GPUTRACE_TYPE_SHIFT);
 }
 
+/* Whether the tag or the local index is too large for a record's first slot, so that it needs a second. */
 static __device__ __forceinline__ bool gputrace_needs_identity(gputrace_site site)
 {
     return site.tag >= GPUTRACE_TAG_MASK || site.large_group;
 }
 
+/* How many more slots a value needs. A record's first holds one word of it, and each further one holds three. */
 static __device__ __forceinline__ unsigned gputrace_value_slots(gputrace_value v)
 {
     return ((v.type >= GPUTRACE_TYPE_I64 ? 2u * v.components : v.components) + 1u) / 3u;
 }
 
-/* Returns the first of so many slots, or GPUTRACE_NO_SLOT. */
+/* Claims so many slots. Returns the first, counted from the buffer's start, or GPUTRACE_NO_SLOT. */
 static __device__ __forceinline__ unsigned gputrace_claim(gputrace_site site, unsigned kind, unsigned slots)
 {
     unsigned at = GPUTRACE_ADD(site, GPUTRACE_AT_NEXT_SLOT, slots);
@@ -517,7 +547,7 @@ static __device__ __forceinline__ unsigned gputrace_claim(gputrace_site site, un
     return at == GPUTRACE_NO_SLOT ? at : at + GPUTRACE_LOG_AT(site.scale) / 4u;
 }
 
-/* Returns the slot after those that it filled. */
+/* Writes a record's first slot, its identity and its value. Returns the slot after those. */
 static __device__ __forceinline__ unsigned gputrace_store(gputrace_site site, unsigned at, unsigned kind, gputrace_value v)
 {
     unsigned location = site.location <= GPUTRACE_LOCATION_MASK ? site.location : 0u;
@@ -538,7 +568,7 @@ static __device__ __forceinline__ unsigned gputrace_store(gputrace_site site, un
     return at + 1u + gputrace_value_slots(v);
 }
 
-/* Adds a record, if the site is wanted, that ends in up to two slots of the caller's. */
+/* Adds a record if the site is wanted. It ends in `extras` more slots, which are `first` and then `second`. */
 static __device__ __forceinline__ void gputrace_record(gputrace_site site, unsigned kind, gputrace_value v, unsigned extras, uint4 first, uint4 second)
 {
     unsigned at = GPUTRACE_NO_SLOT;
@@ -555,6 +585,7 @@ static __device__ __forceinline__ void gputrace_record(gputrace_site site, unsig
 
 /* ---- The calls ---- */
 
+/* A finding says how many calls its thread had made: in place of the value if it has none, and else in an extra slot. */
 static __device__ __forceinline__ void gputrace_log(gputrace_site site, bool condition, unsigned kind, gputrace_value v)
 {
     site = gputrace_call(site, condition);
@@ -564,12 +595,12 @@ static __device__ __forceinline__ void gputrace_log(gputrace_site site, bool con
 
 static __device__ __forceinline__ void gputrace_watch_nan(gputrace_site site, gputrace_value v)
 {
-    gputrace_log(site, gputrace_special(v, true), GPUTRACE_KIND_NAN, v);
+    gputrace_log(site, gputrace_has_special(v, true), GPUTRACE_KIND_NAN, v);
 }
 
 static __device__ __forceinline__ void gputrace_check_range(gputrace_site site, gputrace_value v, bool inside)
 {
-    gputrace_log(site, !inside || gputrace_special(v, false), GPUTRACE_KIND_RANGE, v);
+    gputrace_log(site, !inside || gputrace_has_special(v, false), GPUTRACE_KIND_RANGE, v);
 }
 
 static __device__ __forceinline__ void gputrace_break(gputrace_site site, bool condition)
@@ -581,6 +612,7 @@ static __device__ __forceinline__ void gputrace_break(gputrace_site site, bool c
     gputrace_record(site, GPUTRACE_KIND_BREAK, nothing, 0u, nothing.low, nothing.low);
 }
 
+/* Each slot of the index holds three components, and the rank in place of a tag. */
 static __device__ __forceinline__ void gputrace_tensor(gputrace_site site, gputrace_value index, gputrace_value v)
 {
     uint4 first = gputrace_more(GPUTRACE_ROLE_INDEX, index.low.x, index.low.y, index.low.z);
@@ -614,7 +646,8 @@ static __device__ __forceinline__ unsigned gputrace_ordered(unsigned bits)
     return bits >= 0x80000000u ? ~bits : bits | 0x80000000u;
 }
 
-/* Integer sums commute where float sums do not, so the total is exact and the same in any thread order. */
+/* Adds a float's mantissa to one of 32 signed 64-bit sums, each of which covers eight exponents. Integer sums commute
+ * where float sums do not, so the total is exact, and the same in any order of threads. */
 static __device__ __forceinline__ void gputrace_add_exactly(gputrace_site site, unsigned sums, unsigned bits)
 {
     unsigned exponent = bits >> 23u & 0xFFu;
@@ -624,7 +657,8 @@ static __device__ __forceinline__ void gputrace_add_exactly(gputrace_site site, 
     unsigned at = sums + 2u * (exponent >> 3u);
     bool negative = bits >= 0x80000000u;
     unsigned before = GPUTRACE_ADD(site, at, negative ? 0u - amount : amount);
-    if (negative ? before < amount : before + amount < before)
+    bool carries = negative ? before < amount : before + amount < before;
+    if (carries)
         GPUTRACE_ADD(site, at + 1u, negative ? 0xFFFFFFFFu : 1u);
 }
 
@@ -632,7 +666,8 @@ static __device__ __forceinline__ void gputrace_add_to_stats(gputrace_site site,
 {
     unsigned magnitude = bits & 0x7FFFFFFFu;
     bool is_finite = magnitude < 0x7F800000u;
-    gputrace_count(site, cell + (is_finite ? GPUTRACE_CELL_COUNT : (magnitude == 0x7F800000u ? GPUTRACE_STATS_INF : GPUTRACE_STATS_NAN)), 1u);
+    unsigned special_counter = magnitude == 0x7F800000u ? GPUTRACE_STATS_INF : GPUTRACE_STATS_NAN;
+    gputrace_count(site, cell + (is_finite ? GPUTRACE_CELL_COUNT : special_counter), 1u);
     if (is_finite) {
         GPUTRACE_MAX(site, cell + GPUTRACE_STATS_MIN, ~gputrace_ordered(bits));
         GPUTRACE_MAX(site, cell + GPUTRACE_STATS_MAX, gputrace_ordered(bits));
@@ -655,9 +690,11 @@ static __device__ __forceinline__ void gputrace_stats(gputrace_site site, gputra
         gputrace_add_to_stats(site, cell, v.low.w);
 }
 
+/* The counter for a float: one of the bins or, after those, below the range, above it, or NaN. */
 static __device__ __forceinline__ unsigned gputrace_bin(unsigned bits, float lo, float hi)
 {
-    float v = __uint_as_float(bits), bins = (float)(GPUTRACE_HIST_BINS);
+    float v = __uint_as_float(bits);
+    float bins = (float)(GPUTRACE_HIST_BINS);
     if ((bits & 0x7FFFFFFFu) > 0x7F800000u)
         return GPUTRACE_HIST_BINS + 2u;
     if (bits == 0xFF800000u || v < lo)
@@ -673,6 +710,7 @@ static __device__ __forceinline__ unsigned gputrace_bin(unsigned bits, float lo,
     return (unsigned)(min(max(bin, 0.0f), bins - 1.0f));
 }
 
+/* The first call sets the range. A call that gives another marks the histogram as mixed. */
 static __device__ __forceinline__ void gputrace_histogram(gputrace_site site, gputrace_value v, float lo, float hi)
 {
     site = gputrace_call(site, true);
@@ -702,13 +740,14 @@ static __device__ __forceinline__ void gputrace_histogram(gputrace_site site, gp
 
 #define GPUTRACE_EACH_AXIS(v) make_uint4(v.x, v.y, v.z, 0u)
 
-static __device__ __forceinline__ gputrace_place gputrace_this_place()
+static __device__ __forceinline__ gputrace_coordinates gputrace_this_thread()
 {
-    return gputrace_place{GPUTRACE_EACH_AXIS(blockIdx), GPUTRACE_EACH_AXIS(gridDim), GPUTRACE_EACH_AXIS(threadIdx), GPUTRACE_EACH_AXIS(blockDim)};
+    return gputrace_coordinates{GPUTRACE_EACH_AXIS(blockIdx), GPUTRACE_EACH_AXIS(gridDim), GPUTRACE_EACH_AXIS(threadIdx), GPUTRACE_EACH_AXIS(blockDim)};
 }
 
-/* A kernel has no variable of ours but its pointer to the buffer, so the count of its calls rides in the top 14
- * bits of that. Every GPU leaves them equal to the bit below. A function counts on from its caller. */
+/* A kernel has no variable of ours but its pointer to the buffer, so the count of its calls is added to the top 14
+ * bits of that. In a GPU's own addresses, each of those equals the bit below them. A function that is passed the
+ * pointer counts on from its caller's count. */
 #ifndef GPUTRACE_NO_STEPS
 #define GPUTRACE_COUNTS_CALLS (sizeof(size_t) == 8)
 #else
@@ -717,15 +756,18 @@ static __device__ __forceinline__ gputrace_place gputrace_this_place()
 #define GPUTRACE_STEP_SHIFT (8 * sizeof(size_t) - 14)
 #define GPUTRACE_MOST_CALLS 0x3FFFu
 
+/* Adding the bit below cancels the ones that the top bits began with, if they did. */
 static __device__ __forceinline__ unsigned gputrace_calls_in(GPUTRACE_POINTER buffer)
 {
     size_t bits = (size_t)buffer;
     return GPUTRACE_COUNTS_CALLS ? (unsigned)((bits >> GPUTRACE_STEP_SHIFT) + (bits >> (GPUTRACE_STEP_SHIFT - 1) & 1)) & GPUTRACE_MOST_CALLS : 0u;
 }
 
+/* Returns the pointer with one more call counted, unless the count is full. */
 static __device__ __forceinline__ GPUTRACE_POINTER gputrace_count_call(GPUTRACE_POINTER buffer)
 {
-    return (GPUTRACE_POINTER)((size_t)buffer + ((size_t)(GPUTRACE_COUNTS_CALLS && gputrace_calls_in(buffer) < GPUTRACE_MOST_CALLS) << GPUTRACE_STEP_SHIFT));
+    bool has_room = GPUTRACE_COUNTS_CALLS && gputrace_calls_in(buffer) < GPUTRACE_MOST_CALLS;
+    return (GPUTRACE_POINTER)((size_t)buffer + ((size_t)has_room << GPUTRACE_STEP_SHIFT));
 }
 
 static __device__ __forceinline__ gputrace_site gputrace_site_at(GPUTRACE_POINTER buffer, unsigned tag, unsigned location)
@@ -738,18 +780,18 @@ static __device__ __forceinline__ gputrace_site gputrace_site_at(GPUTRACE_POINTE
     return site;
 }
 
-/* Nothing else lasts from call to call, so each one that records reads the header. So does the first, to show that
- * calls ran. A null buffer turns logging off. */
+/* Nothing else lasts from call to call, so each one that records reads the header. So does the first call, which
+ * shows the host that calls ran. A null buffer turns logging off. */
 static __device__ __forceinline__ gputrace_site gputrace_enter(gputrace_site site, bool needed)
 {
-    gputrace_place place = gputrace_this_place();
-    site.large_group = GPUTRACE_LARGE_GROUPS && place.size.x * place.size.y * place.size.z > GPUTRACE_LOCAL_MASK + 1u;
-    return site.words && (needed || site.calls <= 1u) ? gputrace_start(site, place, 0xFFFFFFFFu, true, true) : site;
+    gputrace_coordinates where = gputrace_this_thread();
+    site.large_group = GPUTRACE_LARGE_GROUPS && where.size.x * where.size.y * where.size.z > GPUTRACE_LOCAL_MASK + 1u;
+    return site.words && (needed || site.calls <= 1u) ? gputrace_start(site, where, 0xFFFFFFFFu, true, true) : site;
 }
 
 #define GPUTRACE_SITE(tag) gputrace_site_at(gputrace_buffer, (tag) | 0u, GPUTRACE_LOCATION)
 
-/* A lambda's copy of the pointer cannot count. */
+/* Counts a call. A lambda's copy of the pointer is const, so calls in a lambda are not counted. */
 static __device__ __forceinline__ void gputrace_step(void *&buffer) { buffer = gputrace_count_call(buffer); }
 static __device__ __forceinline__ void gputrace_step(void *const &) {}
 
@@ -766,18 +808,25 @@ template <class T> static __device__ __forceinline__ unsigned long long gputrace
 /* A 16-bit float is widened by its bits, since a program may have turned its conversions off. */
 static __device__ __forceinline__ float gputrace_widen(unsigned bits)
 {
-    float magnitude = (bits & 0x7C00u) == 0x7C00u ? __uint_as_float(0x7F800000u | (bits & 0x3FFu))
-                      : bits & 0x7C00u            ? __uint_as_float(((bits & 0x7FFFu) << 13u) + 0x38000000u)
-                                                  : (float)(bits & 0x3FFu) / 16777216.0f;
+    float magnitude;
+    if ((bits & 0x7C00u) == 0x7C00u) /* an infinity or a NaN */
+        magnitude = __uint_as_float(0x7F800000u | (bits & 0x3FFu));
+    else if (bits & 0x7C00u) /* a normal number, whose exponent gets the bias of a float */
+        magnitude = __uint_as_float(((bits & 0x7FFFu) << 13u) + 0x38000000u);
+    else /* a multiple of 2^-24 */
+        magnitude = (float)(bits & 0x3FFu) / 16777216.0f;
     return bits & 0x8000u ? -magnitude : magnitude;
 }
 
-/* Each scalar's type, and its value as something that can be compared. */
+/* Each scalar's type, and its value as something that can be compared. With no <type_traits> to ask, the type is told
+ * by what becomes of 0.5 and of -1. Each unsigned type's number is one more than its signed twin's. */
 template <class T> struct gputrace_scalar {
     enum : unsigned {
-        type = T(0.5) == T(1) ? GPUTRACE_TYPE_BOOL
-               : T(0.5) != T(0) ? (sizeof(T) == 8 ? GPUTRACE_TYPE_F64 : GPUTRACE_TYPE_F32)
-                                : (sizeof(T) == 8 ? GPUTRACE_TYPE_I64 : GPUTRACE_TYPE_I8 + sizeof(T) / 2 * 2) + (T(-1) > T(0))
+        type_if_float = sizeof(T) == 8 ? GPUTRACE_TYPE_F64 : GPUTRACE_TYPE_F32,
+        type_if_signed = sizeof(T) == 8 ? GPUTRACE_TYPE_I64 : GPUTRACE_TYPE_I8 + sizeof(T) / 2 * 2,
+        type_if_integer = T(-1) > T(0) ? type_if_signed + 1u : type_if_signed,
+        type_if_number = T(0.5) != T(0) ? type_if_float : type_if_integer,
+        type = T(0.5) == T(1) ? GPUTRACE_TYPE_BOOL : type_if_number
     };
     static __device__ __forceinline__ T number(T v) { return v; }
 };
@@ -796,7 +845,7 @@ template <class T> gputrace_scalar<T> gputrace_traits_of(const T *);
 template <class T = __half> gputrace_half<T> gputrace_traits_of(const __half *);
 template <class T = __nv_bfloat16> gputrace_bfloat<T> gputrace_traits_of(const __nv_bfloat16 *);
 
-/* Whatever has a member x is a vector of such. */
+/* A type that has a member x is a vector of that member's type. Any other is a scalar. */
 template <class T> auto gputrace_element_of(T v, int) -> decltype(v.x);
 template <class T> T gputrace_element_of(T v, long);
 
@@ -833,7 +882,7 @@ template <class V> static __device__ __forceinline__ gputrace_value gputrace_flo
     return gputrace_narrow(GPUTRACE_TYPE_F32, gputrace_vector<V>::count, GPUTRACE_FOUR(bits));
 }
 
-/* A float is no index, and | refuses one. */
+/* The "| 0" makes a float index a compile error. */
 template <class V> static __device__ __forceinline__ gputrace_value gputrace_index(V v)
 {
     auto word = [&](unsigned i) { return (unsigned)(gputrace_vector<V>::at(v, i) | 0); };
@@ -842,10 +891,11 @@ template <class V> static __device__ __forceinline__ gputrace_value gputrace_ind
 
 #define dbg_watch_range(tag, v, lo, hi) GPUTRACE_DO(gputrace_watch_range(GPUTRACE_SITE(tag), v, lo, hi))
 
-/* Whatever their signedness. */
+/* a <= b, even if one is signed and the other is not. */
 template <class A, class B> static __device__ __forceinline__ bool gputrace_at_most(A a, B b)
 {
-    bool a_negative = !(a > A(0)) && a != A(0), b_negative = !(b > B(0)) && b != B(0);
+    bool a_negative = !(a > A(0)) && a != A(0);
+    bool b_negative = !(b > B(0)) && b != B(0);
     return a_negative != b_negative ? a_negative : (decltype(a + b))a <= (decltype(a + b))b;
 }
 

@@ -219,7 +219,7 @@
 #define GPUTRACE_GLOBAL(address)      gputrace_pack(address)
 #define GPUTRACE_SHARED(address)      gputrace_pack(address)
 
-/* Overloads, not a cast: some compilers convert a string to garbage where they should refuse it. */
+/* These are overloads and not a cast, since some compilers cast a string to garbage where they should refuse it. */
 uint gputrace_tag(uint tag) { return tag; }
 uint gputrace_tag(int tag) { return uint(tag); }
 
@@ -259,6 +259,9 @@ uint gputrace_set_once(uint at, uint key)
 
 /* ---- What every language shares ----
  *
+ * A call claims slots of the log with one atomic add, and fills them. If the log is full, the record is counted in a
+ * table instead. Statistics and histograms take no slots, and update a table's cell in place.
+ *
  * Nothing here loops or waits: some drivers charge a header's loops to the kernel's iteration budget, and a waiting
  * thread can hang a GPU. */
 
@@ -269,25 +272,28 @@ struct gputrace_site {
     GPUTRACE_SITE_MEMBERS
     uint tag, location;
     bool large_group; /* its local indices do not fit a slot */
-    bool wanted;
+    bool wanted;      /* its condition holds, and no filter rules it out */
     uint calls; /* that the thread has made, this one included; 0 if they are not counted */
 
     /* Set by gputrace_start(). */
-    uint only, scale, capacity, group_index, local_index;
-    bool enabled;
+    uint only, scale; /* from the buffer's header */
+    uint capacity;    /* of the log, in slots */
+    uint group_index, local_index;
+    bool enabled; /* the buffer is usable, and no filter rules the thread out */
 };
 
-/* In x, y and z. */
-struct gputrace_place {
+/* Where a thread is in its dispatch. Each member uses x, y and z. */
+struct gputrace_coordinates {
     uint4 group_id, groups, local_id, size;
 };
 
+/* A scalar or a vector of any type, as bits. */
 struct gputrace_value {
     uint type, components;
     uint4 low, high; /* one word a component; two, low first, for the 64-bit types */
 };
 
-/* Each language defines it. It fills in the site's thread, at least if `needed`. */
+/* Counts a call, and fills in what gputrace_start() sets, at least if `needed`. Each language defines it. */
 gputrace_site gputrace_enter(gputrace_site site, bool needed);
 
 /* ---- A thread's start ---- */
@@ -307,24 +313,31 @@ uint4 gputrace_flatten(uint4 at, uint width, uint height)
     return gputrace_multiply_add(gputrace_multiply_add(uint4(at.z, 0u, 0u, 0u), height, at.y), width, at.x);
 }
 
+/* `box` is the header word at which its least corner starts. Its greatest corner follows. */
 bool gputrace_in_box(gputrace_site site, uint box, uint4 p)
 {
-    uint4 least = GPUTRACE_GET(site, box / 4u), most = GPUTRACE_GET(site, box / 4u + 1u);
-    return least.x <= p.x && least.y <= p.y && least.z <= p.z && least.w <= p.w && p.x <= most.x && p.y <= most.y && p.z <= most.z && p.w <= most.w;
+    uint4 least = GPUTRACE_GET(site, box / 4u);
+    uint4 most = GPUTRACE_GET(site, box / 4u + 1u);
+    return least.x <= p.x && least.y <= p.y && least.z <= p.z && least.w <= p.w &&
+           p.x <= most.x && p.y <= most.y && p.z <= most.z && p.w <= most.w;
 }
 
-bool gputrace_thread_wanted(gputrace_site site, gputrace_place p)
+/* Whether the thread passes the host's filter: two boxes, and a range of 64-bit thread numbers. */
+bool gputrace_thread_wanted(gputrace_site site, gputrace_coordinates p)
 {
-    uint4 at = uint4(p.group_id.x * p.size.x + p.local_id.x, p.group_id.y * p.size.y + p.local_id.y, p.group_id.z * p.size.z + p.local_id.z, site.group_index);
-    uint4 number = gputrace_flatten(at, p.groups.x * p.size.x, p.groups.y * p.size.y), ends = GPUTRACE_GET(site, GPUTRACE_AT_THREADS / 4u);
+    uint4 at = uint4(p.group_id.x * p.size.x + p.local_id.x, p.group_id.y * p.size.y + p.local_id.y,
+        p.group_id.z * p.size.z + p.local_id.z, site.group_index);
+    uint4 number = gputrace_flatten(at, p.groups.x * p.size.x, p.groups.y * p.size.y);
+    uint4 ends = GPUTRACE_GET(site, GPUTRACE_AT_THREADS / 4u); /* the least in x and y, and the greatest in z and w */
     bool in_grid_box = gputrace_in_box(site, GPUTRACE_AT_BOX, at);
     bool in_local_box = gputrace_in_box(site, GPUTRACE_AT_LOCAL_BOX, uint4(p.local_id.x, p.local_id.y, p.local_id.z, site.local_index));
     return in_grid_box && in_local_box && (ends.y < number.y || (ends.y == number.y && ends.x <= number.x)) &&
            (number.y < ends.w || (number.y == ends.w && number.x <= ends.z));
 }
 
-/* `bound` is the most that the buffer's size can be. The flags are constants, which leave out what is not needed. */
-gputrace_site gputrace_start(gputrace_site site, gputrace_place p, uint bound, bool describes_grid, bool may_filter)
+/* Reads the buffer's header into a site and, if `describes_grid`, writes the dispatch's shape there for the host.
+ * `bound` is the most that the buffer's size can be. The flags are constants, so what they turn off compiles away. */
+gputrace_site gputrace_start(gputrace_site site, gputrace_coordinates p, uint bound, bool describes_grid, bool may_filter)
 {
     uint4 header = GPUTRACE_GET(site, 0u); /* size, magic, scale, only */
     uint4 flat_group = gputrace_flatten(p.group_id, p.groups.x, p.groups.y);
@@ -337,7 +350,8 @@ gputrace_site gputrace_start(gputrace_site site, gputrace_place p, uint bound, b
     site.group_index = flat_group.x;
     site.local_index = (p.local_id.z * p.size.y + p.local_id.y) * p.size.x + p.local_id.x;
 
-    /* Racing threads all store the same words. */
+    /* The header has no magic number until a thread has done this. Threads that race all store the same words, which
+     * lie in the first 48 bytes. */
     if (describes_grid && header.y == 0u && size >= 48u) {
         uint4 last = gputrace_flatten(uint4(p.groups.x - 1u, p.groups.y - 1u, p.groups.z - 1u, 0u), p.groups.x, p.groups.y);
         GPUTRACE_PUT(site, GPUTRACE_AT_GROUPS / 4u, uint4(p.groups.x, p.groups.y, p.groups.z, GPUTRACE_LAYOUT_VERSION));
@@ -372,6 +386,7 @@ uint gputrace_count(gputrace_site site, uint at, uint amount)
     return before;
 }
 
+/* An integer hash, in which each bit of x affects every bit of the result. */
 uint gputrace_mix(uint x)
 {
     x = (x ^ (x >> 16u)) * 0x7FEB352Du;
@@ -379,9 +394,12 @@ uint gputrace_mix(uint x)
     return x ^ (x >> 16u);
 }
 
+/* The search for a key's cell in a hash table. After its hashed cells, a table has one for key 0, and then an overflow
+ * cell that is shared by all keys that found no other. */
 struct gputrace_search {
-    uint table, cells, cell_words, key;
-    uint found; /* the cell for the homeless, until a probe succeeds */
+    uint table; /* its first word */
+    uint cells, cell_words, key;
+    uint found; /* the number of the key's cell; that of the overflow cell until a probe succeeds */
 };
 
 gputrace_search gputrace_search_for(uint key, uint table, uint cells, uint cell_words)
@@ -400,6 +418,7 @@ uint gputrace_hash(gputrace_search search, uint attempt)
     return gputrace_mix(search.key + attempt * 0x9E3779B9u) & (search.cells - 1u);
 }
 
+/* Unless the search is over, takes the cell if it is free or has the key already. */
 gputrace_search gputrace_try(gputrace_site site, gputrace_search search, uint cell)
 {
     if (search.found > search.cells) {
@@ -409,7 +428,7 @@ gputrace_search gputrace_try(gputrace_site site, gputrace_search search, uint ce
     return search;
 }
 
-/* `forced` bits are set in each cell's number. */
+/* Makes four attempts, numbered from `first`. The `forced` bits are set in each cell's number. */
 gputrace_search gputrace_probe_four(gputrace_site site, gputrace_search search, uint first, uint forced)
 {
     search = gputrace_try(site, search, forced | gputrace_hash(search, first));
@@ -418,6 +437,7 @@ gputrace_search gputrace_probe_four(gputrace_site site, gputrace_search search, 
     return gputrace_try(site, search, forced | gputrace_hash(search, first + 3u));
 }
 
+/* The first word of the cell that counts the dropped findings of one call site. */
 uint gputrace_site_cell(gputrace_site site, uint key)
 {
     gputrace_search search = gputrace_search_for(key, GPUTRACE_SITES_AT(site.scale), GPUTRACE_COUNT_CELLS(site.scale), GPUTRACE_COUNT_CELL);
@@ -425,8 +445,9 @@ uint gputrace_site_cell(gputrace_site site, uint key)
     return search.table + search.found * GPUTRACE_COUNT_CELL;
 }
 
-/* A CPU device pays for every memory operation at a call site, even in a branch that no thread takes. So the
- * usual tags have a home of their own, and for a constant one the other probes compile away. */
+/* The first word of the cell that counts a tag's dropped entries. A CPU device pays for every memory operation at a
+ * call site, even in a branch that no thread takes. So the usual tags have a fixed cell in the table's lower half, and
+ * for a constant tag of that kind the other probes compile away. */
 uint gputrace_drop_cell(gputrace_site site)
 {
     gputrace_search search = gputrace_search_for(site.tag + 1u, GPUTRACE_DROPS_AT(site.scale), GPUTRACE_COUNT_CELLS(site.scale), GPUTRACE_COUNT_CELL);
@@ -438,7 +459,8 @@ uint gputrace_drop_cell(gputrace_site site)
     return search.table + search.found * GPUTRACE_COUNT_CELL;
 }
 
-/* Wide cells are dear, so there are fewer of them and more probes. */
+/* The first word of a tag's cell of statistics or of a histogram. These are large, so there are fewer of them, and it
+ * makes more attempts. */
 uint gputrace_wide_cell(gputrace_site site, uint table)
 {
     gputrace_search search = gputrace_search_for(site.tag + 1u, table, GPUTRACE_WIDE_CELLS(site.scale), GPUTRACE_WIDE_CELL);
@@ -448,7 +470,7 @@ uint gputrace_wide_cell(gputrace_site site, uint table)
 
 /* ---- Values ---- */
 
-/* From the components' low words and, for a 64-bit type, their high ones. */
+/* Makes a value from its components' low words and, for a 64-bit type, their high ones. */
 gputrace_value gputrace_assemble(uint type, uint components, uint4 lows, uint4 highs)
 {
     gputrace_value v;
@@ -463,6 +485,7 @@ gputrace_value gputrace_assemble(uint type, uint components, uint4 lows, uint4 h
     return v;
 }
 
+/* Makes a value of a type that has at most 32 bits. */
 gputrace_value gputrace_narrow(uint type, uint components, uint4 words)
 {
     return gputrace_assemble(type, components, words, words);
@@ -479,9 +502,10 @@ uint gputrace_largest(uint4 words, uint mask)
 }
 
 /* Whether any component is NaN or, if `infinities`, infinite. It reads the bits, as fast math drops isnan(). */
-bool gputrace_special(gputrace_value v, bool infinities)
+bool gputrace_has_special(gputrace_value v, bool infinities)
 {
-    uint magnitude = 0u, infinity = 1u;
+    uint magnitude = 0u;
+    uint infinity = 1u; /* which no integer's magnitude of 0 reaches */
     if (v.type == GPUTRACE_TYPE_F16 || v.type == GPUTRACE_TYPE_BF16) {
         magnitude = gputrace_largest(v.low, 0x7FFFu);
         infinity = v.type == GPUTRACE_TYPE_F16 ? 0x7C00u : 0x7F80u;
@@ -489,7 +513,9 @@ bool gputrace_special(gputrace_value v, bool infinities)
         magnitude = gputrace_largest(v.low, 0x7FFFFFFFu);
         infinity = 0x7F800000u;
     } else if (v.type == GPUTRACE_TYPE_F64) {
-        magnitude = gputrace_largest(uint4(v.low.y | min(v.low.x, 1u), v.low.w | min(v.low.z, 1u), v.high.y | min(v.high.x, 1u), v.high.w | min(v.high.z, 1u)), 0x7FFFFFFFu);
+        /* The high words tell, once each has its lowest bit set if its low word is not 0. */
+        magnitude = gputrace_largest(uint4(v.low.y | min(v.low.x, 1u), v.low.w | min(v.low.z, 1u),
+            v.high.y | min(v.high.x, 1u), v.high.w | min(v.high.z, 1u)), 0x7FFFFFFFu);
         infinity = 0x7FF00000u;
     }
     return magnitude >= (infinities ? infinity : infinity + 1u);
@@ -502,7 +528,8 @@ bool gputrace_is_finding(uint kind)
     return (kind >= GPUTRACE_KIND_NAN && kind <= GPUTRACE_KIND_BREAK) || kind >= GPUTRACE_KIND_RACE;
 }
 
-/* Counts a record that met a full log. A finding's site gets one record in the reserve. */
+/* Counts a record that met a full log, where it had claimed the slots from `claimed` on. The first finding of each call
+ * site still gets room in the reserve. Returns its slot, counted from the log's start, or GPUTRACE_NO_SLOT. */
 uint gputrace_overflow(gputrace_site site, uint kind, uint slots, uint claimed)
 {
     /* Pulling the counter back keeps it from ever wrapping. */
@@ -527,22 +554,25 @@ uint gputrace_overflow(gputrace_site site, uint kind, uint slots, uint claimed)
     return site.capacity + spare;
 }
 
+/* Makes a slot that continues a record. */
 uint4 gputrace_more(uint role, uint x, uint y, uint z)
 {
     return uint4(x, y, z, GPUTRACE_KIND_MORE << GPUTRACE_KIND_SHIFT | role << GPUTRACE_TYPE_SHIFT);
 }
 
+/* Whether the tag or the local index is too large for a record's first slot, so that it needs a second. */
 bool gputrace_needs_identity(gputrace_site site)
 {
     return site.tag >= GPUTRACE_TAG_MASK || site.large_group;
 }
 
+/* How many more slots a value needs. A record's first holds one word of it, and each further one holds three. */
 uint gputrace_value_slots(gputrace_value v)
 {
     return ((v.type >= GPUTRACE_TYPE_I64 ? 2u * v.components : v.components) + 1u) / 3u;
 }
 
-/* Returns the first of so many slots, or GPUTRACE_NO_SLOT. */
+/* Claims so many slots. Returns the first, counted from the buffer's start, or GPUTRACE_NO_SLOT. */
 uint gputrace_claim(gputrace_site site, uint kind, uint slots)
 {
     uint at = GPUTRACE_ADD(site, GPUTRACE_AT_NEXT_SLOT, slots);
@@ -551,7 +581,7 @@ uint gputrace_claim(gputrace_site site, uint kind, uint slots)
     return at == GPUTRACE_NO_SLOT ? at : at + GPUTRACE_LOG_AT(site.scale) / 4u;
 }
 
-/* Returns the slot after those that it filled. */
+/* Writes a record's first slot, its identity and its value. Returns the slot after those. */
 uint gputrace_store(gputrace_site site, uint at, uint kind, gputrace_value v)
 {
     uint location = site.location <= GPUTRACE_LOCATION_MASK ? site.location : 0u;
@@ -572,7 +602,7 @@ uint gputrace_store(gputrace_site site, uint at, uint kind, gputrace_value v)
     return at + 1u + gputrace_value_slots(v);
 }
 
-/* Adds a record, if the site is wanted, that ends in up to two slots of the caller's. */
+/* Adds a record if the site is wanted. It ends in `extras` more slots, which are `first` and then `second`. */
 void gputrace_record(gputrace_site site, uint kind, gputrace_value v, uint extras, uint4 first, uint4 second)
 {
     uint at = GPUTRACE_NO_SLOT;
@@ -589,6 +619,7 @@ void gputrace_record(gputrace_site site, uint kind, gputrace_value v, uint extra
 
 /* ---- The calls ---- */
 
+/* A finding says how many calls its thread had made: in place of the value if it has none, and else in an extra slot. */
 void gputrace_log(gputrace_site site, bool condition, uint kind, gputrace_value v)
 {
     site = gputrace_call(site, condition);
@@ -598,12 +629,12 @@ void gputrace_log(gputrace_site site, bool condition, uint kind, gputrace_value 
 
 void gputrace_watch_nan(gputrace_site site, gputrace_value v)
 {
-    gputrace_log(site, gputrace_special(v, true), GPUTRACE_KIND_NAN, v);
+    gputrace_log(site, gputrace_has_special(v, true), GPUTRACE_KIND_NAN, v);
 }
 
 void gputrace_check_range(gputrace_site site, gputrace_value v, bool inside)
 {
-    gputrace_log(site, !inside || gputrace_special(v, false), GPUTRACE_KIND_RANGE, v);
+    gputrace_log(site, !inside || gputrace_has_special(v, false), GPUTRACE_KIND_RANGE, v);
 }
 
 void gputrace_break(gputrace_site site, bool condition)
@@ -615,6 +646,7 @@ void gputrace_break(gputrace_site site, bool condition)
     gputrace_record(site, GPUTRACE_KIND_BREAK, nothing, 0u, nothing.low, nothing.low);
 }
 
+/* Each slot of the index holds three components, and the rank in place of a tag. */
 void gputrace_tensor(gputrace_site site, gputrace_value index, gputrace_value v)
 {
     uint4 first = gputrace_more(GPUTRACE_ROLE_INDEX, index.low.x, index.low.y, index.low.z);
@@ -648,7 +680,8 @@ uint gputrace_ordered(uint bits)
     return bits >= 0x80000000u ? ~bits : bits | 0x80000000u;
 }
 
-/* Integer sums commute where float sums do not, so the total is exact and the same in any thread order. */
+/* Adds a float's mantissa to one of 32 signed 64-bit sums, each of which covers eight exponents. Integer sums commute
+ * where float sums do not, so the total is exact, and the same in any order of threads. */
 void gputrace_add_exactly(gputrace_site site, uint sums, uint bits)
 {
     uint exponent = bits >> 23u & 0xFFu;
@@ -658,7 +691,8 @@ void gputrace_add_exactly(gputrace_site site, uint sums, uint bits)
     uint at = sums + 2u * (exponent >> 3u);
     bool negative = bits >= 0x80000000u;
     uint before = GPUTRACE_ADD(site, at, negative ? 0u - amount : amount);
-    if (negative ? before < amount : before + amount < before)
+    bool carries = negative ? before < amount : before + amount < before;
+    if (carries)
         GPUTRACE_ADD(site, at + 1u, negative ? 0xFFFFFFFFu : 1u);
 }
 
@@ -666,7 +700,8 @@ void gputrace_add_to_stats(gputrace_site site, uint cell, uint bits)
 {
     uint magnitude = bits & 0x7FFFFFFFu;
     bool is_finite = magnitude < 0x7F800000u;
-    gputrace_count(site, cell + (is_finite ? GPUTRACE_CELL_COUNT : (magnitude == 0x7F800000u ? GPUTRACE_STATS_INF : GPUTRACE_STATS_NAN)), 1u);
+    uint special_counter = magnitude == 0x7F800000u ? GPUTRACE_STATS_INF : GPUTRACE_STATS_NAN;
+    gputrace_count(site, cell + (is_finite ? GPUTRACE_CELL_COUNT : special_counter), 1u);
     if (is_finite) {
         GPUTRACE_MAX(site, cell + GPUTRACE_STATS_MIN, ~gputrace_ordered(bits));
         GPUTRACE_MAX(site, cell + GPUTRACE_STATS_MAX, gputrace_ordered(bits));
@@ -689,9 +724,11 @@ void gputrace_stats(gputrace_site site, gputrace_value v)
         gputrace_add_to_stats(site, cell, v.low.w);
 }
 
+/* The counter for a float: one of the bins or, after those, below the range, above it, or NaN. */
 uint gputrace_bin(uint bits, float lo, float hi)
 {
-    float v = asfloat(bits), bins = float(GPUTRACE_HIST_BINS);
+    float v = asfloat(bits);
+    float bins = float(GPUTRACE_HIST_BINS);
     if ((bits & 0x7FFFFFFFu) > 0x7F800000u)
         return GPUTRACE_HIST_BINS + 2u;
     if (bits == 0xFF800000u || v < lo)
@@ -707,6 +744,7 @@ uint gputrace_bin(uint bits, float lo, float hi)
     return uint(min(max(bin, 0.0f), bins - 1.0f));
 }
 
+/* The first call sets the range. A call that gives another marks the histogram as mixed. */
 void gputrace_histogram(gputrace_site site, gputrace_value v, float lo, float hi)
 {
     site = gputrace_call(site, true);
@@ -734,7 +772,7 @@ void gputrace_histogram(gputrace_site site, gputrace_value v, float lo, float hi
 
 /* ---- Threads and values, in this language ---- */
 
-/* What DBG_BEGIN learnt. Without it, nothing is enabled. */
+/* What DBG_BEGIN read from the buffer's header. Without it, nothing is enabled. */
 static gputrace_site gputrace_thread = (gputrace_site)0;
 
 gputrace_site gputrace_site_at(uint tag, uint location)
@@ -742,7 +780,7 @@ gputrace_site gputrace_site_at(uint tag, uint location)
     gputrace_site site = gputrace_thread;
     site.tag = tag;
     site.location = location;
-    site.large_group = false; /* HLSL has none */
+    site.large_group = false; /* HLSL allows no group of more than 1,024 threads */
     return site;
 }
 
@@ -755,14 +793,15 @@ gputrace_site gputrace_enter(gputrace_site site, bool needed)
     return site;
 }
 
-/* What the host did not give is taken to lie along x, and is measured as the threads start. */
+/* If the host gave no shape for the dispatch, it is taken to lie along x, and the threads measure it as they start:
+ * each raises the header's sizes to cover itself. */
 void gputrace_begin(uint4 group_id, uint group_index)
 {
     uint words, stride;
     gputrace_words.GetDimensions(words, stride);
     if (words < GPUTRACE_HEADER_WORDS)
         return;
-    gputrace_place p;
+    gputrace_coordinates p;
     p.group_id = group_id;
     p.groups = max(gputrace_slots[GPUTRACE_AT_GIVEN_GROUPS / 4u], uint4(group_id.x + 1u, 1u, 1u, 0u));
     p.size = gputrace_slots[GPUTRACE_AT_GIVEN_SIZE / 4u];
@@ -770,7 +809,7 @@ void gputrace_begin(uint4 group_id, uint group_index)
     p.local_id = uint4(group_index % p.size.x, group_index / p.size.x % p.size.y, group_index / p.size.x / p.size.y, 0u);
     gputrace_thread = gputrace_start(gputrace_thread, p, words * 4u, false, true);
 
-    bool has_place = group_id.y < p.groups.y && group_id.z < p.groups.z;
+    bool is_located = group_id.y < p.groups.y && group_id.z < p.groups.z;
     if (gputrace_words[GPUTRACE_AT_GROUPS] < p.groups.x || gputrace_words[GPUTRACE_AT_GROUP_SIZE] < p.size.x) {
         InterlockedMax(gputrace_words[GPUTRACE_AT_GROUPS], p.groups.x);
         InterlockedMax(gputrace_words[GPUTRACE_AT_GROUP_SIZE], p.size.x);
@@ -782,9 +821,9 @@ void gputrace_begin(uint4 group_id, uint group_index)
         gputrace_words[GPUTRACE_AT_MAGIC] = GPUTRACE_MAGIC;
         InterlockedCompareExchange(gputrace_words[GPUTRACE_AT_SIZE], 0u, words * 4u, stride);
     }
-    if (!has_place)
+    if (!is_located)
         gputrace_words[GPUTRACE_AT_LEFT_OUT] = GPUTRACE_LEFT_OUT_UNPLACED;
-    gputrace_thread.enabled = gputrace_thread.enabled && has_place;
+    gputrace_thread.enabled = gputrace_thread.enabled && is_located;
 }
 
 /* Defines gputrace_pack() and gputrace_floats() for a type and its vectors, given gputrace_bits(). */
@@ -846,7 +885,9 @@ GPUTRACE_INDEX(int) GPUTRACE_INDEX(int2) GPUTRACE_INDEX(int3) GPUTRACE_INDEX(int
 
 float gputrace_as_float(gputrace_value v, uint i)
 {
-    uint word = v.low[i], low = i < 2u ? v.low[i % 2u * 2u] : v.high[i % 2u * 2u], high = i < 2u ? v.low[i % 2u * 2u + 1u] : v.high[i % 2u * 2u + 1u];
+    uint word = v.low[i]; /* of a type with at most 32 bits; a wider one has the next two */
+    uint low = i < 2u ? v.low[i % 2u * 2u] : v.high[i % 2u * 2u];
+    uint high = i < 2u ? v.low[i % 2u * 2u + 1u] : v.high[i % 2u * 2u + 1u];
 #ifdef GPUTRACE_FLOAT64
     if (v.type == GPUTRACE_TYPE_F64)
         return float(asdouble(low, high));
@@ -860,8 +901,10 @@ float gputrace_as_float(gputrace_value v, uint i)
 
 bool gputrace_at_most(gputrace_value a, gputrace_value b, uint component)
 {
-    uint i = min(component, a.components - 1u), j = min(component, b.components - 1u);
-    bool a_negative = a.type == GPUTRACE_TYPE_I32 && int(a.low[i]) < 0, b_negative = b.type == GPUTRACE_TYPE_I32 && int(b.low[j]) < 0;
+    uint i = min(component, a.components - 1u); /* a scalar stands for every component */
+    uint j = min(component, b.components - 1u);
+    bool a_negative = a.type == GPUTRACE_TYPE_I32 && int(a.low[i]) < 0;
+    bool b_negative = b.type == GPUTRACE_TYPE_I32 && int(b.low[j]) < 0;
     if (a.type >= GPUTRACE_TYPE_F16 || b.type >= GPUTRACE_TYPE_F16)
         return gputrace_as_float(a, i) <= gputrace_as_float(b, j);
     return a_negative != b_negative ? a_negative : a.low[i] <= b.low[j];

@@ -4,6 +4,9 @@
 #include "gpu/spirv/passes/rewrite.h"
 #include "tests/support/shell.h"
 
-/* With the NaN watch, and the debug buffer in set 3. No words if there was nothing to instrument. The caller
- * frees them. */
+/* Puts the debug buffer in set 3. Returns no words if there was nothing to instrument. The caller frees them.
+ */
+word_list rewrite_with_watches(const uint32_t *words, size_t count, unsigned watches);
+
+/* The same, with every watch. */
 word_list rewrite_words(const uint32_t *words, size_t count);

@@ -1,358 +1,504 @@
+/* Works out a kernel's interface in one walk over its parsed module. Declarations give each type a size and
+ * each constant a value; the code marks the variables that it reads and writes. Then the variables that were
+ * used are gathered into bindings. */
 #include "gpu/spirv/core/reflect.h"
 
+#include "gpu/spirv/core/grammar.h"
+#include "gpu/spirv/core/module.h"
 #include "trace/model/layout.h"
 
-#include <spirv/unified1/spirv.h>
+/* Of SPV_KHR_cooperative_matrix, which is newer than the oldest SPIRV-Headers that we build with. */
+enum { OP_COOPERATIVE_MATRIX_LOAD = 4457, OP_COOPERATIVE_MATRIX_STORE = 4458 };
 
-enum { OP_MATRIX_LOAD = 4457, OP_MATRIX_STORE }; /* KHR cooperative matrices, newer than some headers */
-enum { HEADER_WORDS = 5, MAX_IDS = 1 << 22, MAX_OPERANDS = 8 };
+/* What the code does with a variable. They are combined as bits. */
+enum use { USE_ANY = 1, USE_READ = 2, USE_WRITE = 4, USE_READ_WRITE = USE_READ | USE_WRITE };
 
-/* What is known about one result id. */
-struct id {
-    const char *name;
-    uint64_t value;                    /* a constant's bits, or a type's size in bytes */
-    uint32_t inner;                    /* a pointer's or a variable's type */
+/* What reflection adds to the parser's facts about one id. */
+struct id_info {
+    /* Of a type. */
+    uint64_t size;                     /* in bytes */
+    enum type element;                 /* of all the scalars that it holds; TYPE_NONE if they are mixed */
     uint32_t stride;                   /* of an array */
-    uint32_t last_member, last_offset; /* a structure's member with the greatest offset */
-    uint32_t set, binding, spec_id;
-    uint32_t root; /* the variable that a pointer or an image comes from */
-    SpvOp op;
-    SpvStorageClass storage;
-    enum type type;
-    enum type element; /* of all that a type holds; TYPE_NONE if that is mixed */
-    bool has_spec_id, is_buffer_block, is_group_size, used, length_taken, is_read, is_written;
+    uint32_t last_member, last_offset; /* the member of a structure that has the greatest offset */
+    bool is_buffer_block;              /* the old way to declare a storage buffer */
+
+    /* Of a constant, once specialised. */
+    uint64_t value;
+
+    /* Of a pointer or an image: the variable that it comes from, or 0. */
+    uint32_t root;
+
+    /* Of a variable. */
+    unsigned uses;
+    bool length_taken;
 };
 
 struct reflector {
     struct task *task;
+    const struct module *module;
     struct kernel_interface *kernel;
     specialisation_list *specialisations;
-    struct id *ids;
-    uint32_t bound;
-    const char *wanted_entry;
-    bool has_magic, in_code, ends_well;
+    const char *wanted_entry_point;
+    struct id_info *ids; /* entry 0 takes whatever is said of numbers that are no id */
+    word_list operands;  /* scratch */
+    bool has_magic;      /* some constant is GPUTRACE_MAGIC */
 };
 
-/* Operands past the end read as 0, and 0 is no id, so a malformed module can only describe nonsense. */
-struct instruction {
-    SpvOp op;
-    const uint32_t *words;
-    uint32_t count;
-    uint32_t at[MAX_OPERANDS];
-};
-
-static struct id *id_at(const struct reflector *r, uint32_t id)
+static struct id_info *info_of(const struct reflector *r, uint32_t id)
 {
-    return &r->ids[id < r->bound ? id : 0];
+    return &r->ids[id < r->module->input_bound ? id : 0];
 }
 
-static const char *string_at(const struct instruction *in, uint32_t operand)
+static struct id_info *operand_info(const struct reflector *r, const uint32_t *instruction, uint32_t i)
 {
-    bool ends =
-        operand < in->count && memchr(in->words + operand, 0, sizeof(uint32_t) * (in->count - operand));
-    return ends ? (const char *)(in->words + operand) : "";
+    return info_of(r, operand_of(instruction, i));
 }
 
-static void read_decoration(const struct reflector *r, const struct instruction *in)
+/* ---- Declarations ---- */
+
+static void copy_three_operands(const uint32_t *instruction, uint32_t first, uint32_t out[3])
 {
-    struct id *id = id_at(r, in->at[0]);
-    switch (in->at[1]) {
-    case SpvDecorationDescriptorSet: id->set = in->at[2]; break;
-    case SpvDecorationBinding: id->binding = in->at[2]; break;
-    case SpvDecorationArrayStride: id->stride = in->at[2]; break;
-    case SpvDecorationBufferBlock: id->is_buffer_block = true; break;
-    case SpvDecorationBuiltIn: id->is_group_size = in->at[2] == SpvBuiltInWorkgroupSize; break;
-    case SpvDecorationSpecId:
-        id->has_spec_id = true;
-        id->spec_id = in->at[2];
-        break;
-    default: break;
+    for (uint32_t axis = 0; axis < 3; axis++)
+        out[axis] = operand_of(instruction, first + axis);
+}
+
+static void read_entry_point(const struct reflector *r, const uint32_t *at)
+{
+    const char *name = string_operand(at, 2);
+    bool is_wanted = !r->wanted_entry_point || strcmp(r->wanted_entry_point, name) == 0;
+    if (operand_of(at, 0) != SpvExecutionModelGLCompute || !is_wanted || r->kernel->entry_id)
+        return;
+    r->kernel->entry_id = operand_of(at, 1);
+    r->kernel->entry_point = name;
+}
+
+static void read_execution_mode(const struct reflector *r, const uint32_t *at)
+{
+    if (operand_of(at, 0) != r->kernel->entry_id)
+        return;
+    if (operand_of(at, 1) == SpvExecutionModeLocalSize)
+        copy_three_operands(at, 2, r->kernel->group_size);
+    else if (operand_of(at, 1) == SpvExecutionModeLocalSizeId)
+        copy_three_operands(at, 2, r->kernel->group_size_ids);
+}
+
+static void read_decoration(const struct reflector *r, const uint32_t *at)
+{
+    struct id_info *type = operand_info(r, at, 0);
+    if (operand_of(at, 1) == SpvDecorationArrayStride)
+        type->stride = operand_of(at, 2);
+    else if (operand_of(at, 1) == SpvDecorationBufferBlock)
+        type->is_buffer_block = true;
+}
+
+static void read_member_decoration(const struct reflector *r, const uint32_t *at)
+{
+    struct id_info *structure = operand_info(r, at, 0);
+    if (operand_of(at, 2) == SpvDecorationOffset && operand_of(at, 3) > structure->last_offset) {
+        structure->last_member = operand_of(at, 1);
+        structure->last_offset = operand_of(at, 3);
     }
 }
 
-static uint64_t structure_size(const struct reflector *r, const struct instruction *in, const struct id *id)
+/* A structure with offsets ends where its last member does. One without is taken to have no padding. */
+static void read_structure(const struct reflector *r, const uint32_t *at, struct id_info *structure)
 {
-    if (id->last_offset && id->last_member < in->count - 1)
-        return id->last_offset + id_at(r, in->words[1 + id->last_member])->value;
-    uint64_t size = 0;
-    for (uint32_t i = 1; i < in->count; i++)
-        size += id_at(r, in->words[i])->value;
-    return size;
+    uint64_t packed_size = 0;
+    enum type element = operand_info(r, at, 1)->element;
+    for (uint32_t i = 1; i < operand_count(at); i++) {
+        const struct id_info *member = operand_info(r, at, i);
+        packed_size += member->size;
+        if (member->element != element)
+            element = TYPE_NONE;
+    }
+    structure->element = element;
+
+    if (structure->last_offset)
+        structure->size = structure->last_offset + operand_info(r, at, 1 + structure->last_member)->size;
+    else
+        structure->size = packed_size;
 }
 
-static void read_type(const struct reflector *r, const struct instruction *in)
+static void read_type(const struct reflector *r, const uint32_t *at)
 {
-    struct id *id = id_at(r, in->at[0]);
-    uint64_t element = id_at(r, in->at[1])->value;
-    id->op = in->op;
-    switch (in->op) {
-    case SpvOpTypeBool: *id = (struct id){.op = in->op, .type = TYPE_BOOL, .value = 4}; break;
+    enum { BOOL_SIZE = 4 };
+    struct id_info *type = operand_info(r, at, 0);
+    const struct id_info *part = operand_info(r, at, 1); /* for the types that are made of another */
+    switch (opcode(at)) {
+    case SpvOpTypeBool:
+        type->element = TYPE_BOOL;
+        type->size = BOOL_SIZE;
+        break;
     case SpvOpTypeInt:
     case SpvOpTypeFloat:
-        id->type = number_type(in->op == SpvOpTypeFloat, in->at[1], in->op == SpvOpTypeFloat || in->at[2]);
-        id->value = in->at[1] / 8;
+        type->element = scalar_type(at);
+        type->size = operand_of(at, 1) / 8;
         break;
     case SpvOpTypeVector:
-    case SpvOpTypeMatrix: id->value = element * in->at[2]; break;
-    case SpvOpTypeArray: id->value = (id->stride ? id->stride : element) * id_at(r, in->at[2])->value; break;
-    case SpvOpTypeStruct: id->value = structure_size(r, in, id); break;
-    case SpvOpTypePointer: id->inner = in->at[2]; break;
+    case SpvOpTypeMatrix:
+        type->element = part->element;
+        type->size = part->size * operand_of(at, 2);
+        break;
+    case SpvOpTypeArray:
+        type->element = part->element;
+        type->size = (type->stride ? type->stride : part->size) * operand_info(r, at, 2)->value;
+        break;
+    case SpvOpTypeRuntimeArray:
+    case SpvOpTypeImage:
+    case SpvOpTypeSampledImage: type->element = part->element; break;
+    case SpvOpTypeStruct: read_structure(r, at, type); break;
     default: break;
     }
-    id->element = id->type ? id->type : id_at(r, in->at[1])->element;
-    for (uint32_t i = 2; in->op == SpvOpTypeStruct && i < in->count; i++)
-        id->element = id_at(r, in->words[i])->element == id->element ? id->element : TYPE_NONE;
 }
 
-static void specialise(const struct reflector *r, struct id *id, enum type type)
+/* Gives a constant the value that was asked for, and gives that value the constant's type. */
+static void specialise(const struct reflector *r, uint32_t id)
 {
-    for (size_t i = 0; id->has_spec_id && i < r->specialisations->count; i++) {
+    const struct id_facts *facts = facts_of(r->module, id);
+    if (!facts->has_spec_id)
+        return;
+
+    enum type type = scalar_type(definition_of(r->module, facts->type));
+    for (size_t i = 0; i < r->specialisations->count; i++) {
         struct specialisation *given = &r->specialisations->items[i];
-        if (given->id != id->spec_id)
+        if (given->id != facts->spec_id)
             continue;
         if (!given->text)
             given->value = (struct scalar){given->value.bits & type_mask(type), type};
         else if (!scalar_parse(given->text, type, &given->value))
             task_fail(r->task, GPUTRACE_E_INVALID, "--spec %" PRIu32 "=%.40s: that constant has type %s",
                       given->id, given->text, type_infos[type].name);
-        id->value = given->value.bits;
+        info_of(r, id)->value = given->value.bits;
     }
 }
 
-static void read_constant(struct reflector *r, const struct instruction *in)
+static void read_constant(struct reflector *r, const uint32_t *at)
 {
-    struct id *id = id_at(r, in->at[1]);
-    if (in->op == SpvOpConstantComposite || in->op == SpvOpSpecConstantComposite) {
-        if (id->is_group_size)
-            memcpy(r->kernel->group_size_ids, in->at + 2, sizeof r->kernel->group_size_ids);
-        return;
-    }
-    id->value = (uint64_t)in->at[3] << 32 | in->at[2];
-    r->has_magic |= in->at[2] == GPUTRACE_MAGIC;
-    specialise(r, id, id_at(r, in->at[0])->type);
-}
-
-static void mark_use(const struct reflector *r, uint32_t pointer, bool reads, bool writes)
-{
-    struct id *variable = id_at(r, id_at(r, pointer)->root);
-    variable->used = true;
-    variable->is_read |= reads;
-    variable->is_written |= writes;
-}
-
-/* Whether it could do anything to a pointer among its operands. */
-static bool is_unpredictable(SpvOp op)
-{
-    return (op >= SpvOpAtomicLoad && op <= SpvOpAtomicXor) || op >= SpvOpTerminateInvocation ||
-           op == SpvOpFunctionCall || op == SpvOpSelect || op == SpvOpPhi || op == SpvOpImageTexelPointer;
-}
-
-/* Marks the variables that an instruction reaches through. */
-static void read_use(const struct reflector *r, const struct instruction *in)
-{
-    bool loads_data =
-        in->op == SpvOpLoad && id_at(r, id_at(r, in->at[2])->root)->storage != SpvStorageClassUniformConstant;
-    switch ((uint32_t)in->op) {
-    case SpvOpArrayLength:
-        id_at(r, in->at[2])->length_taken = true;
-        mark_use(r, in->at[2], false, false);
+    uint32_t id = operand_of(at, 1);
+    switch (opcode(at)) {
+    case SpvOpConstantComposite:
+    case SpvOpSpecConstantComposite:
+        if (is_built_in(r->module, id, SpvBuiltInWorkgroupSize))
+            copy_three_operands(at, 2, r->kernel->group_size_ids);
         break;
-    case SpvOpLoad:
+    case SpvOpConstant:
+    case SpvOpSpecConstant:
+    case SpvOpSpecConstantTrue:
+    case SpvOpSpecConstantFalse:
+        info_of(r, id)->value = (uint64_t)operand_of(at, 3) << 32 | operand_of(at, 2);
+        if (operand_of(at, 2) == GPUTRACE_MAGIC)
+            r->has_magic = true;
+        specialise(r, id);
+        break;
+    default: break; /* expressions are not evaluated, so an array whose length is one counts as empty */
+    }
+}
+
+/* ---- Code ---- */
+
+/* Marks the variable behind the pointer or image in operand `i`. */
+static void mark_use(const struct reflector *r, const uint32_t *at, uint32_t i, enum use use)
+{
+    info_of(r, operand_info(r, at, i)->root)->uses |= USE_ANY | use;
+}
+
+/* For an instruction whose result leads to the same variable as its first input. */
+static void pass_on_root(const struct reflector *r, const uint32_t *at)
+{
+    operand_info(r, at, 1)->root = operand_info(r, at, 2)->root;
+    mark_use(r, at, 2, USE_ANY);
+}
+
+/* Loading an image or a sampler yields a handle, and reads nothing of what is bound. */
+static void read_load(const struct reflector *r, const uint32_t *at)
+{
+    if (storage_of(r->module, operand_info(r, at, 2)->root) == SpvStorageClassUniformConstant)
+        pass_on_root(r, at);
+    else
+        mark_use(r, at, 2, USE_READ);
+}
+
+/* modf and frexp store through a second argument. A variable that is named there directly is a local one, or
+ * the subject of debug information. */
+static void read_extended_instruction(const struct reflector *r, const uint32_t *at)
+{
+    enum { SECOND_ARGUMENT = 5 };
+    if (operand_count(at) == SECOND_ARGUMENT + 1 &&
+        !is_defined_by(r->module, operand_of(at, SECOND_ARGUMENT), SpvOpVariable))
+        mark_use(r, at, SECOND_ARGUMENT, USE_WRITE);
+}
+
+/* Whether it may both read and write through a pointer among its operands, or hand one on out of our sight.
+ */
+static bool may_do_anything(SpvOp op)
+{
+    switch (op) {
+    case SpvOpFunctionCall:
+    case SpvOpSelect:
+    case SpvOpPhi:
+    case SpvOpImageTexelPointer: return true;
+    default: return is_from_extension(op) || opcode_info(op).class == CLASS_ATOMIC;
+    }
+}
+
+static void mark_all_operands(struct reflector *r, const uint32_t *at)
+{
+    list_id_operands(r->module, at, &r->operands);
+    for (size_t i = 0; i < r->operands.count; i++)
+        mark_use(r, at, r->operands.items[i], USE_READ_WRITE);
+}
+
+/* Marks the variables that an instruction of a function reaches. */
+static void read_code(struct reflector *r, const uint32_t *at)
+{
+    switch ((uint32_t)opcode(at)) {
+    case SpvOpVariable: operand_info(r, at, 1)->root = operand_of(at, 1); break;
     case SpvOpAccessChain:
     case SpvOpInBoundsAccessChain:
     case SpvOpPtrAccessChain:
-    case SpvOpCopyObject:
-        id_at(r, in->at[1])->root = loads_data ? 0 : id_at(r, in->at[2])->root;
-        mark_use(r, in->at[2], loads_data, false);
+    case SpvOpCopyObject: pass_on_root(r, at); break;
+    case SpvOpArrayLength:
+        operand_info(r, at, 2)->length_taken = true;
+        mark_use(r, at, 2, USE_ANY);
         break;
+    case SpvOpLoad: read_load(r, at); break;
     case SpvOpImageRead:
     case SpvOpImageSparseRead:
-    case OP_MATRIX_LOAD:
-    case SpvOpCooperativeMatrixLoadNV: mark_use(r, in->at[2], true, false); break;
-    case SpvOpCopyMemory: mark_use(r, in->at[1], true, false); /* fall through */
+    case OP_COOPERATIVE_MATRIX_LOAD:
+    case SpvOpCooperativeMatrixLoadNV: mark_use(r, at, 2, USE_READ); break;
     case SpvOpImageWrite:
-    case OP_MATRIX_STORE:
-    case SpvOpCooperativeMatrixStoreNV: mark_use(r, in->at[0], false, true); break;
+    case OP_COOPERATIVE_MATRIX_STORE:
+    case SpvOpCooperativeMatrixStoreNV: mark_use(r, at, 0, USE_WRITE); break;
+    case SpvOpCopyMemory:
+        mark_use(r, at, 0, USE_WRITE);
+        mark_use(r, at, 1, USE_READ);
+        break;
     case SpvOpStore:
-        mark_use(r, in->at[0], false, true);
-        mark_use(r, in->at[1], true, true);
+        mark_use(r, at, 0, USE_WRITE);
+        mark_use(r, at, 1, USE_READ_WRITE); /* a pointer that is stored goes out of our sight */
         break;
-    case SpvOpExtInst: /* modf and frexp store through their last operand */
-        if (in->count == 6 && id_at(r, in->at[5])->op != SpvOpVariable)
-            mark_use(r, in->at[5], false, true);
-        break;
+    case SpvOpExtInst: read_extended_instruction(r, at); break;
     default:
-        for (uint32_t i = 0; r->in_code && is_unpredictable(in->op) && i < in->count; i++)
-            mark_use(r, in->words[i], true, true);
+        if (may_do_anything(opcode(at)))
+            mark_all_operands(r, at);
+        break;
     }
 }
 
-static void read_preamble(struct reflector *r, const struct instruction *in)
+/* ---- The walk ---- */
+
+static void read_declaration(struct reflector *r, const uint32_t *at)
 {
-    struct id *id = id_at(r, in->at[0]);
-    bool is_ours = in->at[0] == r->kernel->entry_id;
-    if (in->op == SpvOpCapability) {
-        (void)LIST_PUSH(r->task, &r->kernel->capabilities, in->at[0]);
-    } else if (in->op == SpvOpName) {
-        id->name = string_at(in, 1);
-    } else if (in->op == SpvOpEntryPoint && in->at[0] == SpvExecutionModelGLCompute && !r->kernel->entry_id &&
-               (!r->wanted_entry || strcmp(r->wanted_entry, string_at(in, 2)) == 0)) {
-        r->kernel->entry_id = in->at[1];
-        r->kernel->entry_point = string_at(in, 2);
-    } else if (in->op == SpvOpExecutionMode && is_ours && in->at[1] == SpvExecutionModeLocalSize) {
-        memcpy(r->kernel->group_size, in->at + 2, sizeof r->kernel->group_size);
-    } else if (in->op == SpvOpExecutionModeId && is_ours && in->at[1] == SpvExecutionModeLocalSizeId) {
-        memcpy(r->kernel->group_size_ids, in->at + 2, sizeof r->kernel->group_size_ids);
-    } else if (in->op == SpvOpMemberDecorate && in->at[2] == SpvDecorationOffset &&
-               in->at[3] > id->last_offset) {
-        id->last_member = in->at[1];
-        id->last_offset = in->at[3];
+    switch (opcode(at)) {
+    case SpvOpCapability: (void)LIST_PUSH(r->task, &r->kernel->capabilities, operand_of(at, 0)); return;
+    case SpvOpEntryPoint: read_entry_point(r, at); return;
+    case SpvOpExecutionMode:
+    case SpvOpExecutionModeId: read_execution_mode(r, at); return;
+    case SpvOpDecorate: read_decoration(r, at); return;
+    case SpvOpMemberDecorate: read_member_decoration(r, at); return;
+    case SpvOpVariable: operand_info(r, at, 1)->root = operand_of(at, 1); return;
+    default: break;
     }
+    enum opcode_class class = opcode_info(opcode(at)).class;
+    if (class == CLASS_TYPE)
+        read_type(r, at);
+    else if (class == CLASS_CONSTANT)
+        read_constant(r, at);
 }
 
-static void read_instruction(struct reflector *r, const struct instruction *in)
+/* It walks the input and not the module's copy, so that the entry point's name outlives the module. */
+static bool read_instructions(struct reflector *r)
 {
-    if (in->op == SpvOpDecorate) {
-        read_decoration(r, in);
-    } else if (in->op >= SpvOpTypeVoid && in->op <= SpvOpTypePointer) {
-        read_type(r, in);
-    } else if (in->op >= SpvOpConstantTrue && in->op <= SpvOpSpecConstantComposite) {
-        read_constant(r, in);
-    } else if (in->op == SpvOpVariable) {
-        struct id *variable = id_at(r, in->at[1]);
-        variable->op = in->op;
-        variable->root = in->at[1];
-        variable->inner = id_at(r, in->at[0])->inner;
-        variable->storage = (SpvStorageClass)in->at[2];
-    } else {
-        read_preamble(r, in);
-        read_use(r, in);
+    bool in_code = false;
+    bool last_function_ends = false;
+    for (const uint32_t *at = r->module->input; at < r->module->input_end; at += word_count(at)) {
+        if (opcode(at) == SpvOpFunction) {
+            in_code = true;
+            last_function_ends = false;
+        } else if (opcode(at) == SpvOpFunctionEnd) {
+            last_function_ends = true;
+        } else if (in_code) {
+            read_code(r, at);
+        } else {
+            read_declaration(r, at);
+        }
     }
-    r->in_code |= in->op == SpvOpFunction;
-    r->ends_well = in->op == SpvOpFunctionEnd || (r->ends_well && in->op != SpvOpFunction);
-}
 
-static bool read_instructions(struct reflector *r, const uint32_t *words, size_t count)
-{
-    for (size_t at = HEADER_WORDS, length; at < count && task_running(r->task); at += length) {
-        length = words[at] >> SpvWordCountShift;
-        if (length == 0 || length > count - at)
-            return task_fail(r->task, GPUTRACE_E_CORRUPT, "the SPIR-V is cut short or damaged at byte %zu",
-                             4 * at);
-        struct instruction in = {
-            (SpvOp)(words[at] & SpvOpCodeMask), words + at + 1, (uint32_t)length - 1, {0}};
-        memcpy(in.at, in.words, sizeof(uint32_t) * MIN(in.count, MAX_OPERANDS));
-        read_instruction(r, &in);
-    }
-    if (!r->ends_well)
+    if (!last_function_ends)
         return task_fail(r->task, GPUTRACE_E_CORRUPT, "the SPIR-V is cut short");
-    return r->kernel->entry_id ||
-           task_fail(r->task, GPUTRACE_E_INVALID, "the SPIR-V has no compute entry point");
+    if (!r->kernel->entry_id)
+        return task_fail(r->task, GPUTRACE_E_INVALID, "the SPIR-V has no compute entry point");
+    return task_running(r->task);
 }
 
-/* Names may have been stripped, so the debug buffer is known by how gputrace.glsl treats it: two views of one
- * binding, of which one is asked for its length, in a module that holds our magic number. */
-static bool is_debug_buffer(const struct reflector *r, const struct id *variable)
+/* ---- Bindings ---- */
+
+static bool is_used_variable(const struct reflector *r, uint32_t id)
 {
-    /* In HLSL, buffers of one type share their block. */
-    const char *block = variable->name && *variable->name ? variable->name : id_at(r, variable->inner)->name;
-    if (block && *block)
-        return starts_with(block, "gputrace_");
-    for (uint32_t i = 1; r->has_magic && variable->length_taken && i < r->bound; i++) {
-        const struct id *other = &r->ids[i];
-        if (other != variable && other->op == SpvOpVariable && other->used &&
-            other->storage == variable->storage && other->set == variable->set &&
-            other->binding == variable->binding)
+    return info_of(r, id)->uses != 0 && is_defined_by(r->module, id, SpvOpVariable);
+}
+
+/* Whether another variable that the code uses is a view of the same descriptor. */
+static bool has_alias(const struct reflector *r, uint32_t variable)
+{
+    const struct id_facts *facts = facts_of(r->module, variable);
+    for (uint32_t id = 1; id < r->module->input_bound; id++) {
+        const struct id_facts *other = facts_of(r->module, id);
+        if (id == variable || !is_used_variable(r, id))
+            continue;
+        if (storage_of(r->module, id) == storage_of(r->module, variable) && other->set == facts->set &&
+            other->binding == facts->binding)
             return true;
     }
     return false;
 }
 
-static bool add_binding(const struct reflector *r, const struct id *variable)
+/* If names were stripped, the debug buffer is known by how gputrace.glsl treats it: two views of one binding,
+ * of which one is asked for its length, in a module that holds our magic number. */
+static bool is_debug_buffer(const struct reflector *r, uint32_t variable)
 {
-    const struct id *type = id_at(r, variable->inner);
-    const char *name = variable->name && *variable->name ? variable->name : type->name;
-    struct binding binding = {variable->set, variable->binding, BINDING_OTHER,     name ? name : "",
-                              type->value,   type->element,     variable->is_read, variable->is_written};
-    if (type->op == SpvOpTypeStruct && variable->storage != SpvStorageClassUniformConstant)
-        binding.kind = variable->storage == SpvStorageClassUniform && !type->is_buffer_block
-                           ? BINDING_UNIFORM
-                           : BINDING_STORAGE;
-    if (binding.kind == BINDING_STORAGE && is_debug_buffer(r, variable))
-        binding.kind = BINDING_DEBUG;
+    const char *name = variable_name(r->module, variable);
+    if (*name)
+        return starts_with(name, "gputrace_");
+    return r->has_magic && info_of(r, variable)->length_taken && has_alias(r, variable);
+}
+
+static enum binding_kind kind_of_binding(const struct reflector *r, uint32_t variable)
+{
+    uint32_t type = pointee_of(r->module, variable);
+    SpvStorageClass storage = storage_of(r->module, variable);
+    if (!is_defined_by(r->module, type, SpvOpTypeStruct) || storage == SpvStorageClassUniformConstant)
+        return BINDING_OTHER;
+    if (storage == SpvStorageClassUniform && !info_of(r, type)->is_buffer_block)
+        return BINDING_UNIFORM;
+    return is_debug_buffer(r, variable) ? BINDING_DEBUG : BINDING_STORAGE;
+}
+
+/* The kind of a descriptor that two variables disagree on. */
+static enum binding_kind prevailing_kind(enum binding_kind a, enum binding_kind b)
+{
+    static const enum binding_kind by_precedence[] = {BINDING_DEBUG, BINDING_OTHER, BINDING_UNIFORM};
+    for (size_t i = 0; i < COUNT_OF(by_precedence); i++)
+        if (a == by_precedence[i] || b == by_precedence[i])
+            return by_precedence[i];
+    return BINDING_STORAGE;
+}
+
+/* Without names, only one view of the debug buffer is recognised, so a clash cannot be told from an alias. */
+static void merge_alias(struct task *task, struct binding *binding, const struct binding *alias)
+{
+    bool one_is_debug = (binding->kind == BINDING_DEBUG) != (alias->kind == BINDING_DEBUG);
+    if (one_is_debug && *binding->name && *alias->name) {
+        task_fail(task, GPUTRACE_E_INVALID,
+                  "the kernel and the debug buffer both use binding %" PRIu32
+                  ": define GPUTRACE_BINDING as a free one",
+                  binding->number);
+        return;
+    }
+    binding->kind = prevailing_kind(binding->kind, alias->kind);
+    binding->reads |= alias->reads;
+    binding->writes |= alias->writes;
+    binding->least_size = MAX(binding->least_size, alias->least_size);
+    if (binding->element != alias->element)
+        binding->element = TYPE_NONE;
+}
+
+static void add_binding(const struct reflector *r, uint32_t variable)
+{
+    const struct id_info *type = info_of(r, pointee_of(r->module, variable));
+    struct binding binding = {
+        .set = facts_of(r->module, variable)->set,
+        .number = facts_of(r->module, variable)->binding,
+        .kind = kind_of_binding(r, variable),
+        .name = variable_name(r->module, variable),
+        .least_size = type->size,
+        .element = type->element,
+        .reads = info_of(r, variable)->uses & USE_READ,
+        .writes = info_of(r, variable)->uses & USE_WRITE,
+    };
 
     for (size_t i = 0; i < r->kernel->bindings.count; i++) {
-        struct binding *alias = &r->kernel->bindings.items[i];
-        if (alias->set != binding.set || alias->number != binding.number)
-            continue;
-        if ((alias->kind == BINDING_DEBUG) != (binding.kind == BINDING_DEBUG) && *alias->name &&
-            *binding.name)
-            return task_fail(r->task, GPUTRACE_E_INVALID,
-                             "the kernel and the debug buffer both use binding %" PRIu32
-                             ": define GPUTRACE_BINDING as a free one",
-                             binding.number);
-        alias->kind = MAX(alias->kind, binding.kind);
-        alias->reads |= binding.reads;
-        alias->writes |= binding.writes;
-        alias->element = alias->element == binding.element ? alias->element : TYPE_NONE;
-        alias->least_size = MAX(alias->least_size, binding.least_size);
-        return true;
+        struct binding *earlier = &r->kernel->bindings.items[i];
+        if (earlier->set == binding.set && earlier->number == binding.number) {
+            merge_alias(r->task, earlier, &binding);
+            return;
+        }
     }
-    return LIST_PUSH(r->task, &r->kernel->bindings, binding);
+    (void)LIST_PUSH(r->task, &r->kernel->bindings, binding);
 }
 
-static int compare_bindings(const void *a, const void *b)
+static int compare_bindings(const void *left, const void *right)
 {
-    const struct binding *x = a, *y = b;
-    return x->set != y->set ? compare_u64(x->set, y->set) : compare_u64(x->number, y->number);
+    const struct binding *a = left;
+    const struct binding *b = right;
+    return a->set != b->set ? compare_u64(a->set, b->set) : compare_u64(a->number, b->number);
 }
 
-static bool gather(const struct reflector *r)
+static void gather_variables(const struct reflector *r)
 {
     struct kernel_interface *kernel = r->kernel;
-    for (uint32_t i = 1; i < r->bound && task_running(r->task); i++) {
-        const struct id *id = &r->ids[i];
-        if (id->op != SpvOpVariable || !id->used)
+    for (uint32_t id = 1; id < r->module->input_bound && task_running(r->task); id++) {
+        if (!is_used_variable(r, id))
             continue;
-        if (id->storage == SpvStorageClassPushConstant)
-            kernel->push_size = id_at(r, id->inner)->value;
-        else if (id->storage == SpvStorageClassWorkgroup)
-            kernel->shared_size += id_at(r, id->inner)->value;
-        else if (id->storage == SpvStorageClassUniform || id->storage == SpvStorageClassUniformConstant ||
-                 id->storage == SpvStorageClassStorageBuffer)
-            add_binding(r, id);
+        uint64_t size = info_of(r, pointee_of(r->module, id))->size;
+        switch (storage_of(r->module, id)) {
+        case SpvStorageClassPushConstant: kernel->push_size = size; break;
+        case SpvStorageClassWorkgroup: kernel->shared_size += size; break;
+        case SpvStorageClassUniform:
+        case SpvStorageClassUniformConstant:
+        case SpvStorageClassStorageBuffer: add_binding(r, id); break;
+        default: break;
+        }
     }
-    if (kernel->bindings.count)
-        qsort(kernel->bindings.items, kernel->bindings.count, sizeof *kernel->bindings.items,
-              compare_bindings);
-    for (size_t axis = 0; r->kernel->group_size_ids[0] && axis < 3; axis++)
-        kernel->group_size[axis] = (uint32_t)id_at(r, r->kernel->group_size_ids[axis])->value;
-    for (size_t i = 0; i < r->specialisations->count; i++)
-        if (r->specialisations->items[i].text && r->specialisations->items[i].value.type == TYPE_NONE)
-            return task_fail(r->task, GPUTRACE_E_INVALID,
-                             "--spec: the kernel has no constant with id %" PRIu32,
-                             r->specialisations->items[i].id);
-    return task_running(r->task);
+    LIST_SORT(&kernel->bindings, compare_bindings);
+}
+
+/* A specialisation whose text was never parsed has met no constant. */
+static void check_specialisations(const struct reflector *r)
+{
+    for (size_t i = 0; i < r->specialisations->count; i++) {
+        const struct specialisation *given = &r->specialisations->items[i];
+        if (given->text && given->value.type == TYPE_NONE)
+            task_fail(r->task, GPUTRACE_E_INVALID, "--spec: the kernel has no constant with id %" PRIu32,
+                      given->id);
+    }
+}
+
+static void reflect_module(struct reflector *r)
+{
+    struct kernel_interface *kernel = r->kernel;
+    kernel->version = r->module->version;
+    r->ids = allocate(r->task, r->module->input_bound, sizeof *r->ids);
+    if (!r->ids || !read_instructions(r))
+        return;
+
+    gather_variables(r);
+    if (kernel->group_size_ids[0])
+        for (size_t axis = 0; axis < 3; axis++)
+            kernel->group_size[axis] = (uint32_t)info_of(r, kernel->group_size_ids[axis])->value;
+    check_specialisations(r);
 }
 
 bool spirv_reflect(struct task *task, const uint8_t *bytes, size_t size, const char *entry_point,
                    specialisation_list *specialisations, struct kernel_interface *kernel)
 {
-    const uint32_t *words = (const uint32_t *)(const void *)bytes;
     *kernel = (struct kernel_interface){0};
-    if (size < sizeof *words * HEADER_WORDS || size % sizeof *words || words[0] != SpvMagicNumber ||
-        words[3] == 0 || words[3] > MAX_IDS)
+    if (size % sizeof(uint32_t) != 0)
         return task_fail(task, GPUTRACE_E_CORRUPT, "not a whole SPIR-V module");
-    kernel->version = words[1];
-    struct reflector r = {task,
-                          kernel,
-                          specialisations,
-                          allocate(task, words[3], sizeof *r.ids),
-                          .bound = words[3],
-                          .wanted_entry = entry_point};
-    bool ok = r.ids && read_instructions(&r, words, size / sizeof *words) && gather(&r);
-    free(r.ids);
-    return ok;
+
+    struct module module;
+    struct reflector reflector = {.task = task,
+                                  .module = &module,
+                                  .kernel = kernel,
+                                  .specialisations = specialisations,
+                                  .wanted_entry_point = entry_point};
+    if (module_parse(task, (const uint32_t *)(const void *)bytes, size / sizeof(uint32_t), &module))
+        reflect_module(&reflector);
+
+    free(reflector.ids);
+    free(reflector.operands.items);
+    module_free(&module);
+    return task_running(task);
 }
 
 void kernel_interface_free(struct kernel_interface *kernel)

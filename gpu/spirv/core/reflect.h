@@ -1,34 +1,43 @@
-/* What a SPIR-V compute module asks of its host. */
+/* Reflection: what a SPIR-V compute module asks of its host, such as its bindings and its group size. */
 #pragma once
 
 #include "trace/recording/job.h"
 
-enum binding_kind { BINDING_STORAGE, BINDING_UNIFORM, BINDING_OTHER, BINDING_DEBUG };
+enum binding_kind {
+    BINDING_STORAGE,
+    BINDING_UNIFORM,
+    BINDING_OTHER, /* an image, a sampler or an array of descriptors */
+    BINDING_DEBUG  /* the buffer of gputrace.glsl */
+};
 
+/* One descriptor. Variables that share a set and a number are merged into one of these. */
 struct binding {
     uint32_t set, number;
     enum binding_kind kind;
-    const char *name;    /* in the module; may be "" */
-    uint64_t least_size; /* with no elements in a trailing array */
+    const char *name;    /* of the variable or its block; may be "" */
+    uint64_t least_size; /* in bytes, with no elements in a trailing array */
     enum type element;   /* TYPE_NONE unless it holds only one type of scalar */
-    bool reads, writes;  /* as far as the code could */
+    bool reads, writes;  /* whether the code could do so */
 };
 
 struct kernel_interface {
-    uint32_t version; /* 0x00010300 for 1.3 */
+    uint32_t version; /* of SPIR-V: 0x00010300 for 1.3 */
     const char *entry_point;
-    uint32_t entry_id;
+    uint32_t entry_id; /* of the entry point's function */
     uint32_t group_size[3];
-    uint32_t group_size_ids[3];      /* the constants that give it; 0 for literals */
-    uint64_t push_size, shared_size; /* in bytes; the second may be an underestimate */
-    LIST(struct binding) bindings;   /* those that the code uses, in order */
+    uint32_t group_size_ids[3];    /* the constants that give it, or 0 if literals do */
+    uint64_t push_size;            /* in bytes */
+    uint64_t shared_size;          /* in bytes; may be an underestimate */
+    LIST(struct binding) bindings; /* those that the code uses, by set and number */
     LIST(uint32_t) capabilities;
 };
 
-/* `entry_point` is NULL for the first. The result points into `bytes`. Free it even on failure. */
+/* Reflects the compute entry point of that name, or the first one if `entry_point` is NULL. Each
+ * specialisation is given the type of its constant, and its text is parsed as that type. `bytes` must be
+ * aligned for words, and the result points into them. Free the result even on failure. */
 bool spirv_reflect(struct task *task, const uint8_t *bytes, size_t size, const char *entry_point,
                    specialisation_list *specialisations, struct kernel_interface *kernel);
 void kernel_interface_free(struct kernel_interface *kernel);
 
-/* The buffer of gputrace.glsl, or NULL. */
+/* The buffer of gputrace.glsl, or NULL if the kernel has none. */
 const struct binding *find_debug_binding(const struct kernel_interface *kernel);

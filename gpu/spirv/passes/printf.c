@@ -1,156 +1,210 @@
-/* Turns each debugPrintfEXT, or printf of HLSL, into an entry for each argument. */
-#include "gpu/spirv/passes/passes.h"
+/* The pass that turns each debugPrintfEXT of GLSL, or printf of HLSL, into one entry for each argument. The
+ * format goes into the symbols, so the device never sees it. */
+#include "gpu/spirv/passes/pass.h"
 #include "trace/model/message.h"
 
-enum { FORMAT_AT = 4, ARGUMENTS_AT };
+/* The operands of a call, after those that every OpExtInst has. */
+enum { FORMAT_OPERAND = 4, FIRST_ARGUMENT_OPERAND };
 
-/* A value as gputrace.glsl packs it. */
-struct packed {
+/* ---- Packing a value ---- */
+
+/* A value as gputrace.glsl packs it: a word for each component, or two if it has 64 bits. */
+struct packed_value {
     enum type type;
     uint32_t components;
-    uint32_t words[8], word_count; /* ids */
+    uint32_t words[2 * MAX_VECTOR_SIZE]; /* the ids of uints */
+    uint32_t word_count;
 };
 
-static enum type type_for(const struct module *module, const uint32_t *scalar)
+/* The type that an entry gives a scalar, or TYPE_NONE if it cannot be logged. */
+static enum type logged_type(const struct module *module, const uint32_t *scalar)
 {
-    bool is_float = opcode(scalar) == SpvOpTypeFloat;
-    if (opcode(scalar) == SpvOpTypeBool)
-        return TYPE_BOOL;
-    if (opcode(scalar) != SpvOpTypeInt && !(is_float && word_count(scalar) == 3))
+    if (opcode(scalar) == SpvOpTypeFloat && !declares_ieee_float(scalar))
         return TYPE_NONE;
-    enum type type = number_type(is_float, operand_of(scalar, 1), is_float || operand_of(scalar, 2));
-    /* Without this, all that can be done with a half is to widen it. */
-    return type == TYPE_F16 && !has_capability(module, SpvCapabilityFloat16) ? TYPE_F32 : type;
+    enum type type = scalar_type(scalar);
+    /* Without this capability, all that can be done with a half is to widen it. */
+    if (type == TYPE_F16 && !has_capability(module, SpvCapabilityFloat16))
+        return TYPE_F32;
+    return type;
 }
 
-static void pack_component(struct module *module, uint32_t scalar_type, uint32_t value, struct packed *packed)
+static bool takes_two_words(enum type type)
 {
-    uint32_t uint = uint_type(module, 1), *words = packed->words + packed->word_count++;
+    return type_infos[type].bits == 64;
+}
+
+static void append_word(struct packed_value *packed, uint32_t id)
+{
+    assert(packed->word_count < COUNT_OF(packed->words));
+    packed->words[packed->word_count++] = id;
+}
+
+static void pack_component(struct module *module, uint32_t type, uint32_t value, struct packed_value *packed)
+{
+    uint32_t uint = uint_type(module, 1);
     if (packed->type == TYPE_BOOL) {
-        *words = add_value(module, SpvOpSelect, uint,
-                           WORDS(value, uint_constant(module, 1), uint_constant(module, 0)));
+        uint32_t one = uint_constant(module, 1);
+        uint32_t zero = uint_constant(module, 0);
+        append_word(packed, add_value(module, SpvOpSelect, uint, WORDS(value, one, zero)));
     } else if (packed->type == TYPE_F16) {
-        uint32_t pair = intern(module, SpvOpTypeVector, 0, WORDS(scalar_type, 2));
-        *words = add_value(module, SpvOpBitcast, uint,
-                           WORDS(add_value(module, SpvOpCompositeConstruct, pair, WORDS(value, value))));
-    } else if (packed->type >= TYPE_I64) {
-        uint32_t halves = add_value(module, SpvOpBitcast, uint_type(module, 2), WORDS(value));
-        for (uint32_t i = 0; i < 2; i++)
-            words[i] = extract_component(module, uint, halves, 2, i);
-        packed->word_count++;
+        /* A bitcast keeps the width, so it takes two halves. */
+        uint32_t pair_type = intern_type(module, SpvOpTypeVector, WORDS(type, 2));
+        uint32_t pair = add_value(module, SpvOpCompositeConstruct, pair_type, WORDS(value, value));
+        append_word(packed, add_value(module, SpvOpBitcast, uint, WORDS(pair)));
+    } else if (takes_two_words(packed->type)) {
+        uint32_t pair = add_value(module, SpvOpBitcast, uint_type(module, 2), WORDS(value));
+        append_word(packed, extract_component(module, uint, pair, 2, 0));
+        append_word(packed, extract_component(module, uint, pair, 2, 1));
+    } else if (type == uint) {
+        append_word(packed, value);
     } else {
-        *words = scalar_type == uint ? value : add_value(module, SpvOpBitcast, uint, WORDS(value));
+        append_word(packed, add_value(module, SpvOpBitcast, uint, WORDS(value)));
     }
 }
 
-static struct packed pack(struct module *module, uint32_t value)
+static void pack_components(struct module *module, struct shape shape, uint32_t value,
+                            struct packed_value *packed)
 {
-    struct shape shape = shape_of_type(module, facts_of(module, value)->type);
-    struct packed packed = {.type = type_for(module, shape.scalar), .components = shape.components};
-    uint32_t scalar_type = operand_of(shape.scalar, 0);
-    bool is_float = type_is_float(packed.type);
-    if (packed.type > TYPE_BOOL && packed.type != TYPE_F16 && operand_of(shape.scalar, 1) < 32) {
-        uint32_t (*wide_type)(struct module *, uint32_t) = is_float ? float_type : uint_type;
-        value = add_value(module, is_float ? SpvOpFConvert : SpvOpUConvert,
-                          wide_type(module, shape.components), WORDS(value));
-        scalar_type = wide_type(module, 1);
+    uint32_t component_type = operand_of(shape.scalar, 0);
+    bool needs_widening =
+        packed->type != TYPE_BOOL && packed->type != TYPE_F16 && operand_of(shape.scalar, 1) < 32;
+    if (needs_widening && type_is_float(packed->type)) {
+        value = add_value(module, SpvOpFConvert, float_type(module, shape.components), WORDS(value));
+        component_type = float_type(module, 1);
+    } else if (needs_widening) {
+        value = add_value(module, SpvOpUConvert, uint_type(module, shape.components), WORDS(value));
+        component_type = uint_type(module, 1);
     }
-    packed.components = packed.type == TYPE_NONE ? 1 : packed.components;
-    for (uint32_t i = 0; packed.type != TYPE_NONE && i < shape.components; i++)
-        pack_component(module, scalar_type,
-                       extract_component(module, scalar_type, value, shape.components, i), &packed);
+
+    for (uint32_t i = 0; i < shape.components; i++) {
+        uint32_t component = extract_component(module, component_type, value, shape.components, i);
+        pack_component(module, component_type, component, packed);
+    }
+}
+
+/* Adds the code that packs a value. The words that it does not need are 0. */
+static struct packed_value pack(struct module *module, uint32_t value)
+{
+    struct shape shape = shape_of_type(module, type_of(module, value));
+    struct packed_value packed = {.type = logged_type(module, shape.scalar), .components = 1};
+    if (packed.type != TYPE_NONE) {
+        packed.components = shape.components;
+        pack_components(module, shape, value, &packed);
+    }
     for (size_t i = packed.word_count; i < COUNT_OF(packed.words); i++)
         packed.words[i] = uint_constant(module, 0);
     return packed;
 }
 
-static uint32_t value_slots(const struct module *module, uint32_t value)
+/* The slots that a value needs after its entry's first. That holds one word, and each further slot three. */
+static uint32_t extra_slots_for(const struct module *module, uint32_t value)
 {
-    struct shape shape = shape_of_type(module, facts_of(module, value)->type);
-    enum type type = type_for(module, shape.scalar);
-    return type == TYPE_NONE ? 0 : (shape.components * (type >= TYPE_I64 ? 2 : 1) + 1) / 3;
-}
-
-/* Returns the first. */
-static uint32_t add_argument_tags(struct rewriter *rewriter, const char *format, uint32_t arguments)
-{
-    uint32_t first = rewriter->next_tag;
-    struct brief *names = name_printf_tags(rewriter->module.task, format, arguments);
-    struct message message = {.format = (char *)format, .count = MAX(arguments, 1)};
-    for (; names && message.index < message.count; message.index++)
-        add_tag(rewriter, names[message.index].text, &message);
-    free(names);
-    return first;
+    struct shape shape = shape_of_type(module, type_of(module, value));
+    enum type type = logged_type(module, shape.scalar);
+    if (type == TYPE_NONE)
+        return 0;
+    uint32_t words = takes_two_words(type) ? 2 * shape.components : shape.components;
+    return (uint32_t)divide_up(words - 1, 3);
 }
 
 /* ---- Calls ---- */
 
-static void replace_call(struct rewriter *rewriter, const uint32_t *call, uint32_t location)
+/* Adds a tag for each argument, or one for a message with none. Returns the first; the others follow it. */
+static uint32_t add_argument_tags(struct rewriter *rewriter, const char *format, uint32_t arguments)
 {
-    struct module *module = &rewriter->module;
-    uint32_t arguments = word_count(call) - MIN(word_count(call), 1 + ARGUMENTS_AT),
-             entries = MAX(arguments, 1), slots = 0;
-    char *format =
-        copy_string(module->task, string_operand(definition_of(module, operand_of(call, FORMAT_AT)), 1));
-    if (!format)
-        return;
-    for (size_t length = strlen(format); length > 0 && format[length - 1] == '\n';)
-        format[--length] = '\0';
-    uint32_t tag = add_argument_tags(rewriter, format, arguments);
-    free(format);
+    uint32_t first = rewriter->next_tag;
+    size_t length = strlen(format);
+    while (length > 0 && format[length - 1] == '\n')
+        length--;
 
-    for (uint32_t i = 0; i < arguments; i++)
-        slots += value_slots(module, operand_of(call, ARGUMENTS_AT + i));
-    rewriter->print_slots += 2 * entries + slots;
-    location = uint_constant(module, location);
-    uint32_t at = call_helper(rewriter, HELPER_BEGIN_PRINT,
-                              WORDS(uint_constant(module, tag), location, uint_constant(module, entries),
-                                    uint_constant(module, slots)));
-    for (uint32_t i = 0; i < entries; i++) {
-        struct packed value = pack(module, operand_of(call, ARGUMENTS_AT + i));
-        uint32_t low = add_value(module, SpvOpCompositeConstruct, uint_type(module, 4), value.words, 4);
-        uint32_t high = add_value(module, SpvOpCompositeConstruct, uint_type(module, 4), value.words + 4, 4);
-        at =
-            call_helper(rewriter, HELPER_PRINT_ARGUMENT,
-                        WORDS(at, uint_constant(module, tag + i), location, uint_constant(module, value.type),
-                              uint_constant(module, value.components), low, high));
-    }
+    struct message message = {.format = copy_span(rewriter->task, (struct span){format, length}),
+                              .count = MAX(arguments, 1)};
+    struct brief *names = message.format ? name_printf_tags(rewriter->task, message.format, arguments) : NULL;
+    for (; names && message.index < message.count; message.index++)
+        add_tag(rewriter, names[message.index].text, &message);
+    free(names);
+    free(message.format);
+    return first;
 }
 
-/* With the last non-semantic set goes the extension, which the device may not have. */
+/* Adds the code that stores one entry at `slot`, and returns the id of the next slot. */
+static uint32_t print_argument(struct rewriter *rewriter, uint32_t slot, uint32_t tag, uint32_t location,
+                               uint32_t argument)
+{
+    struct module *module = &rewriter->module;
+    struct packed_value value = pack(module, argument);
+    uint32_t low = add_value(module, SpvOpCompositeConstruct, uint_type(module, 4), value.words, 4);
+    uint32_t high = add_value(module, SpvOpCompositeConstruct, uint_type(module, 4), value.words + 4, 4);
+    return call_helper(rewriter, HELPER_PRINT_ARGUMENT,
+                       WORDS(slot, uint_constant(module, tag), uint_constant(module, location),
+                             uint_constant(module, value.type), uint_constant(module, value.components), low,
+                             high));
+}
+
+static void replace_call(struct rewriter *rewriter, const uint32_t *call, uint32_t location)
+{
+    enum { MAX_SLOTS_BESIDE_VALUE = 2 }; /* an entry's first, and perhaps its identity */
+    struct module *module = &rewriter->module;
+    uint32_t arguments = MAX(operand_count(call), FIRST_ARGUMENT_OPERAND) - FIRST_ARGUMENT_OPERAND;
+    uint32_t entries = MAX(arguments, 1);
+    const char *format = string_operand(definition_of(module, operand_of(call, FORMAT_OPERAND)), 1);
+    uint32_t first_tag = add_argument_tags(rewriter, format, arguments);
+
+    uint32_t value_slots = 0;
+    for (uint32_t i = 0; i < arguments; i++)
+        value_slots += extra_slots_for(module, operand_of(call, FIRST_ARGUMENT_OPERAND + i));
+    rewriter->inline_slots += MAX_SLOTS_BESIDE_VALUE * entries + value_slots;
+
+    uint32_t slot = call_helper(rewriter, HELPER_BEGIN_PRINT,
+                                WORDS(uint_constant(module, first_tag), uint_constant(module, location),
+                                      uint_constant(module, entries), uint_constant(module, value_slots)));
+    for (uint32_t i = 0; i < entries; i++)
+        slot = print_argument(rewriter, slot, first_tag + i, location,
+                              operand_of(call, FIRST_ARGUMENT_OPERAND + i));
+
+    /* A name or a decoration may still refer to the call's result. */
+    add_instruction(module, SECTION_CODE, SpvOpUndef, WORDS(uint_type(module, 1), operand_of(call, 1)));
+}
+
+/* The extension goes with the last non-semantic set, since the device may not have it. */
 static void remove_import(struct module *module, uint32_t set)
 {
     word_list imports = take_section(module, SECTION_IMPORTS);
-    bool others = false;
+    bool needs_extension = false;
     FOR_EACH_INSTRUCTION (at, &imports)
-        others |= opcode(at) == SpvOpExtInstImport && operand_of(at, 0) != set &&
-                  starts_with(string_operand(at, 1), "NonSemantic.");
-    FOR_EACH_INSTRUCTION (at, &imports)
-        if (opcode(at) == SpvOpExtInstImport
-                ? operand_of(at, 0) != set
-                : others || strcmp(string_operand(at, 0), "SPV_KHR_non_semantic_info") != 0)
+        if (opcode(at) == SpvOpExtInstImport && operand_of(at, 0) != set &&
+            starts_with(string_operand(at, 1), "NonSemantic."))
+            needs_extension = true;
+
+    FOR_EACH_INSTRUCTION (at, &imports) {
+        bool is_set = opcode(at) == SpvOpExtInstImport && operand_of(at, 0) == set;
+        bool is_extension =
+            opcode(at) == SpvOpExtension && strcmp(string_operand(at, 0), "SPV_KHR_non_semantic_info") == 0;
+        if (!is_set && (!is_extension || needs_extension))
             copy_instruction(module, SECTION_IMPORTS, at);
+    }
     free(imports.items);
 }
 
-void replace_printf(struct rewriter *rewriter)
+static void replace_printf(struct rewriter *rewriter, void *state)
 {
+    (void)state;
     struct module *module = &rewriter->module;
     uint32_t set = find_import(module, PRINTF_SET);
     if (!set)
         return;
+
     word_list code = take_section(module, SECTION_CODE);
-    struct place place = {0};
+    struct source_position position = {0};
     FOR_EACH_INSTRUCTION (at, &code) {
-        follow_place(rewriter, at, &place);
-        if (opcode(at) == SpvOpExtInst && operand_of(at, 2) == set) {
-            replace_call(rewriter, at, place.location);
-            /* A name or a decoration may still refer to its result. */
-            add_instruction(module, SECTION_CODE, SpvOpUndef, WORDS(uint_type(module, 1), operand_of(at, 1)));
-        } else {
+        follow_source(&rewriter->sources, at, &position);
+        if (is_from_set(at, set))
+            replace_call(rewriter, at, position.location);
+        else
             copy_instruction(module, SECTION_CODE, at);
-        }
     }
     free(code.items);
     remove_import(module, set);
 }
+
+const struct pass printf_pass = {.instrument = replace_printf};

@@ -1,152 +1,207 @@
-#include "gpu/spirv/passes/passes.h"
-#include "trace/model/layout.h"
+/* Runs the passes over a module. If any of them calls the runtime, the kernel gets a new entry point that
+ * starts the runtime and lets each pass act before and after the old one, and the runtime's functions are
+ * linked in.
+ *
+ * To add a watch, define a `struct pass` in a new file and give it a row in PASSES. */
+#include "gpu/spirv/passes/rewrite.h"
 
-/* Among the string tags, each of which has a cell of its own for drops. */
-enum { FIRST_NEW_TAG = 0xF00000, WATCH_SLOTS = 4 * 4, FAULT_SLOTS = 8 * 4 };
+#include "gpu/spirv/passes/pass.h"
+#include "gpu/spirv/passes/wrapper.h"
 
-static void move_debug_buffer(struct rewriter *rewriter, const struct binding *from)
+enum { ALWAYS = 0 };
+
+/* Each pass, in the order in which they run, and the watch that turns it on. */
+#define PASSES(PASS)                                                                                         \
+    PASS(rebind_pass, ALWAYS)                                                                                \
+    PASS(nan_watch_pass, WATCH_NAN)                                                                          \
+    PASS(access_watch_pass, WATCH_ACCESS)                                                                    \
+    PASS(race_watch_pass, WATCH_RACES)                                                                       \
+    PASS(printf_pass, ALWAYS)
+
+#define DECLARE_PASS(name, watch) extern const struct pass name;
+PASSES(DECLARE_PASS)
+
+#define PASS_ROW(name, watch) {&name, watch},
+static const struct {
+    const struct pass *pass;
+    unsigned watch;
+} pass_table[] = {PASSES(PASS_ROW)};
+
+/* The passes that are turned on, each with its state. */
+struct chosen_passes {
+    const struct pass *passes[COUNT_OF(pass_table)];
+    void *states[COUNT_OF(pass_table)];
+    size_t count;
+};
+
+static bool choose_passes(struct task *task, unsigned watches, struct chosen_passes *chosen)
 {
-    FOR_EACH_INSTRUCTION (at, &rewriter->module.sections[SECTION_ANNOTATIONS]) {
-        const struct id_facts *target = facts_of(&rewriter->module, operand_of(at, 0));
-        if (opcode(at) != SpvOpDecorate || word_count(at) != 4 || target->set != from->set ||
-            target->binding != from->number)
+    for (size_t i = 0; i < COUNT_OF(pass_table); i++) {
+        const struct pass *pass = pass_table[i].pass;
+        if (pass_table[i].watch != ALWAYS && !(watches & pass_table[i].watch))
             continue;
-        if (at[2] == SpvDecorationDescriptorSet)
-            at[3] = rewriter->options->set;
-        else if (at[2] == SpvDecorationBinding)
-            at[3] = rewriter->options->binding;
-    }
-}
-
-/* In a run of numbers that the kernel's own names leave free. */
-static uint32_t first_new_tag(const struct symbols *symbols)
-{
-    uint32_t first = FIRST_NEW_TAG;
-    for (bool clear = false; !clear && first < GPUTRACE_TAG_MASK - 0x20000; first += clear ? 0 : 0x1000) {
-        clear = true;
-        for (size_t i = 0; i < symbols->tags.count; i++)
-            clear &= symbols->tags.items[i].number - first >= 0x1000;
-    }
-    return first;
-}
-
-uint32_t add_tag(struct rewriter *rewriter, const char *name, const struct message *message)
-{
-    struct task *task = rewriter->module.task;
-    if (rewriter->next_tag >= GPUTRACE_TAG_MASK)
-        task_fail(task, GPUTRACE_E_LIMIT, "the kernel has too many places to instrument");
-    else if (symbols_name_tag(task, rewriter->symbols, rewriter->next_tag, name) && message)
-        symbols_add_message(task, rewriter->symbols, rewriter->next_tag, message);
-    return rewriter->next_tag++;
-}
-
-/* Whether each instruction runs at most once in a thread. */
-static bool runs_straight(const struct module *module)
-{
-    FOR_EACH_INSTRUCTION (at, &module->sections[SECTION_CODE])
-        if (opcode(at) == SpvOpLoopMerge || opcode(at) == SpvOpFunctionCall)
+        void *state = pass->state_size ? allocate(task, 1, pass->state_size) : NULL;
+        if (pass->state_size && !state)
             return false;
+        chosen->passes[chosen->count] = pass;
+        chosen->states[chosen->count] = state;
+        chosen->count++;
+    }
     return true;
 }
 
-static void run_passes(struct rewriter *rewriter, struct rewritten *result)
+static void release_passes(struct chosen_passes *chosen)
 {
-    const struct binding *header_buffer = find_debug_binding(rewriter->kernel);
-    bool straight = runs_straight(&rewriter->module);
-    gather_sources(rewriter);
-    if (header_buffer)
-        move_debug_buffer(rewriter, header_buffer);
-    if (rewriter->options->watches & WATCH_NAN)
-        add_nan_watch(rewriter);
-    if (rewriter->options->watches & WATCH_ACCESS)
-        add_access_watch(rewriter);
-    if (rewriter->options->watches & WATCH_RACES)
-        add_race_watch(rewriter);
-    replace_printf(rewriter);
-
-    bool prints =
-        helper_is_called(rewriter, HELPER_BEGIN_PRINT) || helper_is_called(rewriter, HELPER_LOG_ACCESS);
-    bool faults = helper_is_called(rewriter, HELPER_WATCH_INDEX) || rewriter->races.slab_words;
-    bool watches =
-        helper_is_called(rewriter, HELPER_WATCH_OPERATION) || helper_is_called(rewriter, HELPER_WATCH_LOAD);
-    if (prints || watches || faults) {
-        uint32_t wrapper = add_wrapper(rewriter);
-        size_t before = rewriter->module.sections[SECTION_CODE].count;
-        link_runtime(rewriter);
-        result->runtime_length = rewriter->module.sections[SECTION_CODE].count - before;
-        replace_entry_point(rewriter, wrapper);
+    for (size_t i = 0; i < chosen->count; i++) {
+        if (chosen->passes[i]->release)
+            chosen->passes[i]->release(chosen->states[i]);
+        free(chosen->states[i]);
     }
-    result->uses_header = header_buffer;
-    result->slots_per_thread = header_buffer || (prints && !straight)
-                                   ? 0
-                                   : rewriter->print_slots + watches * WATCH_SLOTS + faults * FAULT_SLOTS;
-    result->slab_words = rewriter->races.slab_words;
-    if (header_buffer || prints || watches || faults)
-        module_write(&rewriter->module, &result->words);
+}
+
+/* Returns the id of the new entry point's function. */
+static uint32_t add_wrapper(struct rewriter *rewriter, const struct chosen_passes *chosen)
+{
+    uint32_t wrapper = begin_wrapper(rewriter);
+    for (size_t i = 0; i < chosen->count; i++)
+        if (chosen->passes[i]->begin_thread)
+            chosen->passes[i]->begin_thread(rewriter, chosen->states[i]);
+    call_old_entry_point(rewriter);
+    for (size_t i = chosen->count; i-- > 0;)
+        if (chosen->passes[i]->end_thread)
+            chosen->passes[i]->end_thread(rewriter, chosen->states[i]);
+    end_wrapper(rewriter);
+    return wrapper;
+}
+
+/* Returns how many words the runtime's functions take at the end of the code. */
+static size_t add_runtime(struct rewriter *rewriter, const struct chosen_passes *chosen)
+{
+    uint32_t wrapper = add_wrapper(rewriter, chosen);
+    if (!task_running(rewriter->task))
+        return 0;
+
+    const word_list *code = &rewriter->module.sections[SECTION_CODE];
+    size_t length_before = code->count;
+    linker_finish(&rewriter->linker, rewriter->options->set, rewriter->options->binding);
+    replace_entry_point(rewriter, wrapper);
+    return code->count - length_before;
+}
+
+/* Whether a thread could run some instruction more than once. */
+static bool may_repeat_instructions(const struct module *module)
+{
+    FOR_EACH_INSTRUCTION (at, &module->sections[SECTION_CODE])
+        if (opcode(at) == SpvOpLoopMerge || opcode(at) == SpvOpFunctionCall)
+            return true;
+    return false;
+}
+
+static void run_passes(struct rewriter *rewriter, const struct chosen_passes *chosen,
+                       struct rewritten *result)
+{
+    bool may_repeat = may_repeat_instructions(&rewriter->module); /* before the passes add their calls */
+    source_map_build(&rewriter->sources, &rewriter->module, rewriter->symbols);
+    for (size_t i = 0; i < chosen->count && task_running(rewriter->task); i++)
+        chosen->passes[i]->instrument(rewriter, chosen->states[i]);
+
+    bool uses_header = find_debug_binding(rewriter->kernel) != NULL;
+    uint32_t slots = rewriter->inline_slots + rewriter->final_slots;
+    if (!task_running(rewriter->task) || (slots == 0 && !uses_header))
+        return;
+
+    bool is_unbounded = uses_header || (rewriter->inline_slots > 0 && may_repeat);
+    result->uses_header = uses_header;
+    result->slots_per_thread = is_unbounded ? 0 : slots;
+    result->slab_words = rewriter->shadow_words;
+    if (slots > 0 || runtime_is_called(rewriter))
+        result->runtime_length = add_runtime(rewriter, chosen);
+    module_write(&rewriter->module, &result->words);
 }
 
 bool spirv_rewrite(struct task *task, const uint32_t *words, size_t count,
                    const struct kernel_interface *kernel, const struct rewrite_options *options,
                    struct symbols *symbols, struct rewritten *result)
 {
-    struct rewriter rewriter = {
-        .kernel = kernel, .options = options, .symbols = symbols, .next_tag = first_new_tag(symbols)};
+    struct rewriter rewriter = {.task = task,
+                                .kernel = kernel,
+                                .options = options,
+                                .symbols = symbols,
+                                .next_tag = first_free_tag(symbols)};
+    struct chosen_passes chosen = {0};
     *result = (struct rewritten){0};
-    if (module_parse(task, words, count, &rewriter.module))
-        run_passes(&rewriter, result);
+    if (module_parse(task, words, count, &rewriter.module) && choose_passes(task, options->watches, &chosen))
+        run_passes(&rewriter, &chosen, result);
+
+    release_passes(&chosen);
+    linker_free(&rewriter.linker);
+    source_map_free(&rewriter.sources);
     module_free(&rewriter.module);
-    map_free(&rewriter.files);
-    free(rewriter.new_globals.items);
     free(rewriter.new_inputs.items);
-    free(rewriter.races.places.items);
     return task_running(task);
 }
 
+/* ---- For the host ---- */
+
 void drop_runtime_fences(struct rewritten *result)
 {
-    if (!result->words.count)
+    if (result->words.count == 0)
         return;
-    word_list runtime = {result->words.items + result->words.count - result->runtime_length,
+    assert(result->runtime_length <= result->words.count);
+    word_list runtime = {.items = result->words.items + result->words.count - result->runtime_length,
                          .count = result->runtime_length};
-    FOR_EACH_INSTRUCTION (at, &runtime)
-        if (opcode(at) == SpvOpMemoryBarrier)
-            at[0] = at[1] = at[2] = 1 << SpvWordCountShift | SpvOpNop;
+    FOR_EACH_INSTRUCTION (at, &runtime) {
+        if (opcode(at) != SpvOpMemoryBarrier)
+            continue;
+        uint32_t length = word_count(at);
+        for (uint32_t i = 0; i < length; i++)
+            at[i] = 1u << SpvWordCountShift | SpvOpNop;
+    }
 }
 
-uint32_t shadow_words_for(uint32_t slab_words, uint64_t groups, bool on_cpu)
+uint32_t shadow_words_for(uint32_t group_words, uint64_t groups, bool on_cpu)
 {
-    enum { SLABS_ON_CPU = 128, SLABS_ON_GPU = 4096, WORDS_ON_CPU = 8 << 20 };
-    enum { WORDS_ON_GPU = 24 << 20 }; /* any device can bind 32M */
-    uint64_t slabs = MIN(groups ? groups : UINT64_MAX, on_cpu ? SLABS_ON_CPU : SLABS_ON_GPU);
-    return slab_words
-               ? (uint32_t)round_up(
-                     MIN(slabs, MAX((on_cpu ? WORDS_ON_CPU : WORDS_ON_GPU) / slab_words, 1)) * slab_words, 4)
-               : 0;
+    enum { GROUPS_ON_CPU = 128, GROUPS_ON_GPU = 4096 };       /* more than run at once */
+    enum { WORDS_ON_CPU = 8 << 20, WORDS_ON_GPU = 24 << 20 }; /* any device can bind 32M words */
+    enum { SLOT_WORDS = 4 };
+    if (group_words == 0)
+        return 0;
+
+    uint64_t wanted = on_cpu ? GROUPS_ON_CPU : GROUPS_ON_GPU;
+    if (groups != 0 && groups < wanted)
+        wanted = groups;
+    uint64_t budget = on_cpu ? WORDS_ON_CPU : WORDS_ON_GPU;
+    uint64_t affordable = MAX(budget / group_words, 1);
+    return (uint32_t)round_up(MIN(wanted, affordable) * group_words, SLOT_WORDS);
 }
 
-/* The next instruction of a module that has not been checked, or NULL once its functions begin. */
-static const uint32_t *next_declaration(const uint32_t *words, size_t count, const uint32_t *at)
+/* Whether a whole instruction starts at word `at`, ahead of the first function. */
+static bool is_declaration(const uint32_t *words, size_t count, size_t at)
 {
-    size_t next = at ? (size_t)(at - words) + word_count(at) : 5;
-    bool whole = next < count && word_count(words + next) > 0 && word_count(words + next) <= count - next;
-    return whole && opcode(words + next) != SpvOpFunction ? words + next : NULL;
+    return instruction_fits(words, count, at) && opcode(words + at) != SpvOpFunction;
 }
 
 bool spirv_may_log(const uint32_t *words, size_t count)
 {
-    for (const uint32_t *at = NULL; (at = next_declaration(words, count, at));)
-        if ((opcode(at) == SpvOpConstant && operand_of(at, 2) == GPUTRACE_MAGIC) ||
-            (opcode(at) == SpvOpExtInstImport && strcmp(string_operand(at, 1), PRINTF_SET) == 0))
+    for (size_t at = SPIRV_HEADER_WORDS; is_declaration(words, count, at); at += word_count(words + at)) {
+        const uint32_t *instruction = words + at;
+        if (opcode(instruction) == SpvOpConstant && operand_of(instruction, 2) == GPUTRACE_MAGIC)
             return true;
+        if (opcode(instruction) == SpvOpExtInstImport &&
+            strcmp(string_operand(instruction, 1), PRINTF_SET) == 0)
+            return true;
+    }
     return false;
 }
 
-/* An optimiser folds a tag together with its type and kind. */
 size_t spirv_count_tags(const uint32_t *words, size_t count, const struct symbols *symbols)
 {
     size_t found = 0;
-    for (const uint32_t *at = NULL; (at = next_declaration(words, count, at));)
-        found += opcode(at) == SpvOpConstant &&
-                 map_get(&symbols->by_number, operand_of(at, 2) & GPUTRACE_TAG_MASK) != MAP_ABSENT;
+    for (size_t at = SPIRV_HEADER_WORDS; is_declaration(words, count, at); at += word_count(words + at)) {
+        /* An optimiser folds a tag into one constant with its type and kind. */
+        uint32_t tag = operand_of(words + at, 2) & GPUTRACE_TAG_MASK;
+        if (opcode(words + at) == SpvOpConstant && map_get(&symbols->by_number, tag) != MAP_ABSENT)
+            found++;
+    }
     return found;
 }

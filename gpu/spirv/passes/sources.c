@@ -1,117 +1,163 @@
-/* Files and lines, from OpLine and OpSource or from the non-semantic debug information of glslang -gV and
- * DXC. */
-#include "gpu/spirv/passes/passes.h"
-#include "trace/model/layout.h"
+/* Reads files and lines from OpSource and OpLine, or from the non-semantic debug information that glslang -gV
+ * and DXC write. Each file gets a range of locations, one for each of its lines. */
+#include "gpu/spirv/passes/sources.h"
 
-enum { DEBUG_SOURCE = 35, DEBUG_LINE = 103, DEBUG_NO_LINE = 104, LINES_WITHOUT_TEXT = 1 << 15 };
-#define IN_HEADER (MAP_ABSENT - 1)
+#include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
 
+/* The range for a file whose text we do not have. */
+enum { LINES_WITHOUT_TEXT = 1 << 15 };
+
+/* In `files`, the index of a kernel header, which gets no locations. */
+#define HEADER_FILE (MAP_ABSENT - 1)
+
+/* The text of an OpString, or "". */
 static const char *string_with_id(const struct module *module, uint32_t id)
 {
-    return opcode(definition_of(module, id)) == SpvOpString ? string_operand(definition_of(module, id), 1)
-                                                            : "";
+    return is_defined_by(module, id, SpvOpString) ? string_operand(definition_of(module, id), 1) : "";
 }
 
-static bool same_file(const char *path, const char *name)
+static bool is_debug_info(const struct source_map *map, const uint32_t *at, uint32_t instruction)
 {
-    size_t lead = strlen(path) - MIN(strlen(name), strlen(path));
-    return ends_with(path, name) && (lead == 0 || path[lead - 1] == '/');
+    return is_from_set(at, map->debug_info_set) && operand_of(at, 3) == instruction;
 }
 
-/* glslang may put its options first, up to a "#line 1". After any other #line, the text no longer matches the
- * line numbers. */
+/* ---- Files ---- */
+
+/* Whether the last components of the path are `name`. */
+static bool is_same_file(const char *path, const char *name)
+{
+    if (!ends_with(path, name))
+        return false;
+    size_t folder_length = strlen(path) - strlen(name);
+    return folder_length == 0 || path[folder_length - 1] == '/';
+}
+
+/* The text that matches the line numbers, or NULL. glslang may put its options first, up to a "#line 1".
+ * After any other #line, the text no longer matches. */
 static const char *usable_text(const char *text)
 {
-    const char *start = starts_with(text, "// OpModuleProcessed") ? strstr(text, "#line 1\n") : NULL;
-    text = start ? start + strlen("#line 1\n") : text;
-    return *text && !strstr(text, "\n#line ") ? text : NULL;
+    static const char options_end[] = "#line 1\n";
+    if (starts_with(text, "// OpModuleProcessed") && strstr(text, options_end))
+        text = strstr(text, options_end) + strlen(options_end);
+    if (!*text || strstr(text, "\n#line "))
+        return NULL;
+    return text;
 }
 
-static void add_file(struct rewriter *rewriter, uint32_t name_id, const char *text)
+static uint32_t count_lines(const char *text)
 {
-    struct symbols *symbols = rewriter->symbols;
-    const char *path = string_with_id(&rewriter->module, name_id);
-    if (!*path || map_get(&rewriter->files, name_id) != MAP_ABSENT)
-        return;
-    uint32_t number = 0;
-    uint64_t base = 0;
-    for (; number < symbols->files.count && !same_file(path, symbols->files.items[number].name); number++)
-        base = MAX(base, (uint64_t)symbols->files.items[number].base + symbols->files.items[number].lines);
-    struct source_file file = {(char *)base_name(path), (char *)usable_text(text), (uint32_t)base,
-                               LINES_WITHOUT_TEXT};
-    if (file.text) {
-        file.lines = 1;
-        for (const char *c = file.text; *c; c++)
-            file.lines += *c == '\n';
-    }
-    if (starts_with(file.name, "gputrace."))
-        number = IN_HEADER;
-    else if (number == symbols->files.count && (base + file.lines > GPUTRACE_LOCATION_MASK ||
-                                                !symbols_add_file(rewriter->module.task, symbols, &file)))
-        return;
-    map_put(rewriter->module.task, &rewriter->files, name_id, number);
+    uint32_t lines = 1;
+    for (; *text; text++)
+        if (*text == '\n')
+            lines++;
+    return lines;
 }
 
-/* Long text goes on in the instructions that follow. */
-static void add_source(struct rewriter *rewriter, const uint32_t *source, const uint32_t *end)
+/* Returns the file's index among the symbols' files, or MAP_ABSENT if there are no locations left for it. */
+static uint32_t find_or_add_file(const struct source_map *map, const char *path, const char *text)
+{
+    struct symbols *symbols = map->symbols;
+    uint64_t base = 0;
+    for (uint32_t i = 0; i < symbols->files.count; i++) {
+        const struct source_file *known = &symbols->files.items[i];
+        if (is_same_file(path, known->name))
+            return i;
+        base = MAX(base, (uint64_t)known->base + known->lines);
+    }
+
+    struct source_file file = {
+        .name = (char *)base_name(path), .text = (char *)usable_text(text), .base = (uint32_t)base};
+    file.lines = file.text ? count_lines(file.text) : LINES_WITHOUT_TEXT;
+    if (base + file.lines > GPUTRACE_LOCATION_MASK || !symbols_add_file(map->module->task, symbols, &file))
+        return MAP_ABSENT;
+    return (uint32_t)symbols->files.count - 1;
+}
+
+static void add_file(struct source_map *map, uint32_t name_id, const char *text)
+{
+    const char *path = string_with_id(map->module, name_id);
+    if (!*path || map_get(&map->files, name_id) != MAP_ABSENT)
+        return;
+    bool is_header = starts_with(base_name(path), "gputrace.");
+    uint32_t index = is_header ? HEADER_FILE : find_or_add_file(map, path, text);
+    if (index != MAP_ABSENT)
+        map_put(map->module->task, &map->files, name_id, index);
+}
+
+/* Takes an OpSource, whose text may go on in the instructions that follow it, up to `end`. */
+static void add_source(struct source_map *map, const uint32_t *source, const uint32_t *end)
 {
     struct text text = {0};
     text_add(&text, string_operand(source, 3));
-    for (const uint32_t *at = source + word_count(source); at < end && opcode(at) == SpvOpSourceContinued;
-         at += word_count(at))
+    const uint32_t *at = source + word_count(source);
+    for (; at < end && opcode(at) == SpvOpSourceContinued; at += word_count(at))
         text_add(&text, string_operand(at, 0));
+
+    /* The symbols of a preprocessed kernel have the files as they were written, which are better. */
+    bool is_superseded = strstr(text_string(&text), "GPUTRACE_FILE_BASE ") && map->symbols->files.count > 0;
     if (text.failed)
-        task_out_of_memory(rewriter->module.task);
-    else if (!strstr(text.bytes, "GPUTRACE_FILE_BASE ") || rewriter->symbols->files.count == 0)
-        add_file(rewriter, operand_of(source, 2), text.bytes);
+        task_out_of_memory(map->module->task);
+    else if (!is_superseded)
+        add_file(map, operand_of(source, 2), text_string(&text));
     text_free(&text);
 }
 
-static bool is_debug_info(const struct rewriter *rewriter, const uint32_t *at, uint32_t instruction)
-{
-    return opcode(at) == SpvOpExtInst && rewriter->debug_info_set &&
-           operand_of(at, 2) == rewriter->debug_info_set && operand_of(at, 3) == instruction;
-}
-
-/* The main file comes first and so gets base 0, where the locations of gputrace.glsl are plain line numbers.
+/* The main file comes first and so gets base 0, where the plain line numbers that gputrace.glsl logs belong.
  */
-void gather_sources(struct rewriter *rewriter)
+void source_map_build(struct source_map *map, const struct module *module, struct symbols *symbols)
 {
-    const struct module *module = &rewriter->module;
-    const word_list *debug = &module->sections[SECTION_DEBUG];
-    rewriter->debug_info_set = find_import(module, "NonSemantic.Shader.DebugInfo.100");
+    *map = (struct source_map){.module = module,
+                               .symbols = symbols,
+                               .debug_info_set = find_import(module, "NonSemantic.Shader.DebugInfo.100")};
     FOR_EACH_INSTRUCTION (at, &module->sections[SECTION_GLOBALS])
-        if (is_debug_info(rewriter, at, DEBUG_SOURCE))
-            add_file(rewriter, operand_of(at, 4), string_with_id(module, operand_of(at, 5)));
+        if (is_debug_info(map, at, NonSemanticShaderDebugInfo100DebugSource))
+            add_file(map, operand_of(at, 4), string_with_id(module, operand_of(at, 5)));
+
+    const word_list *debug = &module->sections[SECTION_DEBUG];
     FOR_EACH_INSTRUCTION (at, debug)
         if (opcode(at) == SpvOpSource)
-            add_source(rewriter, at, debug->items + debug->count);
+            add_source(map, at, debug->items + debug->count);
+
     FOR_EACH_INSTRUCTION (at, &module->sections[SECTION_CODE])
         if (opcode(at) == SpvOpLine)
-            add_file(rewriter, operand_of(at, 0), "");
+            add_file(map, operand_of(at, 0), "");
 }
 
-static void move_to(const struct rewriter *rewriter, uint32_t name_id, uint32_t line, struct place *place)
+void source_map_free(struct source_map *map)
 {
-    uint32_t number = map_get(&rewriter->files, name_id);
-    const struct source_file *file = number < IN_HEADER ? &rewriter->symbols->files.items[number] : NULL;
-    place->location = file && line && line <= file->lines ? file->base + line : 0;
-    place->in_header = number == IN_HEADER || place->in_header_function;
+    map_free(&map->files);
 }
 
-void follow_place(const struct rewriter *rewriter, const uint32_t *at, struct place *place)
+/* ---- Lines ---- */
+
+static void move_to(const struct source_map *map, uint32_t name_id, uint32_t line,
+                    struct source_position *position)
 {
-    const struct module *module = &rewriter->module;
-    if (opcode(at) == SpvOpFunction) {
-        const char *name = facts_of(module, operand_of(at, 1))->name;
-        place->in_header = place->in_header_function = name && starts_with(name, "gputrace_");
-    } else if (opcode(at) == SpvOpLine) {
-        move_to(rewriter, operand_of(at, 0), operand_of(at, 1), place);
-    } else if (is_debug_info(rewriter, at, DEBUG_LINE)) {
-        move_to(rewriter, operand_of(definition_of(module, operand_of(at, 4)), 4),
-                operand_of(definition_of(module, operand_of(at, 5)), 2), place);
-    } else if (opcode(at) == SpvOpNoLine || opcode(at) == SpvOpFunctionEnd ||
-               is_debug_info(rewriter, at, DEBUG_NO_LINE)) {
-        move_to(rewriter, 0, 0, place);
+    uint32_t index = map_get(&map->files, name_id);
+    position->in_header = index == HEADER_FILE || position->in_header_function;
+    position->location = 0;
+    if (index == MAP_ABSENT || index == HEADER_FILE)
+        return;
+
+    const struct source_file *file = &map->symbols->files.items[index];
+    if (line >= 1 && line <= file->lines)
+        position->location = file->base + line;
+}
+
+void follow_source(const struct source_map *map, const uint32_t *at, struct source_position *position)
+{
+    const struct module *module = map->module;
+    SpvOp op = opcode(at);
+    if (op == SpvOpFunction) {
+        position->in_header_function = starts_with(name_of(module, operand_of(at, 1)), "gputrace_");
+        position->in_header = position->in_header_function;
+    } else if (op == SpvOpLine) {
+        move_to(map, operand_of(at, 0), operand_of(at, 1), position);
+    } else if (is_debug_info(map, at, NonSemanticShaderDebugInfo100DebugLine)) {
+        const uint32_t *source = definition_of(module, operand_of(at, 4));
+        move_to(map, operand_of(source, 4), literal_of(module, operand_of(at, 5)), position);
+    } else if (op == SpvOpNoLine || op == SpvOpFunctionEnd ||
+               is_debug_info(map, at, NonSemanticShaderDebugInfo100DebugNoLine)) {
+        move_to(map, 0, 0, position);
     }
 }

@@ -1,6 +1,7 @@
+/* Makes variants of a kernel by editing its declarations, and by replacing loads of push constants. */
 #include "gpu/spirv/passes/specialise.h"
 
-/* ---- Constants ---- */
+/* ---- Specialisation constants ---- */
 
 bool set_constant(struct task *task, specialisation_list *constants, uint32_t id, uint64_t bits)
 {
@@ -10,125 +11,162 @@ bool set_constant(struct task *task, specialisation_list *constants, uint32_t id
             return true;
         }
     }
-    return LIST_PUSH(task, constants, (struct specialisation){id, .value.bits = bits});
+    return LIST_PUSH(task, constants, (struct specialisation){.id = id, .value.bits = bits});
+}
+
+static bool gives_group_size(const struct module *module, const struct kernel_interface *kernel,
+                             uint32_t spec_id)
+{
+    for (size_t axis = 0; axis < 3; axis++) {
+        const struct id_facts *facts = facts_of(module, kernel->group_size_ids[axis]);
+        if (facts->has_spec_id && facts->spec_id == spec_id)
+            return true;
+    }
+    return false;
+}
+
+static struct scalar default_value(const struct module *module, uint32_t id)
+{
+    const uint32_t *constant = definition_of(module, id);
+    enum type type = scalar_type(definition_of(module, type_of(module, id)));
+    uint64_t bits = (uint64_t)operand_of(constant, 3) << 32 | operand_of(constant, 2);
+    if (opcode(constant) == SpvOpSpecConstantTrue)
+        bits = 1;
+    return (struct scalar){bits & type_mask(type), type};
 }
 
 void list_constants(const struct module *module, const struct kernel_interface *kernel,
                     specialisation_list *constants)
 {
-    const uint32_t *sizes = kernel->group_size_ids;
     FOR_EACH_INSTRUCTION (at, &module->sections[SECTION_ANNOTATIONS]) {
-        uint32_t id = operand_of(at, 0);
         if (opcode(at) != SpvOpDecorate || operand_of(at, 1) != SpvDecorationSpecId)
             continue;
-        bool gives_size = false;
-        for (size_t axis = 0; axis < 3; axis++)
-            gives_size |=
-                decoration_of(module, sizes[axis], NO_NUMBER, SpvDecorationSpecId) == operand_of(at, 2);
-        const uint32_t *constant = definition_of(module, id),
-                       *type = definition_of(module, facts_of(module, id)->type);
-        bool is_float = opcode(type) == SpvOpTypeFloat;
-        struct scalar value = {(uint64_t)operand_of(constant, 3) << 32 | operand_of(constant, 2),
-                               number_type(is_float, operand_of(type, 1), is_float || operand_of(type, 2))};
-        if (opcode(type) == SpvOpTypeBool)
-            value = (struct scalar){opcode(constant) == SpvOpSpecConstantTrue, TYPE_BOOL};
-        value.bits &= type_mask(value.type);
-        if (!gives_size && value.type)
-            (void)LIST_PUSH(module->task, constants,
-                            (struct specialisation){operand_of(at, 2), .value = value});
+        struct specialisation constant = {.id = operand_of(at, 2),
+                                          .value = default_value(module, operand_of(at, 0))};
+        if (constant.value.type != TYPE_NONE && !gives_group_size(module, kernel, constant.id))
+            (void)LIST_PUSH(module->task, constants, constant);
     }
-}
-
-bool reads_group_count(const struct module *module)
-{
-    for (uint32_t id = 1; id < module->input_bound; id++)
-        if (facts_of(module, id)->built_in == SpvBuiltInNumWorkgroups + 1u)
-            return true;
-    return false;
 }
 
 /* ---- The group size ---- */
 
-/* A plain constant may serve other purposes too, so it is replaced and not changed. */
-static void resize_ids(struct module *module, uint32_t ids[3], const uint32_t size[3],
+bool reads_group_count(const struct module *module)
+{
+    for (uint32_t id = 1; id < module->input_bound; id++)
+        if (is_built_in(module, id, SpvBuiltInNumWorkgroups))
+            return true;
+    return false;
+}
+
+/* An execution mode and a composite constant both have two operands before the three sizes. */
+enum { FIRST_SIZE_OPERAND = 2, OPERANDS_WITH_SIZES = FIRST_SIZE_OPERAND + 3 };
+
+/* For an instruction whose sizes are ids. A plain constant may serve other purposes too, so it is replaced
+ * and not changed. */
+static void resize_ids(struct module *module, uint32_t *at, const uint32_t size[3],
                        specialisation_list *constants)
 {
-    for (size_t axis = 0; axis < 3; axis++) {
-        uint32_t spec_id = decoration_of(module, ids[axis], NO_NUMBER, SpvDecorationSpecId),
-                 type = facts_of(module, ids[axis])->type;
-        if (spec_id != NO_NUMBER) {
-            set_constant(module->task, constants, spec_id, size[axis]);
-        } else {
-            ids[axis] = module->bound++;
-            add_instruction(module, SECTION_GLOBALS, SpvOpConstant, WORDS(type, ids[axis], size[axis]));
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        const struct id_facts *old = facts_of(module, operand_of(at, FIRST_SIZE_OPERAND + axis));
+        if (old->has_spec_id) {
+            set_constant(module->task, constants, old->spec_id, size[axis]);
+            continue;
         }
+        uint32_t id = new_id(module);
+        add_instruction(module, SECTION_GLOBALS, SpvOpConstant, WORDS(old->type, id, size[axis]));
+        set_operand(at, FIRST_SIZE_OPERAND + axis, id);
     }
+}
+
+/* The section is rebuilt, since new constants must come before the composite that uses them. */
+static void resize_built_in(struct module *module, const uint32_t size[3], specialisation_list *constants)
+{
+    word_list globals = take_section(module, SECTION_GLOBALS);
+    FOR_EACH_INSTRUCTION (at, &globals) {
+        bool is_composite = opcode(at) == SpvOpConstantComposite || opcode(at) == SpvOpSpecConstantComposite;
+        if (is_composite && operand_count(at) == OPERANDS_WITH_SIZES &&
+            is_built_in(module, operand_of(at, 1), SpvBuiltInWorkgroupSize))
+            resize_ids(module, at, size, constants);
+        copy_instruction(module, SECTION_GLOBALS, at);
+    }
+    free(globals.items);
 }
 
 void set_group_size(struct module *module, const struct kernel_interface *kernel, const uint32_t size[3],
                     specialisation_list *constants)
 {
-    word_list globals = take_section(module, SECTION_GLOBALS);
-    FOR_EACH_INSTRUCTION (at, &globals) {
-        bool is_composite = opcode(at) == SpvOpConstantComposite || opcode(at) == SpvOpSpecConstantComposite;
-        if (is_composite && word_count(at) == 6 &&
-            facts_of(module, at[2])->built_in == SpvBuiltInWorkgroupSize + 1u)
-            resize_ids(module, at + 3, size, constants);
-        copy_instruction(module, SECTION_GLOBALS, at);
-    }
-    free(globals.items);
+    resize_built_in(module, size, constants);
     FOR_EACH_INSTRUCTION (at, &module->sections[SECTION_ENTRY_POINTS]) {
-        if (word_count(at) != 6 || at[1] != kernel->entry_id)
+        if (operand_count(at) != OPERANDS_WITH_SIZES || operand_of(at, 0) != kernel->entry_id)
             continue;
-        if (opcode(at) == SpvOpExecutionMode && at[2] == SpvExecutionModeLocalSize)
-            memcpy(at + 3, size, 3 * sizeof *size);
-        else if (opcode(at) == SpvOpExecutionModeId && at[2] == SpvExecutionModeLocalSizeId)
-            resize_ids(module, at + 3, size, constants);
+        if (opcode(at) == SpvOpExecutionModeId && operand_of(at, 1) == SpvExecutionModeLocalSizeId) {
+            resize_ids(module, at, size, constants);
+        } else if (opcode(at) == SpvOpExecutionMode && operand_of(at, 1) == SpvExecutionModeLocalSize) {
+            for (uint32_t axis = 0; axis < 3; axis++)
+                set_operand(at, FIRST_SIZE_OPERAND + axis, size[axis]);
+        }
     }
 }
 
 /* ---- Push constants ---- */
 
-/* In bytes; NO_NUMBER unless it is a fixed place among the push constants. */
-static uint32_t push_offset(const struct module *module, uint32_t pointer)
+/* The offset in bytes of a member, an element or a 32-bit component. NO_NUMBER or more if it is unknown. */
+static uint64_t offset_within(const struct module *module, uint32_t type, uint32_t index)
 {
-    const uint32_t *chain = definition_of(module, pointer),
-                   *variable = definition_of(module, operand_of(chain, 2));
-    if ((opcode(chain) != SpvOpAccessChain && opcode(chain) != SpvOpInBoundsAccessChain) ||
-        opcode(variable) != SpvOpVariable || operand_of(variable, 2) != SpvStorageClassPushConstant)
-        return NO_NUMBER;
-    uint64_t offset = 0;
-    uint32_t type_id = operand_of(definition_of(module, operand_of(variable, 0)), 2);
-    for (uint32_t i = 3; operand_of(chain, i) && offset < NO_NUMBER; i++) {
-        const uint32_t *index = definition_of(module, operand_of(chain, i)),
-                       *type = definition_of(module, type_id);
-        uint32_t n = operand_of(index, 2);
-        if (opcode(index) != SpvOpConstant || opcode(type) == SpvOpTypeMatrix)
-            return NO_NUMBER;
-        offset += opcode(type) == SpvOpTypeStruct ? decoration_of(module, type_id, n, SpvDecorationOffset)
-                  : opcode(type) == SpvOpTypeArray
-                      ? (uint64_t)n * decoration_of(module, type_id, NO_NUMBER, SpvDecorationArrayStride)
-                      : (uint64_t)n * sizeof(uint32_t);
-        type_id = operand_of(type, opcode(type) == SpvOpTypeStruct ? n + 1 : 1);
+    switch (opcode(definition_of(module, type))) {
+    case SpvOpTypeStruct: return member_decoration_of(module, type, index, SpvDecorationOffset);
+    case SpvOpTypeArray: return (uint64_t)index * decoration_of(module, type, SpvDecorationArrayStride);
+    case SpvOpTypeVector: return (uint64_t)index * sizeof(uint32_t);
+    default: return NO_NUMBER;
     }
-    return (uint32_t)MIN(offset, NO_NUMBER);
 }
 
-/* 0 if the load must stay. */
+/* False unless the pointer is to a fixed offset among the push constants. The offset is in bytes. */
+static bool find_push_offset(const struct module *module, uint32_t pointer, uint64_t *offset)
+{
+    const uint32_t *chain = definition_of(module, pointer);
+    if (opcode(chain) != SpvOpAccessChain && opcode(chain) != SpvOpInBoundsAccessChain)
+        return false;
+    uint32_t base = operand_of(chain, 2);
+    if (!is_defined_by(module, base, SpvOpVariable) ||
+        storage_of(module, base) != SpvStorageClassPushConstant)
+        return false;
+
+    *offset = 0;
+    uint32_t type = pointee_of(module, base);
+    for (uint32_t i = 3; i < operand_count(chain); i++) {
+        if (!is_defined_by(module, operand_of(chain, i), SpvOpConstant))
+            return false;
+        uint32_t index = literal_of(module, operand_of(chain, i));
+        *offset += offset_within(module, type, index);
+        if (*offset >= NO_NUMBER)
+            return false;
+        const uint32_t *outer = definition_of(module, type);
+        type = operand_of(outer, opcode(outer) == SpvOpTypeStruct ? 1 + index : 1);
+    }
+    return true;
+}
+
+/* Returns the id of the constant that a load would yield, or 0 if the load must stay. */
 static uint32_t constant_for_load(struct module *module, const uint32_t *load, const uint32_t *push,
                                   size_t words)
 {
-    uint32_t first = push_offset(module, operand_of(load, 2)) / 4, parts[4];
     struct shape shape = shape_of_type(module, operand_of(load, 0));
-    bool is_number = opcode(shape.scalar) == SpvOpTypeInt || opcode(shape.scalar) == SpvOpTypeFloat;
-    if (!is_number || operand_of(shape.scalar, 1) != 32 || shape.components - 1 >= 4 ||
-        first + shape.components > words)
+    uint64_t offset;
+    if (type_infos[scalar_type(shape.scalar)].bits != 32 ||
+        !find_push_offset(module, operand_of(load, 2), &offset))
         return 0;
+    uint64_t first = offset / sizeof *push;
+    if (first + shape.components > words)
+        return 0;
+
+    uint32_t components[MAX_VECTOR_SIZE] = {0};
     for (uint32_t i = 0; i < shape.components; i++)
-        parts[i] = intern(module, SpvOpConstant, operand_of(shape.scalar, 0), WORDS(push[first + i]));
-    return shape.components == 1
-               ? parts[0]
-               : intern(module, SpvOpConstantComposite, operand_of(load, 0), parts, shape.components);
+        components[i] =
+            intern_constant(module, SpvOpConstant, operand_of(shape.scalar, 0), WORDS(push[first + i]));
+    if (shape.components == 1)
+        return components[0];
+    return intern_constant(module, SpvOpConstantComposite, operand_of(load, 0), components, shape.components);
 }
 
 void fold_push_constants(struct module *module, const uint32_t *push, size_t words)

@@ -1,348 +1,425 @@
-/* Follows each floating-point operation that can make a NaN or an infinity, and each load and store of a
- * float, with a call that shows the runtime its bits. No control flow is added. */
-#include "gpu/spirv/passes/pointers.h"
+/* The NaN watch. After each floating-point operation that can make a NaN or an infinity, and each load and
+ * store of a float, it adds a call that shows the runtime the bits involved. nan_watch.glsl decides what to
+ * log. */
+#include "gpu/spirv/passes/float_operations.h"
+#include "gpu/spirv/passes/pass.h"
+
+#include "gpu/spirv/core/grammar.h"
 
 #include <spirv/unified1/GLSL.std.450.h>
 
-enum { MAX_LEAVES = 16, F32_INFINITY = 0x7F800000, F64_INFINITY = 0x7FF00000 };
-
-struct operation {
-    const char *name, *format;
-    uint32_t code;
-    bool extended; /* of GLSL.std.450 */
-    bool mixes;    /* a component of the result depends on other components of the operands */
+enum {
+    MAX_FLOATS = MAX_VECTOR_SIZE * MAX_VECTOR_SIZE, /* in a matrix */
+    MAX_MEMBERS = 64,                               /* that are looked at in one load or store */
+    MAX_OPERANDS = 3,
+    SLOTS_PER_ENTRY = 4 /* its first, its identity, its step and its operands */
 };
 
-/* Those that can only pass a NaN on, such as negation, min and floor, are not here. */
-static const struct operation operations[] = {
-    {"add", "%s + %s", SpvOpFAdd, false, false},
-    {"sub", "%s - %s", SpvOpFSub, false, false},
-    {"mul", "%s * %s", SpvOpFMul, false, false},
-    {"mul", "%s * %s", SpvOpVectorTimesScalar, false, false},
-    {"mul", "%s * %s", SpvOpMatrixTimesScalar, false, false},
-    {"div", "%s / %s", SpvOpFDiv, false, false},
-    {"rem", "rem(%s, %s)", SpvOpFRem, false, false},
-    {"mod", "mod(%s, %s)", SpvOpFMod, false, false},
-    {"convert", "%s to a narrower type", SpvOpFConvert, false, false},
-    {"convert", "%s to a narrower type", SpvOpQuantizeToF16, false, false},
-    {"convert", "an integer to a half", SpvOpConvertSToF, false, false},
-    {"convert", "an integer to a half", SpvOpConvertUToF, false, false},
-    {"dot", "dot of vectors that reach %s and %s", SpvOpDot, false, true},
-    {"matmul", "product of operands that reach %s and %s", SpvOpVectorTimesMatrix, false, true},
-    {"matmul", "product of operands that reach %s and %s", SpvOpMatrixTimesVector, false, true},
-    {"matmul", "product of operands that reach %s and %s", SpvOpMatrixTimesMatrix, false, true},
-    {"matmul", "product of operands that reach %s and %s", SpvOpOuterProduct, false, true},
-    {"fract", "fract(%s)", GLSLstd450Fract, true, false},
-    {"degrees", "degrees(%s)", GLSLstd450Degrees, true, false},
-    {"sin", "sin(%s)", GLSLstd450Sin, true, false},
-    {"cos", "cos(%s)", GLSLstd450Cos, true, false},
-    {"tan", "tan(%s)", GLSLstd450Tan, true, false},
-    {"asin", "asin(%s)", GLSLstd450Asin, true, false},
-    {"acos", "acos(%s)", GLSLstd450Acos, true, false},
-    {"atan", "atan(%s, %s)", GLSLstd450Atan2, true, false},
-    {"sinh", "sinh(%s)", GLSLstd450Sinh, true, false},
-    {"cosh", "cosh(%s)", GLSLstd450Cosh, true, false},
-    {"tanh", "tanh(%s)", GLSLstd450Tanh, true, false},
-    {"asinh", "asinh(%s)", GLSLstd450Asinh, true, false},
-    {"acosh", "acosh(%s)", GLSLstd450Acosh, true, false},
-    {"atanh", "atanh(%s)", GLSLstd450Atanh, true, false},
-    {"pow", "pow(%s, %s)", GLSLstd450Pow, true, false},
-    {"exp", "exp(%s)", GLSLstd450Exp, true, false},
-    {"exp2", "exp2(%s)", GLSLstd450Exp2, true, false},
-    {"log", "log(%s)", GLSLstd450Log, true, false},
-    {"log2", "log2(%s)", GLSLstd450Log2, true, false},
-    {"sqrt", "sqrt(%s)", GLSLstd450Sqrt, true, false},
-    {"inversesqrt", "inversesqrt(%s)", GLSLstd450InverseSqrt, true, false},
-    {"ldexp", "ldexp(%s, ...)", GLSLstd450Ldexp, true, false},
-    {"fma", "fma(%s, %s, %s)", GLSLstd450Fma, true, false},
-    {"mix", "mix(%s, %s, %s)", GLSLstd450FMix, true, false},
-    {"smoothstep", "smoothstep(%s, %s, %s)", GLSLstd450SmoothStep, true, false},
-    {"length", "length of a vector that reaches %s", GLSLstd450Length, true, true},
-    {"distance", "distance of points that reach %s and %s", GLSLstd450Distance, true, true},
-    {"normalize", "normalize of a vector that reaches %s", GLSLstd450Normalize, true, true},
-    {"cross", "cross of vectors that reach %s and %s", GLSLstd450Cross, true, true},
-    {"reflect", "reflect of vectors that reach %s and %s", GLSLstd450Reflect, true, true},
-    {"refract", "refract of operands that reach %s, %s and %s", GLSLstd450Refract, true, true},
-    {"determinant", "determinant of a matrix that reaches %s", GLSLstd450Determinant, true, true},
-    {"inverse", "inverse of a matrix that reaches %s", GLSLstd450MatrixInverse, true, true},
-};
-
-struct watcher {
+struct nan_watch {
     struct rewriter *rewriter;
     struct module *module;
-    uint32_t glsl_set;
-    struct place place;
-    struct map tags; /* by name, message and location */
+    uint32_t glsl_set; /* the id of GLSL.std.450, or 0 */
+    struct source_position position;
+    struct map tags; /* by a hash of name, message, location and type */
 };
 
-/* The floats in a value, each as the id of its bits: see runtime.comp. */
-struct leaves {
-    uint32_t bits[MAX_LEAVES], count, infinity;
+/* The floats in a value, as the runtime takes them. All are the ids of uints. */
+struct floats {
+    uint32_t bits[MAX_FLOATS]; /* of a float, of a half once widened, or the high word of a double */
+    uint32_t count;
+    uint32_t infinity; /* in the same form */
 };
 
 /* ---- Taking values apart ---- */
 
+/* The width of a float, or of those in a vector or a matrix. 0 for any other type. */
 static uint32_t float_width(const struct module *module, uint32_t type)
 {
-    const uint32_t *definition = definition_of(module, type);
-    const uint32_t *scalar =
-        shape_of_type(module, opcode(definition) == SpvOpTypeMatrix ? operand_of(definition, 1) : type)
-            .scalar;
-    return opcode(scalar) == SpvOpTypeFloat && word_count(scalar) == 3 ? operand_of(scalar, 1) : 0;
+    if (is_defined_by(module, type, SpvOpTypeMatrix))
+        type = operand_of(definition_of(module, type), 1);
+    const uint32_t *scalar = shape_of_type(module, type).scalar;
+    return declares_ieee_float(scalar) ? operand_of(scalar, 1) : 0;
 }
 
-static uint32_t high_word(struct module *module, uint32_t value)
+static uint32_t float_width_of_value(const struct module *module, uint32_t id)
 {
-    uint32_t halves = add_value(module, SpvOpBitcast, uint_type(module, 2), WORDS(value));
-    return extract_component(module, uint_type(module, 1), halves, 2, 1);
+    return float_width(module, type_of(module, id));
 }
 
-static void add_vector_leaves(struct module *module, uint32_t type, uint32_t value, struct leaves *leaves)
+static void append_float(struct floats *floats, uint32_t bits)
+{
+    assert(floats->count < MAX_FLOATS);
+    floats->bits[floats->count++] = bits;
+}
+
+static void append_doubles(struct module *module, struct shape shape, uint32_t value, struct floats *floats)
+{
+    for (uint32_t i = 0; i < shape.components; i++) {
+        uint32_t component =
+            extract_component(module, operand_of(shape.scalar, 0), value, shape.components, i);
+        uint32_t words = add_value(module, SpvOpBitcast, uint_type(module, 2), WORDS(component));
+        append_float(floats, extract_component(module, uint_type(module, 1), words, 2, 1));
+    }
+    floats->infinity = uint_constant(module, F64_INFINITY);
+}
+
+/* Takes a value of `count` 32-bit floats. */
+static void append_singles(struct module *module, uint32_t count, uint32_t value, struct floats *floats)
+{
+    uint32_t bits = add_value(module, SpvOpBitcast, uint_type(module, count), WORDS(value));
+    for (uint32_t i = 0; i < count; i++)
+        append_float(floats, extract_component(module, uint_type(module, 1), bits, count, i));
+    floats->infinity = uint_constant(module, F32_INFINITY);
+}
+
+static void append_vector(struct module *module, uint32_t type, uint32_t value, struct floats *floats)
 {
     struct shape shape = shape_of_type(module, type);
-    uint32_t width = operand_of(shape.scalar, 1), count = shape.components;
-    if (width == 16)
-        value = add_value(module, SpvOpFConvert, float_type(module, count), WORDS(value));
-    if (width != 64)
-        value = add_value(module, SpvOpBitcast, uint_type(module, count), WORDS(value));
-    for (uint32_t i = 0; i < count && leaves->count < MAX_LEAVES; i++) {
-        uint32_t component = extract_component(
-            module, width == 64 ? operand_of(shape.scalar, 0) : uint_type(module, 1), value, count, i);
-        leaves->bits[leaves->count++] = width == 64 ? high_word(module, component) : component;
+    uint32_t width = operand_of(shape.scalar, 1);
+    if (width == 64) {
+        append_doubles(module, shape, value, floats);
+        return;
     }
-    leaves->infinity = uint_constant(module, width == 64 ? F64_INFINITY : F32_INFINITY);
+    if (width == 16)
+        value = add_value(module, SpvOpFConvert, float_type(module, shape.components), WORDS(value));
+    append_singles(module, shape.components, value, floats);
 }
 
-/* None, unless it is a float or a vector or matrix of them. */
-static struct leaves leaves_of(struct module *module, uint32_t type, uint32_t value)
+/* Adds code that takes the bits of a float, or of a vector or a matrix of them. Any other value has none. */
+static struct floats floats_of(struct module *module, uint32_t type, uint32_t value)
 {
-    const uint32_t *definition = definition_of(module, type);
-    struct leaves leaves = {0};
+    struct floats floats = {0};
     if (!float_width(module, type))
-        return leaves;
-    if (opcode(definition) != SpvOpTypeMatrix)
-        add_vector_leaves(module, type, value, &leaves);
-    for (uint32_t i = 0, column = operand_of(definition, 1);
-         opcode(definition) == SpvOpTypeMatrix && i < MIN(operand_of(definition, 2), 4); i++)
-        add_vector_leaves(module, column, add_value(module, SpvOpCompositeExtract, column, WORDS(value, i)),
-                          &leaves);
-    return leaves;
+        return floats;
+
+    const uint32_t *definition = definition_of(module, type);
+    if (opcode(definition) != SpvOpTypeMatrix) {
+        append_vector(module, type, value, &floats);
+        return floats;
+    }
+    uint32_t column_type = operand_of(definition, 1);
+    uint32_t columns = MIN(operand_of(definition, 2), MAX_VECTOR_SIZE);
+    for (uint32_t i = 0; i < columns; i++) {
+        uint32_t column = add_value(module, SpvOpCompositeExtract, column_type, WORDS(value, i));
+        append_vector(module, column_type, column, &floats);
+    }
+    return floats;
 }
 
-static struct leaves leaves_of_id(struct module *module, uint32_t id)
+/* Adds code that picks the greatest magnitude. A NaN's bits exceed an infinity's, so that is the worst. */
+static uint32_t largest_of(struct nan_watch *watch, const struct floats *floats)
 {
-    return leaves_of(module, facts_of(module, id)->type, id);
-}
-
-/* A NaN is larger than an infinity, so the largest is the worst. */
-static uint32_t largest_leaf(struct watcher *w, const struct leaves *leaves)
-{
-    uint32_t largest = leaves->bits[0];
-    for (uint32_t i = 1; i < leaves->count; i++)
-        largest = call_helper(w->rewriter, HELPER_LARGER, WORDS(largest, leaves->bits[i]));
+    assert(floats->count > 0);
+    uint32_t largest = floats->bits[0];
+    for (uint32_t i = 1; i < floats->count; i++)
+        largest = call_helper(watch->rewriter, HELPER_LARGER, WORDS(largest, floats->bits[i]));
     return largest;
 }
 
-/* ---- Sites ---- */
+/* ---- Tags ---- */
 
-/* Without a line to go by, each instruction has a tag of its own, with the id that `spirv-dis --raw-id`
- * shows. */
-static uint32_t tag_for(struct watcher *w, const uint32_t *at, const char *name, const char *format,
-                        enum type operands)
+/* Returns the id of a constant that holds the tag. Like operations on one line share a tag. With no line to
+ * go by, each instruction has its own, named after the id that `spirv-dis --raw-id` shows. */
+static uint32_t tag_for(struct nan_watch *watch, const uint32_t *at, const char *name, const char *format,
+                        enum type operand_type)
 {
-    struct brief full_name =
-        w->place.location ? brief("%s", name) : brief("%s %%%" PRIu32, name, operand_of(at, 1));
-    uint64_t key =
-        string_key(full_name.text) ^ string_key(format) * 3 ^ ((uint64_t)w->place.location << 8 | operands);
-    uint32_t tag = map_get(&w->tags, key);
+    uint32_t location = watch->position.location;
+    struct brief full_name = location ? brief("%s", name) : brief("%s %%%" PRIu32, name, operand_of(at, 1));
+    const uint64_t parts[] = {string_key(full_name.text), string_key(format), location, operand_type};
+    uint64_t key = bytes_key(parts, sizeof parts);
+
+    uint32_t tag = map_get(&watch->tags, key);
     if (tag == MAP_ABSENT) {
-        tag = add_tag(w->rewriter, full_name.text,
-                      &(struct message){.format = (char *)format, .operands = operands});
-        map_put(w->module->task, &w->tags, key, tag);
+        struct message message = {.format = (char *)format, .operands = operand_type};
+        tag = add_tag(watch->rewriter, full_name.text, &message);
+        map_put(watch->module->task, &watch->tags, key, tag);
     }
-    return uint_constant(w->module, tag);
+    return uint_constant(watch->module, tag);
 }
 
-static void watch_result(struct watcher *w, const uint32_t *at, const struct operation *operation,
-                         const struct leaves *result)
+static uint32_t location_constant(const struct nan_watch *watch)
 {
-    struct module *module = w->module;
-    struct leaves operands[3];
-    uint32_t first = operation->extended ? 4 : 2, bits[3], infinity = result->infinity;
-    for (uint32_t i = 0; i < COUNT_OF(operands); i++) {
-        operands[i] = leaves_of_id(module, operand_of(at, first + i));
-        infinity = operands[i].count ? operands[i].infinity : infinity;
-        bits[i] = !operands[i].count ? uint_constant(module, 0)
-                  : operation->mixes ? largest_leaf(w, &operands[i])
-                                     : operands[i].bits[0];
+    return uint_constant(watch->module, watch->position.location);
+}
+
+/* ---- Operations ---- */
+
+/* Adds a call to watch_operation() for each component of a result, or one for all if they depend on each
+ * other. */
+static void watch_result(struct nan_watch *watch, const uint32_t *at, const struct float_operation *operation,
+                         const struct floats *result)
+{
+    struct module *module = watch->module;
+    bool is_across = operation->dependence == ACROSS_COMPONENTS;
+    uint32_t first_operand = opcode(at) == SpvOpExtInst ? 4 : 2;
+
+    /* A scalar operand serves every component, and one that is no float shows as 0. */
+    struct floats operands[MAX_OPERANDS];
+    uint32_t shown[MAX_OPERANDS];
+    uint32_t operand_infinity = result->infinity;
+    for (uint32_t i = 0; i < MAX_OPERANDS; i++) {
+        uint32_t id = operand_of(at, first_operand + i);
+        operands[i] = floats_of(module, type_of(module, id), id);
+        if (operands[i].count == 0) {
+            shown[i] = uint_constant(module, 0);
+            continue;
+        }
+        shown[i] = is_across ? largest_of(watch, &operands[i]) : operands[i].bits[0];
+        operand_infinity = operands[i].infinity;
     }
-    bool wide = float_width(module, facts_of(module, operand_of(at, first))->type) == 64;
-    uint32_t tag = tag_for(w, at, operation->name, operation->format, wide ? TYPE_F64 : TYPE_F32);
-    for (uint32_t c = 0; c < (operation->mixes ? 1 : result->count); c++) {
-        for (size_t i = 0; i < COUNT_OF(operands); i++)
-            bits[i] = !operation->mixes && c < operands[i].count ? operands[i].bits[c] : bits[i];
-        uint32_t all = add_value(module, SpvOpCompositeConstruct, uint_type(module, 3), bits, 3);
-        uint32_t value = operation->mixes ? largest_leaf(w, result) : result->bits[c];
-        call_helper(
-            w->rewriter, HELPER_WATCH_OPERATION,
-            WORDS(tag, uint_constant(module, w->place.location), value, result->infinity, all, infinity));
+
+    bool takes_doubles = float_width_of_value(module, operand_of(at, first_operand)) == 64;
+    uint32_t tag =
+        tag_for(watch, at, operation->name, operation->format, takes_doubles ? TYPE_F64 : TYPE_F32);
+    uint32_t calls = is_across ? 1 : result->count;
+    for (uint32_t component = 0; component < calls; component++) {
+        for (size_t i = 0; i < MAX_OPERANDS; i++)
+            if (!is_across && component < operands[i].count)
+                shown[i] = operands[i].bits[component];
+        uint32_t vector =
+            add_value(module, SpvOpCompositeConstruct, uint_type(module, 3), shown, MAX_OPERANDS);
+        uint32_t value = is_across ? largest_of(watch, result) : result->bits[component];
+        call_helper(watch->rewriter, HELPER_WATCH_OPERATION,
+                    WORDS(tag, location_constant(watch), value, result->infinity, vector, operand_infinity));
     }
 }
 
-static bool conversion_can_overflow(const struct module *module, const uint32_t *at)
+/* Whether it is a conversion whose result can hold the magnitude of any input. */
+static bool is_safe_conversion(const struct module *module, const uint32_t *at)
 {
-    uint32_t to = float_width(module, operand_of(at, 0)),
-             from = float_width(module, facts_of(module, operand_of(at, 2))->type);
-    return opcode(at) == SpvOpFConvert ? to < from : to == 16;
+    uint32_t result_width = float_width(module, operand_of(at, 0));
+    switch (opcode(at)) {
+    case SpvOpFConvert: return result_width >= float_width_of_value(module, operand_of(at, 2));
+    case SpvOpConvertSToF:
+    case SpvOpConvertUToF: return result_width != 16;
+    default: return false;
+    }
 }
 
-static const struct operation *find_operation(const struct watcher *w, const uint32_t *at)
+/* Returns whether the instruction is an operation that can make a NaN or an infinity. */
+static bool watch_operation(struct nan_watch *watch, const uint32_t *at)
 {
-    bool extended = opcode(at) == SpvOpExtInst && operand_of(at, 2) == w->glsl_set;
-    uint32_t code = extended ? operand_of(at, 3) : opcode(at);
-    if (!extended && (code == SpvOpFConvert || code == SpvOpConvertSToF || code == SpvOpConvertUToF) &&
-        !conversion_can_overflow(w->module, at))
-        return NULL;
-    for (size_t i = 0; i < COUNT_OF(operations); i++)
-        if (operations[i].extended == extended && operations[i].code == code)
-            return &operations[i];
-    return NULL;
+    const struct float_operation *operation = is_from_set(at, watch->glsl_set)
+                                                  ? find_glsl_operation(operand_of(at, 3))
+                                                  : find_core_operation(opcode(at));
+    if (!operation || is_safe_conversion(watch->module, at))
+        return false;
+
+    struct floats result = floats_of(watch->module, operand_of(at, 0), operand_of(at, 1));
+    if (result.count > 0)
+        watch_result(watch, at, operation, &result);
+    return true;
 }
 
-/* ---- Memory ---- */
+/* ---- Loads and stores ---- */
 
-/* Shows each float of a value, through structures and short arrays, to watch_load() or, with no tag,
- * watch_store(). */
-static void watch_traffic(struct watcher *w, uint32_t tag, uint32_t type, uint32_t value, int *budget)
+/* A value on its way into the thread or out of it. */
+struct transfer {
+    uint32_t load_tag; /* the id of a constant, or 0 for a store */
+    int members_left;
+};
+
+static bool may_hold_floats(const struct module *module, uint32_t type)
 {
-    struct module *module = w->module;
+    return float_width(module, type) || is_defined_by(module, type, SpvOpTypeStruct) ||
+           is_defined_by(module, type, SpvOpTypeArray);
+}
+
+/* How many members a structure has, or elements an array of a plain length. 0 for any other type. */
+static uint32_t member_count(const struct module *module, const uint32_t *type)
+{
+    if (opcode(type) == SpvOpTypeStruct)
+        return operand_count(type) - 1;
+    if (opcode(type) == SpvOpTypeArray && is_defined_by(module, operand_of(type, 2), SpvOpConstant))
+        return literal_of(module, operand_of(type, 2));
+    return 0;
+}
+
+static void report_transfer(struct nan_watch *watch, uint32_t load_tag, const struct floats *floats)
+{
+    uint32_t largest = largest_of(watch, floats);
+    if (load_tag)
+        call_helper(watch->rewriter, HELPER_WATCH_LOAD,
+                    WORDS(load_tag, location_constant(watch), largest, floats->infinity));
+    else
+        call_helper(watch->rewriter, HELPER_WATCH_STORE, WORDS(largest, floats->infinity));
+}
+
+/* Shows the runtime each float of a value, down through structures and arrays. */
+static void watch_transfer(struct nan_watch *watch, struct transfer *transfer, uint32_t type, uint32_t value)
+{
+    struct module *module = watch->module;
+    struct floats floats = floats_of(module, type, value);
+    if (floats.count > 0)
+        report_transfer(watch, transfer->load_tag, &floats);
+
     const uint32_t *definition = definition_of(module, type);
-    struct leaves leaves = leaves_of(module, type, value);
-    if (leaves.count && tag)
-        call_helper(
-            w->rewriter, HELPER_WATCH_LOAD,
-            WORDS(tag, uint_constant(module, w->place.location), largest_leaf(w, &leaves), leaves.infinity));
-    else if (leaves.count)
-        call_helper(w->rewriter, HELPER_WATCH_STORE, WORDS(largest_leaf(w, &leaves), leaves.infinity));
-
-    const uint32_t *length = definition_of(module, operand_of(definition, 2));
-    bool is_array = opcode(definition) == SpvOpTypeArray && opcode(length) == SpvOpConstant;
-    uint32_t members = is_array                                ? operand_of(length, 2)
-                       : opcode(definition) == SpvOpTypeStruct ? word_count(definition) - 2
-                                                               : 0;
-    for (uint32_t i = 0; i < members && --*budget > 0; i++) {
-        uint32_t member = operand_of(definition, is_array ? 1 : 1 + i);
-        SpvOp op = opcode(definition_of(module, member));
-        if (float_width(module, member) || op == SpvOpTypeStruct || op == SpvOpTypeArray)
-            watch_traffic(w, tag, member, add_value(module, SpvOpCompositeExtract, member, WORDS(value, i)),
-                          budget);
+    uint32_t members = member_count(module, definition);
+    for (uint32_t i = 0; i < members; i++) {
+        transfer->members_left--;
+        if (transfer->members_left <= 0)
+            return;
+        uint32_t member_type = operand_of(definition, opcode(definition) == SpvOpTypeStruct ? 1 + i : 1);
+        if (!may_hold_floats(module, member_type))
+            continue;
+        uint32_t member = add_value(module, SpvOpCompositeExtract, member_type, WORDS(value, i));
+        watch_transfer(watch, transfer, member_type, member);
     }
 }
 
-static bool is_outside_memory(SpvStorageClass storage)
+/* Watches the result of an instruction that brings floats into the thread. */
+static void watch_incoming(struct nan_watch *watch, const uint32_t *at, const char *name, const char *message)
 {
+    if (!may_hold_floats(watch->module, operand_of(at, 0)))
+        return;
+    struct transfer load = {.load_tag = tag_for(watch, at, name, message, TYPE_F32),
+                            .members_left = MAX_MEMBERS};
+    watch_transfer(watch, &load, operand_of(at, 0), operand_of(at, 1));
+}
+
+static void watch_outgoing(struct nan_watch *watch, uint32_t value)
+{
+    struct transfer store = {.members_left = MAX_MEMBERS};
+    watch_transfer(watch, &store, type_of(watch->module, value), value);
+}
+
+/* Names the variable behind a pointer or an image, as in "binding 2 (weights)". */
+static struct brief describe_origin(const struct module *module, uint32_t id)
+{
+    enum { MAX_STEPS = 16 }; /* through chains, loads and the like, whose first input leads on */
+    for (int step = 0; step < MAX_STEPS && !is_defined_by(module, id, SpvOpVariable); step++)
+        id = operand_of(definition_of(module, id), 2);
+    if (!is_defined_by(module, id, SpvOpVariable) || storage_of(module, id) == SpvStorageClassFunction)
+        return brief("a buffer");
+    if (storage_of(module, id) == SpvStorageClassPushConstant)
+        return brief("the push constants");
+
+    const struct id_facts *variable = facts_of(module, id);
+    const char *name = variable_name(module, id);
+    struct brief text = {""};
+    if (variable->set)
+        append_to(text.text, sizeof text.text, "set %" PRIu32 ", ", variable->set);
+    append_to(text.text, sizeof text.text, "binding %" PRIu32, variable->binding);
+    if (*name && !strchr(name, '%')) /* the text becomes a message's format */
+        append_to(text.text, sizeof text.text, " (%.40s)", name);
+    return text;
+}
+
+/* For a load or an image read, whose first input is the pointer or the image. */
+static void watch_load(struct nan_watch *watch, const uint32_t *at)
+{
+    struct brief message = brief("arrives from %s", describe_origin(watch->module, operand_of(at, 2)).text);
+    watch_incoming(watch, at, "load", message.text);
+}
+
+static void watch_unpacking(struct nan_watch *watch, const uint32_t *at)
+{
+    watch_incoming(watch, at, "unpack", "arrives in the bits of an integer");
+}
+
+/* Halves that are packed into an integer are out of sight from then on, so packing them counts as a
+ * conversion and a store. */
+static void watch_packing(struct nan_watch *watch, const uint32_t *at)
+{
+    struct module *module = watch->module;
+    uint32_t unpacked = add_value(module, SpvOpExtInst, float_type(module, 2),
+                                  WORDS(watch->glsl_set, GLSLstd450UnpackHalf2x16, operand_of(at, 1)));
+    struct floats halves = {0};
+    append_singles(module, 2, unpacked, &halves);
+    watch_result(watch, at, find_core_operation(SpvOpFConvert), &halves);
+    report_transfer(watch, 0, &halves);
+}
+
+/* Whether the pointer is to memory that the host or another dispatch can fill. */
+static bool is_external(const struct module *module, uint32_t pointer)
+{
+    SpvStorageClass storage = storage_of(module, pointer);
     return storage == SpvStorageClassUniform || storage == SpvStorageClassStorageBuffer ||
            storage == SpvStorageClassPushConstant || storage == SpvStorageClassPhysicalStorageBuffer;
 }
 
-/* "binding 2 (weights)", from the variable behind a pointer or an image. */
-static struct brief source_text_of(const struct module *module, uint32_t id)
+static bool reads_image(SpvOp op)
 {
-    for (int depth = 0; depth < 16 && opcode(definition_of(module, id)) != SpvOpVariable; depth++)
-        id = operand_of(definition_of(module, id), 2);
-    const struct id_facts *variable = facts_of(module, id);
-    const char *block = facts_of(module, operand_of(definition_of(module, variable->type), 2))->name;
-    const char *name = variable->name && *variable->name ? variable->name : block;
-    if (opcode(definition_of(module, id)) != SpvOpVariable ||
-        storage_of(module, id) == SpvStorageClassFunction)
-        return brief("a buffer");
-    if (storage_of(module, id) == SpvStorageClassPushConstant)
-        return brief("the push constants");
-    struct brief text = variable->set ? brief("set %" PRIu32 ", ", variable->set) : (struct brief){""};
-    append_to(text.text, sizeof text.text,
-              name && *name && !strchr(name, '%') ? "binding %" PRIu32 " (%.40s)" : "binding %" PRIu32,
-              variable->binding, name);
-    return text;
+    return op >= SpvOpImageSampleImplicitLod && op <= SpvOpImageRead; /* the samples, fetches and gathers */
 }
 
-static bool holds_floats(const struct module *module, uint32_t type)
+/* A NaN that is made from a constant's bits is meant. */
+static bool is_variable_integer(const struct module *module, uint32_t id)
 {
-    SpvOp op = opcode(definition_of(module, type));
-    return float_width(module, type) || op == SpvOpTypeStruct || op == SpvOpTypeArray;
+    bool is_constant = opcode_info(opcode(definition_of(module, id))).class == CLASS_CONSTANT;
+    return !is_constant && !float_width_of_value(module, id);
 }
 
-static void watch_arrival(struct watcher *w, const uint32_t *at, const char *name, const char *how)
+/* Watches an instruction that moves floats into the thread or out of it. */
+static void watch_movement(struct nan_watch *watch, const uint32_t *at)
 {
-    if (holds_floats(w->module, operand_of(at, 0)))
-        watch_traffic(w, tag_for(w, at, name, how, TYPE_F32), operand_of(at, 0), operand_of(at, 1),
-                      &(int){4 * MAX_LEAVES});
-}
-
-static void watch_departure(struct watcher *w, uint32_t value)
-{
-    watch_traffic(w, 0, facts_of(w->module, value)->type, value, &(int){4 * MAX_LEAVES});
-}
-
-/* Halves packed into an integer are out of sight from then on, so packing them counts as storing them. */
-static void watch_packing(struct watcher *w, const uint32_t *at)
-{
-    static const struct operation packing = {"convert", "%s to a narrower type", 0, true, false};
-    uint32_t pair = add_value(w->module, SpvOpExtInst, float_type(w->module, 2),
-                              WORDS(w->glsl_set, GLSLstd450UnpackHalf2x16, operand_of(at, 1)));
-    uint32_t bits = add_value(w->module, SpvOpBitcast, uint_type(w->module, 2), WORDS(pair));
-    struct leaves halves = {.count = 2, .infinity = uint_constant(w->module, F32_INFINITY)};
-    for (uint32_t i = 0; i < 2; i++)
-        halves.bits[i] = extract_component(w->module, uint_type(w->module, 1), bits, 2, i);
-    watch_result(w, at, &packing, &halves);
-    call_helper(w->rewriter, HELPER_WATCH_STORE, WORDS(largest_leaf(w, &halves), halves.infinity));
-}
-
-static bool is_constant(const struct module *module, uint32_t id)
-{
-    return opcode(definition_of(module, id)) >= SpvOpConstantTrue &&
-           opcode(definition_of(module, id)) <= SpvOpSpecConstantOp;
-}
-
-static void watch_instruction(struct watcher *w, const uint32_t *at)
-{
-    struct module *module = w->module;
-    SpvOp op = opcode(at);
-    uint32_t extended = op == SpvOpExtInst && operand_of(at, 2) == w->glsl_set ? operand_of(at, 3) : 0;
-    const struct operation *operation = find_operation(w, at);
-    if (operation && float_width(module, operand_of(at, 0))) {
-        struct leaves result = leaves_of(module, operand_of(at, 0), operand_of(at, 1));
-        if (result.count)
-            watch_result(w, at, operation, &result);
-    } else if ((op == SpvOpLoad && is_outside_memory(storage_of(module, operand_of(at, 2)))) ||
-               (op >= SpvOpImageSampleImplicitLod && op <= SpvOpImageRead)) {
-        watch_arrival(w, at, "load",
-                      brief("arrives from %s", source_text_of(module, operand_of(at, 2)).text).text);
-    } else if (extended == GLSLstd450UnpackHalf2x16 ||
-               (op == SpvOpBitcast && !is_constant(module, operand_of(at, 2)) &&
-                !float_width(module, facts_of(module, operand_of(at, 2))->type))) {
-        watch_arrival(w, at, "unpack", "arrives in the bits of an integer");
-    } else if (extended == GLSLstd450PackHalf2x16) {
-        watch_packing(w, at);
-    } else if (op == SpvOpStore && (is_outside_memory(storage_of(module, operand_of(at, 0))) ||
-                                    storage_of(module, operand_of(at, 0)) == SpvStorageClassWorkgroup)) {
-        watch_departure(w, operand_of(at, 1));
-    } else if (op == SpvOpImageWrite || op == SpvOpAtomicFAddEXT) {
-        watch_departure(w, operand_of(at, op == SpvOpImageWrite ? 2 : 5));
+    const struct module *module = watch->module;
+    uint32_t glsl_instruction = is_from_set(at, watch->glsl_set) ? operand_of(at, 3) : GLSLstd450Bad;
+    switch (opcode(at)) {
+    case SpvOpLoad:
+        if (is_external(module, operand_of(at, 2)))
+            watch_load(watch, at);
+        break;
+    case SpvOpStore:
+        if (is_external(module, operand_of(at, 0)) ||
+            storage_of(module, operand_of(at, 0)) == SpvStorageClassWorkgroup)
+            watch_outgoing(watch, operand_of(at, 1));
+        break;
+    case SpvOpImageWrite: watch_outgoing(watch, operand_of(at, 2)); break;
+    case SpvOpAtomicFAddEXT: watch_outgoing(watch, operand_of(at, 5)); break;
+    case SpvOpBitcast:
+        if (is_variable_integer(module, operand_of(at, 2)))
+            watch_unpacking(watch, at);
+        break;
+    case SpvOpExtInst:
+        if (glsl_instruction == GLSLstd450UnpackHalf2x16)
+            watch_unpacking(watch, at);
+        else if (glsl_instruction == GLSLstd450PackHalf2x16)
+            watch_packing(watch, at);
+        break;
+    default:
+        if (reads_image(opcode(at)))
+            watch_load(watch, at);
+        break;
     }
 }
 
-void add_nan_watch(struct rewriter *rewriter)
+/* ---- The pass ---- */
+
+/* A store only decides whether an overflow is logged, so stores alone can find nothing. */
+static bool can_find_anything(const struct rewriter *rewriter)
 {
+    return helper_is_called(rewriter, HELPER_WATCH_OPERATION) ||
+           helper_is_called(rewriter, HELPER_WATCH_LOAD);
+}
+
+static void add_nan_watch(struct rewriter *rewriter, void *state)
+{
+    (void)state;
     struct module *module = &rewriter->module;
-    struct watcher watcher = {
+    struct nan_watch watch = {
         .rewriter = rewriter, .module = module, .glsl_set = find_import(module, "GLSL.std.450")};
     word_list code = take_section(module, SECTION_CODE);
     FOR_EACH_INSTRUCTION (at, &code) {
-        follow_place(rewriter, at, &watcher.place);
+        follow_source(&rewriter->sources, at, &watch.position);
         copy_instruction(module, SECTION_CODE, at);
-        if (!watcher.place.in_header)
-            watch_instruction(&watcher, at);
+        if (watch.position.in_header)
+            continue;
+        if (!watch_operation(&watch, at))
+            watch_movement(&watch, at);
     }
     free(code.items);
-    map_free(&watcher.tags);
+    map_free(&watch.tags);
+
+    if (can_find_anything(rewriter))
+        rewriter->final_slots += NAN_ORIGINS_KEPT * SLOTS_PER_ENTRY;
 }
+
+static void log_origins(struct rewriter *rewriter, void *state)
+{
+    (void)state;
+    if (can_find_anything(rewriter))
+        call_helper(rewriter, HELPER_FINISH_NAN_WATCH, NULL, 0);
+}
+
+const struct pass nan_watch_pass = {.instrument = add_nan_watch, .end_thread = log_origins};

@@ -1,403 +1,370 @@
-/* Shows the runtime each access to shared memory, each barrier and each index: see runtime_races.glsl. */
-#include "gpu/spirv/passes/pointers.h"
+/* The race watch. It shows the runtime each access to shared memory, each barrier, and each index that could
+ * be out of range. race_watch.glsl does the checking, and explains shadows, cells, stamps and sites. */
+#include "gpu/spirv/passes/constants.h"
+#include "gpu/spirv/passes/shadow_plan.h"
+#include "gpu/spirv/passes/wrapper.h"
+#include "trace/base/bits.h"
 
 enum {
-    SLAB_HEADER_WORDS = 1 + 16 + 8,
-    MAX_SLAB_WORDS = 1 << 21,
-    MAX_CELLS_AT_ONCE = 64,
-    SUB_BARRIER_BITS = 5,
-    LEAST_BARRIER_BITS = 4
-};
-enum { CHECKS_UNWRITTEN = 1, HAS_ATOMICS = 2 };
-enum { END_SITE = 0, RACES_KEPT = 3 /* a divergence comes after them */ };
-
-struct shared_variable {
-    uint32_t id;
-    uint32_t unit; /* scalars to a cell: as many as are always accessed together */
-    uint32_t traits;
-    uint32_t first_word; /* in a slab; 0 if it is not watched */
+    END_SITE = 0,       /* stands for the end of the thread */
+    SLOTS_PER_ENTRY = 4 /* its first, its identity, its step and its operands */
 };
 
-struct watcher {
+struct race_watch {
     struct rewriter *rewriter;
     struct module *module;
-    struct place place;
-    LIST(struct shared_variable) variables;
-    struct map tags, sites;
-    bool has_barriers;
-    uint8_t *components_used; /* a mask, by id */
+    struct shadow_plan plan;
+    struct source_position position;
+    struct map tags;        /* by a hash of the name */
+    struct map sites;       /* by variable and access word */
+    word_list access_words; /* by site */
+    uint32_t barrier_tag, unchecked_tag;
 };
 
-/* ---- Planning ---- */
+/* ---- Tags and sites ---- */
 
-static struct shared_variable *find_variable(const struct watcher *w, uint32_t id)
+static uint32_t tag_named(struct race_watch *watch, const char *name)
 {
-    for (size_t i = 0; i < w->variables.count; i++)
-        if (w->variables.items[i].id == id)
-            return &w->variables.items[i];
-    return NULL;
-}
-
-/* 0 if it is no barrier. */
-static uint32_t barrier_scope(const struct watcher *w, const uint32_t *at)
-{
-    uint32_t scope = 0;
-    return opcode(at) == SpvOpControlBarrier && constant_value(w->rewriter, operand_of(at, 0), &scope) ? scope
-                                                                                                       : 0;
-}
-
-/* A swizzle loads its whole vector, and then picks from it. Any other use is taken to need every component.
- */
-static void note_uses(const struct watcher *w, const uint32_t *at)
-{
-    const struct module *module = w->module;
-    SpvOp op = opcode(at);
-    uint32_t ids[2] = {operand_of(at, 2), operand_of(at, 3)}, bound = module->input_bound;
-    if (op == SpvOpCompositeExtract && ids[0] < bound) {
-        w->components_used[ids[0]] |= 1 << operand_of(at, 3) % 8;
-    } else if (op == SpvOpVectorShuffle && ids[0] < bound && ids[1] < bound) {
-        uint32_t width = shape_of_type(module, facts_of(module, ids[0])->type).components;
-        for (uint32_t i = 5; i < word_count(at); i++)
-            w->components_used[ids[at[i] >= width]] |=
-                at[i] == UINT32_MAX ? 0 : 1 << (at[i] < width ? at[i] : at[i] - width) % 8;
-    } else if (op != SpvOpLoad && op != SpvOpLine) {
-        for (uint32_t i = 1; i < word_count(at); i++)
-            w->components_used[at[i] < bound ? at[i] : 0] = UINT8_MAX;
+    uint32_t tag = map_get(&watch->tags, string_key(name));
+    if (tag == MAP_ABSENT) {
+        /* A message with operands is what marks a tag as a watch's. */
+        tag = add_tag(watch->rewriter, name, &(struct message){.format = "", .operands = TYPE_F32});
+        map_put(watch->module->task, &watch->tags, string_key(name), tag);
     }
-}
-
-/* Of a vector that is loaded but not all used; otherwise 0. */
-static unsigned partial_use(const struct watcher *w, const uint32_t *at, const struct access *access)
-{
-    const uint32_t *type = definition_of(w->module, access->types[access->count]);
-    if (opcode(at) != SpvOpLoad || opcode(type) != SpvOpTypeVector ||
-        operand_of(at, 1) >= w->module->input_bound)
-        return 0;
-    unsigned all = (1u << MIN(operand_of(type, 2), 8)) - 1,
-             used = w->components_used[operand_of(at, 1)] & all;
-    return used == all ? 0 : used;
-}
-
-static void survey_access(const struct watcher *w, const uint32_t *at, const struct access *access,
-                          struct shared_variable *variable)
-{
-    struct offset offset = offset_of_access(w->rewriter, access, IN_SCALARS);
-    uint64_t unit = common_divisor(common_divisor(variable->unit, offset.constant),
-                                   size_of_type(w->rewriter, access->types[access->count], IN_SCALARS));
-    for (unsigned i = 0; i < access->count; i++)
-        unit = common_divisor(unit, offset.strides[i]);
-    variable->unit = partial_use(w, at, access) ? 1 : (uint32_t)unit;
-    variable->traits |= access->access == ACCESS_ATOMIC ? HAS_ATOMICS : 0;
-}
-
-/* A call, a copy or a cooperative matrix may write a variable unseen. */
-static bool hides_pointers(SpvOp op)
-{
-    return op == SpvOpFunctionCall || op == SpvOpCopyMemory || op == SpvOpPhi || op == SpvOpSelect ||
-           op == SpvOpPtrAccessChain || op >= SpvOpTerminateInvocation;
-}
-
-static void survey_instruction(struct watcher *w, const uint32_t *at)
-{
-    struct access access;
-    struct shared_variable *variable;
-    w->has_barriers |= barrier_scope(w, at) == SpvScopeWorkgroup;
-    w->rewriter->races.has_subgroup_barriers |= barrier_scope(w, at) == SpvScopeSubgroup;
-    if (find_access(w->rewriter, at, &access)) {
-        if ((variable = find_variable(w, access.variable)))
-            survey_access(w, at, &access, variable);
-        return;
-    }
-    for (uint32_t i = 0; hides_pointers(opcode(at)) && i + 1 < word_count(at); i++)
-        if ((variable = find_variable(w, root_of(w->module, operand_of(at, i)))))
-            variable->traits &= ~(uint32_t)CHECKS_UNWRITTEN;
-}
-
-static uint32_t cell_words(const struct shared_variable *variable)
-{
-    return variable->traits & HAS_ATOMICS ? 5 : 3;
-}
-
-static void plan_slab(struct watcher *w)
-{
-    const struct module *module = w->module;
-    bool may_alias = has_capability(module, SpvCapabilityWorkgroupMemoryExplicitLayoutKHR);
-    FOR_EACH_INSTRUCTION (at, &module->sections[SECTION_GLOBALS])
-        if (opcode(at) == SpvOpVariable && operand_of(at, 2) == SpvStorageClassWorkgroup)
-            (void)LIST_PUSH(
-                module->task, &w->variables,
-                (struct shared_variable){operand_of(at, 1),
-                                         .traits = operand_of(at, 3) || may_alias ? 0 : CHECKS_UNWRITTEN});
-    FOR_EACH_INSTRUCTION (at, &module->sections[SECTION_CODE])
-        note_uses(w, at);
-    FOR_EACH_INSTRUCTION (at, &module->sections[SECTION_CODE])
-        survey_instruction(w, at);
-    struct access access;
-    struct shared_variable *variable;
-    FOR_EACH_INSTRUCTION (at, &module->sections[SECTION_CODE])
-        if (find_access(w->rewriter, at, &access) && (variable = find_variable(w, access.variable)) &&
-            size_of_type(w->rewriter, access.types[access.count], IN_SCALARS) >
-                (uint64_t)variable->unit * MAX_CELLS_AT_ONCE)
-            variable->traits &= ~(uint32_t)CHECKS_UNWRITTEN;
-
-    uint64_t words = SLAB_HEADER_WORDS;
-    for (size_t i = 0; i < w->variables.count; i++) {
-        variable = &w->variables.items[i];
-        uint32_t scalars = size_of_type(
-            w->rewriter, operand_of(definition_of(module, facts_of(module, variable->id)->type), 2),
-            IN_SCALARS);
-        uint64_t needed = variable->unit ? divide_up(scalars, variable->unit) * cell_words(variable) : 0;
-        if (variable->unit && (!needed || words + needed > MAX_SLAB_WORDS))
-            task_fail(module->task, GPUTRACE_E_LIMIT,
-                      "the race watch cannot work out the size of the kernel's shared memory");
-        variable->first_word = needed ? (uint32_t)words : 0;
-        words += needed;
-    }
-    w->rewriter->races.slab_words =
-        task_running(module->task) && (w->has_barriers || words > SLAB_HEADER_WORDS) ? (uint32_t)words : 0;
-}
-
-/* ---- Sites ---- */
-
-static uint32_t tag_named(struct watcher *w, const char *name)
-{
-    uint32_t tag = map_get(&w->tags, string_key(name));
-    if (tag == MAP_ABSENT)
-        map_put(w->module->task, &w->tags, string_key(name),
-                tag = add_tag(w->rewriter, name, &(struct message){.format = "", .operands = TYPE_F32}));
     return tag;
 }
 
-static uint32_t place_of(const struct watcher *w, enum access_kind access)
+static uint32_t make_access_word(uint32_t location, enum access_kind kind)
 {
-    return w->place.location | access << OTHER_ACCESS_SHIFT;
+    return location | (uint32_t)kind << ACCESS_WORD_SHIFT;
 }
 
-/* Sites share a number if they share a key. */
-static uint32_t site_for(struct watcher *w, uint64_t key, uint32_t place)
+static uint32_t add_site(struct race_watch *watch, uint32_t access_word)
 {
-    word_list *places = &w->rewriter->races.places;
-    uint32_t site = map_get(&w->sites, key);
-    if (site == MAP_ABSENT && map_put(w->module->task, &w->sites, key, site = (uint32_t)places->count))
-        add_words(w->module, places, WORDS(place));
-    return uint_constant(w->module, site);
+    uint32_t site = (uint32_t)watch->access_words.count;
+    add_words(watch->module->task, &watch->access_words, WORDS(access_word));
+    return site;
 }
 
-/* ---- Instrumenting ---- */
-
-/* The id of the length of what an index goes into; 0 if there is nothing to check. */
-static uint32_t add_length(struct watcher *w, const struct access *access, unsigned level)
+/* Accesses of one kind to one variable on one line share a site. */
+static uint32_t site_of_access(struct race_watch *watch, uint32_t variable, uint32_t access_word)
 {
-    struct module *module = w->module;
-    const uint32_t *type = definition_of(module, access->types[level]);
-    uint32_t index, length = operand_of(type, 2);
-    if (opcode(type) == SpvOpTypeRuntimeArray && (level == 1 || level == 2)) {
-        uint32_t block = access->variable;
-        if (level == 2)
-            block = add_value(
-                module, SpvOpAccessChain,
-                intern(module, SpvOpTypePointer, 0, WORDS(storage_of(module, block), access->types[1])),
-                WORDS(block, access->indices[0]));
-        return add_value(module, SpvOpArrayLength, uint_type(module, 1),
-                         WORDS(block, operand_of(definition_of(module, access->indices[level - 1]), 2)));
+    uint64_t key = (uint64_t)variable << 32 | access_word;
+    uint32_t site = map_get(&watch->sites, key);
+    if (site == MAP_ABSENT) {
+        site = add_site(watch, access_word);
+        map_put(watch->module->task, &watch->sites, key, site);
     }
-    bool is_known = opcode(type) == SpvOpTypeArray
-                        ? constant_value(w->rewriter, length, &length)
-                        : opcode(type) == SpvOpTypeVector || opcode(type) == SpvOpTypeMatrix;
-    return is_known && !(constant_value(w->rewriter, access->indices[level], &index) && index < length)
-               ? uint_constant(module, length)
-               : 0;
+    return site;
 }
 
-/* Returns the id of 1 if all are in range, or of 0. A stray index into shared memory could crash a CPU
- * device, so the instruction is given a pointer with 0 in its place. */
-static uint32_t check_indices(struct watcher *w, uint32_t *at, const struct access *access, uint32_t tag)
+/* ---- Indices ---- */
+
+/* Adds code that asks for the length of the array that ends a buffer's block. `level` is the number of the
+ * index into it: 1, or 2 if the variable is an array of buffers. */
+static uint32_t add_runtime_length(struct module *module, const struct access *access, unsigned level)
 {
-    struct module *module = w->module;
-    uint32_t all = uint_constant(module, 1), uint = uint_type(module, 1),
-             chain[1 + MAX_INDICES] = {access->variable};
-    memcpy(chain + 1, access->indices, sizeof access->indices);
-    for (unsigned level = 0; level < access->count; level++) {
-        uint32_t length = add_length(w, access, level);
+    uint32_t block = access->variable;
+    if (level == 2) {
+        uint32_t pointer_type = intern_type(module, SpvOpTypePointer,
+                                            WORDS(storage_of(module, access->variable), access->types[1]));
+        block =
+            add_value(module, SpvOpAccessChain, pointer_type, WORDS(access->variable, access->indices[0]));
+    }
+    uint32_t member = literal_of(module, access->indices[level - 1]);
+    return add_value(module, SpvOpArrayLength, uint_type(module, 1), WORDS(block, member));
+}
+
+/* False unless the type is a vector, a matrix, or an array whose length can be worked out. */
+static bool find_fixed_length(const struct rewriter *rewriter, const uint32_t *type, uint32_t *length)
+{
+    switch (opcode(type)) {
+    case SpvOpTypeVector:
+    case SpvOpTypeMatrix: *length = operand_of(type, 2); return true;
+    case SpvOpTypeArray: return constant_value(rewriter, operand_of(type, 2), length);
+    default: return false;
+    }
+}
+
+/* Returns the id of the length of what an index goes into, or 0 if there is nothing to check. */
+static uint32_t add_length(struct race_watch *watch, const struct access *access, unsigned level)
+{
+    const uint32_t *type = definition_of(watch->module, access->types[level]);
+    if (opcode(type) == SpvOpTypeRuntimeArray && (level == 1 || level == 2))
+        return add_runtime_length(watch->module, access, level);
+
+    uint32_t length;
+    if (!find_fixed_length(watch->rewriter, type, &length))
+        return 0;
+    uint32_t index;
+    if (constant_value(watch->rewriter, access->indices[level], &index) && index < length)
+        return 0;
+    return uint_constant(watch->module, length);
+}
+
+/* Adds a check of each index, and returns the id of a uint that is 1 if all are in range, or else 0. A bad
+ * index into shared memory could crash a CPU device, so the instruction is given a pointer that has 0
+ * instead. */
+static uint32_t check_indices(struct race_watch *watch, uint32_t *at, const struct access *access,
+                              uint32_t tag)
+{
+    struct module *module = watch->module;
+    uint32_t access_word = make_access_word(watch->position.location, access->kind);
+    uint32_t all_in_range = uint_constant(module, 1);
+    uint32_t safe_chain[1 + MAX_INDICES] = {access->variable};
+    bool needs_safe_chain = false;
+    for (unsigned level = 0; level < access->depth; level++) {
+        safe_chain[1 + level] = access->indices[level];
+        uint32_t length = add_length(watch, access, level);
         if (!length)
             continue;
+
         uint32_t index = index_as_uint(module, access->indices[level]);
         uint32_t in_range =
-            call_helper(w->rewriter, HELPER_WATCH_INDEX,
-                        WORDS(tag, uint_constant(module, place_of(w, access->access)), index, length));
-        all = add_value(module, SpvOpBitwiseAnd, uint, WORDS(all, in_range));
-        if (access->is_shared)
-            chain[1 + level] = add_value(module, SpvOpIMul, uint, WORDS(index, in_range));
+            call_helper(watch->rewriter, HELPER_WATCH_INDEX,
+                        WORDS(uint_constant(module, tag), uint_constant(module, access_word), index, length));
+        all_in_range = add_uint_operation(module, SpvOpBitwiseAnd, all_in_range, in_range);
+        if (access->is_shared) {
+            safe_chain[1 + level] = add_uint_operation(module, SpvOpIMul, index, in_range);
+            needs_safe_chain = true;
+        }
     }
-    uint32_t *pointer = &at[1 + access->pointer_operand];
-    if (memcmp(chain + 1, access->indices, sizeof access->indices) != 0)
-        *pointer =
-            add_value(module, SpvOpAccessChain, facts_of(module, *pointer)->type, chain, 1 + access->count);
-    return all;
+
+    if (needs_safe_chain) {
+        uint32_t pointer_type = type_of(module, operand_of(at, access->pointer_operand));
+        uint32_t pointer = add_value(module, SpvOpAccessChain, pointer_type, safe_chain, 1 + access->depth);
+        set_operand(at, access->pointer_operand, pointer);
+    }
+    return all_in_range;
 }
 
-/* The leading array indices in one word: their number in the top two bits, and one of 30 bits or two of 15.
- */
+/* Adds code that packs the leading array indices into a subscript, for a finding to show. */
 static uint32_t add_subscript(struct module *module, const struct access *access)
 {
-    uint32_t rank = 0, uint = uint_type(module, 1);
-    while (rank < MIN(access->count, 2) &&
-           opcode(definition_of(module, access->types[rank])) == SpvOpTypeArray)
+    uint32_t rank = 0;
+    while (rank < MIN(access->depth, SUBSCRIPT_MAX_RANK) &&
+           is_defined_by(module, access->types[rank], SpvOpTypeArray))
         rank++;
-    uint32_t subscript = uint_constant(module, rank << 30);
+
+    uint32_t subscript = uint_constant(module, rank << SUBSCRIPT_RANK_SHIFT);
     for (uint32_t i = 0; i < rank; i++) {
-        uint32_t shifted =
-            add_value(module, SpvOpShiftLeftLogical, uint,
-                      WORDS(index_as_uint(module, access->indices[i]), uint_constant(module, 15 * i)));
-        subscript = add_value(module, SpvOpBitwiseOr, uint, WORDS(subscript, shifted));
+        uint32_t index = index_as_uint(module, access->indices[i]);
+        uint32_t shift = uint_constant(module, i * SUBSCRIPT_INDEX_BITS);
+        uint32_t shifted = add_uint_operation(module, SpvOpShiftLeftLogical, index, shift);
+        subscript = add_uint_operation(module, SpvOpBitwiseOr, subscript, shifted);
     }
     return subscript;
 }
 
-static void watch_access(struct watcher *w, uint32_t *at, const struct access *access)
+/* ---- Accesses and barriers ---- */
+
+/* Adds code for where a cell lies in the shadow: the cell `n` after the one whose number is the id `first`.
+ */
+static uint32_t add_cell_offset(struct module *module, const struct shared_variable *variable, uint32_t first,
+                                uint32_t n)
 {
-    struct module *module = w->module;
-    uint32_t tag = uint_constant(module, tag_named(w, access_name(module, access).text)),
-             uint = uint_type(module, 1);
-    uint32_t in_range = check_indices(w, at, access, tag);
-    const struct shared_variable *variable = find_variable(w, access->variable);
+    uint32_t number = add_uint_operation(module, SpvOpIAdd, first, uint_constant(module, n));
+    uint32_t words =
+        add_uint_operation(module, SpvOpIMul, number, uint_constant(module, words_per_cell(variable)));
+    return add_uint_operation(module, SpvOpIAdd, words, uint_constant(module, variable->first_word));
+}
+
+/* Checks the indices of any access, and adds a call to watch_shared() for each cell that it touches. */
+static void watch_access(struct race_watch *watch, uint32_t *at, const struct access *access)
+{
+    struct rewriter *rewriter = watch->rewriter;
+    struct module *module = watch->module;
+    uint32_t tag = tag_named(watch, access_name(module, access).text);
+    uint32_t in_range = check_indices(watch, at, access, tag);
+    const struct shared_variable *variable = find_shared_variable(&watch->plan, access->variable);
     if (!variable || !variable->first_word)
         return;
-    struct offset offset = offset_of_access(w->rewriter, access, IN_SCALARS);
-    uint32_t place = place_of(w, access->access),
-             site = site_for(w, (uint64_t)access->variable << 32 | place, place);
-    uint32_t first = add_offset(module, access, &offset, variable->unit),
-             traits = variable->traits & (access->overwrites ? HAS_ATOMICS : ~0u);
-    uint32_t cells = MIN(size_of_type(w->rewriter, access->types[access->count], IN_SCALARS) / variable->unit,
-                         MAX_CELLS_AT_ONCE);
-    uint32_t subscript = add_subscript(module, access), used = partial_use(w, at, access);
-    for (uint32_t i = 0; i < cells; i++) {
-        if (used && !(used >> i % 32 & 1))
+
+    uint32_t access_word = make_access_word(watch->position.location, access->kind);
+    uint32_t site = site_of_access(watch, access->variable, access_word);
+    uint32_t traits = variable->traits;
+    if (access->overwrites)
+        traits &= ~TRAIT_CHECK_UNINITIALISED;
+
+    struct offset offset = offset_of_access(rewriter, access, IN_SCALARS);
+    uint32_t first_cell = add_offset(module, access, &offset, variable->scalars_per_cell);
+    uint32_t subscript = add_subscript(module, access);
+    uint32_t cells = size_of_type(rewriter, accessed_type(access), IN_SCALARS) / variable->scalars_per_cell;
+    uint64_t wanted =
+        partly_used_components(module, &watch->plan, at, access); /* if any, a cell is a component */
+    for (uint32_t i = 0; i < MIN(cells, MAX_CELLS_PER_ACCESS); i++) {
+        if (wanted && !(wanted >> i & 1))
             continue;
-        uint32_t index = add_value(module, SpvOpIAdd, uint, WORDS(first, uint_constant(module, i)));
-        uint32_t words =
-            add_value(module, SpvOpIMul, uint, WORDS(index, uint_constant(module, cell_words(variable))));
-        uint32_t cell =
-            add_value(module, SpvOpIAdd, uint, WORDS(words, uint_constant(module, variable->first_word)));
-        call_helper(w->rewriter, HELPER_WATCH_SHARED,
-                    WORDS(tag, uint_constant(module, place), site, uint_constant(module, traits), in_range,
-                          subscript, cell));
+        uint32_t cell = add_cell_offset(module, variable, first_cell, i);
+        call_helper(rewriter, HELPER_WATCH_SHARED,
+                    WORDS(uint_constant(module, tag), uint_constant(module, access_word),
+                          uint_constant(module, site), uint_constant(module, traits), in_range, subscript,
+                          cell));
     }
 }
 
-static void watch_instruction(struct watcher *w, uint32_t *at)
+/* Each barrier is a site of its own, even on a line that has another. */
+static void watch_barrier(struct race_watch *watch, const uint32_t *at)
 {
-    struct rewriter *rewriter = w->rewriter;
-    struct module *module = w->module;
-    struct access access;
-    uint32_t scope = rewriter->races.slab_words ? barrier_scope(w, at) : 0,
-             place = place_of(w, ACCESS_BARRIER);
-    if (find_access(rewriter, at, &access))
-        watch_access(w, at, &access);
-    else if (scope == SpvScopeWorkgroup)
-        call_helper(rewriter, HELPER_BEFORE_BARRIER,
-                    WORDS(uint_constant(module, rewriter->races.barrier_tag), uint_constant(module, place),
-                          site_for(w, rewriter->races.places.count, place)));
+    struct module *module = watch->module;
+    uint32_t access_word = make_access_word(watch->position.location, ACCESS_BARRIER);
+    uint32_t site = add_site(watch, access_word);
+    call_helper(watch->rewriter, HELPER_BEFORE_BARRIER,
+                WORDS(uint_constant(module, watch->barrier_tag), uint_constant(module, access_word),
+                      uint_constant(module, site)));
     copy_instruction(module, SECTION_CODE, at);
-    if (scope == SpvScopeWorkgroup || scope == SpvScopeSubgroup)
-        call_helper(rewriter,
-                    scope == SpvScopeWorkgroup ? HELPER_AFTER_BARRIER : HELPER_AFTER_SUBGROUP_BARRIER, NULL,
-                    0);
+    call_helper(watch->rewriter, HELPER_AFTER_BARRIER, NULL, 0);
 }
 
-void add_race_watch(struct rewriter *rewriter)
+/* Copies an instruction back into the code, with the calls that it needs. */
+static void watch_instruction(struct race_watch *watch, uint32_t *at)
 {
-    struct module *module = &rewriter->module;
-    struct watcher watcher = {.rewriter = rewriter,
-                              .module = module,
-                              .components_used = allocate(module->task, module->input_bound + 1, 1)};
-    if (!watcher.components_used)
+    struct rewriter *rewriter = watch->rewriter;
+    if (is_barrier(rewriter, at, SpvScopeWorkgroup)) {
+        watch_barrier(watch, at);
         return;
-    plan_slab(&watcher);
-    if (rewriter->races.slab_words) {
-        rewriter->races.barrier_tag = tag_named(&watcher, "barrier");
-        rewriter->races.unchecked_tag = add_tag(rewriter, "the race watch could follow this group", NULL);
-        site_for(&watcher, END_SITE, (uint32_t)ACCESS_END << OTHER_ACCESS_SHIFT);
     }
-    word_list code = take_section(module, SECTION_CODE);
+    struct access access;
+    if (find_access(rewriter, at, &access))
+        watch_access(watch, at, &access);
+    copy_instruction(watch->module, SECTION_CODE, at);
+    if (watch->plan.words && is_barrier(rewriter, at, SpvScopeSubgroup))
+        call_helper(rewriter, HELPER_AFTER_SUBGROUP_BARRIER, NULL, 0);
+}
+
+static bool can_find_anything(const struct race_watch *watch)
+{
+    return watch->plan.words || helper_is_called(watch->rewriter, HELPER_WATCH_INDEX);
+}
+
+static void add_race_watch(struct rewriter *rewriter, void *state)
+{
+    struct race_watch *watch = state;
+    watch->rewriter = rewriter;
+    watch->module = &rewriter->module;
+    if (!plan_shadow(rewriter, &watch->plan))
+        return;
+    if (watch->plan.words) {
+        watch->barrier_tag = tag_named(watch, "barrier");
+        watch->unchecked_tag =
+            add_tag(rewriter, "the race watch could follow this group", NULL); /* an assertion */
+        assert(watch->access_words.count == END_SITE);
+        add_site(watch, make_access_word(0, ACCESS_END));
+    }
+
+    word_list code = take_section(watch->module, SECTION_CODE);
     FOR_EACH_INSTRUCTION (at, &code) {
-        follow_place(rewriter, at, &watcher.place);
-        watch_instruction(&watcher, at);
+        follow_source(&rewriter->sources, at, &watch->position);
+        watch_instruction(watch, at);
     }
     free(code.items);
-    free(watcher.variables.items);
-    free(watcher.components_used);
-    map_free(&watcher.tags);
-    map_free(&watcher.sites);
+
+    rewriter->shadow_words += watch->plan.words;
+    if (can_find_anything(watch))
+        rewriter->final_slots += RACE_WATCH_ENTRIES * SLOTS_PER_ENTRY;
 }
 
-/* ---- Round the kernel ---- */
-
-static bool watches_faults(const struct rewriter *rewriter)
-{
-    return rewriter->races.slab_words || helper_is_called(rewriter, HELPER_WATCH_INDEX);
-}
+/* ---- Before and after the kernel ---- */
 
 /* A subgroup barrier needs no capability, but the size does. It came with SPIR-V 1.3, and every device has
  * it. */
 static uint32_t load_subgroup_size(struct rewriter *rewriter)
 {
-    enum { SPIRV_1_3 = 0x10300 };
     struct module *module = &rewriter->module;
-    if (!has_capability(module, SpvCapabilityGroupNonUniform))
-        add_instruction(module, SECTION_CAPABILITIES, SpvOpCapability, WORDS(SpvCapabilityGroupNonUniform));
-    module->header[1] = MAX(module->header[1], SPIRV_1_3);
+    add_capability(module, SpvCapabilityGroupNonUniform);
+    module->version = MAX(module->version, SPIRV_1_3);
     return load_built_in(rewriter, SpvBuiltInSubgroupSize, 1);
 }
 
-void start_race_watch(struct rewriter *rewriter)
+/* Divides the bits of a stamp between its fields, and starts the runtime's part. */
+static void start_races(struct race_watch *watch)
 {
-    struct module *module = &rewriter->module;
-    const struct race_plan *plan = &rewriter->races;
+    enum { SUBGROUP_BARRIER_BITS = 5, MIN_BARRIER_BITS = 4, STAMP_BITS = 32 };
+    struct rewriter *rewriter = watch->rewriter;
+    struct module *module = watch->module;
     const uint32_t *size = rewriter->kernel->group_size;
-    if (watches_faults(rewriter))
-        call_helper(rewriter, HELPER_START_FAULTS, NULL, 0);
-    if (!plan->slab_words)
+    uint32_t site_bits = bit_length(watch->access_words.count - 1);
+    uint32_t thread_bits = bit_length((uint64_t)size[0] * size[1] * size[2] - 1);
+    uint32_t subgroup_barrier_bits = watch->plan.has_subgroup_barriers ? SUBGROUP_BARRIER_BITS : 0;
+    if (site_bits > MAX_SITE_BITS ||
+        site_bits + thread_bits + subgroup_barrier_bits + MIN_BARRIER_BITS > STAMP_BITS) {
+        task_fail(rewriter->task, GPUTRACE_E_LIMIT,
+                  "the kernel touches shared memory on too many lines for the race watch");
         return;
-    uint32_t site_bits = bit_length(plan->places.count - 1),
-             thread_bits = bit_length((uint64_t)size[0] * size[1] * size[2] - 1);
-    uint32_t sub_barrier_bits = plan->has_subgroup_barriers ? SUB_BARRIER_BITS : 0;
-    if (site_bits > 16 || site_bits + thread_bits + sub_barrier_bits + LEAST_BARRIER_BITS > 32)
-        task_fail(module->task, GPUTRACE_E_LIMIT,
-                  "the kernel touches shared memory in too many places for the race watch");
+    }
+
     uint32_t subgroup_size =
-        plan->has_subgroup_barriers ? load_subgroup_size(rewriter) : uint_constant(module, 1);
+        watch->plan.has_subgroup_barriers ? load_subgroup_size(rewriter) : uint_constant(module, 1);
     call_helper(rewriter, HELPER_START_RACES,
-                WORDS(uint_constant(module, plan->slab_words), uint_constant(module, site_bits),
-                      uint_constant(module, thread_bits), uint_constant(module, sub_barrier_bits),
+                WORDS(uint_constant(module, watch->plan.words), uint_constant(module, site_bits),
+                      uint_constant(module, thread_bits), uint_constant(module, subgroup_barrier_bits),
                       subgroup_size));
 }
 
-static uint32_t look_up_place(struct module *module, const word_list *places, uint32_t site)
+static void start_race_watch(struct rewriter *rewriter, void *state)
 {
-    uint32_t place = uint_constant(module, 0), truth = intern(module, SpvOpTypeBool, 0, NULL, 0);
-    for (uint32_t i = 0; i < places->count; i++) {
-        uint32_t is_it = add_value(module, SpvOpIEqual, truth, WORDS(site, uint_constant(module, i)));
-        place = add_value(module, SpvOpSelect, uint_type(module, 1),
-                          WORDS(is_it, uint_constant(module, places->items[i]), place));
-    }
-    return place;
+    struct race_watch *watch = state;
+    if (can_find_anything(watch))
+        call_helper(rewriter, HELPER_START_FINDINGS, NULL, 0);
+    if (watch->plan.words)
+        start_races(watch);
 }
 
-void finish_race_watch(struct rewriter *rewriter)
+/* Adds code for the access word of the other thread in finding number `n`. The runtime knows only its site,
+ * so the table of sites is built into the code, as a chain of selections. */
+static uint32_t add_other_access_word(struct race_watch *watch, uint32_t n)
 {
-    struct module *module = &rewriter->module;
-    const struct race_plan *plan = &rewriter->races;
-    if (plan->slab_words)
-        call_helper(rewriter, HELPER_FINISH_RACES,
-                    WORDS(uint_constant(module, plan->barrier_tag),
-                          uint_constant(module, plan->unchecked_tag), uint_constant(module, END_SITE)));
-    for (uint32_t n = 0; plan->slab_words && n <= RACES_KEPT; n++) {
-        uint32_t site = call_helper(rewriter, HELPER_RIVAL_SITE, WORDS(uint_constant(module, n)));
-        uint32_t place = look_up_place(module, &plan->places, site);
-        call_helper(rewriter, n < RACES_KEPT ? HELPER_LOG_RACE : HELPER_FINISH_BARRIERS,
-                    WORDS(uint_constant(module, n < RACES_KEPT ? n : plan->barrier_tag), place));
+    struct module *module = watch->module;
+    uint32_t other_site = call_helper(watch->rewriter, HELPER_OTHER_SITE, WORDS(uint_constant(module, n)));
+    uint32_t bool_type = intern_type(module, SpvOpTypeBool, NULL, 0);
+    uint32_t found = uint_constant(module, 0);
+    for (uint32_t site = 0; site < watch->access_words.count; site++) {
+        uint32_t matches =
+            add_value(module, SpvOpIEqual, bool_type, WORDS(other_site, uint_constant(module, site)));
+        uint32_t access_word = uint_constant(module, watch->access_words.items[site]);
+        found = add_value(module, SpvOpSelect, uint_type(module, 1), WORDS(matches, access_word, found));
     }
-    if (watches_faults(rewriter))
-        call_helper(rewriter, HELPER_FINISH_FAULTS, NULL, 0);
+    return found;
 }
+
+static void finish_races(struct race_watch *watch)
+{
+    struct rewriter *rewriter = watch->rewriter;
+    struct module *module = watch->module;
+    uint32_t barrier_tag = uint_constant(module, watch->barrier_tag);
+    call_helper(
+        rewriter, HELPER_FINISH_RACES,
+        WORDS(barrier_tag, uint_constant(module, watch->unchecked_tag), uint_constant(module, END_SITE)));
+    for (uint32_t n = 0; n < RACES_KEPT; n++) {
+        uint32_t other_in_race = add_other_access_word(watch, n);
+        call_helper(rewriter, HELPER_LOG_RACE, WORDS(uint_constant(module, n), other_in_race));
+    }
+    uint32_t other_at_barrier = add_other_access_word(watch, RACES_KEPT);
+    call_helper(rewriter, HELPER_FINISH_BARRIERS, WORDS(barrier_tag, other_at_barrier));
+}
+
+static void finish_race_watch(struct rewriter *rewriter, void *state)
+{
+    struct race_watch *watch = state;
+    if (watch->plan.words)
+        finish_races(watch);
+    if (can_find_anything(watch))
+        call_helper(rewriter, HELPER_FINISH_BOUNDS, NULL, 0);
+}
+
+static void release_race_watch(void *state)
+{
+    struct race_watch *watch = state;
+    shadow_plan_free(&watch->plan);
+    map_free(&watch->tags);
+    map_free(&watch->sites);
+    free(watch->access_words.items);
+}
+
+const struct pass race_watch_pass = {
+    .state_size = sizeof(struct race_watch),
+    .instrument = add_race_watch,
+    .begin_thread = start_race_watch,
+    .end_thread = finish_race_watch,
+    .release = release_race_watch,
+};

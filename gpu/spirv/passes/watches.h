@@ -1,4 +1,6 @@
+/* The watches: checks that the rewriter can add to a kernel. It needs no SPIR-V header, so that code which
+ * only passes the choice along builds without one. */
 #pragma once
 
-/* What a kernel is rewritten to report. They are combined as bits. */
+/* They are combined as bits. */
 enum watch { WATCH_NAN = 1, WATCH_ACCESS = 2, WATCH_RACES = 4 };

@@ -1,0 +1,16 @@
+/* What a host asks of spirv_rewrite(). */
+#pragma once
+
+#include "gpu/spirv/passes/watches.h"
+#include "trace/recording/job.h"
+
+struct rewrite_options {
+    uint32_t set, binding;                /* where the host will bind the debug buffer */
+    unsigned watches;                     /* bits of enum watch */
+    const specialisation_list *constants; /* the pipeline's; may be NULL */
+
+    /* Promises that make the start of each thread cheaper. */
+    bool host_describes; /* the host fills in the buffer's header, but for the number of groups and the
+                            version */
+    bool unfiltered;     /* the host sets no --only filter */
+};

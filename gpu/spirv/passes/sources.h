@@ -1,0 +1,27 @@
+/* Which source line each instruction came from, as the location that an entry holds. */
+#pragma once
+
+#include "gpu/spirv/core/module.h"
+#include "trace/model/symbols.h"
+
+struct source_map {
+    const struct module *module;
+    struct symbols *symbols;
+    struct map files;        /* from the id of a file's name to its index among the symbols' files */
+    uint32_t debug_info_set; /* the id of NonSemantic.Shader.DebugInfo.100, or 0 */
+};
+
+/* Adds the module's source files to the symbols, but for those that they have already. */
+void source_map_build(struct source_map *map, const struct module *module, struct symbols *symbols);
+void source_map_free(struct source_map *map);
+
+/* Where in the source a walk over the code has got to. It starts as zeros. */
+struct source_position {
+    uint32_t location;       /* 0 if unknown */
+    bool in_header;          /* the code is that of gputrace.glsl */
+    bool in_header_function; /* the name of the current function says so */
+};
+
+/* Call it for each instruction of the code in turn. */
+void follow_source(const struct source_map *map, const uint32_t *instruction,
+                   struct source_position *position);
