@@ -64,8 +64,8 @@
 #define dbg_assert_value(tag, cond, v)  GPUTRACE_DO(gputrace_log(GPUTRACE_SITE(tag), !(bool)(cond), GPUTRACE_KIND_ASSERT, gputrace_pack(v)))
 #define dbg_break(tag, cond)            GPUTRACE_DO(gputrace_break(GPUTRACE_SITE(tag), (bool)(cond)))
 #define dbg_stats(tag, v)               GPUTRACE_DO(gputrace_stats(GPUTRACE_SITE(tag), gputrace_floats(v)))
-#define dbg_histogram(tag, v, lo, hi)   GPUTRACE_DO(gputrace_histogram(GPUTRACE_SITE(tag), gputrace_floats(v), (float)(lo), (float)(hi)))
-#define dbg_tensor(tag, index, v)       GPUTRACE_DO(gputrace_tensor(GPUTRACE_SITE(tag), gputrace_index(index), gputrace_pack(v)))
+#define dbg_histogram(tag, v, lo, hi)   GPUTRACE_DO(gputrace_add_to_histogram(GPUTRACE_SITE(tag), gputrace_floats(v), (float)(lo), (float)(hi)))
+#define dbg_tensor(tag, index, v)       GPUTRACE_DO(gputrace_log_element(GPUTRACE_SITE(tag), gputrace_index(index), gputrace_pack(v)))
 #define dbg_global(tag, address, bytes) GPUTRACE_DO(gputrace_access(GPUTRACE_SITE(tag), GPUTRACE_KIND_GLOBAL, GPUTRACE_GLOBAL(address), (unsigned)(bytes)))
 #define dbg_shared(tag, address, bytes) GPUTRACE_DO(gputrace_access(GPUTRACE_SITE(tag), GPUTRACE_KIND_SHARED, GPUTRACE_SHARED(address), (unsigned)(bytes)))
 #define dbg_clock(tag)                  GPUTRACE_DO(gputrace_clock(GPUTRACE_SITE(tag), GPUTRACE_NOW))
@@ -613,7 +613,7 @@ static __device__ __forceinline__ void gputrace_break(gputrace_site site, bool c
 }
 
 /* Each slot of the index holds three components, and the rank in place of a tag. */
-static __device__ __forceinline__ void gputrace_tensor(gputrace_site site, gputrace_value index, gputrace_value v)
+static __device__ __forceinline__ void gputrace_log_element(gputrace_site site, gputrace_value index, gputrace_value v)
 {
     uint4 first = gputrace_more(GPUTRACE_ROLE_INDEX, index.low.x, index.low.y, index.low.z);
     uint4 second = gputrace_more(GPUTRACE_ROLE_INDEX, index.low.w, 0u, 0u);
@@ -711,7 +711,7 @@ static __device__ __forceinline__ unsigned gputrace_bin(unsigned bits, float lo,
 }
 
 /* The first call sets the range. A call that gives another marks the histogram as mixed. */
-static __device__ __forceinline__ void gputrace_histogram(gputrace_site site, gputrace_value v, float lo, float hi)
+static __device__ __forceinline__ void gputrace_add_to_histogram(gputrace_site site, gputrace_value v, float lo, float hi)
 {
     site = gputrace_call(site, true);
     if (!site.wanted)
@@ -820,7 +820,7 @@ static __device__ __forceinline__ float gputrace_widen(unsigned bits)
 
 /* Each scalar's type, and its value as something that can be compared. With no <type_traits> to ask, the type is told
  * by what becomes of 0.5 and of -1. Each unsigned type's number is one more than its signed twin's. */
-template <class T> struct gputrace_scalar {
+template <class T> struct gputrace_plain_number {
     enum : unsigned {
         type_if_float = sizeof(T) == 8 ? GPUTRACE_TYPE_F64 : GPUTRACE_TYPE_F32,
         type_if_signed = sizeof(T) == 8 ? GPUTRACE_TYPE_I64 : GPUTRACE_TYPE_I8 + sizeof(T) / 2 * 2,
@@ -841,7 +841,7 @@ template <class T> struct gputrace_bfloat {
     static __device__ __forceinline__ float number(T v) { return __uint_as_float((unsigned)gputrace_bits(v) << 16u); }
 };
 
-template <class T> gputrace_scalar<T> gputrace_traits_of(const T *);
+template <class T> gputrace_plain_number<T> gputrace_traits_of(const T *);
 template <class T = __half> gputrace_half<T> gputrace_traits_of(const __half *);
 template <class T = __nv_bfloat16> gputrace_bfloat<T> gputrace_traits_of(const __nv_bfloat16 *);
 

@@ -69,8 +69,8 @@
 #define dbg_assert_value(tag, cond, v)  GPUTRACE_DO(gputrace_log(GPUTRACE_SITE(tag), !bool(cond), GPUTRACE_KIND_ASSERT, gputrace_pack(v)))
 #define dbg_break(tag, cond)            GPUTRACE_DO(gputrace_break(GPUTRACE_SITE(tag), bool(cond)))
 #define dbg_stats(tag, v)               GPUTRACE_DO(gputrace_stats(GPUTRACE_SITE(tag), gputrace_floats(v)))
-#define dbg_histogram(tag, v, lo, hi)   GPUTRACE_DO(gputrace_histogram(GPUTRACE_SITE(tag), gputrace_floats(v), float(lo), float(hi)))
-#define dbg_tensor(tag, index, v)       GPUTRACE_DO(gputrace_tensor(GPUTRACE_SITE(tag), gputrace_index(index), gputrace_pack(v)))
+#define dbg_histogram(tag, v, lo, hi)   GPUTRACE_DO(gputrace_add_to_histogram(GPUTRACE_SITE(tag), gputrace_floats(v), float(lo), float(hi)))
+#define dbg_tensor(tag, index, v)       GPUTRACE_DO(gputrace_log_element(GPUTRACE_SITE(tag), gputrace_index(index), gputrace_pack(v)))
 #define dbg_global(tag, address, bytes) GPUTRACE_DO(gputrace_access(GPUTRACE_SITE(tag), GPUTRACE_KIND_GLOBAL, GPUTRACE_GLOBAL(address), uint(bytes)))
 #define dbg_shared(tag, address, bytes) GPUTRACE_DO(gputrace_access(GPUTRACE_SITE(tag), GPUTRACE_KIND_SHARED, GPUTRACE_SHARED(address), uint(bytes)))
 #define dbg_clock(tag)                  GPUTRACE_DO(gputrace_clock(GPUTRACE_SITE(tag), GPUTRACE_NOW))
@@ -647,7 +647,7 @@ void gputrace_break(gputrace_site site, bool condition)
 }
 
 /* Each slot of the index holds three components, and the rank in place of a tag. */
-void gputrace_tensor(gputrace_site site, gputrace_value index, gputrace_value v)
+void gputrace_log_element(gputrace_site site, gputrace_value index, gputrace_value v)
 {
     uint4 first = gputrace_more(GPUTRACE_ROLE_INDEX, index.low.x, index.low.y, index.low.z);
     uint4 second = gputrace_more(GPUTRACE_ROLE_INDEX, index.low.w, 0u, 0u);
@@ -745,7 +745,7 @@ uint gputrace_bin(uint bits, float lo, float hi)
 }
 
 /* The first call sets the range. A call that gives another marks the histogram as mixed. */
-void gputrace_histogram(gputrace_site site, gputrace_value v, float lo, float hi)
+void gputrace_add_to_histogram(gputrace_site site, gputrace_value v, float lo, float hi)
 {
     site = gputrace_call(site, true);
     if (!site.wanted)
