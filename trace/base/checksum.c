@@ -1,3 +1,4 @@
+/* The checksum, from libxxhash, with the fastest instructions that the processor has. */
 #include "trace/base/checksum.h"
 
 #include <xxhash.h>
@@ -7,7 +8,8 @@
 #include <pthread.h>
 #include <xxh_x86dispatch.h>
 
-/* Its first call makes the choice, without a lock. */
+/* The library makes its choice on the first call with a long input, and takes no lock, so that call must not
+ * race with another. */
 static void choose_instructions(void)
 {
     static const char long_enough[1024];

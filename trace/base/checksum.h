@@ -1,3 +1,4 @@
+/* The checksum that saved traces use. It has a file of its own so that the fuzzer can replace it. */
 #pragma once
 
 #include "trace/base/common.h"

@@ -1,8 +1,9 @@
+/* The clock for timeouts and measurements. */
 #pragma once
 
 #include <time.h>
 
-/* Since some fixed moment. */
+/* Seconds since some fixed moment. The clock never goes backwards. */
 static inline double seconds_now(void)
 {
     struct timespec now;

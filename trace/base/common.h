@@ -1,4 +1,4 @@
-/* What every private file needs. */
+/* The standard headers, macros and small helpers that nearly every private file needs. */
 #pragma once
 
 #include <assert.h>
@@ -14,8 +14,10 @@
 #endif
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
-#define MIN(a, b)       ((a) < (b) ? (a) : (b))
-#define MAX(a, b)       ((a) > (b) ? (a) : (b))
+
+/* These evaluate an argument twice. */
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
 
 #define PRINTF_LIKE(format_at, arguments_at) __attribute__((format(printf, format_at, arguments_at)))
 #define ALWAYS_INLINE                        inline __attribute__((always_inline))
@@ -29,40 +31,52 @@
 #define VECTORISED
 #endif
 
+/* ---- Numbers ---- */
+
+/* The quotient, rounded up. It cannot overflow. */
 static inline uint64_t divide_up(uint64_t n, uint64_t by)
 {
     return n / by + (n % by != 0);
 }
 
+/* The least multiple of `to` that is at least `n`. */
 static inline uint64_t round_up(uint64_t n, uint64_t to)
 {
     return divide_up(n, to) * to;
 }
 
+/* The greatest common divisor. That of 0 and n is n. */
 static inline uint64_t common_divisor(uint64_t a, uint64_t b)
 {
-    for (uint64_t rest; b; a = b, b = rest)
-        rest = a % b;
+    while (b != 0) {
+        uint64_t rest = a % b;
+        a = b;
+        b = rest;
+    }
     return a;
 }
 
-/* Counts from a damaged file must not wrap round to a small, believable number. */
+/* Adds, and stops at UINT64_MAX: counts from a damaged file must not wrap round to a believable number. */
 static inline uint64_t add_saturating(uint64_t a, uint64_t b)
 {
     return a + b < a ? UINT64_MAX : a + b;
 }
 
+/* Returns -1, 0 or 1, without a branch. */
 static inline int compare_u64(uint64_t a, uint64_t b)
 {
     return (a > b) - (a < b);
 }
 
-/* For qsort(). */
+/* compare_u64() for qsort(). */
 static inline int compare_u64_items(const void *a, const void *b)
 {
     return compare_u64(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
+/* ---- Bytes and strings ---- */
+
+/* Reads a word that may not be aligned. */
 static inline uint32_t load_u32(const void *bytes)
 {
     uint32_t word;
@@ -70,6 +84,7 @@ static inline uint32_t load_u32(const void *bytes)
     return word;
 }
 
+/* If the first byte is 0 and each equals the next, all are 0; memcmp() tests that faster than a loop. */
 static inline bool all_zero(const uint8_t *bytes, size_t size)
 {
     return size == 0 || (bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0);
@@ -82,11 +97,12 @@ static inline bool starts_with(const char *text, const char *prefix)
 
 static inline bool ends_with(const char *text, const char *suffix)
 {
-    size_t length = strlen(text), tail = strlen(suffix);
+    size_t length = strlen(text);
+    size_t tail = strlen(suffix);
     return length >= tail && strcmp(text + length - tail, suffix) == 0;
 }
 
-/* A stretch of a longer string. */
+/* A part of a longer string. It need not end in a NUL. */
 struct span {
     const char *start;
     size_t length;
@@ -102,6 +118,7 @@ static inline bool span_is(struct span span, const char *text)
     return strlen(text) == span.length && memcmp(span.start, text, span.length) == 0;
 }
 
+/* The part of a path after its last slash. */
 static inline const char *base_name(const char *path)
 {
     const char *slash = strrchr(path, '/');

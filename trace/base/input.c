@@ -1,3 +1,4 @@
+/* Maps or reads an input file, decompresses zstd, and converts UTF-16 with iconv. */
 #include "trace/base/input.h"
 
 #include "trace/base/memory.h"
@@ -10,23 +11,34 @@
 #include <unistd.h>
 #include <zstd.h>
 
-enum { READ_STEP = 1 << 16, RELEASE_STEP = 64 << 20, MAX_TEXT_BYTES = 256 << 20 };
+enum {
+    READ_STEP = 1 << 16,       /* the least room that a read or a decompression is given */
+    DECOMPRESS_STEP = 4 << 20, /* the most that is decompressed between checks for cancellation */
+    RELEASE_STEP = 64 << 20,   /* how much of a mapping one worker releases at a time */
+    MAX_TEXT_BYTES = 256 << 20
+};
 
 typedef LIST(uint8_t) byte_list;
+
+/* ---- Opening and closing ---- */
 
 /* What cannot be mapped must fit in memory, with room left to analyse it. */
 static bool check_fits(struct task *task, uint64_t size)
 {
-    uint64_t limit = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE) / 2;
-    return size <= limit ||
-           task_fail(task, GPUTRACE_E_LIMIT,
-                     "holds more than half of this machine's memory: save it as a plain file and open that");
+    uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    if (size > memory / 2)
+        return task_fail(
+            task, GPUTRACE_E_LIMIT,
+            "holds more than half of this machine's memory: save it as a plain file and open that");
+    return true;
 }
 
+/* Makes room for at least READ_STEP more bytes, unless the task has stopped. */
 static bool make_room(struct task *task, byte_list *data)
 {
-    return task_running(task) && check_fits(task, data->count) &&
-           LIST_RESERVE(task, data, data->count + READ_STEP);
+    if (!task_running(task) || !check_fits(task, data->count))
+        return false;
+    return LIST_RESERVE(task, data, data->count + READ_STEP);
 }
 
 static bool read_stream(struct task *task, int fd, struct input *input)
@@ -48,12 +60,17 @@ static bool read_stream(struct task *task, int fd, struct input *input)
 static bool map_or_read(struct task *task, int fd, struct input *input)
 {
     struct stat status;
-    if (fstat(fd, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0 ||
-        lseek(fd, 0, SEEK_CUR) != 0)
+    bool is_plain_file = fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0;
+    /* Standard input may be a file of which the shell has already read a part. */
+    if (!is_plain_file || lseek(fd, 0, SEEK_CUR) != 0)
         return read_stream(task, fd, input);
+
     void *bytes = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_SHARED, fd, 0);
+    if (bytes == MAP_FAILED && errno == ENOMEM)
+        return task_out_of_memory(task);
     if (bytes == MAP_FAILED)
-        return errno == ENOMEM ? task_out_of_memory(task) : read_stream(task, fd, input);
+        return read_stream(task, fd, input);
+
     *input = (struct input){.bytes = bytes, .size = (size_t)status.st_size, .mapped = true};
     return true;
 }
@@ -63,6 +80,7 @@ bool input_open(struct task *task, const char *path, struct input *input)
     *input = (struct input){0};
     if (strcmp(path, "-") == 0)
         return map_or_read(task, STDIN_FILENO, input);
+
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return task_fail(task, GPUTRACE_E_IO, "%s", strerror(errno));
@@ -75,51 +93,15 @@ bool input_copy(struct task *task, const void *bytes, size_t size, struct input 
 {
     uint8_t *copy = allocate(task, size, 1);
     *input = (struct input){.bytes = copy, .size = size};
-    if (copy && size)
-        memcpy(copy, bytes, size);
-    return copy;
-}
-
-/* Returns whether the stream ended in the middle of a frame. */
-static bool inflate(struct task *task, ZSTD_DCtx *context, const struct input *input, byte_list *plain)
-{
-    ZSTD_inBuffer in = {input->bytes, input->size, 0};
-    task_begin_phase(task, "decompressing", input->size);
-    while (make_room(task, plain)) {
-        ZSTD_outBuffer out = {plain->items + plain->count, MIN(plain->capacity - plain->count, 1u << 22), 0};
-        size_t pending = ZSTD_decompressStream(context, &out, &in);
-        if (ZSTD_isError(pending))
-            return task_fail(task, GPUTRACE_E_CORRUPT, "the zstd stream is damaged near byte %zu (%s)",
-                             in.pos, ZSTD_getErrorName(pending));
-        plain->count += out.pos;
-        task->done = in.pos;
-        if (in.pos == in.size && (pending == 0 || out.pos < out.size))
-            return pending != 0;
-    }
-    return false;
-}
-
-bool input_decompress(struct task *task, struct input *input)
-{
-    if (input->size < 4 || load_u32(input->bytes) != ZSTD_MAGICNUMBER)
-        return true;
-    unsigned long long stated = ZSTD_getFrameContentSize(input->bytes, input->size);
-    if (stated < ZSTD_CONTENTSIZE_ERROR && !check_fits(task, stated))
+    if (!copy)
         return false;
-    ZSTD_DCtx *context = ZSTD_createDCtx();
-    if (!context)
-        return task_out_of_memory(task);
-
-    byte_list plain = {0};
-    bool cut = inflate(task, context, input, &plain);
-    ZSTD_freeDCtx(context);
-    input_close(input);
-    *input = (struct input){.bytes = plain.items, .size = plain.count, .cut = cut};
-    return task_running(task);
+    if (size > 0)
+        memcpy(copy, bytes, size);
+    return true;
 }
 
 #ifdef MADV_DONTNEED
-static void release_stretch(void *context, size_t item, unsigned worker)
+static void release_pages(void *context, size_t item, unsigned worker)
 {
     (void)worker;
     const struct input *input = context;
@@ -127,35 +109,104 @@ static void release_stretch(void *context, size_t item, unsigned worker)
 }
 #endif
 
-void input_close(struct input *input)
+static void unmap(struct input *input)
 {
 #ifdef MADV_DONTNEED
-    /* On one core, unmapping a large file takes half as long as reading it did. */
-    if (input->mapped)
-        parallel_for(&(struct task){0}, input->size / RELEASE_STEP, release_stretch, input);
+    /* Unmapping a large file on one core takes half as long as reading it did, so all cores drop its pages
+     * first. */
+    struct task task = {0};
+    parallel_for(&task, input->size / RELEASE_STEP, release_pages, input);
 #endif
+    munmap((void *)input->bytes, input->size);
+}
 
+void input_close(struct input *input)
+{
     if (input->mapped)
-        munmap((void *)input->bytes, input->size);
+        unmap(input);
     else
         free((void *)input->bytes);
     *input = (struct input){0};
 }
 
-/* A character that the end of the file cuts through is left out. */
+/* ---- zstd ---- */
+
+/* Decompresses every frame of the input. Sets `*cut` if the input ends in the middle of one. */
+static void decompress_frames(struct task *task, ZSTD_DCtx *context, const struct input *input,
+                              byte_list *plain, bool *cut)
+{
+    ZSTD_inBuffer in = {.src = input->bytes, .size = input->size};
+    task_begin_phase(task, "decompressing", input->size);
+    while (make_room(task, plain)) {
+        ZSTD_outBuffer out = {.dst = plain->items + plain->count,
+                              .size = MIN(plain->capacity - plain->count, DECOMPRESS_STEP)};
+        size_t pending = ZSTD_decompressStream(context, &out, &in);
+        if (ZSTD_isError(pending)) {
+            task_fail(task, GPUTRACE_E_CORRUPT, "the zstd stream is damaged near byte %zu (%s)", in.pos,
+                      ZSTD_getErrorName(pending));
+            return;
+        }
+        plain->count += out.pos;
+        task->done = in.pos;
+
+        bool has_more_output = pending != 0 && out.pos == out.size;
+        if (in.pos == in.size && !has_more_output) {
+            *cut = pending != 0;
+            return;
+        }
+    }
+}
+
+bool input_decompress(struct task *task, struct input *input)
+{
+    if (input->size < sizeof(uint32_t) || load_u32(input->bytes) != ZSTD_MAGICNUMBER)
+        return true;
+    unsigned long long stated = ZSTD_getFrameContentSize(input->bytes, input->size);
+    bool states_size = stated != ZSTD_CONTENTSIZE_ERROR && stated != ZSTD_CONTENTSIZE_UNKNOWN;
+    if (states_size && !check_fits(task, stated))
+        return false;
+
+    ZSTD_DCtx *context = ZSTD_createDCtx();
+    if (!context)
+        return task_out_of_memory(task);
+    byte_list plain = {0};
+    bool cut = false;
+    decompress_frames(task, context, input, &plain, &cut);
+    ZSTD_freeDCtx(context);
+
+    input_close(input);
+    *input = (struct input){.bytes = plain.items, .size = plain.count, .cut = cut};
+    return task_running(task);
+}
+
+/* ---- Text ---- */
+
+/* Converts the input into `text`, which has `room` bytes. A character that the end of the file cuts through
+ * is left out. */
+static bool iconv_utf16(const struct input *input, char *text, size_t room, size_t *length)
+{
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    if ((intptr_t)converter == -1)
+        return false;
+
+    char *from = (char *)input->bytes;
+    size_t left = input->size;
+    char *to = text;
+    bool ok = iconv(converter, &from, &left, &to, &room) != (size_t)-1 || errno == EINVAL;
+    iconv_close(converter);
+    if (ok)
+        *length = (size_t)(to - text);
+    return ok;
+}
+
+/* Returns the text in UTF-8, with a NUL after it. */
 static char *convert_utf16(struct task *task, const struct input *input, size_t *length)
 {
-    size_t left = input->size, room = input->size / 2 * 3;
-    char *text = allocate(task, room + 1, 1), *from = (char *)input->bytes, *to = text;
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    bool opened = (intptr_t)converter != -1;
-    bool ok = text && opened && (iconv(converter, &from, &left, &to, &room) != (size_t)-1 || errno == EINVAL);
-    if (opened)
-        iconv_close(converter);
-    if (ok) {
-        *length = (size_t)(to - text);
+    size_t room = input->size / 2 * 3; /* two bytes of UTF-16 give at most three of UTF-8 */
+    char *text = allocate(task, room + 1, 1);
+    if (!text || iconv_utf16(input, text, room, length))
         return text;
-    }
+
     free(text);
     task_fail(task, GPUTRACE_E_CORRUPT, "cannot be read as UTF-16: save it as UTF-8");
     return NULL;
@@ -165,32 +216,42 @@ bool input_to_utf8(struct task *task, struct input *input)
 {
     if (!has_utf16_mark(input->bytes, input->size))
         return true;
+
     struct input converted = {.cut = input->cut};
     converted.bytes = (const uint8_t *)convert_utf16(task, input, &converted.size);
     input_close(input);
     *input = converted;
-    return converted.bytes;
+    return converted.bytes != NULL;
 }
 
 char *decode_text(struct task *task, const struct input *input)
 {
-    const uint8_t *bytes = input->bytes;
-    bool utf16 = has_utf16_mark(bytes, input->size);
-    size_t mark = utf8_mark_length(bytes, input->size);
-    if (input->size > MAX_TEXT_BYTES || (!utf16 && input->size && memchr(bytes, 0, input->size))) {
+    bool is_utf16 = has_utf16_mark(input->bytes, input->size);
+    bool is_binary = !is_utf16 && input->size > 0 && memchr(input->bytes, 0, input->size);
+    if (input->size > MAX_TEXT_BYTES || is_binary) {
         task_fail(task, GPUTRACE_E_CORRUPT, "is not a UTF-8 text file of at most 256 MiB");
         return NULL;
     }
-    return utf16 ? convert_utf16(task, input, &(size_t){0})
-                 : copy_span(task, (struct span){mark ? (const char *)bytes + mark : (const char *)bytes,
-                                                 input->size - mark});
+    if (is_utf16) {
+        size_t length;
+        return convert_utf16(task, input, &length);
+    }
+
+    struct span text = {(const char *)input->bytes, input->size};
+    size_t mark = utf8_mark_length(input->bytes, input->size);
+    if (mark > 0)
+        text = (struct span){text.start + mark, text.length - mark};
+    return copy_span(task, text);
 }
 
 char *read_text_file(struct task *task, const char *path)
 {
     struct input input;
-    char *text = input_open(task, path, &input) ? decode_text(task, &input) : NULL;
+    char *text = NULL;
+    if (input_open(task, path, &input))
+        text = decode_text(task, &input);
     input_close(&input);
+
     if (!text)
         task_blame(task, input_name(path));
     return text;

@@ -1,41 +1,53 @@
-/* The bytes of an input file: mapped where possible, otherwise read. */
+/* The bytes of an input file: mapped where possible, and otherwise read into memory. They can then be
+ * decompressed, or decoded as text. */
 #pragma once
 
 #include "trace/base/task.h"
 
+/* All zeros is an empty input. Close one even if the call that should have filled it failed. */
 struct input {
     const uint8_t *bytes;
     size_t size;
-    bool mapped;
-    bool cut; /* a compressed stream ended early */
+    bool mapped; /* `bytes` is a mapping of the file, and not a block of memory */
+    bool cut;    /* it came from a compressed stream that ended early */
 };
 
-/* "-" is standard input. */
+/* "-" is standard input. An error does not name the file: see input_name(). */
 bool input_open(struct task *task, const char *path, struct input *input);
+
+/* Makes an input from a copy of `bytes`. */
 bool input_copy(struct task *task, const void *bytes, size_t size, struct input *input);
+
+void input_close(struct input *input);
+
+/* What a message calls the input at `path`. */
+static inline const char *input_name(const char *path)
+{
+    return strcmp(path, "-") == 0 ? "standard input" : path;
+}
 
 /* If the input is compressed with zstd, replaces it with what it holds. */
 bool input_decompress(struct task *task, struct input *input);
-void input_close(struct input *input);
 
+/* ---- Text ---- */
+
+/* Whether the bytes start with the byte order mark of UTF-16, in either order. */
 static inline bool has_utf16_mark(const uint8_t *bytes, size_t size)
 {
-    return size >= 2 && (!memcmp(bytes, "\xFF\xFE", 2) || !memcmp(bytes, "\xFE\xFF", 2));
+    return size >= 2 && (memcmp(bytes, "\xFF\xFE", 2) == 0 || memcmp(bytes, "\xFE\xFF", 2) == 0);
 }
 
+/* The length of the UTF-8 byte order mark that the bytes start with, or 0. */
 static inline size_t utf8_mark_length(const uint8_t *bytes, size_t size)
 {
-    return size >= 3 && !memcmp(bytes, "\xEF\xBB\xBF", 3) ? 3 : 0;
+    return size >= 3 && memcmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
 }
 
 /* If the input has the byte order mark of UTF-16, replaces it with its text in UTF-8. */
 bool input_to_utf8(struct task *task, struct input *input);
 
-/* A text file as a UTF-8 string for the caller to free. A byte order mark is honoured and removed. */
+/* The input as a UTF-8 string, which the caller frees. A byte order mark is honoured and removed. */
 char *decode_text(struct task *task, const struct input *input);
-char *read_text_file(struct task *task, const char *path);
 
-static inline const char *input_name(const char *path)
-{
-    return strcmp(path, "-") == 0 ? "standard input" : path;
-}
+/* Opens and decodes a file. An error names it. */
+char *read_text_file(struct task *task, const char *path);

@@ -1,8 +1,9 @@
+/* Writes JSON into a growable string, putting in the commas and escaping strings. */
 #include "trace/base/json.h"
 
-enum { DRAIN_BYTES = 1 << 16 };
+enum { FLUSH_BYTES = 1 << 16, REPLACEMENT_CHARACTER = 0xFFFD };
 
-static void drain(struct json *json)
+static void flush(struct json *json)
 {
     if (!json->out || json->text.failed)
         return;
@@ -10,6 +11,25 @@ static void drain(struct json *json)
     text_clear(&json->text);
 }
 
+static bool needs_escape(uint32_t code, bool keep_invalid)
+{
+    if (code == INVALID_CODE_POINT)
+        return !keep_invalid;
+    return code_point_is_control(code) || code == '"' || code == '\\';
+}
+
+static void add_escape(struct text *text, uint32_t code)
+{
+    switch (code) {
+    case '"': text_add(text, "\\\""); break;
+    case '\\': text_add(text, "\\\\"); break;
+    case '\n': text_add(text, "\\n"); break;
+    case INVALID_CODE_POINT: text_format(text, "\\u%04x", REPLACEMENT_CHARACTER); break;
+    default: text_format(text, "\\u%04" PRIx32, code); break;
+    }
+}
+
+/* Appends the string in quotes. Runs of characters that need no escape are copied at once. */
 static void quote(struct text *text, const char *string, bool keep_invalid)
 {
     const char *unwritten = string;
@@ -17,27 +37,26 @@ static void quote(struct text *text, const char *string, bool keep_invalid)
     while (*string) {
         const char *start = string;
         uint32_t code = utf8_next(&string);
-        bool control = code < 0x20 || (code >= 0x7F && code < 0xA0);
-        if (!control && code != '"' && code != '\\' && (code != INVALID_CODE_POINT || keep_invalid))
-            continue;
-        text_append(text, unwritten, (size_t)(start - unwritten));
-        unwritten = string;
-        if (code == '"' || code == '\\' || code == '\n')
-            text_format(text, "\\%c", code == '\n' ? 'n' : (char)code);
-        else
-            text_format(text, "\\u%04" PRIx32, control ? code : 0xFFFD);
+        if (needs_escape(code, keep_invalid)) {
+            text_append(text, unwritten, (size_t)(start - unwritten));
+            add_escape(text, code);
+            unwritten = string;
+        }
     }
     text_add(text, unwritten);
     text_add(text, "\"");
 }
 
+/* Writes what comes before a value: a comma if one is due, and the key if there is one. */
 static void begin_item(struct json *json, const char *key)
 {
-    if (json->text.length >= DRAIN_BYTES)
-        drain(json);
+    if (json->text.length >= FLUSH_BYTES)
+        flush(json);
+
     if (json->needs_comma)
         text_add(&json->text, ",");
     json->needs_comma = true;
+
     if (key) {
         quote(&json->text, key, false);
         text_add(&json->text, ":");
@@ -101,7 +120,7 @@ void json_end_line(struct json *json)
 {
     text_add(&json->text, "\n");
     json->needs_comma = false;
-    drain(json);
+    flush(json);
 }
 
 void json_words(struct json *json, const char *key, const uint32_t *words, size_t count)

@@ -1,8 +1,10 @@
-/* A hash table from 64-bit keys to 32-bit values, usually indices into a list. All zeros is an empty one. */
+/* A hash table from 64-bit keys to 32-bit values, which are usually indices into a list. It uses linear
+ * probing, and keys cannot be removed. Lookups are inline because scans make one for every entry. */
 #pragma once
 
 #include "trace/base/task.h"
 
+/* What map_get() returns for a key that is not there. */
 #define MAP_ABSENT UINT32_MAX
 
 struct map_cell {
@@ -11,27 +13,21 @@ struct map_cell {
     bool used;
 };
 
+/* All zeros is an empty map. */
 struct map {
     struct map_cell *cells;
-    size_t count, mask;
+    size_t count; /* of keys */
+    size_t mask;  /* the number of cells, which is a power of two, less one */
 };
 
+/* The cell where the search for a key starts, by Fibonacci hashing. */
 static inline size_t map_home(const struct map *map, uint64_t key)
 {
-    return ((key ^ key >> 40) * 0x9E3779B97F4A7C15u >> 32) * (map->mask + 1) >> 32;
+    uint64_t hash = (key ^ key >> 40) * 0x9E3779B97F4A7C15u >> 32;
+    return hash * (map->mask + 1) >> 32;
 }
 
-/* Whether lookups are likely to miss the cache, so that it pays to ask for several at once. */
-static inline bool map_is_large(const struct map *map)
-{
-    return map->count > 1024;
-}
-
-static inline void map_prefetch(const struct map *map, uint64_t key)
-{
-    __builtin_prefetch(&map->cells[map_home(map, key)]);
-}
-
+/* The cell that holds the key, or else the free cell where it belongs. The map must have cells. */
 static inline struct map_cell *map_probe(const struct map *map, uint64_t key)
 {
     size_t at = map_home(map, key);
@@ -48,9 +44,22 @@ static inline uint32_t map_get(const struct map *map, uint64_t key)
     return cell->used ? cell->value : MAP_ABSENT;
 }
 
+/* Adds a key, or replaces its value. */
 bool map_put(struct task *task, struct map *map, uint64_t key, uint32_t value);
 void map_free(struct map *map);
 
-/* A key that stands for a string. At 64 bits, two strings of one trace never share it by accident. */
+/* Whether lookups are likely to miss the cache, so that map_prefetch() pays. */
+static inline bool map_is_large(const struct map *map)
+{
+    return map->count > 1024;
+}
+
+static inline void map_prefetch(const struct map *map, uint64_t key)
+{
+    __builtin_prefetch(&map->cells[map_home(map, key)]);
+}
+
+/* A hash to use as the key of a string or of some bytes. At 64 bits, two strings of one trace never share a
+ * key by accident. */
 uint64_t string_key(const char *string);
 uint64_t bytes_key(const void *bytes, size_t size);

@@ -1,3 +1,4 @@
+/* Buffers writes, compresses them if asked, and renames a temporary file into place at the end. */
 #include "trace/base/output.h"
 
 #include "trace/base/memory.h"
@@ -9,34 +10,51 @@
 #include <unistd.h>
 #include <zstd.h>
 
+/* The temporary file that output_abandon() removes. */
 static char *_Atomic unfinished;
+
+static bool is_standard_output(const char *path)
+{
+    return strcmp(path, "-") == 0;
+}
+
+/* Whether something other than a plain file is there, such as a pipe or /dev/null. */
+static bool is_special_file(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
+}
 
 static bool fail_with_errno(struct output *output)
 {
-    return task_fail(output->task, GPUTRACE_E_IO, "cannot write %s: %s",
-                     strcmp(output->path, "-") ? output->path : "standard output", strerror(errno));
+    const char *name = is_standard_output(output->path) ? "standard output" : output->path;
+    return task_fail(output->task, GPUTRACE_E_IO, "cannot write %s: %s", name, strerror(errno));
 }
+
+/* ---- Opening ---- */
 
 static bool open_temporary(struct output *output)
 {
     static atomic_uint serial;
+
+    /* Writing to a link replaces the file that it points to. A file that does not exist has no real path. */
     output->target = realpath(output->path, NULL);
-    if (!output->target && !(output->target = copy_string(output->task, output->path)))
+    if (!output->target)
+        output->target = copy_string(output->task, output->path);
+    if (!output->target)
         return false;
 
     struct text name = {0};
     text_format(&name, "%s.%ld-%u.tmp", output->target, (long)getpid(), serial++);
     if (name.failed)
         return task_out_of_memory(output->task);
-    unfinished = output->temporary = name.bytes;
-    output->fd = open(output->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    return output->fd >= 0 || fail_with_errno(output);
-}
+    output->temporary = name.bytes;
+    unfinished = output->temporary;
 
-static bool is_special_file(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
+    output->fd = open(output->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (output->fd < 0)
+        return fail_with_errno(output);
+    return true;
 }
 
 bool output_open(struct task *task, const char *path, struct output *output)
@@ -48,89 +66,122 @@ bool output_open(struct task *task, const char *path, struct output *output)
             return task_out_of_memory(task);
         ZSTD_CCtx_setParameter(output->compressor, ZSTD_c_checksumFlag, 1);
     }
-    if (strcmp(path, "-") == 0)
+
+    if (is_standard_output(path))
         output->fd = dup(STDOUT_FILENO);
     else if (is_special_file(path))
         output->fd = open(path, O_WRONLY | O_CLOEXEC);
     else
         return open_temporary(output);
-    return output->fd >= 0 || fail_with_errno(output);
+    if (output->fd < 0)
+        return fail_with_errno(output);
+    return true;
 }
 
 bool output_open_at(struct task *task, const char *path, uint64_t offset, struct output *output)
 {
     *output = (struct output){.task = task, .path = path, .fd = open(path, O_WRONLY | O_CLOEXEC)};
-    off_t size = output->fd >= 0 ? lseek(output->fd, 0, SEEK_END) : -1;
-    return size == (off_t)offset ||
-           (size > (off_t)offset && ftruncate(output->fd, (off_t)offset) == 0 &&
-            lseek(output->fd, 0, SEEK_END) >= 0) ||
-           fail_with_errno(output);
+    if (output->fd < 0)
+        return fail_with_errno(output);
+
+    off_t size = lseek(output->fd, 0, SEEK_END);
+    if (size == (off_t)offset)
+        return true;
+    if (size < (off_t)offset || ftruncate(output->fd, (off_t)offset) != 0)
+        return fail_with_errno(output);
+    if (lseek(output->fd, 0, SEEK_END) < 0)
+        return fail_with_errno(output);
+    return true;
 }
+
+/* ---- Writing ---- */
 
 static bool write_all(struct output *output, const uint8_t *bytes, size_t size)
 {
     while (size > 0 && task_running(output->task)) {
         ssize_t written = write(output->fd, bytes, size);
-        if (written < 0 && errno != EINTR)
+        if (written < 0 && errno == EINTR)
+            continue;
+        if (written < 0)
             return fail_with_errno(output);
-        bytes += MAX(written, 0);
-        size -= (size_t)MAX(written, 0);
+        bytes += written;
+        size -= (size_t)written;
     }
     return task_running(output->task);
 }
 
+/* Feeds bytes to the compressor and writes what comes out. ZSTD_e_end also finishes the frame. */
 static bool compress(struct output *output, const void *bytes, size_t size, ZSTD_EndDirective directive)
 {
     uint8_t packed[1 << 15];
-    ZSTD_inBuffer in = {bytes, size, 0};
-    size_t pending;
-    do {
-        ZSTD_outBuffer out = {packed, sizeof packed, 0};
-        pending = ZSTD_compressStream2(output->compressor, &out, &in, directive);
+    ZSTD_inBuffer in = {.src = bytes, .size = size};
+    for (;;) {
+        ZSTD_outBuffer out = {.dst = packed, .size = sizeof packed};
+        size_t pending = ZSTD_compressStream2(output->compressor, &out, &in, directive);
         if (ZSTD_isError(pending))
             return task_out_of_memory(output->task);
         if (!write_all(output, packed, out.pos))
             return false;
-    } while (directive == ZSTD_e_end ? pending > 0 : in.pos < in.size);
-    return true;
+
+        bool finished = directive == ZSTD_e_end ? pending == 0 : in.pos == in.size;
+        if (finished)
+            return true;
+    }
 }
 
-static bool pass_on(struct output *output, const void *bytes, size_t size)
+static bool write_unbuffered(struct output *output, const void *bytes, size_t size)
 {
-    if (output->compressor && task_running(output->task))
+    if (!task_running(output->task))
+        return false;
+    if (output->compressor)
         return compress(output, bytes, size, ZSTD_e_continue);
     return write_all(output, bytes, size);
+}
+
+static void flush_buffer(struct output *output)
+{
+    write_unbuffered(output, output->buffer, output->waiting);
+    output->waiting = 0;
 }
 
 bool output_write(struct output *output, const void *bytes, size_t size)
 {
     output->written += size;
-    if (output->waiting + size > sizeof output->buffer) {
-        pass_on(output, output->buffer, output->waiting);
-        output->waiting = 0;
-    }
+    if (output->waiting + size > sizeof output->buffer)
+        flush_buffer(output);
     if (size > sizeof output->buffer)
-        return pass_on(output, bytes, size);
-    if (size)
+        return write_unbuffered(output, bytes, size);
+
+    if (size > 0)
         memcpy(output->buffer + output->waiting, bytes, size);
     output->waiting += size;
     return task_running(output->task);
 }
 
+/* ---- Closing ---- */
+
+static void rename_or_remove_temporary(struct output *output)
+{
+    if (task_running(output->task) && rename(output->temporary, output->target) != 0)
+        fail_with_errno(output);
+    if (!task_running(output->task))
+        unlink(output->temporary);
+}
+
 bool output_close(struct output *output)
 {
     struct task *task = output->task;
-    pass_on(output, output->buffer, output->waiting);
+    flush_buffer(output);
     if (output->compressor && task_running(task))
         compress(output, NULL, 0, ZSTD_e_end);
-    if (output->fd >= 0 && close(output->fd) != 0)
-        fail_with_errno(output);
-    if (output->temporary && output->fd >= 0) {
-        if (task_running(task) && rename(output->temporary, output->target) != 0)
+
+    if (output->fd >= 0) {
+        if (close(output->fd) != 0)
             fail_with_errno(output);
-        if (!task_running(task))
-            unlink(output->temporary);
+        if (output->temporary)
+            rename_or_remove_temporary(output);
     }
+
     unfinished = NULL;
     ZSTD_freeCCtx(output->compressor);
     free(output->temporary);
@@ -148,14 +199,19 @@ bool write_file(struct task *task, const char *path, const void *bytes, size_t s
 
 bool check_writable(struct task *task, const char *path)
 {
-    if (strcmp(path, "-") == 0 || is_special_file(path))
+    if (is_standard_output(path) || is_special_file(path))
         return true;
+
+    /* Cancelling the trial makes output_close() remove the temporary file, and leave `path` alone. */
     struct task trial = {0};
     struct output output;
     output_open(&trial, path, &output);
     task_cancel(&trial);
     output_close(&output);
-    return !trial.failed || task_fail(task, trial.error.status, "%s", trial.error.message);
+
+    if (trial.failed)
+        return task_fail(task, trial.error.status, "%s", trial.error.message);
+    return true;
 }
 
 void output_abandon(void)

@@ -1,3 +1,5 @@
+/* Records a task's first error and its progress, and runs parallel_for() on threads that last for one call.
+ */
 #include "trace/base/task.h"
 
 #include "trace/base/wording.h"
@@ -8,7 +10,8 @@
 
 bool task_fail(struct task *task, gputrace_status status, const char *format, ...)
 {
-    if (!atomic_exchange(&task->failed, true)) {
+    bool had_failed = atomic_exchange(&task->failed, true);
+    if (!had_failed) {
         va_list arguments;
         va_start(arguments, format);
         vsnprintf(task->error.message, sizeof task->error.message, format, arguments);
@@ -28,8 +31,9 @@ bool task_blame(struct task *task, const char *context)
 {
     if (!task->failed)
         return false;
+
     gputrace_error cause = task->error;
-    task->failed = false;
+    task->failed = false; /* so that task_fail() takes the new message as the first */
     return task_fail(task, cause.status, "%s: %s", context, cause.message);
 }
 
@@ -49,8 +53,11 @@ void task_begin_phase(struct task *task, const char *phase, uint64_t total)
 
 int task_percent(const struct task *task)
 {
-    uint64_t done = task->done, total = task->total;
-    return total ? (int)(100 * MIN(done, total) / total) : 0;
+    uint64_t done = task->done;
+    uint64_t total = task->total;
+    if (total == 0)
+        return 0;
+    return (int)(100 * MIN(done, total) / total);
 }
 
 unsigned worker_count(void)
@@ -59,12 +66,14 @@ unsigned worker_count(void)
     if (!cached) {
         const char *setting = getenv("GPUTRACE_THREADS");
         long cores = setting ? strtol(setting, NULL, 10) : sysconf(_SC_NPROCESSORS_ONLN);
-        cached = (unsigned)MIN(MAX(cores, 1), MAX_WORKERS);
+        cores = MAX(cores, 1);
+        cached = (unsigned)MIN(cores, MAX_WORKERS);
     }
     return cached;
 }
 
-struct crew {
+/* What the workers of one parallel_for() share. */
+struct work_queue {
     struct task *task;
     work_function *work;
     void *context;
@@ -73,27 +82,35 @@ struct crew {
     atomic_uint next_worker;
 };
 
-static void *take_items(void *argument)
+/* Takes items from the queue until there are none, or the task stops. */
+static void *run_worker(void *argument)
 {
-    struct crew *crew = argument;
-    unsigned worker = crew->next_worker++;
-    for (size_t item; task_running(crew->task) && (item = crew->next_item++) < crew->count;)
-        crew->work(crew->context, item, worker);
+    struct work_queue *queue = argument;
+    unsigned worker = queue->next_worker++;
+    assert(worker < worker_count());
+
+    while (task_running(queue->task)) {
+        size_t item = queue->next_item++;
+        if (item >= queue->count)
+            break;
+        queue->work(queue->context, item, worker);
+    }
     return NULL;
 }
 
 bool parallel_for(struct task *task, size_t count, work_function *work, void *context)
 {
-    struct crew crew = {.task = task, .work = work, .context = context, .count = count};
-    pthread_t helpers[MAX_WORKERS];
-    size_t started = 0;
+    struct work_queue queue = {.task = task, .work = work, .context = context, .count = count};
+    size_t workers = MIN(count, worker_count());
 
-    /* A helper that cannot start costs only time: the others take its items. */
-    while (started + 1 < MIN(count, worker_count()) &&
-           pthread_create(&helpers[started], NULL, take_items, &crew) == 0)
+    /* A thread that cannot start costs only time, since the others take its items. */
+    pthread_t threads[MAX_WORKERS];
+    size_t started = 0;
+    while (started + 1 < workers && pthread_create(&threads[started], NULL, run_worker, &queue) == 0)
         started++;
-    take_items(&crew);
-    while (started > 0)
-        pthread_join(helpers[--started], NULL);
+
+    run_worker(&queue);
+    for (size_t i = 0; i < started; i++)
+        pthread_join(threads[i], NULL);
     return task_running(task);
 }

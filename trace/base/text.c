@@ -1,20 +1,28 @@
+/* Growable and short strings, UTF-8 decoding, and the escaping of what a terminal must not be sent. */
 #include "trace/base/text.h"
 
 #include <pthread.h>
 #include <wchar.h>
 
+/* ---- Growable strings ---- */
+
+/* Makes room for `extra` more bytes and a NUL. */
 static bool reserve(struct text *text, size_t extra)
 {
-    if (!text->failed && text->length + extra >= text->capacity) {
-        size_t capacity = 2 * (text->length + extra) + 32;
-        char *bytes = realloc(text->bytes, capacity);
-        text->failed = !bytes;
-        if (bytes) {
-            text->bytes = bytes;
-            text->capacity = capacity;
-        }
+    if (text->failed)
+        return false;
+    if (text->length + extra < text->capacity)
+        return true;
+
+    size_t capacity = 2 * (text->length + extra) + 32;
+    char *bytes = realloc(text->bytes, capacity);
+    if (!bytes) {
+        text->failed = true;
+        return false;
     }
-    return !text->failed;
+    text->bytes = bytes;
+    text->capacity = capacity;
+    return true;
 }
 
 void text_append(struct text *text, const char *bytes, size_t length)
@@ -62,6 +70,8 @@ void text_free(struct text *text)
     *text = (struct text){0};
 }
 
+/* ---- Short strings ---- */
+
 struct brief brief(const char *format, ...)
 {
     struct brief result;
@@ -72,6 +82,8 @@ struct brief brief(const char *format, ...)
     return result;
 }
 
+/* Writes a number in decimal, with commas if `grouped`. Dumps call this for every entry, and it is several
+ * times faster than printf. */
 static struct brief write_digits(uint64_t n, bool grouped)
 {
     char reversed[32];
@@ -80,7 +92,8 @@ static struct brief write_digits(uint64_t n, bool grouped)
         if (grouped && length % 4 == 3)
             reversed[length++] = ',';
         reversed[length++] = (char)('0' + n % 10);
-    } while (n /= 10);
+        n /= 10;
+    } while (n > 0);
 
     struct brief result;
     for (size_t i = 0; i < length; i++)
@@ -113,23 +126,41 @@ void append_to(char *buffer, size_t size, const char *format, ...)
     va_end(arguments);
 }
 
+/* ---- Characters ---- */
+
+/* How many bytes follow the first byte of a character beyond ASCII, or 0 if no character starts so. */
+static int continuation_bytes(uint8_t first)
+{
+    if (first < 0xC0 || first > 0xF4)
+        return 0;
+    if (first < 0xE0)
+        return 1;
+    return first < 0xF0 ? 2 : 3;
+}
+
 uint32_t utf8_next(const char **cursor)
 {
+    /* The least character that needs so many continuation bytes. */
     static const uint32_t least[] = {0, 0x80, 0x800, 0x10000};
-    const uint8_t *bytes = (const uint8_t *)(*cursor)++;
+
+    const uint8_t *bytes = (const uint8_t *)*cursor;
+    *cursor += 1;
     if (bytes[0] < 0x80)
         return bytes[0];
-    if (bytes[0] < 0xC0 || bytes[0] > 0xF4)
+    int extra = continuation_bytes(bytes[0]);
+    if (extra == 0)
         return INVALID_CODE_POINT;
 
-    int extra = 1 + (bytes[0] >= 0xE0) + (bytes[0] >= 0xF0);
     uint32_t code = bytes[0] & (0x3Fu >> extra);
     for (int i = 1; i <= extra; i++) {
         if ((bytes[i] & 0xC0) != 0x80)
             return INVALID_CODE_POINT;
         code = code << 6 | (bytes[i] & 0x3Fu);
     }
-    if (code < least[extra] || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF))
+
+    bool is_overlong = code < least[extra];
+    bool is_surrogate = code >= 0xD800 && code <= 0xDFFF;
+    if (is_overlong || is_surrogate || code > 0x10FFFF)
         return INVALID_CODE_POINT;
     *cursor += extra;
     return code;
@@ -151,14 +182,15 @@ locale_t neutral_locale(void)
     return neutral;
 }
 
-/* Negative for what must not reach a terminal. */
+/* The cells that a character takes, or -1 if it must not reach a terminal. */
 static int cell_width(uint32_t code)
 {
     bool reorders_text = (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
-    if (code < 0x20 || (code >= 0x7F && code < 0xA0) || code == INVALID_CODE_POINT || reorders_text)
+    if (code_point_is_control(code) || code == INVALID_CODE_POINT || reorders_text)
         return -1;
     if (code < 0x7F)
         return 1;
+
     locale_t previous = uselocale(neutral_locale());
     int width = wcwidth((wchar_t)code);
     uselocale(previous);
@@ -174,6 +206,7 @@ struct glyph glyph_next(const char **cursor)
         memcpy(glyph.bytes, start, (size_t)(*cursor - start));
         return glyph;
     }
+
     glyph.code_point = INVALID_CODE_POINT;
     if (*cursor - start == 1)
         glyph.width = snprintf(glyph.bytes, sizeof glyph.bytes, "\\x%02x", (uint8_t)*start);
@@ -182,6 +215,7 @@ struct glyph glyph_next(const char **cursor)
     return glyph;
 }
 
+/* The length of the printable ASCII that the string starts with, which is usually all of it. */
 static size_t plain_prefix(const char *string)
 {
     size_t length = 0;
@@ -193,8 +227,9 @@ static size_t plain_prefix(const char *string)
 int display_width(const char *string)
 {
     int width = (int)plain_prefix(string);
-    for (string += width; *string;)
-        width += glyph_next(&string).width;
+    const char *rest = string + width;
+    while (*rest)
+        width += glyph_next(&rest).width;
     return width;
 }
 
@@ -202,6 +237,8 @@ void print_safely(FILE *out, const char *string)
 {
     size_t plain = plain_prefix(string);
     fwrite(string, 1, plain, out);
-    for (string += plain; *string;)
-        fputs(glyph_next(&string).bytes, out);
+
+    const char *rest = string + plain;
+    while (*rest)
+        fputs(glyph_next(&rest).bytes, out);
 }

@@ -1,4 +1,4 @@
-/* Building strings, and showing users' text safely. */
+/* Building strings, and showing text from files safely on a terminal. */
 #pragma once
 
 #include "trace/base/common.h"
@@ -7,9 +7,12 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-/* A growable string. All zeros is an empty one. A failed allocation sets `failed` and ends the growth. */
+/* ---- Growable strings ---- */
+
+/* All zeros is an empty one. If an allocation fails, `failed` is set and the text grows no more, so a caller
+ * checks once, at the end. */
 struct text {
-    char *bytes;
+    char *bytes; /* ends in a NUL; NULL until something is appended */
     size_t length, capacity;
     bool failed;
 };
@@ -18,52 +21,56 @@ void text_append(struct text *text, const char *bytes, size_t length);
 void text_add(struct text *text, const char *string);
 void text_format(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 void text_vformat(struct text *text, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
+
+/* Empties the text, and keeps its memory. */
 void text_clear(struct text *text);
 void text_free(struct text *text);
 
+/* Never NULL. */
 static inline const char *text_string(const struct text *text)
 {
     return text->bytes ? text->bytes : "";
 }
 
-/* A short string returned by value. `.text` lasts to the end of the full expression that made it, which lets
- * one printf call format several numbers. */
+/* ---- Short strings ---- */
+
+/* A brief is a short string that is returned by value, and so needs no freeing. The `.text` of a returned one
+ * lasts to the end of the full expression, which lets one printf call format several numbers. */
 struct brief {
     char text[128];
 };
 
+/* Formats as printf does, and cuts what does not fit. */
 struct brief brief(const char *format, ...) PRINTF_LIKE(1, 2);
-struct brief brief_unsigned(uint64_t n);
-struct brief brief_count(uint64_t n); /* 16,640 */
 
-/* "1 entry", "2 entries". */
+/* "16640" */
+struct brief brief_unsigned(uint64_t n);
+
+/* "16,640" */
+struct brief brief_count(uint64_t n);
+
+/* "1 entry", "2 entries" */
 struct brief brief_plural(uint64_t n, const char *one, const char *many);
 
-/* Appends to a fixed buffer, cutting at its end. */
+/* Appends to the string in a fixed buffer, and cuts what does not fit. */
 void append_to(char *buffer, size_t size, const char *format, ...) PRINTF_LIKE(3, 4);
 
 /* In CSV, text that starts with one of these gets an apostrophe, so that no spreadsheet runs it. */
 #define FORMULA_STARTS "=+-@\t'"
 
+/* ---- Characters ---- */
+
 #define INVALID_CODE_POINT UINT32_MAX
 
-/* Decodes one character and moves past it. A byte that starts none is skipped alone. */
+/* Decodes one character and moves past it. A byte that starts no valid character is skipped alone, and gives
+ * INVALID_CODE_POINT. */
 uint32_t utf8_next(const char **cursor);
 
-/* One character as a terminal may show it: itself, or an escape such as \x1b for a control character, a
- * change of text direction or a byte that is not UTF-8. */
-struct glyph {
-    char bytes[12];
-    int width;
-    uint32_t code_point; /* INVALID_CODE_POINT for an escape */
-};
-
-struct glyph glyph_next(const char **cursor);
-int display_width(const char *string);
-void print_safely(FILE *out, const char *string);
-
-/* UTF-8 characters and C numbers, whatever the program's own locale. */
-locale_t neutral_locale(void);
+/* Whether it is one of Unicode's control characters: C0, DEL or C1. */
+static inline bool code_point_is_control(uint32_t code)
+{
+    return code < 0x20 || (code >= 0x7F && code < 0xA0);
+}
 
 /* Whether a byte can be part of a name: a letter, a digit, an underscore or anything beyond ASCII. */
 static inline bool is_word_byte(char c)
@@ -72,3 +79,23 @@ static inline bool is_word_byte(char c)
     bool is_digit = c >= '0' && c <= '9';
     return is_letter || is_digit || c == '_' || (uint8_t)c >= 0x80;
 }
+
+/* One character as a terminal may show it: itself, or an escape such as \x1b for a control character, a
+ * change of text direction or a byte that is not UTF-8. */
+struct glyph {
+    char bytes[12];
+    int width;           /* in terminal cells */
+    uint32_t code_point; /* INVALID_CODE_POINT for an escape */
+};
+
+/* Takes one character and moves past it. */
+struct glyph glyph_next(const char **cursor);
+
+/* How many terminal cells print_safely() takes for the string. */
+int display_width(const char *string);
+
+/* Prints the string as glyphs, so that nothing in it can control the terminal. */
+void print_safely(FILE *out, const char *string);
+
+/* A locale with UTF-8 characters and C's numbers, whatever the program's own locale is. */
+locale_t neutral_locale(void);

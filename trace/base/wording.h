@@ -8,6 +8,9 @@ enum phrase {
     PHRASE_GROUP_SIZE,
     PHRASE_PATTERN,
     PHRASE_LAYOUT,
+    PHRASE_DEVICE_FILTER,
+    PHRASE_HOST_FILTER,
+    PHRASE_MAX_ENTRIES,
 
     /* What to do about an error. */
     PHRASE_GIVE_SIZE,

@@ -1,27 +1,36 @@
+/* Adds up the surveys of a trace's blocks and the losses of its dispatches, and puts the result in words. */
 #include "trace/model/health.h"
 
+#include "trace/base/wording.h"
 #include "trace/model/scan.h"
+
+/* Only a saved trace has checksums, and its slots lie in its input, so the block has an offset there. */
+static void count_damaged_block(const struct trace *trace, const struct dispatch *dispatch, uint32_t block,
+                                struct health *health)
+{
+    if (health->damaged_blocks == 0) {
+        const uint8_t *start = (const uint8_t *)&dispatch->slots[(size_t)block * BLOCK_SLOTS];
+        health->first_damaged = dispatch;
+        health->first_damaged_byte = (uint64_t)(start - trace->input.bytes);
+    }
+    health->damaged_blocks++;
+}
 
 static void add_dispatch(const struct trace *trace, const struct dispatch *dispatch, struct health *health)
 {
-    uint64_t torn = 0;
     for (uint32_t i = 0; i < dispatch_blocks(dispatch); i++) {
         const struct block_survey *survey = &trace->surveys[dispatch->first_block + i];
         health->entries += survey->entries;
-        health->stray += survey->stray;
-        torn += survey->torn;
-        if (survey->stray && !health->first_stray)
-            health->first_stray = dispatch;
-        if (survey->damaged && health->damaged_blocks++ == 0) {
-            health->first_damaged = dispatch;
-            health->first_damaged_byte =
-                (uint64_t)((const uint8_t *)&dispatch->slots[(size_t)i * BLOCK_SLOTS] - trace->input.bytes);
-        }
+        health->outside_grid += survey->outside_grid;
+        if (survey->outside_grid && !health->first_outside_grid)
+            health->first_outside_grid = dispatch;
+        if (survey->damaged)
+            count_damaged_block(trace, dispatch, i, health);
     }
-    torn -= MIN(torn, dispatch->blank_slots);
-    health->torn = add_saturating(health->torn, add_saturating(torn, dispatch->torn_earlier));
+
+    health->torn = add_saturating(health->torn, dispatch_torn(trace, dispatch));
     health->dropped = add_saturating(health->dropped, dispatch_dropped(dispatch));
-    health->unplaced = add_saturating(health->unplaced, dispatch->values_unplaced);
+    health->unkeyed_values = add_saturating(health->unkeyed_values, dispatch->unkeyed_values);
     health->needed_slots = MAX(health->needed_slots, dispatch->needed_slots);
 }
 
@@ -32,71 +41,109 @@ bool trace_health(struct task *task, struct trace *trace, struct health *health)
         return false;
     for (size_t i = 0; i < trace->dispatches.count; i++)
         add_dispatch(trace, &trace->dispatches.items[i], health);
-    health->trouble = health->damaged_blocks || health->stray || trace->damage;
-    health->complete =
-        !health->trouble && !health->dropped && !health->torn && !health->unplaced && !trace->incomplete;
+
+    bool lost_some = health->dropped || health->torn || health->unkeyed_values || trace->incomplete;
+    health->trouble = health->damaged_blocks || health->outside_grid || trace->damage;
+    health->complete = !health->trouble && !lost_some;
     return true;
+}
+
+/* ---- In words ---- */
+
+/* As a brief, but longer. */
+struct sentence {
+    char text[400];
+};
+
+static struct sentence damaged_blocks_sentence(const struct health *health)
+{
+    struct sentence sentence;
+    snprintf(sentence.text, sizeof sentence.text,
+             "checksum mismatch at byte %" PRIu64 " (dispatch %" PRIu32 "): %s of up to %d entries left out; "
+             "copy or record the trace again",
+             health->first_damaged_byte, health->first_damaged->number,
+             brief_plural(health->damaged_blocks, "damaged block", "damaged blocks").text, BLOCK_SLOTS);
+    return sentence;
+}
+
+static struct sentence outside_grid_sentence(const struct health *health)
+{
+    /* Where slots hold thread numbers, the grid is the user's word. Otherwise it is the kernel's own. */
+    const struct geometry *geometry = &health->first_outside_grid->geometry;
+    struct brief advice = geometry->by_thread ? brief("check %s", phrase(PHRASE_SIZE))
+                                              : brief("clear the buffer before each dispatch");
+    struct sentence sentence = {""};
+    append_to(sentence.text, sizeof sentence.text, "%s outside the grid (%s) left out: %s",
+              brief_plural(health->outside_grid, "entry", "entries").text, geometry_text(geometry).text,
+              advice.text);
+    return sentence;
+}
+
+static struct sentence dropped_sentence(const struct health *health)
+{
+    struct sentence sentence;
+    snprintf(sentence.text, sizeof sentence.text, "%s dropped from a full buffer",
+             brief_plural(health->dropped, "entry", "entries").text);
+    if (health->needed_slots)
+        append_to(sentence.text, sizeof sentence.text,
+                  ": room for %" PRIu64 " keeps them all (%s %" PRIu64 ")", health->needed_slots,
+                  phrase(PHRASE_MAX_ENTRIES), health->needed_slots);
+    return sentence;
+}
+
+static struct brief torn_sentence(const struct health *health)
+{
+    return brief("%s skipped: the buffer was read before the kernel finished",
+                 brief_plural(health->torn, "torn record", "torn records").text);
+}
+
+static struct brief unkeyed_values_sentence(const struct health *health)
+{
+    return brief("%s for statistics or histograms fell under \"other\": use fewer tags or a larger buffer",
+                 brief_plural(health->unkeyed_values, "value", "values").text);
 }
 
 void health_explain(const struct trace *trace, const struct health *health,
                     void (*say)(void *context, const char *sentence), void *context)
 {
-    char line[400];
     if (trace->damage)
         say(context, trace->damage);
-    if (health->damaged_blocks) {
-        snprintf(line, sizeof line,
-                 "checksum mismatch at byte %" PRIu64 " (dispatch %" PRIu32 "): %s of up to %d entries left "
-                 "out; copy or record the trace again",
-                 health->first_damaged_byte, health->first_damaged->number,
-                 brief_plural(health->damaged_blocks, "damaged block", "damaged blocks").text, BLOCK_SLOTS);
-        say(context, line);
-    }
+    if (health->damaged_blocks)
+        say(context, damaged_blocks_sentence(health).text);
     if (trace->incomplete)
         say(context, trace->incomplete);
-    if (health->stray) {
-        const struct geometry *geometry = &health->first_stray->geometry;
-        snprintf(line, sizeof line, "%s outside the grid (%s) left out: %s",
-                 brief_plural(health->stray, "entry", "entries").text, geometry_text(geometry).text,
-                 geometry->by_thread ? "check --size" : "clear the buffer before each dispatch");
-        say(context, line);
-    }
-    if (health->dropped) {
-        snprintf(line, sizeof line, "%s dropped from a full buffer",
-                 brief_plural(health->dropped, "entry", "entries").text);
-        if (health->needed_slots)
-            append_to(line, sizeof line, ": room for %" PRIu64 " keeps them all (--max-entries %" PRIu64 ")",
-                      health->needed_slots, health->needed_slots);
-        say(context, line);
-    }
+    if (health->outside_grid)
+        say(context, outside_grid_sentence(health).text);
+    if (health->dropped)
+        say(context, dropped_sentence(health).text);
     if (health->torn)
-        say(context, brief("%s skipped: the buffer was read before the kernel finished",
-                           brief_plural(health->torn, "torn record", "torn records").text)
-                         .text);
-    if (health->unplaced)
-        say(context,
-            brief("%s for statistics or histograms fell under \"other\": use fewer tags or a larger buffer",
-                  brief_plural(health->unplaced, "value", "values").text)
-                .text);
+        say(context, torn_sentence(health).text);
+    if (health->unkeyed_values)
+        say(context, unkeyed_values_sentence(health).text);
 }
 
 const char *why_empty(const struct trace *trace, const struct health *health)
 {
-    bool all_silent = true, metal = false;
+    if (health->entries || !health->complete)
+        return NULL;
+
+    bool all_silent = true;
+    bool records_silence = true; /* metal-debug's buffer does not say whether any call ran */
     for (size_t i = 0; i < trace->dispatches.count; i++) {
         const struct dispatch *dispatch = &trace->dispatches.items[i];
         if (dispatch->stats.count || dispatch->histograms.count)
             return NULL;
-        all_silent &= dispatch->silent;
-        metal |= dispatch->geometry.by_thread;
+        if (!dispatch->silent)
+            all_silent = false;
+        if (dispatch->geometry.by_thread)
+            records_silence = false;
     }
-    if (health->entries || !health->complete)
-        return NULL;
+
     if (trace->if_empty)
         return trace->if_empty;
     if (trace->dispatches.count == 0)
         return "no dispatch was collected";
-    if (metal)
+    if (!records_silence)
         return "the buffer was not bound, logging was compiled out, or no condition held";
     if (all_silent)
         return "no debug call ran: the buffer was not bound, logging was compiled out (GPUTRACE_DISABLE), "

@@ -1,102 +1,153 @@
+/* Parses printf formats, finds the entries that hold a call's arguments, and formats its message. */
 #include "trace/model/message.h"
 
+/* The greatest width or precision. A format comes from a file, and must not ask for gigabytes. */
 enum { MAX_FIELD = 64 };
 
-static int take_digits(const char **at)
+/* ---- Formats ---- */
+
+/* Reads a width or a precision and moves past it. Returns -1 if there are no digits. */
+static int take_digits(const char **cursor)
 {
-    int number = -1;
-    for (; **at >= '0' && **at <= '9'; ++*at)
-        number = MIN(10 * MAX(number, 0) + **at - '0', MAX_FIELD);
+    size_t length = strspn(*cursor, "0123456789");
+    if (length == 0)
+        return -1;
+
+    int number = 0;
+    for (size_t i = 0; i < length; i++)
+        number = MIN(10 * number + ((*cursor)[i] - '0'), MAX_FIELD);
+    *cursor += length;
     return number;
+}
+
+/* Parses what follows a %, and returns where that ends. */
+static const char *parse_specification(const char *at, struct conversion *conversion)
+{
+    size_t flags = strspn(at, "-+ #0");
+    memcpy(conversion->flags, at, MIN(flags, sizeof conversion->flags - 1));
+    at += flags;
+
+    conversion->width = take_digits(&at);
+    if (*at == '.') {
+        at++;
+        conversion->precision = take_digits(&at);
+    }
+
+    /* Vector sizes and length modifiers are skipped, since the logged value has its own type. */
+    at += strspn(at, "v234lh");
+    conversion->letter = *at;
+    return *at ? at + 1 : at;
 }
 
 struct conversion next_conversion(const char **format)
 {
-    struct conversion conversion = {{*format, strcspn(*format, "%")}, .width = -1, .precision = -1};
-    const char *at = *format + conversion.before.length;
-    if (*at) {
-        size_t flags = strspn(++at, "-+ #0");
-        memcpy(conversion.flags, at, MIN(flags, sizeof conversion.flags - 1));
-        at += flags;
-        conversion.width = take_digits(&at);
-        if (*at == '.') {
-            at++;
-            conversion.precision = take_digits(&at);
-        }
-        at += strspn(at, "v234lh");
-        conversion.letter = *at;
-        at += *at != '\0';
-    }
-    *format = at;
+    struct conversion conversion = {.before = {*format, strcspn(*format, "%")}, .width = -1, .precision = -1};
+    *format += conversion.before.length;
+    if (**format == '%')
+        *format = parse_specification(*format + 1, &conversion);
     return conversion;
+}
+
+/* Prints an integer with the conversion's flags, width and precision, and this letter. */
+static void format_integer(const struct conversion *c, int letter, uint64_t bits, struct text *out)
+{
+    text_format(out, brief("%%%s*.*ll%c", c->flags, letter).text, MAX(c->width, 0), c->precision,
+                (unsigned long long)bits);
 }
 
 /* The value's own type decides what is printed; the letter only chooses among the ways to print that. */
 static void format_scalar(const struct conversion *c, struct scalar value, struct text *out)
 {
-    bool is_float = type_is_float(value.type), negative = scalar_is_negative(value);
+    bool is_float = type_is_float(value.type);
     int width = MAX(c->width, 0);
     if (is_float && strchr("aAeEfFgG", c->letter) && !scalar_is_nan(value))
         text_format(out, brief("%%%s*.*%c", c->flags, c->letter).text, width, c->precision,
                     scalar_to_double(value));
-    else if (strchr("oxXp", c->letter))
-        text_format(out, brief("%%%s*.*ll%c", c->flags, c->letter == 'p' ? 'x' : c->letter).text, width,
-                    c->precision, (unsigned long long)value.bits);
-    else if (!is_float && type_infos[value.type].is_signed)
-        text_format(out, brief("%%%s*.*lld", c->flags).text, width, c->precision,
-                    (long long)(negative ? -scalar_magnitude(value) : value.bits));
-    else if (!is_float)
-        text_format(out, brief("%%%s*.*llu", c->flags).text, width, c->precision,
-                    (unsigned long long)value.bits);
-    else
+    else if (c->letter == 'p')
+        format_integer(c, 'x', value.bits, out);
+    else if (strchr("oxX", c->letter))
+        format_integer(c, c->letter, value.bits, out);
+    else if (is_float)
         text_format(out, strchr(c->flags, '-') ? "%-*s" : "%*s", width, scalar_text(value).text);
+    else if (scalar_is_negative(value))
+        format_integer(c, 'd', -scalar_magnitude(value), out);
+    else
+        format_integer(c, type_infos[value.type].is_signed ? 'd' : 'u', value.bits, out);
 }
 
-/* A printf takes the slots of all its arguments at once, so they lie side by side, under consecutive tags. */
+static void format_value(const struct conversion *conversion, struct value value, struct text *out)
+{
+    if (value.count == 0)
+        text_add(out, "?");
+    for (unsigned i = 0; i < value.count; i++) {
+        if (i > 0)
+            text_add(out, ", ");
+        format_scalar(conversion, value_component(&value, i), out);
+    }
+}
+
+/* ---- Arguments ---- */
+
+/* A printf takes the slots of all its arguments at once, so they lie side by side, under consecutive tags.
+ * The search goes outwards from the entry, as far as the records in between could reach. */
 bool entry_argument(const struct entry *entry, uint32_t index, struct entry *argument)
 {
     const struct dispatch *dispatch = entry->dispatch;
     const struct message *message = symbols_message(dispatch->symbols, entry->tag);
     if (!message || index >= message->count)
         return false;
-    int64_t distance = (int64_t)index - message->index, step = distance < 0 ? -1 : 1;
-    int64_t at = entry->position - dispatch->base, end = at + distance * MAX_RECORD_SLOTS + step;
-    for (; at != end && at >= 0 && at < dispatch->slot_count; at += step)
-        if (entry_decode(dispatch, dispatch->base + (uint32_t)at, argument) == RECORD_WHOLE &&
-            argument->tag == entry->tag + distance && argument->thread == entry->thread)
+
+    int64_t distance = (int64_t)index - message->index;
+    int64_t step = distance < 0 ? -1 : 1;
+    int64_t start = entry->position - dispatch->base;
+    int64_t end = start + distance * MAX_RECORD_SLOTS + step;
+    for (int64_t at = start; at != end && at >= 0 && at < dispatch->slot_count; at += step) {
+        if (entry_decode(dispatch, dispatch->base + (uint32_t)at, argument) != RECORD_WHOLE)
+            continue;
+        if (argument->tag == entry->tag + distance && argument->thread == entry->thread)
             return true;
+    }
     return false;
 }
 
-static struct value argument_value(const struct entry *entry, const struct message *message, uint32_t index)
+/* An operand of the operation that a watch caught, or no value if the record lacks it. */
+static struct value operand_value(const struct entry *entry, enum type type, uint32_t index)
 {
-    struct entry argument;
-    uint32_t operands[3];
-    if (message->operands == TYPE_NONE)
-        return entry_argument(entry, index, &argument) ? argument.value : (struct value){0};
-    if (index >= COUNT_OF(operands) || !entry_payload(entry, GPUTRACE_ROLE_OPERANDS, operands))
+    uint32_t operands[PAYLOAD_WORDS];
+    if (index >= PAYLOAD_WORDS || !entry_payload(entry, GPUTRACE_ROLE_OPERANDS, operands))
         return (struct value){0};
-    if (message->operands != TYPE_F64)
-        return (struct value){{operands[index]}, TYPE_F32, 1};
-    /* Only the high word of a double is kept, so no more digits are shown than that is good for. */
+    if (type != TYPE_F64)
+        return value_of_scalar((struct scalar){operands[index], TYPE_F32});
+
+    /* Only the high word of a double is kept, so it is rounded to the six digits that this is good for. */
     double rough = scalar_to_double((struct scalar){(uint64_t)operands[index] << 32, TYPE_F64});
-    return (struct value){{scalar_double(strtod(brief("%.6g", rough).text, NULL)).bits}, TYPE_F64, 1};
+    double rounded = strtod(brief("%.6g", rough).text, NULL);
+    return value_of_scalar(scalar_double(rounded));
 }
 
-/* A text log's entries keep the very text that they were read from. */
+/* The value for a message's nth conversion, or no value if it was not kept. */
+static struct value argument_value(const struct entry *entry, const struct message *message, uint32_t index)
+{
+    if (message->operands != TYPE_NONE)
+        return operand_value(entry, message->operands, index);
+    struct entry argument;
+    return entry_argument(entry, index, &argument) ? argument.value : (struct value){0};
+}
+
+/* ---- Messages ---- */
+
+/* An entry from a text log may keep the text that it was read from. Returns whether this one does. */
 static bool append_own_text(const struct entry *entry, struct text *out)
 {
-    const struct dispatch *dispatch = entry->dispatch;
-    uint32_t first = entry->position - dispatch->base,
-             end = MIN(dispatch->slot_count, first + MAX_RECORD_SLOTS);
+    const struct slot *slots = &entry->dispatch->slots[entry->position - entry->dispatch->base];
+    uint32_t continuations = continuation_count(entry->dispatch, entry->position);
     bool found = false;
-    for (uint32_t i = first + 1; !dispatch->metal && i < end && slot_kind(dispatch->slots[i]) == KIND_MORE;
-         i++) {
-        const char *bytes = (const char *)&dispatch->slots[i];
-        if (slot_type(dispatch->slots[i]) == GPUTRACE_ROLE_TEXT) {
-            text_append(out, bytes, strnlen(bytes, 12));
-            found = true;
-        }
+    for (uint32_t i = 1; i <= continuations; i++) {
+        if (slot_type(slots[i]) != GPUTRACE_ROLE_TEXT)
+            continue;
+        const char *payload = (const char *)&slots[i];
+        text_append(out, payload, strnlen(payload, PAYLOAD_WORDS * sizeof(uint32_t)));
+        found = true;
     }
     return found;
 }
@@ -104,20 +155,21 @@ static bool append_own_text(const struct entry *entry, struct text *out)
 bool entry_message(const struct entry *entry, struct text *out)
 {
     const struct message *message = symbols_message(entry->dispatch->symbols, entry->tag);
-    if (!message || append_own_text(entry, out))
-        return message;
+    if (!message)
+        return false;
+    if (append_own_text(entry, out))
+        return true;
+
     const char *format = message->format;
-    for (uint32_t index = 0;;) {
+    uint32_t index = 0;
+    for (;;) {
         struct conversion conversion = next_conversion(&format);
         text_append(out, conversion.before.start, conversion.before.length);
         if (!conversion.letter)
             return true;
-        struct value value =
-            conversion.letter == '%' ? (struct value){0} : argument_value(entry, message, index++);
-        text_add(out, conversion.letter == '%' ? "%" : value.count ? "" : "?");
-        for (unsigned i = 0; i < value.count; i++) {
-            text_add(out, i ? ", " : "");
-            format_scalar(&conversion, value_component(&value, i), out);
-        }
+        if (conversion.letter == '%')
+            text_add(out, "%");
+        else
+            format_value(&conversion, argument_value(entry, message, index++), out);
     }
 }

@@ -1,38 +1,42 @@
-/* The text that goes with an entry: its printf, or the operation that made a NaN. */
+/* The message that goes with an entry: the text of its printf, or the operation that made a NaN. A kernel
+ * logs only the values; the format is in the symbols, and the two are put together here. */
 #pragma once
 
 #include "trace/model/entry.h"
 
-/* One %-item of a format, in the dialect of debugPrintfEXT: %d, %lu, %8.3f, %v4f. */
+/* One conversion of a format, in the dialect of debugPrintfEXT: %d, %lu, %8.3f, %v4f. */
 struct conversion {
-    struct span before; /* the plain text that leads up to it */
-    char flags[6];
+    struct span before;   /* the plain text that leads up to it */
+    char flags[6];        /* such as "-" or "0" */
     int width, precision; /* -1 if not given */
     char letter;          /* 0 at the end of the format */
 };
 
-/* Moves past the next conversion. "%%" counts as one, with the letter %. */
+/* Parses the next conversion and moves past it. "%%" counts as one, with the letter %. */
 struct conversion next_conversion(const char **format);
 
-/* A name for each argument, or one for a bare message: "loss=%f v=(%f, %f)" gives loss, v and v_1. The caller
- * frees them. */
+/* Makes up a tag name for each argument of a printf, from the words of its format: "loss=%f v=(%f, %f)" gives
+ * loss, v and v_1. A format with no arguments gets one name. The caller frees the array. */
 struct brief *name_printf_tags(struct task *task, const char *format, uint32_t arguments);
 
-/* Another argument of the same printf. False if the entry is of none, or that one was not kept. */
+/* Finds another argument of the printf call that logged `entry`. Returns false if no printf logged it, or if
+ * that argument was not kept. */
 bool entry_argument(const struct entry *entry, uint32_t index, struct entry *argument);
-/* Appends the entry's message. False if it has none. */
+
+/* Appends the entry's message. Returns false if it has none. */
 bool entry_message(const struct entry *entry, struct text *out);
 
-/* Whether an automatic watch logged it. */
+/* Whether an automatic watch logged the entry, at the operation where a NaN or an infinity first appeared. */
 static inline bool entry_is_origin(const struct entry *entry)
 {
     const struct message *message = symbols_message(entry->dispatch->symbols, entry->tag);
     return message && message->operands != TYPE_NONE;
 }
 
-/* Of a NaN that was loaded, and not computed. */
+/* Whether it is such an origin, and the value was loaded from memory, not computed. */
 static inline bool entry_is_arrival(const struct entry *entry)
 {
-    return entry_is_origin(entry) &&
-           starts_with(symbols_message(entry->dispatch->symbols, entry->tag)->format, "arrives");
+    if (!entry_is_origin(entry))
+        return false;
+    return starts_with(symbols_message(entry->dispatch->symbols, entry->tag)->format, "arrives");
 }

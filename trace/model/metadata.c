@@ -1,8 +1,19 @@
+/* Wraps cJSON, so that errors go to a task and name their line. */
 #include "trace/model/metadata.h"
+
+#include "trace/base/memory.h"
 
 #include <errno.h>
 
-#include "trace/base/memory.h"
+/* The number, from 1, of the line that `at` lies on. */
+static size_t line_number(const char *text, const char *at)
+{
+    size_t line = 1;
+    for (const char *c = text; c < at; c++)
+        if (*c == '\n')
+            line++;
+    return line;
+}
 
 cJSON *metadata_parse(struct task *task, const char *text, size_t length)
 {
@@ -13,16 +24,14 @@ cJSON *metadata_parse(struct task *task, const char *text, size_t length)
         task_out_of_memory(task);
         return NULL;
     }
+
     while (object && end < text + length && strchr(" \t\r\n", *end))
         end++;
     if (cJSON_IsObject(object) && end == text + length)
         return object;
 
-    size_t line = 1;
-    for (const char *c = text; c < end; c++)
-        line += *c == '\n';
-    task_fail(task, GPUTRACE_E_CORRUPT, "line %zu: %s", line,
-              object && !cJSON_IsObject(object) ? "expected a JSON object" : "not valid JSON");
+    const char *problem = object && !cJSON_IsObject(object) ? "expected a JSON object" : "not valid JSON";
+    task_fail(task, GPUTRACE_E_CORRUPT, "line %zu: %s", line_number(text, end), problem);
     cJSON_Delete(object);
     return NULL;
 }
@@ -35,10 +44,10 @@ char *metadata_string(const cJSON *object, const char *key)
 bool metadata_u32(const cJSON *object, const char *key, uint32_t *number)
 {
     const cJSON *member = cJSON_GetObjectItemCaseSensitive(object, key);
-    if (!cJSON_IsNumber(member) || !(member->valuedouble >= 0 && member->valuedouble <= UINT32_MAX))
-        return false;
-    *number = (uint32_t)member->valuedouble;
-    return true;
+    bool fits = cJSON_IsNumber(member) && member->valuedouble >= 0 && member->valuedouble <= UINT32_MAX;
+    if (fits)
+        *number = (uint32_t)member->valuedouble;
+    return fits;
 }
 
 bool metadata_copy_string(struct task *task, const cJSON *object, const char *key, char **copy)
@@ -48,5 +57,5 @@ bool metadata_copy_string(struct task *task, const cJSON *object, const char *ke
         return true;
     free(*copy);
     *copy = copy_string(task, string);
-    return *copy;
+    return *copy != NULL;
 }

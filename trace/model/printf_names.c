@@ -1,49 +1,73 @@
+/* Makes up tag names for the arguments of a printf, from the words in its format. See message.h. */
 #include "trace/base/text.h"
 #include "trace/model/message.h"
 
 enum { MAX_NAME = 40 };
 
-/* The word that leads up to a conversion: "loss" in "loss=%f", "loss: %f" or "loss = (%f". */
+/* The word that leads up to a conversion: "loss" in "loss=%f", "loss: %f" or "loss = (%f". A dot inside a
+ * word, as in "p.x", is part of it. */
 static struct span word_before(struct span text)
 {
-    while (text.length && strchr(" \t=:([{#", text.start[text.length - 1]))
-        text.length--;
-    size_t start = text.length;
-    while (start > 0 && (is_word_byte(text.start[start - 1]) ||
-                         (text.start[start - 1] == '.' && start > 1 && start < text.length &&
-                          is_word_byte(text.start[start - 2]))))
+    size_t end = text.length;
+    while (end > 0 && strchr(" \t=:([{#", text.start[end - 1]))
+        end--;
+
+    size_t start = end;
+    while (start > 0) {
+        char previous = text.start[start - 1];
+        bool is_inner_dot =
+            previous == '.' && start > 1 && start < end && is_word_byte(text.start[start - 2]);
+        if (!is_word_byte(previous) && !is_inner_dot)
+            break;
         start--;
-    return (struct span){text.start + start, MIN(text.length - start, MAX_NAME)};
+    }
+    return (struct span){text.start + start, MIN(end - start, MAX_NAME)};
 }
 
+/* Moves past the next conversion that takes an argument, and returns the word before it, which may be empty.
+ */
+static struct span next_argument_word(const char **format)
+{
+    struct conversion conversion = next_conversion(format);
+    while (conversion.letter == '%')
+        conversion = next_conversion(format);
+    return conversion.letter ? word_before(conversion.before) : span_of("");
+}
+
+/* A printf with no arguments is named after the start of its first line. */
 static struct brief bare_name(const char *format)
 {
-    const char *text = format + strspn(format, " \t\n"), *end = text;
-    while (*end && *end != '\n' && end - text < MAX_NAME)
+    const char *start = format + strspn(format, " \t\n");
+    const char *end = start;
+    while (*end && *end != '\n' && end - start < MAX_NAME)
         utf8_next(&end);
-    return end > text ? brief("%.*s", (int)(end - text), text) : brief("message");
+    return end > start ? brief("%.*s", (int)(end - start), start) : brief("message");
 }
 
 struct brief *name_printf_tags(struct task *task, const char *format, uint32_t arguments)
 {
-    struct brief *names = allocate(task, MAX(arguments, 1), sizeof *names), stem = {"arg"};
-    struct map used = {0};
+    struct brief *names = allocate(task, MAX(arguments, 1), sizeof *names);
+    if (!names)
+        return NULL;
+    if (arguments == 0)
+        names[0] = bare_name(format);
+
+    /* An argument with no word of its own takes the last word, and a name that is taken gets a number. */
+    struct map taken = {0};
+    struct brief stem = {"arg"};
     unsigned suffix = 1;
-    if (names && !arguments)
-        *names = bare_name(format);
-    for (uint32_t i = 0; names && i < arguments; i++) {
-        struct conversion conversion;
-        while ((conversion = next_conversion(&format)).letter == '%') {
-        }
-        struct span word = word_before(conversion.letter ? conversion.before : span_of(""));
-        if (word.length) {
+    for (uint32_t i = 0; i < arguments; i++) {
+        struct span word = next_argument_word(&format);
+        if (word.length > 0) {
             stem = brief("%.*s", (int)word.length, word.start);
             suffix = 1;
         }
-        for (names[i] = stem; map_get(&used, string_key(names[i].text)) != MAP_ABSENT;)
+
+        names[i] = stem;
+        while (map_get(&taken, string_key(names[i].text)) != MAP_ABSENT)
             names[i] = brief("%s_%u", stem.text, suffix++);
-        map_put(task, &used, string_key(names[i].text), i);
+        map_put(task, &taken, string_key(names[i].text), i);
     }
-    map_free(&used);
+    map_free(&taken);
     return names;
 }

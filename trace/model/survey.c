@@ -1,27 +1,54 @@
+/* Surveys a block. The usual block holds nothing but simple records, which one vectorised pass over the
+ * ranges of their fields can confirm. Any other is decoded record by record. */
 #include "trace/model/survey.h"
 
 #include "trace/base/checksum.h"
 #include "trace/model/strip.h"
 
-struct census {
-    uint32_t min_group, max_group, max_local, types;
-    bool all_simple;
+/* The extremes of the fields of a block's slots. */
+struct field_ranges {
+    uint32_t min_group, max_group, max_local;
+    uint32_t types;  /* bit t is set if type t occurs */
+    bool all_simple; /* every slot is a whole record of a valid kind, and slot_is_simple() */
 };
 
-VECTORISED static struct census take_census(const struct block *block, uint16_t *tag_hints)
+/* Sets the tag hints of the two zones that 64 labels make up. They are gathered in the halves of one word, so
+ * that one vectorised loop does both. */
+static ALWAYS_INLINE void set_tag_hints(const uint32_t labels[64], uint16_t hints[2])
 {
-    uint32_t min_group = UINT32_MAX, max_group = 0, max_local = 0, types = 0, odd = 0;
+    uint32_t both = 0;
+    for (size_t i = 0; i < 64; i++)
+        both |= tag_hint(labels[i]) << (i < ZONE_SLOTS ? 0 : 16);
+    hints[0] = (uint16_t)both;
+    hints[1] = (uint16_t)(both >> 16);
+}
+
+/* Nonzero if the slot is a vector, has its tag elsewhere, or has a kind that starts no record. It has no
+ * branches, so that the loop around it vectorises. */
+static ALWAYS_INLINE uint32_t irregular_bits(struct slot slot)
+{
+    uint32_t is_vector = slot.site >> GPUTRACE_COMPONENTS_SHIFT;
+    uint32_t has_identity = (slot_tag(slot) + 1) >> GPUTRACE_TYPE_SHIFT; /* only all ones carries */
+    uint32_t has_invalid_kind = slot_kind(slot) - 1 >= KIND_COUNT - 1;   /* KIND_BLANK wraps round */
+    return is_vector | has_identity | has_invalid_kind;
+}
+
+/* Also sets the block's tag hints. */
+VECTORISED static struct field_ranges measure_fields(const struct block *block, uint16_t *tag_hints)
+{
+    uint32_t min_group = UINT32_MAX;
+    uint32_t max_group = 0;
+    uint32_t max_local = 0;
+    uint32_t types = 0;
+    uint32_t irregular = 0;
+
     struct slot_columns columns;
     for (size_t first = 0; first < block->words; first += STRIP_WORDS) {
         size_t words = MIN(block->words - first, STRIP_WORDS);
         for (size_t word = 0; word < words; word++) {
             block_prefetch(block, first + word + PREFETCH_WORDS);
             block_split(block, first + word, &columns, 64 * word);
-            uint32_t hints = 0;
-            for (size_t i = 0; i < 64; i++)
-                hints |= tag_hint(columns.label[64 * word + i]) << (i < PIECE_SLOTS ? 0 : 16);
-            tag_hints[2 * (first + word)] = (uint16_t)hints;
-            tag_hints[2 * (first + word) + 1] = (uint16_t)(hints >> 16);
+            set_tag_hints(&columns.label[64 * word], &tag_hints[ZONES_PER_WORD * (first + word)]);
         }
         for (size_t i = 0; i < 64 * words; i++) {
             struct slot slot = column_slot(&columns, i);
@@ -29,75 +56,95 @@ VECTORISED static struct census take_census(const struct block *block, uint16_t 
             max_group = MAX(max_group, slot.group);
             max_local = MAX(max_local, slot_local(slot));
             types |= 1u << slot_type(slot);
-            odd |= slot.site >> GPUTRACE_COMPONENTS_SHIFT | (slot_tag(slot) + 1) >> GPUTRACE_TYPE_SHIFT |
-                   (slot_kind(slot) - 1 >= KIND_COUNT - 1);
+            irregular |= irregular_bits(slot);
         }
     }
-    return (struct census){min_group, max_group, max_local, types, !odd && types < 1u << TYPE_I64};
+
+    bool all_narrow = types >> NARROW_TYPE_COUNT == 0;
+    return (struct field_ranges){
+        .min_group = min_group,
+        .max_group = max_group,
+        .max_local = max_local,
+        .types = types,
+        .all_simple = !irregular && all_narrow,
+    };
 }
 
+/* A block that has no checksum passes. */
 static bool checksum_holds(const struct block *block)
 {
     const struct dispatch *dispatch = block->dispatch;
-    size_t first = block->position - dispatch->base, number = first / BLOCK_SLOTS;
+    size_t number = (block->position - dispatch->base) / BLOCK_SLOTS;
     if (number >= dispatch->checked_blocks)
         return true;
-    uint64_t sum = checksum(dispatch->slots + first, block->count * sizeof(struct slot));
+
+    uint64_t sum = checksum(block->raw, block->count * sizeof(struct slot));
     return memcmp(&sum, dispatch->checksums + number * sizeof sum, sizeof sum) == 0;
 }
 
-/* The usual block holds nothing but simple records, which one vectorised pass can confirm. */
-static bool survey_quickly(const struct block *block, struct census census, struct block_survey *survey,
-                           uint64_t *entries)
+/* Whether the ranges alone show that every slot is a whole record of a thread in the grid. */
+static bool is_regular(const struct geometry *geometry, struct field_ranges ranges)
+{
+    return ranges.all_simple && geometry->narrow && ranges.max_group < group_limit(geometry) &&
+           ranges.max_local < local_limit(geometry);
+}
+
+static void survey_regular_block(const struct block *block, struct field_ranges ranges,
+                                 struct block_survey *survey, uint64_t *entries)
 {
     const struct geometry *geometry = &block->dispatch->geometry;
-    if (!census.all_simple || !geometry->narrow || census.max_group >= group_limit(geometry) ||
-        census.max_local >= local_limit(geometry))
-        return false;
-
     survey->simple = true;
     survey->entries = (uint16_t)block->count;
-    survey->types = (uint16_t)census.types;
-    survey->first_thread = narrow_thread(geometry, census.min_group, 0);
-    survey->last_thread = narrow_thread(geometry, census.max_group, census.max_local);
+    survey->types = (uint16_t)ranges.types;
+    survey->first_thread = narrow_thread(geometry, ranges.min_group, 0);
+    survey->last_thread = narrow_thread(geometry, ranges.max_group, ranges.max_local);
+
     memset(entries, 0xFF, block->count / 64 * sizeof *entries);
     if (block->count % 64)
         entries[block->count / 64] = (UINT64_C(1) << block->count % 64) - 1;
-    return true;
 }
 
-/* Of the entry, only the thread and the type are sure to be set. */
+/* As entry_decode(), with a short cut for the usual element of a tensor. Of the entry, only the thread and
+ * the type are sure to be set. */
 static enum record_state check_record(const struct dispatch *dispatch, uint32_t position, struct entry *entry)
 {
     const struct geometry *geometry = &dispatch->geometry;
+    if (!geometry->narrow || !usual_index(dispatch, position))
+        return entry_decode(dispatch, position, entry);
+
     struct slot head = dispatch->slots[position - dispatch->base];
-    if (!geometry->narrow || !usual_index(dispatch, position) || head.group >= group_limit(geometry) ||
-        slot_local(head) >= local_limit(geometry))
+    if (head.group >= group_limit(geometry) || slot_local(head) >= local_limit(geometry))
         return entry_decode(dispatch, position, entry);
     entry->thread = narrow_thread(geometry, head.group, slot_local(head));
     entry->value.type = slot_type(head);
     return RECORD_WHOLE;
 }
 
-static void survey_slowly(const struct block *block, struct block_survey *survey, uint64_t *entries)
+static void survey_each_record(const struct block *block, struct block_survey *survey, uint64_t *entries)
 {
     const struct dispatch *dispatch = block->dispatch;
     survey->simple = dispatch->geometry.narrow;
     survey->first_thread = UINT64_MAX;
+
     for (uint32_t i = 0; i < block->count; i++) {
         struct slot slot = block_slot(block, i);
-        survey->indexed |= slot_kind(slot) == KIND_MORE && slot_type(slot) == GPUTRACE_ROLE_INDEX;
-        if (slot_kind(slot) == KIND_MORE)
+        if (slot_kind(slot) == KIND_MORE) {
+            if (slot_type(slot) == GPUTRACE_ROLE_INDEX)
+                survey->indexed = true;
             continue;
+        }
+
         struct entry entry;
-        enum record_state state = check_record(dispatch, block->position + i, &entry);
-        survey->torn += state == RECORD_TORN;
-        survey->stray += state == RECORD_STRAY;
-        if (state != RECORD_WHOLE)
-            continue;
+        switch (check_record(dispatch, block->position + i, &entry)) {
+        case RECORD_TORN: survey->torn++; continue;
+        case RECORD_OUTSIDE_GRID: survey->outside_grid++; continue;
+        case RECORD_WHOLE: break;
+        }
+
         bit_set(entries, i);
         survey->entries++;
-        survey->simple &= slot_is_simple(slot);
+        if (!slot_is_simple(slot))
+            survey->simple = false;
         survey->types |= (uint16_t)(1u << entry.value.type);
         survey->first_thread = MIN(survey->first_thread, entry.thread);
         survey->last_thread = MAX(survey->last_thread, entry.thread);
@@ -106,11 +153,18 @@ static void survey_slowly(const struct block *block, struct block_survey *survey
 
 void survey_block(struct trace *trace, const struct block *block, struct block_survey *survey)
 {
-    /* The census comes first because it is the better at drawing the block into the cache. */
-    struct census census = take_census(block, trace->tag_hints + block->position / PIECE_SLOTS);
-    uint64_t *entries = trace->entries + block->position / 64;
+    assert(!survey->done && block->count > 0 && block->position % 64 == 0);
+
+    /* This comes before the checksum because it prefetches, and so draws the block into the cache faster. */
+    struct field_ranges ranges = measure_fields(block, trace->tag_hints + block->position / ZONE_SLOTS);
     survey->done = true;
     survey->damaged = !checksum_holds(block);
-    if (!survey->damaged && !survey_quickly(block, census, survey, entries))
-        survey_slowly(block, survey, entries);
+    if (survey->damaged)
+        return;
+
+    uint64_t *entries = trace->entries + block->position / 64;
+    if (is_regular(&block->dispatch->geometry, ranges))
+        survey_regular_block(block, ranges, survey, entries);
+    else
+        survey_each_record(block, survey, entries);
 }

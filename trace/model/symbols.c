@@ -1,90 +1,106 @@
+/* Builds symbol tables, and looks up tags and source lines in them. */
 #include "trace/model/symbols.h"
+
+enum {
+    MAX_U32_DIGITS = 10,
+    MAX_SHOWN_PATH = 110 /* leaves room in a brief for the line number */
+};
 
 void symbols_free(struct symbols *symbols)
 {
     for (size_t i = 0; i < symbols->tags.count; i++)
         free(symbols->tags.items[i].name);
+    free(symbols->tags.items);
+    map_free(&symbols->by_number);
+    map_free(&symbols->by_name);
+
     for (size_t i = 0; i < symbols->files.count; i++) {
         free(symbols->files.items[i].name);
         free(symbols->files.items[i].text);
     }
+    free(symbols->files.items);
+
     for (size_t i = 0; i < symbols->messages.count; i++)
         free(symbols->messages.items[i].format);
     free(symbols->messages.items);
     map_free(&symbols->message_by_tag);
+
     free(symbols->tensors.items);
     map_free(&symbols->tensor_by_tag);
-    free(symbols->tags.items);
-    free(symbols->files.items);
-    map_free(&symbols->by_number);
-    map_free(&symbols->by_name);
     *symbols = (struct symbols){0};
 }
 
-bool parse_plain_number(const char *text, uint32_t *number)
-{
-    size_t length = strspn(text, "0123456789");
-    if (length == 0 || length > 10 || text[length] || (text[0] == '0' && length > 1))
-        return false;
-    unsigned long long parsed = strtoull(text, NULL, 10);
-    *number = (uint32_t)parsed;
-    return parsed <= UINT32_MAX;
-}
+/* ---- Adding to a table ---- */
 
 bool symbols_name_tag(struct task *task, struct symbols *symbols, uint32_t number, const char *name)
 {
-    uint32_t at = map_get(&symbols->by_number, number),
-             namesake = map_get(&symbols->by_name, string_key(name));
-    uint32_t as_number;
+    uint64_t key = string_key(name);
+    uint32_t at = map_get(&symbols->by_number, number);
+    uint32_t namesake = map_get(&symbols->by_name, key);
     if (at != MAP_ABSENT && at == namesake && strcmp(symbols->tags.items[at].name, name) == 0)
         return true;
-    symbols->tangled |= at != MAP_ABSENT || namesake != MAP_ABSENT || parse_plain_number(name, &as_number);
+
+    /* A name that looks like a number is also what the unnamed tag with that number is called. */
+    uint32_t as_number;
+    if (at != MAP_ABSENT || namesake != MAP_ABSENT || parse_plain_number(name, &as_number))
+        symbols->ambiguous = true;
 
     char *copy = copy_string(task, name);
-    if (copy && at != MAP_ABSENT) {
+    if (!copy)
+        return false;
+    if (at != MAP_ABSENT) {
         free(symbols->tags.items[at].name);
         symbols->tags.items[at].name = copy;
-    } else if (copy && LIST_PUSH(task, &symbols->tags, (struct tag_name){number, copy})) {
+    } else if (LIST_PUSH(task, &symbols->tags, (struct tag_name){number, copy})) {
         at = (uint32_t)symbols->tags.count - 1;
     } else {
         free(copy);
         return false;
     }
-    return map_put(task, &symbols->by_number, number, at) &&
-           map_put(task, &symbols->by_name, string_key(name), at);
+    return map_put(task, &symbols->by_number, number, at) && map_put(task, &symbols->by_name, key, at);
 }
 
 bool symbols_declare(struct task *task, struct symbols *symbols, uint32_t tag, const struct axes *axes)
 {
     uint32_t at = map_get(&symbols->tensor_by_tag, tag);
-    bool declared = at != MAP_ABSENT && symbols->tensors.items;
-    if (declared)
+    if (at != MAP_ABSENT) {
+        assert(symbols->tensors.items && at < symbols->tensors.count);
         symbols->tensors.items[at].axes = *axes;
-    return declared || (LIST_PUSH(task, &symbols->tensors, (struct declaration){tag, *axes}) &&
-                        map_put(task, &symbols->tensor_by_tag, tag, (uint32_t)symbols->tensors.count - 1));
+        return true;
+    }
+
+    if (!LIST_PUSH(task, &symbols->tensors, (struct declaration){tag, *axes}))
+        return false;
+    return map_put(task, &symbols->tensor_by_tag, tag, (uint32_t)symbols->tensors.count - 1);
 }
 
 bool symbols_label_tag(struct task *task, struct symbols *symbols, uint32_t number, const char *label)
 {
-    struct axes axes;
-    size_t length = 0;
     if (!is_plain_declaration(label))
         return symbols_name_tag(task, symbols, number, label);
-    char *name = split_declaration(task, label, &length, &axes) ? copy_string(task, label) : NULL;
-    if (name)
-        name[length] = '\0';
-    bool ok = name && symbols_name_tag(task, symbols, number, name) &&
-              symbols_declare(task, symbols, number, &axes);
+
+    struct axes axes;
+    size_t name_length;
+    if (!split_declaration(task, label, &name_length, &axes))
+        return false;
+    char *name = copy_span(task, (struct span){label, name_length});
+    if (!name)
+        return false;
+
+    bool named = symbols_name_tag(task, symbols, number, name);
     free(name);
-    return ok;
+    return named && symbols_declare(task, symbols, number, &axes);
 }
 
 bool symbols_add_file(struct task *task, struct symbols *symbols, const struct source_file *file)
 {
-    struct source_file copy = {copy_string(task, file->name),
-                               file->text ? copy_string(task, file->text) : NULL, file->base, file->lines};
+    struct source_file copy = *file;
+    copy.name = copy_string(task, file->name);
+    if (file->text)
+        copy.text = copy_string(task, file->text);
     if (task_running(task) && LIST_PUSH(task, &symbols->files, copy))
         return true;
+
     free(copy.name);
     free(copy.text);
     return false;
@@ -93,12 +109,14 @@ bool symbols_add_file(struct task *task, struct symbols *symbols, const struct s
 bool symbols_add_message(struct task *task, struct symbols *symbols, uint32_t tag,
                          const struct message *message)
 {
-    struct message copy = {copy_string(task, message->format), message->index, message->count,
-                           message->operands, tag};
-    if (copy.format && LIST_PUSH(task, &symbols->messages, copy))
-        return map_put(task, &symbols->message_by_tag, tag, (uint32_t)symbols->messages.count - 1);
-    free(copy.format);
-    return false;
+    struct message copy = *message;
+    copy.tag = tag;
+    copy.format = copy_string(task, message->format);
+    if (!copy.format || !LIST_PUSH(task, &symbols->messages, copy)) {
+        free(copy.format);
+        return false;
+    }
+    return map_put(task, &symbols->message_by_tag, tag, (uint32_t)symbols->messages.count - 1);
 }
 
 bool symbols_merge(struct task *task, struct symbols *into, const struct symbols *from, bool overrule)
@@ -108,17 +126,26 @@ bool symbols_merge(struct task *task, struct symbols *into, const struct symbols
         if (overrule || map_get(&into->by_number, tag->number) == MAP_ABSENT)
             symbols_name_tag(task, into, tag->number, tag->name);
     }
-    for (size_t i = 0; i < from->messages.count && task_running(task); i++)
-        if (map_get(&into->message_by_tag, from->messages.items[i].tag) == MAP_ABSENT)
-            symbols_add_message(task, into, from->messages.items[i].tag, &from->messages.items[i]);
-    for (size_t i = 0; i < from->tensors.count && task_running(task); i++)
-        if (overrule || !symbols_axes(into, from->tensors.items[i].tag))
-            symbols_declare(task, into, from->tensors.items[i].tag, &from->tensors.items[i].axes);
-    bool has_files = into->files.count > 0;
-    for (size_t i = 0; i < from->files.count && !has_files && task_running(task); i++)
-        symbols_add_file(task, into, &from->files.items[i]);
+
+    for (size_t i = 0; i < from->messages.count && task_running(task); i++) {
+        const struct message *message = &from->messages.items[i];
+        if (!symbols_message(into, message->tag))
+            symbols_add_message(task, into, message->tag, message);
+    }
+
+    for (size_t i = 0; i < from->tensors.count && task_running(task); i++) {
+        const struct declaration *tensor = &from->tensors.items[i];
+        if (overrule || !symbols_axes(into, tensor->tag))
+            symbols_declare(task, into, tensor->tag, &tensor->axes);
+    }
+
+    if (into->files.count == 0)
+        for (size_t i = 0; i < from->files.count && task_running(task); i++)
+            symbols_add_file(task, into, &from->files.items[i]);
     return task_running(task);
 }
+
+/* ---- Tags ---- */
 
 const char *tag_name(const struct symbols *symbols, uint32_t number, struct brief *spare)
 {
@@ -131,6 +158,7 @@ const char *tag_name(const struct symbols *symbols, uint32_t number, struct brie
 
 bool tag_number(const struct symbols *symbols, const char *name, uint32_t *number)
 {
+    /* The map still has the old name of a tag that was renamed, so the name itself is checked. */
     uint32_t at = map_get(&symbols->by_name, string_key(name));
     if (at != MAP_ABSENT && strcmp(symbols->tags.items[at].name, name) == 0) {
         *number = symbols->tags.items[at].number;
@@ -139,14 +167,30 @@ bool tag_number(const struct symbols *symbols, const char *name, uint32_t *numbe
     return parse_plain_number(name, number) && map_get(&symbols->by_number, *number) == MAP_ABSENT;
 }
 
+bool parse_plain_number(const char *text, uint32_t *number)
+{
+    size_t length = strspn(text, "0123456789");
+    if (length == 0 || length > MAX_U32_DIGITS || text[length] != '\0')
+        return false;
+    if (text[0] == '0' && length > 1)
+        return false;
+
+    unsigned long long parsed = strtoull(text, NULL, 10);
+    *number = (uint32_t)parsed;
+    return parsed <= UINT32_MAX;
+}
+
 int compare_tag_names(const char *a, const char *b)
 {
-    uint32_t m, n;
-    bool a_is_number = parse_plain_number(a, &m), b_is_number = parse_plain_number(b, &n);
+    uint32_t a_number, b_number;
+    bool a_is_number = parse_plain_number(a, &a_number);
+    bool b_is_number = parse_plain_number(b, &b_number);
     if (a_is_number != b_is_number)
         return a_is_number ? -1 : 1;
-    return a_is_number ? compare_u64(m, n) : strcmp(a, b);
+    return a_is_number ? compare_u64(a_number, b_number) : strcmp(a, b);
 }
+
+/* ---- Source lines ---- */
 
 struct source_line symbols_locate(const struct symbols *symbols, uint32_t location)
 {
@@ -160,18 +204,27 @@ struct source_line symbols_locate(const struct symbols *symbols, uint32_t locati
 
 struct span source_text(struct source_line where)
 {
-    const char *text = where.file && where.line ? where.file->text : NULL;
-    for (uint32_t line = 1; text && line < where.line; line++) {
-        text = strchr(text, '\n');
-        text = text && text[1] ? text + 1 : NULL;
+    const struct span not_kept = {NULL, 0};
+    if (!where.file || !where.file->text || where.line == 0)
+        return not_kept;
+
+    const char *start = where.file->text;
+    for (uint32_t line = 1; line < where.line; line++) {
+        const char *line_break = strchr(start, '\n');
+        if (!line_break || line_break[1] == '\0')
+            return not_kept;
+        start = line_break + 1;
     }
-    return (struct span){text, text ? strcspn(text, "\r\n") : 0};
+    return (struct span){start, strcspn(start, "\r\n")};
 }
 
 struct brief source_line_text(struct source_line where)
 {
     if (!where.file)
         return where.line ? brief("line %" PRIu32, where.line) : (struct brief){""};
+
     const char *name = where.file->name;
-    return brief("%.110s:%" PRIu32, strlen(name) > 110 ? base_name(name) : name, where.line);
+    if (strlen(name) > MAX_SHOWN_PATH)
+        name = base_name(name);
+    return brief("%.*s:%" PRIu32, MAX_SHOWN_PATH, name, where.line);
 }

@@ -1,3 +1,4 @@
+/* Hands out tag ids, and remembers which numbers of which symbol tables have each. */
 #include "trace/model/tag_table.h"
 
 #include "trace/base/wording.h"
@@ -19,7 +20,8 @@ uint32_t tag_id_of_name(struct task *task, struct tag_table *table, const char *
         fail_too_many_tags(task);
         return NO_TAG;
     }
-    struct known_tag tag = {copy_string(task, name), key};
+
+    struct known_tag tag = {.name = copy_string(task, name), .key = key};
     if (!tag.name || !LIST_PUSH(task, &table->tags, tag)) {
         free(tag.name);
         return NO_TAG;
@@ -31,9 +33,12 @@ uint32_t tag_id_of_name(struct task *task, struct tag_table *table, const char *
 uint32_t tag_id_learn(struct task *task, struct tag_table *table, int side, const struct symbols *symbols,
                       uint32_t number)
 {
+    assert(side == 0 || side == 1);
     struct brief spare;
     uint32_t id = tag_id_of_name(task, table, tag_name(symbols, number, &spare));
-    return id != NO_TAG && map_put(task, &table->by_number[side], tag_key(symbols, number), id) ? id : NO_TAG;
+    if (id == NO_TAG || !map_put(task, &table->by_number[side], tag_key(symbols, number), id))
+        return NO_TAG;
+    return id;
 }
 
 void tag_table_free(struct tag_table *table)
@@ -49,6 +54,7 @@ void tag_table_free(struct tag_table *table)
 
 bool zero_extend(void *items, size_t *count, size_t wanted, size_t size)
 {
+    assert(wanted >= *count);
     memset((char *)items + *count * size, 0, (wanted - *count) * size);
     *count = wanted;
     return true;

@@ -1,6 +1,7 @@
-/* A trace in memory. Every reader builds one and every analysis reads one. The entries stay where the reader
- * found them, usually in a mapped file, and are known by position: the number of their first slot, counted
- * through all dispatches. */
+/* A trace in memory. Every reader builds one, and every analysis reads one.
+ *
+ * The records stay where the reader found them, usually in a mapped file. An entry is known by its position:
+ * the number of its first slot, counted through all dispatches. */
 #pragma once
 
 #include "trace/base/input.h"
@@ -9,7 +10,7 @@
 #include "trace/model/symbols.h"
 
 enum {
-    BLOCK_SLOTS = 4096, /* the unit of scanning and of checksums */
+    BLOCK_SLOTS = 4096, /* a block is the unit of scanning and of checksums */
     SUM_BUCKETS = 32,
     HISTOGRAM_BINS = GPUTRACE_HIST_BINS,
     MAX_DISPATCHES = 1 << 22
@@ -18,141 +19,173 @@ enum {
 #define NO_POSITION UINT32_MAX
 #define NO_THREAD   UINT64_MAX
 
-/* The next three are also the records of a saved trace's DROP, STAT and HIST sections. */
+/* ---- What the device counted. These are also the records of a saved trace's DROP, STAT and HIST. ---- */
 
-/* Entries that did not fit. For a finding, those of one site. */
+/* Entries that did not fit the buffer: those of one tag or, for a finding, those of one call site. */
 struct loss {
     uint32_t tag, kind, location;
     uint32_t flags;
     uint64_t count;
-    uint64_t thread; /* one that was lost, or NO_THREAD */
+    uint64_t thread; /* one that lost an entry, or NO_THREAD */
 };
 
-enum { LOSS_UNSURE = 1 /* it may have been kept after all, and is not counted as dropped here */ };
+enum { LOSS_UNSURE = 1 /* the entry may have been kept after all, so it is not counted as dropped */ };
 
+/* What dbg_stats gathered under one tag. */
 struct device_stats {
     uint32_t tag, flags;
-    uint32_t min, max; /* f32 bits */
-    uint64_t finite, nan, inf;
-    int64_t sums[SUM_BUCKETS]; /* bucket b counts units of 2^(8b - 150) */
+    uint32_t min, max;         /* f32 bits */
+    uint64_t finite, nan, inf; /* counts of values */
+    int64_t sums[SUM_BUCKETS]; /* bucket b counts units of 2^(8b - 150), which makes the total exact */
 };
 
-enum { STATS_NO_SUM = 1, STATS_NO_SPECIALS = 2 /* NaN and Inf were not counted apart */ };
+enum {
+    STATS_NO_SUM = 1,     /* the sum may have wrapped */
+    STATS_NO_SPECIALS = 2 /* NaN and Inf were not counted apart */
+};
 
+/* What dbg_histogram gathered under one tag. */
 struct device_histogram {
     uint32_t tag, flags;
-    uint32_t lo, hi; /* f32 bits */
+    uint32_t lo, hi; /* the range, as f32 bits */
     uint64_t bins[HISTOGRAM_BINS], below, above, nan;
 };
 
-enum { HISTOGRAM_NO_RANGE = 1, HISTOGRAM_MIXED_RANGES = 2 };
+enum {
+    HISTOGRAM_NO_RANGE = 1,    /* the file does not record it */
+    HISTOGRAM_MIXED_RANGES = 2 /* the calls gave different ones */
+};
+
+/* ---- Dispatches ---- */
 
 struct dispatch {
-    uint32_t number;
-    char *kernel;     /* may be NULL */
-    char *metadata;   /* a JSON object that holds `kernel`, kept whole for conversion; may be NULL */
+    uint32_t number;  /* in the trace, from 0 */
+    char *kernel;     /* its name; may be NULL */
+    char *metadata;   /* the JSON object that `kernel` came from, kept whole for conversion; may be NULL */
     char *past_limit; /* which limit of the device it broke, or NULL */
     bool captured;    /* the metadata has its labels, constants and bindings */
-    bool in_flight;   /* it had not finished */
-    const struct symbols *symbols;
+    bool in_flight;   /* it had not finished when the buffer was read */
+    const struct symbols *symbols; /* one of the trace's tables */
     struct geometry geometry;
 
     const struct slot *slots;
     uint32_t slot_count;
-    bool metal;        /* the slots are in metal-debug's layout */
+    bool metal;        /* the slots are in metal-debug's layout: see slot_from_metal() */
     bool is_array;     /* it came from an array, whose nth element is thread n's */
     bool silent;       /* no thread reached a debug call */
-    void *owned_slots; /* set when `slots` is a copy */
-    uint32_t base;     /* position of the first slot; a multiple of 64, so that bitmap words are not shared */
+    void *owned_slots; /* the same as `slots` if those are a copy that must be freed, and otherwise NULL */
+
+    /* Set by trace_seal(). */
+    uint32_t base; /* the position of its first slot; a multiple of 64, so that bitmap words are not shared */
     uint32_t first_block;
 
-    const uint8_t *checksums; /* one for each of the first `checked_blocks` blocks */
+    const uint8_t *checksums; /* 64 bits for each of the first `checked_blocks` blocks */
     uint32_t checked_blocks;
 
-    uint32_t blank_slots;      /* expected to be empty, so not torn */
+    uint32_t blank_slots;      /* slots that are expected to be empty, and so are not torn */
     uint64_t torn_earlier;     /* torn slots that a conversion left out */
-    uint64_t needed_slots;     /* room that would have kept everything; 0 if unknown */
-    uint64_t dropped_untagged; /* entries dropped under tags unknown */
-    uint64_t values_unplaced;  /* given to dbg_stats or dbg_histogram under a tag that found no cell */
+    uint64_t needed_slots;     /* the room that would have kept everything; 0 if unknown */
+    uint64_t dropped_untagged; /* dropped entries whose tags are unknown, and so are not in `losses` */
+    uint64_t unkeyed_values;   /* given to dbg_stats or dbg_histogram under a tag that found no cell */
     LIST(struct loss) losses;
     LIST(struct device_stats) stats;
     LIST(struct device_histogram) histograms;
 };
 
-/* What the first scan to reach a block learns about it. */
+/* ---- Traces ---- */
+
+/* What the first scan to reach a block learns about it: see scan.h. */
 struct block_survey {
-    uint64_t first_thread, last_thread; /* bounds, not always reached */
-    uint32_t dispatch;
-    uint16_t entries, torn, stray;
-    uint16_t types; /* bit t is set if type t occurs */
-    bool done;
-    bool simple;  /* every entry is slot_is_simple() and the geometry is narrow */
-    bool indexed; /* it holds an index, so the trace has tensors */
-    bool damaged; /* its checksum is wrong, so its entries are left out */
+    uint64_t first_thread, last_thread;   /* bounds, which are not always reached */
+    uint32_t dispatch;                    /* its number; set by trace_seal() */
+    uint16_t entries, torn, outside_grid; /* counts of records, by enum record_state */
+    uint16_t types;                       /* bit t is set if type t occurs */
+    bool done;                            /* the block has been surveyed */
+    bool simple;                          /* every entry is slot_is_simple(), and the geometry is narrow */
+    bool indexed;                         /* it holds an index, so the trace has tensors */
+    bool damaged;                         /* its checksum is wrong, so its entries are left out */
 };
 
+/* It owns all that it points to, except `format`. */
 struct trace {
-    char *name;
-    const char *format;
+    char *name;         /* for messages; usually the file's path */
+    const char *format; /* the name of its file format */
     struct input input;
-    char *device;     /* may be NULL */
-    char *only;       /* the filter that limited logging, or NULL */
-    char *incomplete; /* why there should have been more, or NULL */
-    char *damage;     /* why reading stopped early, or NULL */
-    char *if_empty;   /* what the writer knew of why there might be no entries, or NULL */
-    LIST(char *) notes;
+    char *device;       /* may be NULL */
+    char *only;         /* the filter that limited logging, or NULL */
+    char *incomplete;   /* why there should have been more, or NULL */
+    char *damage;       /* why reading stopped early, or NULL */
+    char *if_empty;     /* what the writer knew of why there might be no entries, or NULL */
+    LIST(char *) notes; /* anything else that the user should be told */
     bool is_text;
-    uint64_t lines_skipped; /* of a text log, as not understood */
+    uint64_t lines_skipped; /* lines of a text log that were not understood */
     LIST(struct symbols *) symbols;
     LIST(struct dispatch) dispatches;
 
-    /* Set by trace_seal(). Scans fill in the three arrays, so run one operation at a time. */
+    /* Set by trace_seal(). Scans fill in the three arrays with no lock, so run one operation at a time. */
     uint32_t position_count, block_count;
-    struct block_survey *surveys;
-    uint64_t *entries;   /* a bit at the position of each whole record */
-    uint16_t *tag_hints; /* for each piece, the tag_hint() of every tag there: filters skip the rest */
+    struct block_survey *surveys; /* by block */
+    uint64_t *entries;            /* a bit at the position of each whole record */
+    uint16_t *tag_hints;          /* by zone: the union of the tag_hint() of every tag there */
 };
 
-/* As many positions as a warp fills at once, which therefore tend to hold one tag. */
-enum { PIECE_SLOTS = 32 };
+/* The tag hints are a zone map, which lets a filter skip slots that cannot have its tags. A zone is as many
+ * positions as a warp fills at once, and so tends to hold one tag. */
+enum { ZONE_SLOTS = 32, ZONES_PER_WORD = 64 / ZONE_SLOTS };
 
+/* One of 16 bits. It depends only on a tag's low bits, so a slot's whole label may be given. */
 static inline uint32_t tag_hint(uint32_t tag)
 {
     return 1u << tag % 16;
 }
 
+/* ---- Building a trace ---- */
+
 struct trace *trace_create(struct task *task, const char *name);
 void trace_free(struct trace *trace);
-void trace_remove_dispatches(struct trace *trace, size_t keep);
 
+/* Adds an empty symbol table. The pointer lasts as long as the trace. */
 struct symbols *trace_add_symbols(struct task *task, struct trace *trace);
 
-/* The pointer lasts until the next dispatch is added. */
+/* Adds an empty dispatch. The pointer lasts until the next is added. */
 struct dispatch *trace_add_dispatch(struct task *task, struct trace *trace, const struct symbols *symbols);
 
-/* Gives a dispatch a copy of its slots that it owns. */
+/* Removes all but the first `keep` dispatches. */
+void trace_remove_dispatches(struct trace *trace, size_t keep);
+
+/* Gives a dispatch a copy of `slots` that it owns. Its `slot_count` must be set. */
 bool dispatch_copy_slots(struct task *task, struct dispatch *dispatch, const void *slots);
 
-/* Sets one of the trace's messages, unless it has one. */
+/* Sets one of the trace's strings, such as `incomplete`, unless it is set already. */
 bool trace_note(struct task *task, char **message, const char *format, ...) PRINTF_LIKE(3, 4);
 
-/* Adds to `notes`, unless it is there. */
+/* Adds to `notes`, unless the note is there already. */
 bool trace_add_note(struct task *task, struct trace *trace, const char *note);
+
 /* Numbers the positions and blocks. Call it after the last change and before any analysis. */
 bool trace_seal(struct task *task, struct trace *trace);
 
+/* ---- Asking about a sealed trace ---- */
+
+/* The name of the one tag of a trace that is an array. */
 #define ARRAY_TAG "array"
 
 static inline bool trace_is_array(const struct trace *trace)
 {
-    return trace->dispatches.count == 1 && trace->dispatches.items->is_array;
+    return trace->dispatches.count == 1 && trace->dispatches.items[0].is_array;
 }
 
-/* One that it does not declare is seen only once it has been surveyed. */
+/* A tensor that the symbols do not declare is seen only once its block has been surveyed. */
 bool trace_has_tensors(const struct trace *trace);
 
+/* The dispatch that holds a position. */
 const struct dispatch *dispatch_at(const struct trace *trace, uint32_t position);
+
+/* How many entries certainly did not fit the buffer. */
 uint64_t dispatch_dropped(const struct dispatch *dispatch);
+
+/* How many records of a surveyed dispatch are torn. */
+uint64_t dispatch_torn(const struct trace *trace, const struct dispatch *dispatch);
 
 static inline uint32_t dispatch_blocks(const struct dispatch *dispatch)
 {

@@ -1,71 +1,141 @@
+/* Converts, rounds and compares values of every type, exactly and with no help from a half-float unit. */
 #include "trace/model/value.h"
 
 #include <math.h>
 
 const struct type_info type_infos[TYPE_COUNT] = {
-    [TYPE_NONE] = {"none", 0, 0, false}, [TYPE_BOOL] = {"bool", 1, 0, false},
-    [TYPE_I8] = {"i8", 8, 0, true},      [TYPE_U8] = {"u8", 8, 0, false},
-    [TYPE_I16] = {"i16", 16, 0, true},   [TYPE_U16] = {"u16", 16, 0, false},
-    [TYPE_I32] = {"i32", 32, 0, true},   [TYPE_U32] = {"u32", 32, 0, false},
-    [TYPE_F16] = {"f16", 16, 10, true},  [TYPE_BF16] = {"bf16", 16, 7, true},
-    [TYPE_F32] = {"f32", 32, 23, true},  [TYPE_I64] = {"i64", 64, 0, true},
-    [TYPE_U64] = {"u64", 64, 0, false},  [TYPE_F64] = {"f64", 64, 52, true},
+    [TYPE_NONE] = {.name = "none"},
+    [TYPE_BOOL] = {.name = "bool", .bits = 1},
+    [TYPE_I8] = {.name = "i8", .bits = 8, .is_signed = true},
+    [TYPE_U8] = {.name = "u8", .bits = 8},
+    [TYPE_I16] = {.name = "i16", .bits = 16, .is_signed = true},
+    [TYPE_U16] = {.name = "u16", .bits = 16},
+    [TYPE_I32] = {.name = "i32", .bits = 32, .is_signed = true},
+    [TYPE_U32] = {.name = "u32", .bits = 32},
+    [TYPE_F16] = {.name = "f16", .bits = 16, .fraction_bits = 10, .is_signed = true},
+    [TYPE_BF16] = {.name = "bf16", .bits = 16, .fraction_bits = 7, .is_signed = true},
+    [TYPE_F32] = {.name = "f32", .bits = 32, .fraction_bits = 23, .is_signed = true},
+    [TYPE_I64] = {.name = "i64", .bits = 64, .is_signed = true},
+    [TYPE_U64] = {.name = "u64", .bits = 64},
+    [TYPE_F64] = {.name = "f64", .bits = 64, .fraction_bits = 52, .is_signed = true},
 };
+
+/* f16 comes before bf16, so a 16-bit float is the former. */
+enum type number_type(bool is_float, uint32_t width, bool is_signed)
+{
+    for (enum type type = 0; type < TYPE_COUNT; type++) {
+        const struct type_info *info = &type_infos[type];
+        bool matches = type_is_float(type) == is_float && info->bits == width && info->is_signed == is_signed;
+        if (matches && type_is_number(type))
+            return type;
+    }
+    return TYPE_NONE;
+}
+
+/* ---- Converting ---- */
 
 struct scalar scalar_from_key(uint64_t key, enum type type)
 {
-    uint64_t mask = type_mask(type), sign = mask - (mask >> 1);
+    uint64_t sign = type_top_bit(type);
     if (type_is_float(type) && !(key & sign))
-        return (struct scalar){~key & mask, type};
+        return (struct scalar){~key & type_mask(type), type};
     return (struct scalar){type_infos[type].is_signed ? key ^ sign : key, type};
 }
 
+/* An f16 has a sign, 5 bits of exponent with a bias of 15, and 10 bits of fraction. */
 static double half_to_double(uint64_t bits)
 {
-    int exponent = (int)(bits >> 10 & 31), fraction = (int)(bits & 1023);
-    double magnitude = exponent == 31  ? (fraction ? NAN : INFINITY)
-                       : exponent == 0 ? fraction * 0x1p-24
-                                       : (fraction + 1024) * 0x1p-25 * (double)(1u << exponent);
-    return bits & 0x8000 ? -magnitude : magnitude;
+    enum { SIGN = 0x8000, MAX_EXPONENT = 31, LEADING_ONE = 1024 };
+    int exponent = (int)(bits / LEADING_ONE & MAX_EXPONENT);
+    int fraction = (int)(bits % LEADING_ONE);
+
+    double magnitude;
+    if (exponent == MAX_EXPONENT)
+        magnitude = fraction ? NAN : INFINITY;
+    else if (exponent == 0)
+        magnitude = fraction * 0x1p-24;
+    else
+        magnitude = (LEADING_ONE + fraction) * 0x1p-25 * (double)(1u << exponent);
+    return bits & SIGN ? -magnitude : magnitude;
+}
+
+static double double_from_bits(uint64_t bits)
+{
+    double x;
+    memcpy(&x, &bits, sizeof x);
+    return x;
 }
 
 double scalar_to_double(struct scalar s)
 {
-    double x;
     switch (s.type) {
     case TYPE_NONE: return NAN;
     case TYPE_F16: return half_to_double(s.bits);
     case TYPE_BF16: return float_from_bits((uint32_t)s.bits << 16);
     case TYPE_F32: return float_from_bits((uint32_t)s.bits);
-    case TYPE_F64: memcpy(&x, &s.bits, sizeof x); return x;
+    case TYPE_F64: return double_from_bits(s.bits);
     default: return scalar_is_negative(s) ? -(double)scalar_magnitude(s) : (double)s.bits;
     }
 }
 
+/* The bits of the nearest f16 or bf16, with ties going to even. */
 static uint64_t round_to_16_bits(double x, enum type type)
 {
-    int fraction_bits = type_infos[type].fraction_bits, bias = (1 << (14 - fraction_bits)) - 1;
-    uint64_t sign = signbit(x) ? 0x8000 : 0;
-    if (!isfinite(x))
-        return sign | infinity_bits(type) | (isnan(x) != 0);
+    uint64_t sign = signbit(x) ? type_top_bit(type) : 0;
+    if (isnan(x))
+        return sign | infinity_bits(type) | 1;
+    if (isinf(x))
+        return sign | infinity_bits(type);
 
-    /* The leading 1 of the rounded mantissa, and any carry out of it, add into the exponent field. */
-    int exponent = x == 0 ? 1 - bias : MAX(ilogb(x), 1 - bias);
+    int fraction_bits = type_infos[type].fraction_bits;
+    int exponent_bits = 15 - fraction_bits;
+    int bias = (1 << (exponent_bits - 1)) - 1;
+    int exponent = 1 - bias; /* that of zero and the subnormals */
+    if (x != 0)
+        exponent = MAX(ilogb(x), exponent);
+
+    /* The mantissa includes its leading 1. Adding it to an exponent field that is one too low sets that
+     * right, and lets a carry from the rounding raise the exponent. */
     uint64_t mantissa = (uint64_t)nearbyint(ldexp(fabs(x), fraction_bits - exponent));
-    return sign | MIN(((uint64_t)(exponent + bias - 1) << fraction_bits) + mantissa, infinity_bits(type));
+    uint64_t magnitude = ((uint64_t)(exponent + bias - 1) << fraction_bits) + mantissa;
+    return sign | MIN(magnitude, infinity_bits(type));
 }
 
 struct scalar scalar_round(double x, enum type type)
 {
     if (type == TYPE_F64)
         return scalar_double(x);
-    float narrow = (float)x;
-    return (struct scalar){type == TYPE_F32 ? load_u32(&narrow) : round_to_16_bits(x, type), type};
+    if (type == TYPE_F32) {
+        float narrow = (float)x;
+        return (struct scalar){load_u32(&narrow), type};
+    }
+    assert(type == TYPE_F16 || type == TYPE_BF16);
+    return (struct scalar){round_to_16_bits(x, type), type};
+}
+
+/* ---- Comparing ---- */
+
+/* The order of b and a, given that of a and b. */
+static enum order reversed(enum order order)
+{
+    return order == ORDER_NONE ? ORDER_NONE : (enum order)(-order);
 }
 
 static enum order compare_doubles(double a, double b)
 {
-    return a < b ? ORDER_LESS : a > b ? ORDER_GREATER : a == b ? ORDER_EQUAL : ORDER_NONE;
+    if (a < b)
+        return ORDER_LESS;
+    if (a > b)
+        return ORDER_GREATER;
+    return a == b ? ORDER_EQUAL : ORDER_NONE;
+}
+
+static enum order compare_integers(struct scalar a, struct scalar b)
+{
+    if (scalar_is_negative(a) != scalar_is_negative(b))
+        return scalar_is_negative(a) ? ORDER_LESS : ORDER_GREATER;
+    enum order by_magnitude = (enum order)compare_u64(scalar_magnitude(a), scalar_magnitude(b));
+    return scalar_is_negative(a) ? reversed(by_magnitude) : by_magnitude;
 }
 
 static enum order compare_integer_with_float(struct scalar integer, double x)
@@ -75,8 +145,10 @@ static enum order compare_integer_with_float(struct scalar integer, double x)
         return rough;
 
     /* The conversion may have rounded, but x is now known to be a whole number of the same sign. */
-    int exact = fabs(x) >= 0x1p64 ? -1 : compare_u64(scalar_magnitude(integer), (uint64_t)fabs(x));
-    return (enum order)(x < 0 ? -exact : exact);
+    enum order by_magnitude = ORDER_LESS;
+    if (fabs(x) < 0x1p64)
+        by_magnitude = (enum order)compare_u64(scalar_magnitude(integer), (uint64_t)fabs(x));
+    return x < 0 ? reversed(by_magnitude) : by_magnitude;
 }
 
 enum order scalar_compare(struct scalar a, struct scalar b)
@@ -87,15 +159,12 @@ enum order scalar_compare(struct scalar a, struct scalar b)
         return compare_doubles(scalar_to_double(a), scalar_to_double(b));
     if (type_is_float(b.type))
         return compare_integer_with_float(a, scalar_to_double(b));
-    if (type_is_float(a.type)) {
-        enum order reversed = compare_integer_with_float(b, scalar_to_double(a));
-        return reversed == ORDER_NONE ? ORDER_NONE : (enum order)(-reversed);
-    }
-    if (scalar_is_negative(a) != scalar_is_negative(b))
-        return scalar_is_negative(a) ? ORDER_LESS : ORDER_GREATER;
-    int by_magnitude = compare_u64(scalar_magnitude(a), scalar_magnitude(b));
-    return (enum order)(scalar_is_negative(a) ? -by_magnitude : by_magnitude);
+    if (type_is_float(a.type))
+        return reversed(compare_integer_with_float(b, scalar_to_double(a)));
+    return compare_integers(a, b);
 }
+
+/* ---- Values ---- */
 
 static bool any_component(const struct value *value, bool (*test)(struct scalar))
 {
@@ -113,13 +182,4 @@ bool value_has_nan(const struct value *value)
 bool value_has_inf(const struct value *value)
 {
     return any_component(value, scalar_is_inf);
-}
-
-enum type number_type(bool is_float, uint32_t width, bool is_signed)
-{
-    for (enum type type = TYPE_I8; type < TYPE_COUNT; type++)
-        if (type_is_float(type) == is_float && type_infos[type].bits == width &&
-            type_infos[type].is_signed == is_signed)
-            return type;
-    return TYPE_NONE;
 }

@@ -1,3 +1,6 @@
+/* Converts values to and from text. A float is printed with the fewest digits that read back to its bits,
+ * which are found by trying more and more: with exact arithmetic where that works, and otherwise with printf.
+ */
 #include "trace/model/value.h"
 
 #include "trace/base/parse.h"
@@ -10,7 +13,18 @@ struct decimal {
     int exponent;
 };
 
-enum { MAX_EXACT_POWER = 22 };
+enum {
+    MAX_EXACT_POWER = 22, /* the greatest power of ten that a double holds exactly */
+    F32_DIGITS = 9,       /* significant digits that tell any two floats apart */
+    F64_DIGITS = 17,      /* and any two doubles */
+    F64_SAFE_DIGITS = 15, /* significant digits of a decimal that always survive a trip through a double */
+    MAX_LEADING_ZEROS = 3 /* after the point; a smaller number is written with an exponent */
+};
+
+/* Whole numbers below this are written out in full. */
+#define MAX_WRITTEN_WHOLE 1e16
+
+/* ---- The shortest decimal for a positive, finite float ---- */
 
 static double scale_by_ten(double x, int power)
 {
@@ -25,11 +39,15 @@ static bool reads_back(double candidate, double x, enum type type)
     return scalar_round(candidate, type).bits == scalar_round(x, type).bits;
 }
 
-/* For types narrower than a double, whose every decimal of interest is one exact operation away. */
+/* The fast way, for types narrower than a double: each candidate is one correctly rounded multiplication or
+ * division away. Returns false if the number is too large or too small for that. */
 static bool shortest_by_arithmetic(double x, enum type type, struct decimal *result)
 {
+    if (type == TYPE_F64)
+        return false;
+
     int leading = (int)floor(log10(x));
-    for (int exponent = leading + 1; type != TYPE_F64 && exponent >= leading - 9; exponent--) {
+    for (int exponent = leading + 1; exponent >= leading - F32_DIGITS; exponent--) {
         if (abs(exponent) > MAX_EXACT_POWER)
             return false;
         double digits = nearbyint(scale_by_ten(x, -exponent));
@@ -41,61 +59,85 @@ static bool shortest_by_arithmetic(double x, enum type type, struct decimal *res
     return false;
 }
 
-static struct decimal shortest_by_printf(double x, enum type type)
+/* Reads what printf's %e writes with so many significant digits. */
+static struct decimal parse_scientific(const char *text, int significant)
 {
-    char text[40];
-    int decimals = type == TYPE_F64 && isnormal(x) ? 14 : 0; /* fewer show as trailing zeros */
-    for (;; decimals++) {
-        snprintf(text, sizeof text, "%.*e", decimals, x);
-        double back = type == TYPE_F32 ? strtof(text, NULL) : strtod(text, NULL);
-        if (decimals == 16 || reads_back(back, x, type))
-            break;
-    }
-    struct decimal result = {0, 0};
-    const char *c = text;
-    for (; *c != 'e'; c++)
+    const char *e = strchr(text, 'e');
+    assert(e);
+
+    struct decimal result = {.exponent = (int)strtol(e + 1, NULL, 10) - (significant - 1)};
+    for (const char *c = text; c < e; c++)
         if (*c >= '0' && *c <= '9')
             result.digits = 10 * result.digits + (uint64_t)(*c - '0');
-    result.exponent = (int)strtol(c + 1, NULL, 10) - decimals;
     return result;
+}
+
+static struct decimal shortest_by_printf(double x, enum type type)
+{
+    /* A double can skip the first tries: if fewer digits would do, the rest come out as zeros. */
+    int significant = type == TYPE_F64 && isnormal(x) ? F64_SAFE_DIGITS : 1;
+    for (;; significant++) {
+        char text[40];
+        snprintf(text, sizeof text, "%.*e", significant - 1, x);
+        double back = type == TYPE_F32 ? strtof(text, NULL) : strtod(text, NULL);
+        if (significant == F64_DIGITS || reads_back(back, x, type))
+            return parse_scientific(text, significant);
+    }
+}
+
+/* ---- Printing ---- */
+
+/* Writes digits with a point after the first `whole` of them. If `whole` is 0 or less, zeros come first. */
+static void write_positional(char *out, const char *digits, int whole)
+{
+    if (whole <= 0) {
+        out = stpcpy(out, "0.");
+        for (int i = whole; i < 0; i++)
+            *out++ = '0';
+    } else {
+        for (int i = 0; i < whole; i++)
+            *out++ = *digits++;
+        *out++ = '.';
+    }
+    stpcpy(out, digits);
 }
 
 static void write_decimal(char *out, size_t size, struct decimal decimal)
 {
-    for (; decimal.digits % 10 == 0; decimal.digits /= 10)
+    assert(decimal.digits != 0);
+    while (decimal.digits % 10 == 0) {
+        decimal.digits /= 10;
         decimal.exponent++;
-    struct brief digits = brief_unsigned(decimal.digits);
-    int length = (int)strlen(digits.text), whole = length + decimal.exponent;
+    }
 
-    if (decimal.exponent >= 0 || whole <= -4) {
+    struct brief digits = brief_unsigned(decimal.digits);
+    int length = (int)strlen(digits.text);
+    int whole = length + decimal.exponent; /* digits before the point */
+    if (decimal.exponent < 0 && whole >= -MAX_LEADING_ZEROS)
+        write_positional(out, digits.text, whole);
+    else
         snprintf(out, size, "%c%s%.20se%+03d", digits.text[0], length > 1 ? "." : "", digits.text + 1,
                  whole - 1);
-        return;
-    }
-    if (whole <= 0)
-        *out++ = '0';
-    for (int i = MIN(whole, 0); i < length; i++) {
-        if (i == whole)
-            *out++ = '.';
-        *out++ = (char)(i < 0 ? '0' : digits.text[i]);
-    }
-    *out = '\0';
 }
 
 static struct brief float_text(struct scalar s)
 {
     double x = fabs(scalar_to_double(s));
-    if (!isfinite(x))
-        return brief("%s", isnan(x) ? "nan" : scalar_is_negative(s) ? "-inf" : "inf");
+    if (isnan(x))
+        return brief("nan");
+    if (isinf(x))
+        return brief("%s", scalar_is_negative(s) ? "-inf" : "inf");
 
     struct brief result;
     char *out = result.text;
     if (scalar_is_negative(s))
         *out++ = '-';
-    if (x < 1e16 && x == floor(x)) {
-        memcpy(stpcpy(out, brief_unsigned((uint64_t)x).text), ".0", sizeof ".0");
+    if (x < MAX_WRITTEN_WHOLE && x == floor(x)) {
+        out = stpcpy(out, brief_unsigned((uint64_t)x).text);
+        stpcpy(out, ".0");
         return result;
     }
+
     struct decimal decimal;
     if (!shortest_by_arithmetic(x, s.type, &decimal))
         decimal = shortest_by_printf(x, s.type);
@@ -107,15 +149,32 @@ struct brief scalar_text(struct scalar s)
 {
     if (type_is_float(s.type))
         return float_text(s);
-    if (s.type == TYPE_NONE || s.type == TYPE_BOOL)
-        return brief("%s", s.type == TYPE_NONE ? "-" : s.bits ? "true" : "false");
-    return scalar_is_negative(s) ? brief("-%" PRIu64, scalar_magnitude(s)) : brief_unsigned(s.bits);
+    if (s.type == TYPE_NONE)
+        return brief("-");
+    if (s.type == TYPE_BOOL)
+        return brief("%s", s.bits ? "true" : "false");
+    if (scalar_is_negative(s))
+        return brief("-%" PRIu64, scalar_magnitude(s));
+    return brief_unsigned(s.bits);
+}
+
+struct brief scalar_rounded_text(struct scalar s, int digits)
+{
+    struct brief exact = scalar_text(s);
+    if (!type_is_float(s.type) || !scalar_is_finite(s))
+        return exact;
+
+    int room = digits + 2; /* with a sign and a point */
+    if ((int)strlen(exact.text) <= room)
+        return exact;
+    return brief("%.*g", digits, scalar_to_double(s));
 }
 
 struct brief value_text(const struct value *value)
 {
     if (value->count <= 1)
         return scalar_text(value_component(value, 0));
+
     struct brief result = {"("};
     for (unsigned i = 0; i < value->count; i++)
         append_to(result.text, sizeof result.text, "%s%s", scalar_text(value_component(value, i)).text,
@@ -125,34 +184,54 @@ struct brief value_text(const struct value *value)
 
 struct brief value_type_name(const struct value *value)
 {
+    /* A dump does this for every entry, so it avoids printf. */
     struct brief result;
     char *end = stpcpy(result.text, type_infos[value->type].name);
-    if (value->count > 1)
-        memcpy(end, (char[]){'x', (char)('0' + value->count), '\0'}, 3);
+    if (value->count > 1) {
+        end[0] = 'x';
+        end[1] = (char)('0' + value->count);
+        end[2] = '\0';
+    }
     return result;
 }
 
-struct brief scalar_rounded_text(struct scalar s, int digits)
+/* ---- Parsing ---- */
+
+static bool parse_float(const char *text, enum type type, struct scalar *result)
 {
-    struct brief exact = scalar_text(s);
-    if (!type_is_float(s.type) || !scalar_is_finite(s) || (int)strlen(exact.text) <= digits + 2)
-        return exact;
-    return brief("%.*g", digits, scalar_to_double(s));
+    /* Rounding to a double and then to a float can miss the nearest float. */
+    char *end;
+    double x = type == TYPE_F32 ? strtof(text, &end) : strtod(text, &end);
+    *result = scalar_round(x, type);
+    return end != text && !*end;
+}
+
+static bool parse_integer(const char *text, enum type type, struct scalar *result)
+{
+    bool is_signed = type_infos[type].is_signed;
+    bool negative = is_signed && *text == '-';
+    uint64_t magnitude;
+    if (!parse_count(negative ? text + 1 : text, &magnitude))
+        return false;
+
+    uint64_t bits = negative ? -magnitude : magnitude;
+    *result = (struct scalar){bits & type_mask(type), type};
+    if (!is_signed)
+        return magnitude <= type_mask(type);
+    return negative ? magnitude <= type_top_bit(type) : magnitude < type_top_bit(type);
 }
 
 bool scalar_parse(const char *text, enum type type, struct scalar *result)
 {
-    if (type_is_float(type)) {
-        char *end;
-        double x = type == TYPE_F32 ? strtof(text, &end) : strtod(text, &end);
-        *result = scalar_round(x, type);
-        return end != text && !*end;
-    }
-    bool negative = *text == '-' && type_infos[type].is_signed;
-    uint64_t magnitude = strcmp(text, "true") == 0;
-    bool is_word = type == TYPE_BOOL && (magnitude || strcmp(text, "false") == 0);
-    if (type == TYPE_NONE || !(is_word || parse_count(text + negative, &magnitude)))
+    if (type == TYPE_NONE)
         return false;
-    *result = (struct scalar){(negative ? -magnitude : magnitude) & type_mask(type), type};
-    return magnitude <= (type_mask(type) >> type_infos[type].is_signed) + negative;
+    if (type_is_float(type))
+        return parse_float(text, type, result);
+
+    bool is_true = strcmp(text, "true") == 0;
+    if (type == TYPE_BOOL && (is_true || strcmp(text, "false") == 0)) {
+        *result = (struct scalar){is_true, TYPE_BOOL};
+        return true;
+    }
+    return parse_integer(text, type, result);
 }

@@ -60,8 +60,8 @@ uint32_t index_row_of(const struct index *index, uint32_t position)
 static bool same_tag(const struct symbols *symbols, uint32_t a, uint32_t b)
 {
     struct brief a_spare, b_spare;
-    return a == b ||
-           (symbols->tangled && strcmp(tag_name(symbols, a, &a_spare), tag_name(symbols, b, &b_spare)) == 0);
+    return a == b || (symbols->ambiguous &&
+                      strcmp(tag_name(symbols, a, &a_spare), tag_name(symbols, b, &b_spare)) == 0);
 }
 
 uint32_t index_iter(const struct index *index, uint32_t row)

@@ -18,7 +18,7 @@ static ALWAYS_INLINE void list_hinted(const uint16_t *held, size_t total, uint16
 void list_pieces(const struct trace *trace, const struct block *block, uint32_t hints, struct pieces *own,
                  struct pieces *next)
 {
-    const uint16_t *held = trace->tag_hints + block->position / PIECE_SLOTS;
+    const uint16_t *held = trace->tag_hints + block->position / ZONE_SLOTS;
     list_hinted(held, 2 * (size_t)block->words, (uint16_t)hints, block->mask, own);
     if (own->count % 2) {
         own->numbers[own->count] = own->numbers[own->count - 1];

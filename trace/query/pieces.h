@@ -3,7 +3,7 @@
 
 #include "trace/model/strip.h"
 
-enum { BLOCK_PIECES = BLOCK_SLOTS / PIECE_SLOTS };
+enum { BLOCK_PIECES = BLOCK_SLOTS / ZONE_SLOTS };
 
 struct pieces {
     uint8_t numbers[BLOCK_PIECES];
@@ -20,15 +20,15 @@ static inline void prefetch_next_block(const struct block *block, const struct p
                                        size_t end)
 {
     for (size_t i = first; i < MIN(end, next->count); i++)
-        block_prefetch_slots(block, BLOCK_SLOTS + (size_t)PIECE_SLOTS * next->numbers[i], PIECE_SLOTS);
+        block_prefetch_slots(block, BLOCK_SLOTS + (size_t)ZONE_SLOTS * next->numbers[i], ZONE_SLOTS);
 }
 
 static inline uint32_t piece_of(const uint64_t *bits, size_t piece)
 {
-    return (uint32_t)(bits[piece / 2] >> piece % 2 * PIECE_SLOTS);
+    return (uint32_t)(bits[piece / 2] >> piece % 2 * ZONE_SLOTS);
 }
 
 static inline void add_to_piece(uint64_t *bits, size_t piece, uint32_t more)
 {
-    bits[piece / 2] |= (uint64_t)more << piece % 2 * PIECE_SLOTS;
+    bits[piece / 2] |= (uint64_t)more << piece % 2 * ZONE_SLOTS;
 }

@@ -3,7 +3,7 @@
 #include "trace/query/columns.h"
 #include "trace/query/pieces.h"
 
-enum { NARROW_TYPES = TYPE_I64, STRIP_PIECES = STRIP_SLOTS / PIECE_SLOTS };
+enum { NARROW_TYPES = TYPE_I64, STRIP_PIECES = STRIP_SLOTS / ZONE_SLOTS };
 
 /* A test against constants, as ranges of keys. */
 struct ranges {
@@ -244,7 +244,7 @@ static bool holds_at(const struct strip *strip, int index, size_t slot)
     struct entry entry;
     entry_read(strip->block->dispatch,
                strip->block->position +
-                   (uint32_t)((size_t)PIECE_SLOTS * strip->origins[slot / PIECE_SLOTS] + slot % PIECE_SLOTS),
+                   (uint32_t)((size_t)ZONE_SLOTS * strip->origins[slot / ZONE_SLOTS] + slot % ZONE_SLOTS),
                &entry);
     return node_holds(strip->sieve->filter, index, &(struct subject){.entry = &entry});
 }
@@ -285,7 +285,7 @@ static void test_site_field(const struct strip *strip, int index, const uint64_t
     uint32_t tag;
     if (node->kind == NODE_KIND_IS) {
         test_label(strip, make_label(0, 0, 15), make_label(0, 0, (uint32_t)node->which), bits);
-    } else if (node->kind == NODE_TAG_IS && !symbols->tangled) {
+    } else if (node->kind == NODE_TAG_IS && !symbols->ambiguous) {
         test_label(strip, GPUTRACE_TAG_MASK, tag_number(symbols, node->name, &tag) ? tag : UINT32_MAX, bits);
     } else if (ranges->usable && !lines.inverted && node_at(strip, node->left)->kind == NODE_LINE &&
                lines_are_locations(symbols)) {
@@ -387,7 +387,7 @@ static uint32_t passing_tag_hints(const struct filter *filter, int index, const 
         return node->kind == NODE_AND ? left & right : left | right;
     }
     /* A slot holds no more of a large tag than that it is one. */
-    if (node->kind == NODE_TAG_IS && !symbols->tangled)
+    if (node->kind == NODE_TAG_IS && !symbols->ambiguous)
         return tag_number(symbols, node->name, &tag) ? tag_hint(MIN(tag, GPUTRACE_TAG_MASK)) : 0;
     if (node->kind != NODE_TAG_CONTAINS || !node->name[strspn(node->name, "0123456789")])
         return UINT32_MAX;
@@ -414,11 +414,11 @@ static void load_strip(struct strip *strip, const struct pieces *own, const stru
     size_t count = MIN(own->count - first, STRIP_PIECES);
     strip->origins = own->numbers + first;
     strip->words = count / 2;
-    strip->count = count * PIECE_SLOTS;
+    strip->count = count * ZONE_SLOTS;
     for (size_t i = 0; i < count; i++) {
         prefetch_next_block(strip->block, next, first + i, first + i + 1);
-        block_split_slots(strip->block, (size_t)PIECE_SLOTS * strip->origins[i], PIECE_SLOTS, &strip->columns,
-                          PIECE_SLOTS * i);
+        block_split_slots(strip->block, (size_t)ZONE_SLOTS * strip->origins[i], ZONE_SLOTS, &strip->columns,
+                          ZONE_SLOTS * i);
     }
 }
 

@@ -67,7 +67,7 @@ static bool read_stats_cell(struct task *task, struct dump *dump, const uint32_t
         stats.flags |= STATS_NO_SUM;
     uint64_t count = stats.finite + stats.nan + stats.inf;
     if (homeless)
-        dump->dispatch->values_unplaced += count;
+        dump->dispatch->unkeyed_values += count;
     return homeless || !count || LIST_PUSH(task, &dump->dispatch->stats, stats);
 }
 
@@ -85,7 +85,7 @@ static bool read_histogram_cell(struct task *task, struct dump *dump, const uint
     };
     memcpy(histogram.bins, counts, sizeof histogram.bins);
     for (uint32_t i = 0; homeless && i < HISTOGRAM_BINS + 3; i++)
-        dump->dispatch->values_unplaced += count_at(counts, 2 * i);
+        dump->dispatch->unkeyed_values += count_at(counts, 2 * i);
     return homeless || !cell[GPUTRACE_HIST_RANGE] || LIST_PUSH(task, &dump->dispatch->histograms, histogram);
 }
 

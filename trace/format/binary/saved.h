@@ -30,7 +30,7 @@ struct dispatch_header {
     uint32_t subgroup_size;
     uint32_t flags;
     uint32_t symbols; /* which SYMS section, from 0 */
-    uint64_t torn, needed_slots, dropped_untagged, values_unplaced;
+    uint64_t torn, needed_slots, dropped_untagged, unkeyed_values;
 };
 
 enum { DISPATCH_BY_THREAD = 1, DISPATCH_SILENT = 2, DISPATCH_ARRAY = 4, DISPATCH_KNOWLEDGE_SHIFT = 3 };

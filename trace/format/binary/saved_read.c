@@ -98,7 +98,7 @@ static bool read_dispatch(struct reader *reader)
     dispatch->torn_earlier = header.torn;
     dispatch->needed_slots = header.needed_slots;
     dispatch->dropped_untagged = header.dropped_untagged;
-    dispatch->values_unplaced = header.values_unplaced;
+    dispatch->unkeyed_values = header.unkeyed_values;
     return read_dispatch_metadata(reader, (const char *)reader->payload + sizeof header,
                                   reader->size - sizeof header);
 }

@@ -173,7 +173,7 @@ static bool write_dispatch_header(struct output *output, const struct trace *tra
         .torn = add_saturating(dispatch->torn_earlier, torn - MIN(torn, dispatch->blank_slots)),
         .needed_slots = dispatch->needed_slots,
         .dropped_untagged = dispatch->dropped_untagged,
-        .values_unplaced = dispatch->values_unplaced,
+        .unkeyed_values = dispatch->unkeyed_values,
     };
     memcpy(header.size, geometry->size, sizeof header.size);
     memcpy(header.group_size, geometry->group_size, sizeof header.group_size);
