@@ -109,7 +109,6 @@ struct scalar scalar_round(double x, enum type type)
         float narrow = (float)x;
         return (struct scalar){load_u32(&narrow), type};
     }
-    assert(type == TYPE_F16 || type == TYPE_BF16);
     return (struct scalar){round_to_16_bits(x, type), type};
 }
 
