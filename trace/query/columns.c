@@ -1,3 +1,4 @@
+/* The loops over columns. They have no branches inside, so that the compiler vectorises them. */
 #include "trace/query/columns.h"
 
 #include "trace/base/avx2.h"
@@ -11,7 +12,9 @@ VECTORISED void column_extract(const uint32_t *restrict in, size_t count, unsign
 
 VECTORISED void column_keys(const uint32_t *restrict in, size_t count, enum type type, uint32_t *restrict out)
 {
-    uint32_t mask = (uint32_t)type_mask(type), sign = type_infos[type].is_signed ? mask - (mask >> 1) : 0;
+    /* A key flips the sign bit of a signed value, and all the bits of a negative float. */
+    uint32_t mask = (uint32_t)type_mask(type);
+    uint32_t sign = type_infos[type].is_signed ? (uint32_t)type_top_bit(type) : 0;
     uint32_t negative_flip = type_is_float(type) ? mask : sign;
     for (size_t i = 0; i < count; i++)
         out[i] = (in[i] & mask) ^ (in[i] & sign ? negative_flip : sign);
@@ -19,12 +22,15 @@ VECTORISED void column_keys(const uint32_t *restrict in, size_t count, enum type
 
 VECTORISED void column_divide(uint32_t *values, size_t count, uint64_t divisor)
 {
+    if (divisor == 1)
+        return;
     if (is_power_of_two(divisor) && divisor <= INT32_MAX) {
         unsigned shift = lowest_bit(divisor);
-        for (size_t i = 0; shift && i < count; i++)
+        for (size_t i = 0; i < count; i++)
             values[i] >>= shift;
         return;
     }
+
     struct divider by = divider_for(divisor);
     for (size_t i = 0; i < count; i++)
         values[i] = divide_by(values[i], by);
@@ -37,6 +43,7 @@ VECTORISED void column_modulo(uint32_t *values, size_t count, uint64_t divisor)
             values[i] &= (uint32_t)divisor - 1;
         return;
     }
+
     struct divider by = divider_for(divisor);
     for (size_t i = 0; i < count; i++)
         values[i] -= divide_by(values[i], by) * by.divisor;
@@ -49,16 +56,22 @@ VECTORISED void column_scale_add(uint32_t *restrict values, size_t count, uint32
         values[i] = values[i] * factor + addend[i];
 }
 
+/* Both versions of the range test use one unsigned comparison, value - least <= span: a value below `least`
+ * wraps round to a large number. */
+
 #ifdef HAVE_AVX2_CLONES
 AVX2 static void test_with_avx2(const uint32_t *values, size_t count, uint32_t mask, uint32_t least,
                                 uint32_t span, uint8_t *bits)
 {
-    __m256i masks = _mm256_set1_epi32((int)mask), leasts = _mm256_set1_epi32((int)least),
-            spans = _mm256_set1_epi32((int)span);
+    __m256i masks = _mm256_set1_epi32((int)mask);
+    __m256i leasts = _mm256_set1_epi32((int)least);
+    __m256i spans = _mm256_set1_epi32((int)span);
+
+    /* The inner loop has a fixed length, so that the compiler unrolls it. */
     for (size_t i = 0; i < count; i += 64) {
         for (size_t eight = i; eight < i + 64; eight += 8) {
-            __m256i above =
-                _mm256_sub_epi32(_mm256_loadu_si256((const void *)(values + eight)) & masks, leasts);
+            __m256i masked = _mm256_loadu_si256((const void *)(values + eight)) & masks;
+            __m256i above = _mm256_sub_epi32(masked, leasts);
             __m256i within = _mm256_cmpeq_epi32(_mm256_min_epu32(above, spans), above);
             bits[eight / 8] = (uint8_t)_mm256_movemask_ps(_mm256_castsi256_ps(within));
         }
@@ -73,7 +86,9 @@ void column_in_range(const uint32_t *restrict values, size_t count, uint32_t mas
         memset(bits, 0, count / 8);
         return;
     }
-    uint32_t least = (uint32_t)low, span = (uint32_t)MIN(high, UINT32_MAX) - least;
+    uint32_t least = (uint32_t)low;
+    uint32_t span = (uint32_t)MIN(high, UINT32_MAX) - least;
+
 #ifdef HAVE_AVX2_CLONES
     if (has_avx2()) {
         test_with_avx2(values, count, mask, least, span, (uint8_t *)bits);

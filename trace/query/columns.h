@@ -1,4 +1,5 @@
-/* Vectorised steps over columns, from which sieve.c builds its tests. `count` is a multiple of 64. */
+/* Vectorised operations on columns of words, from which block_filter.c builds its tests. In all of them,
+ * `count` is a multiple of 64 and at most STRIP_SLOTS. */
 #pragma once
 
 #include "trace/model/strip.h"
@@ -6,16 +7,16 @@
 /* out = (in >> shift) & mask */
 void column_extract(const uint32_t *in, size_t count, unsigned shift, uint32_t mask, uint32_t *out);
 
-/* The scalar_key() of values taken as one type of at most 32 bits. */
+/* out = scalar_key(in), with every value taken as one type of at most 32 bits. */
 void column_keys(const uint32_t *in, size_t count, enum type type, uint32_t *out);
 
-/* These two need every value below 2^31. */
+/* values /= divisor, and values %= divisor. Every value must be below 2^31. */
 void column_divide(uint32_t *values, size_t count, uint64_t divisor);
 void column_modulo(uint32_t *values, size_t count, uint64_t divisor);
 
 /* values = values * factor + addend */
 void column_scale_add(uint32_t *values, size_t count, uint32_t factor, const uint32_t *addend);
 
-/* Sets a bit for each value whose `mask` bits lie in low..high, and clears the rest. */
+/* Sets a bit for each value for which low <= (value & mask) <= high, and clears the other bits. */
 void column_in_range(const uint32_t *values, size_t count, uint32_t mask, uint64_t low, uint64_t high,
                      uint64_t *bits);

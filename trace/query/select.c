@@ -2,13 +2,13 @@
 
 #include "trace/model/message.h"
 #include "trace/model/strip.h"
-#include "trace/query/sieve.h"
+#include "trace/query/block_filter.h"
 #include "trace/query/walk.h"
 
 struct matcher {
     struct task *task;
     const struct filter *filter;
-    struct sieve *sieve;
+    struct block_filter *sieve;
     uint64_t *matches;
     uint64_t *undecided; /* kept only for a filter that needs the threads' histories */
 };
@@ -17,7 +17,7 @@ static void match_block(void *context, const struct block *block, unsigned worke
 {
     const struct matcher *matcher = context;
     uint64_t *matches = matcher->matches + block->position / 64, undecided[BLOCK_WORDS];
-    sieve_block(matcher->sieve, block, worker, matches, undecided);
+    block_filter_apply(matcher->sieve, block, worker, matches, undecided);
     if (matcher->undecided) {
         memcpy(matcher->undecided + block->position / 64, undecided, block->words * sizeof *undecided);
         return;
@@ -77,7 +77,7 @@ static uint64_t *keep_if_running(const struct task *task, uint64_t *selection)
 uint64_t *select_matching(struct task *task, struct trace *trace, const struct filter *filter,
                           const struct index *index)
 {
-    struct matcher matcher = {task, filter, sieve_create(task, trace, filter),
+    struct matcher matcher = {task, filter, block_filter_create(task, trace, filter),
                               selection_allocate(task, trace), NULL};
     if (filter_uses(filter) & USES_HISTORY)
         matcher.undecided = selection_allocate(task, trace);
@@ -89,7 +89,7 @@ uint64_t *select_matching(struct task *task, struct trace *trace, const struct f
         (index || index_whole_threads(task, trace, matcher.undecided, &own)))
         walk_in_parallel(task, index ? index : &own, "filtering", match_histories, &matcher);
     index_free(&own);
-    sieve_free(matcher.sieve);
+    block_filter_free(matcher.sieve);
     free(matcher.undecided);
     return keep_if_running(task, matcher.matches);
 }
