@@ -1,18 +1,25 @@
-#include "trace/report/report.h"
+/* Reports the diff of two traces as text: the first and the worst difference, the verdict, and then the
+ * errors by tag and by size. */
+#include "trace/report/diff_report.h"
 
-#include <math.h>
+#include "trace/report/describe.h"
+#include "trace/report/explanation_report.h"
+#include "trace/report/health_report.h"
 
-enum { ITEMS_LISTED = 8, TAGS_LISTED = 40, BAR_WIDTH = 30 };
+enum { ITEMS_LISTED = 8, TAGS_LISTED = 40, BAR_WIDTH = 30, BIN_LABEL_WIDTH = 13 };
 
-static const char *const side_names[] = {"A", "B"};
+static const char *const side_names[] = {[SIDE_A] = "A", [SIDE_B] = "B"};
 
-static void describe_place(const struct entry *entry, uint32_t iter, struct text *out)
+/* ---- Where the traces diverge ---- */
+
+/* "dispatch 0, "acc" iter 2, thread 15", or only the element for an array. */
+static void describe_entry_identity(const struct entry *entry, uint32_t iter, struct text *out)
 {
-    struct brief spare;
     if (entry->dispatch->is_array) {
         describe_element(entry, out);
         return;
     }
+    struct brief spare;
     describe_dispatch(entry->dispatch, out);
     text_add(out, ", ");
     if (entry->kind == KIND_TENSOR)
@@ -23,130 +30,176 @@ static void describe_place(const struct entry *entry, uint32_t iter, struct text
     describe_thread(entry->dispatch, entry->thread, out);
 }
 
-static void print_landmark(struct printer *printer, const struct diff *diff, const char *title,
-                           const struct landmark *landmark)
+/* Gives the value that one side has in a difference. */
+static void describe_side(const struct diff *diff, struct difference difference, enum side side,
+                          struct text *out)
+{
+    if (difference.positions[side] == NO_POSITION) {
+        text_add(out, "not logged");
+        return;
+    }
+    struct entry entry = difference_entry(diff, difference, side);
+    text_add(out, entry_value_text(&entry).text);
+    if (kind_is_finding(entry.kind))
+        text_format(out, " (%s)", kind_names[entry.kind]);
+}
+
+static void describe_error(const struct error *error, struct text *out)
+{
+    text_format(out, "  (off by %s", short_number(error->absolute).text);
+    if (error->ulp)
+        text_format(out, ", %s ULP", brief_count(error->ulp).text);
+    text_add(out, ")");
+}
+
+static void print_difference(struct printer *printer, const struct diff *diff, const char *title,
+                             const struct landmark *landmark)
 {
     struct entry entry = difference_entry(diff, landmark->at, difference_subject(diff, landmark->at));
     struct text text = {0};
     say(printer, STYLE_FAINT, "%s: ", title);
-    describe_place(&entry, landmark->iter, &text);
+    describe_entry_identity(&entry, landmark->iter, &text);
     print_built(printer, NULL, STYLE_BAD, &text);
 
-    for (int side = SIDE_A; side <= SIDE_B; side++) {
-        struct entry own = landmark->at.positions[side] == NO_POSITION
-                               ? (struct entry){0}
-                               : difference_entry(diff, landmark->at, side);
-        text_add(&text, own.dispatch ? entry_value_text(&own).text : "not logged");
-        if (own.dispatch && kind_is_finding(own.kind))
-            text_format(&text, " (%s)", kind_names[own.kind]);
-        if (side == SIDE_B && landmark->error.absolute > 0)
-            text_format(&text, "  (off by %s", short_number(landmark->error.absolute).text);
-        if (side == SIDE_B && landmark->error.absolute > 0)
-            text_add(&text, landmark->error.ulp
-                                ? brief(", %s ULP)", brief_count(landmark->error.ulp).text).text
-                                : ")");
-        print_built(printer, side_names[side], STYLE_PLAIN, &text);
-    }
+    describe_side(diff, landmark->at, SIDE_A, &text);
+    print_built(printer, side_names[SIDE_A], STYLE_PLAIN, &text);
+
+    describe_side(diff, landmark->at, SIDE_B, &text);
+    if (landmark->error.absolute > 0)
+        describe_error(&landmark->error, &text);
+    print_built(printer, side_names[SIDE_B], STYLE_PLAIN, &text);
+
     print_source(printer, entry_source(&entry));
+}
+
+/* Prints the pattern of the threads that diverge as early as the first. */
+static void print_origin(struct printer *printer, const struct explanation *origin)
+{
+    struct text text = {0};
+    describe_pattern(origin, &text);
+    if (text.length && origin->hint)
+        text_format(&text, "  (%s)", origin->hint);
+    print_built(printer, "starts at", STYLE_ACCENT, &text);
+}
+
+/* Prints where a thread's control flow first differs. */
+static void print_fork(struct printer *printer, const struct diff *diff)
+{
+    struct text text = {0};
+    describe_fork(diff, &text);
+    if (diff->forked_threads > 1)
+        text_format(&text, "; %s took another path",
+                    brief_plural(diff->forked_threads, "thread", "threads").text);
+    print_built(printer, "path", STYLE_PLAIN, &text);
+
+    describe_fork_point(diff, &text);
+    print_built(printer, "", STYLE_PLAIN, &text);
 }
 
 static void print_divergence(struct printer *printer, const struct diff *diff)
 {
-    struct text text = {0};
-    if (!diff->first.present)
-        return;
-    print_landmark(printer, diff, "first difference", &diff->first);
-    describe_pattern(&diff->origin_explanation, &text);
-    if (text.length && diff->origin_explanation.hint)
-        text_format(&text, "  (%s)", diff->origin_explanation.hint);
-    print_built(printer, "starts at", STYLE_ACCENT, &text);
+    print_difference(printer, diff, "first difference", &diff->first);
+    print_origin(printer, &diff->origin_explanation);
     print_explanation(printer, &diff->explanation, &diff->affected);
-    if (diff->fork.where.present) {
-        describe_fork(diff, &text);
-        if (diff->forked_threads > 1)
-            text_format(&text, "; %s took another path",
-                        brief_plural(diff->forked_threads, "thread", "threads").text);
-        print_built(printer, "path", STYLE_PLAIN, &text);
-        describe_fork_point(diff, &text);
-        print_built(printer, "", STYLE_PLAIN, &text);
-    }
-    if (diff->worst.present && memcmp(&diff->worst.at, &diff->first.at, sizeof diff->first.at) != 0) {
-        end_line(printer);
-        print_landmark(printer, diff, "worst difference", &diff->worst);
-    }
+    if (diff->fork.where.present)
+        print_fork(printer, diff);
     end_line(printer);
+
+    bool worst_is_first = memcmp(&diff->worst.at, &diff->first.at, sizeof diff->first.at) == 0;
+    if (diff->worst.present && !worst_is_first) {
+        print_difference(printer, diff, "worst difference", &diff->worst);
+        end_line(printer);
+    }
 }
+
+/* ---- The verdict ---- */
 
 static void print_verdict(struct printer *printer, const struct diff *diff)
 {
-    say(printer, diff->equal ? STYLE_GOOD : STYLE_STRONG, "%s",
-        diff->equal      ? "equal"
-        : diff->complete ? "different"
-                         : "not equal, as a trace is incomplete");
+    if (diff->equal)
+        say(printer, STYLE_GOOD, "equal");
+    else if (diff->complete)
+        say(printer, STYLE_STRONG, "different");
+    else
+        say(printer, STYLE_STRONG, "not equal, as a trace is incomplete");
+
     if (diff->differing)
         say(printer, STYLE_PLAIN, ": %s of %s differ", brief_count(diff->differing).text,
             brief_plural(diff->compared, "pair", "pairs").text);
     else
         say(printer, STYLE_PLAIN, ": %s%s", brief_plural(diff->compared, "pair agrees", "pairs agree").text,
             diff->largest.absolute > 0 ? " within the tolerance" : "");
-    for (int side = SIDE_A; side <= SIDE_B; side++)
+
+    for (enum side side = SIDE_A; side <= SIDE_B; side++)
         if (diff->only[side])
             say(printer, STYLE_PLAIN, ", %s only in %s",
                 brief_plural(diff->only[side], "entry", "entries").text, side_names[side]);
     end_line(printer);
+}
 
-    for (int side = SIDE_A; side <= SIDE_B; side++) {
-        if (!diff->equal) {
-            say_label(printer, side_names[side]);
-            say(printer, STYLE_PLAIN, "%s", diff->scopes[side].trace->name);
-            end_line(printer);
-        }
-        print_health(printer, brief("  %s: ", side_names[side]).text, diff->scopes[side].trace,
-                     &diff->health[side]);
-    }
+/* Says which trace a side is, and why it is incomplete. */
+static void print_side(struct printer *printer, const struct diff *diff, enum side side)
+{
+    const struct trace *trace = diff->scopes[side].trace;
+    if (!diff->equal)
+        say_field(printer, side_names[side], STYLE_PLAIN, "%s", trace->name);
+    print_health(printer, brief("  %s: ", side_names[side]).text, trace, &diff->health[side]);
+}
+
+static void print_passing_tolerance(struct printer *printer, const struct diff *diff)
+{
     struct text text = {0};
     describe_passing_tolerance(diff, &text);
-    text_add(&text, text.length ? " would pass" : "");
+    if (text.length)
+        text_add(&text, " would pass");
     print_built(printer, "tolerance", STYLE_ACCENT, &text);
 }
 
-static void print_remainder(struct printer *printer, size_t count)
+/* As say_unlisted(), but indented like the labelled lines above it. */
+static void print_unlisted(struct printer *printer, size_t count, size_t listed)
 {
-    if (count <= ITEMS_LISTED)
-        return;
-    say_label(printer, "");
-    say(printer, STYLE_FAINT, "and %s more: --json lists them all", brief_count(count - ITEMS_LISTED).text);
-    end_line(printer);
+    if (count > listed)
+        say_label(printer, "");
+    say_unlisted(printer, count, listed);
 }
 
-static void print_unmatched(struct printer *printer, const struct diff *diff)
+static void print_unmatched_dispatches(struct printer *printer, const struct diff *diff)
 {
-    struct text text = {0};
-    for (size_t i = 0, shown = 0; i < diff->pairs.count && shown < ITEMS_LISTED; i++) {
+    size_t listed = 0;
+    for (size_t i = 0; i < diff->pairs.count && listed < ITEMS_LISTED; i++) {
         struct dispatch_pair pair = diff->pairs.items[i];
         if (pair.of[SIDE_A] && pair.of[SIDE_B])
             continue;
         enum side side = pair.of[SIDE_B] ? SIDE_B : SIDE_A;
+        struct text text = {0};
         describe_dispatch(pair.of[side], &text);
         text_format(&text, " is only in %s", side_names[side]);
         print_built(printer, "unmatched", STYLE_WARNING, &text);
-        shown++;
+        listed++;
     }
-    print_remainder(printer, diff->unmatched[SIDE_A] + diff->unmatched[SIDE_B]);
+    print_unlisted(printer, diff->unmatched[SIDE_A] + diff->unmatched[SIDE_B], ITEMS_LISTED);
 }
 
 static void print_device_differences(struct printer *printer, const struct diff *diff)
 {
-    struct text text = {0};
     for (size_t i = 0; i < MIN(diff->device.count, ITEMS_LISTED); i++) {
         const struct device_difference *difference = &diff->device.items[i];
-        if (diff->pairs.count > 1)
-            text_format(&text, "dispatch %" PRIu32 ", ",
-                        difference->pair.of[difference->pair.of[SIDE_B] != NULL]->number);
+        struct text text = {0};
+        if (diff->pairs.count > 1) {
+            enum side side = difference->pair.of[SIDE_B] ? SIDE_B : SIDE_A;
+            text_format(&text, "dispatch %" PRIu32 ", ", difference->pair.of[side]->number);
+        }
         describe_device_difference(difference, &text);
         print_built(printer, "device", STYLE_PLAIN, &text);
     }
-    print_remainder(printer, diff->device.count);
+    print_unlisted(printer, diff->device.count, ITEMS_LISTED);
+}
+
+/* ---- The errors ---- */
+
+static void add_error_cell(struct printer *printer, struct table *table, double error)
+{
+    table_add(printer, table, STYLE_PLAIN, error > 0 ? short_number(error).text : "");
 }
 
 static void print_tags(struct printer *printer, const struct diff *diff)
@@ -159,25 +212,31 @@ static void print_tags(struct printer *printer, const struct diff *diff)
         table_add(printer, &table, STYLE_PLAIN, brief_count(tag->compared).text);
         table_add(printer, &table, tag->differing ? STYLE_BAD : STYLE_FAINT,
                   brief_count(tag->differing).text);
-        for (int side = SIDE_A; side <= SIDE_B; side++)
-            table_add(printer, &table, STYLE_WARNING,
-                      tag->only[side] ? brief_count(tag->only[side]).text : "");
-        table_add(printer, &table, STYLE_PLAIN,
-                  tag->largest.absolute > 0 ? short_number(tag->largest.absolute).text : "");
-        table_add(printer, &table, STYLE_PLAIN,
-                  tag->largest.relative > 0 ? short_number(tag->largest.relative).text : "");
-        table_add(printer, &table, STYLE_PLAIN, tag->largest.ulp ? brief_count(tag->largest.ulp).text : "");
+        table_add_nonzero(printer, &table, STYLE_WARNING, tag->only[SIDE_A]);
+        table_add_nonzero(printer, &table, STYLE_WARNING, tag->only[SIDE_B]);
+        add_error_cell(printer, &table, tag->largest.absolute);
+        add_error_cell(printer, &table, tag->largest.relative);
+        table_add_nonzero(printer, &table, STYLE_PLAIN, tag->largest.ulp);
     }
+
     if (diff->tags.count)
         end_line(printer);
     table_print(printer, &table);
-    print_remainder(printer,
-                    diff->tags.count > TAGS_LISTED ? diff->tags.count - TAGS_LISTED + ITEMS_LISTED : 0);
+    print_unlisted(printer, diff->tags.count, TAGS_LISTED);
 }
 
+/* The greatest error in a bin other than the last. strtod() gives the nearest double, which pow()
+ * need not. */
 static double error_bin_limit(int bin)
 {
-    return bin == ERROR_BINS - 1 ? INFINITY : strtod(brief("1e%d", bin + LEAST_ERROR_POWER).text, NULL);
+    return strtod(brief("1e%d", bin + LEAST_ERROR_POWER).text, NULL);
+}
+
+static struct brief error_bin_label(int bin)
+{
+    if (bin == ERROR_BINS - 1)
+        return brief("above %g", error_bin_limit(bin - 1));
+    return brief("up to %g", error_bin_limit(bin));
 }
 
 static void print_error_histogram(struct printer *printer, const struct diff *diff)
@@ -187,30 +246,34 @@ static void print_error_histogram(struct printer *printer, const struct diff *di
         peak = MAX(peak, diff->error_bins[bin]);
     if (peak == 0)
         return;
+
     end_line(printer);
-    say(printer, STYLE_FAINT, "absolute error of finite pairs");
-    end_line(printer);
+    say_line(printer, STYLE_FAINT, "absolute error of finite pairs");
+    int count_width = 1 + (int)strlen(brief_count(peak).text);
     for (int bin = 0; bin < ERROR_BINS; bin++) {
-        if (!diff->error_bins[bin])
+        uint64_t count = diff->error_bins[bin];
+        if (count == 0)
             continue;
-        say_padded(
-            printer, STYLE_PLAIN,
-            brief(bin == ERROR_BINS - 1 ? "above %g" : "up to %g", error_bin_limit(MIN(bin, ERROR_BINS - 2)))
-                .text,
-            -13);
-        say_padded(printer, STYLE_PLAIN, brief("%s ", brief_count(diff->error_bins[bin]).text).text,
-                   2 + (int)strlen(brief_count(peak).text));
-        say_bar(printer, STYLE_ACCENT, diff->error_bins[bin], peak, BAR_WIDTH);
+        say_padded(printer, STYLE_PLAIN, error_bin_label(bin).text, -BIN_LABEL_WIDTH);
+        say_padded(printer, STYLE_PLAIN, brief_count(count).text, count_width);
+        say_spaces(printer, 1);
+        say_bar(printer, STYLE_ACCENT, count, peak, BAR_WIDTH);
         end_line(printer);
     }
 }
 
 void print_diff(struct printer *printer, const struct diff *diff)
 {
-    print_divergence(printer, diff);
+    if (diff->first.present)
+        print_divergence(printer, diff);
+
     print_verdict(printer, diff);
-    print_unmatched(printer, diff);
+    print_side(printer, diff, SIDE_A);
+    print_side(printer, diff, SIDE_B);
+    print_passing_tolerance(printer, diff);
+    print_unmatched_dispatches(printer, diff);
     print_device_differences(printer, diff);
+
     if (!diff->equal || diff->largest.absolute > 0) {
         print_tags(printer, diff);
         print_error_histogram(printer, diff);

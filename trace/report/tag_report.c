@@ -1,32 +1,60 @@
-#include "trace/report/report.h"
+/* Reports the statistics of tags. A tag may have two sets: those of its entries, and those that dbg_stats
+ * gathered on the device. The entries' come first. */
+#include "trace/report/tag_report.h"
 
 enum { TABLE_DIGITS = 6 };
 
-static void add_count(struct printer *printer, struct table *table, enum style style, uint64_t count)
+static bool has_both_statistics(const struct tag_summary *tag)
 {
-    table_add(printer, table, style, count ? brief_count(count).text : "");
+    return tag->device && tag->entries.count;
 }
 
-static void add_row(struct printer *printer, struct table *table, const struct tag_summary *tag,
-                    const struct moments *moments)
+/* A tag that only dbg_histogram gathered has no statistics, but its histogram counts NaNs. */
+static uint64_t nan_count(const struct tag_summary *tag, const struct moments *moments)
 {
-    bool is_extra = moments != tag_moments(tag);
-    struct scalar figures[] = {moments->min, moments->max, moments_mean(moments)};
-    table_add(printer, table, STYLE_STRONG, is_extra ? "" : tag->name);
-    table_add(printer, table, STYLE_FAINT, is_extra ? "stats" : tag_type_text(tag).text);
+    if (moments->count == 0 && tag->histogram)
+        return tag->histogram->nan;
+    return moments->nan;
+}
+
+/* ---- The table ---- */
+
+/* Adds the cells min, max, mean, NaN and Inf. */
+static void add_statistics(struct printer *printer, struct table *table, const struct tag_summary *tag,
+                           const struct moments *moments)
+{
+    const struct scalar figures[] = {moments->min, moments->max, moments_mean(moments)};
+    for (size_t i = 0; i < COUNT_OF(figures); i++) {
+        if (figures[i].type != TYPE_NONE)
+            table_add(printer, table, STYLE_PLAIN, scalar_rounded_text(figures[i], TABLE_DIGITS).text);
+        else
+            table_add(printer, table, STYLE_PLAIN, moments->finite ? "?" : "");
+    }
+    table_add_nonzero(printer, table, STYLE_BAD, nan_count(tag, moments));
+    table_add_nonzero(printer, table, STYLE_BAD, moments->inf);
+}
+
+static void add_tag_row(struct printer *printer, struct table *table, const struct tag_summary *tag)
+{
+    const struct moments *moments = tag_moments(tag);
+    table_add(printer, table, STYLE_STRONG, tag->name);
+    table_add(printer, table, STYLE_FAINT, tag_type_text(tag).text);
     table_add(printer, table, STYLE_PLAIN, brief_count(tag_count(tag, moments)).text);
-    if (tag->dropped_unknown && !is_extra)
+    if (tag->dropped_unknown)
         table_add(printer, table, STYLE_WARNING, "?");
     else
-        add_count(printer, table, STYLE_WARNING, is_extra ? 0 : tag->dropped);
-    for (size_t i = 0; i < COUNT_OF(figures); i++)
-        table_add(printer, table, STYLE_PLAIN,
-                  figures[i].type != TYPE_NONE ? scalar_rounded_text(figures[i], TABLE_DIGITS).text
-                  : moments->finite            ? "?"
-                                               : "");
-    add_count(printer, table, STYLE_BAD,
-              moments->count || !tag->histogram ? moments->nan : tag->histogram->nan);
-    add_count(printer, table, STYLE_BAD, moments->inf);
+        table_add_nonzero(printer, table, STYLE_WARNING, tag->dropped);
+    add_statistics(printer, table, tag, moments);
+}
+
+/* Adds a second row for a tag, with what dbg_stats gathered. */
+static void add_device_row(struct printer *printer, struct table *table, const struct tag_summary *tag)
+{
+    table_add(printer, table, STYLE_STRONG, "");
+    table_add(printer, table, STYLE_FAINT, "stats");
+    table_add(printer, table, STYLE_PLAIN, brief_count(tag_count(tag, tag->device)).text);
+    table_add(printer, table, STYLE_WARNING, "");
+    add_statistics(printer, table, tag, tag->device);
 }
 
 void print_tag_table(struct printer *printer, const struct tag_summary *tags, size_t count, size_t limit)
@@ -34,65 +62,71 @@ void print_tag_table(struct printer *printer, const struct tag_summary *tags, si
     struct table table = {.alignment = "llrrrrrrr"};
     table_headings(printer, &table, "tag,type,count,dropped,min,max,mean,NaN,Inf");
     for (size_t i = 0; i < MIN(count, limit); i++) {
-        add_row(printer, &table, &tags[i], tag_moments(&tags[i]));
-        if (tags[i].device && tags[i].entries.count)
-            add_row(printer, &table, &tags[i], tags[i].device);
+        add_tag_row(printer, &table, &tags[i]);
+        if (has_both_statistics(&tags[i]))
+            add_device_row(printer, &table, &tags[i]);
     }
     table_print(printer, &table);
-    if (count > limit) {
-        say(printer, STYLE_FAINT, "and %s more tags: `gputrace stats` lists them all",
-            brief_count(count - limit).text);
-        end_line(printer);
-    }
+    if (count > limit)
+        say_line(printer, STYLE_FAINT, "and %s more tags: `gputrace stats` lists them all",
+                 brief_count(count - limit).text);
 }
 
-static void print_figure(struct printer *printer, const char *label, enum style style, const char *figure)
+/* ---- One tag ---- */
+
+static void print_non_finite_count(struct printer *printer, const char *label, uint64_t count)
 {
-    say_label(printer, label);
-    say(printer, style, "%s", figure);
-    end_line(printer);
+    say_field(printer, label, count ? STYLE_BAD : STYLE_PLAIN, "%s", brief_count(count).text);
 }
 
-static void print_moments(struct printer *printer, const struct tag_summary *tag,
-                          const struct moments *moments)
+static void print_statistics(struct printer *printer, const struct tag_summary *tag,
+                             const struct moments *moments)
 {
-    print_figure(printer, "count", STYLE_PLAIN, brief_count(tag_count(tag, moments)).text);
+    say_field(printer, "count", STYLE_PLAIN, "%s", brief_count(tag_count(tag, moments)).text);
     if (moments->finite) {
-        print_figure(printer, "min", STYLE_PLAIN, scalar_text(moments->min).text);
-        print_figure(printer, "max", STYLE_PLAIN, scalar_text(moments->max).text);
-        print_figure(printer, "mean", STYLE_PLAIN,
-                     moments->sum_unknown ? "unknown: the device's sum may have wrapped"
-                                          : scalar_text(moments_mean(moments)).text);
+        say_field(printer, "min", STYLE_PLAIN, "%s", scalar_text(moments->min).text);
+        say_field(printer, "max", STYLE_PLAIN, "%s", scalar_text(moments->max).text);
+        if (moments->sum_unknown)
+            say_field(printer, "mean", STYLE_PLAIN, "unknown: the device's sum may have wrapped");
+        else
+            say_field(printer, "mean", STYLE_PLAIN, "%s", scalar_text(moments_mean(moments)).text);
     }
     if (moments->count && !moments->specials_unknown) {
-        print_figure(printer, "NaN", moments->nan ? STYLE_BAD : STYLE_PLAIN, brief_count(moments->nan).text);
-        print_figure(printer, "Inf", moments->inf ? STYLE_BAD : STYLE_PLAIN, brief_count(moments->inf).text);
+        print_non_finite_count(printer, "NaN", moments->nan);
+        print_non_finite_count(printer, "Inf", moments->inf);
     }
 }
 
 void print_tag_details(struct printer *printer, const struct tag_summary *tag)
 {
+    bool was_logged = tag->entries.count || tag->dropped;
     say(printer, STYLE_STRONG, "%s", tag->name);
-    say(printer, STYLE_FAINT, "  %s",
-        tag->entries.count || tag->dropped ? tag_type_text(tag).text : "gathered on the device");
-    end_line(printer);
-    print_moments(printer, tag, tag_moments(tag));
-    if (tag->dropped || tag->dropped_unknown)
-        print_figure(printer, "dropped", STYLE_WARNING,
-                     tag->dropped ? brief_count(tag->dropped).text : "unknown");
-    if (tag->device && tag->entries.count) {
-        say(printer, STYLE_FAINT, "gathered on the device");
-        end_line(printer);
-        print_moments(printer, tag, tag->device);
+    say_line(printer, STYLE_FAINT, "  %s", was_logged ? tag_type_text(tag).text : "gathered on the device");
+    print_statistics(printer, tag, tag_moments(tag));
+
+    if (tag->dropped)
+        say_field(printer, "dropped", STYLE_WARNING, "%s", brief_count(tag->dropped).text);
+    else if (tag->dropped_unknown)
+        say_field(printer, "dropped", STYLE_WARNING, "unknown");
+
+    if (has_both_statistics(tag)) {
+        say_line(printer, STYLE_FAINT, "gathered on the device");
+        print_statistics(printer, tag, tag->device);
     }
 }
 
-static void json_moments(struct json *json, const struct moments *moments, uint64_t nan)
+/* ---- JSON ---- */
+
+/* A minimum or maximum is always a number: 0 or 1 for bools. */
+static void json_extreme(struct json *json, const char *key, struct scalar extreme)
 {
-    json_scalar(json, "min",
-                moments->min.type == TYPE_BOOL ? scalar_unsigned(moments->min.bits) : moments->min);
-    json_scalar(json, "max",
-                moments->max.type == TYPE_BOOL ? scalar_unsigned(moments->max.bits) : moments->max);
+    json_scalar(json, key, extreme.type == TYPE_BOOL ? scalar_unsigned(extreme.bits) : extreme);
+}
+
+static void json_statistics(struct json *json, const struct moments *moments, uint64_t nan)
+{
+    json_extreme(json, "min", moments->min);
+    json_extreme(json, "max", moments->max);
     json_scalar(json, "mean", moments_mean(moments));
     json_unsigned_if(json, "nan", !moments->specials_unknown, nan);
     json_unsigned_if(json, "inf", !moments->specials_unknown, moments->inf);
@@ -101,15 +135,17 @@ static void json_moments(struct json *json, const struct moments *moments, uint6
 void json_tag_members(struct json *json, const struct tag_summary *tag)
 {
     const struct moments *moments = tag_moments(tag);
+    bool has_values = tag->types & ~(1u << TYPE_NONE);
     json_string(json, "tag", tag->name);
-    json_string(json, "type", tag->types & ~(1u << TYPE_NONE) ? tag_type_text(tag).text : NULL);
+    json_string(json, "type", has_values ? tag_type_text(tag).text : NULL);
     json_unsigned(json, "count", tag_count(tag, moments));
     json_unsigned_if(json, "dropped", !tag->dropped_unknown, tag->dropped);
-    json_moments(json, moments, moments->count || !tag->histogram ? moments->nan : tag->histogram->nan);
+    json_statistics(json, moments, nan_count(tag, moments));
+
     if (tag->device) {
         json_open(json, "device", '{');
         json_unsigned(json, "count", tag->device->count);
-        json_moments(json, tag->device, tag->device->nan);
+        json_statistics(json, tag->device, tag->device->nan);
         json_close(json, '}');
     }
 }

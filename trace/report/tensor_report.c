@@ -1,34 +1,46 @@
-/* gputrace tensor, and what a summary says of tensors. */
-#include "trace/report/report.h"
+/* Reports tensors. As text, a slice with two free axes is a table, one with a single free axis is a wrapped
+ * row, and one with none is a value. */
+#include "trace/report/tensor_report.h"
 
-enum { TENSOR_DIGITS = 5, LINE_WIDTH = 100 };
+#include "trace/report/describe.h"
+#include "trace/report/value_cell.h"
+
+enum { TENSOR_DIGITS = 5, CELL_GAP = 2 };
+
+/* ---- Shapes ---- */
+
+static void print_tensor_summary(struct printer *printer, const struct tensor_summary *tensor)
+{
+    struct text text = {0};
+    text_add(&text, "tensor ");
+    describe_shape(tensor->name, &tensor->last, &text);
+    if (tensor->counted) {
+        uint64_t elements = axes_volume(&tensor->last.axes);
+        uint64_t unwritten = elements - tensor->last.written;
+        text_format(&text, ": %s, %s unwritten", brief_plural(elements, "element", "elements").text,
+                    unwritten ? brief_count(unwritten).text : "none");
+    } else {
+        text_add(&text, ": too large to show; did an index go astray?");
+    }
+    print_built(printer, NULL, STYLE_PLAIN, &text);
+
+    describe_overflow(tensor->name, &tensor->overflow, &text);
+    print_built(printer, "note", STYLE_WARNING, &text);
+}
 
 void print_tensor_summaries(struct printer *printer, const struct summary *summary)
 {
-    struct text text = {0};
-    for (size_t i = 0; i < summary->tensors.count; i++) {
-        const struct tensor_summary *tensor = &summary->tensors.items[i];
-        uint64_t unwritten = axes_volume(&tensor->last.axes) - tensor->last.written;
-        if (i == 0)
-            end_line(printer);
-        text_add(&text, "tensor ");
-        describe_shape(tensor->name, &tensor->last, &text);
-        if (tensor->counted)
-            text_format(&text, ": %s, %s unwritten",
-                        brief_plural(axes_volume(&tensor->last.axes), "element", "elements").text,
-                        unwritten ? brief_count(unwritten).text : "none");
-        else
-            text_add(&text, ": too large to show; did an index go astray?");
-        print_built(printer, NULL, STYLE_PLAIN, &text);
-        describe_overflow(tensor->name, &tensor->overflow, &text);
-        print_built(printer, "note", STYLE_WARNING, &text);
-    }
+    if (summary->tensors.count)
+        end_line(printer);
+    for (size_t i = 0; i < summary->tensors.count; i++)
+        print_tensor_summary(printer, &summary->tensors.items[i]);
 }
 
 void json_tensor_shape(struct json *json, const char *name, const struct tensor_shape *shape)
 {
     json_string(json, "tag", name);
     json_unsigned(json, "dispatch", shape->dispatch->number);
+
     json_open(json, "axes", '[');
     for (unsigned axis = 0; axis < shape->axes.rank; axis++) {
         json_open(json, NULL, '{');
@@ -38,112 +50,137 @@ void json_tensor_shape(struct json *json, const char *name, const struct tensor_
         json_close(json, '}');
     }
     json_close(json, ']');
+
     json_unsigned(json, "written", shape->written);
     json_unsigned(json, "out_of_range", shape->strays);
     json_bool(json, "overflowed", tensor_overflowed(shape));
 }
 
-void json_index(struct json *json, const struct entry *entry)
-{
-    struct tensor_index index;
-    json_literal(json, "index", entry_index(entry, &index) ? index_text(&index, NULL).text : "null");
-}
-
 /* ---- A slice as text ---- */
 
-struct sheet {
-    const struct tensor *tensor;
-    struct placement placement;
+/* How a slice's elements are set out in lines and columns. */
+struct layout {
+    struct brief corner; /* names the free axes, above the lines' labels */
+    int margin;          /* the width of those labels */
+    int cell_width;
     uint64_t columns;
-    uint32_t first_row, first_column;
-    int cell, margin;
-    bool wrapped; /* it has one axis, and each line is labelled by its first element */
+    uint64_t first_label, label_step; /* of the lines */
+    uint64_t first_heading;           /* of the columns */
+    const char *heading_prefix;
 };
 
-static struct brief cell_text(const struct sheet *sheet, uint64_t n, enum style *style)
+/* The cell for the nth element of a slice. */
+static struct value_cell cell_of_element(const struct tensor *tensor, const struct placement *placement,
+                                         uint64_t n)
 {
     struct entry entry;
-    *style = STYLE_FAINT;
-    if (!tensor_entry(sheet->tensor, nth_cell(&sheet->placement, n), &entry))
-        return brief(".");
-    *style = finding_kind(&entry) == KIND_BLANK ? STYLE_PLAIN : STYLE_BAD;
-    return entry.value.count == 1 ? scalar_rounded_text(value_component(&entry.value, 0), TENSOR_DIGITS)
-                                  : entry_value_text(&entry);
+    bool is_written = tensor_entry(tensor, nth_cell(placement, n), &entry);
+    return value_cell_of(is_written ? &entry : NULL, TENSOR_DIGITS);
 }
 
-static struct sheet lay_out(const struct tensor *tensor, const struct slice *slice, struct brief *corner)
+static int choose_cell_width(const struct tensor *tensor, const struct placement *placement,
+                             size_t heading_width)
 {
-    struct sheet sheet = {.tensor = tensor, .placement = slice_placement(slice, &tensor->shape.axes)};
-    const struct slice_item *rows = sheet.placement.items[0],
-                            *columns = sheet.placement.items[sheet.placement.rank - 1];
+    size_t widest = heading_width;
+    for (uint64_t n = 0; n < placement->count; n++) {
+        size_t width = strlen(cell_of_element(tensor, placement, n).text.text);
+        widest = MAX(widest, width);
+    }
+    return (int)widest + CELL_GAP;
+}
+
+/* Each line is labelled by its first element, and each column by its distance from that. */
+static struct layout lay_out_wrapped_row(const struct tensor *tensor, const struct placement *placement)
+{
+    const struct slice_item *row = placement->items[0];
+    int cell_width = choose_cell_width(tensor, placement, strlen("+15"));
+    uint64_t columns = MIN(MAX(placement->count, 1), cells_per_wrapped_line(cell_width));
+    return (struct layout){
+        .corner = brief("%s", tensor->shape.axes.of[row->axis].name),
+        .cell_width = cell_width,
+        .columns = columns,
+        .first_label = row->start,
+        .label_step = columns,
+        .heading_prefix = "+",
+    };
+}
+
+static struct layout lay_out_table(const struct tensor *tensor, const struct placement *placement)
+{
     const struct dimension *axes = tensor->shape.axes.of;
-    enum style style;
-    sheet.wrapped = rows == columns;
-    sheet.first_row = rows->start;
-    sheet.first_column = sheet.wrapped ? 0 : columns->start;
-    *corner = sheet.wrapped ? brief("%s", axes[rows->axis].name)
-                            : brief("%s\\%s", axes[rows->axis].name, axes[columns->axis].name);
-    sheet.margin = (int)MAX(strlen(corner->text), strlen(brief_unsigned(rows->end).text));
-    sheet.cell = sheet.wrapped ? 3 : (int)strlen(brief_unsigned(columns->end).text);
-    for (uint64_t n = 0; n < sheet.placement.count; n++)
-        sheet.cell = MAX(sheet.cell, (int)strlen(cell_text(&sheet, n, &style).text));
-    sheet.cell += 2;
-    sheet.columns = MAX(columns->end - columns->start, 1);
-    if (sheet.wrapped)
-        sheet.columns =
-            MIN(sheet.columns, UINT64_C(1) << (bit_length((uint64_t)MAX(LINE_WIDTH / sheet.cell, 1)) - 1));
-    return sheet;
+    const struct slice_item *rows = placement->items[0];
+    const struct slice_item *columns = placement->items[1];
+    return (struct layout){
+        .corner = brief("%s\\%s", axes[rows->axis].name, axes[columns->axis].name),
+        .cell_width = choose_cell_width(tensor, placement, strlen(brief_unsigned(columns->end).text)),
+        .columns = MAX(columns->end - columns->start, 1),
+        .first_label = rows->start,
+        .label_step = 1,
+        .first_heading = columns->start,
+        .heading_prefix = "",
+    };
 }
 
-static void print_sheet(struct printer *printer, const struct tensor *tensor, const struct slice *slice)
+static void print_elements(struct printer *printer, const struct tensor *tensor,
+                           const struct placement *placement)
 {
-    struct brief corner;
-    struct sheet sheet = lay_out(tensor, slice, &corner);
-    say_padded(printer, STYLE_FAINT, corner.text, sheet.margin);
-    for (uint64_t x = 0; x < sheet.columns; x++)
-        say_padded(printer, STYLE_FAINT,
-                   brief("%s%" PRIu64, sheet.wrapped ? "+" : "", sheet.first_column + x).text, sheet.cell);
+    struct layout layout =
+        placement->rank == 1 ? lay_out_wrapped_row(tensor, placement) : lay_out_table(tensor, placement);
+    size_t label_width = strlen(brief_unsigned(placement->items[0]->end).text);
+    layout.margin = (int)MAX(strlen(layout.corner.text), label_width);
+
+    say_padded(printer, STYLE_FAINT, layout.corner.text, layout.margin);
+    for (uint64_t column = 0; column < layout.columns; column++) {
+        struct brief heading = brief("%s%" PRIu64, layout.heading_prefix, layout.first_heading + column);
+        say_padded(printer, STYLE_FAINT, heading.text, layout.cell_width);
+    }
     end_line(printer);
-    for (uint64_t start = 0, row = 0; start < sheet.placement.count && printer_ok(printer);
-         start += sheet.columns, row++) {
-        say_padded(printer, STYLE_FAINT, brief_unsigned(sheet.first_row + (sheet.wrapped ? start : row)).text,
-                   sheet.margin);
-        for (uint64_t n = start; n < MIN(start + sheet.columns, sheet.placement.count); n++) {
-            enum style style;
-            struct brief text = cell_text(&sheet, n, &style);
-            say_padded(printer, style, text.text, sheet.cell);
+
+    uint64_t label = layout.first_label;
+    for (uint64_t first = 0; first < placement->count && printer_ok(printer); first += layout.columns) {
+        say_padded(printer, STYLE_FAINT, brief_unsigned(label).text, layout.margin);
+        for (uint64_t n = first; n < MIN(first + layout.columns, placement->count); n++) {
+            struct value_cell cell = cell_of_element(tensor, placement, n);
+            say_padded(printer, cell.style, cell.text.text, layout.cell_width);
         }
         end_line(printer);
+        label += layout.label_step;
     }
 }
 
 void print_tensor(struct printer *printer, const struct tensor *tensor, const struct slice *slice)
 {
     struct placement placement = slice_placement(slice, &tensor->shape.axes);
-    struct text text = {0};
+    assert(placement.rank <= 2);
+
+    struct text title = {0};
+    describe_shape(tensor->name, &tensor->shape, &title);
+    text_add(&title, "  view: ");
+    slice_text(slice, &tensor->shape.axes, &title);
+    print_built(printer, NULL, STYLE_STRONG, &title);
+
     struct entry entry;
-    describe_shape(tensor->name, &tensor->shape, &text);
-    text_add(&text, "  view: ");
-    slice_text(slice, &tensor->shape.axes, &text);
-    print_built(printer, NULL, STYLE_STRONG, &text);
-    if (placement.rank > 0) {
-        print_sheet(printer, tensor, slice);
-        return;
-    }
-    say(printer, STYLE_PLAIN, "%s",
-        tensor_entry(tensor, placement.first, &entry) ? entry_value_text(&entry).text : "unwritten");
-    end_line(printer);
+    if (placement.rank > 0)
+        print_elements(printer, tensor, &placement);
+    else if (tensor_entry(tensor, placement.first, &entry))
+        say_line(printer, STYLE_PLAIN, "%s", entry_value_text(&entry).text);
+    else
+        say_line(printer, STYLE_PLAIN, "unwritten");
 }
 
-/* ---- As JSON ---- */
+/* ---- A slice as JSON ---- */
 
+/* Writes the part of a slice that starts at `cell` and spans the free axes from `depth` on, as
+ * nested arrays. */
 static void json_cells(struct json *json, const char *key, const struct tensor *tensor,
                        const struct placement *placement, unsigned depth, uint64_t cell)
 {
-    struct entry entry = {0};
     if (depth == placement->rank) {
-        tensor_entry(tensor, cell, &entry);
-        json_value(json, key, &entry.value);
+        struct entry entry;
+        if (tensor_entry(tensor, cell, &entry))
+            json_value(json, key, &entry.value);
+        else
+            json_null(json, key);
         return;
     }
     json_open(json, key, '[');
@@ -154,14 +191,14 @@ static void json_cells(struct json *json, const char *key, const struct tensor *
 
 void print_tensor_json(struct printer *printer, const struct tensor *tensor, const struct slice *slice)
 {
-    struct placement placement = slice_placement(slice, &tensor->shape.axes);
     struct json json = json_begin(printer);
+    json_tensor_shape(&json, tensor->name, &tensor->shape);
+
     struct text view = {0};
     slice_text(slice, &tensor->shape.axes, &view);
-    json_tensor_shape(&json, tensor->name, &tensor->shape);
-    json_string(&json, "view", text_string(&view));
+    json_built(&json, "view", &view);
+
+    struct placement placement = slice_placement(slice, &tensor->shape.axes);
     json_cells(&json, "values", tensor, &placement, 0, placement.first);
-    json.text.failed |= view.failed;
-    text_free(&view);
     json_finish(printer, &json);
 }

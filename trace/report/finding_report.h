@@ -1,0 +1,10 @@
+/* A summary's findings, earliest first, as text and as JSON. */
+#pragma once
+
+#include "trace/analysis/summary.h"
+#include "trace/report/printer.h"
+
+void print_findings(struct printer *printer, const struct trace *trace, const struct summary *summary);
+
+/* Writes the member "findings". */
+void json_findings(struct json *json, const struct trace *trace, const struct summary *summary);
