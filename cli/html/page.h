@@ -1,22 +1,8 @@
-/* gputrace report: page.html, with its style, its scripts and its data put in. */
+/* The HTML page that `gputrace report` writes. It is one file that needs no network: the template page.html,
+ * with the style sheet, the scripts and the data put in. */
 #pragma once
 
-#include "trace/report/report.h"
+#include "trace/diff/diff.h"
 
-/* What keeps a page quick to open: about 25 MB with tensors of f32. */
-enum { PAGE_ELEMENTS = 1 << 22, PAGE_TAGS = 100, PAGE_TENSORS = 24, ORDINARY_TAG_ELEMENTS = 1 << 18 };
-
-/* The data, as it is being written. */
-struct page {
-    struct task *task;
-    struct json json;
-    struct text omissions; /* each ended by a newline */
-};
-
-void omit(struct page *page, const char *format, ...) PRINTF_LIKE(2, 3);
-
-/* tensors.c: as many of a trace's tags as fit in so many elements, those of dbg_tensor first. */
-void add_tensors(struct page *page, const struct scope *scope, const tag_list *tags, uint64_t budget);
-
-/* `diff` is NULL for one trace. */
+/* With a diff there are two scopes. Without one, `diff` is NULL and there is one. */
 bool write_page(struct task *task, const struct scope *scopes, const struct diff *diff, const char *path);

@@ -1,65 +1,123 @@
-// The sections of the page.
+// Builds the page from the data that page_data.c wrote: the diff, the findings, the tags, the tensors, and the list
+// of what was left out.
 
-const report = JSON.parse(document.getElementById("data").textContent);
+// ---- Reports ----
 
 // A report in the words of the command line. Each style has a class of its own name in page.css.
 function styledText(spans) {
-  return element("pre", {}, ...spans.map(({ style, text }) => element("span", { className: style }, text)));
+  const report = element("pre");
+  for (const { style, text } of spans) report.append(element("span", { className: style }, text));
+  return report;
 }
 
-function histogramFor({ edges, bins }) {
+// ---- Tags ----
+
+const LEAST_BAR_PERCENT = 4; // so that no bin with a count looks empty
+
+// The columns before the histogram. Each shows the member of a tag that `key` names.
+const TAG_COLUMNS = [
+  { heading: "tag", key: "tag", className: "strong" },
+  { heading: "type", key: "type", className: "faint" },
+  { heading: "count", key: "count", className: "" },
+  { heading: "min", key: "min", className: "" },
+  { heading: "max", key: "max", className: "" },
+  { heading: "mean", key: "mean", className: "" },
+  { heading: "NaN", key: "nan", className: "bad" },
+  { heading: "Inf", key: "inf", className: "bad" },
+  { heading: "dropped", key: "dropped", className: "bad" },
+];
+
+// `edges` is empty if the range is unknown.
+function histogramChart({ edges, bins }) {
   const peak = Math.max(...bins);
-  return element("div", { className: "histogram" }, ...bins.map((count, i) => element("span", {
-    title: `${edges.length ? `${edges[i]} to ${edges[i + 1]}` : `bin ${i}`}: ${count.toLocaleString("en")}`,
-    style: `height: ${count ? Math.max(100 * count / peak, 4) : 0}%`,
-  })));
+  const chart = element("div", { className: "histogram" });
+  for (const [i, count] of bins.entries()) {
+    const range = edges.length ? `${edges[i]} to ${edges[i + 1]}` : `bin ${i}`;
+    const percent = count ? Math.max((100 * count) / peak, LEAST_BAR_PERCENT) : 0;
+    chart.append(element("span", { title: `${range}: ${count.toLocaleString("en")}`, style: `height: ${percent}%` }));
+  }
+  return chart;
+}
+
+function tagRow(tag) {
+  const cells = TAG_COLUMNS.map(({ key, className }) => element("td", { className }, tag[key]));
+  const chart = tag.histogram ? histogramChart(tag.histogram) : "";
+  return element("tr", {}, ...cells, element("td", {}, chart));
 }
 
 function tagTable(tags) {
-  const headings = ["tag", "type", "count", "min", "max", "mean", "NaN", "Inf", "dropped", "histogram"];
-  const cell = className => content => element("td", { className }, content);
-  const rows = tags.map(({ tag, type, figures, troubles, histogram }) =>
-    element("tr", {}, cell("strong")(tag), cell("faint")(type), ...figures.map(cell("")), ...troubles.map(cell("bad")),
-            cell("")(histogram ? histogramFor(histogram) : "")));
-  const top = element("tr", {}, ...headings.map(heading => element("th", {}, heading)));
-  return element("div", { className: "scroller" }, element("table", { className: "tags" }, top, ...rows));
+  const headings = TAG_COLUMNS.map(({ heading }) => element("th", {}, heading));
+  const headingRow = element("tr", {}, ...headings, element("th", {}, "histogram"));
+  const table = element("table", { className: "tags" }, headingRow, ...tags.map(tagRow));
+  return element("div", { className: "scroller" }, table);
 }
 
-// A tensor that both traces have, with the same axes, gets one panel.
-function viewers() {
-  const sides = report.traces.map(trace => trace.tensors.map(stored => new Tensor(stored)));
-  const [a, b] = sides.length > 1 ? sides : [[], sides[0]];
-  const key = tensor => JSON.stringify([tensor.tag, axesText(tensor.axes), tensor.kept]);
-  const alone = side => tensor => ({ [side]: tensor });
-  const paired = b.map(tensor => {
-    const partner = a.find(other => key(other) === key(tensor));
-    return partner ? { B: tensor, A: partner, "|A - B|": errorsBetween(partner, tensor) } : alone("B")(tensor);
-  });
-  const onlyInA = a.filter(tensor => !b.some(other => key(other) === key(tensor))).map(alone("A"));
-  return [...paired, ...onlyInA].map(choices => {
-    const viewer = new Viewer(choices);
-    viewer.choice.hidden = sides.length === 1;
-    return viewer.panel;
-  });
+// A table for each trace that has tags, under the trace's name if there are two.
+function tagTables(traces) {
+  const children = [];
+  for (const [side, trace] of traces.entries()) {
+    if (trace.tags.length === 0) continue;
+    if (traces.length > 1) children.push(element("h3", {}, `${"AB"[side]}: ${trace.name}`));
+    children.push(tagTable(trace.tags));
+  }
+  return children;
 }
 
+// ---- Tensors ----
+
+// Two tensors can share a panel if they have one tag, the same axes, and the same box on the page.
+function canSharePanel(a, b) {
+  return a.tag === b.tag && axesText(a.axes) === axesText(b.axes) && String(a.kept) === String(b.kept);
+}
+
+// For each panel of two traces, the tensors that it offers by label.
+function pairTensors(inA, inB) {
+  const panels = [];
+  for (const b of inB) {
+    const a = inA.find(candidate => canSharePanel(candidate, b));
+    panels.push(a ? { B: b, A: a, "|A - B|": new ErrorTensor(a, b) } : { B: b });
+  }
+  for (const a of inA) {
+    if (!inB.some(b => canSharePanel(a, b))) panels.push({ A: a });
+  }
+  return panels;
+}
+
+function tensorPanels(traces) {
+  const sides = traces.map(trace => trace.tensors.map(stored => new LoggedTensor(stored)));
+  const isDiff = sides.length > 1;
+  const panels = isDiff ? pairTensors(sides[0], sides[1]) : pairTensors([], sides[0]);
+  return panels.map(choices => new Viewer(choices, isDiff).panel);
+}
+
+// ---- The page ----
+
+function omissionList(omissions) {
+  const items = omissions.trimEnd().split("\n");
+  return element("ul", {}, ...items.map(item => element("li", {}, item)));
+}
+
+// Adds a section and a link to it, unless it would be empty.
 function addSection(title, children) {
+  if (children.length === 0) return;
   const id = title.toLowerCase().replace(" ", "-");
-  if (!children.length) return;
   document.querySelector("nav").append(element("a", { href: `#${id}` }, title));
   document.querySelector("main").append(element("section", { id }, element("h2", {}, title), ...children));
 }
 
-function build() {
-  const { traces, diff, omissions, version } = report;
-  const labelled = (trace, i) => diff ? [element("h3", {}, `${"AB"[i]}: ${trace.name}`)] : [];
-  document.title = document.querySelector("h1").textContent = traces.map(trace => trace.name).join(" against ");
-  addSection("Diff", diff ? [styledText(diff)] : []);
+function buildPage({ traces, diff, omissions, version }) {
+  const title = traces.map(trace => trace.name).join(" against ");
+  document.title = title;
+  document.querySelector("h1").textContent = title;
+
+  if (diff) addSection("Diff", [styledText(diff)]);
   addSection("Findings", traces.map(trace => styledText(trace.findings)));
-  addSection("Tags", traces.flatMap((trace, i) => trace.tags.length ? [...labelled(trace, i), tagTable(trace.tags)] : []));
-  addSection("Tensors", viewers());
-  addSection("Left out", omissions ? [element("ul", {}, ...omissions.trimEnd().split("\n").map(line => element("li", {}, line)))] : []);
-  document.querySelector("footer").textContent = `Made by gputrace ${version}. For single entries, open the trace in gputrace-tui.`;
+  addSection("Tags", tagTables(traces));
+  addSection("Tensors", tensorPanels(traces));
+  if (omissions) addSection("Left out", [omissionList(omissions)]);
+
+  document.querySelector("footer").textContent =
+    `Made by gputrace ${version}. For single entries, open the trace in gputrace-tui.`;
 }
 
-build();
+buildPage(JSON.parse(document.getElementById("data").textContent));

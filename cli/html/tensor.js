@@ -1,138 +1,88 @@
-// A tensor's elements, and the view language of trace/tensor/slice.c.
+// Tensors, as tensor_data.c and elements.c wrote them into the page's data.
+//
+// A tensor has a tag, axes ({ name, size }), a note on overflow, the view to open with, and `kept`: for each axis
+// the [start, end] of the box that the page holds. Its at() takes an index on every axis, and returns a value
+// (see values.js), or null for an element that is unwritten.
 
-const ARRAYS = {
-  bool: Uint8Array, i8: Int8Array, u8: Uint8Array, i16: Int16Array, u16: Uint16Array, i32: Int32Array,
-  u32: Uint32Array, f16: Uint16Array, f32: Float32Array, i64: BigInt64Array, u64: BigUint64Array, f64: Float64Array,
-};
-
-function fromBase64(text) {
-  const characters = atob(text), bytes = new Uint8Array(characters.length);
+function decodeBase64(text) {
+  const characters = atob(text);
+  const bytes = new Uint8Array(characters.length);
   for (let i = 0; i < bytes.length; i++) bytes[i] = characters.charCodeAt(i);
   return bytes;
 }
 
-function fromHalf(bits) {
-  const exponent = bits >> 10 & 31, fraction = bits & 1023, sign = bits >> 15 ? -1 : 1;
-  if (exponent === 31) return fraction ? NaN : sign * Infinity;
-  return sign * (exponent ? 1024 + fraction : fraction) * 2 ** (Math.max(exponent, 1) - 25);
+// "iter:2, M:3, N:4"
+function axesText(axes) {
+  return axes.map(axis => `${axis.name}:${axis.size}`).join(", ");
 }
 
-// The shortest text that reads back to the same value, but for a half, which gets five digits.
-function valueText(value, type) {
-  if (type === "bool") return value ? "true" : "false";
-  if (type[0] !== "f") return String(value);
-  if (!Number.isFinite(value)) return Number.isNaN(value) ? "nan" : value > 0 ? "inf" : "-inf";
-  if (Object.is(value, -0)) return "-0";
-  for (let digits = type === "f16" ? 5 : 1; type !== "f64"; digits++) {
-    const rounded = Number(value.toPrecision(digits));
-    if (type === "f16" || Math.fround(rounded) === value) return String(rounded);
-  }
-  return String(value);
+// What both kinds of tensor have, apart from their elements.
+function descriptionOf({ tag, axes, note, view, kept }) {
+  return { tag, axes, note, view, kept };
 }
 
-// `kept` is the box of it that the page holds.
-class Tensor {
+// What a kernel logged. Its elements are decoded when the first is asked for.
+class LoggedTensor {
+  #stored;
+  #data;
+  #present;
+  #cellTypes;
+
   constructor(stored) {
-    Object.assign(this, stored);
+    Object.assign(this, descriptionOf(stored));
+    this.#stored = stored;
   }
 
-  #unpack() {
-    const raw = new ARRAYS[this.type](fromBase64(this.data).buffer);
-    this.values = this.type === "f16" ? Float32Array.from(raw, fromHalf) : raw;
-    this.present = fromBase64(this.flags);
+  #decode() {
+    const { data, present, cell_types: cellTypes } = this.#stored;
+    this.#data = new DataView(decodeBase64(data).buffer);
+    this.#present = decodeBase64(present);
+    this.#cellTypes = cellTypes ? decodeBase64(cellTypes) : null;
   }
 
-  // Its components, or null if it is unwritten.
-  at(index) {
-    if (!this.values) this.#unpack();
+  // The row-major number of an index within the box, or -1 if it lies outside.
+  #cellOf(index) {
     let cell = 0;
     for (let axis = 0; axis < index.length; axis++) {
       const [start, end] = this.kept[axis];
-      if (index[axis] < start || index[axis] >= end) return null;
-      cell = cell * (end - start) + index[axis] - start;
+      if (index[axis] < start || index[axis] >= end) return -1;
+      cell = cell * (end - start) + (index[axis] - start);
     }
+    return cell;
+  }
+
+  #isPresent(component) {
+    return (this.#present[component >> 3] & (1 << (component & 7))) !== 0;
+  }
+
+  at(index) {
+    if (!this.#data) this.#decode();
+    const { types, components: room, size } = this.#stored;
+    const cell = this.#cellOf(index);
+    if (cell < 0 || !this.#isPresent(cell * room)) return null;
+
+    const type = types[this.#cellTypes ? this.#cellTypes[cell] : 0];
+    const read = READERS[type];
     const components = [];
-    for (let i = cell * this.components; i < (cell + 1) * this.components; i++)
-      if (this.present[i >> 3] >> (i & 7) & 1) components.push(this.values[i]);
-    return components.length ? components : null;
+    for (let i = cell * room; i < (cell + 1) * room && this.#isPresent(i); i++) {
+      components.push(read(this.#data, i * size));
+    }
+    return { type, components };
   }
 }
 
-// |a - b|, under the rules of `gputrace diff`: NaN equals NaN, and what cannot be compared is infinite.
-function errorsBetween(a, b) {
-  const error = (x, y) => x === y || (x !== x && y !== y) ? 0 : Math.abs(Number(x) - Number(y));
-  const at = index => {
-    const x = a.at(index), y = b.at(index);
-    if (!x || !y) return x || y ? [Infinity] : null;
-    const worst = Math.max(...x.map((component, i) => error(component, y[i])));
-    return [Number.isNaN(worst) ? Infinity : worst];
-  };
-  return { ...b, type: "f64", at };
-}
-
-const axesText = axes => axes.map(axis => `${axis.name}:${axis.size}`).join(", ");
-
-function parseItem(text, axes, refuse) {
-  const [, name, given] = text.match(/^([^=]*)(?:=(.*))?$/s), axis = axes.findIndex(known => known.name === name);
-  if (axis < 0) refuse(name ? `no axis is called ${name}` : "expected NAME, NAME=INT or NAME=START-END");
-  if (given === undefined) return { axis, start: 0, end: axes[axis].size, fixed: false };
-  const numbers = given.match(/^(\d+)(?:-(\d+))?$/) ?? refuse(`${text}: expected a whole number, or START-END`);
-  const fixed = numbers[2] === undefined, start = Number(numbers[1]), end = fixed ? start + 1 : Number(numbers[2]);
-  if (end > axes[axis].size) refuse(`${text} is out of range`);
-  if (start >= end) refuse(`${text} is empty, as a range leaves out its end`);
-  return { axis, start, end, fixed };
-}
-
-// Returns the items, or throws a RangeError.
-function parseView(text, { axes, kept }) {
-  const refuse = cause => { throw new RangeError(`${cause}; the axes are ${axesText(axes)}`); };
-  const items = [], isListed = axis => items.some(item => item.axis === axis);
-  for (const part of text.replace(/[ \t]/g, "").split(",")) {
-    const item = parseItem(part, axes, refuse);
-    if (isListed(item.axis)) refuse(`${axes[item.axis].name} is named twice`);
-    items.push(item);
-  }
-  const free = items.filter(item => !item.fixed);
-  if (free.length > 2)
-    refuse(`${free.length} axes are free, but only 2 can be shown: fix one, as in ${axes[free[0].axis].name}=0`);
-  axes.forEach(({ name, size }, axis) => {
-    if (size > 1 && !isListed(axis)) refuse(`${name} is missing: add ${name} or ${name}=0`);
-  });
-  for (const { axis, start, end } of items)
-    if (start < kept[axis][0] || end > kept[axis][1])
-      throw new RangeError(`this page holds only ${axes[axis].name}=${kept[axis].join("-")}; gputrace tensor has the rest`);
-  return items;
-}
-
-function viewText(items, axes) {
-  return items.map(({ axis, start, end, fixed }) =>
-    axes[axis].name + (fixed ? `=${start}` : end - start < axes[axis].size ? `=${start}-${end}` : "")).join(", ");
-}
-
-// A view as rows and columns. With one free axis it is a single row.
-class Sheet {
-  constructor(tensor, items) {
-    const free = items.filter(item => !item.fixed), nothing = { start: 0, end: 1 };
-    this.tensor = tensor;
-    [this.rows, this.columns] = free.length === 2 ? free : [nothing, free[0] ?? nothing];
-    this.height = this.rows.end - this.rows.start;
-    this.width = this.columns.end - this.columns.start;
-    this.origin = tensor.axes.map((_, axis) => items.find(item => item.axis === axis)?.start ?? 0);
+// The errors between two tensors with the same axes. An element that neither has is unwritten here too.
+class ErrorTensor {
+  constructor(a, b) {
+    Object.assign(this, descriptionOf(b));
+    this.a = a;
+    this.b = b;
   }
 
-  index(row, column) {
-    const index = this.origin.slice();
-    if ("axis" in this.rows) index[this.rows.axis] += row;
-    if ("axis" in this.columns) index[this.columns.axis] += column;
-    return index;
-  }
-
-  at(row, column) {
-    return this.tensor.at(this.index(row, column));
-  }
-
-  text(row, column) {
-    const texts = this.at(row, column)?.map(value => valueText(value, this.tensor.type));
-    return !texts ? "·" : texts.length > 1 ? `(${texts.join(", ")})` : texts[0];
+  at(index) {
+    const inA = this.a.at(index);
+    const inB = this.b.at(index);
+    if (!inA && !inB) return null;
+    return { type: "f64", components: [errorBetween(inA, inB)] };
   }
 }

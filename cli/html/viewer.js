@@ -1,172 +1,166 @@
-// One tensor's panel: its view string, a heat map, and the numbers.
+// One tensor's panel: the controls that choose a view, and the heat map and the numbers of that view.
+//
+// The text in the view box is the panel's state. Every other control edits that text, and then redraws from it.
 
-const MAP_PIXELS = 360, TABLE_SIDE = 64;
-const RAMP = [[68, 1, 84], [59, 82, 139], [33, 145, 140], [94, 201, 98], [253, 231, 37]], ALARM = [230, 30, 60];
+const ZOOM_SIDE = 16; // the rows and the columns that a click on the map leaves in view
 
-// Text is only ever added as text.
-function element(name, properties = {}, ...children) {
-  const made = Object.assign(document.createElement(name), properties);
-  made.append(...children);
-  return made;
+function clamp(x, least, most) {
+  return Math.max(Math.min(x, most), least);
 }
 
-function colourFor(value, [low, high]) {
-  if (!Number.isFinite(value)) return ALARM;
-  const place = (low === high ? 0.5 : (value / 2 - low / 2) / (high / 2 - low / 2)) * (RAMP.length - 1);
-  const stop = Math.min(Math.floor(place), RAMP.length - 2);
-  return RAMP[stop].map((channel, i) => Math.round(channel + (RAMP[stop + 1][i] - channel) * (place - stop)));
+// Which of `count` equal parts of a length holds the offset.
+function partAt(offset, length, count) {
+  return clamp(Math.floor((offset / length) * count), 0, count - 1);
 }
 
-// What colours a cell: its first component, unless another is not finite.
-const heatOf = components => Number(components.find(value => !Number.isFinite(Number(value))) ?? components[0]);
-
-// A pixel that covers several elements takes the one that matters most, so that zoom hides no NaN.
-function reduce(sheet) {
-  const [down, across] = [sheet.height, sheet.width].map(length => Math.ceil(length / MAP_PIXELS));
-  const width = Math.ceil(sheet.width / across), height = Math.ceil(sheet.height / down);
-  const pixels = new Array(width * height).fill(null), range = [Infinity, -Infinity];
-  for (let row = 0; row < sheet.height; row++) {
-    for (let column = 0; column < sheet.width; column++) {
-      const components = sheet.at(row, column);
-      if (!components) continue;
-      const value = heatOf(components), at = Math.floor(row / down) * width + Math.floor(column / across);
-      if (Number.isFinite(value)) [range[0], range[1]] = [Math.min(range[0], value), Math.max(range[1], value)];
-      if (!pixels[at] || !(Number.isNaN(pixels[at].value) || Math.abs(value) <= Math.abs(pixels[at].value)))
-        pixels[at] = { value, row, column };
-    }
-  }
-  return { width, height, pixels, range };
+// Narrows an item to ZOOM_SIDE indices around an offset into it.
+function narrowedAround(item, offset) {
+  if (!item) return null;
+  const start = clamp(item.start + offset - ZOOM_SIDE / 2, item.start, item.end - ZOOM_SIDE);
+  return { ...item, start, end: Math.min(start + ZOOM_SIDE, item.end) };
 }
 
-function drawMap(canvas, { width, height, pixels, range }) {
-  const image = new ImageData(width, height), zoom = Math.min(MAP_PIXELS / Math.max(width, height), 48);
-  pixels.forEach((pixel, at) => pixel && image.data.set([...colourFor(pixel.value, range), 255], 4 * at));
-  Object.assign(canvas, { width, height }).getContext("2d").putImageData(image, 0, 0);
-  canvas.style.width = `${Math.max(width * zoom, 24)}px`;
-  canvas.style.height = `${Math.max(height * zoom, 24)}px`;
-}
-
-function legendFor({ pixels, range }) {
-  const swatch = background => element("span", { className: "ramp", style: `background: ${background}` });
-  const [low, high] = range.map(end => String(Number(end.toPrecision(4))));
-  const ramp = swatch(`linear-gradient(90deg, ${RAMP.map(stop => `rgb(${stop})`)})`);
-  const notes = [pixels.some(pixel => pixel && !Number.isFinite(pixel.value)) && "red: not finite",
-                 pixels.includes(null) && "hatched: unwritten"].filter(Boolean);
-  return [...range[0] <= range[1] ? [low, ramp, high] : [], element("div", {}, notes.join("; "))];
-}
-
-function cellFor(sheet, row, column, range) {
-  const components = sheet.at(row, column), cell = element("td", {}, sheet.text(row, column));
-  if (!components) return Object.assign(cell, { className: "unwritten", title: "unwritten" });
-  const [red, green, blue] = colourFor(heatOf(components), range);
-  cell.style.background = `rgb(${red}, ${green}, ${blue})`;
-  cell.style.color = 0.3 * red + 0.6 * green + 0.1 * blue > 130 ? "#000" : "#fff";
-  return cell;
-}
-
-function tableFor(sheet, range) {
-  const upTo = length => [...Array(Math.min(length, TABLE_SIDE)).keys()];
-  const heading = (item, offset) => element("th", {}, "axis" in item ? String(item.start + offset) : "");
-  const corner = [sheet.rows, sheet.columns].filter(item => "axis" in item).map(item => sheet.tensor.axes[item.axis].name);
-  const rows = upTo(sheet.height).map(row =>
-    element("tr", {}, heading(sheet.rows, row), ...upTo(sheet.width).map(column => cellFor(sheet, row, column, range))));
-  const top = element("tr", {}, element("th", {}, corner.join(" \\ ")), ...upTo(sheet.width).map(x => heading(sheet.columns, x)));
-  return element("table", { className: "cells" }, element("thead", {}, top), element("tbody", {}, ...rows));
-}
-
-// `choices` maps a label to a tensor. They have the same axes.
 class Viewer {
-  constructor(choices) {
+  // `choices` maps labels, such as "A" and "B", to tensors with the same axes. The first is shown.
+  constructor(choices, showsLabels) {
     this.choices = choices;
-    this.choice = element("select", { ariaLabel: "trace", onchange: () => this.update() },
-                          ...Object.keys(choices).map(label => element("option", {}, label)));
-    this.choice.hidden = this.choice.length === 1;
-    this.input = element("input", { type: "text", value: this.tensor.view, spellcheck: false, oninput: () => this.update() });
-    this.sweeps = element("div", { className: "sweeps" });
+    const options = Object.keys(choices).map(label => element("option", {}, label));
+    this.chooser = element("select", { ariaLabel: "trace", hidden: !showsLabels }, ...options);
+    this.viewBox = element("input", { type: "text", value: this.tensor.view, spellcheck: false });
+    this.sliders = element("div", { className: "sliders" });
     this.status = element("div", { className: "status", role: "status" });
-    this.canvas = element("canvas", { onmousemove: event => this.point(event), onclick: event => this.zoom(event) });
+    this.canvas = element("canvas");
     this.legend = element("div", { className: "legend" });
     this.numbers = element("div", { className: "scroller" });
-    this.panel = this.assemble();
-    this.update();
+    this.panel = this.#assemble();
+
+    this.chooser.onchange = () => this.#update();
+    this.viewBox.oninput = () => this.#update();
+    this.canvas.onmousemove = event => this.#describeElementAt(event);
+    this.canvas.onclick = event => this.#zoomTo(event);
+    this.#update();
   }
 
   get tensor() {
-    return this.choices[this.choice.value];
+    return this.choices[this.chooser.value];
   }
 
-  assemble() {
-    const { tag, axes, note, view } = this.tensor, button = (label, onclick) => element("button", { onclick }, label);
-    const panel = element("div", { className: "tensor" }, element("h3", {}, `${tag}[${axesText(axes)}]`),
+  #assemble() {
+    const { tag, axes, note, view } = this.tensor;
+    const controls = element("div", { className: "controls" },
+      this.chooser,
+      element("label", {}, "view", this.viewBox),
+      element("button", { onclick: () => this.#transpose() }, "transpose"),
+      element("button", { onclick: () => this.#showText(view) }, "reset"),
+      this.sliders);
+    const pictures = element("div", { className: "pictures" },
+      element("div", {}, this.canvas, this.legend),
+      this.numbers);
+    const panel = element("div", { className: "tensor" },
+      element("h3", {}, `${tag}[${axesText(axes)}]`),
       element("div", { className: "warning" }, note),
-      element("div", { className: "controls" }, this.choice, element("label", {}, "view", this.input),
-              button("transpose", () => this.transpose()), button("reset", () => this.show(view)), this.sweeps),
-      this.status, element("div", { className: "pictures" }, element("div", {}, this.canvas, this.legend), this.numbers));
+      controls,
+      this.status,
+      pictures);
     panel.dataset.tag = tag;
     return panel;
   }
 
-  say(text, className = "faint") {
+  #say(text, className) {
     this.status.replaceChildren(element("span", { className }, text));
   }
 
-  // While the text is no view, the last one that was stays on show.
-  update(keepSweeps = false) {
+  // ---- Drawing ----
+
+  // Draws the view in the box. While its text is not a view, the last one that was stays on show.
+  #draw() {
     try {
-      this.items = parseView(this.input.value, this.tensor);
+      this.slice = new Slice(this.tensor, parseView(this.viewBox.value, this.tensor));
     } catch (error) {
-      if (!(error instanceof RangeError)) throw error;
-      this.input.ariaInvalid = "true";
-      return this.say(error.message, "bad");
+      if (!(error instanceof ViewError)) throw error;
+      this.viewBox.ariaInvalid = "true";
+      this.#say(error.message, "bad");
+      return false;
     }
-    this.input.ariaInvalid = "false";
-    this.sheet = new Sheet(this.tensor, this.items);
-    this.picture = reduce(this.sheet);
-    drawMap(this.canvas, this.picture);
-    this.legend.replaceChildren(...legendFor(this.picture));
-    this.numbers.replaceChildren(tableFor(this.sheet, this.picture.range));
-    if (!keepSweeps) this.sweeps.replaceChildren(...this.items.flatMap((item, i) => this.sliderFor(item, i)));
-    const cut = Math.max(this.sheet.width, this.sheet.height) > TABLE_SIDE;
-    this.say(cut ? `The table has the first ${TABLE_SIDE} of each axis. Click the map to go to a place.` : "");
+    this.viewBox.ariaInvalid = "false";
+
+    this.heatMap = new HeatMap(this.slice);
+    this.heatMap.draw(this.canvas);
+    this.legend.replaceChildren(...this.heatMap.legend());
+    this.numbers.replaceChildren(numberTable(this.slice, this.heatMap));
+
+    const tableIsCut = Math.max(this.slice.width, this.slice.height) > TABLE_SIDE;
+    const hint = `The table shows the first ${TABLE_SIDE} of each axis. Click the map to zoom in.`;
+    this.#say(tableIsCut ? hint : "", "faint");
+    return true;
   }
 
-  show(view, keepSweeps) {
-    this.input.value = typeof view === "string" ? view : viewText(view, this.tensor.axes);
-    this.update(keepSweeps);
+  // Draws the view, and gives it a slider for each fixed axis that has more than one index on the page.
+  #update() {
+    if (!this.#draw()) return;
+    this.sliders.replaceChildren();
+    for (const item of this.slice.items) {
+      const [start, end] = this.tensor.kept[item.axis];
+      if (item.fixed && end - start > 1) this.sliders.append(this.#sliderFor(item));
+    }
   }
 
-  sliderFor({ axis, start, fixed }, i) {
-    const [min, end] = this.tensor.kept[axis];
-    const oninput = ({ target }) =>
-      this.show(this.items.map((item, n) => n === i ? { ...item, start: target.valueAsNumber } : item), true);
-    const slider = element("input", { type: "range", min, max: end - 1, value: start, oninput });
-    return fixed && end - min > 1 ? [element("label", {}, this.tensor.axes[axis].name, slider)] : [];
+  #sliderFor({ axis, start }) {
+    const [keptStart, keptEnd] = this.tensor.kept[axis];
+    const slider = element("input", { type: "range", min: keptStart, max: keptEnd - 1, value: start });
+    slider.oninput = () => this.#sweep(axis, slider.valueAsNumber);
+    return element("label", {}, this.tensor.axes[axis].name, slider);
   }
 
-  transpose() {
-    const { rows, columns } = this.sheet;
-    if ("axis" in rows) this.show(this.items.map(item => item === rows ? columns : item === columns ? rows : item));
+  // ---- Changing the view ----
+
+  #showText(text) {
+    this.viewBox.value = text;
+    this.#update();
   }
 
-  placeOf({ offsetX, offsetY }) {
-    const share = (offset, extent, count) => Math.min(Math.max(Math.floor(offset / extent * count), 0), count - 1);
-    const { clientWidth, clientHeight } = this.canvas, { width, height, pixels } = this.picture;
-    return pixels[share(offsetY, clientHeight, height) * width + share(offsetX, clientWidth, width)] ??
-      { row: share(offsetY, clientHeight, this.sheet.height), column: share(offsetX, clientWidth, this.sheet.width) };
+  #showItems(items) {
+    this.#showText(viewText(items, this.tensor.axes));
   }
 
-  point(event) {
-    const { row, column } = this.placeOf(event), { tag, axes } = this.tensor;
-    const place = this.sheet.index(row, column).map((at, axis) => `${axes[axis].name}=${at}`).join(", ");
-    this.say(`${tag}[${place}] ${this.sheet.at(row, column) ? `= ${this.sheet.text(row, column)}` : "is unwritten"}`, "");
+  // Moves a fixed axis to another index. The sliders are not made again, since that would end a drag.
+  #sweep(axis, index) {
+    const items = this.slice.items.map(item => (item.axis === axis ? { ...item, start: index } : item));
+    this.viewBox.value = viewText(items, this.tensor.axes);
+    this.#draw();
   }
 
-  zoom(event) {
-    const { row, column } = this.placeOf(event), { rows, columns } = this.sheet, side = TABLE_SIDE / 4;
-    const around = (item, offset) => {
-      const start = Math.max(Math.min(item.start + offset - side / 2, item.end - side), item.start);
-      return { ...item, start, end: Math.min(start + side, item.end) };
+  #transpose() {
+    const { rows, columns } = this.slice;
+    if (rows) this.#showItems(this.slice.itemsWith(columns, rows));
+  }
+
+  #zoomTo(event) {
+    const { row, column } = this.#elementAt(event);
+    const { rows, columns } = this.slice;
+    this.#showItems(this.slice.itemsWith(narrowedAround(rows, row), narrowedAround(columns, column)));
+  }
+
+  // ---- The mouse ----
+
+  // The { row, column } of the element that the pixel under the mouse shows, or of an unwritten one there.
+  #elementAt({ offsetX, offsetY }) {
+    const { clientWidth, clientHeight } = this.canvas;
+    const { width, height, pixels } = this.heatMap;
+    const shown = pixels[partAt(offsetY, clientHeight, height) * width + partAt(offsetX, clientWidth, width)];
+    if (shown) return shown;
+    return {
+      row: partAt(offsetY, clientHeight, this.slice.height),
+      column: partAt(offsetX, clientWidth, this.slice.width),
     };
-    this.show(this.items.map(item => item === rows ? around(item, row) : item === columns ? around(item, column) : item));
+  }
+
+  #describeElementAt(event) {
+    const { row, column } = this.#elementAt(event);
+    const { tag, axes } = this.tensor;
+    const index = this.slice.index(row, column).map((at, axis) => `${axes[axis].name}=${at}`);
+    const name = `${tag}[${index.join(", ")}]`;
+    const value = this.slice.at(row, column);
+    this.#say(value ? `${name} = ${valueText(value)}` : `${name} is unwritten`, "");
   }
 }

@@ -1,85 +1,49 @@
-"""`gputrace report` in a browser."""
+"""`gputrace report` in a browser. test_page_rules.py has the rules that the page shares with the C code."""
 
 import os
 
 import numpy as np
 import pytest
 
-from browser import Browser
-from conftest import log_the_example, report, run, run_kernel
+from conftest import log_the_example, run_kernel
 
-VIEW, STATUS = ".tensor input[type=text]", ".tensor .status"
+pytest_plugins = ["browser"]
+
+VIEW = ".tensor input[type=text]"
+STATUS = ".tensor .status"
+
+LOW_COLOUR = [68, 1, 84, 255]
+HIGH_COLOUR = [253, 231, 37, 255]
+NAN_COLOUR = [230, 30, 60, 255]
 
 
-@pytest.fixture(scope="module")
-def chromium():
-    browser = Browser()
-    yield browser
-    browser.close()
-
-
-@pytest.fixture
-def show(chromium):
-    """Every page must also load nothing but itself, and leave the console empty."""
-
-    def show(*arguments):
-        run("report", *arguments, "-o", "r.html")
-        chromium.open("r.html")
-        return chromium
-
-    yield show
-    if not os.path.exists("r.html"):
-        return
-    chromium.evaluate("0")
-    assert chromium.complaints() == []
-    assert chromium.requests() == [f"file://{os.path.abspath('r.html')}"]
+def pixels_of(page, count):
+    """The first pixels of the heat map, each as [red, green, blue, alpha]."""
+    image = f"document.querySelector('canvas').getContext('2d').getImageData(0, 0, {count}, 1)"
+    return np.reshape(page.evaluate(f"[...{image}.data]"), (count, 4)).tolist()
 
 
 def cells(page):
-    rows = "[...document.querySelector('.cells').tBodies[0].rows]"
-    return page.evaluate(f"{rows}.map(row => [...row.querySelectorAll('td')].map(cell => cell.textContent))")
+    return page.table_cells(".cells")
 
 
-def test_typed_views_give_the_cells_and_the_errors_of_the_command_line(show):
+def test_the_last_view_stays_on_show_while_the_text_is_none(show):
     log_the_example()
     page = show("t.bin")
-    assert cells(page)[2] == ["120", "121", "122", "123"]
-    for view in (
-        "iter=1, N, M",
-        "iter, M=2, N",
-        "M, iter, N=0",
-        "iter=0, M=0-2, N=1-3",
-        "iter=0, M=1-3, N=0",
-    ):
-        page.type(VIEW, view)
-        assert (
-            np.array(cells(page), float).tolist()
-            == np.atleast_2d(report("tensor", "t.bin", "--view", view)["values"]).tolist()
-        )
-    for view in (
-        "iter, M, N",
-        "iter=2, M, N",
-        "iter=0, M, M",
-        "iter=1abc, M, N",
-        "Q",
-        "M, N",
-        "M=1-1",
-        "M,,",
-    ):
-        page.type(VIEW, view)
-        [message] = page.texts(STATUS)
-        assert "iter:2, M:3, N:4" in message
-        assert f": {message}\n" in run("tensor", "t.bin", "--view", view, status=2).stderr
-    assert cells(page) == [["10", "20"]]
+    assert cells(page)[2] == ["120.0", "121.0", "122.0", "123.0"]
+    page.type(VIEW, "iter=0, M=1-3, N=0")
+    page.type(VIEW, "iter=0, M=1-3, N=")
+    assert "the axes are iter:2, M:3, N:4" in page.texts(STATUS)[0]
+    assert cells(page) == [["10.0", "20.0"]]
 
 
 def test_the_controls_transpose_and_sweep(show):
     log_the_example()
     page = show("t.bin")
     page.click(".controls button")
-    assert cells(page)[3] == ["103", "113", "123"]
+    assert cells(page)[3] == ["103.0", "113.0", "123.0"]
     page.click("input[type=range]", across=0.05)
-    assert cells(page)[3] == ["3", "13", "23"]
+    assert cells(page)[3] == ["3.0", "13.0", "23.0"]
     assert page.evaluate(f"document.querySelector('{VIEW}').value") == "iter=0, N, M"
 
 
@@ -92,12 +56,9 @@ def test_it_has_the_findings_tags_histograms_and_heat_map(show):
     assert page.texts(".tags td")[:7] == ["v", "f32", "4", "0.0", "0.4", "0.233333", "1"]
     heights = page.evaluate("[...document.querySelectorAll('.histogram span')].map(bar => bar.offsetHeight)")
     assert np.flatnonzero(heights).tolist() == [0, 24, 31]
-    assert cells(page) == [["0", "·", "nan", "0.3", "0.4"]]
-    pixels = page.evaluate(
-        "[...document.querySelector('canvas').getContext('2d').getImageData(0, 0, 5, 1).data]"
-    )
-    low, unwritten, nan, _, high = np.reshape(pixels, (5, 4)).tolist()
-    assert (low, unwritten[3], nan, high) == ([68, 1, 84, 255], 0, [230, 30, 60, 255], [253, 231, 37, 255])
+    assert cells(page) == [["0.0", "·", "nan", "0.3", "0.4"]]
+    low, unwritten, nan, _, high = pixels_of(page, 5)
+    assert (low, unwritten[3], nan, high) == (LOW_COLOUR, 0, NAN_COLOUR, HIGH_COLOUR)
 
 
 def test_two_traces_give_the_diff_and_a_map_of_errors(show):
@@ -107,7 +68,15 @@ def test_two_traces_give_the_diff_and_a_map_of_errors(show):
     assert "6 of 24 pairs differ" in page.texts("#diff")[0]
     assert "N == 3" in page.texts("#diff .accent")
     page.evaluate("{ const s = document.querySelector('select'); s.value = '|A - B|'; s.onchange(); }")
-    assert cells(page) == [["0", "0", "0", "0.5"]] * 3
+    assert cells(page) == [["0.0", "0.0", "0.0", "0.5"]] * 3
+
+
+@pytest.mark.parametrize("ends", [[0, 2.0**-1074], [-np.finfo("f8").max, np.finfo("f8").max]])
+def test_the_narrowest_and_the_widest_range_use_the_whole_ramp(show, ends):
+    np.save("a.npy", np.array(ends))
+    page = show("a.npy")
+    assert pixels_of(page, 2) == [LOW_COLOUR, HIGH_COLOUR]
+    assert "Infinity" not in page.texts(".legend")[0]
 
 
 def test_names_and_source_stay_text(show):
@@ -124,7 +93,7 @@ def test_names_and_source_stay_text(show):
     ("values", "texts"),
     [
         (np.array([2**64 - 1, 2**53 + 1], "u8"), ["18446744073709551615", "9007199254740993"]),
-        (np.array([65504, -(2.0**-24), -np.inf], "f2"), ["65504", "-5.9605e-8", "-inf"]),
+        (np.array([65504, -(2.0**-24), -np.inf], "f2"), ["65504.0", "-6e-08", "-inf"]),
         (np.array([True, False]), ["true", "false"]),
     ],
 )
