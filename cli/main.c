@@ -1,4 +1,8 @@
-#include "cli/commands/cli.h"
+/* The gputrace program. It finds the command that its first argument names, parses the rest, runs the
+ * command, and prints the error if that failed. */
+#include "cli/command_table.h"
+#include "cli/commands/diagnostics.h"
+#include "cli/commands/progress.h"
 #include "trace/base/output.h"
 #include "trace/base/wording.h"
 
@@ -6,14 +10,141 @@
 #include <signal.h>
 #include <unistd.h>
 
+/* ---- Signals ---- */
+
+/* Removes a half-written file, and then lets the signal end the program. */
+static void on_interrupt(int number)
+{
+    output_abandon(); // NOLINT(bugprone-signal-handler): it only calls unlink()
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+/* Inputs are mapped into memory, so reading one that has shrunk raises SIGBUS. */
+static void on_bus_error(int number)
+{
+    static const char message[] = "gputrace: an input file shrank or became unreadable while it was open: "
+                                  "let its writer finish, then try again\n";
+    static atomic_flag handled = ATOMIC_FLAG_INIT;
+    (void)number;
+
+    /* Several workers may hit it at once. All but the first wait here for the exit. */
+    while (atomic_flag_test_and_set(&handled))
+        pause();
+    output_abandon(); // NOLINT(bugprone-signal-handler): it only calls unlink()
+    (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(EXIT_TROUBLE);
+}
+
+/* A signal that the caller ignores, as nohup does with SIGHUP, stays ignored. */
+static void catch_signal(int number, void (*handler)(int))
+{
+    if (signal(number, handler) == SIG_IGN)
+        signal(number, SIG_IGN);
+}
+
+static void handle_signals(void)
+{
+    catch_signal(SIGBUS, on_bus_error);
+    catch_signal(SIGINT, on_interrupt);
+    catch_signal(SIGTERM, on_interrupt);
+    catch_signal(SIGHUP, on_interrupt);
+
+    /* A closed pipe or a file size limit then fails the write, which is reported like any other error. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+/* ---- Running a command ---- */
+
+static bool terminal_takes_colour(void)
+{
+    const char *no_color = getenv("NO_COLOR");
+    if (no_color && *no_color)
+        return false;
+    const char *term = getenv("TERM");
+    if (term && strcmp(term, "dumb") == 0)
+        return false;
+    return isatty(STDOUT_FILENO);
+}
+
+static bool choose_colour(struct cli *cli)
+{
+    const char *when = cli_option(cli, OPT_COLOR);
+    if (!when || strcmp(when, "auto") == 0)
+        cli->printer.colour = terminal_takes_colour();
+    else if (strcmp(when, "always") == 0)
+        cli->printer.colour = true;
+    else if (strcmp(when, "never") != 0)
+        return fail_option(&cli->task, OPT_COLOR, when, "auto, always or never");
+    return true;
+}
+
+/* Prints an error, then the filter or view that it lies in, and a caret under the place. */
+static void report_text_fault(const struct text_fault *fault, const char *message)
+{
+    int column = 1; /* in characters */
+    int indent = 0; /* in cells, of which a character may take several */
+    const char *at = fault->text;
+    while (*at && at < fault->text + fault->offset) {
+        indent += glyph_next(&at).width;
+        column++;
+    }
+
+    warn("%s, column %d: %s", fault->what, column, message);
+    fputs("  ", stderr);
+    print_safely(stderr, fault->text);
+    fprintf(stderr, "\n  %*s^\n", indent, "");
+}
+
+static int parse_and_run(struct cli *cli, const struct command *command, int argc, char **argv)
+{
+    if (!parse_arguments(&cli->task, &command->syntax, argc, argv, &cli->arguments) || !choose_colour(cli))
+        return EXIT_TROUBLE;
+    if (has_option(cli, OPT_HELP)) {
+        print_help(&command->syntax);
+        return EXIT_CLEAN;
+    }
+
+    progress_start(&cli->task);
+    int status = command->run(cli);
+    progress_stop();
+    return status;
+}
+
+/* `argv` holds the words after the command's name. */
+static int execute(const struct command *command, int argc, char **argv)
+{
+    struct cli cli = {0};
+    cli.printer = (struct printer){
+        .task = &cli.task,
+        .out = stdout,
+        .unicode = strcmp(nl_langinfo(CODESET), "UTF-8") == 0,
+    };
+    int status = parse_and_run(&cli, command, argc, argv);
+
+    /* This fails if the task has failed, or if the last of the output cannot be written. */
+    if (!printer_finish(&cli.printer)) {
+        if (cli.fault.text)
+            report_text_fault(&cli.fault, cli.task.error.message);
+        else
+            warn("%s", cli.task.error.message);
+        status = EXIT_TROUBLE;
+    }
+    cli_free(&cli);
+    return status;
+}
+
+/* ---- The first argument ---- */
+
 static void print_overview(FILE *out)
 {
     fputs("Usage: gputrace COMMAND [ARGUMENT...]\n\n"
-          "Finds which GPU thread went wrong first, on which line, and what the wrong threads "
-          "share.\n\nCommands:\n",
+          "Finds which GPU thread went wrong first, on which line, and what the wrong threads share.\n\n"
+          "Commands:\n",
           out);
-    for (const struct command *command = commands; command->run; command++)
-        fprintf(out, "  %-11s %s\n", command->syntax.command, command->summary);
+    for (size_t i = 0; commands[i]; i++)
+        fprintf(out, "  %-11s %s\n", commands[i]->syntax.command, commands[i]->summary);
     fputs("\nExamples:\n"
           "  gputrace demo -o bad.bin && gputrace summary bad.bin\n"
           "  gputrace run kernel.comp --groups 64 --buffer 0=input.bin -o trace.bin\n"
@@ -23,90 +154,32 @@ static void print_overview(FILE *out)
           out);
 }
 
-static void on_signal(int number)
+static int status_after_flush(void)
 {
-    static const char shrunk[] = "gputrace: an input file shrank or became unreadable while it was open: "
-                                 "let its writer finish, then try again\n";
-    static atomic_flag handled = ATOMIC_FLAG_INIT;
-    while (number == SIGBUS && atomic_flag_test_and_set(&handled))
-        pause();      /* another worker hit it first */
-    output_abandon(); // NOLINT(bugprone-signal-handler): it only calls unlink()
-    if (number == SIGBUS) {
-        (void)!write(STDERR_FILENO, shrunk, sizeof shrunk - 1);
-        _exit(EXIT_TROUBLE);
-    }
-    signal(number, SIG_DFL);
-    raise(number);
+    return fflush(stdout) == 0 ? EXIT_CLEAN : EXIT_TROUBLE;
 }
 
-static void handle_signals(void)
+static bool asks_for_help(const char *word)
 {
-    static const int fatal[] = {SIGBUS, SIGINT, SIGTERM, SIGHUP};
-    for (size_t i = 0; i < COUNT_OF(fatal); i++)
-        if (signal(fatal[i], on_signal) == SIG_IGN)
-            signal(fatal[i], SIG_IGN);
-
-    /* A closed pipe or a file size limit then fails the write, which is reported like any other error. */
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
+    return strcmp(word, "help") == 0 || strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
 }
 
-static bool choose_colour(struct cli *cli)
+/* Runs the command with this name, or prints the version. `argv` holds the words after the name. */
+static int run_by_name(const char *name, int argc, char **argv)
 {
-    const char *when = cli_option(cli, OPT_COLOR), *no_color = getenv("NO_COLOR"), *term = getenv("TERM");
-    if (!when || strcmp(when, "auto") == 0)
-        cli->printer.colour =
-            isatty(STDOUT_FILENO) && !(no_color && *no_color) && !(term && strcmp(term, "dumb") == 0);
-    else if (strcmp(when, "always") == 0)
-        cli->printer.colour = true;
-    else if (strcmp(when, "never") != 0)
-        return fail_option(&cli->task, OPT_COLOR, when, "auto, always or never");
-    return true;
-}
+    const struct command *command = find_command(name);
+    if (command)
+        return execute(command, argc, argv);
+    if (strcmp(name, "--version") == 0) {
+        puts("gputrace " GPUTRACE_VERSION);
+        return status_after_flush();
+    }
 
-static void report_error(const struct cli *cli)
-{
-    if (!cli->bad_filter) {
-        warn("%s", cli->task.error.message);
-        return;
-    }
-    int indent = 0, column = 1;
-    for (const char *at = cli->bad_filter; *at && at < cli->bad_filter + cli->bad_offset; column++)
-        indent += glyph_next(&at).width;
-    warn("%s, column %d: %s", cli->bad_filter == cli_option(cli, OPT_VIEW) ? "view" : "filter", column,
-         cli->task.error.message);
-    fputs("  ", stderr);
-    print_safely(stderr, cli->bad_filter);
-    fprintf(stderr, "\n  %*s^\n", indent, "");
-}
-
-static int run_command(const struct command *command, int argc, char **argv)
-{
-    struct cli cli = {0};
-    cli.printer = (struct printer){
-        .task = &cli.task, .out = stdout, .unicode = strcmp(nl_langinfo(CODESET), "UTF-8") == 0};
-    int status = EXIT_CLEAN;
-    if (parse_arguments(&cli.task, &command->syntax, argc, argv, &cli.arguments) && choose_colour(&cli)) {
-        progress_start(&cli.task);
-        if (cli_option(&cli, OPT_HELP))
-            print_help(&command->syntax);
-        else
-            status = command->run(&cli);
-        progress_stop();
-    }
-    if (!printer_finish(&cli.printer)) {
-        report_error(&cli);
-        status = EXIT_TROUBLE;
-    }
-    for (size_t i = 0; i < COUNT_OF(cli.traces); i++) {
-        trace_free(cli.traces[i]);
-        free(cli.selections[i]);
-    }
-    input_close(&cli.peeked);
-    filter_free(cli.filter);
-    text_free(&cli.filter_text);
-    arguments_free(&cli.arguments);
-    return status;
+    if (access(name, F_OK) == 0)
+        warn("\"%.200s\" is a file, not a command: try `gputrace summary` on it, or gputrace-tui", name);
+    else
+        warn("no command is called \"%.200s\": see `gputrace --help`", name);
+    return EXIT_TROUBLE;
 }
 
 int main(int argc, char **argv)
@@ -114,28 +187,15 @@ int main(int argc, char **argv)
     setlocale(LC_CTYPE, "");
     use_command_line_wording();
     handle_signals();
+
     if (argc < 2) {
         print_overview(stderr);
         return EXIT_TROUBLE;
     }
-    bool wants_help =
-        strcmp(argv[1], "help") == 0 || strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0;
-    const char *name = argv[wants_help && argc > 2 ? 2 : 1];
-    for (const struct command *command = commands; command->run; command++)
-        if (strcmp(command->syntax.command, name) == 0)
-            return wants_help ? run_command(command, 1, (char *[]){"--help", NULL})
-                              : run_command(command, argc - 2, argv + 2);
-
-    if (wants_help && argc == 2) {
-        print_overview(stdout);
-    } else if (strcmp(name, "--version") == 0) {
-        puts("gputrace " GPUTRACE_VERSION);
-    } else {
-        warn(access(name, F_OK) == 0
-                 ? "\"%.200s\" is a file, not a command: try `gputrace summary` on it, or gputrace-tui"
-                 : "no command is called \"%.200s\": see `gputrace --help`",
-             name);
-        return EXIT_TROUBLE;
-    }
-    return fflush(stdout) == 0 ? EXIT_CLEAN : EXIT_TROUBLE;
+    if (!asks_for_help(argv[1]))
+        return run_by_name(argv[1], argc - 2, argv + 2);
+    if (argc > 2) /* `gputrace help diff` is `gputrace diff --help` */
+        return run_by_name(argv[2], 1, (char *[]){"--help", NULL});
+    print_overview(stdout);
+    return status_after_flush();
 }

@@ -1,140 +1,211 @@
+/* Loads the buffers of `gputrace run` from raw files and NumPy arrays, or fills them, and saves
+ * them again. */
 #include "cli/commands/buffers.h"
 
-#include "cli/commands/cli.h"
+#include "cli/commands/diagnostics.h"
+#include "trace/base/output.h"
 #include "trace/base/parse.h"
 
-bool parse_u32(const char *text, size_t length, uint32_t *number)
+enum { MAX_NUMBER_BYTES = 31 };
+
+bool parse_u32(struct span text, uint32_t *number)
 {
     uint64_t wide;
-    bool ok = length < 32 && parse_count(brief("%.*s", (int)length, text).text, &wide) && wide <= UINT32_MAX;
-    *number = ok ? (uint32_t)wide : 0;
-    return ok;
+    if (text.length > MAX_NUMBER_BYTES ||
+        !parse_count(brief("%.*s", (int)text.length, text.start).text, &wide))
+        return false;
+    *number = (uint32_t)wide;
+    return wide <= UINT32_MAX;
 }
 
-/* Reads the N or SET:N before the equals sign, and returns what follows that. */
+/* Reads the N or SET:N before the equals sign into the buffer. Returns what follows the sign, or NULL if that
+ * is empty or the text has another form. */
 static const char *parse_binding(const char *text, struct run_buffer *buffer)
 {
-    size_t length = strcspn(text, "="), set_length = strcspn(text, ":=");
-    size_t skip = set_length < length ? set_length + 1 : 0;
-    bool ok = text[length] && text[length + 1] && (!skip || parse_u32(text, set_length, &buffer->set)) &&
-              parse_u32(text + skip, length - skip, &buffer->binding);
-    return ok ? text + length + 1 : NULL;
+    const char *equals = strchr(text, '=');
+    if (!equals || equals[1] == '\0')
+        return NULL;
+
+    const char *colon = memchr(text, ':', (size_t)(equals - text));
+    if (colon && !parse_u32((struct span){text, (size_t)(colon - text)}, &buffer->set))
+        return NULL;
+    const char *binding = colon ? colon + 1 : text;
+    if (!parse_u32((struct span){binding, (size_t)(equals - binding)}, &buffer->binding))
+        return NULL;
+    return equals + 1;
 }
 
-static size_t find_buffer(const struct run_options *options, const struct run_buffer *wanted)
+/* The position of the buffer with the same set and binding, or the set's count if there is none. */
+static size_t find_buffer(const struct buffer_set *set, const struct run_buffer *wanted)
 {
-    size_t i = 0;
-    while (i < options->buffer_count &&
-           (options->buffers[i].set != wanted->set || options->buffers[i].binding != wanted->binding))
-        i++;
-    return i;
+    for (size_t i = 0; i < set->count; i++)
+        if (set->buffers[i].set == wanted->set && set->buffers[i].binding == wanted->binding)
+            return i;
+    return set->count;
 }
 
-/* BYTES, or a type and a shape such as f32[60,64]. */
-static bool parse_size(const char *text, struct buffer_files *file, uint64_t *size)
+/* ---- --buffer ---- */
+
+static bool is_fill(const char *source)
 {
+    return starts_with(source, "zeros:") || starts_with(source, "poison:");
+}
+
+/* Reads zeros:SIZE or poison:SIZE, where SIZE is in bytes, or is a type and a shape such as f32[60,64]. */
+static bool parse_fill(struct buffer_files *files, struct run_buffer *buffer)
+{
+    const char *size = strchr(files->source, ':') + 1;
+    buffer->fill = starts_with(files->source, "poison:") ? POISON_WORD : 0;
+
     struct array array;
-    if (!array_parse_text(text, &array))
-        return parse_count(text, size);
-    file->array = array;
-    *size = array.count * element_size(array.type);
+    if (!array_parse_text(size, &array))
+        return parse_count(size, &buffer->size);
+    files->array = array;
+    buffer->size = array.count * element_size(array.type);
     return true;
 }
 
-static bool load_file(struct task *task, struct buffer_files *file, struct run_buffer *buffer)
+/* A NumPy array gives its elements, and any other file its bytes. */
+static bool load_file(struct task *task, struct buffer_files *files, struct run_buffer *buffer)
 {
-    const struct input *input = &file->input;
-    if (!input_open(task, file->source, &file->input))
+    struct input *input = &files->input;
+    if (!input_open(task, files->source, input))
         return false;
-    buffer->bytes = input->bytes;
-    buffer->size = input->size;
-    if (!npy_recognises(input->bytes, input->size))
-        return !ends_with(file->source, ".npy") ||
-               task_fail(task, GPUTRACE_E_CORRUPT, "it is not a NumPy array");
-    if (!npy_parse(task, input->bytes, input->size, &file->array))
+
+    if (!npy_recognises(input->bytes, input->size)) {
+        if (ends_with(files->source, ".npy"))
+            return task_fail(task, GPUTRACE_E_CORRUPT, "it is not a NumPy array");
+        buffer->bytes = input->bytes;
+        buffer->size = input->size;
+        return true;
+    }
+
+    if (!npy_parse(task, input->bytes, input->size, &files->array))
         return false;
-    buffer->bytes = file->packed = array_pack(task, &file->array);
-    buffer->size = file->array.count * element_size(file->array.type);
-    return file->packed;
+    files->packed = array_pack(task, &files->array);
+    buffer->bytes = files->packed;
+    buffer->size = files->array.count * element_size(files->array.type);
+    return files->packed != NULL;
 }
 
-bool buffers_add(struct task *task, struct run_options *options, struct buffer_files *files, const char *text)
+static bool add_buffer(struct task *task, struct buffer_set *set, const char *text)
 {
-    struct run_buffer buffer = {0};
-    struct buffer_files *file = &files[options->buffer_count];
-    const char *source = file->source = parse_binding(text, &buffer);
-    bool is_fill = source && (starts_with(source, "zeros:") || starts_with(source, "poison:"));
-    if (!source || (is_fill && !parse_size(strchr(source, ':') + 1, file, &buffer.size)))
+    struct run_buffer *buffer = &set->buffers[set->count];
+    struct buffer_files *files = &set->files[set->count];
+    files->source = parse_binding(text, buffer);
+    if (!files->source || (is_fill(files->source) && !parse_fill(files, buffer)))
         return fail_option(task, OPT_BUFFER, text,
                            "N=FILE, N=zeros:BYTES or N=poison:BYTES, where BYTES may be like f32[60,64]");
-    if (find_buffer(options, &buffer) < options->buffer_count)
+    if (find_buffer(set, buffer) < set->count)
         return fail_option(task, OPT_BUFFER, text, "each binding only once");
-    if (is_fill)
-        buffer.fill = starts_with(source, "poison:") ? POISON_WORD : 0;
-    else if (!load_file(task, file, &buffer))
-        task_blame(task, source);
-    buffer.layout =
-        file->array.type && file->array.rank && file->array.rank <= MAX_AXES ? &file->array : NULL;
-    options->buffers[options->buffer_count++] = buffer;
-    return task_running(task);
+
+    set->count++; /* from here on it may hold something to free */
+    if (!is_fill(files->source) && !load_file(task, files, buffer))
+        return task_blame(task, files->source);
+
+    const struct array *array = &files->array;
+    if (array->type != TYPE_NONE && array->rank > 0 && array->rank <= MAX_AXES)
+        buffer->layout = array;
+    return true;
 }
 
-bool buffers_plan_save(struct task *task, struct run_options *options, struct buffer_files *files,
-                       const char *text)
+/* ---- --save ---- */
+
+static bool plan_save(struct task *task, struct buffer_set *set, const char *text)
 {
     struct run_buffer wanted = {0};
     const char *path = parse_binding(text, &wanted);
-    size_t i = find_buffer(options, &wanted);
-    if (!path || i == options->buffer_count || files[i].save_path)
+    size_t i = find_buffer(set, &wanted);
+    if (!path || i == set->count || set->files[i].save_path)
         return fail_option(task, OPT_SAVE, text, "N=FILE, once, for a binding that has a --buffer");
-    options->buffers[i].read_back = true;
-    files[i].save_path = path;
+
+    set->buffers[i].read_back = true;
+    set->files[i].save_path = path;
     return check_writable(task, path);
 }
 
-/* It has the type and shape of its source, or else is one row of what the kernel declares, or of bytes. */
-static void save_array(struct task *task, const struct run_buffer *buffer, const struct buffer_files *file)
+/* A saved array has the type and shape of its source. Failing that, it is one row of the type that the kernel
+ * declares, or of bytes. */
+static struct array layout_to_save(const struct run_buffer *buffer, const struct buffer_files *files)
 {
-    bool typed = buffer->element > TYPE_BOOL && buffer->size % element_size(buffer->element) == 0;
-    struct array array = {.type = typed ? buffer->element : TYPE_U8, .rank = 1};
+    if (files->array.type != TYPE_NONE)
+        return files->array;
+    bool fits_declared_type =
+        type_is_number(buffer->element) && buffer->size % element_size(buffer->element) == 0;
+    enum type type = fits_declared_type ? buffer->element : TYPE_U8;
+    return (struct array){.type = type, .rank = 1, .shape = {buffer->size / element_size(type)}};
+}
+
+static void save_buffer(struct task *task, const struct run_buffer *buffer, const struct buffer_files *files)
+{
+    if (!buffer->result) {
+        warn("the kernel does not use binding %" PRIu32 ", so %s was not written", buffer->binding,
+             files->save_path);
+        return;
+    }
+    if (!ends_with(files->save_path, ".npy")) {
+        write_file(task, files->save_path, buffer->result, buffer->size);
+        return;
+    }
+
+    struct array layout = layout_to_save(buffer, files);
     struct output output;
-    array.shape[0] = buffer->size / element_size(array.type);
-    if (output_open(task, file->save_path, &output) &&
-        npy_write_header(&output, file->array.type ? &file->array : &array))
+    if (output_open(task, files->save_path, &output) && npy_write_header(&output, &layout))
         output_write(&output, buffer->result, buffer->size);
     output_close(&output);
 }
 
-/* NumPy's default types have 64 bits, and a kernel's seldom do. Integers may well hold packed values. */
-static void check_type(const struct run_buffer *buffer, const struct buffer_files *file)
+/* NumPy's default types have 64 bits, and a kernel's seldom do, so that is a common slip. Other types are
+ * allowed into a binding of integers, which may well hold packed values. */
+static void warn_of_wrong_type(const struct run_buffer *buffer, const struct buffer_files *files)
 {
-    enum type given = file->array.type, wanted = buffer->element;
-    if (given && wanted && given != wanted &&
-        (type_is_float(wanted) || (given >= TYPE_I64 && wanted < TYPE_I64)))
+    enum type given = files->array.type;
+    enum type declared = buffer->element;
+    if (given == TYPE_NONE || declared == TYPE_NONE || given == declared)
+        return;
+    if (type_is_float(declared) || (type_is_wide(given) && !type_is_wide(declared)))
         warn("%s holds %s, but the kernel reads binding %" PRIu32 " as %s; the bytes were passed as they are",
-             file->source, type_infos[given].name, buffer->binding, type_infos[wanted].name);
+             files->source, type_infos[given].name, buffer->binding, type_infos[declared].name);
 }
 
-void buffers_save(struct task *task, const struct run_options *options, const struct buffer_files *files)
+/* ---- The set ---- */
+
+bool buffers_read(struct cli *cli, struct buffer_set *set)
 {
-    for (size_t i = 0; i < options->buffer_count && task_running(task); i++) {
-        const struct run_buffer *buffer = &options->buffers[i];
-        check_type(buffer, &files[i]);
-        if (buffer->result && ends_with(files[i].save_path, ".npy"))
-            save_array(task, buffer, &files[i]);
-        else if (buffer->result)
-            write_file(task, files[i].save_path, buffer->result, buffer->size);
-        else if (buffer->read_back)
-            warn("the kernel does not use binding %" PRIu32 ", so %s was not written", buffer->binding,
-                 files[i].save_path);
+    struct task *task = &cli->task;
+    const string_list *buffers = option_values(cli, OPT_BUFFER);
+    const string_list *saves = option_values(cli, OPT_SAVE);
+    *set = (struct buffer_set){0};
+    set->buffers = allocate(task, buffers->count, sizeof *set->buffers);
+    set->files = allocate(task, buffers->count, sizeof *set->files);
+    if (!set->buffers || !set->files)
+        return false;
+
+    for (size_t i = 0; i < buffers->count; i++)
+        if (!add_buffer(task, set, buffers->items[i]))
+            return false;
+    for (size_t i = 0; i < saves->count; i++)
+        if (!plan_save(task, set, saves->items[i]))
+            return false;
+    return true;
+}
+
+void buffers_save(struct task *task, const struct buffer_set *set)
+{
+    for (size_t i = 0; i < set->count && task_running(task); i++) {
+        warn_of_wrong_type(&set->buffers[i], &set->files[i]);
+        if (set->files[i].save_path)
+            save_buffer(task, &set->buffers[i], &set->files[i]);
     }
 }
 
-void buffers_free(struct run_options *options, struct buffer_files *files)
+void buffers_free(struct buffer_set *set)
 {
-    for (size_t i = 0; i < options->buffer_count; i++) {
-        input_close(&files[i].input);
-        free(files[i].packed);
-        free(options->buffers[i].result);
+    for (size_t i = 0; i < set->count; i++) {
+        input_close(&set->files[i].input);
+        free(set->files[i].packed);
+        free(set->buffers[i].result);
     }
+    free(set->files);
+    free(set->buffers);
 }

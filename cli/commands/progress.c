@@ -1,19 +1,23 @@
-#include "cli/commands/cli.h"
+/* Shows progress from a thread of its own, which reads the task's atomic counters ten times a second. */
+#include "cli/commands/progress.h"
+
 #include "trace/base/clock.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <unistd.h>
 
-enum { REFRESH_NANOSECONDS = 100 * 1000 * 1000, NANOSECONDS = 1000 * 1000 * 1000 };
+enum { QUIET_SECONDS = 1, REFRESH_NANOSECONDS = 100 * 1000 * 1000, NANOSECONDS = 1000 * 1000 * 1000 };
 
 #define CLEAR_LINE "\r\033[K"
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards `running` */
 static pthread_cond_t stop_wanted = PTHREAD_COND_INITIALIZER;
 static pthread_t thread;
 static bool running;
 
-static void wait_a_moment(void)
+/* Waits until the next refresh, or until progress_stop(). The caller holds the lock. */
+static void wait_for_refresh(void)
 {
     struct timespec until;
     clock_gettime(CLOCK_REALTIME, &until);
@@ -23,29 +27,43 @@ static void wait_a_moment(void)
     pthread_cond_timedwait(&stop_wanted, &lock, &until);
 }
 
+static void print_phase(const struct task *task, const char *phase)
+{
+    if (task->total > 1)
+        fprintf(stderr, CLEAR_LINE "%s %d%%", phase, task_percent(task));
+    else
+        fprintf(stderr, CLEAR_LINE "%s...", phase);
+}
+
 static void *show_progress(void *argument)
 {
     const struct task *task = argument;
     double start = seconds_now();
     bool shown = false;
+
     pthread_mutex_lock(&lock);
-    for (; running; wait_a_moment()) {
+    while (running) {
         const char *phase = task->phase;
-        if (seconds_now() - start >= 1 && phase) {
-            fprintf(stderr, task->total > 1 ? CLEAR_LINE "%s %d%%" : CLEAR_LINE "%s...", phase,
-                    task_percent(task));
+        if (phase && seconds_now() - start >= QUIET_SECONDS) {
+            print_phase(task, phase);
             shown = true;
         }
+        wait_for_refresh();
     }
     pthread_mutex_unlock(&lock);
-    fputs(shown ? CLEAR_LINE : "", stderr);
+
+    if (shown)
+        fputs(CLEAR_LINE, stderr);
     return NULL;
 }
 
 void progress_start(const struct task *task)
 {
+    if (!isatty(STDERR_FILENO))
+        return;
     pthread_mutex_lock(&lock);
-    running = isatty(STDERR_FILENO) && pthread_create(&thread, NULL, show_progress, (void *)task) == 0;
+    assert(!running);
+    running = pthread_create(&thread, NULL, show_progress, (void *)task) == 0;
     pthread_mutex_unlock(&lock);
 }
 
@@ -56,6 +74,7 @@ void progress_stop(void)
     running = false;
     pthread_cond_signal(&stop_wanted);
     pthread_mutex_unlock(&lock);
+
     if (was_running)
         pthread_join(thread, NULL);
 }

@@ -1,0 +1,80 @@
+/* gputrace capture: runs a Vulkan program under our layer, which writes the trace, and then says what is in
+ * it. */
+#include "cli/commands/diagnostics.h"
+#include "cli/commands/launch.h"
+#include "cli/commands/outputs.h"
+#include "cli/commands/progress.h"
+
+#include <sys/stat.h>
+
+static bool is_plain_file(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+/* Reads the trace back, unless it went to a pipe or a device. */
+static void tell_outcome(struct cli *cli, const char *path)
+{
+    if (!is_plain_file(path))
+        return;
+    cli->traces[0] = trace_open(&cli->task, path, NULL);
+    struct trace *trace = cli->traces[0];
+    if (!trace)
+        return;
+
+    struct summary summary = {0};
+    if (summarise(&cli->task, &(struct scope){.trace = trace}, &summary)) {
+        warn("wrote %s: %s in %s", path, brief_plural(summary.entries, "entry", "entries").text,
+             brief_plural(trace->dispatches.count, "dispatch", "dispatches").text);
+        for (size_t i = 0; i < trace->notes.count; i++)
+            warn("%s: %s", path, trace->notes.items[i]);
+        warn_of_health(cli, trace);
+        tell_first_finding(path, &summary.findings);
+    }
+    summary_free(&summary);
+}
+
+static bool read_options(struct cli *cli, struct capture_options *options)
+{
+    if (!read_capture_options(cli, options))
+        return false;
+    options->trace_path = output_path(cli, "trace.bin", OUTPUT_BINARY);
+    if (!options->trace_path)
+        return false;
+    if (is_standard_output(options->trace_path))
+        return task_fail(&cli->task, GPUTRACE_E_INVALID, "standard output is the program's: give -o a file");
+    return true;
+}
+
+static int run_capture(struct cli *cli)
+{
+    progress_stop(); /* the traced program has the terminal */
+    struct capture_options options;
+    struct capture_report report = {0};
+    if (!read_options(cli, &options) || !capture_program(&cli->task, &options, &report))
+        return EXIT_TROUBLE;
+
+    if (report.max_entries_lowered)
+        warn("--max-entries was lowered to the limit of the device");
+    if (report.why_empty)
+        warn("wrote %s, with %s and no entries: %s", options.trace_path,
+             brief_plural(report.dispatches, "dispatch", "dispatches").text, report.why_empty);
+    else
+        tell_outcome(cli, options.trace_path);
+    return report.status;
+}
+
+const struct command capture_command = {
+    .summary = "trace an unchanged Vulkan program",
+    .run = run_capture,
+    .syntax.command = "capture",
+    .syntax.operands = "-o TRACE -- PROGRAM [ARGUMENT...]",
+    .syntax.least_operands = 1,
+    .syntax.most_operands = SIZE_MAX,
+    .syntax.options = {OPT_OUTPUT, WATCH_OPTIONS, OPT_MAX_ENTRIES, OPT_ONLY, OPT_TAGS, OPT_TIMEOUT},
+    .syntax.details = "Keeps every compute dispatch, with what its gputrace.glsl calls, printfs and watches\n"
+                      "logged. Exits with the program's status.",
+    .syntax.examples = "  gputrace capture -o trace.bin -- ./program\n"
+                       "  gputrace capture --watch-nan -o trace.bin -- llama-cli -m model.gguf\n",
+};

@@ -1,0 +1,28 @@
+/* Looks after the state of a command's run. */
+#include "cli/commands/command.h"
+
+void cli_free(struct cli *cli)
+{
+    for (size_t i = 0; i < COUNT_OF(cli->traces); i++) {
+        trace_free(cli->traces[i]);
+        free(cli->selections[i]);
+    }
+    input_close(&cli->peeked);
+    filter_free(cli->filter);
+    text_free(&cli->filter_text);
+    arguments_free(&cli->arguments);
+}
+
+void blame_filter(struct cli *cli, const char *text, size_t offset)
+{
+    cli->fault = (struct text_fault){.what = "filter", .text = text, .offset = offset};
+}
+
+struct filter *parse_user_filter(struct cli *cli, const char *text)
+{
+    size_t offset = 0;
+    struct filter *filter = filter_parse(&cli->task, text, &offset);
+    if (!filter && cli->task.error.status == GPUTRACE_E_INVALID)
+        blame_filter(cli, text, offset);
+    return filter;
+}

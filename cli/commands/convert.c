@@ -1,0 +1,44 @@
+/* gputrace convert: saves any input, or the part of it that --where selects, as a trace in our own format. */
+#include "cli/commands/diagnostics.h"
+#include "cli/commands/inputs.h"
+#include "cli/commands/outputs.h"
+#include "trace/format/binary/saved.h"
+
+/* A trace records the filter that limited its logging, so that nobody takes it for the whole. This
+ * adds ours. */
+static void note_filter(struct task *task, struct trace *trace, const struct filter *filter)
+{
+    char *earlier = trace->only;
+    trace->only = NULL;
+    if (earlier)
+        trace_note(task, &trace->only, "(%s) && (%s)", filter->text, earlier);
+    else
+        trace_note(task, &trace->only, "%s", filter->text);
+    free(earlier);
+}
+
+static int run_convert(struct cli *cli)
+{
+    const char *path = output_path(cli, "trace.bin", OUTPUT_BINARY);
+    struct scope scope;
+    if (!path || !open_scope(cli, NULL, &scope))
+        return EXIT_TROUBLE;
+
+    if (scope.filter)
+        note_filter(&cli->task, scope.trace, scope.filter);
+    trace_save(&cli->task, scope.trace, scope.selection, path);
+    return warn_of_health(cli, scope.trace);
+}
+
+const struct command convert_command = {
+    .summary = "save any input as a trace with its names and sizes",
+    .run = run_convert,
+    .syntax.command = "convert",
+    .syntax.operands = "INPUT -o TRACE",
+    .syntax.least_operands = 1,
+    .syntax.most_operands = 1,
+    .syntax.options = {OPT_OUTPUT, READING_OPTIONS},
+    .syntax.details = "The result has checksums, and needs no --size or --tags.",
+    .syntax.examples = "  gputrace convert metal.bin --size 64x64 -o trace.bin\n"
+                       "  gputrace convert big.bin --where 'group == 3' -o small.bin.zst\n",
+};

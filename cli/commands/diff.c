@@ -1,0 +1,132 @@
+/* gputrace diff: compares two traces or arrays, two recordings, or two profiles. The operands say which. */
+#include "cli/commands/diagnostics.h"
+#include "cli/commands/inputs.h"
+#include "cli/commands/outputs.h"
+#include "trace/profile/open_profile.h"
+#include "trace/report/diff_json.h"
+#include "trace/report/diff_report.h"
+#include "trace/report/profile_diff_report.h"
+#include "trace/report/recording_diff_report.h"
+
+/* ---- Traces ---- */
+
+static int report_trace_diff(struct cli *cli, const struct diff *diff)
+{
+    struct trace *a = cli->traces[SIDE_A];
+    struct trace *b = cli->traces[SIDE_B];
+    if (has_option(cli, OPT_JSON)) {
+        print_diff_json(begin_output(cli), diff);
+    } else {
+        print_diff(begin_output(cli), diff);
+        warn_of_skipped_text(a);
+        warn_of_skipped_text(b);
+    }
+
+    int status_a = status_after_report(cli, a, &diff->health[SIDE_A], diff->equal);
+    int status_b = status_after_report(cli, b, &diff->health[SIDE_B], diff->equal);
+    return status_a == EXIT_TROUBLE ? EXIT_TROUBLE : status_b;
+}
+
+static int compare_traces(struct cli *cli)
+{
+    struct scope scopes[2];
+    struct diff diff = {0};
+    int status = EXIT_TROUBLE;
+    if (open_and_diff(cli, scopes, &diff))
+        status = report_trace_diff(cli, &diff);
+    diff_free(&diff);
+    return status;
+}
+
+/* ---- Recordings ---- */
+
+static bool open_and_diff_recordings(struct cli *cli, struct recording recordings[2],
+                                     struct recording_diff *diff)
+{
+    struct tolerance tolerance;
+    if (!read_tolerance(&cli->task, &cli->arguments, &tolerance))
+        return false;
+    for (size_t i = 0; i < 2; i++)
+        if (!recording_open(&cli->task, operand(cli, i), &recordings[i]))
+            return false;
+    return diff_recordings(&cli->task, recordings, &tolerance, diff);
+}
+
+static int compare_recordings(struct cli *cli)
+{
+    struct recording recordings[2] = {0};
+    struct recording_diff diff = {0};
+    if (open_and_diff_recordings(cli, recordings, &diff)) {
+        if (has_option(cli, OPT_JSON))
+            print_recording_diff_json(begin_output(cli), &diff);
+        else
+            print_recording_diff(begin_output(cli), &diff);
+    }
+
+    int status = diff.equal ? EXIT_CLEAN : EXIT_FINDINGS;
+    free(diff.pairs.items);
+    recording_free(&recordings[0]);
+    recording_free(&recordings[1]);
+    return status;
+}
+
+/* ---- Profiles ---- */
+
+static bool open_and_diff_profiles(struct cli *cli, struct profile profiles[2], struct profile_diff *diff)
+{
+    for (enum option_id id = 0; id < OPT_COUNT; id++)
+        if (has_option(cli, id) && id != OPT_JSON && id != OPT_COLOR)
+            return task_fail(&cli->task, GPUTRACE_E_INVALID,
+                             "filters and tolerances are for traces: profiles take only --json");
+    for (size_t i = 0; i < 2; i++)
+        if (!open_profile(cli, i, &profiles[i]))
+            return false;
+    return diff_profiles(&cli->task, profiles, diff);
+}
+
+static int compare_profiles(struct cli *cli)
+{
+    struct profile profiles[2] = {0};
+    struct profile_diff diff = {0};
+    if (open_and_diff_profiles(cli, profiles, &diff)) {
+        if (has_option(cli, OPT_JSON))
+            print_profile_diff_json(begin_output(cli), &diff);
+        else
+            print_profile_diff(begin_output(cli), &diff);
+    }
+
+    int status = diff.equal ? EXIT_CLEAN : EXIT_FINDINGS;
+    profile_diff_free(&diff);
+    profile_free(&profiles[0]);
+    profile_free(&profiles[1]);
+    return status;
+}
+
+static int run_diff(struct cli *cli)
+{
+    if (is_whole_recording(cli, 0) && is_whole_recording(cli, 1))
+        return compare_recordings(cli);
+
+    /* A pipe can be read only once, so what this reads stays in cli->peeked for whoever opens it next. */
+    bool is_text_log = has_option(cli, OPT_PATTERN);
+    if (!is_text_log && peek_at_profile(operand(cli, 0), &cli->peeked))
+        return compare_profiles(cli);
+    return compare_traces(cli);
+}
+
+const struct command diff_command = {
+    .summary = "where two runs first diverge; exits 1 if they do",
+    .run = run_diff,
+    .syntax.command = "diff",
+    .syntax.operands = "A B",
+    .syntax.least_operands = 2,
+    .syntax.most_operands = 2,
+    .syntax.options = {TOLERANCE_OPTIONS, OPT_TAG, OPT_JSON, READING_OPTIONS},
+    .syntax.details = "Pairs entries by dispatch, global coordinates, tag name and iteration, and compares\n"
+                      "them and the device's statistics and histograms. Threads are numbered as in B.\n"
+                      "Tensors pair by index, and either side may be a NumPy array. Two recordings or two\n"
+                      "profiles compare too.",
+    .syntax.examples = "  gputrace diff good.bin bad.bin\n"
+                       "  gputrace diff cpu.bin gpu.bin --rtol 1e-5 --tag acc\n"
+                       "  gputrace diff trace.bin reference.npy --tag acc --atol 1e-4\n",
+};

@@ -1,0 +1,138 @@
+/* Reads the options on how kernels are run and watched, and loads kernels. */
+#include "cli/commands/launch.h"
+
+#include "cli/commands/diagnostics.h"
+#include "trace/query/only.h"
+
+enum { MAX_REPEATS = 1000000 };
+
+/* The layer gets --only in a field of this size. */
+enum { MAX_ONLY_BYTES = 1024 };
+
+unsigned chosen_watches(const struct cli *cli)
+{
+    unsigned watches = 0;
+    if (has_option(cli, OPT_WATCH_NAN))
+        watches |= WATCH_NAN;
+    if (has_option(cli, OPT_WATCH_ACCESS))
+        watches |= WATCH_ACCESS;
+    if (has_option(cli, OPT_WATCH_RACES))
+        watches |= WATCH_RACES;
+    return watches;
+}
+
+/* ---- On a device of our own ---- */
+
+bool read_exercise(struct cli *cli, struct exercise *exercise)
+{
+    struct task *task = &cli->task;
+    struct logging *logging = &exercise->logging;
+    *exercise =
+        (struct exercise){.logging = {.watches = chosen_watches(cli), .max_entries = DEFAULT_RUN_ENTRIES}};
+
+    uint64_t repeat = 1;
+    if (!option_count(task, &cli->arguments, OPT_REPEAT, 1, MAX_REPEATS, &repeat))
+        return false;
+    exercise->repeat = (uint32_t)repeat;
+    if (!option_count(task, &cli->arguments, OPT_MAX_ENTRIES, 0, UINT64_MAX, &logging->max_entries))
+        return false;
+
+    if (has_option(cli, OPT_ONLY)) {
+        cli->filter = parse_user_filter(cli, cli_option(cli, OPT_ONLY));
+        logging->only = cli->filter;
+    }
+    return task_running(task);
+}
+
+static bool compile_as_the_options_say(struct cli *cli, const char *path, struct kernel *kernel)
+{
+    struct compile_options options = {
+        .compiler = cli_option(cli, OPT_COMPILER),
+        .target_env = cli_option(cli, OPT_TARGET_ENV),
+        .defines = *option_values(cli, OPT_DEFINE),
+        .include_dirs = *option_values(cli, OPT_INCLUDE),
+    };
+    return kernel_load(&cli->task, path, &options, kernel);
+}
+
+bool load_kernel(struct cli *cli, const char *path, struct loaded_kernel *kernel, struct exercise *exercise)
+{
+    task_begin_phase(&cli->task, "compiling", 0);
+    bool loaded = compile_as_the_options_say(cli, path, &kernel->logged);
+    warn_lines(text_string(&kernel->logged.messages));
+    if (!loaded || !has_option(cli, OPT_COMPARE_UNLOGGED))
+        return loaded;
+
+    /* The same warnings would come again, so this compilation's messages are shown only if it fails. */
+    if (!LIST_PUSH(&cli->task, &cli->arguments.values[OPT_DEFINE], "GPUTRACE_DISABLE"))
+        return false;
+    if (!compile_as_the_options_say(cli, path, &kernel->unlogged)) {
+        warn_lines(text_string(&kernel->unlogged.messages));
+        return false;
+    }
+    exercise->unlogged = &kernel->unlogged.spirv;
+    return true;
+}
+
+void loaded_kernel_free(struct loaded_kernel *kernel)
+{
+    kernel_free(&kernel->logged);
+    kernel_free(&kernel->unlogged);
+}
+
+void tell_run_report(struct cli *cli, const struct exercise *exercise, const struct run_report *report)
+{
+    if (report->only_error_offset != SIZE_MAX)
+        blame_filter(cli, cli->filter->text, report->only_error_offset);
+    if (!task_running(&cli->task))
+        return;
+
+    if (report->max_entries < exercise->logging.max_entries)
+        warn("--max-entries was lowered to %" PRIu64 ", the limit of the device", report->max_entries);
+    if (has_option(cli, OPT_COMPARE_UNLOGGED) && !report->logging_changed)
+        warn("the outputs are the same without logging");
+}
+
+/* ---- In another program ---- */
+
+/* Checks the form of --only before the program starts. Its tags can be checked only against each kernel. */
+static bool check_only(struct cli *cli, const char *text)
+{
+    if (strlen(text) >= MAX_ONLY_BYTES)
+        return fail_option(&cli->task, OPT_ONLY, text,
+                           brief("a filter of under %d bytes", MAX_ONLY_BYTES).text);
+    cli->filter = parse_user_filter(cli, text);
+    if (!cli->filter)
+        return false;
+
+    size_t error_offset = 0;
+    if (!only_check(&cli->task, cli->filter, &error_offset)) {
+        blame_filter(cli, text, error_offset);
+        return false;
+    }
+    return true;
+}
+
+bool read_capture_options(struct cli *cli, struct capture_options *options)
+{
+    struct task *task = &cli->task;
+    *options = (struct capture_options){
+        .only = cli_option(cli, OPT_ONLY),
+        .tag_files = *option_values(cli, OPT_TAGS),
+        .max_entries = DEFAULT_CAPTURE_ENTRIES,
+        .watches = chosen_watches(cli),
+    };
+    uint64_t most_entries = DEFAULT_CAPTURE_ENTRIES - 1; /* the default itself means "let the layer choose" */
+    if (!option_count(task, &cli->arguments, OPT_MAX_ENTRIES, 0, most_entries, &options->max_entries))
+        return false;
+    if (!option_non_negative(task, &cli->arguments, OPT_TIMEOUT, &options->timeout))
+        return false;
+    if (options->only && !check_only(cli, options->only))
+        return false;
+
+    /* The operands are the program and its arguments, and exec wants a NULL after them. */
+    if (!LIST_PUSH(task, &cli->arguments.operands, NULL))
+        return false;
+    options->command = (char *const *)cli->arguments.operands.items;
+    return true;
+}

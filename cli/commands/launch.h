@@ -1,0 +1,37 @@
+/* What the commands that run kernels share: the options on watching and logging, and loading a kernel. */
+#pragma once
+
+#include "cli/commands/command.h"
+#include "gpu/capture/session/capture.h"
+#include "gpu/compile/compile.h"
+#include "gpu/run/exercise.h"
+
+/* For a list in a struct syntax. */
+#define WATCH_OPTIONS OPT_WATCH_NAN, OPT_WATCH_ACCESS, OPT_WATCH_RACES
+
+/* The WATCH_ bits that the options ask for. */
+unsigned chosen_watches(const struct cli *cli);
+
+/* ---- On a device of our own: run and replay ---- */
+
+/* Reads the watches, --repeat, --max-entries and --only. */
+bool read_exercise(struct cli *cli, struct exercise *exercise);
+
+/* All zeros is an empty one. */
+struct loaded_kernel {
+    struct kernel logged;
+    struct kernel unlogged; /* with its logging compiled out; only under --compare-unlogged */
+};
+
+/* Compiles or reads a kernel, and shows the compiler's messages. The exercise then refers to the unlogged
+ * variant, if there is one. Free the kernel even on failure. */
+bool load_kernel(struct cli *cli, const char *path, struct loaded_kernel *kernel, struct exercise *exercise);
+void loaded_kernel_free(struct loaded_kernel *kernel);
+
+/* Says what there is to say about the options after a run, whether or not that failed. */
+void tell_run_report(struct cli *cli, const struct exercise *exercise, const struct run_report *report);
+
+/* ---- In another program: capture and record ---- */
+
+/* Reads the program's command line, the watches, --max-entries, --only, --tags and --timeout. */
+bool read_capture_options(struct cli *cli, struct capture_options *options);

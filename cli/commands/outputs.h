@@ -1,0 +1,27 @@
+/* Where a command's results go: to standard output, or to the file that -o names. */
+#pragma once
+
+#include "cli/commands/command.h"
+
+enum output_content { OUTPUT_TEXT, OUTPUT_BINARY };
+
+/* The printer of standard output, once the line of progress is out of its way. */
+struct printer *begin_output(struct cli *cli);
+
+/* The path that -o gives, or NULL on failure. Call it before any long work, since it checks that the file can
+ * be written. `example` is a file name, for the error if there is no -o. */
+const char *output_path(struct cli *cli, const char *example, enum output_content content);
+
+static inline bool is_standard_output(const char *path)
+{
+    return strcmp(path, "-") == 0;
+}
+
+/* What to call an output in a message. */
+static inline const char *output_name(const char *path)
+{
+    return is_standard_output(path) ? "standard output" : path;
+}
+
+/* Whether two paths lead to one file or folder that exists. */
+bool is_same_file(const char *a, const char *b);

@@ -1,0 +1,61 @@
+/* gputrace report: one HTML page about a trace, or about two and their diff. cli/html/ makes the page. */
+#include "cli/commands/diagnostics.h"
+#include "cli/commands/inputs.h"
+#include "cli/commands/outputs.h"
+#include "cli/html/page.h"
+
+static bool write_page_of_one(struct cli *cli, const char *path)
+{
+    /* There is nothing to compare, but a tolerance that is malformed is still an error. */
+    struct tolerance tolerance;
+    if (!read_tolerance(&cli->task, &cli->arguments, &tolerance))
+        return false;
+
+    struct scope scope;
+    if (!open_scope(cli, option_values(cli, OPT_TAG), &scope) || !check_tags_exist(cli, NULL))
+        return false;
+    return write_page(&cli->task, &scope, NULL, path);
+}
+
+static bool write_page_of_two(struct cli *cli, const char *path)
+{
+    struct scope scopes[2];
+    struct diff diff = {0};
+    if (open_and_diff(cli, scopes, &diff))
+        write_page(&cli->task, scopes, &diff, path);
+    diff_free(&diff);
+    return task_running(&cli->task);
+}
+
+static int run_report(struct cli *cli)
+{
+    const char *path = output_path(cli, "report.html", OUTPUT_TEXT);
+    if (!path)
+        return EXIT_TROUBLE;
+
+    bool has_two = operand(cli, 1) != NULL;
+    bool written = has_two ? write_page_of_two(cli, path) : write_page_of_one(cli, path);
+    if (!written)
+        return EXIT_TROUBLE;
+    warn("wrote %s", output_name(path));
+
+    int status = warn_of_health(cli, cli->traces[0]);
+    if (has_two && status == EXIT_CLEAN)
+        status = warn_of_health(cli, cli->traces[1]);
+    return status;
+}
+
+const struct command report_command = {
+    .summary = "one HTML page to share, which works offline",
+    .run = run_report,
+    .syntax.command = "report",
+    .syntax.operands = "TRACE [OTHER] -o FILE.html",
+    .syntax.least_operands = 1,
+    .syntax.most_operands = 2,
+    .syntax.options = {OPT_OUTPUT, TOLERANCE_OPTIONS, OPT_TAG, READING_OPTIONS},
+    .syntax.details =
+        "It has the findings, tags, histograms and tensors, and the diff of two traces. It holds\n"
+        "up to 4M elements and 100 tags, and lists what it left out.",
+    .syntax.examples = "  gputrace report trace.bin -o report.html\n"
+                       "  gputrace report good.bin bad.bin --rtol 1e-5 -o report.html\n",
+};

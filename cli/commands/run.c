@@ -1,0 +1,195 @@
+/* gputrace run: compiles a kernel, runs it on a device of our own, and saves its trace. */
+#include "cli/commands/buffers.h"
+#include "cli/commands/diagnostics.h"
+#include "cli/commands/launch.h"
+#include "cli/commands/outputs.h"
+#include "trace/base/parse.h"
+#include "trace/format/binary/saved.h"
+
+enum { MAX_PUSH_BYTES = 4096, MAX_PUSH_ITEM_BYTES = 100 };
+
+/* What to run, and how. The options point into the rest. */
+struct launch {
+    struct run_options options;
+    struct buffer_set buffers;
+    uint8_t push[MAX_PUSH_BYTES];
+    struct loaded_kernel kernel;
+};
+
+static void launch_free(struct launch *launch)
+{
+    loaded_kernel_free(&launch->kernel);
+    buffers_free(&launch->buffers);
+    free(launch->options.specialisations.items);
+}
+
+/* ---- Constants ---- */
+
+/* Reads TYPE:VALUE, as in u32:5. */
+static bool parse_typed_number(const char *text, struct scalar *number)
+{
+    const char *colon = strchr(text, ':');
+    if (!colon)
+        return false;
+    struct span type_name = {text, (size_t)(colon - text)};
+    for (enum type type = 0; type < TYPE_COUNT; type++)
+        if (type_is_number(type) && span_is(type_name, type_infos[type].name))
+            return scalar_parse(colon + 1, type, number);
+    return false;
+}
+
+/* Each constant is aligned to its own size, as scalars are in a push constant block. */
+static bool add_push_constant(struct launch *launch, const char *text)
+{
+    struct scalar number;
+    if (!parse_typed_number(text, &number))
+        return false;
+    size_t size = element_size(number.type);
+    size_t offset = round_up(launch->options.push_size, size);
+    if (offset + size > MAX_PUSH_BYTES)
+        return false;
+
+    memcpy(launch->push + offset, &number.bits, size);
+    launch->options.push_size = offset + size;
+    return true;
+}
+
+/* Takes the value of one --push, which is a list with commas. */
+static bool add_push_constants(struct task *task, struct launch *launch, const char *list)
+{
+    for (;;) {
+        size_t length = strcspn(list, ",");
+        struct brief item = brief("%.*s", (int)MIN(length, MAX_PUSH_ITEM_BYTES), list);
+        if (!add_push_constant(launch, item.text))
+            return fail_option(task, OPT_PUSH, item.text,
+                               "TYPE:VALUE with a value that fits, as in u32:5, i32:-1, f32:0.5 or u64:7");
+        if (list[length] == '\0')
+            return true;
+        list += length + 1;
+    }
+}
+
+/* The value stays as text, since only the kernel knows its type. */
+static bool add_specialisation(struct task *task, specialisation_list *list, const char *text)
+{
+    struct specialisation given = {0};
+    const char *equals = strchr(text, '=');
+    if (!equals || !parse_u32((struct span){text, (size_t)(equals - text)}, &given.id))
+        return fail_option(task, OPT_SPEC, text, "ID=VALUE, as in 0=128");
+    given.text = equals + 1;
+
+    for (size_t i = 0; i < list->count; i++)
+        if (list->items[i].id == given.id)
+            return fail_option(task, OPT_SPEC, text, "each id only once");
+    return LIST_PUSH(task, list, given);
+}
+
+static bool read_constants(struct cli *cli, struct launch *launch)
+{
+    struct run_options *options = &launch->options;
+    const string_list *pushes = option_values(cli, OPT_PUSH);
+    for (size_t i = 0; i < pushes->count; i++)
+        if (!add_push_constants(&cli->task, launch, pushes->items[i]))
+            return false;
+    options->push = launch->push;
+    options->push_size = round_up(options->push_size, sizeof(uint32_t)); /* Vulkan takes whole words */
+
+    const string_list *specs = option_values(cli, OPT_SPEC);
+    for (size_t i = 0; i < specs->count; i++)
+        if (!add_specialisation(&cli->task, &options->specialisations, specs->items[i]))
+            return false;
+    return true;
+}
+
+/* ---- The run ---- */
+
+static bool read_launch(struct cli *cli, struct launch *launch)
+{
+    struct run_options *options = &launch->options;
+    options->device = cli_option(cli, OPT_DEVICE);
+    options->validate = has_option(cli, OPT_VALIDATE);
+
+    const char *groups = cli_option(cli, OPT_GROUPS);
+    if (!groups)
+        return task_fail(&cli->task, GPUTRACE_E_INVALID,
+                         "say how many threadgroups to launch, as in --groups 64 or --groups 8,8");
+    if (!parse_extent32(groups, options->groups))
+        return fail_option(&cli->task, OPT_GROUPS, groups,
+                           "one to three counts of 1 or more, as in 64 or 8,8");
+
+    if (!read_exercise(cli, &options->exercise) || !buffers_read(cli, &launch->buffers))
+        return false;
+    options->buffers = launch->buffers.buffers;
+    options->buffer_count = launch->buffers.count;
+    return read_constants(cli, launch);
+}
+
+/* Finds the trace's health and, only if its outputs or the race watch may have some, its findings. Looking
+ * for those would slow down a run that logs a lot. */
+static bool assess(struct task *task, struct trace *trace, const struct exercise *exercise,
+                   struct summary *summary)
+{
+    /* Outputs that have findings are added to the trace as further dispatches. */
+    bool outputs_have_findings = trace->dispatches.count != exercise->repeat;
+    if (outputs_have_findings || (exercise->logging.watches & WATCH_RACES))
+        return summarise(task, &(struct scope){.trace = trace}, summary);
+    return trace_health(task, trace, &summary->health);
+}
+
+static void tell_outcome(struct cli *cli, const struct exercise *exercise, const char *path)
+{
+    struct trace *trace = cli->traces[0];
+    struct summary summary = {0};
+    if (assess(&cli->task, trace, exercise, &summary)) {
+        warn("wrote %s: %s, run on %s", output_name(path),
+             brief_plural(summary.health.entries, "entry", "entries").text, trace->device);
+        warn_of_health(cli, trace);
+        tell_notes(trace);
+        tell_first_finding(is_standard_output(path) ? NULL : path, &summary.findings);
+        if (summary.findings.count == 0 && exercise->repeat > 1)
+            warn("the outputs were the same in all %" PRIu32 " runs", exercise->repeat);
+    }
+    summary_free(&summary);
+}
+
+static void run_and_save(struct cli *cli, struct launch *launch)
+{
+    struct exercise *exercise = &launch->options.exercise;
+    const char *path = output_path(cli, "trace.bin", OUTPUT_BINARY);
+    if (!path || !load_kernel(cli, operand(cli, 0), &launch->kernel, exercise))
+        return;
+
+    struct run_report report;
+    cli->traces[0] = run_kernel(&cli->task, &launch->kernel.logged, &launch->options, &report);
+    tell_run_report(cli, exercise, &report);
+    if (!cli->traces[0] || !trace_save(&cli->task, cli->traces[0], NULL, path))
+        return;
+
+    buffers_save(&cli->task, &launch->buffers);
+    tell_outcome(cli, exercise, path);
+}
+
+static int run_run(struct cli *cli)
+{
+    struct launch launch = {0};
+    if (read_launch(cli, &launch))
+        run_and_save(cli, &launch);
+    launch_free(&launch);
+    return EXIT_CLEAN;
+}
+
+const struct command run_command = {
+    .summary = "compile and run a kernel, and save its trace",
+    .run = run_run,
+    .syntax.command = "run",
+    .syntax.operands = "KERNEL --groups X[,Y[,Z]] -o TRACE",
+    .syntax.least_operands = 1,
+    .syntax.most_operands = 1,
+    .syntax.options = {OPT_OUTPUT, OPT_GROUPS, OPT_BUFFER, OPT_SAVE, OPT_PUSH, OPT_SPEC, OPT_DEFINE,
+                       OPT_INCLUDE, OPT_REPEAT, OPT_MAX_ENTRIES, OPT_ONLY, WATCH_OPTIONS,
+                       OPT_COMPARE_UNLOGGED, OPT_DEVICE, OPT_COMPILER, OPT_TARGET_ENV, OPT_VALIDATE},
+    .syntax.details = "KERNEL is GLSL or HLSL, which may use string tags and the dbg_ calls, or SPIR-V.",
+    .syntax.examples =
+        "  gputrace run k.comp --groups 64 --buffer 0=in.bin --buffer 1=zeros:16K -o trace.bin\n"
+        "  gputrace run k.comp --groups 8,8 --push u32:128 --only 'group == 3' -o trace.bin\n",
+};

@@ -1,0 +1,60 @@
+/* gputrace stats: a table of every tag's statistics, or one tag's in full. */
+#include "cli/commands/diagnostics.h"
+#include "cli/commands/inputs.h"
+#include "cli/commands/outputs.h"
+#include "cli/commands/tag_scope.h"
+#include "trace/report/tag_report.h"
+
+static void print_one_tag(struct cli *cli, const struct tag_summary *tag)
+{
+    struct printer *printer = begin_output(cli);
+    if (has_option(cli, OPT_JSON)) {
+        struct json json = json_begin(printer);
+        json_tag_members(&json, tag);
+        json_finish(printer, &json);
+    } else {
+        print_tag_details(printer, tag);
+    }
+}
+
+static void print_all_tags(struct cli *cli, const tag_list *tags)
+{
+    struct printer *printer = begin_output(cli);
+    if (has_option(cli, OPT_JSON)) {
+        struct json json = json_begin(printer);
+        json_tags(&json, tags);
+        json_finish(printer, &json);
+    } else {
+        print_tag_table(printer, tags->items, tags->count, SIZE_MAX);
+    }
+}
+
+static int run_stats(struct cli *cli)
+{
+    if (operand(cli, 1)) {
+        struct tag_scope found;
+        if (open_tag(cli, &found))
+            print_one_tag(cli, found.tag);
+        tag_scope_free(&found);
+    } else {
+        struct scope scope;
+        tag_list tags = {0};
+        if (open_scope(cli, NULL, &scope) && summarise_tags(&cli->task, &scope, &tags, NULL))
+            print_all_tags(cli, &tags);
+        tag_list_free(&tags);
+    }
+    return warn_of_health(cli, cli->traces[0]);
+}
+
+const struct command stats_command = {
+    .summary = "count, min, max and mean, by tag",
+    .run = run_stats,
+    .syntax.command = "stats",
+    .syntax.operands = "TRACE [TAG]",
+    .syntax.least_operands = 1,
+    .syntax.most_operands = 2,
+    .syntax.options = {OPT_JSON, READING_OPTIONS},
+    .syntax.details = "Uses a tag's entries, and shows what dbg_stats gathered on the device too.",
+    .syntax.examples = "  gputrace stats trace.bin\n"
+                       "  gputrace stats trace.bin prob --where 'y < 48' --json\n",
+};
