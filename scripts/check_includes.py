@@ -48,6 +48,7 @@ FOLDERS = [
     "tui/core",
     "tui/widgets",
     "tui/jobs",
+    "tui/app",
     "tui/views",
     "tui",
 ]

@@ -13,7 +13,7 @@ $(BUILD)/tests/mock_layer.so: $(call objects,tests/client/mock_layer.c)
 	$(call link,-shared)
 
 # Wrapping the allocator lets tests/trace/allocation.c make the Nth call fail.
-$(TEST_RUNNER): $(call objects,$(TEST_SOURCES) tui/keys.c tui/canvas.c tests/fuzz/targets.c) $(INTERNAL)
+$(TEST_RUNNER): $(call objects,$(TEST_SOURCES) tui/core/keys.c tests/fuzz/targets.c) $(INTERNAL)
 	$(call link,$(call package_libs,criterion vterm,-lcriterion -lvterm) -Wl$(comma)--wrap=calloc$(comma)--wrap=realloc)
 
 ifneq ($(SANITIZE),)

@@ -4,7 +4,7 @@
 #include "tests/support/kernel.h"
 #include "tests/support/model.h"
 #include "tests/support/terminal.h"
-#include "tui/keys.h"
+#include "tui/core/keys.h"
 
 SUITE(views);
 
@@ -163,7 +163,9 @@ Test(views, each_key_has_one_meaning_and_is_in_the_help_and_the_manual)
     struct terminal *terminal = open_demo(100, 80);
     press(terminal, "?", "Filters");
     const char *manual = succeed("sed 's/\\\\-/-/g' \"$ROOT/man/gputrace-tui.1\"");
-    for (const struct binding_row *row = keymap; row->label; row++) {
+    for (const struct key_binding *row = keymap; row < keymap + keymap_size; row++) {
+        if (!row->keys[0])
+            continue;
         cr_expect(action_for(row->keys[0]) == row->action &&
                   (!row->keys[1] || action_for(row->keys[1]) == row->action));
         expect_in(screen_text(terminal), row->help);

@@ -1,283 +1,285 @@
-/* The differences between two traces, beside a map of where they lie. */
-#include "trace/diff/places.h"
-#include "tui/app.h"
+/* The diff: each difference between two traces with both of its values, beside a map of where they lie. */
+#include "tui/app/differences.h"
+#include "tui/widgets/entry_text.h"
+#include "tui/widgets/layout.h"
 
-enum { THREAD_WIDTH = 9, ITER_WIDTH = 5, ERROR_WIDTH = 10, BOTTOM_MAP_LINES = 10 };
+enum {
+    THREAD_WIDTH = 9,
+    ITER_WIDTH = 5,
+    ERROR_WIDTH = 10,
+    LEAST_TAG_WIDTH = 3,
+    LEAST_VALUE_WIDTH = 6,
+    BOTTOM_MAP_LINES = 10
+};
 
-const struct diff *app_diff(const struct app *app)
+/* The cursor of the list is the session's, since the map of errors moves it too. */
+struct diff_view {
+    struct view view;
+    struct heatmap map;
+};
+
+static size_t listed_count(const struct trace_session *session)
 {
-    const struct product *product = workshop_latest(&app->workshop, STAGE_DIFF);
-    return product ? &product->diff : NULL;
+    const struct diff *diff = session_diff(session);
+    return diff ? diff->differences.count : 0;
 }
 
-static void go_to_first(struct app *app, const struct diff *diff)
+/* With no difference to point at, the list gets all of the room. */
+static struct split lay_out(const struct view *view)
 {
-    const difference_list *list = &diff->differences;
-    size_t line = 0;
-    while (line < list->count && memcmp(&list->items[line], &diff->first.at, sizeof diff->first.at) != 0)
-        line++;
-    scroll_centre(&app->diff.scroll, line < list->count ? line : 0, 4);
+    struct rect body = view->app->body;
+    if (!selected_difference(view->session))
+        return (struct split){.main = body};
+    return split_area(body, body.width / 2 - 6, BOTTOM_MAP_LINES);
 }
 
-const struct diff *ask_for_diff(struct app *app)
+/* Returns false if there is no map to show. */
+static bool lay_out_map(struct diff_view *self, struct window *window)
 {
-    struct request request = app_request(app, STAGE_DIFF);
-    request.side = SIDE_A;
-    if (!workshop_ask(&app->workshop, &(struct request){.stage = STAGE_TRACE_A, .side = SIDE_A}) ||
-        !workshop_ask(&app->workshop, &request))
-        return NULL;
-    uint64_t key = string_key(request.filter ? request.filter : "");
-    if (key != app->diff.filter_key)
-        go_to_first(app, app_diff(app));
-    app->diff.filter_key = key;
-    return app_diff(app);
-}
-
-static const struct difference *selected_difference(const struct app *app)
-{
-    const struct diff *diff = app_diff(app);
-    return diff && app->diff.scroll.line < diff->differences.count
-               ? &diff->differences.items[app->diff.scroll.line]
-               : NULL;
-}
-
-/* The dispatch and thread of a difference in the diff's subject. False if that has no such place. */
-static bool place_in_subject(const struct diff *diff, struct difference difference, struct entry *place)
-{
-    enum side side = difference_subject(diff, difference);
-    *place = difference_entry(diff, difference, side);
-    if (side == diff->subject || place->kind == KIND_TENSOR || diff->subject == SIDE_A)
-        return side == diff->subject;
-    for (size_t i = 0; i < diff->pairs.count; i++) {
-        if (diff->pairs.items[i].of[SIDE_A] == place->dispatch) {
-            place->thread = thread_in_b(diff->pairs.items[i], SIDE_A, place->thread);
-            place->dispatch = diff->pairs.items[i].of[SIDE_B];
-            break;
-        }
-    }
-    return place->thread != NO_THREAD;
-}
-
-void diff_follow_cursor(const struct app *app, struct heatmap *map)
-{
-    const struct difference *difference = selected_difference(app);
-    struct entry place;
-    if (difference && place_in_subject(app_diff(app), *difference, &place))
-        heatmap_focus(map, app_diff(app)->scopes[app_diff(app)->subject].trace, place.dispatch, place.thread);
-}
-
-bool diff_step(struct app *app, bool forward)
-{
-    size_t count = app_diff(app) ? app_diff(app)->differences.count : 0;
-    if (count)
-        app->diff.scroll.line = (app->diff.scroll.line + (forward ? 1 : count - 1)) % count;
-    else
-        app_notice(app, "no entries differ");
+    struct rect area = lay_out(&self->view).panel;
+    point_map_at_difference(self->view.session, &self->map);
+    if (!area.width || !self->map.dispatch)
+        return false;
+    *window = heatmap_lay_out(&self->map, area);
     return true;
 }
 
-void diff_go_to_cell(struct app *app, const struct heatmap *map)
+/* A diff is always seen from B. */
+static bool diff_open(struct view *view)
 {
-    const struct diff *diff = app_diff(app);
-    for (size_t i = 0; diff && i < diff->differences.count; i++) {
-        struct entry place;
-        if (place_in_subject(diff, diff->differences.items[i], &place) && place.dispatch == map->dispatch &&
-            heatmap_cursor_holds(map, place.thread)) {
-            scroll_centre(&app->diff.scroll, i, 4);
-            app_show(app, &diff_view);
-            return;
-        }
-    }
-    app_notice(app, "no listed difference lies in this cell");
+    if (!session_require_two_traces(view->session))
+        return false;
+    if (view->session->side == SIDE_A)
+        session_swap_sides(view->session);
+    return true;
+}
+
+static void diff_ask(struct view *view)
+{
+    struct window window;
+    if (ask_for_diff(view->session) && lay_out_map((struct diff_view *)view, &window))
+        ask_for_errors(view->session, window);
 }
 
 /* ---- Drawing ---- */
 
-static struct rect list_area(const struct app *app, struct canvas *canvas, struct rect *map)
-{
-    struct rect area = app->body;
-    *map = selected_difference(app) ? take_panel(canvas, &area, area.width / 2 - 6, BOTTOM_MAP_LINES)
-                                    : (struct rect){0};
-    return area;
-}
-
-static bool lay_out_map(struct app *app, struct rect area, struct window *window)
-{
-    diff_follow_cursor(app, &app->diff.map);
-    if (!area.width || !app->diff.map.dispatch)
-        return false;
-    *window = heatmap_lay_out(&app->diff.map, area);
-    return true;
-}
-
-static void diff_ask(struct app *app)
-{
-    struct request request = app_request(app, STAGE_ERRORS);
-    struct rect map;
-    if (!ask_for_diff(app))
-        return;
-    list_area(app, NULL, &map);
-    if (lay_out_map(app, map, &request.window))
-        workshop_ask(&app->workshop, &request);
-}
-
-struct columns {
+/* The widths that depend on the screen's. */
+struct widths {
     int tag, value;
 };
 
-static void draw_cells(struct pen *pen, struct columns columns, const enum role roles[6],
-                       const char *const cells[6])
+struct cell_text {
+    const char *text;
+    enum role role;
+};
+
+struct line_of_cells {
+    struct cell_text thread, tag, iter, values[2], error;
+};
+
+static struct widths fit_columns(int width, bool has_tensors)
 {
-    const int widths[] = {THREAD_WIDTH, -columns.tag, ITER_WIDTH, columns.value, columns.value, ERROR_WIDTH};
-    for (size_t i = 0; i < COUNT_OF(widths); i++) {
-        pen_field(pen, roles[i], cells[i], widths[i]);
-        pen_text(pen, ROLE_PLAIN, " ");
-    }
+    enum { GAPS = 7 };
+    int room = width - GAPS - THREAD_WIDTH - ITER_WIDTH - ERROR_WIDTH;
+    int tag = has_tensors ? room * 2 / 5 : room / 4; /* an element's label has its index in it */
+    return (struct widths){.tag = MAX(tag, LEAST_TAG_WIDTH),
+                           .value = MAX((room - tag) / 2, LEAST_VALUE_WIDTH)};
 }
 
-static void draw_difference(struct pen pen, struct columns columns, const struct diff *diff,
+static void draw_to_right(struct pen *pen, struct cell_text cell, int width)
+{
+    pen_right(pen, cell.role, cell.text, width);
+    pen_text(pen, ROLE_PLAIN, " ");
+}
+
+static void draw_cells(struct pen pen, struct widths widths, const struct line_of_cells *line)
+{
+    draw_to_right(&pen, line->thread, THREAD_WIDTH);
+    pen_left(&pen, line->tag.role, line->tag.text, widths.tag);
+    pen_text(&pen, ROLE_PLAIN, " ");
+    draw_to_right(&pen, line->iter, ITER_WIDTH);
+    draw_to_right(&pen, line->values[SIDE_A], widths.value);
+    draw_to_right(&pen, line->values[SIDE_B], widths.value);
+    draw_to_right(&pen, line->error, ERROR_WIDTH);
+}
+
+static void draw_headings(struct pen pen, struct widths widths, const struct diff *diff)
+{
+    struct line_of_cells line = {
+        .thread = {diff->pairs.count > 1 ? "disp:thr" : "thread", ROLE_FAINT},
+        .tag = {"tag", ROLE_FAINT},
+        .iter = {"iter", ROLE_FAINT},
+        .values = {{"A", ROLE_FAINT}, {"B", ROLE_FAINT}},
+        .error = {"error", ROLE_FAINT},
+    };
+    draw_cells(pen, widths, &line);
+}
+
+static struct brief error_text(const struct diff *diff, struct difference difference)
+{
+    if (difference.positions[SIDE_A] == NO_POSITION)
+        return brief("only in B");
+    if (difference.positions[SIDE_B] == NO_POSITION)
+        return brief("only in A");
+    struct entry a = difference_entry(diff, difference, SIDE_A);
+    struct entry b = difference_entry(diff, difference, SIDE_B);
+    struct error error;
+    compare_values(&a.value, &b.value, &diff->tolerance, &error);
+    return error.incomparable ? brief("!") : short_number(error.absolute);
+}
+
+static void draw_difference(struct pen pen, struct widths widths, const struct diff *diff,
                             struct difference difference)
 {
-    struct entry entries[2] = {0};
-    struct brief values[2] = {{"-"}, {"-"}}, spare;
-    for (int side = SIDE_A; side <= SIDE_B; side++) {
-        if (difference.positions[side] != NO_POSITION) {
-            entries[side] = difference_entry(diff, difference, side);
-            values[side] = fitted_value(&entries[side], columns.value);
-        }
-    }
-    enum side side = difference_subject(diff, difference);
-    const struct entry listed = difference_entry(diff, difference, side), *entry = &listed;
-
-    struct error error = {.incomparable = true};
-    if (entries[!side].dispatch)
-        compare_values(&entries[SIDE_A].value, &entries[SIDE_B].value, &diff->tolerance, &error);
-    struct brief thread = diff->pairs.count > 1
-                              ? brief("%" PRIu32 ":%s", entry->dispatch->number,
-                                      thread_label(&entry->dispatch->geometry, entry->thread).text)
-                              : thread_label(&entry->dispatch->geometry, entry->thread);
+    struct entry entry = difference_entry(diff, difference, difference_subject(diff, difference));
+    struct brief thread = numbered_thread(entry.dispatch, entry.thread, diff->pairs.count > 1);
     struct brief iter = brief_unsigned(difference_iter(diff, difference));
-    struct brief verdict = !entries[!side].dispatch ? brief("only in %c", "AB"[side])
-                           : error.incomparable     ? brief("!")
-                                                    : short_number(error.absolute);
-    draw_cells(&pen, columns,
-               (enum role[]){ROLE_STRONG, ROLE_ACCENT, ROLE_FAINT, value_role(&entries[SIDE_A]),
-                             value_role(&entries[SIDE_B]), ROLE_WARNING},
-               (const char *[]){thread.text, entry_label(entry, &spare), iter.text, values[SIDE_A].text,
-                                values[SIDE_B].text, verdict.text});
+    struct brief error = error_text(diff, difference);
+    struct brief spare;
+    struct line_of_cells line = {
+        .thread = {thread.text, ROLE_STRONG},
+        .tag = {entry_label(&entry, &spare), ROLE_ACCENT},
+        .iter = {iter.text, ROLE_FAINT},
+        .values = {{"-", ROLE_PLAIN}, {"-", ROLE_PLAIN}},
+        .error = {error.text, ROLE_WARNING},
+    };
+    struct brief values[2];
+    for (enum side side = SIDE_A; side <= SIDE_B; side++) {
+        if (difference.positions[side] == NO_POSITION)
+            continue;
+        struct entry of_side = difference_entry(diff, difference, side);
+        values[side] = fitted_value(&of_side, widths.value);
+        line.values[side] = (struct cell_text){values[side].text, value_role(&of_side, ROLE_PLAIN)};
+    }
+    draw_cells(pen, widths, &line);
 }
 
-/* What the list cannot show. */
+/* The most important thing that the list cannot show. */
+static void describe_footnote(const struct diff *diff, uint64_t total, struct text *out)
+{
+    uint64_t unmatched = diff->unmatched[SIDE_A] + diff->unmatched[SIDE_B];
+    if (total > diff->differences.count) {
+        text_format(out, "the first %s are listed; filter to see others",
+                    brief_count(diff->differences.count).text);
+    } else if (unmatched) {
+        text_format(out, "%s unmatched; f has the details",
+                    brief_plural(unmatched, "dispatch is", "dispatches are").text);
+    } else if (diff->fork.where.present) {
+        describe_fork(diff, out);
+    } else if (diff->device.count) {
+        describe_device_difference(&diff->device.items[0], out);
+    } else {
+        struct text tolerance = {0};
+        describe_passing_tolerance(diff, &tolerance);
+        if (tolerance.length)
+            text_format(out, "would pass: %s", tolerance.bytes);
+        text_free(&tolerance);
+    }
+}
+
 static void draw_footnote(struct pen pen, const struct diff *diff, uint64_t line)
 {
-    struct text text = {0};
     uint64_t total = diff->differing + diff->only[SIDE_A] + diff->only[SIDE_B];
     if (total)
-        pen_right(&pen, ROLE_FAINT,
-                  brief(" %s/%s ", brief_count(line + 1).text, brief_count(total).text).text);
-    if (total > diff->differences.count)
-        text_format(&text, "the first %s are listed; filter to see others",
-                    brief_count(diff->differences.count).text);
-    else if (diff->unmatched[SIDE_A] || diff->unmatched[SIDE_B])
-        text_format(
-            &text, "%s unmatched; f has the details",
-            brief_plural(diff->unmatched[SIDE_A] + diff->unmatched[SIDE_B], "dispatch is", "dispatches are")
-                .text);
-    else if (diff->fork.where.present)
-        describe_fork(diff, &text);
-    else if (diff->device.count)
-        describe_device_difference(diff->device.items, &text);
-    bool is_tolerance = text.length == 0;
-    if (is_tolerance)
-        describe_passing_tolerance(diff, &text);
-    pen_text(&pen, ROLE_FAINT, is_tolerance && text.length ? " would pass: " : " ");
-    pen_built(&pen, ROLE_FAINT, &text);
+        pen_at_end(&pen, ROLE_FAINT,
+                   brief(" %s/%s ", brief_count(line + 1).text, brief_count(total).text).text);
+    struct text text = {0};
+    text_add(&text, " ");
+    describe_footnote(diff, total, &text);
+    pen_take_text(&pen, ROLE_FAINT, &text);
 }
 
-static void diff_draw(struct app *app, struct canvas *canvas)
+static void diff_draw(struct view *view, struct canvas *canvas)
 {
-    const struct diff *diff = app_diff(app);
+    struct diff_view *self = (struct diff_view *)view;
+    const struct diff *diff = session_diff(view->session);
     if (!diff)
         return;
-    struct scroll *scroll = &app->diff.scroll;
-    scroll->line = MIN(scroll->line, MAX(diff->differences.count, 1) - 1);
-    struct rect map, lines = list_area(app, canvas, &map);
-    draw_footnote(pen_at(canvas, take_bottom(&lines, 1), 0), diff, scroll->line);
-    if (diff->differences.count == 0) {
-        draw_message(canvas, lines,
+    size_t count = diff->differences.count;
+    struct scroll *scroll = &view->session->differences;
+    scroll->line = MIN(scroll->line, MAX(count, 1) - 1);
+
+    struct split split = lay_out(view);
+    struct rect area = split.main;
+    draw_split_rule(canvas, &split);
+    draw_footnote(pen_at(canvas, take_bottom(&area, 1), 0), diff, scroll->line);
+    if (count == 0) {
+        draw_message(canvas, area,
                      diff->equal ? "the traces agree" : "no entries differ; f has the full report");
         return;
     }
-    int room = lines.width - 7 - THREAD_WIDTH - ITER_WIDTH - ERROR_WIDTH;
-    int tag_room = app_indexed(app)->summary.tensors.count ? room * 2 / 5 : room / 4;
-    struct columns columns = {MAX(tag_room, 3), MAX((room - tag_room) / 2, 6)};
-    struct pen pen = list_pen(canvas, take_top(&lines, 1), 0, false);
-    draw_cells(
-        &pen, columns, (enum role[]){ROLE_FAINT, ROLE_FAINT, ROLE_FAINT, ROLE_FAINT, ROLE_FAINT, ROLE_FAINT},
-        (const char *[]){diff->pairs.count > 1 ? "disp:thr" : "thread", "tag", "iter", "A", "B", "error"});
-    app->diff.lines = lines;
-    scroll_reveal(scroll, diff->differences.count, lines.height);
-    for (uint64_t line = scroll->top;
-         line < MIN(diff->differences.count, scroll->top + (uint64_t)lines.height); line++)
-        draw_difference(list_pen(canvas, lines, (int)(line - scroll->top), line == scroll->line), columns,
-                        diff, diff->differences.items[line]);
 
-    const struct product *errors = app_product(app, STAGE_ERRORS);
+    const struct indexed_trace *indexed = session_indexed(view->session);
+    struct widths widths = fit_columns(area.width, indexed->summary.tensors.count > 0);
+    draw_headings(take_heading_line(canvas, &area), widths, diff);
+    uint64_t end = scroll_lay_out(scroll, area, count);
+    for (uint64_t line = scroll->top; line < end; line++)
+        draw_difference(scroll_pen(scroll, canvas, line), widths, diff, diff->differences.items[line]);
+
     struct window window;
-    if (lay_out_map(app, map, &window))
-        heatmap_draw(&app->diff.map, canvas, errors ? &errors->raster : NULL, NULL);
+    if (lay_out_map(self, &window))
+        draw_errors(view->session, &self->map, canvas);
 }
 
 /* ---- Input ---- */
 
-static void drill(struct app *app)
+static void open_thread_of_difference(struct trace_session *session)
 {
-    const struct difference *difference = selected_difference(app);
-    if (difference && app_diff(app)->subject == SIDE_A && difference->positions[SIDE_A] != NO_POSITION) {
-        app_act(app, ACT_SWAP); /* an array has no threads */
-        app->opened = true;
-        app->focus = difference->positions[SIDE_A];
-        app_show(app, &thread_view);
-    } else if (difference && difference_side(*difference) == SIDE_A) {
-        app_notice(app, "this entry is only in A; x explores that trace");
-    } else if (difference) {
-        app->focus = difference->positions[SIDE_B];
-        app_show(app, &thread_view);
+    const struct difference *difference = selected_difference(session);
+    if (!difference)
+        return;
+    bool b_is_an_array = session_diff(session)->subject == SIDE_A; /* which has no threads to show */
+    if (b_is_an_array && difference->positions[SIDE_A] != NO_POSITION) {
+        session_swap_sides(session);
+        session_open_thread(session, difference->positions[SIDE_A]);
+    } else if (difference->positions[SIDE_B] == NO_POSITION) {
+        app_notice(session->app, "this entry is only in A; x explores that trace");
+    } else {
+        session_open_thread(session, difference->positions[SIDE_B]);
     }
 }
 
-static bool diff_act(struct app *app, enum action action)
+static bool diff_act(struct view *view, enum action action)
 {
-    if (action == ACT_NEXT || action == ACT_PREVIOUS)
-        return diff_step(app, action == ACT_NEXT);
-    if (action == ACT_DRILL)
-        drill(app);
-    return action == ACT_DRILL ||
-           scroll_act(&app->diff.scroll, action, app_diff(app) ? app_diff(app)->differences.count : 0,
-                      app->diff.lines.height);
+    switch (action) {
+    case ACT_NEXT:
+    case ACT_PREVIOUS: step_difference(view->session, action == ACT_NEXT); return true;
+    case ACT_DRILL: open_thread_of_difference(view->session); return true;
+    case ACT_SHOW_GRID:
+        if (session_require_index(view->session))
+            app_open(view->app, VIEW_ERROR_MAP);
+        return true;
+    default: return scroll_act(&view->session->differences, action, listed_count(view->session));
+    }
 }
 
-static void diff_click(struct app *app, int x, int y)
+static void diff_click(struct view *view, int x, int y)
 {
-    struct heatmap *map = &app->diff.map;
-    if (selected_difference(app) && map->x.scale && rect_holds(map->cells, x, y)) {
+    struct trace_session *session = view->session;
+    struct heatmap *map = &((struct diff_view *)view)->map;
+    if (selected_difference(session) && rect_holds(map->cells, x, y)) {
         heatmap_click(map, x, y);
-        diff_go_to_cell(app, map);
-    } else if (app_diff(app)) {
-        scroll_click(app, &app->diff.scroll, app->diff.lines, x, y, app_diff(app)->differences.count);
+        select_difference_in_cell(session, map);
+    } else if (scroll_click(&session->differences, x, y, listed_count(session)) == CLICK_AGAIN) {
+        open_thread_of_difference(session);
     }
 }
 
-const struct view diff_view = {
+const struct view_type diff_view = {
+    .size = sizeof(struct diff_view),
+    .open = diff_open,
     .ask = diff_ask,
     .draw = diff_draw,
     .act = diff_act,
     .click = diff_click,
-    .hints = {{ACT_NEXT, "next"},
-              {ACT_GRID, "error map"},
-              {ACT_EXPLAIN, "explain"},
-              {ACT_REPORT, "report"},
-              {ACT_FILTER, "filter"},
-              {ACT_BACK, "table"},
-              {ACT_DRILL, "thread"}},
+    .compares = true,
+    .opens_unindexed = true,
+    .lists_entries = true,
+    .hints = {{ACT_NEXT, "next", NULL},
+              {ACT_SHOW_GRID, "error map", NULL},
+              {ACT_EXPLAIN, "explain", NULL},
+              {ACT_SHOW_REPORT, "report", NULL},
+              {ACT_FILTER, "filter", NULL},
+              {ACT_BACK, "table", NULL},
+              {ACT_DRILL, "thread", NULL}},
 };

@@ -1,177 +1,143 @@
-/* One tag, or the diff's errors, across a dispatch's threads. */
-#include "tui/app.h"
+/* The grid: one tag's values as a heat map of a dispatch's threads, with every finding marked on it. */
+#include "tui/views/map_view.h"
+#include "tui/widgets/entry_text.h"
+#include "tui/widgets/heatmap_draw.h"
+#include "tui/widgets/layout.h"
 
-static void grid_enter(struct app *app)
+/* ---- The job ---- */
+
+static void run_raster(struct task *task, const struct worker *worker, const struct job_key *key,
+                       void *raster)
 {
-    const struct trace *trace = app_trace(app);
-    struct heatmap *map = &app->grid.map;
-    map->dispatch = NULL;
-    if (app->grid.errors) {
-        diff_follow_cursor(app, map);
-    } else if (app->focus != NO_POSITION) {
-        struct entry entry = entry_at(trace, app->focus);
-        heatmap_focus(map, trace, entry.dispatch, entry.thread);
+    struct scope scope;
+    struct matches matches = {0};
+    if (scope_of_tag(task, worker, key, &scope, &matches) && raster_create(task, key->settings, raster)) {
+        if (raster_draw_values(task, raster, scope.trace, scope.selection))
+            raster_draw_failures(task, raster, scope.trace, indexed_side(worker, key->side)->summary.hits);
     }
-    if (!map->dispatch && trace->dispatches.count)
-        heatmap_focus(map, trace, trace->dispatches.items, 0);
+    matches_free(&matches);
 }
 
-static struct window lay_out(struct app *app)
+/* A struct raster of the key's tag, in the struct window that is its settings. */
+static const struct job_type raster_job = {
+    .settings_size = sizeof(struct window),
+    .result_size = sizeof(struct raster),
+    .run = run_raster,
+    .release = release_raster,
+};
+
+/* ---- The view ---- */
+
+static bool has_picture(struct view *view)
 {
-    struct rect area = app->body;
-    take_top(&area, 1);
-    take_bottom(&area, 1);
-    return heatmap_lay_out(&app->grid.map, area);
+    return map_of(view)->dispatch && view->session->tag;
 }
 
-static void grid_ask(struct app *app)
+static void grid_follow_focus(struct view *view)
 {
-    struct heatmap *map = &app->grid.map;
-    const struct trace *trace = app_trace(app);
-    if (!map->dispatch || (app->grid.errors ? !ask_for_diff(app) : !app->tag))
-        return;
-    if (app->filters.dispatch != ALL_DISPATCHES && app->filters.dispatch != (long)map->dispatch->number)
-        heatmap_focus(map, trace, &trace->dispatches.items[app->filters.dispatch],
-                      heatmap_thread(map, map->x.cursor, map->y.cursor));
-    struct request request = app_request(app, app->grid.errors ? STAGE_ERRORS : STAGE_RASTER);
-    request.tag = app->grid.errors ? NULL : app->tag;
-    request.window = lay_out(app);
-    workshop_ask(&app->workshop, &request);
+    struct entry focus;
+    map_of(view)->dispatch = NULL;
+    if (session_focused_entry(view->session, &focus))
+        heatmap_focus(map_of(view), session_trace(view->session), focus.dispatch, focus.thread);
+    map_view_fall_back(view);
 }
 
-static const struct raster *current_raster(const struct app *app)
+static bool grid_open(struct view *view)
 {
-    const struct product *product = app_product(app, app->grid.errors ? STAGE_ERRORS : STAGE_RASTER);
-    return product && (app->grid.errors || strcmp(product->request.tag, app->tag) == 0) ? &product->raster
-                                                                                        : NULL;
-}
-
-static void draw_heading(const struct app *app, struct pen pen)
-{
-    const struct heatmap *map = &app->grid.map;
-    const struct geometry *geometry = &map->dispatch->geometry;
-    pen_format(&pen, ROLE_STRONG, " %s", app->grid.errors ? "absolute error" : app->tag);
-    if (map->one_group && geometry->group_threads)
-        pen_format(
-            &pen, ROLE_PLAIN, "  group %s",
-            point_text(geometry, heatmap_thread(map, map->x.cursor, map->y.cursor), COORD_GROUP_X).text);
-    if (geometry_rank(geometry) == 3)
-        pen_format(&pen, ROLE_PLAIN, "  z = %" PRIu64 " of 0-%" PRIu64, map->plane, geometry->size[2] - 1);
-    if (heatmap_is_folded(map))
-        pen_format(&pen, ROLE_FAINT,
-                   map->width == geometry->group_size[0] ? "  a group to a row"
-                                                         : "  %" PRIu64 " threads to a row",
-                   map->width);
-    if (map->x.scale > 1 || map->y.scale > 1)
-        pen_format(&pen, ROLE_FAINT, "  a cell is the largest of %" PRIu64 "x%" PRIu64 " threads",
-                   map->x.scale, map->y.scale);
-    if (!geometry->threads)
-        pen_text(&pen, ROLE_FAINT, "  (--size gives the shape)");
-}
-
-/* The alarm if there is one, since that is what the cell shows. */
-static uint32_t position_under_cursor(const struct app *app)
-{
-    const struct cell *cell =
-        app->grid.errors ? NULL : heatmap_cursor_cell(&app->grid.map, current_raster(app));
-    if (cell && cell_alarm(cell) && app->focus != NO_POSITION) {
-        struct entry focus = entry_at(app_trace(app), app->focus);
-        if (focus.dispatch == app->grid.map.dispatch && entry_alarm(&focus) == cell_alarm(cell) &&
-            heatmap_cursor_holds(&app->grid.map, focus.thread))
-            return app->focus;
-    }
-    return !cell ? NO_POSITION : cell_alarm(cell) ? (uint32_t)cell->alarm - 1 : cell_position(cell);
-}
-
-static void draw_cursor_line(const struct app *app, struct pen pen)
-{
-    const struct heatmap *map = &app->grid.map;
-    const struct cell *cell = heatmap_cursor_cell(map, current_raster(app));
-    struct text text = {0};
-    text_add(&text, " ");
-    if (position_under_cursor(app) != NO_POSITION) {
-        struct entry entry = entry_at(app_trace(app), position_under_cursor(app));
-        describe_thread(entry.dispatch, entry.thread, &text);
-        text_add(&text, ":  ");
-        pen_built(&pen, ROLE_PLAIN, &text);
-        describe_entry(&entry, &text);
-        pen_built(&pen, value_role(&entry) == ROLE_BAD ? ROLE_BAD : ROLE_STRONG, &text);
-        return;
-    }
-    heatmap_cell_filter(map, &text);
-    pen_built(&pen, ROLE_PLAIN, &text);
-    if (cell && cell_alarm(cell))
-        pen_text(&pen, ROLE_BAD, ":  not finite or unpaired");
-    else if (cell && cell_position(cell) != NO_POSITION)
-        pen_format(&pen, ROLE_STRONG, ":  off by %s", short_number(cell_error(cell)).text);
-    else if (cell)
-        pen_text(&pen, ROLE_FAINT, app->grid.errors ? ":  equal" : ":  nothing logged");
-}
-
-static void grid_draw(struct app *app, struct canvas *canvas)
-{
-    if (!app->grid.map.dispatch || (!app->grid.errors && !app->tag)) {
-        draw_message(canvas, app->body, "there are no entries to draw");
-        return;
-    }
-    lay_out(app);
-    draw_heading(app, pen_at(canvas, app->body, 0));
-    heatmap_draw(&app->grid.map, canvas, current_raster(app), app->grid.errors ? NULL : app_trace(app));
-    draw_cursor_line(app, pen_at(canvas, app->body, app->body.height - 1));
-}
-
-static void drill(struct app *app)
-{
-    struct text filter = {0};
-    if (app->grid.errors) {
-        diff_go_to_cell(app, &app->grid.map);
-        return;
-    }
-    if (app_trace(app)->dispatches.count > 1 && app->filters.dispatch == ALL_DISPATCHES)
-        text_format(&filter, "dispatch == %" PRIu32 " && ", app->grid.map.dispatch->number);
-    heatmap_cell_filter(&app->grid.map, &filter);
-    app_drill(app, &filter, position_under_cursor(app));
-}
-
-static bool grid_act(struct app *app, enum action action)
-{
-    if (!app->grid.map.dispatch)
-        return false;
-    lay_out(app);
-    if (action == ACT_DRILL) {
-        drill(app);
-    } else if (app->grid.errors && action == ACT_BACK) {
-        app_show(app, &diff_view);
-    } else if (app->grid.errors && (action == ACT_NEXT || action == ACT_PREVIOUS)) {
-        diff_step(app, action == ACT_NEXT);
-        diff_follow_cursor(app, &app->grid.map);
-    } else if (action == ACT_ONE_GROUP && !app->grid.map.dispatch->geometry.group_threads) {
-        app_notice(app, "the file does not record its threadgroups: give --group-size");
-    } else {
-        return heatmap_act(&app->grid.map, action);
-    }
+    grid_follow_focus(view);
+    session_suit_tag(view->session, view->type);
     return true;
 }
 
-static void grid_click(struct app *app, int x, int y)
+static void grid_ask(struct view *view)
 {
-    if (app->grid.map.dispatch && app->grid.map.x.scale && heatmap_click(&app->grid.map, x, y))
-        drill(app);
+    if (!has_picture(view))
+        return;
+    struct window window = map_view_follow_filter(view);
+    struct job_key key = session_key(view->session);
+    key.tag = view->session->tag;
+    key.settings = &window;
+    worker_ask(&view->session->worker, &raster_job, &key);
 }
 
-const struct view grid_view = {
-    .enter = grid_enter,
-    .ask = grid_ask,
-    .draw = grid_draw,
-    .act = grid_act,
-    .click = grid_click,
-    .hints = {{ACT_DRILL, "open"},
-              {ACT_NEXT_TAG, "tag"},
-              {ACT_ZOOM_IN, "zoom"},
-              {ACT_NUMBERS, "numbers"},
-              {ACT_ONE_GROUP, "group"},
-              {ACT_BACK, "back"},
-              {ACT_LOG_VALUES, "log"},
-              {ACT_NEXT, "next"},
-              {ACT_FILTER, "filter"}},
+/* NULL until the raster is ready. */
+static const struct cell *cursor_cell(struct view *view)
+{
+    return heatmap_cursor_cell(map_of(view), session_result_for_tag(view->session, &raster_job));
+}
+
+/* A cell may cover several findings of one kind. If the entry in focus is one of them, that is the one meant.
+ */
+static uint32_t position_under_cursor(struct view *view)
+{
+    const struct heatmap *map = map_of(view);
+    const struct cell *cell = cursor_cell(view);
+    struct entry focus;
+    if (cell && cell_alarm(cell) && session_focused_entry(view->session, &focus)) {
+        bool is_in_cell = focus.dispatch == map->dispatch && heatmap_cursor_holds(map, focus.thread);
+        if (is_in_cell && entry_alarm(&focus) == cell_alarm(cell))
+            return focus.position;
+    }
+    return position_shown(cell);
+}
+
+static void draw_cursor_line(struct view *view, struct pen pen)
+{
+    uint32_t position = position_under_cursor(view);
+    struct text text = {0};
+    text_add(&text, " ");
+    if (position == NO_POSITION) {
+        heatmap_cell_filter(map_of(view), &text);
+        pen_take_text(&pen, ROLE_PLAIN, &text);
+        if (cursor_cell(view))
+            pen_text(&pen, ROLE_FAINT, ":  nothing logged");
+        return;
+    }
+    struct entry entry = entry_at(session_trace(view->session), position);
+    describe_thread(entry.dispatch, entry.thread, &text);
+    text_add(&text, ":  ");
+    pen_take_text(&pen, ROLE_PLAIN, &text);
+    describe_entry(&entry, &text);
+    pen_take_text(&pen, value_role(&entry, ROLE_STRONG), &text);
+}
+
+static void grid_draw(struct view *view, struct canvas *canvas)
+{
+    if (!has_picture(view)) {
+        draw_message(canvas, view->app->body, "there are no entries to draw");
+        return;
+    }
+    struct heatmap_contents contents = {.raster = session_result_for_tag(view->session, &raster_job),
+                                        .trace = session_trace(view->session),
+                                        .empty_means = "nothing logged"};
+    map_view_lay_out(view);
+    map_view_draw_title(view, canvas, view->session->tag);
+    heatmap_draw(map_of(view), canvas, contents);
+    draw_cursor_line(view, map_view_cursor_line(view, canvas));
+}
+
+static void open_cell_in_table(struct view *view)
+{
+    struct trace_session *session = view->session;
+    struct text filter = {0};
+    if (session_trace(session)->dispatches.count > 1 && session->filters.dispatch == ALL_DISPATCHES)
+        text_format(&filter, "dispatch == %" PRIu32 " && ", map_of(view)->dispatch->number);
+    heatmap_cell_filter(map_of(view), &filter);
+    session_drill(session, &filter, position_under_cursor(view));
+}
+
+static bool grid_act(struct view *view, enum action action)
+{
+    if (!map_of(view)->dispatch)
+        return false;
+    map_view_lay_out(view);
+    if (action != ACT_DRILL)
+        return map_view_act(view, action);
+    open_cell_in_table(view);
+    return true;
+}
+
+const struct view_type grid_view = {
+    MAP_VIEW_FIELDS,   .open = grid_open, .ask = grid_ask,
+    .draw = grid_draw, .act = grid_act,   .follow_focus = grid_follow_focus,
 };

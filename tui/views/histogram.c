@@ -1,179 +1,301 @@
-/* One tag's distribution, a bin to a line. */
-#include "tui/app.h"
+/* The histogram: the distribution of the tag in focus, a bin to a line. It comes from the tag's entries, or
+ * from what dbg_histogram gathered on the device. */
+#include "trace/analysis/histogram.h"
+#include "tui/app/trace_session.h"
 
 #include <math.h>
 
-enum { LEAST_BINS = 4, MAX_DOUBLINGS = 6, SPECIAL_LINES = 3, RANGE_WIDTH = 25 };
+enum {
+    LEAST_BINS = 4,
+    MAX_DOUBLINGS = 6,
+    EXTRA_LINES = 3, /* below, above and NaN */
+    RANGE_WIDTH = 25
+};
 
+/* ---- The job ---- */
+
+struct binning {
+    uint32_t bins;
+    uint32_t logarithmic;
+};
+
+/* Either histogram may have no bins. */
+struct binned_tag {
+    tag_list tags; /* the one tag, if the filter selects any of it */
+    struct histogram of_entries, of_device;
+};
+
+static void bin_tag(struct task *task, const struct scope *scope, const struct binning *binning,
+                    struct binned_tag *binned)
+{
+    if (!summarise_tags(task, scope, &binned->tags, NULL) || !binned->tags.count)
+        return;
+    const struct tag_summary *tag = &binned->tags.items[0];
+    struct histogram_options options = {.bins = binning->bins, .logarithmic = binning->logarithmic};
+    if (tag->entries.finite || tag->entries.nan || tag->entries.inf)
+        histogram_of_entries(task, scope->trace, scope->selection, tag, &options, &binned->of_entries);
+    if (tag->histogram)
+        histogram_of_device(task, tag->histogram, &options, &binned->of_device);
+}
+
+static void run_histogram(struct task *task, const struct worker *worker, const struct job_key *key,
+                          void *result)
+{
+    struct scope scope;
+    struct matches matches = {0};
+    if (scope_of_tag(task, worker, key, &scope, &matches))
+        bin_tag(task, &scope, key->settings, result);
+    matches_free(&matches);
+}
+
+static void release_histogram(void *result)
+{
+    struct binned_tag *binned = result;
+    histogram_free(&binned->of_entries);
+    histogram_free(&binned->of_device);
+    tag_list_free(&binned->tags);
+}
+
+static const struct job_type histogram_job = {
+    .settings_size = sizeof(struct binning),
+    .result_size = sizeof(struct binned_tag),
+    .run = run_histogram,
+    .release = release_histogram,
+};
+
+/* ---- The view ---- */
+
+struct histogram_view {
+    struct view view;
+    struct scroll scroll;
+    int doublings; /* of the number of bins that fits the screen; negative for halvings */
+    bool log_values, log_counts;
+    bool prefers_device;
+};
+
+/* The histogram on show. */
 struct chart {
     const struct histogram *histogram;
     const struct tag_summary *tag;
     bool from_device;
-    long first; /* the bin on line 0: -1 if there are values below */
     uint64_t lines;
 };
 
-static size_t bins_wanted(const struct app *app)
+static uint32_t bins_wanted(const struct histogram_view *self)
 {
-    size_t fitting = (size_t)MAX(app->body.height - 1 - SPECIAL_LINES, LEAST_BINS);
-    int doublings = app->histogram.doublings;
-    return MAX(doublings >= 0 ? fitting << doublings : fitting >> -doublings, LEAST_BINS);
+    uint32_t fitting = (uint32_t)MAX(self->view.app->body.height - 1 - EXTRA_LINES, LEAST_BINS);
+    if (self->doublings >= 0)
+        return fitting << self->doublings;
+    return MAX(fitting >> -self->doublings, LEAST_BINS);
 }
 
-static void histogram_enter(struct app *app)
+static bool can_be_binned(const struct tag_summary *tag)
 {
-    app->histogram.scroll = (struct scroll){0};
+    bool has_values = tag->types & ~(1u << TYPE_NONE);
+    return has_values || tag->histogram;
 }
 
-static void histogram_ask(struct app *app)
+static bool histogram_open(struct view *view)
 {
-    struct request request = app_request(app, STAGE_HISTOGRAM);
-    request.tag = app->tag;
-    request.bins = bins_wanted(app);
-    request.logarithmic = app->histogram.log_values;
-    if (app->tag)
-        workshop_ask(&app->workshop, &request);
-}
-
-static bool find_chart(const struct app *app, struct chart *chart)
-{
-    const struct product *product = app_product(app, STAGE_HISTOGRAM);
-    if (!product || !app->tag || strcmp(product->request.tag, app->tag) != 0 ||
-        !(product->histogram.bins || product->device_histogram.bins))
-        return false;
-    chart->from_device =
-        !product->histogram.bins || (app->histogram.from_device && product->device_histogram.bins);
-    const struct histogram *histogram = chart->histogram =
-        chart->from_device ? &product->device_histogram : &product->histogram;
-    chart->tag = product->tags.items;
-    chart->first = histogram->below ? -1 : 0;
-    chart->lines =
-        histogram->bin_count + (histogram->below > 0) + (histogram->above > 0) + (histogram->nan > 0);
+    ((struct histogram_view *)view)->scroll = (struct scroll){0};
+    session_suit_tag(view->session, view->type);
     return true;
 }
 
-/* Numbered as for histogram_bin_filter(). */
-static long bin_on_line(const struct chart *chart, uint64_t line)
+/* It stays on screen, and its next frame takes up the tag that is now in focus. */
+static void histogram_follow_focus(struct view *view)
 {
-    long bin = chart->first + (long)line;
-    return bin + (bin == (long)chart->histogram->bin_count && !chart->histogram->above);
+    (void)view;
 }
 
+static void histogram_ask(struct view *view)
+{
+    struct histogram_view *self = (struct histogram_view *)view;
+    struct binning binning = {.bins = bins_wanted(self), .logarithmic = self->log_values};
+    struct job_key key = session_key(view->session);
+    key.tag = view->session->tag;
+    key.settings = &binning;
+    if (key.tag)
+        worker_ask(&view->session->worker, &histogram_job, &key);
+}
+
+/* A chart with no histogram and no lines, if there is nothing to show yet. */
+static struct chart current_chart(const struct histogram_view *self)
+{
+    const struct binned_tag *binned = session_result_for_tag(self->view.session, &histogram_job);
+    if (!binned || !(binned->of_entries.bins || binned->of_device.bins))
+        return (struct chart){0};
+
+    struct chart chart = {.tag = &binned->tags.items[0]};
+    chart.from_device = !binned->of_entries.bins || (self->prefers_device && binned->of_device.bins);
+    chart.histogram = chart.from_device ? &binned->of_device : &binned->of_entries;
+    chart.lines = chart.histogram->bin_count;
+    const uint64_t extras[EXTRA_LINES] = {chart.histogram->below, chart.histogram->above,
+                                          chart.histogram->nan};
+    for (size_t i = 0; i < EXTRA_LINES; i++)
+        if (extras[i])
+            chart.lines++;
+    return chart;
+}
+
+/* Bins are numbered as for histogram_bin_filter(): -1 is below, bin_count is above, and the next is NaN.
+ * Those three have a line only if they hold something. */
+static long bin_on_line(const struct histogram *histogram, uint64_t line)
+{
+    long bin = histogram->below ? (long)line - 1 : (long)line;
+    bool skips_above = bin == (long)histogram->bin_count && !histogram->above;
+    return skips_above ? bin + 1 : bin;
+}
+
+/* ---- Drawing ---- */
+
+struct bin_look {
+    struct brief label;
+    uint64_t count;
+    enum role label_role, bar_role;
+};
+
+static struct bin_look look_of_bin(const struct histogram *histogram, long bin)
+{
+    long above = (long)histogram->bin_count;
+    if (bin < 0)
+        return (struct bin_look){{"below"}, histogram->below, ROLE_WARNING, ROLE_WARNING};
+    if (bin == above)
+        return (struct bin_look){{"above"}, histogram->above, ROLE_WARNING, ROLE_WARNING};
+    if (bin > above)
+        return (struct bin_look){{"NaN"}, histogram->nan, ROLE_BAD, ROLE_BAD};
+
+    struct brief label = brief("bin %ld", bin);
+    if (histogram->edges)
+        label = brief("%s .. %10s", bin_edge_text(histogram, (size_t)bin).text,
+                      bin_edge_text(histogram, (size_t)bin + 1).text);
+    return (struct bin_look){label, histogram->bins[bin], ROLE_PLAIN, ROLE_ACCENT};
+}
+
+/* Fills a share of the pen's room. A share above zero always shows. */
 static void draw_bar(struct pen *pen, enum role role, double share)
 {
     static const char *const eighths[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
-    int steps = pen->canvas->unicode ? 8 : 1,
-        length = share > 0 ? MAX((int)(share * (pen_room(pen) - 1) * steps), 1) : 0;
+    int steps_per_cell = pen->canvas->unicode ? (int)COUNT_OF(eighths) : 1;
+    int steps = share > 0 ? MAX((int)(share * (pen_room(pen) - 1) * steps_per_cell), 1) : 0;
+
+    /* The highlight of the selected line stops here, since it would turn the bar inside out. */
     pen->flags = 0;
     struct pen background = *pen;
     pen_fill(&background, ROLE_PLAIN);
-    pen_repeat(pen, role, glyph(pen->canvas, "█", "#"), length / steps);
-    pen_text(pen, role, eighths[length % steps]);
+
+    pen_repeat(pen, role, glyph(pen->canvas, "█", "#"), steps / steps_per_cell);
+    pen_text(pen, role, eighths[steps % steps_per_cell]);
 }
 
-static void draw_bin(const struct app *app, struct pen pen, const struct chart *chart, long bin)
+static double share_of_peak(uint64_t count, uint64_t peak, bool logarithmic)
 {
-    const struct histogram *histogram = chart->histogram;
-    long bins = (long)histogram->bin_count;
-    uint64_t count = bin < 0       ? histogram->below
-                     : bin < bins  ? histogram->bins[bin]
-                     : bin == bins ? histogram->above
-                                   : histogram->nan;
-    uint64_t peak = histogram_peak(histogram);
-    enum role role = bin > bins ? ROLE_BAD : bin < 0 || bin == bins ? ROLE_WARNING : ROLE_ACCENT;
-    struct brief label = role != ROLE_ACCENT ? brief("%s", bin < 0       ? "below"
-                                                           : bin == bins ? "above"
-                                                                         : "NaN")
-                         : histogram->edges  ? brief("%s .. %10s", bin_edge_text(histogram, (size_t)bin).text,
-                                                     bin_edge_text(histogram, (size_t)bin + 1).text)
-                                             : brief("bin %ld", bin);
-    pen_field(&pen, role == ROLE_ACCENT ? ROLE_PLAIN : role, label.text,
-              MIN(RANGE_WIDTH, pen_room(&pen) / 2));
-    pen_field(&pen, count ? ROLE_STRONG : ROLE_FAINT, brief("%s ", brief_count(count).text).text,
-              (int)strlen(brief_count(peak).text) + 3);
-    draw_bar(&pen, role,
-             !count                      ? 0
-             : app->histogram.log_counts ? log1p((double)count) / log1p((double)peak)
-                                         : (double)count / (double)peak);
+    if (count == 0)
+        return 0;
+    return logarithmic ? log1p((double)count) / log1p((double)peak) : (double)count / (double)peak;
 }
 
-static void histogram_draw(struct app *app, struct canvas *canvas)
+static void draw_bin(const struct histogram_view *self, struct pen pen, struct bin_look bin, uint64_t peak)
 {
-    struct rect lines = app->body;
-    struct pen pen = pen_at(canvas, take_top(&lines, 1), 0);
-    struct chart chart;
-    pen_format(&pen, ROLE_STRONG, " %s", app->tag ? app->tag : "");
-    if (!find_chart(app, &chart)) {
-        draw_message(canvas, lines, app->workshop.in_hand ? "" : "no values to bin; Tab picks another tag");
+    int count_width = (int)strlen(brief_count(peak).text) + 3;
+    pen_right(&pen, bin.label_role, bin.label.text, MIN(RANGE_WIDTH, pen_room(&pen) / 2));
+    pen_right(&pen, bin.count ? ROLE_STRONG : ROLE_FAINT, brief("%s ", brief_count(bin.count).text).text,
+              count_width);
+    draw_bar(&pen, bin.bar_role, share_of_peak(bin.count, peak, self->log_counts));
+}
+
+static const char *scale_name(bool logarithmic)
+{
+    return logarithmic ? "log" : "linear";
+}
+
+static void histogram_draw(struct view *view, struct canvas *canvas)
+{
+    struct histogram_view *self = (struct histogram_view *)view;
+    struct rect area = view->app->body;
+    struct pen title = take_line(canvas, &area);
+    if (view->session->tag)
+        pen_format(&title, ROLE_STRONG, " %s", view->session->tag);
+    struct chart chart = current_chart(self);
+    if (!chart.histogram) {
+        session_draw_empty(view->session, canvas, area, "no values to bin; Tab picks another tag");
         return;
     }
-    pen_format(&pen, ROLE_FAINT, "  %zu %s bins, %s counts, %s", chart.histogram->bin_count,
-               app->histogram.log_values && !chart.from_device ? "log" : "linear",
-               app->histogram.log_counts ? "log" : "linear",
+    pen_format(&title, ROLE_FAINT, "  %zu %s bins, %s counts, %s", chart.histogram->bin_count,
+               scale_name(self->log_values && !chart.from_device), scale_name(self->log_counts),
                chart.from_device ? "gathered on the device" : "from its entries");
     if (!chart.from_device && chart.tag->histogram)
-        pen_text(&pen, ROLE_FAINT, " (v: the device's)");
+        pen_text(&title, ROLE_FAINT, " (v: the device's)");
 
-    struct scroll *scroll = &app->histogram.scroll;
-    app->histogram.lines = lines;
-    scroll_reveal(scroll, chart.lines, lines.height);
-    for (uint64_t line = scroll->top; line < MIN(chart.lines, scroll->top + (uint64_t)lines.height); line++)
-        draw_bin(app, list_pen(canvas, lines, (int)(line - scroll->top), line == scroll->line), &chart,
-                 bin_on_line(&chart, line));
+    uint64_t peak = histogram_peak(chart.histogram);
+    uint64_t end = scroll_lay_out(&self->scroll, area, chart.lines);
+    for (uint64_t line = self->scroll.top; line < end; line++) {
+        struct bin_look bin = look_of_bin(chart.histogram, bin_on_line(chart.histogram, line));
+        draw_bin(self, scroll_pen(&self->scroll, canvas, line), bin, peak);
+    }
 }
 
-static void drill(struct app *app, const struct chart *chart)
+/* ---- Input ---- */
+
+static void open_bin_in_table(struct histogram_view *self)
 {
-    struct text filter = {0};
-    if (!chart->tag->entries.count || !chart->histogram->edges) {
-        app_notice(app,
+    struct trace_session *session = self->view.session;
+    struct chart chart = current_chart(self);
+    if (!chart.histogram)
+        return;
+    if (!chart.tag->entries.count || !chart.histogram->edges) {
+        app_notice(session->app,
                    "the device only counted these values; log them with dbg_printf to see their threads");
         return;
     }
+    long bin = bin_on_line(chart.histogram, MIN(self->scroll.line, chart.lines - 1));
+    struct text filter = {0};
     text_add(&filter, "tag == ");
-    filter_quote(&filter, app->tag);
+    filter_quote(&filter, session->tag);
     text_add(&filter, " && ");
-    histogram_bin_filter(chart->histogram, chart->tag,
-                         bin_on_line(chart, MIN(app->histogram.scroll.line, chart->lines - 1)), &filter);
-    app_drill(app, &filter, NO_POSITION);
+    histogram_bin_filter(chart.histogram, chart.tag, bin, &filter);
+    session_drill(session, &filter, NO_POSITION);
 }
 
-static bool histogram_act(struct app *app, enum action action)
+static bool histogram_act(struct view *view, enum action action)
 {
-    struct chart chart = {0};
-    bool ready = find_chart(app, &chart);
+    struct histogram_view *self = (struct histogram_view *)view;
     switch (action) {
-    case ACT_LOG_VALUES: app->histogram.log_values = !app->histogram.log_values; return true;
-    case ACT_LOG_COUNTS: app->histogram.log_counts = !app->histogram.log_counts; return true;
-    case ACT_NUMBERS: app->histogram.from_device = !app->histogram.from_device; return true;
-    case ACT_ZOOM_IN: app->histogram.doublings += app->histogram.doublings < MAX_DOUBLINGS; return true;
-    case ACT_ZOOM_OUT: app->histogram.doublings -= bins_wanted(app) > LEAST_BINS; return true;
-    case ACT_DRILL:
-        if (ready)
-            drill(app, &chart);
-        return true;
-    default: return scroll_act(&app->histogram.scroll, action, chart.lines, app->histogram.lines.height);
+    case ACT_LOG_VALUES: self->log_values = !self->log_values; break;
+    case ACT_LOG_COUNTS: self->log_counts = !self->log_counts; break;
+    case ACT_NUMBERS: self->prefers_device = !self->prefers_device; break;
+    case ACT_ZOOM_IN: self->doublings = MIN(self->doublings + 1, MAX_DOUBLINGS); break;
+    case ACT_ZOOM_OUT:
+        if (bins_wanted(self) > LEAST_BINS)
+            self->doublings--;
+        break;
+    case ACT_DRILL: open_bin_in_table(self); break;
+    default: return scroll_act(&self->scroll, action, current_chart(self).lines);
     }
+    return true;
 }
 
-static void histogram_click(struct app *app, int x, int y)
+static void histogram_click(struct view *view, int x, int y)
 {
-    struct chart chart;
-    if (find_chart(app, &chart))
-        scroll_click(app, &app->histogram.scroll, app->histogram.lines, x, y, chart.lines);
+    struct histogram_view *self = (struct histogram_view *)view;
+    if (scroll_click(&self->scroll, x, y, current_chart(self).lines) == CLICK_AGAIN)
+        open_bin_in_table(self);
 }
 
-const struct view histogram_view = {
-    .enter = histogram_enter,
+const struct view_type histogram_view = {
+    .size = sizeof(struct histogram_view),
+    .open = histogram_open,
     .ask = histogram_ask,
     .draw = histogram_draw,
     .act = histogram_act,
     .click = histogram_click,
-    .hints = {{ACT_DRILL, "entries"},
-              {ACT_NEXT_TAG, "tag"},
-              {ACT_LOG_VALUES, "log values"},
-              {ACT_LOG_COUNTS, "log counts"},
-              {ACT_BACK, "back"},
-              {ACT_ZOOM_IN, "more bins"},
-              {ACT_FILTER, "filter"}},
+    .follow_focus = histogram_follow_focus,
+    .accepts_tag = can_be_binned,
+    .hints = {{ACT_DRILL, "entries", NULL},
+              {ACT_NEXT_TAG, "tag", NULL},
+              {ACT_LOG_VALUES, "log values", NULL},
+              {ACT_LOG_COUNTS, "log counts", NULL},
+              {ACT_BACK, "back", NULL},
+              {ACT_ZOOM_IN, "more bins", NULL},
+              {ACT_FILTER, "filter", NULL}},
 };

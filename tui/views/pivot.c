@@ -1,245 +1,366 @@
-/* A line for each thread and iteration, and a column for each tag. Lines are found by stepping from thread to
- * thread, so nothing has to be counted in advance. */
-#include "tui/app.h"
+/* The pivot: a line for each thread and iteration, and a column for each tag. Lines are found by stepping
+ * from thread to thread, so nothing has to be counted in advance. */
+#include "trace/analysis/pivot.h"
+#include "tui/app/trace_session.h"
+#include "tui/widgets/entry_text.h"
 
-enum { CELL_WIDTH = 13, THREAD_WIDTH = 10, ITER_WIDTH = 6, ENTRIES_PER_THREAD = 1 << 18 };
+enum {
+    THREAD_WIDTH = 10,
+    ITER_WIDTH = 6,
+    LABELS_WIDTH = 1 + THREAD_WIDTH + ITER_WIDTH, /* with the cursor's mark */
+    LEAST_CELL_WIDTH = 10,
+    MAX_CELL_WIDTH = 26,
+    MOST_ENTRIES_OF_A_THREAD = 1 << 18
+};
 
-static const struct rows *selected_rows(const struct app *app)
+struct pivot_line {
+    uint32_t row; /* the first of its thread, in the index */
+    uint32_t iter;
+};
+
+struct pivot_view {
+    struct view view;
+    struct pivot pivot; /* the columns, and the entries of one thread at a time */
+    bool is_ready;      /* the columns are made, for the filter with this key */
+    uint64_t filter_key;
+
+    struct pivot_line cursor, top;
+    uint32_t column, first_column; /* the cursor's, and the first on screen */
+    int cell_width;                /* as last drawn */
+};
+
+/* NULL if there is nothing to show. */
+static const struct rows *selected_rows(const struct pivot_view *self)
 {
-    const struct product *all = app_product(app, STAGE_ROWS);
-    return all && app->pivot.ready && all->rows.count ? &all->rows : NULL;
+    const struct rows *rows = session_result(self->view.session, &rows_job);
+    return rows && rows->count && self->is_ready && self->pivot.columns ? rows : NULL;
 }
 
-/* Grouping happens between key and frame, so a very long thread is shown only in part. */
-static bool load(struct app *app, const struct rows *rows, uint32_t row)
+static bool same_line(struct pivot_line a, struct pivot_line b)
 {
-    struct row_range thread = index_thread_rows(rows->index, row);
-    struct task task = {0};
-    if (thread.end - thread.first > ENTRIES_PER_THREAD) {
-        thread.end = thread.first + ENTRIES_PER_THREAD;
-        app_notice(app, "a thread is shown only up to its first %d entries; `gputrace dump --pivot` has all",
-                   ENTRIES_PER_THREAD);
+    return a.row == b.row && a.iter == b.iter;
+}
+
+static bool is_above(struct pivot_line a, struct pivot_line b)
+{
+    return a.row != b.row ? a.row < b.row : a.iter < b.iter;
+}
+
+/* ---- Stepping from line to line ---- */
+
+/* Groups the entries of a row's thread by tag. That happens between a key and its frame, so of a very long
+ * thread it takes only the start. */
+static bool load_thread(struct pivot_view *self, uint32_t row)
+{
+    const struct index *index = session_index(self->view.session);
+    struct row_range rows = index_thread_rows(index, row);
+    if (rows.end - rows.first > MOST_ENTRIES_OF_A_THREAD) {
+        rows.end = rows.first + MOST_ENTRIES_OF_A_THREAD;
+        app_notice(self->view.app,
+                   "a thread is shown only up to its first %d entries; `gputrace dump --pivot` has all",
+                   MOST_ENTRIES_OF_A_THREAD);
     }
-    if (!pivot_load(&task, &app->pivot.pivot, rows->index, thread))
-        app_notice(app, "%s", task.error.message);
-    return !task.failed;
+    struct task task = {0};
+    if (!pivot_load(&task, &self->pivot, index, rows)) {
+        app_notice(self->view.app, "%s", task.error.message);
+        return false;
+    }
+    return true;
 }
 
-/* From `place` on, inclusive, to the first selected iteration of the loaded thread. */
-static bool seek_iteration(const struct app *app, struct pivot_place *place, bool forward)
+/* Finds the loaded thread's first selected iteration from `iter` on, in either direction. */
+static bool find_selected_line(const struct pivot_view *self, int64_t iter, bool forward,
+                               struct pivot_line *line)
 {
-    const struct pivot *pivot = &app->pivot.pivot;
-    const uint64_t *selection = app_product(app, STAGE_SELECTION)->selections[app->side];
-    for (uint32_t iter = place->iter; iter < pivot->groups.longest; iter += forward ? 1 : UINT32_MAX) {
-        if (pivot_row_selected(pivot, selection, iter)) {
-            *place = (struct pivot_place){pivot->rows.first, iter};
+    const struct selected_entries *selected = session_result(self->view.session, &selection_job);
+    for (; iter >= 0 && iter < self->pivot.groups.longest; iter += forward ? 1 : -1) {
+        if (pivot_row_selected(&self->pivot, selected->matches.selection, (uint32_t)iter)) {
+            *line = (struct pivot_line){.row = self->pivot.rows.first, .iter = (uint32_t)iter};
             return true;
         }
     }
     return false;
 }
 
-static bool enter_thread(struct app *app, const struct rows *rows, uint32_t row, bool forward,
-                         struct pivot_place *place)
+/* Sets *line to the first or the last selected line of a row's thread. */
+static bool enter_thread(struct pivot_view *self, uint32_t row, bool at_first, struct pivot_line *line)
 {
-    if (!load(app, rows, row))
+    if (!load_thread(self, row))
         return false;
-    const struct pivot *pivot = &app->pivot.pivot;
-    *place = (struct pivot_place){pivot->rows.first, forward ? 0 : pivot->groups.longest - 1};
-    seek_iteration(app, place, forward);
+    *line = (struct pivot_line){.row = self->pivot.rows.first,
+                                .iter = at_first ? 0 : self->pivot.groups.longest - 1};
+    find_selected_line(self, line->iter, at_first, line);
     return true;
 }
 
-/* Returns false, and stays, at either end. */
-static bool step(struct app *app, const struct rows *rows, struct pivot_place *place, bool forward)
+/* Returns false, and leaves the line as it is, at either end. */
+static bool step_line(struct pivot_view *self, struct pivot_line *line, bool forward)
 {
-    struct pivot_place next = {place->row, place->iter + (forward ? 1 : UINT32_MAX)};
-    if (!load(app, rows, place->row))
+    if (!load_thread(self, line->row))
         return false;
-    if (seek_iteration(app, &next, forward)) {
-        *place = next;
+    if (find_selected_line(self, (int64_t)line->iter + (forward ? 1 : -1), forward, line))
         return true;
+
+    const struct rows *rows = selected_rows(self);
+    struct row_range thread = index_thread_rows(rows->index, line->row);
+    if (forward) {
+        uint32_t passed = rows_before(rows, thread.end);
+        return passed < rows->count && enter_thread(self, row_on_line(rows, passed), true, line);
     }
-    struct row_range thread = index_thread_rows(rows->index, place->row);
-    uint32_t line = rows_before(rows, forward ? thread.end : thread.first);
-    return (forward ? line < rows->count : line > 0) &&
-           enter_thread(app, rows, row_on_line(rows, line - !forward), forward, place);
+    uint32_t earlier = rows_before(rows, thread.first);
+    return earlier > 0 && enter_thread(self, row_on_line(rows, earlier - 1), false, line);
 }
 
-static void go_to_focus(struct app *app, const struct rows *rows)
+/* It stops at either end. */
+static void step_lines(struct pivot_view *self, struct pivot_line *line, int count, bool forward)
 {
-    uint32_t row = row_on_line(
-        rows, app->focus == NO_POSITION ? 0 : line_of_row(rows, index_row_of(rows->index, app->focus)));
+    for (int i = 0; i < count; i++)
+        if (!step_line(self, line, forward))
+            return;
+}
+
+/* ---- Opening ---- */
+
+static void put_cursor_on_focus(struct pivot_view *self, const struct rows *rows)
+{
+    const struct trace_session *session = self->view.session;
+    uint32_t nearest = session->focus == NO_POSITION ? 0 : line_of_row(rows, session_focused_row(session));
+    uint32_t row = row_on_line(rows, nearest);
     struct entry entry = entry_in_row(rows->index, row);
     struct brief spare;
-    uint32_t column = map_get(&app->pivot.pivot.table.by_name, string_key(entry_tag_name(&entry, &spare)));
-    app->pivot.column = column < app->pivot.pivot.columns ? column : 0;
-    app->pivot.cursor = app->pivot.top =
-        (struct pivot_place){index_align(rows->index, row), index_iter(rows->index, row)};
-    for (int i = 0; i < app->body.height / 2 && step(app, rows, &app->pivot.top, false); i++) {
-    }
+    uint32_t column = map_get(&self->pivot.table.by_name, string_key(entry_tag_name(&entry, &spare)));
+    self->column = column < self->pivot.columns ? column : 0;
+    self->cursor =
+        (struct pivot_line){.row = index_align(rows->index, row), .iter = index_iter(rows->index, row)};
+    self->top = self->cursor;
+    step_lines(self, &self->top, self->view.app->body.height / 2, false);
 }
 
-static void pivot_enter(struct app *app)
+/* The next round of asking starts afresh, from the focus. */
+static void pivot_follow_focus(struct view *view)
 {
-    app->pivot.ready = false;
+    ((struct pivot_view *)view)->is_ready = false;
 }
 
-static void pivot_ask(struct app *app)
+static bool pivot_open(struct view *view)
 {
-    struct request request = app_request(app, STAGE_FIGURES);
-    uint64_t key = string_key(request.filter ? request.filter : "");
-    const tag_list *tags = &app_indexed(app)->summary.tags;
-    if (app->pivot.ready && key == app->pivot.filter_key)
+    pivot_follow_focus(view);
+    return true;
+}
+
+/* The tags that get a column, or NULL while a job is still to say. */
+static const tag_list *ask_for_columns(struct trace_session *session)
+{
+    struct job_key key = session_key(session);
+    key.settings = &(struct row_order){.key = SORT_THREAD};
+    if (!worker_ask(&session->worker, &rows_job, &key))
+        return NULL;
+
+    const struct selected_entries *selected = session_result(session, &selection_job);
+    if (!filter_picks_columns(selected->matches.filter))
+        return &session_indexed(session)->summary.tags;
+    key.settings = NULL;
+    return worker_ask(&session->worker, &tags_job, &key);
+}
+
+static void pivot_ask(struct view *view)
+{
+    struct pivot_view *self = (struct pivot_view *)view;
+    if (self->is_ready && self->filter_key == session_filter_key(view->session))
         return;
-    app->pivot.ready = false;
-    struct request rows = app_request(app, STAGE_ROWS);
-    if (!workshop_ask(&app->workshop, &rows))
+    self->is_ready = false;
+    const tag_list *tags = ask_for_columns(view->session);
+    if (!tags)
         return;
-    if (filter_picks_columns(app_product(app, STAGE_SELECTION)->filter)) {
-        const struct product *figures = workshop_ask(&app->workshop, &request);
-        if (!figures)
-            return;
-        tags = &figures->tags;
-    }
+
     struct task task = {0};
-    pivot_free(&app->pivot.pivot);
-    app->pivot.ready = pivot_create(&task, tags, &app->pivot.pivot);
-    app->pivot.filter_key = key;
-    app->pivot.first_column = 0;
-    if (selected_rows(app))
-        go_to_focus(app, selected_rows(app));
+    pivot_free(&self->pivot);
+    self->is_ready = pivot_create(&task, tags, &self->pivot);
+    self->filter_key = session_filter_key(view->session);
+    self->first_column = 0;
+    const struct rows *rows = selected_rows(self);
+    if (rows)
+        put_cursor_on_focus(self, rows);
 }
 
-static bool same_place(struct pivot_place a, struct pivot_place b)
+static void pivot_destroy(struct view *view)
 {
-    return a.row == b.row && a.iter == b.iter;
+    pivot_free(&((struct pivot_view *)view)->pivot);
 }
 
-static void reveal_cursor(struct app *app, const struct rows *rows, int lines, uint32_t columns)
+/* ---- Drawing ---- */
+
+/* Scrolls no more than it must to show the cursor among so many lines and columns. */
+static void reveal_cursor(struct pivot_view *self, int lines, uint32_t columns)
 {
-    struct pivot_place *top = &app->pivot.top, cursor = app->pivot.cursor, highest = cursor;
-    for (int i = 1; i < lines && !same_place(highest, *top) && step(app, rows, &highest, false); i++) {
+    if (is_above(self->cursor, self->top)) {
+        self->top = self->cursor;
+    } else {
+        struct pivot_line highest = self->cursor;
+        for (int i = 1; i < lines && !same_line(highest, self->top); i++)
+            if (!step_line(self, &highest, false))
+                break;
+        self->top = highest;
     }
-    bool above = cursor.row < top->row || (cursor.row == top->row && cursor.iter < top->iter);
-    *top = above ? cursor : highest;
-    app->pivot.first_column =
-        MIN(MAX(app->pivot.first_column + columns, app->pivot.column + 1) - columns, app->pivot.column);
+
+    if (self->column < self->first_column)
+        self->first_column = self->column;
+    else if (self->column >= self->first_column + columns)
+        self->first_column = self->column + 1 - columns;
 }
 
-static void draw_line(struct app *app, struct pen pen, struct pivot_place place, uint32_t end_column)
+static bool has_several_dispatches(const struct pivot_view *self)
 {
-    const struct pivot *pivot = &app->pivot.pivot;
-    bool is_cursor = same_place(place, app->pivot.cursor), several = app_trace(app)->dispatches.count > 1;
-    pen_text(&pen, ROLE_PLAIN, is_cursor ? ">" : " ");
-    pen_field(&pen, place.iter ? ROLE_FAINT : ROLE_STRONG,
-              several ? brief("%" PRIu32 ":%s", pivot->dispatch->number,
-                              thread_label(&pivot->dispatch->geometry, pivot->thread).text)
-                            .text
-                      : thread_label(&pivot->dispatch->geometry, pivot->thread).text,
-              THREAD_WIDTH);
-    pen_field(&pen, ROLE_FAINT, brief_unsigned(place.iter).text, ITER_WIDTH);
-    for (uint32_t column = app->pivot.first_column; column < end_column; column++) {
-        uint32_t position = pivot_cell(pivot, column, place.iter);
-        struct entry entry = position == NO_POSITION ? (struct entry){0} : entry_at(app_trace(app), position);
-        pen.flags = is_cursor && column == app->pivot.column ? CELL_SELECTED : 0;
-        pen_field(&pen, entry.dispatch ? value_role(&entry) : ROLE_FAINT,
-                  entry.dispatch ? fitted_value(&entry, app->pivot.cell_width - 1).text
-                                 : glyph(pen.canvas, "·", "."),
-                  app->pivot.cell_width);
-    }
+    return session_trace(self->view.session)->dispatches.count > 1;
 }
 
-static void pivot_draw(struct app *app, struct canvas *canvas)
+/* Arrows show that there are more columns to either side. */
+static void draw_headings(const struct pivot_view *self, struct pen pen, uint32_t end_column)
 {
-    const struct rows *rows = selected_rows(app);
-    const struct pivot *pivot = &app->pivot.pivot;
-    struct rect lines = app->body;
-    if (!rows || !pivot->columns) {
-        draw_message(canvas, lines, app->workshop.in_hand ? "" : "no entry matches");
-        return;
-    }
-    int room = lines.width - 3 - THREAD_WIDTH - ITER_WIDTH;
-    app->pivot.cell_width = MIN(MAX(room / (int)MIN(pivot->columns, 64), CELL_WIDTH - 3), 2 * CELL_WIDTH);
-    uint32_t fitting = (uint32_t)MAX(room / app->pivot.cell_width, 1);
-    struct pen pen = pen_at(canvas, take_top(&lines, 1), 0);
-    reveal_cursor(app, rows, lines.height, fitting);
-    uint32_t end_column = MIN(app->pivot.first_column + fitting, pivot->columns);
-
-    pen_field(&pen, ROLE_FAINT, app_trace(app)->dispatches.count > 1 ? "disp:thread" : "thread",
-              1 + THREAD_WIDTH);
-    pen_field(&pen, ROLE_FAINT, app->pivot.first_column ? "iter <" : "iter", ITER_WIDTH);
-    for (uint32_t column = app->pivot.first_column; column < end_column; column++) {
+    pen_right(&pen, ROLE_FAINT, has_several_dispatches(self) ? "disp:thread" : "thread", 1 + THREAD_WIDTH);
+    pen_right(&pen, ROLE_FAINT, self->first_column ? "iter <" : "iter", ITER_WIDTH);
+    for (uint32_t column = self->first_column; column < end_column; column++) {
         pen_text(&pen, ROLE_PLAIN, " ");
-        pen_field(&pen, ROLE_ACCENT, pivot_column_name(pivot, column), app->pivot.cell_width - 1);
+        pen_right(&pen, ROLE_ACCENT, pivot_column_name(&self->pivot, column), self->cell_width - 1);
     }
-    pen_text(&pen, ROLE_FAINT, end_column < pivot->columns ? " >" : "");
-
-    struct pivot_place place = app->pivot.top;
-    for (int line = 0;
-         line < lines.height && (line == 0 || step(app, rows, &place, true)) && load(app, rows, place.row);
-         line++)
-        draw_line(app, pen_at(canvas, lines, line), place, end_column);
+    if (end_column < self->pivot.columns)
+        pen_text(&pen, ROLE_FAINT, " >");
 }
 
-/* Returns whether the cell under the cursor holds an entry. */
-static bool focus_on_cursor(struct app *app, const struct rows *rows)
+/* The line's thread must be loaded. */
+static void draw_line(const struct pivot_view *self, struct pen pen, struct pivot_line line,
+                      uint32_t end_column)
 {
-    if (!load(app, rows, app->pivot.cursor.row))
-        return false;
-    uint32_t position = pivot_cell(&app->pivot.pivot, app->pivot.column, app->pivot.cursor.iter);
-    app->focus = position != NO_POSITION ? position : rows->index->positions[app->pivot.cursor.row];
-    app_set_tag(app, pivot_column_name(&app->pivot.pivot, app->pivot.column));
-    return true;
-}
+    const struct pivot *pivot = &self->pivot;
+    bool has_cursor = same_line(line, self->cursor);
+    struct brief thread = numbered_thread(pivot->dispatch, pivot->thread, has_several_dispatches(self));
+    pen_text(&pen, ROLE_PLAIN, has_cursor ? ">" : " ");
+    pen_right(&pen, line.iter ? ROLE_FAINT : ROLE_STRONG, thread.text, THREAD_WIDTH);
+    pen_right(&pen, ROLE_FAINT, brief_unsigned(line.iter).text, ITER_WIDTH);
 
-static bool pivot_act(struct app *app, enum action action)
-{
-    const struct rows *rows = selected_rows(app);
-    if (!rows || !app->pivot.pivot.columns || action > ACT_DRILL)
-        return false;
-    bool forward = action == ACT_DOWN || action == ACT_PAGE_DOWN;
-    int lines = action == ACT_UP || action == ACT_DOWN             ? 1
-                : action == ACT_PAGE_UP || action == ACT_PAGE_DOWN ? app->body.height - 1
-                                                                   : 0;
-    while (lines-- > 0 && step(app, rows, &app->pivot.cursor, forward)) {
+    for (uint32_t column = self->first_column; column < end_column; column++) {
+        pen.flags = has_cursor && column == self->column ? CELL_SELECTED : 0;
+        uint32_t position = pivot_cell(pivot, column, line.iter);
+        if (position == NO_POSITION) {
+            pen_right(&pen, ROLE_FAINT, glyph(pen.canvas, "·", "."), self->cell_width);
+            continue;
+        }
+        struct entry entry = entry_at(session_trace(self->view.session), position);
+        pen_right(&pen, value_role(&entry, ROLE_PLAIN), fitted_value(&entry, self->cell_width - 1).text,
+                  self->cell_width);
     }
-    if (action == ACT_FIRST || action == ACT_LAST)
-        enter_thread(app, rows, row_on_line(rows, action == ACT_FIRST ? 0 : rows->count - 1),
-                     action == ACT_FIRST, &app->pivot.cursor);
-    app->pivot.column -= action == ACT_LEFT && app->pivot.column > 0;
-    app->pivot.column += action == ACT_RIGHT && app->pivot.column + 1 < app->pivot.pivot.columns;
-    if (focus_on_cursor(app, rows) && action == ACT_DRILL)
-        app_show(app, &thread_view);
-    return true;
 }
 
-static void pivot_click(struct app *app, int x, int y)
+static void pivot_draw(struct view *view, struct canvas *canvas)
 {
-    const struct rows *rows = selected_rows(app);
-    if (!rows || !app->pivot.cell_width || y <= app->body.y || !rect_holds(app->body, x, y))
+    struct pivot_view *self = (struct pivot_view *)view;
+    struct rect area = view->app->body;
+    if (!selected_rows(self)) {
+        session_draw_empty(view->session, canvas, area, "no entry matches");
         return;
-    struct pivot_place place = app->pivot.top;
-    for (int line = app->body.y + 1; line < y && step(app, rows, &place, true); line++) {
     }
-    uint32_t column = app->pivot.first_column +
-                      (uint32_t)(MAX(x - 1 - THREAD_WIDTH - ITER_WIDTH, 0) / app->pivot.cell_width);
-    bool again = same_place(place, app->pivot.cursor) && column == app->pivot.column;
-    app->pivot.cursor = place;
-    app->pivot.column = MIN(column, app->pivot.pivot.columns - 1);
-    pivot_act(app, again ? ACT_DRILL : ACT_NONE);
+    int room = area.width - LABELS_WIDTH - (int)strlen(" >");
+    int even_share = room / (int)MIN(self->pivot.columns, 64);
+    self->cell_width = MIN(MAX(even_share, LEAST_CELL_WIDTH), MAX_CELL_WIDTH);
+    uint32_t columns = (uint32_t)MAX(room / self->cell_width, 1);
+
+    struct pen headings = take_line(canvas, &area);
+    reveal_cursor(self, area.height, columns);
+    uint32_t end_column = MIN(self->first_column + columns, self->pivot.columns);
+    draw_headings(self, headings, end_column);
+
+    struct pivot_line line = self->top;
+    for (int y = 0; y < area.height; y++) {
+        if (y > 0 && !step_line(self, &line, true))
+            break;
+        if (!load_thread(self, line.row))
+            break;
+        draw_line(self, pen_at(canvas, area, y), line, end_column);
+    }
 }
 
-const struct view pivot_view = {
-    .enter = pivot_enter,
+/* ---- Input ---- */
+
+/* If the cursor's cell is empty, the focus goes to the first entry of its thread. */
+static bool focus_on_cursor(struct pivot_view *self)
+{
+    struct trace_session *session = self->view.session;
+    if (!load_thread(self, self->cursor.row))
+        return false;
+    session->focus = pivot_cell(&self->pivot, self->column, self->cursor.iter);
+    if (session->focus == NO_POSITION)
+        session->focus = session_index(session)->positions[self->cursor.row];
+    session_set_tag(session, pivot_column_name(&self->pivot, self->column));
+    return true;
+}
+
+static bool move_cursor(struct pivot_view *self, const struct rows *rows, enum action action)
+{
+    int page = self->view.app->body.height - 1;
+    switch (action) {
+    case ACT_UP:
+    case ACT_DOWN: step_line(self, &self->cursor, action == ACT_DOWN); break;
+    case ACT_PAGE_UP:
+    case ACT_PAGE_DOWN: step_lines(self, &self->cursor, page, action == ACT_PAGE_DOWN); break;
+    case ACT_FIRST: enter_thread(self, row_on_line(rows, 0), true, &self->cursor); break;
+    case ACT_LAST: enter_thread(self, row_on_line(rows, rows->count - 1), false, &self->cursor); break;
+    case ACT_LEFT: self->column -= MIN(self->column, 1); break;
+    case ACT_RIGHT: self->column = MIN(self->column + 1, self->pivot.columns - 1); break;
+    default: return false;
+    }
+    return true;
+}
+
+static bool pivot_act(struct view *view, enum action action)
+{
+    struct pivot_view *self = (struct pivot_view *)view;
+    const struct rows *rows = selected_rows(self);
+    if (!rows)
+        return false;
+    if (action == ACT_DRILL) {
+        if (focus_on_cursor(self))
+            session_open_thread(view->session, view->session->focus);
+        return true;
+    }
+    if (!move_cursor(self, rows, action))
+        return false;
+    focus_on_cursor(self);
+    return true;
+}
+
+static void pivot_click(struct view *view, int x, int y)
+{
+    struct pivot_view *self = (struct pivot_view *)view;
+    struct rect area = view->app->body;
+    take_top(&area, 1);
+    if (!selected_rows(self) || !self->cell_width || !rect_holds(area, x, y))
+        return;
+
+    struct pivot_line line = self->top;
+    step_lines(self, &line, y - area.y, true);
+    uint32_t column = self->first_column + (uint32_t)(MAX(x - LABELS_WIDTH, 0) / self->cell_width);
+    if (same_line(line, self->cursor) && column == self->column) {
+        pivot_act(view, ACT_DRILL);
+        return;
+    }
+    self->cursor = line;
+    self->column = MIN(column, self->pivot.columns - 1);
+    focus_on_cursor(self);
+}
+
+const struct view_type pivot_view = {
+    .size = sizeof(struct pivot_view),
+    .destroy = pivot_destroy,
+    .open = pivot_open,
     .ask = pivot_ask,
     .draw = pivot_draw,
     .act = pivot_act,
     .click = pivot_click,
-    .hints = {{ACT_DRILL, "thread"},
-              {ACT_FILTER, "filter"},
-              {ACT_NEXT, "next"},
-              {ACT_EXPLAIN, "explain"},
-              {ACT_GRID, "grid"},
-              {ACT_BACK, "back"}},
+    .follow_focus = pivot_follow_focus,
+    .hints = {{ACT_DRILL, "thread", NULL},
+              {ACT_FILTER, "filter", NULL},
+              {ACT_NEXT, "next", NULL},
+              {ACT_EXPLAIN, "explain", NULL},
+              {ACT_SHOW_GRID, "grid", NULL},
+              {ACT_BACK, "back", NULL}},
 };

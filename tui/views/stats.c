@@ -1,56 +1,87 @@
-/* The figures for each tag, under the filter. */
-#include "tui/app.h"
+/* The statistics: a line of figures for each tag, under the filter, with the selected tag's in full below. */
+#include "tui/app/trace_session.h"
+#include "tui/widgets/layout.h"
 
-enum { TYPE_WIDTH = 7, COUNT_WIDTH = 12, FIGURE_WIDTH = 12, SPECIAL_WIDTH = 7, DETAIL_LINES = 3 };
+enum {
+    LEAST_NAME_WIDTH = 8,
+    MAX_NAME_WIDTH = 32,
+    TYPE_WIDTH = 7,
+    COUNT_WIDTH = 12,
+    FIGURE_WIDTH = 12, /* min, max and mean */
+    SPECIAL_WIDTH = 7, /* NaN and Inf */
+    FIXED_WIDTH = 1 + TYPE_WIDTH + COUNT_WIDTH + 3 * FIGURE_WIDTH + 2 * SPECIAL_WIDTH,
+    FIGURE_DIGITS = 5,
+    DETAIL_LINES = 3
+};
 
-static void stats_ask(struct app *app)
+struct stats_view {
+    struct view view;
+    struct scroll scroll;
+};
+
+/* With no filter, the summary has the figures already. */
+static void stats_ask(struct view *view)
 {
-    struct request request = app_request(app, STAGE_FIGURES);
-    if (request.filter)
-        workshop_ask(&app->workshop, &request);
+    struct job_key key = session_key(view->session);
+    if (key.filter)
+        worker_ask(&view->session->worker, &tags_job, &key);
 }
 
-static const tag_list *current_tags(const struct app *app)
+static const tag_list *current_tags(const struct trace_session *session)
 {
     static const tag_list none;
-    const struct product *figures = app_product(app, STAGE_FIGURES);
-    return !app->filter_text.length ? &app_indexed(app)->summary.tags : figures ? &figures->tags : &none;
+    if (!session_filter(session))
+        return &session_indexed(session)->summary.tags;
+    const tag_list *filtered = session_result(session, &tags_job);
+    return filtered ? filtered : &none;
 }
 
-/* The cursor follows the tag, since a filter changes the list under it. */
-static void follow_tag(struct app *app, const tag_list *tags)
+/* ---- Drawing ---- */
+
+static void draw_names(struct pen *pen, int name_width, enum role role, const char *name, const char *type)
 {
-    const struct tag_summary *tag = app->tag ? find_tag(tags, app->tag) : NULL;
-    if (tag)
-        app->stats.scroll.line = (uint64_t)(tag - tags->items);
+    pen_left(pen, role, name, name_width);
+    pen_left(pen, ROLE_FAINT, brief(" %s", type).text, TYPE_WIDTH);
+}
+
+static void draw_headings(struct pen pen, int name_width)
+{
+    draw_names(&pen, name_width, ROLE_FAINT, "tag", "type");
+    pen_right(&pen, ROLE_FAINT, "count", COUNT_WIDTH);
+    pen_right(&pen, ROLE_FAINT, "min", FIGURE_WIDTH);
+    pen_right(&pen, ROLE_FAINT, "max", FIGURE_WIDTH);
+    pen_right(&pen, ROLE_FAINT, "mean", FIGURE_WIDTH);
+    pen_right(&pen, ROLE_FAINT, "NaN", SPECIAL_WIDTH);
+    pen_right(&pen, ROLE_FAINT, "Inf", SPECIAL_WIDTH);
+}
+
+/* A figure that is missing although there are finite values is unknown, and gets a question mark. */
+static void draw_figure(struct pen *pen, const struct moments *moments, struct scalar figure)
+{
+    if (figure.type != TYPE_NONE)
+        pen_right(pen, ROLE_PLAIN, scalar_rounded_text(figure, FIGURE_DIGITS).text, FIGURE_WIDTH);
+    else
+        pen_right(pen, ROLE_PLAIN, moments->finite ? "?" : "", FIGURE_WIDTH);
 }
 
 static void draw_figures(struct pen *pen, const struct moments *moments, uint64_t count)
 {
-    struct scalar figures[] = {moments->min, moments->max, moments_mean(moments)};
-    pen_field(pen, ROLE_PLAIN, brief_count(count).text, COUNT_WIDTH);
-    for (size_t i = 0; i < COUNT_OF(figures); i++)
-        pen_field(pen, ROLE_PLAIN,
-                  figures[i].type != TYPE_NONE ? scalar_rounded_text(figures[i], 5).text
-                  : moments->finite            ? "?"
-                                               : "",
-                  FIGURE_WIDTH);
-    pen_field(pen, ROLE_BAD, moments->nan ? brief_unsigned(moments->nan).text : "", SPECIAL_WIDTH);
-    pen_field(pen, ROLE_BAD, moments->inf ? brief_unsigned(moments->inf).text : "", SPECIAL_WIDTH);
+    pen_right(pen, ROLE_PLAIN, brief_count(count).text, COUNT_WIDTH);
+    draw_figure(pen, moments, moments->min);
+    draw_figure(pen, moments, moments->max);
+    draw_figure(pen, moments, moments_mean(moments));
+    pen_right(pen, ROLE_BAD, moments->nan ? brief_unsigned(moments->nan).text : "", SPECIAL_WIDTH);
+    pen_right(pen, ROLE_BAD, moments->inf ? brief_unsigned(moments->inf).text : "", SPECIAL_WIDTH);
 }
 
-static void draw_names(struct pen *pen, int width, enum role role, const char *name, const char *type)
+static void draw_details(struct canvas *canvas, struct rect area, const struct tag_summary *tag,
+                         int name_width)
 {
-    pen_field(pen, role, name, -width);
-    pen_field(pen, ROLE_FAINT, brief(" %s", type).text, -TYPE_WIDTH);
-}
+    struct pen pen = take_line(canvas, &area);
+    draw_rule(&pen);
 
-static void draw_details(struct canvas *canvas, struct rect area, const struct tag_summary *tag, int width)
-{
     const struct moments *moments = tag_moments(tag);
-    struct pen pen = pen_at(canvas, area, 0);
-    pen_repeat(&pen, ROLE_FAINT, glyph(canvas, "─", "-"), area.width);
-    pen = pen_at(canvas, area, 1);
+    pen = take_line(canvas, &area);
     pen_format(&pen, ROLE_STRONG, " %s", tag->name);
     if (tag->dropped || tag->dropped_unknown)
         pen_format(&pen, ROLE_WARNING, "  %s dropped",
@@ -60,79 +91,94 @@ static void draw_details(struct canvas *canvas, struct rect area, const struct t
                    scalar_text(moments->max).text,
                    moments->sum_unknown ? "unknown (the sum may have wrapped)"
                                         : scalar_text(moments_mean(moments)).text);
+
     if (tag->device && tag->entries.count) {
-        pen = list_pen(canvas, area, 2, false);
-        draw_names(&pen, width, ROLE_FAINT, "on device", "stats");
+        pen = take_heading_line(canvas, &area);
+        draw_names(&pen, name_width, ROLE_FAINT, "on device", "stats");
         draw_figures(&pen, tag->device, tag->device->count);
     }
 }
 
-static void stats_draw(struct app *app, struct canvas *canvas)
+static void stats_draw(struct view *view, struct canvas *canvas)
 {
-    static const char *const headings[] = {"min", "max", "mean"};
-    const tag_list *tags = current_tags(app);
-    struct scroll *scroll = &app->stats.scroll;
-    struct rect lines = app->body;
+    struct scroll *scroll = &((struct stats_view *)view)->scroll;
+    const tag_list *tags = current_tags(view->session);
+    struct rect area = view->app->body;
     if (tags->count == 0) {
-        draw_message(canvas, lines, app->workshop.in_hand ? "" : "no tag has anything to show");
+        session_draw_empty(view->session, canvas, area, "no tag has anything to show");
         return;
     }
-    int width =
-        MIN(MAX(lines.width - 1 - TYPE_WIDTH - COUNT_WIDTH - 3 * FIGURE_WIDTH - 2 * SPECIAL_WIDTH, 8), 32);
-    struct pen pen = list_pen(canvas, take_top(&lines, 1), 0, false);
-    draw_names(&pen, width, ROLE_FAINT, "tag", "type");
-    pen_field(&pen, ROLE_FAINT, "count", COUNT_WIDTH);
-    for (size_t i = 0; i < COUNT_OF(headings); i++)
-        pen_field(&pen, ROLE_FAINT, headings[i], FIGURE_WIDTH);
-    pen_field(&pen, ROLE_FAINT, "NaN", SPECIAL_WIDTH);
-    pen_field(&pen, ROLE_FAINT, "Inf", SPECIAL_WIDTH);
+    int name_width = MIN(MAX(area.width - FIXED_WIDTH, LEAST_NAME_WIDTH), MAX_NAME_WIDTH);
+    draw_headings(take_heading_line(canvas, &area), name_width);
+    struct rect details = take_bottom(&area, area.height > 2 * DETAIL_LINES ? DETAIL_LINES : 0);
 
-    struct rect details = take_bottom(&lines, lines.height > 2 * DETAIL_LINES ? DETAIL_LINES : 0);
-    app->stats.lines = lines;
-    follow_tag(app, tags);
-    scroll_reveal(scroll, tags->count, lines.height);
-    for (uint64_t line = scroll->top; line < MIN(tags->count, scroll->top + (uint64_t)lines.height); line++) {
+    /* The cursor follows the tag in focus, since a filter changes the list under it. */
+    const struct tag_summary *in_focus = view->session->tag ? find_tag(tags, view->session->tag) : NULL;
+    if (in_focus)
+        scroll->line = (uint64_t)(in_focus - tags->items);
+
+    uint64_t end = scroll_lay_out(scroll, area, tags->count);
+    for (uint64_t line = scroll->top; line < end; line++) {
         const struct tag_summary *tag = &tags->items[line];
-        pen = list_pen(canvas, lines, (int)(line - scroll->top), line == scroll->line);
-        draw_names(&pen, width, ROLE_ACCENT, tag->name, tag_type_text(tag).text);
+        struct pen pen = scroll_pen(scroll, canvas, line);
+        draw_names(&pen, name_width, ROLE_ACCENT, tag->name, tag_type_text(tag).text);
         draw_figures(&pen, tag_moments(tag), tag_count(tag, tag_moments(tag)));
     }
-    draw_details(canvas, details, &tags->items[scroll->line], width);
+    draw_details(canvas, details, &tags->items[scroll->line], name_width);
 }
 
-static bool stats_act(struct app *app, enum action action)
+/* ---- Input ---- */
+
+/* A tag with no entries was gathered on the device, so its histogram is all there is to see. */
+static void open_tag(struct trace_session *session, const struct tag_summary *tag)
 {
-    const tag_list *tags = current_tags(app);
-    bool moved = scroll_act(&app->stats.scroll, action, tags->count, app->stats.lines.height);
-    if (app->stats.scroll.line >= tags->count)
-        return moved;
-    const struct tag_summary *tag = &tags->items[app->stats.scroll.line];
-    app_set_tag(app, tag->name);
-    if (action == ACT_DRILL && !tag->entries.count) {
-        app_show(app, &histogram_view);
-    } else if (action == ACT_DRILL) {
-        struct text filter = {0};
-        text_add(&filter, "tag == ");
-        filter_quote(&filter, tag->name);
-        app_drill(app, &filter, NO_POSITION);
+    if (!tag->entries.count) {
+        app_open(session->app, VIEW_HISTOGRAM);
+        session_set_tag(session, tag->name); /* even if it has no histogram, which that view then says */
+        return;
     }
-    return moved || action == ACT_DRILL;
+    struct text filter = {0};
+    text_add(&filter, "tag == ");
+    filter_quote(&filter, tag->name);
+    session_drill(session, &filter, NO_POSITION);
 }
 
-static void stats_click(struct app *app, int x, int y)
+/* Whatever the action, the tag under the cursor is put in focus, for any view that it opens. */
+static bool stats_act(struct view *view, enum action action)
 {
-    scroll_click(app, &app->stats.scroll, app->stats.lines, x, y, current_tags(app)->count);
+    struct scroll *scroll = &((struct stats_view *)view)->scroll;
+    const tag_list *tags = current_tags(view->session);
+    bool moved = scroll_act(scroll, action, tags->count);
+    if (scroll->line >= tags->count)
+        return moved;
+    const struct tag_summary *tag = &tags->items[scroll->line];
+    session_set_tag(view->session, tag->name);
+    if (action != ACT_DRILL)
+        return moved;
+    open_tag(view->session, tag);
+    return true;
 }
 
-const struct view stats_view = {
+static void stats_click(struct view *view, int x, int y)
+{
+    struct scroll *scroll = &((struct stats_view *)view)->scroll;
+    const tag_list *tags = current_tags(view->session);
+    enum click click = scroll_click(scroll, x, y, tags->count);
+    if (click == CLICK_SELECTED)
+        session_set_tag(view->session, tags->items[scroll->line].name);
+    else if (click == CLICK_AGAIN)
+        stats_act(view, ACT_DRILL);
+}
 
+const struct view_type stats_view = {
+    .size = sizeof(struct stats_view),
     .ask = stats_ask,
     .draw = stats_draw,
     .act = stats_act,
     .click = stats_click,
-    .hints = {{ACT_DRILL, "entries"},
-              {ACT_HISTOGRAM, "hist"},
-              {ACT_GRID, "grid"},
-              {ACT_FILTER, "filter"},
-              {ACT_BACK, "back"}},
+    .hints = {{ACT_DRILL, "entries", NULL},
+              {ACT_SHOW_HISTOGRAM, "hist", NULL},
+              {ACT_SHOW_GRID, "grid", NULL},
+              {ACT_FILTER, "filter", NULL},
+              {ACT_BACK, "back", NULL}},
 };

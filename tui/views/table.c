@@ -1,320 +1,330 @@
-/* The entries, one to a line. */
-#include "tui/app.h"
+/* The table: the entries that the filter selects, one to a line, with a panel about the selected one. It is
+ * the first view of a trace. Until the index is ready, it shows the first entries of the file as they
+ * arrived. */
+#include "trace/access/warp.h"
+#include "tui/app/trace_session.h"
+#include "tui/jobs/sparklines.h"
+#include "tui/widgets/entry_table.h"
+#include "tui/widgets/layout.h"
 
-enum { THREAD, DISPATCH, GROUP, LOCAL, TAG, ITER, KIND, VALUE, LINE, COLUMNS };
 enum {
     BOTTOM_PANEL_LINES = 4,
-    LEAST_VALUE_WIDTH = 14,
-    MAX_TAG_WIDTH = 24,
-
-    ARRIVAL_SEARCH = 1 << 16
+    MAX_PANEL_WIDTH = 90,
+    MOST_ARRIVALS_SEARCHED = 1 << 16 /* slots */
 };
 
-static const char *const headings[COLUMNS] = {"thread", "disp", "group", "local", "tag",
-                                              "iter",   "kind", "value", "line"};
-static const int sorted_columns[SORT_KEY_COUNT] = {THREAD, TAG, VALUE, LINE};
-
-struct screenful {
-    struct entry entries[MAX_PAGE];
-    uint32_t rows[MAX_PAGE];
-    int count;
-    bool indexed;
-    int widths[COLUMNS]; /* 0 hides a column */
+/* What the cursor's line was worked out for. If any of it changes, that is done again. */
+struct cursor_basis {
+    uint64_t filter_key;
+    struct row_order order;
+    uint32_t row_count;
+    uint32_t focus;
+    unsigned side_changes;
 };
 
-static bool is_sorted(const struct app *app)
+struct table_view {
+    struct view view;
+    struct row_order order;
+    struct scroll scroll;
+    struct cursor_basis basis;
+    struct sparklines sparklines;
+
+    /* As last drawn. */
+    struct table_line lines[MAX_PAGE];
+    struct entry_table columns;
+};
+
+static bool is_usual_order(struct row_order order)
 {
-    return app->table.sort != SORT_THREAD || app->table.descending;
+    return order.key == SORT_THREAD && !order.descending;
 }
 
-/* The newest lines there are: while a sort or a filter runs, those from before it. */
-static const struct product *lines_product(const struct app *app)
+static bool same_order(struct row_order a, struct row_order b)
 {
-    const struct product *selection = app_product(app, STAGE_SELECTION),
-                         *sorted = app_product(app, STAGE_ROWS);
-    return sorted && (is_sorted(app) ||
-                      (selection && requests_same_lines(&sorted->request, &selection->request)))
-               ? sorted
-               : selection;
+    return a.key == b.key && a.descending == b.descending;
 }
 
-static struct rect table_area(const struct app *app, struct canvas *canvas, struct rect *panel)
+static struct split lay_out(const struct table_view *table)
 {
-    struct rect area = app->body;
-    *panel = take_panel(canvas, &area, MIN(area.width * 9 / 20, 90), BOTTOM_PANEL_LINES);
-    return area;
+    struct rect body = table->view.app->body;
+    return split_area(body, MIN(body.width * 9 / 20, MAX_PANEL_WIDTH), BOTTOM_PANEL_LINES);
 }
 
-static void focus_on_cursor(struct app *app, const struct rows *rows)
+/* ---- The rows ---- */
+
+/* Rows, with the filter and the order that they were made for. */
+struct listed_rows {
+    const struct rows *rows; /* NULL if there are none yet */
+    const char *filter;
+    struct row_order order;
+};
+
+/* The best rows that there are. While a sort runs, they are those from before it. While only the full list of
+ * a new selection is missing, they are those near the focus. */
+static struct listed_rows current_rows(const struct table_view *table)
 {
-    if (app->table.scroll.line >= rows->count)
+    const struct background_job *selection = session_latest(table->view.session, &selection_job);
+    const struct background_job *all = session_latest(table->view.session, &rows_job);
+    if (all) {
+        const struct row_order *order = all->key.settings;
+        bool is_up_to_date =
+            selection && same_string(all->key.filter, selection->key.filter) && is_usual_order(*order);
+        if (is_up_to_date || !is_usual_order(table->order))
+            return (struct listed_rows){.rows = all->result, .filter = all->key.filter, .order = *order};
+    }
+    if (!selection)
+        return (struct listed_rows){0};
+    const struct selected_entries *selected = selection->result;
+    return (struct listed_rows){.rows = &selected->rows_near_focus, .filter = selection->key.filter};
+}
+
+static void focus_on_cursor(struct table_view *table, const struct rows *rows)
+{
+    if (table->scroll.line >= rows->count)
         return;
-    struct entry entry = entry_in_row(rows->index, row_on_line(rows, (uint32_t)app->table.scroll.line));
+    uint32_t row = row_on_line(rows, (uint32_t)table->scroll.line);
+    session_focus_on(table->view.session, rows->index->positions[row]);
+    table->basis.focus = table->view.session->focus;
+}
+
+static bool same_basis(const struct cursor_basis *a, const struct cursor_basis *b)
+{
+    return a->filter_key == b->filter_key && same_order(a->order, b->order) && a->row_count == b->row_count &&
+           a->focus == b->focus && a->side_changes == b->side_changes;
+}
+
+/* Keeps the cursor on the entry in focus when the rows change under it, or when another view moves the focus.
+ */
+static void put_cursor_on_focus(struct table_view *table)
+{
+    struct trace_session *session = table->view.session;
+    struct listed_rows listed = current_rows(table);
+    assert(listed.rows); /* a view is asked only once the selection is ready */
+    struct cursor_basis basis = {
+        .filter_key = string_key(listed.filter ? listed.filter : ""),
+        .order = listed.order,
+        .row_count = listed.rows->count,
+        .focus = session->focus,
+        .side_changes = session->side_changes,
+    };
+    if (same_basis(&basis, &table->basis))
+        return;
+    table->basis = basis;
+
+    uint32_t line = 0;
+    if (session->focus != NO_POSITION)
+        line = line_of_row(listed.rows, session_focused_row(session));
+    scroll_centre(&table->scroll, line, lay_out(table).main.height - 1);
+    focus_on_cursor(table, listed.rows);
+}
+
+static void table_ask(struct view *view)
+{
+    struct table_view *table = (struct table_view *)view;
+    struct trace_session *session = view->session;
+    struct job_key key = session_key(session);
+    key.settings = &table->order;
+    bool has_all_rows = worker_ask(&session->worker, &rows_job, &key) != NULL;
+    if (has_all_rows || is_usual_order(table->order))
+        put_cursor_on_focus(table);
+
+    struct entry entry;
     struct brief spare;
-    app->focus = app->table.shown_focus = entry.position;
-    app_set_tag(app, entry_tag_name(&entry, &spare));
-}
-
-/* Keeps the cursor on the entry in focus when the lines change under it, or the focus moves. */
-static void follow_focus(struct app *app, const struct product *product)
-{
-    uint64_t key = string_key(product->request.filter ? product->request.filter : "") +
-                   2 * (uint64_t)product->request.sort + product->request.descending +
-                   16 * (uint64_t)product->rows.count + 1;
-    if (key == app->table.shown_key && app->focus == app->table.shown_focus)
-        return;
-    app->table.shown_key = key;
-    uint32_t line = app->focus == NO_POSITION
-                        ? 0
-                        : line_of_row(&product->rows, index_row_of(product->rows.index, app->focus));
-    struct rect panel;
-    scroll_centre(&app->table.scroll, line, table_area(app, NULL, &panel).height - 1);
-    focus_on_cursor(app, &product->rows);
-}
-
-static void table_ask(struct app *app)
-{
-    struct request sorted = app_request(app, STAGE_ROWS);
-    sorted.sort = app->table.sort;
-    sorted.descending = app->table.descending;
-    bool ready = workshop_ask(&app->workshop, &sorted);
-    if (ready || !is_sorted(app))
-        follow_focus(app, lines_product(app));
-    if (ready && app->focus != NO_POSITION) {
-        struct entry entry = entry_at(app_trace(app), app->focus);
-        ask_for_spark(app, &entry);
-    }
-}
-
-/* ---- Filling a page ---- */
-
-static void fill_from_rows(struct app *app, const struct rows *rows, int lines, struct screenful *page)
-{
-    scroll_reveal(&app->table.scroll, rows->count, lines);
-    page->indexed = true;
-    for (uint64_t line = app->table.scroll.top; page->count < lines && line < rows->count; line++) {
-        page->rows[page->count] = row_on_line(rows, (uint32_t)line);
-        page->entries[page->count] = entry_in_row(rows->index, page->rows[page->count]);
-        page->count++;
-    }
-}
-
-/* Before there is an index, the first entries of the file, checked one by one. */
-static void fill_from_arrivals(struct app *app, int lines, struct screenful *page)
-{
-    const struct trace *trace = app_trace(app);
-    uint64_t skip = app->table.scroll.top =
-        app->table.scroll.line - MIN(app->table.scroll.line, (uint64_t)MAX(lines, 1) - 1);
-    for (uint32_t position = 0; page->count < lines && position < MIN(trace->position_count, ARRIVAL_SEARCH);
-         position++) {
-        const struct dispatch *dispatch = dispatch_at(trace, position);
-        if (position - dispatch->base >= dispatch->slot_count ||
-            entry_decode(dispatch, position, &page->entries[page->count]) != RECORD_WHOLE)
-            continue;
-        page->count += skip == 0;
-        skip -= skip > 0;
-    }
-}
-
-static void widen(struct screenful *page, int column, const char *text)
-{
-    page->widths[column] =
-        MAX(page->widths[column], MAX(display_width(text), (int)strlen(headings[column]) + 1));
-}
-
-/* Widths come from the grid and the names, not from the page, so that they hold still while it scrolls. */
-static void measure_columns(const struct app *app, struct screenful *page)
-{
-    const struct product *indexed = app_indexed(app);
-    for (int i = 0; i < page->count; i++) {
-        const struct entry *entry = &page->entries[i];
-        const struct geometry *geometry = &entry->dispatch->geometry;
-        uint64_t last = geometry->threads ? geometry->threads - 1 : entry->thread;
-        struct brief spare;
-        widen(page, THREAD, thread_column(geometry, last).text);
-        widen(page, TAG, entry_label(entry, &spare));
-        if (app_trace(app)->dispatches.count > 1)
-            widen(page, DISPATCH, brief_unsigned(app_trace(app)->dispatches.count - 1).text);
-        if (geometry->group_threads) {
-            widen(page, GROUP, point_text(geometry, last, COORD_GROUP_X).text);
-            widen(page, LOCAL, point_text(geometry, last, COORD_LOCAL_X).text);
-        }
-        if (entry->location)
-            widen(page, LINE, brief_unsigned(entry_source(entry).line).text);
-    }
-    for (size_t i = 0; indexed && i < MIN(indexed->summary.tags.count, MAX_PAGE); i++)
-        widen(page, TAG, indexed->summary.tags.items[i].name);
-    page->widths[TAG] = MIN(page->widths[TAG], MAX_TAG_WIDTH);
-    page->widths[ITER] = page->indexed ? 5 : 0;
-    page->widths[KIND] = 6;
-}
-
-/* The value gets what is left, after the least useful columns have made way. */
-static void fit_columns(struct screenful *page, int width)
-{
-    static const int dispensable[] = {ITER, GROUP, LOCAL, KIND, LINE, DISPATCH};
-    int room = width - 2;
-    for (int column = 0; column < COLUMNS; column++)
-        room -= page->widths[column] ? page->widths[column] + 1 : 0;
-    for (size_t i = 0; i < COUNT_OF(dispensable) && room < LEAST_VALUE_WIDTH; i++) {
-        room += page->widths[dispensable[i]] ? page->widths[dispensable[i]] + 1 : 0;
-        page->widths[dispensable[i]] = 0;
-    }
-    int squeeze = MIN(MAX(LEAST_VALUE_WIDTH - room, 0), MAX(page->widths[TAG] - 4, 0));
-    page->widths[TAG] -= squeeze;
-    page->widths[VALUE] = MAX(room + squeeze - 1, 1);
+    if (has_all_rows && session_focused_entry(session, &entry))
+        ask_for_sparkline(&table->sparklines, &session->worker, session->side,
+                          entry_tag_name(&entry, &spare));
 }
 
 /* ---- Drawing ---- */
 
-static void draw_column(struct pen *pen, const struct screenful *page, int column, enum role role,
-                        const char *text)
+/* Each of these two fills table->lines for `area`, and returns how many there are. */
+static size_t fill_from_rows(struct table_view *table, const struct rows *rows, struct rect area)
 {
-    if (!page->widths[column])
-        return;
-    bool to_right = column <= DISPATCH || column == ITER || column == LINE;
-    pen_field(pen, role, text, to_right ? page->widths[column] : -page->widths[column]);
-    pen_text(pen, ROLE_PLAIN,
-             column == THREAD && !page->widths[DISPATCH] ? "  "
-             : column == DISPATCH                        ? "  "
-                                                         : " ");
-}
-
-static void draw_headings(struct app *app, struct pen pen, const struct screenful *page)
-{
-    pen_text(&pen, ROLE_PLAIN, " ");
-    for (int column = 0; column < COLUMNS; column++) {
-        bool sorts = column == sorted_columns[app->table.sort] && is_sorted(app);
-        const char *arrow = !sorts                  ? ""
-                            : app->table.descending ? glyph(pen.canvas, "▼", "v")
-                                                    : glyph(pen.canvas, "▲", "^");
-        draw_column(&pen, page, column, sorts ? ROLE_ACCENT : ROLE_FAINT,
-                    brief("%s%s", headings[column], arrow).text);
-        for (int key = 0; key < SORT_KEY_COUNT; key++)
-            if (column >= sorted_columns[key] - (key == SORT_VALUE) &&
-                column < (key == SORT_THREAD ? TAG : sorted_columns[key] + 1))
-                app->table.column_ends[key] = pen.x;
+    size_t count = 0;
+    uint64_t end = scroll_lay_out(&table->scroll, area, rows->count);
+    for (uint64_t line = table->scroll.top; line < end; line++) {
+        uint32_t row = row_on_line(rows, (uint32_t)line);
+        table->lines[count++] = (struct table_line){.entry = entry_in_row(rows->index, row), .row = row};
     }
+    return count;
 }
 
-static void draw_entry(const struct app *app, struct pen pen, const struct screenful *page, int line)
+/* Nothing has checked the file yet, so each slot is checked here. */
+static size_t fill_from_arrivals(struct table_view *table, struct rect area)
 {
-    const struct entry *entry = &page->entries[line];
-    const struct geometry *geometry = &entry->dispatch->geometry;
-    struct brief spare, iter = page->widths[ITER]
-                                   ? brief_unsigned(index_iter(&app_indexed(app)->index, page->rows[line]))
-                                   : (struct brief){""};
-    bool same_thread = line > 0 && entry[-1].thread == entry->thread && entry[-1].dispatch == entry->dispatch;
-    enum role place = same_thread ? ROLE_FAINT : ROLE_PLAIN;
-    draw_column(&pen, page, THREAD, same_thread ? ROLE_FAINT : ROLE_STRONG,
-                thread_column(geometry, entry->thread).text);
-    draw_column(&pen, page, DISPATCH, place, brief_unsigned(entry->dispatch->number).text);
-    draw_column(&pen, page, GROUP, place, point_text(geometry, entry->thread, COORD_GROUP_X).text);
-    draw_column(&pen, page, LOCAL, place, point_text(geometry, entry->thread, COORD_LOCAL_X).text);
-    draw_column(&pen, page, TAG, ROLE_ACCENT, entry_label(entry, &spare));
-    draw_column(&pen, page, ITER, ROLE_FAINT, iter.text);
-    draw_column(&pen, page, KIND, kind_is_finding(entry->kind) ? ROLE_BAD : ROLE_FAINT,
-                entry->kind != KIND_VALUE && entry->kind != KIND_TENSOR
-                    ? kind_names[entry->kind]
-                    : value_type_name(&entry->value).text);
-    draw_column(&pen, page, VALUE, value_role(entry), fitted_value(entry, page->widths[VALUE]).text);
-    draw_column(&pen, page, LINE, ROLE_FAINT,
-                entry->location ? brief_unsigned(entry_source(entry).line).text : "");
+    const struct trace *trace = session_trace(table->view.session);
+    uint32_t end = MIN(trace->position_count, MOST_ARRIVALS_SEARCHED);
+    scroll_lay_out(&table->scroll, area, UINT32_MAX);
+
+    size_t count = 0;
+    uint64_t to_skip = table->scroll.top;
+    for (uint32_t position = 0; position < end && count < (size_t)area.height; position++) {
+        const struct dispatch *dispatch = dispatch_at(trace, position);
+        bool is_slot = position - dispatch->base < dispatch->slot_count;
+        if (!is_slot || entry_decode(dispatch, position, &table->lines[count].entry) != RECORD_WHOLE)
+            continue;
+        if (to_skip)
+            to_skip--;
+        else
+            count++;
+    }
+    if (count)
+        table->scroll.line = MIN(table->scroll.line, table->scroll.top + count - 1);
+    return count;
 }
 
-static const char *why_no_lines(const struct app *app)
+static const char *why_no_lines(const struct trace_session *session)
 {
-    const struct product *indexed = app_indexed(app);
+    const struct indexed_trace *indexed = session_indexed(session);
     if (!indexed)
         return "";
     if (indexed->index.count == 0)
         return indexed->summary.tags.count ? "no entries; s shows what the device gathered" : "no entries";
-    return app->filters.asserts_only && !*app->filters.typed ? "no assert failed; a shows all entries again"
-                                                             : "no entry matches; c clears the filters";
+    if (session->filters.asserts_only && !*session->filters.typed)
+        return "no assert failed; a shows all entries again";
+    return "no entry matches; c clears the filters";
 }
 
-static void table_draw(struct app *app, struct canvas *canvas)
+static struct entry_details details_of(const struct table_view *table, const struct entry *entry)
 {
-    static struct screenful page; /* too large for a stack */
-    const struct product *product = lines_product(app);
-    struct rect panel, lines = table_area(app, canvas, &panel), headings_line = take_top(&lines, 1);
-    app->table.lines = lines;
-    page.count = 0;
-    page.indexed = false;
-    memset(page.widths, 0, sizeof page.widths);
-    if (product)
-        fill_from_rows(app, &product->rows, MIN(lines.height, MAX_PAGE), &page);
-    else
-        fill_from_arrivals(app, MIN(lines.height, MAX_PAGE), &page);
-    if (page.count == 0) {
-        draw_message(canvas, lines, why_no_lines(app));
+    const struct trace_session *session = table->view.session;
+    const struct indexed_trace *indexed = session_indexed(session);
+    struct entry_details details = {.entry = entry};
+    if (!indexed)
+        return details;
+
+    struct brief spare;
+    const char *tag = entry_tag_name(entry, &spare);
+    details.index = &indexed->index;
+    details.tag = find_tag(&indexed->summary.tags, tag);
+    details.sparkline = find_sparkline(&table->sparklines, session->side, tag);
+    const struct finding *finding = session_finding(session);
+    if (finding && finding->first.position == session->focus)
+        details.hint = finding->explanation.hint;
+    return details;
+}
+
+static void table_draw(struct view *view, struct canvas *canvas)
+{
+    struct table_view *table = (struct table_view *)view;
+    const struct indexed_trace *indexed = session_indexed(view->session);
+    const struct rows *rows = current_rows(table).rows;
+    struct split split = lay_out(table);
+    draw_split_rule(canvas, &split);
+
+    struct rect area = split.main;
+    struct pen heading = take_heading_line(canvas, &area);
+    area.height = MIN(area.height, MAX_PAGE);
+    size_t count = rows ? fill_from_rows(table, rows, area) : fill_from_arrivals(table, area);
+    if (count == 0) {
+        draw_message(canvas, area, why_no_lines(view->session));
         return;
     }
-    measure_columns(app, &page);
-    fit_columns(&page, lines.width);
-    draw_headings(app, pen_at(canvas, headings_line, 0), &page);
-    int selected = (int)MIN(app->table.scroll.line - app->table.scroll.top, (uint64_t)page.count - 1);
-    for (int line = 0; line < page.count; line++)
-        draw_entry(app, list_pen(canvas, lines, line, line == selected), &page, line);
-    if (panel.width && (product || !app_indexed(app)))
-        draw_entry_panel(app, canvas, panel, &page.entries[selected]);
+
+    table->columns =
+        (struct entry_table){.trace = session_trace(view->session), .lines = table->lines, .count = count};
+    table->columns.index = rows ? rows->index : NULL;
+    table->columns.tags = indexed ? &indexed->summary.tags : NULL;
+    entry_table_fit(&table->columns, area.width);
+    entry_table_draw_headings(&table->columns, heading, (enum sort_key)table->order.key,
+                              table->order.descending);
+    for (size_t i = 0; i < count; i++)
+        entry_table_draw_line(&table->columns, scroll_pen(&table->scroll, canvas, table->scroll.top + i), i);
+
+    /* An entry in arrival order may be one that the index leaves out, so the two are not shown together. */
+    if (split.panel.width && (rows || !indexed)) {
+        struct entry_details details =
+            details_of(table, &table->lines[table->scroll.line - table->scroll.top].entry);
+        draw_entry_panel(canvas, split.panel, &details);
+    }
 }
 
 /* ---- Input ---- */
 
-static void sort_by(struct app *app, enum sort_key key, bool descending)
+static void sort_by(struct table_view *table, enum sort_key key, bool descending)
 {
-    app->table.sort = key;
-    app->table.descending = descending;
-    app->focus = is_sorted(app) ? NO_POSITION : app->focus; /* a sort is for seeing the extremes */
+    table->order = (struct row_order){.key = key, .descending = descending};
+    if (!is_usual_order(table->order))
+        table->view.session->focus = NO_POSITION; /* a sort is for seeing the extremes, so go to the top */
 }
 
-static bool table_act(struct app *app, enum action action)
+static bool table_act(struct view *view, enum action action)
 {
-    const struct product *product = lines_product(app);
-    if (action == ACT_SORT || action == ACT_REVERSE) {
-        sort_by(app, (app->table.sort + (action == ACT_SORT)) % SORT_KEY_COUNT,
-                action == ACT_REVERSE && !app->table.descending);
-    } else if (action == ACT_DRILL && product && product->rows.count) {
-        focus_on_cursor(app, &product->rows);
-        app_show(app, &thread_view);
-    } else if (action != ACT_NONE &&
-               !scroll_act(&app->table.scroll, action, product ? product->rows.count : MAX_PAGE,
-                           app->table.lines.height)) {
-        return false;
-    } else if (product) {
-        focus_on_cursor(app, &product->rows);
+    struct table_view *table = (struct table_view *)view;
+    const struct rows *rows = current_rows(table).rows;
+    enum sort_key key = (enum sort_key)table->order.key;
+    switch (action) {
+    case ACT_SORT: sort_by(table, (enum sort_key)step_round(key, SORT_KEY_COUNT, true), false); return true;
+    case ACT_REVERSE: sort_by(table, key, !table->order.descending); return true;
+    case ACT_DRILL:
+        if (!rows || !rows->count)
+            return false;
+        focus_on_cursor(table, rows);
+        session_open_thread(view->session, view->session->focus);
+        return true;
+    default:
+        if (!scroll_act(&table->scroll, action, rows ? rows->count : MAX_PAGE))
+            return false;
+        if (rows)
+            focus_on_cursor(table, rows);
+        return true;
     }
-    return true;
 }
 
-static void table_click(struct app *app, int x, int y)
+static void table_click(struct view *view, int x, int y)
 {
-    const struct product *product = lines_product(app);
-    enum sort_key key = SORT_THREAD;
-    while (key < SORT_KEY_COUNT && x >= app->table.column_ends[key])
-        key++;
-    if (y == app->table.lines.y - 1 && key < SORT_KEY_COUNT)
-        sort_by(app, key, key == app->table.sort && !app->table.descending);
-    else if (product)
-        scroll_click(app, &app->table.scroll, app->table.lines, x, y, product->rows.count);
+    struct table_view *table = (struct table_view *)view;
+    enum sort_key key;
+    bool is_on_headings = y == table->scroll.area.y - 1;
+    if (is_on_headings && entry_table_key_at(&table->columns, x, &key)) {
+        sort_by(table, key, key == table->order.key && !table->order.descending);
+        return;
+    }
+    const struct rows *rows = current_rows(table).rows;
+    if (!rows)
+        return;
+    enum click click = scroll_click(&table->scroll, x, y, rows->count);
+    if (click == CLICK_SELECTED)
+        focus_on_cursor(table, rows);
+    else if (click == CLICK_AGAIN)
+        table_act(view, ACT_DRILL);
 }
 
-const struct view table_view = {
+static bool is_on_an_access(const struct view *view)
+{
+    struct entry entry;
+    return session_focused_entry(view->session, &entry) && is_access(entry.kind);
+}
+
+static bool has_tensors(const struct view *view)
+{
+    const struct indexed_trace *indexed = session_indexed(view->session);
+    return indexed && indexed->summary.tensors.count;
+}
+
+static bool has_two_traces(const struct view *view)
+{
+    return session_has_two_traces(view->session);
+}
+
+const struct view_type table_view = {
+    .size = sizeof(struct table_view),
+    .opens_on_top = true,
     .ask = table_ask,
     .draw = table_draw,
     .act = table_act,
     .click = table_click,
-    .hints = {{ACT_FILTER, "filter"},
-              {ACT_ACCESS, "request"},
-              {ACT_NEXT, "next"},
-              {ACT_EXPLAIN, "explain"},
-              {ACT_TENSOR, "tensor"},
-              {ACT_GRID, "grid"},
-              {ACT_HISTOGRAM, "hist"},
-              {ACT_DIFF, "diff"},
-              {ACT_STATS, "stats"},
-              {ACT_PIVOT, "pivot"},
-              {ACT_ASSERTS, "asserts"},
-              {ACT_BREAKPOINT, "breakpoint"}},
+    .lists_entries = true,
+    .hints = {{ACT_FILTER, "filter", NULL},
+              {ACT_SHOW_REQUEST, "request", is_on_an_access},
+              {ACT_NEXT, "next", NULL},
+              {ACT_EXPLAIN, "explain", NULL},
+              {ACT_SHOW_TENSOR, "tensor", has_tensors},
+              {ACT_SHOW_GRID, "grid", NULL},
+              {ACT_SHOW_HISTOGRAM, "hist", NULL},
+              {ACT_SHOW_DIFF, "diff", has_two_traces},
+              {ACT_SHOW_STATS, "stats", NULL},
+              {ACT_SHOW_PIVOT, "pivot", NULL},
+              {ACT_ASSERTS, "asserts", NULL},
+              {ACT_BREAKPOINT, "breakpoint", NULL}},
 };

@@ -1,320 +1,442 @@
-/* A slice of a tag's tensor. The heat map draws threads, so the slice poses as a dispatch. */
-#include "tui/app.h"
+/* The tensor view: a slice of the tag in focus, arranged by index, as a heat map or as numbers. A heat map
+ * draws threads, so the slice poses as a dispatch whose nth thread is its nth element. */
+#include "tui/app/trace_session.h"
+#include "tui/jobs/tensor_jobs.h"
+#include "tui/widgets/entry_text.h"
+#include "tui/widgets/heatmap_draw.h"
 
-enum { NUMBER_WIDTH = 9, LABEL_ROOM = 8 };
+enum { ROOM_FOR_LABELS = 8 };
 
-static const struct product *current_product(const struct app *app)
+struct tensor_view {
+    struct view view;
+    struct tensor_choice choice;
+
+    struct axes axes; /* of the tensor that the slice was fitted to; all zeros to have it fitted again */
+    struct slice slice;
+    char slice_text[MAX_SLICE_TEXT];
+    unsigned swept; /* the item of the slice that < and > step along, if that is a fixed one */
+
+    struct dispatch slice_as_grid;
+    struct heatmap map;
+};
+
+/* The tensor of the tag in focus, whether or not the slice fits it; NULL if there is none. */
+static const struct tensor *arranged_tensor(const struct tensor_view *self)
 {
-    const struct product *product = app_product(app, STAGE_TENSOR);
-    return product && app->tag && strcmp(product->request.tag, app->tag) == 0 && product->tensor.cells
-               ? product
-               : NULL;
+    const struct arranged_tensor *arranged = session_result_for_tag(self->view.session, &tensor_job);
+    return arranged && arranged->tensor.cells ? &arranged->tensor : NULL;
 }
 
-/* NULL until the tensor is ready, and a slice has been fitted to it. */
-static const struct tensor *current_tensor(const struct app *app)
+/* NULL until the tensor is ready, and the slice has been fitted to it. */
+static const struct tensor *shown_tensor(const struct tensor_view *self)
 {
-    const struct product *product = current_product(app);
-    return product && memcmp(&product->tensor.shape.axes, &app->tensor.axes, sizeof app->tensor.axes) == 0
-               ? &product->tensor
-               : NULL;
+    const struct tensor *tensor = arranged_tensor(self);
+    bool fits = tensor && memcmp(&tensor->shape.axes, &self->axes, sizeof self->axes) == 0;
+    return fits ? tensor : NULL;
 }
 
-static struct placement current_placement(const struct app *app)
+static struct placement current_placement(const struct tensor_view *self)
 {
-    return slice_placement(&app->tensor.slice, &app->tensor.axes);
+    return slice_placement(&self->slice, &self->axes);
 }
 
-static uint64_t cursor_element(const struct app *app)
+/* The last row of a folded map may reach past the slice. The cursor then counts as on its last element. */
+static struct tensor_index cursor_index(const struct tensor_view *self)
 {
-    return heatmap_thread(&app->tensor.map, app->tensor.map.x.cursor, app->tensor.map.y.cursor);
+    struct placement placement = current_placement(self);
+    uint64_t element = MIN(heatmap_cursor_thread(&self->map), placement.count - 1);
+    return unflatten_index(&self->axes, nth_cell(&placement, element));
 }
 
-/* Takes up a new slice, with the cursor as near as it can be to an index. */
-static void show_slice(struct app *app, const struct tensor_index *near)
+static struct window lay_out(struct tensor_view *self)
 {
-    struct placement placement = current_placement(app);
-    struct heatmap *map = &app->tensor.map;
-    struct dispatch *sheet = &app->tensor.sheet;
+    struct rect area = self->view.app->body;
+    take_top(&area, 2);
+    take_bottom(&area, 1);
+    return heatmap_lay_out(&self->map, area);
+}
+
+/* ---- Choosing the slice ---- */
+
+/* The number, within the slice, of its element that is nearest to an index. */
+static uint64_t nearest_element(const struct placement *placement, const struct tensor_index *index)
+{
     uint64_t element = 0;
-    *sheet = (struct dispatch){.geometry = {.size = {1, 1, 1}, .by_thread = true}};
-    for (unsigned i = 0; i < placement.rank; i++) {
-        const struct slice_item *item = placement.items[i];
-        element = element * placement.lengths[i] +
-                  MIN(MAX((uint32_t)near->at[item->axis], item->start), item->end - 1) - item->start;
-        sheet->geometry.size[placement.rank - 1 - i] = placement.lengths[i];
+    for (unsigned i = 0; i < placement->rank; i++) {
+        const struct slice_item *item = placement->items[i];
+        uint32_t at = MIN(MAX((uint32_t)index->at[item->axis], item->start), item->end - 1);
+        element = element * placement->lengths[i] + (at - item->start);
     }
-    geometry_complete(&sheet->geometry);
-    heatmap_focus(map, app_trace(app), sheet, element);
+    return element;
+}
+
+/* Shows self->slice, which has changed, with the cursor as near as it can be to an index. */
+static void take_up_slice(struct tensor_view *self, const struct tensor_index *near)
+{
+    struct placement placement = current_placement(self);
+    assert(placement.rank <= SLICE_FREE_AXES);
+    self->slice_as_grid = (struct dispatch){.geometry = {.size = {1, 1, 1}, .by_thread = true}};
+    for (unsigned i = 0; i < placement.rank; i++)
+        self->slice_as_grid.geometry.size[placement.rank - 1 - i] = placement.lengths[i];
+    geometry_complete(&self->slice_as_grid.geometry);
+
+    struct heatmap *map = &self->map;
+    heatmap_focus(map, session_trace(self->view.session), &self->slice_as_grid,
+                  nearest_element(&placement, near));
     uint32_t first_column = placement.rank ? placement.items[placement.rank - 1]->start : 0;
-    map->x.origin = heatmap_is_folded(map) ? 0 : first_column;
-    map->y.origin = heatmap_is_folded(map) ? first_column : placement.items[0]->start;
+    if (heatmap_is_folded(map)) {
+        map->x.origin = 0;
+        map->y.origin = first_column;
+    } else {
+        map->x.origin = first_column;
+        map->y.origin = placement.items[0]->start;
+    }
+
     struct text text = {0};
-    slice_text(&app->tensor.slice, &app->tensor.axes, &text);
-    snprintf(app->tensor.view, sizeof app->tensor.view, "%s", text_string(&text));
+    slice_text(&self->slice, &self->axes, &text);
+    snprintf(self->slice_text, sizeof self->slice_text, "%s", text_string(&text));
     text_free(&text);
 }
 
-static struct tensor_index cursor_index(const struct app *app)
+/* The tensor's cell for the entry in focus, or NO_CELL if that is not one of its entries. */
+static uint64_t cell_of_focus(const struct trace_session *session, const struct tensor *tensor)
 {
-    struct placement placement = current_placement(app);
-    return unflatten_index(&app->tensor.axes,
-                           nth_cell(&placement, MIN(cursor_element(app), placement.count - 1)));
-}
-
-/* Where the entry in focus lies, if it is one of the tensor's. */
-static bool find_focus(const struct app *app, const struct tensor *tensor, struct tensor_index *index)
-{
+    struct entry focus;
     struct brief spare;
-    struct entry focus = app->focus == NO_POSITION ? (struct entry){0} : entry_at(app_trace(app), app->focus);
-    if (!focus.dispatch || focus.dispatch != tensor->shape.dispatch ||
-        strcmp(entry_tag_name(&focus, &spare), tensor->name) != 0)
-        return false;
-    const struct index *rows = &app_indexed(app)->index;
-    uint64_t cell = entry_index(&focus, index) ? tensor_cell(&tensor->shape.axes, index)
-                    : tensor->shape.indexed    ? NO_CELL
-                                               : index_iter(rows, index_row_of(rows, app->focus)) *
-                                                      dispatch_thread_count(app_trace(app), focus.dispatch) +
-                                                  focus.thread;
-    *index = unflatten_index(&tensor->shape.axes, cell == NO_CELL ? 0 : cell);
-    return cell != NO_CELL;
-}
+    if (!session_focused_entry(session, &focus) || focus.dispatch != tensor->shape.dispatch)
+        return NO_CELL;
+    if (strcmp(entry_tag_name(&focus, &spare), tensor->name) != 0)
+        return NO_CELL;
 
-/* The view that the user had stays, if it still makes sense. */
-static void adopt_tensor(struct app *app, const struct tensor *tensor)
-{
-    struct slice *slice = &app->tensor.slice;
     struct tensor_index index = {0};
-    bool kept = slice_parse(&(struct task){0}, &tensor->shape.axes, app->tensor.view, 2, slice, NULL);
-    bool focused = find_focus(app, tensor, &index);
-    app->tensor.axes = tensor->shape.axes;
-    *slice = kept ? *slice : default_slice(&tensor->shape);
-    for (struct slice_item *item = slice->items; focused && item < slice->items + slice->count; item++)
-        if (item->fixed)
-            item->end = (item->start = (uint32_t)index.at[item->axis]) + 1;
-    show_slice(app, &index);
-    if (!kept)
-        app->tensor.map.numbers =
-            app->tensor.map.width * NUMBER_WIDTH + LABEL_ROOM <= (uint64_t)app->body.width;
+    if (entry_index(&focus, &index))
+        return tensor_cell(&tensor->shape.axes, &index);
+    if (tensor->shape.indexed)
+        return NO_CELL;
+
+    /* A tag without indices is arranged by iteration, and then by thread. */
+    uint64_t iter = index_iter(session_index(session), session_focused_row(session));
+    return iter * dispatch_thread_count(session_trace(session), focus.dispatch) + focus.thread;
 }
 
-static void tensor_enter(struct app *app)
+static void fix_item_at(struct slice_item *item, uint32_t at)
 {
-    app->tensor.axes = (struct axes){0};
-    app->tensor.map.blank = "unwritten";
-    app->tensor.preferred = app->focus == NO_POSITION ? NULL : dispatch_at(app_trace(app), app->focus);
+    item->start = at;
+    item->end = at + 1;
 }
 
-static struct window lay_out(struct app *app)
+/* The slice that the user had stays, if it makes sense for this tensor. Its fixed axes move to the focus. */
+static void fit_slice_to(struct tensor_view *self, const struct tensor *tensor)
 {
-    struct rect area = app->body;
-    take_top(&area, 2);
-    take_bottom(&area, 1);
-    return heatmap_lay_out(&app->tensor.map, area);
+    struct task quiet = {0};
+    self->axes = tensor->shape.axes;
+    bool is_kept = slice_parse(&quiet, &self->axes, self->slice_text, SLICE_FREE_AXES, &self->slice, NULL);
+    if (!is_kept)
+        self->slice = default_slice(&tensor->shape);
+
+    struct tensor_index index = {0};
+    uint64_t cell = cell_of_focus(self->view.session, tensor);
+    if (cell != NO_CELL) {
+        index = unflatten_index(&self->axes, cell);
+        for (unsigned i = 0; i < self->slice.count; i++) {
+            struct slice_item *item = &self->slice.items[i];
+            if (item->fixed)
+                fix_item_at(item, (uint32_t)index.at[item->axis]);
+        }
+    }
+    take_up_slice(self, &index);
+
+    if (!is_kept) {
+        uint64_t width_of_numbers = ROOM_FOR_LABELS + self->map.width * NUMBER_CELL_WIDTH;
+        self->map.numbers = width_of_numbers <= (uint64_t)self->view.app->body.width;
+    }
 }
 
-static void tensor_ask(struct app *app)
+static bool can_be_arranged(const struct tag_summary *tag)
 {
-    struct request request = app_request(app, STAGE_TENSOR);
-    request.tag = app->tag;
-    request.preferred = app->tensor.preferred;
-    if (!app->tag || !workshop_ask(&app->workshop, &request) || !current_product(app))
+    bool has_values = tag->types & ~(1u << TYPE_NONE);
+    return has_values && tag->entries.count > 0;
+}
+
+static void tensor_follow_focus(struct view *view)
+{
+    struct tensor_view *self = (struct tensor_view *)view;
+    struct entry focus;
+    self->axes = (struct axes){0};
+    self->choice.preferred = session_focused_entry(view->session, &focus) ? focus.dispatch : NULL;
+}
+
+/* Any tag can be arranged, but one of dbg_tensor is what the user is most likely after. */
+static bool tensor_open(struct view *view)
+{
+    struct trace_session *session = view->session;
+    const struct summary *summary = &session_indexed(session)->summary;
+    const struct tag_summary *tag = session_tag(session);
+    tensor_follow_focus(view);
+    if (summary->tensors.count && !(tag && tag_is_tensor(tag)))
+        session_set_tag(session, summary->tensors.items[0].name);
+    else
+        session_suit_tag(session, view->type);
+    return true;
+}
+
+static void tensor_ask(struct view *view)
+{
+    struct tensor_view *self = (struct tensor_view *)view;
+    struct job_key key = session_key(view->session);
+    key.tag = view->session->tag;
+    key.settings = &self->choice;
+    if (!key.tag || !worker_ask(&view->session->worker, &tensor_job, &key) || !arranged_tensor(self))
         return;
-    if (!current_tensor(app))
-        adopt_tensor(app, &current_product(app)->tensor);
-    request.stage = STAGE_SLICE;
-    request.view = app->tensor.view;
-    request.window = lay_out(app);
-    workshop_ask(&app->workshop, &request);
+    if (!shown_tensor(self))
+        fit_slice_to(self, arranged_tensor(self));
+
+    struct slice_choice choice = {.tensor = self->choice, .window = lay_out(self)};
+    memcpy(choice.slice, self->slice_text, strlen(self->slice_text));
+    key.settings = &choice;
+    worker_ask(&view->session->worker, &slice_job, &key);
 }
 
-/* ---- Drawing ---- */
-
-static const struct raster *current_raster(const struct app *app)
+/* The fixed axis that < and > step along: the first from self->swept on that has more than one index. NULL if
+ * there is none. */
+static struct slice_item *swept_item(struct tensor_view *self)
 {
-    const struct product *product = app_product(app, STAGE_SLICE);
-    return product && strcmp(product->request.tag, app->tag) == 0 ? &product->raster : NULL;
-}
-
-/* The fixed axis that the keys sweep, or NULL. */
-static struct slice_item *swept_item(struct app *app)
-{
-    struct slice *slice = &app->tensor.slice;
-    for (unsigned tried = 0; tried < slice->count; tried++, app->tensor.swept++) {
-        struct slice_item *item = &slice->items[app->tensor.swept %= slice->count];
-        if (item->fixed && app->tensor.axes.of[item->axis].size > 1)
+    for (unsigned tried = 0; tried < self->slice.count; tried++) {
+        unsigned at = (self->swept + tried) % self->slice.count;
+        struct slice_item *item = &self->slice.items[at];
+        if (item->fixed && self->axes.of[item->axis].size > 1) {
+            self->swept = at;
             return item;
+        }
     }
     return NULL;
 }
 
-static void draw_heading(const struct app *app, const struct tensor *tensor, struct pen pen)
+/* ---- Drawing ---- */
+
+static void draw_title(const struct tensor_view *self, const struct tensor *tensor, struct pen pen)
 {
+    const struct tensor_shape *shape = &tensor->shape;
     struct text text = {0};
-    uint64_t unwritten = axes_volume(&tensor->shape.axes) - tensor->shape.written;
     text_add(&text, " ");
-    describe_shape(tensor->name, &tensor->shape, &text);
-    pen_built(&pen, ROLE_STRONG, &text);
-    for (unsigned axis = 0; axis < tensor->shape.axes.rank; axis++)
-        if (axis_overflowed(&tensor->shape, axis))
-            pen_format(&pen, ROLE_WARNING, "  %s overflowed, to %" PRIu32, tensor->shape.axes.of[axis].name,
-                       tensor->shape.reached[axis] - 1);
+    describe_shape(tensor->name, shape, &text);
+    pen_take_text(&pen, ROLE_STRONG, &text);
+
+    for (unsigned axis = 0; axis < shape->axes.rank; axis++)
+        if (axis_overflowed(shape, axis))
+            pen_format(&pen, ROLE_WARNING, "  %s overflowed, to %" PRIu32, shape->axes.of[axis].name,
+                       shape->reached[axis] - 1);
+    uint64_t unwritten = axes_volume(&shape->axes) - shape->written;
     if (unwritten)
         pen_format(&pen, ROLE_FAINT, "  %s unwritten", brief_count(unwritten).text);
-    if (app->tensor.map.x.scale > 1 || app->tensor.map.y.scale > 1)
-        pen_format(&pen, ROLE_FAINT, "  a cell is the largest of %" PRIu64 "x%" PRIu64,
-                   app->tensor.map.y.scale, app->tensor.map.x.scale);
+    if (heatmap_is_zoomed_out(&self->map))
+        pen_format(&pen, ROLE_FAINT, "  a cell is the largest of %" PRIu64 "x%" PRIu64, self->map.y.scale,
+                   self->map.x.scale);
 }
 
-static void draw_view(struct app *app, struct pen pen)
+/* The slice as text, with the swept axis underlined. */
+static void draw_slice_line(struct tensor_view *self, struct pen pen)
 {
-    const struct slice *slice = &app->tensor.slice;
-    const struct slice_item *swept = swept_item(app);
-    struct placement placement = current_placement(app);
-    const struct dimension *axes = app->tensor.axes.of;
+    const struct slice_item *swept = swept_item(self);
     pen_text(&pen, ROLE_FAINT, " view: ");
-    for (unsigned i = 0; i < slice->count; i++) {
+    for (unsigned i = 0; i < self->slice.count; i++) {
+        bool is_swept = &self->slice.items[i] == swept;
+        struct slice alone = {.count = 1, .items = {self->slice.items[i]}};
         struct text text = {0};
-        slice_text(&(struct slice){1, {slice->items[i]}}, &app->tensor.axes, &text);
-        pen_text(&pen, ROLE_PLAIN, i ? ", " : "");
-        pen.flags = &slice->items[i] == swept ? CELL_UNDERLINED : 0;
-        pen_built(&pen, pen.flags ? ROLE_ACCENT : ROLE_PLAIN, &text);
+        slice_text(&alone, &self->axes, &text);
+        if (i > 0)
+            pen_text(&pen, ROLE_PLAIN, ", ");
+        pen.flags = is_swept ? CELL_UNDERLINED : 0;
+        pen_take_text(&pen, is_swept ? ROLE_ACCENT : ROLE_PLAIN, &text);
         pen.flags = 0;
     }
+    struct placement placement = current_placement(self);
     if (placement.rank == 2)
-        pen_format(&pen, ROLE_FAINT, "    %s down, %s across", axes[placement.items[0]->axis].name,
-                   axes[placement.items[1]->axis].name);
+        pen_format(&pen, ROLE_FAINT, "    %s down, %s across", self->axes.of[placement.items[0]->axis].name,
+                   self->axes.of[placement.items[1]->axis].name);
 }
 
-/* The alarm if there is one, since that is what the cell shows. */
-static uint32_t position_under_cursor(const struct app *app)
+/* Where a cell is one element, the tensor itself says, so there is no need to wait for the raster. */
+static uint32_t position_under_cursor(const struct tensor_view *self)
 {
-    const struct heatmap *map = &app->tensor.map;
-    const struct cell *cell = heatmap_cursor_cell(map, current_raster(app));
-    struct placement placement = current_placement(app);
-    if (map->x.scale == 1 && map->y.scale == 1)
-        return cursor_element(app) < placement.count
-                   ? current_tensor(app)->cells[nth_cell(&placement, cursor_element(app))] - 1
-                   : NO_POSITION;
-    return !cell ? NO_POSITION : cell_alarm(cell) ? (uint32_t)cell->alarm - 1 : cell_position(cell);
+    if (heatmap_is_zoomed_out(&self->map)) {
+        const struct raster *raster = session_result_for_tag(self->view.session, &slice_job);
+        return position_shown(heatmap_cursor_cell(&self->map, raster));
+    }
+    struct placement placement = current_placement(self);
+    uint64_t element = heatmap_cursor_thread(&self->map);
+    if (element >= placement.count)
+        return NO_POSITION;
+    return shown_tensor(self)->cells[nth_cell(&placement, element)] -
+           1; /* a cell holds a position plus one */
 }
 
-static void draw_cursor_line(const struct app *app, struct pen pen)
+static void draw_cursor_line(const struct tensor_view *self, struct pen pen)
 {
-    struct tensor_index index = cursor_index(app);
-    struct text text = {0};
-    if (position_under_cursor(app) == NO_POSITION) {
-        pen_format(&pen, ROLE_FAINT, " %s%s is unwritten", app->tag,
-                   index_text(&index, &app->tensor.axes).text);
+    const struct trace_session *session = self->view.session;
+    struct tensor_index index = cursor_index(self);
+    uint32_t position = position_under_cursor(self);
+    if (position == NO_POSITION) {
+        pen_format(&pen, ROLE_FAINT, " %s%s is unwritten", session->tag,
+                   index_text(&index, &self->axes).text);
         return;
     }
-    struct entry entry = entry_at(app_trace(app), position_under_cursor(app));
-    bool is_element = entry_index(&entry, &(struct tensor_index){0}) && entry_index(&entry, &index);
-    pen_format(&pen, ROLE_PLAIN, " %s%s = ", app->tag,
-               is_element || app->tensor.map.numbers ? index_text(&index, &app->tensor.axes).text : "");
-    pen_text(&pen, value_role(&entry) == ROLE_BAD ? ROLE_BAD : ROLE_STRONG, entry_value_text(&entry).text);
-    if (entry.dispatch->is_array)
-        return;
-    text_add(&text, "  by ");
-    describe_thread(entry.dispatch, entry.thread, &text);
-    pen_built(&pen, ROLE_FAINT, &text);
+
+    /* A cell may cover many elements, and then only an entry that has an index can say which it is. */
+    struct entry entry = entry_at(session_trace(session), position);
+    struct tensor_index own_index = {0};
+    struct brief where = {""};
+    if (entry_index(&entry, &own_index))
+        where = index_text(&own_index, &self->axes);
+    else if (self->map.numbers)
+        where = index_text(&index, &self->axes);
+    pen_format(&pen, ROLE_PLAIN, " %s%s = ", session->tag, where.text);
+    pen_text(&pen, value_role(&entry, ROLE_STRONG), entry_value_text(&entry).text);
+
+    if (!entry.dispatch->is_array) {
+        struct text text = {0};
+        text_add(&text, "  by ");
+        describe_thread(entry.dispatch, entry.thread, &text);
+        pen_take_text(&pen, ROLE_FAINT, &text);
+    }
 }
 
-static void tensor_draw(struct app *app, struct canvas *canvas)
+static void tensor_draw(struct view *view, struct canvas *canvas)
 {
-    const struct tensor *tensor = current_tensor(app);
+    struct tensor_view *self = (struct tensor_view *)view;
+    const struct tensor *tensor = shown_tensor(self);
+    struct rect body = view->app->body;
     if (!tensor) {
-        draw_message(canvas, app->body, app->workshop.in_hand ? "" : "there are no entries to arrange");
+        session_draw_empty(view->session, canvas, body, "there are no entries to arrange");
         return;
     }
-    lay_out(app);
-    draw_heading(app, tensor, pen_at(canvas, app->body, 0));
-    draw_view(app, pen_at(canvas, app->body, 1));
-    heatmap_draw(&app->tensor.map, canvas, current_raster(app), app_trace(app));
-    draw_cursor_line(app, pen_at(canvas, app->body, app->body.height - 1));
+    struct heatmap_contents contents = {.raster = session_result_for_tag(view->session, &slice_job),
+                                        .trace = session_trace(view->session),
+                                        .empty_means = "unwritten"};
+    lay_out(self);
+    draw_title(self, tensor, pen_at(canvas, body, 0));
+    draw_slice_line(self, pen_at(canvas, body, 1));
+    heatmap_draw(&self->map, canvas, contents);
+    draw_cursor_line(self, pen_at(canvas, body, body.height - 1));
 }
 
 /* ---- Input ---- */
 
-void tensor_apply_view(struct app *app, struct prompt *prompt)
+static void apply_typed_slice(void *context, struct prompt *prompt, bool finished)
 {
+    (void)finished;
+    struct tensor_view *self = context;
     struct task task = {0};
     struct slice slice;
-    if (current_tensor(app) &&
-        slice_parse(&task, &app->tensor.axes, prompt->text, 2, &slice, &prompt->error_offset)) {
-        struct tensor_index index = cursor_index(app);
-        app->tensor.slice = slice;
-        show_slice(app, &index);
+    if (shown_tensor(self) &&
+        slice_parse(&task, &self->axes, prompt->text, SLICE_FREE_AXES, &slice, &prompt->error_offset)) {
+        struct tensor_index index = cursor_index(self);
+        self->slice = slice;
+        take_up_slice(self, &index);
     }
-    snprintf(prompt->error, sizeof prompt->error, "%.250s", task.error.message);
+    prompt_set_error(prompt, &task);
 }
 
-static void rearrange(struct app *app, enum action action)
+static void edit_slice(struct tensor_view *self)
 {
-    struct tensor_index index = cursor_index(app);
-    app->tensor.swept += action == ACT_NEXT_AXIS;
-    struct slice_item *item = swept_item(app);
-    if (action == ACT_TRANSPOSE ? !slice_transpose(&app->tensor.slice) : !item) {
-        app_notice(app, action == ACT_TRANSPOSE ? "that needs two free axes"
-                                                : "no axis is fixed; : edits the view");
-    } else if (action != ACT_TRANSPOSE && action != ACT_NEXT_AXIS) {
-        uint32_t size = app->tensor.axes.of[item->axis].size;
-        item->start = (item->start + (action == ACT_SWEEP_BACK ? size - 1 : 1)) % size;
-        item->end = item->start + 1;
-    }
-    show_slice(app, &index);
+    static const struct prompt_use use = {
+        .label = "view",
+        .help = "List the axes as NAME, NAME=INT or NAME=START-END",
+        .apply = apply_typed_slice,
+    };
+    app_open_prompt(self->view.app, &use, self, self->slice_text);
 }
 
-static void drill(struct app *app)
+static void transpose(struct tensor_view *self)
 {
-    if (position_under_cursor(app) == NO_POSITION) {
-        app_notice(app, "no thread wrote this element");
+    struct tensor_index index = cursor_index(self);
+    if (slice_transpose(&self->slice))
+        take_up_slice(self, &index);
+    else
+        app_notice(self->view.app, "that needs two free axes");
+}
+
+/* As swept_item(), with a notice if there is none. */
+static struct slice_item *require_swept_item(struct tensor_view *self)
+{
+    struct slice_item *item = swept_item(self);
+    if (!item)
+        app_notice(self->view.app, "no axis is fixed; : edits the view");
+    return item;
+}
+
+static void sweep(struct tensor_view *self, bool forward)
+{
+    struct slice_item *item = require_swept_item(self);
+    if (!item)
         return;
-    }
-    app->focus = position_under_cursor(app);
-    app_show(app, &thread_view);
+    struct tensor_index index = cursor_index(self);
+    fix_item_at(item, (uint32_t)step_round(item->start, self->axes.of[item->axis].size, forward));
+    take_up_slice(self, &index);
 }
 
-static bool tensor_act(struct app *app, enum action action)
+static void open_writing_thread(struct tensor_view *self)
 {
-    if (!current_tensor(app))
+    uint32_t position = position_under_cursor(self);
+    if (position == NO_POSITION)
+        app_notice(self->view.app, "no thread wrote this element");
+    else
+        session_open_thread(self->view.session, position);
+}
+
+static bool tensor_act(struct view *view, enum action action)
+{
+    struct tensor_view *self = (struct tensor_view *)view;
+    if (!shown_tensor(self))
         return false;
-    lay_out(app);
+    lay_out(self);
     switch (action) {
-    case ACT_DRILL: drill(app); break;
-    case ACT_EDIT_VIEW:
-        prompt_open(&app->prompt, app->tensor.view);
-        app->prompt.for_view = true;
-        break;
+    case ACT_DRILL: open_writing_thread(self); break;
+    case ACT_EDIT_SLICE: edit_slice(self); break;
+    case ACT_TRANSPOSE: transpose(self); break;
     case ACT_SWEEP:
-    case ACT_SWEEP_BACK:
-    case ACT_NEXT_PLANE:
+    case ACT_NEXT_PLANE: sweep(self, true); break;
+    case ACT_SWEEP_BACK: sweep(self, false); break;
     case ACT_NEXT_AXIS:
-    case ACT_TRANSPOSE: rearrange(app, action); break;
-    default: return action != ACT_ONE_GROUP && heatmap_act(&app->tensor.map, action);
+        self->swept++;
+        require_swept_item(self);
+        break;
+    case ACT_ONE_GROUP: return false; /* elements are in no groups */
+    default: return heatmap_act(&self->map, action);
     }
     return true;
 }
 
-static void tensor_click(struct app *app, int x, int y)
+static void tensor_click(struct view *view, int x, int y)
 {
-    if (current_tensor(app) && app->tensor.map.x.scale && heatmap_click(&app->tensor.map, x, y))
-        drill(app);
+    struct tensor_view *self = (struct tensor_view *)view;
+    if (shown_tensor(self) && heatmap_click(&self->map, x, y) == CLICK_AGAIN)
+        open_writing_thread(self);
 }
 
-const struct view tensor_view = {
-    .enter = tensor_enter,
+static const struct dispatch *tensor_dispatch(const struct view *view)
+{
+    const struct arranged_tensor *arranged = session_result(view->session, &tensor_job);
+    return arranged ? arranged->tensor.shape.dispatch : NULL;
+}
+
+const struct view_type tensor_view = {
+    .size = sizeof(struct tensor_view),
+    .open = tensor_open,
     .ask = tensor_ask,
     .draw = tensor_draw,
     .act = tensor_act,
     .click = tensor_click,
-    .hints = {{ACT_EDIT_VIEW, "view"},
-              {ACT_SWEEP, "sweep"},
-              {ACT_TRANSPOSE, "transpose"},
-              {ACT_NUMBERS, "numbers"},
-              {ACT_DRILL, "thread"},
-              {ACT_NEXT_AXIS, "axis"},
-              {ACT_NEXT_TAG, "tag"},
-              {ACT_ZOOM_IN, "zoom"},
-              {ACT_BACK, "back"}},
+    .follow_focus = tensor_follow_focus,
+    .dispatch = tensor_dispatch,
+    .accepts_tag = can_be_arranged,
+    .hints = {{ACT_EDIT_SLICE, "view", NULL},
+              {ACT_SWEEP, "sweep", NULL},
+              {ACT_TRANSPOSE, "transpose", NULL},
+              {ACT_NUMBERS, "numbers", NULL},
+              {ACT_DRILL, "thread", NULL},
+              {ACT_NEXT_AXIS, "axis", NULL},
+              {ACT_NEXT_TAG, "tag", NULL},
+              {ACT_ZOOM_IN, "zoom", NULL},
+              {ACT_BACK, "back", NULL}},
 };

@@ -1,104 +1,177 @@
-/* All that one thread logged, beside the source. */
-#include "tui/app.h"
+/* The thread view: all that the thread in focus logged, whatever the filter, beside the source. */
+#include "tui/app/trace_session.h"
+#include "tui/widgets/entry_text.h"
+#include "tui/widgets/layout.h"
+#include "tui/widgets/source.h"
 
-static struct row_range thread_rows(const struct app *app)
+enum {
+    LINE_WIDTH = 5,
+    MAX_TAG_WIDTH = 24,
+    ITER_WIDTH = 7,
+    KIND_WIDTH = 7,
+    LEAST_VALUE_WIDTH = 15,
+    LEAST_LINES_FOR_ENTRIES = 6
+};
+
+struct thread_view {
+    struct view view;
+    struct scroll scroll; /* a line is one of the thread's entries */
+};
+
+static struct row_range rows_of_thread(const struct view *view)
 {
-    const struct index *index = &app_indexed(app)->index;
-    return index_thread_rows(index, index_row_of(index, app->focus));
+    assert(view->session->focus != NO_POSITION);
+    return index_thread_rows(session_index(view->session), session_focused_row(view->session));
 }
 
-static void thread_enter(struct app *app)
+static void thread_follow_focus(struct view *view)
 {
-    if (app->view != &thread_view)
-        app->thread.parent = app->view;
-    scroll_centre(&app->thread.scroll,
-                  index_row_of(&app_indexed(app)->index, app->focus) - thread_rows(app).first,
-                  app->body.height / 2);
+    struct thread_view *thread = (struct thread_view *)view;
+    uint32_t line = session_focused_row(view->session) - rows_of_thread(view).first;
+    scroll_centre(&thread->scroll, line, view->app->body.height / 2);
 }
 
-static void draw_heading(struct pen pen, const struct entry *entry, uint32_t count)
+static bool thread_open(struct view *view)
+{
+    thread_follow_focus(view);
+    return true;
+}
+
+/* ---- Drawing ---- */
+
+static int tag_width(const struct pen *pen)
+{
+    return MIN(pen_room(pen) / 4, MAX_TAG_WIDTH);
+}
+
+static void draw_title(struct pen pen, const struct entry *entry, uint32_t count)
 {
     const struct geometry *geometry = &entry->dispatch->geometry;
     struct text text = {0};
     text_add(&text, " ");
     describe_thread(entry->dispatch, entry->thread, &text);
-    pen_built(&pen, ROLE_STRONG, &text);
+    pen_take_text(&pen, ROLE_STRONG, &text);
     pen_format(&pen, ROLE_FAINT, "  %s", brief_plural(count, "entry", "entries").text);
     if (geometry->group_threads)
         pen_format(&pen, ROLE_FAINT, "  lane %" PRIu64 " (est.)",
                    coordinate_of(geometry, entry->thread, COORD_LANE));
 }
 
-static void draw_step(struct pen pen, const struct index *index, uint32_t row)
+static void draw_headings(struct pen pen)
+{
+    pen_text(&pen, ROLE_FAINT, "  line  ");
+    pen_left(&pen, ROLE_FAINT, "tag", tag_width(&pen));
+    pen_text(&pen, ROLE_FAINT, "  iter kind   value");
+}
+
+/* A scalar is followed by its bits, if there is room. */
+static void draw_value(struct pen *pen, const struct entry *entry)
+{
+    struct brief value = fitted_value(entry, pen_room(pen));
+    pen_left(pen, value_role(entry, ROLE_PLAIN), value.text, MAX((int)strlen(value.text), LEAST_VALUE_WIDTH));
+    int digits = type_infos[entry->value.type].bits / 4;
+    if (entry->value.count == 1 && digits && pen_room(pen) >= (int)strlen(" 0x") + digits)
+        pen_format(pen, ROLE_FAINT, " 0x%0*" PRIx64, digits, entry->value.bits[0]);
+}
+
+static void draw_entry(struct pen pen, const struct index *index, uint32_t row)
 {
     struct entry entry = entry_in_row(index, row);
     struct brief spare;
-    pen_field(&pen, ROLE_FAINT, entry.location ? brief_unsigned(entry_source(&entry).line).text : "", 5);
+    pen_right(&pen, ROLE_FAINT, line_number_text(&entry).text, LINE_WIDTH);
     pen_text(&pen, ROLE_PLAIN, "  ");
-    pen_field(&pen, ROLE_ACCENT, entry_label(&entry, &spare), -MIN(pen_room(&pen) / 4, 24));
-    pen_field(&pen, ROLE_FAINT, brief("%" PRIu32 " ", index_iter(index, row)).text, 7);
-    pen_field(&pen, kind_is_finding(entry.kind) ? ROLE_BAD : ROLE_FAINT,
-              entry.kind == KIND_VALUE ? value_type_name(&entry.value).text : kind_names[entry.kind], -7);
-    struct brief value = fitted_value(&entry, pen_room(&pen));
-    pen_field(&pen, value_role(&entry), value.text, -MIN(MAX((int)strlen(value.text), 15), pen_room(&pen)));
-    int digits = type_infos[entry.value.type].bits / 4;
-    if (entry.value.count == 1 && digits && pen_room(&pen) >= digits + 3)
-        pen_format(&pen, ROLE_FAINT, " 0x%0*" PRIx64, digits, entry.value.bits[0]);
+    pen_left(&pen, ROLE_ACCENT, entry_label(&entry, &spare), tag_width(&pen));
+    pen_right(&pen, ROLE_FAINT, brief("%" PRIu32 " ", index_iter(index, row)).text, ITER_WIDTH);
+    pen_left(&pen, kind_role(&entry),
+             entry.kind == KIND_VALUE ? value_type_name(&entry.value).text : kind_names[entry.kind],
+             KIND_WIDTH);
+    draw_value(&pen, &entry);
 }
 
-static void thread_draw(struct app *app, struct canvas *canvas)
+/* Below the entries, the source gets the lines that they do not need, and about half at least. */
+static struct split lay_out(struct rect area, uint32_t count)
 {
-    const struct index *index = &app_indexed(app)->index;
-    struct row_range rows = thread_rows(app);
-    struct entry focus = entry_at(app_trace(app), app->focus);
-    struct rect lines = app->body;
-    draw_heading(pen_at(canvas, take_top(&lines, 1), 0), &focus, rows.end - rows.first);
-    int source_lines = MAX(lines.height - 2 - (int)MIN(rows.end - rows.first, (uint32_t)lines.height / 2), 0);
-    struct rect source = take_panel(canvas, &lines, lines.width / 2, MIN(source_lines, lines.height - 6));
-    struct pen pen = pen_at(canvas, take_top(&lines, 1), 0);
-    pen_text(&pen, ROLE_FAINT, "  line  ");
-    pen_field(&pen, ROLE_FAINT, "tag", -MIN(pen_room(&pen) / 4, 24));
-    pen_text(&pen, ROLE_FAINT, "  iter kind   value");
-
-    struct scroll *scroll = &app->thread.scroll;
-    app->thread.lines = lines;
-    scroll_reveal(scroll, rows.end - rows.first, lines.height);
-    for (int line = 0; line < lines.height && scroll->top + (uint64_t)line < rows.end - rows.first; line++)
-        draw_step(list_pen(canvas, lines, line, scroll->top + (uint64_t)line == scroll->line), index,
-                  rows.first + (uint32_t)scroll->top + (uint32_t)line);
-    draw_source(canvas, source, entry_source(&focus));
+    enum { HEADINGS_AND_RULE = 2 };
+    int entry_lines = (int)MIN(count, (uint32_t)area.height / 2);
+    int source_lines = MAX(area.height - HEADINGS_AND_RULE - entry_lines, 0);
+    return split_area(area, area.width / 2, MIN(source_lines, area.height - LEAST_LINES_FOR_ENTRIES));
 }
 
-static bool thread_act(struct app *app, enum action action)
+static void thread_draw(struct view *view, struct canvas *canvas)
 {
-    const struct index *index = &app_indexed(app)->index;
-    struct row_range rows = thread_rows(app);
-    if (action == ACT_BACK || action == ACT_DRILL) {
-        app->view = app->thread.parent;
+    struct scroll *scroll = &((struct thread_view *)view)->scroll;
+    struct row_range rows = rows_of_thread(view);
+    uint32_t count = rows.end - rows.first;
+    struct entry focus = entry_at(session_trace(view->session), view->session->focus);
+    struct rect area = view->app->body;
+    draw_title(take_line(canvas, &area), &focus, count);
+
+    struct split split = lay_out(area, count);
+    draw_split_rule(canvas, &split);
+    draw_headings(take_line(canvas, &split.main));
+    uint64_t end = scroll_lay_out(scroll, split.main, count);
+    for (uint64_t line = scroll->top; line < end; line++)
+        draw_entry(scroll_pen(scroll, canvas, line), session_index(view->session),
+                   rows.first + (uint32_t)line);
+    draw_source(canvas, split.panel, entry_source(&focus));
+}
+
+/* ---- Input ---- */
+
+/* In a thread that has fewer entries, the focus goes to the last. */
+static void focus_on_cursor(struct thread_view *thread, struct row_range rows)
+{
+    uint64_t row = MIN(rows.first + thread->scroll.line, rows.end - 1);
+    thread->view.session->focus = session_index(thread->view.session)->positions[row];
+}
+
+static bool thread_act(struct view *view, enum action action)
+{
+    struct thread_view *thread = (struct thread_view *)view;
+    const struct index *index = session_index(view->session);
+    struct row_range rows = rows_of_thread(view);
+    switch (action) {
+    case ACT_DRILL: app_back(view->app); return true;
+    case ACT_FILTER:
+        app_back(view->app); /* here a filter would seem to do nothing */
+        return false;
+    case ACT_LEFT:
+        if (rows.first > 0)
+            focus_on_cursor(thread, index_thread_rows(index, rows.first - 1));
+        return true;
+    case ACT_RIGHT:
+        if (rows.end < index->count)
+            focus_on_cursor(thread, index_thread_rows(index, rows.end));
+        return true;
+    default:
+        if (!scroll_act(&thread->scroll, action, rows.end - rows.first))
+            return false;
+        focus_on_cursor(thread, rows);
         return true;
     }
-    if ((action == ACT_LEFT && rows.first > 0) || (action == ACT_RIGHT && rows.end < index->count))
-        rows = index_thread_rows(index, action == ACT_LEFT ? rows.first - 1 : rows.end);
-    else if (action != ACT_NONE &&
-             !scroll_act(&app->thread.scroll, action, rows.end - rows.first, app->thread.lines.height))
-        return false;
-    app->focus = index->positions[MIN(rows.first + app->thread.scroll.line, rows.end - 1)];
-    return true;
 }
 
-static void thread_click(struct app *app, int x, int y)
+static void thread_click(struct view *view, int x, int y)
 {
-    struct row_range rows = thread_rows(app);
-    scroll_click(app, &app->thread.scroll, app->thread.lines, x, y, rows.end - rows.first);
+    struct thread_view *thread = (struct thread_view *)view;
+    struct row_range rows = rows_of_thread(view);
+    enum click click = scroll_click(&thread->scroll, x, y, rows.end - rows.first);
+    if (click == CLICK_SELECTED)
+        focus_on_cursor(thread, rows);
+    else if (click == CLICK_AGAIN)
+        app_back(view->app);
 }
 
-const struct view thread_view = {
-    .enter = thread_enter,
+const struct view_type thread_view = {
+    .size = sizeof(struct thread_view),
+    .open = thread_open,
+    .opens_on_top = true,
     .draw = thread_draw,
     .act = thread_act,
     .click = thread_click,
-    .hints = {{ACT_BACK, "back"},
-              {ACT_LEFT, "previous thread"},
-              {ACT_RIGHT, "next thread"},
-              {ACT_NEXT, "next finding"}},
+    .follow_focus = thread_follow_focus,
+    .hints = {{ACT_BACK, "back", NULL},
+              {ACT_LEFT, "previous thread", NULL},
+              {ACT_RIGHT, "next thread", NULL},
+              {ACT_NEXT, "next finding", NULL}},
 };

@@ -1,0 +1,309 @@
+/* The stack of views, the routing of input, and the main loop.
+ *
+ * A key becomes an action, which goes to the first of these that takes it: the prompt, if one is open; the
+ * view on top; the shell; the mode. */
+#include "tui/app/app.h"
+
+enum {
+    PROGRESS_MILLISECONDS = 100, /* between frames, while a job runs */
+    KEYS_PER_FRAME = 256,
+    WHEEL_LINES = 3,
+    LEAST_WIDTH = 30,
+    LEAST_HEIGHT = 8
+};
+
+void app_notice(struct app *app, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(app->notice, sizeof app->notice, format, arguments);
+    va_end(arguments);
+}
+
+void app_open_prompt(struct app *app, const struct prompt_use *use, void *context, const char *text)
+{
+    prompt_reset(&app->prompt, text);
+    app->prompt_use = use;
+    app->prompt_context = context;
+}
+
+/* ---- The stack ---- */
+
+/* Creates the view if it has never been opened. NULL if memory runs out. */
+static struct view *view_with_id(struct app *app, enum view_id id)
+{
+    if (app->views[id])
+        return app->views[id];
+    const struct view_type *type = app->view_types[id];
+    assert(type->size >= sizeof(struct view) && type->draw && type->act);
+    struct view *view = allocate(app->task, 1, type->size);
+    if (!view)
+        return NULL;
+    *view = (struct view){.type = type, .app = app, .session = app->session, .profiles = app->profiles};
+    if (type->create)
+        type->create(view);
+    app->views[id] = view;
+    return view;
+}
+
+static void pop(struct app *app)
+{
+    free(LIST_LAST(&app->stack)->filter);
+    app->stack.count--;
+}
+
+void app_back(struct app *app)
+{
+    if (app->stack.count > 1)
+        pop(app);
+}
+
+void app_back_to(struct app *app, enum view_id id)
+{
+    while (app->stack.count > 1 && app_top(app) != app->views[id])
+        pop(app);
+}
+
+void app_back_to_first(struct app *app)
+{
+    while (app->stack.count > 1)
+        pop(app);
+}
+
+bool app_open(struct app *app, enum view_id id)
+{
+    struct view *view = view_with_id(app, id);
+    if (!view || (view->type->open && !view->type->open(view)))
+        return false;
+    if (!view->type->opens_on_top)
+        app_back_to_first(app);
+    return LIST_PUSH(app->task, &app->stack, (struct open_view){.view = view});
+}
+
+void app_open_narrowed(struct app *app, enum view_id id, const char *filter)
+{
+    assert(app->view_types[id]->opens_on_top);
+    if (app_open(app, id))
+        LIST_LAST(&app->stack)->filter = copy_string(app->task, filter);
+}
+
+void app_toggle(struct app *app, enum view_id id)
+{
+    if (app_top(app) == app->views[id])
+        app_back(app);
+    else
+        app_open(app, id);
+}
+
+void app_drop_narrowing(struct app *app)
+{
+    /* The last narrowed view becomes the first of the stack. */
+    struct open_view *stack = app->stack.items;
+    size_t narrowed = app->stack.count - 1;
+    while (narrowed > 0 && !stack[narrowed].filter)
+        narrowed--;
+    for (size_t i = 0; i <= narrowed; i++) {
+        free(stack[i].filter);
+        stack[i].filter = NULL;
+    }
+    app->stack.count -= narrowed;
+    memmove(stack, stack + narrowed, app->stack.count * sizeof *stack);
+}
+
+void app_free(struct app *app)
+{
+    while (app->stack.count)
+        pop(app);
+    free(app->stack.items);
+    for (size_t i = 0; i < VIEW_COUNT; i++) {
+        struct view *view = app->views[i];
+        if (view && view->type->destroy)
+            view->type->destroy(view);
+        free(view);
+    }
+}
+
+/* ---- Input ---- */
+
+static bool act_in_view(struct app *app, enum action action)
+{
+    struct view *view = app_top(app);
+    return view->type->act(view, action);
+}
+
+void app_act(struct app *app, enum action action)
+{
+    if (act_in_view(app, action))
+        return;
+    switch (action) {
+    case ACT_QUIT: app->quitting = true; break;
+    case ACT_BACK: app_back(app); break;
+    case ACT_SHOW_HELP: app_open(app, VIEW_HELP); break;
+    case ACT_MOUSE:
+        app->mouse_is_off = !app->mouse_is_off;
+        app_notice(app, app->mouse_is_off ? "mouse off: text can be selected and copied" : "mouse on");
+        break;
+    default:
+        if (app->mode->act)
+            app->mode->act(app, action);
+    }
+}
+
+static bool interrupt(struct app *app)
+{
+    return app->mode->interrupt && app->mode->interrupt(app);
+}
+
+static void handle_key_in_prompt(struct app *app, int key)
+{
+    switch (key) {
+    case K_ESCAPE:
+        interrupt(app);
+        app->prompt_use = NULL;
+        break;
+    case K_ENTER:
+        app->prompt_use->apply(app->prompt_context, &app->prompt, true);
+        if (!*app->prompt.error)
+            app->prompt_use = NULL;
+        break;
+    case K_UP:
+    case K_DOWN:
+    case K_PAGE_UP:
+    case K_PAGE_DOWN: act_in_view(app, action_for(key)); break;
+    default:
+        if (prompt_edit(&app->prompt, key))
+            app->prompt_use->apply(app->prompt_context, &app->prompt, false);
+    }
+}
+
+static void handle_key(struct app *app, struct event event)
+{
+    *app->notice = '\0';
+    if (event.key == K_WHEEL_UP || event.key == K_WHEEL_DOWN) {
+        for (int i = 0; i < WHEEL_LINES; i++)
+            act_in_view(app, event.key == K_WHEEL_UP ? ACT_UP : ACT_DOWN);
+        return;
+    }
+    if (app->prompt_use) {
+        handle_key_in_prompt(app, event.key);
+        return;
+    }
+
+    enum action action = action_for(event.key);
+    if (action != ACT_QUIT && interrupt(app))
+        return;
+    struct view *view = app_top(app);
+    if (event.key == K_CLICK && view->type->click)
+        view->type->click(view, event.x, event.y);
+    else if (action != ACT_NONE)
+        app_act(app, action);
+}
+
+/* ---- Drawing ---- */
+
+/* Nothing if it does not fit. */
+static void draw_hint(struct pen *pen, enum action action, const char *text)
+{
+    const char *label = label_for(action);
+    if (display_width(brief(" %s %s ", label, text).text) > pen_room(pen))
+        return;
+    pen_format(pen, ROLE_ACCENT, " %s", label);
+    pen_format(pen, ROLE_PLAIN, " %s ", text);
+}
+
+static void draw_hint_bar(const struct app *app, struct pen pen)
+{
+    if (*app->notice) {
+        pen_format(&pen, ROLE_WARNING, " %s", app->notice);
+        return;
+    }
+    if (app->prompt_use) {
+        pen_format(&pen, ROLE_FAINT, " Enter or Esc: done.  %s", app->prompt_use->help);
+        return;
+    }
+
+    /* Help and quit keep their place at the right end. The view's own hints get what is left. */
+    struct pen end = pen;
+    end.x = MAX(pen.end - (int)strlen(" ? help  q quit  "), pen.x);
+    pen.end = end.x;
+    draw_hint(&end, ACT_SHOW_HELP, "help");
+    draw_hint(&end, ACT_QUIT, "quit");
+
+    const struct view *view = app_top(app);
+    for (size_t i = 0; i < MAX_HINTS && view->type->hints[i].text; i++) {
+        const struct hint *hint = &view->type->hints[i];
+        if (!hint->applies || hint->applies(view))
+            draw_hint(&pen, hint->action, hint->text);
+    }
+}
+
+struct frame {
+    struct rect header, body, hint_bar;
+};
+
+static struct frame divide_screen(const struct app *app, const struct canvas *canvas)
+{
+    struct frame frame = {.body = {.width = canvas->width, .height = canvas->height}};
+    frame.header = take_top(&frame.body, app->mode->header_height(app));
+    frame.hint_bar = take_bottom(&frame.body, 1);
+    return frame;
+}
+
+static void draw_frame(struct app *app, struct canvas *canvas)
+{
+    if (canvas->width < LEAST_WIDTH || canvas->height < LEAST_HEIGHT) {
+        struct pen pen = pen_at(canvas, (struct rect){.width = canvas->width, .height = canvas->height}, 0);
+        pen_text(&pen, ROLE_PLAIN, brief("too small: needs %dx%d", LEAST_WIDTH, LEAST_HEIGHT).text);
+        return;
+    }
+    struct frame frame = divide_screen(app, canvas);
+    app->body = frame.body;
+    struct view *view = app_top(app);
+    view->type->draw(view, canvas);
+
+    /* The header comes after the view, since a prompt's error lies over the body, so that nothing jumps. */
+    app->mode->draw_header(app, canvas, frame.header);
+    draw_hint_bar(app, pen_at(canvas, frame.hint_bar, 0));
+}
+
+/* ---- The loop ---- */
+
+/* Returns whether a job is running. */
+static bool make_frame(struct app *app, struct canvas *canvas)
+{
+    term_begin_frame(canvas);
+    term_use_mouse(!app->mouse_is_off);
+
+    /* What a view asks for depends on its size, and a result can change the header's height in turn. */
+    app->body = divide_screen(app, canvas).body;
+    bool is_busy = app->mode->ask && app->mode->ask(app);
+    draw_frame(app, canvas);
+    return is_busy;
+}
+
+void app_run(struct app *app)
+{
+    struct canvas canvas = {0};
+    int frames_unshown = 0;
+    while (!app->quitting) {
+        bool is_busy = make_frame(app, &canvas);
+        if (!task_running(app->task))
+            break;
+
+        /* Keys that are already waiting are handled before a frame is sent, so that a held key never lags. */
+        struct event event = {.kind = EVENT_NONE};
+        if (frames_unshown++ < KEYS_PER_FRAME)
+            event = term_next_event(0);
+        if (event.kind == EVENT_NONE) {
+            term_show(&canvas);
+            frames_unshown = 0;
+            event = term_next_event(is_busy ? PROGRESS_MILLISECONDS : -1);
+        }
+
+        if (event.kind == EVENT_KEY)
+            handle_key(app, event);
+        if (event.kind == EVENT_QUIT || !task_running(app->task))
+            break;
+    }
+    canvas_free(&canvas);
+}

@@ -1,0 +1,103 @@
+/* The explorer's shell: the stack of views, the prompt, and the loop that draws a frame and handles a key.
+ *
+ * The view on top of the stack is the one on screen, and Esc takes it off. The shell knows nothing of traces
+ * or profiles. It leaves the header, and the keys that their views share, to a struct mode. */
+#pragma once
+
+#include "trace/report/printer.h"
+#include "tui/app/view.h"
+#include "tui/widgets/prompt.h"
+
+/* What differs between exploring traces and exploring profiles. The last three may be NULL. */
+struct mode {
+    int (*header_height)(const struct app *app);
+    void (*draw_header)(const struct app *app, struct canvas *canvas, struct rect area);
+    void (*print_help)(struct printer *printer);
+
+    /* Asks for jobs, before each frame. Returns whether one is running, so that its progress must be shown.
+     */
+    bool (*ask)(struct app *app);
+
+    /* Takes the actions that the view has left. */
+    void (*act)(struct app *app, enum action action);
+
+    /* Cancels slow work that the user is waiting for. Returns whether there was any; the key then does no
+     * more. */
+    bool (*interrupt)(struct app *app);
+};
+
+/* What a prompt is for. */
+struct prompt_use {
+    const char *label; /* before the text */
+    const char *help;  /* in the hint bar */
+
+    /* Called after each edit, and with `finished` on Enter. It applies the text, or sets the prompt's error.
+     */
+    void (*apply)(void *context, struct prompt *prompt, bool finished);
+};
+
+struct open_view {
+    struct view *view;
+    char *filter; /* narrows this view and those above it, as after drilling into a cell; may be NULL */
+};
+
+enum { MAX_NOTICE_BYTES = 512 };
+
+/* Set the first five, and zero the rest. */
+struct app {
+    struct task *task;                         /* its failure ends the explorer */
+    const struct view_type *const *view_types; /* by enum view_id */
+    const struct mode *mode;
+    struct trace_session *session;
+    struct profile_session *profiles;
+
+    struct view *views[VIEW_COUNT]; /* NULL until first opened */
+    LIST(struct open_view) stack;   /* the first is never taken off */
+    struct rect body;               /* the room for the view */
+
+    struct prompt prompt;
+    const struct prompt_use *prompt_use; /* NULL while no prompt is open */
+    void *prompt_context;
+
+    char notice[MAX_NOTICE_BYTES]; /* in place of the hints, until the next key */
+    bool mouse_is_off;
+    bool quitting;
+};
+
+/* Runs until the user quits or the task fails. The terminal and at least one view must be open. */
+void app_run(struct app *app);
+void app_free(struct app *app);
+
+/* Does what a key with this action does. */
+void app_act(struct app *app, enum action action);
+
+void app_notice(struct app *app, const char *format, ...) PRINTF_LIKE(2, 3);
+void app_open_prompt(struct app *app, const struct prompt_use *use, void *context, const char *text);
+
+/* ---- The stack ---- */
+
+static inline struct view *app_top(const struct app *app)
+{
+    assert(app->stack.count > 0);
+    return LIST_LAST(&app->stack)->view;
+}
+
+/* Returns false if the view refused. */
+bool app_open(struct app *app, enum view_id id);
+
+/* Opens a view on top, narrowed by a further filter until it is closed. */
+void app_open_narrowed(struct app *app, enum view_id id, const char *filter);
+
+/* Opens a view, or closes it if it is the one on screen. */
+void app_toggle(struct app *app, enum view_id id);
+
+void app_back(struct app *app);
+
+/* Goes back to where the view was last opened, or else to the first view. */
+void app_back_to(struct app *app, enum view_id id);
+
+/* Goes back to the first view. */
+void app_back_to_first(struct app *app);
+
+/* Drops the filters of app_open_narrowed(), and with them the way back to the views that made them. */
+void app_drop_narrowing(struct app *app);

@@ -1,0 +1,73 @@
+/* Checks the text of the filter prompt after each key, and makes it the session's filter if it is good. */
+#include "tui/app/filter_prompt.h"
+
+struct filter *parse_session_filter(struct task *task, const struct trace_session *session, const char *text,
+                                    size_t *error_offset)
+{
+    struct trace *other = session->worker.traces[session->side == SIDE_A ? SIDE_B : SIDE_A];
+    struct filter *filter = filter_parse(task, text, error_offset);
+    if (filter && !filter_check(task, filter, session_trace(session), other, error_offset)) {
+        filter_free(filter);
+        return NULL;
+    }
+    return filter;
+}
+
+/* "thr" is a filter that matches no tag, but it is more likely the start of "thread == 5". */
+static bool ends_in_unfinished_word(const struct trace_session *session, const struct filter *filter)
+{
+    const struct node *last_named = NULL;
+    for (size_t i = 0; i < filter->nodes.count; i++)
+        if (filter->nodes.items[i].name)
+            last_named = &filter->nodes.items[i];
+    if (!last_named || last_named->kind != NODE_TAG_CONTAINS || !session_indexed(session))
+        return false;
+
+    const tag_list *tags = &session_indexed(session)->summary.tags;
+    for (size_t i = 0; i < tags->count; i++)
+        if (strstr(tags->items[i].name, last_named->name))
+            return false;
+    return begins_field_name(last_named->name);
+}
+
+static bool is_ready_to_apply(struct task *task, const struct trace_session *session, struct prompt *prompt,
+                              bool finished)
+{
+    bool is_blank = !prompt->text[strspn(prompt->text, " ")];
+    if (is_blank)
+        return true;
+    struct filter *filter = parse_session_filter(task, session, prompt->text, &prompt->error_offset);
+    bool is_ready = filter && (finished || !ends_in_unfinished_word(session, filter));
+    filter_free(filter);
+    return is_ready;
+}
+
+static void apply_filter(void *context, struct prompt *prompt, bool finished)
+{
+    struct trace_session *session = context;
+    struct task task = {0};
+    if (is_ready_to_apply(&task, session, prompt, finished))
+        snprintf(session->filters.typed, sizeof session->filters.typed, "%s", prompt->text);
+    prompt_set_error(prompt, &task);
+}
+
+void open_filter_prompt(struct trace_session *session)
+{
+    static const struct prompt_use use = {
+        .label = "filter",
+        .help = "Try: tag == acc && x in 8..15, isnan(value), @row == 5",
+        .apply = apply_filter,
+    };
+    app_open_prompt(session->app, &use, session, session->filters.typed);
+}
+
+bool cancel_running_filter(struct trace_session *session)
+{
+    const struct background_job *job = session->worker.running;
+    bool is_filtering = job && job->type == &selection_job && job->key.filter && !session->worker.finished;
+    if (!is_filtering || strcmp(session->filters.typed, session->applied_filters.typed) == 0)
+        return false;
+    session->filters = session->applied_filters;
+    app_notice(session->app, "filter cancelled");
+    return true;
+}

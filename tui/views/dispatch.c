@@ -1,0 +1,18 @@
+/* The page about the dispatch on show: its grid and, if it was captured, its labels, constants and bindings.
+ */
+#include "trace/report/report.h"
+#include "tui/app/trace_session.h"
+#include "tui/views/page_view.h"
+
+static void print_dispatch_page(struct printer *printer, const struct view *view)
+{
+    if (session_trace(view->session)->dispatches.count)
+        print_dispatch(printer, session_dispatch(view->session));
+}
+
+static bool dispatch_open(struct view *view)
+{
+    return page_view_fill(view, print_dispatch_page);
+}
+
+const struct view_type dispatch_view = {PAGE_VIEW_FIELDS, .open = dispatch_open, .act = page_view_act};

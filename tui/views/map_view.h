@@ -1,0 +1,46 @@
+/* What the two views that are a heat map of one dispatch's threads have in common: the grid and the map of
+ * errors. Each has a title above the map, and a line about the cursor's cell below it. */
+#pragma once
+
+#include "tui/app/trace_session.h"
+#include "tui/widgets/heatmap.h"
+
+struct map_view {
+    struct view view;
+    struct heatmap map; /* with no dispatch if the trace has none */
+};
+
+static inline struct heatmap *map_of(struct view *view)
+{
+    return &((struct map_view *)view)->map;
+}
+
+/* If the map has no dispatch yet, shows the first. */
+void map_view_fall_back(struct view *view);
+
+/* Moves to the dispatch that the filter names, if any. Then it is as map_view_lay_out(). */
+struct window map_view_follow_filter(struct view *view);
+
+/* Returns the window on screen. */
+struct window map_view_lay_out(struct view *view);
+
+void map_view_draw_title(struct view *view, struct canvas *canvas, const char *title);
+
+/* The pen for the line about the cursor's cell. */
+struct pen map_view_cursor_line(const struct view *view, struct canvas *canvas);
+
+/* Takes the keys that move and zoom. */
+bool map_view_act(struct view *view, enum action action);
+
+/* A second click on a cell is Enter. */
+void map_view_click(struct view *view, int x, int y);
+
+const struct dispatch *map_view_dispatch(const struct view *view);
+
+/* The fields that the struct view_type of both has. */
+#define MAP_VIEW_FIELDS                                                                                      \
+    .size = sizeof(struct map_view), .click = map_view_click, .dispatch = map_view_dispatch,                 \
+    .one_dispatch = true,                                                                                    \
+    .hints = {{ACT_DRILL, "open", NULL},      {ACT_NEXT_TAG, "tag", NULL},    {ACT_ZOOM_IN, "zoom", NULL},   \
+              {ACT_NUMBERS, "numbers", NULL}, {ACT_ONE_GROUP, "group", NULL}, {ACT_BACK, "back", NULL},      \
+              {ACT_LOG_VALUES, "log", NULL},  {ACT_NEXT, "next", NULL},       {ACT_FILTER, "filter", NULL}}

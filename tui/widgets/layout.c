@@ -1,0 +1,64 @@
+/* Splits areas, and draws rules, paragraphs and messages. */
+#include "tui/widgets/layout.h"
+
+enum { WIDE_SCREEN = 110, LEAST_LINES_ABOVE_PANEL = 5, MARGINS = 2, MESSAGE_LINE = 2 };
+
+struct split split_area(struct rect area, int width, int height)
+{
+    struct split split = {.main = area, .side_by_side = area.width >= WIDE_SCREEN};
+    if (split.side_by_side) {
+        split.panel = take_right(&split.main, width);
+        split.rule = take_right(&split.main, 1);
+    } else if (area.height >= LEAST_LINES_ABOVE_PANEL + 1 + height) {
+        split.panel = take_bottom(&split.main, height);
+        split.rule = take_bottom(&split.main, 1);
+    }
+    return split;
+}
+
+void draw_split_rule(struct canvas *canvas, const struct split *split)
+{
+    for (int line = 0; line < split->rule.height; line++) {
+        struct pen pen = pen_at(canvas, split->rule, line);
+        if (split->side_by_side)
+            pen_text(&pen, ROLE_FAINT, glyph(canvas, "│", "|"));
+        else
+            draw_rule(&pen);
+    }
+}
+
+void draw_rule(struct pen *pen)
+{
+    pen_repeat(pen, ROLE_FAINT, glyph(pen->canvas, "─", "-"), pen_room(pen));
+}
+
+/* Where the first line of `text` ends: at the last space that fits, or in a word too long for any line. */
+static const char *end_of_line(const char *text, int room)
+{
+    const char *end = text;
+    const char *last_space = NULL;
+    int width = 0;
+    while (*end && (width < room || end == text)) {
+        if (*end == ' ')
+            last_space = end;
+        width += glyph_next(&end).width;
+    }
+    bool is_inside_word = *end && *end != ' ';
+    return is_inside_word && last_space ? last_space : end;
+}
+
+void draw_wrapped(struct canvas *canvas, struct rect *area, enum role role, const char *text)
+{
+    while (*text && area->height > 0) {
+        const char *end = end_of_line(text, area->width - MARGINS);
+        struct pen pen = take_line(canvas, area);
+        pen_format(&pen, role, " %.*s", (int)(end - text), text);
+        text = *end == ' ' ? end + 1 : end;
+    }
+}
+
+void draw_message(struct canvas *canvas, struct rect area, const char *message)
+{
+    struct pen pen = pen_at(canvas, area, MIN(MESSAGE_LINE, area.height - 1));
+    pen_format(&pen, ROLE_FAINT, "  %s", message);
+}

@@ -1,0 +1,25 @@
+/* The pieces that most views are laid out with: a panel, a wrapped paragraph and a message in an empty view.
+ */
+#pragma once
+
+#include "tui/core/canvas.h"
+
+/* An area divided between a view's main part and a panel, with a rule between them. */
+struct split {
+    struct rect main, rule, panel;
+    bool side_by_side;
+};
+
+/* Puts a panel `width` wide to the right in a wide area, and otherwise one `height` high at the bottom. If
+ * that would leave too little, the panel is empty. */
+struct split split_area(struct rect area, int width, int height);
+void draw_split_rule(struct canvas *canvas, const struct split *split);
+
+/* A horizontal line to the end of the pen's room. */
+void draw_rule(struct pen *pen);
+
+/* Draws text with a margin, breaking lines at spaces, and takes those lines off `area`. */
+void draw_wrapped(struct canvas *canvas, struct rect *area, enum role role, const char *text);
+
+/* Says why an area has nothing to show. */
+void draw_message(struct canvas *canvas, struct rect area, const char *message);
