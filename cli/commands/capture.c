@@ -43,7 +43,8 @@ static bool read_options(struct cli *cli, struct capture_options *options)
     if (!options->trace_path)
         return false;
     if (is_standard_output(options->trace_path))
-        return task_fail(&cli->task, GPUTRACE_E_INVALID, "standard output is the program's: give -o a file");
+        return task_fail(&cli->task, GPUTRACE_E_INVALID,
+                         "-o must name a file, since the traced program has standard output");
     return true;
 }
 

@@ -35,8 +35,9 @@ static bool read_choice(struct cli *cli, struct record_settings *settings)
     struct task *task = &cli->task;
     settings->on_finding = has_option(cli, OPT_ON_FINDING);
     if (chosen_watches(cli) && !settings->on_finding)
-        return task_fail(task, GPUTRACE_E_INVALID,
-                         "a watch goes with --on-finding; or record without it, and give it to `replay`");
+        return task_fail(
+            task, GPUTRACE_E_INVALID,
+            "record takes a watch only with --on-finding; otherwise give the watch to `gputrace replay`");
     if (!read_kernel_pattern(cli, settings))
         return false;
 

@@ -16,7 +16,8 @@ static bool check_options(struct cli *cli, const struct replay_options *options)
 {
     struct task *task = &cli->task;
     if (has_option(cli, OPT_OUTPUT) && is_standard_output(cli_option(cli, OPT_OUTPUT)))
-        return task_fail(task, GPUTRACE_E_INVALID, "standard output is for the results: give -o a file");
+        return task_fail(task, GPUTRACE_E_INVALID,
+                         "-o must name a file, since the results go to standard output");
     if (options->layout && !options->binding && options->poison.count != 1)
         return task_fail(task, GPUTRACE_E_INVALID, "say which binding --as describes, with --binding");
     if (options->new_recording && is_same_file(options->new_recording, operand(cli, 0)))

@@ -20,10 +20,10 @@ static void print_verdict(struct printer *printer, const struct tuning *tuning)
             tuning->baseline_ms / tuning->best_ms);
     else if (tuning->doubtful_speedup > 0)
         say(printer, STYLE_STRONG,
-            "nothing is surely faster than the recorded settings: %.2fx was within the noise",
+            "no trial is measurably faster than the recorded settings: %.2fx was within the noise",
             tuning->doubtful_speedup);
     else
-        say(printer, STYLE_STRONG, "nothing is surely faster than the recorded settings");
+        say(printer, STYLE_STRONG, "no trial is measurably faster than the recorded settings");
     say_line(printer, STYLE_FAINT, ", on %s", tuning->device);
 }
 
@@ -63,7 +63,7 @@ static void print_trial_counts(struct printer *printer, const struct tuning *tun
         separator = ", ";
     }
     if (tuning->resumed)
-        say(printer, STYLE_FAINT, "  (%zu from the log)", tuning->resumed);
+        say(printer, STYLE_FAINT, "  (%zu resumed from the log)", tuning->resumed);
     end_line(printer);
 }
 

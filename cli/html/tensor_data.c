@@ -102,7 +102,7 @@ static void note_cut(struct tensor_writer *writer, const struct tensor *tensor, 
 {
     struct text kept = {0};
     slice_text(box, &tensor->shape.axes, &kept);
-    note_omission(writer->omissions, writer->scope.trace, "all of \"%s\" but %s", tensor->name,
+    note_omission(writer->omissions, writer->scope.trace, "\"%s\", apart from the slice %s", tensor->name,
                   text_string(&kept));
     text_free(&kept);
 }
@@ -186,7 +186,7 @@ static void add_ordinary_tags(struct tensor_writer *writer, const tag_list *tags
     }
 
     if (skipped)
-        note_omission(writer->omissions, scope->trace, "the pictures of %s",
+        note_omission(writer->omissions, scope->trace, "the heat maps of %s",
                       brief_plural(skipped, "ordinary tag", "ordinary tags").text);
 }
 

@@ -108,7 +108,7 @@ def test_a_large_tensor_is_cut_to_the_limit_and_the_page_says_so(show):
     np.save("a.npy", array)
     page = show("a.npy")
     assert os.path.getsize("r.html") < 25_000_000
-    assert page.texts("#left-out li") == ['a.npy: all of "array" but i=0-1, j, k']
+    assert page.texts("#left-out li") == ['a.npy: "array", apart from the slice i=0-1, j, k']
     page.click("canvas", across=601 / 2048, down=1501 / 2048)
     assert sum(row.count("nan") for row in cells(page)) == 1
     page.type(VIEW, "i=2, j, k")

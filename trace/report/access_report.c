@@ -200,7 +200,7 @@ void print_accesses(struct printer *printer, const struct trace *trace, const st
     }
     if (site || accesses->splits.count > SITES_EXPLAINED) {
         end_line(printer);
-        say_line(printer, STYLE_FAINT, "there are more: choose sites with --where, or see --json");
+        say_line(printer, STYLE_FAINT, "more sites have advice: choose them with --where, or see --json");
     }
 }
 

@@ -239,7 +239,7 @@ static struct brief counted_hits(const struct finding *finding)
     case KIND_UNWRITTEN:
         if (finding->first.dispatch->is_array)
             return brief_plural(count, "element never written", "elements never written");
-        return brief_plural(count, "read of what nothing wrote", "reads of what nothing wrote");
+        return brief_plural(count, "uninitialised read", "uninitialised reads");
     default: return brief("%s %s", brief_count(count).text, kind_names[finding->kind]);
     }
 }
@@ -339,7 +339,7 @@ static void describe_next_step(const struct diff *diff, enum side side, struct t
 {
     text_add(out, side == SIDE_A ? "A" : "B");
     if (diff->fork.where.at.positions[side] == NO_POSITION) {
-        text_add(out, " logs no more");
+        text_add(out, " logs nothing more");
         return;
     }
     struct entry entry = difference_entry(diff, diff->fork.where.at, side);

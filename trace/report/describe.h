@@ -65,7 +65,7 @@ struct brief tolerance_text(double x);
 /* "thread 3 logs "acc" 4 times in A and 3 in B". The diff must have a fork. */
 void describe_fork(const struct diff *diff, struct text *out);
 
-/* "after 7 entries, A logs "acc" and B logs no more". The diff must have a fork. */
+/* "after 7 entries, A logs "acc" and B logs nothing more". The diff must have a fork. */
 void describe_fork_point(const struct diff *diff, struct text *out);
 
 /* "statistics of "acc": max is 2.0 in A and 3.0 in B" */

@@ -76,7 +76,7 @@ void describe_gap(const struct profiled_kernel *kernel, const uint64_t *figures,
     uint64_t selected = stalled(figures, REASON_SELECTED);
     double gap = issue_gap(kernel, figures);
     if (gap == 0) {
-        text_format(out, "withheld: it takes %d selected samples, and there are %" PRIu64, LEAST_SELECTED,
+        text_format(out, "withheld: it needs %d selected samples, and has %" PRIu64, LEAST_SELECTED,
                     selected);
         return;
     }

@@ -59,14 +59,15 @@ static void print_where(struct printer *printer, const struct explanation *expla
     say_pattern(printer, explanation);
 
     if (explanation->pattern && !explanation->exact)
-        say(printer, STYLE_FAINT, "  (%s of the %s, and %s)", brief_count(explanation->covered).text,
-            brief_count(first->threads.count).text, brief_plural(explanation->extra, "other", "others").text);
+        say(printer, STYLE_FAINT, "  (matches %s of the %s affected, and %s)",
+            brief_count(explanation->covered).text, brief_count(first->threads.count).text,
+            brief_plural(explanation->extra, "other", "others").text);
     if (explanation->lanes_estimated)
         say(printer, STYLE_FAINT, "  (lanes estimated, %" PRIu32 " to a subgroup)",
             lanes_per_subgroup(&first->dispatch->geometry));
     if (!explanation->where && affected->count > 1)
-        say(printer, STYLE_FAINT, "  (in dispatch %" PRIu32 "; it goes on in %s more)",
-            first->dispatch->number, brief_count(affected->count - 1).text);
+        say(printer, STYLE_FAINT, "  (in dispatch %" PRIu32 ", the first of %s affected)",
+            first->dispatch->number, brief_count(affected->count).text);
     end_line(printer);
 }
 

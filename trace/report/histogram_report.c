@@ -30,10 +30,10 @@ static void print_histogram(struct printer *printer, const char *tag, const char
     say_line(printer, STYLE_FAINT, "  %s", origin);
     if (!histogram->edges && histogram->mixed_ranges)
         say_line(printer, STYLE_WARNING,
-                 "the calls gave different ranges, so bins go by number; try --where 'dispatch == 0'");
+                 "the calls gave different ranges, so bins are only numbered; try --where 'dispatch == 0'");
     else if (!histogram->edges)
         say_line(printer, STYLE_WARNING,
-                 "the file does not record the range, so bins go by number; give --range LO,HI");
+                 "the file does not record the range, so bins are only numbered; give --range LO,HI");
 
     uint64_t peak = histogram_peak(histogram);
     if (histogram->below)

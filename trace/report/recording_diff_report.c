@@ -12,9 +12,10 @@ static const struct verdict_info {
 } verdicts[] = {
     [PAIR_EQUAL] = {"equal", "is the same in both"},
     [PAIR_OUTPUTS_DIFFER] = {"outputs differ", "has the same inputs and different outputs"},
-    [PAIR_INPUTS_DIFFER] = {"inputs differ",
-                            "has different inputs, so the cause is in the host or was not recorded"},
-    [PAIR_UNMATCHED] = {"unmatched", "was not recorded in both"},
+    [PAIR_INPUTS_DIFFER] =
+        {"inputs differ",
+         "has different inputs, so the cause is in the host, or in a dispatch that was not recorded"},
+    [PAIR_UNMATCHED] = {"unmatched", "is in only one of the recordings"},
 };
 
 /* The dispatch that a pair is listed under: B's, unless only A has it. */
@@ -43,7 +44,7 @@ static void print_first_pair(struct printer *printer, const struct job_pair *pai
     say_line(printer, STYLE_BAD, " %s", verdicts[pair->verdict].sentence);
 
     if (pair->unlike) {
-        say_field(printer, "unlike", STYLE_PLAIN, "%s", pair->unlike);
+        say_field(printer, "differs", STYLE_PLAIN, "%s", pair->unlike);
     } else if (pair->mismatch.differing) {
         struct text text = {0};
         describe_mismatch(&pair->mismatch, "in A", "in B", &text);

@@ -35,7 +35,8 @@ static void print_reasons(struct printer *printer, const struct profile *profile
                        stalled(totals, reason), weight_of(totals));
     }
     if (unexplained(totals) > 0) {
-        struct reason_info other = {.letter = UNEXPLAINED_LETTER, .awaited = "something with no column here"};
+        struct reason_info other = {.letter = UNEXPLAINED_LETTER,
+                                    .awaited = "a reason that the file does not list"};
         add_reason_row(printer, &table, "other", other, STYLE_PLAIN, unexplained(totals), weight_of(totals));
     }
 
@@ -109,13 +110,13 @@ static void print_mma_interval(struct printer *printer, const struct profiled_ke
 {
     struct text text = {0};
     if (kind->pairs == 0)
-        text_add(&text, "unknown: only one that follows the same opcode shows it");
+        text_add(&text, "unknown: it shows only where two with this opcode run back to back");
     else if (has_figure(kernel, FIGURE_REASONS + REASON_WAIT))
         describe_gap(kernel, kind->paired, &text);
     else if (kind->encoded != NOT_ENCODED)
         text_format(&text, "%d cycles, as the compiler encoded it", kind->encoded);
     else
-        text_add(&text, "unknown: it takes stall reasons, or the encodings that `cuobjdump -sass` prints");
+        text_add(&text, "unknown: it needs stall reasons, or the encodings that `cuobjdump -sass` prints");
     print_built(printer, "interval", STYLE_PLAIN, &text);
 }
 

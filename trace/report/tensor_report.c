@@ -20,7 +20,7 @@ static void print_tensor_summary(struct printer *printer, const struct tensor_su
         text_format(&text, ": %s, %s unwritten", brief_plural(elements, "element", "elements").text,
                     unwritten ? brief_count(unwritten).text : "none");
     } else {
-        text_add(&text, ": too large to show; did an index go astray?");
+        text_add(&text, ": too large to show; one of its indices may be wrong");
     }
     print_built(printer, NULL, STYLE_PLAIN, &text);
 
