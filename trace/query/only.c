@@ -1,6 +1,16 @@
+/* Splits a filter at its && into ranges of coordinates and tests of tags. The ranges become two boxes in the
+ * header. The tests are tried on each of the kernel's tags, and become a perfect hash table of those to keep,
+ * or of those to skip. */
 #include "trace/query/only.h"
 
-enum { TAG_CELLS = GPUTRACE_HEADER_WORDS - GPUTRACE_AT_TAG_LIST, MAX_LISTED_TAGS = 16 };
+#include "trace/base/wording.h"
+
+enum {
+    TAG_CELLS = GPUTRACE_HEADER_WORDS - GPUTRACE_AT_TAG_LIST,
+    TAG_HASH_SHIFT = 27, /* leaves the five bits that number those cells */
+    MAX_LISTED_TAGS = 16,
+    BOX_SIDES = 4
+};
 
 struct compiler {
     struct task *task;
@@ -8,14 +18,14 @@ struct compiler {
     const struct symbols *symbols;
     size_t *error_offset;
     struct key_range bounds[COORD_COUNT];
-    bool limits_threads;
-    LIST(int) tag_tests;
+    bool limits_threads; /* some bound has been narrowed */
+    LIST(int) tag_tests; /* nodes that must all hold */
 };
 
-static bool fail_at(const struct compiler *compiler, const struct node *node, const char *message)
+static bool fail_at(const struct compiler *compiler, int node, const char *message)
 {
     if (compiler->error_offset)
-        *compiler->error_offset = node->start;
+        *compiler->error_offset = compiler->filter->nodes.items[node].start;
     return task_fail(compiler->task, GPUTRACE_E_INVALID, "%s", message);
 }
 
@@ -25,160 +35,209 @@ static void intersect(struct key_range *range, uint64_t low, uint64_t high)
     range->high = MIN(range->high, high);
 }
 
+/* ---- Splitting the filter ---- */
+
+/* Whether a node is one range of a coordinate that the device knows. */
+static bool is_coordinate_range(const struct filter *filter, int index, struct key_range *range)
+{
+    if (!node_key_range(filter, index, TYPE_U64, range) || range->inverted)
+        return false;
+    const struct node *operand = &filter->nodes.items[filter->nodes.items[index].left];
+    return operand->kind == NODE_COORDINATE && !coordinate_is_estimated(operand->which);
+}
+
 static bool add_condition(struct compiler *compiler, int index)
 {
-    const struct node *nodes = compiler->filter->nodes.items, *node = &nodes[index];
+    const struct node *nodes = compiler->filter->nodes.items;
+    const struct node *node = &nodes[index];
     if (node->uses == USES_TAG)
         return LIST_PUSH(compiler->task, &compiler->tag_tests, index);
     if (node->kind == NODE_AND)
         return add_condition(compiler, node->left) && add_condition(compiler, node->right);
 
     struct key_range range;
-    if (!node_key_range(compiler->filter, index, TYPE_U64, &range) || range.inverted ||
-        nodes[node->left].kind != NODE_COORDINATE || nodes[node->left].which >= COORD_SUBGROUP)
-        return fail_at(
-            compiler, node,
-            "the device can apply only tags and ranges of thread, x, y, z, group and local, joined by "
-            "&&; use --where afterwards for the rest");
+    if (!is_coordinate_range(compiler->filter, index, &range)) {
+        char message[200];
+        snprintf(
+            message, sizeof message,
+            "the device can apply only tags and ranges of thread, x, y, z, group and local, joined by &&; "
+            "use %s afterwards for the rest",
+            phrase(PHRASE_HOST_FILTER));
+        return fail_at(compiler, index, message);
+    }
     intersect(&compiler->bounds[nodes[node->left].which], range.low, range.high);
     compiler->limits_threads = true;
     return true;
 }
 
-static void write_box(uint32_t *box, const struct key_range *const sides[4])
+/* ---- Threads ---- */
+
+/* Writes the least value of each of four coordinates, and then the greatest. */
+static void write_box(const struct compiler *compiler, const enum coordinate sides[BOX_SIDES], uint32_t *box)
 {
-    for (size_t i = 0; i < 4; i++) {
-        box[i] = (uint32_t)MIN(sides[i]->low, UINT32_MAX);
-        box[4 + i] = (uint32_t)MIN(sides[i]->high, UINT32_MAX);
+    for (size_t i = 0; i < BOX_SIDES; i++) {
+        struct key_range range = compiler->bounds[sides[i]];
+        box[i] = (uint32_t)MIN(range.low, UINT32_MAX);
+        box[BOX_SIDES + i] = (uint32_t)MIN(range.high, UINT32_MAX);
     }
 }
 
 static void write_thread_limits(struct compiler *compiler, const uint32_t group_size[3], uint32_t *header)
 {
-    struct key_range *b = compiler->bounds;
+    static const enum coordinate global_sides[] = {COORD_X, COORD_Y, COORD_Z, COORD_GROUP};
+    static const enum coordinate local_sides[] = {COORD_LOCAL_X, COORD_LOCAL_Y, COORD_LOCAL_Z, COORD_LOCAL};
+
+    /* The header has no bounds for group.x and the like, so they become bounds on x, y and z. */
     for (size_t axis = 0; axis < 3; axis++) {
-        struct key_range groups = b[COORD_GROUP_X + axis];
-        intersect(&b[COORD_X + axis], MIN(groups.low, UINT32_MAX) * group_size[axis],
-                  (MIN(groups.high, UINT32_MAX) + 1) * group_size[axis] - 1);
+        struct key_range groups = compiler->bounds[COORD_GROUP_X + axis];
+        uint64_t low = MIN(groups.low, UINT32_MAX) * group_size[axis];
+        uint64_t high = (MIN(groups.high, UINT32_MAX) + 1) * group_size[axis] - 1;
+        intersect(&compiler->bounds[COORD_X + axis], low, high);
     }
-    write_box(header + GPUTRACE_AT_BOX,
-              (const struct key_range *[]){&b[COORD_X], &b[COORD_Y], &b[COORD_Z], &b[COORD_GROUP]});
-    write_box(header + GPUTRACE_AT_LOCAL_BOX,
-              (const struct key_range *[]){&b[COORD_LOCAL_X], &b[COORD_LOCAL_Y], &b[COORD_LOCAL_Z],
-                                           &b[COORD_LOCAL]});
-    memcpy(header + GPUTRACE_AT_THREADS, (uint64_t[]){b[COORD_THREAD].low, b[COORD_THREAD].high},
-           2 * sizeof(uint64_t));
+
+    write_box(compiler, global_sides, header + GPUTRACE_AT_BOX);
+    write_box(compiler, local_sides, header + GPUTRACE_AT_LOCAL_BOX);
+    const uint64_t threads[2] = {compiler->bounds[COORD_THREAD].low, compiler->bounds[COORD_THREAD].high};
+    memcpy(header + GPUTRACE_AT_THREADS, threads, sizeof threads);
     header[GPUTRACE_AT_ONLY] |= GPUTRACE_ONLY_THREADS;
 }
 
-static bool passes(const struct compiler *compiler, const struct symbols *symbols, uint32_t tag)
-{
-    struct entry entry = {.dispatch = &(struct dispatch){.symbols = symbols}, .tag = tag};
-    for (size_t i = 0; i < compiler->tag_tests.count; i++)
-        if (!node_holds(compiler->filter, compiler->tag_tests.items[i], &(struct subject){.entry = &entry}))
-            return false;
-    return true;
-}
+/* ---- Tags ---- */
 
-struct tag_list {
-    bool others_pass; /* then the list is of exceptions */
+/* The tags that the filter treats differently from all others. */
+struct tag_exceptions {
+    bool others_pass;
     uint32_t tags[MAX_LISTED_TAGS];
     size_t count;
 };
 
-/* A printf is kept or skipped whole, by the tag of its first argument. */
-static bool call_passes(const struct compiler *compiler, uint32_t first, uint32_t count)
+static bool tag_passes(const struct compiler *compiler, const struct symbols *symbols, uint32_t tag)
 {
-    bool any = false;
-    for (uint32_t i = 0; i < MAX(count, 1); i++)
-        any |= passes(compiler, compiler->symbols, first + i);
-    return any;
-}
-
-static bool consider_tag(const struct compiler *compiler, struct tag_list *list, uint32_t tag)
-{
-    const struct message *message = symbols_message(compiler->symbols, tag);
-    tag -= message ? message->index : 0;
-    bool listed = false;
-    for (size_t i = 0; i < list->count; i++)
-        listed |= list->tags[i] == tag;
-    if (listed || call_passes(compiler, tag, message ? message->count : 1) == list->others_pass)
-        return true;
-    if (list->count == MAX_LISTED_TAGS)
-        return fail_at(compiler, &compiler->filter->nodes.items[compiler->tag_tests.items[0]],
-                       "the device can keep or skip at most 16 tags");
-    list->tags[list->count++] = tag;
+    struct dispatch dispatch = {.symbols = symbols};
+    struct entry entry = {.dispatch = &dispatch, .tag = tag};
+    struct subject subject = {.entry = &entry};
+    for (size_t i = 0; i < compiler->tag_tests.count; i++)
+        if (!node_holds(compiler->filter, compiler->tag_tests.items[i], &subject))
+            return false;
     return true;
 }
 
-static bool list_tags(const struct compiler *compiler, struct tag_list *list)
+/* Whether a tag that the filter does not mention passes. It is tried with a name that nobody would write. */
+static bool other_tags_pass(const struct compiler *compiler)
 {
-    struct symbols stranger = {0};
-    if (symbols_name_tag(compiler->task, &stranger, 0, "\n"))
-        list->others_pass = passes(compiler, &stranger, 0);
-    symbols_free(&stranger);
+    struct symbols symbols = {0};
+    bool passes = symbols_name_tag(compiler->task, &symbols, 0, "\n") && tag_passes(compiler, &symbols, 0);
+    symbols_free(&symbols);
+    return passes;
+}
+
+/* A call logs `count` consecutive tags, and is kept whole if any of them passes. */
+static bool call_passes(const struct compiler *compiler, uint32_t first, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (tag_passes(compiler, compiler->symbols, first + i))
+            return true;
+    return false;
+}
+
+/* Lists the call that logs a tag, if it is an exception. A printf goes by the tag of its first argument. */
+static void consider_tag(const struct compiler *compiler, struct tag_exceptions *list, uint32_t tag)
+{
+    uint32_t first = tag;
+    uint32_t count = 1;
+    const struct message *message = symbols_message(compiler->symbols, tag);
+    if (message) {
+        first -= message->index;
+        count = MAX(message->count, 1);
+    }
+
+    for (size_t i = 0; i < list->count; i++)
+        if (list->tags[i] == first)
+            return;
+    if (call_passes(compiler, first, count) == list->others_pass)
+        return;
+
+    if (list->count == MAX_LISTED_TAGS)
+        fail_at(compiler, compiler->tag_tests.items[0],
+                brief("the device can keep or skip at most %d tags", MAX_LISTED_TAGS).text);
+    else
+        list->tags[list->count++] = first;
+}
+
+/* Considers the tags that the filter names, which may be plain numbers, and those that the kernel names. */
+static bool list_exceptions(const struct compiler *compiler, struct tag_exceptions *list)
+{
+    list->others_pass = other_tags_pass(compiler);
 
     for (size_t i = 0; i < compiler->filter->nodes.count && task_running(compiler->task); i++) {
         const struct node *node = &compiler->filter->nodes.items[i];
-        uint32_t tag;
         if (node->kind != NODE_TAG_IS)
             continue;
-        bool known = tag_number(compiler->symbols, node->name, &tag);
-        if (!known && compiler->error_offset)
-            return fail_at(compiler, node, brief("the kernel has no tag called %.60s", node->name).text);
-        if (known)
+        uint32_t tag;
+        if (tag_number(compiler->symbols, node->name, &tag))
             consider_tag(compiler, list, tag);
+        else if (compiler->error_offset)
+            return fail_at(compiler, (int)i, brief("the kernel has no tag called %.60s", node->name).text);
     }
     for (size_t i = 0; i < compiler->symbols->tags.count && task_running(compiler->task); i++)
         consider_tag(compiler, list, compiler->symbols->tags.items[i].number);
+
     if (list->count == 0 && !list->others_pass)
-        return fail_at(compiler, &compiler->filter->nodes.items[compiler->tag_tests.items[0]],
-                       "no tag of the kernel matches");
+        return fail_at(compiler, compiler->tag_tests.items[0], "no tag of the kernel matches");
     return task_running(compiler->task);
 }
 
-/* Fills the cells so that the kernel needs one load and no search. A spare cell holds a tag that hashes
- * elsewhere. */
-static bool place_tags(const struct tag_list *list, uint32_t multiplier, uint32_t *cells)
+/* Puts each tag in the cell that it hashes to, so that the kernel needs one load and no search. Returns false
+ * if two collide. A spare cell holds a tag that hashes elsewhere, and so matches nothing. */
+static bool fill_cells(const struct tag_exceptions *list, uint32_t multiplier, uint32_t *cells)
 {
-    uint32_t taken = 0;
+    bool taken[TAG_CELLS] = {false};
     for (size_t i = 0; i < TAG_CELLS; i++)
         cells[i] = list->tags[0];
+
     for (size_t i = 0; i < list->count; i++) {
-        uint32_t cell = list->tags[i] * multiplier >> 27;
-        if (taken >> cell & 1)
+        uint32_t cell = list->tags[i] * multiplier >> TAG_HASH_SHIFT;
+        if (taken[cell])
             return false;
-        taken |= 1u << cell;
+        taken[cell] = true;
         cells[cell] = list->tags[i];
     }
     return true;
 }
 
-static bool write_tag_limits(const struct compiler *compiler, uint32_t *header)
+static void write_tag_limits(const struct compiler *compiler, uint32_t *header)
 {
-    struct tag_list list = {0};
-    if (!list_tags(compiler, &list))
-        return false;
-    if (list.count == 0)
-        return true;
+    struct tag_exceptions list = {0};
+    if (!list_exceptions(compiler, &list) || list.count == 0)
+        return;
+
+    /* Multipliers are drawn from a linear congruential generator until one gives no collision. */
     uint32_t multiplier = 0x9E3779B1;
-    while (!place_tags(&list, multiplier, header + GPUTRACE_AT_TAG_LIST))
+    while (!fill_cells(&list, multiplier, header + GPUTRACE_AT_TAG_LIST))
         multiplier = multiplier * 1664525 + 1013904223;
     header[GPUTRACE_AT_TAG_HASH] = multiplier;
     header[GPUTRACE_AT_ONLY] |= list.others_pass ? GPUTRACE_ONLY_OTHER_TAGS : GPUTRACE_ONLY_LISTED_TAGS;
-    return true;
+}
+
+/* ---- The whole ---- */
+
+static struct compiler compiler_for(struct task *task, const struct filter *filter, size_t *error_offset)
+{
+    struct compiler compiler = {.task = task, .filter = filter};
+    compiler.error_offset = error_offset;
+    for (size_t i = 0; i < COORD_COUNT; i++)
+        compiler.bounds[i].high = UINT64_MAX;
+    return compiler;
 }
 
 bool only_compile(struct task *task, const struct filter *filter, const struct symbols *symbols,
                   const uint32_t group_size[3], uint32_t header[GPUTRACE_HEADER_WORDS], size_t *error_offset)
 {
-    struct compiler compiler = {.task = task, .filter = filter, .symbols = symbols};
-    compiler.error_offset = error_offset;
-    for (size_t i = 0; i < COORD_COUNT; i++)
-        compiler.bounds[i].high = UINT64_MAX;
+    struct compiler compiler = compiler_for(task, filter, error_offset);
+    compiler.symbols = symbols;
     if (add_condition(&compiler, filter->root) && compiler.limits_threads)
         write_thread_limits(&compiler, group_size, header);
-    if (task_running(task) && compiler.tag_tests.count)
+    if (task_running(task) && compiler.tag_tests.count > 0)
         write_tag_limits(&compiler, header);
     free(compiler.tag_tests.items);
     return task_running(task);
@@ -186,8 +245,7 @@ bool only_compile(struct task *task, const struct filter *filter, const struct s
 
 bool only_check(struct task *task, const struct filter *filter, size_t *error_offset)
 {
-    struct compiler compiler = {.task = task, .filter = filter};
-    compiler.error_offset = error_offset;
+    struct compiler compiler = compiler_for(task, filter, error_offset);
     add_condition(&compiler, filter->root);
     free(compiler.tag_tests.items);
     return task_running(task);

@@ -1,6 +1,21 @@
+/* Turns a selection of positions into a bitmap of rows, with a running count for each chunk of them. Those
+ * counts make it quick to go from a row to its line (rank) and back (select). */
 #include "trace/query/rows.h"
 
-enum { STRETCHES_PER_ITEM = 64, PREFETCH_ROWS = 1024 };
+enum {
+    CHUNK_ROWS = BLOCK_SLOTS,
+    CHUNK_WORDS = CHUNK_ROWS / 64,
+    CHUNKS_PER_ITEM = 64,
+    PREFETCH_ROWS = 1024,
+    ROWS_PER_CACHE_LINE = 16
+};
+
+static size_t chunk_count(const struct index *index)
+{
+    return divide_up(index->count, CHUNK_ROWS);
+}
+
+/* ---- Selecting ---- */
 
 struct gatherer {
     struct rows *rows;
@@ -8,43 +23,56 @@ struct gatherer {
     size_t first_item;
 };
 
-static void gather_stretches(void *context, size_t item, unsigned worker)
+/* Prefetches the positions of 64 rows, from `first` on. */
+static void prefetch_rows(const struct index *index, size_t first)
+{
+    for (size_t row = first; row < first + 64 && row < index->count; row += ROWS_PER_CACHE_LINE)
+        __builtin_prefetch(&index->positions[row]);
+}
+
+/* Sets the bits of one chunk, and leaves their number in the next chunk's `before`. */
+static void gather_chunk(struct rows *rows, const uint64_t *selection, size_t chunk)
+{
+    const struct index *index = rows->index;
+    size_t first = chunk * CHUNK_ROWS;
+    size_t end = MIN(first + CHUNK_ROWS, index->count);
+    for (size_t row = first; row < end; row += 64) {
+        prefetch_rows(index, row + PREFETCH_ROWS);
+        rows->selected[row / 64] = gather_bits(selection, &index->positions[row], MIN(end - row, 64));
+    }
+    rows->before[chunk + 1] =
+        (uint32_t)count_set_bits(rows->selected + first / 64, divide_up(end - first, 64));
+}
+
+static void gather_item(void *context, size_t item, unsigned worker)
 {
     (void)worker;
     const struct gatherer *gatherer = context;
-    struct rows *rows = gatherer->rows;
-    item += gatherer->first_item;
-    size_t end = MIN((item + 1) * STRETCHES_PER_ITEM, divide_up(rows->index->count, BLOCK_SLOTS));
-    for (size_t stretch = item * STRETCHES_PER_ITEM; stretch < end; stretch++) {
-        size_t first = stretch * BLOCK_SLOTS, count = MIN(rows->index->count - first, BLOCK_SLOTS);
-        for (size_t row = first; row < first + count; row += 64) {
-            const uint32_t *positions = rows->index->positions + row;
-            for (size_t ahead = PREFETCH_ROWS; ahead < PREFETCH_ROWS + 64 && row + ahead < rows->index->count;
-                 ahead += 16)
-                __builtin_prefetch(positions + ahead);
-            rows->selected[row / 64] =
-                gather_bits(gatherer->selection, positions, MIN(first + count - row, 64));
-        }
-        rows->before[stretch + 1] =
-            (uint32_t)count_set_bits(rows->selected + first / 64, divide_up(count, 64));
-    }
+    size_t first = (gatherer->first_item + item) * CHUNKS_PER_ITEM;
+    size_t end = MIN(first + CHUNKS_PER_ITEM, chunk_count(gatherer->rows->index));
+    for (size_t chunk = first; chunk < end; chunk++)
+        gather_chunk(gatherer->rows, gatherer->selection, chunk);
 }
 
+/* Selects among the rows of work items `first` to `end` - 1, and leaves the others unselected. */
 static bool select_items(struct task *task, const struct index *index, const uint64_t *selection,
                          size_t first, size_t end, struct rows *rows)
 {
     *rows = (struct rows){.index = index, .count = index->count};
     if (!selection)
         return true;
-    size_t stretches = divide_up(index->count, BLOCK_SLOTS);
-    end = MIN(end, divide_up(stretches, STRETCHES_PER_ITEM));
+
+    size_t chunks = chunk_count(index);
+    end = MIN(end, divide_up(chunks, CHUNKS_PER_ITEM));
     rows->selected = allocate_dense(task, index->count / 64 + 1, sizeof *rows->selected);
-    rows->before = allocate(task, stretches + 1, sizeof *rows->before);
-    if (!parallel_for(task, end - first, gather_stretches, &(struct gatherer){rows, selection, first}))
+    rows->before = allocate(task, chunks + 1, sizeof *rows->before);
+    struct gatherer gatherer = {.rows = rows, .selection = selection, .first_item = first};
+    if (!parallel_for(task, end - first, gather_item, &gatherer))
         return false;
-    for (size_t i = 0; i < stretches; i++)
+
+    for (size_t i = 0; i < chunks; i++)
         rows->before[i + 1] += rows->before[i];
-    rows->count = rows->before[stretches];
+    rows->count = rows->before[chunks];
     return true;
 }
 
@@ -56,8 +84,10 @@ bool rows_select(struct task *task, const struct index *index, const uint64_t *s
 bool rows_select_near(struct task *task, const struct index *index, const uint64_t *selection, uint32_t row,
                       struct rows *rows)
 {
-    size_t item = row / BLOCK_SLOTS / STRETCHES_PER_ITEM;
-    return select_items(task, index, selection, item - MIN(item, 1), item + 2, rows);
+    /* It takes the work item that holds the row, and one on each side. */
+    size_t item = row / CHUNK_ROWS / CHUNKS_PER_ITEM;
+    size_t first = item > 0 ? item - 1 : 0;
+    return select_items(task, index, selection, first, item + 2, rows);
 }
 
 void rows_free(struct rows *rows)
@@ -68,20 +98,32 @@ void rows_free(struct rows *rows)
     *rows = (struct rows){0};
 }
 
+/* ---- Between rows and lines ---- */
+
+/* The selected row that has `n` others before it. It finds the chunk, then the word, then the bit. */
 static uint32_t nth_selected(const struct rows *rows, uint32_t n)
 {
-    size_t low = 0, high = divide_up(rows->index->count, BLOCK_SLOTS);
+    size_t low = 0;
+    size_t high = chunk_count(rows->index);
     while (high - low > 1) {
         size_t middle = low + (high - low) / 2;
-        *(rows->before[middle] <= n ? &low : &high) = middle;
+        if (rows->before[middle] <= n)
+            low = middle;
+        else
+            high = middle;
     }
-    size_t at = low * BLOCK_WORDS;
-    for (n -= rows->before[low]; n >= count_bits(rows->selected[at]); at++)
-        n -= count_bits(rows->selected[at]);
-    uint64_t word = rows->selected[at];
+    n -= rows->before[low];
+
+    size_t word = low * CHUNK_WORDS;
+    while (n >= count_bits(rows->selected[word])) {
+        n -= count_bits(rows->selected[word]);
+        word++;
+    }
+
+    uint64_t bits = rows->selected[word];
     for (; n > 0; n--)
-        word &= word - 1;
-    return (uint32_t)(64 * at + lowest_bit(word));
+        bits &= bits - 1; /* clears the lowest */
+    return (uint32_t)(64 * word + lowest_bit(bits));
 }
 
 uint32_t row_on_line(const struct rows *rows, uint32_t line)
@@ -96,10 +138,11 @@ uint32_t rows_before(const struct rows *rows, uint32_t row)
 {
     if (!rows->selected)
         return row;
-    size_t stretch = row / BLOCK_SLOTS;
-    return rows->before[stretch] +
-           (uint32_t)count_set_bits(rows->selected + stretch * BLOCK_WORDS, row % BLOCK_SLOTS / 64) +
-           count_bits(rows->selected[row / 64] & ((UINT64_C(1) << row % 64) - 1));
+
+    size_t chunk = row / CHUNK_ROWS;
+    uint64_t in_whole_words = count_set_bits(rows->selected + chunk * CHUNK_WORDS, row % CHUNK_ROWS / 64);
+    uint64_t lower_bits = (UINT64_C(1) << row % 64) - 1;
+    return rows->before[chunk] + (uint32_t)in_whole_words + count_bits(rows->selected[row / 64] & lower_bits);
 }
 
 uint32_t line_of_row(const struct rows *rows, uint32_t row)
@@ -110,6 +153,7 @@ uint32_t line_of_row(const struct rows *rows, uint32_t row)
                 return line;
         return 0;
     }
+
     uint32_t n = rows_before(rows, row);
     if (n >= rows->count)
         return 0;

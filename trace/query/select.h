@@ -1,24 +1,11 @@
-/* Making selections: bitmaps over a trace's positions, which the caller frees. */
+/* Applies filters to a whole trace. The result is a selection: a bitmap over its positions, which the caller
+ * frees. */
 #pragma once
 
 #include "trace/query/filter.h"
 #include "trace/query/index.h"
 
-/* `index`, if not NULL, covers the whole trace, and saves building one for `iter` and `@`. */
-uint64_t *select_matching(struct task *task, struct trace *trace, const struct filter *filter,
-                          const struct index *index);
-
-/* As select_matching(), from a filter's text. */
-uint64_t *select_where(struct task *task, struct trace *trace, const char *text, const struct index *index);
-
-/* Every entry of each thread that has an entry in `selection`, and perhaps of a few other threads. */
-uint64_t *select_whole_threads(struct task *task, struct trace *trace, const uint64_t *selection);
-
-/* An index of those threads, or of the whole trace if `selection` is NULL. */
-bool index_whole_threads(struct task *task, struct trace *trace, const uint64_t *selection,
-                         struct index *index);
-
-/* The entries that an analysis looks at. */
+/* The entries that an analysis looks at. Everything in it is borrowed. */
 struct scope {
     struct trace *trace;
     const struct filter *filter; /* NULL for all */
@@ -26,10 +13,26 @@ struct scope {
     const struct index *index;   /* of the whole trace, if there is one already */
 };
 
-/* Those under one tag. */
-uint64_t *select_tag(struct task *task, const struct scope *scope, const char *name);
-
 static inline bool scope_has(const struct scope *scope, uint32_t position)
 {
     return !scope->selection || bit_test(scope->selection, position);
 }
+
+/* Selects the entries that pass a filter. `index` may be NULL. If it is not, it must cover the whole trace,
+ * and saves building one for `iter` and `@`. */
+uint64_t *select_matching(struct task *task, struct trace *trace, const struct filter *filter,
+                          const struct index *index);
+
+/* As select_matching(), from a filter's text. */
+uint64_t *select_where(struct task *task, struct trace *trace, const char *text, const struct index *index);
+
+/* Selects the entries of the scope that have one tag. */
+uint64_t *select_tag(struct task *task, const struct scope *scope, const char *name);
+
+/* Selects every entry of each thread that has an entry in `selection`, and perhaps of a few other threads.
+ * That is the history which `iter`, `@` and steps need. */
+uint64_t *select_whole_threads(struct task *task, struct trace *trace, const uint64_t *selection);
+
+/* Indexes those entries, or the whole trace if `selection` is NULL. */
+bool index_whole_threads(struct task *task, struct trace *trace, const uint64_t *selection,
+                         struct index *index);
