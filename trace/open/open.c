@@ -1,76 +1,117 @@
+/* Opening a file has these steps: decompress it; find the format that recognises it, or else take it as a
+ * text log; apply the sizes that the user gave; seal the trace; and apply a file of tag names.
+ *
+ * To add a format, write its reader in trace/format/, and give it a row in `formats`. */
 #include "trace/open/open.h"
+
+#include "trace/base/path.h"
 #include "trace/base/wording.h"
+#include "trace/format/binary/metal.h"
 #include "trace/format/binary/npy.h"
-#include "trace/format/binary/readers.h"
+#include "trace/format/binary/raw.h"
+#include "trace/format/binary/saved.h"
 #include "trace/format/text/read.h"
 #include "trace/profile/profile.h"
 #include "trace/recording/binding_trace.h"
-#include "trace/recording/recording.h"
 
 #include <unistd.h>
 
-static const struct reader {
-    const char *format;
+static const struct open_options no_options = {0};
+
+/* ---- Choosing a reader ---- */
+
+struct format {
+    const char *name;        /* what reports call it */
+    const char *description; /* for the list of what was expected */
+
+    /* Whether a file, of at least one byte, is of this format. One that is cut or damaged should be too. */
     bool (*recognises)(const uint8_t *bytes, size_t size);
+
+    /* Adds symbols and dispatches to the trace, from trace->input. They may point into that. */
     bool (*read)(struct task *task, struct trace *trace);
-} readers[] = {
-    {"gputrace", saved_recognises, saved_read},
-    {"NumPy array", npy_recognises, npy_read},
-    {"raw buffer", raw_recognises, raw_read},
-    {"metal-debug", metal_recognises, metal_read},
 };
 
-/* NULL for text. */
-static const char *guess_contents(const uint8_t *bytes, size_t size)
+/* The first to recognise a file reads it, so those that go by a magic number come before those that guess. */
+static const struct format formats[] = {
+    {"gputrace", "a saved trace", saved_recognises, saved_read},
+    {"NumPy array", "a .npy", npy_recognises, npy_read},
+    {"raw buffer", "a raw debug buffer", raw_recognises, raw_read},
+    {"metal-debug", "a metal-debug buffer", metal_recognises, metal_read},
+};
+
+/* Files that we cannot read, but that a user may well try. They are considered only after `formats`. */
+static const struct {
+    const char *magic, *what_it_is;
+} foreign_formats[] = {
+    {"\x03\x02\x23\x07", "it is SPIR-V, which `gputrace run` takes"},
+    {"\x1F\x8B", "it is compressed with gzip, so unpack it first"},
+    {"\177ELF", "it is a program"},
+    {"PK\3\4", "it is a zip or .npz file, so unpack one array from it"},
+};
+
+static bool fail_not_a_trace(struct task *task, const char *what_it_is)
 {
-    static const struct {
-        const char *magic, *guess;
-    } known[] = {
-        {"\x03\x02\x23\x07", "it is SPIR-V, which `gputrace run` takes"},
-        {"\x1F\x8B", "it is compressed with gzip, so unpack it first"},
-        {"\177ELF", "it is a program"},
-        {"PK\3\4", "it is a zip or .npz file, so unpack one array from it"},
-    };
-    for (size_t i = 0; i < COUNT_OF(known); i++)
-        if (size >= strlen(known[i].magic) && memcmp(bytes, known[i].magic, strlen(known[i].magic)) == 0)
-            return known[i].guess;
-    return log_recognises(bytes, size) ? NULL : "its format is unknown";
+    char expected[200] = "";
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        append_to(expected, sizeof expected, "%s%s", i > 0 ? ", " : "", formats[i].description);
+    return task_fail(task, GPUTRACE_E_CORRUPT, "not a trace: %s. Expected %s or a text log", what_it_is,
+                     expected);
+}
+
+/* Passes a file that no format recognises if it could be a text log, and otherwise says what it is. */
+static bool check_could_be_log(struct task *task, const struct input *input,
+                               const struct open_options *options)
+{
+    if (all_zero(input->bytes, input->size))
+        return task_fail(task, GPUTRACE_E_CORRUPT,
+                         "the file is all zeros, so nothing was recorded: put the buffer's size in its first "
+                         "word, bind it, and wait for the dispatch before you dump it");
+    if (!options->pattern && profile_recognises(input))
+        return task_fail(task, GPUTRACE_E_CORRUPT,
+                         "not a trace: it is a profile or a SASS listing, which `gputrace stalls` reads");
+
+    for (size_t i = 0; i < COUNT_OF(foreign_formats); i++) {
+        const char *magic = foreign_formats[i].magic;
+        if (input->size >= strlen(magic) && memcmp(input->bytes, magic, strlen(magic)) == 0)
+            return fail_not_a_trace(task, foreign_formats[i].what_it_is);
+    }
+    if (!log_recognises(input->bytes, input->size))
+        return fail_not_a_trace(task, "its format is unknown");
+    return true;
 }
 
 static bool read_by_content(struct task *task, struct trace *trace, const struct open_options *options)
 {
     const struct input *input = &trace->input;
+    if (input->size == 0 && input->cut)
+        return task_fail(task, GPUTRACE_E_CORRUPT,
+                         "the compressed file is cut short before its first block ends");
     if (input->size == 0)
-        return task_fail(task, GPUTRACE_E_CORRUPT, "%s",
-                         input->cut
-                             ? "the compressed file is cut short before its first block ends"
-                             : "the file is empty: check that the program that writes it ran to the end");
-    for (size_t i = 0; i < COUNT_OF(readers); i++) {
-        if (readers[i].recognises(input->bytes, input->size)) {
-            trace->format = readers[i].format;
-            return readers[i].read(task, trace);
+        return task_fail(task, GPUTRACE_E_CORRUPT,
+                         "the file is empty: check that the program that writes it ran to the end");
+
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        if (formats[i].recognises(input->bytes, input->size)) {
+            trace->format = formats[i].name;
+            return formats[i].read(task, trace);
         }
     }
-    if (all_zero(input->bytes, input->size))
-        return task_fail(
-            task, GPUTRACE_E_CORRUPT,
-            "the file is all zeros, so nothing was recorded: put the buffer's size in its first word, "
-            "bind it, and wait for the dispatch before you dump it");
-    if (!(options && options->pattern) && profile_recognises(input))
-        return task_fail(task, GPUTRACE_E_CORRUPT,
-                         "not a trace: it is a profile or a SASS listing, which `gputrace stalls` reads");
-    const char *guess = guess_contents(input->bytes, input->size);
-    return guess ? task_fail(task, GPUTRACE_E_CORRUPT,
-                             "not a trace: %s. Expected a saved trace, a raw debug buffer, a metal-debug "
-                             "buffer, a .npy or a text log",
-                             guess)
-                 : log_read(task, trace, options ? options : &(struct open_options){0});
+
+    if (!check_could_be_log(task, input, options))
+        return false;
+    return log_read(task, trace, options);
 }
 
-static bool apply_sizes(struct task *task, struct geometry *geometry, const struct open_options *options)
+/* ---- Applying the options ---- */
+
+/* The user's sizes apply where slots hold thread numbers. A text log's reader has already used them for its
+ * grid, since it numbers the threads by that. */
+static bool apply_sizes(struct task *task, struct dispatch *dispatch, const struct open_options *options)
 {
-    if (!geometry->by_thread || geometry->known > KNOWS_GLOBAL)
+    struct geometry *geometry = &dispatch->geometry;
+    if (!geometry->by_thread || !knows_global_position(geometry))
         return true;
+
     if (options->size[0] && geometry->known == KNOWS_ALL)
         memcpy(geometry->size, options->size, sizeof geometry->size);
     if (options->group_size[0])
@@ -78,50 +119,54 @@ static bool apply_sizes(struct task *task, struct geometry *geometry, const stru
     if (!geometry_complete(geometry))
         return task_fail(task, GPUTRACE_E_INVALID, "%s or %s is too large", phrase(PHRASE_SIZE),
                          phrase(PHRASE_GROUP_SIZE));
-    if (!geometry->threads && geometry->group_threads > geometry->group_size[0])
+
+    bool group_has_several_axes = geometry->group_threads > geometry->group_size[0];
+    if (group_has_several_axes && geometry->threads == 0)
         return task_fail(task, GPUTRACE_E_INVALID, "a %s with several axes needs %s too",
                          phrase(PHRASE_GROUP_SIZE), phrase(PHRASE_SIZE));
     return true;
 }
 
-static bool apply_tags(struct task *task, struct trace *trace, const char *path, bool overrule)
+/* Merges a .tags.json into each of the trace's symbol tables. */
+static void apply_tags(struct task *task, struct trace *trace, const char *path, bool overrule)
 {
     struct symbols symbols = {0};
     symbols_load(task, path, &symbols);
     for (size_t i = 0; i < trace->symbols.count && task_running(task); i++)
         symbols_merge(task, trace->symbols.items[i], &symbols, overrule);
     symbols_free(&symbols);
-    return task_running(task);
 }
 
-static bool apply_tags_beside(struct task *task, struct trace *trace, const char *trace_path)
+/* A .tags.json that merely lies beside the trace adds names, but overrules none. */
+static void apply_tags_beside(struct task *task, struct trace *trace, const char *trace_path)
 {
     char *path = tags_path_beside(task, trace_path);
-    bool ok = path && (access(path, F_OK) != 0 || apply_tags(task, trace, path, false));
+    if (path && access(path, F_OK) == 0)
+        apply_tags(task, trace, path, false);
     free(path);
-    return ok;
 }
 
+/* ---- Opening ---- */
+
+/* Fills and seals a trace whose input is open. `options` may be NULL. */
 static bool read_input(struct task *task, struct trace *trace, const struct open_options *options)
 {
-    if (!input_decompress(task, &trace->input) || !read_by_content(task, trace, options))
+    if (!input_decompress(task, &trace->input))
         return false;
-    if (trace->input.cut)
-        trace_note(task, &trace->incomplete, "the compressed file is cut short");
-    for (size_t i = 0; options && !trace_is_array(trace) && i < trace->dispatches.count && task_running(task);
-         i++)
-        apply_sizes(task, &trace->dispatches.items[i].geometry, options);
+    if (!read_by_content(task, trace, options ? options : &no_options))
+        return false;
+    if (trace->input.cut && !trace_note(task, &trace->incomplete, "the compressed file is cut short"))
+        return false;
+
+    /* An array has a shape of its own. */
+    if (options && !trace_is_array(trace))
+        for (size_t i = 0; i < trace->dispatches.count; i++)
+            if (!apply_sizes(task, &trace->dispatches.items[i], options))
+                return false;
     return task_running(task) && trace_seal(task, trace);
 }
 
-static struct trace *keep_if_running(const struct task *task, struct trace *trace)
-{
-    if (task_running(task))
-        return trace;
-    trace_free(trace);
-    return NULL;
-}
-
+/* Opens the file, or takes it from the options if the caller has opened it already. */
 static bool take_input(struct task *task, const char *path, const struct open_options *options,
                        struct input *input)
 {
@@ -132,20 +177,49 @@ static bool take_input(struct task *task, const char *path, const struct open_op
     return true;
 }
 
-struct trace *trace_open(struct task *task, const char *path, const struct open_options *options)
+static void read_file(struct task *task, struct trace *trace, const char *path,
+                      const struct open_options *options)
 {
-    struct trace *trace = trace_create(task, input_name(path));
-    if (trace && is_folder(path)) {
-        if (recording_read(task, trace, path, options ? &options->binding : &(struct binding_choice){0}))
-            trace_seal(task, trace);
-    } else if (!trace || !take_input(task, path, options, &trace->input) || !read_input(task, trace, options))
+    if (!take_input(task, path, options, &trace->input) || !read_input(task, trace, options)) {
         task_blame(task, input_name(path));
-    else if (trace_is_array(trace) || trace->is_text)
-        return trace;
-    else if (options && options->tags_path)
+        return;
+    }
+
+    /* The tags of an array or a text log have no numbers that a file of names could refer to. */
+    if (trace_is_array(trace) || trace->is_text)
+        return;
+    if (options && options->tags_path)
         apply_tags(task, trace, options->tags_path, true);
     else if (strcmp(path, "-") != 0)
         apply_tags_beside(task, trace, path);
+}
+
+static void read_folder(struct task *task, struct trace *trace, const char *path,
+                        const struct open_options *options)
+{
+    const struct binding_choice *binding = options ? &options->binding : &no_options.binding;
+    if (recording_read(task, trace, path, binding))
+        trace_seal(task, trace);
+}
+
+/* Returns the trace, or frees it if the task has stopped. */
+static struct trace *keep_if_running(const struct task *task, struct trace *trace)
+{
+    if (task_running(task))
+        return trace;
+    trace_free(trace);
+    return NULL;
+}
+
+struct trace *trace_open(struct task *task, const char *path, const struct open_options *options)
+{
+    struct trace *trace = trace_create(task, input_name(path));
+    if (!trace)
+        task_blame(task, input_name(path));
+    else if (is_folder(path))
+        read_folder(task, trace, path, options);
+    else
+        read_file(task, trace, path, options);
     return keep_if_running(task, trace);
 }
 

@@ -1,37 +1,19 @@
-/* NumPy's .npy files, versions 1 to 3. */
+/* Reads and writes NumPy's .npy files, versions 1 to 3. */
 #pragma once
 
 #include "trace/base/output.h"
-#include "trace/model/axes.h"
-#include "trace/model/value.h"
+#include "trace/format/binary/array.h"
 
-enum { MAX_ARRAY_RANK = 64 };
-
-struct array {
-    enum type type;
-    unsigned rank;
-    uint64_t shape[MAX_ARRAY_RANK], count;
-
-    /* As read. They point into the file. */
-    const uint8_t *data;
-    bool big_endian, fortran_order;
-};
-
-/* A bool takes a byte. */
-static inline size_t element_size(enum type type)
-{
-    return divide_up(type_infos[type].bits, 8);
-}
+struct trace;
 
 bool npy_recognises(const uint8_t *bytes, size_t size);
-bool npy_parse(struct task *task, const uint8_t *bytes, size_t size, struct array *array);
-/* The nth element in C order. */
-struct scalar array_element(const struct array *array, uint64_t n);
-/* All of them, little-endian and in C order, for the caller to free. */
-void *array_pack(struct task *task, const struct array *array);
 
-/* Its elements must follow, packed. NumPy has no bf16. */
+/* Parses bytes that npy_recognises(). The array's data points into them. */
+bool npy_parse(struct task *task, const uint8_t *bytes, size_t size, struct array *array);
+
+/* Fills a trace from its input: see array_trace.h. */
+bool npy_read(struct task *task, struct trace *trace);
+
+/* Writes the header for an array, after which the caller writes its elements as array_pack() gives them. It
+ * fails for bf16, which NumPy lacks. */
 bool npy_write_header(struct output *output, const struct array *array);
-/* "f32[60,64]" */
-struct brief array_text(const struct array *array);
-bool array_parse_text(const char *text, struct array *array);

@@ -1,104 +1,135 @@
+/* Writes a saved trace. The selected records of each dispatch are packed into whole blocks, leaving out torn
+ * ones and translating metal-debug's.
+ *
+ * A failed write stops the output's task, after which nothing more is written, so most functions here check
+ * only once, at their end. */
 #include "trace/base/checksum.h"
 #include "trace/base/output.h"
 #include "trace/format/binary/saved.h"
 #include "trace/model/health.h"
 #include "trace/model/scan.h"
 
-enum { LONGEST_RUN = 256 * BLOCK_SLOTS };
+#define PRODUCER "gputrace " GPUTRACE_VERSION
 
-/* Packs a dispatch's selected records into whole blocks. Checksums come before the slots, so that a cut file
- * can still be verified; to hold neither in memory, the packer runs twice. */
+enum { MAX_PENDING_SLOTS = 256 * BLOCK_SLOTS };
+
+/* ---- Packing records into blocks ---- */
+
+/* The checksums come before the slots in the file, so that a cut file can still be verified. So as not to
+ * hold the slots in memory, the packer makes two passes: one takes the checksums, and one writes. */
 struct packer {
     struct task *task;
-    struct output *output; /* NULL on the run that takes the checksums */
-    LIST(uint64_t) checksums;
-    uint64_t total;
-    size_t count;
-    struct slot *slots; /* room for a block */
-    struct block source;
-    const struct slot *run; /* blocks of the source that go out as they are, in one write */
-    size_t run_count;
+    struct trace *trace;
+    const struct dispatch *dispatch;
+    const uint64_t *selection;
+
+    struct output *output;    /* NULL on the first pass */
+    LIST(uint64_t) checksums; /* of each block; filled by the first pass */
+    uint64_t total;           /* slots that this pass has emitted */
+
+    struct slot *block; /* room for the block that is being filled */
+    size_t filled;
+
+    const struct slot *pending; /* emitted blocks that are neighbours in memory, to go out in one write */
+    size_t pending_count;
 };
 
-static void flush_run(struct packer *packer)
+static void write_pending(struct packer *packer)
 {
-    if (packer->run_count)
-        output_write(packer->output, packer->run, packer->run_count * sizeof *packer->run);
-    packer->run_count = 0;
+    if (packer->pending_count > 0)
+        output_write(packer->output, packer->pending, packer->pending_count * sizeof(struct slot));
+    packer->pending_count = 0;
 }
 
+/* Checksums or writes one block, which must stay as it is until write_pending(). */
 static void emit_block(struct packer *packer, const struct slot *slots, size_t count)
 {
     packer->total += count;
     if (!packer->output) {
-        (void)(count && LIST_PUSH(packer->task, &packer->checksums, checksum(slots, count * sizeof *slots)));
+        (void)LIST_PUSH(packer->task, &packer->checksums, checksum(slots, count * sizeof *slots));
         return;
     }
-    if (packer->run_count >= LONGEST_RUN || (packer->run_count && packer->run + packer->run_count != slots))
-        flush_run(packer);
-    packer->run = packer->run_count ? packer->run : slots;
-    packer->run_count += count;
+
+    bool extends_pending = packer->pending_count > 0 && packer->pending_count < MAX_PENDING_SLOTS &&
+                           packer->pending + packer->pending_count == slots;
+    if (!extends_pending) {
+        write_pending(packer);
+        packer->pending = slots;
+    }
+    packer->pending_count += count;
 }
 
+/* Emits the block that is being filled, so that its room can be used again. */
 static void flush_block(struct packer *packer)
 {
-    emit_block(packer, packer->slots, packer->count);
-    flush_run(packer);
-    packer->count = 0;
-}
-
-/* Whether the block's last record has slots in the next. */
-static bool continues_past(const struct block *block)
-{
-    return block->position - block->dispatch->base + block->count < block->dispatch->slot_count &&
-           slot_kind(block->raw[block->count]) == KIND_MORE;
+    if (packer->filled > 0)
+        emit_block(packer, packer->block, packer->filled);
+    write_pending(packer);
+    packer->filled = 0;
 }
 
 static void pack_slot(struct packer *packer, struct slot slot)
 {
-    packer->slots[packer->count++] = slot;
-    if (packer->count == BLOCK_SLOTS)
+    packer->block[packer->filled++] = slot;
+    if (packer->filled == BLOCK_SLOTS)
         flush_block(packer);
 }
 
-static void pack_record(struct packer *packer, const struct block *block, uint32_t i)
+static void pack_record(struct packer *packer, const struct block *source, uint32_t i)
 {
-    const struct dispatch *dispatch = block->dispatch;
-    pack_slot(packer, block_slot(block, i));
-    if (dispatch->metal) {
-        uint32_t identity = make_label(0, GPUTRACE_ROLE_IDENTITY, KIND_MORE);
-        if (slot_tag(block_slot(block, i)) == GPUTRACE_TAG_MASK)
-            pack_slot(packer, (struct slot){tag_at(dispatch, block->position + i), 0, 0, identity});
-        return;
-    }
-    uint32_t head = block->position - dispatch->base + i,
-             end = MIN(dispatch->slot_count, head + MAX_RECORD_SLOTS);
-    for (uint32_t at = head + 1; at < end && slot_kind(dispatch->slots[at]) == KIND_MORE; at++)
-        pack_slot(packer, dispatch->slots[at]);
+    const struct dispatch *dispatch = source->dispatch;
+    uint32_t position = source->position + i;
+    struct slot head = block_slot(source, i);
+    pack_slot(packer, head);
+
+    /* One of metal-debug's entries has room for any tag, but in our layout a large one takes a slot more. */
+    if (dispatch->metal && slot_tag(head) == GPUTRACE_TAG_MASK)
+        pack_slot(packer, (struct slot){.group = tag_at(dispatch, position),
+                                        .label = make_label(0, GPUTRACE_ROLE_IDENTITY, KIND_MORE)});
+
+    uint32_t continuations = continuation_count(dispatch, position);
+    for (uint32_t n = 1; n <= continuations; n++)
+        pack_slot(packer, source->raw[i + n]);
 }
 
-static bool pack_dispatch(struct packer *packer, struct trace *trace, const struct dispatch *dispatch,
-                          const uint64_t *selection)
+/* Whether a block of the source is exactly the next block of the file, and so need not be copied. */
+static bool can_pass_through(const struct packer *packer, const struct block *source)
 {
+    if (packer->selection || packer->filled > 0 || source->dispatch->metal)
+        return false;
+    if (source->survey->entries != BLOCK_SLOTS || !source->survey->simple)
+        return false;
+    return continuation_count(source->dispatch, source->position + BLOCK_SLOTS - 1) == 0;
+}
+
+/* Makes one pass. */
+static bool pack_dispatch(struct packer *packer)
+{
+    const struct dispatch *dispatch = packer->dispatch;
     packer->total = 0;
-    for (uint32_t i = 0; i < dispatch_blocks(dispatch) && task_running(packer->task); i++) {
-        const struct block *block = &packer->source;
-        bool any = block_load(trace, dispatch->first_block + i, selection, &packer->source);
-        if (any && !selection && !dispatch->metal && packer->count == 0 &&
-            block->survey->entries == BLOCK_SLOTS && block->survey->simple && !continues_past(block))
-            emit_block(packer, block->raw, BLOCK_SLOTS);
-        else if (any)
-            FOR_EACH_ENTRY (at, block)
-                pack_record(packer, block, at);
+    for (uint32_t number = 0; number < dispatch_blocks(dispatch) && task_running(packer->task); number++) {
         task_advance(packer->task, 1);
+        struct block source;
+        if (!block_load(packer->trace, dispatch->first_block + number, packer->selection, &source))
+            continue;
+
+        if (can_pass_through(packer, &source)) {
+            emit_block(packer, source.raw, BLOCK_SLOTS);
+        } else {
+            FOR_EACH_ENTRY (i, &source)
+                pack_record(packer, &source, i);
+        }
     }
     flush_block(packer);
     return task_running(packer->task);
 }
 
+/* ---- Sections ---- */
+
 static bool write_section_header(struct output *output, const char *name, uint64_t size, uint64_t payload_sum)
 {
     struct section_header header = {.flags = SECTION_REQUIRED, .size = size, .payload_sum = payload_sum};
+    assert(strlen(name) == sizeof header.name);
     memcpy(header.name, name, sizeof header.name);
     header.header_sum = checksum(&header, offsetof(struct section_header, header_sum));
     return output_write(output, &header, sizeof header);
@@ -107,39 +138,28 @@ static bool write_section_header(struct output *output, const char *name, uint64
 static bool write_section(struct output *output, const char *name, const void *payload, size_t size)
 {
     static const uint8_t padding[SECTION_ALIGNMENT];
-    return write_section_header(output, name, size, checksum(payload, size)) &&
-           output_write(output, payload, size) &&
-           output_write(output, padding, round_up(size, SECTION_ALIGNMENT) - size);
+    write_section_header(output, name, size, checksum(payload, size));
+    output_write(output, payload, size);
+    return output_write(output, padding, round_up(size, SECTION_ALIGNMENT) - size);
 }
 
-#define WRITE_RECORDS(output, name, list)                                                                    \
-    (!(list)->count || write_section(output, name, (list)->items, (list)->count * sizeof *(list)->items))
+/* Writes an array as a section, unless it is empty. */
+static void write_records(struct output *output, const char *name, const void *records, size_t count,
+                          size_t record_size)
+{
+    if (count > 0)
+        write_section(output, name, records, count * record_size);
+}
 
 /* Writes the text as a section, and frees it. */
 static bool write_text(struct output *output, const char *name, struct text *text)
 {
-    bool ok = text->failed ? task_out_of_memory(output->task)
-                           : write_section(output, name, text->bytes, text->length);
+    if (text->failed)
+        task_out_of_memory(output->task);
+    else
+        write_section(output, name, text->bytes, text->length);
     text_free(text);
-    return ok;
-}
-
-static bool write_info(struct output *output, const struct trace *trace, const struct health *health)
-{
-    struct json json = {0};
-    json_open(&json, NULL, '{');
-    json_string(&json, "producer", "gputrace " GPUTRACE_VERSION);
-    json_string(&json, "device", trace->device);
-    json_string(&json, "only", trace->only);
-    json_string(&json, "incomplete",
-                health->trouble ? "converted from a file that could be read only in part"
-                                : trace->incomplete);
-    json_string(&json, "if_empty", trace->if_empty);
-    json_close(&json, '}');
-    bool ok = write_text(output, "INFO", &json.text);
-    for (size_t i = 0; ok && i < trace->notes.count; i++)
-        ok = saved_write_info(output, "note", trace->notes.items[i]);
-    return ok;
+    return task_running(output->task);
 }
 
 bool saved_write_info(struct output *output, const char *key, const char *value)
@@ -158,19 +178,35 @@ bool saved_write_symbols(struct output *output, const struct symbols *symbols)
     return write_text(output, "SYMS", &json.text);
 }
 
-static bool write_dispatch_header(struct output *output, const struct trace *trace,
+bool saved_write_end(struct output *output)
+{
+    return write_section(output, "END ", "", 0);
+}
+
+/* ---- A dispatch ---- */
+
+static uint32_t dispatch_flags(const struct dispatch *dispatch)
+{
+    uint32_t flags = (uint32_t)dispatch->geometry.known << DISPATCH_KNOWLEDGE_SHIFT;
+    if (dispatch->geometry.by_thread)
+        flags |= DISPATCH_BY_THREAD;
+    if (dispatch->silent)
+        flags |= DISPATCH_SILENT;
+    if (dispatch->is_array)
+        flags |= DISPATCH_ARRAY;
+    return flags;
+}
+
+/* The dispatch must have been surveyed, for its count of torn records. */
+static void write_dispatch_header(struct output *output, const struct trace *trace,
                                   const struct dispatch *dispatch, uint32_t symbols)
 {
     const struct geometry *geometry = &dispatch->geometry;
-    uint64_t torn = 0;
-    for (uint32_t i = 0; i < dispatch_blocks(dispatch); i++)
-        torn += trace->surveys[dispatch->first_block + i].torn;
     struct dispatch_header header = {
         .subgroup_size = geometry->subgroup_size,
-        .flags = (geometry->by_thread ? DISPATCH_BY_THREAD : 0) | (dispatch->silent ? DISPATCH_SILENT : 0) |
-                 (dispatch->is_array ? DISPATCH_ARRAY : 0) | geometry->known << DISPATCH_KNOWLEDGE_SHIFT,
+        .flags = dispatch_flags(dispatch),
         .symbols = symbols,
-        .torn = add_saturating(dispatch->torn_earlier, torn - MIN(torn, dispatch->blank_slots)),
+        .torn = dispatch_torn(trace, dispatch),
         .needed_slots = dispatch->needed_slots,
         .dropped_untagged = dispatch->dropped_untagged,
         .unkeyed_values = dispatch->unkeyed_values,
@@ -178,76 +214,107 @@ static bool write_dispatch_header(struct output *output, const struct trace *tra
     memcpy(header.size, geometry->size, sizeof header.size);
     memcpy(header.group_size, geometry->group_size, sizeof header.group_size);
 
-    struct json json = {0};
-    text_append(&json.text, (const char *)&header, sizeof header);
+    struct json payload = {0};
+    text_append(&payload.text, (const char *)&header, sizeof header);
     if (dispatch->metadata) {
-        text_add(&json.text, dispatch->metadata);
+        text_add(&payload.text, dispatch->metadata);
     } else {
-        json_open(&json, NULL, '{');
-        json_string(&json, "kernel", dispatch->kernel);
-        json_close(&json, '}');
+        json_open(&payload, NULL, '{');
+        json_string(&payload, "kernel", dispatch->kernel);
+        json_close(&payload, '}');
     }
-    return write_text(output, "DISP", &json.text);
+    write_text(output, "DISP", &payload.text);
 }
 
-/* The checksums take a run of the packer, which also surveys the blocks that the header tells of. */
-static bool write_packed(struct output *output, struct packer *packer, struct trace *trace,
-                         const struct dispatch *dispatch, uint32_t symbols, const uint64_t *selection)
+static void write_dispatch_sections(struct output *output, struct packer *packer, uint32_t symbols)
 {
-    if (!pack_dispatch(packer, trace, dispatch, selection) ||
-        !write_dispatch_header(output, trace, dispatch, symbols) ||
-        !WRITE_RECORDS(output, "DROP", &dispatch->losses) ||
-        !WRITE_RECORDS(output, "STAT", &dispatch->stats) ||
-        !WRITE_RECORDS(output, "HIST", &dispatch->histograms) ||
-        !WRITE_RECORDS(output, "SUMS", &packer->checksums))
-        return false;
+    /* The first pass also surveys the blocks, which the header needs. */
+    const struct dispatch *dispatch = packer->dispatch;
+    if (!pack_dispatch(packer))
+        return;
+    uint64_t slots = packer->total;
+
+    write_dispatch_header(output, packer->trace, dispatch, symbols);
+    write_records(output, "DROP", dispatch->losses.items, dispatch->losses.count, sizeof(struct loss));
+    write_records(output, "STAT", dispatch->stats.items, dispatch->stats.count, sizeof(struct device_stats));
+    write_records(output, "HIST", dispatch->histograms.items, dispatch->histograms.count,
+                  sizeof(struct device_histogram));
+    write_records(output, "SUMS", packer->checksums.items, packer->checksums.count, sizeof(uint64_t));
+
+    write_section_header(output, "SLOT", slots * sizeof(struct slot), 0);
     packer->output = output;
-    return write_section_header(output, "SLOT", packer->total * sizeof(struct slot), 0) &&
-           pack_dispatch(packer, trace, dispatch, selection);
+    pack_dispatch(packer);
 }
 
 bool saved_write_dispatch(struct output *output, struct trace *trace, const struct dispatch *dispatch,
                           uint32_t symbols, const uint64_t *selection)
 {
     struct packer packer = {
-        .task = output->task,
-        .slots = allocate(output->task, dispatch->slot_count ? BLOCK_SLOTS : 0, sizeof(struct slot))};
-    bool ok = packer.slots && write_packed(output, &packer, trace, dispatch, symbols, selection);
+        .task = output->task, .trace = trace, .dispatch = dispatch, .selection = selection};
+
+    /* A capture may have a great many empty dispatches, which need no room. */
+    packer.block = allocate(output->task, dispatch->slot_count > 0 ? BLOCK_SLOTS : 0, sizeof(struct slot));
+    if (packer.block)
+        write_dispatch_sections(output, &packer, symbols);
     free(packer.checksums.items);
-    free(packer.slots);
-    return ok;
+    free(packer.block);
+    return task_running(output->task);
 }
 
-static bool write_file_header(struct output *output)
+/* ---- The file ---- */
+
+static void write_file_header(struct output *output)
 {
     struct file_header header = {.version = SAVED_VERSION, .version_check = ~(uint32_t)SAVED_VERSION};
     memcpy(header.magic, SAVED_MAGIC, sizeof header.magic);
-    return output_write(output, &header, sizeof header);
+    output_write(output, &header, sizeof header);
 }
 
 bool saved_write_start(struct output *output)
 {
-    return write_file_header(output) && saved_write_info(output, "producer", "gputrace " GPUTRACE_VERSION) &&
-           saved_write_symbols(output, &(struct symbols){0});
+    const struct symbols no_symbols = {0};
+    write_file_header(output);
+    saved_write_info(output, "producer", PRODUCER);
+    return saved_write_symbols(output, &no_symbols);
 }
 
-bool saved_write_end(struct output *output)
+static void write_trace_info(struct output *output, const struct trace *trace, const struct health *health)
 {
-    return write_section(output, "END ", "", 0);
+    /* The copy will have no damage of its own, but must not pass for complete. */
+    const char *incomplete =
+        health->trouble ? "converted from a file that could be read only in part" : trace->incomplete;
+
+    struct json json = {0};
+    json_open(&json, NULL, '{');
+    json_string(&json, "producer", PRODUCER);
+    json_string(&json, "device", trace->device);
+    json_string(&json, "only", trace->only);
+    json_string(&json, "incomplete", incomplete);
+    json_string(&json, "if_empty", trace->if_empty);
+    json_close(&json, '}');
+    write_text(output, "INFO", &json.text);
+
+    for (size_t i = 0; i < trace->notes.count; i++)
+        saved_write_info(output, "note", trace->notes.items[i]);
 }
 
-static bool write_trace(struct output *output, struct trace *trace, const uint64_t *selection)
+static void write_trace(struct output *output, struct trace *trace, const uint64_t *selection)
 {
+    struct task *task = output->task;
     struct health health;
-    bool ok = trace_health(output->task, trace, &health) && write_file_header(output) &&
-              write_info(output, trace, &health);
-    task_begin_phase(output->task, "saving", 2 * (uint64_t)trace->block_count);
-    for (size_t i = 0; ok && i < trace->symbols.count; i++)
-        ok = saved_write_symbols(output, trace->symbols.items[i]);
-    for (size_t i = 0; ok && i < trace->dispatches.count; i++)
-        ok = saved_write_dispatch(output, trace, &trace->dispatches.items[i],
-                                  trace->dispatches.items[i].symbols->number, selection);
-    return ok && saved_write_end(output);
+    if (!trace_health(task, trace, &health))
+        return;
+
+    task_begin_phase(task, "saving", 2 * (uint64_t)trace->block_count);
+    write_file_header(output);
+    write_trace_info(output, trace, &health);
+    for (size_t i = 0; i < trace->symbols.count && task_running(task); i++)
+        saved_write_symbols(output, trace->symbols.items[i]);
+    for (size_t i = 0; i < trace->dispatches.count && task_running(task); i++) {
+        const struct dispatch *dispatch = &trace->dispatches.items[i];
+        saved_write_dispatch(output, trace, dispatch, dispatch->symbols->number, selection);
+    }
+    saved_write_end(output);
 }
 
 bool trace_save(struct task *task, struct trace *trace, const uint64_t *selection, const char *path)

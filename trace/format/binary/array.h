@@ -1,0 +1,43 @@
+/* A dense array of numbers that lies in someone else's memory, such as a file or a recorded buffer. Every
+ * format of arrays is parsed into one of these. */
+#pragma once
+
+#include "trace/model/axes.h"
+#include "trace/model/value.h"
+
+/* NumPy's own limit. An array of more than MAX_AXES cannot become a trace, but can fill a buffer. */
+enum { MAX_ARRAY_RANK = 64 };
+
+struct array {
+    enum type type;
+    unsigned rank;
+    uint64_t shape[MAX_ARRAY_RANK]; /* outermost first */
+    uint64_t count;                 /* of elements: the product of the shape */
+
+    /* The elements, as they lie in the file. */
+    const uint8_t *data;
+    bool big_endian;
+    bool fortran_order; /* the first axis varies fastest, and not the last */
+};
+
+/* In bytes. A bool takes one. */
+static inline size_t element_size(enum type type)
+{
+    return divide_up(type_infos[type].bits, 8);
+}
+
+/* The nth element in C order. */
+struct scalar array_element(const struct array *array, uint64_t n);
+
+/* A copy of all the elements, little-endian and in C order, for the caller to free. */
+void *array_pack(struct task *task, const struct array *array);
+
+/* The type and the shape, as in "f32[60,64]". */
+struct brief array_text(const struct array *array);
+
+/* Reads what array_text() writes. The array gets no data. */
+bool array_parse_text(const char *text, struct array *array);
+
+/* Reads sizes and commas up to the character `closing`, and sets the rank, the shape and the count. Returns
+ * where that ends, or NULL. */
+const char *array_parse_shape(const char *at, char closing, struct array *array);
