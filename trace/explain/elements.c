@@ -1,114 +1,148 @@
-/* Patterns over a tensor's axes. Its elements stand in for the threads of a grid, so the search is the same.
- */
-#include "trace/explain/pattern.h"
+/* Explains a set of a tensor's elements by its axes. The tensor is dressed up as a grid, with an element for
+ * each thread and an axis for each of some coordinates, so that the searches for threads can be used. */
+#include "trace/explain/approximate.h"
+#include "trace/explain/exact.h"
+#include "trace/explain/explain.h"
 #include "trace/query/filter.h"
 
-enum { MAX_SEARCHED_AXES = 4, MAX_LISTED_ELEMENTS = 3, COST_OF_NOTHING = 1000 };
+enum { MAX_LISTED_ELEMENTS = 3 };
 
-struct grid_of_elements {
+/* The coordinates that stand for the axes, innermost first. Dividing z into groups makes a fourth. */
+static const enum coordinate axis_coordinates[] = {COORD_X, COORD_Y, COORD_LOCAL_Z, COORD_GROUP_Z};
+
+struct element_grid {
     struct geometry geometry;
-    struct brief names[MAX_AXES];
-    const char *names_by_coordinate[COORD_COUNT];
+    struct brief axis_names[MAX_AXES];
+    const char *coordinate_names[COORD_COUNT]; /* they point into `axis_names` */
 };
 
-/* A fourth axis is had by dividing z into groups. Returns false if there are more. */
-static bool lay_out(const struct element_set *set, struct grid_of_elements *grid)
+static void name_axes(const struct element_set *set, struct element_grid *grid)
 {
-    static const enum coordinate coordinates[] = {COORD_X, COORD_Y, COORD_LOCAL_Z, COORD_GROUP_Z};
-    struct geometry *g = &grid->geometry;
-    unsigned used = 0;
-    *grid = (struct grid_of_elements){.geometry = {.size = {1, 1, 1}, .group_size = {1, 1, 1}}};
-    for (unsigned axis = set->axes->rank; axis-- > 0;) {
-        const struct dimension *dimension = &set->axes->of[axis];
-        grid->names[axis] = set->indexed ? filter_axis_name(dimension->name) : brief("%s", dimension->name);
-        if (dimension->size == 1 || used++ >= MAX_SEARCHED_AXES)
-            continue;
-        grid->names_by_coordinate[coordinates[used - 1]] = grid->names[axis].text;
-        g->size[MIN(used - 1, 2)] *= dimension->size;
-        g->group_size[2] = used == 3 ? dimension->size : g->group_size[2];
+    for (unsigned axis = 0; axis < set->axes->rank; axis++) {
+        const char *name = set->axes->of[axis].name;
+        grid->axis_names[axis] = set->indexed ? filter_axis_name(name) : brief("%s", name);
     }
-    return used <= MAX_SEARCHED_AXES && geometry_complete(g);
 }
 
-static void list_elements(const struct element_set *set, const struct grid_of_elements *grid,
-                          struct text *out)
+/* Gives a coordinate to each axis that is longer than one. Returns false if there are too many. */
+static bool lay_out_grid(const struct axes *axes, struct element_grid *grid)
+{
+    struct geometry *g = &grid->geometry;
+    *g = (struct geometry){.size = {1, 1, 1}, .group_size = {1, 1, 1}};
+
+    size_t used = 0;
+    for (unsigned axis = axes->rank; axis-- > 0;) {
+        uint32_t size = axes->of[axis].size;
+        if (size == 1)
+            continue;
+        if (used == COUNT_OF(axis_coordinates))
+            return false;
+
+        enum coordinate coordinate = axis_coordinates[used];
+        grid->coordinate_names[coordinate] = grid->axis_names[axis].text;
+        g->size[MIN(used, 2)] *= size;
+        if (coordinate == COORD_LOCAL_Z)
+            g->group_size[2] = size;
+        used++;
+    }
+    return geometry_complete(g);
+}
+
+/* Writes a filter that names each element, such as `M == 1 && N == 2 || M == 3 && N == 0`. */
+static void list_elements(const struct element_set *set, const struct element_grid *grid, struct text *out)
 {
     for (struct run_cursor at = {.set = set->cells}; run_next(&at);) {
         for (uint64_t cell = at.run.first; cell < at.run.end; cell++) {
             struct tensor_index index = unflatten_index(set->axes, cell);
-            const char *joint = out->length ? " || " : "";
+            const char *separator = out->length > 0 ? " || " : "";
             for (unsigned axis = 0; axis < index.rank; axis++) {
                 if (set->axes->of[axis].size == 1)
                     continue;
-                text_format(out, "%s%s == %" PRId32, joint, grid->names[axis].text, index.at[axis]);
-                joint = " && ";
+                text_format(out, "%s%s == %" PRId32, separator, grid->axis_names[axis].text, index.at[axis]);
+                separator = " && ";
             }
         }
     }
 }
 
-/* Returns whether what it wrote is exact. */
-static bool search_elements(struct task *task, const struct space *space, const struct thread_set *set,
-                            struct text *out)
+/* Writes an exact pattern, or else an approximate one if the set is too long to list. Returns whether it
+ * wrote an exact one. */
+static bool search_elements(struct task *task, const struct element_grid *grid,
+                            const struct thread_set *cells, struct text *out)
 {
-    struct run_cursor members = {.set = set}, others = {.set = set, .complement_end = space->threads};
-    struct sample inside = {0}, outside = {0};
-    struct pattern best = {.cost = COST_OF_NOTHING};
-    if (sample_threads(task, space, members, set->count, &inside) &&
-        sample_threads(task, space, others, space->threads - set->count, &outside)) {
-        search_exact(task, space, members, &inside, &outside, &best);
-        if (best.cost > COST_OF_TERM + 10)
-            search_exact(task, space, others, &outside, &inside, &best);
-    }
+    const struct geometry *g = &grid->geometry;
+    struct space space = {
+        .geometry = g,
+        .threads = g->threads,
+        .extent = {g->size[0], g->size[1], g->size[2]},
+        .names = grid->coordinate_names,
+    };
+
+    struct pattern best = {.cost = COST_OF_NO_PATTERN};
+    struct sampled_set sampled;
+    if (sample_set(task, &space, cells, &sampled))
+        search_exact(task, &space, &sampled, &best);
+
     bool exact = best.count > 0;
-    if (exact || (set->count > MAX_LISTED_ELEMENTS && task_running(task) &&
-                  search_approximate(task, space, set, &inside, &outside, &best, &(struct outcome){0}))) {
-        text_add(out, exact ? "" : "approximately ");
-        pattern_text(space, &best, out);
+    bool wants_approximation = !exact && cells->count > MAX_LISTED_ELEMENTS && task_running(task);
+    struct fit fit;
+    if (exact) {
+        pattern_text(&space, &best, out);
+    } else if (wants_approximation && search_approximate(task, &space, &sampled, &best, &fit)) {
+        text_add(out, "approximately ");
+        pattern_text(&space, &best, out);
     }
-    free(inside.points.items);
-    free(outside.points.items);
+    sampled_set_free(&sampled);
     return exact;
 }
 
-static void replace_where(struct task *task, const char *lead, struct explanation *explanation)
+/* Makes the pattern of elements the explanation's main one. That of threads is kept if it says anything. */
+static void prefer_elements(struct task *task, const char *lead, struct explanation *explanation)
 {
     struct text where = {0};
-    text_format(&where, *lead && strstr(explanation->elements, " || ") ? "%s(%s)" : "%s%s", lead,
-                explanation->elements);
+    if (*lead && strstr(explanation->elements, " || "))
+        text_format(&where, "%s(%s)", lead, explanation->elements);
+    else
+        text_format(&where, "%s%s", lead, explanation->elements);
     if (where.failed)
         task_out_of_memory(task);
-    bool worth_keeping = explanation->exact && !explanation->everywhere;
+
+    struct explanation result = {
+        .where = where.bytes,
+        .pattern = copy_string(task, explanation->elements),
+        .exact = true,
+        .hint = explanation->hint,
+        .elements = explanation->elements,
+    };
+    if (explanation->exact && !explanation->everywhere)
+        result.by_thread = explanation->pattern;
+    else
+        free(explanation->pattern);
     free(explanation->where);
-    free(worth_keeping ? NULL : explanation->pattern);
-    *explanation = (struct explanation){.where = where.bytes,
-                                        .pattern = copy_string(task, explanation->elements),
-                                        .exact = true,
-                                        .hint = explanation->hint,
-                                        .elements = explanation->elements,
-                                        .by_thread = worth_keeping ? explanation->pattern : NULL};
+    *explanation = result;
 }
 
 bool explain_elements(struct task *task, const struct element_set *set, struct explanation *explanation)
 {
-    struct grid_of_elements grid;
-    struct text text = {0};
     uint64_t count = set->cells->count;
     if (count == 0 || count == axes_volume(set->axes))
         return true;
-    bool exact = lay_out(set, &grid) && count > 1;
-    const uint64_t *size = grid.geometry.size;
-    struct space space = {
-        &grid.geometry, grid.geometry.threads, {size[0], size[1], size[2]}, grid.names_by_coordinate};
-    exact = exact && search_elements(task, &space, set->cells, &text);
+
+    struct element_grid grid = {0};
+    name_axes(set, &grid);
+    struct text text = {0};
+    bool exact = false;
+    if (count > 1 && lay_out_grid(set->axes, &grid))
+        exact = search_elements(task, &grid, set->cells, &text);
     if (!exact && count <= MAX_LISTED_ELEMENTS) {
         list_elements(set, &grid, &text);
         exact = true;
     }
+
     explanation->elements = text.bytes;
     if (text.failed)
         return task_out_of_memory(task);
     if (exact && set->lead && text.bytes)
-        replace_where(task, set->lead, explanation);
+        prefer_elements(task, set->lead, explanation);
     return task_running(task);
 }

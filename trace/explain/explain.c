@@ -1,221 +1,220 @@
-#include "trace/explain/pattern.h"
+/* Explains each affected dispatch with the first of these that works: all threads; an exact pattern of
+ * coordinates, unless it is elaborate and a logged value does as well; a short list of threads; an
+ * approximate pattern. Dispatches in which the same threads are affected then share one clause of the filter.
+ */
+#include "trace/explain/explain.h"
+
+#include "trace/explain/approximate.h"
+#include "trace/explain/exact.h"
+#include "trace/explain/hint.h"
+#include "trace/explain/logged.h"
+#include "trace/explain/padding.h"
 
 enum {
     MAX_LISTED_RUNS = 3,
-    COST_OF_RUN = COST_OF_TERM + 8,
-    COST_OF_NOTHING = 1000,
-    COST_OF_PLAIN_PAIR = 2 * COST_OF_TERM + 14, /* anything dearer may be chance, so look at the data too */
+    COST_OF_LISTED_RUN = COST_OF_TERM + 8,
+    COST_OF_PLAIN_PAIR = 2 * COST_OF_TERM + 14, /* a dearer pattern may be chance, so the data is tried too */
     MAX_CLAUSES = 3
 };
 
-/* ---- The threads that count ---- */
+/* ---- Lists of threads ---- */
 
-static void widen_extent(const struct geometry *geometry, uint64_t thread, uint64_t extent[3])
+/* Whether the set is short enough to list. Without thread numbers there are no ranges, only single threads.
+ */
+static bool can_list(const struct geometry *g, const struct thread_set *set)
 {
-    for (int axis = 0; axis < 3; axis++)
-        extent[axis] = MAX(extent[axis], coordinate_of(geometry, thread, COORD_X + axis) + 1);
+    if (g->known == KNOWS_NOTHING)
+        return false;
+    uint64_t items = coordinate_known(g, COORD_THREAD) ? set->runs : set->count;
+    return items <= MAX_LISTED_RUNS;
 }
 
-/* Only the last group along an axis can show padding. */
-static bool may_widen(const struct geometry *g, uint64_t group, const uint64_t extent[3])
+static void begin_alternative(struct text *out)
 {
-    for (int axis = 0; axis < 3; group /= g->groups[axis++])
-        if (extent[axis] < g->size[axis] && group % g->groups[axis] == g->groups[axis] - 1)
-            return true;
-    return false;
+    if (out->length > 0)
+        text_add(out, " || ");
 }
 
-/* The far corner of the threads that logged ordinary values. The last groups arrive last, so going backwards
- * usually reaches the corner of an unpadded grid at once. */
-static void measure_extent(struct explainer *explainer, const struct dispatch *dispatch)
+/* Writes the set, as a filter, into text that is empty. */
+static void list_threads(const struct geometry *g, const struct thread_set *set, struct text *out)
 {
-    const struct geometry *g = &dispatch->geometry;
-    uint64_t *extent = memset(explainer->extent, 0, sizeof explainer->extent), last_group = UINT64_MAX;
-    bool at_edge = true;
-    struct block block;
-    explainer->measured = dispatch;
-    for (uint32_t number = dispatch_blocks(dispatch);
-         number-- > 0 && memcmp(extent, g->size, sizeof g->size) != 0;) {
-        if (!task_running(explainer->task) ||
-            !block_load(explainer->trace, dispatch->first_block + number, NULL, &block))
-            continue;
-        FOR_EACH_ENTRY (i, &block) {
-            if (block.raw[i].group != last_group) {
-                last_group = block.raw[i].group;
-                at_edge = may_widen(g, last_group, extent);
+    for (struct run_cursor at = {.set = set}; run_next(&at);) {
+        if (!coordinate_known(g, COORD_THREAD)) {
+            for (uint64_t thread = at.run.first; thread < at.run.end; thread++) {
+                begin_alternative(out);
+                text_add(out, box_filter(g, thread, thread).text);
             }
-            if (at_edge && !kind_is_finding(slot_kind(block_slot(&block, i))))
-                widen_extent(g, thread_at(dispatch, block.position + i), extent);
+            continue;
         }
-    }
-}
 
-/* Threads that pad the last groups and return at once would only add `&& x < 1000` to every pattern. They are
- * left out, unless the affected threads reach among them or are all that remain. */
-static void leave_out_padding(struct explainer *explainer, const struct affected *affected,
-                              struct space *space)
-{
-    const struct geometry *g = space->geometry;
-    if (explainer->measured != affected->dispatch)
-        measure_extent(explainer, affected->dispatch);
-    uint64_t extent[3], reached[3] = {0};
-    for (int axis = 0; axis < 3; axis++) {
-        bool padded = explainer->extent[axis] > g->size[axis] - g->group_size[axis];
-        extent[axis] = padded ? explainer->extent[axis] : g->size[axis];
+        begin_alternative(out);
+        if (at.run.end - at.run.first == 1)
+            text_format(out, "thread == %" PRIu64, at.run.first);
+        else
+            text_format(out, "thread in %" PRIu64 "..%" PRIu64, at.run.first, at.run.end - 1);
     }
-    if (memcmp(extent, g->size, sizeof extent) == 0 ||
-        affected->threads.count == extent[0] * extent[1] * extent[2])
-        return;
-    for (struct run_cursor at = {.set = &affected->threads}; run_next(&at);)
-        for (uint64_t thread = at.run.first; thread < at.run.end; thread++)
-            widen_extent(g, thread = MIN(at.run.end - 1, thread - thread % g->size[0] + g->size[0] - 1),
-                         reached);
-    for (int axis = 0; axis < 3; axis++)
-        space->extent[axis] = reached[axis] <= extent[axis] ? extent[axis] : g->size[axis];
-}
-
-static struct space space_for(struct explainer *explainer, const struct affected *affected)
-{
-    const struct geometry *g = &affected->dispatch->geometry;
-    uint64_t threads =
-        MAX(dispatch_thread_count(explainer->trace, affected->dispatch), affected->threads.last.end);
-    struct space space = {
-        g, threads, {threads, 1, 1}, g->known == KNOWS_GROUP ? tile_coordinate_names : NULL};
-    if (g->threads)
-        memcpy(space.extent, g->size, sizeof space.extent);
-    if (!g->by_thread && g->narrow && threads == g->threads && affected->threads.count > 1 &&
-        explainer->effort > EFFORT_RANGES)
-        leave_out_padding(explainer, affected, &space);
-    return space;
 }
 
 /* ---- One dispatch ---- */
 
-/* Without thread numbers, only single threads can be named. */
-static bool can_list(const struct geometry *g, const struct thread_set *set)
+static bool is_worth_searching(const struct explainer *explainer, const struct affected *affected)
 {
-    return g->known != KNOWS_NOTHING &&
-           (coordinate_known(g, COORD_THREAD) ? set->runs : set->count) <= MAX_LISTED_RUNS;
+    return explainer->effort != EFFORT_RANGES && affected->threads.count > 1;
 }
 
-static void list_runs(const struct geometry *g, const struct thread_set *set, struct text *out)
+static struct space space_for(struct explainer *explainer, const struct affected *affected)
 {
-    const char *joint = "";
-    for (struct run_cursor at = {.set = set}; run_next(&at); joint = " || ") {
-        if (!coordinate_known(g, COORD_THREAD))
-            for (uint64_t thread = at.run.first; thread < at.run.end; thread++, joint = " || ")
-                text_format(out, "%s%s", joint, box_filter(g, thread, thread).text);
-        else if (at.run.end - at.run.first == 1)
-            text_format(out, "%sthread == %" PRIu64, joint, at.run.first);
-        else
-            text_format(out, "%sthread in %" PRIu64 "..%" PRIu64, joint, at.run.first, at.run.end - 1);
-    }
+    /* An affected thread may have no entry in this trace: it may have been dropped, or be missing in a diff.
+     */
+    const struct geometry *g = &affected->dispatch->geometry;
+    uint64_t threads = dispatch_thread_count(explainer->trace, affected->dispatch);
+    threads = MAX(threads, affected->threads.last.end);
+
+    struct space space = {.geometry = g, .threads = threads, .extent = {threads, 1, 1}};
+    if (g->threads)
+        memcpy(space.extent, g->size, sizeof space.extent);
+    if (g->known == KNOWS_GROUP)
+        space.names = tile_coordinate_names;
+
+    bool may_be_padded = !g->by_thread && g->narrow && threads == g->threads;
+    if (may_be_padded && is_worth_searching(explainer, affected))
+        leave_out_padding(explainer, affected, &space);
+    return space;
 }
 
 static void adopt_pattern(const struct space *space, const struct pattern *pattern, struct text *text,
                           struct explanation *result)
 {
     pattern_text(space, pattern, text);
-    result->hint = space->geometry->known == KNOWS_ALL ? pattern_hint(space, pattern) : NULL;
+
+    /* Hints speak of the ends of the grid and of groups, so they need the real sizes. */
+    if (space->geometry->known == KNOWS_ALL)
+        result->hint = pattern_hint(space, pattern);
     for (int i = 0; i < pattern->count; i++)
-        result->lanes_estimated |= pattern->terms[i].coordinate >= COORD_SUBGROUP;
+        if (coordinate_is_estimated(pattern->terms[i].coordinate))
+            result->lanes_estimated = true;
 }
 
+/* Writes the best filter that it finds to `text`, and sets the rest of the result but for its `pattern`. */
 static void search(struct explainer *explainer, const struct space *space, const struct affected *affected,
                    struct text *text, struct explanation *result)
 {
     struct task *task = explainer->task;
     const struct thread_set *set = &affected->threads;
-    struct run_cursor members = {.set = set}, others = {.set = set, .complement_end = space->threads};
-    struct sample inside = {0}, outside = {0};
-    struct pattern best = {.cost = can_list(space->geometry, set) ? COST_OF_RUN * (int)set->runs + 1
-                                                                  : COST_OF_NOTHING};
-    if (sample_threads(task, space, members, set->count, &inside) &&
-        sample_threads(task, space, others, space->threads - set->count, &outside)) {
-        search_exact(task, space, members, &inside, &outside, &best);
-        if (best.cost > COST_OF_TERM + 10)
-            search_exact(task, space, others, &outside, &inside, &best);
-    }
+    bool listable = can_list(space->geometry, set);
+
+    /* A pattern must cost no more than the list would. */
+    struct pattern best = {.cost = listable ? COST_OF_LISTED_RUN * (int)set->runs + 1 : COST_OF_NO_PATTERN};
+    struct sampled_set sampled;
+    if (sample_set(task, space, set, &sampled))
+        search_exact(task, space, &sampled, &best);
 
     bool thorough = explainer->effort == EFFORT_FULL && task_running(task);
-    struct outcome outcome;
+    struct fit fit;
     result->exact = true;
     if (thorough && best.cost > COST_OF_PLAIN_PAIR && search_logged_values(explainer, affected, text)) {
         result->hint = "these threads share a logged value: the cause may be in the data, not their position";
     } else if (best.count > 0) {
         adopt_pattern(space, &best, text, result);
-    } else if (can_list(space->geometry, set)) {
-        list_runs(space->geometry, set, text);
-    } else if (thorough && search_approximate(task, space, set, &inside, &outside, &best, &outcome)) {
-        *result = (struct explanation){.covered = outcome.covered, .extra = outcome.extra};
+    } else if (listable) {
+        list_threads(space->geometry, set, text);
+    } else if (thorough && search_approximate(task, space, &sampled, &best, &fit)) {
+        result->exact = false;
+        result->covered = fit.covered;
+        result->extra = fit.extra.count;
         adopt_pattern(space, &best, text, result);
     } else {
         result->exact = false;
     }
-    free(inside.points.items);
-    free(outside.points.items);
+    sampled_set_free(&sampled);
 }
 
+/* Sets all of the result but its `where`. */
 static bool explain_dispatch(struct explainer *explainer, const struct affected *affected,
                              struct explanation *result)
 {
     const struct thread_set *set = &affected->threads;
     struct space space = space_for(explainer, affected);
-    struct text text = {0};
     const struct geometry *g = space.geometry;
-    bool fills_grid = set->count == space.threads && set->count > 1;
-    *result = (struct explanation){.exact = can_list(g, set) || (fills_grid && g->known != KNOWS_NOTHING),
-                                   .everywhere = fills_grid && g->known == KNOWS_ALL};
-    if (result->everywhere)
+    bool fills_space = set->count == space.threads && set->count > 1;
+
+    struct text text = {0};
+    *result = (struct explanation){0};
+    if (fills_space && g->known == KNOWS_ALL) {
         text_add(&text, "thread >= 0");
-    else if (fills_grid && result->exact) /* there may be more threads than the log shows */
+        result->exact = true;
+        result->everywhere = true;
+    } else if (fills_space && g->known != KNOWS_NOTHING) {
+        /* The grid may have more threads than the log shows. */
         text_add(&text, box_filter(g, 0, space.threads - 1).text);
-    else if (set->count > 1 && !fills_grid && explainer->effort > EFFORT_RANGES)
+        result->exact = true;
+    } else if (!fills_space && is_worth_searching(explainer, affected)) {
         search(explainer, &space, affected, &text, result);
-    else if (result->exact)
-        list_runs(g, set, &text);
+    } else if (can_list(g, set)) {
+        list_threads(g, set, &text);
+        result->exact = true;
+    }
+
     result->pattern = text.bytes;
-    return text.failed ? task_out_of_memory(explainer->task) : task_running(explainer->task);
+    if (text.failed)
+        return task_out_of_memory(explainer->task);
+    return task_running(explainer->task);
 }
 
 /* ---- Several dispatches ---- */
 
 /* Evenly spaced dispatches in which the same threads are affected. */
 struct clause {
-    const struct affected *model;
-    uint32_t first, last, stride;
+    const struct affected *example; /* the first of them */
+    uint32_t first, last;           /* their numbers */
+    uint32_t stride;                /* 0 while there is only one */
     struct explanation explanation;
 };
 
+/* Adds the next affected dispatch to the clause, if it belongs there. */
 static bool extend_clause(struct clause *clause, const struct affected *next)
 {
-    uint32_t number = next->dispatch->number;
-    const struct geometry *mine = &clause->model->dispatch->geometry, *theirs = &next->dispatch->geometry;
-    if ((clause->stride && number - clause->last != clause->stride) ||
-        strchr(clause->explanation.pattern, '@') || !geometry_alike(mine, theirs) ||
-        mine->subgroup_size != theirs->subgroup_size ||
-        !thread_sets_equal(&clause->model->threads, &next->threads))
+    uint32_t distance = next->dispatch->number - clause->last;
+    if (clause->stride && distance != clause->stride)
         return false;
-    clause->stride = number - clause->last;
-    clause->last = number;
+
+    /* A logged value was checked for one dispatch, and need not select the same threads in another. */
+    if (strchr(clause->explanation.pattern, '@'))
+        return false;
+    const struct geometry *ours = &clause->example->dispatch->geometry;
+    const struct geometry *theirs = &next->dispatch->geometry;
+    if (!geometry_alike(ours, theirs) || ours->subgroup_size != theirs->subgroup_size)
+        return false;
+    if (!thread_sets_equal(&clause->example->threads, &next->threads))
+        return false;
+
+    clause->stride = distance;
+    clause->last = next->dispatch->number;
     return true;
 }
 
-static void append_conjunct(struct text *out, size_t start, const char *text)
+/* Adds a condition to the conjunction that begins at offset `start` of the text. */
+static void append_conjunct(struct text *out, size_t start, const char *condition)
 {
-    bool loose = strstr(text, " || ") && out->length > start;
-    text_format(out, "%s%s%s%s", out->length > start ? " && " : "", loose ? "(" : "", text, loose ? ")" : "");
+    if (out->length == start)
+        text_add(out, condition);
+    else if (strstr(condition, " || "))
+        text_format(out, " && (%s)", condition);
+    else
+        text_format(out, " && %s", condition);
 }
 
+/* Leaves out whatever would be true of all the trace's `dispatches`, or of all their threads. */
 static void clause_text(const struct clause *clause, size_t dispatches, struct text *out)
 {
     size_t start = out->length;
     uint32_t stride = MAX(clause->stride, 1);
+    bool spans_trace = clause->first < stride && clause->last + stride >= dispatches;
     if (clause->first == clause->last && dispatches > 1)
-        append_conjunct(out, start, brief("dispatch == %" PRIu32, clause->first).text);
-    else if (clause->first >= stride || clause->last + stride < dispatches)
-        append_conjunct(out, start,
-                        brief("dispatch in %" PRIu32 "..%" PRIu32, clause->first, clause->last).text);
+        text_format(out, "dispatch == %" PRIu32, clause->first);
+    else if (!spans_trace)
+        text_format(out, "dispatch in %" PRIu32 "..%" PRIu32, clause->first, clause->last);
+
     if (stride > 1)
         append_conjunct(out, start,
                         brief("dispatch %% %" PRIu32 " == %" PRIu32, stride, clause->first % stride).text);
@@ -223,9 +222,9 @@ static void clause_text(const struct clause *clause, size_t dispatches, struct t
         append_conjunct(out, start, clause->explanation.pattern);
 }
 
-/* Returns whether the clauses cover every dispatch exactly. */
-static bool gather_clauses(struct explainer *explainer, const affected_list *affected, struct clause *clauses,
-                           size_t *count)
+/* Returns whether the clauses describe every affected dispatch exactly. If not, they are those so far. */
+static bool gather_clauses(struct explainer *explainer, const affected_list *affected,
+                           struct clause clauses[MAX_CLAUSES], size_t *count)
 {
     for (size_t i = 0; i < affected->count; i++) {
         const struct affected *next = &affected->items[i];
@@ -233,11 +232,14 @@ static bool gather_clauses(struct explainer *explainer, const affected_list *aff
             continue;
         if (*count == MAX_CLAUSES)
             return false;
-        struct clause *clause = &clauses[(*count)++];
+
+        struct clause *clause = &clauses[*count];
         *clause =
-            (struct clause){.model = next, .first = next->dispatch->number, .last = next->dispatch->number};
-        if (!explain_dispatch(explainer, next, &clause->explanation) || !clause->explanation.exact ||
-            !clause->explanation.pattern)
+            (struct clause){.example = next, .first = next->dispatch->number, .last = next->dispatch->number};
+        *count += 1;
+        if (!explain_dispatch(explainer, next, &clause->explanation))
+            return false;
+        if (!clause->explanation.exact || !clause->explanation.pattern)
             return false;
     }
     return true;
@@ -245,20 +247,25 @@ static bool gather_clauses(struct explainer *explainer, const affected_list *aff
 
 bool explain(struct explainer *explainer, const affected_list *affected, struct explanation *explanation)
 {
+    task_begin_phase(explainer->task, "explaining", 0);
     struct clause clauses[MAX_CLAUSES];
     size_t count = 0;
     struct text where = {0};
-    task_begin_phase(explainer->task, "explaining", 0);
-    bool exact = gather_clauses(explainer, affected, clauses, &count);
-    for (size_t i = 0; exact && i < count; i++) {
-        text_add(&where, i ? " || " : "");
-        clause_text(&clauses[i], explainer->trace->dispatches.count, &where);
+    if (gather_clauses(explainer, affected, clauses, &count)) {
+        for (size_t i = 0; i < count; i++) {
+            begin_alternative(&where);
+            clause_text(&clauses[i], explainer->trace->dispatches.count, &where);
+        }
     }
-    *explanation = count ? clauses[0].explanation : (struct explanation){0};
+
+    *explanation = count > 0 ? clauses[0].explanation : (struct explanation){0};
     explanation->where = where.bytes;
     for (size_t i = 1; i < count; i++)
         explanation_free(&clauses[i].explanation);
-    return where.failed ? task_out_of_memory(explainer->task) : task_running(explainer->task);
+
+    if (where.failed)
+        return task_out_of_memory(explainer->task);
+    return task_running(explainer->task);
 }
 
 void explanation_free(struct explanation *explanation)
@@ -274,9 +281,13 @@ bool explanation_filter(const struct explanation *explanation, const affected_li
                         struct text *out)
 {
     size_t start = out->length;
-    if (!explanation->where && explanation->pattern && affected->count > 1)
-        text_format(out, "dispatch == %" PRIu32, affected->items[0].dispatch->number);
-    if (explanation->where || explanation->pattern)
-        append_conjunct(out, start, explanation->where ? explanation->where : explanation->pattern);
+    if (explanation->where) {
+        text_add(out, explanation->where);
+    } else if (explanation->pattern) {
+        /* The pattern is about the first affected dispatch alone. */
+        if (affected->count > 1)
+            text_format(out, "dispatch == %" PRIu32, affected->items[0].dispatch->number);
+        append_conjunct(out, start, explanation->pattern);
+    }
     return out->length > start;
 }

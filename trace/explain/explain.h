@@ -1,55 +1,66 @@
-/* Saying what a set of threads has in common, as a filter. */
+/* Says what a set of threads has in common, as a filter that selects them, such as `local.x == 15 && y >=
+ * 48`. explain.c does this for threads, and elements.c for the elements of a tensor. */
 #pragma once
 
 #include "trace/explain/thread_set.h"
 #include "trace/query/index.h"
 
+/* It owns its strings, but for `hint`. All zeros is safe to free. */
 struct explanation {
     char *where; /* selects exactly the affected threads of every dispatch; NULL if no short filter does */
 
-    /* The rest is about the first affected dispatch. */
-    char *pattern; /* NULL if there is none */
-    bool exact;
-    bool everywhere;         /* every thread */
-    bool lanes_estimated;    /* the pattern speaks of lanes or subgroups */
-    uint64_t covered, extra; /* if not exact: affected threads that it selects, and others that it does */
-    const char *hint;        /* the usual cause of such a pattern, or NULL */
+    /* These are about the first affected dispatch. */
+    char *pattern;        /* a filter; NULL if none was found */
+    bool exact;           /* the pattern selects the affected threads and no others */
+    bool everywhere;      /* every thread is affected */
+    bool lanes_estimated; /* the pattern speaks of lanes or subgroups */
+    uint64_t covered,
+        extra;        /* if it is not exact: how many affected threads it selects, and how many others */
+    const char *hint; /* the usual cause of such a pattern, or NULL */
 
+    /* These are set by explain_elements(). */
     char *elements;  /* the pattern along a tensor's axes, or NULL */
     char *by_thread; /* if that has become `pattern`: the one that it replaced, or NULL */
 };
 
+/* How hard to look. Each tries all that the one before it does. */
 enum effort {
-    EFFORT_RANGES,   /* only a few ranges of threads */
-    EFFORT_PATTERNS, /* exact patterns in the coordinates too */
-    EFFORT_FULL      /* logged integers and approximate patterns too */
+    EFFORT_RANGES,   /* a few ranges of threads */
+    EFFORT_PATTERNS, /* exact patterns in the coordinates */
+    EFFORT_FULL      /* logged integers, and approximate patterns */
 };
 
-/* Zero the rest. The trace must have been surveyed. */
+/* Set the first four fields and zero the rest. One explainer can serve for many explanations. */
 struct explainer {
     struct task *task;
-    struct trace *trace;
-    const struct index *index; /* may be NULL */
+    struct trace *trace;       /* it must have been surveyed */
+    const struct index *index; /* of the whole trace; may be NULL */
     enum effort effort;
 
+    /* How far the threads that logged reach in the dispatch last measured: see padding.c. */
     const struct dispatch *measured;
     uint64_t extent[3];
 };
 
 bool explain(struct explainer *explainer, const affected_list *affected, struct explanation *explanation);
 
+/* Some elements of a tensor. */
 struct element_set {
     const struct axes *axes;
-    bool indexed; /* see struct tensor_shape */
-    const struct thread_set *cells;
-    const char
-        *lead; /* see tensor_filter_lead(); NULL unless the elements' writers are just the affected threads */
+    bool indexed;                   /* a filter can name the axes: see struct tensor_shape */
+    const struct thread_set *cells; /* the elements, by their row-major numbers */
+
+    /* What a filter needs before a pattern of axes: see tensor_filter_lead(). It is NULL unless the threads
+     * that wrote the elements are exactly the affected ones. */
+    const char *lead;
 };
 
-/* Adds to an explanation of threads. */
+/* Adds the pattern of the elements to an explanation of threads. If it is exact, and the set has a `lead`, it
+ * replaces `where` and `pattern`. */
 bool explain_elements(struct task *task, const struct element_set *set, struct explanation *explanation);
+
 void explanation_free(struct explanation *explanation);
 
-/* Appends the best filter there is, exact or not. Returns false if there is none. */
+/* Appends the best filter that there is, exact or not. Returns false if there is none. */
 bool explanation_filter(const struct explanation *explanation, const affected_list *affected,
                         struct text *out);

@@ -1,171 +1,255 @@
-/* Looks for an integer tag whose values set the affected threads apart. */
-#include "trace/explain/pattern.h"
+/* Learns the range of each integer tag among the affected threads, and rules out the tags that other threads
+ * also log within that range. It does so on a sample first, which nearly always rules them all out, and then
+ * on the whole dispatch. The tags that remain are tried as real filters. */
+#include "trace/explain/logged.h"
+
 #include "trace/query/select.h"
 
-enum { MAX_SUSPECTS = 32, SAMPLE_BLOCKS = 16, MAX_PROOFS = 3 };
-
-struct suspect {
-    uint32_t tag;
-    int64_t low, high; /* among the affected threads */
-    bool others_below, others_above;
-    bool cleared;
+enum {
+    MAX_CANDIDATES = 32,
+    MAX_SAMPLED_BLOCKS = 256, /* no further run is sampled after this many */
+    MAX_BLOCKS_PER_RUN = 64,
+    MAX_FILTERS_TRIED = 3
 };
 
-struct inquiry {
+struct candidate {
+    uint32_t tag;
+    int64_t low, high;               /* among the affected threads */
+    bool others_below, others_above; /* some other thread logs a value on that side */
+    bool ruled_out;                  /* some other thread logs one within the range */
+};
+
+struct value_search {
     const struct explainer *explainer;
     const struct affected *affected;
-    uint64_t *members;
-    uint64_t threads;
-    struct suspect suspects[MAX_SUSPECTS];
+    uint64_t threads;  /* in the dispatch */
+    uint64_t *members; /* a bit for each affected thread */
+    struct candidate candidates[MAX_CANDIDATES];
     size_t count;
 };
 
+/* Which threads a pass looks at. */
+enum side { MEMBERS, OTHERS };
+
+/* ---- Observing values ---- */
+
+/* Gets the value of a slot that is a plain scalar integer or bool of at most 32 bits. */
 static bool integer_in(struct slot slot, int64_t *value)
 {
     enum type type = slot_type(slot);
-    if (!slot_is_simple(slot) || slot_kind(slot) != KIND_VALUE || type < TYPE_BOOL || type > TYPE_U32)
+    if (!slot_is_simple(slot) || slot_kind(slot) != KIND_VALUE || type == TYPE_NONE || type_is_float(type))
         return false;
     struct scalar s = {slot.value & type_mask(type), type};
     *value = scalar_is_negative(s) ? -(int64_t)scalar_magnitude(s) : (int64_t)s.bits;
     return true;
 }
 
-static void observe(struct inquiry *inquiry, uint32_t tag, int64_t value, bool member)
+static struct candidate *find_candidate(struct value_search *search, uint32_t tag)
 {
-    struct suspect *suspect = inquiry->suspects, *end = suspect + inquiry->count;
-    while (suspect < end && suspect->tag != tag)
-        suspect++;
-    if (suspect == end) {
-        if (member && inquiry->count < MAX_SUSPECTS)
-            inquiry->suspects[inquiry->count++] = (struct suspect){.tag = tag, .low = value, .high = value};
-    } else if (member) {
-        suspect->low = MIN(suspect->low, value);
-        suspect->high = MAX(suspect->high, value);
-    } else {
-        suspect->others_below |= value < suspect->low;
-        suspect->others_above |= value > suspect->high;
-        suspect->cleared |= value >= suspect->low && value <= suspect->high;
+    for (size_t i = 0; i < search->count; i++)
+        if (search->candidates[i].tag == tag)
+            return &search->candidates[i];
+    return NULL;
+}
+
+static void observe_member(struct value_search *search, uint32_t tag, int64_t value)
+{
+    struct candidate *candidate = find_candidate(search, tag);
+    if (candidate) {
+        candidate->low = MIN(candidate->low, value);
+        candidate->high = MAX(candidate->high, value);
+    } else if (search->count < MAX_CANDIDATES) {
+        search->candidates[search->count++] = (struct candidate){.tag = tag, .low = value, .high = value};
     }
 }
 
-/* The first block that may hold this run's threads, from `block` on. */
-static uint32_t block_holding(const struct inquiry *inquiry, uint32_t block, struct run run)
+static void observe_other(struct value_search *search, uint32_t tag, int64_t value)
 {
-    const struct dispatch *dispatch = inquiry->affected->dispatch;
-    const struct block_survey *surveys = inquiry->explainer->trace->surveys + dispatch->first_block;
-    while (block < dispatch_blocks(dispatch) &&
-           (surveys[block].last_thread < run.first || surveys[block].first_thread >= run.end))
-        block++;
+    struct candidate *candidate = find_candidate(search, tag);
+    if (!candidate)
+        return;
+    if (value < candidate->low)
+        candidate->others_below = true;
+    else if (value > candidate->high)
+        candidate->others_above = true;
+    else
+        candidate->ruled_out = true;
+}
+
+/* `number` counts from the dispatch's first block. */
+static void observe_block(struct value_search *search, uint32_t number, enum side side)
+{
+    struct block block;
+    if (!block_load(search->explainer->trace, search->affected->dispatch->first_block + number, NULL, &block))
+        return;
+    uint64_t threads[BLOCK_SLOTS];
+    block_threads(&block, threads);
+
+    FOR_EACH_ENTRY (i, &block) {
+        struct slot slot = block_slot(&block, i);
+        int64_t value;
+        if (!integer_in(slot, &value))
+            continue;
+        bool is_member = bit_test(search->members, threads[i]);
+        if (is_member && side == MEMBERS)
+            observe_member(search, slot_tag(slot), value);
+        else if (!is_member && side == OTHERS)
+            observe_other(search, slot_tag(slot), value);
+    }
+}
+
+/* The first block, from `block` on, that may hold a thread of the run; or else the number of blocks. */
+static uint32_t block_holding(const struct value_search *search, uint32_t block, struct run run)
+{
+    const struct dispatch *dispatch = search->affected->dispatch;
+    const struct block_survey *surveys = search->explainer->trace->surveys + dispatch->first_block;
+    for (; block < dispatch_blocks(dispatch); block++)
+        if (surveys[block].last_thread >= run.first && surveys[block].first_thread < run.end)
+            break;
     return block;
 }
 
-static void observe_block(struct inquiry *inquiry, uint32_t number, bool members)
+/* Observes some blocks that hold the first runs of affected threads, and so their neighbours too. */
+static void observe_sample(struct value_search *search, enum side side)
 {
-    struct block block;
-    uint64_t threads[BLOCK_SLOTS];
-    int64_t value;
-    if (!block_load(inquiry->explainer->trace, inquiry->affected->dispatch->first_block + number, NULL,
-                    &block))
-        return;
-    block_threads(&block, threads);
-    FOR_EACH_ENTRY (i, &block)
-        if (integer_in(block_slot(&block, i), &value) && bit_test(inquiry->members, threads[i]) == members)
-            observe(inquiry, slot_tag(block_slot(&block, i)), value, members);
+    uint32_t blocks = dispatch_blocks(search->affected->dispatch);
+    uint32_t first_unseen = 0;
+    uint32_t seen = 0;
+    struct run_cursor at = {.set = &search->affected->threads};
+    while (seen < MAX_SAMPLED_BLOCKS && first_unseen < blocks && run_next(&at)) {
+        for (uint32_t i = 0; i < MAX_BLOCKS_PER_RUN; i++) {
+            uint32_t block = block_holding(search, first_unseen, at.run);
+            if (block == blocks)
+                break;
+            observe_block(search, block, side);
+            first_unseen = block + 1;
+            seen++;
+        }
+    }
 }
 
-/* Learns each tag's range from the affected threads, then clears the tags that other threads log in that
- * range too. Returns whether any suspect is left. A sample nearly always settles it. */
-static bool investigate(struct inquiry *inquiry, bool sample)
+static void observe_all(struct value_search *search, enum side side)
 {
-    uint32_t blocks = dispatch_blocks(inquiry->affected->dispatch);
-    for (int members = 1; members >= 0; members--) {
-        struct run_cursor at = {.set = &inquiry->affected->threads};
-        uint32_t block = 0;
-        for (uint32_t seen = 0;
-             sample && seen < SAMPLE_BLOCKS * SAMPLE_BLOCKS && block < blocks && run_next(&at);)
-            for (uint32_t left = 4 * SAMPLE_BLOCKS, next;
-                 left-- && (next = block_holding(inquiry, block, at.run)) < blocks; seen++) {
-                observe_block(inquiry, next, members);
-                block = next + 1;
-            }
-        for (; !sample && block < blocks && task_running(inquiry->explainer->task); block++)
-            observe_block(inquiry, block, members);
-    }
-    for (size_t i = 0; i < inquiry->count; i++)
-        if (!inquiry->suspects[i].cleared)
+    uint32_t blocks = dispatch_blocks(search->affected->dispatch);
+    for (uint32_t block = 0; block < blocks && task_running(search->explainer->task); block++)
+        observe_block(search, block, side);
+}
+
+/* Makes both passes. Returns whether any candidate is left. */
+static bool narrow_candidates(struct value_search *search, void (*observe)(struct value_search *, enum side))
+{
+    observe(search, MEMBERS);
+    observe(search, OTHERS);
+    for (size_t i = 0; i < search->count; i++)
+        if (!search->candidates[i].ruled_out)
             return true;
     return false;
 }
 
-static void suspect_text(const struct inquiry *inquiry, const struct suspect *suspect, struct text *out)
+/* ---- Trying filters ---- */
+
+/* A bound is left out if no other thread lies beyond it. */
+static void candidate_text(const struct value_search *search, const struct candidate *candidate,
+                           struct text *out)
 {
     struct brief spare;
     text_add(out, "@");
-    filter_quote(out, tag_name(inquiry->affected->dispatch->symbols, suspect->tag, &spare));
-    if (suspect->low == suspect->high)
-        text_format(out, " == %" PRId64, suspect->low);
-    else if (!suspect->others_above)
-        text_format(out, " >= %" PRId64, suspect->low);
-    else if (!suspect->others_below)
-        text_format(out, " <= %" PRId64, suspect->high);
+    filter_quote(out, tag_name(search->affected->dispatch->symbols, candidate->tag, &spare));
+
+    if (candidate->low == candidate->high)
+        text_format(out, " == %" PRId64, candidate->low);
+    else if (!candidate->others_above)
+        text_format(out, " >= %" PRId64, candidate->low);
+    else if (!candidate->others_below)
+        text_format(out, " <= %" PRId64, candidate->high);
     else
-        text_format(out, " in %" PRId64 "..%" PRId64, suspect->low, suspect->high);
+        text_format(out, " in %" PRId64 "..%" PRId64, candidate->low, candidate->high);
 }
 
-/* The last word goes to the filter itself, since `@` sees only what came before an entry. */
-static bool selects_exactly(const struct inquiry *inquiry, const char *filter)
+static void mark_selected_threads(const struct dispatch *dispatch, const uint64_t *selection,
+                                  uint64_t *threads)
 {
-    const struct explainer *explainer = inquiry->explainer;
-    const struct dispatch *dispatch = inquiry->affected->dispatch;
-    uint64_t *selection = select_where(explainer->task, explainer->trace, filter, explainer->index);
-    uint64_t *threads = bits_allocate(explainer->task, inquiry->threads);
-    for (uint32_t word = 0; selection && threads && word < divide_up(dispatch->slot_count, 64); word++)
+    for (uint32_t word = 0; word < divide_up(dispatch->slot_count, 64); word++)
         FOR_EACH_BIT (bit, selection[dispatch->base / 64 + word])
             bit_set(threads, thread_at(dispatch, dispatch->base + 64 * word + (uint32_t)bit));
-    bool exact = selection && threads &&
-                 memcmp(threads, inquiry->members, (inquiry->threads / 64 + 1) * sizeof *threads) == 0;
+}
+
+/* Runs the filter. The ranges alone do not prove it, since `@` sees only what came before an entry. */
+static bool selects_exactly(const struct value_search *search, const char *filter)
+{
+    const struct explainer *explainer = search->explainer;
+    uint64_t *selection = select_where(explainer->task, explainer->trace, filter, explainer->index);
+    uint64_t *threads = bits_allocate(explainer->task, search->threads);
+
+    bool exact = false;
+    if (selection && threads) {
+        mark_selected_threads(search->affected->dispatch, selection, threads);
+        exact = memcmp(threads, search->members, (search->threads / 64 + 1) * sizeof *threads) == 0;
+    }
     free(selection);
     free(threads);
     return exact;
 }
 
-static int compare_suspects(const void *a, const void *b)
+/* Those that are still possible come first, and of those the narrowest ranges. */
+static int compare_candidates(const void *a, const void *b)
 {
-    const struct suspect *x = a, *y = b;
-    int order = x->cleared - y->cleared;
-    order = order ? order : compare_u64((uint64_t)(x->high - x->low), (uint64_t)(y->high - y->low));
-    return order ? order : compare_u64(x->tag, y->tag);
+    const struct candidate *x = a;
+    const struct candidate *y = b;
+    if (x->ruled_out != y->ruled_out)
+        return x->ruled_out ? 1 : -1;
+
+    uint64_t x_width = (uint64_t)(x->high - x->low);
+    uint64_t y_width = (uint64_t)(y->high - y->low);
+    if (x_width != y_width)
+        return compare_u64(x_width, y_width);
+    return compare_u64(x->tag, y->tag);
 }
 
-static bool prove(struct inquiry *inquiry, struct text *out)
+/* Appends the candidate's filter if that is exact. */
+static bool try_candidate(const struct value_search *search, const struct candidate *candidate,
+                          struct text *out)
 {
-    qsort(inquiry->suspects, inquiry->count, sizeof *inquiry->suspects, compare_suspects);
     struct text filter = {0};
-    bool proven = false;
-    for (size_t i = 0; i < MIN(inquiry->count, MAX_PROOFS) && !inquiry->suspects[i].cleared && !proven; i++) {
-        text_clear(&filter);
-        suspect_text(inquiry, &inquiry->suspects[i], &filter);
-        proven = filter.failed ? task_out_of_memory(inquiry->explainer->task)
-                               : selects_exactly(inquiry, filter.bytes);
-    }
-    if (proven)
+    candidate_text(search, candidate, &filter);
+    if (filter.failed)
+        task_out_of_memory(search->explainer->task);
+
+    bool exact = !filter.failed && selects_exactly(search, filter.bytes);
+    if (exact)
         text_add(out, filter.bytes);
     text_free(&filter);
-    return proven;
+    return exact;
+}
+
+static bool find_filter(struct value_search *search, struct text *out)
+{
+    if (!narrow_candidates(search, observe_sample) || !narrow_candidates(search, observe_all))
+        return false;
+
+    qsort(search->candidates, search->count, sizeof *search->candidates, compare_candidates);
+    for (size_t i = 0; i < MIN(search->count, MAX_FILTERS_TRIED) && !search->candidates[i].ruled_out; i++)
+        if (try_candidate(search, &search->candidates[i], out))
+            return true;
+    return false;
 }
 
 bool search_logged_values(const struct explainer *explainer, const struct affected *affected,
                           struct text *out)
 {
-    struct inquiry inquiry = {explainer, affected,
-                              .threads = dispatch_thread_count(explainer->trace, affected->dispatch)};
-    if (inquiry.threads > INT32_MAX || affected->threads.last.end > inquiry.threads ||
-        !(inquiry.members = bits_allocate(explainer->task, inquiry.threads)))
+    struct value_search search = {.explainer = explainer, .affected = affected};
+    search.threads = dispatch_thread_count(explainer->trace, affected->dispatch);
+    if (search.threads > INT32_MAX || affected->threads.last.end > search.threads)
+        return false;
+
+    search.members = bits_allocate(explainer->task, search.threads);
+    if (!search.members)
         return false;
     for (struct run_cursor at = {.set = &affected->threads}; run_next(&at);)
         for (uint64_t thread = at.run.first; thread < at.run.end; thread++)
-            bit_set(inquiry.members, thread);
-    bool found = investigate(&inquiry, true) && investigate(&inquiry, false) && prove(&inquiry, out);
-    free(inquiry.members);
+            bit_set(search.members, thread);
+
+    bool found = find_filter(&search, out);
+    free(search.members);
     return found;
 }

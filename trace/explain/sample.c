@@ -1,19 +1,27 @@
-#include "trace/explain/pattern.h"
+/* Takes a stratified sample of a set's threads, and adds the ends of its runs, where a pattern's bounds show.
+ */
+#include "trace/explain/sample.h"
 
-enum { UNIFORM_POINTS = 512, EDGE_RUNS = 64, SPREAD_RUNS = 128 };
+enum {
+    UNIFORM_POINTS = 512,
+    OUTER_RUNS = 64, /* the ends of this many first runs, and as many last ones, are all taken */
+    INNER_RUNS = 128 /* and those of about this many in between */
+};
 
 bool sample_add(struct task *task, const struct space *space, struct sample *sample, uint64_t thread)
 {
     struct point point;
     for (int c = 0; c < COORD_COUNT; c++)
         point.at[c] = coordinate_of(space->geometry, thread, c);
+
     for (int axis = 0; axis < 3; axis++)
         if (point.at[COORD_X + axis] >= space->extent[axis])
             return true;
     return LIST_PUSH(task, &sample->points, point);
 }
 
-/* Even spacing alone would fall in step with the very strides that we look for. */
+/* A hash of `seed` below `limit`. Even spacing alone would fall in step with the very strides that we look
+ * for. */
 static uint64_t jitter(uint64_t seed, uint64_t limit)
 {
     seed = (seed + 1) * UINT64_C(0x9E3779B97F4A7C15);
@@ -21,41 +29,75 @@ static uint64_t jitter(uint64_t seed, uint64_t limit)
     return (seed ^ seed >> 32) % limit;
 }
 
+/* Splits the cursor's `count` threads into equal strata, and takes one from each. */
 static bool add_uniform(struct task *task, const struct space *space, struct run_cursor at, uint64_t count,
                         struct sample *sample)
 {
-    uint64_t stride = divide_up(count, UNIFORM_POINTS), stratum = 0, rank = jitter(0, MAX(stride, 1)),
-             before = 0;
-    for (; stride && run_next(&at); before += at.run.end - at.run.first) {
-        for (; rank - before < at.run.end - at.run.first; rank = stratum * stride + jitter(stratum, stride)) {
-            if (!sample_add(task, space, sample, at.run.first + rank - before))
+    if (count == 0)
+        return true;
+    uint64_t stride = divide_up(count, UNIFORM_POINTS);
+    uint64_t stratum = 0;
+    uint64_t rank = jitter(stratum, stride); /* among the threads, of the next one to take */
+    uint64_t before = 0;                     /* threads in the runs before the current one */
+
+    while (run_next(&at)) {
+        uint64_t length = at.run.end - at.run.first;
+        while (rank < before + length) {
+            if (!sample_add(task, space, sample, at.run.first + (rank - before)))
                 return false;
             stratum++;
+            rank = stratum * stride + jitter(stratum, stride);
         }
+        before += length;
     }
     sample->uniform = sample->points.count;
     return true;
 }
 
-static bool add_edges(struct task *task, const struct space *space, struct run_cursor at,
-                      struct sample *sample)
+static bool add_run_ends(struct task *task, const struct space *space, struct run_cursor at,
+                         struct sample *sample)
 {
-    uint64_t runs = at.set->runs, stride = runs / SPREAD_RUNS + 1, next = 0;
+    uint64_t runs = at.set->runs;
+    uint64_t stride = runs / INNER_RUNS + 1;
+    uint64_t next_inner = 0;
     for (uint64_t i = 0; run_next(&at); i++) {
-        if (i >= EDGE_RUNS && i + EDGE_RUNS < runs && i < next)
+        bool is_inner = i >= OUTER_RUNS && i + OUTER_RUNS < runs;
+        if (is_inner && i < next_inner)
             continue;
-        next = i + 1 + jitter(i, 2 * stride);
-        if (!sample_add(task, space, sample, at.run.first) ||
-            (at.run.end - at.run.first > 1 && !sample_add(task, space, sample, at.run.end - 1)))
+        next_inner = i + 1 + jitter(i, 2 * stride);
+
+        uint64_t last = at.run.end - 1;
+        if (!sample_add(task, space, sample, at.run.first))
+            return false;
+        if (last != at.run.first && !sample_add(task, space, sample, last))
             return false;
     }
     return true;
 }
 
-bool sample_threads(struct task *task, const struct space *space, struct run_cursor members, uint64_t count,
-                    struct sample *sample)
+/* Samples the `count` threads that a cursor visits. */
+static bool sample_threads(struct task *task, const struct space *space, struct run_cursor threads,
+                           uint64_t count, struct sample *sample)
 {
-    *sample = (struct sample){0};
-    return add_uniform(task, space, members, count, sample) &&
-           (count <= UNIFORM_POINTS || add_edges(task, space, members, sample));
+    if (!add_uniform(task, space, threads, count, sample))
+        return false;
+    bool took_all = count <= UNIFORM_POINTS;
+    return took_all || add_run_ends(task, space, threads, sample);
+}
+
+bool sample_set(struct task *task, const struct space *space, const struct thread_set *set,
+                struct sampled_set *sampled)
+{
+    *sampled = (struct sampled_set){.set = set};
+    struct run_cursor members = {.set = set};
+    struct run_cursor others = {.set = set, .complement_end = space->threads};
+    if (!sample_threads(task, space, members, set->count, &sampled->inside))
+        return false;
+    return sample_threads(task, space, others, space->threads - set->count, &sampled->outside);
+}
+
+void sampled_set_free(struct sampled_set *sampled)
+{
+    free(sampled->inside.points.items);
+    free(sampled->outside.points.items);
 }

@@ -1,49 +1,62 @@
+/* Encodes and decodes the runs of a set of threads. */
 #include "trace/explain/thread_set.h"
 
-enum { MAX_NUMBER_BYTES = 10, RUNS_SHOWN = 6 };
+/* LEB128 stores seven bits in a byte, low ones first, and sets the top bit of each byte but the last. */
+enum { DIGIT_BITS = 7, MORE_DIGITS = 1 << DIGIT_BITS, MAX_NUMBER_BYTES = 10 };
 
+/* thread_set_text() adds no run once it has this many, or is this long. */
+enum { MAX_RUNS_SHOWN = 6, MAX_TEXT_LENGTH = 48 };
+
+/* ---- Building a set ---- */
+
+/* The set must have room for it. */
 static void put_number(struct thread_set *set, uint64_t n)
 {
-    for (; n >= 128; n >>= 7)
-        set->bytes.items[set->bytes.count++] = (uint8_t)(n | 128);
+    for (; n >= MORE_DIGITS; n >>= DIGIT_BITS)
+        set->bytes.items[set->bytes.count++] = (uint8_t)(n | MORE_DIGITS);
     set->bytes.items[set->bytes.count++] = (uint8_t)n;
 }
 
-static uint64_t take_number(struct run_cursor *cursor)
+static bool encode_last_run(struct task *task, struct thread_set *set)
 {
-    uint64_t n = 0;
-    for (unsigned shift = 0;; shift += 7) {
-        uint8_t byte = cursor->set->bytes.items[cursor->offset++];
-        n |= (uint64_t)(byte & 127) << shift;
-        if (byte < 128)
-            return n;
-    }
+    if (!LIST_RESERVE(task, &set->bytes, set->bytes.count + 2 * (size_t)MAX_NUMBER_BYTES))
+        return false;
+    put_number(set, set->last.first - set->encoded_end);
+    put_number(set, set->last.end - set->last.first);
+    set->encoded_end = set->last.end;
+    return true;
 }
 
 bool thread_set_add(struct task *task, struct thread_set *set, struct run run)
 {
-    if (set->runs && run.first <= set->last.end) {
-        set->count += run.end - MIN(run.end, set->last.end);
-        set->last.end = MAX(set->last.end, run.end);
+    bool touches_last = set->runs > 0 && run.first <= set->last.end;
+    if (touches_last) {
+        if (run.end > set->last.end) {
+            set->count += run.end - set->last.end;
+            set->last.end = run.end;
+        }
         return true;
     }
-    if (set->runs) {
-        if (!LIST_RESERVE(task, &set->bytes, set->bytes.count + 2 * (size_t)MAX_NUMBER_BYTES))
-            return false;
-        put_number(set, set->last.first - set->encoded_end);
-        put_number(set, set->last.end - set->last.first);
-        set->encoded_end = set->last.end;
-    }
+
+    if (set->runs > 0 && !encode_last_run(task, set))
+        return false;
     set->last = run;
     set->count += run.end - run.first;
     set->runs++;
     return true;
 }
 
-bool thread_sets_equal(const struct thread_set *a, const struct thread_set *b)
+/* ---- Reading a set ---- */
+
+static uint64_t take_number(struct run_cursor *cursor)
 {
-    return a->last.first == b->last.first && a->last.end == b->last.end && a->bytes.count == b->bytes.count &&
-           (a->bytes.count == 0 || memcmp(a->bytes.items, b->bytes.items, a->bytes.count) == 0);
+    uint64_t n = 0;
+    for (unsigned shift = 0;; shift += DIGIT_BITS) {
+        uint8_t byte = cursor->set->bytes.items[cursor->offset++];
+        n |= (uint64_t)(byte % MORE_DIGITS) << shift;
+        if (byte < MORE_DIGITS)
+            return n;
+    }
 }
 
 static bool next_member_run(struct run_cursor *cursor, struct run *run)
@@ -61,20 +74,36 @@ static bool next_member_run(struct run_cursor *cursor, struct run *run)
     return true;
 }
 
-bool run_next(struct run_cursor *cursor)
+static bool next_gap(struct run_cursor *cursor)
 {
-    if (!cursor->complement_end)
-        return next_member_run(cursor, &cursor->run);
-    while (cursor->member_end < cursor->complement_end) {
-        uint64_t gap = cursor->member_end;
-        struct run members = {cursor->complement_end, cursor->complement_end};
-        if (!next_member_run(cursor, &members))
-            cursor->member_end = cursor->complement_end;
-        cursor->run = (struct run){gap, MIN(members.first, cursor->complement_end)};
-        if (gap < members.first)
+    uint64_t limit = cursor->complement_end;
+    while (cursor->member_end < limit) {
+        struct run gap = {.first = cursor->member_end, .end = limit};
+        struct run members;
+        if (next_member_run(cursor, &members))
+            gap.end = MIN(members.first, limit);
+        else
+            cursor->member_end = limit;
+
+        /* There is no gap before a first run that starts at 0. */
+        cursor->run = gap;
+        if (gap.first < gap.end)
             return true;
     }
     return false;
+}
+
+bool run_next(struct run_cursor *cursor)
+{
+    return cursor->complement_end ? next_gap(cursor) : next_member_run(cursor, &cursor->run);
+}
+
+/* A set has only one encoding, so the bytes can be compared. */
+bool thread_sets_equal(const struct thread_set *a, const struct thread_set *b)
+{
+    if (a->last.first != b->last.first || a->last.end != b->last.end || a->bytes.count != b->bytes.count)
+        return false;
+    return a->bytes.count == 0 || memcmp(a->bytes.items, b->bytes.items, a->bytes.count) == 0;
 }
 
 uint64_t thread_set_next(const struct thread_set *set, uint64_t thread)
@@ -90,27 +119,35 @@ struct brief thread_set_text(const struct thread_set *set)
     struct brief result = {""};
     uint64_t shown = 0;
     struct run_cursor at = {.set = set};
-    for (int i = 0; i < RUNS_SHOWN && strlen(result.text) < 48 && run_next(&at); i++) {
-        append_to(result.text, sizeof result.text, "%s%" PRIu64, i ? ", " : "", at.run.first);
+    for (int i = 0; i < MAX_RUNS_SHOWN && strlen(result.text) < MAX_TEXT_LENGTH && run_next(&at); i++) {
+        append_to(result.text, sizeof result.text, "%s%" PRIu64, i > 0 ? ", " : "", at.run.first);
         if (at.run.end - at.run.first > 1)
             append_to(result.text, sizeof result.text, "-%" PRIu64, at.run.end - 1);
         shown += at.run.end - at.run.first;
     }
+
     if (shown < set->count)
         append_to(result.text, sizeof result.text, " and %s more", brief_count(set->count - shown).text);
     return result;
 }
 
+/* ---- Lists of affected threads ---- */
+
+/* The list's last item, which is added unless it is for this dispatch already. */
 static struct affected *last_for(struct task *task, affected_list *list, const struct dispatch *dispatch)
 {
-    bool present = list->count && LIST_LAST(list)->dispatch == dispatch;
-    return present || LIST_PUSH(task, list, (struct affected){.dispatch = dispatch}) ? LIST_LAST(list) : NULL;
+    bool is_present = list->count > 0 && LIST_LAST(list)->dispatch == dispatch;
+    if (!is_present && !LIST_PUSH(task, list, (struct affected){.dispatch = dispatch}))
+        return NULL;
+    return LIST_LAST(list);
 }
 
 bool affected_add(struct task *task, affected_list *list, const struct dispatch *dispatch, uint64_t thread)
 {
     struct affected *affected = last_for(task, list, dispatch);
-    return affected && thread_set_add(task, &affected->threads, (struct run){thread, thread + 1});
+    if (!affected)
+        return false;
+    return thread_set_add(task, &affected->threads, (struct run){thread, thread + 1});
 }
 
 bool affected_append(struct task *task, affected_list *list, const affected_list *later)
@@ -120,6 +157,7 @@ bool affected_append(struct task *task, affected_list *list, const affected_list
         struct affected *to = last_for(task, list, from->dispatch);
         if (!to || !LIST_RESERVE(task, &to->errors, to->errors.count + from->errors.count))
             return false;
+
         for (size_t e = 0; e < from->errors.count; e++)
             to->errors.items[to->errors.count++] = from->errors.items[e];
         for (struct run_cursor at = {.set = &from->threads}; run_next(&at);)
