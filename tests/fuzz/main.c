@@ -1,16 +1,22 @@
-/* libFuzzer's entry point. FUZZ_TARGET picks the parser. */
+/* libFuzzer's entry point. The variable FUZZ_TARGET names the parser to fuzz. */
 #include "tests/fuzz/targets.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
+static const struct fuzz_target *chosen_target(void)
+{
+    const char *name = getenv("FUZZ_TARGET");
+    for (const struct fuzz_target *target = fuzz_targets; name && target->name; target++)
+        if (strcmp(target->name, name) == 0)
+            return target;
+    abort();
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     static const struct fuzz_target *target;
-    const char *name = target ? NULL : getenv("FUZZ_TARGET");
-    for (const struct fuzz_target *known = fuzz_targets; name && known->name; known++)
-        target = strcmp(known->name, name) == 0 ? known : target;
     if (!target)
-        abort();
+        target = chosen_target();
     target->run(bytes, size);
     return 0;
 }

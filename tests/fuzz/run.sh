@@ -6,13 +6,24 @@ build=$PWD/$1 fixtures=$PWD/tests/fixtures
 mkdir -p "$build/corpus/$3" "$build/found"
 cd "$build/corpus/$3"
 
-words() { for word; do printf '%b' "$(printf '\\x%02x' $((word & 255)) $((word >> 8 & 255)) $((word >> 16 & 255)) $((word >> 24)))"; done; }
-metal() {
-    words 6 6 0 1 0 0x3F800000 1 1 0 0x7FC00000 1 2 3 0x3C00 2 3 4 0 3 4 4 0xDEAD 5 1 1 7 2 0 0x40000000 2048
-    head -c 6128 /dev/zero
-    words 1 3 4
+# Prints each argument as four bytes, low first.
+words() {
+    for word; do
+        printf '%b' "$(printf '\\x%02x' $((word & 255)) $((word >> 8 & 255)) $((word >> 16 & 255)) $((word >> 24)))"
+    done
 }
 
+# Prints a dump of metal-debug's buffer.
+metal() {
+    words 6 6                                             # entries attempted, and the room for them
+    words 0 1 0 0x3F800000 1 1 0 0x7FC00000 1 2 3 0x3C00 # 1.0, a NaN and a half
+    words 2 3 4 0 3 4 4 0xDEAD 5 1 1 7                    # an assert, a breakpoint and an integer
+    words 2 0 0x40000000 2048                             # the statistics of tag 0
+    head -c 6128 /dev/zero
+    words 1 3 4 # the first breakpoint hit
+}
+
+# The program `unchecked` writes saved traces with the checksum of no_checksum.c.
 case $3 in
 saved)
     "$build/bin/unchecked" convert "$fixtures/v1-raw.bin.zst" --tags "$fixtures/v1.tags.json" -o seed

@@ -1,8 +1,11 @@
+/* The fuzz targets. Each feeds its bytes to a parser and, if that accepts them, runs everything that would
+ * use the result. Spare bits of the input, such as its size, choose among options. */
 #include "tests/fuzz/targets.h"
 
 #include "gpu/compile/preprocess.h"
 #include "gpu/spirv/passes/rewrite.h"
 #include "trace/base/parse.h"
+#include "trace/base/path.h"
 #include "trace/format/binary/saved.h"
 #include "trace/open/open.h"
 #include "trace/query/only.h"
@@ -11,24 +14,40 @@
 #include "trace/report/stalls_report.h"
 #include "trace/tensor/export.h"
 
+/* Where reports go. */
 static FILE *sink(void)
 {
     static FILE *out;
-    return out = out ? out : fopen("/dev/null", "w");
+    if (!out)
+        out = fopen("/dev/null", "w");
+    return out;
 }
 
+/* A copy that is aligned and ends in a NUL. The caller frees it. */
 static char *as_string(const uint8_t *bytes, size_t size)
 {
     char *text = calloc(size + 1, 1);
-    return size ? memcpy(text, bytes, size) : text;
+    if (size > 0)
+        memcpy(text, bytes, size);
+    return text;
 }
+
+static struct path fixture_path(const char *name)
+{
+    return path_in(getenv("ROOT"), brief("tests/fixtures/%s", name).text);
+}
+
+/* ---- Traces ---- */
 
 static void print_tag_views(struct printer *printer, const struct scope *scope, const struct tag_summary *tag)
 {
     struct histogram_options options = {.bins = 5, .logarithmic = tag->entries.count % 2};
-    struct histogram entries = {0}, device = {0};
-    if (histogram_of_entries(printer->task, scope->trace, scope->selection, tag, &options, &entries) &&
-        (!tag->histogram || histogram_of_device(printer->task, tag->histogram, &options, &device)))
+    struct histogram entries = {0};
+    struct histogram device = {0};
+    histogram_of_entries(printer->task, scope->trace, scope->selection, tag, &options, &entries);
+    if (task_running(printer->task) && tag->histogram)
+        histogram_of_device(printer->task, tag->histogram, &options, &device);
+    if (task_running(printer->task))
         print_histograms(printer, tag->name, &entries, tag->histogram ? &device : NULL);
     histogram_free(&entries);
     histogram_free(&device);
@@ -36,10 +55,12 @@ static void print_tag_views(struct printer *printer, const struct scope *scope, 
 
 static void print_tensor_views(struct printer *printer, const struct scope *scope, const char *name)
 {
+    enum { MAX_PRINTED_ELEMENTS = 1 << 12 };
     struct tensor tensor = {0};
-    const struct dispatch *dispatch = last_dispatch_with(printer->task, scope, name, &(size_t){0});
-    if (dispatch && tensor_build(printer->task, scope, dispatch, name, &tensor) &&
-        axes_volume(&tensor.shape.axes) < 1 << 12) {
+    size_t dispatches = 0;
+    const struct dispatch *dispatch = last_dispatch_with(printer->task, scope, name, &dispatches);
+    bool built = dispatch && tensor_build(printer->task, scope, dispatch, name, &tensor);
+    if (built && axes_volume(&tensor.shape.axes) < MAX_PRINTED_ELEMENTS) {
         struct slice slice = default_slice(&tensor.shape);
         struct dense_slice dense;
         print_tensor(printer, &tensor, &slice);
@@ -70,9 +91,12 @@ static void analyse(struct task *task, const struct scope *scope, const struct s
     struct summary summary = {0};
     struct index index = {0};
     struct diff diff = {0};
-    if (summarise(task, scope, &summary) &&
-        index_whole_threads(task, scope->trace, scope->selection, &index) &&
-        diff_traces(task, (struct scope[]){*other, *scope}, &(struct tolerance){0}, 4, &diff)) {
+    struct scope sides[2] = {*other, *scope};
+    struct tolerance exact = {0};
+    if (summarise(task, scope, &summary) && index_whole_threads(task, scope->trace, scope->selection, &index))
+        diff_traces(task, sides, &exact, 4, &diff);
+
+    if (task_running(task)) {
         print_summary(&printer, scope, &summary, true);
         print_summary_json(&printer, scope, &summary);
         print_entries(&printer, scope, &index, index.count % 4, index.count % 3 == 0);
@@ -92,30 +116,40 @@ static void analyse(struct task *task, const struct scope *scope, const struct s
     summary_free(&summary);
 }
 
-/* It is compared with a copy in which one byte differs. */
+/* The trace is also compared with a copy in which one byte differs. The last byte chooses which. */
 static void read_trace(const uint8_t *bytes, size_t size)
 {
     struct task task = {0};
-    uint8_t *changed = (uint8_t *)as_string(bytes, size);
-    changed[size ? bytes[size - 1] * size / 256 : 0]++;
     struct trace *trace = trace_open_bytes(&task, "a", bytes, size, NULL);
-    struct trace *other = trace ? trace_open_bytes(&(struct task){0}, "b", changed, size, NULL) : NULL;
-    if (trace)
-        analyse(&task, &(struct scope){.trace = trace}, &(struct scope){.trace = other ? other : trace});
+    if (!trace)
+        return;
+
+    uint8_t *changed = (uint8_t *)as_string(bytes, size);
+    changed[bytes[size - 1] * size / 256]++;
+    struct task other_task = {0};
+    struct trace *other = trace_open_bytes(&other_task, "b", changed, size, NULL);
+
+    analyse(&task, &(struct scope){.trace = trace}, &(struct scope){.trace = other ? other : trace});
     trace_free(trace);
     trace_free(other);
     free(changed);
 }
 
-/* The first line is the pattern. */
+/* The first line is the pattern, and the input's size says which of the grid's sizes are given. */
 static void read_with_pattern(const uint8_t *bytes, size_t size)
 {
-    struct task task = {0};
+    static const uint64_t grid[3] = {64, 2, 1};
+    static const uint32_t group[3] = {32, 1, 1};
     char *pattern = as_string(bytes, size);
     pattern[strcspn(pattern, "\n")] = '\0';
-    struct open_options options = {.pattern = pattern,
-                                   .size = {size % 2 * 64, size % 2 * 2, size % 2},
-                                   .group_size = {size / 2 % 2 * 32, size / 2 % 2, size / 2 % 2}};
+
+    struct open_options options = {.pattern = pattern};
+    if (size & 1)
+        memcpy(options.size, grid, sizeof grid);
+    if (size & 2)
+        memcpy(options.group_size, group, sizeof group);
+
+    struct task task = {0};
     struct trace *trace = trace_open_bytes(&task, "a", bytes, size, &options);
     if (trace)
         analyse(&task, &(struct scope){.trace = trace}, &(struct scope){.trace = trace});
@@ -123,41 +157,49 @@ static void read_with_pattern(const uint8_t *bytes, size_t size)
     free(pattern);
 }
 
+/* ---- Recordings, profiles and files of tags ---- */
+
+/* The input stands in for the manifest of a real recording, and is compared with that recording. */
 static void read_manifest(const uint8_t *bytes, size_t size)
 {
     struct task task = {0};
     struct printer printer = {.task = &task, .out = sink()};
-    struct brief folder = brief("%.90s/tests/fixtures/v1-recording", getenv("ROOT"));
-    struct recording twice[2] = {{.folder = folder.text}, {.folder = folder.text}};
+    struct path folder = fixture_path("v1-recording");
+    struct recording sides[2] = {{.folder = folder.text}, {.folder = folder.text}};
     struct recording_diff diff = {0};
     char *text = as_string(bytes, size);
-    if (manifest_parse(&task, text, &twice[0]) && recording_open(&task, folder.text, &twice[1]) &&
-        diff_recordings(&task, twice, NULL, &diff)) {
+
+    bool opened = manifest_parse(&task, text, &sides[0]) && recording_open(&task, folder.text, &sides[1]);
+    if (opened && diff_recordings(&task, sides, NULL, &diff)) {
         print_recording_diff(&printer, &diff);
-        print_recording(&printer, twice);
-        print_recording_json(&printer, twice);
+        print_recording(&printer, &sides[0]);
+        print_recording_json(&printer, &sides[0]);
     }
+
     printer_finish(&printer);
     free(diff.pairs.items);
-    recording_free(&twice[0]);
-    recording_free(&twice[1]);
+    recording_free(&sides[0]);
+    recording_free(&sides[1]);
     free(text);
 }
 
+/* The profile is also compared with its own first seven eighths. */
 static void read_profile(const uint8_t *bytes, size_t size)
 {
     struct task task = {0};
     struct printer printer = {.task = &task, .out = sink()};
     struct profile profiles[2] = {0};
     struct profile_diff diff = {0};
-    profile_recognises(&(struct input){.bytes = bytes, .size = size});
-    if (profile_read(&task, "a", &(struct input){.bytes = bytes, .size = size}, &profiles[0])) {
-        print_profile(&printer, profiles);
-        print_profile_json(&printer, profiles);
+    struct input whole = {.bytes = bytes, .size = size};
+    struct input part = {.bytes = bytes, .size = size - size / 8};
+
+    profile_recognises(&whole);
+    if (profile_read(&task, "a", &whole, &profiles[0])) {
+        print_profile(&printer, &profiles[0]);
+        print_profile_json(&printer, &profiles[0]);
     }
-    if (task_running(&task) &&
-        profile_read(&task, "b", &(struct input){.bytes = bytes, .size = size - size / 8}, &profiles[1]) &&
-        diff_profiles(&task, profiles, &diff)) {
+    bool has_both = task_running(&task) && profile_read(&task, "b", &part, &profiles[1]);
+    if (has_both && diff_profiles(&task, profiles, &diff)) {
         print_profile_diff(&printer, &diff);
         print_profile_diff_json(&printer, &diff);
     }
@@ -182,50 +224,83 @@ static void read_tags(const uint8_t *bytes, size_t size)
     free(text);
 }
 
-/* The vectorised path and the plain evaluator must agree on whatever parses. */
-static void apply_filter(struct task *task, const struct filter *filter, struct trace *trace)
-{
-    uint64_t *selection = select_matching(task, trace, filter, NULL);
-    for (uint32_t at = 0; selection && !(filter_uses(filter) & USES_HISTORY) && at < trace->position_count;
-         at++) {
-        struct entry entry = bit_test(trace->entries, at) ? entry_at(trace, at) : (struct entry){0};
-        if (entry.dispatch &&
-            bit_test(selection, at) != node_holds(filter, filter->root, &(struct subject){.entry = &entry}))
-            abort();
-    }
-    free(selection);
-}
+/* ---- What users type ---- */
 
-static void read_filter(const uint8_t *bytes, size_t size)
+static struct trace *fixture_trace(void)
 {
     static struct trace *trace;
-    struct task task = {0};
-    if (!trace && !(trace = trace_open(
-                        &task, brief("%.100s/tests/fixtures/v1-raw.bin.zst", getenv("ROOT")).text,
-                        &(struct open_options){
-                            .tags_path = brief("%.100s/tests/fixtures/v1.tags.json", getenv("ROOT")).text})))
-        abort();
-    char *text = as_string(bytes, size);
-    struct filter *filter = filter_parse(&task, text, NULL);
-    uint32_t header[GPUTRACE_HEADER_WORDS] = {0};
-    if (filter) {
-        apply_filter(&task, filter, trace);
-        only_compile(&task, filter, trace->symbols.items[0], (uint32_t[]){8, 4, 2}, header, &(size_t){0});
+    if (!trace) {
+        struct task task = {0};
+        struct path tags = fixture_path("v1.tags.json");
+        struct open_options options = {.tags_path = tags.text};
+        trace = trace_open(&task, fixture_path("v1-raw.bin.zst").text, &options);
     }
-    struct axes axes = {3, {{"iter", 2}, {"M", 3}, {"N", 1}}};
-    struct slice slice;
-    if (slice_parse(&(struct task){0}, &axes, text, 2, &slice, &(size_t){0})) {
-        struct placement placement = slice_placement(&slice, &axes);
-        if (nth_cell(&placement, placement.count - 1) >= axes_volume(&axes))
+    if (!trace)
+        abort();
+    return trace;
+}
+
+/* The block filter and the plain evaluator must agree on every entry. */
+static void check_selection(const struct filter *filter, const struct trace *trace, const uint64_t *selection)
+{
+    for (uint32_t position = 0; position < trace->position_count; position++) {
+        if (!bit_test(trace->entries, position))
+            continue;
+        struct entry entry = entry_at(trace, position);
+        bool holds = node_holds(filter, filter->root, &(struct subject){.entry = &entry});
+        if (holds != bit_test(selection, position))
             abort();
     }
-    split_declaration(&(struct task){0}, text, &(size_t){0}, &axes);
-    array_parse_text(text, &(struct array){0});
-    parse_extent32(text, header);
-    scalar_parse(text, size % TYPE_COUNT, &(struct scalar){0});
+}
+
+static void try_as_filter(const char *text)
+{
+    struct task task = {0};
+    struct trace *trace = fixture_trace();
+    struct filter *filter = filter_parse(&task, text, NULL);
+    if (!filter)
+        return;
+
+    uint64_t *selection = select_matching(&task, trace, filter, NULL);
+    if (selection && !(filter_uses(filter) & USES_HISTORY))
+        check_selection(filter, trace, selection);
+    free(selection);
+
+    static const uint32_t group_size[3] = {8, 4, 2};
+    uint32_t header[GPUTRACE_HEADER_WORDS] = {0};
+    size_t error_offset;
+    only_compile(&task, filter, trace->symbols.items[0], group_size, header, &error_offset);
     filter_free(filter);
+}
+
+/* A slice that parses must lie inside its tensor. */
+static void try_as_slice(const char *text)
+{
+    struct task task = {0};
+    struct axes axes = {.rank = 3, .of = {{"iter", 2}, {"M", 3}, {"N", 1}}};
+    struct slice slice;
+    size_t error_offset;
+    if (!slice_parse(&task, &axes, text, 2, &slice, &error_offset))
+        return;
+    struct placement placement = slice_placement(&slice, &axes);
+    if (nth_cell(&placement, placement.count - 1) >= axes_volume(&axes))
+        abort();
+}
+
+/* The text is tried as a filter, and as each of the smaller languages of the command line. */
+static void read_filter(const uint8_t *bytes, size_t size)
+{
+    char *text = as_string(bytes, size);
+    try_as_filter(text);
+    try_as_slice(text);
+    split_declaration(&(struct task){0}, text, &(size_t){0}, &(struct axes){0});
+    array_parse_text(text, &(struct array){0});
+    parse_extent32(text, (uint32_t[3]){0});
+    scalar_parse(text, size % TYPE_COUNT, &(struct scalar){0});
     free(text);
 }
+
+/* ---- Kernels ---- */
 
 static void read_source(const uint8_t *bytes, size_t size)
 {
@@ -236,28 +311,31 @@ static void read_source(const uint8_t *bytes, size_t size)
     free(text);
 }
 
+/* The module is reflected, with one specialisation constant set or with none, and then given every watch. */
 static void read_spirv(const uint8_t *bytes, size_t size)
 {
-    struct specialisation given = {.text = "7"};
-    struct kernel_interface kernel;
     char *aligned = as_string(bytes, size);
+    const uint32_t *words = (const uint32_t *)(void *)aligned;
+    size_t word_count = size / sizeof *words;
+    spirv_may_log(words, word_count);
+
+    struct specialisation given = {.text = "7"};
+    specialisation_list constants = {.items = &given, .count = word_count % 2, .capacity = 1};
+    struct rewrite_options options = {.watches = WATCH_NAN | WATCH_ACCESS | WATCH_RACES};
     struct task task = {0};
+    struct kernel_interface kernel;
     struct symbols symbols = {0};
     struct rewritten result = {0};
-    const uint32_t *words = (const uint32_t *)(void *)aligned;
-    spirv_may_log(words, size / 4);
-    if (spirv_reflect(&task, (uint8_t *)aligned, size, NULL, &(specialisation_list){&given, size / 4 % 2, 1},
-                      &kernel))
-        spirv_rewrite(&task, words, size / 4, &kernel,
-                      &(struct rewrite_options){.watches = WATCH_NAN | WATCH_ACCESS | WATCH_RACES}, &symbols,
-                      &result);
+    if (spirv_reflect(&task, (uint8_t *)aligned, size, NULL, &constants, &kernel))
+        spirv_rewrite(&task, words, word_count, &kernel, &options, &symbols, &result);
+
     free(result.words.items);
     symbols_free(&symbols);
     kernel_interface_free(&kernel);
     free(aligned);
 }
 
-/* The trace formats differ in their seeds. */
+/* Targets that share a function differ in their seeds, which run.sh makes. */
 const struct fuzz_target fuzz_targets[] = {
     {"saved", read_trace},       {"raw", read_trace},
     {"metal", read_trace},       {"npy", read_trace},

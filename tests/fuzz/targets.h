@@ -1,4 +1,6 @@
-/* Every parser, as a function of arbitrary bytes that must neither crash nor leak. */
+/* Every parser, as a function of arbitrary bytes. It must neither crash nor leak, and aborts on a wrong
+ * answer.
+ */
 #pragma once
 
 #include "trace/base/common.h"

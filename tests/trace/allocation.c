@@ -1,5 +1,5 @@
-/* Makes each allocation fail in turn. Every failure must end in an error, never in a crash or a wrong report.
- */
+/* Runs jobs again and again, and makes each of their allocations fail in turn. Every failure must end in an
+ * error, never in a crash, a leak or a wrong report. */
 #include "gpu/compile/preprocess.h"
 #include "tests/support/model.h"
 #include "trace/analysis/histogram.h"
@@ -15,57 +15,101 @@
 
 SUITE(allocation);
 
-static atomic_long countdown; /* to the allocation that fails; 0 or less lets all succeed */
+/* ---- Failing the nth allocation ---- */
+
+/* Allocations until one fails, that one included. At 0 or less, all succeed. */
+static atomic_long countdown;
+
+static bool must_fail(void)
+{
+    return atomic_fetch_sub(&countdown, 1) == 1;
+}
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker's --wrap chooses these names
-void *__real_calloc(size_t count, size_t size), *__wrap_calloc(size_t count, size_t size);
-void *__real_realloc(void *block, size_t size), *__wrap_realloc(void *block, size_t size);
+void *__real_calloc(size_t count, size_t size);
+void *__wrap_calloc(size_t count, size_t size);
+void *__real_realloc(void *block, size_t size);
+void *__wrap_realloc(void *block, size_t size);
 
 void *__wrap_calloc(size_t count, size_t size)
 {
-    return countdown-- == 1 ? NULL : __real_calloc(count, size);
+    return must_fail() ? NULL : __real_calloc(count, size);
 }
 
 void *__wrap_realloc(void *block, size_t size)
 {
-    return countdown-- == 1 ? NULL : __real_realloc(block, size);
+    return must_fail() ? NULL : __real_realloc(block, size);
 }
 // NOLINTEND(bugprone-reserved-identifier)
 
 typedef gputrace_status job(FILE *out);
 
+struct attempt {
+    gputrace_status status;
+    char *printed;    /* the caller frees it */
+    bool met_failure; /* the job got as far as the allocation that fails */
+};
+
+/* `failing` counts from 1. With 0, no allocation fails. */
+static struct attempt attempt_job(job *work, long failing)
+{
+    struct attempt attempt;
+    size_t size;
+    FILE *out = open_memstream(&attempt.printed, &size);
+    countdown = failing;
+    attempt.status = work(out);
+    attempt.met_failure = failing > 0 && countdown <= 0;
+    countdown = 0;
+    fclose(out);
+    return attempt;
+}
+
+/* A job may get by without an allocation, but must then print what it always does. */
+static bool is_acceptable(const struct attempt *attempt, const char *expected)
+{
+    if (attempt->status == GPUTRACE_OK)
+        return strcmp(attempt->printed, expected) == 0;
+    return attempt->status == GPUTRACE_E_NOMEM && attempt->met_failure;
+}
+
 static void fail_each_allocation(job *work)
 {
-    char *expected = NULL;
+    struct attempt undisturbed = attempt_job(work, 0);
+    cr_assert_eq(undisturbed.status, GPUTRACE_OK);
+
     long failing = 0;
-    for (bool reached = true; reached || failing == 1; failing++) {
-        char *text;
-        size_t size;
-        FILE *out = open_memstream(&text, &size);
-        countdown = failing;
-        gputrace_status status = work(out);
-        reached = failing > 0 && countdown <= 0;
-        countdown = 0;
-        fclose(out);
-        expected = expected ? expected : format("%s", text);
-        if (status == GPUTRACE_OK ? strcmp(text, expected) != 0 : status != GPUTRACE_E_NOMEM || !reached)
-            cr_assert_fail("allocation %ld: status %d, and\n%s", failing, status, text);
-        free(text);
+    for (bool more = true; more;) {
+        failing++;
+        struct attempt attempt = attempt_job(work, failing);
+        if (!is_acceptable(&attempt, undisturbed.printed))
+            cr_assert_fail("allocation %ld: status %d, and\n%s", failing, attempt.status, attempt.printed);
+        more = attempt.met_failure;
+        free(attempt.printed);
     }
-    cr_expect_gt(failing, 10);
+    free(undisturbed.printed);
+
+    cr_expect_geq(failing, 10);
 #ifdef __SANITIZE_ADDRESS__
     cr_expect_eq(__lsan_do_recoverable_leak_check(), 0);
 #endif
 }
 
+/* ---- The jobs ---- */
+
+/* Writes a.bin and b.bin, and copies the fixtures. B has a second dispatch, in which a logged value explains
+ * some failed asserts. */
 static void write_runs(void)
 {
-    struct model a = model_grid(2, 2, 4, 4), b = a;
+    struct model a = model_grid(2, 2, 4, 4);
+    struct model b = a;
     for (uint32_t thread = 0; thread < 64; thread++) {
         bool bad = random_below(4) == 0;
         model_log(&a, thread, 1, i32(1));
-        model_log(&b, thread, 1, i32(!bad));
-        (void)(bad ? model_fail(&b, thread, 2) : model_log(&a, thread, 3, f32(1)));
+        model_log(&b, thread, 1, i32(bad ? 0 : 1));
+        if (bad)
+            model_fail(&b, thread, 2);
+        else
+            model_log(&a, thread, 3, f32(1));
     }
     append_dump("a.bin", &a);
     append_dump("b.bin", &a);
@@ -73,23 +117,50 @@ static void write_runs(void)
     succeed("cp -r \"$ROOT\"/tests/fixtures/v1* . && echo '{\"1\": \"len\"}' > b.tags.json");
 }
 
+enum { TRACES = 3 };
+
+typedef void trace_calls(gputrace_trace *const traces[TRACES], FILE *out, gputrace_error *error);
+
+/* Opens some files through the public API, makes the calls, and closes them. */
+static gputrace_status with_traces(const char *const paths[TRACES], trace_calls *calls, FILE *out)
+{
+    gputrace_trace *traces[TRACES] = {0};
+    gputrace_error error = {0};
+    for (size_t i = 0; i < TRACES && error.status == GPUTRACE_OK; i++)
+        gputrace_trace_open(paths[i], &traces[i], &error);
+    if (error.status == GPUTRACE_OK)
+        calls(traces, out, &error);
+
+    for (size_t i = 0; i < TRACES; i++)
+        gputrace_trace_close(traces[i]);
+    return error.status;
+}
+
+static void print_diff_and_save(gputrace_trace *const traces[TRACES], FILE *out, gputrace_error *error)
+{
+    gputrace_trace *a = traces[0];
+    gputrace_trace *b = traces[1];
+    gputrace_trace *fixture = traces[2];
+    bool equal;
+    if (gputrace_trace_name_tag(a, 1, "len", error))
+        return;
+    if (gputrace_trace_print(b, GPUTRACE_REPORT_SUMMARY, NULL, out, error))
+        return;
+    if (gputrace_trace_print(fixture, GPUTRACE_REPORT_SUMMARY_JSON, "line > 3", out, error))
+        return;
+    if (gputrace_trace_print(b, GPUTRACE_REPORT_ENTRIES_JSONL, "@len == 0", out, error))
+        return;
+    if (gputrace_trace_diff(a, b, 0, 0, out, &equal, error))
+        return;
+    if (gputrace_trace_diff(fixture, b, 0, 0, out, &equal, error))
+        return;
+    gputrace_trace_save(fixture, "out.bin.zst", error);
+}
+
 static gputrace_status use_the_api(FILE *out)
 {
-    gputrace_trace *a = NULL, *b = NULL, *c = NULL;
-    gputrace_error error = {0};
-    bool equal;
-    (void)(gputrace_trace_open("a.bin", &a, &error) || gputrace_trace_open("b.bin", &b, &error) ||
-           gputrace_trace_open("v1.bin", &c, &error) || gputrace_trace_name_tag(a, 1, "len", &error) ||
-           gputrace_trace_print(b, GPUTRACE_REPORT_SUMMARY, NULL, out, &error) ||
-           gputrace_trace_print(c, GPUTRACE_REPORT_SUMMARY_JSON, "line > 3", out, &error) ||
-           gputrace_trace_print(b, GPUTRACE_REPORT_ENTRIES_JSONL, "@len == 0", out, &error) ||
-           gputrace_trace_diff(a, b, 0, 0, out, &equal, &error) ||
-           gputrace_trace_diff(c, b, 0, 0, out, &equal, &error) ||
-           gputrace_trace_save(c, "out.bin.zst", &error));
-    gputrace_trace_close(a);
-    gputrace_trace_close(b);
-    gputrace_trace_close(c);
-    return error.status;
+    static const char *const paths[TRACES] = {"a.bin", "b.bin", "v1.bin"};
+    return with_traces(paths, print_diff_and_save, out);
 }
 
 Test(allocation, the_public_calls)
@@ -99,20 +170,23 @@ Test(allocation, the_public_calls)
     succeed("! ls *.tmp");
 }
 
+static void compare_tensors(gputrace_trace *const traces[TRACES], FILE *out, gputrace_error *error)
+{
+    gputrace_trace *part = traces[0];
+    gputrace_trace *whole = traces[1];
+    gputrace_trace *array = traces[2];
+    bool equal;
+    if (gputrace_trace_print(whole, GPUTRACE_REPORT_SUMMARY, NULL, out, error))
+        return;
+    if (gputrace_trace_diff(part, whole, 0, 0, out, &equal, error))
+        return;
+    gputrace_trace_diff(part, array, 0, 0, out, &equal, error);
+}
+
 static gputrace_status use_tensors(FILE *out)
 {
-    gputrace_trace *a = NULL, *b = NULL, *array = NULL;
-    gputrace_error error = {0};
-    bool equal;
-    (void)(gputrace_trace_open("some.bin", &a, &error) || gputrace_trace_open("v1-tensors.bin", &b, &error) ||
-           gputrace_trace_open("a.npy", &array, &error) ||
-           gputrace_trace_print(b, GPUTRACE_REPORT_SUMMARY, NULL, out, &error) ||
-           gputrace_trace_diff(a, b, 0, 0, out, &equal, &error) ||
-           gputrace_trace_diff(a, array, 0, 0, out, &equal, &error));
-    gputrace_trace_close(a);
-    gputrace_trace_close(b);
-    gputrace_trace_close(array);
-    return error.status;
+    static const char *const paths[TRACES] = {"some.bin", "v1-tensors.bin", "a.npy"};
+    return with_traces(paths, compare_tensors, out);
 }
 
 Test(allocation, tensors)
@@ -123,6 +197,7 @@ Test(allocation, tensors)
     fail_each_allocation(use_tensors);
 }
 
+/* It is opened once, so that only the views' own allocations fail. */
 static struct trace *viewed;
 
 static gputrace_status draw_views(FILE *out)
@@ -134,10 +209,14 @@ static gputrace_status draw_views(FILE *out)
     struct rows rows = {0};
     struct histogram histogram = {0};
     tag_list tags = {0};
-    if (index_build(&task, viewed, NULL, &index) && rows_select(&task, &index, viewed->entries, &rows) &&
-        rows_sort(&task, &rows, SORT_TAG, true) && summarise_tags(&task, &scope, &tags, NULL) &&
-        histogram_of_entries(&task, viewed, NULL, tags.items, &(struct histogram_options){.bins = 4},
-                             &histogram)) {
+
+    /* Each step runs only while the task does. */
+    if (index_build(&task, viewed, NULL, &index) && rows_select(&task, &index, viewed->entries, &rows))
+        rows_sort(&task, &rows, SORT_TAG, true);
+    struct histogram_options options = {.bins = 4};
+    if (task_running(&task) && summarise_tags(&task, &scope, &tags, NULL))
+        histogram_of_entries(&task, viewed, NULL, &tags.items[0], &options, &histogram);
+    if (task_running(&task)) {
         print_histograms(&printer, "tag", &histogram, NULL);
         print_pivot(&printer, &scope, &index, DUMP_CSV);
         print_entries(&printer, &scope, &index, DUMP_TEXT, true);

@@ -1,11 +1,14 @@
-/* What the failing threads have in common. */
+/* Tests of explanations: the filter and the hint that say what the failing threads have in common. */
 #include "tests/support/model.h"
 #include "trace/query/select.h"
 
 SUITE(explain);
 
-/* Every thread logs tag 0, and then those that `fails` picks fail an assert. */
-static const cJSON *findings_of(struct model grid, bool (*fails)(const struct model *, uint32_t))
+typedef bool thread_test(const struct model *grid, uint32_t thread);
+
+/* Writes t.bin, in which every thread logs tag 0 and those that `fails` picks then fail an assert. Returns
+ * its summary. */
+static const cJSON *findings_of(struct model grid, thread_test *fails)
 {
     for (uint32_t thread = 0; thread < model_threads(&grid); thread++) {
         model_log(&grid, thread, 0, f32(1));
@@ -17,6 +20,7 @@ static const cJSON *findings_of(struct model grid, bool (*fails)(const struct mo
     return report(0, "gputrace summary t.bin --json");
 }
 
+/* PATTERN defines a thread_test, in whose condition AT gives a coordinate of the thread. */
 #define AT(name) model_coordinate(grid, thread, COORD_##name)
 #define PATTERN(name, condition)                                                                             \
     static bool name(const struct model *grid, uint32_t thread)                                              \
@@ -37,7 +41,7 @@ Test(explain, usual_patterns_read_plainly_and_have_hints)
 {
     const struct {
         struct model grid;
-        bool (*fails)(const struct model *, uint32_t);
+        thread_test *fails;
         const char *where, *hint;
     } cases[] = {
         {model_grid(4, 4, 16, 16), last_column, "local.x == 15", "halo or barrier"},
@@ -74,7 +78,8 @@ Test(explain, a_logged_integer_can_be_the_cause)
         model_log(&model, thread, 0, i32((int32_t)random_below(12)));
         model_log(&model, thread, 1, i32(len));
         model_log(&model, thread, 2, f32(0.0f / (float)len));
-        failures += len == 0;
+        if (len == 0)
+            failures++;
     }
     model_shuffle(&model);
     append_dump("t.bin", &model);
@@ -85,15 +90,21 @@ Test(explain, a_logged_integer_can_be_the_cause)
 
 /* ---- Planted patterns ---- */
 
-static struct planted {
+#define NO_MODULUS UINT32_MAX
+
+/* low <= coordinate % modulus <= high */
+struct planted_term {
     enum coordinate coordinate;
     uint32_t modulus, low, high;
-} planted[3];
+};
+
+static struct planted_term planted[3];
 static size_t planted_count;
 
 static bool is_planted(const struct model *grid, uint32_t thread)
 {
-    for (const struct planted *term = planted; term < planted + planted_count; term++) {
+    for (size_t i = 0; i < planted_count; i++) {
+        const struct planted_term *term = &planted[i];
         uint32_t value = model_coordinate(grid, thread, term->coordinate) % term->modulus;
         if (value < term->low || value > term->high)
             return false;
@@ -101,22 +112,63 @@ static bool is_planted(const struct model *grid, uint32_t thread)
     return true;
 }
 
-/* Each term holds for `witness`, so some thread always fails. */
-static const char *plant(const struct model *grid, uint32_t witness)
+/* The term holds for the thread `witness`. One with a modulus selects a single residue. */
+static struct planted_term random_term(const struct model *grid, uint32_t witness)
 {
+    struct planted_term term = {.coordinate = random_below(COORD_COUNT)};
+    term.modulus = random_below(4) ? NO_MODULUS : 2 + random_below(15);
+    uint32_t value = model_coordinate(grid, witness, term.coordinate) % term.modulus;
+    term.low = value;
+    term.high = value;
+    if (term.modulus != NO_MODULUS)
+        return term;
+
+    enum { ONE_VALUE, UP_TO, FROM, AROUND, SHAPES };
+    switch (random_below(SHAPES)) {
+    case UP_TO: term.low = 0; break;
+    case FROM: term.high = UINT32_MAX; break;
+    case AROUND:
+        term.low -= random_below(value + 1);
+        term.high += random_below(9);
+        break;
+    default: break;
+    }
+    return term;
+}
+
+/* Chooses a pattern that some thread fits, and returns its description. */
+static const char *plant(const struct model *grid)
+{
+    uint32_t witness = random_below(model_threads(grid));
     const char *text = "";
-    planted_count = 1 + random_below(3);
-    for (struct planted *term = planted; term < planted + planted_count; term++) {
-        *term = (struct planted){random_below(COORD_COUNT),
-                                 random_below(4) ? UINT32_MAX : 2 + random_below(15), 0, 0};
-        uint32_t value = model_coordinate(grid, witness, term->coordinate) % term->modulus;
-        uint32_t shape = term->modulus == UINT32_MAX ? random_below(4) : 0;
-        term->low = shape == 1 ? 0 : shape == 3 ? value - random_below(value + 1) : value;
-        term->high = shape == 2 ? UINT32_MAX : shape == 3 ? value + random_below(9) : value;
-        text = format("%s %s %% %u in %u..%u;", text, coordinate_names[term->coordinate], term->modulus,
-                      term->low, term->high);
+    planted_count = 1 + random_below(COUNT_OF(planted));
+    for (size_t i = 0; i < planted_count; i++) {
+        planted[i] = random_term(grid, witness);
+        text = format("%s %s %% %u in %u..%u;", text, coordinate_names[planted[i].coordinate],
+                      planted[i].modulus, planted[i].low, planted[i].high);
     }
     return text;
+}
+
+/* Whether the filter selects the entries of just the planted threads in t.bin. */
+static bool selects_planted(const struct model *grid, const char *filter)
+{
+    struct task task = {0};
+    struct index index;
+    struct trace *trace = open_trace("t.bin", NULL);
+    uint64_t *selection = select_where(&task, trace, filter, NULL);
+    cr_assert(selection, "%s: %s", filter, task.error.message);
+    cr_assert(index_build(&task, trace, NULL, &index));
+
+    bool agrees = true;
+    for (uint32_t row = 0; agrees && row < index.count; row++) {
+        uint32_t thread = (uint32_t)entry_in_row(&index, row).thread;
+        agrees = bit_test(selection, index.positions[row]) == is_planted(grid, thread);
+    }
+    index_free(&index);
+    free(selection);
+    trace_free(trace);
+    return agrees;
 }
 
 Test(explain, the_filter_selects_the_planted_threads)
@@ -124,24 +176,13 @@ Test(explain, the_filter_selects_the_planted_threads)
     for (uint64_t seed = 0; seed < 300; seed++) {
         seed_random(seed);
         struct model grid = random_grid(12000);
-        const char *text = plant(&grid, random_below(model_threads(&grid)));
+        const char *text = plant(&grid);
         const char *where = member(findings_of(grid, is_planted), "findings.0.where");
         if (strcmp(where, "null") == 0) {
             cr_expect_fail("seed %" PRIu64 ": no filter for%s in %s", seed, text, size_options(&grid));
             continue;
         }
-        struct task task = {0};
-        struct index index;
-        struct trace *trace = open_trace("t.bin", NULL);
-        uint64_t *selection = select_where(&task, trace, where, NULL);
-        cr_assert(selection && index_build(&task, trace, NULL, &index), "%s: %s", where, task.error.message);
-        for (uint32_t row = 0; row < index.count; row++)
-            if (bit_test(selection, index.positions[row]) !=
-                is_planted(&grid, (uint32_t)entry_in_row(&index, row).thread))
-                cr_assert_fail("seed %" PRIu64 ": %s is not%s", seed, where, text);
+        cr_assert(selects_planted(&grid, where), "seed %" PRIu64 ": %s is not%s", seed, where, text);
         cr_expect_leq(count_of(where, "&&"), 2, "%s", where);
-        index_free(&index);
-        free(selection);
-        trace_free(trace);
     }
 }

@@ -1,4 +1,5 @@
-/* Random filters against a naive evaluator, which is built along with each filter's text. */
+/* Tests of the filter language. Random filters are compared with a naive evaluator, which works out each
+ * filter's answers as its text is built. */
 #include "tests/support/model.h"
 #include "trace/query/select.h"
 
@@ -6,38 +7,76 @@
 
 SUITE(filter);
 
+/* The last tag is too large for a record's first slot. */
 enum { TAGS = 4, LARGE_TAG = 0x7000000 };
-static const char *const names[TAGS] = {"acc", "acc2", "row", "x y"};
-
-/* A filter, and whether it holds for each record of the sorted model. */
-struct truth {
-    const char *text;
-    bool *holds;
-};
-
-static const struct model *run;
-static bool is_metal;
+static const char *const tag_names[TAGS] = {"acc", "acc2", "row", "x y"};
 
 static uint32_t tag_number_of(uint32_t tag)
 {
     return tag == TAGS - 1 ? LARGE_TAG : tag;
 }
 
-static struct value small_value(void)
+/* ---- Random runs ---- */
+
+struct run {
+    struct model model; /* in thread order, as the rows of an index are */
+    bool is_metal;      /* the file is metal-debug's, with few types, no vectors and no lines */
+};
+
+static uint64_t small_bits(enum type type)
 {
     static const float floats[] = {0, -0.0f, 0.5f, 1, 2, -3, 1e30f, NAN, INFINITY, -INFINITY};
-    static const enum type types[] = {TYPE_F32, TYPE_I32, TYPE_U32, TYPE_F64, TYPE_I64, TYPE_I8};
-    struct value value = {.type = types[random_below(is_metal ? 3 : 6)],
-                          .count = is_metal || random_below(3) ? 1 : 3};
-    for (unsigned i = 0; i < value.count; i++) {
-        float x = PICK(floats);
-        uint64_t integer = (uint64_t)((int)random_below(9) - 3) & type_mask(value.type);
-        value.bits[i] = value.type == TYPE_F32   ? load_u32(&x)
-                        : value.type == TYPE_F64 ? scalar_double(x).bits
-                                                 : integer;
+    float x = PICK(floats);
+    int n = (int)random_below(9) - 3;
+    switch (type) {
+    case TYPE_F32: return load_u32(&x);
+    case TYPE_F64: return scalar_double(x).bits;
+    default: return (uint64_t)n & type_mask(type);
     }
+}
+
+/* Values are drawn from a few, so that they often equal a filter's constants. */
+static struct value small_value(bool is_metal)
+{
+    enum { METAL_TYPE_COUNT = 3 };
+    static const enum type types[] = {TYPE_F32, TYPE_I32, TYPE_U32, TYPE_F64, TYPE_I64, TYPE_I8};
+    struct value value = {.type = types[random_below(is_metal ? METAL_TYPE_COUNT : COUNT_OF(types))],
+                          .count = 1};
+    if (!is_metal && random_below(3) == 0)
+        value.count = 3;
+    for (unsigned i = 0; i < value.count; i++)
+        value.bits[i] = small_bits(value.type);
     return value;
 }
+
+/* With `all_simple`, every record takes one slot, so that whole blocks take the fast paths. */
+static struct trace *write_random_run(struct run *run, bool all_simple)
+{
+    struct model *model = &run->model;
+    *model = random_grid(1500);
+    for (uint32_t i = 0; i < 4500; i++) {
+        uint32_t thread = random_below(model_threads(model));
+        uint32_t tag = tag_number_of(random_below(all_simple ? TAGS - 1 : TAGS));
+        if (random_below(20) == 0)
+            model_fail(model, thread, tag);
+        else if (all_simple)
+            model_log(model, thread, tag, f32((float)random_below(6)));
+        else
+            model_log(model, thread, tag, small_value(run->is_metal));
+    }
+
+    remove("t.bin");
+    if (run->is_metal)
+        write_metal("t.bin", model);
+    else
+        append_dump("t.bin", model);
+    save_text("t.tags.json",
+              format("{\"0\": \"acc\", \"1\": \"acc2\", \"2\": \"row\", \"%d\": \"x y\"}", LARGE_TAG));
+    model_sort(model);
+    return open_trace("t.bin", model);
+}
+
+/* ---- The naive evaluator ---- */
 
 static double component(const struct value *value, unsigned i)
 {
@@ -53,44 +92,75 @@ static double component(const struct value *value, unsigned i)
     }
 }
 
+enum relation_kind { EQUAL, UNEQUAL, LESS, AT_MOST, GREATER, AT_LEAST, WITHIN, RELATION_KINDS };
+
 struct relation {
-    int which;
-    double low, high;
+    enum relation_kind kind;
+    double low, high; /* only WITHIN uses `high` */
 };
 
 static bool relates(struct relation r, double x)
 {
-    const bool answers[] = {x == r.low, x != r.low, x<r.low, x <= r.low, x> r.low, x >= r.low,
-                            x >= r.low && x <= r.high};
-    return answers[r.which];
+    switch (r.kind) {
+    case EQUAL: return x == r.low;
+    case UNEQUAL: return x != r.low;
+    case LESS: return x < r.low;
+    case AT_MOST: return x <= r.low;
+    case GREATER: return x > r.low;
+    case AT_LEAST: return x >= r.low;
+    default: return x >= r.low && x <= r.high;
+    }
 }
 
 static const char *relation_text(struct relation r)
 {
-    static const char *const spellings[] = {"==", "!=", "<", "<=", ">", ">="};
-    return r.which < 6 ? format("%s %g", spellings[r.which], r.low) : format("in %g..%g", r.low, r.high);
+    static const char *const spellings[] = {
+        [EQUAL] = "==", [UNEQUAL] = "!=", [LESS] = "<", [AT_MOST] = "<=", [GREATER] = ">", [AT_LEAST] = ">=",
+    };
+    if (r.kind == WITHIN)
+        return format("in %g..%g", r.low, r.high);
+    return format("%s %g", spellings[r.kind], r.low);
 }
 
-static bool any_component(const struct value *value, struct relation r, int only)
+/* `value` may be NULL. */
+static bool any_component_relates(const struct value *value, struct relation r)
 {
-    bool holds = false;
     for (unsigned i = 0; value && i < value->count; i++)
-        holds |= (only < 0 || only == (int)i) && relates(r, component(value, i));
-    return holds;
+        if (relates(r, component(value, i)))
+            return true;
+    return false;
 }
 
-/* Looks back along the record's thread: counts a tag, and finds its latest value. */
-static const struct value *look_back(const struct record *record, uint32_t tag, uint32_t *count)
+/* `class` is FP_NAN or FP_INFINITE. */
+static bool any_component_is(const struct value *value, int class)
 {
-    const struct value *latest = NULL;
-    *count = 0;
-    for (const struct record *r = record; r-- > run->records.items && r->thread == record->thread;)
-        if (r->tag == tag && (*count)++ == 0)
-            latest = &r->value;
-    return latest;
+    for (unsigned i = 0; i < value->count; i++)
+        if (fpclassify(component(value, i)) == class)
+            return true;
+    return false;
 }
 
-enum leaf {
+/* What a thread logged under one tag before some record. */
+struct history {
+    uint32_t count;
+    const struct value *latest; /* NULL if there was none */
+};
+
+static struct history history_before(const struct model *model, size_t at, uint32_t tag)
+{
+    const struct record *records = model->records.items;
+    struct history history = {0};
+    for (size_t i = at; i > 0 && records[i - 1].thread == records[at].thread; i--) {
+        if (records[i - 1].tag != tag)
+            continue;
+        if (history.count == 0)
+            history.latest = &records[i - 1].value;
+        history.count++;
+    }
+    return history;
+}
+
+enum leaf_kind {
     COORDINATE,
     QUOTIENT,
     VALUE,
@@ -102,112 +172,134 @@ enum leaf {
     KIND,
     ITER,
     REFERENCE,
-    LINE
+    LINE,
+    LEAF_KINDS
 };
 
-struct choice {
-    enum leaf leaf;
+/* One test of a filter. Each kind uses some of the fields. */
+struct leaf {
+    enum leaf_kind kind;
     struct relation relation;
     enum coordinate coordinate;
-    uint32_t tag, divisor, modulus;
+    uint32_t tag, component, divisor, modulus;
 };
 
-static bool leaf_holds(const struct choice *c, const struct record *record)
+static struct leaf random_leaf(void)
 {
+    struct leaf leaf = {.kind = random_below(LEAF_KINDS)};
+    leaf.relation.kind = random_below(RELATION_KINDS);
+    leaf.relation.low = random_below(12) / 2.0 - 1;
+    leaf.relation.high = random_below(40);
+    if (leaf.kind == LINE)
+        leaf.relation.low += 10; /* where the model's lines start */
+
+    leaf.coordinate = random_below(COORD_COUNT);
+    leaf.tag = random_below(TAGS);
+    leaf.component = random_below(MAX_COMPONENTS);
+    leaf.divisor = 1 + random_below(9);
+    leaf.modulus = 1 + random_below(9);
+    return leaf;
+}
+
+static const char *leaf_text(const struct leaf *leaf)
+{
+    const char *relation = relation_text(leaf->relation);
+    const char *coordinate = coordinate_names[leaf->coordinate];
+    switch (leaf->kind) {
+    case COORDINATE: return format("%s %s", coordinate, relation);
+    case QUOTIENT: return format("%s / %u %% %u %s", coordinate, leaf->divisor, leaf->modulus, relation);
+    case VALUE: return format("value %s", relation);
+    case COMPONENT: return format("value.%c %s", "xyzw"[leaf->component], relation);
+    case IS_NAN: return "isnan(value)";
+    case IS_INF: return "isinf(value)";
+    case TAG: return format("tag == \"%s\"", tag_names[leaf->tag]);
+    case SUBSTRING: return "cc";
+    case KIND: return "kind == assert";
+    case ITER: return format("iter %s", relation);
+    case REFERENCE: return format("@\"%s\" %s", tag_names[leaf->tag], relation);
+    default: return format("line %s", relation);
+    }
+}
+
+static bool leaf_holds(const struct leaf *leaf, const struct run *run, size_t at)
+{
+    const struct model *model = &run->model;
+    const struct record *record = &model->records.items[at];
     const struct value *value = &record->value;
-    uint32_t at = model_coordinate(run, record->thread, c->coordinate), count;
-    bool special = false;
-    for (unsigned i = 0; i < value->count; i++)
-        special |= c->leaf == IS_NAN ? isnan(component(value, i)) != 0 : isinf(component(value, i)) != 0;
-    switch (c->leaf) {
-    case COORDINATE: return relates(c->relation, at);
-    case QUOTIENT: return relates(c->relation, at / c->divisor % c->modulus);
-    case VALUE: return any_component(value, c->relation, -1);
-    case COMPONENT: return any_component(value, c->relation, (int)c->tag);
-    case TAG: return record->tag == tag_number_of(c->tag);
-    case SUBSTRING: return record->tag <= 1;
+    uint32_t coordinate = model_coordinate(model, record->thread, leaf->coordinate);
+    uint32_t tag = tag_number_of(leaf->tag);
+
+    switch (leaf->kind) {
+    case COORDINATE: return relates(leaf->relation, coordinate);
+    case QUOTIENT: return relates(leaf->relation, coordinate / leaf->divisor % leaf->modulus);
+    case VALUE: return any_component_relates(value, leaf->relation);
+    case COMPONENT:
+        return leaf->component < value->count && relates(leaf->relation, component(value, leaf->component));
+    case IS_NAN: return any_component_is(value, FP_NAN);
+    case IS_INF: return any_component_is(value, FP_INFINITE);
+    case TAG: return record->tag == tag;
+    case SUBSTRING: return record->tag == 0 || record->tag == 1;
     case KIND: return record->kind == KIND_ASSERT;
-    case ITER: look_back(record, record->tag, &count); return relates(c->relation, count);
-    case REFERENCE: return any_component(look_back(record, tag_number_of(c->tag), &count), c->relation, -1);
-    case LINE: return !is_metal && relates(c->relation, record->line);
-    default: return special;
+    case ITER: return relates(leaf->relation, history_before(model, at, record->tag).count);
+    case REFERENCE: return any_component_relates(history_before(model, at, tag).latest, leaf->relation);
+    default: return !run->is_metal && relates(leaf->relation, record->line);
     }
 }
 
-static const char *leaf_text(const struct choice *c)
-{
-    const char *relation = relation_text(c->relation), *field = coordinate_names[c->coordinate];
-    const char *texts[] = {format("%s %s", field, relation),
-                           format("%s / %u %% %u %s", field, c->divisor, c->modulus, relation),
-                           format("value %s", relation),
-                           format("value.%c %s", "xyzw"[c->tag], relation),
-                           "isnan(value)",
-                           "isinf(value)",
-                           format("tag == \"%s\"", names[c->tag]),
-                           "cc",
-                           "kind == assert",
-                           format("iter %s", relation),
-                           format("@\"%s\" %s", names[c->tag], relation),
-                           format("line %s", relation)};
-    return texts[c->leaf];
-}
+/* A filter, and whether it holds for each record of the run. */
+struct truth {
+    const char *text;
+    bool *holds;
+};
 
-static struct truth random_filter(int depth)
+static struct truth random_test(const struct run *run)
 {
-    struct truth truth = {.holds = keep(malloc(run->records.count))};
-    uint32_t shape = depth ? random_below(4) : 3;
-    if (shape == 3) {
-        struct choice c = {
-            random_below(LINE + 1),    {(int)random_below(7), random_below(12) / 2.0 - 1, random_below(40)},
-            random_below(COORD_COUNT), random_below(TAGS),
-            1 + random_below(9),       1 + random_below(9)};
-        c.relation.low += c.leaf == LINE ? 10 : 0;
-        truth.text = leaf_text(&c);
-        for (size_t i = 0; i < run->records.count; i++)
-            truth.holds[i] = leaf_holds(&c, &run->records.items[i]);
-        return truth;
-    }
-    struct truth a = random_filter(depth - 1), b = shape ? random_filter(depth - 1) : a;
-    truth.text =
-        shape ? format("(%s %s %s)", a.text, shape == 1 ? "&&" : "||", b.text) : format("!(%s)", a.text);
-    for (size_t i = 0; i < run->records.count; i++)
-        truth.holds[i] = shape == 0   ? !a.holds[i]
-                         : shape == 1 ? a.holds[i] && b.holds[i]
-                                      : a.holds[i] || b.holds[i];
+    struct leaf leaf = random_leaf();
+    struct truth truth = {.text = leaf_text(&leaf), .holds = keep(malloc(run->model.records.count))};
+    for (size_t i = 0; i < run->model.records.count; i++)
+        truth.holds[i] = leaf_holds(&leaf, run, i);
     return truth;
 }
 
-static struct trace *write_random_run(struct model *model, bool all_simple)
+static struct truth random_filter(const struct run *run, int depth)
 {
-    *model = random_grid(1500);
-    for (uint32_t i = 0; i < 4500; i++) {
-        uint32_t thread = random_below(model_threads(model)),
-                 tag = tag_number_of(random_below(TAGS - all_simple));
-        (void)(random_below(20)
-                   ? model_log(model, thread, tag, all_simple ? f32((float)random_below(6)) : small_value())
-                   : model_fail(model, thread, tag));
+    enum { NOT, AND, OR, LEAF, SHAPES };
+    uint32_t shape = depth > 0 ? random_below(SHAPES) : LEAF;
+    if (shape == LEAF)
+        return random_test(run);
+
+    size_t count = run->model.records.count;
+    struct truth truth = random_filter(run, depth - 1);
+    if (shape == NOT) {
+        truth.text = format("!(%s)", truth.text);
+        for (size_t i = 0; i < count; i++)
+            truth.holds[i] = !truth.holds[i];
+        return truth;
     }
-    remove("t.bin");
-    (is_metal ? write_metal : append_dump)("t.bin", model);
-    model_sort(model);
-    save_text("t.tags.json",
-              format("{\"0\": \"acc\", \"1\": \"acc2\", \"2\": \"row\", \"%d\": \"x y\"}", LARGE_TAG));
-    return open_trace("t.bin", model);
+
+    struct truth right = random_filter(run, depth - 1);
+    truth.text = format("(%s %s %s)", truth.text, shape == AND ? "&&" : "||", right.text);
+    for (size_t i = 0; i < count; i++)
+        truth.holds[i] = shape == AND ? truth.holds[i] && right.holds[i] : truth.holds[i] || right.holds[i];
+    return truth;
 }
+
+/* ---- The tests ---- */
 
 Test(filter, random_ones_agree_with_a_naive_evaluator)
 {
     for (uint64_t seed = 0; seed < 24; seed++) {
-        struct model model;
+        seed_random(seed);
+        struct run run = {.is_metal = seed % 2 == 1};
+        struct trace *trace = write_random_run(&run, seed % 3 == 0);
         struct task task = {0};
         struct index index;
-        seed_random(seed);
-        is_metal = seed % 2;
-        run = &model;
-        struct trace *trace = write_random_run(&model, seed % 3 == 0);
-        cr_assert(index_build(&task, trace, NULL, &index) && index.count == model.records.count);
+        cr_assert(index_build(&task, trace, NULL, &index));
+        cr_assert_eq(index.count, run.model.records.count);
+
+        /* Each depth is tried both with an index at hand and without. */
         for (int trial = 0; trial < 60; trial++) {
-            struct truth truth = random_filter(trial % 4);
+            struct truth truth = random_filter(&run, trial % 4);
             uint64_t *selection = select_where(&task, trace, truth.text, trial % 8 < 4 ? &index : NULL);
             cr_assert(selection, "%s: %s", truth.text, task.error.message);
             for (uint32_t row = 0; row < index.count; row++)
@@ -220,28 +312,34 @@ Test(filter, random_ones_agree_with_a_naive_evaluator)
     }
 }
 
-/* Filters pass over what holds none of their tags, which takes tags that come in runs, as on a GPU. */
+/* Filters skip the zones that hold none of their tags. There are such zones only if tags come in runs, as
+ * they do on a GPU. */
 Test(filter, tags_in_runs_of_any_length_are_all_found)
 {
-    enum { THREADS = 13001, MANY_TAGS = 40 };
+    enum { THREADS = 13001, MANY_TAGS = 40, MEAN_RUN_LENGTH = 30 };
     static uint32_t tags[THREADS];
     struct model model = model_grid(THREADS, 1, 1, 1);
-    struct task task = {0};
     seed_random(1);
     for (uint32_t thread = 0; thread < THREADS; thread++) {
-        tags[thread] = thread && random_below(30) ? tags[thread - 1] : random_below(MANY_TAGS);
+        bool starts_run = thread == 0 || random_below(MEAN_RUN_LENGTH) == 0;
+        tags[thread] = starts_run ? random_below(MANY_TAGS) : tags[thread - 1];
         model_log(&model, thread, tags[thread], f32((float)(thread % 3)));
     }
     append_dump("t.bin", &model);
+
+    struct task task = {0};
     struct trace *trace = open_trace("t.bin", &model);
     for (uint32_t tag = 0; tag < MANY_TAGS; tag++) {
         /* The last term has no constant, so it is left to the slow path. */
         const char *text = format("tag == %u && (value > 1 || value == x %% 2)", tag);
         uint64_t *selection = select_where(&task, trace, text, NULL);
         cr_assert(selection, "%s: %s", text, task.error.message);
-        for (uint32_t t = 0; t < THREADS; t++)
-            if (bit_test(selection, t) != (tags[t] == tag && (t % 3 > 1 || t % 3 == t % 2)))
-                cr_assert_fail("thread %u: %s", t, text);
+        for (uint32_t thread = 0; thread < THREADS; thread++) {
+            uint32_t value = thread % 3;
+            bool expected = tags[thread] == tag && (value > 1 || value == thread % 2);
+            if (bit_test(selection, thread) != expected)
+                cr_assert_fail("thread %u: %s", thread, text);
+        }
         free(selection);
     }
     trace_free(trace);
@@ -249,11 +347,9 @@ Test(filter, tags_in_runs_of_any_length_are_all_found)
 
 Test(filter, shorthands_precedence_and_rounding)
 {
-    struct model model = model_grid(1, 1, 10, 1);
-    for (uint32_t thread = 0; thread < 10; thread++)
-        model_log(&model, thread, 5, f32((float)thread / 10));
-    append_dump("t.bin", &model);
-    static const char *const cases[][2] = {
+    static const struct {
+        const char *filter, *threads;
+    } cases[] = {
         {"7", "7 "},
         {"value == 0.1", "1 "},
         {"0.7 < value", "8 9 "},
@@ -263,25 +359,33 @@ Test(filter, shorthands_precedence_and_rounding)
         {"@5 >= 0", ""},
         {"dispatch == 1", ""},
     };
-    for (size_t i = 0; i < COUNT_OF(cases); i++)
-        cr_expect_str_eq(
+    struct model model = model_grid(1, 1, 10, 1);
+    for (uint32_t thread = 0; thread < 10; thread++)
+        model_log(&model, thread, 5, f32((float)thread / 10));
+    append_dump("t.bin", &model);
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *threads =
             succeed("gputrace dump t.bin --format csv --where '%s' | tail -n +2 | cut -d, -f2 | tr '\\n' ' '",
-                    cases[i][0]),
-            cases[i][1], "%s", cases[i][0]);
+                    cases[i].filter);
+        cr_expect_str_eq(threads, cases[i].threads, "%s", cases[i].filter);
+    }
 }
 
 Test(filter, errors_point_at_their_column)
 {
-    static const char *const cases[][2] = {
+    static const struct {
+        const char *filter, *error;
+    } cases[] = {
         {"x = 3", "column 3: write == to compare\n  x = 3\n    ^\n"},
         {"x > 1 && (y < 2", "column 16: expected a closing )"},
         {"acc > 3", "column 1: no field is called acc"},
         {"tag == \"µs\" x", "column 13: expected && or ||"},
-        {"kind == nun", "column 9: a kind is one of"},
+        {"kind == nun", "column 9: a kind is one of: value nan range"},
         {"value == nan", "write isnan(value)"},
         {"x % 0 == 1", "column 5: division by zero"},
         {"x in 1", "column 7: expected a range"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        refuse(cases[i][1], "gputrace dump \"$ROOT/tests/fixtures/v1.bin\" --where '%s'", cases[i][0]);
+        refuse(cases[i].error, "gputrace dump \"$ROOT/tests/fixtures/v1.bin\" --where '%s'", cases[i].filter);
 }

@@ -1,5 +1,5 @@
-/* Traces large enough for every worker to get a share. `make test-threads` runs these under ThreadSanitizer.
- */
+/* Tests on traces that are large enough for every worker to get a share. `make test-threads` runs them under
+ * ThreadSanitizer. */
 #include "tests/support/model.h"
 #include "tests/support/terminal.h"
 
@@ -7,19 +7,37 @@
 
 SUITE(parallel);
 
-/* 600,000 entries. In B, `acc` is NaN where local.x == 3 && y >= 100, and wrong where x == 9. */
+enum { ROW_TAG, ACC_TAG };
+
+/* What run B logs where run A logs `right`. */
+static float faulty_acc(uint32_t x, uint32_t y, float right)
+{
+    if (x % 16 == 3 && y >= 100)
+        return NAN;
+    return x == 9 ? right + 1 : right;
+}
+
+/* Writes a.bin and b.bin, of 400x200 threads that log `row` and `acc` in turn: 600,000 entries in all. In B,
+ * `acc` is NaN where local.x == 3 && y >= 100, and wrong where x == 9. */
 static void write_runs(void)
 {
-    struct model a = model_grid(25, 25, 16, 8), b = a;
+    struct model a = model_grid(25, 25, 16, 8);
+    struct model b = a;
     for (uint32_t thread = 0; thread < model_threads(&a); thread++) {
-        uint32_t x = thread % 400, y = thread / 400;
-        for (uint32_t i = 0; i < 8 - thread % 2; i++) {
-            model_log(&a, thread, i % 2, i % 2 ? f32((float)i) : i32((int32_t)y));
-            model_log(&b, thread, i % 2,
-                      i % 2 == 0 ? i32((int32_t)y)
-                                 : f32(x % 16 == 3 && y >= 100 ? NAN : (float)(i + (x == 9))));
+        uint32_t x = thread % 400;
+        uint32_t y = thread / 400;
+        uint32_t entries = thread % 2 ? 7 : 8;
+        for (uint32_t i = 0; i < entries; i++) {
+            if (i % 2 == 0) {
+                model_log(&a, thread, ROW_TAG, i32((int32_t)y));
+                model_log(&b, thread, ROW_TAG, i32((int32_t)y));
+            } else {
+                model_log(&a, thread, ACC_TAG, f32((float)i));
+                model_log(&b, thread, ACC_TAG, f32(faulty_acc(x, y, (float)i)));
+            }
         }
     }
+
     model_shuffle(&a);
     model_shuffle(&b);
     write_metal("a.bin", &a);
@@ -28,11 +46,16 @@ static void write_runs(void)
     succeed("gputrace convert raw.bin --tags a.tags.json -o b.bin");
 }
 
+/* The command may find something, and so exit with 1. */
+static const cJSON *report_with_workers(int workers, const char *command)
+{
+    return report(0, "GPUTRACE_THREADS=%d gputrace %s --json || test $? -eq 1", workers, command);
+}
+
 static const cJSON *same_for_any_worker_count(const char *command)
 {
-    const cJSON *several = report(0, "GPUTRACE_THREADS=4 gputrace %s --json || test $? -lt 2", command);
-    cr_expect_str_eq(member(report(0, "GPUTRACE_THREADS=1 gputrace %s --json || test $? -lt 2", command), ""),
-                     member(several, ""));
+    const cJSON *several = report_with_workers(4, command);
+    cr_expect_str_eq(member(report_with_workers(1, command), ""), member(several, ""));
     return several;
 }
 

@@ -1,4 +1,4 @@
-/* What is written is what is read, through every format. */
+/* Checks that what is written is what is read: through every format, through text, and from old releases. */
 #include "tests/support/model.h"
 #include "trace/format/binary/saved.h"
 #include "trace/query/index.h"
@@ -7,15 +7,27 @@
 
 SUITE(round_trip);
 
+/* ---- Records ---- */
+
+/* Most tags are small. Of the rest, half have the low bits that mean "see the identity slot". */
+static uint32_t random_tag(void)
+{
+    if (random_below(8) > 0)
+        return random_below(5);
+    uint32_t tag = (uint32_t)random_bits();
+    return random_below(2) ? tag | GPUTRACE_TAG_MASK : tag;
+}
+
 static struct model random_run(uint32_t records)
 {
+    static const enum kind findings[] = {KIND_NAN, KIND_RANGE, KIND_ASSERT, KIND_BREAK};
     struct model model = random_grid(random_below(2) ? 300 : 100000);
     for (uint32_t i = 0; i < records; i++) {
-        uint32_t tag =
-            random_below(8) ? random_below(5) : (uint32_t)random_bits() | 0xFFFFFF * random_below(2);
-        struct record *record = model_log(&model, random_below(model_threads(&model)), tag, random_value());
+        uint32_t thread = random_below(model_threads(&model));
+        uint32_t tag = random_tag();
+        struct record *record = model_log(&model, thread, tag, random_value());
         record->line = random_below(1 << 20);
-        record->kind = random_below(4) ? KIND_VALUE : KIND_NAN + random_below(4);
+        record->kind = random_below(4) ? KIND_VALUE : PICK(findings);
         record->step = random_below(1000);
         if (record->kind == KIND_BREAK)
             record->value = (struct value){0};
@@ -23,25 +35,37 @@ static struct model random_run(uint32_t records)
     return model;
 }
 
+static bool entry_is_record(const struct entry *entry, const struct record *record)
+{
+    if (entry->thread != record->thread || entry->tag != record->tag)
+        return false;
+    if (entry->location != record->line || entry->kind != record->kind)
+        return false;
+    uint32_t calls = record->kind == KIND_VALUE ? 0 : record->step + 1;
+    return entry->calls == calls && values_identical(&entry->value, &record->value);
+}
+
+/* The file must hold one dispatch for each model, whose records are in thread order. */
 static void expect_records(const char *path, const struct model *models, size_t count)
 {
     struct trace *trace = open_trace(path, NULL);
+    struct task task = {0};
     struct index index;
-    cr_assert(index_build(&(struct task){0}, trace, NULL, &index));
+    cr_assert(index_build(&task, trace, NULL, &index));
+
+    size_t total = 0;
+    for (size_t d = 0; d < count; d++)
+        total += models[d].records.count;
+    cr_assert_eq(index.count, total, "%s has %u entries, not %zu", path, index.count, total);
+
     uint32_t row = 0;
     for (size_t d = 0; d < count; d++) {
-        for (size_t i = 0; i < models[d].records.count; i++, row++) {
-            const struct record *record = &models[d].records.items[i];
-            struct entry entry = row < index.count ? entry_in_row(&index, row) : (struct entry){0};
-            if (!entry.dispatch || entry.dispatch->number != d || entry.thread != record->thread ||
-                entry.tag != record->tag || entry.location != record->line || entry.kind != record->kind ||
-                entry.value.type != record->value.type || entry.value.count != record->value.count ||
-                memcmp(entry.value.bits, record->value.bits, sizeof entry.value.bits) != 0 ||
-                entry.calls != (record->kind == KIND_VALUE ? 0 : record->step + 1))
+        for (size_t i = 0; i < models[d].records.count; i++) {
+            struct entry entry = entry_in_row(&index, row++);
+            if (entry.dispatch->number != d || !entry_is_record(&entry, &models[d].records.items[i]))
                 cr_assert_fail("%s: dispatch %zu, record %zu differs", path, d, i);
         }
     }
-    cr_assert_eq(index.count, row);
     index_free(&index);
     trace_free(trace);
 }
@@ -66,47 +90,68 @@ Test(round_trip, random_records_come_back_in_order)
     succeed("zstd -dc packed.bin.zst | cmp - saved.bin && zstd -c raw.bin | gputrace diff - saved.bin");
 }
 
-/* The fewest digits with which printf's text reads back. */
-static int digits_needed(double x, bool is_f32)
+/* ---- Floats as text ---- */
+
+static double read_float(const char *text, enum type type)
 {
-    char text[40];
-    for (int digits = 1;; digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, x);
-        if ((is_f32 ? strtof(text, NULL) : strtod(text, NULL)) == x)
-            return digits;
-    }
+    return type == TYPE_F32 ? strtof(text, NULL) : strtod(text, NULL);
 }
 
-static int digits_in(const char *text)
+/* The fewest significant digits with which printf's text reads back. */
+static int digits_needed(double x, enum type type)
+{
+    for (int digits = 1;; digits++)
+        if (read_float(brief("%.*g", digits, x).text, type) == x)
+            return digits;
+}
+
+static int significant_digits(const char *text)
 {
     text += strspn(text, "-0.");
     size_t end = strcspn(text, "e");
     while (end > 0 && strchr("0.", text[end - 1]))
         end--;
-    return (int)end - (memchr(text, '.', end) != NULL);
+    return memchr(text, '.', end) ? (int)end - 1 : (int)end;
+}
+
+static void expect_shortest_text(struct scalar scalar)
+{
+    double x = scalar_to_double(scalar);
+    struct brief text = scalar_text(scalar);
+    if (!isfinite(x))
+        return;
+    if (read_float(text.text, scalar.type) != x)
+        cr_assert_fail("%a is printed as %s, which is another number", x, text.text);
+
+    bool is_written_in_full = x == floor(x) && fabs(x) < 1e16;
+    if (!is_written_in_full && significant_digits(text.text) > digits_needed(x, scalar.type))
+        cr_assert_fail("%a is printed as %s, which is too long", x, text.text);
 }
 
 Test(round_trip, floats_print_as_the_shortest_text_with_their_bits)
 {
-    for (int i = 0; i < 60000; i++) {
-        bool is_f32 = i % 4;
-        struct scalar scalar = {is_f32 ? (uint32_t)random_bits() : random_bits(),
-                                is_f32 ? TYPE_F32 : TYPE_F64};
-        double x = scalar_to_double(scalar);
-        struct brief text = scalar_text(scalar);
-        bool is_whole = x == floor(x) && fabs(x) < 1e16; /* these are written out in full */
-        if (isfinite(x) && ((is_f32 ? strtof(text.text, NULL) : strtod(text.text, NULL)) != x ||
-                            (!is_whole && digits_in(text.text) > digits_needed(x, is_f32))))
-            cr_assert_fail("%a is printed as %s", x, text.text);
-    }
-    for (uint64_t bits = 0; bits < 0x7C00; bits++) {
+    for (int i = 0; i < 45000; i++)
+        expect_shortest_text((struct scalar){(uint32_t)random_bits(), TYPE_F32});
+    for (int i = 0; i < 15000; i++)
+        expect_shortest_text((struct scalar){random_bits(), TYPE_F64});
+}
+
+Test(round_trip, every_half_prints_as_text_that_is_nearest_to_it)
+{
+    enum { HALF_INFINITY = 0x7C00, LEADING_ONE = 1024 };
+    for (uint64_t bits = 0; bits < HALF_INFINITY; bits++) {
+        int exponent = (int)(bits / LEADING_ONE);
+        uint64_t mantissa = bits % LEADING_ONE + (exponent > 0 ? LEADING_ONE : 0);
+        double step = ldexp(1, MAX(exponent, 1) - 25);
+        double exact = (double)mantissa * step;
+
         double read = strtod(scalar_text((struct scalar){bits, TYPE_F16}).text, NULL);
-        double step = ldexp(1, MAX((int)(bits >> 10), 1) - 25),
-               exact = (double)(bits % 1024 + (bits >= 1024 ? 1024 : 0)) * step;
         if (fabs(read - exact) > step / 2)
             cr_assert_fail("the half %a is printed as %a", exact, read);
     }
 }
+
+/* ---- Files of format version 1 ---- */
 
 /* These files were written by release 0.1.0 from fixtures/v1.comp, and must never be made again. */
 Test(round_trip, format_version_1_opens_whole)
@@ -133,8 +178,8 @@ Test(round_trip, format_version_1_opens_whole)
         "entries=3; dropped=34; suggested_max_entries=63; findings.0.count=2; findings.0.dropped=1");
 }
 
-/* From `gputrace capture --watch-nan` on tests/client and fixtures/v1-tensors.comp. It too must stay as it
- * is. */
+/* These came from `gputrace capture --watch-nan` on tests/client with fixtures/v1-tensors.comp. They too must
+ * never be made again. */
 Test(round_trip, version_1_tensors_messages_and_dispatch_facts_still_open)
 {
     succeed(
