@@ -36,7 +36,7 @@ static void print_reasons(struct printer *printer, const struct profile *profile
     }
     if (unexplained(totals) > 0) {
         struct reason_info other = {.letter = UNEXPLAINED_LETTER,
-                                    .awaited = "a reason that the file does not list"};
+                                    .awaited = "a reason the file does not list"};
         add_reason_row(printer, &table, "other", other, STYLE_PLAIN, unexplained(totals), weight_of(totals));
     }
 
