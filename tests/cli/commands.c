@@ -6,7 +6,8 @@
 
 SUITE(commands);
 
-/* Thread t logs `row` = t / 4, and then `acc` = t and 2t; but thread 9's second `acc` is NaN. */
+/* Writes t.bin, with so many groups of 4x4 threads, and its tag names.
+ * Thread t logs `row` = t / 4, and then `acc` = t and 2t; but thread 9's second `acc` is NaN. */
 static void write_trace(uint32_t groups)
 {
     struct model model = model_grid(groups, 1, 4, 4);
@@ -59,8 +60,11 @@ Test(commands, pivot_has_a_row_for_each_thread_and_iteration)
 {
     write_trace(1);
     cr_expect_str_eq(succeed("gputrace dump t.bin --pivot --format csv --where 'thread in 8..9'"),
-                     "dispatch,thread,x,y,z,iter,row,acc\n0,8,0,2,0,0,2,8.0\n0,8,0,2,0,1,,16.0\n0,9,1,2,0,0,"
-                     "2,9.0\n0,9,1,2,0,1,,nan\n");
+                     "dispatch,thread,x,y,z,iter,row,acc\n"
+                     "0,8,0,2,0,0,2,8.0\n"
+                     "0,8,0,2,0,1,,16.0\n"
+                     "0,9,1,2,0,0,2,9.0\n"
+                     "0,9,1,2,0,1,,nan\n");
     expect_members(report(0, "gputrace dump t.bin --json --where 'tag == acc && @row == 3 && @acc > 14'"),
                    "0.value=30; 1=(missing)");
     expect_in(succeed("gputrace dump t.bin --pivot"), "row            acc\n");
@@ -76,16 +80,60 @@ Test(commands, names_stay_text_in_csv_and_json)
     expect_members(report(0, "gputrace dump t.bin --json"), "1.tag=a,\"b\"\033");
 }
 
-Test(commands, help_version_and_mistakes)
+/* The names that `gputrace --help` lists, one to a line. */
+static char *listed_commands(void)
 {
-    char *names = succeed("gputrace --help | sed -n '/^Commands/,/^$/s/^  \\([a-z]*\\).*/\\1/p'"), *rest;
-    cr_expect_geq(count_of(names, "\n"), 11);
-    for (const char *name = strtok_r(names, "\n", &rest); name; name = strtok_r(NULL, "\n", &rest))
-        expect_in(succeed("gputrace %s --help", name), format("Examples:\n  gputrace %s ", name));
+    return succeed("gputrace --help | sed -n '/^Commands/,/^$/s/^  \\([a-z]*\\).*/\\1/p'");
+}
+
+Test(commands, every_command_has_help_and_a_section_of_the_manual)
+{
+    const char *manual = succeed("cat \"$ROOT/man/gputrace.1\"");
+    char *names = listed_commands();
+    cr_expect_geq(count_of(names, "\n"), 19);
+
+    char *rest;
+    for (const char *name = strtok_r(names, "\n", &rest); name; name = strtok_r(NULL, "\n", &rest)) {
+        const char *help = succeed("gputrace %s --help", name);
+        expect_in(help, format("Examples:\n  gputrace %s ", name));
+        cr_expect_str_eq(succeed("gputrace help %s", name), help);
+        cr_expect(strstr(manual, format("\n.SS %s ", name)), "the manual has no section on %s", name);
+    }
+}
+
+/* A command that lacks its row in the table would be built, and nothing would say that it cannot be run. */
+Test(commands, every_command_that_is_defined_is_in_the_table)
+{
+    const char *defined = succeed("sed -n 's/^const struct command \\(.*\\)_command = {$/\\1/p' "
+                                  "\"$ROOT\"/cli/commands/*.c | sort");
+    save_text("listed", listed_commands());
+    cr_expect_str_eq(succeed("sort listed"), defined);
+}
+
+Test(commands, both_programs_give_their_version)
+{
     cr_expect_str_eq(succeed("gputrace --version"), "gputrace " GPUTRACE_VERSION "\n");
     cr_expect_str_eq(succeed("gputrace-tui --version"), "gputrace-tui " GPUTRACE_VERSION "\n");
+}
+
+Test(commands, an_error_in_a_filter_or_a_view_is_pointed_at)
+{
     write_trace(1);
-    static const char *const cases[][2] = {
+    const char *error = shell("gputrace dump t.bin --where 'x > 0' --where 'y == 1 && )'").err;
+    expect_in(error, "filter, column 11: ");
+    expect_in(error, "\n  y == 1 && )\n            ^\n");
+
+    error = shell("gputrace tensor t.bin acc --view 'y, q'").err;
+    expect_in(error, "view, column 4: no axis is called q");
+    expect_in(error, "\n  y, q\n     ^\n");
+}
+
+Test(commands, each_mistake_gets_its_own_message)
+{
+    write_trace(1);
+    static const struct {
+        const char *error, *arguments;
+    } cases[] = {
         {"no command is called \"sumary\"", "sumary t.bin"},
         {"is a file, not a command", "t.bin"},
         {"too few arguments; usage: gputrace diff A B", "diff t.bin"},
@@ -96,22 +144,37 @@ Test(commands, help_version_and_mistakes)
         {"say where to write", "convert t.bin"},
         {"cannot write no/t.bin: No such file", "convert t.bin -o no/t.bin"},
         {"The demos are softmax, gemm", "demo x -o x.bin"},
+        {"give --fold or --pivot, not both", "dump t.bin --fold --pivot"},
+        {"expected LO,HI with 0 < LO < HI", "hist t.bin acc --log --range 0,1"},
+        {"neither trace has a tag \"ac\"", "diff t.bin t.bin --tag ac"},
+        {"the trace has no tag \"ac\"", "report t.bin --tag ac -o r.html"},
+        {"would overwrite the source", "preprocess t.bin -o ./t.bin"},
+        {"another folder than the one being replayed", "replay . --record ./"},
+        {"-o must name a file, since the results", "replay . -o -"},
+        {"-o must name a file, since the traced program", "capture -o - true"},
+        {"record takes a watch only with --on-finding", "record -o rec --watch-nan true"},
+        {"expected a number, or a range such as 10..20", "record -o rec --dispatch 5..2 true"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        refuse(cases[i][0], "gputrace %s", cases[i][1]);
+        refuse(cases[i].error, "gputrace %s", cases[i].arguments);
+}
+
+/* Runs `summary` in a terminal, with this value of NO_COLOR. */
+static bool finding_is_coloured(const char *no_color)
+{
+    struct terminal *terminal = terminal_run(80, 24, "NO_COLOR=%s exec gputrace summary t.bin", no_color);
+    cr_expect_eq(terminal_finish(terminal), 0);
+    VTermScreenCell cell = cell_at(terminal, locate(terminal, "1 NaN"));
+    return !VTERM_COLOR_IS_DEFAULT_FG(&cell.fg);
 }
 
 Test(commands, colour_and_binary_depend_on_the_terminal)
 {
     write_trace(1);
     expect_not_in(succeed("gputrace summary t.bin"), ESC);
-    for (int plain = 0; plain <= 1; plain++) {
-        struct terminal *terminal =
-            terminal_run(80, 24, "NO_COLOR=%s exec gputrace summary t.bin", plain ? "1" : "");
-        cr_expect_eq(terminal_finish(terminal), 0);
-        VTermScreenCell cell = cell_at(terminal, locate(terminal, "1 NaN"));
-        cr_expect_eq(VTERM_COLOR_IS_DEFAULT_FG(&cell.fg), plain);
-    }
+    cr_expect(finding_is_coloured(""));
+    cr_expect_not(finding_is_coloured("1"));
+
     struct terminal *terminal = terminal_run(120, 24, "exec gputrace convert t.bin -o -");
     cr_expect_eq(terminal_finish(terminal), 2);
     expect_in(screen_text(terminal), "standard output is a terminal");

@@ -3,6 +3,7 @@
 Each test gives the same trace to the command line and to the page, and expects the table's answer from both.
 """
 
+import itertools
 import json
 import math
 import random
@@ -22,7 +23,9 @@ FLOAT_PACKING = {"f16": "<e", "f32": "<f", "f64": "<d"}
 # Every panel's tag, and the text in its table's cells, row by row.
 PANELS = """Object.fromEntries([...document.querySelectorAll('.tensor')].map(panel =>
     [panel.dataset.tag, [...panel.querySelectorAll('.cells td')].map(cell => cell.textContent)]))"""
-CHOOSE_ERRORS = "for (const menu of document.querySelectorAll('select')) { menu.value = '|A - B|'; menu.onchange(); }"
+CHOOSE_ERRORS = (
+    "for (const menu of document.querySelectorAll('select')) { menu.value = '|A - B|'; menu.onchange(); }"
+)
 TABLE_SIDE = 64
 
 
@@ -185,9 +188,9 @@ def test_the_page_prints_floats_as_the_command_line_does(show, type_name):
         Array.from({{ length: {len(patterns)} }}, (_, i) => valueText(tensor.at([i])));
     }}""")
     printed = printed_values("t.jsonl", "T")
-    assert len(texts) == len(printed) == len(patterns)
+    assert len(printed) == len(patterns)
     assert len(set(printed)) == len(set(values))
-    assert [pair for pair in zip(texts, printed) if pair[0] != pair[1]] == []
+    assert [pair for pair in zip(texts, printed, strict=True) if pair[0] != pair[1]] == []
 
 
 # ---- Views ----
@@ -200,9 +203,11 @@ AXES = "iter:2, one:1, M:3, N:4"
 
 @pytest.fixture
 def view_trace():
-    indices = [(i, 0, m, n) for i in range(2) for m in range(3) for n in range(4)]
-    values = ({"type": "i32", "value": 100 * i + 10 * m + n} for i, _, m, n in indices)
-    write_dump("t.jsonl", (("T", AXES, index, value) for index, value in zip(indices, values)))
+    elements = [
+        ("T", AXES, [i, 0, m, n], {"type": "i32", "value": 100 * i + 10 * m + n})
+        for i, m, n in itertools.product(range(2), range(3), range(4))
+    ]
+    write_dump("t.jsonl", elements)
     return "t.jsonl"
 
 
@@ -221,7 +226,10 @@ def test_the_command_line_reads_each_view(view_trace):
         answer = json.loads(run("tensor", view_trace, "--view", view, "--json").stdout)
         assert [view, answer["view"], rows_text(as_rows(answer["values"]))] == [view, written_back, elements]
     for view, message in REFUSED_VIEWS:
-        assert f": {message}; the axes are {AXES}\n" in run("tensor", view_trace, "--view", view, status=2).stderr
+        assert (
+            f": {message}; the axes are {AXES}\n"
+            in run("tensor", view_trace, "--view", view, status=2).stderr
+        )
 
 
 def test_the_page_reads_each_view(show, view_trace):
