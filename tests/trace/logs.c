@@ -1,9 +1,10 @@
-/* Text logs. Each is written here by the shell's printf or awk, in the layout of the tool that it stands for.
- */
+/* Reading text logs. Most are written here by the shell's printf or by awk, in the layout of the tool that
+ * they stand for. The validation layer's own output comes from samples beside the checkout. */
 #include "tests/support/shell.h"
 
 SUITE(logs);
 
+/* The path of a log that the validation layer wrote. Skips the test if there are none. */
 static const char *sample(const char *name)
 {
     if (shell("test -d $ROOT/../shared/formats/logs").status != 0)
@@ -11,6 +12,7 @@ static const char *sample(const char *name)
     return format("$ROOT/../shared/formats/logs/validation-%s.txt", name);
 }
 
+/* The first entry that a filter picks. Options may follow the name of the file. */
 static cJSON *entry(const char *file, const char *where)
 {
     return report(0, "gputrace dump %s --format jsonl --where '%s'", file, where);
@@ -20,8 +22,9 @@ static cJSON *entry(const char *file, const char *where)
 
 Test(logs, the_validation_layers_own_output)
 {
-    for (int i = 0; i < 2; i++)
-        expect_members(entry(sample(i ? "verbose" : "verbose-stdout"), "thread == 5 && tag == x && @n == -5"),
+    static const char *const verbose[] = {"verbose", "verbose-stdout"};
+    for (size_t i = 0; i < COUNT_OF(verbose); i++)
+        expect_members(entry(sample(verbose[i]), "thread == 5 && tag == x && @n == -5"),
                        "value=7.5; type=f32; x=5; y=0; file=scale.comp; line=6; message=x=7.500000 n=-5");
     expect_members(report(0, "gputrace diff %s %s --json", sample("verbose"), sample("verbose-stdout")),
                    "compared=16");
@@ -34,6 +37,7 @@ Test(logs, the_validation_layers_own_output)
     refuse("cannot be matched", "gputrace diff %s %s", sample("plain"), sample("verbose"));
 }
 
+/* Writes new.txt, in which three threads print in each of two dispatches. */
 static void write_current_layout(void)
 {
     succeed("for d in 9 10; do for x in 0 1 2; do printf 'VVL-DEBUG-PRINTF v == %%d.500000\\n"
@@ -103,6 +107,7 @@ Test(logs, every_form_of_triton_line)
     expect_members(report(1, "gputrace check %s --json", log), "complete=false; lines_not_understood=1");
 }
 
+/* Writes cuda.txt, in which threads 78 to 127 of 200 blocks fail, among the lines of a progress bar. */
 static void write_asserts(void)
 {
     succeed("awk 'BEGIN { for (g = 0; g < 200; g++) for (t = 78; t < 128; t++) printf \"%%s/src/k.cu:21: "
@@ -163,12 +168,14 @@ Test(logs, a_last_line_that_is_cut_anywhere_gives_no_wrong_value)
     write_triton("triton.txt", 2, "0");
     succeed("gputrace dump triton.txt --format jsonl > dump.txt; gputrace dump triton.txt --format csv > "
             "csv.txt");
-    for (int cut = 2; cut < 38; cut += 3)
-        for (int i = 0; i < 3; i++)
-            if (i < 2 || cut > 2)
-                expect_members(report(1, "head -c -%d %s.txt | gputrace check - --json", cut,
-                                      (const char *[]){"triton", "dump", "csv"}[i]),
-                               "complete=false; entries=7");
+    static const struct {
+        const char *name;
+        int least_cut; /* in bytes */
+    } logs[] = {{"triton.txt", 2}, {"dump.txt", 2}, {"csv.txt", 5}};
+    for (size_t i = 0; i < COUNT_OF(logs); i++)
+        for (int cut = logs[i].least_cut; cut < 38; cut += 3)
+            expect_members(report(1, "head -c -%d %s | gputrace check - --json", cut, logs[i].name),
+                           "complete=false; entries=7");
 }
 
 /* ---- Patterns ---- */
@@ -242,12 +249,12 @@ Test(parallel_logs, several_readers_agree_with_one)
             "14000) print \"noise\" } }' > a.txt");
     succeed("gputrace dump a.txt --format csv > a.csv; gputrace dump a.txt --format jsonl > a.jsonl; "
             "sed '2,$s/$/\"a\\nb\\nc\\nd\"/; 2,$s/[^,\"]*\"a/\"a/' a.csv > quoted.csv");
-    for (const char *const *name = (const char *[]){"a.txt", "a.csv", "a.jsonl", "quoted.csv", NULL}; *name;
-         name++) {
+    static const char *const names[] = {"a.txt", "a.csv", "a.jsonl", "quoted.csv"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
         const char *command = "GPUTRACE_THREADS=%d gputrace dump %s --format jsonl 2>&1 | cksum";
-        cr_expect_str_eq(succeed("%s", format(command, 3, *name)), succeed("%s", format(command, 1, *name)),
-                         "%s", *name);
-        expect_members(report(0, "gputrace check %s --json", *name), "entries=30000; dispatches=4");
+        cr_expect_str_eq(succeed("%s", format(command, 3, names[i])),
+                         succeed("%s", format(command, 1, names[i])), "%s", names[i]);
+        expect_members(report(0, "gputrace check %s --json", names[i]), "entries=30000; dispatches=4");
     }
     expect_in(succeed("gputrace check a.txt"), "line 70006");
     refuse("line 30002: thread is", "echo 0,x,0,0,0,a,value | cat a.csv - | gputrace check -");

@@ -7,6 +7,7 @@ SUITE(stalls);
 
 #define PROFILE "\"$ROOT\"/tests/fixtures/profile.csv"
 
+/* Links the folder of sample profiles as real/, or skips the test. */
 static void require_real_profiles(void)
 {
     if (shell("ln -s \"$ROOT\"/../shared/formats/nsight real && test -d real/").status != 0)
@@ -65,6 +66,20 @@ Test(stalls, a_file_saved_again_gives_the_same_result)
         cr_expect_str_eq(succeed("gputrace stalls again.csv --json"), clean, "%s", changes[i]);
         succeed("gputrace diff again.csv " PROFILE);
     }
+}
+
+Test(stalls, utf16_is_recognised_by_its_characters_and_not_by_its_bytes)
+{
+    /* After the byte order mark, these bytes are seven Chinese characters. */
+    succeed("printf '\\377\\376address,source' > log.txt; printf '\\npid (0, 0, 0) idx (1) x: 2\\n' | "
+            "iconv -t UTF-16LE >> log.txt");
+    expect_members(report(0, "gputrace check log.txt --json"), "entries=1; lines_not_understood=1");
+
+    const char *listing = "\"$ROOT\"/tests/fixtures/listing.sass";
+    succeed("{ printf '\\376\\377'; iconv -t UTF-16BE %s; } > wide.sass", listing);
+    cr_expect_str_eq(succeed("gputrace stalls wide.sass --json"),
+                     succeed("gputrace stalls %s --json", listing));
+    refuse("which `gputrace stalls` reads", "gputrace summary wide.sass");
 }
 
 Test(stalls, a_bad_file_gets_its_cause)
@@ -137,12 +152,14 @@ static void expect_same(const cJSON *actual, const char *path, const cJSON *expe
                      member(actual, "name"));
 }
 
+/* The instruction at the offset that a row of expected.json gives. Each takes 16 bytes. */
 static const cJSON *instruction_at(const cJSON *kernel, const cJSON *row)
 {
     int index = (int)(strtol(member(row, "offset"), NULL, 16) / 16);
     return cJSON_GetArrayItem(cJSON_GetObjectItem(kernel, "instructions"), index);
 }
 
+/* Compares our JSON for a kernel with its figures in expected.json. */
 static void expect_kernel(const cJSON *actual, const cJSON *expected)
 {
     static const char *const pairs[][2] = {{"name", "name"},
@@ -178,7 +195,8 @@ static void expect_kernel(const cJSON *actual, const cJSON *expected)
 Test(stalls, real_profiles_have_the_totals_of_nsight_compute)
 {
     require_real_profiles();
-    const cJSON *file, *files = report(0, "cat real/expected.json");
+    const cJSON *file;
+    const cJSON *files = report(0, "cat real/expected.json");
     cr_assert(cJSON_GetArraySize(files) >= 8);
     cJSON_ArrayForEach (file, files) {
         const cJSON *actual =
@@ -197,12 +215,15 @@ Test(stalls, real_profiles_have_the_totals_of_nsight_compute)
 Test(stalls, real_listings_show_the_split_stores)
 {
     require_real_profiles();
-    for (int tool = 0; tool < 2; tool++)
+    static const struct {
+        const char *name, *interval; /* only cuobjdump prints the encoding */
+    } tools[] = {{"cuobjdump", "8"}, {"nvdisasm", "null"}};
+    for (size_t i = 0; i < COUNT_OF(tools); i++)
         expect_members(
-            report(0, "gputrace stalls real/*%s.sass --json", tool ? "nvdisasm" : "cuobjdump"),
+            report(0, "gputrace stalls real/*%s.sass --json", tools[i].name),
             format("kernels.0.split_accesses=[]; kernels.0.mma.0.encoded_interval=%s;"
                    "kernels.1.name=store4x32; kernels.1.split_accesses.0.opcode=STG.E;"
                    "kernels.1.split_accesses.0.bytes=16; kernels.2.split_accesses.0.opcode=STG.E.64;"
                    "kernels.3.name=store128; kernels.3.split_accesses=[]",
-                   tool ? "null" : "8"));
+                   tools[i].interval));
 }

@@ -1,56 +1,74 @@
-/* The output of `cuobjdump -sass` and `nvdisasm`. */
-#include "trace/format/text/number.h"
-#include "trace/profile/profile.h"
+/* Reads a listing by how each line starts: a function's name, a source position, a label, an instruction
+ * after its offset, or the second word of an instruction's encoding. Other lines are ignored. */
+#include "trace/profile/listing.h"
 
-/* Since Volta an instruction has two words, and the second says how long to stall. */
+#include "trace/format/text/number.h"
+
+/* Since Volta an instruction has two 64-bit words, and the second says how long to stall. */
 enum { INSTRUCTION_BYTES = 16, STALL_SHIFT = 41, STALL_MASK = 15 };
 
+/* What is known within the current function. */
 struct listing {
-    struct profile_text *text;
-    struct instruction *latest;
+    struct profile_builder *builder;
+    struct instruction *latest; /* NULL before the first */
     const char *file;
     uint32_t line;
-    bool is_labelled;
+    bool is_labelled; /* a label has come since the latest instruction */
 };
 
-static void begin_function(struct listing *listing, const char *name, size_t length)
+static void begin_function(struct listing *listing, struct span name)
 {
-    while (length && (name[length - 1] == ' ' || name[length - 1] == '\t'))
-        length--;
-    add_profiled_kernel(listing->text, (struct span){name, length});
-    *listing = (struct listing){.text = listing->text};
+    while (name.length > 0 && is_blank(name.start[name.length - 1]))
+        name.length--;
+    add_profiled_kernel(listing->builder, name);
+    *listing = (struct listing){.builder = listing->builder};
 }
 
+/* Reads `a.cu", line 3`. */
 static void read_position(struct listing *listing, const char *at)
 {
     struct span file = {at, strcspn(at, "\"")};
     at += file.length;
-    if (take_text(&at, "\", line") && take_u32(&at, &listing->line) &&
-        !(listing->file && span_is(file, listing->file)))
-        listing->file = keep_string(listing->text, file);
+    if (!take_text(&at, "\", line") || !take_u32(&at, &listing->line))
+        return;
+    if (!listing->file || !span_is(file, listing->file))
+        listing->file = keep_string(listing->builder, file);
 }
 
-static void read_instruction(struct listing *listing, const char *at)
+static void add_listed_instruction(struct listing *listing, uint64_t offset, struct span text)
 {
-    struct profile *profile = listing->text->profile;
-    char *end;
-    uint64_t offset = strtoull(at, &end, 16);
-    if (end == at || !starts_with(end, "*/") || *(at = skip_blanks(end + 2)) == '.')
-        return; /* data */
-    size_t length = strcspn(at, ";");
-    if (!at[length] && !strchr(at, '{') && !strchr(at, '}')) {
-        profile->is_cut |= listing->text->is_unended;
+    /* A listing may have been copied without its headings. */
+    const struct profile *profile = listing->builder->profile;
+    if (profile->kernels.count == 0 || (offset == 0 && LIST_LAST(&profile->kernels)->instructions.count > 0))
+        begin_function(listing, span_of("unnamed"));
+    if (!task_running(listing->builder->task))
         return;
-    }
-    if (!profile->kernels.count || (offset == 0 && LIST_LAST(&profile->kernels)->instructions.count))
-        begin_function(listing, "unnamed", strlen("unnamed"));
-    if (!task_running(listing->text->task) ||
-        !(listing->latest = add_instruction_row(listing->text, offset, (struct span){at, length})))
+
+    listing->latest = add_instruction_row(listing->builder, offset, text);
+    if (!listing->latest)
         return;
     listing->latest->file = listing->file;
     listing->latest->line = listing->line;
     listing->latest->starts_block = listing->is_labelled;
     listing->is_labelled = false;
+}
+
+/* Reads on from within the comment that holds the offset. */
+static void read_instruction(struct listing *listing, const char *at)
+{
+    char *offset_end;
+    uint64_t offset = strtoull(at, &offset_end, 16);
+    if (offset_end == at || !starts_with(offset_end, "*/"))
+        return;
+    const char *text = skip_blanks(offset_end + strlen("*/"));
+    if (*text == '.') /* a directive that declares data */
+        return;
+
+    /* An instruction ends in a semicolon, unless it is one of a pair in braces. */
+    if (strpbrk(text, ";{}"))
+        add_listed_instruction(listing, offset, (struct span){text, strcspn(text, ";")});
+    else if (listing->builder->is_unended)
+        listing->builder->profile->is_cut = true;
 }
 
 static void read_second_word(struct listing *listing, const char *at)
@@ -61,14 +79,14 @@ static void read_second_word(struct listing *listing, const char *at)
         listing->latest->encoded_stall = (int)(word >> STALL_SHIFT & STALL_MASK);
 }
 
-void read_listing(struct profile_text *text)
+void read_listing(struct profile_builder *builder)
 {
-    struct listing listing = {.text = text};
-    for (const char *at; (at = next_profile_line(text));) {
+    struct listing listing = {.builder = builder};
+    for (const char *at = next_profile_line(builder); at; at = next_profile_line(builder)) {
         if (take_text(&at, "Function :"))
-            begin_function(&listing, skip_blanks(at), strlen(skip_blanks(at)));
+            begin_function(&listing, span_of(skip_blanks(at)));
         else if (take_text(&at, ".text."))
-            begin_function(&listing, at, strcspn(at, ":"));
+            begin_function(&listing, (struct span){at, strcspn(at, ":")});
         else if (take_text(&at, "//## File \""))
             read_position(&listing, at);
         else if (take_text(&at, "/* 0x"))

@@ -1,3 +1,4 @@
+/* Opens the file of a profile. A binary report is first exported to CSV by running ncu. */
 #include "trace/profile/open_profile.h"
 
 #include "trace/base/path.h"
@@ -8,60 +9,86 @@
 
 bool peek_at_profile(const char *path, struct input *input)
 {
-    struct task task = {0};
-    if (is_folder(path) || (strcmp(path, "-") == 0 && isatty(STDIN_FILENO)))
+    bool is_keyboard = strcmp(path, "-") == 0 && isatty(STDIN_FILENO);
+    if (is_keyboard || is_folder(path))
         return false;
-    if (input_open(&task, path, input))
-        return profile_recognises(input);
-    input_close(input);
-    *input = (struct input){0};
-    return false;
+
+    struct task quiet = {0};
+    if (!input_open(&quiet, path, input)) {
+        input_close(input);
+        return false;
+    }
+    return profile_recognises(input);
 }
 
-/* A name that a shell would not take as it stands is left for the user to fill in. */
+/* Whether a shell and ncu would both take the path as it stands, and it fits in a message. */
+static bool is_plain_path(const char *path)
+{
+    enum { MAX_LENGTH = 99 };
+    static const char plain[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_./+-";
+    return *path != '-' && strspn(path, plain) == strlen(path) && strlen(path) <= MAX_LENGTH;
+}
+
+/* Gives the command that exports the report. A path that is not plain is left for the user to fill in. */
 static bool fail_with_command(struct task *task, const char *path, const char *cause)
 {
-    static const char plain[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_./+-";
-    bool is_plain = *path != '-' && !path[strspn(path, plain)] && strlen(path) < 100;
     return task_fail(task, GPUTRACE_E_INVALID, "%s: run `ncu -i %s " EXPORT_OPTIONS " > profile.csv`", cause,
-                     is_plain ? path : "REPORT.ncu-rep");
+                     is_plain_path(path) ? path : "REPORT.ncu-rep");
 }
 
-/* Replaces a report with its source page. */
-static bool export_report(struct task *task, const char *path, struct input *input)
+/* Returns what run_tool() does. */
+static int run_ncu(struct task *task, const char *path, const struct scratch *scratch)
 {
     static const char *const options[] = {"--page", "source", "--csv", "--print-source", "sass"};
-    struct scratch scratch;
     argument_list arguments = {0};
-    if (!input->mapped || strcmp(path, "-") == 0)
-        return fail_with_command(task, "-", "a report must be a plain file");
-    if (!scratch_create(task, &scratch))
-        return false;
     add_argument(task, &arguments, "", "ncu");
     add_argument(task, &arguments, "", "-i");
     add_argument(task, &arguments, *path == '-' ? "./" : "", path);
     for (size_t i = 0; i < COUNT_OF(options); i++)
         add_argument(task, &arguments, "", options[i]);
-    int error = run_tool(task, &arguments, &scratch);
+    return run_tool(task, &arguments, scratch);
+}
+
+/* Replaces a report with its source page. */
+static bool export_report(struct task *task, const char *path, struct input *input)
+{
+    if (!input->mapped || strcmp(path, "-") == 0)
+        return fail_with_command(task, "-", "a report must be a plain file");
+    struct scratch scratch;
+    if (!scratch_create(task, &scratch))
+        return false;
+
+    int result = run_ncu(task, path, &scratch);
     input_close(input);
-    *input = (struct input){0};
-    if (error > 0)
+    if (result > 0) {
         fail_with_command(task, path, "a report needs ncu, which is not on PATH");
-    else if (input_open(task, scratch.paths[SCRATCH_LOG], input) && error &&
-             !(input->size > 2 && *input->bytes == '='))
-        fail_with_command(task, path, "ncu could not export the report");
+    } else if (input_open(task, scratch.paths[SCRATCH_LOG], input)) {
+        /* If ncu printed a message of its own, the parser will quote that. */
+        bool has_message = input->size > 2 && input->bytes[0] == '=';
+        if (result != 0 && !has_message)
+            fail_with_command(task, path, "ncu could not export the report");
+    }
     scratch_remove(&scratch);
     return task_running(task);
+}
+
+/* Leaves text in the input. */
+static bool load_text(struct task *task, const char *path, struct input *input)
+{
+    if (!input->bytes && !input_open(task, path, input))
+        return task_blame(task, input_name(path));
+    if (!input_decompress(task, input))
+        return task_blame(task, input_name(path));
+    if (is_ncu_report(input))
+        return export_report(task, path, input);
+    return true;
 }
 
 bool profile_open(struct task *task, const char *path, struct input *input, struct profile *profile)
 {
     *profile = (struct profile){0};
-    if ((!input->bytes && !input_open(task, path, input)) || !input_decompress(task, input))
-        task_blame(task, input_name(path));
-    else if (!is_ncu_report(input) || export_report(task, path, input))
+    if (load_text(task, path, input))
         profile_read(task, input_name(path), input, profile);
     input_close(input);
-    *input = (struct input){0};
     return task_running(task);
 }

@@ -1,30 +1,39 @@
-/* NVIDIA machine code with its samples: an Nsight Compute source page, or a bare listing. */
+/* A profile: NVIDIA machine code (SASS) with what Nsight Compute measured for each instruction. A bare
+ * listing from cuobjdump or nvdisasm is a profile with no figures. */
 #pragma once
 
 #include "trace/base/input.h"
 #include "trace/base/memory.h"
 #include "trace/profile/reasons.h"
 
+/* The options with which ncu prints a report as a profile. */
 #define EXPORT_OPTIONS "--page source --csv --print-source sass"
 
+/* The cost of a memory access has three figures: what it took, and then these. Add one to the cost's own
+ * figure. */
+enum { IDEAL = 1, EXCESS = 2, FIGURES_PER_COST = 3 };
+
+/* What is measured for an instruction. */
 enum figure {
     FIGURE_SAMPLES,
     FIGURE_EXECUTED,
-    FIGURE_SECTORS, /* each of these two is followed by its ideal and its excess */
-    FIGURE_WAVEFRONTS = FIGURE_SECTORS + 3,
-    FIGURE_REASONS = FIGURE_WAVEFRONTS + 3, /* plus a reason */
+    FIGURE_SECTORS,                                        /* the cost of global memory */
+    FIGURE_WAVEFRONTS = FIGURE_SECTORS + FIGURES_PER_COST, /* the cost of shared memory */
+    FIGURE_REASONS =
+        FIGURE_WAVEFRONTS + FIGURES_PER_COST, /* add a reason, for the samples that stalled on it */
     FIGURES = FIGURE_REASONS + MAX_REASONS
 };
 
-enum { IDEAL = 1, EXCESS = 2, NOT_ENCODED = -1 };
+enum { NOT_ENCODED = -1 };
 
 struct instruction {
-    uint64_t offset;
+    uint64_t offset; /* from the start of its kernel */
     char *text;
-    const char *file, *code; /* of its source line; either may be NULL */
+    const char *file, *code; /* the path and the text of its source line; either may be NULL */
     uint32_t line;
-    int encoded_stall; /* cycles before the next instruction may issue */
-    bool starts_block;
+    int encoded_stall; /* the cycles that its encoding puts before the next instruction, or NOT_ENCODED */
+    bool starts_block; /* control can reach it other than from the instruction before, or that one may branch
+                        */
     uint64_t figures[FIGURES];
 };
 
@@ -34,23 +43,23 @@ struct profiled_kernel {
     uint64_t base;  /* the address of offset 0 */
     uint64_t known; /* a bit for each figure that the file has */
     uint64_t totals[FIGURES];
-    LIST(struct instruction) instructions; /* by offset */
+    LIST(struct instruction) instructions; /* by offset; never empty */
 };
+
+static_assert(FIGURES <= 64, "`known` has a bit for each figure");
+
+enum { REASON_NAME_SIZE = 24 };
 
 struct profile {
     char *name;
-    bool is_listing, is_cut;
-    char reasons[MAX_REASONS][24]; /* those of `enum reason`, and then any that are new to us */
+    bool is_listing;
+    bool is_cut; /* the file ends within an instruction */
+    char reasons[MAX_REASONS]
+                [REASON_NAME_SIZE]; /* those of reasons.c, then any others that the file has, then "" */
     LIST(struct profiled_kernel) kernels;
-    LIST(char *) strings;
+    LIST(char *) strings; /* the paths and source lines that instructions point to */
 };
 
-/* Whether it is a profile, a listing, or something else from Nsight Compute, and so no log. */
-bool profile_recognises(const struct input *input);
-bool is_ncu_report(const struct input *input);
-
-/* Free it even on failure. */
-bool profile_read(struct task *task, const char *name, const struct input *input, struct profile *profile);
 void profile_free(struct profile *profile);
 void profiled_kernel_free(struct profiled_kernel *kernel);
 
@@ -61,31 +70,28 @@ static inline bool has_figure(const struct profiled_kernel *kernel, enum figure 
 
 static inline bool has_reasons(const struct profiled_kernel *kernel)
 {
-    return kernel->known >> FIGURE_REASONS;
+    return kernel->known >> FIGURE_REASONS != 0;
 }
 
+/* The samples that stalled for a reason, among an instruction's figures or a kernel's totals. */
 static inline uint64_t stalled(const uint64_t *figures, enum reason reason)
 {
     return figures[FIGURE_REASONS + reason];
 }
 
-/* ---- For the two readers ---- */
+static inline void add_figures(uint64_t sum[FIGURES], const uint64_t figures[FIGURES])
+{
+    for (enum figure figure = 0; figure < FIGURES; figure++)
+        sum[figure] = add_saturating(sum[figure], figures[figure]);
+}
 
-struct profile_text {
-    struct task *task;
-    struct profile *profile;
-    char *rest;
-    uint64_t line;
-    char line_end;
-    bool is_unended; /* the current line has no line end */
-};
+/* ---- read_profile.c ---- */
 
-/* Cuts the next line off the text. NULL at the end. */
-char *next_profile_line(struct profile_text *text);
-struct profiled_kernel *add_profiled_kernel(struct profile_text *text, struct span name);
-/* To the last kernel, with its address for an offset. */
-struct instruction *add_instruction_row(struct profile_text *text, uint64_t address, struct span code);
-const char *keep_string(struct profile_text *text, struct span string);
+/* Whether the input is a profile, a listing, or something else from Nsight Compute, and so is no log. */
+bool profile_recognises(const struct input *input);
 
-void read_source_page(struct profile_text *text);
-void read_listing(struct profile_text *text);
+/* Whether it is Nsight Compute's own binary report, which only ncu can read. */
+bool is_ncu_report(const struct input *input);
+
+/* Reads a source page or a listing. `name` is for messages. Free the profile even on failure. */
+bool profile_read(struct task *task, const char *name, const struct input *input, struct profile *profile);

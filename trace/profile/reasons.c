@@ -1,7 +1,9 @@
+/* The table of the stall reasons that we know, under the names of Nsight Compute's columns. */
 #include "trace/profile/reasons.h"
 
 #include "trace/base/common.h"
 
+/* Each row has the name, the letter, the family, what is awaited, and the remedy. */
 static const struct reason_info infos[] = {
     [REASON_SELECTED] = {"selected", '+', WAITS_FOR_NOTHING, "nothing: it is issuing", NULL},
     [REASON_NOT_SELECTED] = {"not_selected", '-', WAITS_FOR_NOTHING, "its turn, behind another warp", NULL},
@@ -29,7 +31,8 @@ static const struct reason_info infos[] = {
 
 struct reason_info reason_info(unsigned reason)
 {
-    return reason < COUNT_OF(infos)
-               ? infos[reason]
-               : (struct reason_info){NULL, '?', WAITS_FOR_OTHER, "see Nsight Compute's guide", NULL};
+    if (reason < COUNT_OF(infos))
+        return infos[reason];
+    return (struct reason_info){
+        .letter = '?', .family = WAITS_FOR_OTHER, .awaited = "see Nsight Compute's guide"};
 }

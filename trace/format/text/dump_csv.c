@@ -1,161 +1,168 @@
-#include "trace/format/text/dump.h"
+/* Finds a dump's headings by trying each delimiter on the first lines, which may be a title. Then it hands
+ * the cells of each row to dump_row.c. */
+#include "trace/format/text/dump_csv.h"
 
-enum { MAX_TITLE_LINES = 30, MAX_HEADING_BYTES = 4096 };
-
-struct csv {
-    struct log *log;
-    const char *at, *end;
-    char delimiter;
-    LIST(char) bytes; /* of the current row, without its quoting */
-    struct span cells[MAX_CELLS];
-    size_t count, width; /* cells in this row, and up to the last that is not empty */
-    uint64_t lines;      /* passed so far */
-    bool unended, open_quote;
-};
+#include "trace/base/csv.h"
 
 /* ---- Rows ---- */
 
-/* Quotes are looked for only at the start of a cell. */
-static const char *find_row_end(struct csv *csv)
+struct csv_reader {
+    struct log *log;
+    struct csv_dialect dialect;
+    struct span rest; /* the text that is still to be read */
+    uint64_t lines;   /* that have been passed */
+
+    /* The current row. The log has the number of its first line. */
+    LIST(char) bytes;
+    struct csv_row row;
+    bool unended; /* it has no line end */
+};
+
+static struct csv_dialect dialect_with(char delimiter)
 {
-    const char *newline = memchr(csv->at, '\n', (size_t)(csv->end - csv->at));
-    const char *end = newline ? newline : csv->end;
-    size_t length = (size_t)(end - csv->at);
-    csv->open_quote = false;
-    if (!memchr(csv->at, '"', length) && !(length && memchr(csv->at, '\r', length - 1)))
-        return end;
-    bool may_open = true;
-    for (end = csv->at; end < csv->end && (csv->open_quote || (*end != '\n' && *end != '\r')); end++) {
-        csv->open_quote ^= *end == '"' && (csv->open_quote || may_open);
-        may_open = *end == csv->delimiter || (may_open && *end == ' ') || (*end == '"' && !csv->open_quote);
-        csv->lines += *end == '\n';
-    }
-    return end + (end + 1 < csv->end && end[0] == '\r' && end[1] == '\n');
+    return (struct csv_dialect){
+        .delimiter = delimiter, .quoting = CSV_STANDARD, .max_cells = MAX_CSV_COLUMNS};
 }
 
-/* Unquotes in place. Returns the delimiter or NUL that ends the cell. */
-static char *split_cell(char *at, char delimiter, struct span *cell)
+static void csv_reader_free(struct csv_reader *csv)
 {
-    while (*at == ' ')
-        at++;
-    char *start = at, *end = at;
-    if (*at == '"') {
-        for (at++; *at && !(*at == '"' && *++at != '"'); at++)
-            if (*at != '\r')
-                *end++ = *at;
-        for (; *at && *at != delimiter; at++)
-            if (*at != ' ' && *at != '\r')
-                *end++ = *at;
-    } else {
-        while (*at && *at != delimiter)
-            at++;
-        for (end = at; end > start && (end[-1] == ' ' || end[-1] == '\r');)
-            end--;
-    }
-    start += end - start > 1 && *start == '\'' && strchr(FORMULA_STARTS, start[1]);
-    *cell = (struct span){end > start ? start : NULL, (size_t)(end - start)};
-    return at;
+    free(csv->bytes.items);
+    csv_row_free(&csv->row);
 }
 
-static bool next_row(struct csv *csv)
+/* False at the end of the text, and on failure. */
+static bool next_row(struct csv_reader *csv)
 {
-    if (csv->at >= csv->end)
+    struct task *task = csv->log->task;
+    if (csv->rest.length == 0)
         return false;
-    csv->log->line = ++csv->lines;
-    __builtin_prefetch(csv->at + 1024);
-    const char *end = find_row_end(csv);
-    size_t length = (size_t)(end - csv->at);
-    if (!LIST_RESERVE(csv->log->task, &csv->bytes, length + 1))
+    prefetch_text(csv->rest.start);
+    struct csv_extent extent = csv_measure_row(csv->rest, csv->dialect.delimiter);
+    csv->log->line = csv->lines + 1;
+    csv->lines += 1 + extent.extra_lines;
+
+    if (!LIST_RESERVE(task, &csv->bytes, extent.length + 1))
         return false;
-    char *at = memcpy(csv->bytes.items, csv->at, length);
-    at[length] = '\0';
-    csv->unended = end == csv->end;
-    csv->at = end + !csv->unended;
-    csv->count = csv->width = 0;
-    for (bool more = true; more && csv->count < MAX_CELLS; at++) {
-        struct span *cell = &csv->cells[csv->count++];
-        at = split_cell(at, csv->delimiter, cell);
-        more = *at;
-        if (cell->start) {
-            ((char *)cell->start)[cell->length] = '\0';
-            csv->width = csv->count;
-        }
-    }
-    return true;
+    memcpy(csv->bytes.items, csv->rest.start, extent.length);
+    csv->bytes.items[extent.length] = '\0';
+
+    csv->unended = extent.length == csv->rest.length;
+    size_t passed = csv->unended ? extent.length : extent.length + 1;
+    csv->rest = (struct span){csv->rest.start + passed, csv->rest.length - passed};
+    return csv_split_row(task, csv->bytes.items, &csv->dialect, &csv->row);
 }
 
-/* ---- The table ---- */
+/* ---- Headings ---- */
 
-static bool read_headings(const struct csv *csv, enum column *columns)
+/* Returns whether the current row is a dump's headings. */
+static bool read_headings(const struct csv_reader *csv, struct csv_layout *layout)
 {
-    unsigned seen[COLUMN_OTHER + 1] = {0};
-    for (size_t i = 0; i < csv->count; i++)
-        seen[columns[i] = column_named(csv->cells[i], COLUMN_DISPATCH)]++;
-    if (!seen[COLUMN_TAG] || !seen[COLUMN_VALUE])
+    unsigned times_seen[KNOWN_COLUMNS + 1] = {0};
+    layout->delimiter = csv->dialect.delimiter;
+    layout->count = csv->row.cells.count;
+    assert(layout->count <= MAX_CSV_COLUMNS);
+    for (size_t i = 0; i < layout->count; i++) {
+        layout->columns[i] = column_named(csv->row.cells.items[i], 0);
+        times_seen[layout->columns[i]]++;
+    }
+    if (!times_seen[COLUMN_TAG] || !times_seen[COLUMN_VALUE])
         return false;
-    for (enum column column = 0; column < COLUMN_OTHER; column++)
-        if (seen[column] > 1)
+
+    for (enum column column = 0; column < KNOWN_COLUMNS; column++)
+        if (times_seen[column] > 1)
             log_fail(csv->log, "two columns are called %s: delete one", column_names[column]);
     return true;
 }
 
-static bool find_headings(struct csv *csv, struct span text, enum column *columns)
+/* Lines before the headings count as skipped. If there are no headings, the log is left as it was at the
+ * start. */
+static bool try_delimiter(struct csv_reader *csv, struct span text, char delimiter, struct csv_layout *layout)
 {
-    for (const char *delimiter = ",;\t|"; *delimiter; delimiter++) {
-        csv->at = text.start;
-        csv->end = text.start + MIN(text.length, (size_t)MAX_TITLE_LINES * MAX_HEADING_BYTES);
-        csv->delimiter = *delimiter;
-        csv->lines = csv->log->lines_skipped = csv->log->first_skipped = 0;
-        while (csv->lines < MAX_TITLE_LINES && next_row(csv)) {
-            if (read_headings(csv, columns))
-                return true;
-            if (csv->width)
-                log_skip_line(csv->log);
-        }
+    enum { MAX_TITLE_LINES = 30, MAX_TITLE_BYTES = MAX_TITLE_LINES * 4096 };
+    struct log *log = csv->log;
+    csv->dialect = dialect_with(delimiter);
+    csv->rest = (struct span){text.start, MIN(text.length, MAX_TITLE_BYTES)};
+    csv->lines = 0;
+    while (csv->lines < MAX_TITLE_LINES && next_row(csv)) {
+        if (read_headings(csv, layout))
+            return true;
+        if (csv->row.width > 0)
+            log_skip_line(log);
     }
-    csv->log->line = csv->log->lines_skipped = csv->log->first_skipped = 0;
+
+    log->line = 0;
+    log->lines_skipped = 0;
+    log->first_skipped = 0;
     return false;
 }
 
-void find_csv_headings(struct log *log, struct span *text, struct csv_layout *layout)
+bool find_csv_headings(struct log *log, struct span *text, struct csv_layout *layout)
 {
-    struct csv csv = {.log = log};
-    if (find_headings(&csv, *text, layout->columns)) {
-        layout->delimiter = csv.delimiter;
-        layout->count = csv.count;
-        *text = (struct span){csv.at, text->length - (size_t)(csv.at - text->start)};
-    }
-    free(csv.bytes.items);
+    struct csv_reader csv = {.log = log};
+    bool found = false;
+    for (const char *delimiter = CSV_DELIMITERS; *delimiter && !found; delimiter++)
+        found = try_delimiter(&csv, *text, *delimiter, layout);
+    if (found)
+        *text = (struct span){csv.rest.start, text->length - (size_t)(csv.rest.start - text->start)};
+    csv_reader_free(&csv);
+    return found;
 }
 
-static void read_rows(struct csv *csv, const enum column *columns, size_t headings)
+/* ---- Entries ---- */
+
+/* A cell as dump_row.c takes it. A dump puts an apostrophe before text that a spreadsheet would run as a
+ * formula. */
+static struct span cell_of(const struct csv_row *row, size_t i)
+{
+    if (i >= row->cells.count || row->cells.items[i].length == 0)
+        return (struct span){NULL, 0};
+    struct span cell = row->cells.items[i];
+    if (cell.start[0] == '\'' && cell.length > 1 && strchr(FORMULA_STARTS, cell.start[1]))
+        return (struct span){cell.start + 1, cell.length - 1};
+    return cell;
+}
+
+/* `usual_count` is how many cells the row before had. */
+static void read_entry(const struct csv_reader *csv, const struct csv_layout *layout,
+                       struct row_reader *reader, size_t usual_count)
 {
     struct log *log = csv->log;
-    struct row_reader reader = {.decimal_comma = csv->delimiter == ';'};
-    size_t usual_count = headings;
-    for (; task_running(log->task) && next_row(csv); usual_count = csv->count) {
-        log_progress(log, (size_t)(csv->end - csv->at));
-        if (!csv->width)
-            continue;
-        for (size_t i = 0; i < headings; i++)
-            reader.cells[columns[i]] = i < csv->count ? csv->cells[i] : (struct span){NULL, 0};
-        const char *value = reader.cells[COLUMN_VALUE].start;
-        if (csv->open_quote && csv->lines > log->line)
-            log_fail(log, "a quote is never closed");
-        else if (csv->open_quote || (csv->unended && csv->width > 1 && csv->count < usual_count))
-            log_note_cut(log);
-        else if (csv->width > headings)
-            log_fail(log, "it has more cells than there are headings: quote decimal commas, or separate "
-                          "cells by semicolons");
-        else if ((value && (*value | 32) == 'v') || !read_row(log, &reader))
-            log_skip_line(log); /* a footer, or the headings again */
+    const struct csv_row *row = &csv->row;
+    bool spans_lines = csv->lines > log->line;
+    if (row->ends_within_quotes && spans_lines) {
+        log_fail(log, "a quote is never closed");
+        return;
     }
+    if (row->ends_within_quotes || (csv->unended && row->width > 1 && row->cells.count < usual_count)) {
+        log_note_cut(log);
+        return;
+    }
+    if (row->width > layout->count) {
+        log_fail(log, "it has more cells than there are headings: quote decimal commas, or separate cells by "
+                      "semicolons");
+        return;
+    }
+
+    for (size_t i = 0; i < layout->count; i++)
+        reader->cells[layout->columns[i]] = cell_of(row, i);
+    const char *value = reader->cells[COLUMN_VALUE].start;
+    bool repeats_headings = value && fold_case(*value) == 'v'; /* as in files that were joined */
+    if (repeats_headings || !read_row(log, reader))
+        log_skip_line(log);
 }
 
 void read_csv_rows(struct log *log, const struct csv_layout *layout, struct span text)
 {
-    struct csv csv = {log, text.start, text.start + text.length, layout->delimiter, .lines = log->line};
-    read_rows(&csv, layout->columns, layout->count);
+    struct csv_reader csv = {
+        .log = log, .dialect = dialect_with(layout->delimiter), .rest = text, .lines = log->line};
+    struct row_reader reader = {.decimal_comma = layout->delimiter == ';'};
+    size_t usual_count = layout->count;
+    while (task_running(log->task) && next_row(&csv)) {
+        log_progress(log, csv.rest.length);
+        if (csv.row.width > 0)
+            read_entry(&csv, layout, &reader, usual_count);
+        usual_count = csv.row.cells.count;
+    }
     log->line = csv.lines;
-    free(csv.bytes.items);
+    csv_reader_free(&csv);
 }

@@ -1,28 +1,47 @@
-/* --pattern: any printf output, described as in 't={thread} {tag}={value}'. */
-#include "trace/base/text.h"
+/* Cuts a pattern into literals and fields, and matches those against a line from left to right, with no
+ * backtracking. Blanks are allowed between any two pieces. */
+#include "trace/format/text/line_pattern.h"
+
 #include "trace/base/wording.h"
-#include "trace/format/text/log.h"
 
 enum { MAX_PIECES = 96 };
 
-enum piece_kind { TEXT, COORDINATE, DISPATCH, LINE, FILE_NAME, TAG, VALUE, NAMED_VALUE, ANYTHING };
+enum piece_kind {
+    PIECE_LITERAL,
+    PIECE_COORDINATE,
+    PIECE_DISPATCH,
+    PIECE_LINE,
+    PIECE_FILE,
+    PIECE_TAG,
+    PIECE_VALUE,
+    PIECE_NAMED_VALUE, /* such as {loss}, whose name is its tag */
+    PIECE_IGNORED
+};
+
+/* What a coordinate counts within. */
+enum frame { FRAME_THREAD, FRAME_GLOBAL, FRAME_GROUP, FRAME_LOCAL, FRAME_COUNT };
 
 struct piece {
     enum piece_kind kind;
-    enum coordinate coordinate;
-    struct span text; /* a literal without blanks, or a field's name */
+    struct span text; /* a literal with no blanks, or a field's name */
+    enum frame frame; /* of a coordinate */
+    unsigned axis;
 };
 
-/* One allocation. It refers to the text that it was parsed from. */
 struct line_pattern {
     struct piece pieces[MAX_PIECES];
     size_t count;
     enum knowledge known;
-    bool numbered;
-    uint32_t values, tags;
-    const struct piece *only_tag; /* NULL unless there is just one */
-    uint32_t first_tag;           /* of the named values, once there has been a match */
+    bool has_dispatch;
+    uint32_t values, tags; /* how many fields there are of each */
+    size_t last_tag;       /* the index of the last {tag} */
+    uint32_t first_tag; /* if the values are arguments of one printf, the first one's tag; 0 until a match */
 };
+
+static bool is_value(const struct piece *piece)
+{
+    return piece->kind == PIECE_VALUE || piece->kind == PIECE_NAMED_VALUE;
+}
 
 /* ---- Parsing the pattern ---- */
 
@@ -37,65 +56,110 @@ static struct piece field_named(struct span name)
     static const struct {
         const char *name;
         enum piece_kind kind;
-    } fields[] = {{"dispatch", DISPATCH}, {"line", LINE}, {"file", FILE_NAME}, {"tag", TAG},
-                  {"value", VALUE},       {"", ANYTHING}, {"*", ANYTHING}};
+    } fields[] = {{"dispatch", PIECE_DISPATCH}, {"line", PIECE_LINE},   {"file", PIECE_FILE},
+                  {"tag", PIECE_TAG},           {"value", PIECE_VALUE}, {"", PIECE_IGNORED},
+                  {"*", PIECE_IGNORED}};
+    static const struct {
+        enum coordinate coordinate;
+        enum frame frame;
+        unsigned axis;
+    } coordinates[] = {
+        {COORD_THREAD, FRAME_THREAD, 0}, {COORD_X, FRAME_GLOBAL, 0},      {COORD_Y, FRAME_GLOBAL, 1},
+        {COORD_Z, FRAME_GLOBAL, 2},      {COORD_GROUP, FRAME_GROUP, 0},   {COORD_GROUP_X, FRAME_GROUP, 0},
+        {COORD_GROUP_Y, FRAME_GROUP, 1}, {COORD_GROUP_Z, FRAME_GROUP, 2}, {COORD_LOCAL, FRAME_LOCAL, 0},
+        {COORD_LOCAL_X, FRAME_LOCAL, 0}, {COORD_LOCAL_Y, FRAME_LOCAL, 1}, {COORD_LOCAL_Z, FRAME_LOCAL, 2},
+    };
+
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         if (span_is(name, fields[i].name))
-            return (struct piece){fields[i].kind, .text = name};
-    for (enum coordinate c = COORD_THREAD; c < COORD_SUBGROUP; c++)
-        if (span_is(name, coordinate_names[c]))
-            return (struct piece){COORDINATE, c, .text = name};
-    return (struct piece){NAMED_VALUE, .text = name};
+            return (struct piece){.kind = fields[i].kind, .text = name};
+    for (size_t i = 0; i < COUNT_OF(coordinates); i++)
+        if (span_is(name, coordinate_names[coordinates[i].coordinate]))
+            return (struct piece){.kind = PIECE_COORDINATE,
+                                  .text = name,
+                                  .frame = coordinates[i].frame,
+                                  .axis = coordinates[i].axis};
+    return (struct piece){.kind = PIECE_NAMED_VALUE, .text = name};
+}
+
+/* Returns what follows the piece at `at`, or NULL if it is a field that is not closed. */
+static const char *parse_piece(const char *at, struct piece *piece)
+{
+    bool is_doubled_brace = (at[0] == '{' || at[0] == '}') && at[1] == at[0];
+    if (is_doubled_brace) {
+        *piece = (struct piece){.kind = PIECE_LITERAL, .text = {at, 1}};
+        return at + 2;
+    }
+    if (*at != '{') {
+        *piece = (struct piece){.kind = PIECE_LITERAL, .text = {at, 1 + strcspn(at + 1, "{} \t")}};
+        return at + piece->text.length;
+    }
+
+    struct span name = {at + 1, strcspn(at + 1, "{}")};
+    const char *closer = name.start + name.length;
+    if (*closer != '}')
+        return NULL;
+    *piece = field_named(name);
+    return closer + 1;
 }
 
 static bool split_pattern(struct task *task, const char *text, struct line_pattern *pattern)
 {
     for (const char *at = skip_blanks(text); *at; at = skip_blanks(at)) {
-        bool doubled = (at[0] == '{' || at[0] == '}') && at[1] == at[0];
-        size_t length = doubled ? 1 : strcspn(at + 1, *at == '{' ? "{}" : "{} \t") + 1;
         if (pattern->count == MAX_PIECES)
             return fail_pattern(task, "it has too many parts; it need only match a part of the line");
-        if (*at == '{' && !doubled && at[length] != '}')
+        at = parse_piece(at, &pattern->pieces[pattern->count]);
+        if (!at)
             return fail_pattern(task, "a { is not closed; write {{ for a plain one, or name a field");
-        struct piece *piece = &pattern->pieces[pattern->count++];
-        *piece = *at == '{' && !doubled ? field_named((struct span){at + 1, length - 1})
-                                        : (struct piece){TEXT, .text = {at, length}};
-        at += length + (doubled || piece->kind != TEXT);
+        pattern->count++;
     }
     return true;
 }
 
-static bool check_pattern_fields(struct task *task, struct line_pattern *pattern)
+static enum knowledge knowledge_from(const bool has[FRAME_COUNT])
 {
-    bool thread = false, global = false, group = false, local = false;
-    for (const struct piece *piece = pattern->pieces; piece < pattern->pieces + pattern->count; piece++) {
-        enum coordinate c = piece->coordinate;
-        if (piece->kind == COORDINATE)
-            *(c == COORD_THREAD ? &thread
-              : c <= COORD_Z    ? &global
-              : c < COORD_LOCAL ? &group
-                                : &local) = true;
-        pattern->values += piece->kind == VALUE || piece->kind == NAMED_VALUE;
-        if (piece->kind == TAG)
-            pattern->only_tag = pattern->tags++ ? NULL : piece;
-        pattern->numbered |= piece->kind == DISPATCH;
+    if (has[FRAME_GLOBAL])
+        return KNOWS_GLOBAL;
+    if (has[FRAME_THREAD])
+        return KNOWS_ALL;
+    if (has[FRAME_GROUP])
+        return has[FRAME_LOCAL] ? KNOWS_GROUP_AND_LOCAL : KNOWS_GROUP;
+    return KNOWS_NOTHING;
+}
+
+/* Counts the fields of each kind, and checks that they go together. */
+static bool check_fields(struct task *task, struct line_pattern *pattern)
+{
+    bool has[FRAME_COUNT] = {false};
+    for (size_t i = 0; i < pattern->count; i++) {
+        const struct piece *piece = &pattern->pieces[i];
+        if (piece->kind == PIECE_COORDINATE) {
+            has[piece->frame] = true;
+        } else if (piece->kind == PIECE_DISPATCH) {
+            pattern->has_dispatch = true;
+        } else if (piece->kind == PIECE_TAG) {
+            pattern->tags++;
+            pattern->last_tag = i;
+        } else if (is_value(piece)) {
+            pattern->values++;
+        }
     }
-    pattern->known = global   ? KNOWS_GLOBAL
-                     : thread ? KNOWS_ALL
-                     : group  ? (local ? KNOWS_GROUP_AND_LOCAL : KNOWS_GROUP)
-                              : KNOWS_NOTHING;
-    if (thread && group && !local)
+    pattern->known = knowledge_from(has);
+
+    if (has[FRAME_THREAD] && has[FRAME_GROUP] && !has[FRAME_LOCAL])
         return fail_pattern(
             task, "{thread} counts through the whole grid: write {group} with {local}, or {thread} alone");
-    if (local && !group && !thread && !global)
+    if (has[FRAME_LOCAL] && pattern->known == KNOWS_NOTHING)
         return fail_pattern(task, "{local} needs {group}; for one group, write {thread}");
-    return pattern->values || pattern->tags || fail_pattern(task, "it needs {value}, {tag} or a named value");
+    if (pattern->values == 0 && pattern->tags == 0)
+        return fail_pattern(task, "it needs {value}, {tag} or a named value");
+    return true;
 }
 
 struct line_pattern *line_pattern_parse(struct task *task, const char *text)
 {
     struct line_pattern *pattern = allocate(task, 1, sizeof *pattern);
-    if (pattern && split_pattern(task, text, pattern) && check_pattern_fields(task, pattern))
+    if (pattern && split_pattern(task, text, pattern) && check_fields(task, pattern))
         return pattern;
     free(pattern);
     return NULL;
@@ -103,156 +167,239 @@ struct line_pattern *line_pattern_parse(struct task *task, const char *text)
 
 /* ---- Matching a line ---- */
 
+/* What one piece has matched. */
 union capture {
     struct span text;
     struct number number;
-    uint32_t whole;
+    uint32_t integer;
 };
 
-static bool take_span(const char **cursor, struct span text)
+static bool has_literal_at(const char *at, struct span literal)
 {
-    size_t i = 0;
-    while (i < text.length && (*cursor)[i] == text.start[i])
-        i++;
-    *cursor += i == text.length ? i : 0;
-    return i == text.length;
+    for (size_t i = 0; i < literal.length; i++)
+        if (at[i] != literal.start[i])
+            return false;
+    return true;
 }
 
-/* Text runs up to the literal that follows it. With none, or at the start of a pattern, it is one word. */
-static bool take_free_text(const char **cursor, const struct piece *piece, const struct line_pattern *pattern,
-                           struct span *text)
+/* Takes the text of field number `i`, which runs up to the literal that follows it. With none, or at the
+ * start of the pattern, it is at most one word. */
+static struct span take_free_text(const char **cursor, const struct line_pattern *pattern, size_t i)
 {
-    const struct piece *next = piece + 1 < pattern->pieces + pattern->count ? piece + 1 : NULL;
-    bool to_literal = next && next->kind == TEXT, one_word = !to_literal || piece == pattern->pieces;
+    bool has_closer = i + 1 < pattern->count && pattern->pieces[i + 1].kind == PIECE_LITERAL;
+    bool is_one_word = !has_closer || i == 0;
+    struct span closer = has_closer ? pattern->pieces[i + 1].text : (struct span){"", 0};
+
     const char *end = *cursor;
-    for (const char *probe; *end && !(one_word && (*end == ' ' || *end == '\t')); end++)
-        if (to_literal && *end == *next->text.start && take_span((probe = end, &probe), next->text))
+    for (; *end; end++) {
+        if (is_one_word && is_blank(*end))
             break;
-    *text = (struct span){*cursor, (size_t)(end - *cursor)};
-    while (text->length && text->start[text->length - 1] == ' ')
-        text->length--;
+        if (*end == *closer.start && has_literal_at(end, closer))
+            break;
+    }
+
+    struct span text = {*cursor, (size_t)(end - *cursor)};
+    while (text.length > 0 && text.start[text.length - 1] == ' ')
+        text.length--;
     *cursor = end;
-    return text->length || piece->kind == ANYTHING;
+    return text;
+}
+
+/* A unit may follow digits, as in 5ms, but "info" does not start with an infinity. */
+static bool take_value(const char **cursor, struct number *number)
+{
+    if (!take_number(cursor, number))
+        return false;
+    const char *after = *cursor;
+    return is_digit(after[-1]) || !is_word_byte(*after);
+}
+
+static bool take_piece(const char **cursor, const struct line_pattern *pattern, size_t i,
+                       union capture *capture)
+{
+    const struct piece *piece = &pattern->pieces[i];
+    switch (piece->kind) {
+    case PIECE_LITERAL:
+        if (!has_literal_at(*cursor, piece->text))
+            return false;
+        *cursor += piece->text.length;
+        return true;
+    case PIECE_COORDINATE:
+    case PIECE_DISPATCH:
+    case PIECE_LINE: return take_u32(cursor, &capture->integer);
+    case PIECE_VALUE:
+    case PIECE_NAMED_VALUE: return take_value(cursor, &capture->number);
+    default:
+        capture->text = take_free_text(cursor, pattern, i);
+        return capture->text.length > 0 || piece->kind == PIECE_IGNORED;
+    }
 }
 
 /* Returns where the match ends, or NULL. */
 static const char *match_at(const struct line_pattern *pattern, const char *at, union capture *captures)
 {
     for (size_t i = 0; i < pattern->count; i++) {
-        const struct piece *piece = &pattern->pieces[i];
-        bool ok;
         at = skip_blanks(at);
-        switch (piece->kind) {
-        case TEXT: ok = take_span(&at, piece->text); break;
-        case COORDINATE:
-        case DISPATCH:
-        case LINE: ok = take_u32(&at, &captures[i].whole); break;
-        case VALUE:
-        case NAMED_VALUE:
-            ok = take_number(&at, &captures[i].number) && !(is_word_byte(*at) && !is_digit(at[-1]));
-            break;
-        default: ok = take_free_text(&at, piece, pattern, &captures[i].text);
-        }
-        if (!ok)
+        if (!take_piece(&at, pattern, i, &captures[i]))
             return NULL;
     }
     return at;
 }
 
-static void set_coordinate(struct origin *origin, enum coordinate c, uint32_t n)
+/* ---- Making a record of a match ---- */
+
+/* A coordinate is ignored if the pattern has better ones. */
+static void set_coordinate(struct origin *origin, const struct piece *piece, uint32_t n)
 {
-    bool grouped = origin->known == KNOWS_GROUP || origin->known == KNOWS_GROUP_AND_LOCAL;
-    if (c == COORD_THREAD && origin->known == KNOWS_ALL)
-        origin->outer[0] = n;
-    else if (c >= COORD_X && c <= COORD_Z)
-        origin->outer[c - COORD_X] = n;
-    else if (grouped && c >= COORD_LOCAL)
-        origin->inner[c == COORD_LOCAL ? 0 : c - COORD_LOCAL_X] = n;
-    else if (grouped && c >= COORD_GROUP)
-        origin->outer[c == COORD_GROUP ? 0 : c - COORD_GROUP_X] = n;
+    switch (piece->frame) {
+    case FRAME_THREAD:
+        if (origin->known == KNOWS_ALL)
+            origin->outer[0] = n;
+        break;
+    case FRAME_GLOBAL: origin->outer[piece->axis] = n; break;
+    case FRAME_GROUP:
+        if (is_by_group(origin->known))
+            origin->outer[piece->axis] = n;
+        break;
+    default:
+        if (is_by_group(origin->known))
+            origin->inner[piece->axis] = n;
+        break;
+    }
 }
 
-/* Values that the pattern names are the arguments of one printf, so that @name finds any of them. */
-static uint32_t name_values(struct log *log, const struct line_pattern *pattern)
+/* Makes the values the arguments of one printf, so that a filter's @name finds any of them from another.
+ * Returns the first one's tag. */
+static uint32_t tag_values_as_printf(struct log *log, const struct line_pattern *pattern)
 {
     struct text format = {0};
-    for (const struct piece *piece = pattern->pieces; piece < pattern->pieces + pattern->count; piece++)
-        if (piece->kind == VALUE || piece->kind == NAMED_VALUE)
-            text_format(&format, "%s%.*s=%%s", format.length ? " " : "",
-                        (int)strcspn(piece->text.start, "%}"), piece->text.start);
-    uint32_t first =
-        format.failed ? task_out_of_memory(log->task) : log_printf_tags(log, format.bytes, pattern->values);
+    for (size_t i = 0; i < pattern->count; i++) {
+        const char *name = pattern->pieces[i].text.start;
+        if (is_value(&pattern->pieces[i]))
+            text_format(&format, "%s%.*s=%%s", format.length ? " " : "", (int)strcspn(name, "%}"), name);
+    }
+
+    uint32_t first = 0;
+    if (format.failed)
+        task_out_of_memory(log->task);
+    else
+        first = log_printf_tags(log, format.bytes, pattern->values);
     text_free(&format);
     return first;
 }
 
-/* The nth {value} goes with the nth {tag}, or with the last. */
-static struct span tag_of_value(const struct line_pattern *pattern, const union capture *captures,
-                                size_t value)
+/* The name of the entry that piece number `i` makes. The nth {value} goes with the nth {tag}, or with the
+ * last. */
+static struct span entry_name(const struct line_pattern *pattern, const union capture *captures, size_t i)
 {
-    size_t wanted = 0;
-    if (pattern->only_tag && pattern->pieces[value].kind == VALUE)
-        return captures[pattern->only_tag - pattern->pieces].text;
-    struct span name = pattern->pieces[value].text;
-    for (size_t i = 0; i <= value && pattern->pieces[value].kind == VALUE; i++)
-        wanted += pattern->pieces[i].kind == VALUE;
-    for (size_t i = 0; i < pattern->count && wanted; i++)
-        if (pattern->pieces[i].kind == TAG)
-            name = captures[i].text, wanted--;
-    return name;
+    const struct piece *pieces = pattern->pieces;
+    if (pieces[i].kind == PIECE_TAG)
+        return captures[i].text;
+    if (pieces[i].kind == PIECE_NAMED_VALUE || pattern->tags == 0)
+        return pieces[i].text;
+    if (pattern->tags == 1)
+        return captures[pattern->last_tag].text;
+
+    size_t earlier_values = 0;
+    for (size_t before = 0; before < i; before++)
+        if (pieces[before].kind == PIECE_VALUE)
+            earlier_values++;
+    size_t earlier_tags = 0;
+    for (size_t tag = 0; tag < pattern->last_tag; tag++) {
+        if (pieces[tag].kind != PIECE_TAG)
+            continue;
+        if (earlier_tags == earlier_values)
+            return captures[tag].text;
+        earlier_tags++;
+    }
+    return captures[pattern->last_tag].text;
 }
 
+/* What a match says. It has an entry for each value or, in a pattern with none, for each tag. */
+struct match {
+    struct origin origin;
+    struct span file;
+    uint32_t line;
+    uint32_t count;
+    uint32_t tags[MAX_PIECES];
+    const struct number *numbers[MAX_PIECES]; /* if the pattern has values */
+};
+
+static void interpret_match(struct log *log, const struct line_pattern *pattern,
+                            const union capture *captures, struct match *match)
+{
+    /* The arrays are large, so they are not cleared. */
+    match->origin = (struct origin){.known = pattern->known};
+    match->file = (struct span){"", 0};
+    match->line = 0;
+    match->count = 0;
+    for (size_t i = 0; i < pattern->count; i++) {
+        const struct piece *piece = &pattern->pieces[i];
+        if (piece->kind == PIECE_COORDINATE) {
+            set_coordinate(&match->origin, piece, captures[i].integer);
+        } else if (piece->kind == PIECE_DISPATCH) {
+            match->origin.launch = captures[i].integer;
+        } else if (piece->kind == PIECE_LINE) {
+            match->line = captures[i].integer;
+        } else if (piece->kind == PIECE_FILE) {
+            match->file = captures[i].text;
+        } else if (is_value(piece) || (piece->kind == PIECE_TAG && pattern->values == 0)) {
+            uint32_t n = match->count++;
+            match->numbers[n] = &captures[i].number;
+            match->tags[n] =
+                pattern->first_tag ? pattern->first_tag + n : log_tag(log, entry_name(pattern, captures, i));
+        }
+    }
+}
+
+/* `rest` is what follows the match on its line. */
 static void add_match(struct log *log, struct line_pattern *pattern, const union capture *captures,
                       const char *rest)
 {
-    struct origin origin = {.known = pattern->known};
-    struct span file = {"", 0};
-    uint32_t line = 0, tags[MAX_PIECES], count = 0;
-    const struct number *numbers[MAX_PIECES];
-    if (pattern->values > 1 && !pattern->tags && !pattern->first_tag)
-        pattern->first_tag = name_values(log, pattern);
-    for (size_t i = 0; i < pattern->count; i++) {
-        enum piece_kind kind = pattern->pieces[i].kind;
-        if (kind == COORDINATE)
-            set_coordinate(&origin, pattern->pieces[i].coordinate, captures[i].whole);
-        origin.launch = kind == DISPATCH ? captures[i].whole : origin.launch;
-        line = kind == LINE ? captures[i].whole : line;
-        file = kind == FILE_NAME ? captures[i].text : file;
-        if (kind == VALUE || kind == NAMED_VALUE || (kind == TAG && !pattern->values)) {
-            numbers[count] = &captures[i].number;
-            tags[count] = pattern->first_tag ? pattern->first_tag + count
-                                             : log_tag(log, kind == TAG ? captures[i].text
-                                                                        : tag_of_value(pattern, captures, i));
-            count++;
-        }
+    if (pattern->values > 1 && pattern->tags == 0 && !pattern->first_tag)
+        pattern->first_tag = tag_values_as_printf(log, pattern);
+    struct match match;
+    interpret_match(log, pattern, captures, &match);
+
+    bool has_values = match.count > 0 && pattern->values > 0;
+    if (has_values && pattern->pieces[pattern->count - 1].kind != PIECE_LITERAL) {
+        uint32_t last = match.count - 1;
+        if (!log_number_is_whole(log, match.tags[last], match.numbers[last], rest))
+            return;
     }
-    bool ends_in_value = count && pattern->values && pattern->pieces[pattern->count - 1].kind != TEXT;
-    if ((ends_in_value && !log_number_is_whole(log, tags[count - 1], numbers[count - 1], rest)) ||
-        !log_begin_record(log, &origin))
+    if (!log_begin_record(log, &match.origin))
         return;
-    struct log_entry entry = {.site = log_site(log, file, line), .kind = KIND_VALUE};
-    for (uint32_t i = 0; i < count; i++) {
-        entry.tag = tags[i];
-        entry.value = pattern->values ? number_value(numbers[i]) : entry.value;
+
+    struct log_entry entry = {.site = log_site(log, match.file, match.line), .kind = KIND_VALUE};
+    for (uint32_t i = 0; i < match.count; i++) {
+        entry.tag = match.tags[i];
+        if (has_values)
+            entry.value = number_value(match.numbers[i]);
         log_add(log, &entry);
     }
-    log->numbered |= pattern->numbered;
+    log->numbered |= pattern->has_dispatch;
 }
 
-enum verdict read_pattern_line(struct log *log, struct line_pattern *pattern, const char *line)
+/* A match starts at the pattern's first literal or, if it starts with a field, at the start of a word. */
+static bool may_start_match(const struct line_pattern *pattern, const char *line, const char *at)
+{
+    const struct piece *first = &pattern->pieces[0];
+    if (first->kind == PIECE_LITERAL)
+        return *at == *first->text.start;
+    return at == line || !is_word_byte(at[-1]);
+}
+
+enum line_result read_pattern_line(struct log *log, struct line_pattern *pattern, const char *line)
 {
     union capture captures[MAX_PIECES];
-    const struct piece *first = pattern->pieces;
-    enum verdict verdict = LINE_FOREIGN;
+    enum line_result result = LINE_FOREIGN;
     for (const char *at = line; *at;) {
-        bool may_start =
-            first->kind == TEXT ? *at == *first->text.start : at == line || !is_word_byte(at[-1]);
-        const char *end = may_start ? match_at(pattern, at, captures) : NULL;
+        const char *end = may_start_match(pattern, line, at) ? match_at(pattern, at, captures) : NULL;
         if (end) {
             add_match(log, pattern, captures, end);
-            verdict = LINE_TAKEN;
+            result = LINE_TAKEN;
         }
         at = end && end > at ? end : at + 1;
     }
-    return verdict;
+    return result;
 }

@@ -1,20 +1,40 @@
-/* Text logs as traces: see docs/logs.md. A parser for each layout hands records to one builder. */
+/* A text log while it is being read. The parser of each layout hands its records to the functions here, which
+ * name tags and lines, and gather the entries of each dispatch into a draft. finish.c then turns the drafts
+ * into a trace. docs/logs.md describes the layouts.
+ *
+ * A *record* is what one thread printed at once, and holds one or more entries. A *launch* tells the records
+ * of one dispatch from another's. A *site* is a file and a line. A long log is read in several *chunks* at
+ * once. */
 #pragma once
 
+#include "trace/format/options.h"
 #include "trace/format/text/number.h"
-#include "trace/format/text/read.h"
+#include "trace/model/trace.h"
 
-/* Where a record came from, as far as the log says. */
+/* Where a record came from, as far as the log says. What `outer` and `inner` hold depends on `known`:
+ *
+ *   KNOWS_ALL              the thread's number     nothing
+ *   KNOWS_NUMBERING        x, y and z              the thread's number
+ *   KNOWS_GLOBAL           x, y and z              nothing
+ *   KNOWS_GROUP_AND_LOCAL  the group               the position in the group
+ *   KNOWS_GROUP            the group               the index into its tile */
 struct origin {
-    uint64_t launch; /* records of one launch that know as much make one dispatch */
+    uint64_t launch;
     enum knowledge known;
-    uint32_t outer[3]; /* the thread, its global coordinates or its group */
-    uint32_t inner[3]; /* the place or index in the group; for KNOWS_NUMBERING, the thread */
-    uint32_t iter;     /* puts a sorted spreadsheet back in order */
+    uint32_t outer[3], inner[3];
+    uint32_t iter; /* puts the rows of a sorted spreadsheet back in order */
 };
 
-/* Marks the launches that are counted as the log goes by. */
+static inline bool is_by_group(enum knowledge known)
+{
+    return known == KNOWS_GROUP_AND_LOCAL || known == KNOWS_GROUP;
+}
+
+/* Added to a launch that is only a count from the start of its chunk. */
 #define COUNTED_LAUNCH (UINT64_C(1) << 60)
+
+/* The most bytes of a message that an entry can hold in slots of its own. */
+enum { MAX_INLINE_MESSAGE = 9 * PAYLOAD_WORDS * sizeof(uint32_t) };
 
 struct log_entry {
     uint32_t tag, site;
@@ -22,34 +42,37 @@ struct log_entry {
     struct value value;
     const struct tensor_index *index; /* may be NULL */
     uint32_t bytes;                   /* of an access */
-    struct span message;              /* left out if it is over MAX_INLINE_MESSAGE */
+    struct span message;              /* left out if it is longer than MAX_INLINE_MESSAGE */
 };
 
-enum { MAX_INLINE_MESSAGE = 12 * 9 };
-
-/* Threads can be numbered only once the whole grid has been seen, so their slots are marked until then. */
-struct mark {
+/* Threads can be numbered only once the whole grid has been seen, so each record's origin is kept until then.
+ */
+struct draft_record {
     uint32_t first_slot, iter;
     uint32_t outer[3], inner[3];
 };
 
+/* A dispatch in the making: the records that share a launch and say as much about their threads. Its slots
+ * have no thread yet, and have a site in place of a location. */
 struct draft {
     uint64_t launch;
     enum knowledge known;
-    char *kernel;
+    char *kernel; /* may be NULL */
     LIST(struct slot) slots;
-    LIST(struct mark) marks;
+    LIST(struct draft_record) records;
 };
 
+/* Sites and files are numbered from 1, and 0 stands for none. */
 struct log_site {
     uint32_t file, line;
-    uint32_t location; /* set last */
+    uint32_t location; /* set by log_finish() */
 };
 
+/* Tags are numbered from GPUTRACE_FIRST_STRING_TAG. The arguments of a printf have a run of them. */
 struct log_tag {
-    uint64_t key; /* with `count`, set in the first of a printf's */
-    uint32_t count;
-    int decimals; /* how many all its values were printed with */
+    uint64_t key;   /* of the run */
+    uint32_t count; /* of tags in the run */
+    int decimals;   /* how many all its values have had so far, or NO_DECIMALS if they differed */
 };
 
 enum layout {
@@ -62,54 +85,83 @@ enum layout {
     LAYOUT_COUNT
 };
 
-/* A stretch of a log, as it is read. Long logs are read in several at once. */
+/* What a parser makes of a line. */
+enum line_result {
+    LINE_FOREIGN, /* it is not in the parser's layout */
+    LINE_BROKEN,  /* it begins as a record, but does not go on as one */
+    LINE_TAKEN
+};
+
+/* One chunk of a log or, once the others are merged into it, the whole. */
 struct log {
     struct task *task;
     struct symbols *symbols;
     const struct open_options *options;
-    bool numbered; /* launches are dispatch numbers */
-    bool shuffled; /* rows are not in the order of a dump */
 
     LIST(struct draft) drafts;
     struct draft *draft; /* the latest record's */
-    struct map draft_by_key, tag_by_key, site_by_key, file_by_name;
     LIST(struct log_site) sites;
     LIST(struct log_tag) tags;
-    uint64_t launches, first_launch_key, launch_key; /* of the validation layer */
+    struct map draft_by_key, tag_by_key, site_by_key, file_by_name;
+    bool numbered; /* the launches are dispatch numbers */
+    bool shuffled; /* the rows of a dump are not in the order in which it was written */
 
-    uint64_t line, lines_taken[LAYOUT_COUNT], lines_skipped;
-    uint64_t first_skipped, overflow_line, cut_line; /* 0 if there is none */
-    bool is_last;                                    /* it reaches the end of the log */
-    bool unended;                                    /* the current line is the last, and has no line end */
-    bool maybe_cut;
-    struct task *owner; /* is told of progress, and may cancel */
-    size_t bytes_left;
+    /* The validation layer's launches are counted: a new one begins wherever the key changes. */
+    uint64_t launches, first_launch_key, last_launch_key;
+
+    /* Lines are numbered from 1 within the chunk, and 0 stands for none. */
+    uint64_t line;
+    uint64_t lines_taken[LAYOUT_COUNT], lines_skipped;
+    uint64_t first_skipped; /* the first that no parser took */
+    uint64_t overflow_line; /* where the validation layer said that it lost messages */
+    uint64_t cut_line;      /* where the log is cut short */
+    bool is_last_chunk;
+    bool unended;   /* the current line is the log's last, and has no line end */
+    bool maybe_cut; /* the last value was kept, though it may have lost digits */
+
+    struct task *owner; /* is told of progress, and may cancel the reading */
+    size_t bytes_left;  /* when it was last told */
 };
 
-/* ---- builder.c. These fail the task and carry on harmlessly. ---- */
+void log_free(struct log *log);
 
-/* Returns the first of `count` consecutive tags. The caller names them if they are new. */
+/* Fails the task with a message that names the current line. Always returns false. */
+bool log_fail(struct log *log, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* ---- Names. On failure these stop the task, and return a number that log_begin_record() will not let be
+ * used. ---- */
+
+/* Returns the first of the `count` tags that go with a key. The caller names them if they are new. */
 uint32_t log_reserve_tags(struct log *log, uint64_t key, uint32_t count, bool *is_new);
 uint32_t log_tag(struct log *log, struct span name);
-/* The first tag of a printf's arguments. */
+/* Returns the first of the tags of a printf's arguments, or the one tag of a printf with none. */
 uint32_t log_printf_tags(struct log *log, const char *format, uint32_t arguments);
-/* The file may be empty. */
+/* The file's name may be empty. Returns 0 for line 0, and once there are too many sites. */
 uint32_t log_site(struct log *log, struct span file, uint32_t line);
 
+/* ---- Records ---- */
+
+/* Finds or adds a draft. The result lasts until another is added, and is NULL on failure. */
 struct draft *log_draft(struct log *log, uint64_t launch, enum knowledge known);
+
+/* False if the task has stopped. Otherwise add at least one entry. */
 bool log_begin_record(struct log *log, const struct origin *origin);
 void log_add(struct log *log, const struct log_entry *entry);
 
+/* ---- What is left out ---- */
+
 void log_skip_line(struct log *log);
 void log_note_cut(struct log *log);
-/* For the last number of a record, followed by `rest`. False, with a note, if it has lost digits. */
-bool log_number_is_whole(struct log *log, uint32_t tag, const struct number *number, const char *rest);
-bool log_fail(struct log *log, const char *format, ...) PRINTF_LIKE(2, 3);
-void log_free(struct log *log);
 
+/* Call it for the last number of each record, which `rest` follows on its line. Returns false, and notes a
+ * cut, if the end of the log has taken digits from it. */
+bool log_number_is_whole(struct log *log, uint32_t tag, const struct number *number, const char *rest);
+
+/* Call it for each line. Every so often it reports progress, and passes on a cancellation. */
 static inline void log_progress(struct log *log, size_t bytes_left)
 {
-    if (log->line % 4096)
+    enum { LINES_PER_REPORT = 4096 };
+    if (log->line % LINES_PER_REPORT != 0)
         return;
     task_advance(log->owner, log->bytes_left - bytes_left);
     log->bytes_left = bytes_left;
@@ -117,42 +169,17 @@ static inline void log_progress(struct log *log, size_t bytes_left)
         task_cancel(log->task);
 }
 
-/* finish.c: turns the drafts into dispatches. */
-bool log_finish(struct log *log, struct trace *trace);
+/* Asks for the text some lines ahead, which is faster than leaving a mapped file to the hardware. */
+static inline void prefetch_text(const char *at)
+{
+    enum { DISTANCE = 1024 };
+    __builtin_prefetch(at + DISTANCE);
+}
 
-/* merge.c: appends the stretch that follows. */
-void log_absorb(struct log *log, struct log *next);
-
-/* lines.c */
-void read_lines(struct log *log, struct span text);
-/* One may be spread over many lines, as jq prints it. */
-bool is_json_array(struct span text);
-/* False if it does not hold entries. */
-bool read_json_array(struct log *log, struct span text);
-
-/* ---- Parsers of lines, which they may write over ---- */
-
-enum verdict { LINE_FOREIGN, LINE_BROKEN /* it began as a record */, LINE_TAKEN };
-
-enum verdict read_triton_line(struct log *log, char *line);
-enum verdict read_assert_line(struct log *log, char *line);
-
-/* A message's details may follow on later lines. All zeros to begin with. */
-struct validation {
-    bool started, pending, awaiting_text, open_ended;
-    struct text message, format, prefix;
-    struct origin origin;
-    uint32_t site;
-    uint64_t command_buffer, index;
-    bool had_thread, had_site; /* the record before did */
-};
-
-bool note_truncation(struct log *log, const char *line);
-enum verdict read_validation_line(struct log *log, struct validation *state, char *line);
-void validation_finish(struct log *log, struct validation *state);
-
-struct line_pattern *line_pattern_parse(struct task *task, const char *text);
-enum verdict read_pattern_line(struct log *log, struct line_pattern *pattern, const char *line);
-
-/* The length of `model`, if the line begins with it but for its digits; of the line, if that ends first. */
-size_t match_but_for_digits(const char *line, const char *model);
+/* A record's first slot, with another site or location in place of its own. */
+static inline struct slot slot_relocated(struct slot slot, uint32_t location)
+{
+    slot.site = (slot.site & ~(GPUTRACE_LOCATION_MASK << GPUTRACE_LOCATION_SHIFT)) |
+                location << GPUTRACE_LOCATION_SHIFT;
+    return slot;
+}

@@ -1,71 +1,105 @@
+/* Reads a printed number and chooses a type for it. Short decimals, which fill most logs, are converted here
+ * with one exact division. All others go to strtod(). */
 #include "trace/format/text/number.h"
 
 #include <errno.h>
 #include <math.h>
 #include <strings.h>
 
-static const double powers_of_ten[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
-                                       1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+#define DIGITS "0123456789"
 
+/* A double holds any integer of so many digits, and these powers, exactly. */
 enum { MAX_EXACT_DIGITS = 15 };
+static const double powers_of_ten[MAX_EXACT_DIGITS + 1] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                                           1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
 
+/* Digits after the point are counted up to here, which is beyond any double. */
+enum { MAX_DECIMALS = 399 };
+
+/* It is an f32 if some float prints as it, and otherwise an f64. */
 static void set_float(struct number *number, double x, double slack)
 {
-    float narrow = (float)x;
-    uint32_t bits;
-    memcpy(&bits, &narrow, sizeof bits);
-    bool fits = !isfinite(x) || (fabs(narrow - x) <= slack * (1 + 1e-6) && (narrow != 0 || x == 0));
-    number->scalar = fits ? (struct scalar){bits, TYPE_F32} : scalar_double(x);
     number->exact = x;
     number->slack = slack;
+
+    float narrow = (float)x;
+    bool underflows = narrow == 0 && x != 0;
+    if (!isfinite(x) || (number_could_be(number, narrow) && !underflows))
+        number->scalar = (struct scalar){load_u32(&narrow), TYPE_F32};
+    else
+        number->scalar = scalar_double(x);
+}
+
+/* Hex is unsigned unless it has a sign. A decimal is signed unless it is too large. */
+static enum type type_of_integer(uint64_t magnitude, bool negative, bool in_hex)
+{
+    if (in_hex && !negative)
+        return magnitude > UINT32_MAX ? TYPE_U64 : TYPE_U32;
+    uint64_t extra = negative ? 1 : 0; /* two's complement reaches further below zero */
+    if (magnitude <= INT32_MAX + extra)
+        return TYPE_I32;
+    return magnitude <= INT64_MAX + extra ? TYPE_I64 : TYPE_U64;
 }
 
 static void set_integer(struct number *number, uint64_t magnitude, bool negative, bool in_hex)
 {
-    enum type type = in_hex && !negative                           ? (magnitude >> 32 ? TYPE_U64 : TYPE_U32)
-                     : magnitude <= (uint64_t)INT32_MAX + negative ? TYPE_I32
-                     : magnitude <= (uint64_t)INT64_MAX + negative ? TYPE_I64
-                                                                   : TYPE_U64;
-    number->scalar = (struct scalar){(negative ? -magnitude : magnitude) & type_mask(type), type};
+    enum type type = type_of_integer(magnitude, negative, in_hex);
+    uint64_t bits = negative ? -magnitude : magnitude;
+    number->scalar = (struct scalar){bits & type_mask(type), type};
     number->exact = negative ? -(double)magnitude : (double)magnitude;
     number->slack = 0.5;
 }
 
-/* Windows writes -nan(ind) and nan(snan). */
-static const char *take_special(const char *at, bool negative, struct number *number)
+/* Reads nan or inf, and returns its end or NULL. Windows writes -nan(ind) and nan(snan). */
+static const char *read_non_finite(const char *at, bool negative, struct number *number)
 {
+    static const char *const endings[] = {"inity", "(ind)", "(snan)"};
     bool is_nan = strncasecmp(at, "nan", 3) == 0;
     if (!is_nan && strncasecmp(at, "inf", 3) != 0)
         return NULL;
-    set_float(number, copysign(is_nan ? NAN : INFINITY, negative ? -1 : 1), 0);
-    static const char *const tails[] = {"inity", "(ind)", "(snan)"};
-    for (size_t i = 0; i < COUNT_OF(tails); i++)
-        if (strncasecmp(at + 3, tails[i], strlen(tails[i])) == 0)
-            return at + 3 + strlen(tails[i]);
-    return at + 3;
+    double magnitude = is_nan ? NAN : INFINITY;
+    set_float(number, copysign(magnitude, negative ? -1 : 1), 0);
+
+    at += 3;
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (strncasecmp(at, endings[i], strlen(endings[i])) == 0)
+            return at + strlen(endings[i]);
+    return at;
 }
 
-/* Whatever has too many digits, an exponent or a hex prefix. */
-static const char *take_slowly(const char *digits, bool negative, struct number *number)
+/* Reads a number with many digits, an exponent or a hex prefix, and returns its end. `decimals` must be set.
+ */
+static const char *read_with_libc(const char *digits, bool negative, struct number *number)
 {
-    bool in_hex = digits[0] == '0' && (digits[1] | 32) == 'x';
-    char *integer_end, *end;
+    bool in_hex = digits[0] == '0' && fold_case(digits[1]) == 'x';
+    char *integer_end;
     errno = 0;
     uint64_t magnitude = strtoull(digits, &integer_end, in_hex ? 16 : 10);
     bool fits = errno == 0 && !(negative && magnitude > (uint64_t)INT64_MAX + 1);
+
+    char *end;
     double x = strtod(digits, &end);
-    if (fits && (end == integer_end || (end == integer_end + 1 && *integer_end == '.'))) {
+    bool only_adds_point = end == integer_end + 1 && *integer_end == '.'; /* which may end a sentence */
+    if (fits && (end == integer_end || only_adds_point)) {
         set_integer(number, magnitude, negative, in_hex);
         return integer_end;
     }
-    const char *mark = digits + strspn(digits, "0123456789.");
-    double exponent = mark < end && !in_hex ? (double)strtol(mark + 1, NULL, 10) : 0;
-    set_float(number, negative ? -x : x, in_hex ? 0 : 0.5 * pow(10, exponent - MAX(number->decimals, 0)));
-    number->decimals = mark < end ? NO_DECIMALS : number->decimals;
+
+    const char *letter = digits + strspn(digits, DIGITS ".");
+    bool has_letter = letter < end;
+    double slack = 0; /* a hex float is exact */
+    if (!in_hex) {
+        double exponent = has_letter ? (double)strtol(letter + 1, NULL, 10) : 0;
+        slack = 0.5 * pow(10, exponent - MAX(number->decimals, 0));
+    }
+    set_float(number, negative ? -x : x, slack);
+    if (has_letter)
+        number->decimals = NO_DECIMALS;
     return end;
 }
 
-static const char *take_digits(const char *at, uint64_t *digits)
+/* Appends a run of digits to `digits`, which may wrap, and returns its end. */
+static const char *read_digits(const char *at, uint64_t *digits)
 {
     for (; is_digit(*at); at++)
         *digits = 10 * *digits + (uint64_t)(*at - '0');
@@ -74,24 +108,50 @@ static const char *take_digits(const char *at, uint64_t *digits)
 
 bool take_number(const char **cursor, struct number *number)
 {
-    bool negative = **cursor == '-';
-    const char *start = *cursor + (negative || **cursor == '+');
+    const char *start = *cursor;
+    bool negative = *start == '-';
+    if (negative || *start == '+')
+        start++;
+
     uint64_t digits = 0;
-    const char *point = take_digits(start, &digits), *end = point;
-    if (*point == '.' && is_digit(point[1]))
-        end = take_digits(point + 1, &digits);
-    number->decimals = (int)MIN(end - point, 400) - 1;
+    const char *point = read_digits(start, &digits);
+    const char *end = point;
+    number->decimals = NO_DECIMALS;
+    if (*point == '.' && is_digit(point[1])) {
+        end = read_digits(point + 1, &digits);
+        number->decimals = (int)MIN(end - point - 1, MAX_DECIMALS);
+    }
 
     if (end == start) {
-        end = (*start | 32) == 'n' || (*start | 32) == 'i' ? take_special(start, negative, number) : NULL;
-    } else if (end - start > MAX_EXACT_DIGITS || (*end | 32) == 'e' || (*end | 32) == 'x') {
-        end = take_slowly(start, negative, number);
+        bool may_be_word = fold_case(*start) == 'n' || fold_case(*start) == 'i';
+        end = may_be_word ? read_non_finite(start, negative, number) : NULL;
+        if (!end)
+            return false;
+    } else if (end - start > MAX_EXACT_DIGITS || fold_case(*end) == 'e' || fold_case(*end) == 'x') {
+        end = read_with_libc(start, negative, number);
     } else if (end == point) {
         set_integer(number, digits, negative, false);
     } else {
         double scale = powers_of_ten[MIN((unsigned)number->decimals, MAX_EXACT_DIGITS)];
         set_float(number, (negative ? -(double)digits : (double)digits) / scale, 0.5 / scale);
     }
-    *cursor = end ? end : *cursor;
-    return end;
+    *cursor = end;
+    return true;
+}
+
+size_t match_but_for_digits(const char *line, const char *model)
+{
+    const char *at = line;
+    while (*at && *model) {
+        if (is_digit(*at) && is_digit(*model)) {
+            at += strspn(at, DIGITS);
+            model += strspn(model, DIGITS);
+        } else if (*at == *model) {
+            at++;
+            model++;
+        } else {
+            return 0;
+        }
+    }
+    return (size_t)(at - line);
 }

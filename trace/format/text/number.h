@@ -1,4 +1,5 @@
-/* Reading what printf wrote. Each function moves the cursor only if it succeeds. */
+/* Scanning what printf wrote: numbers of unknown type, and the fixed text round them. Each `take_` function
+ * reads at a cursor into a string, and moves the cursor past what it read only if it succeeds. */
 #pragma once
 
 #include "trace/model/value.h"
@@ -6,36 +7,65 @@
 enum { NO_DECIMALS = -1 };
 
 struct number {
-    /* Text has no type, so it gets the narrowest of 32 bits or more that could have printed it. */
-    struct scalar scalar;
-    double exact;
-    double slack; /* half a unit of the last digit */
-    int decimals; /* digits after the point, or NO_DECIMALS */
+    struct scalar scalar; /* in the narrowest type of 32 bits or more that could have printed it */
+    double exact;         /* as it was written, as nearly as a double can hold that */
+    double slack;         /* how far printing may have moved it: half a unit of the last digit */
+    int decimals;         /* digits after the point, or NO_DECIMALS */
 };
 
-/* Integers, decimals, hex, nan and inf, with a sign. */
+/* Takes an integer, a decimal, hex, nan or inf, perhaps with a sign. */
 bool take_number(const char **cursor, struct number *number);
+
+/* Whether printing `x` could have given this number. The margin allows for rounding in the comparison itself.
+ */
+static inline bool number_could_be(const struct number *number, double x)
+{
+    return __builtin_fabs(x - number->exact) <= number->slack * (1 + 1e-6);
+}
+
+static inline struct value number_value(const struct number *number)
+{
+    return (struct value){.bits = {number->scalar.bits}, .type = number->scalar.type, .count = 1};
+}
+
+/* Compares a line with a model, in which any run of digits matches any other. Returns how much of the line
+ * was matched when either of them ended, or 0 if they differ before that. */
+size_t match_but_for_digits(const char *line, const char *model);
 
 static inline bool is_digit(char c)
 {
     return c >= '0' && c <= '9';
 }
 
+static inline bool is_blank(char c)
+{
+    return c == ' ' || c == '\t';
+}
+
+/* Lowers an ASCII letter without asking the locale. It garbles other bytes, so compare the result only with a
+ * letter, or with another such result. */
+static inline int fold_case(char c)
+{
+    return c | ('a' ^ 'A');
+}
+
 static inline const char *skip_blanks(const char *at)
 {
-    while (*at == ' ' || *at == '\t')
+    while (is_blank(*at))
         at++;
     return at;
 }
 
-/* These pass over blanks first. */
+/* ---- These pass over blanks first. ---- */
 
 static inline bool take_text(const char **cursor, const char *text)
 {
     const char *at = skip_blanks(*cursor);
-    for (; *text; at++, text++)
-        if (*at != *text)
+    for (size_t i = 0; text[i]; i++) {
+        if (*at != text[i])
             return false;
+        at++;
+    }
     *cursor = at;
     return true;
 }
@@ -43,11 +73,12 @@ static inline bool take_text(const char **cursor, const char *text)
 static inline bool take_u32(const char **cursor, uint32_t *result)
 {
     const char *at = skip_blanks(*cursor);
-    uint64_t n = 0;
     if (!is_digit(*at))
         return false;
-    while (is_digit(*at) && n <= UINT32_MAX)
-        n = 10 * n + (uint64_t)(*at++ - '0');
+
+    uint64_t n = 0;
+    for (; is_digit(*at) && n <= UINT32_MAX; at++)
+        n = 10 * n + (uint64_t)(*at - '0');
     if (n > UINT32_MAX)
         return false;
     *result = (uint32_t)n;
@@ -55,17 +86,13 @@ static inline bool take_u32(const char **cursor, uint32_t *result)
     return true;
 }
 
-/* "1, 2, 3" and then `closer`. */
+/* Takes "1, 2, 3" and then `closer`. */
 static inline bool take_triple(const char **cursor, uint32_t triple[3], const char *closer)
 {
     const char *at = *cursor;
-    bool ok = take_u32(&at, &triple[0]) && take_text(&at, ",") && take_u32(&at, &triple[1]) &&
-              take_text(&at, ",") && take_u32(&at, &triple[2]) && take_text(&at, closer);
-    *cursor = ok ? at : *cursor;
-    return ok;
-}
-
-static inline struct value number_value(const struct number *number)
-{
-    return (struct value){{number->scalar.bits}, number->scalar.type, 1};
+    for (int i = 0; i < 3; i++)
+        if (!take_u32(&at, &triple[i]) || !take_text(&at, i < 2 ? "," : closer))
+            return false;
+    *cursor = at;
+    return true;
 }

@@ -1,135 +1,214 @@
-/* Reads a text log, on every core if it is long. */
-#include "trace/base/wording.h"
-#include "trace/format/text/dump.h"
+/* Reads a text log. A long one is divided into chunks, which are parsed on every core and then merged. */
+#include "trace/format/text/read.h"
 
-enum { LEAST_STRETCH = 1 << 19, BOUNDARY_SEARCH = 1 << 16 };
+#include "trace/base/wording.h"
+#include "trace/format/text/dump_csv.h"
+#include "trace/format/text/dump_json.h"
+#include "trace/format/text/finish.h"
+#include "trace/format/text/lines.h"
+#include "trace/format/text/merge.h"
+#include "trace/format/text/validation.h"
 
 static const char *const layout_names[LAYOUT_COUNT] = {
-    "printf log", "JSON dump", "Triton log", "CUDA asserts", "validation layer log", "CSV dump"};
-
-struct reading {
-    struct span texts[MAX_WORKERS];
-    struct log logs[MAX_WORKERS];
-    struct symbols symbols[MAX_WORKERS]; /* of all but the first */
-    size_t count;
-    struct csv_layout csv; /* has no delimiter unless it is one */
+    [LAYOUT_PATTERN] = "printf log",
+    [LAYOUT_JSON] = "JSON dump",
+    [LAYOUT_TRITON] = "Triton log",
+    [LAYOUT_ASSERT] = "CUDA asserts",
+    [LAYOUT_VALIDATION] = "validation layer log",
+    [LAYOUT_CSV] = "CSV dump",
 };
 
-static bool holds(const char *start, const char *end, struct span word)
+struct chunks {
+    size_t count;
+    struct span texts[MAX_WORKERS];
+    struct log logs[MAX_WORKERS];
+    struct symbols symbols[MAX_WORKERS]; /* of all but the first, which has the trace's own */
+    bool is_csv;
+    struct csv_layout csv;
+};
+
+/* ---- Dividing the text ---- */
+
+static bool contains(const char *start, const char *end, const char *word)
 {
-    for (; (start = memchr(start, *word.start, (size_t)(end - start))); start++)
-        if ((size_t)(end - start) >= word.length && memcmp(start, word.start, word.length) == 0)
+    size_t length = strlen(word);
+    for (const char *at = start; (size_t)(end - at) >= length; at++)
+        if (*at == *word && memcmp(at, word, length) == 0)
             return true;
     return false;
 }
 
-/* The start of a line, which begins a message of the validation layer if there are any nearby. */
+/* The line feed that ends the line at `at`, or NULL. */
+static const char *find_newline(const char *at, const char *end)
+{
+    return memchr(at, '\n', (size_t)(end - at));
+}
+
+/* Returns the start of a line after `from`. A message of the validation layer has several lines, so if there
+ * is one nearby, its first is chosen. */
 static const char *find_boundary(const char *from, const char *end)
 {
-    const char *limit = from + MIN(end - from, BOUNDARY_SEARCH),
-               *first = memchr(from, '\n', (size_t)(end - from));
-    for (const char *line = first, *next; line && line < limit; line = next)
-        if ((next = memchr(line + 1, '\n', (size_t)(end - line - 1))) &&
-            holds(line, next, span_of("DEBUG-PRINTF")))
-            return line + 1;
-    return first ? first + 1 : end;
-}
+    enum { SEARCH_BYTES = 1 << 16 };
+    const char *first = find_newline(from, end);
+    if (!first)
+        return end;
 
-static void divide(struct reading *reading, struct span text, size_t most)
-{
-    const char *at = text.start, *end = at + text.length;
-    for (size_t left = MAX(MIN(most, text.length / LEAST_STRETCH), 1); left && (at < end || !reading->count);
-         left--) {
-        const char *next = left > 1 ? find_boundary(at + (size_t)(end - at) / left, end) : end;
-        reading->texts[reading->count++] = (struct span){at, (size_t)(next - at)};
-        at = next;
+    for (const char *newline = first; newline - from < SEARCH_BYTES;) {
+        const char *next = find_newline(newline + 1, end);
+        if (!next)
+            break;
+        if (contains(newline, next, VALIDATION_MESSAGE_MARK))
+            return newline + 1;
+        newline = next;
     }
+    return first + 1;
 }
 
-static void read_stretch(void *context, size_t item, unsigned worker)
+/* Makes at least one chunk, even of no text. */
+static void divide(struct chunks *chunks, struct span text, size_t most)
+{
+    enum { MIN_CHUNK_BYTES = 1 << 19 };
+    const char *at = text.start;
+    const char *end = text.start + text.length;
+    size_t left = MIN(most, text.length / MIN_CHUNK_BYTES);
+    assert(left <= MAX_WORKERS);
+    do {
+        const char *next = end;
+        if (left > 1) {
+            next = find_boundary(at + (size_t)(end - at) / left, end);
+            left--;
+        }
+        chunks->texts[chunks->count++] = (struct span){at, (size_t)(next - at)};
+        at = next;
+    } while (at < end);
+}
+
+/* ---- Parsing ---- */
+
+static void parse_chunk(const struct chunks *chunks, struct log *log, struct span text)
+{
+    if (chunks->is_csv) {
+        read_csv_rows(log, &chunks->csv, text);
+        return;
+    }
+    if (chunks->count == 1 && is_json_array(text) && read_json_array(log, text))
+        return;
+    read_lines(log, text);
+}
+
+static void read_chunk(void *context, size_t item, unsigned worker)
 {
     (void)worker;
-    struct reading *reading = context;
-    struct log log = reading->logs[item]; /* a copy shares no cache line */
+    struct chunks *chunks = context;
+    struct log log = chunks->logs[item]; /* a copy shares no cache line with another worker's */
+    log.is_last_chunk = item + 1 == chunks->count;
+    log.bytes_left = chunks->texts[item].length;
+
     locale_t own_locale = uselocale(neutral_locale());
-    log.is_last = item + 1 == reading->count;
-    log.bytes_left = reading->texts[item].length;
-    if (reading->csv.delimiter)
-        read_csv_rows(&log, &reading->csv, reading->texts[item]);
-    else if (reading->count > 1 || !is_json_array(reading->texts[item]) ||
-             !read_json_array(&log, reading->texts[item]))
-        read_lines(&log, reading->texts[item]);
+    parse_chunk(chunks, &log, chunks->texts[item]);
     uselocale(own_locale);
-    reading->logs[item] = log;
+    chunks->logs[item] = log;
 }
 
-static void name_format(const struct log *log, struct trace *trace, bool is_csv)
+/* Reads the chunks and merges them into the first. If there are several, an error in one does not fail the
+ * task: it makes this return false. */
+static bool read_chunks(struct task *task, struct chunks *chunks)
+{
+    struct task attempt = {0};
+    struct log *whole = &chunks->logs[0];
+    for (size_t i = 1; i < chunks->count; i++)
+        chunks->logs[i] = (struct log){.symbols = &chunks->symbols[i], .options = whole->options};
+    for (size_t i = 0; i < chunks->count; i++) {
+        chunks->logs[i].task = chunks->count > 1 ? &attempt : task;
+        chunks->logs[i].owner = task;
+    }
+    parallel_for(task, chunks->count, read_chunk, chunks);
+
+    whole->task = task;
+    for (size_t i = 1; i < chunks->count; i++) {
+        if (!attempt.failed && task_running(task))
+            log_merge(whole, &chunks->logs[i]);
+        log_free(&chunks->logs[i]);
+        symbols_free(&chunks->symbols[i]);
+    }
+    return !attempt.failed;
+}
+
+/* ---- The trace ---- */
+
+/* The layout that most lines were in. */
+static enum layout main_layout(const struct log *log, bool is_csv)
 {
     enum layout most = is_csv ? LAYOUT_CSV : LAYOUT_PATTERN;
     for (enum layout layout = 0; layout < LAYOUT_COUNT; layout++)
-        most = log->lines_taken[layout] > log->lines_taken[most] ? layout : most;
-    trace->format = layout_names[most];
-    if (is_csv || log->drafts.count || log->overflow_line || (log->lines_taken[most] && log->cut_line))
-        return;
-    if (log->options->pattern)
-        task_fail(log->task, GPUTRACE_E_INVALID, "%s matches none of its %s", phrase(PHRASE_PATTERN),
-                  brief_plural(log->line, "line", "lines").text);
-    else
-        task_fail(log->task, GPUTRACE_E_CORRUPT,
-                  "not a trace: it is text, but no line is a validation layer printf, a Triton print, a CUDA "
-                  "assert or "
-                  "part of a dump. For other output, %s",
-                  phrase(PHRASE_GIVE_PATTERN));
+        if (log->lines_taken[layout] > log->lines_taken[most])
+            most = layout;
+    return most;
 }
 
-/* Returns true if several stretches were read and one failed. The trace is then as it was. */
-static bool read_text(struct log blank, struct trace *trace, struct span text, size_t most_stretches)
+static bool fail_as_no_log(const struct log *log)
 {
-    struct reading reading = {.logs = {blank}};
-    struct task *task = blank.task, attempt = {0};
-    struct log *log = reading.logs;
-    find_csv_headings(log, &text, &reading.csv);
-    divide(&reading, text, most_stretches);
-    for (size_t i = 0; i < reading.count && reading.count > 1; i++) {
-        reading.logs[i] = i ? (struct log){.symbols = &reading.symbols[i], .options = blank.options} : *log;
-        reading.logs[i].task = &attempt;
-    }
-    for (size_t i = 0; i < reading.count; i++)
-        reading.logs[i].owner = task;
-    parallel_for(task, reading.count, read_stretch, &reading);
-    log->task = task;
-    for (size_t i = 1; i < reading.count; i++) {
-        if (!attempt.failed && task_running(task))
-            log_absorb(log, &reading.logs[i]);
-        log_free(&reading.logs[i]);
-        symbols_free(&reading.symbols[i]);
-    }
-    if (attempt.failed)
+    if (log->options->pattern)
+        return task_fail(log->task, GPUTRACE_E_INVALID, "%s matches none of its %s", phrase(PHRASE_PATTERN),
+                         brief_plural(log->line, "line", "lines").text);
+    return task_fail(
+        log->task, GPUTRACE_E_CORRUPT,
+        "not a trace: it is text, but no line is a validation layer printf, a Triton print, a CUDA "
+        "assert or part of a dump. For other output, %s",
+        phrase(PHRASE_GIVE_PATTERN));
+}
+
+static bool make_trace(struct log *log, struct trace *trace, bool is_csv)
+{
+    enum layout layout = main_layout(log, is_csv);
+    trace->format = layout_names[layout];
+
+    /* A log with no entries is still one if it shows that it has lost them. */
+    bool lost_entries = log->overflow_line || (log->cut_line && log->lines_taken[layout]);
+    if (!is_csv && log->drafts.count == 0 && !lost_entries)
+        return fail_as_no_log(log);
+    return log_finish(log, trace);
+}
+
+/* `blank` is the log to start from. Returns false if the text was divided and some chunk had an error. The
+ * task and the trace are then as they were. */
+static bool read_in_chunks(const struct log *blank, struct trace *trace, struct span text, size_t most_chunks)
+{
+    struct chunks chunks = {.logs = {*blank}};
+    struct log *log = &chunks.logs[0];
+    chunks.is_csv = find_csv_headings(log, &text, &chunks.csv);
+    divide(&chunks, text, most_chunks);
+
+    bool was_read = read_chunks(blank->task, &chunks);
+    if (!was_read)
         symbols_free(log->symbols);
-    else if (task_running(task))
-        name_format(log, trace, reading.csv.delimiter);
-    if (!attempt.failed && task_running(task))
-        log_finish(log, trace);
+    else if (task_running(blank->task))
+        make_trace(log, trace, chunks.is_csv);
     log_free(log);
-    return attempt.failed;
+    return was_read;
 }
 
 bool log_recognises(const uint8_t *bytes, size_t size)
 {
-    return has_utf16_mark(bytes, size) || !memchr(bytes, 0, MIN(size, 4096));
+    enum { BYTES_SAMPLED = 4096 };
+    return has_utf16_mark(bytes, size) || !memchr(bytes, 0, MIN(size, BYTES_SAMPLED));
 }
 
 bool log_read(struct task *task, struct trace *trace, const struct open_options *options)
 {
-    struct log blank = {task, trace_add_symbols(task, trace), .options = options};
+    struct log blank = {.task = task, .symbols = trace_add_symbols(task, trace), .options = options};
     if (!blank.symbols || !input_to_utf8(task, &trace->input))
         return false;
+
     size_t mark = utf8_mark_length(trace->input.bytes, trace->input.size);
     struct span text = {(const char *)trace->input.bytes + mark, trace->input.size - mark};
     trace->is_text = true;
     task_begin_phase(task, "parsing", text.length);
-    /* One reader knows an error's line, and is not misled by a line end within quotes. */
-    if (read_text(blank, trace, text, is_json_array(text) ? 1 : worker_count()))
-        read_text(blank, trace, text, 1);
+
+    /* After an error, one reader tries again. It knows the line's true number, and it cannot have been misled
+     * by a chunk that began within quotes. */
+    size_t most_chunks = is_json_array(text) ? 1 : worker_count();
+    if (!read_in_chunks(&blank, trace, text, most_chunks))
+        read_in_chunks(&blank, trace, text, 1);
     return task_running(task);
 }
