@@ -1,27 +1,29 @@
-/* From a kernel's source or SPIR-V file to a module and its names. */
+/* Makes a SPIR-V module and its symbols from a kernel's file, which holds either source or SPIR-V already. */
 #pragma once
 
 #include "gpu/compile/preprocess.h"
 #include "trace/base/input.h"
 
 struct compile_options {
-    const char *compiler;   /* NULL goes by GPUTRACE_COMPILER, then tries glslc and glslangValidator */
+    const char
+        *compiler; /* if NULL, it goes by GPUTRACE_COMPILER, and then tries glslc and glslangValidator */
     const char *target_env; /* NULL for vulkan1.1 */
     string_list defines, include_dirs;
 };
 
 struct kernel {
-    const char *name;
+    const char *name; /* the last part of its path */
     struct input spirv;
     struct symbols symbols;
     struct text messages; /* lines from the preprocessor and the compiler */
 };
 
-/* Free the kernel even on failure, after showing its messages. */
+/* `text` is the GLSL or HLSL in the file at `path`. Free the kernel even on failure, after showing its
+ * messages. */
 bool kernel_compile(struct task *task, const char *path, const char *text,
                     const struct compile_options *options, struct kernel *kernel);
 
-/* Takes GLSL, or SPIR-V with the names in the .tags.json beside it. */
+/* The same for a file, which may also be SPIR-V. That gets its symbols from a .tags.json beside it. */
 bool kernel_load(struct task *task, const char *path, const struct compile_options *options,
                  struct kernel *kernel);
 void kernel_free(struct kernel *kernel);

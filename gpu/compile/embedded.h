@@ -1,4 +1,5 @@
-/* Files that the build puts into the programs, so that they need nothing beside them. */
+/* Files that the build puts into the programs, so that they need nothing beside them. scripts/embed.sh
+ * defines the table. */
 #pragma once
 
 #include "trace/base/common.h"
@@ -11,6 +12,7 @@ struct embedded_file {
 
 extern const struct embedded_file embedded_files[];
 
+/* NULL if there is none of that name. */
 static inline const struct embedded_file *find_embedded(const char *name)
 {
     for (const struct embedded_file *file = embedded_files; file->name; file++)

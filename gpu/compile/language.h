@@ -1,26 +1,17 @@
-/* The kernel languages, and what `preprocess` adds to their entry points. */
+/* The languages that kernels are written in. */
 #pragma once
 
-#include "gpu/compile/scanner.h"
+#include "trace/base/common.h"
 
 enum language { LANGUAGE_GLSL, LANGUAGE_HLSL, LANGUAGE_CUDA, LANGUAGE_OPENCL, LANGUAGE_COUNT };
 
-extern const char *const header_names[LANGUAGE_COUNT];
+struct language_info {
+    const char *header;        /* ours, for kernels in that language */
+    const char *extensions[2]; /* of its files; the second may be NULL */
+    bool is_for_vulkan;
+};
 
-/* By its extension, or else by the header that it names. */
+extern const struct language_info language_infos[LANGUAGE_COUNT];
+
+/* It goes by the file's extension, or else by the header that its text names. GLSL is the default. */
 enum language language_of(const char *path, const char *text);
-
-/* Text that goes in before the piece that starts at `at`, and perhaps in its place. */
-struct insertion {
-    const char *at;
-    bool replaces;
-    struct brief text;
-};
-
-struct entry_point {
-    struct piece name; /* PIECE_END if there is none here */
-    struct insertion insertions[2];
-};
-
-/* If `word` begins a kernel, finds its name and what it lacks: DBG_PARAM, or DBG_BEGIN and its parameters. */
-struct entry_point find_entry_point(enum language language, struct piece word);

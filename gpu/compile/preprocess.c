@@ -1,9 +1,12 @@
-/* Includes are inlined between #line directives, so compilers still report the user's own files and lines.
- * Each file also gets a GPUTRACE_FILE_BASE, which the header adds to __LINE__, as GLSL has no __FILE__.
+/* Copies a kernel token by token, numbering its tags, completing its entry points and inlining its includes.
+ *
+ * An include goes between #line directives, so that compilers still report the user's own files and lines.
+ * Each file also gets a GPUTRACE_FILE_BASE, which the header adds to __LINE__, since GLSL has no __FILE__.
  * Conditions are not evaluated: both sides of an #if are processed, and the compiler picks one. */
 #include "gpu/compile/preprocess.h"
 
 #include "gpu/compile/embedded.h"
+#include "gpu/compile/entry_point.h"
 #include "gpu/compile/tagger.h"
 #include "trace/base/input.h"
 #include "trace/model/layout.h"
@@ -12,309 +15,391 @@
 
 enum { MAX_INCLUDE_DEPTH = 64, MAX_OUTPUT_BYTES = 256 << 20 };
 
+/* A file that has been read, however often it is included. */
 struct known_file {
     uint64_t identity;
-    uint32_t base;
-    bool once;
+    uint32_t base; /* of its locations */
+    bool once;     /* it has said #pragma once */
 };
 
+/* One pass over a kernel and its includes. */
 struct expander {
     struct task *task;
+    const char *root_path; /* the kernel's own */
     const string_list *include_dirs;
     struct preprocessed *result;
-    struct tagger tagger;
-    size_t root_folder; /* the length of the kernel's own folder, which names in a trace leave out */
-    const char *root_path;
-    bool names_files; /* the extension for file names in #line is on */
-    uint32_t next_base;
+    struct tagger *tagger;
+    bool completes_entry_points; /* the header is included somewhere */
+    bool names_files;            /* a #line may have a file's name */
+
     LIST(struct known_file) files;
-    bool injects;             /* the header is included somewhere */
+    uint32_t next_base;
     struct entry_point entry; /* the latest */
 };
 
-struct file {
-    const struct file *includer;
-    const char *path;
-    const char *at;
-    size_t known; /* its place in the expander's list */
-    uint32_t line;
+/* A file that is being copied. */
+struct open_file {
+    const struct open_file *includer; /* NULL for the kernel's own */
     int depth;
+    const char *path;
+    size_t index;   /* among the expander's files */
+    const char *at; /* the text that is still to be copied */
+    uint32_t line;  /* that `at` is on */
     bool has_includes;
 };
 
-static bool expand(struct expander *expander, const struct file *includer, const char *path,
-                   const char *text);
+static void expand_file(struct expander *expander, const struct open_file *includer, const char *path,
+                        const char *text);
 
 static uint32_t count_newlines(const char *start, const char *end)
 {
     uint32_t count = 0;
-    for (; start < end; start++)
-        count += *start == '\n';
+    for (const char *at = start; at < end; at++)
+        if (*at == '\n')
+            count++;
     return count;
 }
 
-static void mark_line(struct expander *expander, const char *path, uint32_t line)
+/* ---- Telling the compiler where it is ---- */
+
+/* Not every compiler takes escapes there, so what would need one becomes a question mark. */
+static void add_quoted_path(struct text *code, const char *path)
 {
-    struct text *code = &expander->result->code;
-    text_format(code, "%s#line %" PRIu32, code->length && code->bytes[code->length - 1] != '\n' ? "\n" : "",
-                line);
-    text_add(code, expander->names_files ? " \"" : "");
-    for (const char *c = path; expander->names_files && *c; c++)
-        text_append(code, *c == '"' || *c == '\\' || (uint8_t)*c < ' ' ? "?" : c, 1);
-    text_add(code, expander->names_files ? "\"\n" : "\n");
+    text_add(code, " \"");
+    for (const char *c = path; *c; c++) {
+        bool needs_escape = *c == '"' || *c == '\\' || (uint8_t)*c < ' ';
+        text_append(code, needs_escape ? "?" : c, 1);
+    }
+    text_add(code, "\"");
 }
 
-static void resume(struct expander *expander, const struct file *file)
+static void add_line_directive(struct expander *expander, const char *path, uint32_t line)
+{
+    struct text *code = &expander->result->code;
+    if (code->length > 0 && code->bytes[code->length - 1] != '\n')
+        text_add(code, "\n");
+    text_format(code, "#line %" PRIu32, line);
+    if (expander->names_files)
+        add_quoted_path(code, path);
+    text_add(code, "\n");
+}
+
+/* For when the output enters a file, or comes back to it. */
+static void switch_to_file(struct expander *expander, const struct open_file *file)
 {
     text_format(&expander->result->code,
                 "\n#undef GPUTRACE_FILE_BASE\n#define GPUTRACE_FILE_BASE %" PRIu32 "\n",
-                expander->files.items[file->known].base);
-    mark_line(expander, file->path, file->line);
+                expander->files.items[file->index].base);
+    add_line_directive(expander, file->path, file->line);
 }
 
-/* Returns whether what it added stands in place of the piece. */
-static bool complete_entry_point(struct expander *expander, struct piece piece)
+/* ---- Copying ---- */
+
+static void look_for_entry_point(struct expander *expander, struct token token)
 {
     struct preprocessed *result = expander->result;
-    struct entry_point found =
-        piece.kind == PIECE_WORD ? find_entry_point(result->language, piece) : (struct entry_point){0};
-    if (found.name.start) {
-        expander->entry = found;
-        if (!*result->entry_point.text)
-            result->entry_point = brief("%.*s", (int)(found.name.end - found.name.start), found.name.start);
-    }
-    for (size_t i = 0; expander->injects && i < COUNT_OF(found.insertions); i++) {
-        struct insertion *insertion = &expander->entry.insertions[i];
-        if (insertion->at != piece.start)
-            continue;
-        insertion->at = NULL;
-        text_add(&result->code, insertion->text.text);
-        if (result->language != LANGUAGE_HLSL)
-            text_format(&result->notes, "%.*s got DBG_PARAM: pass it the debug buffer last\n",
-                        (int)(expander->entry.name.end - expander->entry.name.start),
-                        expander->entry.name.start);
-        return insertion->replaces;
-    }
-    return false;
+    if (token.kind != TOKEN_WORD || !find_entry_point(result->language, token, &expander->entry))
+        return;
+    if (result->entry_point.text[0] == '\0')
+        result->entry_point =
+            brief("%.*s", (int)token_length(expander->entry.name), expander->entry.name.start);
 }
 
-/* Copies the next piece to the output, and returns it. */
-static struct piece copy_piece(struct expander *expander, struct file *file)
+/* Adds what the entry point lacks, if that is due before this token. Returns whether it replaces the token.
+ */
+static bool complete_entry_point(struct expander *expander, struct token token)
+{
+    struct preprocessed *result = expander->result;
+    struct entry_point *entry = &expander->entry;
+    struct insertion *due = entry->parameters.at == token.start ? &entry->parameters : &entry->prologue;
+    if (!expander->completes_entry_points || due->at != token.start)
+        return false;
+
+    text_add(&result->code, due->text.text);
+    due->at = NULL; /* a later file may be read into the same memory */
+    if (result->language != LANGUAGE_HLSL)
+        text_format(&result->notes, "%.*s got DBG_PARAM: pass it the debug buffer last\n",
+                    (int)token_length(entry->name), entry->name.start);
+    return due->replaces;
+}
+
+static void move_past(struct open_file *file, struct token token)
+{
+    file->at = token.end;
+    file->line += count_newlines(token.start, token.end);
+}
+
+static void copy_token(struct expander *expander, const struct open_file *file, struct token token)
 {
     struct text *code = &expander->result->code;
-    struct piece piece = piece_at(file->at);
-    uint32_t number, newlines = count_newlines(piece.start, piece.end);
-    bool replaced = complete_entry_point(expander, piece);
-    if (tagger_take(&expander->tagger, piece, &number)) {
-        text_format(code, "%" PRIu32 "u", number);
-        for (uint32_t i = 0; i < newlines; i++)
+    look_for_entry_point(expander, token);
+    bool is_replaced = complete_entry_point(expander, token);
+
+    uint32_t tag;
+    if (tagger_take(expander->tagger, token, &tag)) {
+        /* A string may have gone on over several lines, and the lines after it must keep their numbers. */
+        text_format(code, "%" PRIu32 "u", tag);
+        for (uint32_t lines = count_newlines(token.start, token.end); lines > 0; lines--)
             text_add(code, "\\\n");
-    } else if (task_running(expander->task)) {
-        text_append(code, piece.start, replaced ? 0 : (size_t)(piece.end - piece.start));
-    } else {
+    } else if (!task_running(expander->task)) {
         task_blame(expander->task, brief("%.100s:%" PRIu32, file->path, file->line).text);
-    }
-    file->at = piece.end;
-    file->line += newlines;
-    return piece;
-}
-
-static void copy_line(struct expander *expander, struct file *file)
-{
-    enum piece_kind kind = PIECE_BLANK;
-    while (kind != PIECE_END && kind != PIECE_NEWLINE && task_running(expander->task))
-        kind = copy_piece(expander, file).kind;
-}
-
-static void skip_line(struct file *file)
-{
-    for (struct piece piece = {PIECE_BLANK, NULL, NULL};
-         piece.kind != PIECE_END && piece.kind != PIECE_NEWLINE; file->at = piece.end) {
-        piece = piece_at(file->at);
-        file->line += count_newlines(piece.start, piece.end);
+    } else if (!is_replaced) {
+        text_append(code, token.start, token_length(token));
     }
 }
 
-static bool is_file(const struct text *path)
+static bool ends_line(struct token token)
+{
+    return token.kind == TOKEN_NEWLINE || token.kind == TOKEN_END;
+}
+
+static void copy_line(struct expander *expander, struct open_file *file)
+{
+    while (task_running(expander->task)) {
+        struct token token = scan_token(file->at);
+        copy_token(expander, file, token);
+        move_past(file, token);
+        if (ends_line(token))
+            break;
+    }
+}
+
+static void skip_line(struct open_file *file)
+{
+    struct token token;
+    do {
+        token = scan_token(file->at);
+        move_past(file, token);
+    } while (!ends_line(token));
+}
+
+/* ---- Includes ---- */
+
+/* What stands between the quotes or the angle brackets. It is empty if a macro gives the name. */
+static struct span included_name(struct token operand)
+{
+    if (operand.kind == TOKEN_STRING)
+        return (struct span){operand.start + 1, strcspn(operand.start + 1, "\"\n")};
+    if (token_is(operand, "<"))
+        return (struct span){operand.end, strcspn(operand.end, ">\n")};
+    return (struct span){operand.start, 0};
+}
+
+static bool is_regular_file(const struct text *path)
 {
     struct stat status;
     return !path->failed && stat(path->bytes, &status) == 0 && S_ISREG(status.st_mode);
 }
 
-static bool find_include(const struct expander *expander, const struct file *file, struct span name,
+/* If it finds nothing, `path` is the last that it tried. */
+static bool find_include(const struct expander *expander, const struct open_file *file, struct span name,
                          struct text *path)
 {
-    int folder = name.start[0] == '/' ? 0 : (int)(base_name(file->path) - file->path);
-    text_format(path, "%.*s%.*s", folder, file->path, (int)name.length, name.start);
-    for (size_t i = 0; !is_file(path) && expander->include_dirs && i < expander->include_dirs->count; i++) {
+    int folder_length = name.start[0] == '/' ? 0 : (int)(base_name(file->path) - file->path);
+    text_format(path, "%.*s%.*s", folder_length, file->path, (int)name.length, name.start);
+    const string_list *folders = expander->include_dirs;
+    for (size_t i = 0; folders && i < folders->count && !is_regular_file(path); i++) {
         text_clear(path);
-        text_format(path, "%s/%.*s", expander->include_dirs->items[i], (int)name.length, name.start);
+        text_format(path, "%s/%.*s", folders->items[i], (int)name.length, name.start);
     }
-    return is_file(path);
+    return is_regular_file(path);
 }
 
+/* Our header has no tags to number, and its lines need no locations. */
 static void inline_header(struct expander *expander, const char *path, const char *text)
 {
-    mark_line(expander, path, 1);
+    add_line_directive(expander, path, 1);
     text_add(&expander->result->code, text);
     expander->result->includes_header = true;
 }
 
-/* An include that cannot be found may be inside an #if 0, so it is left for the compiler to judge. */
-static void include(struct expander *expander, struct file *file, struct piece operand)
+static void inline_file(struct expander *expander, const struct open_file *includer, const char *path,
+                        bool is_header)
 {
-    char closer = *operand.start == '<' ? '>' : '"';
-    bool is_named = operand.kind == PIECE_STRING || piece_is(operand, "<");
-    struct span name = {operand.start + is_named,
-                        is_named ? strcspn(operand.start + 1, (char[]){closer, '\n', '\0'}) : 0};
+    char *text = read_text_file(expander->task, path);
+    if (text && is_header)
+        inline_header(expander, path, text);
+    else if (text)
+        expand_file(expander, includer, path, text);
+    free(text);
+}
+
+/* An include that cannot be found may be inside an #if 0, so it is left for the compiler to judge. */
+static void handle_include(struct expander *expander, struct open_file *file, struct token operand)
+{
+    struct span name = included_name(operand);
     struct text path = {0};
     bool found = name.length > 0 && find_include(expander, file, name, &path);
-    const char *header = header_names[expander->result->language];
+    const char *header = language_infos[expander->result->language].header;
     bool is_header = strcmp(base_name(text_string(&path)), header) == 0;
-    char *text = found ? read_text_file(expander->task, path.bytes) : NULL;
+
     if (path.failed) {
         task_out_of_memory(expander->task);
     } else if (!found && !is_header) {
         copy_line(expander, file);
-    } else if (task_running(expander->task)) {
-        if (is_header)
-            inline_header(expander, found ? path.bytes : header, found ? text : find_embedded(header)->bytes);
+    } else {
+        if (found)
+            inline_file(expander, file, path.bytes, is_header);
         else
-            expand(expander, file, path.bytes, text);
+            inline_header(expander, header, find_embedded(header)->bytes);
         skip_line(file);
-        resume(expander, file);
+        switch_to_file(expander, file);
         file->has_includes = true;
     }
-    free(text);
     text_free(&path);
 }
 
-static void copy_definition(struct expander *expander, struct file *file, struct piece name)
+/* ---- Other directives ---- */
+
+static void handle_define(struct expander *expander, struct open_file *file, struct token name)
 {
-    struct tagger *tagger = &expander->tagger, outside = *tagger;
-    tagger->macro = name;
-    tagger->open_count = 0;
+    struct tagger_position outside = tagger_enter_macro(expander->tagger, name);
     copy_line(expander, file);
-    outside.calls = tagger->calls;
-    outside.reserved = tagger->reserved;
-    outside.homes = tagger->homes;
-    *tagger = outside;
+    expander->tagger->position = outside;
 }
 
-static void handle_directive(struct expander *expander, struct file *file, struct piece hash)
+/* GLSL takes a file's name in #line only under an extension, and nothing may come before #version. */
+static void handle_version(struct expander *expander, struct open_file *file)
 {
-    struct piece word = solid_piece_at(hash.end), operand = solid_piece_at(word.end);
-    if (piece_is(word, "include")) {
-        include(expander, file, operand);
-    } else if (piece_is(word, "define")) {
-        copy_definition(expander, file, operand);
-    } else if (piece_is(word, "pragma") && piece_is(operand, "once")) {
-        expander->files.items[file->known].once = true;
+    copy_line(expander, file);
+    text_add(&expander->result->code, "\n#extension GL_GOOGLE_cpp_style_line_directive : require\n");
+    expander->names_files = true;
+    add_line_directive(expander, file->path, file->line);
+}
+
+static void handle_directive(struct expander *expander, struct open_file *file, struct token hash)
+{
+    struct token word = scan_nonblank_token(hash.end);
+    struct token operand = scan_nonblank_token(word.end);
+    if (token_is(word, "include")) {
+        handle_include(expander, file, operand);
+    } else if (token_is(word, "define")) {
+        handle_define(expander, file, operand);
+    } else if (token_is(word, "pragma") && token_is(operand, "once")) {
+        expander->files.items[file->index].once = true;
         skip_line(file);
-        mark_line(expander, file->path, file->line);
-    } else if (piece_is(word, "version") && !file->includer && !expander->names_files) {
-        copy_line(expander, file);
-        text_add(&expander->result->code, "\n#extension GL_GOOGLE_cpp_style_line_directive : require\n");
-        expander->names_files = true;
-        mark_line(expander, file->path, file->line);
+        add_line_directive(expander, file->path, file->line);
+    } else if (token_is(word, "version") && !file->includer && !expander->names_files) {
+        handle_version(expander, file);
     } else {
         copy_line(expander, file);
-        /* If the branch just ended was skipped, so was the #line after an include in it. */
-        if (file->has_includes &&
-            (piece_is(word, "else") || piece_is(word, "elif") || piece_is(word, "endif")))
-            mark_line(expander, file->path, file->line);
+        /* If the compiler skips the branch that ends here, it also skips the #line after an include in it. */
+        bool ends_branch = token_is(word, "else") || token_is(word, "elif") || token_is(word, "endif");
+        if (ends_branch && file->has_includes)
+            add_line_directive(expander, file->path, file->line);
     }
 }
 
+/* ---- Files ---- */
+
+/* It is the same for all the paths to one file. */
 static uint64_t identity_of(const char *path)
 {
     struct stat status;
-    return stat(path, &status) == 0 ? (uint64_t)status.st_ino * 31 + (uint64_t)status.st_dev
-                                    : string_key(path);
+    if (stat(path, &status) != 0)
+        return string_key(path);
+    const uint64_t parts[] = {status.st_dev, status.st_ino};
+    return bytes_key(parts, sizeof parts);
 }
 
-/* Finds or adds the file's place in the list. */
-static bool register_file(struct expander *expander, struct file *file)
+/* A trace names files from the kernel's own folder, where they lie in that. */
+static const char *name_in_trace(const struct expander *expander, const char *path)
+{
+    size_t folder_length = (size_t)(base_name(expander->root_path) - expander->root_path);
+    return strncmp(path, expander->root_path, folder_length) == 0 ? path + folder_length : path;
+}
+
+/* Sets the index of a file that has just been opened. A new one gets a range of locations, and joins the
+ * symbols. */
+static bool register_file(struct expander *expander, struct open_file *file)
 {
     uint64_t identity = identity_of(file->path);
-    for (file->known = 0; file->known < expander->files.count; file->known++)
-        if (expander->files.items[file->known].identity == identity)
+    for (file->index = 0; file->index < expander->files.count; file->index++)
+        if (expander->files.items[file->index].identity == identity)
             return true;
 
-    bool in_root_folder = strncmp(file->path, expander->root_path, expander->root_folder) == 0;
-    struct source_file source = {(char *)file->path + (in_root_folder ? expander->root_folder : 0),
-                                 (char *)file->at, expander->next_base,
-                                 count_newlines(file->at, file->at + strlen(file->at)) + 1};
+    struct source_file source = {.name = (char *)name_in_trace(expander, file->path),
+                                 .text = (char *)file->at,
+                                 .base = expander->next_base,
+                                 .lines = count_newlines(file->at, file->at + strlen(file->at)) + 1};
     expander->next_base += source.lines;
     if (expander->next_base > GPUTRACE_LOCATION_MASK)
         return task_fail(expander->task, GPUTRACE_E_LIMIT,
                          "%s: a kernel and its includes can have at most %u lines", file->path,
                          GPUTRACE_LOCATION_MASK);
-    return LIST_PUSH(expander->task, &expander->files, (struct known_file){identity, source.base, false}) &&
-           symbols_add_file(expander->task, &expander->result->symbols, &source);
+    if (!LIST_PUSH(expander->task, &expander->files,
+                   (struct known_file){.identity = identity, .base = source.base}))
+        return false;
+    return symbols_add_file(expander->task, &expander->result->symbols, &source);
 }
 
-/* A file that is including itself must have a guard, or it would never end; so that copy is empty. */
-static bool would_be_empty(const struct expander *expander, const struct file *file)
+/* A file that includes itself must have a guard, or it would never end, so the inner copy is empty. */
+static bool would_be_empty(const struct expander *expander, const struct open_file *file)
 {
-    for (const struct file *outer = file->includer; outer; outer = outer->includer)
-        if (outer->known == file->known)
+    for (const struct open_file *outer = file->includer; outer; outer = outer->includer)
+        if (outer->index == file->index)
             return true;
-    return file->known < expander->files.count && expander->files.items[file->known].once;
+    return expander->files.items[file->index].once;
 }
 
-static bool expand(struct expander *expander, const struct file *includer, const char *path, const char *text)
+static void expand_file(struct expander *expander, const struct open_file *includer, const char *path,
+                        const char *text)
 {
-    struct file file = {.includer = includer,
-                        .path = path,
-                        .at = text,
-                        .line = 1,
-                        .depth = includer ? includer->depth + 1 : 0};
-    if (file.depth > MAX_INCLUDE_DEPTH || expander->result->code.length > MAX_OUTPUT_BYTES)
-        return task_fail(expander->task, GPUTRACE_E_LIMIT,
-                         "%s: the includes nest too deeply or expand to over 256 MiB", path);
+    struct open_file file = {.includer = includer,
+                             .depth = includer ? includer->depth + 1 : 0,
+                             .path = path,
+                             .at = text,
+                             .line = 1};
+    if (file.depth > MAX_INCLUDE_DEPTH || expander->result->code.length > MAX_OUTPUT_BYTES) {
+        task_fail(expander->task, GPUTRACE_E_LIMIT,
+                  "%s: the includes nest too deeply or expand to over 256 MiB", path);
+        return;
+    }
     if (!register_file(expander, &file) || would_be_empty(expander, &file))
-        return task_running(expander->task);
+        return;
+
     if (includer)
-        resume(expander, &file);
+        switch_to_file(expander, &file);
     else if (expander->names_files)
-        mark_line(expander, path, 1);
+        add_line_directive(expander, path, 1);
     while (*file.at && task_running(expander->task)) {
-        struct piece first = solid_piece_at(file.at);
-        if (piece_is(first, "#"))
+        struct token first = scan_nonblank_token(file.at);
+        if (token_is(first, "#"))
             handle_directive(expander, &file, first);
         else
             copy_line(expander, &file);
     }
-    return task_running(expander->task);
+}
+
+/* Replaces the result of any earlier pass. */
+static void run_pass(struct expander expander, const char *text)
+{
+    expander.completes_entry_points = expander.result->includes_header;
+    expander.names_files = expander.result->language != LANGUAGE_GLSL;
+    preprocessed_free(expander.result);
+    if (tagger_begin(expander.tagger))
+        expand_file(&expander, NULL, expander.root_path, text);
+    free(expander.files.items);
 }
 
 bool preprocess(struct task *task, const char *path, const char *text, const string_list *include_dirs,
                 struct preprocessed *result)
 {
-    *result = (struct preprocessed){0};
-    struct tagger tagger = {.task = task, .symbols = &result->symbols, .notes = &result->notes};
+    *result = (struct preprocessed){.language = language_of(path, text)};
+    struct tagger tagger = {.numbers = {.task = task, .symbols = &result->symbols, .notes = &result->notes}};
+    struct expander start = {
+        .task = task, .root_path = path, .include_dirs = include_dirs, .result = result, .tagger = &tagger};
 
     /* The first pass only learns which numbers are taken, which macros take tags, and whether the header is
      * there. */
-    result->language = language_of(path, text);
-    for (int pass = 0; pass < 2 && tagger_begin(&tagger); pass++) {
-        bool injects = result->includes_header;
-        preprocessed_free(result);
-        struct expander expander = {task,
-                                    include_dirs,
-                                    result,
-                                    tagger,
-                                    (size_t)(base_name(path) - path),
-                                    .root_path = path,
-                                    .names_files = result->language != LANGUAGE_GLSL,
-                                    .injects = injects};
-        expand(&expander, NULL, path, text);
-        tagger = expander.tagger;
-        free(expander.files.items);
-    }
+    run_pass(start, text);
+    if (task_running(task))
+        run_pass(start, text);
     tagger_free(&tagger);
-    return result->code.failed || result->notes.failed ? task_out_of_memory(task) : task_running(task);
+
+    if (result->code.failed || result->notes.failed)
+        return task_out_of_memory(task);
+    return task_running(task);
 }
 
 void preprocessed_free(struct preprocessed *result)

@@ -1,31 +1,37 @@
-/* Splits C-like source into just the tokens that the preprocessor cares about. */
+/* Splits C-like source into tokens, telling apart only what the preprocessor cares about. Every byte belongs
+ * to a token, so copying them all gives the source back. */
 #pragma once
 
 #include "trace/base/text.h"
 
-enum piece_kind {
-    PIECE_END,
-    PIECE_BLANK, /* spaces, a comment, or a backslash and its newline */
-    PIECE_NEWLINE,
-    PIECE_WORD, /* an identifier or a number */
-    PIECE_STRING,
-    PIECE_OTHER /* one character, a string with no end, or a literal that cannot be a tag */
+enum token_kind {
+    TOKEN_END,   /* of the source; a token of all zeros is one too, and stands for "none" */
+    TOKEN_BLANK, /* spaces, a comment, or a backslash and its newline */
+    TOKEN_NEWLINE,
+    TOKEN_WORD, /* an identifier or a number */
+    TOKEN_STRING,
+    TOKEN_OTHER /* one character, a string with no end, or a literal that cannot be a tag */
 };
 
-struct piece {
-    enum piece_kind kind;
+struct token {
+    enum token_kind kind;
     const char *start, *end;
 };
 
-struct piece piece_at(const char *at);
+struct token scan_token(const char *at);
 
-/* The first piece from `at` on that is not blank. */
-struct piece solid_piece_at(const char *at);
+/* The first token from `at` on that is not blank. */
+struct token scan_nonblank_token(const char *at);
 
-static inline bool piece_is(struct piece piece, const char *spelling)
+static inline size_t token_length(struct token token)
 {
-    return (size_t)(piece.end - piece.start) == strlen(spelling) && starts_with(piece.start, spelling);
+    return (size_t)(token.end - token.start);
+}
+
+static inline bool token_is(struct token token, const char *spelling)
+{
+    return token_length(token) == strlen(spelling) && starts_with(token.start, spelling);
 }
 
 /* Appends what a string literal says. Returns false if it holds a NUL. */
-bool unescape_string(struct piece literal, struct text *out);
+bool unescape_string(struct token literal, struct text *out);

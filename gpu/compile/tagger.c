@@ -1,176 +1,170 @@
+/* Counts brackets and commas to know which argument of which call each token is in. */
 #include "gpu/compile/tagger.h"
 
-#include "trace/model/layout.h"
+/* ---- The calls that take tags ---- */
 
-#include <xxhash.h>
-
-enum {
-    NAMES_TENSOR = 1 << 16, /* flags beside the number of a tag argument */
-    MAY_NAME_TENSOR = 1 << 17,
-    TENSOR_FLAGS = NAMES_TENSOR | MAY_NAME_TENSOR,
-    USUAL_NUMBERS = 256, /* that a kernel might compute, unseen by us */
-    STRING_TAGS = GPUTRACE_TAG_MASK - GPUTRACE_FIRST_STRING_TAG
+static const struct {
+    const char *name;
+    struct tag_parameter tag;
+} header_calls[] = {
+    {"dbg_printf", {0, TAG_PLAIN}},      {"dbg", {0, TAG_PLAIN}},
+    {"dbg_printf_if", {1, TAG_PLAIN}},   {"dbg_if", {1, TAG_PLAIN}},
+    {"dbg_watch_nan", {0, TAG_PLAIN}},   {"dbg_nan", {0, TAG_PLAIN}},
+    {"dbg_assert", {0, TAG_PLAIN}},      {"dbg_check", {0, TAG_PLAIN}},
+    {"dbg_break", {0, TAG_PLAIN}},       {"dbg_brk", {0, TAG_PLAIN}},
+    {"dbg_stats", {0, TAG_PLAIN}},       {"dbg_stat", {0, TAG_PLAIN}},
+    {"dbg_histogram", {0, TAG_PLAIN}},   {"dbg_hist", {0, TAG_PLAIN}},
+    {"dbg_watch_range", {0, TAG_PLAIN}}, {"dbg_assert_value", {0, TAG_PLAIN}},
+    {"dbg_global", {0, TAG_PLAIN}},      {"dbg_shared", {0, TAG_PLAIN}},
+    {"dbg_clock", {0, TAG_PLAIN}},       {"dbg_tensor", {0, TAG_TENSOR}},
+    {"DBG_TAG", {0, TAG_MAYBE_TENSOR}},
 };
 
-static uint64_t piece_key(struct piece piece)
+static uint64_t token_key(struct token token)
 {
-    return XXH3_64bits(piece.start, (size_t)(piece.end - piece.start));
+    return bytes_key(token.start, token_length(token));
+}
+
+/* A later definition of a name replaces an earlier one. */
+static void define_call(struct tagger *tagger, uint64_t name_key, struct tag_parameter tag)
+{
+    struct task *task = tagger->numbers.task;
+    if (LIST_PUSH(task, &tagger->calls, tag))
+        map_put(task, &tagger->call_by_name, name_key, (uint32_t)tagger->calls.count - 1);
 }
 
 bool tagger_begin(struct tagger *tagger)
 {
-    static const char *const tag_first[] = {
-        "dbg_printf", "dbg",       "dbg_watch_nan",    "dbg_nan",   "dbg_watch_range",
-        "dbg_assert", "dbg_check", "dbg_assert_value", "dbg_break", "dbg_brk",
-        "dbg_stats",  "dbg_stat",  "dbg_histogram",    "dbg_hist",  "dbg_global",
-        "dbg_shared", "dbg_clock",
-    };
-    tagger->open_count = tagger->depth = 0;
-    tagger->pending = -1;
-    map_free(&tagger->homes);
-    for (uint32_t small = 0; small < GPUTRACE_SMALL_TAGS; small++)
-        if (small < USUAL_NUMBERS || map_get(&tagger->reserved, small) != MAP_ABSENT)
-            map_put(tagger->task, &tagger->homes, small, 0);
-    for (size_t i = 0; i < COUNT_OF(tag_first); i++)
-        map_put(tagger->task, &tagger->calls, string_key(tag_first[i]), 0);
-    return map_put(tagger->task, &tagger->calls, string_key("dbg_tensor"), NAMES_TENSOR) &&
-           map_put(tagger->task, &tagger->calls, string_key("DBG_TAG"), MAY_NAME_TENSOR) &&
-           map_put(tagger->task, &tagger->calls, string_key("dbg_printf_if"), 1) &&
-           map_put(tagger->task, &tagger->calls, string_key("dbg_if"), 1) && task_running(tagger->task);
+    tagger->position = (struct tagger_position){0};
+    tag_numbers_restart(&tagger->numbers);
+    for (size_t i = 0; i < COUNT_OF(header_calls); i++)
+        define_call(tagger, bytes_key(header_calls[i].name, strlen(header_calls[i].name)),
+                    header_calls[i].tag);
+    return task_running(tagger->numbers.task);
 }
 
 void tagger_free(struct tagger *tagger)
 {
-    map_free(&tagger->calls);
-    map_free(&tagger->reserved);
-    map_free(&tagger->homes);
+    tag_numbers_free(&tagger->numbers);
+    free(tagger->calls.items);
+    map_free(&tagger->call_by_name);
 }
 
-static bool is_taken(const struct tagger *tagger, uint32_t number)
+struct tagger_position tagger_enter_macro(struct tagger *tagger, struct token name)
 {
-    return map_get(&tagger->symbols->by_number, number) != MAP_ABSENT ||
-           map_get(&tagger->reserved, number) != MAP_ABSENT;
+    struct tagger_position outside = tagger->position;
+    tagger->position = (struct tagger_position){.macro = name};
+    return outside;
 }
 
-/* While they last, each tag gets a home cell of its own, so that its drops are always counted apart. */
-static bool is_crowded(const struct tagger *tagger, uint32_t number)
-{
-    return tagger->homes.count < GPUTRACE_SMALL_TAGS / 2 &&
-           map_get(&tagger->homes, GPUTRACE_HOME_CELL(number)) != MAP_ABSENT;
-}
+/* ---- Tokens within a tag's argument ---- */
 
-/* The number is a hash of the name, so that kernels preprocessed apart nearly always agree on it. */
-static bool number_name(struct tagger *tagger, const char *name, uint32_t *number)
+static bool declares_tensor(const char *text, enum tag_form form)
 {
-    uint32_t known = map_get(&tagger->symbols->by_name, string_key(name));
-    if (known != MAP_ABSENT) {
-        *number = tagger->symbols->tags.items[known].number;
-        return true;
+    switch (form) {
+    case TAG_TENSOR: return strchr(text, '[') != NULL;
+    case TAG_MAYBE_TENSOR: return is_plain_declaration(text);
+    default: return false;
     }
-    if (tagger->symbols->tags.count + tagger->reserved.count >= STRING_TAGS / 2)
-        return task_fail(tagger->task, GPUTRACE_E_LIMIT, "too many tags");
-    uint32_t hashed = GPUTRACE_FIRST_STRING_TAG + (uint32_t)(string_key(name) % STRING_TAGS);
-    for (*number = hashed; is_taken(tagger, *number) || is_crowded(tagger, *number);)
-        *number = GPUTRACE_FIRST_STRING_TAG + (*number + 1 - GPUTRACE_FIRST_STRING_TAG) % STRING_TAGS;
-    struct brief spare;
-    if (is_taken(tagger, hashed))
-        text_format(tagger->notes,
-                    "tags \"%s\" and \"%s\" collide at number %" PRIu32 "; \"%s\" gets %" PRIu32 " instead\n",
-                    tag_name(tagger->symbols, hashed, &spare), name, hashed, name, *number);
-    return map_put(tagger->task, &tagger->homes, GPUTRACE_HOME_CELL(*number), 0) &&
-           symbols_name_tag(tagger->task, tagger->symbols, *number, name);
 }
 
-/* "acc[iter:4, M, N]" is named acc. */
-static void number_tensor(struct tagger *tagger, char *text, uint32_t *number)
+static bool number_string(struct tagger *tagger, struct token literal, enum tag_form form, uint32_t *number)
 {
-    struct axes axes;
-    size_t length;
-    if (!split_declaration(tagger->task, text, &length, &axes))
-        return;
-    text[length] = '\0';
-    const struct axes *earlier =
-        number_name(tagger, text, number) ? symbols_axes(tagger->symbols, *number) : NULL;
-    if (axes.rank > MAX_LOGGED_AXES)
-        task_fail(tagger->task, GPUTRACE_E_INVALID, "\"%.60s\" has %u axes, but an index has at most 4", text,
-                  axes.rank);
-    else if (earlier && memcmp(earlier, &axes, sizeof axes) != 0)
-        task_fail(tagger->task, GPUTRACE_E_INVALID,
-                  "\"%.60s\" had other axes before: give it the same, or another name", text);
-    else if (task_running(tagger->task))
-        symbols_declare(tagger->task, tagger->symbols, *number, &axes);
-}
-
-static bool number_string(struct tagger *tagger, struct piece literal, int flags, uint32_t *number)
-{
+    struct task *task = tagger->numbers.task;
     struct text name = {0};
-    bool whole = unescape_string(literal, &name);
+    bool has_nul = !unescape_string(literal, &name);
     if (name.failed)
-        task_out_of_memory(tagger->task);
-    else if (!whole || name.length == 0)
-        task_fail(tagger->task, GPUTRACE_E_INVALID, "a tag's name cannot be empty or hold a NUL");
-    else if (flags & NAMES_TENSOR ? strchr(name.bytes, '[') != NULL
-                                  : flags && is_plain_declaration(name.bytes))
-        number_tensor(tagger, name.bytes, number);
+        task_out_of_memory(task);
+    else if (has_nul || name.length == 0)
+        task_fail(task, GPUTRACE_E_INVALID, "a tag's name cannot be empty or hold a NUL");
+    else if (declares_tensor(name.bytes, form))
+        number_tensor_tag(&tagger->numbers, name.bytes, number);
     else
-        number_name(tagger, name.bytes, number);
+        number_tag(&tagger->numbers, name.bytes, number);
     text_free(&name);
-    return task_running(tagger->task);
+    return task_running(task);
 }
 
-/* Which parameter of the macro being defined a word is, or -1. */
-static int parameter_number(struct piece macro, struct piece word)
+/* Which parameter of a macro a word is, or -1. `macro` is the name in its #define. */
+static int macro_parameter_index(struct token macro, struct token word)
 {
-    if (macro.kind != PIECE_WORD || *macro.end != '(')
+    if (macro.kind != TOKEN_WORD || *macro.end != '(')
         return -1;
-    int number = 0;
-    for (struct piece piece = solid_piece_at(macro.end + 1); piece.kind == PIECE_WORD || piece_is(piece, ",");
-         piece = solid_piece_at(piece.end)) {
-        if (piece.kind == PIECE_WORD && piece_key(piece) == piece_key(word))
-            return number;
-        number += piece.kind != PIECE_WORD;
+    int index = 0;
+    for (struct token token = scan_nonblank_token(macro.end + 1);; token = scan_nonblank_token(token.end)) {
+        if (token_is(token, ","))
+            index++;
+        else if (token.kind != TOKEN_WORD)
+            return -1;
+        else if (token_key(token) == token_key(word))
+            return index;
     }
-    return -1;
 }
 
-static void take_word_in_tag(struct tagger *tagger, struct piece word, int flags)
+/* A macro's parameter makes that macro a logging call, and a number is a tag that no string may get. */
+static void take_word_in_tag(struct tagger *tagger, struct token word, enum tag_form form)
 {
-    int parameter = parameter_number(tagger->macro, word);
-    if (parameter >= 0)
-        map_put(tagger->task, &tagger->calls, piece_key(tagger->macro), (uint32_t)(parameter | flags));
+    struct token macro = tagger->position.macro;
+    int index = macro_parameter_index(macro, word);
+    if (index >= 0)
+        define_call(tagger, token_key(macro), (struct tag_parameter){index, form});
     else if (*word.start >= '0' && *word.start <= '9')
-        map_put(tagger->task, &tagger->reserved, (uint32_t)strtoull(word.start, NULL, 0), 0);
+        reserve_tag_number(&tagger->numbers, (uint32_t)strtoull(word.start, NULL, 0));
 }
 
-static void take_punctuation(struct tagger *tagger, char c, int pending)
+/* ---- Following calls ---- */
+
+/* NULL if no logging call is open. */
+static struct open_call *innermost_call(struct tagger_position *position)
 {
-    struct open_call *call = tagger->open_count ? &tagger->open[tagger->open_count - 1] : NULL;
-    if (c == '(') {
-        tagger->depth++;
-        if (pending >= 0 && tagger->open_count < MAX_CALL_DEPTH)
-            tagger->open[tagger->open_count++] =
-                (struct open_call){tagger->depth, 0, pending & ~TENSOR_FLAGS, pending & TENSOR_FLAGS};
-    } else if (c == ')') {
-        tagger->open_count -= call && call->depth == tagger->depth;
-        tagger->depth--;
-    } else if (c == ',' && call && call->depth == tagger->depth) {
-        call->argument++;
-    } else if (c == ';') { /* recovers from brackets that #if branches left open */
-        tagger->open_count = 0;
+    return position->open_count > 0 ? &position->open[position->open_count - 1] : NULL;
+}
+
+static void take_punctuation(struct tagger_position *position, char c)
+{
+    struct open_call *call = innermost_call(position);
+    bool is_directly_in_call = call && call->depth == position->depth;
+    switch (c) {
+    case '(':
+        position->depth++;
+        if (position->follows_call_name && position->open_count < MAX_CALL_DEPTH)
+            position->open[position->open_count++] =
+                (struct open_call){.tag = position->called_tag, .depth = position->depth};
+        break;
+    case ')':
+        if (is_directly_in_call)
+            position->open_count--;
+        position->depth--;
+        break;
+    case ',':
+        if (is_directly_in_call)
+            call->argument++;
+        break;
+    case ';': /* recovers from brackets that the branches of an #if left open */
+        position->open_count = 0;
+        break;
+    default: break;
     }
 }
 
-bool tagger_take(struct tagger *tagger, struct piece piece, uint32_t *number)
+bool tagger_take(struct tagger *tagger, struct token token, uint32_t *number)
 {
-    if (piece.kind == PIECE_BLANK || piece.kind == PIECE_NEWLINE)
+    if (token.kind == TOKEN_BLANK || token.kind == TOKEN_NEWLINE)
         return false;
-    const struct open_call *call = tagger->open_count ? &tagger->open[tagger->open_count - 1] : NULL;
-    bool in_tag = call && call->argument == call->tag_argument;
-    int pending = tagger->pending;
-    tagger->pending = piece.kind == PIECE_WORD ? (int)map_get(&tagger->calls, piece_key(piece)) : -1;
-    if (piece.kind == PIECE_WORD && in_tag)
-        take_word_in_tag(tagger, piece, call->flags);
-    if (piece.kind == PIECE_OTHER)
-        take_punctuation(tagger, *piece.start, pending);
-    return piece.kind == PIECE_STRING && in_tag && number_string(tagger, piece, call->flags, number);
+    struct tagger_position *position = &tagger->position;
+    if (token.kind == TOKEN_OTHER)
+        take_punctuation(position, *token.start);
+
+    uint32_t called =
+        token.kind == TOKEN_WORD ? map_get(&tagger->call_by_name, token_key(token)) : MAP_ABSENT;
+    position->follows_call_name = called != MAP_ABSENT;
+    if (position->follows_call_name)
+        position->called_tag = tagger->calls.items[called];
+
+    const struct open_call *call = innermost_call(position);
+    if (!call || call->argument != call->tag.index)
+        return false;
+    if (token.kind == TOKEN_WORD)
+        take_word_in_tag(tagger, token, call->tag.form);
+    return token.kind == TOKEN_STRING && number_string(tagger, token, call->tag.form, number);
 }

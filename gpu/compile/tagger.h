@@ -1,34 +1,57 @@
-/* Follows calls through a stream of pieces, and numbers the strings that stand where a tag is due. */
+/* Follows the logging calls through a stream of tokens, and numbers the strings that stand where a tag is
+ * due. A macro that passes one of its parameters on as a tag counts as a logging call too. */
 #pragma once
 
 #include "gpu/compile/scanner.h"
-#include "trace/model/symbols.h"
+#include "gpu/compile/tag_numbers.h"
 
 enum { MAX_CALL_DEPTH = 32 };
 
+/* Whether a tag's text may declare the axes of a tensor. */
+enum tag_form {
+    TAG_PLAIN,
+    TAG_TENSOR,      /* it does if it has a bracket, and is an error if that is malformed */
+    TAG_MAYBE_TENSOR /* it does if it is well formed */
+};
+
+/* Where a logging call takes its tag. */
+struct tag_parameter {
+    int index;
+    enum tag_form form;
+};
+
+/* A logging call whose closing bracket has not come yet. */
 struct open_call {
-    int depth;        /* of brackets, just inside it */
-    int argument;     /* the current one */
-    int tag_argument; /* which holds the tag */
-    int flags;        /* whether that is a tensor's */
+    struct tag_parameter tag;
+    int depth;    /* of brackets, just inside it */
+    int argument; /* the index of the current one */
 };
 
-struct tagger {
-    struct task *task;
-    struct symbols *symbols;
-    struct text *notes;
-    struct map calls; /* from a name to its tag argument: ours, and macros that pass a parameter on to one */
-    struct map reserved; /* the numbers that the source itself uses as tags */
-
-    struct map homes; /* the cells for drops that are spoken for */
+/* Where the stream has got to. A #define has its own, since it may stand in the middle of a call. */
+struct tagger_position {
     struct open_call open[MAX_CALL_DEPTH];
-    int open_count, depth;
-    int pending;        /* the tag argument of the name just seen, or -1 */
-    struct piece macro; /* the name of the #define in progress; PIECE_END outside one */
+    int open_count;
+    int depth;                       /* of round brackets */
+    bool follows_call_name;          /* the last token named a logging call */
+    struct tag_parameter called_tag; /* of that call */
+    struct token macro;              /* the name of the #define in progress; TOKEN_END outside one */
 };
 
+/* Set the first three members of `numbers`, and leave the rest as zeros. */
+struct tagger {
+    struct tag_numbers numbers;
+    LIST(struct tag_parameter) calls;
+    struct map call_by_name;
+    struct tagger_position position;
+};
+
+/* Begins a pass over the source. The macros and the numeric tags that an earlier pass found are still known.
+ */
 bool tagger_begin(struct tagger *tagger);
 void tagger_free(struct tagger *tagger);
 
-/* Takes the next piece. If that is a string tag, sets *number and returns true. */
-bool tagger_take(struct tagger *tagger, struct piece piece, uint32_t *number);
+/* Takes the next token. If that is a string tag, it sets `number` and returns true. */
+bool tagger_take(struct tagger *tagger, struct token token, uint32_t *number);
+
+/* Call it before the tokens of a #define. Put its result back into `position` after them. */
+struct tagger_position tagger_enter_macro(struct tagger *tagger, struct token name);
