@@ -4,13 +4,14 @@
 
 SUITE(access);
 
-/* Each of the body's sites makes 4 requests for each time that a thread reaches it. */
-static cJSON *accesses_of(const char *body, const char *options)
+/* Runs 128 threads, which are 4 warps, and returns the report on their accesses. */
+static cJSON *accesses_of(const char *body)
 {
     run_body(body, "--groups 2");
-    return report(0, "gputrace access t.bin --json --warp 32 %s", options);
+    return report(0, "gputrace access t.bin --json --warp 32");
 }
 
+/* The costs are those of one request. Each thread must have reached the site once. */
 static void expect_cost(const cJSON *json, int site, const char *unit, int actual, int ideal)
 {
     expect_members(json, format("sites.%d.requests=4; sites.%d.%s=%d; sites.%d.ideal_%s=%d", site, site, unit,
@@ -22,10 +23,9 @@ Test(access, global_memory_costs_its_sectors)
     cJSON *json =
         accesses_of("dbg_global(\"unit\", 4 * t, 4); dbg_global(\"two\", 8 * t, 4);\n"
                     "dbg_global(\"shifted\", 4096 + 4 * t + 4, 4); dbg_global(\"float4\", 16 * t, 16);\n"
-                    "dbg_global(\"low\", 8192 + 16 * t, 8); dbg_global(\"high\", 8192 + 16 * t + 8, 8);",
-                    "");
+                    "dbg_global(\"low\", 8192 + 16 * t, 8); dbg_global(\"high\", 8192 + 16 * t + 8, 8);");
     static const int costs[][2] = {{4, 4}, {8, 4}, {5, 4}, {16, 16}, {16, 8}, {16, 8}};
-    for (int i = 0; i < 6; i++)
+    for (int i = 0; i < (int)COUNT_OF(costs); i++)
         expect_cost(json, i, "sectors", costs[i][0], costs[i][1]);
     expect_members(json,
                    "split_accesses=[{\"tags\":[\"low\",\"high\"],\"bytes\":16,\"alignment\":16}];"
@@ -40,10 +40,9 @@ Test(access, shared_memory_costs_its_wavefronts)
     cJSON *json = accesses_of(
         "uint lane = t % 32; dbg_shared(\"column\", 128 * lane, 4); dbg_shared(\"padded\", 132 * lane, 4);\n"
         "dbg_shared(\"8\", 8 * lane, 8); dbg_shared(\"16\", 16 * lane, 16);\n"
-        "dbg_shared(\"one word\", 40, 4); dbg_shared(\"two\", 1024 + 8 * lane, 4);",
-        "");
+        "dbg_shared(\"one word\", 40, 4); dbg_shared(\"two\", 1024 + 8 * lane, 4);");
     static const int costs[][2] = {{32, 1}, {1, 1}, {2, 2}, {4, 4}, {1, 1}, {2, 1}};
-    for (int i = 0; i < 6; i++)
+    for (int i = 0; i < (int)COUNT_OF(costs); i++)
         expect_cost(json, i, "wavefronts", costs[i][0], costs[i][1]);
     expect_in(member(json, "sites.0.advice"), "from 32 to 33 elements");
     expect_in(member(json, "sites.5.advice"), "a[i + i / 32]");
@@ -54,8 +53,7 @@ Test(access, a_stencil_is_no_split_but_a_loop_and_a_misaligned_pair_are)
 {
     cJSON *json = accesses_of("dbg_global(\"left\", 4 * t, 4); dbg_global(\"right\", 4 * t + 4, 4);\n"
                               "dbg_global(\"a\", 4100 + 8 * t, 4); dbg_global(\"b\", 4104 + 8 * t, 4);\n"
-                              "for (uint i = 0; i < 4; i++) dbg_global(\"loop\", 8192 + 16 * t + 4 * i, 4);",
-                              "");
+                              "for (uint i = 0; i < 4; i++) dbg_global(\"loop\", 8192 + 16 * t + 4 * i, 4);");
     expect_members(json, "split_accesses=[{\"tags\":[\"a\",\"b\"],\"bytes\":8,\"alignment\":4},"
                          "{\"tags\":[\"loop\"],\"bytes\":16,\"alignment\":16}]; sites.4.requests=16");
     expect_in(succeed("gputrace access t.bin --warp 32"), "aligned to only 4 B: align them to 8 B");
@@ -80,18 +78,25 @@ Test(access, warps_follow_the_group_and_leave_out_idle_lanes)
     expect_in(shell("gputrace access \"$ROOT\"/tests/fixtures/v1-array.bin").err, "no addresses were logged");
 }
 
-/* Byte by byte. */
+/* The cost of some lanes of a request, found by marking each byte: the sectors touched, or the words in the
+ * busiest bank. */
 static uint64_t reference_cost(const struct touch *lanes, unsigned first, unsigned end, bool is_shared)
 {
+    enum { BANK_COUNT = 32, BYTES_PER_WORD = 4, BYTES_PER_SECTOR = 32 };
     bool touched[1024] = {0};
-    uint64_t in_bank[32] = {0}, most = 0, count = 0;
     for (unsigned lane = first; lane < end; lane++)
         for (uint64_t byte = lanes[lane].address; byte < lanes[lane].address + lanes[lane].bytes; byte++)
-            touched[byte / (is_shared ? 4 : 32)] = true;
+            touched[byte / (is_shared ? BYTES_PER_WORD : BYTES_PER_SECTOR)] = true;
+
+    uint64_t in_bank[BANK_COUNT] = {0};
+    uint64_t most = 0;
+    uint64_t count = 0;
     for (unsigned unit = 0; unit < COUNT_OF(touched); unit++) {
-        count += touched[unit];
-        in_bank[unit % 32] += touched[unit];
-        most = MAX(most, in_bank[unit % 32]);
+        if (!touched[unit])
+            continue;
+        count++;
+        in_bank[unit % BANK_COUNT]++;
+        most = MAX(most, in_bank[unit % BANK_COUNT]);
     }
     return is_shared ? most : count;
 }
@@ -101,10 +106,15 @@ Test(access, random_requests_cost_what_counting_gives)
     seed_random(9);
     for (int round = 0; round < 2000; round++) {
         struct touch lanes[32];
-        uint32_t bytes = 1u << random_below(5), reach = 1 + random_below(4000), phase = 128 / MAX(bytes, 4);
+        uint32_t bytes = 1u << random_below(5);
+        uint32_t reach = 1 + random_below(4000);
+        uint32_t phase = 128 / MAX(bytes, 4); /* the lanes that shared memory serves at once */
         uint64_t wavefronts = 0;
-        for (unsigned lane = 0; lane < 32; lane++)
-            lanes[lane] = (struct touch){random_below(reach), lane && random_below(4) == 0 ? 0 : bytes};
+        for (unsigned lane = 0; lane < 32; lane++) {
+            uint32_t address = random_below(reach);
+            bool is_idle = lane > 0 && random_below(4) == 0;
+            lanes[lane] = (struct touch){address, is_idle ? 0 : bytes};
+        }
         for (unsigned first = 0; first < 32; first += phase)
             wavefronts += reference_cost(lanes, first, first + phase, true);
         cr_assert(request_cost((struct request_view){lanes, 32, false}).actual ==
@@ -125,7 +135,7 @@ Test(access, the_demos_show_their_faults_and_their_fixes)
                               fixed ? 128 : 4096));
         cJSON *json = report(0, "gputrace demo split-store %s -o - | gputrace access - --json --warp 32",
                              fixed ? "--fixed" : "");
-        cr_expect(length(json, "split_accesses") == !fixed);
+        cr_expect(length(json, "split_accesses") == (fixed ? 0 : 1));
     }
 }
 

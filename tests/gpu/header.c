@@ -1,4 +1,5 @@
-/* gputrace.glsl as compilers see it. */
+/* gputrace.glsl as compilers see it: what it adds to a module, and what it refuses. The committed headers
+ * must also match the parts that they are assembled from. */
 #include "tests/support/kernel.h"
 
 SUITE(header);
@@ -34,7 +35,8 @@ Test(header, it_needs_no_feature_loop_or_barrier)
 
 Test(header, a_call_above_the_local_size_does_not_compile)
 {
-    static const char call[] = "void early() { dbg(0, 1); }\n", size[] = "layout(local_size_x = 64) in;\n";
+    static const char call[] = "void early() { dbg(0, 1); }\n";
+    static const char size[] = "layout(local_size_x = 64) in;\n";
     static const char frame[] = "#version 450\n#include \"gputrace.glsl\"\n%s%svoid main() { early(); }\n";
     save_text("k.comp", format(frame, size, call));
     succeed(COMPILE);

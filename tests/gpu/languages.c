@@ -1,4 +1,5 @@
-/* The headers for HLSL, OpenCL and CUDA, against the one for GLSL. */
+/* The kernel headers for HLSL, OpenCL and CUDA. tests/languages/ has the same conformance kernel in each
+ * language, and every one must log what the GLSL one does. */
 #include "tests/support/kernel.h"
 
 SUITE(languages);
@@ -13,13 +14,15 @@ static bool is_sanitized(void)
     return sanitizers && *sanitizers;
 }
 
-/* The drivers leak, and the library of a sanitizer's build needs the sanitizer in the program. */
+/* The compiler's flags for an example host. A library that was built with a sanitizer needs it in the program
+ * too. This also turns leak checks off, since the drivers leak. */
 static const char *host_flags(void)
 {
     setenv("ASAN_OPTIONS", "detect_leaks=0", true);
     return is_sanitized() ? "-fsanitize=$SANITIZE " LIBRARY : LIBRARY;
 }
 
+/* Checks the trace of a conformance kernel against the GLSL one's, and against known figures. */
 static void expect_conformance(const char *trace)
 {
     require_device();
@@ -43,6 +46,7 @@ Test(languages, hlsl_conforms)
     expect_conformance("hlsl.bin");
 }
 
+/* Runs a kernel through the example host into t.bin. Skips the test if there is no OpenCL. */
 static void run_opencl(const char *source)
 {
     if (shell("cc $ROOT/examples/opencl_host.c %s -lOpenCL -o host", host_flags()).status != 0)
@@ -67,6 +71,7 @@ Test(languages, the_opencl_example_finds_its_logarithm_of_zero)
                    "entries=64; findings.0.count=8; findings.0.line=8; findings.0.where=local.x == 0");
 }
 
+/* Compiles a CUDA kernel as C++ behind a shim, and runs it into k.bin. */
 static void run_cuda_on_cpu(const char *source)
 {
     succeed("gputrace preprocess %s -o k.cu && c++ -std=c++11 -Wall -Wextra -Werror -I. "
@@ -95,6 +100,7 @@ Test(languages, cuda_logs_half_and_bfloat16)
     cr_expect_float_eq(number(report(0, "gputrace stats k.bin 4 --json"), "max"), 0x1p-24, 1e-14);
 }
 
+/* Compiles the example host with a kernel into cuda_host.o. Skips the test if there is no nvcc. */
 static void compile_cuda(const char *source)
 {
     if (shell("command -v nvcc").status != 0)
@@ -125,6 +131,7 @@ Test(languages, cuda_conforms_on_a_gpu)
     expect_conformance("t.bin");
 }
 
+/* What `gputrace preprocess` makes of the source, without the header that comes before it. */
 static const char *preprocessed(const char *name, const char *source)
 {
     const char *header = ends_with(name, ".cu") ? ".cuh" : strchr(name, '.');

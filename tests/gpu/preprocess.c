@@ -1,3 +1,4 @@
+/* `gputrace preprocess`: which strings become tags, and whether files and lines survive it. */
 #include "tests/support/kernel.h"
 
 #include <xxhash.h>
@@ -46,11 +47,14 @@ Test(preprocess, files_and_lines_survive_includes_and_macros)
 
 Test(preprocess, colliding_names_are_told_and_kept_apart)
 {
+    /* Tries t1, t2 and so on until two have the same hash among the numbers for string tags. */
     enum { NUMBERS = (1 << 23) - 1 };
     uint16_t *seen = keep(calloc(NUMBERS, sizeof *seen));
-    unsigned second = 0, first = 0;
+    unsigned first = 0;
+    unsigned second = 0;
     while (!first) {
-        const char *name = format("t%u", ++second);
+        second++;
+        const char *name = format("t%u", second);
         uint16_t *cell = &seen[XXH3_64bits(name, strlen(name)) % NUMBERS];
         first = *cell;
         *cell = (uint16_t)second;

@@ -1,9 +1,10 @@
-/* debugPrintfEXT and HLSL's printf. Messages are checked against the C library's. */
+/* The pass that turns debugPrintfEXT and HLSL's printf into entries, on kernels that run. Messages are
+ * checked against the C library's. */
 #include "tests/support/kernel.h"
 
 SUITE(printf);
 
-/* The body is on line 5. */
+/* Runs a kernel with groups of 8 into t.bin. The body starts on line 5, and `t` in it is the thread's x. */
 static void run_prints(const char *body, const char *options)
 {
     save_text("k.comp",

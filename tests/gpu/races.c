@@ -1,11 +1,13 @@
-/* --watch-races. */
+/* The race watch, on small kernels that run: each bug must be found on its line, and each correct twin be
+ * clean. */
 #include "tests/support/client.h"
 
 SUITE(races);
 
 #define OUTPUT "layout(binding = 0) buffer B { float v[]; };"
 
-/* The body starts on line 5. `l` is the local index. */
+/* Runs three groups of a kernel under the watch, and returns the summary. The body starts on line 5. In it,
+ * `t` is the thread's x, `l` its local index, and v[] a buffer of 4,096 floats. */
 static cJSON *watch(const char *layout, const char *declarations, const char *body)
 {
     save_text("k.comp",
@@ -18,6 +20,7 @@ static cJSON *watch(const char *layout, const char *declarations, const char *bo
     return report(0, "gputrace summary t.bin --json");
 }
 
+/* The same for groups of 64, which share s[64] and n. */
 static cJSON *watch_64(const char *body)
 {
     return watch("local_size_x = 64", "shared float s[64]; shared uint n;", body);
@@ -79,7 +82,7 @@ Test(races, a_subgroup_barrier_orders_its_own_subgroup)
         "findings.0.kind=race");
 }
 
-Test(races, a_read_of_what_nothing_wrote)
+Test(races, an_uninitialised_read_is_found)
 {
     cJSON *summary = watch_64("if (l < 60) s[l] = l; barrier();\nv[t] = s[l];");
     cr_expect(length(summary, "findings") == 1);
@@ -147,39 +150,46 @@ Test(races, a_wild_inner_index_is_reported_and_does_no_harm)
         "findings.0.kind=bounds; findings.0.thread=70; findings.0.value=536870912; findings.0.size=64");
 }
 
-/* ---- Removing each barrier in turn. An @ marks a needed one; the others are idle. ---- */
+/* ---- Removing each barrier in turn. An @ marks where a kernel needs one. ---- */
 
+enum kernel_choice { REDUCTION, SCAN, TRANSPOSE, GEMM };
+
+/* N is the size of a group. */
 static const struct {
     const char *declarations, *body;
 } kernels[] = {
-    {"shared float s[N];", /* a reduction */
-     "s[l] = v[t]; @\n"
-     "for (uint d = N / 2; d > 0; d /= 2) { if (l < d) s[l] += s[l + d]; @ }\n"
-     "v[t] = s[0];"},
-    {"shared float s[N];", /* a scan */
-     "s[l] = v[t]; @\n"
-     "for (uint d = 1; d < N; d *= 2) { float x = l >= d ? s[l - d] : 0; @\n s[l] += x; @ }\n"
-     "v[t] = s[l];"},
-    {"shared float s[8][N / 8 + 1];", /* a transpose of two tiles */
-     "for (uint i = 0; i < 2; i++) { s[l % 8][l / 8] = v[t + i * 1024]; @\n"
-     "v[t + 2048] += s[l / (N / 8)][l % (N / 8)]; @ }"},
-    {"shared vec2 a[N], b[N];", /* a GEMM */
-     "float sum = 0; for (uint k = 0; k < 3; k++) { a[l] = vec2(v[t + k]); b[l] = vec2(v[t + 2 * k]); @\n"
-     "for (uint i = 0; i < 8; i++) sum += dot(a[l / 8 * 8 + i], b[(i * 8 + l % 8) % N]); @ }\n"
-     "v[t + 2048] = sum;"},
+    [REDUCTION] = {"shared float s[N];",
+                   "s[l] = v[t]; @\n"
+                   "for (uint d = N / 2; d > 0; d /= 2) { if (l < d) s[l] += s[l + d]; @ }\n"
+                   "v[t] = s[0];"},
+    [SCAN] = {"shared float s[N];",
+              "s[l] = v[t]; @\n"
+              "for (uint d = 1; d < N; d *= 2) { float x = l >= d ? s[l - d] : 0; @\n s[l] += x; @ }\n"
+              "v[t] = s[l];"},
+    [TRANSPOSE] = {"shared float s[8][N / 8 + 1];",
+                   "for (uint i = 0; i < 2; i++) { s[l % 8][l / 8] = v[t + i * 1024]; @\n"
+                   "v[t + 2048] += s[l / (N / 8)][l % (N / 8)]; @ }"},
+    [GEMM] =
+        {"shared vec2 a[N], b[N];",
+         "float sum = 0; for (uint k = 0; k < 3; k++) { a[l] = vec2(v[t + k]); b[l] = vec2(v[t + 2 * k]); @\n"
+         "for (uint i = 0; i < 8; i++) sum += dot(a[l / 8 * 8 + i], b[(i * 8 + l % 8) % N]); @ }\n"
+         "v[t + 2048] = sum;"},
 };
 
-/* With every barrier but number `missing`. */
+/* Puts a barrier at each @ but the one with the number `missing`. */
 static const char *with_barriers(const char *body, size_t missing)
 {
     const char *done = "";
-    for (size_t number = 0; strchr(body, '@'); body = strchr(body, '@') + 1)
-        done =
-            format("%s%.*s%s", done, (int)strcspn(body, "@"), body, number++ == missing ? "" : "barrier();");
+    for (size_t number = 0; strchr(body, '@'); number++) {
+        size_t before = strcspn(body, "@");
+        done = format("%s%.*s%s", done, (int)before, body, number == missing ? "" : "barrier();");
+        body += before + 1;
+    }
     return format("%s%s", done, body);
 }
 
-static void remove_each_barrier(size_t kernel)
+/* Its last run has every barrier, and must be clean. */
+static void remove_each_barrier(enum kernel_choice kernel)
 {
     seed_random(10 + kernel);
     unsigned size = 16u << random_below(4);
@@ -198,29 +208,30 @@ static void remove_each_barrier(size_t kernel)
 
 Test(races, a_reduction_needs_each_barrier)
 {
-    remove_each_barrier(0);
+    remove_each_barrier(REDUCTION);
 }
 
 Test(races, a_scan_needs_each_barrier)
 {
-    remove_each_barrier(1);
+    remove_each_barrier(SCAN);
 }
 
 Test(races, a_transpose_needs_each_barrier)
 {
-    remove_each_barrier(2);
+    remove_each_barrier(TRANSPOSE);
 }
 
 Test(races, a_gemm_needs_each_barrier)
 {
-    remove_each_barrier(3);
+    remove_each_barrier(GEMM);
 }
 
 Test(races, every_fixed_demo_is_clean)
 {
     require_device();
     command_seconds *= 3;
-    char *names = succeed("gputrace demo | cut -d ' ' -f 1"), *rest;
+    char *names = succeed("gputrace demo | cut -d ' ' -f 1");
+    char *rest;
     cr_assert(count_of(names, "\n") >= 6);
     for (const char *name = strtok_r(names, "\n", &rest); name; name = strtok_r(NULL, "\n", &rest))
         expect_members(
@@ -239,8 +250,9 @@ Test(races, capture_and_replay_watch_too)
         succeed(VALIDATED "gputrace capture --watch-races --watch-access -o t.bin -- client batch 2"),
         succeed("client batch 2"));
     cr_expect(shell("gputrace replay rec --watch-races --watch-access -o r.bin").status == 1);
-    for (int replayed = 0; replayed < 2; replayed++) {
-        const char *path = replayed ? "r.bin" : "t.bin";
+    static const char *const traces[] = {"t.bin", "r.bin"};
+    for (size_t i = 0; i < COUNT_OF(traces); i++) {
+        const char *path = traces[i];
         expect_members(report(1, "gputrace check %s --json", path),
                        "findings.0.kind=race; findings.0.tag=s; findings.0.line=3; findings.0.dispatch=0");
         expect_members(report(0, "gputrace access %s --json --warp 32", path),

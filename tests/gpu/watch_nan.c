@@ -1,4 +1,5 @@
-/* --watch-nan. Inputs come from a buffer, so that no compiler can fold the operations away. */
+/* The NaN watch, on small kernels that run. Inputs come from a buffer, so that no compiler can fold the
+ * operations away. */
 #include "tests/support/kernel.h"
 
 #include <math.h>
@@ -9,13 +10,15 @@ enum { THREADS = 64 };
 
 static float inputs[THREADS];
 
+/* Sets the inputs from `first_odd` to `last_odd` to `odd`, and the others to `usual`. */
 static void fill(float usual, size_t first_odd, size_t last_odd, float odd)
 {
     for (size_t i = 0; i < THREADS; i++)
         inputs[i] = i >= first_odd && i <= last_odd ? odd : usual;
 }
 
-/* The body starts on line 5, and reads v[] and writes o[], h[] or u[]. */
+/* Runs a kernel under the watch, checks that its outputs are those of a plain run, and returns the summary.
+ * The body starts on line 5. It reads the inputs from v[], and writes o[], h[] or u[]. */
 static cJSON *watch(const char *body)
 {
     save_bytes("in.bin", inputs, sizeof inputs);
@@ -34,13 +37,13 @@ static cJSON *watch(const char *body)
     return report(0, "gputrace summary t.bin --json");
 }
 
-/* Rows of 8. */
+/* The start of a softmax over rows of 8. */
 static const char softmax[] = "float top = v[t & 56];\n"
                               "for (uint i = 1; i < 8; i++) top = max(top, v[(t & 56) + i]);\n"
                               "float e = exp(v[t] - top);\n"
                               "o[t] = e / (e + 1) * 2;";
 
-Test(watch_nan, a_fully_masked_softmax_row_is_born_at_the_subtraction)
+Test(watch_nan, a_fully_masked_softmax_row_gives_a_nan_at_the_subtraction)
 {
     fill(1, 15, 23, -INFINITY); /* one masked element in row 1 is harmless */
     cJSON *summary = watch(softmax);
@@ -60,7 +63,7 @@ Test(watch_nan, a_gelu_that_overflows_inside_and_ends_finite_is_clean)
                    "findings.0.tag=exp; findings.0.count=32; findings.0.message=exp(200.0) gives inf");
 }
 
-Test(watch_nan, a_sum_narrowed_to_a_half_is_born_at_the_conversion)
+Test(watch_nan, a_sum_narrowed_to_a_half_overflows_at_the_conversion)
 {
     fill(1, 37, 37, 40000);
     static const char *const stores[] = {"h[t] = float16_t(sum);", "u[t] = packHalf2x16(vec2(0, sum));"};
@@ -73,7 +76,7 @@ Test(watch_nan, a_sum_narrowed_to_a_half_is_born_at_the_conversion)
     }
 }
 
-Test(watch_nan, a_loaded_nan_arrives_and_is_not_born_again)
+Test(watch_nan, a_loaded_nan_is_reported_at_the_load_alone)
 {
     fill(1, 5, 5, NAN);
     cJSON *summary = watch("float x = v[t];\no[t] = sqrt(x * 2 + 1);");
