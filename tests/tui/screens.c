@@ -3,9 +3,6 @@
 
 SUITE(screens);
 
-#define RECORDING(name) " \"$ROOT\"/demo/recordings/" name ".bin.zst"
-#define FIXTURE(name)   " \"$ROOT\"/tests/fixtures/" name
-
 /* Keys to type, and the name of the screen that they lead to. */
 struct step {
     const char *keys;
@@ -23,8 +20,12 @@ static void play_at_size(int columns, int rows, const char *operands, const stru
     terminal_quit(terminal);
 }
 
+/* The operands are demo recordings or fixtures. They are copied, so that no screen shows the checkout's path.
+ */
 static void play(const char *operands, const struct step *steps)
 {
+    succeed("cp \"$ROOT\"/demo/recordings/*.zst \"$ROOT\"/tests/fixtures/profile.csv "
+            "\"$ROOT\"/tests/fixtures/listing.sass .");
     play_at_size(80, 24, operands, steps);
     play_at_size(160, 48, operands, steps);
     skip_if_goldens_were_updated();
@@ -39,7 +40,7 @@ Test(screens, the_table_its_filter_and_a_thread)
         {"\027\027\roor", "table-sorted"},
         {0},
     };
-    play(RECORDING("softmax"), steps);
+    play("softmax.bin.zst", steps);
 }
 
 Test(screens, the_views_of_one_trace)
@@ -53,13 +54,13 @@ Test(screens, the_views_of_one_trace)
         {"p", "pivot"},
         {0},
     };
-    play(RECORDING("softmax"), steps);
+    play("softmax.bin.zst", steps);
 }
 
 Test(screens, the_pages)
 {
     static const struct step steps[] = {{"?", "help"}, {ESC "f", "report"}, {ESC "i", "dispatch"}, {0}};
-    play(RECORDING("softmax"), steps);
+    play("softmax.bin.zst", steps);
 }
 
 Test(screens, a_diff_and_a_tensor)
@@ -67,19 +68,19 @@ Test(screens, a_diff_and_a_tensor)
     static const struct step steps[] = {
         {"", "diff"}, {"g", "error-map"}, {"f", "diff-report"}, {"t", "tensor"}, {0},
     };
-    play(RECORDING("gemm-fixed") RECORDING("gemm"), steps);
+    play("gemm-fixed.bin.zst gemm.bin.zst", steps);
 }
 
 Test(screens, a_memory_request)
 {
     static const struct step steps[] = {{"M", "request-global"}, {END UP, "request-shared"}, {0}};
-    play(RECORDING("transpose"), steps);
+    play("transpose.bin.zst", steps);
 }
 
 Test(screens, a_race)
 {
     static const struct step steps[] = {{"", "race"}, {0}};
-    play(RECORDING("reduce"), steps);
+    play("reduce.bin.zst", steps);
 }
 
 Test(screens, two_profiles)
@@ -87,5 +88,5 @@ Test(screens, two_profiles)
     static const struct step steps[] = {
         {"", "profile-diff"}, {ESC, "profile"}, {"f", "profile-report"}, {ESC "?", "profile-help"}, {0},
     };
-    play(FIXTURE("listing.sass") FIXTURE("profile.csv"), steps);
+    play("listing.sass profile.csv", steps);
 }
