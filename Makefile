@@ -63,7 +63,7 @@ else
 GPU_SOURCES := $(call sources,gpu/absent gpu/compile)
 LIBRARIES   := gputrace
 endif
-HOST_SOURCES := $(addprefix gpu/vulkan/,host_api.c debug_buffer.c link.c functions.c)
+HOST_SOURCES := $(addprefix gpu/vulkan/,host_api.c debug_buffer.c context.c gpu_buffer.c functions.c)
 KERNEL_HEADERS := $(addprefix gpu/include/gputrace.,glsl hlsl cuh cl)
 EMBEDDED     := $(KERNEL_HEADERS) gpu/spirv/runtime/runtime.spv $(wildcard demo/kernels/* demo/recordings/*.zst) \
                 $(wildcard $(addprefix cli/html/*.,html css js))

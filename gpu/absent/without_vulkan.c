@@ -1,5 +1,5 @@
-/* Stands in for what needs Vulkan where its headers are missing, so that everything that reads traces still
- * builds. */
+/* Stands in for everything that needs Vulkan, in a build without its headers, so that what only reads traces
+ * still builds. Each function fails as it would on a machine with no device. */
 #include "gpu/capture/session/capture.h"
 #include "gpu/run/replay.h"
 #include "gpu/run/run.h"
@@ -14,8 +14,8 @@ static bool fail_absent(struct task *task)
 struct trace *run_kernel(struct task *task, const struct kernel *kernel, struct run_options *options,
                          struct run_report *report)
 {
-    (void)kernel, (void)options;
-    *report = (struct run_report){.only_error_offset = SIZE_MAX};
+    (void)kernel;
+    *report = initial_run_report(&options->exercise.logging);
     fail_absent(task);
     return NULL;
 }
@@ -24,18 +24,24 @@ struct trace *replay_jobs(struct task *task, const struct recording *recording,
                           const struct replay_options *options, struct replay *replay,
                           struct run_report *report)
 {
-    (void)recording, (void)options, (void)replay;
-    return run_kernel(task, NULL, NULL, report);
+    (void)recording;
+    (void)replay;
+    *report = initial_run_report(&options->exercise.logging);
+    fail_absent(task);
+    return NULL;
 }
 
 bool capture_program(struct task *task, const struct capture_options *options, struct capture_report *report)
 {
-    (void)options, (void)report;
+    (void)options;
+    (void)report;
     return fail_absent(task);
 }
 
 bool tune_job(struct task *task, struct job *job, const struct tune_options *options, struct tuning *tuning)
 {
-    (void)job, (void)options, (void)tuning;
+    (void)job;
+    (void)options;
+    (void)tuning;
     return fail_absent(task);
 }

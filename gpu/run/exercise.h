@@ -1,4 +1,5 @@
-/* What to do with a job beyond running it once. */
+/* What `run` and `replay` have in common: how a job is to be run, and what is reported besides the trace. It
+ * needs no Vulkan headers. */
 #pragma once
 
 #include "gpu/spirv/passes/watches.h"
@@ -7,22 +8,28 @@
 enum { DEFAULT_RUN_ENTRIES = 1 << 22 };
 
 struct logging {
-    bool off; /* printfs stay as they are, and gputrace.glsl gets a buffer that takes nothing */
+    bool off; /* the kernel is not rewritten, and gputrace.glsl gets a buffer that takes nothing */
     unsigned watches;
     uint64_t max_entries;
-    const struct filter *only;
+    const struct filter *only; /* or NULL */
 };
 
 struct exercise {
     struct logging logging;
-    uint32_t repeat;              /* each dispatch starts from the same inputs */
+    uint32_t repeat;              /* how many dispatches. Each starts from the same inputs */
     const struct input *unlogged; /* SPIR-V to run without logging, for comparing outputs; or NULL */
 };
 
 struct run_report {
-    uint64_t max_entries;     /* lowered, if the device could not bind so many */
-    size_t only_error_offset; /* SIZE_MAX unless the error lies in that filter */
+    uint64_t max_entries;     /* lower than was asked for, if the device could not bind so many */
+    size_t only_error_offset; /* where the error lies in the text of `only`; SIZE_MAX if it does not */
     double first_seconds;     /* to build the pipeline and finish the first dispatch */
     double best_seconds;      /* of the fastest dispatch, on the device */
-    bool logging_changed;     /* the outputs; a note in the trace says how */
+    bool logging_changed;     /* logging changed the outputs, and a note in the trace says how */
 };
+
+/* Returns the report of a run that has not started. */
+static inline struct run_report initial_run_report(const struct logging *logging)
+{
+    return (struct run_report){.max_entries = logging->max_entries, .only_error_offset = SIZE_MAX};
+}

@@ -1,47 +1,67 @@
+/* Makes a buffer for each region of a job, an image for each that is one, and a descriptor for each resource.
+ * Resources that overlapped when they were recorded overlap in the same way here. */
 #include "gpu/run/job_memory.h"
 
 #include "gpu/vulkan/image_copy.h"
 
-enum { GREATEST_ALIGNMENT = 256 };
+enum {
+    WORD_BYTES = sizeof(uint32_t),
+    GREATEST_ALIGNMENT = 256, /* that Vulkan lets a device ask for */
+    NO_PADDING_FITS = GREATEST_ALIGNMENT,
+};
 
 /* ---- What the device allows ---- */
 
 static VkDeviceSize alignment_of(const VkPhysicalDeviceLimits *limits, enum resource_type type)
 {
-    return type == RESOURCE_STORAGE   ? limits->minStorageBufferOffsetAlignment
-           : type == RESOURCE_UNIFORM ? limits->minUniformBufferOffsetAlignment
-                                      : limits->minTexelBufferOffsetAlignment;
-}
-
-/* GREATEST_ALIGNMENT if none will do. */
-static VkDeviceSize find_lead(const struct link *link, const struct job *job, uint32_t region)
-{
-    VkDeviceSize lead = 0;
-    for (bool fits = false; !fits && lead < GREATEST_ALIGNMENT; lead += fits ? 0 : 4) {
-        fits = true;
-        FOR_EACH_RESOURCE (resource, job)
-            fits &= resource->region != region ||
-                    (lead + resource->offset) % alignment_of(&link->properties.limits, resource->type) == 0;
+    switch (type) {
+    case RESOURCE_STORAGE: return limits->minStorageBufferOffsetAlignment;
+    case RESOURCE_UNIFORM: return limits->minUniformBufferOffsetAlignment;
+    default: return limits->minTexelBufferOffsetAlignment;
     }
-    return lead;
 }
 
+static bool aligns_all(const struct link *gpu, const struct job *job, uint32_t region, VkDeviceSize padding)
+{
+    FOR_EACH_RESOURCE (resource, job) {
+        VkDeviceSize alignment = alignment_of(&gpu->properties.limits, resource->type);
+        if (resource->region == region && (padding + resource->offset) % alignment != 0)
+            return false;
+    }
+    return true;
+}
+
+/* Returns the least padding that aligns each resource of a region, or NO_PADDING_FITS. */
+static VkDeviceSize find_padding(const struct link *gpu, const struct job *job, uint32_t region)
+{
+    for (VkDeviceSize padding = 0; padding < GREATEST_ALIGNMENT; padding += WORD_BYTES)
+        if (aligns_all(gpu, job, region, padding))
+            return padding;
+    return NO_PADDING_FITS;
+}
+
+/* Describes the image of a region, with what all the views of it need. */
 static VkImageCreateInfo image_info(const struct job *job, uint32_t region)
 {
     const struct image_shape *shape = &job->regions.items[region].image;
-    VkImageCreateInfo info = {.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
-                              .imageType = (VkImageType)(shape->dimensions - 1),
-                              .format = (VkFormat)shape->format,
-                              .extent = {shape->extent[0], shape->extent[1], shape->extent[2]},
-                              .mipLevels = shape->levels,
-                              .arrayLayers = shape->layers,
-                              .samples = VK_SAMPLE_COUNT_1_BIT,
-                              .usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
+    VkImageCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+        .imageType = (VkImageType)(VK_IMAGE_TYPE_1D + shape->dimensions - 1),
+        .format = (VkFormat)shape->format,
+        .extent = {shape->extent[0], shape->extent[1], shape->extent[2]},
+        .mipLevels = shape->levels,
+        .arrayLayers = shape->layers,
+        .samples = VK_SAMPLE_COUNT_1_BIT,
+        .usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT,
+    };
+
     FOR_EACH_RESOURCE (resource, job) {
         if (resource->region != region)
             continue;
-        info.usage |= resource->type == RESOURCE_STORAGE_IMAGE ? VK_IMAGE_USAGE_STORAGE_BIT
-                                                               : VK_IMAGE_USAGE_SAMPLED_BIT;
+        if (resource->type == RESOURCE_STORAGE_IMAGE)
+            info.usage |= VK_IMAGE_USAGE_STORAGE_BIT;
+        else
+            info.usage |= VK_IMAGE_USAGE_SAMPLED_BIT;
         if (resource->format != shape->format)
             info.flags |= VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT;
         if (resource->view_type == VK_IMAGE_VIEW_TYPE_CUBE ||
@@ -51,180 +71,265 @@ static VkImageCreateInfo image_info(const struct job *job, uint32_t region)
     return info;
 }
 
-static bool allows_image(const struct link *link, VkImageCreateInfo info)
+static bool allows_image(const struct link *gpu, VkImageCreateInfo info)
 {
     VkImageFormatProperties most;
-    return link->vk.GetPhysicalDeviceImageFormatProperties(link->physical, info.format, info.imageType,
-                                                           info.tiling, info.usage, info.flags,
-                                                           &most) == VK_SUCCESS &&
-           info.extent.width <= most.maxExtent.width && info.extent.height <= most.maxExtent.height &&
-           info.extent.depth <= most.maxExtent.depth && info.mipLevels <= most.maxMipLevels &&
-           info.arrayLayers <= most.maxArrayLayers;
+    VkResult result = gpu->vk.GetPhysicalDeviceImageFormatProperties(
+        gpu->physical, info.format, info.imageType, info.tiling, info.usage, info.flags, &most);
+    if (result != VK_SUCCESS)
+        return false;
+
+    bool extent_fits = info.extent.width <= most.maxExtent.width &&
+                       info.extent.height <= most.maxExtent.height &&
+                       info.extent.depth <= most.maxExtent.depth;
+    return extent_fits && info.mipLevels <= most.maxMipLevels && info.arrayLayers <= most.maxArrayLayers;
 }
 
-static bool allows_texels(const struct link *link, const struct resource *resource)
+static bool allows_texel_buffer(const struct link *gpu, const struct resource *resource)
 {
     VkFormatProperties format;
-    link->vk.GetPhysicalDeviceFormatProperties(link->physical, (VkFormat)resource->format, &format);
-    return format.bufferFeatures &
-           (resource->type == RESOURCE_STORAGE_TEXELS ? VK_FORMAT_FEATURE_STORAGE_TEXEL_BUFFER_BIT
-                                                      : VK_FORMAT_FEATURE_UNIFORM_TEXEL_BUFFER_BIT);
+    gpu->vk.GetPhysicalDeviceFormatProperties(gpu->physical, (VkFormat)resource->format, &format);
+    if (resource->type == RESOURCE_STORAGE_TEXELS)
+        return format.bufferFeatures & VK_FORMAT_FEATURE_STORAGE_TEXEL_BUFFER_BIT;
+    return format.bufferFeatures & VK_FORMAT_FEATURE_UNIFORM_TEXEL_BUFFER_BIT;
 }
 
-bool job_memory_check(struct task *task, const struct link *link, const struct job *job)
+static bool allows_format(const struct link *gpu, const struct job *job, const struct resource *resource)
 {
+    if (resource_is_image(resource->type))
+        return allows_image(gpu, image_info(job, resource->region));
+    if (resource_is_texel_buffer(resource->type))
+        return allows_texel_buffer(gpu, resource);
+    return true;
+}
+
+bool job_memory_check(struct task *task, const struct link *gpu, const struct job *job)
+{
+    const char *device = gpu->properties.deviceName;
     FOR_EACH_RESOURCE (resource, job) {
-        if (resource->format &&
-            !(resource_is_image(resource->type) ? allows_image(link, image_info(job, resource->region))
-                                                : allows_texels(link, resource)))
+        if (!allows_format(gpu, job, resource))
             return task_fail(task, GPUTRACE_E_LIMIT,
                              "%s has a format (VkFormat %" PRIu32 ") or a size that %s lacks",
-                             resource_text(resource).text, resource->format, link->properties.deviceName);
-        if (resource->offset && find_lead(link, job, resource->region) == GREATEST_ALIGNMENT)
+                             resource_text(resource).text, resource->format, device);
+        if (resource->offset > 0 && find_padding(gpu, job, resource->region) == NO_PADDING_FITS)
             return task_fail(task, GPUTRACE_E_LIMIT, "%s overlaps another at an offset that %s cannot bind",
-                             resource_text(resource).text, link->properties.deviceName);
+                             resource_text(resource).text, device);
     }
     return true;
 }
 
-/* ---- Making and destroying ---- */
+/* ---- Regions ---- */
 
 static VkImageSubresourceRange whole_image(const struct image_shape *shape)
 {
-    return (VkImageSubresourceRange){VK_IMAGE_ASPECT_COLOR_BIT, 0, shape->levels, 0, shape->layers};
+    return (VkImageSubresourceRange){
+        .aspectMask = VK_IMAGE_ASPECT_COLOR_BIT,
+        .levelCount = shape->levels,
+        .layerCount = shape->layers,
+    };
 }
 
-static bool create_image(struct task *task, struct link *link, VkImageCreateInfo info,
-                         struct placed_region *placed)
+static bool create_image(struct task *task, struct link *gpu, VkImageCreateInfo info,
+                         struct device_region *on_device)
 {
-    VkMemoryRequirements needs;
-    if (!VK_TRY(task, &link->vk, CreateImage, link->device, &info, NULL, &placed->image))
+    if (!VK_TRY(task, &gpu->vk, CreateImage, gpu->device, &info, NULL, &on_device->image))
         return false;
-    link->vk.GetImageMemoryRequirements(link->device, placed->image, &needs);
-    VkMemoryAllocateInfo memory = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, NULL, needs.size,
-                                   (uint32_t)choose_memory_type(&link->memory, needs.memoryTypeBits, false)};
-    return VK_TRY(task, &link->vk, AllocateMemory, link->device, &memory, NULL, &placed->image_memory) &&
-           VK_TRY(task, &link->vk, BindImageMemory, link->device, placed->image, placed->image_memory, 0);
+    VkMemoryRequirements needs;
+    gpu->vk.GetImageMemoryRequirements(gpu->device, on_device->image, &needs);
+    if (!gpu_allocate_image_memory(task, &gpu->allocator, &needs, &on_device->image_memory))
+        return false;
+    return VK_TRY(task, &gpu->vk, BindImageMemory, gpu->device, on_device->image, on_device->image_memory, 0);
 }
 
-static void create_view(struct task *task, struct link *link, const struct resource *resource,
-                        const struct region *region, const struct placed_region *placed, struct bound *bound)
+static bool create_region(struct task *task, struct link *gpu, const struct job *job, uint32_t index,
+                          struct device_region *on_device)
 {
-    /* `run` takes a file of any length, but Vulkan's ranges are whole words. */
-    bool is_last = resource->offset + resource->range == region->size && resource->type >= RESOURCE_UNIFORM;
-    bound->buffer = (VkDescriptorBufferInfo){placed->buffer.buffer, placed->lead + resource->offset,
-                                             is_last ? VK_WHOLE_SIZE : resource->range};
-    VkBufferViewCreateInfo texels = {VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO,
-                                     NULL,
-                                     0,
-                                     bound->buffer.buffer,
-                                     (VkFormat)resource->format,
-                                     bound->buffer.offset,
-                                     bound->buffer.range};
-    VkImageViewCreateInfo view = {VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
-                                  NULL,
-                                  0,
-                                  placed->image,
-                                  (VkImageViewType)resource->view_type,
-                                  (VkFormat)resource->format,
-                                  .subresourceRange = whole_image(&region->image)};
-    memcpy(&view.components, resource->swizzle, sizeof view.components);
-    if (placed->image)
-        VK_TRY(task, &link->vk, CreateImageView, link->device, &view, NULL, &bound->image.imageView);
-    else if (resource->format)
-        VK_TRY(task, &link->vk, CreateBufferView, link->device, &texels, NULL, &bound->texels);
+    const struct region *region = &job->regions.items[index];
+    on_device->padding = find_padding(gpu, job, index);
+    if (!buffer_create(task, gpu, round_up(on_device->padding + region->size, WORD_BYTES),
+                       &on_device->buffer))
+        return false;
+    return region->image.format ? create_image(task, gpu, image_info(job, index), on_device) : true;
 }
 
-bool job_memory_create(struct task *task, struct link *link, const struct job *job, struct job_memory *memory)
+/* ---- Descriptors ---- */
+
+static bool create_sampler(struct task *task, struct link *gpu, const struct resource *resource,
+                           VkSampler *sampler)
+{
+    VkSamplerCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO};
+    memcpy((char *)&info + offsetof(VkSamplerCreateInfo, flags), resource->sampler, sizeof resource->sampler);
+    info.maxAnisotropy = MIN(info.maxAnisotropy, gpu->properties.limits.maxSamplerAnisotropy);
+    return VK_TRY(task, &gpu->vk, CreateSampler, gpu->device, &info, NULL, sampler);
+}
+
+static bool create_image_view(struct task *task, struct link *gpu, const struct resource *resource,
+                              const struct image_shape *shape, VkImage image, VkImageView *view)
+{
+    VkImageViewCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+        .image = image,
+        .viewType = (VkImageViewType)resource->view_type,
+        .format = (VkFormat)resource->format,
+        .subresourceRange = whole_image(shape),
+    };
+    memcpy(&info.components, resource->swizzle, sizeof info.components);
+    return VK_TRY(task, &gpu->vk, CreateImageView, gpu->device, &info, NULL, view);
+}
+
+static bool create_buffer_view(struct task *task, struct link *gpu, const struct resource *resource,
+                               VkDescriptorBufferInfo range, VkBufferView *view)
+{
+    VkBufferViewCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO,
+        .buffer = range.buffer,
+        .format = (VkFormat)resource->format,
+        .offset = range.offset,
+        .range = range.range,
+    };
+    return VK_TRY(task, &gpu->vk, CreateBufferView, gpu->device, &info, NULL, view);
+}
+
+/* Points a descriptor at its resource's part of a region. */
+static bool refer_to_region(struct task *task, struct link *gpu, const struct resource *resource,
+                            const struct region *region, const struct device_region *on_device,
+                            struct bound *descriptor)
+{
+    if (resource_is_image(resource->type))
+        return create_image_view(task, gpu, resource, &region->image, on_device->image,
+                                 &descriptor->image.imageView);
+
+    descriptor->buffer = (VkDescriptorBufferInfo){
+        .buffer = on_device->buffer.buffer,
+        .offset = on_device->padding + resource->offset,
+        .range = resource->range,
+    };
+    if (resource_is_texel_buffer(resource->type))
+        return create_buffer_view(task, gpu, resource, descriptor->buffer, &descriptor->texels);
+
+    /* `run` takes a file of any length, and the kernel must be able to read the whole of its last word. */
+    if (resource->offset + resource->range == region->size)
+        descriptor->buffer.range = VK_WHOLE_SIZE;
+    return true;
+}
+
+static bool add_descriptor(struct task *task, struct link *gpu, const struct job *job,
+                           const struct resource *resource, struct job_memory *memory)
+{
+    struct bound empty = {
+        .set = resource->set,
+        .binding = resource->binding,
+        .element = resource->element,
+        .count = resource->count,
+        .type = (VkDescriptorType)resource->type,
+        .image.imageLayout = VK_IMAGE_LAYOUT_GENERAL,
+    };
+    if (!LIST_PUSH(task, &memory->descriptors, empty))
+        return false;
+
+    struct bound *descriptor = LIST_LAST(&memory->descriptors);
+    if (resource_has_sampler(resource->type) &&
+        !create_sampler(task, gpu, resource, &descriptor->image.sampler))
+        return false;
+    if (resource->region == NO_REGION)
+        return true;
+    return refer_to_region(task, gpu, resource, &job->regions.items[resource->region],
+                           &memory->regions[resource->region], descriptor);
+}
+
+/* ---- The whole job ---- */
+
+bool job_memory_create(struct task *task, struct link *gpu, const struct job *job, struct job_memory *memory)
 {
     memory->regions = allocate(task, job->regions.count, sizeof *memory->regions);
-    while (memory->regions && memory->count < job->regions.count && task_running(task)) {
-        uint32_t n = (uint32_t)memory->count++;
-        struct placed_region *placed = &memory->regions[n];
-        placed->lead = find_lead(link, job, n);
-        if (buffer_create(task, link, round_up(placed->lead + job->regions.items[n].size, 4),
-                          &placed->buffer) &&
-            job->regions.items[n].image.format)
-            create_image(task, link, image_info(job, n), placed);
-    }
-    FOR_EACH_RESOURCE (resource, job) {
-        struct bound bound = {resource->set,
-                              resource->binding,
-                              resource->element,
-                              resource->count,
-                              (VkDescriptorType)resource->type,
-                              .image.imageLayout = VK_IMAGE_LAYOUT_GENERAL};
-        if (!memory->regions || !task_running(task) || !LIST_PUSH(task, &memory->bounds, bound))
+    if (!memory->regions)
+        return false;
+    memory->region_count = job->regions.count;
+
+    /* The validation layer may fail the task during a call that succeeds. */
+    for (uint32_t i = 0; i < memory->region_count; i++)
+        if (!task_running(task) || !create_region(task, gpu, job, i, &memory->regions[i]))
             return false;
-        VkSamplerCreateInfo sampler = {.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO};
-        memcpy((char *)&sampler + offsetof(VkSamplerCreateInfo, flags), resource->sampler,
-               sizeof resource->sampler);
-        sampler.maxAnisotropy = MIN(sampler.maxAnisotropy, link->properties.limits.maxSamplerAnisotropy);
-        if (resource->type <= RESOURCE_COMBINED)
-            VK_TRY(task, &link->vk, CreateSampler, link->device, &sampler, NULL,
-                   &LIST_LAST(&memory->bounds)->image.sampler);
-        if (resource->region != NO_REGION)
-            create_view(task, link, resource, &job->regions.items[resource->region],
-                        &memory->regions[resource->region], LIST_LAST(&memory->bounds));
-    }
+    FOR_EACH_RESOURCE (resource, job)
+        if (!task_running(task) || !add_descriptor(task, gpu, job, resource, memory))
+            return false;
     return task_running(task);
 }
 
-void job_memory_destroy(struct link *link, struct job_memory *memory)
+void job_memory_destroy(struct link *gpu, struct job_memory *memory)
 {
-    for (size_t i = 0; i < memory->bounds.count; i++) {
-        link->vk.DestroySampler(link->device, memory->bounds.items[i].image.sampler, NULL);
-        link->vk.DestroyImageView(link->device, memory->bounds.items[i].image.imageView, NULL);
-        link->vk.DestroyBufferView(link->device, memory->bounds.items[i].texels, NULL);
+    for (size_t i = 0; i < memory->descriptors.count; i++) {
+        const struct bound *descriptor = &memory->descriptors.items[i];
+        gpu->vk.DestroySampler(gpu->device, descriptor->image.sampler, NULL);
+        gpu->vk.DestroyImageView(gpu->device, descriptor->image.imageView, NULL);
+        gpu->vk.DestroyBufferView(gpu->device, descriptor->texels, NULL);
     }
-    for (size_t i = 0; i < memory->count; i++) {
-        link->vk.DestroyImage(link->device, memory->regions[i].image, NULL);
-        link->vk.FreeMemory(link->device, memory->regions[i].image_memory, NULL);
-        buffer_destroy(link, &memory->regions[i].buffer);
+    for (size_t i = 0; i < memory->region_count; i++) {
+        gpu->vk.DestroyImage(gpu->device, memory->regions[i].image, NULL);
+        gpu->vk.FreeMemory(gpu->device, memory->regions[i].image_memory, NULL);
+        buffer_destroy(gpu, &memory->regions[i].buffer);
     }
-    free(memory->bounds.items);
+    free(memory->descriptors.items);
     free(memory->regions);
     *memory = (struct job_memory){0};
 }
 
 /* ---- Moving bytes ---- */
 
-static bool copy_image(struct task *task, struct link *link, const struct image_shape *shape,
-                       const struct placed_region *placed, bool into_it)
+static bool copy_buffer_to_image(struct task *task, struct link *gpu, const struct image_shape *shape,
+                                 const struct device_region *on_device)
 {
-    if (!placed->image || !link_begin(task, link))
-        return !placed->image;
-    if (into_it)
-        change_layout(link->vk.CmdPipelineBarrier, link->commands, placed->image, whole_image(shape),
-                      VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
+    if (!context_begin(task, gpu))
+        return false;
+    change_layout(gpu->vk.CmdPipelineBarrier, gpu->commands, on_device->image, whole_image(shape),
+                  VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
     for (uint32_t level = 0; level < shape->levels; level++) {
         VkBufferImageCopy copy = level_copy(shape, whole_image(shape), level, 0);
-        if (into_it)
-            link->vk.CmdCopyBufferToImage(link->commands, placed->buffer.buffer, placed->image,
-                                          VK_IMAGE_LAYOUT_GENERAL, 1, &copy);
-        else
-            link->vk.CmdCopyImageToBuffer(link->commands, placed->image, VK_IMAGE_LAYOUT_GENERAL,
-                                          placed->buffer.buffer, 1, &copy);
+        gpu->vk.CmdCopyBufferToImage(gpu->commands, on_device->buffer.buffer, on_device->image,
+                                     VK_IMAGE_LAYOUT_GENERAL, 1, &copy);
     }
-    return link_submit(task, link);
+    return context_submit(task, gpu);
 }
 
-bool region_restore(struct task *task, struct link *link, const struct region *region,
-                    const struct placed_region *placed)
+static bool copy_image_to_buffer(struct task *task, struct link *gpu, const struct image_shape *shape,
+                                 const struct device_region *on_device)
 {
+    if (!context_begin(task, gpu))
+        return false;
+    for (uint32_t level = 0; level < shape->levels; level++) {
+        VkBufferImageCopy copy = level_copy(shape, whole_image(shape), level, 0);
+        gpu->vk.CmdCopyImageToBuffer(gpu->commands, on_device->image, VK_IMAGE_LAYOUT_GENERAL,
+                                     on_device->buffer.buffer, 1, &copy);
+    }
+    return context_submit(task, gpu);
+}
+
+bool region_restore(struct task *task, struct link *gpu, const struct region *region,
+                    const struct device_region *on_device)
+{
+    /* The fill is also what follows the bytes in a last word that they do not complete. */
     const uint8_t *bytes = region->at[BEFORE].bytes;
-    return ((bytes && region->size % 4 == 0) || buffer_fill(task, link, &placed->buffer, region->fill)) &&
-           (!bytes || buffer_upload(task, link, &placed->buffer, placed->lead, bytes, region->size)) &&
-           copy_image(task, link, &region->image, placed, true);
+    bool needs_fill = !bytes || region->size % WORD_BYTES != 0;
+    if (needs_fill && !buffer_fill(task, gpu, &on_device->buffer, region->fill))
+        return false;
+    if (bytes && !buffer_upload(task, gpu, &on_device->buffer, on_device->padding, bytes, region->size))
+        return false;
+    return on_device->image ? copy_buffer_to_image(task, gpu, &region->image, on_device) : true;
 }
 
-uint8_t *region_download(struct task *task, struct link *link, const struct region *region,
-                         const struct placed_region *placed)
+uint8_t *region_download(struct task *task, struct link *gpu, const struct region *region,
+                         const struct device_region *on_device)
 {
-    uint8_t *bytes = allocate_dense(task, placed->lead + region->size, 1);
-    if (bytes && copy_image(task, link, &region->image, placed, false) &&
-        buffer_download(task, link, &placed->buffer, bytes, placed->lead + region->size))
-        return placed->lead ? memmove(bytes, bytes + placed->lead, region->size) : bytes;
-    free(bytes);
-    return NULL;
+    if (on_device->image && !copy_image_to_buffer(task, gpu, &region->image, on_device))
+        return NULL;
+
+    uint64_t size = on_device->padding + region->size;
+    uint8_t *bytes = allocate_dense(task, size, 1);
+    if (!bytes || !buffer_download(task, gpu, &on_device->buffer, bytes, size)) {
+        free(bytes);
+        return NULL;
+    }
+    if (on_device->padding > 0)
+        memmove(bytes, bytes + on_device->padding, region->size);
+    return bytes;
 }

@@ -3,29 +3,32 @@
 
 #include "gpu/run/pipeline.h"
 
-/* An image's bytes pass through a buffer too. */
-struct placed_region {
+/* A region on the device. An image has a buffer too, through which its bytes pass. */
+struct device_region {
     struct gpu_buffer buffer;
-    VkDeviceSize lead; /* bytes before the region, which align its bindings */
-    VkImage image;
+    VkDeviceSize padding; /* before the region in its buffer, so that its bindings are aligned */
+    VkImage image;        /* null unless the region is one */
     VkDeviceMemory image_memory;
 };
 
 struct job_memory {
-    struct placed_region *regions;
-    size_t count;
-    bound_list bounds;
+    struct device_region *regions;
+    size_t region_count;
+    bound_list descriptors; /* one for each resource of the job, in order */
 };
 
-/* Whether the device has the formats and the alignments. */
-bool job_memory_check(struct task *task, const struct link *link, const struct job *job);
-/* Destroy it even on failure. */
-bool job_memory_create(struct task *task, struct link *link, const struct job *job,
-                       struct job_memory *memory);
-void job_memory_destroy(struct link *link, struct job_memory *memory);
+/* Fails if the device lacks a format that the job uses, or cannot bind its overlapping ranges. */
+bool job_memory_check(struct task *task, const struct link *gpu, const struct job *job);
 
-bool region_restore(struct task *task, struct link *link, const struct region *region,
-                    const struct placed_region *placed);
-/* For the caller to free. */
-uint8_t *region_download(struct task *task, struct link *link, const struct region *region,
-                         const struct placed_region *placed);
+/* Makes the buffers, images, views and samplers, with no contents. `memory` must be zero. Destroy it even on
+ * failure. */
+bool job_memory_create(struct task *task, struct link *gpu, const struct job *job, struct job_memory *memory);
+void job_memory_destroy(struct link *gpu, struct job_memory *memory);
+
+/* Gives a region on the device what it held before the dispatch. */
+bool region_restore(struct task *task, struct link *gpu, const struct region *region,
+                    const struct device_region *on_device);
+
+/* Returns what a region holds now, for the caller to free. */
+uint8_t *region_download(struct task *task, struct link *gpu, const struct region *region,
+                         const struct device_region *on_device);

@@ -1,12 +1,16 @@
-/* A compute pipeline with its descriptors bound. */
+/* A compute pipeline with its descriptors written, ready to be dispatched and timed. */
 #pragma once
 
 #include "gpu/vulkan/device.h"
 #include "trace/base/input.h"
 
+/* One descriptor, and what is bound to it. */
 struct bound {
-    uint32_t set, binding, element, count;
+    uint32_t set, binding;
+    uint32_t element, count; /* 0 and 1 unless it is in an array */
     VkDescriptorType type;
+
+    /* The type says which of these counts. */
     VkDescriptorBufferInfo buffer;
     VkDescriptorImageInfo image;
     VkBufferView texels;
@@ -23,18 +27,15 @@ struct pipeline {
     VkDescriptorPool pool;
     VkPipelineLayout layout;
     VkPipeline pipeline;
-    VkQueryPool clock; /* null if the device has none */
+    VkQueryPool timestamps; /* null if the device has no clock */
 };
 
-/* limits.c: says which of the device's limits a launch would break, before the driver can misbehave. */
-bool check_limits(struct task *task, const struct device *device, const struct kernel_interface *kernel,
-                  const struct job *job);
-
-/* The job gives the constants and the grid. Destroy the pipeline even on failure. */
+/* The job gives the constants and the grid. `pipeline` must be zero. Destroy it even on failure. */
 bool pipeline_create(struct task *task, struct device *device, const struct input *spirv,
-                     const char *entry_point, const struct job *job, const bound_list *bounds,
+                     const char *entry_point, const struct job *job, const bound_list *descriptors,
                      struct pipeline *pipeline);
-/* The time is by the device's clock, if it has one. */
+void pipeline_destroy(struct link *gpu, struct pipeline *pipeline);
+
+/* Dispatches the job's grid and waits for it. The time is by the device's clock, if it has one. */
 bool pipeline_dispatch(struct task *task, struct device *device, const struct pipeline *pipeline,
                        const struct job *job, double *seconds);
-void pipeline_destroy(struct link *link, struct pipeline *pipeline);

@@ -1,6 +1,10 @@
+/* Loads one job of a recording at a time, runs it from its recorded inputs, and compares what it leaves with
+ * what was recorded. A job that the device cannot run is skipped, and the rest go on. */
 #include "gpu/run/replay.h"
 
-#include "gpu/run/runner.h"
+#include "gpu/run/limits.h"
+#include "gpu/run/traced_run.h"
+#include "trace/recording/compare.h"
 #include "trace/recording/outputs.h"
 
 struct replayer {
@@ -10,103 +14,163 @@ struct replayer {
     struct run_report *report;
     struct device device;
     struct trace *trace;
-    struct array layout; /* from --as, for the current job */
+    struct array layout; /* from the options, for the current job */
 };
 
-static void apply_options(struct replayer *replayer, struct job *job)
+/* ---- Changing a job as the options say ---- */
+
+/* Returns the resource that it poisoned, or NULL. */
+static struct resource *poison_binding(struct task *task, struct job *job, const char *binding)
 {
-    const struct replay_options *options = replayer->options;
-    struct resource *resource =
-        options->binding ? find_resource(replayer->task, job, options->binding) : NULL;
-    for (size_t i = 0; i < options->poison.count && task_running(replayer->task); i++) {
-        struct resource *poisoned = find_resource(replayer->task, job, options->poison.items[i]);
-        if (poisoned && !poisoned->writes)
-            task_fail(replayer->task, GPUTRACE_E_INVALID,
-                      "--poison is for outputs, and dispatch %" PRIu32 " only reads %s", job->number,
-                      resource_text(poisoned).text);
-        else if (poisoned && !job->regions.items[poisoned->region].at[AFTER].bytes)
-            task_fail(replayer->task, GPUTRACE_E_CORRUPT, "the manifest has no result for %s",
-                      resource_text(poisoned).text);
-        else if (poisoned)
-            poison_resource(job, poisoned);
-        resource = resource ? resource : poisoned;
+    struct resource *resource = find_resource(task, job, binding);
+    if (!resource)
+        return NULL;
+    if (!resource->writes) {
+        task_fail(task, GPUTRACE_E_INVALID, "--poison is for outputs, and dispatch %" PRIu32 " only reads %s",
+                  job->number, resource_text(resource).text);
+        return NULL;
     }
-    if (resource && options->layout &&
-        parse_layout(replayer->task, resource, options->layout, &replayer->layout))
-        resource->layout = &replayer->layout;
+    if (!job->regions.items[resource->region].at[AFTER].bytes) {
+        task_fail(task, GPUTRACE_E_CORRUPT, "the manifest has no result for %s",
+                  resource_text(resource).text);
+        return NULL;
+    }
+    poison_resource(job, resource);
+    return resource;
 }
 
-static void record_again(struct replayer *replayer, const struct job *job, struct input spirv,
-                         uint8_t *const *results)
+static bool apply_options(struct replayer *replayer, struct job *job)
 {
-    struct job copy = *job;
-    struct json json = {0};
-    copy.device = replayer->device.link.properties.deviceName;
-    copy.spirv.bytes = spirv.bytes;
-    copy.spirv_size = spirv.size;
-    copy.regions.items = allocate(replayer->task, job->regions.count, sizeof *copy.regions.items);
-    for (size_t i = 0; copy.regions.items && i < job->regions.count; i++) {
-        copy.regions.items[i] = job->regions.items[i];
-        copy.regions.items[i].at[AFTER] = (struct blob){.bytes = results[i]};
-    }
-    if (copy.regions.items && job_store(replayer->task, replayer->options->new_recording, &copy)) {
-        job_write_json(&json, &copy);
-        recording_append(replayer->task, replayer->options->new_recording, &json);
-    }
-    free(copy.regions.items);
-    text_free(&json.text);
-}
-
-static void replay_job(struct replayer *replayer, struct job *job, struct replayed *result)
-{
+    struct task *task = replayer->task;
     const struct replay_options *options = replayer->options;
-    struct task *task = replayer->task, fit = {0};
-    struct input spirv = options->shader ? options->shader->spirv
-                                         : (struct input){.bytes = job->spirv.bytes, .size = job->spirv_size};
-    struct exercise exercise = options->exercise;
-    struct symbols *symbols = trace_add_symbols(task, replayer->trace);
-    struct runner runner = {0};
-    exercise.unlogged = options->compare_unlogged && !exercise.unlogged ? &spirv : exercise.unlogged;
-    if (options->shader) {
+    if (options->shader) { /* whose first entry point is run */
         free(job->entry_point);
         job->entry_point = NULL;
     }
-    if (!symbols || !symbols_merge(task, symbols, options->symbols, true) ||
-        !runner_prepare(task, job, spirv, &exercise.logging, symbols, &runner)) {
-        task_blame(task,
-                   options->shader ? options->shader->name : brief("dispatch %" PRIu32, job->number).text);
-    } else if (!check_limits(&fit, &replayer->device, &runner.interface, job)) {
-        result->why_skipped = copy_string(task, fit.error.message);
-    } else {
-        uint8_t **results =
-            exercise_job(&runner, &replayer->device, &exercise, replayer->trace, replayer->report);
-        if (results)
-            verify_results(job, results, &options->tolerance, &result->mismatch);
-        if (results && options->new_recording)
-            record_again(replayer, job, spirv, results);
-        result->status = result->mismatch.differing ? REPLAY_FAILED : REPLAY_VERIFIED;
-        result->seconds = replayer->report->best_seconds;
-        free_results(job, results);
+
+    struct resource *laid_out = options->binding ? find_resource(task, job, options->binding) : NULL;
+    for (size_t i = 0; i < options->poison.count && task_running(task); i++) {
+        struct resource *poisoned = poison_binding(task, job, options->poison.items[i]);
+        if (!laid_out)
+            laid_out = poisoned;
+    }
+    if (laid_out && options->layout && parse_layout(task, laid_out, options->layout, &replayer->layout))
+        laid_out->layout = &replayer->layout;
+    return task_running(task);
+}
+
+/* ---- One job ---- */
+
+static struct input spirv_to_run(const struct replay_options *options, const struct job *job)
+{
+    if (options->shader)
+        return options->shader->spirv;
+    return (struct input){.bytes = job->spirv.bytes, .size = job->spirv_size};
+}
+
+/* Adds the job to the new recording, with the kernel that ran and the results that it gave. */
+static void record_again(struct replayer *replayer, const struct job *job, uint8_t *const *results)
+{
+    const char *folder = replayer->options->new_recording;
+    struct input spirv = spirv_to_run(replayer->options, job);
+    struct job copy;
+    if (!job_copy_regions(replayer->task, job, &copy))
+        return;
+    copy.device = replayer->device.link.properties.deviceName;
+    copy.spirv.bytes = spirv.bytes;
+    copy.spirv_size = spirv.size;
+    for (size_t i = 0; i < copy.regions.count; i++)
+        copy.regions.items[i].at[AFTER] = (struct blob){.bytes = results[i]};
+
+    if (job_store(replayer->task, folder, &copy)) {
+        struct json json = {0};
+        job_write_json(&json, &copy);
+        recording_append(replayer->task, folder, &json);
+        text_free(&json.text);
+    }
+    free(copy.regions.items);
+}
+
+static bool prepare_runner(struct replayer *replayer, struct job *job, struct runner *runner)
+{
+    struct task *task = replayer->task;
+    const struct replay_options *options = replayer->options;
+    struct symbols *symbols = trace_add_symbols(task, replayer->trace);
+    if (symbols && symbols_merge(task, symbols, options->symbols, true) &&
+        runner_prepare(task, job, spirv_to_run(options, job), &options->exercise.logging, symbols, runner))
+        return true;
+
+    if (options->shader)
+        return task_blame(task, options->shader->name);
+    return task_blame(task, brief("dispatch %" PRIu32, job->number).text);
+}
+
+static void run_and_verify(struct replayer *replayer, struct runner *runner, struct replayed *outcome)
+{
+    const struct replay_options *options = replayer->options;
+    const struct job *job = runner->job;
+    struct input spirv = spirv_to_run(options, job);
+    struct exercise plan = options->exercise;
+    if (options->compare_unlogged && !plan.unlogged)
+        plan.unlogged = &spirv;
+
+    uint8_t **results = run_traced(runner, &replayer->device, &plan, replayer->trace, replayer->report);
+    if (!results)
+        return;
+    verify_results(job, results, &options->tolerance, &outcome->mismatch);
+    outcome->status = outcome->mismatch.differing ? REPLAY_FAILED : REPLAY_VERIFIED;
+    outcome->seconds = replayer->report->best_seconds;
+    if (options->new_recording)
+        record_again(replayer, job, results);
+    free_results(job, results);
+}
+
+static void replay_loaded_job(struct replayer *replayer, struct job *job, struct replayed *outcome)
+{
+    struct runner runner = {0};
+    if (prepare_runner(replayer, job, &runner)) {
+        struct task check = {0};
+        if (check_limits(&check, &replayer->device, &runner.interface, job))
+            run_and_verify(replayer, &runner, outcome);
+        else
+            outcome->why_skipped = copy_string(replayer->task, check.error.message);
     }
     runner_close(&runner);
 }
 
+static void replay_job(struct replayer *replayer, struct replayed *outcome)
+{
+    struct job *job = (struct job *)outcome->job; /* loading it changes it */
+    outcome->status = REPLAY_SKIPPED;
+    if (job->skipped) {
+        outcome->why_skipped = copy_string(replayer->task, job->skipped);
+        return;
+    }
+    if (job_load(replayer->task, replayer->recording->folder, job) && apply_options(replayer, job))
+        replay_loaded_job(replayer, job, outcome);
+    job_unload(job);
+}
+
+/* ---- All of them ---- */
+
 static void replay_all(struct replayer *replayer, struct replay *replay)
 {
     struct task *task = replayer->task;
-    task_begin_phase(task, "replaying", replay->dispatches.count * replayer->options->exercise.repeat);
+    const struct replay_options *options = replayer->options;
+    if (options->new_recording && !recording_create(task, options->new_recording))
+        return;
+
+    const struct filter *only = options->exercise.logging.only;
+    snprintf(replay->device, sizeof replay->device, "%s", replayer->device.link.properties.deviceName);
+    replayer->trace->device = copy_string(task, replay->device);
+    if (only)
+        replayer->trace->only = copy_string(task, only->text);
+
+    task_begin_phase(task, "replaying", replay->dispatches.count * options->exercise.repeat);
     for (size_t i = 0; i < replay->dispatches.count && task_running(task); i++) {
-        struct replayed *result = &replay->dispatches.items[i];
-        struct job *job = (struct job *)result->job;
-        result->status = REPLAY_SKIPPED;
-        if (job->skipped)
-            result->why_skipped = copy_string(task, job->skipped);
-        else if (job_load(task, replayer->recording->folder, job))
-            apply_options(replayer, job);
-        if (!job->skipped && task_running(task))
-            replay_job(replayer, job, result);
-        job_unload(job);
-        replay->counts[result->status]++;
+        struct replayed *outcome = &replay->dispatches.items[i];
+        replay_job(replayer, outcome);
+        replay->counts[outcome->status]++;
     }
 }
 
@@ -114,19 +178,14 @@ struct trace *replay_jobs(struct task *task, const struct recording *recording,
                           const struct replay_options *options, struct replay *replay,
                           struct run_report *report)
 {
-    struct replayer replayer = {task, recording, options, report,
-                                .trace = trace_create(task, recording->folder)};
-    const struct filter *only = options->exercise.logging.only;
-    *report = (struct run_report){.max_entries = options->exercise.logging.max_entries,
-                                  .only_error_offset = SIZE_MAX};
-    if (replayer.trace && device_open(task, options->device, options->validate, &replayer.device) &&
-        (!options->new_recording || recording_create(task, options->new_recording))) {
-        snprintf(replay->device, sizeof replay->device, "%s", replayer.device.link.properties.deviceName);
-        replayer.trace->device = copy_string(task, replay->device);
-        replayer.trace->only = only ? copy_string(task, only->text) : NULL;
+    struct replayer replayer = {.task = task, .recording = recording, .options = options, .report = report};
+    *report = initial_run_report(&options->exercise.logging);
+
+    replayer.trace = trace_create(task, recording->folder);
+    if (replayer.trace && device_open(task, options->device, options->validate, &replayer.device))
         replay_all(&replayer, replay);
-    }
     device_close(&replayer.device);
+
     if (task_running(task) && options->new_recording)
         recording_finish(task, options->new_recording, recording->dispatches_seen, recording->incomplete);
     if (task_running(task) && trace_seal(task, replayer.trace))

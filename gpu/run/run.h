@@ -1,4 +1,4 @@
-/* Running one kernel on a device of our own. */
+/* `gputrace run`: one kernel, on a device of our own, with buffers and constants that the user gives. */
 #pragma once
 
 #include "gpu/compile/compile.h"
@@ -9,11 +9,13 @@ struct run_buffer {
     uint32_t set, binding;
     const void *bytes; /* NULL to fill it with `fill` */
     uint64_t size;
-    uint32_t fill;
+    uint32_t fill;              /* POISON_WORD makes a finding of each element that stays unwritten */
     const struct array *layout; /* its type and shape, or NULL */
     bool read_back;
-    enum type element; /* set by the run: see struct binding */
-    void *result;      /* if so, what the first dispatch left; the caller frees it */
+
+    /* The run sets these. */
+    enum type element; /* as in struct binding */
+    void *result;      /* with `read_back`, what the first dispatch left; the caller frees it */
 };
 
 struct run_options {
@@ -24,7 +26,7 @@ struct run_options {
     struct run_buffer *buffers;
     size_t buffer_count;
     const void *push;
-    size_t push_size;
+    size_t push_size; /* in bytes, a multiple of 4 */
     specialisation_list specialisations;
 };
 

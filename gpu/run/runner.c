@@ -1,135 +1,198 @@
+/* Matches a kernel with a job, rewrites it to log, and runs it with a debug buffer among its bindings. */
 #include "gpu/run/runner.h"
 
+#include "gputrace_vulkan.h"
 #include "trace/format/binary/readers.h"
 #include "trace/query/only.h"
 
-enum { DEFAULT_BINDING = 30 };
-
 /* ---- Preparing ---- */
 
-static bool suits(const struct binding *binding, const struct resource *resource)
+/* Reflection tells only plain buffers apart, so any other binding is taken on trust. */
+static bool is_same_kind(const struct binding *binding, const struct resource *resource)
 {
-    return binding->kind == BINDING_OTHER ||
-           resource->type == (binding->kind == BINDING_UNIFORM ? RESOURCE_UNIFORM : RESOURCE_STORAGE);
+    switch (binding->kind) {
+    case BINDING_UNIFORM: return resource->type == RESOURCE_UNIFORM;
+    case BINDING_STORAGE: return resource->type == RESOURCE_STORAGE;
+    case BINDING_DEBUG: return false;
+    default: return true;
+    }
 }
 
+/* Checks that the job has what the kernel takes a binding for, and marks the regions that may be written. */
 static bool match_binding(struct runner *runner, const struct binding *binding)
 {
+    bool is_debug = binding->kind == BINDING_DEBUG;
     bool found = false;
     FOR_EACH_RESOURCE (resource, runner->job) {
         if (resource->set != binding->set || resource->binding != binding->number)
             continue;
-        if (binding->kind == BINDING_DEBUG || !suits(binding, resource))
+        if (!is_same_kind(binding, resource))
             return task_fail(runner->task, GPUTRACE_E_INVALID,
                              "%s was recorded as a %s, but the kernel takes it for %s",
                              resource_text(resource).text, resource_type_names[resource->type],
-                             binding->kind == BINDING_DEBUG ? "its log: define GPUTRACE_BINDING as a free one"
-                                                            : "something else");
-        if (resource->region != NO_REGION)
-            runner->written[resource->region] |= binding->writes || resource->writes;
+                             is_debug ? "its log: define GPUTRACE_BINDING as a free one" : "something else");
+        if (resource->region != NO_REGION && (binding->writes || resource->writes))
+            runner->written[resource->region] = true;
         found = true;
     }
-    return found || binding->kind == BINDING_DEBUG ||
-           task_fail(runner->task, GPUTRACE_E_INVALID,
-                     "the kernel uses binding %" PRIu32 " of set %" PRIu32
-                     ", which the recorded kernel did not, so it was not recorded",
-                     binding->number, binding->set);
+
+    if (!found && !is_debug)
+        return task_fail(runner->task, GPUTRACE_E_INVALID,
+                         "the kernel uses binding %" PRIu32 " of set %" PRIu32
+                         ", which the recorded kernel did not, so it was not recorded",
+                         binding->number, binding->set);
+    return true;
 }
 
-/* Where the kernel has the debug buffer already, or else the first free binding from the usual one on. */
-static struct binding place_for_debug_buffer(const struct runner *runner)
+/* Returns the kernel's own binding for the debug buffer. If it has none, that is the usual one, or else one
+ * after all of the job's in the usual set. */
+static struct binding choose_debug_binding(const struct runner *runner)
 {
-    struct binding place = {.number = DEFAULT_BINDING, .kind = BINDING_DEBUG, .name = ""};
+    const struct binding *own = find_debug_binding(&runner->interface);
+    if (own)
+        return *own;
+
+    struct binding chosen = {
+        .set = GPUTRACE_DEFAULT_SET,
+        .number = GPUTRACE_DEFAULT_BINDING,
+        .kind = BINDING_DEBUG,
+        .name = "",
+    };
     FOR_EACH_RESOURCE (resource, runner->job)
-        place.number = resource->set == 0 ? MAX(place.number, resource->binding + 1) : place.number;
-    return find_debug_binding(&runner->interface) ? *find_debug_binding(&runner->interface) : place;
+        if (resource->set == chosen.set)
+            chosen.number = MAX(chosen.number, resource->binding + 1);
+    return chosen;
 }
 
+/* Puts rewritten SPIR-V in place of the kernel's, if that has anything to log. */
 static bool instrument(struct runner *runner)
 {
-    struct binding place = place_for_debug_buffer(runner);
-    struct rewrite_options options = {.set = place.set,
-                                      .binding = place.number,
-                                      .watches = runner->logging.watches,
-                                      .constants = &runner->job->constants,
-                                      .unfiltered = !runner->logging.only};
-    const word_list *words = &runner->rewritten.words;
+    struct binding debug = choose_debug_binding(runner);
+    struct rewrite_options options = {
+        .set = debug.set,
+        .binding = debug.number,
+        .watches = runner->logging.watches,
+        .constants = &runner->job->constants,
+        .unfiltered = !runner->logging.only,
+    };
     if (!spirv_rewrite(runner->task, (const void *)runner->spirv.bytes, runner->spirv.size / sizeof(uint32_t),
                        &runner->interface, &options, runner->symbols, &runner->rewritten))
         return false;
-    if (words->count)
-        runner->spirv =
-            (struct input){.bytes = (const void *)words->items, .size = words->count * sizeof *words->items};
-    return !words->count || runner->rewritten.uses_header ||
-           LIST_PUSH(runner->task, &runner->interface.bindings, place);
+    const word_list *words = &runner->rewritten.words;
+    if (words->count == 0)
+        return true;
+
+    runner->spirv =
+        (struct input){.bytes = (const void *)words->items, .size = words->count * sizeof *words->items};
+    if (runner->rewritten.uses_header)
+        return true; /* its interface has the debug binding already */
+    return LIST_PUSH(runner->task, &runner->interface.bindings, debug);
 }
 
 bool runner_prepare(struct task *task, struct job *job, struct input spirv, const struct logging *logging,
                     struct symbols *symbols, struct runner *runner)
 {
-    *runner = (struct runner){task,           job,
-                              *logging,       symbols,
-                              .spirv = spirv, .written = allocate(task, job->regions.count, sizeof(bool))};
-    if (!runner->written ||
-        !spirv_reflect(task, spirv.bytes, spirv.size, job->entry_point, &job->constants, &runner->interface))
+    *runner =
+        (struct runner){.task = task, .job = job, .logging = *logging, .symbols = symbols, .spirv = spirv};
+    runner->written = allocate(task, job->regions.count, sizeof *runner->written);
+    if (!runner->written)
         return false;
+    if (!spirv_reflect(task, spirv.bytes, spirv.size, job->entry_point, &job->constants, &runner->interface))
+        return false;
+
     for (size_t i = 0; i < runner->interface.bindings.count; i++)
         if (!match_binding(runner, &runner->interface.bindings.items[i]))
             return false;
-    if (runner->interface.push_size > job->push.count * sizeof(uint32_t))
+    size_t push_size = job->push.count * sizeof *job->push.items;
+    if (runner->interface.push_size > push_size)
         return task_fail(task, GPUTRACE_E_INVALID,
                          "the kernel has %" PRIu64 " bytes of push constants, but %zu were recorded",
-                         runner->interface.push_size, job->push.count * sizeof(uint32_t));
-    return logging->off || instrument(runner);
+                         runner->interface.push_size, push_size);
+
+    return logging->off ? true : instrument(runner);
 }
 
-/* ---- On the device ---- */
+/* ---- Opening ---- */
 
+static bool runs_on_cpu(const struct runner *runner)
+{
+    return runner->device->link.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+}
+
+/* Writes the grid and the filter into the header that each dispatch will find. */
+static bool fill_in_header(struct runner *runner, struct run_report *report)
+{
+    uint32_t *header = runner->debug.header;
+    const uint32_t *group_size = runner->interface.group_size;
+    gputrace_buffer_set_grid(header, runner->job->groups, group_size);
+    if (runner->logging.off)
+        only_nothing(header);
+    else if (runner->logging.only)
+        return only_compile(runner->task, runner->logging.only, runner->symbols, group_size, header,
+                            &report->only_error_offset);
+    return true;
+}
+
+/* A kernel that does not log gets a buffer too, with no room, so that it is collected like any other. */
 static bool create_debug_buffer(struct runner *runner, struct run_report *report)
 {
-    struct link *link = &runner->device->link;
-    const struct binding *place = find_debug_binding(&runner->interface);
-    const struct logging *logging = &runner->logging;
-    uint32_t *header = runner->debug.header;
+    struct link *gpu = &runner->device->link;
     const uint32_t *groups = runner->job->groups;
-    uint32_t shadow_words =
-        shadow_words_for(runner->rewritten.slab_words, (uint64_t)groups[0] * groups[1] * groups[2],
-                         link->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU);
-    uint64_t entries = MIN(logging->max_entries, debug_buffer_limit(link) - shadow_words / 4);
-    report->max_entries = logging->off ? report->max_entries : entries;
-    if (!debug_buffer_create(runner->task, link, place && !logging->off ? entries : 0, shadow_words,
-                             &runner->debug))
+    uint64_t group_count = (uint64_t)groups[0] * groups[1] * groups[2];
+    uint32_t shadow_words = shadow_words_for(runner->rewritten.slab_words, group_count, runs_on_cpu(runner));
+
+    uint64_t entries = 0;
+    if (!runner->logging.off) {
+        uint64_t shadow_slots = shadow_words * sizeof(uint32_t) / SLOT_BYTES;
+        report->max_entries = MIN(runner->logging.max_entries, debug_buffer_limit(gpu) - shadow_slots);
+        if (find_debug_binding(&runner->interface))
+            entries = report->max_entries;
+    }
+
+    if (!debug_buffer_create(runner->task, gpu, entries, shadow_words, &runner->debug))
         return false;
-    gputrace_buffer_set_grid(header, runner->job->groups, runner->interface.group_size);
-    if (logging->off)
-        only_nothing(header);
-    else if (logging->only && !only_compile(runner->task, logging->only, runner->symbols,
-                                            runner->interface.group_size, header, &report->only_error_offset))
+    if (!fill_in_header(runner, report))
         return false;
-    return debug_buffer_clear(runner->task, link, &runner->debug) &&
-           (!place ||
-            LIST_PUSH(runner->task, &runner->memory.bounds,
-                      (struct bound){place->set, place->number, 0, 1, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
-                                     .buffer = {runner->debug.gpu.buffer, 0, VK_WHOLE_SIZE}}));
+    return debug_buffer_clear(runner->task, gpu, &runner->debug);
+}
+
+static bool bind_debug_buffer(struct runner *runner)
+{
+    const struct binding *debug = find_debug_binding(&runner->interface);
+    if (!debug)
+        return true;
+    struct bound descriptor = {
+        .set = debug->set,
+        .binding = debug->number,
+        .count = 1,
+        .type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+        .buffer = {.buffer = runner->debug.storage.buffer, .range = VK_WHOLE_SIZE},
+    };
+    return LIST_PUSH(runner->task, &runner->memory.descriptors, descriptor);
 }
 
 bool runner_open(struct runner *runner, struct device *device, struct run_report *report)
 {
+    assert(!runner->device);
     runner->device = device;
-    if (device->link.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU)
+    if (runs_on_cpu(runner))
         drop_runtime_fences(&runner->rewritten);
-    return job_memory_create(runner->task, &device->link, runner->job, &runner->memory) &&
-           create_debug_buffer(runner, report) &&
-           pipeline_create(runner->task, device, &runner->spirv, runner->interface.entry_point, runner->job,
-                           &runner->memory.bounds, &runner->pipeline);
+
+    if (!job_memory_create(runner->task, &device->link, runner->job, &runner->memory))
+        return false;
+    if (!create_debug_buffer(runner, report) || !bind_debug_buffer(runner))
+        return false;
+    return pipeline_create(runner->task, device, &runner->spirv, runner->interface.entry_point, runner->job,
+                           &runner->memory.descriptors, &runner->pipeline);
 }
 
 void runner_close(struct runner *runner)
 {
     if (runner->device) {
-        pipeline_destroy(&runner->device->link, &runner->pipeline);
-        job_memory_destroy(&runner->device->link, &runner->memory);
-        buffer_destroy(&runner->device->link, &runner->debug.gpu);
+        struct link *gpu = &runner->device->link;
+        pipeline_destroy(gpu, &runner->pipeline);
+        job_memory_destroy(gpu, &runner->memory);
+        debug_buffer_destroy(gpu, &runner->debug);
     }
     kernel_interface_free(&runner->interface);
     free(runner->rewritten.words.items);
@@ -137,33 +200,42 @@ void runner_close(struct runner *runner)
     *runner = (struct runner){0};
 }
 
+/* ---- Running ---- */
+
 bool runner_dispatch(struct runner *runner, const struct job *inputs, double *seconds)
 {
+    assert(inputs->regions.count == runner->memory.region_count);
     for (size_t i = 0; i < inputs->regions.count && task_running(runner->task); i++)
-        if (!runner->restored || runner->written[i])
+        if (!runner->has_inputs || runner->written[i])
             region_restore(runner->task, &runner->device->link, &inputs->regions.items[i],
                            &runner->memory.regions[i]);
-    runner->restored = true;
-    return task_running(runner->task) &&
-           pipeline_dispatch(runner->task, runner->device, &runner->pipeline, runner->job, seconds);
+    runner->has_inputs = true;
+
+    if (!task_running(runner->task))
+        return false;
+    return pipeline_dispatch(runner->task, runner->device, &runner->pipeline, runner->job, seconds);
+}
+
+/* Adds what the kernel cannot know of its own dispatch. */
+static void complete_dispatch(const struct runner *runner, struct dispatch *dispatch)
+{
+    const struct job *job = runner->job;
+    if (job_has_base(job) && dispatch->slot_count > 0) {
+        raw_shift_to_base(dispatch, job->base, job->groups);
+        geometry_complete(&dispatch->geometry);
+    }
+    dispatch->geometry.subgroup_size =
+        job->subgroup_size ? job->subgroup_size : runner->device->link.subgroup_size;
+    dispatch->kernel = copy_string(runner->task, job->kernel);
 }
 
 bool runner_collect(struct runner *runner, struct trace *trace)
 {
-    const struct job *job = runner->job;
-    struct harvest harvest;
-    if (debug_buffer_harvest(runner->task, &runner->device->link, &runner->debug, &harvest) &&
-        raw_add_dispatch(runner->task, trace, runner->symbols, harvest.bytes, harvest.size, true)) {
-        struct dispatch *dispatch = LIST_LAST(&trace->dispatches);
-        if (job->base[0] | job->base[1] | job->base[2] && dispatch->slot_count) {
-            raw_shift_to_base(dispatch, job->base, job->groups);
-            geometry_complete(&dispatch->geometry);
-        }
-        dispatch->geometry.subgroup_size =
-            job->subgroup_size ? job->subgroup_size : runner->device->link.subgroup_size;
-        dispatch->kernel = copy_string(runner->task, job->kernel);
-    }
-    free(harvest.bytes);
+    struct debug_contents contents;
+    if (debug_buffer_collect(runner->task, &runner->device->link, &runner->debug, &contents) &&
+        raw_add_dispatch(runner->task, trace, runner->symbols, contents.bytes, contents.size, true))
+        complete_dispatch(runner, LIST_LAST(&trace->dispatches));
+    free(contents.bytes);
     return task_running(runner->task);
 }
 
@@ -171,10 +243,13 @@ uint8_t **runner_results(struct runner *runner)
 {
     const struct job *job = runner->job;
     uint8_t **results = allocate(runner->task, job->regions.count, sizeof *results);
-    for (size_t i = 0; results && i < job->regions.count && task_running(runner->task); i++)
+    if (!results)
+        return NULL;
+    for (size_t i = 0; i < job->regions.count && task_running(runner->task); i++)
         if (runner->written[i])
             results[i] = region_download(runner->task, &runner->device->link, &job->regions.items[i],
                                          &runner->memory.regions[i]);
+
     if (task_running(runner->task))
         return results;
     free_results(job, results);
@@ -183,7 +258,9 @@ uint8_t **runner_results(struct runner *runner)
 
 void free_results(const struct job *job, uint8_t **results)
 {
-    for (size_t i = 0; results && i < job->regions.count; i++)
+    if (!results)
+        return;
+    for (size_t i = 0; i < job->regions.count; i++)
         free(results[i]);
     free(results);
 }

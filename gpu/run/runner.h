@@ -1,4 +1,5 @@
-/* One job on a device, ready to be dispatched again and again. */
+/* A runner holds one job on a device, ready to be dispatched again and again. Its steps are runner_prepare(),
+ * check_limits(), runner_open(), and then runner_dispatch() as often as is wanted. */
 #pragma once
 
 #include "gpu/run/exercise.h"
@@ -7,39 +8,40 @@
 #include "gpu/vulkan/debug_buffer.h"
 
 struct runner {
+    /* From runner_prepare(). The first four are borrowed. */
     struct task *task;
     struct job *job;
     struct logging logging;
-    struct symbols *symbols;
+    struct symbols *symbols; /* may be NULL if logging is off */
     struct kernel_interface interface;
     struct rewritten rewritten;
-    struct input spirv; /* the kernel's, or the rewritten words */
+    struct input spirv; /* the kernel's own, or the rewritten words */
     bool *written;      /* by region: whether this kernel, or the recorded one, can write it */
 
+    /* From runner_open(). */
     struct device *device;
     struct debug_buffer debug;
     struct job_memory memory;
     struct pipeline pipeline;
-    bool restored;
+    bool has_inputs; /* every region has been given its contents once */
 };
 
 /* Reads and rewrites the kernel, adding to `symbols`, and checks that the job has what it uses. That needs no
  * device. Close the runner even on failure. */
 bool runner_prepare(struct task *task, struct job *job, struct input spirv, const struct logging *logging,
                     struct symbols *symbols, struct runner *runner);
-/* Call check_limits() first. */
+
+/* Makes the memory and the pipeline. It sets `max_entries` and `only_error_offset` in the report. */
 bool runner_open(struct runner *runner, struct device *device, struct run_report *report);
 void runner_close(struct runner *runner);
 
-/* From the memory that `inputs` had before; it is the runner's job or one of the same shape. */
+/* Dispatches the job, starting from the memory that `inputs` had before. That is the runner's own job, or one
+ * that differs from it only in regions that the kernel can write. */
 bool runner_dispatch(struct runner *runner, const struct job *inputs, double *seconds);
-/* Adds the last dispatch to the trace. */
+
+/* Adds what the last dispatch logged to the trace. */
 bool runner_collect(struct runner *runner, struct trace *trace);
-/* By region, with NULL for those that cannot have changed. */
+
+/* Returns what the last dispatch left in each region, with NULL for those that cannot have changed. */
 uint8_t **runner_results(struct runner *runner);
 void free_results(const struct job *job, uint8_t **results);
-
-/* exercise.c: opens a prepared runner, and adds its dispatches and what they show to the trace. Returns the
- * first one's results. */
-uint8_t **exercise_job(struct runner *runner, struct device *device, const struct exercise *exercise,
-                       struct trace *trace, struct run_report *report);

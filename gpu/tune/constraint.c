@@ -1,112 +1,197 @@
-/* Constraints on a configuration, in C's notation:  group_size.x * spec.0 <= 1024 && spec.1 % 4 == 0 */
-#include "gpu/tune/parts.h"
+/* Evaluates a constraint as it parses it, by precedence climbing. Every value is a double. */
+#include "gpu/tune/constraint.h"
 
 #include <math.h>
 
-enum { MAX_DEPTH = 64 };
+enum { MAX_DEPTH = 64, MAX_WORD_LENGTH = 60 };
 
 struct reader {
     struct task *task;
     const struct subject_kernel *subject;
     const cJSON *config;
-    const char *text, *at;
+    const char *text;
+    const char *at; /* in `text` */
     int depth;
 };
 
-/* Longer spellings come first. */
-static const struct operation {
+/* ---- Operators ---- */
+
+/* From the loosest to the tightest. */
+enum precedence { BINDS_ANY, BINDS_OR, BINDS_AND, BINDS_COMPARISON, BINDS_SUM, BINDS_PRODUCT, BINDS_UNARY };
+
+enum operation {
+    OR,
+    AND,
+    EQUAL,
+    UNEQUAL,
+    AT_MOST,
+    AT_LEAST,
+    LESS,
+    GREATER,
+    ADD,
+    SUBTRACT,
+    MULTIPLY,
+    DIVIDE,
+    REMAINDER
+};
+
+/* A spelling comes before any that it starts with. */
+static const struct binary_operator {
     const char *spelling;
-    int precedence;
-} operations[] = {{"||", 1}, {"&&", 2}, {"==", 3}, {"!=", 3}, {"<=", 3}, {">=", 3}, {"<", 3},
-                  {">", 3},  {"+", 4},  {"-", 4},  {"*", 5},  {"/", 5},  {"%", 5}};
+    enum operation operation;
+    enum precedence precedence;
+} operators[] = {
+    {"||", OR, BINDS_OR},
+    {"&&", AND, BINDS_AND},
+    {"==", EQUAL, BINDS_COMPARISON},
+    {"!=", UNEQUAL, BINDS_COMPARISON},
+    {"<=", AT_MOST, BINDS_COMPARISON},
+    {">=", AT_LEAST, BINDS_COMPARISON},
+    {"<", LESS, BINDS_COMPARISON},
+    {">", GREATER, BINDS_COMPARISON},
+    {"+", ADD, BINDS_SUM},
+    {"-", SUBTRACT, BINDS_SUM},
+    {"*", MULTIPLY, BINDS_PRODUCT},
+    {"/", DIVIDE, BINDS_PRODUCT},
+    {"%", REMAINDER, BINDS_PRODUCT},
+};
 
-static double apply(const struct operation *operation, double a, double b)
+static double apply(enum operation operation, double a, double b)
 {
-    const double results[COUNT_OF(operations)] = {a != 0 || b != 0,
-                                                  a != 0 && b != 0,
-                                                  a == b,
-                                                  a != b,
-                                                  a <= b,
-                                                  a >= b,
-                                                  a<b, a> b,
-                                                  a + b,
-                                                  a - b,
-                                                  a * b,
-                                                  a / b,
-                                                  fmod(a, b)};
-    return results[operation - operations];
-}
-
-static double fail_at(struct reader *reader, const char *expected)
-{
-    return task_fail(reader->task, GPUTRACE_E_INVALID, "constraint \"%.100s\", column %td: expected %s",
-                     reader->text, reader->at - reader->text + 1, expected);
-}
-
-static bool take(struct reader *reader, const char *spelling)
-{
-    reader->at += strspn(reader->at, " ");
-    bool found = starts_with(reader->at, spelling);
-    reader->at += found ? strlen(spelling) : 0;
-    return found;
-}
-
-/* `group_size` and `groups` are the product of their axes. NaN if there is no such name. */
-static double value_of(const struct reader *reader, const char *name)
-{
-    uint32_t extents[2][3];
-    configured_grid(reader->subject, reader->config, extents[0], extents[1]);
-    for (size_t i = 0; i < 2; i++) {
-        const char *stem = i ? "groups" : "group_size";
-        for (size_t axis = 0; axis < 3; axis++)
-            if (strcmp(name, brief("%s.%c", stem, "xyz"[axis]).text) == 0)
-                return extents[i][axis];
-        if (strcmp(name, stem) == 0)
-            return (double)extents[i][0] * extents[i][1] * extents[i][2];
+    switch (operation) {
+    case OR: return a != 0 || b != 0;
+    case AND: return a != 0 && b != 0;
+    case EQUAL: return a == b;
+    case UNEQUAL: return a != b;
+    case AT_MOST: return a <= b;
+    case AT_LEAST: return a >= b;
+    case LESS: return a < b;
+    case GREATER: return a > b;
+    case ADD: return a + b;
+    case SUBTRACT: return a - b;
+    case MULTIPLY: return a * b;
+    case DIVIDE: return a / b;
+    case REMAINDER: return fmod(a, b);
     }
+    return NAN;
+}
+
+/* ---- Names. Each function returns NaN for a name that it does not know. ---- */
+
+/* Knows "STEM.x", "STEM.y", "STEM.z", and "STEM" for their product. */
+static double value_of_extent(const char *name, const char *stem, const uint32_t extent[3])
+{
+    if (strcmp(name, stem) == 0)
+        return (double)extent[0] * extent[1] * extent[2];
+    for (size_t axis = 0; axis < 3; axis++)
+        if (strcmp(name, brief("%s.%c", stem, "xyz"[axis]).text) == 0)
+            return extent[axis];
+    return NAN;
+}
+
+static double number_of_setting(const char *name, const cJSON *value)
+{
+    if (cJSON_IsBool(value))
+        return cJSON_IsTrue(value) ? 1 : 0;
+    if (cJSON_IsNull(value) && strcmp(name, "subgroup_size") == 0)
+        return 0;
+    return cJSON_GetNumberValue(value);
+}
+
+static double value_of_name(const struct reader *reader, const char *name)
+{
+    uint32_t size[3], groups[3];
+    configured_grid(reader->subject, reader->config, size, groups);
+    if (starts_with(name, "group_size"))
+        return value_of_extent(name, "group_size", size);
+    if (starts_with(name, "groups"))
+        return value_of_extent(name, "groups", groups);
+
+    const cJSON *configured = cJSON_GetObjectItem(reader->config, name);
+    if (configured)
+        return number_of_setting(name, configured);
     cJSON *recorded = recorded_setting(reader->subject, name);
-    const cJSON *value =
-        cJSON_HasObjectItem(reader->config, name) ? cJSON_GetObjectItem(reader->config, name) : recorded;
-    double x = cJSON_IsBool(value)                                         ? cJSON_IsTrue(value)
-               : cJSON_IsNull(value) && strcmp(name, "subgroup_size") == 0 ? 0
-                                                                           : cJSON_GetNumberValue(value);
+    double x = number_of_setting(name, recorded);
     cJSON_Delete(recorded);
     return x;
 }
 
-static double read_expression(struct reader *reader, int least_precedence);
+/* ---- Parsing ---- */
 
-static double read_operand(struct reader *reader)
+/* Returns 0, as a value to go on with. */
+static double fail_at(struct reader *reader, const char *expected)
 {
-    enum { UNARY = 6 };
-    if (take(reader, "!"))
-        return read_expression(reader, UNARY) == 0;
-    if (take(reader, "-"))
-        return -read_expression(reader, UNARY);
-    if (take(reader, "(")) {
-        double x = read_expression(reader, 0);
-        return take(reader, ")") ? x : fail_at(reader, ")");
-    }
+    task_fail(reader->task, GPUTRACE_E_INVALID, "constraint \"%.100s\", column %td: expected %s",
+              reader->text, reader->at - reader->text + 1, expected);
+    return 0;
+}
+
+static void skip_spaces(struct reader *reader)
+{
+    reader->at += strspn(reader->at, " ");
+}
+
+/* Moves past `spelling`, if that comes next. */
+static bool take(struct reader *reader, const char *spelling)
+{
+    skip_spaces(reader);
+    if (!starts_with(reader->at, spelling))
+        return false;
+    reader->at += strlen(spelling);
+    return true;
+}
+
+/* Moves past the next operator and returns it, if it binds tighter than `outer`. Otherwise returns NULL. */
+static const struct binary_operator *take_operator(struct reader *reader, enum precedence outer)
+{
+    for (size_t i = 0; i < COUNT_OF(operators); i++)
+        if (operators[i].precedence > outer && take(reader, operators[i].spelling))
+            return &operators[i];
+    return NULL;
+}
+
+static double read_number_or_name(struct reader *reader)
+{
     size_t length = strspn(reader->at, "abcdefghijklmnopqrstuvwxyz_.0123456789");
-    struct brief word = brief("%.*s", (int)MIN(length, 60), reader->at);
+    struct brief word = brief("%.*s", (int)MIN(length, MAX_WORD_LENGTH), reader->at);
     char *end;
     double x = strtod(word.text, &end);
-    x = *end || !length ? value_of(reader, word.text) : x;
+    if (length == 0 || *end)
+        x = value_of_name(reader, word.text);
     if (isnan(x))
         return fail_at(reader, "a number, or a setting such as group_size.x or spec.0");
     reader->at += length;
     return x;
 }
 
-static double read_expression(struct reader *reader, int least_precedence)
+static double read_expression(struct reader *reader, enum precedence outer);
+
+static double read_operand(struct reader *reader)
 {
-    double x = ++reader->depth > MAX_DEPTH ? fail_at(reader, "less nesting") : read_operand(reader);
-    for (size_t i = 0; i < COUNT_OF(operations) && task_running(reader->task);) {
-        const struct operation *operation = &operations[i++];
-        if (operation->precedence > least_precedence && take(reader, operation->spelling)) {
-            x = apply(operation, x, read_expression(reader, operation->precedence));
-            i = 0;
-        }
+    if (take(reader, "!"))
+        return read_expression(reader, BINDS_UNARY) == 0;
+    if (take(reader, "-"))
+        return -read_expression(reader, BINDS_UNARY);
+    if (!take(reader, "("))
+        return read_number_or_name(reader);
+
+    double x = read_expression(reader, BINDS_ANY);
+    return take(reader, ")") ? x : fail_at(reader, ")");
+}
+
+/* Reads up to the first operator that binds no tighter than `outer`. */
+static double read_expression(struct reader *reader, enum precedence outer)
+{
+    if (reader->depth == MAX_DEPTH)
+        return fail_at(reader, "less nesting");
+
+    reader->depth++;
+    double x = read_operand(reader);
+    while (task_running(reader->task)) {
+        const struct binary_operator *next = take_operator(reader, outer);
+        if (!next)
+            break;
+        x = apply(next->operation, x, read_expression(reader, next->precedence));
     }
     reader->depth--;
     return x;
@@ -115,9 +200,10 @@ static double read_expression(struct reader *reader, int least_precedence)
 bool constraint_holds(struct task *task, const struct subject_kernel *subject, const cJSON *config,
                       const char *text)
 {
-    struct reader reader = {task, subject, config, text, text, 0};
-    double x = read_expression(&reader, 0);
-    if (take(&reader, "") && *reader.at)
+    struct reader reader = {.task = task, .subject = subject, .config = config, .text = text, .at = text};
+    double x = read_expression(&reader, BINDS_ANY);
+    skip_spaces(&reader);
+    if (*reader.at)
         fail_at(&reader, "an operator");
     return x != 0 && task_running(task);
 }

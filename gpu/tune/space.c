@@ -1,245 +1,344 @@
-/* The configurations to choose from: a list of values for each setting, and constraints. */
-#include "gpu/tune/parts.h"
+/* Builds the default space or checks the user's, and picks configurations from it. The picks depend only on
+ * the seed, so a search that is resumed meets its earlier trials again. */
+#include "gpu/tune/space.h"
+
+#include "gpu/tune/constraint.h"
+#include "gpu/tune/optimiser.h"
 #include "trace/base/bits.h"
 
-enum { GENERATED_PIPELINES = 2, MAX_GENERATED = 1000 };
+enum {
+    MAX_SETTINGS = 64,
+    DEFAULT_PASS_LISTS = 2, /* that are generated for the default space */
+    MAX_PASS_LISTS = 1000,
+    LEAST_PASSES = 3, /* in a generated list, besides those that all have */
+    MOST_PASSES = 8,
+};
 
-/* SplitMix64 */
+/* SplitMix64. */
 static uint64_t random_below(uint64_t *seed, uint64_t limit)
 {
-    uint64_t z = *seed += 0x9E3779B97F4A7C15u;
+    *seed += 0x9E3779B97F4A7C15u;
+    uint64_t z = *seed;
     z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9u;
     z = (z ^ z >> 27) * 0x94D049BB133111EBu;
     return (z ^ z >> 31) % MAX(limit, 1);
 }
 
-static void offer(cJSON *list, cJSON *value)
+static bool contains(const cJSON *list, const cJSON *value)
 {
     const cJSON *item;
-    bool is_new = true;
     cJSON_ArrayForEach (item, list)
-        is_new &= !cJSON_Compare(item, value, true);
-    if (!is_new || !cJSON_AddItemToArray(list, value))
+        if (cJSON_Compare(item, value, true))
+            return true;
+    return false;
+}
+
+/* Adds a value to a list, unless it is there already. It takes over the value. */
+static void add_choice(cJSON *list, cJSON *value)
+{
+    if (contains(list, value) || !cJSON_AddItemToArray(list, value))
         cJSON_Delete(value);
 }
 
-/* Most passes do little until functions are inlined and variables are in SSA form. */
-static void offer_pipelines(cJSON *list, unsigned count, uint64_t seed)
+/* Adds random lists of spirv-opt's passes. Most passes do little until functions are inlined and variables
+ * are in SSA form, so each list starts with that. */
+static void add_pass_lists(cJSON *list, unsigned count, uint64_t seed)
 {
-    static const char *const passes[] = {"loop-unroll",
-                                         "loop-invariant-code-motion",
-                                         "loop-unswitch",
-
-                                         "if-conversion",
-                                         "ccp",
-                                         "redundancy-elimination",
-                                         "strength-reduction",
-                                         "simplify-instructions",
-                                         "code-sink",
-                                         "merge-blocks",
-                                         "combine-access-chains",
-                                         "copy-propagate-arrays",
-                                         "vector-dce",
-                                         "reduce-load-size",
-                                         "eliminate-dead-branches"};
-    while (count-- > 0) {
+    static const char *const passes[] = {
+        "loop-unroll",
+        "loop-invariant-code-motion",
+        "loop-unswitch",
+        "if-conversion",
+        "ccp",
+        "redundancy-elimination",
+        "strength-reduction",
+        "simplify-instructions",
+        "code-sink",
+        "merge-blocks",
+        "combine-access-chains",
+        "copy-propagate-arrays",
+        "vector-dce",
+        "reduce-load-size",
+        "eliminate-dead-branches",
+    };
+    for (unsigned i = 0; i < count; i++) {
         char text[512] = "--merge-return --inline-entry-points-exhaustive --scalar-replacement --ssa-rewrite";
-        for (uint64_t length = 3 + random_below(&seed, 6); length-- > 0;)
+        uint64_t length = LEAST_PASSES + random_below(&seed, MOST_PASSES - LEAST_PASSES + 1);
+        for (uint64_t n = 0; n < length; n++)
             append_to(text, sizeof text, " --%s", passes[random_below(&seed, COUNT_OF(passes))]);
         append_to(text, sizeof text, " --eliminate-dead-code-aggressive");
-        offer(list, cJSON_CreateString(text));
+        add_choice(list, cJSON_CreateString(text));
     }
 }
 
-/* ---- The default ---- */
+/* ---- The default space ---- */
 
-/* It begins with the recorded value. */
-static cJSON *add_setting(const struct subject_kernel *subject, cJSON *settings, const char *key)
+/* Returns the new setting's list, which starts with the recorded value. */
+static cJSON *add_setting(struct space *space, const char *key)
 {
-    cJSON *list = cJSON_AddArrayToObject(settings, key);
-    offer(list, recorded_setting(subject, key));
+    cJSON *list = cJSON_AddArrayToObject(space->settings, key);
+    add_choice(list, recorded_setting(space->subject, key));
     return list;
 }
 
-static void offer_group_sizes(const struct proving_ground *ground, cJSON *list)
+static void add_group_sizes(struct space *space, const struct device_summary *device)
 {
-    static const uint32_t shapes[][2] = {{32, 1}, {64, 1}, {128, 1}, {256, 1}, {512, 1}, {1024, 1},
-                                         {8, 8},  {16, 8}, {16, 16}, {32, 4},  {32, 8},  {32, 32}};
-    const uint32_t *size = ground->subject->interface.group_size, *most = ground->device.max_group_size;
-    uint64_t height = (uint64_t)size[1] * ground->subject->job->groups[1];
-    for (size_t i = 0; i < COUNT_OF(shapes); i++)
-        if (shapes[i][1] <= MIN(height, most[1]) && shapes[i][0] <= most[0] &&
-            shapes[i][0] * shapes[i][1] * size[2] <= ground->device.max_group_threads)
-            offer(list, cJSON_CreateDoubleArray((double[]){shapes[i][0], shapes[i][1], size[2]}, 3));
-}
+    static const struct {
+        uint32_t x, y;
+    } shapes[] = {{32, 1}, {64, 1}, {128, 1}, {256, 1}, {512, 1}, {1024, 1},
+                  {8, 8},  {16, 8}, {16, 16}, {32, 4},  {32, 8},  {32, 32}};
+    const uint32_t *recorded = space->subject->interface.group_size;
+    uint64_t grid_height = (uint64_t)recorded[1] * space->subject->job->groups[1];
+    cJSON *list = add_setting(space, "group_size");
 
-static void offer_constants(const struct subject_kernel *subject, cJSON *settings)
-{
-    for (size_t i = 0; i < MIN(subject->constants.count, MAX_SETTINGS / 2); i++) {
-        struct scalar value = subject->constants.items[i].value;
-        bool is_size = !type_is_float(value.type) && is_power_of_two(value.bits) &&
-                       value.bits <= type_mask(value.type) / 4;
-        cJSON *list =
-            is_size || value.type == TYPE_BOOL
-                ? add_setting(subject, settings, brief("spec.%" PRIu32, subject->constants.items[i].id).text)
-                : NULL;
-        if (value.type == TYPE_BOOL) {
-            offer(list, cJSON_CreateBool(!value.bits));
-        } else if (is_size) {
-            offer(list, cJSON_CreateNumber((double)MAX(value.bits / 2, 1)));
-            offer(list, cJSON_CreateNumber((double)(value.bits * 2)));
-        }
+    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+        uint32_t x = shapes[i].x;
+        uint32_t y = shapes[i].y;
+        bool fits_device = x <= device->max_group_size[0] && y <= device->max_group_size[1] &&
+                           x * y * recorded[2] <= device->max_group_threads;
+        if (fits_device && y <= grid_height)
+            add_choice(list, cJSON_CreateDoubleArray((double[]){x, y, recorded[2]}, 3));
     }
 }
 
-static void make_default(const struct proving_ground *ground, cJSON *settings)
+static void add_group_counts(struct space *space)
 {
-    const struct subject_kernel *subject = ground->subject;
-    cJSON *list;
-    offer_group_sizes(ground, add_setting(subject, settings, "group_size"));
-    list = subject->strides ? add_setting(subject, settings, "groups") : NULL;
-    for (uint32_t count = 16; list && count <= 4096; count *= 4)
-        offer(list, cJSON_CreateNumber(count));
-    offer_constants(subject, settings);
-    if (subject->job->push.count)
-        offer(add_setting(subject, settings, "fold_push"), cJSON_CreateTrue());
-    list = count_bits(ground->device.subgroup_sizes) > 1 ? add_setting(subject, settings, "subgroup_size")
-                                                         : NULL;
-    FOR_EACH_BIT (bit, list ? ground->device.subgroup_sizes : 0)
-        offer(list, cJSON_CreateNumber(1 << bit));
-    if (optimiser_is_installed()) {
-        offer(list = add_setting(subject, settings, "opt"), cJSON_CreateString("-O"));
-        offer(list, cJSON_CreateString("-Os"));
-        offer_pipelines(list, GENERATED_PIPELINES, ground->options->seed);
+    static const uint32_t counts[] = {16, 64, 256, 1024, 4096};
+    cJSON *list = add_setting(space, "groups");
+    for (size_t i = 0; i < COUNT_OF(counts); i++)
+        add_choice(list, cJSON_CreateNumber(counts[i]));
+}
+
+/* A boolean is flipped. An integer that is a power of two is taken for a size, and is halved and doubled. */
+static void add_constant(struct space *space, const struct specialisation *constant)
+{
+    struct scalar value = constant->value;
+    bool is_size =
+        !type_is_float(value.type) && is_power_of_two(value.bits) && value.bits <= type_mask(value.type) / 4;
+    if (value.type != TYPE_BOOL && !is_size)
+        return;
+
+    cJSON *list = add_setting(space, constant_key(constant->id).text);
+    if (value.type == TYPE_BOOL) {
+        add_choice(list, cJSON_CreateBool(!value.bits));
+    } else {
+        add_choice(list, cJSON_CreateNumber((double)MAX(value.bits / 2, 1)));
+        add_choice(list, cJSON_CreateNumber((double)(value.bits * 2)));
     }
 }
 
-/* ---- The user's ---- */
-
-static void copy_setting(struct task *task, const struct proving_ground *ground, const char *key,
-                         const cJSON *given, cJSON *settings)
+static void add_subgroup_sizes(struct space *space, uint32_t sizes)
 {
-    if (!cJSON_IsArray(given) || !given->child || cJSON_GetArraySize(settings) == MAX_SETTINGS ||
-        cJSON_HasObjectItem(settings, key))
+    cJSON *list = add_setting(space, "subgroup_size");
+    FOR_EACH_BIT (bit, sizes)
+        add_choice(list, cJSON_CreateNumber(1 << bit));
+}
+
+static void add_optimisations(struct space *space, uint64_t seed)
+{
+    cJSON *list = add_setting(space, "opt");
+    add_choice(list, cJSON_CreateString("-O"));
+    add_choice(list, cJSON_CreateString("-Os"));
+    add_pass_lists(list, DEFAULT_PASS_LISTS, seed);
+}
+
+static void make_default(struct space *space, const struct testbed *testbed)
+{
+    const struct subject_kernel *subject = space->subject;
+    add_group_sizes(space, &testbed->device);
+    if (subject->reads_group_count)
+        add_group_counts(space);
+    for (size_t i = 0; i < MIN(subject->constants.count, MAX_SETTINGS / 2); i++)
+        add_constant(space, &subject->constants.items[i]);
+    if (subject->job->push.count > 0)
+        add_choice(add_setting(space, "fold_push"), cJSON_CreateTrue());
+    if (count_bits(testbed->device.subgroup_sizes) > 1)
+        add_subgroup_sizes(space, testbed->device.subgroup_sizes);
+    if (optimiser_is_installed())
+        add_optimisations(space, testbed->options->seed);
+}
+
+/* ---- The user's space ---- */
+
+/* As a value of "opt", "generated" asks for one random list of passes, and "generated:N" for N. */
+static bool asks_for_pass_lists(const char *key, const cJSON *value, unsigned *count)
+{
+    const char *text = cJSON_GetStringValue(value);
+    if (strcmp(key, "opt") != 0 || !text || !starts_with(text, "generated"))
+        return false;
+    const char *rest = text + strlen("generated");
+    *count = 1;
+    if (*rest) {
+        unsigned long wanted = strtoul(rest + 1, NULL, 10);
+        *count = (unsigned)MIN(wanted, MAX_PASS_LISTS);
+    }
+    return true;
+}
+
+static void read_setting(struct task *task, struct space *space, const char *key, const cJSON *given,
+                         uint64_t seed)
+{
+    bool has_values = cJSON_IsArray(given) && given->child;
+    bool has_room = cJSON_GetArraySize(space->settings) < MAX_SETTINGS;
+    if (!has_values || !has_room || cJSON_HasObjectItem(space->settings, key)) {
         task_fail(task, GPUTRACE_E_INVALID,
                   "\"%.60s\" must be given once, as a list of values, among at most %d settings", key,
                   MAX_SETTINGS);
-    cJSON *list = cJSON_AddArrayToObject(settings, key);
+        return;
+    }
+
+    cJSON *list = cJSON_AddArrayToObject(space->settings, key);
     const cJSON *value;
     cJSON_ArrayForEach (value, given) {
-        const char *text = strcmp(key, "opt") == 0 ? cJSON_GetStringValue(value) : NULL;
-        if (text && starts_with(text, "generated"))
-            offer_pipelines(list,
-                            text[strlen("generated")]
-                                ? (unsigned)MIN(strtoul(text + strlen("generated:"), NULL, 10), MAX_GENERATED)
-                                : 1,
-                            ground->options->seed);
-        else if (task_running(task) && check_setting(task, ground->subject, key, value))
-            offer(list, cJSON_Duplicate(value, true));
+        unsigned count;
+        if (asks_for_pass_lists(key, value, &count))
+            add_pass_lists(list, count, seed);
+        else if (check_setting(task, space->subject, key, value))
+            add_choice(list, cJSON_Duplicate(value, true));
     }
-    if (task_running(task) && !cJSON_GetArraySize(list))
+    if (cJSON_GetArraySize(list) == 0)
         task_fail(task, GPUTRACE_E_INVALID, "\"%.60s\" has no values", key);
 }
 
-static void read_space(struct task *task, const struct proving_ground *ground, struct space_of_configs *space)
+static bool fail_constraints(struct task *task)
 {
-    cJSON *root = metadata_parse(task, ground->options->space, strlen(ground->options->space));
-    const cJSON *item, *constant;
-    space->constraints = cJSON_DetachItemFromObjectCaseSensitive(root, "constraints");
-    cJSON_ArrayForEach (item, root) {
-        if (strcmp(item->string, "spec") != 0 || !cJSON_IsObject(item))
-            copy_setting(task, ground, item->string, item, space->settings);
-        else
-            cJSON_ArrayForEach (constant, item)
-                copy_setting(task, ground, brief("spec.%.20s", constant->string).text, constant,
-                             space->settings);
+    return task_fail(task, GPUTRACE_E_INVALID,
+                     "\"constraints\" must be a list of strings, such as \"group_size.x * spec.0 <= 1024\"");
+}
+
+/* Each is evaluated once, so that one that does not parse is reported before any trial. */
+static bool check_constraints(struct task *task, const struct space *space)
+{
+    if (space->constraints && !cJSON_IsArray(space->constraints))
+        return fail_constraints(task);
+    const cJSON *constraint;
+    cJSON_ArrayForEach (constraint, space->constraints) {
+        if (!cJSON_IsString(constraint))
+            return fail_constraints(task);
+        constraint_holds(task, space->subject, NULL, constraint->valuestring);
     }
-    bool are_texts = !space->constraints || cJSON_IsArray(space->constraints);
-    cJSON_ArrayForEach (item, space->constraints)
-        if ((are_texts &= cJSON_IsString(item) != 0) && task_running(task))
-            constraint_holds(task, ground->subject, NULL, item->valuestring);
-    if (!are_texts)
-        task_fail(task, GPUTRACE_E_INVALID,
-                  "\"constraints\" must be a list of strings, such as \"group_size.x * spec.0 <= 1024\"");
+    return task_running(task);
+}
+
+static void read_space(struct task *task, struct space *space, const struct tune_options *options)
+{
+    cJSON *root = metadata_parse(task, options->space, strlen(options->space));
+    space->constraints = cJSON_DetachItemFromObjectCaseSensitive(root, "constraints");
+
+    const cJSON *item;
+    cJSON_ArrayForEach (item, root) {
+        /* {"spec": {"0": [...]}} is another spelling of {"spec.0": [...]}. */
+        if (strcmp(item->string, "spec") == 0 && cJSON_IsObject(item)) {
+            const cJSON *constant;
+            cJSON_ArrayForEach (constant, item)
+                read_setting(task, space, brief("spec.%.20s", constant->string).text, constant,
+                             options->seed);
+        } else {
+            read_setting(task, space, item->string, item, options->seed);
+        }
+    }
+    check_constraints(task, space);
     cJSON_Delete(root);
 }
 
-bool space_open(struct task *task, const struct proving_ground *ground, struct space_of_configs *space)
+bool space_open(struct task *task, const struct testbed *testbed, struct space *space)
 {
-    *space = (struct space_of_configs){cJSON_CreateObject(), .is_default = !ground->options->space};
+    *space = (struct space){
+        .subject = testbed->subject,
+        .settings = cJSON_CreateObject(),
+        .is_default = !testbed->options->space,
+    };
     if (!space->settings)
         return task_out_of_memory(task);
-    ground->options->space ? read_space(task, ground, space) : make_default(ground, space->settings);
-    return task_running(task) || task_blame(task, "--space");
+
+    if (space->is_default)
+        make_default(space, testbed);
+    else
+        read_space(task, space, testbed->options);
+    if (!task_running(task))
+        return task_blame(task, "--space");
+    assert(cJSON_GetArraySize(space->settings) <= MAX_SETTINGS);
+    return true;
 }
 
-void space_close(struct space_of_configs *space)
+void space_close(struct space *space)
 {
     cJSON_Delete(space->settings);
     cJSON_Delete(space->constraints);
 }
 
-double space_size(const struct space_of_configs *space)
+double space_size(const struct space *space)
 {
-    const cJSON *list;
     double size = 1;
+    const cJSON *list;
     cJSON_ArrayForEach (list, space->settings)
         size *= cJSON_GetArraySize(list);
     return size;
 }
 
-/* ---- Choosing ---- */
+/* ---- Picking configurations ---- */
 
-/* `choices` is NULL for the recorded values. */
-static char *config_text(struct task *task, const struct proving_ground *ground,
-                         const struct space_of_configs *space, const int *choices)
+/* Returns a configuration as text, and deletes it. */
+static char *print_config(struct task *task, cJSON *config)
 {
-    cJSON *config = cJSON_CreateObject();
-    const cJSON *item;
-    size_t i = 0;
-    bool allowed = true;
-    cJSON_ArrayForEach (item, space->settings)
-        cJSON_AddItemToObject(config, item->string,
-                              choices ? cJSON_Duplicate(cJSON_GetArrayItem(item, choices[i++]), true)
-                                      : recorded_setting(ground->subject, item->string));
-    cJSON_ArrayForEach (item, space->constraints)
-        allowed &= !choices || constraint_holds(task, ground->subject, config, item->valuestring);
-    char *text = allowed ? cJSON_PrintUnformatted(config) : NULL;
+    char *text = cJSON_PrintUnformatted(config);
     cJSON_Delete(config);
-    if (allowed && !text)
+    if (!text)
         task_out_of_memory(task);
     return text;
 }
 
-char *baseline_config(struct task *task, const struct proving_ground *ground,
-                      const struct space_of_configs *space)
+char *baseline_config(struct task *task, const struct space *space)
 {
-    return config_text(task, ground, space, NULL);
+    cJSON *config = cJSON_CreateObject();
+    const cJSON *list;
+    cJSON_ArrayForEach (list, space->settings)
+        cJSON_AddItemToObject(config, list->string, recorded_setting(space->subject, list->string));
+    return print_config(task, config);
 }
 
-char *nth_config(struct task *task, const struct proving_ground *ground, const struct space_of_configs *space,
-                 uint64_t n)
+static void pick_value(cJSON *config, const cJSON *list, uint64_t index)
 {
-    int choices[MAX_SETTINGS] = {0}, *choice = choices;
+    cJSON_AddItemToObject(config, list->string, cJSON_Duplicate(cJSON_GetArrayItem(list, (int)index), true));
+}
+
+/* As print_config(), but it returns NULL for a configuration that breaks a constraint. */
+static char *print_if_allowed(struct task *task, const struct space *space, cJSON *config)
+{
+    const cJSON *constraint;
+    cJSON_ArrayForEach (constraint, space->constraints) {
+        if (!constraint_holds(task, space->subject, config, constraint->valuestring)) {
+            cJSON_Delete(config);
+            return NULL;
+        }
+    }
+    return print_config(task, config);
+}
+
+/* `n` is read as a number with a digit for each setting, the first setting's changing fastest. */
+char *nth_config(struct task *task, const struct space *space, uint64_t n)
+{
+    cJSON *config = cJSON_CreateObject();
     const cJSON *list;
     cJSON_ArrayForEach (list, space->settings) {
         uint64_t count = (uint64_t)MAX(cJSON_GetArraySize(list), 1);
-        *choice++ = (int)(n % count);
+        pick_value(config, list, n % count);
         n /= count;
     }
-    return config_text(task, ground, space, choices);
+    return print_if_allowed(task, space, config);
 }
 
-/* Most of a kernel's constants are not for tuning, so the default space changes about one in two trials. */
-char *random_config(struct task *task, const struct proving_ground *ground,
-                    const struct space_of_configs *space, uint64_t *seed)
+char *random_config(struct task *task, const struct space *space, uint64_t *seed)
 {
-    int choices[MAX_SETTINGS] = {0}, *choice = choices;
+    cJSON *config = cJSON_CreateObject();
     const cJSON *list;
     cJSON_ArrayForEach (list, space->settings) {
-        bool leave = space->is_default && starts_with(list->string, "spec.") &&
-                     random_below(seed, ground->subject->constants.count + 1);
-        *choice++ = leave ? 0 : (int)random_below(seed, (uint64_t)cJSON_GetArraySize(list));
+        /* Most of a kernel's constants are not for tuning, so the default space changes about one of them in
+         * every two trials. The first value is the recorded one. */
+        bool stays_as_recorded = space->is_default && starts_with(list->string, "spec.") &&
+                                 random_below(seed, space->subject->constants.count + 1) != 0;
+        uint64_t index = stays_as_recorded ? 0 : random_below(seed, (uint64_t)cJSON_GetArraySize(list));
+        pick_value(config, list, index);
     }
-    return config_text(task, ground, space, choices);
+    return print_if_allowed(task, space, config);
 }

@@ -1,7 +1,12 @@
-/* A variant may hang or crash the driver, so only child processes ever touch the device. */
+/* A variant may hang or crash the driver, so only child processes ever touch the device. Each trial forks
+ * one, which reports through shared memory and is ended by an alarm if it takes too long. */
+#include "gpu/tune/trial.h"
+
+#include "gpu/run/limits.h"
 #include "gpu/run/runner.h"
-#include "gpu/tune/parts.h"
+#include "gpu/tune/variant.h"
 #include "trace/base/clock.h"
+#include "trace/recording/compare.h"
 #include "trace/recording/outputs.h"
 #include "trace/report/recording_report.h"
 
@@ -12,208 +17,306 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* A variant always gets the least samples. It gets the usual number unless that takes long, and then more for
+ * as long as that is quick. */
 enum { LEAST_SAMPLES = 3, USUAL_SAMPLES = 7, MOST_SAMPLES = 101 };
-#define USUAL_SECONDS 0.05
 #define LONG_SECONDS  1.0
+#define QUICK_SECONDS 0.05
 
-/* In memory that the child shares. */
-struct verdict {
+#define LONGEST_TIMEOUT 1e8 /* seconds, which any time_t holds */
+
+struct child_report {
     struct trial trial;
     gputrace_error error;
-    struct device_facts device;
-    bool poison_works, finished;
+    bool finished; /* it did not crash or time out */
+
+    /* These come only from the first run of the recorded kernel. */
+    struct device_summary device;
+    bool poison_works;
 };
 
-static void *share(struct task *task, size_t size)
+/* Returns zeroed memory that children share, or NULL. */
+static void *allocate_shared(struct task *task, size_t size)
 {
     void *block = mmap(NULL, MAX(size, 1), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (block == MAP_FAILED)
-        task_out_of_memory(task);
-    return block == MAP_FAILED ? NULL : block;
-}
-
-/* ---- In the child ---- */
-
-/* Runs once from the inputs. `keep` asks for the results to be copied over those that were expected. */
-static bool verifies(struct runner *runner, const struct job *inputs, const struct job *expected,
-                     const struct tolerance *tolerance, struct trial *trial, bool keep)
-{
-    struct mismatch mismatch = {0};
-    struct text text = {0};
-    uint8_t **results = runner_dispatch(runner, inputs, &(double){0}) ? runner_results(runner) : NULL;
-    if (results)
-        verify_results(expected, results, tolerance, &mismatch);
-    for (size_t i = 0; keep && results && inputs->regions.items && i < inputs->regions.count; i++)
-        if (results[i] && inputs->regions.items[i].at[AFTER].bytes)
-            memcpy((void *)inputs->regions.items[i].at[AFTER].bytes, results[i],
-                   inputs->regions.items[i].size);
-    if (mismatch.differing) {
-        describe_mismatch(&mismatch, "here", "recorded", &text);
-        snprintf(trial->note, sizeof trial->note, "%s", text_string(&text));
-        trial->status = TRIAL_WRONG;
-    }
-    text_free(&text);
-    free_results(inputs, results);
-    return results && !mismatch.differing;
+    if (block != MAP_FAILED)
+        return block;
+    task_out_of_memory(task);
+    return NULL;
 }
 
 static int compare_doubles(const void *a, const void *b)
 {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+    double first = *(const double *)a;
+    double second = *(const double *)b;
+    if (first < second)
+        return -1;
+    return first > second ? 1 : 0;
 }
 
 double median_of(double *values, size_t count)
 {
+    if (count == 0)
+        return 0;
     qsort(values, count, sizeof *values, compare_doubles);
-    return count ? (values[count / 2] + values[(count - 1) / 2]) / 2 : 0;
+    return (values[count / 2] + values[(count - 1) / 2]) / 2;
 }
 
-/* The first run was the warm-up. */
+/* ---- In the child ---- */
+
+static uint8_t **run_from(struct runner *runner, const struct job *inputs)
+{
+    double seconds;
+    return runner_dispatch(runner, inputs, &seconds) ? runner_results(runner) : NULL;
+}
+
+/* Runs once from a job's inputs, and returns whether that gives its outputs. If not, the trial says why. */
+static bool reproduces(struct runner *runner, const struct job *job, const struct tolerance *tolerance,
+                       struct trial *trial)
+{
+    uint8_t **results = run_from(runner, job);
+    if (!results)
+        return false;
+    struct mismatch mismatch;
+    verify_results(job, results, tolerance, &mismatch);
+    free_results(job, results);
+    if (mismatch.differing == 0)
+        return true;
+
+    struct text text = {0};
+    describe_mismatch(&mismatch, "here", "recorded", &text);
+    snprintf(trial->note, sizeof trial->note, "%s", text_string(&text));
+    trial->status = TRIAL_WRONG;
+    text_free(&text);
+    return false;
+}
+
+static bool wants_another_sample(size_t count, double seconds_so_far)
+{
+    if (count < LEAST_SAMPLES)
+        return true;
+    if (count < USUAL_SAMPLES)
+        return seconds_so_far <= LONG_SECONDS;
+    return count < MOST_SAMPLES && seconds_so_far <= QUICK_SECONDS;
+}
+
+/* Returns the median time in milliseconds. The runner must have been warmed up by an earlier dispatch. */
 static double measure(struct runner *runner)
 {
-    double samples[MOST_SAMPLES], start = seconds_now();
+    double samples[MOST_SAMPLES];
     size_t count = 0;
-    for (; count < MOST_SAMPLES; count++) {
-        double allowed = count < LEAST_SAMPLES ? 1e9 : count < USUAL_SAMPLES ? LONG_SECONDS : USUAL_SECONDS;
-        if (seconds_now() - start > allowed || !runner_dispatch(runner, runner->job, &samples[count]))
-            break;
-    }
+    double start = seconds_now();
+    while (wants_another_sample(count, seconds_now() - start) &&
+           runner_dispatch(runner, runner->job, &samples[count]))
+        count++;
     return 1e3 * median_of(samples, count);
 }
 
-static void try_variant(struct runner *runner, const struct proving_ground *ground, struct trial *trial)
+/* It is verified both before it is timed and after, the second time from poisoned outputs if it can be. */
+static void try_variant(struct runner *runner, const struct testbed *testbed, struct trial *trial)
 {
-    const struct tolerance *tolerance = &ground->options->tolerance;
-    bool right = verifies(runner, runner->job, runner->job, tolerance, trial, false);
-    trial->ms = task_running(runner->task) ? measure(runner) : 0;
-    const struct job *last = ground->has_poisoned ? &ground->poisoned : runner->job;
-    if (right)
-        verifies(runner, last, last, tolerance, trial, false);
+    const struct tolerance *tolerance = &testbed->options->tolerance;
+    bool is_right = reproduces(runner, runner->job, tolerance, trial);
+    if (task_running(runner->task))
+        trial->ms = measure(runner);
+    if (is_right)
+        reproduces(runner, testbed->poison_works ? &testbed->poisoned : runner->job, tolerance, trial);
 }
 
-static void try_recorded(struct runner *runner, const struct proving_ground *ground, struct verdict *verdict)
+static struct device_summary summarise_device(const struct device *device)
 {
-    const struct link *link = &runner->device->link;
-    const struct tolerance *tolerance = &ground->options->tolerance;
-    verdict->device =
-        (struct device_facts){.max_group_threads = link->properties.limits.maxComputeWorkGroupInvocations,
-                              .subgroup_sizes = runner->device->subgroup_sizes};
-    memcpy(verdict->device.name, link->properties.deviceName, sizeof verdict->device.name);
-    memcpy(verdict->device.max_group_size, link->properties.limits.maxComputeWorkGroupSize,
-           sizeof verdict->device.max_group_size);
-    if (!verifies(runner, runner->job, runner->job, tolerance, &verdict->trial, false))
-        return;
-    FOR_EACH_RESOURCE (resource, runner->job)
-        if (resource->writes && !resource->reads && resource->region < ground->poisoned.regions.count &&
-            ground->poisoned.regions.items &&
-            ground->poisoned.regions.items[resource->region].at[AFTER].bytes)
-            poison_resource(&ground->poisoned, resource);
-    verdict->poison_works =
-        verifies(runner, &ground->poisoned, runner->job, tolerance, &(struct trial){0}, true);
+    const VkPhysicalDeviceProperties *properties = &device->link.properties;
+    struct device_summary summary = {
+        .max_group_threads = properties->limits.maxComputeWorkGroupInvocations,
+        .subgroup_sizes = device->features.subgroup_sizes,
+    };
+    memcpy(summary.name, properties->deviceName, sizeof summary.name);
+    memcpy(summary.max_group_size, properties->limits.maxComputeWorkGroupSize, sizeof summary.max_group_size);
+    return summary;
 }
 
-/* Nothing is freed, since the process ends. `config` is NULL for the first look at the recorded kernel. */
-static void be_the_child(const struct proving_ground *ground, const char *config, struct verdict *verdict)
+/* Poisons the outputs of the shared job that the kernel does not read, runs the recorded kernel from there,
+ * and stores its results in that job. Returns whether they match the recording, but for what stayed poison.
+ */
+static bool fill_in_poisoned_job(struct runner *runner, const struct testbed *testbed)
 {
-    const struct tune_options *options = ground->options;
-    struct itimerval limit = {
-        .it_value = {(time_t)MIN(options->timeout, 1e8),
-                     (suseconds_t)(1e6 * (options->timeout - (double)(uint64_t)MIN(options->timeout, 1e8)))}};
+    const struct job *poisoned = &testbed->poisoned;
+    FOR_EACH_RESOURCE (resource, runner->job) {
+        bool is_pure_output = resource->writes && !resource->reads && resource->region != NO_REGION;
+        if (is_pure_output && poisoned->regions.items[resource->region].at[AFTER].bytes)
+            poison_resource(poisoned, resource);
+    }
+
+    uint8_t **results = run_from(runner, poisoned);
+    if (!results)
+        return false;
+    for (size_t i = 0; i < poisoned->regions.count; i++) {
+        const struct region *region = &poisoned->regions.items[i];
+        if (results[i] && region->at[AFTER].bytes)
+            memcpy((void *)region->at[AFTER].bytes, results[i], region->size);
+    }
+
+    struct mismatch mismatch;
+    verify_results(runner->job, results, &testbed->options->tolerance, &mismatch);
+    free_results(poisoned, results);
+    return mismatch.differing == 0;
+}
+
+static void try_recorded(struct runner *runner, const struct testbed *testbed, struct child_report *report)
+{
+    report->device = summarise_device(runner->device);
+    if (reproduces(runner, runner->job, &testbed->options->tolerance, &report->trial))
+        report->poison_works = fill_in_poisoned_job(runner, testbed);
+}
+
+static void set_alarm(double timeout)
+{
+    double seconds = MIN(timeout, LONGEST_TIMEOUT);
+    struct itimerval timer = {.it_value.tv_sec = (time_t)seconds};
+    timer.it_value.tv_usec = (suseconds_t)(1e6 * (seconds - (double)timer.it_value.tv_sec));
+    signal(SIGALRM, SIG_DFL);
+    setitimer(ITIMER_REAL, &timer, NULL);
+}
+
+static bool open_runner(struct task *task, const struct tune_options *options, struct job *job,
+                        struct device *device, struct runner *runner)
+{
+    const struct logging off = {.off = true};
+    struct input spirv = {.bytes = job->spirv.bytes, .size = job->spirv_size};
+    struct run_report unused = {0};
+    if (!runner_prepare(task, job, spirv, &off, NULL, runner))
+        return false;
+    if (!device_open(task, options->device, options->validate, device))
+        return false;
+    if (!check_limits(task, device, &runner->interface, job))
+        return false;
+    return runner_open(runner, device, &unused);
+}
+
+/* `config` is NULL for the first run of the recorded kernel. Nothing is freed, since the process ends. */
+static _Noreturn void run_as_child(const struct testbed *testbed, const char *config,
+                                   struct child_report *report)
+{
     struct task task = {0};
     struct variant variant;
-    struct runner runner;
     struct device device;
-    signal(SIGALRM, SIG_DFL);
-    setitimer(ITIMER_REAL, &limit, NULL);
-    dup2(STDERR_FILENO, STDOUT_FILENO); /* for drivers that print */
-    if (variant_build(&task, ground->subject, config ? cJSON_Parse(config) : NULL, &variant) &&
-        runner_prepare(&task, &variant.job,
-                       (struct input){.bytes = variant.job.spirv.bytes, .size = variant.job.spirv_size},
-                       &(struct logging){.off = true}, NULL, &runner) &&
-        device_open(&task, options->device, options->validate, &device) &&
-        check_limits(&task, &device, &runner.interface, &variant.job) &&
-        runner_open(&runner, &device, &(struct run_report){0}))
-        config ? try_variant(&runner, ground, &verdict->trial) : try_recorded(&runner, ground, verdict);
-    verdict->error = task.error;
-    verdict->finished = true;
+    struct runner runner;
+    set_alarm(testbed->options->timeout);
+    dup2(STDERR_FILENO, STDOUT_FILENO); /* a driver that prints must not spoil our output */
+
+    if (variant_build(&task, testbed->subject, config ? cJSON_Parse(config) : NULL, &variant) &&
+        open_runner(&task, testbed->options, &variant.job, &device, &runner)) {
+        if (config)
+            try_variant(&runner, testbed, &report->trial);
+        else
+            try_recorded(&runner, testbed, report);
+    }
+    report->error = task.error;
+    report->finished = true;
     _exit(0);
 }
 
 /* ---- In the parent ---- */
 
-static bool run_child(struct task *task, const struct proving_ground *ground, const char *config,
-                      struct verdict *result)
+/* Makes the report's trial say why, if the child failed, crashed or timed out. `status` is from waitpid(). */
+static void explain_failure(struct child_report *report, int status, double timeout)
 {
-    struct verdict *verdict = share(task, sizeof *verdict);
-    int status = 0;
+    if (report->finished && report->error.status == GPUTRACE_OK)
+        return;
+
+    struct trial *trial = &report->trial;
+    bool timed_out = WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM;
+    *trial = (struct trial){.status = timed_out ? TRIAL_TIMEOUT : TRIAL_FAILED};
+    if (report->finished)
+        snprintf(trial->note, sizeof trial->note, "%.250s", report->error.message);
+    else if (timed_out)
+        snprintf(trial->note, sizeof trial->note, "it took over %g s: see --timeout", timeout);
+    else
+        snprintf(trial->note, sizeof trial->note, "the driver crashed (%s)",
+                 WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it exited");
+}
+
+static bool run_child(struct task *task, const struct testbed *testbed, const char *config,
+                      struct child_report *report)
+{
+    struct child_report *shared = allocate_shared(task, sizeof *shared);
+    if (!shared)
+        return false;
+
     fflush(NULL);
-    pid_t child = verdict ? fork() : -1;
+    pid_t child = fork();
     if (child == 0)
-        be_the_child(ground, config, verdict);
+        run_as_child(testbed, config, shared);
     if (child < 0)
         task_fail(task, GPUTRACE_E_IO, "cannot start a trial: %s", strerror(errno));
-    while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR) {
-    }
-    if (!verdict)
-        return false;
-    *result = *verdict;
-    munmap(verdict, sizeof *verdict);
-    struct trial *trial = &result->trial;
-    bool timed_out = WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM;
-    if (!result->finished || result->error.status != GPUTRACE_OK) {
-        *trial = (struct trial){.status = timed_out ? TRIAL_TIMEOUT : TRIAL_FAILED};
-        snprintf(trial->note, sizeof trial->note, "%.250s",
-                 result->finished ? result->error.message
-                 : timed_out      ? brief("it took over %g s: see --timeout", ground->options->timeout).text
-                                  : brief("the driver crashed (%s)",
-                                     WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it exited")
-                                   .text);
-    }
+    int status = 0;
+    while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR)
+        continue;
+
+    *report = *shared;
+    munmap(shared, sizeof *shared);
+    explain_failure(report, status, testbed->options->timeout);
     return task_running(task);
 }
 
-bool run_trial(struct task *task, const struct proving_ground *ground, struct trial *trial)
+bool run_trial(struct task *task, const struct testbed *testbed, struct trial *trial)
 {
-    struct verdict verdict;
-    if (!run_child(task, ground, trial->config, &verdict))
+    assert(trial->config);
+    struct child_report report;
+    if (!run_child(task, testbed, trial->config, &report))
         return false;
-    verdict.trial.config = trial->config;
-    *trial = verdict.trial;
+    report.trial.config = trial->config;
+    *trial = report.trial;
     return true;
 }
 
-bool ground_open(struct task *task, struct proving_ground *ground)
+/* Moves a region that the kernel can write into shared memory, where the first child can poison it and store
+ * its results. On failure the region has no bytes for afterwards, so nothing is unmapped for it. */
+static void share_region(struct task *task, struct region *region)
 {
-    const struct job *job = ground->subject->job;
-    struct job *poisoned = &ground->poisoned;
-    struct verdict verdict;
-    *poisoned = *job;
-    poisoned->regions.items = allocate(task, job->regions.count, sizeof *job->regions.items);
-    for (size_t i = 0; poisoned->regions.items && i < job->regions.count; i++) {
-        struct region *region = memcpy(&poisoned->regions.items[i], &job->regions.items[i], sizeof *region);
-        uint8_t *both = region->at[AFTER].bytes ? share(task, 2 * region->size) : NULL;
-        region->at[BEFORE].bytes =
-            both ? memcpy(both, region->at[BEFORE].bytes, region->size) : region->at[BEFORE].bytes;
-        region->at[AFTER].bytes = both ? both + region->size : NULL;
+    uint8_t *before_and_after = allocate_shared(task, MOMENTS * region->size);
+    if (!before_and_after) {
+        region->at[AFTER].bytes = NULL;
+        return;
     }
-    if (!task_running(task) || !run_child(task, ground, NULL, &verdict))
+    memcpy(before_and_after, region->at[BEFORE].bytes, region->size);
+    region->at[BEFORE].bytes = before_and_after;
+    region->at[AFTER].bytes = before_and_after + region->size;
+}
+
+bool testbed_open(struct task *task, const struct subject_kernel *subject, const struct tune_options *options,
+                  struct testbed *testbed)
+{
+    *testbed = (struct testbed){.subject = subject, .options = options};
+    struct job *poisoned = &testbed->poisoned;
+    if (!job_copy_regions(task, subject->job, poisoned))
         return false;
-    ground->device = verdict.device;
-    ground->has_poisoned = verdict.poison_works;
-    if (verdict.trial.status == TRIAL_WRONG)
+    for (size_t i = 0; i < poisoned->regions.count; i++)
+        if (poisoned->regions.items[i].at[AFTER].bytes)
+            share_region(task, &poisoned->regions.items[i]);
+
+    struct child_report report;
+    if (!task_running(task) || !run_child(task, testbed, NULL, &report))
+        return false;
+    testbed->device = report.device;
+    testbed->poison_works = report.poison_works;
+
+    if (report.trial.status == TRIAL_WRONG)
         return task_fail(
             task, GPUTRACE_E_INVALID,
             "the recorded kernel itself gives other results here (%s): allow for that with --atol or --rtol",
-            verdict.trial.note);
-    return verdict.trial.status == TRIAL_VERIFIED ||
-           task_fail(task, GPUTRACE_E_DEVICE, "the recorded kernel does not run: %s", verdict.trial.note);
+            report.trial.note);
+    if (report.trial.status != TRIAL_VERIFIED)
+        return task_fail(task, GPUTRACE_E_DEVICE, "the recorded kernel does not run: %s", report.trial.note);
+    return true;
 }
 
-void ground_close(struct proving_ground *ground)
+void testbed_close(struct testbed *testbed)
 {
-    for (size_t i = 0; ground->poisoned.regions.items && i < ground->poisoned.regions.count; i++)
-        if (ground->poisoned.regions.items[i].at[AFTER].bytes)
-            munmap((void *)ground->poisoned.regions.items[i].at[BEFORE].bytes,
-                   2 * ground->poisoned.regions.items[i].size);
-    free(ground->poisoned.regions.items);
+    for (size_t i = 0; i < testbed->poisoned.regions.count; i++) {
+        const struct region *region = &testbed->poisoned.regions.items[i];
+        if (region->at[AFTER].bytes)
+            munmap((void *)region->at[BEFORE].bytes, MOMENTS * region->size);
+    }
+    free(testbed->poisoned.regions.items);
 }

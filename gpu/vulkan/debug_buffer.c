@@ -1,56 +1,69 @@
+/* Makes, clears and reads the debug buffer. Its header is read first, so that only the part that a dispatch
+ * used has to be copied and cleared. */
 #include "gpu/vulkan/debug_buffer.h"
 
 #include "trace/base/memory.h"
 
-uint64_t debug_buffer_limit(const struct link *link)
+uint64_t debug_buffer_limit(const struct link *gpu)
 {
-    return (MIN(link->properties.limits.maxStorageBufferRange, MAX_BUFFER_BYTES) - gputrace_buffer_size(0)) /
-           SLOT_BYTES;
+    uint64_t largest = MIN(gpu->properties.limits.maxStorageBufferRange, MAX_BUFFER_BYTES);
+    return (largest - gputrace_buffer_size(0)) / SLOT_BYTES;
 }
 
-bool debug_buffer_create(struct task *task, struct link *link, uint64_t max_entries, uint32_t shadow_words,
+bool debug_buffer_create(struct task *task, struct link *gpu, uint64_t max_entries, uint32_t shadow_words,
                          struct debug_buffer *debug)
 {
-    if (max_entries > debug_buffer_limit(link))
+    uint64_t limit = debug_buffer_limit(gpu);
+    if (max_entries > limit)
         return task_fail(task, GPUTRACE_E_LIMIT,
                          "%s can bind a buffer for at most %" PRIu64 " entries, not %" PRIu64,
-                         link->properties.deviceName, debug_buffer_limit(link), max_entries);
-    gputrace_buffer_init(debug->header, gputrace_buffer_size(max_entries));
+                         gpu->properties.deviceName, limit, max_entries);
+
+    size_t size = gputrace_buffer_size(max_entries);
+    gputrace_buffer_init(debug->header, size);
     debug->header[GPUTRACE_AT_SHADOW_WORDS] = shadow_words;
-    return buffer_create(task, link, gputrace_buffer_size(max_entries) + sizeof(uint32_t) * shadow_words,
-                         &debug->gpu);
+    return buffer_create(task, gpu, size + sizeof(uint32_t) * shadow_words, &debug->storage);
 }
 
-static bool clear_up_to(struct task *task, struct link *link, const struct debug_buffer *debug,
+void debug_buffer_destroy(struct link *gpu, struct debug_buffer *debug)
+{
+    buffer_destroy(gpu, &debug->storage);
+}
+
+static bool clear_up_to(struct task *task, struct link *gpu, const struct debug_buffer *debug,
                         VkDeviceSize end)
 {
-    if (!link_begin(task, link))
+    assert(end > HEADER_BYTES);
+    if (!context_begin(task, gpu))
         return false;
-    link->vk.CmdUpdateBuffer(link->commands, debug->gpu.buffer, 0, HEADER_BYTES, debug->header);
-    link->vk.CmdFillBuffer(link->commands, debug->gpu.buffer, HEADER_BYTES, end - HEADER_BYTES, 0);
-    return link_submit(task, link);
+    gpu->vk.CmdUpdateBuffer(gpu->commands, debug->storage.buffer, 0, HEADER_BYTES, debug->header);
+    gpu->vk.CmdFillBuffer(gpu->commands, debug->storage.buffer, HEADER_BYTES, end - HEADER_BYTES, 0);
+    return context_submit(task, gpu);
 }
 
-bool debug_buffer_clear(struct task *task, struct link *link, const struct debug_buffer *debug)
+bool debug_buffer_clear(struct task *task, struct link *gpu, const struct debug_buffer *debug)
 {
-    return clear_up_to(task, link, debug, debug->gpu.size);
+    return clear_up_to(task, gpu, debug, debug->storage.size);
 }
 
-bool debug_buffer_harvest(struct task *task, struct link *link, const struct debug_buffer *debug,
-                          struct harvest *harvest)
+bool debug_buffer_collect(struct task *task, struct link *gpu, const struct debug_buffer *debug,
+                          struct debug_contents *contents)
 {
+    *contents = (struct debug_contents){0};
+
     uint32_t header[GPUTRACE_HEADER_WORDS];
-    *harvest = (struct harvest){0};
-    if (!buffer_download(task, link, &debug->gpu, header, sizeof header))
+    if (!buffer_download(task, gpu, &debug->storage, header, sizeof header))
         return false;
     if (header[GPUTRACE_AT_SIZE] != debug->header[GPUTRACE_AT_SIZE] ||
         header[GPUTRACE_AT_SCALE] != debug->header[GPUTRACE_AT_SCALE])
         return task_fail(
             task, GPUTRACE_E_CORRUPT,
             "the debug buffer was overwritten: bind all of it, and only where gputrace.glsl expects it");
-    harvest->hit_breakpoint = header[GPUTRACE_AT_BREAK];
-    harvest->size = buffer_used_bytes(header);
-    harvest->bytes = allocate_dense(task, harvest->size, 1);
-    return harvest->bytes && buffer_download(task, link, &debug->gpu, harvest->bytes, harvest->size) &&
-           clear_up_to(task, link, debug, harvest->size);
+
+    contents->hit_breakpoint = header[GPUTRACE_AT_BREAK];
+    contents->size = buffer_used_bytes(header);
+    contents->bytes = allocate_dense(task, contents->size, 1);
+    if (!contents->bytes || !buffer_download(task, gpu, &debug->storage, contents->bytes, contents->size))
+        return false;
+    return clear_up_to(task, gpu, debug, contents->size);
 }

@@ -1,29 +1,34 @@
-/* The debug buffer on a device. */
+/* The buffer that kernels log into, in device memory, for the runner and the host API. The layer keeps its
+ * logs in memory that the host can read: see gpu/capture/layer/logs.h. */
 #pragma once
 
-#include "gpu/vulkan/link.h"
+#include "gpu/vulkan/context.h"
 #include "trace/model/buffer.h"
 
 struct debug_buffer {
-    struct gpu_buffer gpu;
-    uint32_t header[GPUTRACE_HEADER_WORDS]; /* as each dispatch finds it */
+    struct gpu_buffer storage;
+    uint32_t header[GPUTRACE_HEADER_WORDS]; /* what each dispatch finds at the start of the buffer */
 };
 
-/* What a dispatch left: the used part of the buffer. Free `bytes`. */
-struct harvest {
+/* A copy of the part of the buffer that a dispatch used. */
+struct debug_contents {
     uint8_t *bytes;
     size_t size;
     bool hit_breakpoint;
 };
 
-/* The most entries that the device can bind. */
-uint64_t debug_buffer_limit(const struct link *link);
+/* Returns the most entries that a buffer can hold and still be bound on this device. */
+uint64_t debug_buffer_limit(const struct link *gpu);
 
-/* Adjust `header` if need be, then clear the buffer before its first use. */
-bool debug_buffer_create(struct task *task, struct link *link, uint64_t max_entries, uint32_t shadow_words,
+/* `shadow_words` is the size of the race watch's shadow memory, which follows the entries. Adjust `header` if
+ * need be, then clear the buffer before its first use. Destroy it even on failure. */
+bool debug_buffer_create(struct task *task, struct link *gpu, uint64_t max_entries, uint32_t shadow_words,
                          struct debug_buffer *debug);
-bool debug_buffer_clear(struct task *task, struct link *link, const struct debug_buffer *debug);
+void debug_buffer_destroy(struct link *gpu, struct debug_buffer *debug);
 
-/* Reads the buffer and leaves it cleared. */
-bool debug_buffer_harvest(struct task *task, struct link *link, const struct debug_buffer *debug,
-                          struct harvest *harvest);
+/* Writes `header`, and zeroes the rest. */
+bool debug_buffer_clear(struct task *task, struct link *gpu, const struct debug_buffer *debug);
+
+/* Reads the buffer and leaves it cleared. Free `contents->bytes` even on failure. */
+bool debug_buffer_collect(struct task *task, struct link *gpu, const struct debug_buffer *debug,
+                          struct debug_contents *contents);

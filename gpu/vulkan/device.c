@@ -1,3 +1,4 @@
+/* Makes an instance, with the validation layer if that is wanted, and chooses one of its devices. */
 #include "gpu/vulkan/device.h"
 
 #include "trace/base/parse.h"
@@ -6,6 +7,8 @@
 #include <strings.h>
 
 enum { MAX_DEVICES = 32, MAX_QUEUE_FAMILIES = 32 };
+
+/* ---- The instance ---- */
 
 static VKAPI_ATTR VkBool32 VKAPI_CALL on_validation_error(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
                                                           VkDebugUtilsMessageTypeFlagsEXT types,
@@ -31,8 +34,30 @@ static bool listen_to_validation(struct task *task, struct device *device, PFN_v
         (PFN_vkCreateDebugUtilsMessengerEXT)get(device->instance, "vkCreateDebugUtilsMessengerEXT");
     device->destroy_messenger =
         (PFN_vkDestroyDebugUtilsMessengerEXT)get(device->instance, "vkDestroyDebugUtilsMessengerEXT");
-    return vk_check(task, "vkCreateDebugUtilsMessengerEXT",
-                    create(device->instance, &info, NULL, &device->messenger));
+
+    VkResult result = create(device->instance, &info, NULL, &device->messenger);
+    return vk_check(task, "vkCreateDebugUtilsMessengerEXT", result);
+}
+
+/* Adds the validation layer, with its checks of barriers, to a request for an instance. */
+static void ask_for_validation(VkInstanceCreateInfo *info)
+{
+    static const char *const layers[] = {"VK_LAYER_KHRONOS_validation"};
+    static const char *const extensions[] = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME,
+                                             VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME};
+    static const VkValidationFeatureEnableEXT checks[] = {
+        VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT};
+    static const VkValidationFeaturesEXT features = {
+        .sType = VK_STRUCTURE_TYPE_VALIDATION_FEATURES_EXT,
+        .enabledValidationFeatureCount = COUNT_OF(checks),
+        .pEnabledValidationFeatures = checks,
+    };
+
+    info->pNext = &features;
+    info->enabledLayerCount = COUNT_OF(layers);
+    info->ppEnabledLayerNames = layers;
+    info->enabledExtensionCount = COUNT_OF(extensions);
+    info->ppEnabledExtensionNames = extensions;
 }
 
 static bool fail_no_device(struct task *task)
@@ -46,61 +71,72 @@ static bool create_instance(struct task *task, struct device *device, bool valid
     PFN_vkGetInstanceProcAddr get = vk_open_loader(task);
     if (!get)
         return false;
-    VkValidationFeaturesEXT barrier_checks = {
-        .sType = VK_STRUCTURE_TYPE_VALIDATION_FEATURES_EXT,
-        .enabledValidationFeatureCount = 1,
-        .pEnabledValidationFeatures =
-            (VkValidationFeatureEnableEXT[]){VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT},
+
+    VkApplicationInfo application = {
+        .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
+        .pApplicationName = "gputrace",
+        .apiVersion = VK_API_VERSION_1_3,
     };
     VkInstanceCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
-        .pNext = validate ? &barrier_checks : NULL,
-        .pApplicationInfo =
-            &(VkApplicationInfo){VK_STRUCTURE_TYPE_APPLICATION_INFO, .pApplicationName = "gputrace",
-                                 .apiVersion = VK_API_VERSION_1_3},
-        .enabledLayerCount = validate,
-        .ppEnabledLayerNames = (const char *[]){"VK_LAYER_KHRONOS_validation"},
-        .enabledExtensionCount = validate ? 2 : 0,
-        .ppEnabledExtensionNames =
-            (const char *[]){VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME},
+        .pApplicationInfo = &application,
     };
+    if (validate)
+        ask_for_validation(&info);
+
     PFN_vkCreateInstance create = (PFN_vkCreateInstance)get(NULL, "vkCreateInstance");
     VkResult result = create(&info, NULL, &device->instance);
     if (result == VK_ERROR_INCOMPATIBLE_DRIVER)
         return fail_no_device(task);
     if (!vk_check(task, "vkCreateInstance", result))
         return task_blame(task, "no Vulkan device");
-    return vk_load_instance(task, &device->link.vk, get, device->instance) &&
-           (!validate || listen_to_validation(task, device, get));
+
+    if (!vk_load_instance(task, &device->link.vk, get, device->instance))
+        return false;
+    return validate ? listen_to_validation(task, device, get) : true;
 }
 
-static bool find_compute_queue(const struct link *link, VkPhysicalDevice physical, uint32_t *family,
-                               uint32_t *timestamp_bits)
+/* ---- Choosing a device ---- */
+
+struct compute_queue {
+    uint32_t family;
+    uint32_t timestamp_bits;
+};
+
+static bool find_compute_queue(const struct link *gpu, VkPhysicalDevice physical, struct compute_queue *queue)
 {
     VkQueueFamilyProperties families[MAX_QUEUE_FAMILIES];
     uint32_t count = MAX_QUEUE_FAMILIES;
-    link->vk.GetPhysicalDeviceQueueFamilyProperties(physical, &count, families);
-    for (*family = 0; *family < count; ++*family) {
-        *timestamp_bits = families[*family].timestampValidBits;
-        if (families[*family].queueFlags & VK_QUEUE_COMPUTE_BIT)
+    gpu->vk.GetPhysicalDeviceQueueFamilyProperties(physical, &count, families);
+
+    for (uint32_t i = 0; i < count; i++) {
+        if (families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) {
+            *queue = (struct compute_queue){.family = i, .timestamp_bits = families[i].timestampValidBits};
             return true;
+        }
     }
     return false;
 }
 
+/* A small number means a device's number. A larger one, such as 4090, is a part of its name. */
 static bool is_wanted(const char *wanted, uint32_t number, const char *name)
 {
+    if (!wanted)
+        return true;
+
     uint64_t wanted_number;
     if (parse_count(wanted, &wanted_number) && wanted_number < MAX_DEVICES)
         return wanted_number == number;
-    if (strcasecmp(wanted, "lavapipe") == 0) /* which calls itself otherwise */
-        wanted = "llvmpipe";
+
+    if (strcasecmp(wanted, "lavapipe") == 0)
+        wanted = "llvmpipe"; /* the name that it gives its device */
     for (; *name; name++)
         if (strncasecmp(name, wanted, strlen(wanted)) == 0)
             return true;
     return false;
 }
 
+/* Higher is better, and every device gets at least 1. */
 static int preference(const VkPhysicalDeviceProperties *properties)
 {
     switch (properties->deviceType) {
@@ -113,35 +149,45 @@ static int preference(const VkPhysicalDeviceProperties *properties)
 
 static bool choose_physical_device(struct task *task, struct device *device, const char *wanted)
 {
-    struct link *link = &device->link;
+    struct link *gpu = &device->link;
     VkPhysicalDevice all[MAX_DEVICES];
-    uint32_t count = MAX_DEVICES, family, timestamp_bits;
-    if (link->vk.EnumeratePhysicalDevices(device->instance, &count, all) < 0)
-        count = 0;
-    char names[360] = "";
-    int best = 0;
+    uint32_t count = MAX_DEVICES;
+    if (gpu->vk.EnumeratePhysicalDevices(device->instance, &count, all) < 0)
+        return fail_no_device(task);
+
+    char usable_names[360] = "";
+    int best_preference = 0;
     for (uint32_t i = 0; i < count; i++) {
         VkPhysicalDeviceProperties properties;
-        link->vk.GetPhysicalDeviceProperties(all[i], &properties);
-        if (properties.apiVersion < VK_API_VERSION_1_1 ||
-            !find_compute_queue(link, all[i], &family, &timestamp_bits))
+        struct compute_queue queue;
+        gpu->vk.GetPhysicalDeviceProperties(all[i], &properties);
+        if (properties.apiVersion < VK_API_VERSION_1_1 || !find_compute_queue(gpu, all[i], &queue))
             continue;
-        append_to(names, sizeof names, "%s%" PRIu32 ": %s", *names ? "; " : "", i, properties.deviceName);
-        if ((!wanted || is_wanted(wanted, i, properties.deviceName)) && preference(&properties) > best) {
-            best = preference(&properties);
-            link->physical = all[i];
-            link->queue_family = family;
-            device->timestamp_bits = timestamp_bits;
-            link->properties = properties;
+
+        const char *separator = *usable_names ? "; " : "";
+        append_to(usable_names, sizeof usable_names, "%s%" PRIu32 ": %s", separator, i,
+                  properties.deviceName);
+        if (is_wanted(wanted, i, properties.deviceName) && preference(&properties) > best_preference) {
+            best_preference = preference(&properties);
+            gpu->physical = all[i];
+            gpu->properties = properties;
+            gpu->queue_family = queue.family;
+            device->timestamp_bits = queue.timestamp_bits;
         }
     }
-    if (!*names)
+
+    if (!*usable_names)
         return fail_no_device(task);
-    return best || task_fail(task, GPUTRACE_E_INVALID, "no device matches \"%.60s\". The devices are %s",
-                             wanted, names);
+    if (!gpu->physical)
+        return task_fail(task, GPUTRACE_E_INVALID, "no device matches \"%.60s\". The devices are %s", wanted,
+                         usable_names);
+    return true;
 }
 
-static const char *setting(const char *name)
+/* ---- Opening and closing ---- */
+
+/* Returns NULL for a variable that is unset or empty. */
+static const char *environment_setting(const char *name)
 {
     const char *value = getenv(name);
     return value && *value ? value : NULL;
@@ -149,29 +195,39 @@ static const char *setting(const char *name)
 
 bool device_open(struct task *task, const char *wanted, bool validate, struct device *device)
 {
+    const char *validate_setting = environment_setting("GPUTRACE_VALIDATE");
+    if (validate_setting && strcmp(validate_setting, "0") != 0)
+        validate = true;
+    if (!wanted)
+        wanted = environment_setting("GPUTRACE_DEVICE");
+
     *device = (struct device){0};
-    validate |= setting("GPUTRACE_VALIDATE") && strcmp(setting("GPUTRACE_VALIDATE"), "0") != 0;
-    return create_instance(task, device, validate) &&
-           choose_physical_device(task, device, wanted ? wanted : setting("GPUTRACE_DEVICE")) &&
-           create_logical_device(task, device) && link_open(task, &device->link);
+    if (!create_instance(task, device, validate))
+        return false;
+    if (!choose_physical_device(task, device, wanted))
+        return false;
+    if (!create_logical_device(task, &device->link, &device->features))
+        return false;
+    return context_open(task, &device->link);
 }
 
 void device_close(struct device *device)
 {
-    struct link *link = &device->link;
-    link_close(link);
-    if (link->device && link->vk.DestroyDevice)
-        link->vk.DestroyDevice(link->device, NULL);
+    struct link *gpu = &device->link;
+    context_close(gpu);
+    if (gpu->device && gpu->vk.DestroyDevice)
+        gpu->vk.DestroyDevice(gpu->device, NULL);
     if (device->messenger)
         device->destroy_messenger(device->instance, device->messenger, NULL);
-    if (device->instance && link->vk.DestroyInstance)
-        link->vk.DestroyInstance(device->instance, NULL);
+    if (device->instance && gpu->vk.DestroyInstance)
+        gpu->vk.DestroyInstance(device->instance, NULL);
 }
 
 bool vulkan_starts(void)
 {
+    struct task task = {0};
     struct device device = {0};
-    bool starts = create_instance(&(struct task){0}, &device, false);
+    bool starts = create_instance(&task, &device, false);
     device_close(&device);
     return starts;
 }

@@ -1,3 +1,4 @@
+/* Opens the Vulkan loader with dlopen(), fills in tables of entry points, and puts a VkResult into words. */
 #include "gpu/vulkan/functions.h"
 
 #include <dlfcn.h>
@@ -5,18 +6,22 @@
 PFN_vkGetInstanceProcAddr vk_open_loader(struct task *task)
 {
     static const char *const names[] = {"libvulkan.so.1", "libvulkan.1.dylib", "libMoltenVK.dylib"};
+
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         void *loader = dlopen(names[i], RTLD_NOW | RTLD_LOCAL);
         void *symbol = loader ? dlsym(loader, "vkGetInstanceProcAddr") : NULL;
-        PFN_vkGetInstanceProcAddr get;
-        memcpy(&get, &symbol, sizeof get);
-        if (get)
+        if (symbol) {
+            /* ISO C has no cast from a pointer to data to a pointer to a function. */
+            PFN_vkGetInstanceProcAddr get;
+            memcpy(&get, &symbol, sizeof get);
             return get;
+        }
     }
     task_fail(task, GPUTRACE_E_DEVICE, "no Vulkan device: the loader (libvulkan1) is not installed");
     return NULL;
 }
 
+/* Returns `function`, and fails the task if it is NULL. */
 static PFN_vkVoidFunction require(struct task *task, const char *name, PFN_vkVoidFunction function)
 {
     if (!function)
@@ -25,21 +30,23 @@ static PFN_vkVoidFunction require(struct task *task, const char *name, PFN_vkVoi
     return function;
 }
 
-#define LOAD(name) vk->name = (PFN_vk##name)require(task, "vk" #name, get(owner, "vk" #name));
-
 bool vk_load_instance(struct task *task, struct vk_functions *vk, PFN_vkGetInstanceProcAddr get,
                       VkInstance instance)
 {
-    VkInstance owner = instance;
+#define LOAD(Name) vk->Name = (PFN_vk##Name)require(task, "vk" #Name, get(instance, "vk" #Name));
     INSTANCE_FUNCTIONS(LOAD)
+#undef LOAD
     return task_running(task);
 }
 
 bool vk_load_device(struct task *task, struct vk_functions *vk, VkDevice device)
 {
     PFN_vkGetDeviceProcAddr get = vk->GetDeviceProcAddr;
-    VkDevice owner = device;
+    assert(get);
+
+#define LOAD(Name) vk->Name = (PFN_vk##Name)require(task, "vk" #Name, get(device, "vk" #Name));
     DEVICE_FUNCTIONS(LOAD)
+#undef LOAD
     return task_running(task);
 }
 
@@ -50,7 +57,6 @@ static const char *explain_result(VkResult result)
     case VK_ERROR_OUT_OF_DEVICE_MEMORY: return "out of device memory; use smaller buffers or fewer entries";
     case VK_ERROR_DEVICE_LOST: return "the device was lost; the kernel may have hung or accessed bad memory";
     case VK_ERROR_INITIALIZATION_FAILED: return "the driver could not start";
-
     case VK_ERROR_LAYER_NOT_PRESENT:
         return "a layer is not installed; validation needs vulkan-validationlayers";
     case VK_ERROR_EXTENSION_NOT_PRESENT: return "an extension is missing";
@@ -61,6 +67,8 @@ static const char *explain_result(VkResult result)
 
 bool vk_check(struct task *task, const char *call, VkResult result)
 {
-    return result == VK_SUCCESS || task_fail(task, GPUTRACE_E_DEVICE, "%s: %s (VkResult %d)", call,
-                                             explain_result(result), (int)result);
+    if (result == VK_SUCCESS)
+        return true;
+    return task_fail(task, GPUTRACE_E_DEVICE, "%s: %s (VkResult %d)", call, explain_result(result),
+                     (int)result);
 }

@@ -1,4 +1,5 @@
-/* Vulkan's entry points, loaded at run time and kept per device, so that reading a trace needs no loader. */
+/* Vulkan's entry points. They are loaded at run time and kept in a table for each device, so that a program
+ * that only reads traces needs no Vulkan loader. */
 #pragma once
 
 #include "trace/base/task.h"
@@ -9,40 +10,51 @@
 /* clang-format off */
 #define INSTANCE_FUNCTIONS(X)                                                                                \
     X(CreateDevice) X(DestroyInstance) X(EnumerateDeviceExtensionProperties) X(EnumeratePhysicalDevices)     \
-    X(GetDeviceProcAddr) X(GetPhysicalDeviceFeatures2) X(GetPhysicalDeviceMemoryProperties)                  \
-    X(GetPhysicalDeviceProperties) X(GetPhysicalDeviceProperties2) X(GetPhysicalDeviceQueueFamilyProperties) \
-    X(GetPhysicalDeviceFormatProperties) X(GetPhysicalDeviceImageFormatProperties)
+    X(GetDeviceProcAddr) X(GetPhysicalDeviceFeatures2) X(GetPhysicalDeviceFormatProperties)                  \
+    X(GetPhysicalDeviceImageFormatProperties) X(GetPhysicalDeviceMemoryProperties)                           \
+    X(GetPhysicalDeviceProperties) X(GetPhysicalDeviceProperties2) X(GetPhysicalDeviceQueueFamilyProperties)
 
+/* Those that make and destroy buffers are in gpu_buffer.h. */
 #define DEVICE_FUNCTIONS(X)                                                                                  \
-    X(AllocateCommandBuffers) X(AllocateDescriptorSets) X(AllocateMemory) X(BeginCommandBuffer)              \
-    X(BindBufferMemory) X(CmdBindDescriptorSets) X(CmdBindPipeline) X(CmdCopyBuffer) X(CmdDispatch)          \
-    X(CmdFillBuffer) X(CmdPipelineBarrier) X(CmdPushConstants) X(CmdUpdateBuffer) X(CreateBuffer)            \
-    X(CreateCommandPool) X(CreateComputePipelines) X(CreateDescriptorPool) X(CreateDescriptorSetLayout)      \
-    X(CreateFence) X(CreatePipelineLayout) X(CreateShaderModule) X(DestroyBuffer) X(DestroyCommandPool)      \
-    X(DestroyDescriptorPool) X(DestroyDescriptorSetLayout) X(DestroyDevice) X(DestroyFence)                  \
-    X(DestroyPipeline) X(DestroyPipelineLayout) X(DestroyShaderModule) X(EndCommandBuffer)                   \
-    X(FlushMappedMemoryRanges) X(FreeMemory) X(GetBufferMemoryRequirements) X(GetDeviceQueue)                \
-    X(InvalidateMappedMemoryRanges) X(MapMemory) X(QueueSubmit) X(ResetCommandPool) X(ResetFences)           \
-    X(UpdateDescriptorSets) X(WaitForFences) X(BindImageMemory) X(CmdCopyBufferToImage)                      \
-    X(CmdCopyImageToBuffer) X(CmdDispatchBase) X(CmdResetQueryPool) X(CmdWriteTimestamp) X(CreateBufferView) \
-    X(CreateImage) X(CreateImageView) X(CreateQueryPool) X(CreateSampler) X(DestroyBufferView)               \
-    X(DestroyImage) X(DestroyImageView) X(DestroyQueryPool) X(DestroySampler) X(GetImageMemoryRequirements)  \
-    X(GetQueryPoolResults)
+    /* The device and its queue */                                                                           \
+    X(DestroyDevice) X(GetDeviceQueue) X(QueueSubmit)                                                        \
+    X(CreateFence) X(DestroyFence) X(ResetFences) X(WaitForFences)                                           \
+    X(CreateQueryPool) X(DestroyQueryPool) X(GetQueryPoolResults)                                            \
+    /* Memory, images and views */                                                                           \
+    X(FreeMemory) X(FlushMappedMemoryRanges) X(InvalidateMappedMemoryRanges)                                 \
+    X(CreateImage) X(DestroyImage) X(GetImageMemoryRequirements) X(BindImageMemory)                          \
+    X(CreateImageView) X(DestroyImageView) X(CreateBufferView) X(DestroyBufferView)                          \
+    X(CreateSampler) X(DestroySampler)                                                                       \
+    /* Descriptors and pipelines */                                                                          \
+    X(CreateDescriptorPool) X(DestroyDescriptorPool) X(AllocateDescriptorSets) X(UpdateDescriptorSets)       \
+    X(CreateDescriptorSetLayout) X(DestroyDescriptorSetLayout) X(CreateShaderModule) X(DestroyShaderModule)  \
+    X(CreatePipelineLayout) X(DestroyPipelineLayout) X(CreateComputePipelines) X(DestroyPipeline)            \
+    /* Command buffers */                                                                                    \
+    X(CreateCommandPool) X(DestroyCommandPool) X(ResetCommandPool)                                           \
+    X(AllocateCommandBuffers) X(BeginCommandBuffer) X(EndCommandBuffer)                                      \
+    X(CmdBindDescriptorSets) X(CmdBindPipeline) X(CmdPushConstants) X(CmdDispatch) X(CmdDispatchBase)        \
+    X(CmdCopyBuffer) X(CmdCopyBufferToImage) X(CmdCopyImageToBuffer) X(CmdFillBuffer) X(CmdUpdateBuffer)     \
+    X(CmdPipelineBarrier) X(CmdResetQueryPool) X(CmdWriteTimestamp)
 /* clang-format on */
 
+/* Declares the member of a table that holds vkName. */
+#define VK_FUNCTION_MEMBER(Name) PFN_vk##Name Name;
+
 struct vk_functions {
-#define DECLARE(name) PFN_vk##name name;
-    INSTANCE_FUNCTIONS(DECLARE)
-    DEVICE_FUNCTIONS(DECLARE)
-#undef DECLARE
+    INSTANCE_FUNCTIONS(VK_FUNCTION_MEMBER)
+    DEVICE_FUNCTIONS(VK_FUNCTION_MEMBER)
 };
 
-/* The loader stays loaded, since drivers do not all survive being unloaded. */
+/* Loads the system's Vulkan loader. It is never unloaded, since not all drivers survive that. */
 PFN_vkGetInstanceProcAddr vk_open_loader(struct task *task);
+
+/* Each fills in its half of the table. Load the instance's first. */
 bool vk_load_instance(struct task *task, struct vk_functions *vk, PFN_vkGetInstanceProcAddr get,
                       VkInstance instance);
 bool vk_load_device(struct task *task, struct vk_functions *vk, VkDevice device);
 
+/* Fails the task, naming the call and explaining the result, unless that is VK_SUCCESS. */
 bool vk_check(struct task *task, const char *call, VkResult result);
 
-#define VK_TRY(task, vk, name, ...) vk_check(task, "vk" #name, (vk)->name(__VA_ARGS__))
+/* Calls vkName from the table `vk`, and checks its result. */
+#define VK_TRY(task, vk, Name, ...) vk_check(task, "vk" #Name, (vk)->Name(__VA_ARGS__))

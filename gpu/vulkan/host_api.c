@@ -1,4 +1,6 @@
-/* gputrace_vulkan.h. It is a library of its own, so it reaches libgputrace only through the public calls. */
+/* Implements gputrace_vulkan.h: a debug buffer on the application's device, and a trace of what has been
+ * collected from it. This is a library of its own, so it reaches libgputrace only through the public calls.
+ */
 #include "gpu/vulkan/debug_buffer.h"
 #include "gputrace_vulkan.h"
 #include "trace/base/memory.h"
@@ -6,56 +8,78 @@
 enum { DEFAULT_ENTRIES = 1 << 20 };
 
 struct gputrace_vk {
-    struct link link;
+    struct link gpu;
     struct debug_buffer buffer;
     VkDescriptorBufferInfo descriptor;
     gputrace_trace *trace;
-    bool hit_breakpoint;
+    bool hit_breakpoint; /* since the last reset */
 };
 
 static bool check_info(struct task *task, const gputrace_vk_info *info)
 {
     if (!info || info->struct_size < sizeof *info)
         return task_fail(task, GPUTRACE_E_INVALID, "set struct_size to sizeof(gputrace_vk_info)");
-    if (!all_zero((const uint8_t *)(info + 1), info->struct_size - sizeof *info))
+
+    const uint8_t *unknown_fields = (const uint8_t *)(info + 1);
+    if (!all_zero(unknown_fields, info->struct_size - sizeof *info))
         return task_fail(task, GPUTRACE_E_VERSION,
                          "gputrace_vk_info sets fields of a later release: upgrade the library");
-    return (info->instance && info->physical_device && info->device && info->queue) ||
-           task_fail(task, GPUTRACE_E_INVALID,
-                     "gputrace_vk_info needs instance, physical_device, device and queue");
+
+    if (!info->instance || !info->physical_device || !info->device || !info->queue)
+        return task_fail(task, GPUTRACE_E_INVALID,
+                         "gputrace_vk_info needs instance, physical_device, device and queue");
+    return true;
 }
 
-static bool adopt_device(struct task *task, const gputrace_vk_info *info, struct link *link)
+/* Opens a context on the application's device. */
+static bool borrow_device(struct task *task, const gputrace_vk_info *info, struct link *gpu)
 {
-    PFN_vkGetInstanceProcAddr get =
-        info->get_instance_proc_addr ? info->get_instance_proc_addr : vk_open_loader(task);
-    *link = (struct link){.physical = info->physical_device,
-                          .device = info->device,
-                          .queue = info->queue,
-                          .queue_family = info->queue_family};
-    return get && vk_load_instance(task, &link->vk, get, info->instance) &&
-           vk_load_device(task, &link->vk, info->device) && link_open(task, link);
+    gpu->physical = info->physical_device;
+    gpu->device = info->device;
+    gpu->queue = info->queue;
+    gpu->queue_family = info->queue_family;
+
+    PFN_vkGetInstanceProcAddr get = info->get_instance_proc_addr;
+    if (!get)
+        get = vk_open_loader(task);
+    if (!get || !vk_load_instance(task, &gpu->vk, get, info->instance))
+        return false;
+    if (!vk_load_device(task, &gpu->vk, info->device))
+        return false;
+    return context_open(task, gpu);
+}
+
+static bool create_debug_buffer(struct task *task, const gputrace_vk_info *info, gputrace_vk *debug)
+{
+    uint32_t max_entries = info->max_entries ? info->max_entries : DEFAULT_ENTRIES;
+    if (!debug_buffer_create(task, &debug->gpu, max_entries, 0, &debug->buffer))
+        return false;
+
+    const struct gpu_buffer *storage = &debug->buffer.storage;
+    debug->descriptor = (VkDescriptorBufferInfo){.buffer = storage->buffer, .range = storage->size};
+    return debug_buffer_clear(task, &debug->gpu, &debug->buffer);
 }
 
 gputrace_status gputrace_vk_create(const gputrace_vk_info *info, gputrace_vk **out, gputrace_error *error)
 {
     struct task task = {0};
-    gputrace_vk *debug = check_info(&task, info) ? allocate(&task, 1, sizeof *debug) : NULL;
-    bool ready =
-        debug && adopt_device(&task, info, &debug->link) &&
-        debug_buffer_create(&task, &debug->link, info->max_entries ? info->max_entries : DEFAULT_ENTRIES, 0,
-                            &debug->buffer) &&
-        debug_buffer_clear(&task, &debug->link, &debug->buffer);
-    gputrace_status status =
-        ready ? gputrace_trace_create(debug->link.properties.deviceName, &debug->trace, error)
-              : task_finish(&task, error);
-    if (ready && status == GPUTRACE_OK) {
-        debug->descriptor = (VkDescriptorBufferInfo){debug->buffer.gpu.buffer, 0, debug->buffer.gpu.size};
-    } else {
+    *out = NULL;
+    if (!check_info(&task, info))
+        return task_finish(&task, error);
+    gputrace_vk *debug = allocate(&task, 1, sizeof *debug);
+    if (!debug)
+        return task_finish(&task, error);
+
+    gputrace_status status;
+    if (borrow_device(&task, info, &debug->gpu) && create_debug_buffer(&task, info, debug))
+        status = gputrace_trace_create(debug->gpu.properties.deviceName, &debug->trace, error);
+    else
+        status = task_finish(&task, error);
+
+    if (status == GPUTRACE_OK)
+        *out = debug;
+    else
         gputrace_vk_destroy(debug);
-        debug = NULL;
-    }
-    *out = debug;
     return status;
 }
 
@@ -63,8 +87,8 @@ void gputrace_vk_destroy(gputrace_vk *debug)
 {
     if (!debug)
         return;
-    buffer_destroy(&debug->link, &debug->buffer.gpu);
-    link_close(&debug->link);
+    debug_buffer_destroy(&debug->gpu, &debug->buffer);
+    context_close(&debug->gpu);
     gputrace_trace_close(debug->trace);
     free(debug);
 }
@@ -79,20 +103,24 @@ gputrace_status gputrace_vk_set_grid(gputrace_vk *debug, const uint32_t groups[3
 {
     struct task task = {0};
     gputrace_buffer_set_grid(debug->buffer.header, groups, group_size);
-    debug_buffer_clear(&task, &debug->link, &debug->buffer);
+    debug_buffer_clear(&task, &debug->gpu, &debug->buffer);
     return task_finish(&task, error);
 }
 
 gputrace_status gputrace_vk_collect(gputrace_vk *debug, const char *kernel, gputrace_error *error)
 {
     struct task task = {0};
-    struct harvest harvest;
-    gputrace_status status = debug_buffer_harvest(&task, &debug->link, &debug->buffer, &harvest)
-                                 ? gputrace_trace_add(debug->trace, harvest.bytes, harvest.size, kernel,
-                                                      debug->link.subgroup_size, error)
-                                 : task_finish(&task, error);
-    debug->hit_breakpoint |= harvest.hit_breakpoint;
-    free(harvest.bytes);
+    struct debug_contents contents;
+    gputrace_status status;
+    if (debug_buffer_collect(&task, &debug->gpu, &debug->buffer, &contents))
+        status = gputrace_trace_add(debug->trace, contents.bytes, contents.size, kernel,
+                                    debug->gpu.subgroup_size, error);
+    else
+        status = task_finish(&task, error);
+
+    if (contents.hit_breakpoint)
+        debug->hit_breakpoint = true;
+    free(contents.bytes);
     return status;
 }
 
@@ -106,7 +134,7 @@ gputrace_status gputrace_vk_reset(gputrace_vk *debug, gputrace_error *error)
     struct task task = {0};
     gputrace_trace_clear(debug->trace);
     debug->hit_breakpoint = false;
-    debug_buffer_clear(&task, &debug->link, &debug->buffer);
+    debug_buffer_clear(&task, &debug->gpu, &debug->buffer);
     return task_finish(&task, error);
 }
 

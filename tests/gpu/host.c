@@ -7,12 +7,19 @@ SUITE(host);
 static gputrace_error error;
 #define OK(call) cr_assert_eq(call, GPUTRACE_OK, "%s", error.message)
 
+/* Lends the rig's device to the host API. */
 static gputrace_vk_info info_for(const struct rig *rig)
 {
-    const struct link *link = &rig->device.link;
+    const struct link *gpu = &rig->device.link;
     return (gputrace_vk_info){
-        sizeof(gputrace_vk_info), rig->device.instance, link->physical, link->device, link->queue,
-        link->queue_family,       .max_entries = 1000};
+        .struct_size = sizeof(gputrace_vk_info),
+        .instance = rig->device.instance,
+        .physical_device = gpu->physical,
+        .device = gpu->device,
+        .queue = gpu->queue,
+        .queue_family = gpu->queue_family,
+        .max_entries = 1000,
+    };
 }
 
 Test(host, collect_break_name_print_reset_and_save)
@@ -59,41 +66,77 @@ Test(host, bad_arguments_are_errors)
     gputrace_vk *debug;
     write_kernel("local_size_x = 1", "", "");
     rig_open(&rig);
+
+    /* The structure as a later release might have it. */
     struct {
         gputrace_vk_info info;
         uint64_t later_field;
     } grown = {info_for(&rig), 1};
     grown.info.struct_size = sizeof grown;
     cr_expect_eq(gputrace_vk_create(&grown.info, &debug, NULL), GPUTRACE_E_VERSION);
+
     grown.later_field = 0;
     grown.info.max_entries = UINT32_MAX;
     cr_expect_eq(gputrace_vk_create(&grown.info, &debug, &error), GPUTRACE_E_LIMIT);
     expect_in(error.message, "can bind a buffer for at most");
+
     cr_expect_eq(gputrace_vk_create(&(gputrace_vk_info){.struct_size = sizeof grown.info}, &debug, &error),
                  GPUTRACE_E_INVALID);
     cr_expect_null(debug);
     rig_close(&rig);
 }
 
-/* lavapipe has one memory type, so this table stands in for a discrete GPU's. */
+/* ---- Types of memory. lavapipe has only one, so a table stands in for a discrete GPU's. ---- */
+
+enum { SYSTEM_UNSEEN, VIDEO_PROTECTED, VIDEO_WINDOW, SYSTEM_UNCACHED, VIDEO, SYSTEM_CACHED, MEMORY_TYPES };
+enum { ANY_TYPE = (1 << MEMORY_TYPES) - 1 };
+
+#define ALL_BUT(type) (ANY_TYPE & ~(1u << (type)))
+
+/* The host can see `window_bytes` of its video memory. */
+static VkPhysicalDeviceMemoryProperties discrete_gpu(VkDeviceSize window_bytes)
+{
+    enum { VIDEO_HEAP, SYSTEM_HEAP, WINDOW_HEAP, HEAPS };
+    const VkMemoryPropertyFlags local = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
+    const VkMemoryPropertyFlags host =
+        VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+    return (VkPhysicalDeviceMemoryProperties){
+        .memoryTypeCount = MEMORY_TYPES,
+        .memoryTypes =
+            {
+                [SYSTEM_UNSEEN] = {0, SYSTEM_HEAP},
+                [VIDEO_PROTECTED] = {local | VK_MEMORY_PROPERTY_PROTECTED_BIT, VIDEO_HEAP},
+                [VIDEO_WINDOW] = {local | host, WINDOW_HEAP},
+                [SYSTEM_UNCACHED] = {host, SYSTEM_HEAP},
+                [VIDEO] = {local, VIDEO_HEAP},
+                [SYSTEM_CACHED] = {host | VK_MEMORY_PROPERTY_HOST_CACHED_BIT, SYSTEM_HEAP},
+            },
+        .memoryHeapCount = HEAPS,
+        .memoryHeaps[WINDOW_HEAP].size = window_bytes,
+    };
+}
+
 Test(host, a_discrete_gpu_gets_video_memory_and_cached_staging)
 {
-    enum {
-        LOCAL = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT,
-        HOST = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
-        CACHED = VK_MEMORY_PROPERTY_HOST_CACHED_BIT
-    };
-    const VkPhysicalDeviceMemoryProperties memory = {6,
-                                                     {{0, 1},
-                                                      {LOCAL | VK_MEMORY_PROPERTY_PROTECTED_BIT, 0},
-                                                      {LOCAL | HOST, 2},
-                                                      {HOST, 1},
-                                                      {LOCAL, 0},
-                                                      {HOST | CACHED, 1}},
-                                                     .memoryHeapCount = 3};
-    cr_expect_eq(choose_memory_type(&memory, 0x3F, false), 4);
-    cr_expect_eq(choose_memory_type(&memory, 0x3F, true), 5);
-    cr_expect_eq(choose_memory_type(&memory, 0x0F, false), 2);
-    cr_expect_eq(choose_memory_type(&memory, 0x1F, true), 3);
-    cr_expect_eq(choose_memory_type(&memory, 0x13, true), -1);
+    const VkPhysicalDeviceMemoryProperties memory = discrete_gpu(256 << 20);
+    cr_expect_eq(choose_memory_type(&memory, ANY_TYPE, MEMORY_DEVICE), VIDEO);
+    cr_expect_eq(choose_memory_type(&memory, ALL_BUT(VIDEO), MEMORY_DEVICE), VIDEO_WINDOW);
+    cr_expect_eq(choose_memory_type(&memory, ANY_TYPE, MEMORY_STAGING), SYSTEM_CACHED);
+    cr_expect_eq(choose_memory_type(&memory, ALL_BUT(SYSTEM_CACHED), MEMORY_STAGING), SYSTEM_UNCACHED);
+
+    const uint32_t unseen_by_host = 1 << SYSTEM_UNSEEN | 1 << VIDEO_PROTECTED | 1 << VIDEO;
+    cr_expect_eq(choose_memory_type(&memory, unseen_by_host, MEMORY_STAGING), -1);
+    cr_expect_eq(choose_memory_type(&memory, unseen_by_host, MEMORY_LOG), -1);
+}
+
+Test(host, a_log_goes_to_video_memory_only_if_the_host_sees_much_of_it)
+{
+    const VkPhysicalDeviceMemoryProperties small_window = discrete_gpu(256 << 20);
+    cr_expect_eq(choose_memory_type(&small_window, ANY_TYPE, MEMORY_LOG), SYSTEM_CACHED);
+    cr_expect_eq(choose_memory_type(&small_window, ALL_BUT(SYSTEM_CACHED), MEMORY_LOG), SYSTEM_UNCACHED);
+    cr_expect_eq(choose_memory_type(&small_window, 1 << VIDEO_WINDOW, MEMORY_LOG), VIDEO_WINDOW);
+
+    const VkPhysicalDeviceMemoryProperties large_window = discrete_gpu(UINT64_C(8) << 30);
+    cr_expect_eq(choose_memory_type(&large_window, ANY_TYPE, MEMORY_LOG), VIDEO_WINDOW);
+    cr_expect_eq(choose_memory_type(&large_window, ANY_TYPE, MEMORY_READBACK), SYSTEM_CACHED);
 }

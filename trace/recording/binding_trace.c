@@ -1,20 +1,28 @@
-/* One binding of a recording, as a trace with one tensor. */
+/* Opens one binding of a recording as a trace with one tensor. Only its own blob is loaded, and that is read
+ * as an array would be. */
 #include "trace/recording/binding_trace.h"
+
 #include "trace/base/wording.h"
 #include "trace/format/binary/npy.h"
 #include "trace/format/binary/readers.h"
 #include "trace/recording/recording.h"
 
-/* Without --binding, the only one that the kernel writes. */
-static struct resource *choose_resource(struct task *task, const struct job *job, const char *wanted)
+/* If no binding is named, it is the only one that the kernel writes. */
+static const struct resource *choose_resource(struct task *task, const struct job *job, const char *wanted)
 {
-    struct resource *output = NULL;
-    size_t outputs = 0;
-    for (size_t i = 0; i < job->resources.count; i++)
-        if (job->resources.items[i].writes && job->resources.items[i].region != NO_REGION && outputs++ == 0)
-            output = &job->resources.items[i];
-    if (wanted || outputs == 1)
-        return wanted ? find_resource(task, job, wanted) : output;
+    if (wanted)
+        return find_resource(task, job, wanted);
+
+    const struct resource *output = NULL;
+    size_t output_count = 0;
+    FOR_EACH_RESOURCE (resource, job) {
+        if (resource->writes && resource->region != NO_REGION) {
+            output = resource;
+            output_count++;
+        }
+    }
+    if (output_count == 1)
+        return output;
     task_fail(task, GPUTRACE_E_INVALID, "say which binding to open, %s: `gputrace summary` lists them",
               phrase(PHRASE_GIVE_BINDING));
     return NULL;
@@ -24,22 +32,30 @@ static bool read_binding(struct task *task, struct trace *trace, const struct re
                          const struct binding_choice *choice)
 {
     const struct job *job = recording_job(task, recording, choice->has_dispatch ? choice->dispatch : ANY_JOB);
-    const struct resource *resource = job ? choose_resource(task, job, choice->binding) : NULL;
+    if (!job)
+        return false;
+    const struct resource *resource = choose_resource(task, job, choice->binding);
     if (!resource)
         return false;
-    struct region *region = &job->regions.items[resource->region];
-    struct blob *blob = &region->at[choice->before || !*region->at[AFTER].hash ? BEFORE : AFTER];
     struct array array = resource_layout(job, resource);
-    if ((choice->layout && !parse_layout(task, resource, choice->layout, &array)) ||
-        !blob_load(task, recording->folder, region->size, blob))
+    if (choice->layout && !parse_layout(task, resource, choice->layout, &array))
+        return false;
+
+    struct region *region = &job->regions.items[resource->region];
+    bool can_change = *region->at[AFTER].hash;
+    struct blob *blob = &region->at[can_change && !choice->before ? AFTER : BEFORE];
+    if (!blob_load(task, recording->folder, region->size, blob))
         return false;
     array.data = blob->bytes + resource->offset;
     trace->format = "recorded binding";
-    return array_read(task, trace, &array) &&
-           (trace->dispatches.items->kernel =
-                copy_string(task, brief("%.40s %s %.40s", resource_text(resource).text,
-                                        choice->before ? "before" : "after", job->kernel)
-                                      .text));
+    if (!array_read(task, trace, &array))
+        return false;
+
+    struct brief title = brief("%.40s %s %.40s", resource_text(resource).text,
+                               choice->before ? "before" : "after", job->kernel);
+    struct dispatch *dispatch = &trace->dispatches.items[0];
+    dispatch->kernel = copy_string(task, title.text);
+    return dispatch->kernel != NULL;
 }
 
 bool recording_read(struct task *task, struct trace *trace, const char *folder,

@@ -1,4 +1,4 @@
-/* The reader of one binding of a recording, as trace/open/ sees it. */
+/* The reader of one binding of a recording, which trace/open/ calls for a folder. */
 #pragma once
 
 #include "trace/format/options.h"

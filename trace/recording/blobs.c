@@ -1,19 +1,26 @@
-#include "trace/base/input.h"
-#include "trace/base/map.h"
-#include "trace/base/output.h"
-#include "trace/recording/recording.h"
+/* Reads and writes blobs/HASH.zst. The hash is XXH3's, of 128 bits. A recording may come from anyone, so a
+ * blob is checked against its size and its hash, and no link is followed. */
+#include "trace/recording/blobs.h"
 
+#include "trace/base/input.h"
+#include "trace/base/output.h"
+#include "trace/base/path.h"
+
+#include <dirent.h>
 #include <errno.h>
 #include <sys/stat.h>
+#include <unistd.h>
 #include <xxhash.h>
 #include <zstd.h>
+
+#define BLOB_FOLDER "blobs"
 
 /* No block of zstd holds more than 128 KiB, or takes fewer than 4 bytes. */
 enum { GREATEST_RATIO = 1 << 15 };
 
 static struct path blob_path(const char *folder, const struct blob *blob)
 {
-    return path_in(folder, brief("blobs/%s.zst", blob->hash).text);
+    return path_in(folder, brief(BLOB_FOLDER "/%s.zst", blob->hash).text);
 }
 
 static struct brief hash_of(const void *bytes, size_t size)
@@ -22,27 +29,65 @@ static struct brief hash_of(const void *bytes, size_t size)
     return brief("%016" PRIx64 "%016" PRIx64, (uint64_t)hash.high64, (uint64_t)hash.low64);
 }
 
-/* A link could lead out of the folder, and a pipe could block for ever. */
-static bool open_blob(struct task *task, const char *folder, const struct blob *blob, struct input *packed)
+/* Removes only files that are named like blobs. */
+static void remove_blobs(const char *blob_folder)
 {
-    struct stat inner, file;
-    if (lstat(path_in(folder, "blobs").text, &inner) != 0 || lstat(blob_path(folder, blob).text, &file) != 0)
-        return task_fail(task, GPUTRACE_E_CORRUPT, "%s: copy the whole folder, or record again",
-                         errno == ENOENT ? "the blob is missing" : strerror(errno));
-    if (!S_ISDIR(inner.st_mode) || !S_ISREG(file.st_mode))
-        return task_fail(task, GPUTRACE_E_CORRUPT,
-                         "a blob must be a plain file inside the recording, not a link");
-    return input_open(task, blob_path(folder, blob).text, packed);
+    DIR *listing = opendir(blob_folder);
+    if (!listing)
+        return;
+    for (const struct dirent *item = readdir(listing); item; item = readdir(listing))
+        if (strspn(item->d_name, "0123456789abcdef") == HASH_DIGITS)
+            unlinkat(dirfd(listing), item->d_name, 0);
+    closedir(listing);
 }
 
-static uint8_t *unpack(struct task *task, const struct input *packed, uint64_t size, const char *hash)
+bool blobs_reset(struct task *task, const char *folder)
 {
-    uint8_t *bytes = size / GREATEST_RATIO <= packed->size ? allocate_dense(task, size + 1, 1) : NULL;
-    size_t length = bytes ? ZSTD_decompress(bytes, size, packed->bytes, packed->size) : 0;
-    if (!bytes || length != size)
-        task_fail(task, GPUTRACE_E_CORRUPT,
-                  "it does not hold the %s bytes that the manifest says: one of the two is damaged",
-                  brief_count(size).text);
+    struct path blobs = path_in(folder, BLOB_FOLDER);
+    struct stat status;
+    if (lstat(blobs.text, &status) == 0 && S_ISDIR(status.st_mode))
+        remove_blobs(blobs.text);
+    else if (mkdir(blobs.text, 0777) != 0)
+        return task_fail(task, GPUTRACE_E_IO, "cannot make %.300s: %s", blobs.text, strerror(errno));
+    return true;
+}
+
+/* ---- One blob ---- */
+
+/* A link could lead out of the folder, and a pipe could block for ever. */
+static bool check_blob_file(struct task *task, const char *folder, const struct blob *blob)
+{
+    struct stat blobs, file;
+    if (lstat(path_in(folder, BLOB_FOLDER).text, &blobs) != 0 ||
+        lstat(blob_path(folder, blob).text, &file) != 0)
+        return task_fail(task, GPUTRACE_E_CORRUPT, "%s: copy the whole folder, or record again",
+                         errno == ENOENT ? "the blob is missing" : strerror(errno));
+    if (!S_ISDIR(blobs.st_mode) || !S_ISREG(file.st_mode))
+        return task_fail(task, GPUTRACE_E_CORRUPT,
+                         "a blob must be a plain file inside the recording, not a link");
+    return true;
+}
+
+static bool fail_size(struct task *task, uint64_t size)
+{
+    return task_fail(task, GPUTRACE_E_CORRUPT,
+                     "it does not hold the %s bytes that the manifest says: one of the two is damaged",
+                     brief_count(size).text);
+}
+
+/* Returns the bytes for the caller to free. */
+static uint8_t *decompress(struct task *task, const struct input *packed, uint64_t size, const char *hash)
+{
+    if (size / GREATEST_RATIO > packed->size) {
+        fail_size(task, size);
+        return NULL;
+    }
+    uint8_t *bytes = allocate_dense(task, size + 1, 1);
+    if (!bytes)
+        return NULL;
+
+    if (ZSTD_decompress(bytes, size, packed->bytes, packed->size) != size)
+        fail_size(task, size);
     else if (strcmp(hash_of(bytes, size).text, hash) != 0)
         task_fail(task, GPUTRACE_E_CORRUPT, "its contents do not match its hash: it is damaged");
     if (task_running(task))
@@ -53,67 +98,95 @@ static uint8_t *unpack(struct task *task, const struct input *packed, uint64_t s
 
 bool blob_load(struct task *task, const char *folder, uint64_t size, struct blob *blob)
 {
+    if (!task_running(task))
+        return false;
+    if (!*blob->hash || blob->bytes)
+        return true;
+
+    struct path path = blob_path(folder, blob);
     struct input packed = {0};
-    if (!*blob->hash || blob->bytes || !task_running(task))
-        return task_running(task);
-    blob->bytes = open_blob(task, folder, blob, &packed) ? unpack(task, &packed, size, blob->hash) : NULL;
+    if (check_blob_file(task, folder, blob) && input_open(task, path.text, &packed))
+        blob->bytes = decompress(task, &packed, size, blob->hash);
     input_close(&packed);
-    return blob->bytes || task_blame(task, blob_path(folder, blob).text);
+    if (!blob->bytes)
+        return task_blame(task, path.text);
+    return true;
 }
 
-/* A job's blobs are numbered from 0, which is its SPIR-V. NULL after the last. */
-static struct blob *nth_blob(const struct job *job, size_t n, uint64_t *size)
+/* ---- A job's blobs ---- */
+
+struct sized_blob {
+    struct blob *blob;
+    uint64_t size;
+};
+
+static size_t blob_count(const struct job *job)
 {
-    if (n > 2 * job->regions.count)
-        return NULL;
-    *size = n ? job->regions.items[(n - 1) / 2].size : job->spirv_size;
-    return n ? &job->regions.items[(n - 1) / 2].at[(n - 1) % 2] : (struct blob *)&job->spirv;
+    return 1 + MOMENTS * job->regions.count;
+}
+
+/* The first is the job's SPIR-V. Then come each region's, before and after. */
+static struct sized_blob nth_blob(const struct job *job, size_t n)
+{
+    assert(n < blob_count(job));
+    if (n == 0)
+        return (struct sized_blob){.blob = (struct blob *)&job->spirv, .size = job->spirv_size};
+    struct region *region = &job->regions.items[(n - 1) / MOMENTS];
+    return (struct sized_blob){.blob = &region->at[(n - 1) % MOMENTS], .size = region->size};
 }
 
 bool job_load(struct task *task, const char *folder, struct job *job)
 {
-    struct blob *blob;
-    uint64_t size;
-    for (size_t n = 0; (blob = nth_blob(job, n, &size)); n++)
-        blob_load(task, folder, size, blob);
+    for (size_t n = 0; n < blob_count(job); n++) {
+        struct sized_blob each = nth_blob(job, n);
+        if (!blob_load(task, folder, each.size, each.blob))
+            return false;
+    }
     return task_running(task);
 }
 
 void job_unload(struct job *job)
 {
-    struct blob *blob;
-    for (size_t n = 0; (blob = nth_blob(job, n, &(uint64_t){0})); n++) {
+    for (size_t n = 0; n < blob_count(job); n++) {
+        struct blob *blob = nth_blob(job, n).blob;
         free((void *)blob->bytes);
         blob->bytes = NULL;
     }
 }
 
+static void store_blob(struct task *task, const char *folder, uint64_t size, struct blob *blob)
+{
+    memcpy(blob->hash, hash_of(blob->bytes, size).text, sizeof blob->hash);
+    struct path path = blob_path(folder, blob);
+    struct stat status;
+    if (stat(path.text, &status) != 0)
+        write_file(task, path.text, blob->bytes, size);
+}
+
 bool job_store(struct task *task, const char *folder, struct job *job)
 {
-    struct blob *blob;
-    uint64_t size;
-    for (size_t n = 0; task_running(task) && (blob = nth_blob(job, n, &size)); n++) {
-        if (!blob->bytes)
-            continue;
-        memcpy(blob->hash, hash_of(blob->bytes, size).text, sizeof blob->hash);
-        if (stat(blob_path(folder, blob).text, &(struct stat){0}) != 0)
-            write_file(task, blob_path(folder, blob).text, blob->bytes, size);
+    for (size_t n = 0; n < blob_count(job) && task_running(task); n++) {
+        struct sized_blob each = nth_blob(job, n);
+        if (each.blob->bytes)
+            store_blob(task, folder, each.size, each.blob);
     }
     return task_running(task);
 }
 
 uint64_t job_bytes_on_disk(struct task *task, const char *folder, const struct job *job, struct map *seen)
 {
-    const struct blob *blob;
-    struct stat status;
     uint64_t total = 0;
-    for (size_t n = 0; (blob = nth_blob(job, n, &(uint64_t){0})); n++) {
+    for (size_t n = 0; n < blob_count(job); n++) {
+        const struct blob *blob = nth_blob(job, n).blob;
         if (!*blob->hash || map_get(seen, string_key(blob->hash)) != MAP_ABSENT)
             continue;
-        if (lstat(blob_path(folder, blob).text, &status) == 0)
+
+        struct path path = blob_path(folder, blob);
+        struct stat status;
+        if (lstat(path.text, &status) == 0)
             total += (uint64_t)status.st_size;
-        else if (task_running(task) && !open_blob(task, folder, blob, &(struct input){0}))
-            task_blame(task, blob_path(folder, blob).text);
+        else if (task_running(task) && !check_blob_file(task, folder, blob))
+            task_blame(task, path.text);
         map_put(task, seen, string_key(blob->hash), 0);
     }
     return total;

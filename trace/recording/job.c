@@ -1,12 +1,20 @@
+/* Frees and copies jobs, names their resources, and chooses the type and shape that a resource is shown in.
+ */
 #include "trace/recording/job.h"
 
 #include "trace/base/wording.h"
 #include "trace/format/binary/npy.h"
 
 const char *const resource_type_names[RESOURCE_TYPES] = {
-    "sampler",        "combined_image_sampler", "sampled_image",
-    "storage_image",  "uniform_texel_buffer",   "storage_texel_buffer",
-    "uniform_buffer", "storage_buffer"};
+    [RESOURCE_SAMPLER] = "sampler",
+    [RESOURCE_COMBINED] = "combined_image_sampler",
+    [RESOURCE_SAMPLED_IMAGE] = "sampled_image",
+    [RESOURCE_STORAGE_IMAGE] = "storage_image",
+    [RESOURCE_UNIFORM_TEXELS] = "uniform_texel_buffer",
+    [RESOURCE_STORAGE_TEXELS] = "storage_texel_buffer",
+    [RESOURCE_UNIFORM] = "uniform_buffer",
+    [RESOURCE_STORAGE] = "storage_buffer",
+};
 
 void job_free(struct job *job)
 {
@@ -23,70 +31,129 @@ void job_free(struct job *job)
     *job = (struct job){0};
 }
 
+bool job_copy_regions(struct task *task, const struct job *job, struct job *copy)
+{
+    *copy = *job;
+    copy->regions.items = allocate(task, job->regions.count, sizeof *job->regions.items);
+    if (!copy->regions.items) {
+        copy->regions.count = 0;
+        return false;
+    }
+    copy->regions.capacity = job->regions.count;
+    for (size_t i = 0; i < job->regions.count; i++)
+        copy->regions.items[i] = job->regions.items[i];
+    return true;
+}
+
+/* ---- Names ---- */
+
 struct brief resource_id(const struct resource *resource)
 {
-    return brief("%s%" PRIu32 "%s", resource->set ? brief("%" PRIu32 ":", resource->set).text : "",
-                 resource->binding,
-                 resource->count > 1 ? brief("[%" PRIu32 "]", resource->element).text : "");
+    struct brief id = {""};
+    if (resource->set != 0)
+        append_to(id.text, sizeof id.text, "%" PRIu32 ":", resource->set);
+    append_to(id.text, sizeof id.text, "%" PRIu32, resource->binding);
+    if (resource->count > 1)
+        append_to(id.text, sizeof id.text, "[%" PRIu32 "]", resource->element);
+    return id;
+}
+
+/* Returns "2 (out)". */
+static struct brief id_and_name(const struct resource *resource)
+{
+    struct brief id = resource_id(resource);
+    return *resource->name ? brief("%s (%s)", id.text, resource->name) : id;
 }
 
 struct brief resource_text(const struct resource *resource)
 {
-    return brief(*resource->name ? "binding %s (%s)" : "binding %s", resource_id(resource).text,
-                 resource->name);
+    return brief("binding %s", id_and_name(resource).text);
+}
+
+/* The user may spell out set 0, and may leave out element 0. */
+static bool answers_to(const struct resource *resource, const char *wanted)
+{
+    if (*wanted && strcmp(resource->name, wanted) == 0)
+        return true;
+    const char *id = starts_with(wanted, "0:") ? wanted + strlen("0:") : wanted;
+    struct brief own = resource_id(resource);
+    return strcmp(own.text, id) == 0 || strcmp(own.text, brief("%.100s[0]", id).text) == 0;
 }
 
 struct resource *find_resource(struct task *task, const struct job *job, const char *wanted)
 {
     char known[300] = "";
-    const char *id = starts_with(wanted, "0:") ? wanted + 2 : wanted;
     FOR_EACH_RESOURCE (resource, job) {
         if (resource->region == NO_REGION)
             continue;
-        struct brief own = resource_id(resource);
-        if (strcmp(own.text, id) == 0 || strcmp(own.text, brief("%.100s[0]", id).text) == 0 ||
-            (*wanted && strcmp(resource->name, wanted) == 0))
+        if (answers_to(resource, wanted))
             return resource;
-        append_to(known, sizeof known, "%s%s", *known ? ", " : "",
-                  resource_text(resource).text + strlen("binding "));
+        append_to(known, sizeof known, "%s%s", *known ? ", " : "", id_and_name(resource).text);
     }
     task_fail(task, GPUTRACE_E_INVALID, "dispatch %" PRIu32 " uses no binding \"%.60s\". It has %s",
               job->number, wanted, *known ? known : "none");
     return NULL;
 }
 
+/* ---- Layouts ---- */
+
+/* Returns the type that the kernel gives its elements, if that is a number that fills it. Otherwise it is
+ * shown as words, or as bytes. */
+static enum type element_type(const struct resource *resource)
+{
+    bool is_number = resource->scalar != TYPE_NONE && resource->scalar != TYPE_BOOL;
+    if (is_number && resource->range % element_size(resource->scalar) == 0)
+        return resource->scalar;
+    return resource->range % sizeof(uint32_t) == 0 ? TYPE_U32 : TYPE_U8;
+}
+
+/* Gives the layout the axes layer, z, y, x and channel. Those of size 1 are left out, but for x. */
+static void set_image_axes(struct array *layout, const struct image_shape *image, uint64_t channels)
+{
+    enum { X_AXIS = 3 };
+    const uint64_t sizes[] = {image->layers, image->extent[2], image->extent[1], image->extent[0], channels};
+    layout->rank = 0;
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+        if (sizes[i] > 1 || i == X_AXIS)
+            layout->shape[layout->rank++] = sizes[i];
+}
+
 struct array resource_layout(const struct job *job, const struct resource *resource)
 {
+    assert(resource->region < job->regions.count);
     if (resource->layout)
         return *resource->layout;
+
+    struct array layout = {.type = element_type(resource), .rank = 1};
+    size_t size = element_size(layout.type);
+    layout.count = resource->range / size;
+    layout.shape[0] = layout.count;
+
+    /* An image with several mip levels is no box, so it stays flat. */
     const struct image_shape *image = &job->regions.items[resource->region].image;
-    struct array layout = {.type = resource->scalar, .rank = 1};
-    if (layout.type <= TYPE_BOOL || resource->range % element_size(layout.type))
-        layout.type = resource->range % 4 ? TYPE_U8 : TYPE_U32;
-    layout.shape[0] = layout.count = resource->range / element_size(layout.type);
-    if (!image->format || image->levels > 1 || texel_of(image->format).bytes % element_size(layout.type))
-        return layout;
-    const uint64_t sizes[] = {image->layers, image->extent[2], image->extent[1], image->extent[0],
-                              texel_of(image->format).bytes / element_size(layout.type)};
-    layout.rank = 0;
-    for (size_t i = 0; i < COUNT_OF(sizes); i++)
-        if (sizes[i] > 1 || i == 3)
-            layout.shape[layout.rank++] = sizes[i];
+    size_t texel_bytes = texel_of(image->format).bytes;
+    if (image->format && image->levels <= 1 && texel_bytes % size == 0)
+        set_image_axes(&layout, image, texel_bytes / size);
     return layout;
 }
 
 bool parse_layout(struct task *task, const struct resource *resource, const char *text, struct array *layout)
 {
-    struct brief row = brief("%.20s[1]", text);
-    bool is_bare = !strchr(text, '[');
-    if (!array_parse_text(is_bare ? row.text : text, layout) || layout->rank > MAX_AXES)
+    bool has_shape = strchr(text, '[');
+    struct brief one_element = brief("%.20s[1]", text);
+    if (!array_parse_text(has_shape ? text : one_element.text, layout) || layout->rank > MAX_AXES)
         return task_fail(task, GPUTRACE_E_INVALID,
                          "%s \"%.60s\": expected a type, perhaps with a shape, as in f16[45,64]",
                          phrase(PHRASE_LAYOUT), text);
-    if (is_bare)
-        layout->shape[0] = layout->count = resource->range / element_size(layout->type);
-    return layout->count * element_size(layout->type) <= resource->range ||
-           task_fail(task, GPUTRACE_E_INVALID, "%.60s takes %s bytes, but %s has %s", text,
-                     brief_count(layout->count * element_size(layout->type)).text,
-                     resource_text(resource).text, brief_count(resource->range).text);
+    if (!has_shape) {
+        layout->count = resource->range / element_size(layout->type);
+        layout->shape[0] = layout->count;
+    }
+
+    uint64_t bytes = layout->count * element_size(layout->type);
+    if (bytes > resource->range)
+        return task_fail(task, GPUTRACE_E_INVALID, "%.60s takes %s bytes, but %s has %s", text,
+                         brief_count(bytes).text, resource_text(resource).text,
+                         brief_count(resource->range).text);
+    return true;
 }

@@ -1,40 +1,39 @@
-/* One dispatch with all that it needs to run alone. The numbers that Vulkan defines keep its values, but its
- * headers are not needed to read them. */
+/* A job is one dispatch with all that it needs to run alone: its kernel, grid and constants, its memory as
+ * regions, and the resources through which the kernel sees them. A recording is a list of jobs, and `run`
+ * makes one from its options. The numbers that Vulkan defines keep its values, but its headers are not needed
+ * to read them. */
 #pragma once
 
 #include "trace/base/memory.h"
 #include "trace/model/value.h"
+#include "trace/recording/image_shape.h"
 
 enum { MAX_SETS = 32, MAX_PUSH_WORDS = 1024, SAMPLER_WORDS = 16, HASH_DIGITS = 32 };
 
 #define NO_REGION UINT32_MAX
 
-/* A NaN whether it is read as f32, f16 or bf16. */
+/* What an output is filled with, to show which elements a kernel leaves unwritten. It is a NaN whether it is
+ * read as f32, f16 or bf16. */
 #define POISON_WORD 0x7FED7FEDu
 
-enum moment { BEFORE, AFTER };
+/* Before the dispatch, or after it. */
+enum moment { BEFORE, AFTER, MOMENTS };
 
-/* Bytes that a recording keeps under their hash. */
+/* Bytes that a recording keeps in a file named after their hash. */
 struct blob {
     char hash[HASH_DIGITS + 1]; /* "" if there are none */
     const uint8_t *bytes;       /* NULL until they are loaded */
 };
 
-/* Its bytes are each level in turn, and in that each layer, tightly packed. */
-struct image_shape {
-    uint32_t format; /* a VkFormat; 0 for a buffer */
-    uint32_t dimensions, extent[3], levels, layers;
-};
-
 /* An image, or a stretch of memory in which bindings may overlap. */
 struct region {
     uint64_t size;
-    struct image_shape image;
-    struct blob at[2]; /* by moment. There is none for afterwards unless the kernel can write it */
-    uint32_t fill;     /* the word to start with, if there are no bytes */
+    struct image_shape image; /* its format is 0 unless the region is an image */
+    struct blob at[MOMENTS];  /* there is none for afterwards unless the kernel can write the region */
+    uint32_t fill;            /* the word that it starts full of, if it has no bytes */
 };
 
-/* As VkDescriptorType. */
+/* The values are those of VkDescriptorType. */
 enum resource_type {
     RESOURCE_SAMPLER,
     RESOURCE_COMBINED,
@@ -47,25 +46,31 @@ enum resource_type {
     RESOURCE_TYPES
 };
 
+struct array;
+
 /* What one descriptor refers to. */
 struct resource {
-    uint32_t set, binding, element, count; /* the last two are 0 and 1 unless it is in an array */
+    uint32_t set, binding;
+    uint32_t element, count; /* 0 and 1 unless it is in an array of descriptors */
     enum resource_type type;
-    char name[64];
-    enum type scalar; /* TYPE_NONE if it holds several types */
+    char name[64];    /* in the kernel; may be "" */
+    enum type scalar; /* of its elements; TYPE_NONE if it holds several types */
     bool reads, writes;
-    uint32_t region;
-    uint64_t offset, range;
-    uint32_t format, view_type, swizzle[4];
-    uint32_t sampler[SAMPLER_WORDS]; /* a VkSamplerCreateInfo from `flags` on */
 
-    /* Not recorded. */
+    uint32_t region;        /* NO_REGION for a sampler */
+    uint64_t offset, range; /* in bytes, within the region */
+
+    uint32_t format;                 /* a VkFormat, for an image or a texel buffer; otherwise 0 */
+    uint32_t view_type, swizzle[4];  /* for an image */
+    uint32_t sampler[SAMPLER_WORDS]; /* the members of a VkSamplerCreateInfo, from `flags` on */
+
+    /* These are not recorded. */
     bool poisoned;
     const struct array *layout; /* the type and shape that the user gave, or NULL */
 };
 
-/* A value for a specialisation constant, as the user typed it or else in `value.bits`. Reflection fills in
- * the rest of `value`. */
+/* A value for a specialisation constant: `text` as the user typed it or, if that is NULL, `value.bits`.
+ * Reflection fills in the rest of `value`. */
 struct specialisation {
     uint32_t id;
     const char *text;
@@ -75,67 +80,91 @@ struct specialisation {
 typedef LIST(struct specialisation) specialisation_list;
 
 struct job {
-    uint32_t number;
-    char *kernel, *device, *labels; /* the last two may be NULL */
-    char *skipped;                  /* why there is nothing more, or NULL */
-    char *finding;                  /* what --on-finding saw, or NULL */
+    uint32_t number; /* of the dispatch, in the program that was recorded */
+    char *kernel;
+    char *device, *labels; /* may be NULL */
+    char *finding;         /* what --on-finding saw, or NULL */
+    char *skipped;         /* why it could not be recorded, or NULL. If it is set, what follows is empty */
 
     struct blob spirv;
     uint64_t spirv_size;
-    char *entry_point; /* NULL for the first */
+    char *entry_point; /* NULL for the module's first */
     uint32_t groups[3], base[3], group_size[3];
-    uint32_t subgroup_size; /* if the pipeline asked for one */
+    uint32_t subgroup_size; /* 0 unless the pipeline asked for one */
     bool full_subgroups;
     LIST(uint32_t) push;
     specialisation_list constants;
     LIST(struct region) regions;
-    LIST(struct resource) resources;
+    LIST(struct resource) resources; /* in order of set, binding and element */
 };
 
 #define FOR_EACH_RESOURCE(at, job)                                                                           \
     for (struct resource *at = (job)->resources.items;                                                       \
          at && at < (job)->resources.items + (job)->resources.count; at++)
 
-/* Not its blobs' bytes. */
+/* Frees all but the bytes of its blobs: see job_unload(). */
 void job_free(struct job *job);
 
+/* Makes a copy that has a list of regions of its own, and borrows all else. Release it with
+ * free(copy->regions.items). */
+bool job_copy_regions(struct task *task, const struct job *job, struct job *copy);
+
+static inline bool job_has_base(const struct job *job)
+{
+    return job->base[0] || job->base[1] || job->base[2];
+}
+
+/* Returns the bytes of a loaded region. One that the kernel cannot write is the same at both moments. */
+static inline const uint8_t *region_bytes(const struct region *region, enum moment moment)
+{
+    return region->at[AFTER].bytes ? region->at[moment].bytes : region->at[BEFORE].bytes;
+}
+
+/* ---- Kinds of resource ---- */
+
+/* As a manifest spells them. */
 extern const char *const resource_type_names[RESOURCE_TYPES];
+
+static inline bool resource_has_sampler(enum resource_type type)
+{
+    return type == RESOURCE_SAMPLER || type == RESOURCE_COMBINED;
+}
 
 static inline bool resource_is_image(enum resource_type type)
 {
-    return type >= RESOURCE_COMBINED && type <= RESOURCE_STORAGE_IMAGE;
+    return type == RESOURCE_COMBINED || type == RESOURCE_SAMPLED_IMAGE || type == RESOURCE_STORAGE_IMAGE;
 }
 
-/* "2", "1:2" or "1:2[3]", as the command line takes it. */
+static inline bool resource_is_texel_buffer(enum resource_type type)
+{
+    return type == RESOURCE_UNIFORM_TEXELS || type == RESOURCE_STORAGE_TEXELS;
+}
+
+static inline bool resource_is_plain_buffer(enum resource_type type)
+{
+    return type == RESOURCE_UNIFORM || type == RESOURCE_STORAGE;
+}
+
+/* Whether it is of a kind that a kernel can write. */
+static inline bool resource_is_storage(enum resource_type type)
+{
+    return type == RESOURCE_STORAGE_IMAGE || type == RESOURCE_STORAGE_TEXELS || type == RESOURCE_STORAGE;
+}
+
+/* ---- Naming resources, and seeing them as arrays ---- */
+
+/* Returns "2", "1:2" or "1:2[3]", which is how a user names it: set, binding and element. */
 struct brief resource_id(const struct resource *resource);
-/* "binding 2 (out)" */
+
+/* Returns "binding 2 (out)". */
 struct brief resource_text(const struct resource *resource);
-/* By its id or its name. Fails with a list of them. */
+
+/* Finds a resource that has memory, by its id or its name. Fails with a list of those that there are. */
 struct resource *find_resource(struct task *task, const struct job *job, const char *wanted);
 
-struct array;
-/* Its type and shape, with no data. */
+/* Returns its type and shape, with no data. */
 struct array resource_layout(const struct job *job, const struct resource *resource);
-/* "f32[60,64]" must fit in it. */
+
+/* Reads a type and a shape, such as "f32[60,64]", that must fit in the resource. A type alone gives one axis
+ * that is as long as fits. */
 bool parse_layout(struct task *task, const struct resource *resource, const char *text, struct array *layout);
-
-static inline const uint8_t *region_bytes(const struct region *region, enum moment moment)
-{
-    return region->at[region->at[AFTER].bytes ? moment : BEFORE].bytes;
-}
-
-/* ---- image_shape.c ---- */
-
-struct texel {
-    uint8_t bytes; /* 0 for a format that cannot be recorded */
-    enum type scalar;
-};
-
-struct texel texel_of(uint32_t format);
-/* Where a level starts; for one past the last, the size of all. UINT64_MAX if that is absurd. */
-uint64_t level_offset(const struct image_shape *image, uint32_t level);
-
-static inline uint32_t level_extent(const struct image_shape *image, uint32_t level, int axis)
-{
-    return MAX(image->extent[axis] >> level, 1);
-}

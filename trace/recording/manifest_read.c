@@ -1,19 +1,37 @@
-/* A manifest may come from anyone, so every number is checked before a driver or an index sees it. */
-#include "trace/base/input.h"
-#include "trace/base/wording.h"
+/* Parses a manifest into jobs. A manifest may come from anyone, so every number is checked before a driver or
+ * an index sees it. After an error the readers return a value that is within bounds, and the parsing runs on
+ * to the end of the job; the task keeps the first error. */
+#include "trace/recording/manifest_read.h"
+
 #include "trace/model/metadata.h"
-#include "trace/recording/recording.h"
 
-#include <sys/stat.h>
-
-enum { MAX_ARRAY = 1 << 10, MAX_BINDING = 1 << 16, MAX_LEVELS = 32, MAX_ITEMS = 1 << 12 };
+enum {
+    MAX_ITEMS = 1 << 12, /* regions, bindings or constants of one job */
+    MAX_BINDING = 1 << 16,
+    MAX_ARRAY = 1 << 10,
+    MAX_GROUP_SIZE = 1 << 16,
+    MAX_SUBGROUP_SIZE = 128,
+    MAX_EXTENT = 1 << 20,
+    MAX_LEVELS = 32,
+    MAX_LAYERS = 1 << 16,
+    MAX_SWIZZLE = 6, /* VK_COMPONENT_SWIZZLE_A */
+    CUBE_FACES = 6,
+};
 #define MAX_REGION_BYTES (UINT64_C(1) << 36)
+
+/* ---- Members ---- */
+
+static const cJSON *member(const cJSON *object, const char *key)
+{
+    return cJSON_GetObjectItemCaseSensitive(object, key);
+}
 
 static bool fail_member(struct task *task, const char *key, const char *expected)
 {
     return task_fail(task, GPUTRACE_E_CORRUPT, "\"%s\" must be %s", key, expected);
 }
 
+/* `key` is only for the message. */
 static uint64_t whole_number(struct task *task, const cJSON *item, const char *key, uint64_t least,
                              uint64_t most)
 {
@@ -27,7 +45,7 @@ static uint64_t whole_number(struct task *task, const cJSON *item, const char *k
 static uint64_t read_u64(struct task *task, const cJSON *object, const char *key, uint64_t least,
                          uint64_t most)
 {
-    return whole_number(task, cJSON_GetObjectItemCaseSensitive(object, key), key, least, most);
+    return whole_number(task, member(object, key), key, least, most);
 }
 
 static uint32_t read_u32(struct task *task, const cJSON *object, const char *key, uint32_t least,
@@ -38,7 +56,7 @@ static uint32_t read_u32(struct task *task, const cJSON *object, const char *key
 
 static const cJSON *read_list(struct task *task, const cJSON *object, const char *key, int most)
 {
-    const cJSON *list = cJSON_GetObjectItemCaseSensitive(object, key);
+    const cJSON *list = member(object, key);
     if (cJSON_IsArray(list) && cJSON_GetArraySize(list) <= most)
         return list;
     fail_member(task, key, brief("a list of at most %d items", most).text);
@@ -54,8 +72,9 @@ static void read_words(struct task *task, const cJSON *list, const char *key, ui
         words[i] = (uint32_t)whole_number(task, cJSON_GetArrayItem(list, i), key, 0, most);
 }
 
+/* Fills the array `words` from a member. */
 #define READ_WORDS(task, object, key, words, most)                                                           \
-    read_words(task, cJSON_GetObjectItemCaseSensitive(object, key), key, words, COUNT_OF(words), most)
+    read_words(task, member(object, key), key, words, COUNT_OF(words), most)
 
 static void read_hash(struct task *task, const cJSON *object, const char *key, struct blob *blob)
 {
@@ -66,8 +85,6 @@ static void read_hash(struct task *task, const cJSON *object, const char *key, s
         fail_member(task, key, "a blob's hash of 32 hex digits, never a path");
 }
 
-/* ---- Regions ---- */
-
 static uint32_t read_format(struct task *task, const cJSON *object)
 {
     uint32_t format = read_u32(task, object, "format", 1, INT32_MAX);
@@ -76,19 +93,29 @@ static uint32_t read_format(struct task *task, const cJSON *object)
     return format;
 }
 
+/* ---- Regions ---- */
+
+static bool image_is_consistent(const struct image_shape *image, uint64_t size)
+{
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        bool has_axis = axis < image->dimensions;
+        if (image->extent[axis] == 0 || (!has_axis && image->extent[axis] != 1))
+            return false;
+    }
+    uint32_t longest = MAX(MAX(image->extent[0], image->extent[1]), image->extent[2]);
+    uint32_t longest_in_last_level = longest >> (image->levels - 1);
+    return longest_in_last_level > 0 && level_offset(image, image->levels) == size;
+}
+
 static void read_image(struct task *task, const cJSON *object, struct region *region)
 {
     struct image_shape *image = &region->image;
     image->format = read_format(task, object);
     image->dimensions = read_u32(task, object, "dimensions", 1, 3);
-    READ_WORDS(task, object, "extent", image->extent, 1 << 20);
-    uint32_t longest = MAX(MAX(image->extent[0], image->extent[1]), image->extent[2]);
+    READ_WORDS(task, object, "extent", image->extent, MAX_EXTENT);
     image->levels = read_u32(task, object, "levels", 1, MAX_LEVELS);
-    image->layers = read_u32(task, object, "layers", 1, image->dimensions == 3 ? 1 : 1 << 16);
-    bool fits = longest >> (image->levels - 1) && level_offset(image, image->levels) == region->size;
-    for (uint32_t axis = 0; axis < 3; axis++)
-        fits &= axis < image->dimensions ? image->extent[axis] > 0 : image->extent[axis] == 1;
-    if (!fits)
+    image->layers = read_u32(task, object, "layers", 1, image->dimensions == 3 ? 1 : MAX_LAYERS);
+    if (!image_is_consistent(image, region->size))
         fail_member(task, "extent", "in keeping with the image's size, levels and dimensions");
 }
 
@@ -96,7 +123,7 @@ static struct region read_region(struct task *task, const cJSON *object)
 {
     struct region region = {.size = read_u64(task, object, "size", 1, MAX_REGION_BYTES)};
     read_hash(task, object, "before", &region.at[BEFORE]);
-    if (!cJSON_IsNull(cJSON_GetObjectItemCaseSensitive(object, "after")))
+    if (!cJSON_IsNull(member(object, "after")))
         read_hash(task, object, "after", &region.at[AFTER]);
     if (cJSON_HasObjectItem(object, "format"))
         read_image(task, object, &region);
@@ -107,118 +134,195 @@ static struct region read_region(struct task *task, const cJSON *object)
 
 static void read_sampler(struct task *task, const cJSON *object, struct resource *resource)
 {
-    /* The greatest value of each enumeration or flag; the others are floats. */
-    static const uint32_t limits[SAMPLER_WORDS] = {0, 1, 1, 1, 4, 4, 4, ~0u, 1, ~0u, 1, 7, ~0u, ~0u, 5, 1};
+    /* The greatest value of each member of VkSamplerCreateInfo. A float may have any bits. */
+    static const uint32_t greatest[SAMPLER_WORDS] = {
+        0,          /* flags */
+        1,          /* magFilter */
+        1,          /* minFilter */
+        1,          /* mipmapMode */
+        4,          /* addressModeU */
+        4,          /* addressModeV */
+        4,          /* addressModeW */
+        UINT32_MAX, /* mipLodBias */
+        1,          /* anisotropyEnable */
+        UINT32_MAX, /* maxAnisotropy */
+        1,          /* compareEnable */
+        7,          /* compareOp */
+        UINT32_MAX, /* minLod */
+        UINT32_MAX, /* maxLod */
+        5,          /* borderColor */
+        1,          /* unnormalizedCoordinates */
+    };
     READ_WORDS(task, object, "sampler", resource->sampler, UINT32_MAX);
     for (size_t i = 0; i < SAMPLER_WORDS; i++)
-        if (resource->sampler[i] > limits[i])
+        if (resource->sampler[i] > greatest[i])
             fail_member(task, "sampler", "a sampler of core Vulkan");
 }
 
+/* By VkImageViewType. */
+static const struct view_type {
+    uint32_t dimensions;
+    bool is_array, is_cube;
+} view_types[] = {
+    {.dimensions = 1},
+    {.dimensions = 2},
+    {.dimensions = 3},
+    {.dimensions = 2, .is_cube = true},
+    {.dimensions = 1, .is_array = true},
+    {.dimensions = 2, .is_array = true},
+    {.dimensions = 2, .is_array = true, .is_cube = true},
+};
+
+static bool view_fits_image(const struct resource *resource, const struct region *region)
+{
+    const struct view_type *view = &view_types[resource->view_type];
+    const struct image_shape *image = &region->image;
+    if (view->dimensions != image->dimensions || resource->range != region->size)
+        return false;
+    if (texel_of(resource->format).bytes != texel_of(image->format).bytes)
+        return false;
+    if (view->is_cube)
+        return image->layers % CUBE_FACES == 0 && image->extent[0] == image->extent[1];
+    return view->is_array || image->layers == 1;
+}
+
+/* Reads how the resource sees its region: the format of its texels, and the view of an image. */
 static void read_view(struct task *task, const cJSON *object, const struct region *region,
                       struct resource *resource)
 {
-    static const uint32_t dimensions[] = {1, 2, 3, 2, 1, 2, 2}; /* by VkImageViewType */
-    const struct image_shape *image = &region->image;
-    if (resource->type < RESOURCE_UNIFORM)
+    bool region_is_image = region->image.format != 0;
+    if (!resource_is_plain_buffer(resource->type))
         resource->format = read_format(task, object);
-    if (resource_is_image(resource->type) != (image->format != 0))
+    if (resource_is_image(resource->type) != region_is_image)
         fail_member(task, "region", "an image for an image's binding, and memory for a buffer's");
-    if (!image->format)
+    if (!region_is_image)
         return;
-    resource->view_type = read_u32(task, object, "view_type", 0, COUNT_OF(dimensions) - 1);
-    READ_WORDS(task, object, "swizzle", resource->swizzle, 6);
-    bool is_cube = resource->view_type % 3 == 0 && resource->view_type;
-    if (dimensions[resource->view_type] != image->dimensions ||
-        texel_of(resource->format).bytes != texel_of(image->format).bytes ||
-        (is_cube ? image->layers % 6 || image->extent[0] != image->extent[1]
-                 : resource->view_type < 3 && image->layers > 1) ||
-        resource->range != region->size)
+
+    resource->view_type = read_u32(task, object, "view_type", 0, COUNT_OF(view_types) - 1);
+    READ_WORDS(task, object, "swizzle", resource->swizzle, MAX_SWIZZLE);
+    if (!view_fits_image(resource, region))
         fail_member(task, "view_type", "in keeping with its image, as must its format and range");
 }
 
-static void read_range(struct task *task, const cJSON *object, const struct job *job,
-                       struct resource *resource)
+/* Returns TYPE_NONE for NULL, or for a name that this release does not know. */
+static enum type scalar_type_named(const char *name)
 {
-    const char *scalar = metadata_string(object, "scalar");
-    for (enum type type = TYPE_BOOL; scalar && type < TYPE_COUNT; type++)
-        resource->scalar = strcmp(scalar, type_infos[type].name) == 0 ? type : resource->scalar;
-    resource->reads = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(object, "reads"));
-    resource->writes = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(object, "writes"));
+    for (enum type type = TYPE_BOOL; name && type < TYPE_COUNT; type++)
+        if (strcmp(name, type_infos[type].name) == 0)
+            return type;
+    return TYPE_NONE;
+}
+
+static void read_memory(struct task *task, const cJSON *object, const struct job *job,
+                        struct resource *resource)
+{
+    resource->scalar = scalar_type_named(metadata_string(object, "scalar"));
+    resource->reads = cJSON_IsTrue(member(object, "reads"));
+    resource->writes = cJSON_IsTrue(member(object, "writes"));
     resource->region = read_u32(task, object, "region", 0, MAX_ITEMS);
     if (resource->region >= job->regions.count) {
         fail_member(task, "region", "one of the dispatch's regions");
         return;
     }
+
     const struct region *region = &job->regions.items[resource->region];
     resource->offset = read_u64(task, object, "offset", 0, region->size - 1);
     resource->range = read_u64(task, object, "range", 1, region->size - resource->offset);
     read_view(task, object, region, resource);
 }
 
+static enum resource_type read_resource_type(struct task *task, const cJSON *object)
+{
+    const char *name = metadata_string(object, "type");
+    for (enum resource_type type = 0; name && type < RESOURCE_TYPES; type++)
+        if (strcmp(name, resource_type_names[type]) == 0)
+            return type;
+    fail_member(task, "type", "a kind of descriptor, such as storage_buffer");
+    return RESOURCE_STORAGE;
+}
+
+static bool may_follow(const struct resource *resource, const struct resource *previous)
+{
+    if (resource->set != previous->set)
+        return resource->set > previous->set;
+    if (resource->binding != previous->binding)
+        return resource->binding > previous->binding;
+    return resource->element > previous->element && resource->type == previous->type &&
+           resource->count == previous->count;
+}
+
 static struct resource read_resource(struct task *task, const cJSON *object, const struct job *job)
 {
-    const char *type = metadata_string(object, "type"), *name = metadata_string(object, "name");
+    const char *name = metadata_string(object, "name");
     struct resource resource = {.region = NO_REGION};
     resource.set = read_u32(task, object, "set", 0, MAX_SETS - 1);
     resource.binding = read_u32(task, object, "binding", 0, MAX_BINDING);
     resource.count = read_u32(task, object, "count", 1, MAX_ARRAY);
     resource.element = read_u32(task, object, "element", 0, resource.count - 1);
+    resource.type = read_resource_type(task, object);
     snprintf(resource.name, sizeof resource.name, "%s", name ? name : "");
-    while (resource.type < RESOURCE_STORAGE &&
-           !(type && strcmp(type, resource_type_names[resource.type]) == 0))
-        resource.type++;
-    if (!type || strcmp(type, resource_type_names[resource.type]) != 0)
-        fail_member(task, "type", "a kind of descriptor, such as storage_buffer");
-    if (resource.type <= RESOURCE_COMBINED)
+
+    if (resource_has_sampler(resource.type))
         read_sampler(task, object, &resource);
     if (resource.type != RESOURCE_SAMPLER)
-        read_range(task, object, job, &resource);
-    const struct resource *last = job->resources.count ? LIST_LAST(&job->resources) : NULL;
-    int order = !last ? 1
-                      : compare_u64((uint64_t)resource.set << 32 | resource.binding,
-                                    (uint64_t)last->set << 32 | last->binding);
-    if (order < 0 || (order == 0 && (resource.element <= last->element || resource.type != last->type ||
-                                     resource.count != last->count)))
+        read_memory(task, object, job, &resource);
+    if (job->resources.count > 0 && !may_follow(&resource, LIST_LAST(&job->resources)))
         fail_member(task, "bindings", "in order, each once, and alike within an array");
     return resource;
 }
 
-/* ---- Dispatches ---- */
+/* ---- Jobs ---- */
 
-static void read_launch(struct task *task, const cJSON *object, struct job *job)
+static void read_kernel_and_grid(struct task *task, const cJSON *object, struct job *job)
 {
-    const cJSON *item, *list;
     read_hash(task, object, "spirv", &job->spirv);
     job->spirv_size = read_u64(task, object, "spirv_size", 1, INT32_MAX);
     READ_WORDS(task, object, "groups", job->groups, UINT32_MAX);
     READ_WORDS(task, object, "base_group", job->base, UINT32_MAX);
-    READ_WORDS(task, object, "group_size", job->group_size, 1 << 16);
-    job->subgroup_size = read_u32(task, object, "subgroup_size", 0, 128);
-    job->full_subgroups = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(object, "full_subgroups"));
-    list = read_list(task, object, "push", MAX_PUSH_WORDS);
-    cJSON_ArrayForEach (item, list)
-        (void)LIST_PUSH(task, &job->push, (uint32_t)whole_number(task, item, "push", 0, UINT32_MAX));
-    list = read_list(task, object, "spec", MAX_ITEMS);
-    cJSON_ArrayForEach (item, list) {
-        uint32_t words[3];
-        read_words(task, item, "spec", words, 3, UINT32_MAX);
-        (void)LIST_PUSH(task, &job->constants,
-                        (struct specialisation){words[0], .value.bits = (uint64_t)words[2] << 32 | words[1]});
+    READ_WORDS(task, object, "group_size", job->group_size, MAX_GROUP_SIZE);
+    job->subgroup_size = read_u32(task, object, "subgroup_size", 0, MAX_SUBGROUP_SIZE);
+    job->full_subgroups = cJSON_IsTrue(member(object, "full_subgroups"));
+}
+
+static void read_constants(struct task *task, const cJSON *object, struct job *job)
+{
+    const cJSON *item;
+    const cJSON *push = read_list(task, object, "push", MAX_PUSH_WORDS);
+    cJSON_ArrayForEach (item, push) {
+        uint32_t word = (uint32_t)whole_number(task, item, "push", 0, UINT32_MAX);
+        (void)LIST_PUSH(task, &job->push, word);
     }
-    list = read_list(task, object, "regions", MAX_ITEMS);
-    cJSON_ArrayForEach (item, list) {
+
+    const cJSON *specialisations = read_list(task, object, "spec", MAX_ITEMS);
+    cJSON_ArrayForEach (item, specialisations) {
+        enum { ID, LOW_BITS, HIGH_BITS, WORDS };
+        uint32_t words[WORDS];
+        read_words(task, item, "spec", words, WORDS, UINT32_MAX);
+        struct specialisation constant = {
+            .id = words[ID],
+            .value.bits = (uint64_t)words[HIGH_BITS] << 32 | words[LOW_BITS],
+        };
+        (void)LIST_PUSH(task, &job->constants, constant);
+    }
+}
+
+static void read_regions_and_bindings(struct task *task, const cJSON *object, struct job *job)
+{
+    const cJSON *item;
+    const cJSON *regions = read_list(task, object, "regions", MAX_ITEMS);
+    cJSON_ArrayForEach (item, regions) {
         struct region region = read_region(task, item);
         (void)LIST_PUSH(task, &job->regions, region);
     }
-    list = read_list(task, object, "bindings", MAX_ITEMS);
-    cJSON_ArrayForEach (item, list) {
+
+    const cJSON *bindings = read_list(task, object, "bindings", MAX_ITEMS);
+    cJSON_ArrayForEach (item, bindings) {
         struct resource resource = read_resource(task, item, job);
         (void)LIST_PUSH(task, &job->resources, resource);
     }
 }
 
-static bool read_job(struct task *task, const cJSON *object, struct job *job)
+static void read_job(struct task *task, const cJSON *object, struct job *job)
 {
     job->number = read_u32(task, object, "dispatch", 0, UINT32_MAX);
     if (metadata_copy_string(task, object, "kernel", &job->kernel) && !job->kernel)
@@ -227,14 +331,38 @@ static bool read_job(struct task *task, const cJSON *object, struct job *job)
     metadata_copy_string(task, object, "labels", &job->labels);
     metadata_copy_string(task, object, "finding", &job->finding);
     metadata_copy_string(task, object, "entry_point", &job->entry_point);
-    if (metadata_copy_string(task, object, "skipped", &job->skipped) && !job->skipped)
-        read_launch(task, object, job);
-    return task_running(task) || task_blame(task, brief("dispatch %" PRIu32, job->number).text);
+
+    if (metadata_copy_string(task, object, "skipped", &job->skipped) && !job->skipped) {
+        read_kernel_and_grid(task, object, job);
+        read_constants(task, object, job);
+        read_regions_and_bindings(task, object, job);
+    }
+    if (!task_running(task))
+        task_blame(task, brief("dispatch %" PRIu32, job->number).text);
 }
 
 static int compare_jobs(const void *a, const void *b)
 {
-    return compare_u64(((const struct job *)a)->number, ((const struct job *)b)->number);
+    const struct job *first = a;
+    const struct job *second = b;
+    return compare_u64(first->number, second->number);
+}
+
+static void read_jobs(struct task *task, const cJSON *root, struct recording *recording)
+{
+    const cJSON *item;
+    const cJSON *list = read_list(task, root, "dispatches", INT32_MAX);
+    cJSON_ArrayForEach (item, list) {
+        if (!task_running(task) || !LIST_PUSH(task, &recording->jobs, (struct job){0}))
+            return;
+        read_job(task, item, LIST_LAST(&recording->jobs));
+    }
+
+    /* They are written as they complete, which on several queues is out of order. */
+    LIST_SORT(&recording->jobs, compare_jobs);
+    for (size_t i = 1; i < recording->jobs.count; i++)
+        if (recording->jobs.items[i].number == recording->jobs.items[i - 1].number)
+            fail_member(task, "dispatch", "a different number in each");
 }
 
 bool manifest_parse(struct task *task, const char *text, struct recording *recording)
@@ -246,67 +374,13 @@ bool manifest_parse(struct task *task, const char *text, struct recording *recor
     if (read_u32(task, root, "version", 1, UINT32_MAX) > RECORDING_VERSION)
         task_fail(task, GPUTRACE_E_VERSION, "its version is newer than this release's %d: upgrade gputrace",
                   RECORDING_VERSION);
-    const cJSON *item, *list = read_list(task, root, "dispatches", INT32_MAX);
-    cJSON_ArrayForEach (item, list)
-        if (task_running(task) && LIST_PUSH(task, &recording->jobs, (struct job){0}))
-            read_job(task, item, LIST_LAST(&recording->jobs));
-    LIST_SORT(&recording->jobs, compare_jobs);
-    for (size_t i = 1; i < recording->jobs.count; i++)
-        if (recording->jobs.items[i].number == recording->jobs.items[i - 1].number)
-            fail_member(task, "dispatch", "a different number in each");
+    read_jobs(task, root, recording);
+
+    /* Only a manifest that was finished has a count of dispatches. */
     if (task_running(task) && metadata_u32(root, "dispatches_seen", &recording->dispatches_seen))
         metadata_copy_string(task, root, "incomplete", &recording->incomplete);
     else
         recording->incomplete = copy_string(task, "the recording was stopped, or is still going on");
     cJSON_Delete(root);
     return task_running(task);
-}
-
-bool recording_open(struct task *task, const char *folder, struct recording *recording)
-{
-    struct path path = path_in(folder, MANIFEST_NAME);
-    struct stat status;
-    *recording = (struct recording){.folder = folder};
-    if (stat(path.text, &status) != 0 || !S_ISREG(status.st_mode))
-        return task_fail(
-            task, GPUTRACE_E_INVALID, "%.300s is not a recording: %s. `gputrace record` makes one", folder,
-            is_folder(folder) ? "it is a folder with no " MANIFEST_NAME : "there is no such folder");
-    char *text = read_text_file(task, path.text);
-    bool ok = text && (manifest_parse(task, text, recording) || task_blame(task, path.text));
-    free(text);
-    return ok;
-}
-
-void recording_free(struct recording *recording)
-{
-    for (size_t i = 0; i < recording->jobs.count; i++) {
-        job_unload(&recording->jobs.items[i]);
-        job_free(&recording->jobs.items[i]);
-    }
-    free(recording->jobs.items);
-    free(recording->incomplete);
-    *recording = (struct recording){0};
-}
-
-struct job *recording_job(struct task *task, const struct recording *recording, uint64_t number)
-{
-    enum { LISTED = 12 };
-    char known[200] = "";
-    for (size_t i = 0; i < recording->jobs.count; i++) {
-        struct job *job = &recording->jobs.items[i];
-        bool wanted = job->number == number || (number == ANY_JOB && recording->jobs.count == 1);
-        if (wanted && job->skipped)
-            task_fail(task, GPUTRACE_E_INVALID, "dispatch %" PRIu32 " could not be recorded: %.300s",
-                      job->number, job->skipped);
-        if (wanted)
-            return job->skipped ? NULL : job;
-        if (i <= LISTED)
-            append_to(known, sizeof known, "%s%s", i ? ", " : "",
-                      i < LISTED ? brief_unsigned(job->number).text : "...");
-    }
-    task_fail(task, GPUTRACE_E_INVALID, "%s. The recording has %s",
-              number == ANY_JOB ? brief("say which dispatch, %s", phrase(PHRASE_GIVE_DISPATCH)).text
-                                : brief("dispatch %" PRIu64 " was not recorded", number).text,
-              *known ? known : "none");
-    return NULL;
 }

@@ -1,11 +1,10 @@
+/* Writes jobs as JSON. An unfinished manifest ends with a known text, so it is extended by copying it up to
+ * there, with no parsing. */
+#include "trace/recording/manifest_write.h"
+
 #include "trace/base/input.h"
 #include "trace/base/output.h"
-#include "trace/recording/recording.h"
-
-#include <dirent.h>
-#include <errno.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include "trace/base/path.h"
 
 #define OPEN_END "\n]}\n" /* of a manifest that may still grow */
 
@@ -37,8 +36,9 @@ static void write_resource(struct json *json, const struct resource *resource)
     json_unsigned(json, "count", resource->count);
     json_string(json, "type", resource_type_names[resource->type]);
     json_string(json, "name", resource->name);
+
     if (resource->type != RESOURCE_SAMPLER) {
-        json_string(json, "scalar", resource->scalar ? type_infos[resource->scalar].name : NULL);
+        json_string(json, "scalar", resource->scalar != TYPE_NONE ? type_infos[resource->scalar].name : NULL);
         json_bool(json, "reads", resource->reads);
         json_bool(json, "writes", resource->writes);
         json_unsigned(json, "region", resource->region);
@@ -49,14 +49,14 @@ static void write_resource(struct json *json, const struct resource *resource)
         json_unsigned(json, "format", resource->format);
     if (resource_is_image(resource->type)) {
         json_unsigned(json, "view_type", resource->view_type);
-        json_words(json, "swizzle", resource->swizzle, 4);
+        json_words(json, "swizzle", resource->swizzle, COUNT_OF(resource->swizzle));
     }
-    if (resource->type <= RESOURCE_COMBINED)
+    if (resource_has_sampler(resource->type))
         json_words(json, "sampler", resource->sampler, SAMPLER_WORDS);
     json_close(json, '}');
 }
 
-static void write_launch(struct json *json, const struct job *job)
+static void write_kernel_and_grid(struct json *json, const struct job *job)
 {
     json_string(json, "spirv", job->spirv.hash);
     json_unsigned(json, "spirv_size", job->spirv_size);
@@ -66,18 +66,30 @@ static void write_launch(struct json *json, const struct job *job)
     json_words(json, "group_size", job->group_size, 3);
     json_unsigned(json, "subgroup_size", job->subgroup_size);
     json_bool(json, "full_subgroups", job->full_subgroups);
+}
+
+static void write_constants(struct json *json, const struct job *job)
+{
     json_words(json, "push", job->push.items, job->push.count);
+
+    /* A value goes in two halves, since a reader of JSON may round a number of 64 bits. */
     json_open(json, "spec", '[');
     for (size_t i = 0; i < job->constants.count; i++) {
-        uint64_t bits = job->constants.items[i].value.bits;
-        json_words(json, NULL,
-                   (uint32_t[]){job->constants.items[i].id, (uint32_t)bits, (uint32_t)(bits >> 32)}, 3);
+        const struct specialisation *constant = &job->constants.items[i];
+        uint32_t words[] = {constant->id, (uint32_t)constant->value.bits,
+                            (uint32_t)(constant->value.bits >> 32)};
+        json_words(json, NULL, words, COUNT_OF(words));
     }
     json_close(json, ']');
+}
+
+static void write_regions_and_bindings(struct json *json, const struct job *job)
+{
     json_open(json, "regions", '[');
     for (size_t i = 0; i < job->regions.count; i++)
         write_region(json, &job->regions.items[i]);
     json_close(json, ']');
+
     json_open(json, "bindings", '[');
     for (size_t i = 0; i < job->resources.count; i++)
         write_resource(json, &job->resources.items[i]);
@@ -88,6 +100,7 @@ void job_write_json(struct json *json, const struct job *job)
 {
     text_add(&json->text, json->text.length ? ",\n" : "\n");
     json->needs_comma = false;
+
     json_open(json, NULL, '{');
     json_unsigned(json, "dispatch", job->number);
     json_string(json, "kernel", job->kernel);
@@ -95,79 +108,59 @@ void job_write_json(struct json *json, const struct job *job)
     json_string(json, "labels", job->labels);
     if (job->finding)
         json_string(json, "finding", job->finding);
-    if (job->skipped)
+    if (job->skipped) {
         json_string(json, "skipped", job->skipped);
-    else
-        write_launch(json, job);
+    } else {
+        write_kernel_and_grid(json, job);
+        write_constants(json, job);
+        write_regions_and_bindings(json, job);
+    }
     json_close(json, '}');
 }
 
-/* ---- The folder ---- */
+/* ---- The file ---- */
 
-/* Removes the files if asked. */
-static size_t count_files(const char *folder, bool remove_blobs)
-{
-    DIR *listing = opendir(folder);
-    size_t count = 0;
-    for (const struct dirent *item; listing && (item = readdir(listing));) {
-        count += strcmp(item->d_name, ".") != 0 && strcmp(item->d_name, "..") != 0;
-        if (remove_blobs && strspn(item->d_name, "0123456789abcdef") == HASH_DIGITS)
-            unlinkat(dirfd(listing), item->d_name, 0);
-    }
-    if (listing)
-        closedir(listing);
-    return count;
-}
-
-bool recording_check_folder(struct task *task, const char *folder)
-{
-    if (!is_folder(folder) && access(folder, F_OK) == 0)
-        return task_fail(task, GPUTRACE_E_INVALID,
-                         "%.300s is a file, and a recording is a folder: name another", folder);
-    if (!is_folder(folder))
-        return (mkdir(folder, 0777) == 0 && rmdir(folder) == 0) ||
-               task_fail(task, GPUTRACE_E_IO, "cannot make %.300s: %s", folder, strerror(errno));
-    char *manifest = read_text_file(&(struct task){0}, path_in(folder, MANIFEST_NAME).text);
-    bool is_ours = manifest && strstr(manifest, "\"" MANIFEST_FORMAT "\"");
-    free(manifest);
-    if (!is_ours && count_files(folder, false))
-        return task_fail(task, GPUTRACE_E_INVALID,
-                         "%.300s holds other files: name a new folder, or an old recording to replace",
-                         folder);
-    return check_writable(task, path_in(folder, MANIFEST_NAME).text);
-}
-
-bool recording_create(struct task *task, const char *folder)
+bool manifest_create(struct task *task, const char *folder)
 {
     struct brief empty = brief("{\"format\":\"%s\",\"version\":%d,\"dispatches\":[" OPEN_END, MANIFEST_FORMAT,
                                RECORDING_VERSION);
-    struct path blobs = path_in(folder, "blobs");
-    mkdir(folder, 0777);
-    if (!write_file(task, path_in(folder, MANIFEST_NAME).text, empty.text, strlen(empty.text)))
-        return false;
-    struct stat status;
-    if (lstat(blobs.text, &status) == 0 && S_ISDIR(status.st_mode))
-        count_files(blobs.text, true);
-    else if (mkdir(blobs.text, 0777) != 0)
-        return task_fail(task, GPUTRACE_E_IO, "cannot make %.300s: %s", blobs.text, strerror(errno));
-    return true;
+    return write_file(task, path_in(folder, MANIFEST_NAME).text, empty.text, strlen(empty.text));
 }
 
-/* Puts the two texts in place of its open end. */
+/* Opens a manifest that must still have its open end. Close it even on failure. */
+static bool open_unfinished(struct task *task, const char *path, struct input *manifest)
+{
+    const size_t length = strlen(OPEN_END);
+    if (!input_open(task, path, manifest))
+        return false;
+    if (manifest->size <= length || memcmp(manifest->bytes + manifest->size - length, OPEN_END, length) != 0)
+        return task_fail(task, GPUTRACE_E_CORRUPT, "something else changed it during the recording");
+    return task_running(task);
+}
+
+static bool write_extended(struct output *output, const struct input *old, const struct text *jobs,
+                           const char *end)
+{
+    size_t kept = old->size - strlen(OPEN_END);
+    bool had_jobs = old->bytes[kept - 1] != '[';
+    if (!output_write(output, old->bytes, kept))
+        return false;
+    if (had_jobs && jobs->length > 0 && !output_write(output, ",", 1))
+        return false;
+    if (!output_write(output, text_string(jobs), jobs->length))
+        return false;
+    return output_write(output, end, strlen(end));
+}
+
+/* Puts `jobs` and then `end` in place of the manifest's open end. */
 static bool extend_manifest(struct task *task, const char *folder, const struct text *jobs, const char *end)
 {
     struct path path = path_in(folder, MANIFEST_NAME);
     struct input old;
-    struct output output;
-    bool opened = input_open(task, path.text, &old);
-    size_t kept = old.size - MIN(old.size, strlen(OPEN_END));
-    if (opened && (!kept || memcmp(old.bytes + kept, OPEN_END, strlen(OPEN_END)) != 0))
-        task_fail(task, GPUTRACE_E_CORRUPT, "something else changed it during the recording");
-    if (opened && task_running(task)) {
-        if (output_open(task, path.text, &output) && output_write(&output, old.bytes, kept) &&
-            output_write(&output, ",", jobs->length && old.bytes[kept - 1] != '[') &&
-            output_write(&output, text_string(jobs), jobs->length))
-            output_write(&output, end, strlen(end));
+    if (open_unfinished(task, path.text, &old)) {
+        struct output output;
+        if (output_open(task, path.text, &output))
+            write_extended(&output, &old, jobs, end);
         output_close(&output);
     } else {
         task_blame(task, path.text);
@@ -178,8 +171,9 @@ static bool extend_manifest(struct task *task, const char *folder, const struct 
 
 bool recording_append(struct task *task, const char *folder, const struct json *jobs)
 {
-    return jobs->text.failed ? task_out_of_memory(task)
-                             : extend_manifest(task, folder, &jobs->text, OPEN_END);
+    if (jobs->text.failed)
+        return task_out_of_memory(task);
+    return extend_manifest(task, folder, &jobs->text, OPEN_END);
 }
 
 bool recording_finish(struct task *task, const char *folder, uint32_t dispatches_seen, const char *incomplete)
@@ -189,8 +183,12 @@ bool recording_finish(struct task *task, const char *folder, uint32_t dispatches
     json_unsigned(&end, "dispatches_seen", dispatches_seen);
     json_string(&end, "incomplete", incomplete);
     text_add(&end.text, "}\n");
-    bool ok = end.text.failed ? task_out_of_memory(task)
-                              : extend_manifest(task, folder, &(struct text){0}, end.text.bytes);
+
+    const struct text no_jobs = {0};
+    if (end.text.failed)
+        task_out_of_memory(task);
+    else
+        extend_manifest(task, folder, &no_jobs, end.text.bytes);
     text_free(&end.text);
-    return ok;
+    return task_running(task);
 }

@@ -1,43 +1,63 @@
-/* The shadow of a command buffer: what is bound for compute, and the dispatches so far. */
+/* Shadows of command buffers: what each has bound for compute as it is recorded, and its dispatches so far.
+ * Use them under the device's lock. */
 #pragma once
 
 #include "gpu/capture/layer/pipelines.h"
 
-enum { MAX_PUSH_BYTES = 256, MAX_DYNAMIC = 32 };
+enum { MAX_PUSH_BYTES = 256, MAX_DYNAMIC_OFFSETS = 32 };
 
+/* The grid of a dispatch, as its command gives it. */
+struct grid {
+    uint32_t base[3];
+    uint32_t groups[3]; /* zero if it is indirect */
+    VkBuffer indirect;  /* null unless it is */
+    VkDeviceSize indirect_offset;
+};
+
+static inline bool grid_has_base(const struct grid *grid)
+{
+    return grid->base[0] || grid->base[1] || grid->base[2];
+}
+
+/* What the program has bound or pushed as one set, with all that it takes to do so again. */
 struct bound_set {
-    struct shadow_set *set;
+    struct shadow_set *set; /* NULL if there is none */
     VkDescriptorSet handle; /* null for one that was pushed */
     VkPipelineLayout layout;
-    bool displaced; /* by our set */
-    uint32_t offsets[MAX_DYNAMIC];
+    uint32_t dynamic_offsets[MAX_DYNAMIC_OFFSETS];
+    bool displaced; /* the driver no longer has it, since our set was bound at or below its number */
 };
 
-struct shadow_command_pool {
-    struct object object;
-    uint32_t family;
-};
+/* Returns the layout of one of the set's bindings, or NULL if there is no such set or binding. */
+const struct layout_binding *bound_binding(const struct bound_set *bound, uint32_t number);
 
-struct launch;
+/* Returns the range that a shadowed buffer descriptor refers to, with any dynamic offset added. */
+VkDescriptorBufferInfo bound_range(const struct bound_set *bound, const struct layout_binding *binding,
+                                   uint32_t element);
+
+struct dispatch_command;
 
 struct shadow_commands {
     struct object object;
-    uint32_t family;
-    bool submitted_once;
-    bool simultaneous; /* it may be running more than once at a time */
-    struct shadow_pipeline *pipeline;
+    uint32_t queue_family;
+    bool is_one_time;     /* it will be submitted only once */
+    bool is_simultaneous; /* it may be submitted again while it runs */
+
+    struct shadow_pipeline *pipeline; /* NULL if none is bound, or a shader object is */
     struct bound_set sets[MAX_SETS];
     uint8_t push[MAX_PUSH_BYTES];
-    struct text labels; /* those that are open, each ended by a newline */
-    bool has_marker;    /* the last was inserted, and lasts only until the next */
-    LIST(struct launch *) launches;
+    struct text labels; /* see labels.h */
+    bool has_marker;    /* the innermost label was inserted, so it lasts only until the next change */
+
+    LIST(struct dispatch_command *) dispatches; /* a reference to each */
 };
 
 static inline struct shadow_commands *find_commands(const struct layer_device *device, VkCommandBuffer handle)
 {
-    return object_find(device, VK_OBJECT_TYPE_COMMAND_BUFFER, HANDLE((uintptr_t)handle));
+    return object_find(device, VK_OBJECT_TYPE_COMMAND_BUFFER, POINTER_HANDLE(handle));
 }
 
+/* Drops the bound pipeline and sets. */
 void forget_bindings(struct layer_device *device, struct shadow_commands *commands);
-void labels_open(struct text *labels, const char *name);
-void labels_close(struct text *labels);
+
+extern const struct hook command_buffer_hooks[];

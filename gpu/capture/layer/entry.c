@@ -1,57 +1,50 @@
-/* How the loader finds us, and how we find the next layer. */
-#include "gpu/capture/layer/harvest.h"
+/* The top of the Vulkan layer behind `gputrace capture` and `gputrace record`: how the loader finds our
+ * hooks, and how we find the next layer. The layer never prints, never fails a call that the driver would
+ * allow, and never asserts on what the program does. What it cannot do, it tells in the trace (session.h).
+ *
+ * Its modules, each of which uses only those before it:
+ *
+ *     session, labels, device, objects            the capture, the program's devices, and shadows in general
+ *     log_memory, logs                            the buffers that kernels log into
+ *     resources, descriptors, shader_modules,
+ *       pipeline_layouts, pipelines, commands     shadows of the program's objects
+ *     metadata, snapshot, snapshot_plan,
+ *       dispatch_command, record_choice,
+ *       dispatches                                a dispatch, as it is recorded
+ *     execution, trace_writer, recording_writer,
+ *       collector, resubmission, queues           a dispatch, from its submission to the disk
+ *
+ * To hook another command, add its name to next.h, write a static hook_Name() in the module that owns the
+ * state, and add HOOK(Name) to the table at the end of that file. A new module's table goes in `hook_tables`.
+ *
+ * The locks, in the order in which they may be taken:
+ *
+ *     the list of devices (device.c)     held beyond a lookup only while the process exits
+ *     the session's (session.c)          this process's writing to the trace, and the reading of logs
+ *     the spool's (spool.c)              the trace and the recording, between processes
+ *     a device's (device.h)              its shadows, its logs and its pending executions
+ *     the chooser's (record_choice.c)    the counts by kernel of `record`
+ */
+#include "gpu/capture/layer/collector.h"
+#include "gpu/capture/layer/commands.h"
+#include "gpu/capture/layer/descriptors.h"
+#include "gpu/capture/layer/dispatches.h"
+#include "gpu/capture/layer/log_memory.h"
+#include "gpu/capture/layer/objects.h"
+#include "gpu/capture/layer/pipeline_layouts.h"
+#include "gpu/capture/layer/pipelines.h"
+#include "gpu/capture/layer/queues.h"
+#include "gpu/capture/layer/resources.h"
+#include "gpu/capture/layer/session.h"
+#include "gpu/capture/layer/shader_modules.h"
 
+#include <unistd.h>
 #include <vulkan/vk_layer.h>
 
-struct layer_instance {
-    VkInstance handle;
-    PFN_vkGetInstanceProcAddr get_next;
-    PFN_vkDestroyInstance destroy;
-    PFN_vkGetPhysicalDeviceProperties get_properties;
-    PFN_vkGetPhysicalDeviceProperties2 get_properties2; /* NULL on Vulkan 1.0 */
-    PFN_vkGetPhysicalDeviceMemoryProperties get_memory;
-    struct layer_instance *next_instance;
-};
+enum { LOADER_INTERFACE_VERSION = 2 };
 
-static pthread_rwlock_t lists_lock = PTHREAD_RWLOCK_INITIALIZER;
-static struct layer_instance *instances;
-static struct layer_device *devices;
-
-/* An object shares the loader's table with the instance or device that it came from. */
-static bool related(const void *a, const void *b)
-{
-    return *(void *const *)a == *(void *const *)b;
-}
-
-static struct layer_instance *instance_of(const void *dispatchable)
-{
-    pthread_rwlock_rdlock(&lists_lock);
-    struct layer_instance *instance = instances;
-    while (instance && !related(instance->handle, dispatchable))
-        instance = instance->next_instance;
-    pthread_rwlock_unlock(&lists_lock);
-    return instance;
-}
-
-struct layer_device *device_of(const void *dispatchable)
-{
-    pthread_rwlock_rdlock(&lists_lock);
-    struct layer_device *device = devices;
-    while (device->next_device && !related(device->handle, dispatchable))
-        device = device->next_device;
-    pthread_rwlock_unlock(&lists_lock);
-    return device;
-}
-
-void for_each_device(void (*visit)(struct layer_device *device))
-{
-    pthread_rwlock_rdlock(&lists_lock);
-    for (struct layer_device *device = devices; device; device = device->next_device)
-        visit(device);
-    pthread_rwlock_unlock(&lists_lock);
-}
-
-/* The loader's structures for instances and devices begin alike. */
+/* Returns the loader's structure for `function` in a pNext chain, or NULL. Those for instances and those for
+ * devices begin alike. A layer is meant to change it, though the chain is const. */
 static void *find_loader_info(const void *chain, VkStructureType type, VkLayerFunction function)
 {
     const VkLayerDeviceCreateInfo *info = chain;
@@ -60,182 +53,294 @@ static void *find_loader_info(const void *chain, VkStructureType type, VkLayerFu
     return (void *)info;
 }
 
-#define INSTANCE_CALL(instance, name) ((PFN_vk##name)(instance)->get_next((instance)->handle, "vk" #name))
+/* ---- Instances ---- */
 
-static VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo *info,
-                                                      const VkAllocationCallbacks *allocator,
-                                                      VkInstance *handle)
+struct layer_instance {
+    VkInstance handle;
+    PFN_vkGetInstanceProcAddr get_next;
+    PFN_vkDestroyInstance destroy;
+    PFN_vkGetPhysicalDeviceProperties get_properties;
+    PFN_vkGetPhysicalDeviceProperties2 get_properties2; /* NULL on Vulkan 1.0 */
+    PFN_vkGetPhysicalDeviceMemoryProperties get_memory_properties;
+    struct layer_instance *next_listed;
+};
+
+/* Nothing else is locked while this is held. */
+static pthread_mutex_t instances_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct layer_instance *instances;
+
+/* Finds the instance of a VkInstance or a VkPhysicalDevice, or returns NULL. */
+static struct layer_instance *instance_of(const void *dispatchable)
 {
-    VkLayerInstanceCreateInfo *link =
+    pthread_mutex_lock(&instances_lock);
+    struct layer_instance *instance = instances;
+    while (instance && !same_dispatch_table(instance->handle, dispatchable))
+        instance = instance->next_listed;
+    pthread_mutex_unlock(&instances_lock);
+    return instance;
+}
+
+#define NEXT_OF_INSTANCE(instance, Name) ((PFN_vk##Name)(instance)->get_next((instance)->handle, "vk" #Name))
+
+static VkResult hook_CreateInstance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *allocator,
+                                    VkInstance *handle)
+{
+    VkLayerInstanceCreateInfo *layers =
         find_loader_info(info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO, VK_LAYER_LINK_INFO);
-    struct layer_instance *instance = link ? calloc(1, sizeof *instance) : NULL;
+    struct layer_instance *instance = layers ? calloc(1, sizeof *instance) : NULL;
     if (!instance)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
-    instance->get_next = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
     bool has_properties2 = info->pApplicationInfo && info->pApplicationInfo->apiVersion >= VK_API_VERSION_1_1;
-    link->u.pLayerInfo = link->u.pLayerInfo->pNext;
     session_state()->instances++;
-    VkResult result = INSTANCE_CALL(instance, CreateInstance)(info, allocator, handle);
+
+    /* Each layer takes its own item off the loader's list. */
+    instance->get_next = layers->u.pLayerInfo->pfnNextGetInstanceProcAddr;
+    layers->u.pLayerInfo = layers->u.pLayerInfo->pNext;
+    VkResult result = NEXT_OF_INSTANCE(instance, CreateInstance)(info, allocator, handle);
     if (result != VK_SUCCESS) {
         free(instance);
         return result;
     }
+
     instance->handle = *handle;
-    instance->destroy = INSTANCE_CALL(instance, DestroyInstance);
-    instance->get_properties = INSTANCE_CALL(instance, GetPhysicalDeviceProperties);
-    instance->get_properties2 =
-        has_properties2 ? INSTANCE_CALL(instance, GetPhysicalDeviceProperties2) : NULL;
-    instance->get_memory = INSTANCE_CALL(instance, GetPhysicalDeviceMemoryProperties);
-    pthread_rwlock_wrlock(&lists_lock);
-    instance->next_instance = instances;
+    instance->destroy = NEXT_OF_INSTANCE(instance, DestroyInstance);
+    instance->get_properties = NEXT_OF_INSTANCE(instance, GetPhysicalDeviceProperties);
+    instance->get_memory_properties = NEXT_OF_INSTANCE(instance, GetPhysicalDeviceMemoryProperties);
+    if (has_properties2)
+        instance->get_properties2 = NEXT_OF_INSTANCE(instance, GetPhysicalDeviceProperties2);
+
+    pthread_mutex_lock(&instances_lock);
+    instance->next_listed = instances;
     instances = instance;
-    pthread_rwlock_unlock(&lists_lock);
+    pthread_mutex_unlock(&instances_lock);
     return result;
 }
 
-static VKAPI_ATTR void VKAPI_CALL destroy_instance(VkInstance handle, const VkAllocationCallbacks *allocator)
+static void hook_DestroyInstance(VkInstance handle, const VkAllocationCallbacks *allocator)
 {
-    struct layer_instance *instance = instance_of(handle), **link = &instances;
-    pthread_rwlock_wrlock(&lists_lock);
-    while (*link != instance)
-        link = &(*link)->next_instance;
-    *link = instance->next_instance;
-    pthread_rwlock_unlock(&lists_lock);
+    struct layer_instance *instance = instance_of(handle);
+
+    pthread_mutex_lock(&instances_lock);
+    struct layer_instance **at = &instances;
+    while (*at != instance)
+        at = &(*at)->next_listed;
+    *at = instance->next_listed;
+    pthread_mutex_unlock(&instances_lock);
+
     instance->destroy(handle, allocator);
     free(instance);
+}
+
+/* ---- Devices ---- */
+
+static void free_device(struct layer_device *device)
+{
+    free(device->collector);
+    free(device->log_pool);
+    free(device->objects);
+    free(device);
+}
+
+/* It is all allocated before the driver makes its device, so that nothing can fail after that. */
+static struct layer_device *allocate_device(void)
+{
+    struct layer_device *device = layer_allocate(1, sizeof *device);
+    if (!device)
+        return NULL;
+    device->objects = object_table_create();
+    device->log_pool = log_pool_create();
+    device->collector = collector_create();
+    if (!device->objects || !device->log_pool || !device->collector) {
+        free_device(device);
+        return NULL;
+    }
+    pthread_mutex_init(&device->lock, NULL);
+    return device;
+}
+
+static size_t length_without_khr(const char *name)
+{
+    return ends_with(name, "KHR") ? strlen(name) - strlen("KHR") : strlen(name);
+}
+
+/* A device may have a function only under its name with KHR, or only under that without. */
+static PFN_vkVoidFunction load_either_spelling(const struct layer_device *device, const char *name)
+{
+    PFN_vkVoidFunction function = device->get_next(device->handle, name);
+    if (function)
+        return function;
+    struct brief other =
+        ends_with(name, "KHR") ? brief("%.*s", (int)length_without_khr(name), name) : brief("%sKHR", name);
+    return device->get_next(device->handle, other.text);
+}
+
+static void load_next_functions(struct layer_device *device)
+{
+#define LOAD(Name) device->next.Name = (PFN_vk##Name)load_either_spelling(device, "vk" #Name);
+    NEXT_FUNCTIONS(LOAD)
+#undef LOAD
 }
 
 static void read_properties(const struct layer_instance *instance, VkPhysicalDevice physical,
                             struct layer_device *device)
 {
-    VkPhysicalDeviceSubgroupProperties subgroup = {.sType =
-                                                       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES};
+    VkPhysicalDeviceMemoryProperties memory;
+    instance->get_memory_properties(physical, &memory);
+    gpu_allocator_init(&device->allocator, device->handle, device->get_next, &memory);
+
     instance->get_properties(physical, &device->properties);
-    instance->get_memory(physical, &device->memory);
-    if (instance->get_properties2 && device->properties.apiVersion >= VK_API_VERSION_1_1)
-        instance->get_properties2(
-            physical, &(VkPhysicalDeviceProperties2){.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
-                                                     .pNext = &subgroup});
+    if (!instance->get_properties2 || device->properties.apiVersion < VK_API_VERSION_1_1)
+        return;
+    VkPhysicalDeviceSubgroupProperties subgroup = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES,
+    };
+    VkPhysicalDeviceProperties2 properties = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+        .pNext = &subgroup,
+    };
+    instance->get_properties2(physical, &properties);
     device->subgroup_size = subgroup.subgroupSize;
 }
 
-/* A function goes by its name with KHR and without. */
-static PFN_vkVoidFunction load_either(const struct layer_device *device, const char *name)
+static VkResult hook_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
+                                  const VkAllocationCallbacks *allocator, VkDevice *handle)
 {
-    PFN_vkVoidFunction function = device->get_next(device->handle, name);
-    struct brief other =
-        ends_with(name, "KHR") ? brief("%.*s", (int)strlen(name) - 3, name) : brief("%sKHR", name);
-    return function ? function : device->get_next(device->handle, other.text);
-}
-
-static VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
-                                                    const VkAllocationCallbacks *allocator, VkDevice *handle)
-{
+    const VkStructureType from_loader = VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO;
+    VkLayerDeviceCreateInfo *layers = find_loader_info(info->pNext, from_loader, VK_LAYER_LINK_INFO);
+    const VkLayerDeviceCreateInfo *callback =
+        find_loader_info(info->pNext, from_loader, VK_LOADER_DATA_CALLBACK);
     const struct layer_instance *instance = instance_of(physical);
-    VkLayerDeviceCreateInfo *link =
-        find_loader_info(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO, VK_LAYER_LINK_INFO);
-    const VkLayerDeviceCreateInfo *data =
-        find_loader_info(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO, VK_LOADER_DATA_CALLBACK);
-    struct layer_device *device = link && data && instance ? layer_allocate(1, sizeof *device) : NULL;
+    struct layer_device *device = layers && callback && instance ? allocate_device() : NULL;
     if (!device)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
-    PFN_vkCreateDevice create = (PFN_vkCreateDevice)link->u.pLayerInfo->pfnNextGetInstanceProcAddr(
-        instance->handle, "vkCreateDevice");
-    device->get_next = link->u.pLayerInfo->pfnNextGetDeviceProcAddr;
-    device->adopt = data->u.pfnSetDeviceLoaderData;
-    link->u.pLayerInfo = link->u.pLayerInfo->pNext;
+
+    const VkLayerDeviceLink *next_layer = layers->u.pLayerInfo;
+    layers->u.pLayerInfo = next_layer->pNext;
+    device->get_next = next_layer->pfnNextGetDeviceProcAddr;
+    device->set_loader_data = callback->u.pfnSetDeviceLoaderData;
+    PFN_vkCreateDevice create =
+        (PFN_vkCreateDevice)next_layer->pfnNextGetInstanceProcAddr(instance->handle, "vkCreateDevice");
     VkResult result = create(physical, info, allocator, handle);
     if (result != VK_SUCCESS) {
-        free(device);
+        free_device(device);
         return result;
     }
+
     device->handle = *handle;
     device->number = session_state()->devices++;
-#define LOAD(name) device->next.name = (PFN_vk##name)load_either(device, "vk" #name);
-    HOOKED_FUNCTIONS(LOAD)
-    OTHER_FUNCTIONS(LOAD)
+    load_next_functions(device);
     read_properties(instance, physical, device);
-    pthread_mutex_init(&device->lock, NULL);
-    pthread_cond_init(&device->work_arrived, NULL);
-    device->end_of_pending = &device->first_pending;
-    logs_open(device);
-    pthread_rwlock_wrlock(&lists_lock);
-    device->next_device = devices;
-    devices = device;
-    pthread_rwlock_unlock(&lists_lock);
+    log_pool_open(device);
+    device_list_add(device);
     return result;
 }
 
-void hook_DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocator)
+static void hook_DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocator)
 {
     if (!handle)
         return;
-    struct layer_device *device = device_of(handle), **link = &devices;
-    pthread_rwlock_wrlock(&lists_lock);
-    while (*link != device)
-        link = &(*link)->next_device;
-    *link = device->next_device;
-    pthread_rwlock_unlock(&lists_lock);
-    harvest_and_stop(device);
-    harvest_discard(device);
+    struct layer_device *device = device_of(handle);
+    device_list_remove(device);
+
+    /* Executions hold shadows, and shadows hold logs. */
+    collector_close(device);
     object_forget_all(device);
-    logs_close(device);
+    log_pool_close(device);
     device->next.DestroyDevice(handle, allocator);
-    free(device);
+    free_device(device);
 }
 
-static PFN_vkVoidFunction find_hook(const char *name)
+/* ---- Finding hooks ---- */
+
+static const struct hook device_hooks[] = {
+    HOOK(DestroyDevice),
+    {0},
+};
+
+static const struct hook *const hook_tables[] = {
+    device_hooks,          object_hooks,   resource_hooks,       descriptor_hooks, shader_module_hooks,
+    pipeline_layout_hooks, pipeline_hooks, command_buffer_hooks, dispatch_hooks,   queue_hooks,
+};
+
+/* A hook serves the spellings of its name with KHR and without. Returns NULL if the table has none. */
+static PFN_vkVoidFunction find_hook(const struct hook *table, const char *name)
 {
-#define ITEM(name) {"vk" #name, (PFN_vkVoidFunction)hook_##name},
-    static const struct {
-        const char *name;
-        PFN_vkVoidFunction function;
-    } hooks[] = {HOOKED_FUNCTIONS(ITEM)};
-    size_t length = strlen(name) - (ends_with(name, "KHR") ? 3 : 0);
-    for (size_t i = 0; i < COUNT_OF(hooks); i++)
-        if (strncmp(hooks[i].name, name, length) == 0 &&
-            (!hooks[i].name[length] || strcmp(hooks[i].name + length, "KHR") == 0))
-            return hooks[i].function;
+    size_t length = length_without_khr(name);
+    for (const struct hook *hook = table; hook->name; hook++)
+        if (strncmp(hook->name, name, length) == 0 && length_without_khr(hook->name) == length)
+            return hook->function;
     return NULL;
 }
 
-static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_function(VkDevice handle, const char *name)
+/* Returns our hook for a device function, or else the next layer's function. What that layer lacks, the
+ * program must not be offered. */
+static PFN_vkVoidFunction hook_or_next(const char *name, PFN_vkVoidFunction next)
+{
+    if (!next)
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(hook_tables); i++) {
+        PFN_vkVoidFunction hook = find_hook(hook_tables[i], name);
+        if (hook)
+            return hook;
+    }
+    return next;
+}
+
+static PFN_vkVoidFunction hook_GetDeviceProcAddr(VkDevice handle, const char *name)
 {
     if (strcmp(name, "vkGetDeviceProcAddr") == 0)
-        return (PFN_vkVoidFunction)get_device_function;
-    PFN_vkVoidFunction next = device_of(handle)->get_next(handle, name);
-    return next && find_hook(name) ? find_hook(name) : next;
+        return (PFN_vkVoidFunction)hook_GetDeviceProcAddr;
+    return hook_or_next(name, device_of(handle)->get_next(handle, name));
 }
 
-static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_function(VkInstance handle, const char *name)
+static PFN_vkVoidFunction hook_GetInstanceProcAddr(VkInstance handle, const char *name)
 {
-    static const struct {
-        const char *name;
-        PFN_vkVoidFunction function;
-    } own[] = {
-        {"vkGetInstanceProcAddr", (PFN_vkVoidFunction)get_instance_function},
-        {"vkGetDeviceProcAddr", (PFN_vkVoidFunction)get_device_function},
-        {"vkCreateInstance", (PFN_vkVoidFunction)create_instance},
-        {"vkDestroyInstance", (PFN_vkVoidFunction)destroy_instance},
-        {"vkCreateDevice", (PFN_vkVoidFunction)create_device},
+    static const struct hook instance_hooks[] = {
+        HOOK(GetInstanceProcAddr), HOOK(GetDeviceProcAddr), HOOK(CreateInstance),
+        HOOK(DestroyInstance),     HOOK(CreateDevice),      {0},
     };
-    for (size_t i = 0; i < COUNT_OF(own); i++)
-        if (strcmp(own[i].name, name) == 0)
-            return own[i].function;
+    PFN_vkVoidFunction hook = find_hook(instance_hooks, name);
+    if (hook)
+        return hook;
+
     const struct layer_instance *instance = handle ? instance_of(handle) : NULL;
-    PFN_vkVoidFunction next = instance ? instance->get_next(handle, name) : NULL;
-    return next && find_hook(name) ? find_hook(name) : next;
+    if (!instance)
+        return NULL;
+    return hook_or_next(name, instance->get_next(handle, name));
 }
 
-/* Once the capture has ended, the layer declines to load. */
+/* ---- Starting and ending ---- */
+
+static pid_t joined_process; /* 0 unless the layer has joined a capture */
+
+/* It is for a program that never destroys its device. A forked child has copies of our state, but none of the
+ * work. */
+static void collect_at_exit(void)
+{
+    if (getpid() == joined_process)
+        for_each_device(collector_stop);
+}
+
+static void join_capture(void)
+{
+    if (session_join() && atexit(collect_at_exit) == 0)
+        joined_process = getpid();
+}
+
+/* The loader calls this first. If there is no capture, or it has ended, the layer declines to load. */
 GPUTRACE_API VKAPI_ATTR VkResult VKAPI_CALL
 vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct)
 {
-    if (pVersionStruct->loaderLayerInterfaceVersion < 2 || !session_join())
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (pVersionStruct->loaderLayerInterfaceVersion < LOADER_INTERFACE_VERSION)
         return VK_ERROR_INITIALIZATION_FAILED;
-    pVersionStruct->loaderLayerInterfaceVersion = 2;
-    pVersionStruct->pfnGetInstanceProcAddr = get_instance_function;
-    pVersionStruct->pfnGetDeviceProcAddr = get_device_function;
+    pthread_once(&once, join_capture);
+    if (!joined_process)
+        return VK_ERROR_INITIALIZATION_FAILED;
+
+    pVersionStruct->loaderLayerInterfaceVersion = LOADER_INTERFACE_VERSION;
+    pVersionStruct->pfnGetInstanceProcAddr = hook_GetInstanceProcAddr;
+    pVersionStruct->pfnGetDeviceProcAddr = hook_GetDeviceProcAddr;
     pVersionStruct->pfnGetPhysicalDeviceProcAddr = NULL;
     return VK_SUCCESS;
 }

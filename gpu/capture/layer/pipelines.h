@@ -1,44 +1,40 @@
-/* Shadows of compute pipelines and their layouts. A pipeline that logs is built from rewritten SPIR-V, on a
- * layout with one more set: ours. */
+/* Shadows of compute pipelines. If a kernel has anything to log or to watch, the program gets a pipeline that
+ * was built from rewritten SPIR-V, on the extended twin of its layout. */
 #pragma once
 
-#include "gpu/capture/layer/descriptors.h"
-#include "gpu/spirv/passes/rewrite.h"
-#include "trace/model/layout.h"
+#include "gpu/capture/layer/logs.h"
+#include "gpu/capture/layer/pipeline_layouts.h"
+#include "gpu/capture/layer/shader_modules.h"
+#include "gpu/spirv/core/reflect.h"
+#include "trace/model/symbols.h"
 
-#define NOT_WRITTEN UINT32_MAX
+#define SYMBOLS_NOT_WRITTEN UINT32_MAX
 
-struct shadow_module {
-    struct object object;
-    uint64_t hash;
-    size_t count;
-    uint32_t words[];
-};
-
-struct shadow_pipeline_layout {
-    struct object object;
-    VkPipelineLayout extended; /* null if there cannot be one */
-    const char *why_not;
-    uint32_t set_count;
-    struct shadow_set_layout *sets[MAX_SETS];
-};
-
+/* Apart from its name and `symbols_in_trace` it is constant once made, and can be read with no lock. */
 struct shadow_pipeline {
     struct object object;
-    struct shadow_module *module;
+    struct shadow_module *module; /* the program's own code */
     struct shadow_pipeline_layout *layout;
     struct kernel_interface interface;
     specialisation_list constants;
-    uint32_t subgroup_size; /* if it asks for one */
+    uint32_t subgroup_size; /* 0 unless it asks for one */
     bool full_subgroups;
-    struct symbols symbols;
-    uint32_t symbols_in_trace; /* the number of its SYMS section, or NOT_WRITTEN */
 
-    char *why_untouched; /* though it had something to log; or NULL */
-    bool logs, uses_header;
-    uint32_t slots_per_thread, slab_words;  /* see struct rewritten */
-    uint32_t header[GPUTRACE_HEADER_WORDS]; /* with --only filled in */
+    struct log_needs log_needs;
+    char *why_untouched; /* why it could not be instrumented, or NULL */
+    struct symbols symbols;
+    uint32_t
+        symbols_in_trace; /* its SYMS section's number, or SYMBOLS_NOT_WRITTEN; under the session's lock */
 };
 
-/* By debug utils, or else its source file, or else its hash. */
+/* `pipeline` may be NULL. */
+static inline bool pipeline_logs(const struct shadow_pipeline *pipeline)
+{
+    return pipeline && pipeline->log_needs.logs;
+}
+
+/* Returns its debug-utils name or its module's, or else its source file, or else a name made of its hash.
+ * Needs the device's lock. */
 struct brief pipeline_name(const struct shadow_pipeline *pipeline);
+
+extern const struct hook pipeline_hooks[];

@@ -1,149 +1,209 @@
+/* Hooks that shadow buffers, images, views and samplers. For a recording they also add to the usage of each
+ * buffer and image that a kernel could bind, so that the layer may copy from it. */
 #include "gpu/capture/layer/resources.h"
 
-enum { BUFFER_USAGE_FLAGS_2 = 1000470006 }; /* VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO */
+#include "gpu/capture/layer/session.h"
+
+/* VkBufferUsageFlags2CreateInfo and its type, which old headers lack. */
+enum { STRUCTURE_TYPE_BUFFER_USAGE_2 = 1000470006 };
+struct buffer_usage_2 {
+    VkBaseInStructure base;
+    uint64_t usage;
+};
+
+/* Returns a new shadow if the object was made and a recording may need it, and otherwise NULL. */
+static void *shadow_if_recording(VkResult result, size_t size)
+{
+    return result == VK_SUCCESS && session_records() ? object_create(size, NULL) : NULL;
+}
 
 /* ---- Buffers ---- */
 
-/* Wider usage flags in the chain overrule ours. */
 static bool allows_copying(const VkBufferCreateInfo *info)
 {
-    const struct {
-        VkBaseInStructure base;
-        uint64_t usage;
-    } *wide = find_in_chain(info->pNext, (VkStructureType)BUFFER_USAGE_FLAGS_2);
-    return (wide ? wide->usage : info->usage) & VK_BUFFER_USAGE_TRANSFER_SRC_BIT &&
-           !(info->flags & VK_BUFFER_CREATE_PROTECTED_BIT);
+    /* Usage flags in the chain overrule those in the structure, to which we added ours. */
+    const struct buffer_usage_2 *chained =
+        find_in_chain(info->pNext, (VkStructureType)STRUCTURE_TYPE_BUFFER_USAGE_2);
+    uint64_t usage = chained ? chained->usage : info->usage;
+    bool is_protected = info->flags & VK_BUFFER_CREATE_PROTECTED_BIT;
+    return (usage & VK_BUFFER_USAGE_TRANSFER_SRC_BIT) && !is_protected;
 }
 
-VkResult hook_CreateBuffer(VkDevice handle, const VkBufferCreateInfo *given,
-                           const VkAllocationCallbacks *allocator, VkBuffer *made)
+static VkResult hook_CreateBuffer(VkDevice handle, const VkBufferCreateInfo *given,
+                                  const VkAllocationCallbacks *allocator, VkBuffer *made)
 {
+    struct layer_device *device = device_of(handle);
     VkBufferCreateInfo info = *given;
-    info.usage |= session_records() ? VK_BUFFER_USAGE_TRANSFER_SRC_BIT : 0;
-    VkResult result = device_of(handle)->next.CreateBuffer(handle, &info, allocator, made);
-    struct shadow_buffer *buffer = result == VK_SUCCESS ? object_create(sizeof *buffer, NULL) : NULL;
+    if (session_records())
+        info.usage |= VK_BUFFER_USAGE_TRANSFER_SRC_BIT;
+    VkResult result = device->next.CreateBuffer(handle, &info, allocator, made);
+    if (result != VK_SUCCESS)
+        return result;
+
+    struct shadow_buffer *buffer = object_create(sizeof *buffer, NULL);
     if (buffer) {
-        struct layer_device *device = lock_device(handle);
         buffer->size = info.size;
-        buffer->number = device->buffers_made++;
         buffer->can_be_copied = allows_copying(&info);
+        lock_device(device);
+        buffer->number = device->buffers_made++;
         object_register(device, buffer, VK_OBJECT_TYPE_BUFFER, HANDLE(*made), NULL);
         unlock_device(device);
     }
     return result;
 }
 
-DESTROY_HOOK(Buffer, BUFFER)
+DEFINE_DESTROY_HOOK(Buffer, VK_OBJECT_TYPE_BUFFER)
 
-static void note_memory(VkDevice handle, VkBuffer buffer, VkDeviceMemory memory, VkDeviceSize offset)
+/* Where a buffer lies shows whether it overlaps another. */
+static void remember_memory(struct layer_device *device, VkBuffer handle, VkDeviceMemory memory,
+                            VkDeviceSize offset)
 {
-    struct layer_device *device = lock_device(handle);
-    struct shadow_buffer *shadow = object_find(device, VK_OBJECT_TYPE_BUFFER, HANDLE(buffer));
-    if (shadow) {
-        shadow->memory = HANDLE(memory);
-        shadow->memory_offset = offset;
+    lock_device(device);
+    struct shadow_buffer *buffer = find_buffer(device, handle);
+    if (buffer) {
+        buffer->memory = HANDLE(memory);
+        buffer->memory_offset = offset;
     }
     unlock_device(device);
 }
 
-VkResult hook_BindBufferMemory(VkDevice handle, VkBuffer buffer, VkDeviceMemory memory, VkDeviceSize offset)
+static VkResult hook_BindBufferMemory(VkDevice handle, VkBuffer buffer, VkDeviceMemory memory,
+                                      VkDeviceSize offset)
 {
-    note_memory(handle, buffer, memory, offset);
-    return device_of(handle)->next.BindBufferMemory(handle, buffer, memory, offset);
+    struct layer_device *device = device_of(handle);
+    remember_memory(device, buffer, memory, offset);
+    return device->next.BindBufferMemory(handle, buffer, memory, offset);
 }
 
-VkResult hook_BindBufferMemory2(VkDevice handle, uint32_t count, const VkBindBufferMemoryInfo *infos)
+static VkResult hook_BindBufferMemory2(VkDevice handle, uint32_t count, const VkBindBufferMemoryInfo *infos)
 {
+    struct layer_device *device = device_of(handle);
     for (uint32_t i = 0; i < count; i++)
-        note_memory(handle, infos[i].buffer, infos[i].memory, infos[i].memoryOffset);
-    return device_of(handle)->next.BindBufferMemory2(handle, count, infos);
+        remember_memory(device, infos[i].buffer, infos[i].memory, infos[i].memoryOffset);
+    return device->next.BindBufferMemory2(handle, count, infos);
 }
 
-static void *shadow_if_recording(VkResult result, size_t size)
+static VkResult hook_CreateBufferView(VkDevice handle, const VkBufferViewCreateInfo *info,
+                                      const VkAllocationCallbacks *allocator, VkBufferView *made)
 {
-    return result == VK_SUCCESS && session_records() ? object_create(size, NULL) : NULL;
-}
+    struct layer_device *device = device_of(handle);
+    VkResult result = device->next.CreateBufferView(handle, info, allocator, made);
 
-VkResult hook_CreateBufferView(VkDevice handle, const VkBufferViewCreateInfo *info,
-                               const VkAllocationCallbacks *allocator, VkBufferView *made)
-{
-    VkResult result = device_of(handle)->next.CreateBufferView(handle, info, allocator, made);
     struct shadow_buffer_view *view = shadow_if_recording(result, sizeof *view);
     if (view) {
-        view->range = (VkDescriptorBufferInfo){info->buffer, info->offset, info->range};
+        view->range =
+            (VkDescriptorBufferInfo){.buffer = info->buffer, .offset = info->offset, .range = info->range};
         view->format = info->format;
-        add_shadow(handle, view, VK_OBJECT_TYPE_BUFFER_VIEW, HANDLE(*made));
+        add_shadow(device, view, VK_OBJECT_TYPE_BUFFER_VIEW, HANDLE(*made));
     }
     return result;
 }
 
-DESTROY_HOOK(BufferView, BUFFER_VIEW)
+DEFINE_DESTROY_HOOK(BufferView, VK_OBJECT_TYPE_BUFFER_VIEW)
 
-/* ---- Images and samplers ---- */
+/* ---- Images ---- */
 
-VkResult hook_CreateImage(VkDevice handle, const VkImageCreateInfo *given,
-                          const VkAllocationCallbacks *allocator, VkImage *made)
+static struct image_shape shape_of_image(const VkImageCreateInfo *info)
 {
+    return (struct image_shape){
+        .format = info->format,
+        .dimensions = 1 + info->imageType - VK_IMAGE_TYPE_1D,
+        .extent = {info->extent.width, info->extent.height, info->extent.depth},
+        .levels = info->mipLevels,
+        .layers = info->arrayLayers,
+    };
+}
+
+static VkResult hook_CreateImage(VkDevice handle, const VkImageCreateInfo *given,
+                                 const VkAllocationCallbacks *allocator, VkImage *made)
+{
+    struct layer_device *device = device_of(handle);
     VkImageCreateInfo info = *given;
-    if (session_records() && info.usage & (VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_STORAGE_BIT))
+    bool kernels_can_bind_it = info.usage & (VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_STORAGE_BIT);
+    if (session_records() && kernels_can_bind_it)
         info.usage |= VK_IMAGE_USAGE_TRANSFER_SRC_BIT;
-    VkResult result = device_of(handle)->next.CreateImage(handle, &info, allocator, made);
+    VkResult result = device->next.CreateImage(handle, &info, allocator, made);
+
     struct shadow_image *image = shadow_if_recording(result, sizeof *image);
     if (image) {
-        image->shape = (struct image_shape){info.format,
-                                            info.imageType + 1,
-                                            {info.extent.width, info.extent.height, info.extent.depth},
-                                            info.mipLevels,
-                                            info.arrayLayers};
-        image->can_be_copied =
-            info.samples == VK_SAMPLE_COUNT_1_BIT && !(info.flags & VK_IMAGE_CREATE_PROTECTED_BIT);
+        bool is_protected = info.flags & VK_IMAGE_CREATE_PROTECTED_BIT;
+        image->shape = shape_of_image(&info);
+        image->can_be_copied = info.samples == VK_SAMPLE_COUNT_1_BIT && !is_protected;
         image->is_disjoint = info.flags & VK_IMAGE_CREATE_DISJOINT_BIT;
-        add_shadow(handle, image, VK_OBJECT_TYPE_IMAGE, HANDLE(*made));
+        add_shadow(device, image, VK_OBJECT_TYPE_IMAGE, HANDLE(*made));
     }
     return result;
 }
 
-DESTROY_HOOK(Image, IMAGE)
+DEFINE_DESTROY_HOOK(Image, VK_OBJECT_TYPE_IMAGE)
 
-VkResult hook_CreateImageView(VkDevice handle, const VkImageViewCreateInfo *info,
-                              const VkAllocationCallbacks *allocator, VkImageView *made)
+static VkResult hook_CreateImageView(VkDevice handle, const VkImageViewCreateInfo *info,
+                                     const VkAllocationCallbacks *allocator, VkImageView *made)
 {
-    VkResult result = device_of(handle)->next.CreateImageView(handle, info, allocator, made);
+    struct layer_device *device = device_of(handle);
+    VkResult result = device->next.CreateImageView(handle, info, allocator, made);
+
     struct shadow_image_view *view = shadow_if_recording(result, sizeof *view);
     if (view) {
         view->info = *info;
         view->info.pNext = NULL;
-        add_shadow(handle, view, VK_OBJECT_TYPE_IMAGE_VIEW, HANDLE(*made));
+        add_shadow(device, view, VK_OBJECT_TYPE_IMAGE_VIEW, HANDLE(*made));
     }
     return result;
 }
 
-DESTROY_HOOK(ImageView, IMAGE_VIEW)
+DEFINE_DESTROY_HOOK(ImageView, VK_OBJECT_TYPE_IMAGE_VIEW)
 
-/* Only what is in use need be valid, so the rest is cleared. */
-static VkSamplerCreateInfo tidy_sampler(VkSamplerCreateInfo info)
+/* ---- Samplers ---- */
+
+/* A program may leave garbage in the members that its sampler does not use. A manifest must not hold that. */
+static VkSamplerCreateInfo clear_unused_members(VkSamplerCreateInfo info)
 {
     const VkSamplerAddressMode border = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER;
     if (info.addressModeU != border && info.addressModeV != border && info.addressModeW != border)
         info.borderColor = VK_BORDER_COLOR_FLOAT_TRANSPARENT_BLACK;
-    info.compareOp = info.compareEnable ? info.compareOp : VK_COMPARE_OP_NEVER;
+    if (!info.compareEnable)
+        info.compareOp = VK_COMPARE_OP_NEVER;
     return info;
 }
 
-VkResult hook_CreateSampler(VkDevice handle, const VkSamplerCreateInfo *given,
-                            const VkAllocationCallbacks *allocator, VkSampler *made)
+static bool is_core_filter(VkFilter filter)
 {
-    VkResult result = device_of(handle)->next.CreateSampler(handle, given, allocator, made);
+    return filter == VK_FILTER_NEAREST || filter == VK_FILTER_LINEAR;
+}
+
+static VkResult hook_CreateSampler(VkDevice handle, const VkSamplerCreateInfo *given,
+                                   const VkAllocationCallbacks *allocator, VkSampler *made)
+{
+    struct layer_device *device = device_of(handle);
+    VkResult result = device->next.CreateSampler(handle, given, allocator, made);
+
     struct shadow_sampler *sampler = shadow_if_recording(result, sizeof *sampler);
     if (sampler) {
-        VkSamplerCreateInfo info = tidy_sampler(*given);
-        memcpy(sampler->words, (const char *)&info + offsetof(VkSamplerCreateInfo, flags),
-               sizeof sampler->words);
-        sampler->is_extended = info.pNext || info.flags || info.magFilter > VK_FILTER_LINEAR ||
-                               info.minFilter > VK_FILTER_LINEAR;
-        add_shadow(handle, sampler, VK_OBJECT_TYPE_SAMPLER, HANDLE(*made));
+        VkSamplerCreateInfo info = clear_unused_members(*given);
+        const char *members = (const char *)&info + offsetof(VkSamplerCreateInfo, flags);
+        memcpy(sampler->words, members, sizeof sampler->words);
+        sampler->needs_extension =
+            info.pNext || info.flags || !is_core_filter(info.magFilter) || !is_core_filter(info.minFilter);
+        add_shadow(device, sampler, VK_OBJECT_TYPE_SAMPLER, HANDLE(*made));
     }
     return result;
 }
 
-DESTROY_HOOK(Sampler, SAMPLER)
+DEFINE_DESTROY_HOOK(Sampler, VK_OBJECT_TYPE_SAMPLER)
+
+const struct hook resource_hooks[] = {
+    HOOK(CreateBuffer),
+    HOOK(DestroyBuffer),
+    HOOK(BindBufferMemory),
+    HOOK(BindBufferMemory2),
+    HOOK(CreateBufferView),
+    HOOK(DestroyBufferView),
+    HOOK(CreateImage),
+    HOOK(DestroyImage),
+    HOOK(CreateImageView),
+    HOOK(DestroyImageView),
+    HOOK(CreateSampler),
+    HOOK(DestroySampler),
+    {0},
+};

@@ -1,7 +1,8 @@
-/* Shadows of what descriptors refer to. All but buffers are kept only for a recording. */
+/* Shadows of what descriptors refer to: buffers, images, their views, and samplers. Buffers are always
+ * shadowed, and the others only for a recording. */
 #pragma once
 
-#include "gpu/capture/layer/layer.h"
+#include "gpu/capture/layer/objects.h"
 #include "trace/recording/job.h"
 
 struct shadow_buffer {
@@ -9,7 +10,7 @@ struct shadow_buffer {
     VkDeviceSize size;
     uint32_t number; /* in order of creation */
     bool can_be_copied;
-    uint64_t memory; /* 0 for a sparse one */
+    uint64_t memory; /* the handle of what it is bound to; 0 for a sparse buffer */
     VkDeviceSize memory_offset;
 };
 
@@ -22,16 +23,24 @@ struct shadow_buffer_view {
 struct shadow_image {
     struct object object;
     struct image_shape shape;
-    bool can_be_copied, is_disjoint;
+    bool can_be_copied;
+    bool is_disjoint; /* each of its planes has its own memory */
 };
 
 struct shadow_image_view {
     struct object object;
-    VkImageViewCreateInfo info; /* without its chain */
+    VkImageViewCreateInfo info; /* without its pNext chain */
 };
 
 struct shadow_sampler {
     struct object object;
-    uint32_t words[SAMPLER_WORDS];
-    bool is_extended;
+    uint32_t words[SAMPLER_WORDS]; /* as in struct resource */
+    bool needs_extension;          /* so the words do not describe it */
 };
+
+static inline struct shadow_buffer *find_buffer(const struct layer_device *device, VkBuffer handle)
+{
+    return object_find(device, VK_OBJECT_TYPE_BUFFER, HANDLE(handle));
+}
+
+extern const struct hook resource_hooks[];

@@ -1,61 +1,86 @@
-#include "gpu/capture/layer/harvest.h"
+/* Joins the spool that `gputrace capture` made, and reads the tag files and the filter that it left there.
+ * Both are constant from then on. */
+#include "gpu/capture/layer/session.h"
+
 #include "gpu/spirv/passes/rewrite.h"
 #include "trace/base/wording.h"
 #include "trace/query/filter.h"
 
-#include <unistd.h>
+#include <pthread.h>
 
-enum { MAX_NOTES = 200 };
+enum { MAX_NOTES = 200, MAX_NOTE_BYTES = 512 };
 
 static struct {
     struct spool spool;
-    bool joined;
-    pid_t pid;
     struct symbols *tag_files;
     struct filter *only;
+
     pthread_mutex_t lock;
-    struct map notes;
+    struct map notes; /* the keys of those that have been written; under `lock` */
 } session = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-/* For a program that never destroys its device. A forked child has copies of our state, but none of the work.
- */
-static void at_exit(void)
+static void load_tag_files(struct task *task)
 {
-    if (getpid() == session.pid)
-        for_each_device(harvest_and_stop);
+    uint32_t count = session_state()->tag_files;
+    session.tag_files = allocate(task, count, sizeof *session.tag_files);
+    for (uint32_t i = 0; i < count && task_running(task); i++)
+        symbols_load(task, spool_tags_path(&session.spool, i).text, &session.tag_files[i]);
 }
 
-static void join(void)
+static void parse_only(struct task *task)
 {
-    use_command_line_wording();
-    struct task task = {0};
-    if (!(session.joined = spool_join(&task, &session.spool)))
+    const char *text = session_state()->only;
+    if (!*text)
         return;
-    const struct spool_state *state = session.spool.state;
-    session.pid = getpid();
-    session.tag_files = allocate(&task, state->tag_files, sizeof *session.tag_files);
-    for (uint32_t i = 0; i < state->tag_files && task_running(&task); i++) {
-        char path[sizeof session.spool.folder + 32];
-        snprintf(path, sizeof path, "%s/%" PRIu32 ".tags.json", session.spool.folder, i);
-        symbols_load(&task, path, &session.tag_files[i]);
-    }
-    locale_t programs = uselocale(neutral_locale());
-    session.only = *state->only ? filter_parse(&task, state->only, NULL) : NULL;
-    uselocale(programs);
-    session.joined = session_check(&task) && atexit(at_exit) == 0;
+    locale_t program_locale = uselocale(neutral_locale());
+    session.only = filter_parse(task, text, NULL);
+    uselocale(program_locale);
 }
 
 bool session_join(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, join);
-    return session.joined;
+    struct task task = {0};
+    use_command_line_wording();
+    if (!spool_join(&task, &session.spool))
+        return false;
+    load_tag_files(&task);
+    parse_only(&task);
+    return session_check(&task);
 }
+
+/* ---- Settings ---- */
 
 struct spool_state *session_state(void)
 {
     return session.spool.state;
 }
+
+bool session_records(void)
+{
+    return spool_is_recording(session_state());
+}
+
+const struct filter *session_only(void)
+{
+    return session.only;
+}
+
+bool session_symbols_for(struct task *task, const uint32_t *words, size_t count, struct symbols *symbols)
+{
+    uint32_t files = session_state()->tag_files;
+    uint32_t best = 0;
+    for (uint32_t i = 1; i < files; i++) {
+        size_t matches = spirv_count_tags(words, count, &session.tag_files[i]);
+        if (matches > spirv_count_tags(words, count, &session.tag_files[best]))
+            best = i;
+    }
+
+    for (uint32_t i = 0; i < files; i++)
+        symbols_merge(task, symbols, &session.tag_files[(best + i) % files], false);
+    return task_running(task);
+}
+
+/* ---- The trace ---- */
 
 struct spool *session_lock(void)
 {
@@ -68,31 +93,46 @@ void session_unlock(void)
     pthread_mutex_unlock(&session.lock);
 }
 
+/* Needs the session's lock. */
+static void write_note_once(struct task *task, struct spool *spool, const char *note)
+{
+    uint64_t key = string_key(note);
+    if (session.notes.count > MAX_NOTES || map_get(&session.notes, key) != MAP_ABSENT)
+        return;
+    if (!map_put(task, &session.notes, key, 0))
+        return;
+    if (session.notes.count > MAX_NOTES)
+        note = "more notes were left out";
+    spool_add_info(task, spool, "note", note);
+}
+
 void session_note(const char *format, ...)
 {
-    char note[512];
+    char note[MAX_NOTE_BYTES];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(note, sizeof note, format, arguments);
     va_end(arguments);
+
     struct task task = {0};
     struct spool *spool = session_lock();
     spool->state->has_remarks = true;
-    if (map_get(&session.notes, string_key(note)) == MAP_ABSENT && session.notes.count <= MAX_NOTES &&
-        map_put(&task, &session.notes, string_key(note), 0))
-        spool_add_info(&task, spool, "note",
-                       session.notes.count > MAX_NOTES ? "more notes were left out" : note);
+    write_note_once(&task, spool, note);
     session_unlock();
     session_check(&task);
 }
 
 bool session_check(const struct task *task)
 {
-    static atomic_flag told = ATOMIC_FLAG_INIT;
-    if (task->failed && !atomic_flag_test_and_set(&told) && !*session_state()->error)
-        snprintf(session_state()->error, sizeof session_state()->error, "the layer failed: %.480s",
-                 task->error.message);
-    return !task->failed;
+    static atomic_flag has_failed_before = ATOMIC_FLAG_INIT;
+    if (!task->failed)
+        return true;
+
+    /* The flag lets only one of our threads write the error. Another process may have written one. */
+    struct spool_state *state = session_state();
+    if (!atomic_flag_test_and_set(&has_failed_before) && !*state->error)
+        snprintf(state->error, sizeof state->error, "the layer failed: %.480s", task->error.message);
+    return false;
 }
 
 void *layer_allocate(size_t count, size_t size)
@@ -101,21 +141,4 @@ void *layer_allocate(size_t count, size_t size)
     void *block = allocate(&task, count, size);
     session_check(&task);
     return block;
-}
-
-bool session_symbols_for(struct task *task, const uint32_t *words, size_t count, struct symbols *symbols)
-{
-    uint32_t files = session_state()->tag_files, best = 0;
-    for (uint32_t i = 1; i < files; i++)
-        if (spirv_count_tags(words, count, &session.tag_files[i]) >
-            spirv_count_tags(words, count, &session.tag_files[best]))
-            best = i;
-    for (uint32_t i = 0; i < files; i++)
-        symbols_merge(task, symbols, &session.tag_files[(best + i) % files], false);
-    return task_running(task);
-}
-
-const struct filter *session_only(void)
-{
-    return session.only;
 }

@@ -1,200 +1,283 @@
-/* Works out, from the shadows, what a dispatch uses and how it overlaps. */
-#include "gpu/capture/layer/snapshot.h"
+/* Works out from the shadows what a dispatch uses. Each descriptor becomes a resource of a job. Each image
+ * becomes a region, and so does each run of buffer ranges that overlap in device memory, so that a replay
+ * aliases as the program did. */
+#include "gpu/capture/layer/snapshot_plan.h"
+
+#include "gpu/capture/layer/session.h"
 
 #include <spirv/unified1/spirv.h>
 
-/* A bound range, by where it lies in device memory. */
-struct extent {
-    uint64_t memory, start;
+/* A bound range of a buffer, and where it lies in device memory. */
+struct memory_range {
+    uint64_t memory; /* tells one allocation from another */
+    uint64_t start;
     VkDescriptorBufferInfo source;
-    size_t resource;
+    size_t resource; /* its index in the job */
 };
 
 struct planner {
     struct task task;
     struct layer_device *device;
     struct snapshot *snapshot;
-    struct job *job;
-    LIST(struct extent) extents;
+    struct job *job; /* the snapshot's */
+    LIST(struct memory_range) ranges;
 };
 
-void skip_snapshot(struct snapshot *snapshot, const char *format, ...)
-{
-    char reason[256];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(reason, sizeof reason, format, arguments);
-    va_end(arguments);
-    struct task task = {0};
-    if (!snapshot->job.skipped && !(snapshot->job.skipped = copy_string(&task, reason)))
-        session_check(&task);
-}
-
+/* Gives up the snapshot because of one resource. Always returns false. */
 static bool refuse(struct planner *planner, const struct resource *resource, const char *why)
 {
-    skip_snapshot(planner->snapshot, "%s %s", resource_text(resource).text, why);
+    snapshot_skip(planner->snapshot, "%s %s", resource_text(resource).text, why);
     return false;
-}
-
-/* ---- Descriptors. Each returns whether it refers to anything: an array may be partly bound. ---- */
-
-static bool add_range(struct planner *planner, struct resource *resource, VkDescriptorBufferInfo range)
-{
-    const struct shadow_buffer *buffer =
-        object_find(planner->device, VK_OBJECT_TYPE_BUFFER, HANDLE(range.buffer));
-    if (!buffer || range.offset >= buffer->size)
-        return false;
-    if (!buffer->can_be_copied)
-        return refuse(planner, resource, "is a buffer that may not be copied");
-    range.range = MIN(range.range, buffer->size - range.offset);
-    resource->range = range.range -= resource->format ? range.range % texel_of(resource->format).bytes : 0;
-    struct extent extent = {buffer->memory ? buffer->memory : ~HANDLE(range.buffer),
-                            buffer->memory_offset + range.offset, range, planner->job->resources.count};
-    return range.range && LIST_PUSH(&planner->task, &planner->extents, extent);
 }
 
 static bool set_format(struct planner *planner, struct resource *resource, VkFormat format)
 {
+    struct texel texel = texel_of(format);
     resource->format = format;
-    resource->scalar = texel_of(format).scalar;
-    return texel_of(format).bytes ||
-           refuse(planner, resource, "has a compressed, depth or multi-planar format");
+    resource->scalar = texel.scalar;
+    if (!texel.bytes)
+        return refuse(planner, resource, "has a compressed, depth or multi-planar format");
+    return true;
 }
 
-static bool add_texels(struct planner *planner, struct resource *resource, VkBufferView handle)
+/* Each add_ function down to add_descriptor() fills in a resource, and returns whether it should join the
+ * job. A descriptor that refers to nothing is no error, since an array may be partly bound. */
+
+/* ---- Buffers ---- */
+
+static bool add_buffer(struct planner *planner, struct resource *resource, VkDescriptorBufferInfo source)
+{
+    const struct shadow_buffer *buffer = find_buffer(planner->device, source.buffer);
+    if (!buffer || source.offset >= buffer->size)
+        return false;
+    if (!buffer->can_be_copied)
+        return refuse(planner, resource, "is a buffer that may not be copied");
+
+    source.range = MIN(source.range, buffer->size - source.offset);
+    if (resource->format)
+        source.range -= source.range % texel_of(resource->format).bytes;
+    resource->range = source.range;
+    if (source.range == 0)
+        return false;
+
+    /* A sparse buffer has no one allocation, so it is taken to overlap only itself. */
+    struct memory_range range = {
+        .memory = buffer->memory ? buffer->memory : ~HANDLE(source.buffer),
+        .start = buffer->memory_offset + source.offset,
+        .source = source,
+        .resource = planner->job->resources.count,
+    };
+    return LIST_PUSH(&planner->task, &planner->ranges, range);
+}
+
+static bool add_texel_buffer(struct planner *planner, struct resource *resource, VkBufferView handle)
 {
     const struct shadow_buffer_view *view =
         object_find(planner->device, VK_OBJECT_TYPE_BUFFER_VIEW, HANDLE(handle));
-    return view && set_format(planner, resource, view->format) && add_range(planner, resource, view->range);
+    if (!view || !set_format(planner, resource, view->format))
+        return false;
+    return add_buffer(planner, resource, view->range);
 }
 
-/* How many of the axes are halved in a video format's planes of colour. */
+/* ---- Images and samplers ---- */
+
+/* Returns how many axes are halved in the chroma planes of a multi-planar format. Vulkan numbers the formats
+ * of each bit depth alike: 420 in three planes and in two, 422 in three and in two, then 444. */
 static int subsampled_axes(uint32_t format)
 {
-    static const int8_t in_each_depth[] = {2, 2, 1, 1, 0}; /* 420 and 422 in three planes and two, then 444 */
-    uint32_t n = format >= VK_FORMAT_G16_B16_R16_3PLANE_420_UNORM
-                     ? format - VK_FORMAT_G16_B16_R16_3PLANE_420_UNORM
-                     : (format - VK_FORMAT_G8_B8_R8_3PLANE_420_UNORM) % 10;
-    return n < COUNT_OF(in_each_depth) ? in_each_depth[n] : 0;
+    enum { FORMATS_PER_DEPTH = 10 }; /* for 8, 10 and 12 bits */
+    static const int8_t axes[] = {2, 2, 1, 1, 0};
+
+    uint32_t within_depth;
+    if (format >= VK_FORMAT_G16_B16_R16_3PLANE_420_UNORM)
+        within_depth = format - VK_FORMAT_G16_B16_R16_3PLANE_420_UNORM;
+    else
+        within_depth = (format - VK_FORMAT_G8_B8_R8_3PLANE_420_UNORM) % FORMATS_PER_DEPTH;
+    return within_depth < COUNT_OF(axes) ? axes[within_depth] : 0;
 }
 
-/* What a view shows, as an image of its own. */
-static struct image_shape shape_of_view(const struct shadow_image *image, VkImageSubresourceRange *range,
-                                        VkFormat format)
+/* Returns a view's subresources, with real counts in place of "all that remain". */
+static VkImageSubresourceRange subresources_of_view(const struct shadow_image *image,
+                                                    const VkImageViewCreateInfo *view)
 {
-    struct image_shape shape = image->shape;
-    bool is_colour_plane = range->aspectMask & (VK_IMAGE_ASPECT_PLANE_1_BIT | VK_IMAGE_ASPECT_PLANE_2_BIT);
-    for (int axis = 0; axis < 3; axis++)
-        shape.extent[axis] = level_extent(&image->shape, range->baseMipLevel, axis) >>
-                             (is_colour_plane && axis < subsampled_axes(shape.format));
-    shape.format = format;
-    shape.levels = range->levelCount = MIN(range->levelCount, shape.levels - range->baseMipLevel);
-    shape.layers = range->layerCount = MIN(range->layerCount, shape.layers - range->baseArrayLayer);
+    VkImageSubresourceRange range = view->subresourceRange;
+    range.levelCount = MIN(range.levelCount, image->shape.levels - range.baseMipLevel);
+    range.layerCount = MIN(range.layerCount, image->shape.layers - range.baseArrayLayer);
+    return range;
+}
+
+/* Returns what a view shows, as an image of its own. */
+static struct image_shape shape_of_view(const struct shadow_image *image,
+                                        const VkImageSubresourceRange *range, VkFormat format)
+{
+    bool is_chroma_plane = range->aspectMask & (VK_IMAGE_ASPECT_PLANE_1_BIT | VK_IMAGE_ASPECT_PLANE_2_BIT);
+    int halved_axes = is_chroma_plane ? subsampled_axes(image->shape.format) : 0;
+    struct image_shape shape = {
+        .format = format,
+        .dimensions = image->shape.dimensions,
+        .levels = range->levelCount,
+        .layers = range->layerCount,
+    };
+    for (int axis = 0; axis < 3; axis++) {
+        shape.extent[axis] = level_extent(&image->shape, range->baseMipLevel, axis);
+        if (axis < halved_axes)
+            shape.extent[axis] /= 2;
+    }
     return shape;
 }
 
-static bool runs_meet(uint32_t a, uint32_t a_count, uint32_t b, uint32_t b_count)
+static bool runs_overlap(uint32_t a, uint32_t a_count, uint32_t b, uint32_t b_count)
 {
     return a < b + b_count && b < a + a_count;
 }
 
-/* Views of the very same subresources share a region. */
-static bool place_image(struct planner *planner, struct resource *resource, struct piece piece,
-                        struct image_shape shape)
+static bool subresources_overlap(const VkImageSubresourceRange *a, const VkImageSubresourceRange *b)
 {
-    const VkImageSubresourceRange *ours = &piece.subresources;
+    return a->aspectMask == b->aspectMask &&
+           runs_overlap(a->baseMipLevel, a->levelCount, b->baseMipLevel, b->levelCount) &&
+           runs_overlap(a->baseArrayLayer, a->layerCount, b->baseArrayLayer, b->layerCount);
+}
+
+/* Gives a view its region. Views of the very same subresources share one. */
+static bool add_image_region(struct planner *planner, struct resource *resource, struct region_copy copy,
+                             struct image_shape shape)
+{
+    struct snapshot *snapshot = planner->snapshot;
     resource->range = level_offset(&shape, shape.levels);
-    for (size_t i = 0; i < planner->snapshot->pieces.count; i++) {
-        const struct piece *other = &planner->snapshot->pieces.items[i];
-        const VkImageSubresourceRange *theirs = &other->subresources;
-        resource->region = other->region;
-        if (other->image == piece.image && memcmp(ours, theirs, sizeof *ours) == 0)
+
+    for (size_t i = 0; i < snapshot->copies.count; i++) {
+        const struct region_copy *other = &snapshot->copies.items[i];
+        if (other->image != copy.image)
+            continue;
+        if (memcmp(&copy.subresources, &other->subresources, sizeof copy.subresources) == 0) {
+            resource->region = other->region;
             return true;
-        if (other->image == piece.image && resource->writes && ours->aspectMask == theirs->aspectMask &&
-            runs_meet(ours->baseMipLevel, ours->levelCount, theirs->baseMipLevel, theirs->levelCount) &&
-            runs_meet(ours->baseArrayLayer, ours->layerCount, theirs->baseArrayLayer, theirs->layerCount))
+        }
+        if (resource->writes && subresources_overlap(&copy.subresources, &other->subresources))
             return refuse(planner, resource, "writes a part of an image that another binding has too");
     }
-    resource->region = piece.region = (uint32_t)planner->job->regions.count;
-    return LIST_PUSH(&planner->task, &planner->job->regions,
-                     (struct region){.size = resource->range, .image = shape}) &&
-           LIST_PUSH(&planner->task, &planner->snapshot->pieces, piece);
+
+    struct region region = {.size = resource->range, .image = shape};
+    resource->region = (uint32_t)planner->job->regions.count;
+    copy.region = resource->region;
+    if (!LIST_PUSH(&planner->task, &planner->job->regions, region))
+        return false;
+    return LIST_PUSH(&planner->task, &snapshot->copies, copy);
 }
 
 static bool add_image(struct planner *planner, struct resource *resource,
                       const VkDescriptorImageInfo *descriptor)
 {
-    const struct shadow_image_view *view =
+    const struct shadow_image_view *shadow =
         object_find(planner->device, VK_OBJECT_TYPE_IMAGE_VIEW, HANDLE(descriptor->imageView));
-    if (!view || !set_format(planner, resource, view->info.format))
+    if (!shadow || !set_format(planner, resource, shadow->info.format))
         return false;
+    const VkImageViewCreateInfo *view = &shadow->info;
     const struct shadow_image *image =
-        object_find(planner->device, VK_OBJECT_TYPE_IMAGE, HANDLE(view->info.image));
+        object_find(planner->device, VK_OBJECT_TYPE_IMAGE, HANDLE(view->image));
     if (!image || !image->can_be_copied)
         return refuse(planner, resource, "is a swapchain's image, or a multisampled or protected one");
-    if ((image->shape.dimensions == 3) != (view->info.viewType == VK_IMAGE_VIEW_TYPE_3D) ||
-        (view->info.subresourceRange.aspectMask == VK_IMAGE_ASPECT_COLOR_BIT &&
-         !texel_of(image->shape.format).bytes))
+
+    bool is_slice = (image->shape.dimensions == 3) != (view->viewType == VK_IMAGE_VIEW_TYPE_3D);
+    bool is_of_compressed_image = view->subresourceRange.aspectMask == VK_IMAGE_ASPECT_COLOR_BIT &&
+                                  !texel_of(image->shape.format).bytes;
+    if (is_slice || is_of_compressed_image)
         return refuse(planner, resource, "is a slice of a 3D image, or a view of a compressed one");
-    struct piece piece = {.image = view->info.image,
-                          .layout = descriptor->imageLayout,
-                          .subresources = view->info.subresourceRange,
-                          .is_disjoint = image->is_disjoint};
-    struct image_shape shape = shape_of_view(image, &piece.subresources, view->info.format);
-    resource->view_type = view->info.viewType;
-    memcpy(resource->swizzle, &view->info.components, sizeof resource->swizzle);
-    return place_image(planner, resource, piece, shape);
+
+    resource->view_type = view->viewType;
+    memcpy(resource->swizzle, &view->components, sizeof resource->swizzle);
+    struct region_copy copy = {
+        .image = view->image,
+        .layout = descriptor->imageLayout,
+        .subresources = subresources_of_view(image, view),
+        .is_disjoint = image->is_disjoint,
+    };
+    return add_image_region(planner, resource, copy, shape_of_view(image, &copy.subresources, view->format));
 }
 
-static bool add_sampler(struct planner *planner, struct resource *resource,
-                        const struct shadow_sampler *immutable, const struct descriptor *descriptor)
+/* `index` is that of the descriptor in its set. */
+static bool add_sampler(struct planner *planner, struct resource *resource, const struct shadow_set *set,
+                        uint32_t index)
 {
-    const struct shadow_sampler *sampler =
-        immutable ? immutable
-                  : object_find(planner->device, VK_OBJECT_TYPE_SAMPLER, HANDLE(descriptor->image.sampler));
-    if (sampler)
-        memcpy(resource->sampler, sampler->words, sizeof resource->sampler);
-    return sampler &&
-           (!sampler->is_extended || refuse(planner, resource, "has a sampler that needs an extension"));
+    const struct shadow_sampler *sampler = set->layout->samplers ? set->layout->samplers[index] : NULL;
+    if (!sampler) {
+        VkSampler handle = set->descriptors[index].image.sampler;
+        sampler = object_find(planner->device, VK_OBJECT_TYPE_SAMPLER, HANDLE(handle));
+    }
+    if (!sampler)
+        return false;
+    if (sampler->needs_extension)
+        return refuse(planner, resource, "has a sampler that needs an extension");
+    memcpy(resource->sampler, sampler->words, sizeof resource->sampler);
+    return true;
 }
+
+/* ---- Bindings ---- */
 
 static bool add_descriptor(struct planner *planner, struct resource *resource, const struct bound_set *bound,
                            const struct layout_binding *binding)
 {
-    const struct shadow_set_layout *layout = bound->set->layout;
-    uint32_t at = binding->first + resource->element;
-    const struct descriptor *descriptor = &bound->set->descriptors[at];
-    VkDescriptorBufferInfo range = descriptor->buffer;
-    if (is_dynamic(binding->type))
-        range.offset += bound->offsets[MIN(binding->first_dynamic + resource->element, MAX_DYNAMIC - 1)];
-    if (resource->type <= RESOURCE_COMBINED &&
-        !add_sampler(planner, resource, layout->samplers ? layout->samplers[at] : NULL, descriptor))
+    uint32_t index = binding->first + resource->element;
+    const struct descriptor *descriptor = &bound->set->descriptors[index];
+    if (resource_has_sampler(resource->type) && !add_sampler(planner, resource, bound->set, index))
         return false;
-    if (resource->type == RESOURCE_SAMPLER || !descriptor->written)
-        return resource->type == RESOURCE_SAMPLER;
-    return resource_is_image(resource->type) ? add_image(planner, resource, &descriptor->image)
-           : is_buffer(binding->type)        ? add_range(planner, resource, range)
-                                             : add_texels(planner, resource, descriptor->texels);
+    if (resource->type == RESOURCE_SAMPLER)
+        return true; /* an immutable one is never written */
+    if (!descriptor->written)
+        return false;
+
+    if (resource_is_image(resource->type))
+        return add_image(planner, resource, &descriptor->image);
+    if (is_buffer(binding->type))
+        return add_buffer(planner, resource, bound_range(bound, binding, resource->element));
+    return add_texel_buffer(planner, resource, descriptor->texels);
 }
 
+/* Returns why a binding cannot be recorded, or NULL if it can. */
+static const char *why_unrecordable(const struct bound_set *bound, const struct layout_binding *binding)
+{
+    if (!binding)
+        return "is in no descriptor set that the layer saw bound";
+    if (shadowed_count(binding) == 0)
+        return "is an inline block or an acceleration structure";
+    if (shadowed_count(binding) < binding->count || bound->set->layout->updated_after_binding)
+        return "is bindless: an array of over 32, or updated after binding";
+    return NULL;
+}
+
+/* A recording has no dynamic offsets: they are added to the ranges. */
+static enum resource_type resource_type_of(VkDescriptorType type)
+{
+    if (type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC)
+        return RESOURCE_UNIFORM;
+    if (type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC)
+        return RESOURCE_STORAGE;
+    return (enum resource_type)type;
+}
+
+/* Adds a resource for each of the binding's descriptors that refers to something. */
 static void add_binding(struct planner *planner, const struct binding *used, const struct bound_set *bound)
 {
-    const struct layout_binding *binding = bound->set ? find_binding(bound->set->layout, used->number) : NULL;
     struct resource model = {
-        .set = used->set, .binding = used->number, .count = 1, .scalar = used->element, .region = NO_REGION};
+        .set = used->set,
+        .binding = used->number,
+        .count = 1,
+        .scalar = used->element,
+        .region = NO_REGION,
+    };
     snprintf(model.name, sizeof model.name, "%s", used->name);
-    if (!binding || shadowed_count(binding) < binding->count || bound->set->layout->updated_after_binding) {
-        refuse(planner, &model,
-               !binding                   ? "is in no descriptor set that the layer saw bound"
-               : !shadowed_count(binding) ? "is an inline block or an acceleration structure"
-                                          : "is bindless: an array of over 32, or updated after binding");
+
+    const struct layout_binding *binding = bound_binding(bound, used->number);
+    const char *obstacle = why_unrecordable(bound, binding);
+    if (obstacle) {
+        refuse(planner, &model, obstacle);
         return;
     }
-    model.type = (enum resource_type)(is_dynamic(binding->type) ? binding->type - 2 : binding->type);
-    bool is_storage = model.type % 2 && model.type >= RESOURCE_STORAGE_IMAGE;
-    model.reads = used->reads || !is_storage;
-    model.writes = used->writes && is_storage;
-    size_t earlier = planner->job->resources.count;
+    model.type = resource_type_of(binding->type);
+    model.reads = used->reads || !resource_is_storage(model.type);
+    model.writes = used->writes && resource_is_storage(model.type);
+
+    size_t count_before = planner->job->resources.count;
     for (uint32_t element = 0; element < binding->count; element++) {
         struct resource resource = model;
         resource.count = binding->count;
@@ -202,70 +285,105 @@ static void add_binding(struct planner *planner, const struct binding *used, con
         if (add_descriptor(planner, &resource, bound, binding))
             (void)LIST_PUSH(&planner->task, &planner->job->resources, resource);
     }
-    if (planner->job->resources.count == earlier)
+    if (planner->job->resources.count == count_before)
         refuse(planner, &model, "is null, or was never written");
 }
 
 /* ---- Regions ---- */
 
-static int compare_extents(const void *a, const void *b)
+static int compare_ranges(const void *a, const void *b)
 {
-    const struct extent *x = a, *y = b;
-    return x->memory != y->memory ? compare_u64(x->memory, y->memory) : compare_u64(x->start, y->start);
+    const struct memory_range *first = a;
+    const struct memory_range *second = b;
+    if (first->memory != second->memory)
+        return compare_u64(first->memory, second->memory);
+    return compare_u64(first->start, second->start);
 }
 
-/* Ranges that overlap make one region, and each byte of it is copied once. */
-static void merge_extents(struct planner *planner)
+/* Puts a range in the job's last region, which starts at `region_start` in device memory. Only the part of
+ * the range that lies past the region's end needs a copy. */
+static void extend_last_region(struct planner *planner, uint64_t region_start,
+                               const struct memory_range *range)
 {
     struct job *job = planner->job;
-    uint64_t start = 0, end = 0;
-    LIST_SORT(&planner->extents, compare_extents);
-    for (size_t i = 0; i < planner->extents.count && task_running(&planner->task); i++) {
-        const struct extent *extent = &planner->extents.items[i];
-        if (i == 0 || extent->memory != extent[-1].memory || extent->start >= end) {
-            start = end = extent->start;
+    struct region *region = LIST_LAST(&job->regions);
+    struct resource *resource = &job->resources.items[range->resource];
+    resource->region = (uint32_t)job->regions.count - 1;
+    resource->offset = range->start - region_start;
+    assert(resource->offset <= region->size);
+
+    uint64_t already_copied = region->size - resource->offset;
+    if (already_copied >= range->source.range)
+        return;
+    struct region_copy copy = {
+        .region = resource->region,
+        .source = range->source,
+        .offset_in_region = region->size,
+    };
+    copy.source.offset += already_copied;
+    copy.source.range -= already_copied;
+    region->size += copy.source.range;
+    (void)LIST_PUSH(&planner->task, &planner->snapshot->copies, copy);
+}
+
+/* Makes one region of each run of ranges that overlap, so that each byte is copied once. */
+static void merge_ranges(struct planner *planner)
+{
+    struct job *job = planner->job;
+    const struct memory_range *first = NULL; /* of the last region */
+    LIST_SORT(&planner->ranges, compare_ranges);
+
+    for (size_t i = 0; i < planner->ranges.count && task_running(&planner->task); i++) {
+        const struct memory_range *range = &planner->ranges.items[i];
+        bool overlaps = first && range->memory == first->memory &&
+                        range->start - first->start < LIST_LAST(&job->regions)->size;
+        if (!overlaps) {
             if (!LIST_PUSH(&planner->task, &job->regions, (struct region){0}))
                 return;
+            first = range;
         }
-        struct resource *resource = &job->resources.items[extent->resource];
-        uint64_t covered = MIN(end - extent->start, extent->source.range);
-        struct piece piece = {(uint32_t)job->regions.count - 1, end - start,
-                              .source = {extent->source.buffer, extent->source.offset + covered,
-                                         extent->source.range - covered}};
-        resource->region = piece.region;
-        resource->offset = extent->start - start;
-        end += piece.source.range;
-        LIST_LAST(&job->regions)->size = end - start;
-        if (piece.source.range)
-            (void)LIST_PUSH(&planner->task, &planner->snapshot->pieces, piece);
+        extend_last_region(planner, first->start, range);
     }
 }
 
-static void place_regions(struct planner *planner)
+/* Gives a region room in the snapshot for one moment, unless it has some. */
+static void reserve_room(struct snapshot *snapshot, uint32_t region, enum moment moment)
+{
+    VkDeviceSize *offset = &snapshot->offsets[region].at[moment];
+    if (*offset != NOT_COPIED)
+        return;
+    *offset = snapshot->size;
+    snapshot->size += round_up(snapshot->job.regions.items[region].size, SNAPSHOT_ALIGNMENT);
+}
+
+static void lay_out_regions(struct planner *planner)
 {
     struct snapshot *snapshot = planner->snapshot;
-    const struct job *job = planner->job;
-    snapshot->places = allocate(&planner->task, job->regions.count, sizeof *snapshot->places);
-    snapshot->size = SNAPSHOT_ALIGNMENT;
-    for (size_t i = 0; snapshot->places && i < 2 * job->resources.count; i++) {
-        const struct resource *resource = &job->resources.items[i / 2];
-        if (resource->region == NO_REGION || snapshot->places[resource->region].at[i % 2] ||
-            (i % 2 == AFTER && !resource->writes))
+    snapshot->offsets = allocate(&planner->task, planner->job->regions.count, sizeof *snapshot->offsets);
+    if (!snapshot->offsets)
+        return;
+
+    snapshot->size = SNAPSHOT_ALIGNMENT; /* for the grid */
+    FOR_EACH_RESOURCE (resource, planner->job) {
+        if (resource->region == NO_REGION)
             continue;
-        snapshot->places[resource->region].at[i % 2] = snapshot->size;
-        snapshot->size += round_up(job->regions.items[resource->region].size, SNAPSHOT_ALIGNMENT);
+        reserve_room(snapshot, resource->region, BEFORE);
+        if (resource->writes)
+            reserve_room(snapshot, resource->region, AFTER);
     }
     snapshot->size += SNAPSHOT_ALIGNMENT; /* for aligning the start */
 }
 
 /* ---- The dispatch ---- */
 
-static void describe_launch_for_replay(struct planner *planner, const struct shadow_commands *commands,
-                                       const struct grid *grid)
+/* Fills in all of the job but its memory. */
+static void describe_kernel(struct planner *planner, const struct shadow_commands *commands,
+                            const struct grid *grid)
 {
     const struct shadow_pipeline *pipeline = commands->pipeline;
     const struct kernel_interface *kernel = &pipeline->interface;
     struct job *job = planner->job;
+
     job->entry_point = copy_string(&planner->task, kernel->entry_point);
     job->spirv_size = pipeline->module->count * sizeof(uint32_t);
     memcpy(job->groups, grid->groups, sizeof job->groups);
@@ -273,48 +391,59 @@ static void describe_launch_for_replay(struct planner *planner, const struct sha
     memcpy(job->group_size, kernel->group_size, sizeof job->group_size);
     job->subgroup_size = pipeline->subgroup_size;
     job->full_subgroups = pipeline->full_subgroups;
+
     for (size_t at = 0; at < MIN(kernel->push_size, MAX_PUSH_BYTES); at += sizeof(uint32_t))
         (void)LIST_PUSH(&planner->task, &job->push, load_u32(commands->push + at));
     for (size_t i = 0; i < pipeline->constants.count; i++)
         (void)LIST_PUSH(&planner->task, &job->constants, pipeline->constants.items[i]);
-    if (kernel->push_size > MAX_PUSH_BYTES)
-        skip_snapshot(planner->snapshot, "it has more than %d bytes of push constants", MAX_PUSH_BYTES);
-    for (size_t i = 0; i < kernel->capabilities.count; i++)
-        if (kernel->capabilities.items[i] == SpvCapabilityPhysicalStorageBufferAddresses)
-            skip_snapshot(planner->snapshot, "it uses buffer device addresses, so its memory is unknown");
-    for (size_t i = 0; i < kernel->bindings.count; i++)
-        if (kernel->bindings.items[i].kind != BINDING_DEBUG)
-            add_binding(planner, &kernel->bindings.items[i],
-                        &commands->sets[MIN(kernel->bindings.items[i].set, MAX_SETS - 1)]);
 }
 
-static void destroy_snapshot(struct layer_device *device, struct object *object)
+static void skip_unsupported_kernel(struct snapshot *snapshot, const struct kernel_interface *kernel)
 {
-    (void)device;
-    struct snapshot *snapshot = (struct snapshot *)object;
-    job_free(&snapshot->job);
-    free(snapshot->pieces.items);
-    free(snapshot->places);
+    if (kernel->push_size > MAX_PUSH_BYTES)
+        snapshot_skip(snapshot, "it has more than %d bytes of push constants", MAX_PUSH_BYTES);
+    for (size_t i = 0; i < kernel->capabilities.count; i++)
+        if (kernel->capabilities.items[i] == SpvCapabilityPhysicalStorageBufferAddresses)
+            snapshot_skip(snapshot, "it uses buffer device addresses, so its memory is unknown");
+}
+
+static void plan_dispatch(struct planner *planner, const struct shadow_commands *commands,
+                          const struct grid *grid)
+{
+    const struct kernel_interface *kernel = &commands->pipeline->interface;
+    describe_kernel(planner, commands, grid);
+    skip_unsupported_kernel(planner->snapshot, kernel);
+
+    for (size_t i = 0; i < kernel->bindings.count; i++) {
+        const struct binding *used = &kernel->bindings.items[i];
+        if (used->kind != BINDING_DEBUG)
+            add_binding(planner, used, &commands->sets[MIN(used->set, MAX_SETS - 1)]);
+    }
+    if (planner->job->skipped)
+        return;
+
+    merge_ranges(planner);
+    if (task_running(&planner->task))
+        lay_out_regions(planner);
 }
 
 struct snapshot *plan_snapshot(struct layer_device *device, const struct shadow_commands *commands,
                                const struct grid *grid)
 {
-    struct snapshot *snapshot = object_create(sizeof *snapshot, destroy_snapshot);
+    struct snapshot *snapshot = snapshot_create();
     if (!snapshot)
         return NULL;
-    struct planner planner = {.device = device, .snapshot = snapshot, .job = &snapshot->job};
-    if (!commands->pipeline || !commands->pipeline->interface.entry_point)
-        skip_snapshot(snapshot, "it is a shader object, or its SPIR-V could not be read");
-    else
-        describe_launch_for_replay(&planner, commands, grid);
-    if (!snapshot->job.skipped && task_running(&planner.task))
-        merge_extents(&planner);
-    if (!snapshot->job.skipped && task_running(&planner.task))
-        place_regions(&planner);
-    free(planner.extents.items);
-    if (session_check(&planner.task))
+    if (!commands->pipeline || !commands->pipeline->interface.entry_point) {
+        snapshot_skip(snapshot, "it is a shader object, or its SPIR-V could not be read");
         return snapshot;
-    object_release(device, snapshot);
-    return NULL;
+    }
+
+    struct planner planner = {.device = device, .snapshot = snapshot, .job = &snapshot->job};
+    plan_dispatch(&planner, commands, grid);
+    free(planner.ranges.items);
+    if (!session_check(&planner.task)) {
+        object_release(device, snapshot);
+        return NULL;
+    }
+    return snapshot;
 }

@@ -1,55 +1,60 @@
+/* Sets up a spool, has the Vulkan loader find the layer through the environment, starts the trace and the
+ * program, and ends the trace with why it is incomplete or empty. The layer writes all that lies between. */
 #include "gpu/capture/session/capture.h"
 
 #include "gpu/capture/session/child.h"
-#include "gpu/capture/session/spool.h"
 #include "gpu/vulkan/device.h"
 #include "trace/base/input.h"
 #include "trace/format/binary/saved.h"
 #include "trace/recording/recording.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static struct path in_folder(const struct spool *spool, const char *name)
+#define DEFAULT_XDG_DATA_DIRS "/usr/local/share:/usr/share"
+
+static struct path in_spool(const struct spool *spool, const char *name)
 {
     return path_in(spool->folder, name);
 }
 
-/* ---- Getting the layer loaded ---- */
-
-/* Beside this program, in a build or an install that may have moved. */
-static bool find_layer(struct task *task, struct path *layer)
-{
-
-    char self[PATH_MAX] = "";
-    if (readlink("/proc/self/exe", self, sizeof self - 1) > 0)
-        self[base_name(self) - self] = '\0';
-    snprintf(layer->text, sizeof layer->text, "%s../lib/gputrace/libVkLayer_gputrace.so", self);
-    return access(layer->text, R_OK) == 0 ||
-           task_fail(task, GPUTRACE_E_IO, "cannot find the layer, %.400s: install gputrace again",
-                     layer->text);
-}
-
+/* Writes the text to a file, and frees it. */
 static bool write_json(struct task *task, const char *path, struct json *json)
 {
-    bool ok = json->text.failed ? task_out_of_memory(task)
-                                : write_file(task, path, json->text.bytes, json->text.length);
+    if (json->text.failed)
+        task_out_of_memory(task);
+    else
+        write_file(task, path, json->text.bytes, json->text.length);
     text_free(&json->text);
-    return ok;
+    return task_running(task);
+}
+
+/* ---- Getting the layer loaded ---- */
+
+/* It is found from this program's own path, since a build or an install may have been moved. */
+static bool find_layer(struct task *task, struct path *layer)
+{
+    char folder[PATH_MAX] = "";
+    if (readlink("/proc/self/exe", folder, sizeof folder - 1) > 0)
+        folder[base_name(folder) - folder] = '\0';
+
+    snprintf(layer->text, sizeof layer->text, "%s../lib/gputrace/libVkLayer_gputrace.so", folder);
+    if (access(layer->text, R_OK) != 0)
+        return task_fail(task, GPUTRACE_E_IO, "cannot find the layer, %.400s: install gputrace again",
+                         layer->text);
+    return true;
 }
 
 /* As an implicit layer, ours lies above any that the program or the user asks for, such as validation. */
-static bool write_manifest(struct task *task, const struct spool *spool)
+static bool write_layer_manifest(struct task *task, const struct spool *spool)
 {
     struct path layer;
-    struct json json = {0};
     if (!find_layer(task, &layer))
         return false;
-    mkdir(in_folder(spool, "vulkan").text, 0700);
-    mkdir(in_folder(spool, "vulkan/implicit_layer.d").text, 0700);
+
+    struct json json = {0};
     json_open(&json, NULL, '{');
     json_string(&json, "file_format_version", "1.1.2");
     json_open(&json, "layer", '{');
@@ -62,72 +67,123 @@ static bool write_manifest(struct task *task, const struct spool *spool)
     json_literal(&json, "disable_environment", "{\"GPUTRACE_NO_LAYER\": \"1\"}");
     json_close(&json, '}');
     json_close(&json, '}');
-    return write_json(task, in_folder(spool, "vulkan/implicit_layer.d/gputrace.json").text, &json);
+
+    mkdir(in_spool(spool, "vulkan").text, 0700);
+    mkdir(in_spool(spool, "vulkan/implicit_layer.d").text, 0700);
+    return write_json(task, in_spool(spool, "vulkan/implicit_layer.d/gputrace.json").text, &json);
 }
 
+/* The loader looks for implicit layers under each folder of XDG_DATA_DIRS. */
 static bool set_environment(struct task *task, const struct spool *spool)
 {
-    const char *folders = getenv("XDG_DATA_DIRS");
-    struct text text = {0};
-    text_format(&text, "%s:%s", spool->folder, folders && *folders ? folders : "/usr/local/share:/usr/share");
-    bool ok = !text.failed && setenv("XDG_DATA_DIRS", text.bytes, true) == 0 &&
-              setenv(SPOOL_VARIABLE, spool->folder, true) == 0;
-    text_free(&text);
-    return ok || task_out_of_memory(task);
+    const char *others = getenv("XDG_DATA_DIRS");
+    struct text folders = {0};
+    text_format(&folders, "%s:%s", spool->folder, others && *others ? others : DEFAULT_XDG_DATA_DIRS);
+
+    if (folders.failed || setenv("XDG_DATA_DIRS", folders.bytes, true) != 0 ||
+        setenv(SPOOL_VARIABLE, spool->folder, true) != 0)
+        task_out_of_memory(task);
+    text_free(&folders);
+    return task_running(task);
 }
 
-/* They are read here first, so that a bad one is reported before the program starts. */
-static bool pass_on_tags(struct task *task, const struct spool *spool, const string_list *files)
+/* They are parsed and written again, so that a bad one is reported before the program starts. */
+static bool copy_tag_files(struct task *task, const struct spool *spool, const string_list *files)
 {
-    for (size_t i = 0; i < files->count && task_running(task); i++) {
+    for (uint32_t i = 0; i < files->count && task_running(task); i++) {
         struct symbols symbols = {0};
-        struct json json = {0};
         if (symbols_load(task, files->items[i], &symbols)) {
+            struct json json = {0};
             symbols_write(&json, &symbols);
-            write_json(task, in_folder(spool, brief("%zu.tags.json", i).text).text, &json);
+            write_json(task, spool_tags_path(spool, i).text, &json);
         }
         symbols_free(&symbols);
     }
-    spool->state->tag_files = (uint32_t)files->count;
     return task_running(task);
 }
 
-/* ---- The trace ---- */
-
-/* A pipe, a device or a compressed file cannot be appended to, so it gets a copy at the end. */
-static bool is_appendable(const char *path)
+static void copy_settings(const struct capture_options *options, struct spool_state *state)
 {
-    struct stat status;
-    return path && strcmp(path, "-") != 0 && !ends_with(path, ".zst") &&
-           (stat(path, &status) != 0 || S_ISREG(status.st_mode));
+    if (options->only)
+        snprintf(state->only, sizeof state->only, "%s", options->only);
+    state->tag_files = (uint32_t)options->tag_files.count;
+    state->max_entries = options->max_entries;
+    state->has_max_entries = options->max_entries != DEFAULT_CAPTURE_ENTRIES;
+    state->watches = options->watches;
+    if (options->recording)
+        state->recording = *options->recording;
 }
 
-/* An old trace is replaced only once the program has started, which the lock keeps from writing until then.
- */
-static bool start(struct task *task, const struct capture_options *options, struct spool *spool,
+/* Remove the spool even on failure. */
+static bool prepare_spool(struct task *task, const struct capture_options *options, struct spool *spool)
+{
+    if (!spool_create(task, spool) || !write_layer_manifest(task, spool))
+        return false;
+    if (!copy_tag_files(task, spool, &options->tag_files))
+        return false;
+    copy_settings(options, spool->state);
+    return set_environment(task, spool);
+}
+
+/* ---- Starting ---- */
+
+/* A pipe, a device or a compressed file cannot be appended to. The trace is then built in the spool, and
+ * copied out at the end. */
+static bool is_appendable(const char *path)
+{
+    if (!path || strcmp(path, "-") == 0 || ends_with(path, ".zst"))
+        return false;
+    struct stat status;
+    return stat(path, &status) != 0 || S_ISREG(status.st_mode);
+}
+
+static struct path spooled_trace(const struct spool *spool)
+{
+    return in_spool(spool, "trace.bin");
+}
+
+/* The layers get absolute paths, since the program may change its folder. */
+static void make_absolute(struct task *task, const char *path, char *absolute)
+{
+    if (!realpath(path, absolute))
+        task_fail(task, GPUTRACE_E_IO, "%.300s: %s", path, strerror(errno));
+}
+
+static bool write_trace_start(struct output *output, const struct capture_options *options)
+{
+    if (!saved_write_start(output))
+        return false;
+    return options->only ? saved_write_info(output, "only", options->only) : true;
+}
+
+/* An old trace or recording is replaced only once the program has started. Until then the spool's lock keeps
+ * the program's layer from writing. */
+static void start(struct task *task, const struct capture_options *options, struct spool *spool,
                   struct child *child)
 {
     struct spool_state *state = spool->state;
-    struct path inner = in_folder(spool, "trace.bin");
-    const char *path = is_appendable(options->trace_path) ? options->trace_path : inner.text;
-    struct output output;
+    struct path spooled = spooled_trace(spool);
+    const char *path = is_appendable(options->trace_path) ? options->trace_path : spooled.text;
     spool_lock(spool);
-    if (output_open(task, path, &output) && saved_write_start(&output) &&
-        (!options->only || saved_write_info(&output, "only", options->only)))
+
+    struct output output;
+    if (output_open(task, path, &output) && write_trace_start(&output, options))
         child_start(task, options->command, child);
-    if (output_close(&output) && !realpath(path, state->trace_path))
-        task_fail(task, GPUTRACE_E_IO, "%.300s: %s", path, strerror(errno));
-    const char *folder = options->recording ? options->recording->folder : NULL;
-    if (folder && task_running(task) && recording_create(task, folder) &&
-        !realpath(folder, state->recording.folder))
-        task_fail(task, GPUTRACE_E_IO, "%.300s: %s", folder, strerror(errno));
-    state->end = state->snapshot_end = output.written;
-    state->symbol_tables = 1;
+    if (output_close(&output))
+        make_absolute(task, path, state->trace_path);
+    state->final_end = output.written;
+    state->provisional_end = output.written;
+    state->symbol_tables = 1; /* the start of the trace has an empty one */
+
+    if (options->recording && task_running(task) && recording_create(task, options->recording->folder))
+        make_absolute(task, options->recording->folder, state->recording.folder);
     spool_unlock(spool);
-    return task_running(task);
 }
 
-static struct brief why_incomplete(const struct spool_state *state, const struct child *child)
+/* ---- Finishing ---- */
+
+/* Returns why the program's work may not all be there, or "". */
+static struct brief why_cut_short(const struct spool_state *state, const struct child *child)
 {
     if (child->timed_out)
         return brief("the program timed out");
@@ -135,94 +191,115 @@ static struct brief why_incomplete(const struct spool_state *state, const struct
         return brief("the device was lost");
     if (child->signal)
         return brief("the program was killed by signal %d (%s)", child->signal, strsignal(child->signal));
-    return state->unfinished > 0 ? brief("the program ended while a dispatch was running")
-                                 : (struct brief){""};
+    if (state->unfinished > 0)
+        return brief("the program ended while a dispatch was running");
+    return (struct brief){""};
 }
 
-static const char *why_nothing_logged(const struct spool_state *state)
+/* To tell the causes apart, this process starts Vulkan itself, in the program's environment. If the layer
+ * loads, it counts the instance. */
+static const char *why_no_instance(const struct spool_state *state)
 {
-    if (state->instances == 0) {
-        /* To tell the two apart, load Vulkan here, with the same environment. */
-        if (!vulkan_starts())
-            return "Vulkan does not start on this machine: install a GPU driver or mesa-vulkan-drivers";
-        return state->instances ? "the program did not use Vulkan, or it cleared its environment first"
-                                : "the layer was not loaded: the Vulkan loader skips it under "
-                                  "GPUTRACE_NO_LAYER or VK_LOADER_LAYERS_DISABLE";
-    }
+    if (!vulkan_starts())
+        return "Vulkan does not start on this machine: install a GPU driver or mesa-vulkan-drivers";
+    if (state->instances > 0)
+        return "the program did not use Vulkan, or it cleared its environment first";
+    return "the layer was not loaded: the Vulkan loader skips it under GPUTRACE_NO_LAYER or "
+           "VK_LOADER_LAYERS_DISABLE";
+}
+
+static const char *why_no_kernel_logs(const struct spool_state *state)
+{
+    if (state->untouched_pipelines > 0)
+        return "the kernels that log ran untouched";
+    if (state->watches)
+        return "no kernel has logging calls or anything to watch";
+    return "no kernel has logging calls: add debugPrintfEXT or gputrace.glsl calls, or use --watch-nan";
+}
+
+/* Returns what to tell the user if the trace or the recording turns out to be empty, or NULL. */
+static const char *explain_if_empty(const struct spool_state *state)
+{
+    if (state->instances == 0)
+        return why_no_instance(state);
     if (state->dispatches == 0)
         return "the program used Vulkan, but dispatched no compute kernel";
-    if (*state->recording.folder)
+    if (spool_is_recording(state))
         return state->recording.on_finding ? "no watch fired in the dispatches that were chosen"
                                            : "no dispatch matched the options";
-    if (state->logging_pipelines == 0 && state->untouched_pipelines > 0)
-        return "the kernels that log ran untouched";
     if (state->logging_pipelines == 0)
-        return state->watches ? "no kernel has logging calls or anything to watch"
-                              : "no kernel has logging calls: add debugPrintfEXT or gputrace.glsl calls, "
-                                "or use --watch-nan";
-    return state->watches == WATCH_NAN ? "no NaN was born or loaded, and no logging call was reached"
-           : state->watches            ? "no watch fired, and no logging call was reached"
-                                       : NULL;
+        return why_no_kernel_logs(state);
+    if (state->watches == WATCH_NAN)
+        return "no NaN was born or loaded, and no logging call was reached";
+    if (state->watches)
+        return "no watch fired, and no logging call was reached";
+    return NULL;
+}
+
+/* `incomplete` and `if_empty` may be NULL. */
+static bool write_trace_end(struct output *output, const char *incomplete, const char *if_empty)
+{
+    if (incomplete && !saved_write_info(output, "incomplete", incomplete))
+        return false;
+    if (if_empty && !saved_write_info(output, "if_empty", if_empty))
+        return false;
+    return saved_write_end(output);
 }
 
 static bool finish(struct task *task, struct spool *spool, const struct child *child,
                    struct capture_report *report)
 {
     struct spool_state *state = spool->state;
-    struct brief incomplete = why_incomplete(state, child);
-    const char *empty = why_nothing_logged(state),
-               *reason = *incomplete.text ? incomplete.text : state->error;
-    bool eventful = *reason || state->logging_pipelines || state->untouched_pipelines || state->has_remarks;
-    *report = (struct capture_report){child->status, state->max_entries_lowered, state->dispatches,
-                                      eventful && !*state->recording.folder ? NULL : empty};
+    struct brief cut_short = why_cut_short(state, child);
+    const char *if_empty = explain_if_empty(state);
+    const char *incomplete = NULL;
+    if (*cut_short.text)
+        incomplete = cut_short.text;
+    else if (*state->error)
+        incomplete = state->error;
+
+    bool trace_says_enough =
+        incomplete || state->logging_pipelines || state->untouched_pipelines || state->has_remarks;
+    *report = (struct capture_report){
+        .status = child->status,
+        .max_entries_lowered = state->max_entries_lowered,
+        .dispatches = state->dispatches,
+        .why_empty = trace_says_enough && !spool_is_recording(state) ? NULL : if_empty,
+    };
+
+    /* What the dispatches in flight had logged is all that we will get of them. */
+    state->final_end = state->provisional_end;
     struct output output;
-    state->end = state->snapshot_end;
-    if (spool_begin(task, spool, &output) && (!*reason || saved_write_info(&output, "incomplete", reason)) &&
-        (!empty || saved_write_info(&output, "if_empty", empty)))
-        saved_write_end(&output);
-    if (*state->recording.folder && task_running(task))
-        recording_finish(task, state->recording.folder, state->dispatches, *reason ? reason : NULL);
-    snprintf(state->error, sizeof state->error,
-             "ended"); /* which stops any process that outlives the program */
-    return spool_end(spool, &output, false);
+    if (spool_begin(task, spool, &output))
+        write_trace_end(&output, incomplete, if_empty);
+    if (spool_is_recording(state) && task_running(task))
+        recording_finish(task, state->recording.folder, state->dispatches, incomplete);
+
+    /* An error stops the writing of any process that outlives the program. */
+    snprintf(state->error, sizeof state->error, "ended");
+    return spool_end(spool, &output, SPOOL_FINAL);
 }
 
-static bool copy_out(struct task *task, const struct spool *spool, const char *path)
+static void copy_trace_out(struct task *task, const struct spool *spool, const char *path)
 {
-    struct input input;
-    bool ok = input_open(task, in_folder(spool, "trace.bin").text, &input) &&
-              write_file(task, path, input.bytes, input.size);
-    input_close(&input);
-    return ok;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-    (void)status, (void)kind, (void)place;
-    return remove(path);
+    struct input trace;
+    if (input_open(task, spooled_trace(spool).text, &trace))
+        write_file(task, path, trace.bytes, trace.size);
+    input_close(&trace);
 }
 
 bool capture_program(struct task *task, const struct capture_options *options, struct capture_report *report)
 {
     struct spool spool;
     struct child child = {0};
-    if (spool_create(task, &spool) && write_manifest(task, &spool) &&
-        pass_on_tags(task, &spool, &options->tag_files) && set_environment(task, &spool)) {
-        snprintf(spool.state->only, sizeof spool.state->only, "%s", options->only ? options->only : "");
-        spool.state->max_entries = options->max_entries;
-        spool.state->has_max_entries = options->max_entries != DEFAULT_CAPTURE_ENTRIES;
-        spool.state->watches = options->watches;
-        spool.state->recording = options->recording ? *options->recording : spool.state->recording;
+    if (prepare_spool(task, options, &spool))
         start(task, options, &spool, &child);
-    }
     if (child.pid > 0)
         child_wait(&child, options->timeout);
-    if (task_running(task) && finish(task, &spool, &child, report) && options->trace_path &&
-        !is_appendable(options->trace_path))
-        copy_out(task, &spool, options->trace_path);
 
-    spool_close(&spool);
-    if (*spool.folder)
-        nftw(spool.folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    bool finished = task_running(task) && finish(task, &spool, &child, report);
+    if (finished && options->trace_path && !is_appendable(options->trace_path))
+        copy_trace_out(task, &spool, options->trace_path);
+    spool_remove(&spool);
     return task_running(task);
 }

@@ -1,4 +1,4 @@
-/* Running a program under the layer. */
+/* Running a program under the layer, for `gputrace capture` and `gputrace record`. */
 #pragma once
 
 #include "gpu/capture/session/spool.h"
@@ -8,21 +8,23 @@
 #define DEFAULT_CAPTURE_ENTRIES UINT64_MAX /* the layer chooses */
 
 struct capture_options {
-    char *const *command; /* ends with NULL */
-    const char *trace_path;
-    const char *only; /* a filter, or NULL */
+    char *const *command;   /* ends with NULL */
+    const char *trace_path; /* NULL for a recording */
+    const char *only;       /* a filter, or NULL */
     string_list tag_files;
-    uint64_t max_entries;
-    double timeout; /* in seconds; 0 for none */
+    uint64_t max_entries; /* of each dispatch */
+    double timeout;       /* in seconds; 0 for none */
     unsigned watches;
-    const struct record_settings *recording; /* in place of a trace, or NULL */
+    const struct record_settings *recording; /* what to record in place of a trace, or NULL */
 };
 
 struct capture_report {
-    int status; /* as a shell would give it */
-    bool max_entries_lowered;
-    uint32_t dispatches;
-    const char *why_empty; /* set only if the trace has nothing else to tell */
+    int status;               /* the program's, as a shell would give it */
+    bool max_entries_lowered; /* a device could not bind so many */
+    uint32_t dispatches;      /* that the program submitted */
+    const char *why_empty; /* what to say if nothing was logged or recorded; NULL if the trace says enough */
 };
 
+/* Returns once the program has ended. It changes this process's environment. A failure of the program is no
+ * failure of this. */
 bool capture_program(struct task *task, const struct capture_options *options, struct capture_report *report);

@@ -1,58 +1,80 @@
-/* What `gputrace capture` shares with the layer in every process under it: a small mapped file of settings
- * and progress, and the trace, to which they all append under a lock. The trace is valid at every moment. */
+/* The spool is a temporary folder that `gputrace capture` shares with the layer in every process under it.
+ * Its heart is a small mapped file of settings and progress. Through that, they all append to one trace,
+ * under a lock, and the trace is valid at every moment. */
 #pragma once
 
 #include "trace/base/output.h"
+#include "trace/base/path.h"
 
-#define SPOOL_VARIABLE "GPUTRACE_CAPTURE" /* names the folder, which holds "state" and N.tags.json */
+#define SPOOL_VARIABLE "GPUTRACE_CAPTURE" /* names the folder */
 
 /* Which dispatches `gputrace record` keeps, and where. */
 struct record_settings {
-    char folder[4096]; /* "" under `capture` */
-    char kernel[1024]; /* a regular expression, or "" */
-    uint64_t skip, max_per_kernel, first, last;
-    bool on_finding;
+    char folder[4096];             /* "" under `capture` */
+    char kernel[1024];             /* a regular expression for kernels' names, or "" */
+    uint64_t skip, max_per_kernel; /* counts of each kernel's dispatches; the second is 0 for no limit */
+    uint64_t first, last;          /* numbers of dispatches, both included */
+    bool on_finding;               /* only the first that has a finding is kept */
 };
 
 struct spool_state {
-    char version[32];
+    /* Settings. They are complete before the spool's lock is first released. */
+    char version[32]; /* a layer of another release may lay this structure out otherwise */
     char trace_path[4096];
-    char only[1024];
+    char only[1024]; /* a filter, or "" */
     uint64_t max_entries;
-    uint32_t tag_files;
+    uint32_t tag_files; /* how many: see spool_tags_path() */
     bool has_max_entries;
     unsigned watches;
     struct record_settings recording;
-    atomic_bool finding_recorded;
 
-    /* The trace is final up to `end`. From there to `snapshot_end` lie dispatches that were still running. */
-    uint64_t end, snapshot_end;
+    /* These are under the spool's lock. The trace is final up to `final_end`. From there to `provisional_end`
+     * lie dispatches that were still running. */
+    uint64_t final_end, provisional_end;
     uint32_t symbol_tables;
-    char error[512]; /* the first thing that the layer could not do */
 
+    /* The first thing that a layer could not do, or "". Once it is set, no more dispatches are written. */
+    char error[512];
+
+    /* What the layers have seen, in all processes. */
     _Atomic uint32_t instances, devices, logging_pipelines, untouched_pipelines, dispatches;
-    _Atomic int64_t unfinished; /* logging dispatches that were submitted and not yet written */
-    atomic_bool has_remarks;    /* a note, or a dispatch past a limit */
-    atomic_bool device_lost, max_entries_lowered;
+    _Atomic int64_t unfinished; /* dispatches with a log that were submitted and not yet written */
+    atomic_bool has_remarks;    /* there is a note, or a dispatch past a limit */
+    atomic_bool finding_recorded, device_lost, max_entries_lowered;
 };
 
+static inline bool spool_is_recording(const struct spool_state *state)
+{
+    return *state->recording.folder;
+}
+
+/* One process's handle on the spool. */
 struct spool {
     struct spool_state *state;
-    int fd;
-    char folder[1024];
+    int fd;            /* of the mapped file, which is also what is locked */
+    char folder[1024]; /* "" if there is none */
 };
 
-/* Makes a new folder, or joins the one that the environment names. */
+/* Makes a new spool. Remove it even on failure. */
 bool spool_create(struct task *task, struct spool *spool);
-bool spool_join(struct task *task, struct spool *spool);
-void spool_close(struct spool *spool);
+void spool_remove(struct spool *spool);
 
-/* The lock is between processes; threads need their own. */
+/* Joins the spool that the environment names, for the rest of the process's life. */
+bool spool_join(struct task *task, struct spool *spool);
+
+/* Returns the path of the spool's copy of the nth --tags file. */
+struct path spool_tags_path(const struct spool *spool, uint32_t n);
+
+/* The lock is between processes. Threads need one of their own. */
 void spool_lock(const struct spool *spool);
 void spool_unlock(const struct spool *spool);
 
-/* Locks, and opens the trace for appending in place of any snapshot. End it even on failure. */
+/* What is provisional stays in the trace only until the next write. */
+enum spool_write { SPOOL_FINAL, SPOOL_PROVISIONAL };
+
+/* Takes the lock, and opens the trace for appending after its final part. End it even on failure. */
 bool spool_begin(struct task *task, struct spool *spool, struct output *output);
-bool spool_end(struct spool *spool, struct output *output, bool is_snapshot);
-/* Appends an INFO section with one member. */
+bool spool_end(struct spool *spool, struct output *output, enum spool_write kind);
+
+/* Appends an INFO section with one member. It takes the lock. */
 bool spool_add_info(struct task *task, struct spool *spool, const char *key, const char *value);

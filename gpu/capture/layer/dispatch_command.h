@@ -1,0 +1,31 @@
+/* One dispatch in a command buffer. It runs once for each submission of the buffer, and each such run is an
+ * execution (execution.h). It is constant once its command has been recorded. */
+#pragma once
+
+#include "gpu/capture/layer/snapshot.h"
+
+struct dispatch_command {
+    struct object object;
+    struct shadow_pipeline *pipeline; /* NULL for a shader object */
+    struct grid grid;
+    struct text labels;   /* of its command buffer: see labels.h */
+    struct text metadata; /* see metadata.h */
+    bool is_past_limit;   /* of the device */
+
+    struct log *log;           /* NULL unless it logs or takes a snapshot */
+    struct snapshot *snapshot; /* NULL unless a recording may want it */
+    uint64_t kernel_key;       /* see record_choice.h */
+};
+
+/* Adds one to a command buffer, which holds the reference, and gives it the labels that are open there.
+ * Returns NULL if memory is short. Needs the device's lock. */
+struct dispatch_command *dispatch_command_add(struct layer_device *device, struct shadow_commands *commands,
+                                              struct shadow_pipeline *pipeline, const struct grid *grid);
+
+/* The name that a recording knows its kernel by. Needs the device's lock. */
+struct brief dispatch_kernel_name(const struct dispatch_command *command);
+
+static inline bool dispatch_takes_snapshot(const struct dispatch_command *command)
+{
+    return command->log && command->log->snapshot_bytes > 0;
+}

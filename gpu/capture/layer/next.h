@@ -1,0 +1,46 @@
+/* The device functions that the layer calls in the next layer down, or in the driver. A function that a hook
+ * passes a call on to must be listed here, as must any that the layer calls for itself. */
+#pragma once
+
+#include "gpu/vulkan/functions.h"
+
+#ifndef VK_EXT_shader_object
+typedef uint64_t VkShaderEXT;
+typedef void(VKAPI_PTR *PFN_vkCmdBindShadersEXT)(VkCommandBuffer, uint32_t, const VkShaderStageFlagBits *,
+                                                 const VkShaderEXT *);
+#endif
+
+/* A name stands for its spellings with KHR and without. */
+/* clang-format off */
+#define NEXT_FUNCTIONS(X)                                                                                    \
+    X(DestroyDevice)                                                                                         \
+    /* Resources */                                                                                          \
+    X(CreateBuffer) X(DestroyBuffer) X(BindBufferMemory) X(BindBufferMemory2)                                \
+    X(CreateBufferView) X(DestroyBufferView) X(CreateImage) X(DestroyImage)                                  \
+    X(CreateImageView) X(DestroyImageView) X(CreateSampler) X(DestroySampler)                                \
+    /* Descriptors */                                                                                        \
+    X(CreateDescriptorSetLayout) X(DestroyDescriptorSetLayout)                                               \
+    X(CreateDescriptorPool) X(DestroyDescriptorPool) X(ResetDescriptorPool)                                  \
+    X(AllocateDescriptorSets) X(FreeDescriptorSets) X(UpdateDescriptorSets)                                  \
+    X(CreateDescriptorUpdateTemplate) X(DestroyDescriptorUpdateTemplate) X(UpdateDescriptorSetWithTemplate)  \
+    /* Pipelines */                                                                                          \
+    X(CreateShaderModule) X(DestroyShaderModule) X(CreatePipelineLayout) X(DestroyPipelineLayout)            \
+    X(CreateComputePipelines) X(CreateGraphicsPipelines) X(DestroyPipeline)                                  \
+    /* Command buffers */                                                                                    \
+    X(CreateCommandPool) X(DestroyCommandPool) X(AllocateCommandBuffers) X(FreeCommandBuffers)               \
+    X(BeginCommandBuffer) X(EndCommandBuffer)                                                                \
+    X(CmdBindPipeline) X(CmdBindShadersEXT) X(CmdBindDescriptorSets) X(CmdPushConstants)                     \
+    X(CmdPushDescriptorSetKHR) X(CmdPushDescriptorSetWithTemplateKHR)                                        \
+    X(CmdDispatch) X(CmdDispatchBase) X(CmdDispatchIndirect) X(CmdExecuteCommands)                           \
+    X(CmdCopyBuffer) X(CmdCopyImageToBuffer) X(CmdFillBuffer) X(CmdUpdateBuffer) X(CmdPipelineBarrier)       \
+    /* Submitting and waiting */                                                                             \
+    X(QueueSubmit) X(QueueSubmit2) X(QueueWaitIdle) X(DeviceWaitIdle)                                        \
+    X(WaitForFences) X(GetFenceStatus) X(WaitSemaphores)                                                     \
+    /* Debug utils. The loader offers these to the program even where they are NULL here. */                 \
+    X(SetDebugUtilsObjectNameEXT) X(QueueBeginDebugUtilsLabelEXT) X(QueueEndDebugUtilsLabelEXT)              \
+    X(CmdBeginDebugUtilsLabelEXT) X(CmdEndDebugUtilsLabelEXT) X(CmdInsertDebugUtilsLabelEXT)
+/* clang-format on */
+
+struct next_functions {
+    NEXT_FUNCTIONS(VK_FUNCTION_MEMBER)
+};

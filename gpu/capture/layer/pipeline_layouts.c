@@ -1,0 +1,97 @@
+/* Hooks that shadow each pipeline layout and make its extended twin. The twin is made at once, since the
+ * program may destroy its set layouts before it makes a pipeline. */
+#include "gpu/capture/layer/pipeline_layouts.h"
+
+#include "gpu/capture/layer/log_memory.h"
+
+static void destroy_layout(struct layer_device *device, struct object *object)
+{
+    struct shadow_pipeline_layout *layout = (struct shadow_pipeline_layout *)object;
+    device->next.DestroyPipelineLayout(device->handle, layout->extended, NULL);
+    for (uint32_t i = 0; i < layout->set_count; i++)
+        object_release(device, layout->sets[i]);
+}
+
+/* Returns why our set cannot be added to a layout, or NULL if it can. */
+static const char *why_no_room(const struct layer_device *device, const struct shadow_pipeline_layout *layout)
+{
+    const VkPhysicalDeviceLimits *limits = &device->properties.limits;
+    uint64_t storage_buffers = 0;
+    for (uint32_t i = 0; i < layout->set_count; i++) {
+        const struct shadow_set_layout *set = layout->sets[i];
+        if (!set)
+            continue;
+        if (set->in_descriptor_buffer)
+            return "it uses descriptor buffers";
+        storage_buffers += set->storage_buffers;
+    }
+
+    if (layout->set_count >= MIN(limits->maxBoundDescriptorSets, MAX_SETS))
+        return "its layout has no free descriptor set";
+    if (storage_buffers >= limits->maxPerStageDescriptorStorageBuffers)
+        return "its layout has no room for another storage buffer";
+    return NULL;
+}
+
+/* Returns null on failure. Needs a layout with room for our set. */
+static VkPipelineLayout create_extended(const struct layer_device *device,
+                                        const VkPipelineLayoutCreateInfo *given)
+{
+    assert(given->setLayoutCount < MAX_SETS);
+    if (!log_set_layout(device))
+        return VK_NULL_HANDLE;
+
+    VkDescriptorSetLayout sets[MAX_SETS];
+    for (uint32_t i = 0; i < given->setLayoutCount; i++)
+        sets[i] = given->pSetLayouts[i];
+    sets[given->setLayoutCount] = log_set_layout(device);
+
+    VkPipelineLayoutCreateInfo info = *given;
+    info.setLayoutCount++;
+    info.pSetLayouts = sets;
+    VkPipelineLayout extended;
+    if (device->next.CreatePipelineLayout(device->handle, &info, NULL, &extended) != VK_SUCCESS)
+        return VK_NULL_HANDLE;
+    return extended;
+}
+
+static void fill_in_layout(struct layer_device *device, struct shadow_pipeline_layout *layout,
+                           const VkPipelineLayoutCreateInfo *info)
+{
+    layout->set_count = MIN(info->setLayoutCount, MAX_SETS);
+    for (uint32_t i = 0; i < layout->set_count; i++)
+        layout->sets[i] = object_retain(find_set_layout(device, info->pSetLayouts[i]));
+
+    layout->why_not_extended = why_no_room(device, layout);
+    if (layout->why_not_extended)
+        return;
+    layout->extended = create_extended(device, info);
+    if (!layout->extended)
+        layout->why_not_extended = "the driver refused a larger layout";
+}
+
+static VkResult hook_CreatePipelineLayout(VkDevice handle, const VkPipelineLayoutCreateInfo *info,
+                                          const VkAllocationCallbacks *allocator, VkPipelineLayout *made)
+{
+    struct layer_device *device = device_of(handle);
+    VkResult result = device->next.CreatePipelineLayout(handle, info, allocator, made);
+    if (result != VK_SUCCESS)
+        return result;
+
+    struct shadow_pipeline_layout *layout = object_create(sizeof *layout, destroy_layout);
+    if (layout) {
+        lock_device(device);
+        fill_in_layout(device, layout, info);
+        object_register(device, layout, VK_OBJECT_TYPE_PIPELINE_LAYOUT, HANDLE(*made), NULL);
+        unlock_device(device);
+    }
+    return result;
+}
+
+DEFINE_DESTROY_HOOK(PipelineLayout, VK_OBJECT_TYPE_PIPELINE_LAYOUT)
+
+const struct hook pipeline_layout_hooks[] = {
+    HOOK(CreatePipelineLayout),
+    HOOK(DestroyPipelineLayout),
+    {0},
+};

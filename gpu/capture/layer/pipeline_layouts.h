@@ -1,0 +1,22 @@
+/* Shadows of pipeline layouts. Each has a twin with one more descriptor set, after the program's last, which
+ * binds a log. Pipelines that log are made with the twin. */
+#pragma once
+
+#include "gpu/capture/layer/descriptors.h"
+
+/* It is constant once made, so it can be read without the device's lock. */
+struct shadow_pipeline_layout {
+    struct object object;
+    VkPipelineLayout extended;    /* the twin; null if there cannot be one */
+    const char *why_not_extended; /* or NULL */
+    uint32_t set_count;           /* the program's, so also the number of our set */
+    struct shadow_set_layout *sets[MAX_SETS];
+};
+
+static inline struct shadow_pipeline_layout *find_pipeline_layout(const struct layer_device *device,
+                                                                  VkPipelineLayout handle)
+{
+    return object_find(device, VK_OBJECT_TYPE_PIPELINE_LAYOUT, HANDLE(handle));
+}
+
+extern const struct hook pipeline_layout_hooks[];

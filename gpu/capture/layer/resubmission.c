@@ -1,0 +1,85 @@
+/* Records movers. Each has its own command pool, and lives as long as the device: its last command marks a
+ * log as done, but it may still be running when that is seen. */
+#include "gpu/capture/layer/resubmission.h"
+
+#include "gpu/capture/layer/collector.h"
+#include "gpu/capture/layer/session.h"
+
+struct mover {
+    struct object object;
+    VkCommandPool pool;
+};
+
+static void destroy_mover(struct layer_device *device, struct object *object)
+{
+    struct mover *mover = (struct mover *)object;
+    device->next.DestroyCommandPool(device->handle, mover->pool, NULL);
+}
+
+/* Returns a pool that will be destroyed with the device's shadows, or null. */
+static VkCommandPool create_pool(struct task *task, struct layer_device *device, uint32_t queue_family)
+{
+    struct mover *mover = object_create(sizeof *mover, destroy_mover);
+    if (!mover)
+        return VK_NULL_HANDLE;
+    VkCommandPoolCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+        .queueFamilyIndex = queue_family,
+    };
+    if (!VK_TRY(task, &device->next, CreateCommandPool, device->handle, &info, NULL, &mover->pool)) {
+        free(mover);
+        return VK_NULL_HANDLE;
+    }
+
+    VkCommandPool pool = mover->pool;
+    object_register(device, mover, VK_OBJECT_TYPE_UNKNOWN, POINTER_HANDLE(mover), NULL);
+    return pool;
+}
+
+/* Returns a command buffer that has been begun, or null. */
+static VkCommandBuffer begin_mover(struct task *task, struct layer_device *device, uint32_t queue_family)
+{
+    VkCommandPool pool = create_pool(task, device, queue_family);
+    if (!pool)
+        return VK_NULL_HANDLE;
+
+    VkCommandBufferAllocateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+        .commandPool = pool,
+        .level = VK_COMMAND_BUFFER_LEVEL_PRIMARY,
+        .commandBufferCount = 1,
+    };
+    VkCommandBuffer mover;
+    if (!VK_TRY(task, &device->next, AllocateCommandBuffers, device->handle, &info, &mover))
+        return VK_NULL_HANDLE;
+    if (!vk_check(task, "vkSetDeviceLoaderData", device->set_loader_data(device->handle, mover)))
+        return VK_NULL_HANDLE;
+
+    VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
+    if (!VK_TRY(task, &device->next, BeginCommandBuffer, mover, &begin))
+        return VK_NULL_HANDLE;
+    return mover;
+}
+
+VkCommandBuffer create_mover(struct layer_device *device, const struct shadow_commands *commands)
+{
+    struct task task = {0};
+    VkCommandBuffer mover = VK_NULL_HANDLE;
+
+    for (size_t i = 0; i < commands->dispatches.count; i++) {
+        struct log *from = commands->dispatches.items[i]->log;
+        if (!from || from->unread == 0)
+            continue;
+        if (!mover)
+            mover = begin_mover(&task, device, commands->queue_family);
+        if (!mover)
+            break;
+        struct log *to = collector_reassign_log(device, from);
+        if (to)
+            record_log_move(device, mover, from, to);
+    }
+
+    if (mover)
+        VK_TRY(&task, &device->next, EndCommandBuffer, mover);
+    return session_check(&task) ? mover : VK_NULL_HANDLE;
+}

@@ -1,0 +1,42 @@
+/* This process's part in a capture: its settings, its way to the trace, and the two ways of telling the user
+ * that something went wrong. The layer never prints, and never fails a call of the program's. */
+#pragma once
+
+#include "gpu/capture/session/spool.h"
+#include "trace/base/memory.h"
+
+struct filter;
+struct symbols;
+
+/* Joins the capture that the environment names. Call it once, before anything else here. Returns false if
+ * there is none, or it has ended. */
+bool session_join(void);
+
+/* The settings and counters that all the processes of the capture share. */
+struct spool_state *session_state(void);
+
+/* Whether this is `gputrace record` and not `gputrace capture`. */
+bool session_records(void);
+
+/* The filter of --only, or NULL. */
+const struct filter *session_only(void);
+
+/* Adds the names from the --tags files to `symbols`. The file that fits the module best goes first, so its
+ * names win. */
+bool session_symbols_for(struct task *task, const uint32_t *words, size_t count, struct symbols *symbols);
+
+/* Keeps this process's other threads from the trace and from reading logs. Take it before a device's lock,
+ * never after: see entry.c. */
+struct spool *session_lock(void);
+void session_unlock(void);
+
+/* Adds a sentence to the trace's summary, unless it is there already. It is for what the layer chose to leave
+ * alone. It takes the session's lock, so the caller must hold no lock. */
+void session_note(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* If the task failed, marks the trace as incomplete, with the task's error as the reason. Returns whether the
+ * task succeeded. It takes no lock. */
+bool session_check(const struct task *task);
+
+/* As allocate(), with a failure passed to session_check(). */
+void *layer_allocate(size_t count, size_t size);

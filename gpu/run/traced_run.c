@@ -1,0 +1,161 @@
+/* Dispatches a job again and again, and looks at its outputs: for elements that vary between the runs, for
+ * elements that stay poisoned, and for a difference that the logging made. */
+#include "gpu/run/traced_run.h"
+
+#include "trace/base/clock.h"
+#include "trace/recording/compare.h"
+#include "trace/recording/outputs.h"
+#include "trace/report/recording_report.h"
+
+/* ---- Repeating ---- */
+
+/* Marks in `varied` the bytes in which a later run's results differ from the first's. A region gets its marks
+ * only once it has differed. */
+static void mark_variation(struct task *task, const struct job *job, uint8_t *const *first,
+                           uint8_t *const *later, uint8_t **varied)
+{
+    for (size_t i = 0; i < job->regions.count; i++) {
+        uint64_t size = job->regions.items[i].size;
+        if (!first[i] || !later[i] || memcmp(first[i], later[i], size) == 0)
+            continue;
+        if (!varied[i])
+            varied[i] = allocate(task, size, 1);
+        if (!varied[i])
+            return;
+        for (uint64_t at = 0; at < size; at++)
+            varied[i][at] |= first[i][at] ^ later[i][at];
+    }
+}
+
+/* Dispatches once, adds what was logged to the trace, and returns the results. */
+static uint8_t **dispatch_once(struct runner *runner, struct trace *trace, double *seconds)
+{
+    if (!runner_dispatch(runner, runner->job, seconds))
+        return NULL;
+    if (!runner->logging.off && !runner_collect(runner, trace))
+        return NULL;
+    task_advance(runner->task, 1);
+    return runner_results(runner);
+}
+
+/* Returns the results of the first dispatch. */
+static uint8_t **dispatch_repeatedly(struct runner *runner, uint32_t repeat, struct trace *trace,
+                                     uint8_t **varied, struct run_report *report)
+{
+    uint8_t **first = NULL;
+    for (uint32_t i = 0; i < repeat; i++) {
+        double seconds;
+        uint8_t **results = dispatch_once(runner, trace, &seconds);
+        if (!results)
+            break;
+        if (!first) {
+            first = results;
+            report->first_seconds += seconds;
+            report->best_seconds = seconds;
+        } else {
+            mark_variation(runner->task, runner->job, first, results, varied);
+            free_results(runner->job, results);
+            report->best_seconds = MIN(report->best_seconds, seconds);
+        }
+    }
+    return first;
+}
+
+/* ---- The effect of logging ---- */
+
+/* Runs other SPIR-V on the same job, with logging off, and returns its results. */
+static uint8_t **run_unlogged(const struct runner *logged, struct input spirv)
+{
+    const struct logging off = {.off = true};
+    struct run_report unused = {0};
+    struct runner runner;
+    uint8_t **results = NULL;
+    double seconds;
+
+    bool is_open = runner_prepare(logged->task, logged->job, spirv, &off, NULL, &runner) &&
+                   runner_open(&runner, logged->device, &unused);
+    if (is_open && runner_dispatch(&runner, logged->job, &seconds)) {
+        /* It is asked for the same regions as the run that it is compared with. */
+        memcpy(runner.written, logged->written, logged->job->regions.count * sizeof *runner.written);
+        results = runner_results(&runner);
+    }
+    runner_close(&runner);
+    return results;
+}
+
+static struct mismatch compare_outputs(const struct job *job, uint8_t *const *a, uint8_t *const *b)
+{
+    struct mismatch mismatch = {0};
+    FOR_EACH_RESOURCE (resource, job) {
+        if (!resource->writes || !a[resource->region] || !b[resource->region])
+            continue;
+        struct comparison comparison = {
+            .bytes = {a[resource->region] + resource->offset, b[resource->region] + resource->offset},
+        };
+        compare_resource(job, resource, &comparison, &mismatch);
+    }
+    return mismatch;
+}
+
+static void note_effect_of_logging(struct task *task, const struct job *job, const struct mismatch *mismatch,
+                                   bool varies_anyway, struct trace *trace)
+{
+    struct text note = {0};
+    text_format(&note, "logging %s the outputs of %s: ", varies_anyway ? "may have changed" : "changed",
+                job->kernel);
+    describe_mismatch(mismatch, "with it", "without", &note);
+    if (varies_anyway)
+        text_add(&note, ". They vary between runs too");
+    else
+        text_add(
+            &note,
+            ". Look for a side effect in a call's arguments, a race, or arithmetic that the compiler fused");
+
+    if (note.failed)
+        task_out_of_memory(task);
+    else
+        trace_add_note(task, trace, note.bytes);
+    text_free(&note);
+}
+
+/* Returns whether the outputs differ without logging, after adding a note to the trace. */
+static bool check_effect_of_logging(const struct runner *logged, struct input unlogged,
+                                    uint8_t *const *results, uint8_t *const *varied, struct trace *trace)
+{
+    uint8_t **plain = run_unlogged(logged, unlogged);
+    if (!plain)
+        return false;
+    struct mismatch effect = compare_outputs(logged->job, results, plain);
+    free_results(logged->job, plain);
+    if (effect.differing == 0)
+        return false;
+
+    bool varies_anyway = varied[effect.resource.region] != NULL;
+    note_effect_of_logging(logged->task, logged->job, &effect, varies_anyway, trace);
+    return true;
+}
+
+uint8_t **run_traced(struct runner *runner, struct device *device, const struct exercise *plan,
+                     struct trace *trace, struct run_report *report)
+{
+    struct task *task = runner->task;
+    const struct job *job = runner->job;
+    double start = seconds_now();
+    if (!runner_open(runner, device, report))
+        return NULL;
+    report->first_seconds = seconds_now() - start;
+
+    uint8_t **varied = allocate(task, job->regions.count, sizeof *varied);
+    if (!varied)
+        return NULL;
+    uint8_t **results = dispatch_repeatedly(runner, plan->repeat, trace, varied, report);
+    bool has_run = results && task_running(task) && add_output_findings(task, trace, job, results, varied);
+    if (has_run && plan->unlogged && check_effect_of_logging(runner, *plan->unlogged, results, varied, trace))
+        report->logging_changed = true;
+    free_results(job, varied);
+
+    if (task_running(task))
+        return results;
+    free_results(job, results);
+    return NULL;
+}

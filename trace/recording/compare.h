@@ -1,0 +1,49 @@
+/* Comparing what two runs of a job left in its resources. */
+#pragma once
+
+#include "trace/diff/tolerance.h"
+#include "trace/format/binary/npy.h"
+#include "trace/recording/job.h"
+
+/* The outcome of one comparison or several. Start with all zeros. */
+struct mismatch {
+    uint64_t compared, differing; /* counts of elements */
+    struct error largest;         /* whether it is within the tolerance or not */
+
+    /* The first element that differs. */
+    struct resource resource;
+    uint64_t element;
+    struct tensor_index index;
+    struct scalar values[2];
+};
+
+/* The bytes are those of the resource, not of its whole region. */
+struct comparison {
+    const uint8_t *bytes[2]; /* the tolerance is relative to the second */
+
+    /* What each run started from, or NULL. If given, an element that neither run changed does not count. */
+    const uint8_t *initial[2];
+
+    /* NULL or all zeros asks for equal bits. A tolerance applies only where the type is known. */
+    const struct tolerance *tolerance;
+    bool skip_poison; /* an element that is poison in the first does not count */
+};
+
+/* Adds the outcome to `mismatch`. */
+void compare_resource(const struct job *job, const struct resource *resource,
+                      const struct comparison *comparison, struct mismatch *mismatch);
+
+/* Checks the results of a run against those of the loaded job. There is a result for each region, or NULL for
+ * one that the run could not write. */
+void verify_results(const struct job *job, uint8_t *const *results, const struct tolerance *tolerance,
+                    struct mismatch *mismatch);
+
+/* Whether an element of a resource of `range` bytes still holds POISON_WORD's pattern. */
+bool element_is_poison(const uint8_t *bytes, uint64_t range, size_t element_size, uint64_t element);
+
+static inline struct scalar element_of(const uint8_t *bytes, enum type type, uint64_t n)
+{
+    struct scalar scalar = {.type = type};
+    memcpy(&scalar.bits, bytes + n * element_size(type), element_size(type));
+    return scalar;
+}

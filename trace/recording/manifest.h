@@ -1,0 +1,15 @@
+/* What a recording's manifest holds. docs/format.md describes the file. */
+#pragma once
+
+#include "trace/recording/job.h"
+
+#define MANIFEST_NAME   "manifest.json"
+#define MANIFEST_FORMAT "gputrace recording"
+enum { RECORDING_VERSION = 1 };
+
+struct recording {
+    const char *folder;       /* borrowed */
+    LIST(struct job) jobs;    /* sorted by number */
+    uint32_t dispatches_seen; /* how many the program submitted, recorded or not */
+    char *incomplete;         /* why there might have been more, or NULL */
+};

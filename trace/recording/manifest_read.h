@@ -1,0 +1,7 @@
+/* Reading a recording's manifest. */
+#pragma once
+
+#include "trace/recording/manifest.h"
+
+/* Fills in an empty recording, with no blob loaded. Free it even on failure. */
+bool manifest_parse(struct task *task, const char *text, struct recording *recording);
