@@ -37,71 +37,109 @@ struct gpu {
 /* For brevity: the first device, and its first queue family. */
 static void open_device(struct gpu *gpu)
 {
-    VkApplicationInfo application = {VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_1};
-    VkInstanceCreateInfo instance = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+    VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
+                                     .apiVersion = VK_API_VERSION_1_1};
+    VkInstanceCreateInfo instance = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                      .pApplicationInfo = &application};
     CHECK(vkCreateInstance(&instance, NULL, &gpu->instance));
+
     uint32_t count = 1;
     CHECK(vkEnumeratePhysicalDevices(gpu->instance, &count, &gpu->physical) < 0 || count == 0);
-    VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueCount = 1,
+
+    VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                     .queueCount = 1,
                                      .pQueuePriorities = (float[]){1}};
-    VkDeviceCreateInfo device = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, .queueCreateInfoCount = 1,
+    VkDeviceCreateInfo device = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                 .queueCreateInfoCount = 1,
                                  .pQueueCreateInfos = &queue};
     CHECK(vkCreateDevice(gpu->physical, &device, NULL, &gpu->device));
     vkGetDeviceQueue(gpu->device, 0, 0, &gpu->queue);
 }
 
-static void create_pipeline(struct gpu *gpu, const char *path)
+static void load_module(struct gpu *gpu, const char *path)
 {
     static uint32_t code[1 << 16];
     FILE *file = fopen(path, "rb");
     CHECK(!file);
-    VkShaderModuleCreateInfo module = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                       .codeSize = fread(code, 1, sizeof code, file), .pCode = code};
+    VkShaderModuleCreateInfo module = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                       .codeSize = fread(code, 1, sizeof code, file),
+                                       .pCode = code};
     fclose(file);
     CHECK(vkCreateShaderModule(gpu->device, &module, NULL, &gpu->module));
+}
 
+static void create_pipeline(struct gpu *gpu)
+{
     /* 1. Add the debug buffer to your descriptor set layout. */
-    VkDescriptorSetLayoutBinding binding = {GPUTRACE_DEFAULT_BINDING, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1,
-                                            VK_SHADER_STAGE_COMPUTE_BIT, NULL};
-    VkDescriptorSetLayoutCreateInfo set = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-                                           .bindingCount = 1, .pBindings = &binding};
+    VkDescriptorSetLayoutBinding binding = {
+        .binding = GPUTRACE_DEFAULT_BINDING,
+        .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+        .descriptorCount = 1,
+        .stageFlags = VK_SHADER_STAGE_COMPUTE_BIT,
+    };
+    VkDescriptorSetLayoutCreateInfo set = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+                                           .bindingCount = 1,
+                                           .pBindings = &binding};
     CHECK(vkCreateDescriptorSetLayout(gpu->device, &set, NULL, &gpu->set_layout));
-    VkPipelineLayoutCreateInfo layout = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = 1,
+
+    VkPipelineLayoutCreateInfo layout = {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                         .setLayoutCount = 1,
                                          .pSetLayouts = &gpu->set_layout};
     CHECK(vkCreatePipelineLayout(gpu->device, &layout, NULL, &gpu->layout));
-    VkComputePipelineCreateInfo pipeline = {
-        VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, .layout = gpu->layout,
-        .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, .stage = VK_SHADER_STAGE_COMPUTE_BIT,
-                  .module = gpu->module, .pName = "main"}};
-    CHECK(vkCreateComputePipelines(gpu->device, VK_NULL_HANDLE, 1, &pipeline, NULL, &gpu->pipeline));
 
+    VkPipelineShaderStageCreateInfo stage = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+        .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+        .module = gpu->module,
+        .pName = "main",
+    };
+    VkComputePipelineCreateInfo pipeline = {
+        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+        .stage = stage,
+        .layout = gpu->layout,
+    };
+    CHECK(vkCreateComputePipelines(gpu->device, VK_NULL_HANDLE, 1, &pipeline, NULL, &gpu->pipeline));
+}
+
+static void allocate_set(struct gpu *gpu)
+{
+    VkDescriptorPoolSize size = {.type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, .descriptorCount = 1};
     VkDescriptorPoolCreateInfo pool = {
-        VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, .maxSets = 1, .poolSizeCount = 1,
-        .pPoolSizes = &(VkDescriptorPoolSize){VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1}};
+        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+        .maxSets = 1,
+        .poolSizeCount = 1,
+        .pPoolSizes = &size,
+    };
     CHECK(vkCreateDescriptorPool(gpu->device, &pool, NULL, &gpu->descriptors));
-    VkDescriptorSetAllocateInfo sets = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, NULL,
-                                        gpu->descriptors, 1, &gpu->set_layout};
+
+    VkDescriptorSetAllocateInfo sets = {
+        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
+        .descriptorPool = gpu->descriptors,
+        .descriptorSetCount = 1,
+        .pSetLayouts = &gpu->set_layout,
+    };
     CHECK(vkAllocateDescriptorSets(gpu->device, &sets, &gpu->set));
 }
 
 static void submit_dispatch(struct gpu *gpu, uint32_t groups)
 {
+    VkCommandPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO};
+    CHECK(vkCreateCommandPool(gpu->device, &pool, NULL, &gpu->commands));
     VkCommandBuffer commands;
-    CHECK(vkCreateCommandPool(gpu->device,
-                              &(VkCommandPoolCreateInfo){.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO},
-                              NULL, &gpu->commands));
-    VkCommandBufferAllocateInfo allocate = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
-                                            .commandPool = gpu->commands, .commandBufferCount = 1};
+    VkCommandBufferAllocateInfo allocate = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                            .commandPool = gpu->commands,
+                                            .commandBufferCount = 1};
     CHECK(vkAllocateCommandBuffers(gpu->device, &allocate, &commands));
-    CHECK(vkBeginCommandBuffer(
-        commands, &(VkCommandBufferBeginInfo){.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO}));
+
+    VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
+    CHECK(vkBeginCommandBuffer(commands, &begin));
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, gpu->pipeline);
     vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, gpu->layout, 0, 1, &gpu->set, 0, NULL);
     vkCmdDispatch(commands, groups, 1, 1);
     CHECK(vkEndCommandBuffer(commands));
-    VkSubmitInfo submit = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1,
-                           .pCommandBuffers = &commands};
+
+    VkSubmitInfo submit = {
+        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
     CHECK(vkQueueSubmit(gpu->queue, 1, &submit, VK_NULL_HANDLE));
 }
 
@@ -125,12 +163,20 @@ int main(int argc, char **argv)
     }
     struct gpu gpu;
     open_device(&gpu);
-    create_pipeline(&gpu, argv[1]);
+    load_module(&gpu, argv[1]);
+    create_pipeline(&gpu);
+    allocate_set(&gpu);
 
     /* 2. Create the debug buffer on your device, and name the tags. */
     gputrace_vk *debug;
-    gputrace_vk_info info = {sizeof info, gpu.instance, gpu.physical,
-                             gpu.device,  gpu.queue,    .queue_family = 0};
+    gputrace_vk_info info = {
+        .struct_size = sizeof info,
+        .instance = gpu.instance,
+        .physical_device = gpu.physical,
+        .device = gpu.device,
+        .queue = gpu.queue,
+        .queue_family = 0,
+    };
     CHECK(gputrace_vk_create(&info, &debug, &error));
     gputrace_trace *trace = gputrace_vk_trace(debug);
     const char *names[] = {"x", "scale", "pole"};
@@ -138,7 +184,7 @@ int main(int argc, char **argv)
         CHECK(gputrace_trace_name_tag(trace, tag, names[tag], &error));
 
     /* 3. Bind it. */
-    VkWriteDescriptorSet write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+    VkWriteDescriptorSet write = {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
                                   .dstSet = gpu.set,
                                   .dstBinding = GPUTRACE_DEFAULT_BINDING,
                                   .descriptorCount = 1,

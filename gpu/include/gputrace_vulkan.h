@@ -27,24 +27,26 @@ typedef struct gputrace_vk_info {
     VkInstance instance; /* made for Vulkan 1.1 or later */
     VkPhysicalDevice physical_device;
     VkDevice device;
-    VkQueue queue; /* the one that runs the kernels; create, collect and reset submit to it */
+    VkQueue queue; /* the one that runs the kernels; create, set_grid, collect and reset submit to it */
     uint32_t queue_family;
     uint32_t max_entries;                             /* scalar entries in each dispatch; 0 means 1,048,576 */
     PFN_vkGetInstanceProcAddr get_instance_proc_addr; /* NULL uses the system's loader */
 } gputrace_vk_info;
 
-/* Fails with GPUTRACE_E_LIMIT if the device cannot bind so large a buffer. On failure *out is NULL. */
+/* Makes a cleared debug buffer and an empty trace. Fails with GPUTRACE_E_LIMIT if the device cannot bind so
+ * large a buffer. On failure *out is NULL. */
 GPUTRACE_API gputrace_status gputrace_vk_create(const gputrace_vk_info *info, gputrace_vk **out,
                                                 gputrace_error *error);
 
 /* Work that uses the buffer must have finished. NULL is fine. */
 GPUTRACE_API void gputrace_vk_destroy(gputrace_vk *debug);
 
-/* For a VkWriteDescriptorSet. It stays the same until gputrace_vk_destroy(). */
+/* Returns the pBufferInfo of a VkWriteDescriptorSet that binds the buffer. It stays the same until
+ * gputrace_vk_destroy(). */
 GPUTRACE_API const VkDescriptorBufferInfo *gputrace_vk_descriptor(const gputrace_vk *debug);
 
-/* For an HLSL kernel, before dispatches of a new shape: see gputrace_buffer_set_grid(). It clears the buffer.
- */
+/* An HLSL kernel cannot ask for its grid, so call this before dispatching one with a grid of a new shape: see
+ * gputrace_buffer_set_grid(). It clears the buffer. */
 GPUTRACE_API gputrace_status gputrace_vk_set_grid(gputrace_vk *debug, const uint32_t groups[3],
                                                   const uint32_t group_size[3], gputrace_error *error);
 
@@ -56,11 +58,11 @@ GPUTRACE_API gputrace_status gputrace_vk_collect(gputrace_vk *debug, const char 
 /* Whether any dispatch collected since the last reset hit a dbg_break. */
 GPUTRACE_API bool gputrace_vk_breakpoint_hit(const gputrace_vk *debug);
 
-/* Clears the buffer, the trace and the breakpoint flag, and keeps the names. */
+/* Clears the buffer, the trace and the breakpoint flag, and keeps the tags' names. */
 GPUTRACE_API gputrace_status gputrace_vk_reset(gputrace_vk *debug, gputrace_error *error);
 
-/* What has been collected, for the gputrace_trace_* calls: name_tag, load_tags, print, check, diff and save.
- * It belongs to `debug`; do not close it. */
+/* Returns what has been collected, for the gputrace_trace_* calls: name_tag, load_tags, print, check, diff
+ * and save. It belongs to `debug`; do not close it. */
 GPUTRACE_API gputrace_trace *gputrace_vk_trace(gputrace_vk *debug);
 
 #ifdef __cplusplus

@@ -1,4 +1,5 @@
-/* Ways to bind and to name things. */
+/* The client's scenarios that bind descriptors in every way, name things, and make what the layer leaves
+ * alone. */
 #include "tests/client/client.h"
 
 #define STORAGE                  VK_DESCRIPTOR_TYPE_STORAGE_BUFFER
@@ -12,12 +13,13 @@ static VkCommandBuffer begin(struct gpu *gpu)
     return begin_commands(gpu, VK_COMMAND_BUFFER_LEVEL_PRIMARY, 0);
 }
 
+/* Dispatches k.spv once. `offset` is the set's dynamic offset, or NULL if it has none. */
 static void run_with_set(struct gpu *gpu, VkPipelineLayout layout, VkDescriptorSet set,
                          const uint32_t *offset)
 {
     VkCommandBuffer commands = begin(gpu);
-    prepare(commands, make_pipeline(gpu, "k.spv", layout), layout, 1);
-    vkCmdBindDescriptorSets(commands, COMPUTE, layout, 0, 1, &set, offset != NULL, offset);
+    bind_pipeline(commands, make_pipeline(gpu, "k.spv", layout), layout, 1);
+    vkCmdBindDescriptorSets(commands, COMPUTE, layout, 0, 1, &set, offset ? 1 : 0, offset);
     vkCmdDispatch(commands, arguments.groups, 1, 1);
     submit_and_wait(gpu, end_commands(commands));
 }
@@ -26,21 +28,21 @@ static VkDescriptorUpdateTemplate make_template(struct gpu *gpu, VkDescriptorUpd
                                                 VkPipelineLayout layout)
 {
     VkDescriptorUpdateTemplateEntry entry = {.descriptorCount = 1, .descriptorType = STORAGE};
-    VkDescriptorUpdateTemplateCreateInfo info = {TYPE(DESCRIPTOR_UPDATE_TEMPLATE_CREATE_INFO),
-                                                 NULL,
-                                                 0,
-                                                 1,
-                                                 &entry,
-                                                 type,
-                                                 gpu->set_layout,
-                                                 COMPUTE,
-                                                 layout,
-                                                 0};
+    VkDescriptorUpdateTemplateCreateInfo info = {
+        TYPE(DESCRIPTOR_UPDATE_TEMPLATE_CREATE_INFO),
+        .descriptorUpdateEntryCount = 1,
+        .pDescriptorUpdateEntries = &entry,
+        .templateType = type,
+        .descriptorSetLayout = gpu->set_layout,
+        .pipelineBindPoint = COMPUTE,
+        .pipelineLayout = layout,
+    };
     VkDescriptorUpdateTemplate made;
     MUST(vkCreateDescriptorUpdateTemplate(gpu->device, &info, NULL, &made));
     return own(gpu, VK_OBJECT_TYPE_DESCRIPTOR_UPDATE_TEMPLATE, made);
 }
 
+/* Two dispatches: one after a plain push of its descriptor, and one after a push by template. */
 static void by_pushing(struct gpu *gpu)
 {
     VkDescriptorSetLayout pushed = make_set_layout(gpu, PUSHED, STORAGE, 1);
@@ -48,9 +50,10 @@ static void by_pushing(struct gpu *gpu)
     VkPipeline pipeline = make_pipeline(gpu, "k.spv", layout);
     VkWriteDescriptorSet write = buffer_write(VK_NULL_HANDLE, 0, STORAGE, RANGE(gpu, 1024, 128));
     VkCommandBuffer commands = begin(gpu);
-    prepare(commands, pipeline, layout, 1);
+    bind_pipeline(commands, pipeline, layout, 1);
     EXTENSION(gpu, CmdPushDescriptorSetKHR)(commands, COMPUTE, layout, 0, 1, &write);
     vkCmdDispatch(commands, 1, 1, 1);
+
     VkDescriptorUpdateTemplate update =
         make_template(gpu, VK_DESCRIPTOR_UPDATE_TEMPLATE_TYPE_PUSH_DESCRIPTORS_KHR, layout);
     EXTENSION(gpu, CmdPushDescriptorSetWithTemplateKHR)(commands, update, layout, 0, RANGE(gpu, 1280, 128));
@@ -89,19 +92,22 @@ static void run_around(struct gpu *gpu, VkDescriptorSetLayoutCreateFlags flags)
 {
     VkDescriptorSetLayout sets[] = {gpu->set_layout, make_set_layout(gpu, flags, STORAGE, 1)};
     VkPipelineLayout wide = make_layout(gpu, sets, 2);
-    VkWriteDescriptorSet write =
-        buffer_write(flags ? VK_NULL_HANDLE : make_set(gpu, sets[1]), 0, STORAGE, RANGE(gpu, 0, 128));
+    bool is_pushed = flags & PUSHED;
+    VkDescriptorSet second = is_pushed ? VK_NULL_HANDLE : make_set(gpu, sets[1]);
+    VkWriteDescriptorSet write = buffer_write(second, 0, STORAGE, RANGE(gpu, 0, 128));
+
     VkCommandBuffer commands = begin(gpu);
     bind_set(commands, wide, 0, gpu->set);
-    if (flags) {
+    if (is_pushed) {
         EXTENSION(gpu, CmdPushDescriptorSetKHR)(commands, COMPUTE, wide, 1, 1, &write);
     } else {
         write_set(gpu, write);
-        bind_set(commands, wide, 1, write.dstSet);
+        bind_set(commands, wide, 1, second);
     }
-    prepare(commands, make_pipeline(gpu, "k.spv", gpu->layout), gpu->layout, 1);
+
+    bind_pipeline(commands, make_pipeline(gpu, "k.spv", gpu->layout), gpu->layout, 1);
     vkCmdDispatch(commands, 1, 1, 1);
-    prepare(commands, make_pipeline(gpu, "second.spv", wide), wide, 10);
+    bind_pipeline(commands, make_pipeline(gpu, "second.spv", wide), wide, 10);
     vkCmdDispatch(commands, 1, 1, 1);
     submit_and_wait(gpu, end_commands(commands));
 }
@@ -112,10 +118,12 @@ static void lasting_sets(struct gpu *gpu)
     run_around(gpu, PUSHED);
 }
 
+/* Its layout has as many sets as the device can bind. */
 static void no_free_set(struct gpu *gpu)
 {
-    VkDescriptorSetLayout sets[64] = {gpu->set_layout}, empty = make_set_layout(gpu, 0, STORAGE, 0);
-    for (size_t i = 1; i < 64; i++)
+    VkDescriptorSetLayout empty = make_set_layout(gpu, 0, STORAGE, 0);
+    VkDescriptorSetLayout sets[64] = {gpu->set_layout};
+    for (size_t i = 1; i < COUNT_OF(sets); i++)
         sets[i] = empty;
     run_with_set(gpu, make_layout(gpu, sets, gpu->limits.maxBoundDescriptorSets), gpu->set, NULL);
 }
@@ -130,11 +138,14 @@ static void own_buffer(struct gpu *gpu)
     write_set(gpu, buffer_write(set, 0, STORAGE, RANGE(gpu, 0, 128)));
     write_set(gpu, buffer_write(set, 1, STORAGE, &(VkDescriptorBufferInfo){debug.handle, 0, BYTES}));
     run_with_set(gpu, make_layout(gpu, &both, 1), set, NULL);
+
     FILE *file = fopen("own.bin", "wb");
-    MUST(file && fwrite(debug.words, BYTES, 1, file) && fclose(file) == 0 ? VK_SUCCESS : VK_ERROR_UNKNOWN);
+    require(file != NULL, "open own.bin");
+    require(fwrite(debug.words, BYTES, 1, file) == 1, "write own.bin");
+    require(fclose(file) == 0, "close own.bin");
 }
 
-static void name(struct gpu *gpu, VkObjectType type, void *object, const char *text)
+static void give_name(struct gpu *gpu, VkObjectType type, void *object, const char *text)
 {
     VkDebugUtilsObjectNameInfoEXT info = {TYPE(DEBUG_UTILS_OBJECT_NAME_INFO_EXT), .objectType = type,
                                           .objectHandle = (uintptr_t)object, .pObjectName = text};
@@ -143,12 +154,13 @@ static void name(struct gpu *gpu, VkObjectType type, void *object, const char *t
 
 #define LABEL(text) (&(VkDebugUtilsLabelEXT){TYPE(DEBUG_UTILS_LABEL_EXT), .pLabelName = (text)})
 
+/* Two dispatches of a named pipeline, within a label of the queue. The first has a label of its own too. */
 static void named(struct gpu *gpu)
 {
     VkPipeline pipeline = make_pipeline(gpu, "k.spv", gpu->layout);
     VkCommandBuffer commands = begin(gpu);
-    name(gpu, VK_OBJECT_TYPE_PIPELINE, pipeline, "attention");
-    name(gpu, VK_OBJECT_TYPE_BUFFER, gpu->data.handle, "scores");
+    give_name(gpu, VK_OBJECT_TYPE_PIPELINE, pipeline, "attention");
+    give_name(gpu, VK_OBJECT_TYPE_BUFFER, gpu->data.handle, "scores");
     EXTENSION(gpu, CmdBeginDebugUtilsLabelEXT)(commands, LABEL("layer \"3\"\033[2J"));
     record_dispatch(gpu, commands, pipeline, 11);
     EXTENSION(gpu, CmdEndDebugUtilsLabelEXT)(commands);
@@ -161,38 +173,53 @@ static void named(struct gpu *gpu)
 /* It makes a pipeline from vertex.spv, but draws nothing. */
 static void graphics(struct gpu *gpu)
 {
+    VkPipelineRenderingCreateInfo rendering = {TYPE(PIPELINE_RENDERING_CREATE_INFO)};
+    VkPipelineShaderStageCreateInfo stage = {
+        TYPE(PIPELINE_SHADER_STAGE_CREATE_INFO),
+        .stage = VK_SHADER_STAGE_VERTEX_BIT,
+        .module = make_module(gpu, "vertex.spv"),
+        .pName = "main",
+    };
+    VkPipelineVertexInputStateCreateInfo vertices = {TYPE(PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO)};
+    VkPipelineInputAssemblyStateCreateInfo assembly = {
+        TYPE(PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO),
+        .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST,
+    };
+    VkPipelineRasterizationStateCreateInfo rasteriser = {
+        TYPE(PIPELINE_RASTERIZATION_STATE_CREATE_INFO),
+        .rasterizerDiscardEnable = true,
+        .lineWidth = 1,
+    };
     VkGraphicsPipelineCreateInfo info = {
         TYPE(GRAPHICS_PIPELINE_CREATE_INFO),
-        .pNext = &(VkPipelineRenderingCreateInfo){TYPE(PIPELINE_RENDERING_CREATE_INFO)},
+        .pNext = &rendering,
         .stageCount = 1,
-        .pStages =
-            &(VkPipelineShaderStageCreateInfo){TYPE(PIPELINE_SHADER_STAGE_CREATE_INFO),
-                                               .stage = VK_SHADER_STAGE_VERTEX_BIT,
-                                               .module = make_module(gpu, "vertex.spv"), .pName = "main"},
-        .pVertexInputState =
-            &(VkPipelineVertexInputStateCreateInfo){TYPE(PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO)},
-        .pInputAssemblyState =
-            &(VkPipelineInputAssemblyStateCreateInfo){TYPE(PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO),
-                                                      .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST},
-        .pRasterizationState =
-            &(VkPipelineRasterizationStateCreateInfo){TYPE(PIPELINE_RASTERIZATION_STATE_CREATE_INFO),
-                                                      .rasterizerDiscardEnable = true, .lineWidth = 1},
-        .layout = gpu->layout};
+        .pStages = &stage,
+        .pVertexInputState = &vertices,
+        .pInputAssemblyState = &assembly,
+        .pRasterizationState = &rasteriser,
+        .layout = gpu->layout,
+    };
+
     VkPipeline pipeline;
     MUST(vkCreateGraphicsPipelines(gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
     own(gpu, VK_OBJECT_TYPE_PIPELINE, pipeline);
     run_with_set(gpu, gpu->layout, gpu->set, NULL);
 }
 
-/* For mock_layer.c, under which the pipeline stays bound and stands in for the shader. */
+/* It binds a shader object. That needs mock_layer.c, under which the pipeline stays bound and stands in for
+ * the shader. */
 static void shader_object(struct gpu *gpu)
 {
     typedef void (*bind_shaders)(VkCommandBuffer, uint32_t, const VkShaderStageFlagBits *, const uint64_t *);
     VkCommandBuffer commands = begin(gpu);
-    prepare(commands, make_pipeline(gpu, "k.spv", gpu->layout), gpu->layout, 1);
+    bind_pipeline(commands, make_pipeline(gpu, "k.spv", gpu->layout), gpu->layout, 1);
     bind_set(commands, gpu->layout, 0, gpu->set);
-    ((bind_shaders)vkGetDeviceProcAddr(gpu->device, "vkCmdBindShadersEXT"))(
-        commands, 1, &(VkShaderStageFlagBits){VK_SHADER_STAGE_COMPUTE_BIT}, &(uint64_t){1});
+
+    const VkShaderStageFlagBits stage = VK_SHADER_STAGE_COMPUTE_BIT;
+    const uint64_t shader = 1;
+    bind_shaders bind = (bind_shaders)vkGetDeviceProcAddr(gpu->device, "vkCmdBindShadersEXT");
+    bind(commands, 1, &stage, &shader);
     vkCmdDispatch(commands, 1, 1, 1);
     submit_and_wait(gpu, end_commands(commands));
 }

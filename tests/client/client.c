@@ -1,3 +1,4 @@
+/* The client's main(), which runs one scenario by its name, and the helpers that the scenarios share. */
 #include "tests/client/client.h"
 
 #include <string.h>
@@ -8,40 +9,57 @@ void must(const char *call, VkResult result)
 {
     if (result != VK_SUCCESS) {
         fprintf(stderr, "client: %s gave %d\n", call, result);
-        exit(9);
+        exit(STATUS_FAILED);
+    }
+}
+
+void require(bool succeeded, const char *what)
+{
+    if (!succeeded) {
+        fprintf(stderr, "client: cannot %s\n", what);
+        exit(STATUS_FAILED);
     }
 }
 
 void *own(struct gpu *gpu, VkObjectType type, void *handle)
 {
-    MUST(gpu->object_count < MAX_OBJECTS ? VK_SUCCESS : VK_ERROR_TOO_MANY_OBJECTS);
+    require(gpu->object_count < MAX_OBJECTS, "keep so many objects");
     gpu->objects[gpu->object_count].type = type;
-    return gpu->objects[gpu->object_count++].handle = handle;
+    gpu->objects[gpu->object_count].handle = handle;
+    gpu->object_count++;
+    return handle;
 }
 
 /* ---- The device ---- */
 
+/* It turns on every feature that the device has. */
 static void open_device(struct gpu *gpu)
 {
     VkPhysicalDeviceVulkan13Features features13 = {TYPE(PHYSICAL_DEVICE_VULKAN_1_3_FEATURES)};
-    VkPhysicalDeviceVulkan12Features features12 = {TYPE(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES), &features13};
-    VkPhysicalDeviceFeatures2 features = {TYPE(PHYSICAL_DEVICE_FEATURES_2), &features12};
+    VkPhysicalDeviceVulkan12Features features12 = {TYPE(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES),
+                                                   .pNext = &features13};
+    VkPhysicalDeviceFeatures2 features = {TYPE(PHYSICAL_DEVICE_FEATURES_2), .pNext = &features12};
     vkGetPhysicalDeviceFeatures2(gpu->physical, &features);
+
     VkDeviceQueueCreateInfo queue = {TYPE(DEVICE_QUEUE_CREATE_INFO), .queueCount = 1,
                                      .pQueuePriorities = &(float){1}};
     VkDeviceCreateInfo device = {
-        TYPE(DEVICE_CREATE_INFO),   &features,
+        TYPE(DEVICE_CREATE_INFO),   .pNext = &features,
         .queueCreateInfoCount = 1,  .pQueueCreateInfos = &queue,
-        .enabledExtensionCount = 1, .ppEnabledExtensionNames = &(const char *){"VK_KHR_push_descriptor"}};
+        .enabledExtensionCount = 1, .ppEnabledExtensionNames = &(const char *){"VK_KHR_push_descriptor"},
+    };
     MUST(vkCreateDevice(gpu->physical, &device, NULL, &gpu->device));
     vkGetDeviceQueue(gpu->device, 0, 0, &gpu->queue);
+}
 
+static void create_pools(struct gpu *gpu)
+{
     VkDescriptorPoolSize sizes[] = {
         {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 64}, {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC, 8},
         {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 1},  {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 2},
         {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, 1},   {VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER, 1}};
-    VkDescriptorPoolCreateInfo sets = {TYPE(DESCRIPTOR_POOL_CREATE_INFO), .maxSets = 16, .poolSizeCount = 6,
-                                       .pPoolSizes = sizes};
+    VkDescriptorPoolCreateInfo sets = {TYPE(DESCRIPTOR_POOL_CREATE_INFO), .maxSets = 16,
+                                       .poolSizeCount = COUNT_OF(sizes), .pPoolSizes = sizes};
     VkCommandPoolCreateInfo commands = {TYPE(COMMAND_POOL_CREATE_INFO)};
     MUST(vkCreateDescriptorPool(gpu->device, &sets, NULL, &gpu->sets));
     MUST(vkCreateCommandPool(gpu->device, &commands, NULL, &gpu->commands));
@@ -52,7 +70,9 @@ void gpu_open(struct gpu *gpu)
     VkInstanceCreateInfo instance = {
         TYPE(INSTANCE_CREATE_INFO),
         .pApplicationInfo = &(VkApplicationInfo){TYPE(APPLICATION_INFO), .apiVersion = VK_API_VERSION_1_3},
-        .enabledExtensionCount = 1, .ppEnabledExtensionNames = &(const char *){"VK_EXT_debug_utils"}};
+        .enabledExtensionCount = 1,
+        .ppEnabledExtensionNames = &(const char *){"VK_EXT_debug_utils"},
+    };
     VkPhysicalDeviceProperties properties;
     *gpu = (struct gpu){0};
     MUST(vkCreateInstance(&instance, NULL, &gpu->instance));
@@ -60,6 +80,8 @@ void gpu_open(struct gpu *gpu)
     vkGetPhysicalDeviceProperties(gpu->physical, &properties);
     gpu->limits = properties.limits;
     open_device(gpu);
+    create_pools(gpu);
+
     gpu->data = make_buffer(gpu, DATA_BYTES);
     gpu->set_layout = make_set_layout(gpu, 0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1);
     gpu->set = make_set(gpu, gpu->set_layout);
@@ -100,30 +122,44 @@ void gpu_close(struct gpu *gpu)
 
 /* ---- Objects ---- */
 
-struct buffer make_buffer(struct gpu *gpu, VkDeviceSize size)
+static uint32_t first_coherent_type(const struct gpu *gpu, uint32_t allowed)
 {
     const VkMemoryPropertyFlags wanted =
         VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
-    VkBufferCreateInfo info = {TYPE(BUFFER_CREATE_INFO), .size = size,
-                               .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
-                                        VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
-                                        VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT};
+    VkPhysicalDeviceMemoryProperties memory;
+    vkGetPhysicalDeviceMemoryProperties(gpu->physical, &memory);
+
+    /* Vulkan promises that there is one. */
+    uint32_t type = 0;
+    while (!(allowed >> type & 1) || (memory.memoryTypes[type].propertyFlags & wanted) != wanted)
+        type++;
+    return type;
+}
+
+struct buffer make_buffer(struct gpu *gpu, VkDeviceSize size)
+{
+    VkBufferCreateInfo info = {
+        TYPE(BUFFER_CREATE_INFO),
+        .size = size,
+        .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
+                 VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT,
+    };
     struct buffer buffer;
-    VkMemoryRequirements needs;
-    VkPhysicalDeviceMemoryProperties kinds;
-    VkDeviceMemory memory;
     MUST(vkCreateBuffer(gpu->device, &info, NULL, &buffer.handle));
+
+    VkMemoryRequirements needs;
     vkGetBufferMemoryRequirements(gpu->device, buffer.handle, &needs);
-    vkGetPhysicalDeviceMemoryProperties(gpu->physical, &kinds);
-    VkMemoryAllocateInfo allocation = {TYPE(MEMORY_ALLOCATE_INFO), .allocationSize = needs.size};
-    while (!(needs.memoryTypeBits >> allocation.memoryTypeIndex & 1) ||
-           (kinds.memoryTypes[allocation.memoryTypeIndex].propertyFlags & wanted) != wanted)
-        allocation.memoryTypeIndex++;
-    MUST(vkAllocateMemory(gpu->device, &allocation, NULL, &memory));
-    MUST(vkBindBufferMemory(gpu->device, buffer.handle, own(gpu, VK_OBJECT_TYPE_DEVICE_MEMORY, memory), 0));
-    MUST(vkMapMemory(gpu->device, memory, 0, size, 0, (void **)&buffer.words));
+    VkMemoryAllocateInfo allocation = {
+        TYPE(MEMORY_ALLOCATE_INFO),
+        .allocationSize = needs.size,
+        .memoryTypeIndex = first_coherent_type(gpu, needs.memoryTypeBits),
+    };
+    MUST(vkAllocateMemory(gpu->device, &allocation, NULL, &buffer.memory));
+    own(gpu, VK_OBJECT_TYPE_DEVICE_MEMORY, buffer.memory);
     own(gpu, VK_OBJECT_TYPE_BUFFER, buffer.handle);
-    buffer.memory = memory;
+
+    MUST(vkBindBufferMemory(gpu->device, buffer.handle, buffer.memory, 0));
+    MUST(vkMapMemory(gpu->device, buffer.memory, 0, size, 0, (void **)&buffer.words));
     memset(buffer.words, 0, size);
     return buffer;
 }
@@ -133,7 +169,12 @@ VkDescriptorSetLayout make_set_layout(struct gpu *gpu, VkDescriptorSetLayoutCrea
 {
     VkDescriptorSetLayoutBinding list[32];
     for (uint32_t i = 0; i < bindings; i++)
-        list[i] = (VkDescriptorSetLayoutBinding){i, type, 1, VK_SHADER_STAGE_COMPUTE_BIT, NULL};
+        list[i] = (VkDescriptorSetLayoutBinding){
+            .binding = i,
+            .descriptorType = type,
+            .descriptorCount = 1,
+            .stageFlags = VK_SHADER_STAGE_COMPUTE_BIT,
+        };
     VkDescriptorSetLayoutCreateInfo info = {TYPE(DESCRIPTOR_SET_LAYOUT_CREATE_INFO), .flags = flags,
                                             .bindingCount = bindings, .pBindings = list};
     VkDescriptorSetLayout layout;
@@ -154,12 +195,18 @@ VkDescriptorSet make_set(struct gpu *gpu, VkDescriptorSetLayout layout)
 VkWriteDescriptorSet buffer_write(VkDescriptorSet set, uint32_t binding, VkDescriptorType type,
                                   const VkDescriptorBufferInfo *range)
 {
-    VkWriteDescriptorSet write;
-    memset(&write, 0xA5, sizeof write);
-    return (VkWriteDescriptorSet){TYPE(WRITE_DESCRIPTOR_SET),     .dstSet = set,
-                                  .dstBinding = binding,          .descriptorCount = 1,
-                                  .descriptorType = type,         .pBufferInfo = range,
-                                  .pImageInfo = write.pImageInfo, .pTexelBufferView = write.pTexelBufferView};
+    VkWriteDescriptorSet garbage;
+    memset(&garbage, 0xA5, sizeof garbage);
+    return (VkWriteDescriptorSet){
+        TYPE(WRITE_DESCRIPTOR_SET),
+        .dstSet = set,
+        .dstBinding = binding,
+        .descriptorCount = 1,
+        .descriptorType = type,
+        .pBufferInfo = range,
+        .pImageInfo = garbage.pImageInfo,
+        .pTexelBufferView = garbage.pTexelBufferView,
+    };
 }
 
 void write_set(struct gpu *gpu, VkWriteDescriptorSet write)
@@ -183,7 +230,9 @@ VkShaderModule make_module(struct gpu *gpu, const char *path)
     enum { MAX_BYTES = 1 << 22 };
     FILE *file = fopen(path, "rb");
     uint32_t *code = malloc(MAX_BYTES);
-    must(path, file && code ? VK_SUCCESS : VK_ERROR_INITIALIZATION_FAILED);
+    if (!file || !code)
+        must(path, VK_ERROR_INITIALIZATION_FAILED);
+
     VkShaderModuleCreateInfo info = {TYPE(SHADER_MODULE_CREATE_INFO),
                                      .codeSize = fread(code, 1, MAX_BYTES, file), .pCode = code};
     VkShaderModule module;
@@ -195,7 +244,14 @@ VkShaderModule make_module(struct gpu *gpu, const char *path)
 
 VkPipeline make_pipeline(struct gpu *gpu, const char *path, VkPipelineLayout layout)
 {
-    VkSpecializationInfo constants = {1, &(VkSpecializationMapEntry){0, 0, 4}, 4, &(uint32_t){7}};
+    const uint32_t value = 7;
+    VkSpecializationMapEntry entry = {.constantID = 0, .size = sizeof value};
+    VkSpecializationInfo constants = {
+        .mapEntryCount = 1,
+        .pMapEntries = &entry,
+        .dataSize = sizeof value,
+        .pData = &value,
+    };
     VkComputePipelineCreateInfo info = {
         TYPE(COMPUTE_PIPELINE_CREATE_INFO), .flags = VK_PIPELINE_CREATE_DISPATCH_BASE_BIT,
         .stage = {TYPE(PIPELINE_SHADER_STAGE_CREATE_INFO), .stage = VK_SHADER_STAGE_COMPUTE_BIT,
@@ -231,11 +287,12 @@ VkCommandBuffer begin_commands(struct gpu *gpu, VkCommandBufferLevel level, VkCo
     return commands;
 }
 
-static void barrier(VkCommandBuffer commands, VkPipelineStageFlags before, VkAccessFlags access)
+/* Makes what the earlier dispatches wrote visible to an access in a later stage. */
+static void barrier(VkCommandBuffer commands, VkPipelineStageFlags stage, VkAccessFlags access)
 {
     VkMemoryBarrier memory = {TYPE(MEMORY_BARRIER), .srcAccessMask = VK_ACCESS_SHADER_WRITE_BIT,
                               .dstAccessMask = access};
-    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, before, 0, 1, &memory, 0, NULL, 0,
+    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, stage, 0, 1, &memory, 0, NULL, 0,
                          NULL);
 }
 
@@ -246,7 +303,7 @@ VkCommandBuffer end_commands(VkCommandBuffer commands)
     return commands;
 }
 
-void prepare(VkCommandBuffer commands, VkPipeline pipeline, VkPipelineLayout layout, uint32_t push)
+void bind_pipeline(VkCommandBuffer commands, VkPipeline pipeline, VkPipelineLayout layout, uint32_t push)
 {
     barrier(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
             VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT);
@@ -261,7 +318,7 @@ void bind_set(VkCommandBuffer commands, VkPipelineLayout layout, uint32_t number
 
 void record_dispatch(struct gpu *gpu, VkCommandBuffer commands, VkPipeline pipeline, uint32_t push)
 {
-    prepare(commands, pipeline, gpu->layout, push);
+    bind_pipeline(commands, pipeline, gpu->layout, push);
     bind_set(commands, gpu->layout, 0, gpu->set);
     vkCmdDispatch(commands, arguments.groups, 1, 1);
 }
@@ -278,22 +335,33 @@ void submit_and_wait(struct gpu *gpu, VkCommandBuffer commands)
     MUST(vkQueueWaitIdle(gpu->queue));
 }
 
-int main(int count, char **words)
+/* ---- The command line ---- */
+
+static const struct scenario *find_scenario(const char *name)
 {
     const struct scenario *const tables[] = {submission_scenarios, binding_scenarios, resource_scenarios};
-    arguments.groups = count > 2 ? (uint32_t)strtoul(words[2], NULL, 10) : arguments.groups;
-    arguments.repeats = count > 3 ? (uint32_t)strtoul(words[3], NULL, 10) : arguments.repeats;
-    for (size_t table = 0; count > 1 && table < 3; table++) {
-        for (const struct scenario *scenario = tables[table]; scenario->name; scenario++) {
-            if (strcmp(scenario->name, words[1]) != 0)
-                continue;
-            static struct gpu gpu;
-            gpu_open(&gpu);
-            scenario->run(&gpu);
-            gpu_close(&gpu);
-            return 0;
-        }
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        for (const struct scenario *scenario = tables[i]; scenario->name; scenario++)
+            if (strcmp(scenario->name, name) == 0)
+                return scenario;
+    return NULL;
+}
+
+int main(int argc, char **argv)
+{
+    const struct scenario *scenario = argc > 1 ? find_scenario(argv[1]) : NULL;
+    if (!scenario) {
+        fputs("usage: client SCENARIO [GROUPS [REPEATS]]\n", stderr);
+        return STATUS_FAILED;
     }
-    fputs("usage: client SCENARIO [GROUPS [REPEATS]]\n", stderr);
-    return 9;
+    if (argc > 2)
+        arguments.groups = (uint32_t)strtoul(argv[2], NULL, 10);
+    if (argc > 3)
+        arguments.repeats = (uint32_t)strtoul(argv[3], NULL, 10);
+
+    static struct gpu gpu;
+    gpu_open(&gpu);
+    scenario->run(&gpu);
+    gpu_close(&gpu);
+    return 0;
 }

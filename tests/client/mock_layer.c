@@ -9,8 +9,8 @@ static PFN_vkGetInstanceProcAddr next_for_instance;
 static PFN_vkGetDeviceProcAddr next_for_device;
 static VkInstance only_instance;
 
-/* The loader's structures for instances and devices begin alike. */
-static void *find_link(const VkLayerDeviceCreateInfo *info, VkStructureType type)
+/* Finds the loader's list of the layers below. Its structures for instances and devices begin alike. */
+static void *find_layers(const VkLayerDeviceCreateInfo *info, VkStructureType type)
 {
     while (info->sType != type || info->function != VK_LAYER_LINK_INFO)
         info = info->pNext;
@@ -20,11 +20,13 @@ static void *find_link(const VkLayerDeviceCreateInfo *info, VkStructureType type
 static VkResult create_instance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *allocator,
                                 VkInstance *made)
 {
-    VkLayerInstanceCreateInfo *link = find_link(info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
-    next_for_instance = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
-    link->u.pLayerInfo = link->u.pLayerInfo->pNext;
-    VkResult result =
-        ((PFN_vkCreateInstance)next_for_instance(NULL, "vkCreateInstance"))(info, allocator, made);
+    VkLayerInstanceCreateInfo *layers =
+        find_layers(info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
+    next_for_instance = layers->u.pLayerInfo->pfnNextGetInstanceProcAddr;
+    layers->u.pLayerInfo = layers->u.pLayerInfo->pNext;
+
+    PFN_vkCreateInstance create = (PFN_vkCreateInstance)next_for_instance(NULL, "vkCreateInstance");
+    VkResult result = create(info, allocator, made);
     only_instance = *made;
     return result;
 }
@@ -32,11 +34,12 @@ static VkResult create_instance(const VkInstanceCreateInfo *info, const VkAlloca
 static VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
                               const VkAllocationCallbacks *allocator, VkDevice *made)
 {
-    VkLayerDeviceCreateInfo *link = find_link(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
-    next_for_device = link->u.pLayerInfo->pfnNextGetDeviceProcAddr;
-    link->u.pLayerInfo = link->u.pLayerInfo->pNext;
-    return ((PFN_vkCreateDevice)next_for_instance(only_instance, "vkCreateDevice"))(physical, info, allocator,
-                                                                                    made);
+    VkLayerDeviceCreateInfo *layers = find_layers(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
+    next_for_device = layers->u.pLayerInfo->pfnNextGetDeviceProcAddr;
+    layers->u.pLayerInfo = layers->u.pLayerInfo->pNext;
+
+    PFN_vkCreateDevice create = (PFN_vkCreateDevice)next_for_instance(only_instance, "vkCreateDevice");
+    return create(physical, info, allocator, made);
 }
 
 static void do_nothing(void)
@@ -58,15 +61,18 @@ static PFN_vkVoidFunction get_device_function(VkDevice device, const char *name)
         return (PFN_vkVoidFunction)get_device_function;
     if (strcmp(name, "vkDeviceWaitIdle") == 0 && getenv("MOCK_LOSS"))
         return (PFN_vkVoidFunction)lose_device;
-    return strcmp(name, "vkCmdBindShadersEXT") == 0 ? do_nothing : next_for_device(device, name);
+    if (strcmp(name, "vkCmdBindShadersEXT") == 0)
+        return do_nothing;
+    return next_for_device(device, name);
 }
 
 static PFN_vkVoidFunction get_instance_function(VkInstance instance, const char *name)
 {
     if (strcmp(name, "vkCreateInstance") == 0)
         return (PFN_vkVoidFunction)create_instance;
-    return strcmp(name, "vkCreateDevice") == 0 ? (PFN_vkVoidFunction)create_device
-                                               : next_for_instance(instance, name);
+    if (strcmp(name, "vkCreateDevice") == 0)
+        return (PFN_vkVoidFunction)create_device;
+    return next_for_instance(instance, name);
 }
 
 __attribute__((visibility("default"))) VkResult

@@ -1,7 +1,17 @@
-/* Memory that overlaps, images, samplers and texel buffers. */
+/* The client's scenarios with memory that overlaps, and with images, samplers and texel buffers. */
 #include "tests/client/client.h"
 
-#define STORAGE VK_DESCRIPTOR_TYPE_STORAGE_BUFFER
+enum { IMAGE_LEVELS = 3 };
+
+static VkDescriptorSetLayoutBinding binding_of(uint32_t number, VkDescriptorType type, uint32_t count)
+{
+    return (VkDescriptorSetLayoutBinding){
+        .binding = number,
+        .descriptorType = type,
+        .descriptorCount = count,
+        .stageFlags = VK_SHADER_STAGE_COMPUTE_BIT,
+    };
+}
 
 static VkDescriptorSetLayout layout_of(struct gpu *gpu, const VkDescriptorSetLayoutBinding *bindings,
                                        uint32_t count)
@@ -13,6 +23,7 @@ static VkDescriptorSetLayout layout_of(struct gpu *gpu, const VkDescriptorSetLay
     return own(gpu, VK_OBJECT_TYPE_DESCRIPTOR_SET_LAYOUT, layout);
 }
 
+/* Dispatches k.spv REPEATS times, pushing 0, 1 and so on. */
 static void run_repeatedly(struct gpu *gpu, VkCommandBuffer commands, VkDescriptorSetLayout set_layout,
                            VkDescriptorSet set)
 {
@@ -20,127 +31,214 @@ static void run_repeatedly(struct gpu *gpu, VkCommandBuffer commands, VkDescript
     VkPipeline pipeline = make_pipeline(gpu, "k.spv", layout);
     bind_set(commands, layout, 0, set);
     for (uint32_t i = 0; i < arguments.repeats; i++) {
-        prepare(commands, pipeline, layout, i);
+        bind_pipeline(commands, pipeline, layout, i);
         vkCmdDispatch(commands, arguments.groups, 1, 1);
     }
     submit_and_wait(gpu, end_commands(commands));
+}
+
+/* ---- Buffers ---- */
+
+/* Makes another buffer in the memory of `data`, from `offset` to its end. */
+static VkBuffer make_alias(struct gpu *gpu, VkDeviceSize offset)
+{
+    VkBufferCreateInfo info = {
+        TYPE(BUFFER_CREATE_INFO),
+        .size = DATA_BYTES - offset,
+        .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT,
+    };
+    VkBuffer alias;
+    MUST(vkCreateBuffer(gpu->device, &info, NULL, &alias));
+
+    VkMemoryRequirements needs; /* validation wants them asked for */
+    vkGetBufferMemoryRequirements(gpu->device, alias, &needs);
+    VkBindBufferMemoryInfo memory = {
+        TYPE(BIND_BUFFER_MEMORY_INFO),
+        .buffer = alias,
+        .memory = gpu->data.memory,
+        .memoryOffset = offset,
+    };
+    MUST(vkBindBufferMemory2(gpu->device, 1, &memory));
+    return own(gpu, VK_OBJECT_TYPE_BUFFER, alias);
 }
 
 /* Word i of the data is i. Binding 0 has its first 512 bytes; binding 1, through another buffer, 512 from
  * byte 256 on; and the uniform binding 2 has 16 from byte 1024 on. */
 static void aliased(struct gpu *gpu)
 {
-    VkBufferCreateInfo info = {TYPE(BUFFER_CREATE_INFO), .size = DATA_BYTES - 256,
-                               .usage =
-                                   VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT};
-    VkBindBufferMemoryInfo place = {TYPE(BIND_BUFFER_MEMORY_INFO), .memory = gpu->data.memory,
-                                    .memoryOffset = 256};
-    MUST(vkCreateBuffer(gpu->device, &info, NULL, &place.buffer));
-    vkGetBufferMemoryRequirements(gpu->device, own(gpu, VK_OBJECT_TYPE_BUFFER, place.buffer),
-                                  &(VkMemoryRequirements){0});
-    MUST(vkBindBufferMemory2(gpu->device, 1, &place));
-    for (uint32_t i = 0; i < DATA_BYTES / 4; i++)
+    VkBuffer alias = make_alias(gpu, 256);
+    for (uint32_t i = 0; i < DATA_BYTES / sizeof(uint32_t); i++)
         gpu->data.words[i] = i;
 
     const VkDescriptorBufferInfo ranges[] = {
-        {gpu->data.handle, 0, 512}, {place.buffer, 0, 512}, {place.buffer, 768, 16}};
-    VkDescriptorSetLayoutBinding bindings[3];
-    for (uint32_t i = 0; i < 3; i++)
-        bindings[i] = (VkDescriptorSetLayoutBinding){i, i < 2 ? STORAGE : VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER,
-                                                     1, VK_SHADER_STAGE_COMPUTE_BIT, NULL};
-    VkDescriptorSetLayout layout = layout_of(gpu, bindings, 3);
+        {.buffer = gpu->data.handle, .range = 512},
+        {.buffer = alias, .range = 512},
+        {.buffer = alias, .offset = 768, .range = 16},
+    };
+    const VkDescriptorSetLayoutBinding bindings[] = {
+        binding_of(0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1),
+        binding_of(1, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1),
+        binding_of(2, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 1),
+    };
+    VkDescriptorSetLayout layout = layout_of(gpu, bindings, COUNT_OF(bindings));
     VkDescriptorSet set = make_set(gpu, layout);
-    for (uint32_t i = 0; i < 3; i++)
+    for (uint32_t i = 0; i < COUNT_OF(bindings); i++)
         write_set(gpu, buffer_write(set, i, bindings[i].descriptorType, &ranges[i]));
     run_repeatedly(gpu, begin_commands(gpu, VK_COMMAND_BUFFER_LEVEL_PRIMARY, 0), layout, set);
 }
 
+/* Makes a view of the first four words of the data. */
+static VkBufferView make_texel_view(struct gpu *gpu)
+{
+    VkBufferViewCreateInfo info = {
+        TYPE(BUFFER_VIEW_CREATE_INFO),
+        .buffer = gpu->data.handle,
+        .format = VK_FORMAT_R32_UINT,
+        .range = 4 * sizeof(uint32_t),
+    };
+    VkBufferView view;
+    MUST(vkCreateBufferView(gpu->device, &info, NULL, &view));
+    return own(gpu, VK_OBJECT_TYPE_BUFFER_VIEW, view);
+}
+
+/* ---- Images ---- */
+
+static VkImageSubresourceRange levels_of(uint32_t first, uint32_t count)
+{
+    return (VkImageSubresourceRange){
+        .aspectMask = VK_IMAGE_ASPECT_COLOR_BIT,
+        .baseMipLevel = first,
+        .levelCount = count,
+        .layerCount = 1,
+    };
+}
+
 static void change_layout(VkCommandBuffer commands, VkImage image, VkImageLayout from, VkImageLayout to)
 {
-    VkImageMemoryBarrier barrier = {TYPE(IMAGE_MEMORY_BARRIER),
-                                    NULL,
-                                    VK_ACCESS_MEMORY_WRITE_BIT,
-                                    VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT,
-                                    from,
-                                    to,
-                                    VK_QUEUE_FAMILY_IGNORED,
-                                    VK_QUEUE_FAMILY_IGNORED,
-                                    image,
-                                    {VK_IMAGE_ASPECT_COLOR_BIT, 0, 3, 0, 1}};
+    VkImageMemoryBarrier barrier = {
+        TYPE(IMAGE_MEMORY_BARRIER),
+        .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+        .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT,
+        .oldLayout = from,
+        .newLayout = to,
+        .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+        .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+        .image = image,
+        .subresourceRange = levels_of(0, IMAGE_LEVELS),
+    };
     vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0,
                          0, NULL, 0, NULL, 1, &barrier);
 }
 
-/* It is 16x8 with three levels, each of which holds its number in red and 9 in green. The view starts at
- * level 1. */
-static VkDescriptorImageInfo make_image(struct gpu *gpu, VkCommandBuffer commands, VkImageUsageFlags usage,
-                                        VkImageLayout layout)
+static VkImage make_image(struct gpu *gpu, VkImageUsageFlags usage)
 {
-    VkImageCreateInfo info = {TYPE(IMAGE_CREATE_INFO),
-                              .imageType = VK_IMAGE_TYPE_2D,
-                              .format = VK_FORMAT_R16G16B16A16_SFLOAT,
-                              .extent = {16, 8, 1},
-                              .mipLevels = 3,
-                              .arrayLayers = 1,
-                              .samples = VK_SAMPLE_COUNT_1_BIT,
-                              .usage = usage | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
-    VkImageViewCreateInfo view = {
-        TYPE(IMAGE_VIEW_CREATE_INFO), .viewType = VK_IMAGE_VIEW_TYPE_2D, .format = info.format,
-        .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 1,
-                             layout == VK_IMAGE_LAYOUT_GENERAL ? 1 : VK_REMAINING_MIP_LEVELS, 0, 1}};
-    VkDescriptorImageInfo descriptor = {.imageLayout = layout};
+    VkImageCreateInfo info = {
+        TYPE(IMAGE_CREATE_INFO),
+        .imageType = VK_IMAGE_TYPE_2D,
+        .format = VK_FORMAT_R16G16B16A16_SFLOAT,
+        .extent = {16, 8, 1},
+        .mipLevels = IMAGE_LEVELS,
+        .arrayLayers = 1,
+        .samples = VK_SAMPLE_COUNT_1_BIT,
+        .usage = usage | VK_IMAGE_USAGE_TRANSFER_DST_BIT,
+    };
+    VkImage image;
+    MUST(vkCreateImage(gpu->device, &info, NULL, &image));
+
     VkMemoryRequirements needs;
+    vkGetImageMemoryRequirements(gpu->device, image, &needs);
+    VkMemoryAllocateInfo allocation = {
+        TYPE(MEMORY_ALLOCATE_INFO),
+        .allocationSize = needs.size,
+        .memoryTypeIndex = (uint32_t)__builtin_ctz(needs.memoryTypeBits),
+    };
     VkDeviceMemory memory;
-    MUST(vkCreateImage(gpu->device, &info, NULL, &view.image));
-    vkGetImageMemoryRequirements(gpu->device, view.image, &needs);
-    MUST(vkAllocateMemory(gpu->device,
-                          &(VkMemoryAllocateInfo){TYPE(MEMORY_ALLOCATE_INFO), NULL, needs.size,
-                                                  (uint32_t)__builtin_ctz(needs.memoryTypeBits)},
-                          NULL, &memory));
-    MUST(vkBindImageMemory(gpu->device, view.image, own(gpu, VK_OBJECT_TYPE_DEVICE_MEMORY, memory), 0));
-    own(gpu, VK_OBJECT_TYPE_IMAGE, view.image);
-    MUST(vkCreateImageView(gpu->device, &view, NULL, &descriptor.imageView));
+    MUST(vkAllocateMemory(gpu->device, &allocation, NULL, &memory));
+    own(gpu, VK_OBJECT_TYPE_DEVICE_MEMORY, memory);
+    MUST(vkBindImageMemory(gpu->device, image, memory, 0));
+    return own(gpu, VK_OBJECT_TYPE_IMAGE, image);
+}
+
+/* Gives each level its number in red and 9 in green, and leaves the image in `layout`. */
+static void fill_image(VkCommandBuffer commands, VkImage image, VkImageLayout layout)
+{
+    change_layout(commands, image, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL);
+    for (uint32_t level = 0; level < IMAGE_LEVELS; level++) {
+        VkClearColorValue colour = {.float32 = {(float)level, 9}};
+        VkImageSubresourceRange range = levels_of(level, 1);
+        vkCmdClearColorImage(commands, image, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, &colour, 1, &range);
+    }
+    change_layout(commands, image, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, layout);
+}
+
+/* Makes and fills an image, and a view of it from level 1 on. That of a storage image has only that level. */
+static VkDescriptorImageInfo make_image_view(struct gpu *gpu, VkCommandBuffer commands,
+                                             VkImageUsageFlags usage, VkImageLayout layout)
+{
+    uint32_t levels = usage & VK_IMAGE_USAGE_STORAGE_BIT ? 1 : VK_REMAINING_MIP_LEVELS;
+    VkImageViewCreateInfo info = {
+        TYPE(IMAGE_VIEW_CREATE_INFO),
+        .image = make_image(gpu, usage),
+        .viewType = VK_IMAGE_VIEW_TYPE_2D,
+        .format = VK_FORMAT_R16G16B16A16_SFLOAT,
+        .subresourceRange = levels_of(1, levels),
+    };
+    VkDescriptorImageInfo descriptor = {.imageLayout = layout};
+    MUST(vkCreateImageView(gpu->device, &info, NULL, &descriptor.imageView));
     own(gpu, VK_OBJECT_TYPE_IMAGE_VIEW, descriptor.imageView);
-    change_layout(commands, view.image, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL);
-    for (uint32_t level = 0; level < 3; level++)
-        vkCmdClearColorImage(commands, view.image, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL,
-                             &(VkClearColorValue){{(float)level, 9}}, 1,
-                             &(VkImageSubresourceRange){VK_IMAGE_ASPECT_COLOR_BIT, level, 1, 0, 1});
-    change_layout(commands, view.image, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, layout);
+    fill_image(commands, info.image, layout);
     return descriptor;
+}
+
+static VkSampler make_sampler(struct gpu *gpu, const void *extension)
+{
+    VkSamplerCreateInfo info = {
+        TYPE(SAMPLER_CREATE_INFO),
+        .pNext = extension,
+        .mipmapMode = VK_SAMPLER_MIPMAP_MODE_LINEAR,
+        .maxLod = 2,
+    };
+    VkSampler sampler;
+    MUST(vkCreateSampler(gpu->device, &info, NULL, &sampler));
+    return own(gpu, VK_OBJECT_TYPE_SAMPLER, sampler);
 }
 
 /* Binding 0 is an array of two sampled images with an immutable sampler, 1 a storage image, and 2 four texels
  * of the data. */
 static void run_on_images(struct gpu *gpu, const void *sampler_extension)
 {
-    VkSampler samplers[2];
-    VkBufferView texels;
-    MUST(vkCreateSampler(gpu->device,
-                         &(VkSamplerCreateInfo){TYPE(SAMPLER_CREATE_INFO), sampler_extension,
-                                                .mipmapMode = VK_SAMPLER_MIPMAP_MODE_LINEAR, .maxLod = 2},
-                         NULL, samplers));
-    samplers[1] = own(gpu, VK_OBJECT_TYPE_SAMPLER, samplers[0]);
-    MUST(vkCreateBufferView(gpu->device,
-                            &(VkBufferViewCreateInfo){TYPE(BUFFER_VIEW_CREATE_INFO), NULL, 0,
-                                                      gpu->data.handle, VK_FORMAT_R32_UINT, 0, 16},
-                            NULL, &texels));
-    own(gpu, VK_OBJECT_TYPE_BUFFER_VIEW, texels);
-    const VkDescriptorSetLayoutBinding bindings[] = {
-        {0, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 2, VK_SHADER_STAGE_COMPUTE_BIT, samplers},
-        {1, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, 1, VK_SHADER_STAGE_COMPUTE_BIT, NULL},
-        {2, VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER, 1, VK_SHADER_STAGE_COMPUTE_BIT, NULL}};
-    VkDescriptorSetLayout layout = layout_of(gpu, bindings, 3);
+    VkSampler sampler = make_sampler(gpu, sampler_extension);
+    const VkSampler samplers[] = {sampler, sampler};
+    VkDescriptorSetLayoutBinding bindings[] = {
+        binding_of(0, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, COUNT_OF(samplers)),
+        binding_of(1, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, 1),
+        binding_of(2, VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER, 1),
+    };
+    bindings[0].pImmutableSamplers = samplers;
+    VkDescriptorSetLayout layout = layout_of(gpu, bindings, COUNT_OF(bindings));
     VkDescriptorSet set = make_set(gpu, layout);
+
     VkCommandBuffer commands = begin_commands(gpu, VK_COMMAND_BUFFER_LEVEL_PRIMARY, 0);
-    VkDescriptorImageInfo views[3] = {
-        make_image(gpu, commands, VK_IMAGE_USAGE_SAMPLED_BIT, VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL)};
-    views[1] = views[0];
-    views[2] = make_image(gpu, commands, VK_IMAGE_USAGE_STORAGE_BIT, VK_IMAGE_LAYOUT_GENERAL);
-    for (uint32_t i = 0; i < 3; i++)
-        write_set(gpu, (VkWriteDescriptorSet){TYPE(WRITE_DESCRIPTOR_SET), NULL, set, i, 0,
-                                              bindings[i].descriptorCount, bindings[i].descriptorType,
-                                              &views[i ? 2 : 0], NULL, &texels});
+    VkDescriptorImageInfo sampled[2];
+    sampled[0] =
+        make_image_view(gpu, commands, VK_IMAGE_USAGE_SAMPLED_BIT, VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL);
+    sampled[1] = sampled[0];
+    VkDescriptorImageInfo storage =
+        make_image_view(gpu, commands, VK_IMAGE_USAGE_STORAGE_BIT, VK_IMAGE_LAYOUT_GENERAL);
+    VkBufferView texels = make_texel_view(gpu);
+
+    for (uint32_t i = 0; i < COUNT_OF(bindings); i++) {
+        VkWriteDescriptorSet write = {
+            TYPE(WRITE_DESCRIPTOR_SET),
+            .dstSet = set,
+            .dstBinding = i,
+            .descriptorCount = bindings[i].descriptorCount,
+            .descriptorType = bindings[i].descriptorType,
+            .pImageInfo = i == 0 ? sampled : &storage,
+            .pTexelBufferView = &texels,
+        };
+        write_set(gpu, write);
+    }
     run_repeatedly(gpu, commands, layout, set);
 }
 
@@ -149,11 +247,19 @@ static void images(struct gpu *gpu)
     run_on_images(gpu, NULL);
 }
 
+/* Its sampler has a structure in its chain, which a recording cannot keep. */
 static void reducing_sampler(struct gpu *gpu)
 {
-    run_on_images(gpu, &(VkSamplerReductionModeCreateInfo){TYPE(SAMPLER_REDUCTION_MODE_CREATE_INFO), NULL,
-                                                           VK_SAMPLER_REDUCTION_MODE_MAX});
+    VkSamplerReductionModeCreateInfo reduction = {
+        TYPE(SAMPLER_REDUCTION_MODE_CREATE_INFO),
+        .reductionMode = VK_SAMPLER_REDUCTION_MODE_MAX,
+    };
+    run_on_images(gpu, &reduction);
 }
 
 const struct scenario resource_scenarios[] = {
-    {"aliased", aliased}, {"images", images}, {"reducing-sampler", reducing_sampler}, {0}};
+    {"aliased", aliased},
+    {"images", images},
+    {"reducing-sampler", reducing_sampler},
+    {0},
+};

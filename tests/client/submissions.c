@@ -1,5 +1,5 @@
-/* Ways to submit work, and to end. Unless they say otherwise, they dispatch k.spv REPEATS times, pushing 1.
- */
+/* The client's scenarios that submit work in every way, and that end in every way. Unless they say otherwise,
+ * they dispatch k.spv REPEATS times, pushing 1. */
 #include "tests/client/client.h"
 
 #include <pthread.h>
@@ -11,6 +11,7 @@
 #define SECONDARY    VK_COMMAND_BUFFER_LEVEL_SECONDARY
 #define SIMULTANEOUS VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT
 
+/* Returns a finished command buffer with so many dispatches. */
 static VkCommandBuffer recorded(struct gpu *gpu, VkCommandBufferLevel level, VkCommandBufferUsageFlags usage,
                                 uint32_t dispatches)
 {
@@ -33,7 +34,8 @@ static void resubmit(struct gpu *gpu)
         submit_and_wait(gpu, commands);
 }
 
-/* It also prints the seconds that each round took. */
+/* It resets and records one command buffer again for each dispatch, and prints the seconds that each round
+ * took. */
 static void rerecord(struct gpu *gpu)
 {
     VkPipeline pipeline = make_pipeline(gpu, "k.spv", gpu->layout);
@@ -65,15 +67,17 @@ static void simultaneous(struct gpu *gpu)
     VkTimelineSemaphoreSubmitInfo values = {TYPE(TIMELINE_SEMAPHORE_SUBMIT_INFO),
                                             .waitSemaphoreValueCount = 1,
                                             .pWaitSemaphoreValues = &(uint64_t){1}};
-    VkSubmitInfo info = {TYPE(SUBMIT_INFO),
-                         &values,
-                         1,
-                         &gate,
-                         &(VkPipelineStageFlags){VK_PIPELINE_STAGE_ALL_COMMANDS_BIT},
-                         1,
-                         &commands,
-                         0,
-                         NULL};
+    const VkPipelineStageFlags all_stages = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+    VkSubmitInfo info = {
+        TYPE(SUBMIT_INFO),
+        .pNext = &values,
+        .waitSemaphoreCount = 1,
+        .pWaitSemaphores = &gate,
+        .pWaitDstStageMask = &all_stages,
+        .commandBufferCount = 1,
+        .pCommandBuffers = &commands,
+    };
+
     for (uint32_t i = 0; i < arguments.repeats; i++)
         MUST(vkQueueSubmit(gpu->queue, 1, &info, VK_NULL_HANDLE));
     signal_timeline(gpu, gate, 1);
@@ -85,9 +89,18 @@ static void submit2(struct gpu *gpu)
     VkCommandBufferSubmitInfo commands = {TYPE(COMMAND_BUFFER_SUBMIT_INFO),
                                           .commandBuffer = recorded(gpu, PRIMARY, SIMULTANEOUS, 1)};
     VkSemaphoreSubmitInfo wait = {TYPE(SEMAPHORE_SUBMIT_INFO), .semaphore = make_timeline(gpu),
-                                  .stageMask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT},
-                          signal = wait;
-    VkSubmitInfo2 info = {TYPE(SUBMIT_INFO_2), NULL, 0, 1, &wait, 1, &commands, 1, &signal};
+                                  .stageMask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT};
+    VkSemaphoreSubmitInfo signal = wait;
+    VkSubmitInfo2 info = {
+        TYPE(SUBMIT_INFO_2),
+        .waitSemaphoreInfoCount = 1,
+        .pWaitSemaphoreInfos = &wait,
+        .commandBufferInfoCount = 1,
+        .pCommandBufferInfos = &commands,
+        .signalSemaphoreInfoCount = 1,
+        .pSignalSemaphoreInfos = &signal,
+    };
+
     for (wait.value = 1; wait.value <= arguments.repeats; wait.value++) {
         signal.value = wait.value + 1;
         MUST(vkQueueSubmit2(gpu->queue, 1, &info, VK_NULL_HANDLE));
@@ -100,28 +113,30 @@ static void submit2(struct gpu *gpu)
 
 static void secondary(struct gpu *gpu)
 {
-    VkCommandBuffer inner = recorded(gpu, SECONDARY, 0, 1), outer = begin_commands(gpu, PRIMARY, 0);
+    VkCommandBuffer inner = recorded(gpu, SECONDARY, 0, 1);
+    VkCommandBuffer outer = begin_commands(gpu, PRIMARY, 0);
     vkCmdExecuteCommands(outer, 1, &inner);
     end_commands(outer);
     for (uint32_t i = 0; i < arguments.repeats; i++)
         submit_and_wait(gpu, outer);
 }
 
+/* One primary buffer runs the same secondary again and again. */
 static void shared_secondary(struct gpu *gpu)
 {
-    VkCommandBuffer inner = recorded(gpu, SECONDARY, SIMULTANEOUS, 1),
-                    outer = begin_commands(gpu, PRIMARY, 0);
+    VkCommandBuffer inner = recorded(gpu, SECONDARY, SIMULTANEOUS, 1);
+    VkCommandBuffer outer = begin_commands(gpu, PRIMARY, 0);
     for (uint32_t i = 0; i < arguments.repeats; i++)
         vkCmdExecuteCommands(outer, 1, &inner);
     submit_and_wait(gpu, end_commands(outer));
 }
 
-/* The grid is written only after the commands. */
+/* The grid is written only after the commands have been recorded. */
 static void indirect(struct gpu *gpu)
 {
     struct buffer grid = make_buffer(gpu, sizeof(VkDispatchIndirectCommand));
     VkCommandBuffer commands = begin_commands(gpu, PRIMARY, 0);
-    prepare(commands, make_pipeline(gpu, "k.spv", gpu->layout), gpu->layout, 1);
+    bind_pipeline(commands, make_pipeline(gpu, "k.spv", gpu->layout), gpu->layout, 1);
     bind_set(commands, gpu->layout, 0, gpu->set);
     vkCmdDispatchIndirect(commands, grid.handle, 0);
     end_commands(commands);
@@ -134,7 +149,7 @@ static void indirect(struct gpu *gpu)
 static void with_base(struct gpu *gpu)
 {
     VkCommandBuffer commands = begin_commands(gpu, PRIMARY, 0);
-    prepare(commands, make_pipeline(gpu, "k.spv", gpu->layout), gpu->layout, 1);
+    bind_pipeline(commands, make_pipeline(gpu, "k.spv", gpu->layout), gpu->layout, 1);
     bind_set(commands, gpu->layout, 0, gpu->set);
     vkCmdDispatchBase(commands, 5, 0, 0, arguments.groups, 1, 1);
     submit_and_wait(gpu, end_commands(commands));
@@ -149,14 +164,14 @@ static void *on_own_device(void *unused)
     return unused;
 }
 
-/* Four devices at once. */
+/* Four threads run at once, each with its own device. */
 static void threads(struct gpu *gpu)
 {
     pthread_t others[3];
-    for (size_t i = 0; i < 3; i++)
+    for (size_t i = 0; i < COUNT_OF(others); i++)
         pthread_create(&others[i], NULL, on_own_device, NULL);
     resubmit(gpu);
-    for (size_t i = 0; i < 3; i++)
+    for (size_t i = 0; i < COUNT_OF(others); i++)
         pthread_join(others[i], NULL);
 }
 
@@ -190,17 +205,17 @@ static void killed(struct gpu *gpu)
     raise(SIGKILL);
 }
 
-/* It then runs stuck.spv on a grid that would take days, while it waits to be ended. */
+/* After a batch it runs stuck.spv on a grid that would take days, while it waits to be ended. */
 static void hang(struct gpu *gpu)
 {
     batch(gpu);
     VkCommandBuffer commands = begin_commands(gpu, PRIMARY, 0);
-    prepare(commands, make_pipeline(gpu, "stuck.spv", gpu->layout), gpu->layout, 1);
+    bind_pipeline(commands, make_pipeline(gpu, "stuck.spv", gpu->layout), gpu->layout, 1);
     bind_set(commands, gpu->layout, 0, gpu->set);
     vkCmdDispatch(commands, 65535, 16384, 1);
     submit(gpu, end_commands(commands));
-    while (vkDeviceWaitIdle(gpu->device) != VK_ERROR_DEVICE_LOST) {
-    }
+    while (vkDeviceWaitIdle(gpu->device) != VK_ERROR_DEVICE_LOST)
+        continue;
     _exit(6);
 }
 

@@ -1,4 +1,5 @@
-/* The buffer's edges, with the test as a host that only zeroes it and sets its first word. */
+/* Kernels at the limits of the debug buffer. The test plays the simplest host, which only zeroes the buffer
+ * and puts its size in its first word. */
 #include "trace/model/buffer.h"
 #include "tests/support/kernel.h"
 
@@ -6,29 +7,35 @@ SUITE(buffer);
 
 enum { GUARD_WORDS = 1024, GUARD = 0x5A5A5A5A };
 
-/* Binds more than the size word admits to, and checks that the rest stays untouched. Saves t.bin. */
+/* Runs the kernel on a buffer with room for `capacity` slots, saves that as t.bin, and returns its words.
+ * Guard words are bound after it, and must stay untouched. The last two arguments are what the counters of
+ * claimed slots and of the first tag's drops start at. */
 static uint32_t *run_guarded(struct rig *rig, uint32_t capacity, uint32_t next_slot, uint32_t dropped_before)
 {
     uint32_t size = SLOT_BYTES * (GPUTRACE_OVERHEAD_SLOTS(GPUTRACE_MIN_SCALE) + capacity);
-    uint32_t *words = keep(calloc(size / 4 + GUARD_WORDS, 4));
+    size_t word_count = size / sizeof(uint32_t);
+    uint32_t *words = keep(calloc(word_count + GUARD_WORDS, sizeof *words));
     words[GPUTRACE_AT_SIZE] = size;
     words[GPUTRACE_AT_NEXT_SLOT] = next_slot;
     uint32_t key_zero_cell = GPUTRACE_DROPS_AT(GPUTRACE_MIN_SCALE) +
                              GPUTRACE_COUNT_CELLS(GPUTRACE_MIN_SCALE) * GPUTRACE_COUNT_CELL;
     words[key_zero_cell + GPUTRACE_CELL_COUNT] = dropped_before;
     for (size_t i = 0; i < GUARD_WORDS; i++)
-        words[size / 4 + i] = GUARD;
+        words[word_count + i] = GUARD;
+
     rig_run(rig, words, size + sizeof *words * GUARD_WORDS, 1);
     for (size_t i = 0; i < GUARD_WORDS; i++)
-        cr_assert_eq(words[size / 4 + i], GUARD, "capacity %u: word %zu past the end was written", capacity,
+        cr_assert_eq(words[word_count + i], GUARD, "capacity %u: word %zu past the end was written", capacity,
                      i);
     save_bytes("t.bin", words, size);
     return words;
 }
 
+/* Runs 64 threads that each log `slots_each` slots, in buffers from empty to just over what they need. */
 static void check_capacities(const char *body, uint32_t slots_each)
 {
-    const uint32_t all = 64 * slots_each, capacities[] = {0, 1, all - 1, all, all + 1};
+    const uint32_t all = 64 * slots_each;
+    const uint32_t capacities[] = {0, 1, all - 1, all, all + 1};
     struct rig rig;
     write_kernel("local_size_x = 64", "", body);
     rig_open(&rig);
@@ -71,7 +78,10 @@ Test(buffer, one_too_small_for_its_tables_is_left_alone_and_named)
     rig_open(&rig);
     rig_run(&rig, words, sizeof words, 1);
     rig_close(&rig);
-    cr_expect(all_zero((const void *)(words + 12), sizeof words - 48));
+
+    enum { DESCRIPTION_WORDS = 12 }; /* which the kernel writes, to tell of itself */
+    cr_expect(all_zero((const void *)(words + DESCRIPTION_WORDS),
+                       sizeof words - sizeof *words * DESCRIPTION_WORDS));
     save_bytes("t.bin", words, sizeof words);
     refuse("1024 bytes is too small", "gputrace summary t.bin");
 }
@@ -83,7 +93,9 @@ Test(buffer, a_half_written_record_is_skipped_and_counted)
     rig_open(&rig);
     uint32_t *words = run_guarded(&rig, 128, 0, 0);
     rig_close(&rig);
-    memset(words + GPUTRACE_LOG_AT(GPUTRACE_MIN_SCALE) + 80, 0, SLOT_BYTES);
+
+    const size_t torn_slot = 20;
+    memset((char *)(words + GPUTRACE_LOG_AT(GPUTRACE_MIN_SCALE)) + torn_slot * SLOT_BYTES, 0, SLOT_BYTES);
     save_bytes("t.bin", words, words[GPUTRACE_AT_SIZE]);
     succeed("gputrace convert t.bin -o saved.bin");
     expect_members(report(1, "gputrace check t.bin --json"), "entries=63; torn=1; complete=false");

@@ -1,13 +1,15 @@
-/* `gputrace capture` on tests/client, with the validation layer below ours. That prints on standard output,
- * which is always checked whole. */
+/* `gputrace capture` on tests/client, with the validation layer below ours. Validation prints on standard
+ * output, so each test checks the whole of that. */
 #include "tests/support/client.h"
 
 SUITE(capture);
 SUITE(capture_parallel);
 
+/* Put before a command, it turns on tests/client/mock_layer.c, once write_mock() has been called. */
 #define MOCKED "VK_ADD_LAYER_PATH=. VK_INSTANCE_LAYERS=VK_LAYER_TEST_mock "
 #define PRINT  "debugPrintfEXT(\"v=%u\", v[t]);"
 
+/* As build(), for a k.spv that includes gputrace.glsl. Its tags are in p.tags.json. */
 static void build_with_header(const char *more, const char *options)
 {
     write_source("k", 0, "#include \"gputrace.glsl\"", more);
@@ -24,6 +26,7 @@ static void write_mock(void)
                      getenv("BUILD")));
 }
 
+/* Captures into t.bin, expects the exit status and the standard output, and returns the summary. */
 static cJSON *capture(const char *arguments, int status, const char *output)
 {
     struct result result = shell(VALIDATED "gputrace capture -o t.bin %s", arguments);
@@ -32,7 +35,7 @@ static cJSON *capture(const char *arguments, int status, const char *output)
     return report(0, "gputrace summary t.bin --json");
 }
 
-/* The values that a thread logged, in order. */
+/* Returns the values that a thread logged, in order, on one line. */
 static const char *values_of(unsigned thread)
 {
     return succeed("gputrace dump t.bin --where 'thread == %u' --format csv | sed 1d | cut -d, -f9 | tr -d "
@@ -57,8 +60,8 @@ Test(capture, the_validation_layer_lies_below_ours)
     build("k", 0, PRINT);
     const char *log =
         shell("VK_LOADER_DEBUG=layer " VALIDATED "gputrace capture -o t.bin -- client batch").err;
-    const char *stack = strstr(log, "vkCreateDevice layer callstack"),
-               *ours = stack ? strstr(stack, "VK_LAYER_GPUTRACE_capture") : NULL;
+    const char *stack = strstr(log, "vkCreateDevice layer callstack");
+    const char *ours = stack ? strstr(stack, "VK_LAYER_GPUTRACE_capture") : NULL;
     cr_expect(ours && strstr(ours, VALIDATION), "%s", log);
 }
 
@@ -216,6 +219,8 @@ Test(capture, an_empty_trace_says_why)
 
 /* ---- Crashes and hangs ---- */
 
+/* Builds the kernels of `client hang`. Of the first 8 threads, all log "waiting", and 6 go on to log
+ * "passed". */
 static void build_stuck(void)
 {
     build("k", 0, PRINT);
@@ -262,7 +267,7 @@ Test(capture, the_trace_outlives_capture_itself, .timeout = 120)
     expect_members(check, "entries=24; complete=false");
 }
 
-Test(capture, a_lost_device_is_told, .timeout = 120)
+Test(capture, a_lost_device_is_reported, .timeout = 120)
 {
     build_stuck();
     write_mock();

@@ -1,4 +1,5 @@
-/* Outputs that were never written, that vary, or that logging changes. */
+/* Findings about a kernel's outputs: elements that were never written, that vary between runs, or that
+ * logging changes. */
 #include "tests/support/client.h"
 
 SUITE(outputs);
@@ -50,7 +51,7 @@ Test(outputs, repeats_restore_the_inputs_and_name_what_varies)
     expect_in(member(summary, "findings.0.where"), ">= 24");
 }
 
-Test(outputs, a_print_that_changes_the_output_is_told)
+Test(outputs, a_print_that_changes_the_output_is_reported)
 {
     write_kernel("local_size_x = 16", OUTPUT, "uint i = t; dbg(\"i\", i++); v[t] = i;");
     expect_in(run_with("--groups 2 --buffer 0=zeros:128 --compare-unlogged"), "logging changed the outputs");

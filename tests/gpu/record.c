@@ -1,19 +1,22 @@
-/* record, replay and diff, on tests/client with the validation layer below ours. */
+/* `gputrace record`, `replay` and the diff of recordings, on tests/client with the validation layer below
+ * ours. */
 #include "tests/support/client.h"
 
 SUITE(record);
 SUITE(record_parallel);
 
-/* The program must print what it does without the layer, and validation nothing. Returns the summary. */
+/* Records a scenario of the client into rec, and returns the summary. The client must print just what it does
+ * without the layer, so validation must print nothing. */
 static cJSON *record(const char *options, const char *program)
 {
-    struct result plain = shell("client %s", program),
-                  result = shell(VALIDATED "gputrace record -o rec %s -- client %s", options, program);
+    struct result plain = shell("client %s", program);
+    struct result result = shell(VALIDATED "gputrace record -o rec %s -- client %s", options, program);
     cr_expect(result.status == plain.status, "%s: %d: %s", program, result.status, result.err);
     cr_expect_str_eq(result.out, plain.out, "%s printed:\n%s", program, result.out);
     return report(0, "gputrace summary rec --json");
 }
 
+/* Returns the numbers of the recorded dispatches, as in "3 4". */
 static const char *numbers_in(const cJSON *summary)
 {
     const char *numbers = "";
@@ -29,11 +32,13 @@ static void expect_replay(int count)
                    format("dispatches=%d; verified=%d; failed=0; skipped=0", count, count));
 }
 
+/* Returns the values of a recorded binding, as JSON. */
 static const char *recorded(const char *options)
 {
     return member(report(0, "gputrace tensor rec %s --json", options), "values");
 }
 
+/* Makes k.spv, with groups of 8 threads. */
 static void compile(const char *source)
 {
     require_device();
@@ -41,7 +46,7 @@ static void compile(const char *source)
     succeed("glslc k.comp -o k.spv");
 }
 
-Test(record, every_way_to_submit_keeps_each_launch_with_its_own_data)
+Test(record, every_way_to_submit_keeps_each_dispatch_with_its_own_data)
 {
     static const char *const ways[] = {"batch",    "resubmit",    "simultaneous",
                                        "submit2",  "secondary",   "shared-secondary",
@@ -84,11 +89,11 @@ Test(record_parallel, several_devices_share_one_recording)
 
 Test(record, overlapping_bindings_share_their_memory)
 {
-    compile("layout(binding = 0) coherent buffer A { uint a[]; }; layout(binding = 1) coherent buffer B { "
-            "uint b[]; };\n"
+    compile("layout(binding = 0) coherent buffer A { uint a[]; };\n"
+            "layout(binding = 1) coherent buffer B { uint b[]; };\n"
             "layout(binding = 2) uniform U { uint u; };\n"
-            "void main() { uint t = gl_LocalInvocationID.x; a[64 + t] += u; memoryBarrierBuffer(); b[100 + "
-            "t] = b[t]; }");
+            "void main() { uint t = gl_LocalInvocationID.x;\n"
+            "a[64 + t] += u; memoryBarrierBuffer(); b[100 + t] = b[t]; }");
     expect_members(record("", "aliased 1 1"),
                    "dispatch_list.0.regions.0.size=768; dispatch_list.0.bindings.1.offset=256; "
                    "dispatch_list.0.regions.1.after=null");
@@ -98,8 +103,8 @@ Test(record, overlapping_bindings_share_their_memory)
 
 Test(record, images_samplers_and_texel_buffers)
 {
-    compile("layout(binding = 0) uniform sampler2D from[2]; layout(binding = 1, rgba16f) uniform writeonly "
-            "image2D to;\n"
+    compile("layout(binding = 0) uniform sampler2D from[2];\n"
+            "layout(binding = 1, rgba16f) uniform writeonly image2D to;\n"
             "layout(binding = 2, r32ui) uniform uimageBuffer counts;\n"
             "void main() { int t = int(gl_LocalInvocationID.x);\n"
             "imageStore(to, ivec2(t, 1), textureLod(from[1], vec2(0.5), 0.25) + float(t)); "
@@ -114,10 +119,11 @@ Test(record, options_choose_the_dispatches)
 {
     build("k", 0, "");
     build("second", 1, "");
-    for (const char *const *way = (const char *[]){"batch 1 9", "resubmit 1 9", NULL}; *way; way++) {
-        cr_expect_str_eq(numbers_in(record("", *way)), "0 1 2 3");
-        cr_expect_str_eq(numbers_in(record("--skip 3 --max-per-kernel 2", *way)), "3 4");
-        cr_expect_str_eq(numbers_in(record("--dispatch 2..7", *way)), "2 3 4 5 6 7");
+    static const char *const ways[] = {"batch 1 9", "resubmit 1 9"};
+    for (size_t i = 0; i < COUNT_OF(ways); i++) {
+        cr_expect_str_eq(numbers_in(record("", ways[i])), "0 1 2 3");
+        cr_expect_str_eq(numbers_in(record("--skip 3 --max-per-kernel 2", ways[i])), "3 4");
+        cr_expect_str_eq(numbers_in(record("--dispatch 2..7", ways[i])), "2 3 4 5 6 7");
     }
     cr_expect_str_eq(recorded("--dispatch 7 --as u32[1]"), "[56]");
     cr_expect_str_eq(numbers_in(record("--kernel '^sec'", "lasting-sets")), "1 3");
@@ -149,8 +155,8 @@ Test(record, a_killed_program_keeps_what_had_finished)
 
 Test(record, what_cannot_be_recorded_is_listed_with_its_reason)
 {
-    compile("layout(binding = 0) uniform sampler2D from[2]; layout(binding = 1, rgba16f) uniform writeonly "
-            "image2D to;\n"
+    compile("layout(binding = 0) uniform sampler2D from[2];\n"
+            "layout(binding = 1, rgba16f) uniform writeonly image2D to;\n"
             "void main() { imageStore(to, ivec2(0), textureLod(from[0], vec2(0.5), 0.0)); }");
     succeed("gputrace record -o rec -- client reducing-sampler 1 1");
     expect_in(succeed("gputrace summary rec"),
@@ -211,7 +217,10 @@ Test(record, version_1_still_opens_and_replays)
 
 Test(record, a_damaged_or_hostile_recording_gets_a_clear_error)
 {
-    static const char *const cases[][2] = {
+    static const struct {
+        const char *damage; /* a command; $M is the manifest */
+        const char *error;
+    } cases[] = {
         {"rm rec/blobs/*", "the blob is missing"},
         {"for b in rec/blobs/*; do zstd -dc $b | tr '\\0' '\\1' | zstd -q > x; mv x $b; done",
          "do not match its hash"},
@@ -229,7 +238,7 @@ Test(record, a_damaged_or_hostile_recording_gets_a_clear_error)
     require_device();
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         succeed("rm -rf rec; cp -r $ROOT/tests/fixtures/v1-recording rec; M=rec/manifest.json; %s",
-                cases[i][0]);
-        refuse(cases[i][1], "gputrace replay rec");
+                cases[i].damage);
+        refuse(cases[i].error, "gputrace replay rec");
     }
 }

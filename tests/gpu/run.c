@@ -1,4 +1,4 @@
-/* gputrace run and gputrace demo. */
+/* `gputrace run`, with its inputs, its filter and its errors; and `gputrace demo`. */
 #include "tests/support/kernel.h"
 
 SUITE(run);
@@ -11,8 +11,8 @@ Test(run, buffers_and_constants_reach_the_kernel)
     write_kernel(
         "local_size_x_id = 7",
         "layout(constant_id = 1) const float BIAS = 0; layout(set = 1, binding = 2) uniform U { vec4 u; };"
-        "layout(binding = 0) buffer O { float o[]; }; layout(push_constant) uniform P { int n; float scale; "
-        "};",
+        "layout(binding = 0) buffer O { float o[]; };"
+        "layout(push_constant) uniform P { int n; float scale; };",
         "o[t] = o[t] + u[t] * scale + n + BIAS + MORE;\ndbg(0, o[t]);");
     run_with("--groups 2 --spec 7=2 --spec 1=0.25 --buffer 1:2=in.bin --buffer 0=zeros:16 --buffer 9=zeros:4 "
              "--push i32:-3,f32:10 -DMORE=100 --repeat 2 --save 0=out.bin");
@@ -25,11 +25,10 @@ Test(run, buffers_and_constants_reach_the_kernel)
 Test(run, both_compilers_and_spirv_give_one_trace)
 {
     run_body("dbg(\"twice\", 2 * t);", "--groups 2 --compiler glslc");
-    succeed("GPUTRACE_COMPILER=glslangValidator gputrace run k.comp --groups 2 -o b.bin && gputrace diff "
-            "t.bin b.bin");
-    succeed("mkdir out && gputrace preprocess k.comp -o out/k.comp && glslc -O out/k.comp -o out/k.spv && rm "
-            "k.comp && "
-            "gputrace run out/k.spv --groups 2 -o c.bin");
+    succeed("GPUTRACE_COMPILER=glslangValidator gputrace run k.comp --groups 2 -o b.bin");
+    succeed("gputrace diff t.bin b.bin");
+    succeed("mkdir out && gputrace preprocess k.comp -o out/k.comp && glslc -O out/k.comp -o out/k.spv");
+    succeed("rm k.comp && gputrace run out/k.spv --groups 2 -o c.bin");
     cr_expect_str_eq(succeed("gputrace dump c.bin"), succeed("gputrace dump t.bin"));
     expect_members(report(0, "gputrace dump c.bin --json"),
                    "127.tag=twice; 127.value=254; 127.file=k.comp; 127.line=5");
@@ -67,7 +66,10 @@ Test(run, mistakes_get_one_clear_error_and_no_trace)
         "local_size_x = SIZE",
         "layout(binding = 3) buffer Weights { float w[]; }; layout(push_constant) uniform P { uint n; };",
         "dbg(0, w[t] + n);");
-    static const char *const cases[][2] = {
+    static const struct {
+        const char *error;
+        const char *options;
+    } cases[] = {
         {"binding 3 (Weights), which is missing: add --buffer 3=FILE", "--groups 1 --push u32:1"},
         {"4 bytes of push constants", "--groups 1 --buffer 3=zeros:256"},
         {"absent.bin: No such file", "--groups 1 --buffer 3=absent.bin"},
@@ -82,7 +84,7 @@ Test(run, mistakes_get_one_clear_error_and_no_trace)
          "--groups 1 --buffer 3=zeros:4 --push u32:1 --device abacus"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        refuse(cases[i][0], RUN "-DSIZE=64 %s", cases[i][1]);
+        refuse(cases[i].error, RUN "-DSIZE=64 %s", cases[i].options);
     refuse("k.comp:3: error", RUN "--groups 1");
     refuse("no Vulkan device",
            "VK_ICD_FILENAMES=/dev/null " RUN "-DSIZE=64 --groups 1 --buffer 3=zeros:4 --push u32:1");
@@ -97,6 +99,7 @@ Test(run, too_many_entries_are_lowered_with_a_warning)
     expect_members(report(0, "gputrace check t.bin --json"), "entries=64");
 }
 
+/* The demo must have the findings that are `expected`, and its fixed variant none. It leaves bad.bin. */
 static void check_demo(const char *name, const char *expected)
 {
     require_device();

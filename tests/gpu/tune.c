@@ -1,14 +1,16 @@
-/* gputrace tune. No test here depends on a time: `make bench` measures the speed-up. */
+/* `gputrace tune`. No test here depends on which variant is faster: `make bench` measures the speed-up. */
 #include "tests/support/kernel.h"
 
 SUITE(tune);
 
+/* Records one `gputrace run` into rec. */
 static void record_run(const char *kernel, const char *options)
 {
     require_device();
     succeed("gputrace record -o rec -- gputrace run %s %s -o t.bin", kernel, options);
 }
 
+/* Runs a single trial, and returns the first word of its outcome. */
 static const char *status_of(const char *config)
 {
     struct result result = shell("gputrace tune rec --timeout 20 --config '%s'", config);
@@ -81,9 +83,25 @@ Test(tune, a_seeded_search_resumes_from_its_log)
     expect_members(report(0, "%s 1 --rtol 1e-3", command), "resumed=0");
 }
 
+Test(tune, constraints_have_the_operators_and_the_precedence_of_c)
+{
+    record_polynomial();
+    save_text(
+        "space.json",
+        "{\"group_size\": [2, 4], \"constraints\": ["
+        "\"1 + 2 * 3 == 7 && 8 - 4 - 2 == 2 && 8 / 4 / 2 == 1 && -2 < 1 && 2 > 1 && 2 >= 2 && 2 <= 2\", "
+        "\"0 && 0 || groups.x != 500\"]}");
+    cJSON *result = report(0, "gputrace tune rec --space space.json --strategy exhaustive --json");
+    cr_expect_eq(length(result, "trials"), 2);
+    expect_members(result, "trials.1.config.group_size=4");
+}
+
 Test(tune, a_bad_space_is_refused)
 {
-    static const char *const cases[][2] = {
+    static const struct {
+        const char *space;
+        const char *error;
+    } cases[] = {
         {"{\"spec\": {\"9\": [1]}}", "no setting \"spec.9\""},
         {"{\"group_size\": 64}", "as a list of values"},
         {"{\"group_size\": [0]}", "a count, or a list"},
@@ -92,7 +110,7 @@ Test(tune, a_bad_space_is_refused)
     };
     record_polynomial();
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        save_text("space.json", cases[i][0]);
-        refuse(cases[i][1], "gputrace tune rec --space space.json");
+        save_text("space.json", cases[i].space);
+        refuse(cases[i].error, "gputrace tune rec --space space.json");
     }
 }

@@ -14,6 +14,7 @@ static void require_llama(void)
         cr_skip_test("llama.cpp comes from conda-forge, which needs micromamba");
 }
 
+/* Writes m.gguf, with a NaN in the tensor that is named; or with none, for "". */
 static void write_model(const char *poisoned_tensor)
 {
     require_llama();
@@ -29,10 +30,11 @@ static const char *ffmpeg_with(const char *filter)
                   filter);
 }
 
-/* Returns the summary. */
+/* Expects ffmpeg to give the same frames under the NaN watch as without, and returns the summary. */
 static cJSON *same_frames(const char *filter)
 {
-    const char *ffmpeg = ffmpeg_with(filter), *frames = succeed("%s", ffmpeg);
+    const char *ffmpeg = ffmpeg_with(filter);
+    const char *frames = succeed("%s", ffmpeg);
     cr_assert(count_of(frames, "\n0,") == 5, "%s", frames);
     cr_expect_str_eq(succeed("gputrace capture --watch-nan -o t.bin -- %s", ffmpeg), frames, "%s", filter);
     return report(0, "gputrace summary t.bin --json");
@@ -71,9 +73,13 @@ Test(clients, a_nan_in_a_weight_is_found_in_the_first_dispatch_that_reads_it)
 
     /* Three matrices of a layer are 128 x 64 floats, and are used in the order gate, up, down. */
     size_t dispatch = 0;
-    for (int seen = 0; seen < 3 + 2 && dispatch < length(summary, "dispatch_list"); dispatch++)
-        seen += number(summary, format("dispatch_list.%zu.bindings.0.range", dispatch)) == 128 * 64 * 4 &&
-                number(summary, format("dispatch_list.%zu.bindings.0.buffer", dispatch)) == 0;
+    const int up_of_second_layer = 3 + 2;
+    for (int seen = 0; seen < up_of_second_layer && dispatch < length(summary, "dispatch_list"); dispatch++) {
+        double range = number(summary, format("dispatch_list.%zu.bindings.0.range", dispatch));
+        if (range == 128 * 64 * sizeof(float) &&
+            number(summary, format("dispatch_list.%zu.bindings.0.buffer", dispatch)) == 0)
+            seen++;
+    }
     cr_expect(number(summary, "findings.0.dispatch") == (double)dispatch - 1);
 }
 
@@ -85,12 +91,15 @@ Test(clients, llama_has_no_race_and_two_harmless_reads)
     cr_expect_str_eq(
         succeed(ON_VULKAN "gputrace capture --watch-races -o t.bin -- " LLAMA " -m m.gguf Hello"),
         succeed(ON_VULKAN LLAMA " -m m.gguf Hello"));
-    const cJSON *finding, *summary = report(0, "gputrace summary t.bin --json");
+    const cJSON *summary = report(0, "gputrace summary t.bin --json");
     expect_members(summary, "complete=true");
     cr_expect(number(summary, "dispatches") > 50);
+
+    const cJSON *finding;
     cJSON_ArrayForEach (finding, cJSON_GetObjectItem(summary, "findings")) {
-        const char *kind = member(finding, "kind"), *kernel = member(finding, "kernel"),
-                   *message = member(finding, "message");
+        const char *kind = member(finding, "kind");
+        const char *kernel = member(finding, "kernel");
+        const char *message = member(finding, "message");
         bool is_known =
             (strcmp(kind, "bounds") == 0 && strstr(kernel, "matmul") && strstr(kernel, "aligned")) ||
             (strcmp(kind, "unwritten") == 0 && strstr(kernel, "flash_attn"));
@@ -98,12 +107,20 @@ Test(clients, llama_has_no_race_and_two_harmless_reads)
     }
 }
 
-/* The length of the module that starts there: up to the last OpFunctionEnd that no function follows. */
+enum { SPIRV_HEADER_LENGTH = 5 };
+
+/* Returns the length of the module that starts at `words`, or 0 if none does. It ends with the first
+ * OpFunctionEnd that no function follows. */
 static size_t module_length(const uint32_t *words, size_t room)
 {
-    size_t at = 5;
+    const uint32_t function_start = 5u << SpvWordCountShift | SpvOpFunction;
+    uint32_t major_version = words[1] >> 16;
+    if (words[0] != SpvMagicNumber || major_version != 1)
+        return 0;
+
+    size_t at = SPIRV_HEADER_LENGTH;
     while (at + 1 < room && word_count(words + at) > 0) {
-        bool last = opcode(words + at) == SpvOpFunctionEnd && words[at + 1] != (5u << 16 | SpvOpFunction);
+        bool last = opcode(words + at) == SpvOpFunctionEnd && words[at + 1] != function_start;
         at += word_count(words + at);
         if (last)
             return at;
@@ -115,13 +132,14 @@ static size_t module_length(const uint32_t *words, size_t room)
 Test(clients, every_kernel_of_llama_still_validates)
 {
     require_llama();
-    size_t size, modules = 0;
+    size_t size;
+    size_t modules = 0;
     succeed("cp \"$(find " LLAMA_HOME "/ -name 'libggml-vulkan.so*' | head -n 1)\" library");
     const uint32_t *words = (const uint32_t *)load("library", &size);
-    for (size_t at = 0; at + 5 < size / 4; at++) {
-        size_t count = words[at] == SpvMagicNumber && words[at + 1] >> 16 == 1
-                           ? module_length(words + at, size / 4 - at)
-                           : 0;
+    size_t library_words = size / sizeof *words;
+
+    for (size_t at = 0; at + SPIRV_HEADER_LENGTH < library_words; at++) {
+        size_t count = module_length(words + at, library_words - at);
         word_list result = count ? rewrite_words(words + at, count) : (word_list){0};
         if (result.count) {
             save_bytes(format("%zu.in", modules), words + at, count * sizeof *words);

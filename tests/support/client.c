@@ -1,3 +1,4 @@
+/* Writes and compiles the kernel that most scenarios of tests/client dispatch. */
 #include "tests/support/client.h"
 
 void write_source(const char *name, int set, const char *include, const char *more)
