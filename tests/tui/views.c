@@ -158,6 +158,48 @@ Test(views, the_diff_shows_both_values_and_dispatches_switch)
     terminal_quit(terminal);
 }
 
+Test(views, every_where_narrows_the_first_screen)
+{
+    struct model model = model_grid(2, 2, 4, 4);
+    for (uint32_t thread = 0; thread < 64; thread++)
+        model_log(&model, thread, 0, i32((int32_t)thread));
+    append_dump("t.bin", &model);
+
+    /* Either filter alone selects 16 or 24 threads. */
+    struct terminal *terminal =
+        terminal_run(80, 24, "exec gputrace-tui t.bin --where 'x < 2' --where='y == 0 || y > 5'");
+    await(terminal, "filter: ((x < 2) && (y == 0 || y > 5))");
+    await(terminal, " 6 of 64");
+    terminal_quit(terminal);
+
+    terminal = terminal_run(120, 24, "exec gputrace-tui t.bin --where 'x < 2' --where 'y <'");
+    cr_expect_eq(terminal_finish(terminal), 2);
+    expect_in(screen_text(terminal), "gputrace-tui: --where, column 4:");
+}
+
+Test(views, escape_goes_back_one_view_at_a_time)
+{
+    struct terminal *terminal = open_demo(100, 30);
+    press(terminal, "g", "Tab tag");
+    press(terminal, "w\r", "filter: thread == 3087");
+    press(terminal, "\r", "Left previous thread");
+    press(terminal, "?", "PgDn more");
+    press(terminal, ESC, "Left previous thread");
+    press(terminal, ESC, "/ filter  n next");
+    expect_in(screen_text(terminal), "filter: thread == 3087");
+    press(terminal, ESC, "e  group (0,3)");
+    expect_in(screen_text(terminal), "filter: none");
+    press(terminal, ESC, "/ filter  n next");
+
+    /* A view that was closed is as it was left. Clearing a drilled filter also drops the way back. */
+    press(terminal, "g", "e  group (0,3)");
+    press(terminal, "\r", "filter: thread == 3087");
+    press(terminal, "c", "filter: none");
+    press(terminal, ESC "m", "mouse off");
+    expect_not_in(screen_text(terminal), "nothing logged");
+    terminal_quit(terminal);
+}
+
 Test(views, each_key_has_one_meaning_and_is_in_the_help_and_the_manual)
 {
     struct terminal *terminal = open_demo(100, 80);
