@@ -6,6 +6,7 @@
 
 enum { GROUPS = 64, CALLS = 16, ENTRIES = GROUPS * 256 * CALLS, REPEATS = 200, SITES = 50 };
 
+/* The kernel, with %s for its body. */
 static const char frame[] = "#version 450\n"
                             "#include \"gputrace.glsl\"\n"
                             "layout(local_size_x = 256) in;\n"
@@ -24,6 +25,7 @@ static void exit_if_failed(const struct task *task, const struct kernel *kernel)
     }
 }
 
+/* `room` is for so many entries. The first call prints the heading of the table, which names the device. */
 static struct timing time_kernel(const char *body, uint32_t groups, uint64_t room)
 {
     struct task task = {0};
@@ -57,11 +59,13 @@ static struct timing time_kernel(const char *body, uint32_t groups, uint64_t roo
 static double time_calls(const char *call, uint64_t room, bool in_loop)
 {
     struct text body = {0};
-    for (int i = 0; i < (in_loop ? 1 : CALLS); i++)
-        text_format(&body, "%s { float v = t + i; %s }\n",
-                    in_loop ? brief("for (uint i = 0; i < %d; i++)", CALLS).text
-                            : brief("%s i = %d;", i ? "" : "uint", i).text,
-                    call);
+    if (in_loop) {
+        text_format(&body, "for (uint i = 0; i < %d; i++) { float v = t + i; %s }\n", CALLS, call);
+    } else {
+        text_add(&body, "uint i;\n");
+        for (int i = 0; i < CALLS; i++)
+            text_format(&body, "i = %d; { float v = t + i; %s }\n", i, call);
+    }
     double cost = time_kernel(text_string(&body), GROUPS, room).nanoseconds_each;
     text_free(&body);
     return cost;
@@ -126,7 +130,8 @@ static void print_watch_costs(void)
     printf("\n| The demo GEMM | A dispatch | The driver's compilation |\n|---|---|---|\n");
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct run_report report = time_gemm(cases[i].watches);
-        plain = i ? plain : report.best_seconds;
+        if (!cases[i].watches)
+            plain = report.best_seconds;
         printf("| %s | %.1f ms (%.2fx) | %.2f s |\n", cases[i].name, report.best_seconds * 1e3,
                report.best_seconds / plain, report.first_seconds - report.best_seconds);
     }

@@ -1,3 +1,4 @@
+/* Writes small kernels and runs them, through `gputrace run` or on a device that the test opens itself. */
 #include "tests/support/kernel.h"
 
 void require_device(void)

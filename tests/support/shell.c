@@ -1,3 +1,6 @@
+/* Runs each command under `sh -e`, so that a step that fails ends it, and keeps what it printed in the test's
+ * scratch folder. Note that -e lets `! command` and all but the last part of an && list fail unnoticed,
+ * unless they come last. */
 #include "tests/support/shell.h"
 
 #include "trace/base/memory.h"
@@ -38,6 +41,7 @@ char *format(const char *pattern, ...)
     return text;
 }
 
+/* Returns the status as a shell would report it. */
 static int spawn(const char *command)
 {
     pid_t child = fork();
@@ -136,6 +140,7 @@ cJSON *report(int status, const char *command, ...)
     return json;
 }
 
+/* NULL if there is no such member. */
 static const cJSON *find(const cJSON *json, const char *path)
 {
     char *rest = NULL;
@@ -149,9 +154,9 @@ static const cJSON *find(const cJSON *json, const char *path)
 const char *member(const cJSON *json, const char *path)
 {
     const cJSON *found = find(json, path);
-    return !found                  ? "(missing)"
-           : cJSON_IsString(found) ? found->valuestring
-                                   : keep(cJSON_PrintUnformatted(found));
+    if (!found)
+        return "(missing)";
+    return cJSON_IsString(found) ? found->valuestring : keep(cJSON_PrintUnformatted(found));
 }
 
 double number(const cJSON *json, const char *path)
@@ -183,7 +188,8 @@ size_t count_of(const char *text, const char *part)
 {
     size_t count = 0, size = strlen(part);
     for (; *text; text++)
-        count += *text == *part && strncmp(text, part, size) == 0;
+        if (*text == *part && strncmp(text, part, size) == 0)
+            count++;
     return count;
 }
 
