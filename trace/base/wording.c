@@ -10,7 +10,6 @@ static const struct {
     [PHRASE_GROUP_SIZE] = {"`group_size`", "--group-size"},
     [PHRASE_PATTERN] = {"`pattern`", "--pattern"},
     [PHRASE_LAYOUT] = {"`layout`", "--as"},
-    [PHRASE_DEVICE_FILTER] = {"the `only` filter", "--only"},
     [PHRASE_HOST_FILTER] = {"a `where` filter", "--where"},
     [PHRASE_MAX_ENTRIES] = {"`max_entries`", "--max-entries"},
     [PHRASE_GIVE_SIZE] = {"give `size` when you open it", "give --size WxH[xD]"},
@@ -25,6 +24,9 @@ static const struct {
     [PHRASE_RECORD_LESS] = {"record less", "record less with --only"},
     [PHRASE_LOG_FEWER_THREADS] = {"log from fewer threads", "use --only"},
     [PHRASE_DUMP_UNFOLDED] = {"dump it again without folding", "dump it again without --fold"},
+    [PHRASE_ALL_EXCLUDED] =
+        {"debug calls ran, but the device's filter excluded them or no condition was true",
+         "debug calls ran, but --only excluded them or no condition was true"},
 };
 
 static bool on_command_line;

@@ -8,7 +8,6 @@ enum phrase {
     PHRASE_GROUP_SIZE,
     PHRASE_PATTERN,
     PHRASE_LAYOUT,
-    PHRASE_DEVICE_FILTER,
     PHRASE_HOST_FILTER,
     PHRASE_MAX_ENTRIES,
 
@@ -24,6 +23,9 @@ enum phrase {
     PHRASE_RECORD_LESS,
     PHRASE_LOG_FEWER_THREADS,
     PHRASE_DUMP_UNFOLDED,
+
+    /* Whole sentences. */
+    PHRASE_ALL_EXCLUDED,
     PHRASE_COUNT
 };
 

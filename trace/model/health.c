@@ -149,6 +149,6 @@ const char *why_empty(const struct trace *trace, const struct health *health)
         return "no debug call ran: the buffer was not bound, logging was compiled out (GPUTRACE_DISABLE), "
                "or no thread reached a call";
     if (trace->only)
-        return "debug calls ran, but --only excluded them or no condition was true";
+        return phrase(PHRASE_ALL_EXCLUDED);
     return "debug calls ran, but no condition was true: every assert held and no watch fired";
 }
