@@ -1,53 +1,66 @@
-/* Gathers hits into findings. Only the threads that were hit are sorted and walked, which is what tells a
- * logged NaN's step and gives each finding's threads in order. */
-#include "trace/analysis/summary.h"
+/* Gathers hits into findings. Only the threads that were hit are sorted and walked. The walk gives each
+ * finding's threads in order, and counts the step of a logged NaN, which its entry does not record. */
+#include "trace/analysis/findings.h"
+
 #include "trace/model/hazard.h"
 #include "trace/query/walk.h"
 
-struct collection {
+/* Findings that can be looked up by key. */
+struct finding_set {
     finding_list list;
     struct map by_key;
-    char padding[64];
+    char padding[64]; /* keeps workers off each other's cache lines */
 };
 
-struct collector {
-    struct task *task;
-    const uint64_t *hits;
-    enum kind kind; /* of all those hits; KIND_BLANK if each tells its own */
-    struct collection parts[MAX_WORKERS];
+/* What tells one finding from another. */
+struct finding_identity {
+    uint64_t key;
+    enum kind kind;
+    const char *tag;
+    struct source_line source;
 };
 
+/* A hash of the kind, the tag and the line. Findings tie-break on it, so it must not change. */
 static uint64_t finding_key(enum kind kind, uint64_t tag_key, struct source_line source)
 {
+    const uint64_t golden_ratio = UINT64_C(0x9E3779B97F4A7C15);
     uint64_t file_key = source.file ? string_key(source.file->name) : 0;
-    return tag_key + 31 * file_key + ((uint64_t)source.line << 4 | kind) * UINT64_C(0x9E3779B97F4A7C15);
+    uint64_t line_and_kind = (uint64_t)source.line << 4 | kind;
+    return tag_key + 31 * file_key + line_and_kind * golden_ratio;
 }
 
-static struct finding *find_or_add(struct task *task, struct collection *collection, uint64_t key,
-                                   enum kind kind, const char *tag, struct source_line source)
+/* Returns NULL on failure. The pointer lasts until the next finding is added. */
+static struct finding *find_or_add(struct task *task, struct finding_set *set,
+                                   const struct finding_identity *identity)
 {
-    uint32_t at = map_get(&collection->by_key, key);
-    if (at != MAP_ABSENT)
-        return &collection->list.items[at];
-    if (collection->list.count == MAX_TAGS) {
+    uint32_t number = map_get(&set->by_key, identity->key);
+    if (number != MAP_ABSENT)
+        return &set->list.items[number];
+    if (set->list.count == MAX_TAGS) {
         fail_too_many_tags(task);
         return NULL;
     }
-    struct finding finding = {
-        .key = key, .kind = kind, .source = source, .first = {.position = NO_POSITION, .thread = NO_THREAD}};
-    if (!LIST_PUSH(task, &collection->list, finding))
+
+    struct finding empty = {.key = identity->key,
+                            .kind = identity->kind,
+                            .source = identity->source,
+                            .first = {.position = NO_POSITION, .thread = NO_THREAD}};
+    if (!LIST_PUSH(task, &set->list, empty))
         return NULL;
-    struct finding *added = LIST_LAST(&collection->list);
-    added->tag = copy_string(task, tag);
-    return added->tag && map_put(task, &collection->by_key, key, (uint32_t)collection->list.count - 1) ? added
-                                                                                                       : NULL;
+    struct finding *finding = LIST_LAST(&set->list);
+    finding->tag = copy_string(task, identity->tag);
+    if (!finding->tag || !map_put(task, &set->by_key, identity->key, (uint32_t)set->list.count - 1))
+        return NULL;
+    return finding;
 }
 
-/* Hits come in order of dispatch and thread, so only an earlier step can displace the first. */
+/* ---- Hits that were kept ---- */
+
+/* Hits are offered in order of dispatch and thread, so only an earlier step can displace the first. */
 static void offer_first(struct finding *finding, const struct entry *entry, uint64_t step)
 {
-    if (finding->first.position == NO_POSITION ||
-        (entry->dispatch == finding->first.dispatch && step < finding->step)) {
+    bool has_first = finding->first.position != NO_POSITION;
+    if (!has_first || (entry->dispatch == finding->first.dispatch && step < finding->step)) {
         finding->first = *entry;
         finding->step = step;
     }
@@ -63,43 +76,67 @@ static void offer_sample(struct finding *finding, const struct value *value)
     finding->samples[finding->sample_count++] = *value;
 }
 
-/* Races are told apart by both their lines. */
-static uint64_t partner_key(const struct entry *entry)
+/* Races are told apart by the lines of both accesses. This is the other line's part of the key. */
+static uint64_t other_line_key(const struct entry *entry)
 {
+    enum { OTHER_LINE_SHIFT = 40 };
     struct hazard hazard;
-    return entry_hazard(entry, &hazard)
-               ? (uint64_t)symbols_locate(entry->dispatch->symbols, hazard.other_location).line << 40
-               : 0;
+    if (!entry_hazard(entry, &hazard))
+        return 0;
+    return (uint64_t)symbols_locate(entry->dispatch->symbols, hazard.other_location).line << OTHER_LINE_SHIFT;
+}
+
+struct collector {
+    struct task *task;
+    const uint64_t *hits;
+    enum kind kind; /* of all those hits, or KIND_BLANK if each has its own */
+    struct finding_set parts[MAX_WORKERS];
+};
+
+/* Adds the walk's current entry. */
+static bool add_hit(struct collector *collector, struct finding_set *set, const struct walk *walk)
+{
+    const struct entry *entry = &walk->entry;
+    const struct known_tag *tag = &walk->tags.tags.items[walk->tag];
+    struct finding_identity identity = {
+        .kind = collector->kind == KIND_BLANK ? finding_kind(entry) : collector->kind,
+        .tag = tag->name,
+        .source = entry_source(entry),
+    };
+    identity.key = finding_key(identity.kind, tag->key + other_line_key(entry), identity.source);
+    struct finding *finding = find_or_add(collector->task, set, &identity);
+    if (!finding || !affected_add(collector->task, &finding->affected, entry->dispatch, entry->thread))
+        return false;
+
+    finding->count += entry_hits(entry);
+    if (value_has_nan(&entry->value))
+        finding->nan++;
+    if (value_has_inf(&entry->value))
+        finding->inf++;
+    offer_first(finding, entry, walk->step);
+    offer_sample(finding, &entry->value);
+    return true;
 }
 
 static void collect_part(void *context, struct walk *walk, size_t part)
 {
     struct collector *collector = context;
-    while (walk_next_in(walk, collector->hits)) {
-        const struct entry *entry = &walk->entry;
-        const struct known_tag *tag = &walk->tags.tags.items[walk->tag];
-        enum kind kind = collector->kind ? collector->kind : finding_kind(entry);
-        struct source_line source = entry_source(entry);
-        struct finding *finding =
-            find_or_add(collector->task, &collector->parts[part],
-                        finding_key(kind, tag->key + partner_key(entry), source), kind, tag->name, source);
-        if (!finding || !affected_add(collector->task, &finding->affected, entry->dispatch, entry->thread))
+    while (walk_next_in(walk, collector->hits))
+        if (!add_hit(collector, &collector->parts[part], walk))
             return;
-        finding->count += entry_hits(entry);
-        finding->nan += value_has_nan(&entry->value);
-        finding->inf += value_has_inf(&entry->value);
-        offer_first(finding, entry, walk->step);
-        offer_sample(finding, &entry->value);
-    }
 }
 
-static void merge_later_part(struct task *task, struct collection *into, const struct collection *from)
+/* The threads of `from` must all come after those of `into`. */
+static void merge_later_part(struct task *task, struct finding_set *into, const struct finding_set *from)
 {
     for (size_t i = 0; i < from->list.count; i++) {
         const struct finding *part = &from->list.items[i];
-        struct finding *finding = find_or_add(task, into, part->key, part->kind, part->tag, part->source);
+        struct finding_identity identity = {
+            .key = part->key, .kind = part->kind, .tag = part->tag, .source = part->source};
+        struct finding *finding = find_or_add(task, into, &identity);
         if (!finding || !affected_append(task, &finding->affected, &part->affected))
             return;
+
         finding->count += part->count;
         finding->nan += part->nan;
         finding->inf += part->inf;
@@ -109,18 +146,50 @@ static void merge_later_part(struct task *task, struct collection *into, const s
     }
 }
 
+/* The index must hold the thread of the finding's first hit. */
 static void add_history(const struct index *index, struct finding *finding)
 {
-    uint32_t row = index_row_of(index, finding->first.position),
-             earlier = row - index_thread_rows(index, row).first;
-    earlier = entry_is_origin(&finding->first) ? 0 : earlier; /* it was logged as its thread ended */
+    /* An automatic watch logs as its thread ends, so what comes before in the log did not come before it. */
+    if (entry_is_origin(&finding->first))
+        return;
+
+    uint32_t row = index_row_of(index, finding->first.position);
+    uint32_t earlier = row - index_thread_rows(index, row).first;
     finding->history_count = MIN(earlier, FINDING_HISTORY);
     finding->history_cut = earlier > FINDING_HISTORY;
     memcpy(finding->history, index->positions + row - finding->history_count,
-           finding->history_count * sizeof(uint32_t));
+           finding->history_count * sizeof *finding->history);
 }
 
-static bool was_kept(const struct finding *finding, const struct dispatch *dispatch, uint64_t thread)
+/* Adds the hits of one selection, which may be NULL. `kind` is as in struct collector. */
+static void collect_kept_hits(struct task *task, struct trace *trace, const uint64_t *hits, enum kind kind,
+                              struct finding_set *all)
+{
+    if (!hits || !task_running(task) || selection_count(trace, hits) == 0)
+        return;
+
+    /* The first part adds straight to the findings that there are. */
+    size_t first_new = all->list.count;
+    struct collector collector = {.task = task, .hits = hits, .kind = kind, .parts = {*all}};
+    struct index index;
+    if (index_whole_threads(task, trace, hits, &index))
+        walk_in_parallel(task, &index, "gathering findings", collect_part, &collector);
+    *all = collector.parts[0];
+
+    for (size_t i = 1; i < MAX_WORKERS; i++) {
+        if (task_running(task))
+            merge_later_part(task, all, &collector.parts[i]);
+        map_free(&collector.parts[i].by_key);
+        finding_list_free(&collector.parts[i].list);
+    }
+    for (size_t i = first_new; i < all->list.count && task_running(task); i++)
+        add_history(&index, &all->list.items[i]);
+    index_free(&index);
+}
+
+/* ---- Hits that were dropped, and limits that were broken ---- */
+
+static bool has_thread(const struct finding *finding, const struct dispatch *dispatch, uint64_t thread)
 {
     for (size_t i = 0; i < finding->affected.count; i++)
         if (finding->affected.items[i].dispatch == dispatch)
@@ -128,26 +197,41 @@ static bool was_kept(const struct finding *finding, const struct dispatch *dispa
     return false;
 }
 
-static void add_lost_hits(struct task *task, struct collection *collection, const struct dispatch *dispatch,
+/* A dropped race does not record its other line, so it joins the last race that was kept from its own line.
+ * Returns that one's key, or else `own_key`. */
+static uint64_t key_of_lost_race(const struct finding_set *set, const struct loss *loss, uint64_t own_key)
+{
+    for (size_t i = set->list.count; i-- > 0;) {
+        const struct entry *first = &set->list.items[i].first;
+        if (first->kind == KIND_RACE && first->tag == loss->tag && first->location == loss->location)
+            return set->list.items[i].key;
+    }
+    return own_key;
+}
+
+static void add_lost_hits(struct task *task, struct finding_set *set, const struct dispatch *dispatch,
                           const struct loss *loss)
 {
     struct brief spare;
-    const char *tag = tag_name(dispatch->symbols, loss->tag, &spare);
-    struct source_line source = symbols_locate(dispatch->symbols, loss->location);
-    uint64_t key = finding_key(loss->kind, string_key(tag), source);
-    for (size_t i = 0; loss->kind == KIND_RACE && i < collection->list.count;
-         i++) { /* its partner was lost too */
-        const struct entry *first = &collection->list.items[i].first;
-        if (first->kind == KIND_RACE && first->tag == loss->tag && first->location == loss->location)
-            key = collection->list.items[i].key;
-    }
-    struct finding *finding = find_or_add(task, collection, key, loss->kind, tag, source);
-    if (!finding || (loss->flags & LOSS_UNSURE && was_kept(finding, dispatch, loss->thread)))
+    struct finding_identity identity = {.kind = loss->kind,
+                                        .tag = tag_name(dispatch->symbols, loss->tag, &spare),
+                                        .source = symbols_locate(dispatch->symbols, loss->location)};
+    identity.key = finding_key(identity.kind, string_key(identity.tag), identity.source);
+    if (loss->kind == KIND_RACE)
+        identity.key = key_of_lost_race(set, loss, identity.key);
+
+    struct finding *finding = find_or_add(task, set, &identity);
+    if (!finding)
+        return;
+    bool was_kept_after_all = (loss->flags & LOSS_UNSURE) && has_thread(finding, dispatch, loss->thread);
+    if (was_kept_after_all)
         return;
     finding->count = add_saturating(finding->count, loss->count);
     finding->lost = add_saturating(finding->lost, loss->count);
     if (finding->first.dispatch)
         return;
+
+    /* No hit was kept, so the little that is known of this one stands for the first. */
     finding->first = (struct entry){
         .dispatch = dispatch, .thread = loss->thread, .position = NO_POSITION, .tag = loss->tag};
     finding->step = UINT64_MAX;
@@ -155,82 +239,79 @@ static void add_lost_hits(struct task *task, struct collection *collection, cons
         affected_add(task, &finding->affected, dispatch, loss->thread);
 }
 
-static void add_excess(struct task *task, struct collection *collection, const struct dispatch *dispatch)
+static void add_broken_limit(struct task *task, struct finding_set *set, const struct dispatch *dispatch)
 {
-    struct finding *finding = find_or_add(task, collection, string_key(dispatch->past_limit), KIND_BOUNDS,
-                                          "device limit", (struct source_line){0});
-    if (finding && finding->count++ == 0) {
+    struct finding_identity identity = {
+        .key = string_key(dispatch->past_limit), .kind = KIND_BOUNDS, .tag = "device limit"};
+    struct finding *finding = find_or_add(task, set, &identity);
+    if (!finding)
+        return;
+    if (finding->count == 0) {
         finding->first.dispatch = dispatch;
         finding->excess = dispatch->past_limit;
     }
+    finding->count++;
 }
 
-static void add_losses(struct task *task, const struct scope *scope, struct collection *collection)
+/* Whether a filter, or NULL for none, takes everything of a dispatch. */
+static bool covers_dispatch(const struct filter *filter, const struct dispatch *dispatch)
 {
-    for (size_t d = 0; d < scope->trace->dispatches.count; d++) {
-        const struct dispatch *dispatch = &scope->trace->dispatches.items[d];
-        if (dispatch->past_limit && task_running(task) &&
-            (!scope->filter ||
-             (filter_uses(scope->filter) == USES_DISPATCH && filter_covers_tag(scope->filter, dispatch, 0))))
-            add_excess(task, collection, dispatch);
-        for (size_t i = 0; i < dispatch->losses.count && task_running(task); i++) {
-            const struct loss *loss = &dispatch->losses.items[i];
-            if (kind_is_finding(loss->kind) && filter_covers_tag(scope->filter, dispatch, loss->tag))
-                add_lost_hits(task, collection, dispatch, loss);
-        }
+    if (!filter)
+        return true;
+    return filter_uses(filter) == USES_DISPATCH && filter_covers_tag(filter, dispatch, 0);
+}
+
+static void add_findings_without_entries(struct task *task, struct finding_set *set,
+                                         const struct filter *filter, const struct dispatch *dispatch)
+{
+    if (dispatch->past_limit && covers_dispatch(filter, dispatch))
+        add_broken_limit(task, set, dispatch);
+    for (size_t i = 0; i < dispatch->losses.count && task_running(task); i++) {
+        const struct loss *loss = &dispatch->losses.items[i];
+        if (kind_is_finding(loss->kind) && filter_covers_tag(filter, dispatch, loss->tag))
+            add_lost_hits(task, set, dispatch, loss);
     }
 }
+
+/* ---- The list ---- */
 
 static int compare_findings(const void *a, const void *b)
 {
-    const struct finding *x = a, *y = b;
-    int order = compare_u64(x->first.dispatch->number, y->first.dispatch->number);
-    /* A watch counts operations where the calls count calls, and it saw the cause of whatever they saw. */
-    order = order ? order : entry_is_origin(&y->first) - entry_is_origin(&x->first);
-    order = order ? order : compare_u64(x->step, y->step);
-    order = order ? order : compare_u64(x->first.thread, y->first.thread);
-    order = order ? order : compare_u64(x->first.position, y->first.position);
-    return order ? order : compare_u64(x->key, y->key);
+    const struct finding *x = a;
+    const struct finding *y = b;
+    if (x->first.dispatch != y->first.dispatch)
+        return compare_u64(x->first.dispatch->number, y->first.dispatch->number);
+
+    /* An automatic watch counts its steps in operations and not in calls, so the two cannot be compared. It
+     * comes first, since it saw the cause of whatever the calls saw. */
+    bool x_is_origin = entry_is_origin(&x->first);
+    if (x_is_origin != entry_is_origin(&y->first))
+        return x_is_origin ? -1 : 1;
+
+    if (x->step != y->step)
+        return compare_u64(x->step, y->step);
+    if (x->first.thread != y->first.thread)
+        return compare_u64(x->first.thread, y->first.thread);
+    if (x->first.position != y->first.position)
+        return compare_u64(x->first.position, y->first.position);
+    return compare_u64(x->key, y->key);
 }
 
-static void collection_free(struct collection *collection)
+bool collect_findings(struct task *task, const struct scope *scope, const struct hit_selections *hits,
+                      finding_list *findings)
 {
-    map_free(&collection->by_key);
-    finding_list_free(&collection->list);
-}
+    struct trace *trace = scope->trace;
+    struct finding_set all = {0};
+    collect_kept_hits(task, trace, hits->own, KIND_BLANK, &all);
+    collect_kept_hits(task, trace, hits->out_of_range, KIND_BOUNDS, &all);
+    collect_kept_hits(task, trace, hits->conflicts, KIND_RACE, &all);
+    for (size_t i = 0; i < trace->dispatches.count && task_running(task); i++)
+        add_findings_without_entries(task, &all, scope->filter, &trace->dispatches.items[i]);
 
-static void collect_kept_hits(struct task *task, struct trace *trace, const uint64_t *hits, enum kind kind,
-                              struct collection *all)
-{
-    struct collector collector = {.task = task, .hits = hits, .kind = kind, .parts = {*all}};
-    size_t earlier = all->list.count;
-    struct index index;
-    if (!hits || !task_running(task) || selection_count(trace, hits) == 0)
-        return;
-    if (index_whole_threads(task, trace, hits, &index))
-        walk_in_parallel(task, &index, "gathering findings", collect_part, &collector);
-    *all = collector.parts[0];
-    for (size_t i = 1; i < MAX_WORKERS; i++) {
-        if (task_running(task))
-            merge_later_part(task, all, &collector.parts[i]);
-        collection_free(&collector.parts[i]);
-    }
-    for (size_t i = earlier; i < all->list.count && task_running(task); i++)
-        add_history(&index, &all->list.items[i]);
-    index_free(&index);
-}
-
-bool collect_findings(struct task *task, const struct scope *scope, struct summary *summary)
-{
-    struct collection all = {0};
-    collect_kept_hits(task, scope->trace, summary->hits, KIND_BLANK, &all);
-    collect_kept_hits(task, scope->trace, summary->strays, KIND_BOUNDS, &all);
-    collect_kept_hits(task, scope->trace, summary->clashes, KIND_RACE, &all);
-    add_losses(task, scope, &all);
     map_free(&all.by_key);
-    summary->findings = all.list;
+    *findings = all.list;
     if (task_running(task))
-        LIST_SORT(&summary->findings, compare_findings);
+        LIST_SORT(findings, compare_findings);
     return task_running(task);
 }
 

@@ -1,134 +1,211 @@
+/* Lays out a histogram's edges and counts values into its bins. Each worker counts into an array of its own,
+ * and a value's bin is decided by comparing it with the edges, never by arithmetic that might round. */
 #include "trace/analysis/histogram.h"
 
 #include <math.h>
 
-static bool lay_out(struct task *task, struct histogram *histogram, size_t bins, double lo, double hi,
+/* A worker's counters start with these three. Those of the bins follow. */
+enum { COUNTER_BELOW, COUNTER_ABOVE, COUNTER_NAN, FIRST_BIN_COUNTER };
+
+enum { COUNTERS_PER_CACHE_LINE = 8 };
+
+struct range {
+    double lo, hi;
+};
+
+/* ---- Edges ---- */
+
+static double inner_edge(struct range range, size_t bins, size_t i, bool logarithmic)
+{
+    if (logarithmic)
+        return exp(log(range.lo) + (log(range.hi) - log(range.lo)) * (double)i / (double)bins);
+
+    /* Everything is halved, since hi - lo may overflow. */
+    double half_step = (range.hi / 2 - range.lo / 2) / (double)bins;
+    return 2 * (range.lo / 2 + half_step * (double)i);
+}
+
+/* Makes an empty histogram. */
+static bool lay_out(struct task *task, struct histogram *histogram, size_t bins, struct range range,
                     bool logarithmic)
 {
-    *histogram = (struct histogram){bins, allocate(task, bins + 1, sizeof(double)),
-                                    allocate(task, bins, sizeof(uint64_t)), .nan = 0};
+    assert(bins > 0);
+    *histogram = (struct histogram){.bin_count = bins,
+                                    .edges = allocate(task, bins + 1, sizeof *histogram->edges),
+                                    .bins = allocate(task, bins, sizeof *histogram->bins)};
     if (!histogram->edges || !histogram->bins)
         return false;
-    double half_step = (hi / 2 - lo / 2) / (double)bins; /* halved, since hi - lo may overflow */
+
+    histogram->edges[0] = range.lo;
+    histogram->edges[bins] = range.hi;
     for (size_t i = 1; i < bins; i++) {
-        double edge = logarithmic ? exp(log(lo) + (log(hi) - log(lo)) * (double)i / (double)bins)
-                                  : 2 * (lo / 2 + half_step * (double)i);
-        histogram->edges[i] = MIN(MAX(edge, lo), hi);
+        double edge = inner_edge(range, bins, i, logarithmic);
+        histogram->edges[i] = MIN(MAX(edge, range.lo), range.hi);
     }
-    histogram->edges[0] = lo;
-    histogram->edges[bins] = hi;
     return true;
 }
 
-struct binner {
-    const struct histogram *histogram;
-    size_t stride;
-    uint64_t *counts; /* for each worker: below, the bins, above, NaN */
-    double least_positive[MAX_WORKERS];
-};
+/* ---- The range ---- */
 
-static size_t search_edges(const struct histogram *histogram, double x)
+static ALWAYS_INLINE double component_as_double(const struct value *value, unsigned component)
 {
-    size_t bins = histogram->bin_count, bin = 0;
-    if (isnan(x))
-        return bins + 2;
-    if (x < histogram->edges[0] || x > histogram->edges[bins])
-        return x < histogram->edges[0] ? 0 : bins + 1;
-    for (size_t left = bins; left > 1; left -= left / 2)
-        bin += histogram->edges[bin + left / 2] <= x ? left / 2 : 0;
-    return bin + 1;
+    if (value->type == TYPE_F32) /* the usual type, which then needs no call */
+        return float_from_bits((uint32_t)value->bits[component]);
+    return scalar_to_double(value_component(value, component));
 }
 
-/* The edges have the last word, but among equal bins a guess is nearly always right. */
-static size_t count_index(const struct histogram *histogram, double bins_per_unit, double x)
+static void find_least_positive_in(void *context, const struct block *block, unsigned worker)
 {
-    double guess = (x - histogram->edges[0]) * bins_per_unit;
-    size_t bin = guess >= 0 && guess < (double)histogram->bin_count ? (size_t)guess : 0;
-    return histogram->edges[bin] <= x && x < histogram->edges[bin + 1] ? bin + 1 : search_edges(histogram, x);
-}
-
-static void bin_block(void *context, const struct block *block, unsigned worker)
-{
-    struct binner *binner = context;
-    const struct histogram *histogram = binner->histogram;
-    uint64_t *counts = binner->counts ? binner->counts + worker * binner->stride : NULL;
-    double least = binner->least_positive[worker];
-    double bins_per_unit =
-        counts ? (double)histogram->bin_count / (histogram->edges[histogram->bin_count] - histogram->edges[0])
-               : 0;
+    double *least_by_worker = context;
+    double least = least_by_worker[worker];
     block_prefetch_selected(block);
     FOR_EACH_ENTRY (i, block) {
         struct value value = block_value(block, i);
-        for (unsigned c = 0; c < value.count; c++) {
-            double x = value.type == TYPE_F32 ? float_from_bits((uint32_t)value.bits[c])
-                                              : scalar_to_double(value_component(&value, c));
-            if (counts)
-                counts[count_index(histogram, bins_per_unit, x)]++;
-            else if (x > 0 && x < least)
+        for (unsigned component = 0; component < value.count; component++) {
+            double x = component_as_double(&value, component);
+            if (x > 0 && x < least)
                 least = x;
         }
     }
-    binner->least_positive[worker] = least;
+    least_by_worker[worker] = least;
 }
 
-static double least_positive(struct task *task, struct scan *scan, double hi)
+/* The least positive value that is selected, or `limit` if that is less. */
+static double least_positive(struct task *task, struct trace *trace, const uint64_t *selection, double limit)
 {
-    struct binner *binner = scan->context;
+    double least_by_worker[MAX_WORKERS];
     for (size_t i = 0; i < MAX_WORKERS; i++)
-        binner->least_positive[i] = hi;
-    scan_blocks(task, scan);
+        least_by_worker[i] = limit;
+    scan_blocks(task, &(struct scan){.trace = trace,
+                                     .selection = selection,
+                                     .phase = "binning",
+                                     .context = least_by_worker,
+                                     .visit = find_least_positive_in});
+
+    double least = limit;
     for (size_t i = 0; i < MAX_WORKERS; i++)
-        hi = MIN(hi, binner->least_positive[i]);
-    return hi;
+        least = MIN(least, least_by_worker[i]);
+    return least;
+}
+
+static struct range choose_range(struct task *task, struct trace *trace, const uint64_t *selection,
+                                 const struct tag_summary *tag, const struct histogram_options *options)
+{
+    struct range range = {0, 0};
+    if (options->has_range)
+        range = (struct range){options->lo, options->hi};
+    else if (tag->entries.finite)
+        range = (struct range){scalar_to_double(tag->entries.min), scalar_to_double(tag->entries.max)};
+
+    if (options->logarithmic && range.hi <= 0)
+        range = (struct range){1, 1};
+    else if (options->logarithmic && range.lo <= 0)
+        range.lo = least_positive(task, trace, selection, range.hi);
+    return range;
+}
+
+/* ---- Counting ---- */
+
+struct binner {
+    const struct histogram *histogram;
+    uint64_t *counters;
+    size_t stride; /* from one worker's counters to the next's */
+};
+
+static size_t search_for_counter(const struct histogram *histogram, double x)
+{
+    if (isnan(x))
+        return COUNTER_NAN;
+    if (x < histogram->edges[0])
+        return COUNTER_BELOW;
+    if (x > histogram->edges[histogram->bin_count])
+        return COUNTER_ABOVE;
+
+    /* A binary search in a form that compiles to no branch, since the comparisons cannot be predicted. */
+    size_t bin = 0;
+    for (size_t left = histogram->bin_count; left > 1; left -= left / 2)
+        bin += histogram->edges[bin + left / 2] <= x ? left / 2 : 0;
+    return FIRST_BIN_COUNTER + bin;
+}
+
+/* Among bins of equal width a guess is nearly always right, but it is checked against the edges. */
+static size_t counter_for(const struct histogram *histogram, double bins_per_unit, double x)
+{
+    double guess = (x - histogram->edges[0]) * bins_per_unit;
+    size_t bin = guess >= 0 && guess < (double)histogram->bin_count ? (size_t)guess : 0;
+    if (histogram->edges[bin] <= x && x < histogram->edges[bin + 1])
+        return FIRST_BIN_COUNTER + bin;
+    return search_for_counter(histogram, x);
+}
+
+static void count_block(void *context, const struct block *block, unsigned worker)
+{
+    const struct binner *binner = context;
+    const struct histogram *histogram = binner->histogram;
+    uint64_t *counters = binner->counters + worker * binner->stride;
+    double width = histogram->edges[histogram->bin_count] - histogram->edges[0];
+    double bins_per_unit = (double)histogram->bin_count / width;
+
+    block_prefetch_selected(block);
+    FOR_EACH_ENTRY (i, block) {
+        struct value value = block_value(block, i);
+        for (unsigned component = 0; component < value.count; component++)
+            counters[counter_for(histogram, bins_per_unit, component_as_double(&value, component))]++;
+    }
+}
+
+static void add_counters(struct histogram *histogram, const uint64_t *counters)
+{
+    histogram->below += counters[COUNTER_BELOW];
+    histogram->above += counters[COUNTER_ABOVE];
+    histogram->nan += counters[COUNTER_NAN];
+    for (size_t i = 0; i < histogram->bin_count; i++)
+        histogram->bins[i] += counters[FIRST_BIN_COUNTER + i];
 }
 
 bool histogram_of_entries(struct task *task, struct trace *trace, const uint64_t *selection,
                           const struct tag_summary *tag, const struct histogram_options *options,
                           struct histogram *histogram)
 {
-    struct binner binner = {.histogram = histogram, .stride = round_up(options->bins + 3, 8)};
-    struct scan scan = {
-        .trace = trace, .selection = selection, .phase = "binning", .context = &binner, .visit = bin_block};
-    double lo = options->has_range    ? options->lo
-                : tag->entries.finite ? scalar_to_double(tag->entries.min)
-                                      : 0;
-    double hi = options->has_range    ? options->hi
-                : tag->entries.finite ? scalar_to_double(tag->entries.max)
-                                      : 0;
-    if (options->logarithmic && hi <= 0)
-        lo = hi = 1;
-    else if (options->logarithmic && lo <= 0)
-        lo = least_positive(task, &scan, hi);
-
-    if (!lay_out(task, histogram, options->bins, lo, hi, options->logarithmic) ||
-        !(binner.counts = allocate(task, worker_count() * binner.stride, sizeof *binner.counts)))
+    struct range range = choose_range(task, trace, selection, tag, options);
+    if (!lay_out(task, histogram, options->bins, range, options->logarithmic))
         return false;
-    scan_blocks(task, &scan);
-    for (size_t worker = 0; worker < worker_count(); worker++) {
-        const uint64_t *counts = binner.counts + worker * binner.stride;
-        histogram->below += counts[0];
-        for (size_t i = 0; i < options->bins; i++)
-            histogram->bins[i] += counts[1 + i];
-        histogram->above += counts[options->bins + 1];
-        histogram->nan += counts[options->bins + 2];
-    }
-    free(binner.counts);
+
+    struct binner binner = {.histogram = histogram,
+                            .stride = round_up(FIRST_BIN_COUNTER + options->bins, COUNTERS_PER_CACHE_LINE)};
+    binner.counters = allocate(task, worker_count() * binner.stride, sizeof *binner.counters);
+    if (!binner.counters)
+        return false;
+    scan_blocks(task, &(struct scan){.trace = trace,
+                                     .selection = selection,
+                                     .phase = "binning",
+                                     .context = &binner,
+                                     .visit = count_block});
+
+    for (size_t worker = 0; worker < worker_count(); worker++)
+        add_counters(histogram, binner.counters + worker * binner.stride);
+    free(binner.counters);
     return task_running(task);
 }
 
 bool histogram_of_device(struct task *task, const struct device_histogram *device,
                          const struct histogram_options *options, struct histogram *histogram)
 {
-    bool recorded = !(device->flags & HISTOGRAM_NO_RANGE);
-    if (!lay_out(task, histogram, HISTOGRAM_BINS, recorded ? float_from_bits(device->lo) : options->lo,
-                 recorded ? float_from_bits(device->hi) : options->hi, false))
+    bool range_recorded = !(device->flags & HISTOGRAM_NO_RANGE);
+    struct range range = {options->lo, options->hi};
+    if (range_recorded)
+        range = (struct range){float_from_bits(device->lo), float_from_bits(device->hi)};
+    if (!lay_out(task, histogram, HISTOGRAM_BINS, range, false))
         return false;
+
     memcpy(histogram->bins, device->bins, sizeof device->bins);
     histogram->below = device->below;
     histogram->above = device->above;
     histogram->nan = device->nan;
     histogram->mixed_ranges = device->flags & HISTOGRAM_MIXED_RANGES;
-    if (histogram->mixed_ranges || (!recorded && !options->has_range)) {
+
+    bool has_range = range_recorded || options->has_range;
+    if (!has_range || histogram->mixed_ranges) {
         free(histogram->edges);
         histogram->edges = NULL;
     }
@@ -148,47 +225,4 @@ uint64_t histogram_peak(const struct histogram *histogram)
     for (size_t i = 0; i < histogram->bin_count; i++)
         peak = MAX(peak, histogram->bins[i]);
     return peak;
-}
-
-struct brief bin_edge_text(const struct histogram *histogram, size_t i)
-{
-    const double *edge = histogram->edges + i;
-    double step = i > 0 ? edge[0] - edge[-1] : edge[1] - edge[0];
-    int digits = 4;
-    while (digits < 15 && step > 0 && fabs(*edge) > step * pow(10, digits - 2))
-        digits++;
-    return brief("%.*g", digits, *edge);
-}
-
-/* The value of the tag's own type that lies nearest to an edge on the given side. A filter rounds its
- * numbers to that type, so nothing else would select exactly the bin. */
-static struct brief bound_text(const struct tag_summary *tag, double edge, bool upward, bool may_equal)
-{
-    unsigned types = tag->types & ~(1u << TYPE_NONE);
-    enum type type = count_bits(types) == 1 ? (enum type)lowest_bit(types) : TYPE_F64;
-    if (!type_is_float(type)) {
-        double whole = upward ? ceil(edge) : floor(edge);
-        return brief("%.0f", whole + (whole == edge && !may_equal ? (upward ? 1 : -1) : 0));
-    }
-    struct scalar bound = scalar_round(edge, type);
-    while (!isnan(edge) && !(upward ? scalar_to_double(bound) > edge : scalar_to_double(bound) < edge) &&
-           !(scalar_to_double(bound) == edge && (may_equal || isinf(edge))))
-        bound = scalar_from_key(scalar_key(bound) + (upward ? 1 : UINT64_MAX), type);
-    return scalar_text(bound);
-}
-
-void histogram_bin_filter(const struct histogram *histogram, const struct tag_summary *tag, long bin,
-                          struct text *out)
-{
-    long bins = (long)histogram->bin_count;
-    const double *edges = histogram->edges;
-    if (bin < 0)
-        text_format(out, "value <= %s", bound_text(tag, edges[0], false, false).text);
-    else if (bin > bins)
-        text_add(out, "isnan(value)");
-    else if (bin == bins)
-        text_format(out, "value >= %s", bound_text(tag, edges[bins], true, false).text);
-    else
-        text_format(out, "value in %s..%s", bound_text(tag, edges[bin], true, true).text,
-                    bound_text(tag, edges[bin + 1], false, bin == bins - 1).text);
 }

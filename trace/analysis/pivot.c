@@ -1,3 +1,4 @@
+/* Sets up a pivot table's columns, and loads one thread's entries into its rows. */
 #include "trace/analysis/pivot.h"
 
 bool pivot_create(struct task *task, const tag_list *tags, struct pivot *pivot)
@@ -19,11 +20,15 @@ void pivot_free(struct pivot *pivot)
 
 bool pivot_load(struct task *task, struct pivot *pivot, const struct index *index, struct row_range rows)
 {
-    if (pivot->dispatch && pivot->rows.first == rows.first && pivot->rows.end == rows.end)
+    assert(rows.first < rows.end);
+    bool is_loaded = pivot->dispatch && pivot->rows.first == rows.first && pivot->rows.end == rows.end;
+    if (is_loaded)
         return true;
+
     pivot->dispatch = NULL;
     if (!group_by_tag(task, &pivot->groups, &pivot->table, 0, index, rows))
         return false;
+
     struct entry first = entry_in_row(index, rows.first);
     pivot->dispatch = first.dispatch;
     pivot->thread = first.thread;

@@ -1,4 +1,4 @@
-/* Where the threads of a dispatch that never finished had got to. */
+/* Where the threads of a dispatch that never finished had got to, going by the last entry of each. */
 #pragma once
 
 #include "trace/explain/thread_set.h"
@@ -11,6 +11,7 @@ struct stop {
 
 typedef LIST(struct stop) stop_list;
 
-/* The rarest come first, since those are usually the threads that hang. */
+/* The stops with the fewest threads come first, since those are usually the threads that hang. Free the list
+ * even on failure. */
 bool find_stops(struct task *task, struct trace *trace, const struct dispatch *dispatch, stop_list *stops);
 void stop_list_free(stop_list *stops);

@@ -1,51 +1,123 @@
+/* Makes a summary in four steps: it totals the tags, which also marks the hits; checks each tensor for
+ * elements that are out of range or in conflict; gathers all those into findings; and explains each. */
 #include "trace/analysis/summary.h"
 
+#include "trace/analysis/tensor_findings.h"
 #include "trace/model/message.h"
+#include "trace/tensor/faults.h"
 
-/* The search for a pattern is too dear to repeat for thousands of findings that nobody will read. */
-enum { THOROUGH_FINDINGS = 32, SEARCHED_FINDINGS = 256 };
+/* The search for a pattern is too slow to repeat for thousands of findings that nobody will read. So many
+ * findings get the full search, and so many at least the search for exact patterns. */
+enum { FULLY_SEARCHED_FINDINGS = 32, SEARCHED_FINDINGS = 256 };
 
-static bool count_figures(struct task *task, const struct scope *scope, struct summary *summary)
+/* ---- Tensors ---- */
+
+/* Marks the faults of the tensor in one dispatch, and updates its item if the dispatch has it. */
+static void check_tensor_in(struct task *task, const struct scope *scope, const struct dispatch *dispatch,
+                            struct tensor_summary *item, struct summary *summary)
 {
-    if (!summarise_tags(task, scope, &summary->tags, summary->hits))
-        return false;
-    for (size_t i = 0; i < summary->tags.count; i++)
-        summary->entries += summary->tags.items[i].entries.count;
-    return trace_health(task, scope->trace, &summary->health);
+    struct tensor tensor;
+    bool has_entries = tensor_measure(task, scope, dispatch, item->name, &tensor) && tensor.shape.entries > 0;
+    if (has_entries && tensor_fill(task, &tensor)) {
+        tensor_mark_faults(task, &tensor, summary->strays, summary->clashes);
+        item->last = tensor.shape;
+        item->counted = tensor.cells != NULL;
+        if (tensor_overflowed(&tensor.shape))
+            item->overflow = tensor.shape;
+    }
+    tensor_free(&tensor);
 }
+
+static void add_tensor(struct task *task, const struct scope *scope, const char *name,
+                       struct summary *summary)
+{
+    if (!summary->strays) {
+        summary->strays = selection_allocate(task, scope->trace);
+        summary->clashes = selection_allocate(task, scope->trace);
+    }
+
+    struct tensor_summary item = {.name = name};
+    for (size_t i = 0; i < scope->trace->dispatches.count && task_running(task); i++)
+        check_tensor_in(task, scope, &scope->trace->dispatches.items[i], &item, summary);
+    if (item.last.dispatch)
+        (void)LIST_PUSH(task, &summary->tensors, item);
+}
+
+/* ---- Explanations ---- */
+
+static enum effort effort_for(size_t finding_number)
+{
+    if (finding_number < FULLY_SEARCHED_FINDINGS)
+        return EFFORT_FULL;
+    if (finding_number < SEARCHED_FINDINGS)
+        return EFFORT_PATTERNS;
+    return EFFORT_RANGES;
+}
+
+/* A hint guesses at a bug in the kernel from the pattern of its threads. */
+static bool hint_would_mislead(const struct finding *finding)
+{
+    /* The cause lies in whatever wrote the buffer. */
+    if (entry_is_arrival(&finding->first) || finding->first.dispatch->is_array)
+        return true;
+
+    /* The race watch knows the cause, and which threads it caught depends on timing. */
+    return finding->kind == KIND_RACE && entry_is_origin(&finding->first);
+}
+
+static bool explain_findings(struct task *task, const struct scope *scope, const struct hit_selections *hits,
+                             finding_list *findings)
+{
+    struct explainer explainer = {.task = task, .trace = scope->trace, .index = scope->index};
+    for (size_t i = 0; i < findings->count && task_running(task); i++) {
+        struct finding *finding = &findings->items[i];
+        explainer.effort = effort_for(i);
+        explain(&explainer, &finding->affected, &finding->explanation);
+        if (finding->first.kind == KIND_TENSOR && explainer.effort == EFFORT_FULL && task_running(task))
+            explain_tensor_finding(task, scope, hits, finding);
+
+        if (hint_would_mislead(finding))
+            finding->explanation.hint = NULL;
+
+        /* Which hits fit a full buffer is an accident of timing, so their pattern means nothing. */
+        if (finding->lost && finding->first.position != NO_POSITION)
+            explanation_free(&finding->explanation);
+    }
+    return task_running(task);
+}
+
+/* ---- The summary ---- */
 
 bool summarise(struct task *task, const struct scope *scope, struct summary *summary)
 {
     *summary = (struct summary){.hits = selection_allocate(task, scope->trace)};
-    if (!summary->hits || !count_figures(task, scope, summary) || !survey_tensors(task, scope, summary) ||
-        !collect_findings(task, scope, summary))
+    if (!summary->hits || !summarise_tags(task, scope, &summary->tags, summary->hits))
+        return false;
+    if (!trace_health(task, scope->trace, &summary->health))
         return false;
 
-    struct explainer explainer = {.task = task, .trace = scope->trace, .index = scope->index};
-    for (size_t i = 0; i < summary->findings.count && task_running(task); i++) {
-        struct finding *finding = &summary->findings.items[i];
-        explainer.effort = i < THOROUGH_FINDINGS   ? EFFORT_FULL
-                           : i < SEARCHED_FINDINGS ? EFFORT_PATTERNS
-                                                   : EFFORT_RANGES;
-        explain(&explainer, &finding->affected, &finding->explanation);
-        if (finding->first.kind == KIND_TENSOR && i < THOROUGH_FINDINGS && task_running(task))
-            explain_tensor_finding(task, scope, summary, finding);
-        if (entry_is_arrival(&finding->first) || finding->first.dispatch->is_array)
-            finding->explanation.hint = NULL; /* the cause lies in whatever wrote the buffer */
-        if (finding->kind == KIND_RACE && entry_is_origin(&finding->first))
-            finding->explanation.hint = NULL; /* the cause is known, and the threads depend on timing */
-        if (finding->lost && finding->first.position != NO_POSITION)
-            explanation_free(&finding->explanation); /* the hits that were kept are an accident of timing */
+    for (size_t i = 0; i < summary->tags.count; i++) {
+        const struct tag_summary *tag = &summary->tags.items[i];
+        summary->entries += tag->entries.count;
+        if (tag_is_tensor(tag))
+            add_tensor(task, scope, tag->name, summary);
+        if (!task_running(task))
+            return false;
     }
-    return task_running(task);
+
+    struct hit_selections hits = {
+        .own = summary->hits, .out_of_range = summary->strays, .conflicts = summary->clashes};
+    if (!collect_findings(task, scope, &hits, &summary->findings))
+        return false;
+    return explain_findings(task, scope, &hits, &summary->findings);
 }
 
 void summary_free(struct summary *summary)
 {
     tag_list_free(&summary->tags);
     finding_list_free(&summary->findings);
-    free(summary->hits);
     free(summary->tensors.items);
+    free(summary->hits);
     free(summary->strays);
     free(summary->clashes);
     *summary = (struct summary){0};

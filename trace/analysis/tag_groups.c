@@ -1,3 +1,4 @@
+/* Groups a thread's entries by tag, with a counting sort. */
 #include "trace/analysis/tag_groups.h"
 
 static bool count_tag(struct task *task, struct tag_groups *groups, uint32_t tag)
@@ -13,31 +14,43 @@ static bool count_tag(struct task *task, struct tag_groups *groups, uint32_t tag
     return true;
 }
 
+/* Gives each group its stretch of the positions, but points `first` at the end of it. */
+static void lay_out_groups(struct tag_groups *groups)
+{
+    uint32_t end = 0;
+    for (size_t i = 0; i < groups->present.count; i++) {
+        struct tag_group *group = &groups->by_tag.items[groups->present.items[i]];
+        end += group->count;
+        group->first = end;
+        groups->longest = MAX(groups->longest, group->count);
+    }
+}
+
 bool group_by_tag(struct task *task, struct tag_groups *groups, struct tag_table *table, int side,
                   const struct index *index, struct row_range rows)
 {
     groups->serial++;
-    groups->present.count = groups->longest = 0;
+    groups->present.count = 0;
+    groups->longest = 0;
     if (rows.first == rows.end)
         return true;
+
     const struct dispatch *dispatch = dispatch_at(index->trace, index->positions[rows.first]);
-    for (uint32_t row = rows.first; row < rows.end; row++)
-        if (!count_tag(task, groups,
-                       tag_id(task, table, side, dispatch->symbols, tag_at(dispatch, index->positions[row]))))
+    for (uint32_t row = rows.first; row < rows.end; row++) {
+        uint32_t tag = tag_id(task, table, side, dispatch->symbols, tag_at(dispatch, index->positions[row]));
+        if (!count_tag(task, groups, tag))
             return false;
+    }
     if (!LIST_RESERVE(task, &groups->positions, (size_t)(rows.end - rows.first)))
         return false;
 
-    /* Filling each group from its end leaves `first` at its start. */
-    uint32_t end = 0;
-    for (size_t i = 0; i < groups->present.count; i++) {
-        struct tag_group *group = &groups->by_tag.items[groups->present.items[i]];
-        group->first = end += group->count;
-        groups->longest = MAX(groups->longest, group->count);
-    }
+    /* Filling each group backwards from its end leaves `first` at its start. */
+    lay_out_groups(groups);
     for (uint32_t row = rows.end; row-- > rows.first;) {
         uint32_t tag = tag_id(task, table, side, dispatch->symbols, tag_at(dispatch, index->positions[row]));
-        groups->positions.items[--groups->by_tag.items[tag].first] = index->positions[row];
+        struct tag_group *group = &groups->by_tag.items[tag];
+        group->first--;
+        groups->positions.items[group->first] = index->positions[row];
     }
     return true;
 }

@@ -1,67 +1,62 @@
+/* The steps of a diff. It aligns the dispatches, sets aside the threads whose digests match, pairs the
+ * entries of the other threads, compares the device's statistics, and pairs the elements of tensors. It then
+ * reaches a verdict and looks for a pattern in the threads that differ. A trace and an array need only the
+ * tensors.
+ */
 #include "trace/diff/diff.h"
 
-#include "trace/diff/skim.h"
-#include "trace/diff/tensors.h"
+#include "trace/diff/align.h"
+#include "trace/diff/device_figures.h"
+#include "trace/diff/digest.h"
+#include "trace/diff/pair_array.h"
+#include "trace/diff/pair_tensors.h"
+#include "trace/diff/pair_threads.h"
 
-static bool tag_has_differences(const struct tag_diff *tag)
-{
-    return tag->differing || tag->only[SIDE_A] || tag->only[SIDE_B];
-}
+/* ---- Iterations ---- */
 
-static int compare_tag_diffs(const void *a, const void *b)
-{
-    const struct tag_diff *x = a, *y = b;
-    int order = tag_has_differences(y) - tag_has_differences(x);
-    return order ? order : compare_tag_names(x->name, y->name);
-}
-
-static void total_tags(struct diff *diff)
-{
-    LIST_SORT(&diff->tags, compare_tag_diffs);
-    for (size_t i = 0; i < diff->tags.count; i++) {
-        const struct tag_diff *tag = &diff->tags.items[i];
-        diff->compared += tag->compared;
-        diff->differing += tag->differing;
-        diff->incomparable += tag->incomparable;
-        diff->only[SIDE_A] += tag->only[SIDE_A];
-        diff->only[SIDE_B] += tag->only[SIDE_B];
-        error_include(&diff->largest, &tag->largest);
-    }
-    for (size_t i = 0; i < diff->pairs.count; i++)
-        for (int side = SIDE_A; side <= SIDE_B; side++)
-            diff->unmatched[side] += !diff->pairs.items[i].of[!side];
-}
-
-/* How many entries its thread logged before it, under its tag or under any. This reads the dispatch. */
+/* How many entries an entry's thread logged before it, under its tag or under any. With no index to help,
+ * this reads the dispatch up to the entry. */
 static uint32_t count_earlier(const struct trace *trace, const struct entry *entry, bool same_tag)
 {
     const struct dispatch *dispatch = entry->dispatch;
     uint32_t count = 0;
-    for (uint32_t position = dispatch->base; position < entry->position; position++)
-        count += bit_test(trace->entries, position) && thread_at(dispatch, position) == entry->thread &&
-                 (!same_tag || tag_at(dispatch, position) == entry->tag);
+    for (uint32_t position = dispatch->base; position < entry->position; position++) {
+        if (!bit_test(trace->entries, position) || thread_at(dispatch, position) != entry->thread)
+            continue;
+        if (!same_tag || tag_at(dispatch, position) == entry->tag)
+            count++;
+    }
     return count;
+}
+
+static uint32_t element_iter(const struct entry *entry)
+{
+    struct tensor_index index;
+    entry_index(entry, &index);
+    struct axes axes = entry_axes(entry, &index);
+    for (unsigned axis = 0; axis < MIN(axes.rank, index.rank); axis++)
+        if (is_iteration(&axes.of[axis]))
+            return (uint32_t)index.at[axis];
+    return 0;
 }
 
 uint32_t difference_iter(const struct diff *diff, struct difference difference)
 {
     enum side side = difference_subject(diff, difference);
-    const struct index *index = diff->scopes[side].index;
+    const struct scope *scope = &diff->scopes[side];
     struct entry entry = difference_entry(diff, difference, side);
-    struct tensor_index place;
-    if (entry.kind != KIND_TENSOR || !entry_index(&entry, &place))
-        return index ? index_iter(index, index_row_of(index, entry.position))
-                     : count_earlier(diff->scopes[side].trace, &entry, true);
-    struct axes axes = entry_axes(&entry, &place);
-    for (unsigned axis = 0; axis < MIN(axes.rank, place.rank); axis++)
-        if (is_iteration(&axes.of[axis]))
-            return (uint32_t)place.at[axis];
-    return 0;
+    if (entry.kind == KIND_TENSOR)
+        return element_iter(&entry);
+    if (scope->index)
+        return index_iter(scope->index, index_row_of(scope->index, entry.position));
+    return count_earlier(scope->trace, &entry, true);
 }
 
 bool diff_prepare_iters(struct task *task, struct diff *diff)
 {
-    for (int side = SIDE_A; side <= SIDE_B && diff->differences.count > 0; side++) {
+    if (diff->differences.count == 0)
+        return true;
+    for (int side = SIDE_A; side <= SIDE_B; side++) {
         struct scope *scope = &diff->scopes[side];
         struct index *own = &diff->own_indexes[side];
         if (trace_is_array(scope->trace))
@@ -77,130 +72,255 @@ bool diff_prepare_iters(struct task *task, struct diff *diff)
     return true;
 }
 
+/* ---- Pairing by thread ---- */
+
+/* A tensor that is not declared shows only once its trace has been surveyed. */
 static bool has_tensors(const struct diff *diff)
 {
     return trace_has_tensors(diff->scopes[SIDE_A].trace) || trace_has_tensors(diff->scopes[SIDE_B].trace);
 }
 
-/* Selects what must be paired by thread: the threads that may differ, or failing that all but tensors. */
-static void narrow_down(struct task *task, struct diff *diff, struct ledger *skimmed, uint64_t *suspects[2])
+/* Digests save sorting, so they are of no use to a caller that has sorted already. */
+static bool should_digest(const struct diff *diff)
 {
     const struct filter *filter = diff->scopes[SIDE_B].filter;
-    if (!diff->scopes[SIDE_A].index && !diff->scopes[SIDE_B].index && !has_tensors(diff) &&
-        (!filter || filter_uses(filter) == USES_TAG))
-        skim_identical_threads(diff, skimmed, suspects);
+    if (diff->scopes[SIDE_A].index || diff->scopes[SIDE_B].index || has_tensors(diff))
+        return false;
+    return !filter || filter_uses(filter) == USES_TAG;
+}
+
+/* Selects the entries to pair by thread, or leaves a selection NULL for all. The pairs that it leaves out as
+ * identical go into the totals. The caller frees the selections. */
+static void select_for_pairing(struct task *task, struct diff *diff, struct diff_totals *totals,
+                               uint64_t *selections[2])
+{
+    if (should_digest(diff))
+        select_changed_threads(diff, totals, selections);
     if (!trace_survey(task, diff->scopes[SIDE_A].trace, NULL) ||
-        !trace_survey(task, diff->scopes[SIDE_B].trace, NULL) || !has_tensors(diff))
+        !trace_survey(task, diff->scopes[SIDE_B].trace, NULL))
         return;
-    ledger_free(skimmed);
-    *skimmed = (struct ledger){.task = task};
+    if (!has_tensors(diff))
+        return;
+
+    /* Elements pair by index, so any digests or indexes that include them are void. */
+    totals_free(totals);
+    *totals = (struct diff_totals){.task = task};
     for (int side = SIDE_A; side <= SIDE_B; side++) {
-        free(suspects[side]);
-        suspects[side] = select_where(task, diff->scopes[side].trace, "kind != tensor", NULL);
+        free(selections[side]);
+        selections[side] = select_where(task, diff->scopes[side].trace, "kind != tensor", NULL);
         diff->scopes[side].index = NULL;
     }
 }
 
-static bool pair_by_thread(struct task *task, struct diff *diff, size_t keep, struct ledger *ledger)
+static bool index_both_sides(struct task *task, struct diff *diff, struct diff_totals *totals)
 {
-    uint64_t *suspects[2] = {NULL, NULL};
-    narrow_down(task, diff, ledger, suspects);
+    uint64_t *selections[2] = {NULL, NULL};
+    select_for_pairing(task, diff, totals, selections);
     for (int side = SIDE_A; side <= SIDE_B; side++) {
         struct scope *scope = &diff->scopes[side];
         if (!scope->index && task_running(task)) {
             scope->index = &diff->own_indexes[side];
-            index_build(task, scope->trace, suspects[side], &diff->own_indexes[side]);
+            index_build(task, scope->trace, selections[side], &diff->own_indexes[side]);
         }
-        free(suspects[side]);
+        free(selections[side]);
     }
-    return task_running(task) && pair_entries(task, diff, keep, ledger);
+    return task_running(task);
 }
 
-/* The two sorts of landmark count steps in their own ways, so they are counted again. */
-static bool tensor_comes_first(const struct diff *diff, struct landmark tensor, struct landmark other)
+/* ---- Pairing everything ---- */
+
+static void pair_two_traces(struct task *task, struct diff *diff, struct diff_totals *totals,
+                            struct tensor_diff *tensors)
 {
-    struct landmark *both[] = {&tensor, &other};
-    for (size_t i = 0; i < 2 && tensor.present && other.present; i++) {
-        enum side side = difference_side(both[i]->at);
-        struct entry entry = difference_entry(diff, both[i]->at, side);
-        both[i]->order[1] = count_earlier(diff->scopes[side].trace, &entry, false);
-    }
-    return landmark_precedes(&tensor, &other);
+    if (!align_dispatches(task, diff->scopes[SIDE_A].trace, diff->scopes[SIDE_B].trace, &diff->pairs))
+        return;
+    if (!index_both_sides(task, diff, totals))
+        return;
+    if (!pair_threads(task, diff, tensors->max_listed, totals))
+        return;
+    if (!compare_device_figures(task, diff))
+        return;
+    if (has_tensors(diff))
+        pair_tensors(tensors);
 }
 
-static void compare_entries(struct task *task, struct diff *diff, struct tensor_diff *tensors)
+/* The same difference, with its step counted as the entries that its thread logged before it. */
+static struct landmark with_step_in_entries(const struct diff *diff, struct landmark ranked)
 {
-    struct ledger ledger = {.task = task};
+    enum side side = difference_side(ranked.at);
+    struct entry entry = difference_entry(diff, ranked.at, side);
+    ranked.order[BY_STEP] = count_earlier(diff->scopes[side].trace, &entry, false);
+    return ranked;
+}
+
+/* Elements and other entries measure their steps differently, so the steps are counted again. */
+static bool element_comes_first(const struct diff *diff, struct landmark element, struct landmark other)
+{
+    if (element.present && other.present) {
+        element = with_step_in_entries(diff, element);
+        other = with_step_in_entries(diff, other);
+    }
+    return comes_first(&element, &other);
+}
+
+/* Joins what pairing by thread and pairing by element found. Only the one that holds the first difference
+ * goes on to have its starting point explained. */
+static void join_totals(struct diff *diff, struct diff_totals *totals, struct tensor_diff *tensors)
+{
+    if (totals->first.present || tensors->differing_tensors != 1)
+        tensors->first_tensor.stands_for_threads = false;
+
+    struct landmark first = totals->first;
+    if (element_comes_first(diff, tensors->totals.first, totals->first)) {
+        first = tensors->totals.first;
+        affected_free(&diff->origin);
+    } else {
+        tensors->first_tensor.cells.count = 0;
+    }
+    totals_merge(totals, &tensors->totals);
+    totals->first = first;
+}
+
+static bool pair_everything(struct task *task, struct diff *diff, struct tensor_diff *tensors)
+{
+    struct diff_totals totals = {.task = task};
     if (trace_is_array(diff->scopes[SIDE_A].trace) != trace_is_array(diff->scopes[SIDE_B].trace))
         pair_with_array(tensors);
-    else if (align_dispatches(task, diff->scopes[SIDE_A].trace, diff->scopes[SIDE_B].trace, &diff->pairs) &&
-             pair_by_thread(task, diff, tensors->keep, &ledger) && compare_device_figures(task, diff) &&
-             has_tensors(diff))
-        pair_tensors(tensors);
+    else
+        pair_two_traces(task, diff, &totals, tensors);
+
     if (task_running(task)) {
-        bool tensor_first = tensor_comes_first(diff, tensors->ledger.first, ledger.first);
-        struct landmark first = tensor_first ? tensors->ledger.first : ledger.first;
-        tensors->stands_for_threads &= !ledger.first.present && tensors->differing_tensors == 1;
-        if (tensor_first)
-            affected_free(&diff->origin);
-        else
-            tensors->elements.count = 0;
-        ledger_merge(&ledger, &tensors->ledger);
-        ledger.first = first;
-        ledger_publish(&ledger, diff);
+        join_totals(diff, &totals, tensors);
+        totals_move_to_diff(&totals, diff);
     }
-    ledger_free(&ledger);
+    totals_free(&totals);
+    return task_running(task);
 }
 
-static bool explain_differences(struct task *task, struct diff *diff, const struct tensor_diff *tensors)
+/* ---- The verdict ---- */
+
+static bool tag_has_differences(const struct tag_diff *tag)
+{
+    return tag->differing || tag->only[SIDE_A] || tag->only[SIDE_B];
+}
+
+static int compare_tag_diffs(const void *a, const void *b)
+{
+    const struct tag_diff *x = a;
+    const struct tag_diff *y = b;
+    if (tag_has_differences(x) != tag_has_differences(y))
+        return tag_has_differences(x) ? -1 : 1;
+    return compare_tag_names(x->name, y->name);
+}
+
+static void sum_tags(struct diff *diff)
+{
+    for (size_t i = 0; i < diff->tags.count; i++) {
+        const struct tag_diff *tag = &diff->tags.items[i];
+        diff->compared += tag->compared;
+        diff->differing += tag->differing;
+        diff->incomparable += tag->incomparable;
+        diff->only[SIDE_A] += tag->only[SIDE_A];
+        diff->only[SIDE_B] += tag->only[SIDE_B];
+        error_include(&diff->largest, &tag->largest);
+    }
+}
+
+static void count_unmatched(struct diff *diff)
+{
+    for (size_t i = 0; i < diff->pairs.count; i++) {
+        if (!diff->pairs.items[i].of[SIDE_B])
+            diff->unmatched[SIDE_A]++;
+        if (!diff->pairs.items[i].of[SIDE_A])
+            diff->unmatched[SIDE_B]++;
+    }
+}
+
+static bool anything_differs(const struct diff *diff)
+{
+    if (diff->differing || diff->only[SIDE_A] || diff->only[SIDE_B] || diff->device.count)
+        return true;
+
+    /* Under a filter, an unmatched dispatch matters only through what the filter selects in it. */
+    bool has_unmatched = diff->unmatched[SIDE_A] || diff->unmatched[SIDE_B];
+    return has_unmatched && !diff->scopes[SIDE_B].filter;
+}
+
+static bool reach_verdict(struct task *task, struct diff *diff)
+{
+    LIST_SORT(&diff->tags, compare_tag_diffs);
+    sum_tags(diff);
+    count_unmatched(diff);
+    if (diff->first.present)
+        diff->first.iter = difference_iter(diff, diff->first.at);
+    if (diff->worst.present)
+        diff->worst.iter = difference_iter(diff, diff->worst.at);
+
+    for (int side = SIDE_A; side <= SIDE_B; side++)
+        trace_health(task, diff->scopes[side].trace, &diff->health[side]);
+    diff->complete = diff->health[SIDE_A].complete && diff->health[SIDE_B].complete;
+    diff->equal = diff->complete && !anything_differs(diff);
+    return task_running(task);
+}
+
+/* ---- The explanation ---- */
+
+/* The origin is worth showing only if it is a proper part of the first affected dispatch's threads. */
+static bool origin_says_more(const struct diff *diff)
+{
+    if (diff->affected.count == 0 || diff->origin.count == 0)
+        return false;
+    return diff->origin.items[0].threads.count != diff->affected.items[0].threads.count;
+}
+
+static bool explain_threads(struct task *task, struct diff *diff)
 {
     const struct scope *subject = &diff->scopes[diff->subject];
-    struct explainer explainer = {task, subject->trace,
-                                  subject->index == &diff->own_indexes[diff->subject] ? NULL : subject->index,
-                                  .effort = trace_is_array(subject->trace) ? EFFORT_RANGES : EFFORT_FULL};
-    if (!diff->affected.count ||
-        (diff->origin.count && diff->origin.items[0].threads.count == diff->affected.items[0].threads.count))
+    bool index_is_partial = subject->index == &diff->own_indexes[diff->subject];
+    struct explainer explainer = {.task = task, .trace = subject->trace, .effort = EFFORT_FULL};
+    if (!index_is_partial)
+        explainer.index = subject->index;
+    if (trace_is_array(subject->trace))
+        explainer.effort = EFFORT_RANGES; /* its threads are only elements, which are explained apart */
+
+    if (!origin_says_more(diff))
         affected_free(&diff->origin);
-    bool ok = explain(&explainer, &diff->affected, &diff->explanation) &&
-              explain(&explainer, &diff->origin, &diff->origin_explanation);
-    if (diff->beyond_b) { /* no filter on B can select threads that it does not have */
+    if (!explain(&explainer, &diff->affected, &diff->explanation))
+        return false;
+    if (diff->beyond_subject) { /* no filter can select threads that the subject does not have */
         free(diff->explanation.where);
         diff->explanation.where = NULL;
     }
-    struct element_set elements = {&tensors->axes, tensors->indexed, &tensors->elements,
-                                   tensors->stands_for_threads ? text_string(&tensors->lead) : NULL};
-    return ok && (tensors->lead.failed ? task_out_of_memory(task)
-                                       : explain_elements(task, &elements, &diff->explanation));
+    return explain(&explainer, &diff->origin, &diff->origin_explanation);
 }
 
-static void conclude(struct task *task, struct diff *diff)
+static bool explain_first_tensor(struct task *task, const struct differing_tensor *tensor, struct diff *diff)
 {
-    total_tags(diff);
-    diff->first.iter = diff->first.present ? difference_iter(diff, diff->first.at) : 0;
-    diff->worst.iter = diff->worst.present ? difference_iter(diff, diff->worst.at) : 0;
-    for (int side = SIDE_A; side <= SIDE_B; side++)
-        trace_health(task, diff->scopes[side].trace, &diff->health[side]);
-
-    /* Under a filter, an unmatched dispatch matters only through what the filter selects in it. */
-    bool unmatched = !diff->scopes[SIDE_B].filter && (diff->unmatched[SIDE_A] || diff->unmatched[SIDE_B]);
-    diff->complete = diff->health[SIDE_A].complete && diff->health[SIDE_B].complete;
-    diff->equal = diff->complete && !diff->differing && !diff->only[SIDE_A] && !diff->only[SIDE_B] &&
-                  !diff->device.count && !unmatched;
+    if (tensor->filter_prefix.failed)
+        return task_out_of_memory(task);
+    struct element_set elements = {
+        .axes = &tensor->axes,
+        .indexed = tensor->indexed,
+        .cells = &tensor->cells,
+        .lead = tensor->stands_for_threads ? text_string(&tensor->filter_prefix) : NULL,
+    };
+    return explain_elements(task, &elements, &diff->explanation);
 }
+
+/* ---- The diff ---- */
 
 bool diff_traces(struct task *task, const struct scope scopes[2], const struct tolerance *tolerance,
-                 size_t keep, struct diff *diff)
+                 size_t max_listed, struct diff *diff)
 {
-    bool against_array = trace_is_array(scopes[SIDE_B].trace) && !trace_is_array(scopes[SIDE_A].trace);
+    bool only_b_is_array = trace_is_array(scopes[SIDE_B].trace) && !trace_is_array(scopes[SIDE_A].trace);
     *diff = (struct diff){.scopes = {scopes[SIDE_A], scopes[SIDE_B]},
                           .tolerance = *tolerance,
-                          .subject = against_array ? SIDE_A : SIDE_B};
-    struct tensor_diff tensors = {.ledger.task = task, .diff = diff, .keep = keep};
-    compare_entries(task, diff, &tensors);
-    if (task_running(task))
-        conclude(task, diff);
-    if (task_running(task))
-        explain_differences(task, diff, &tensors);
+                          .subject = only_b_is_array ? SIDE_A : SIDE_B};
+
+    struct tensor_diff tensors = {.totals.task = task, .diff = diff, .max_listed = max_listed};
+    bool compared = pair_everything(task, diff, &tensors) && reach_verdict(task, diff);
+    if (compared && explain_threads(task, diff))
+        explain_first_tensor(task, &tensors.first_tensor, diff);
     tensor_diff_free(&tensors);
     return task_running(task);
 }
