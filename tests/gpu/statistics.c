@@ -1,4 +1,4 @@
-/* dbg_stats and dbg_histogram against sums made here. */
+/* What dbg_stats and dbg_histogram gather on a device, against sums and bins worked out in the test. */
 #include "tests/support/kernel.h"
 
 #include <math.h>
@@ -11,8 +11,10 @@ Test(statistics, they_are_exact_for_256_tags_of_any_number)
 {
     enum { TAGS = 256, EACH = 16 };
     static float values[TAGS * EACH];
-    for (size_t i = 0; i < COUNT_OF(values); i++)
-        values[i] = ldexpf((float)random_below(1 << 24) - (1 << 23), (int)random_below(20) - 30);
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+        float significand = (float)random_below(1 << 24) - (1 << 23);
+        values[i] = ldexpf(significand, (int)random_below(20) - 30);
+    }
     save_bytes("in.bin", values, sizeof values);
     write_kernel("local_size_x = 64", input,
                  "uint tag = t % 256 * 0x01010101u;\ndbg_stats(tag, v[t]); dbg_hist(tag, v[t], -1, 1);");
@@ -21,7 +23,9 @@ Test(statistics, they_are_exact_for_256_tags_of_any_number)
     const cJSON *summary = report(0, "gputrace check t.bin --json");
     cr_assert_eq(length(summary, "tags"), TAGS);
     for (unsigned tag = 0; tag < TAGS; tag++) {
-        double sum = 0, min = INFINITY, max = -INFINITY; /* 48 bits hold every sum, so a double is exact */
+        double sum = 0; /* 48 bits hold every sum, so a double is exact */
+        double min = INFINITY;
+        double max = -INFINITY;
         for (size_t i = tag; i < COUNT_OF(values); i += TAGS) {
             sum += values[i];
             min = fmin(min, values[i]);
@@ -50,6 +54,7 @@ Test(statistics, huge_values_cancel_in_any_order_and_specials_are_counted_apart)
 
 Test(statistics, device_bins_match_those_of_the_entries)
 {
+    /* The ends of the range and what lies outside it, and then the middles of the bins. */
     float values[64] = {-1, 3.2f, 3.2001f, NAN, INFINITY, -INFINITY, 0};
     for (size_t i = 7; i < COUNT_OF(values); i++)
         values[i] = 0.05f + 0.1f * (float)(i % 32);

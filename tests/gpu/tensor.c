@@ -1,10 +1,12 @@
-/* dbg_tensor, and the Tensor rows of the cases. NumPy's side of things is in tests/python. */
+/* Tensors that kernels log with dbg_tensor: their views, findings and diffs, and the explorer's tensor view.
+ * tests/python/test_npy.py compares them with NumPy's arrays. */
 #include "tests/support/kernel.h"
 #include "tests/support/terminal.h"
 
 SUITE(tensor);
 
-/* T[iter=2][M=3][N=4] = 100 iter + 10 M + N. Thread t has row t, so no element is its thread's place. */
+/* Logs T[iter:2, M:3, N:4] = 100 iter + 10 M + N. Thread t logs all of M = t, so an element's index cannot be
+ * mistaken for its thread's coordinates. */
 static void log_the_example(void)
 {
     write_kernel("local_size_x = 3", "",
@@ -13,6 +15,7 @@ static void log_the_example(void)
     run_with("--groups 1");
 }
 
+/* The values of a view of t.bin, as JSON. */
 static const char *values_in(const char *tag, const char *view)
 {
     return member(report(0, "gputrace tensor t.bin %s --json --view '%s'", tag, view), "values");
@@ -71,10 +74,11 @@ Test(tensor, an_iteration_axis_keeps_the_latest_and_tells_unwritten_from_zero)
                         cases[i].slots),
                  "--groups 1");
         cr_expect_str_eq(values_in("acc", "iter, M=7, N=5"), cases[i].values);
+        bool overflows = cases[i].slots < 4;
         expect_members(report(0, "gputrace check t.bin --json"),
-                       format("tensors.0.overflowed=%s", i == 1 ? "true" : "false"));
+                       format("tensors.0.overflowed=%s", overflows ? "true" : "false"));
         cr_expect_eq(count_of(shell("gputrace summary t.bin; gputrace tensor t.bin 2>&1").out, "overflowed"),
-                     i == 1 ? 2 : 0);
+                     overflows ? 2 : 0);
     }
 }
 
@@ -108,7 +112,7 @@ Test(tensor, threads_that_leave_different_values_in_one_element_are_a_finding)
     cr_expect_str_eq(values_in("late", "iter"), "[63]");
 }
 
-Test(tensor, a_wild_index_on_an_axis_with_no_size_is_survived)
+Test(tensor, a_huge_index_on_an_axis_with_no_size_is_survived)
 {
     run_body("dbg_tensor(\"w[M, N]\", t < 2 ? uvec2(2000000000) : uvec2(t), t);", "--groups 1");
     expect_members(report(1, "gputrace check t.bin --json"), "findings.0.kind=race; findings.0.count=2");
@@ -187,38 +191,45 @@ Test(tensor, a_nan_is_explained_along_the_axes)
 
 /* ---- Diff ---- */
 
-#define CELL(m, n) "dbg_tensor(\"c[M, N]\", uvec2(" m ", " n "), (" m ") * 32.0 + (" n ")"
+/* Runs `body`, in which LOG(m, n, error) logs c[m, n] = 32 m + n + error. */
+static void run_with_log(const char *body, const char *options)
+{
+    static const char log_macro[] =
+        "#define LOG(m, n, error) dbg_tensor(\"c[M, N]\", uvec2(m, n), (m) * 32.0 + (n) + (error))";
+    run_body(format("%s\n%s", log_macro, body), options);
+}
 
+/* Writes a.bin, in which each thread logs one element of the 32x32. */
 static void log_by_element(void)
 {
-    run_body(CELL("t / 32", "t % 32") ");", "--groups 16");
+    run_with_log("LOG(t / 32, t % 32, 0);", "--groups 16");
     succeed("mv t.bin a.bin");
 }
 
 Test(tensor, kernels_that_tile_differently_compare_element_by_element)
 {
     log_by_element();
-    run_body("for (uint m = 0; m < 16; m++) " CELL("31 - m - t / 32 * 16", "t % 32") ");", "--groups 1");
+    run_with_log("for (uint m = 0; m < 16; m++) LOG(31 - m - t / 32 * 16, t % 32, 0);", "--groups 1");
     expect_members(report(0, "gputrace diff a.bin t.bin --json"), "equal=true; compared=1024");
 
-    run_body("for (uint m = 0; m < 16; m++) " CELL("m + t / 32 * 16",
-                                                   "t % 32") " + (m == 15 && t % 32 >= 24 ? t : 0));",
-             "--groups 1");
-    expect_members(report(1, "gputrace diff a.bin t.bin --json"),
-                   "differing=16; threads=16; first.index=[15,24]; first.thread=24; first.a=504; first.b=528;"
-                   "worst.index=[31,31]; tolerance.atol=63");
-    const char *where = member(report(1, "gputrace diff a.bin t.bin --json"), "where");
-    cr_expect(strstr(where, "M % 16 == 15") && strstr(where, "N >= 24"), "%s", where);
+    run_with_log(
+        "for (uint m = 0; m < 16; m++) LOG(m + t / 32 * 16, t % 32, m == 15 && t % 32 >= 24 ? t : 0);",
+        "--groups 1");
+    const cJSON *diff = report(1, "gputrace diff a.bin t.bin --json");
+    expect_members(diff, "differing=16; threads=16; first.index=[15,24]; first.thread=24; first.a=504; "
+                         "first.b=528; worst.index=[31,31]; tolerance.atol=63");
+    expect_in(member(diff, "where"), "M % 16 == 15");
+    expect_in(member(diff, "where"), "N >= 24");
     expect_members(report(0, "gputrace diff a.bin t.bin --json --where 'N < 24'"), "compared=768");
     succeed("gputrace diff a.bin t.bin --atol 63");
 }
 
-Test(tensor, missing_extra_and_stray_elements_are_differences)
+Test(tensor, missing_extra_and_out_of_range_elements_are_differences)
 {
     log_by_element();
-    run_body(
-        "if (t % 32 != 7) " CELL("t / 32", "t % 32") "); if (t == 0) dbg_tensor(\"c\", ivec2(-1, 0), 0.0);",
-        "--groups 17");
+    run_with_log("if (t % 32 != 7) LOG(t / 32, t % 32, 0);\n"
+                 "if (t == 0) dbg_tensor(\"c\", ivec2(-1, 0), 0.0);",
+                 "--groups 17");
     expect_members(report(1, "gputrace diff a.bin t.bin --json"),
                    "differing=0; compared=992; only_a=32; only_b=63");
 }
@@ -244,6 +255,7 @@ Test(tensor, a_log_with_tensors_may_lack_the_other_runs_last_thread)
 
 Test(tensor, the_first_difference_may_be_an_element_or_not)
 {
+    /* Each number is the thread that differs under that tag. There is no thread 99. */
     static const char body[] =
         "dbg(\"before\", t == %d); dbg_tensor(\"c[N]\", t, t == %d); dbg(\"after\", t == %d);";
     run_body(format(body, 99, 99, 99), "--groups 1");

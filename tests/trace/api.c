@@ -427,7 +427,8 @@ static uint64_t count_differing(gputrace_trace *a, gputrace_trace *b, gputrace_d
  * everywhere but in thread 9, where it is 101, and thread 150 lacks tag 2. */
 static void open_two_runs(gputrace_trace **a, gputrace_trace **b)
 {
-    struct model good = model_grid(2, 1, 100, 1), bad = good;
+    struct model good = model_grid(2, 1, 100, 1);
+    struct model bad = good;
     for (uint32_t thread = 0; thread < 200; thread++) {
         model_log(&good, thread, 1, f32(100));
         model_log(&good, thread, 1, f32(100));
@@ -479,7 +480,8 @@ Test(api, a_diff_gives_its_differences_as_data_and_as_reports)
     cr_expect(all->tags[0]->differing == 200 && all->tags[0]->max_abs == 1 && all->tags[1]->only_a == 1);
 
     cr_assert_eq(large->difference_count, 2);
-    const gputrace_difference *changed = large->differences[0], *missing = large->differences[1];
+    const gputrace_difference *changed = large->differences[0];
+    const gputrace_difference *missing = large->differences[1];
     cr_expect(changed->a->components[0].value == 100 && changed->b->components[0].value == 101);
     cr_expect(missing->a->thread == 150 && !strcmp(missing->a->tag, "2") && !missing->b);
     cr_expect(large->explanation->threads == 2 && large->explanation->where);

@@ -138,7 +138,8 @@ Test(api_contract, a_null_input_is_an_error_that_clears_the_output)
     gputrace_tensor *tensor = stale;
     gputrace_diff *diff = stale;
     char *text = stale;
-    bool clean = true, equal = true;
+    bool clean = true;
+    bool equal = true;
 
     expect_needed("path", gputrace_trace_open(NULL, &opened, &error));
     expect_needed("bytes", gputrace_trace_open_bytes("b", NULL, 1, NULL, &opened, &error));
@@ -244,7 +245,8 @@ static void write_metal_dump(void)
 
 Test(api_contract, a_failure_to_open_names_the_option_to_set)
 {
-    static const uint32_t zero = 0, nine = 9;
+    static const uint32_t zero = 0;
+    static const uint32_t nine = 9;
     static const struct {
         const char *path;
         gputrace_open_options options;

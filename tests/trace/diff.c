@@ -1,9 +1,12 @@
+/* `gputrace diff` on runs that the model writes: cases worked out by hand, and random changes against a naive
+ * comparison. The diffs of tensors are in tests/gpu/tensor.c. */
 #include "tests/support/model.h"
 
 #include <math.h>
 
 SUITE(diff);
 
+/* Writes the runs to a.bin and b.bin, and returns their diff, which must exit with `status`. */
 static const cJSON *diff_of(const struct model *a, const struct model *b, int status, const char *options)
 {
     remove("a.bin");
@@ -13,27 +16,37 @@ static const cJSON *diff_of(const struct model *a, const struct model *b, int st
     return report(status, "gputrace diff a.bin b.bin --json %s", options);
 }
 
-/* 64 threads log tag 1, then tag 2 three times, then tag 3. */
+enum { LOOP_THREADS = 64, ENTRIES_EACH = 5 };
+
+/* Each thread logs tag 1, then tag 2 three times, then tag 3. Record i has the value i. */
 static struct model loop_run(void)
 {
     static const uint32_t tags[] = {1, 2, 2, 2, 3};
     struct model model = model_grid(4, 1, 16, 1);
-    for (uint32_t i = 0; i < 64 * 5; i++)
-        model_log(&model, i / 5, tags[i % 5], f32((float)i));
+    for (uint32_t i = 0; i < LOOP_THREADS * ENTRIES_EACH; i++)
+        model_log(&model, i / ENTRIES_EACH, tags[i % ENTRIES_EACH], f32((float)i));
     return model;
+}
+
+/* The number of a thread's nth record in loop_run(). */
+static size_t record_of(size_t thread, size_t n)
+{
+    return thread * ENTRIES_EACH + n;
 }
 
 Test(diff, arrival_order_does_not_matter)
 {
-    struct model a = loop_run(), b = loop_run();
+    struct model a = loop_run();
+    struct model b = loop_run();
     model_shuffle(&b);
     expect_members(diff_of(&a, &b, 0, ""), "equal=true; complete=true; compared=320; first=null; where=null");
 }
 
 Test(diff, a_deleted_or_duplicated_entry_touches_only_its_thread_and_tag)
 {
-    struct model a = loop_run(), b = loop_run();
-    model_remove(&b, 35); /* the first of thread 7 */
+    struct model a = loop_run();
+    struct model b = loop_run();
+    model_remove(&b, record_of(7, 0));
     expect_members(diff_of(&a, &b, 1, ""),
                    "differing=0; only_a=1; only_b=0; where=thread == 7; first.tag=1; first.b=null");
     b = loop_run();
@@ -44,8 +57,9 @@ Test(diff, a_deleted_or_duplicated_entry_touches_only_its_thread_and_tag)
 
 Test(diff, a_longer_loop_is_located)
 {
-    struct model a = loop_run(), b = loop_run();
-    b.records.items[20 * 5 + 4].tag = 2;
+    struct model a = loop_run();
+    struct model b = loop_run();
+    b.records.items[record_of(20, 4)].tag = 2;
     model_log(&b, 20, 3, f32(104));
     expect_members(diff_of(&a, &b, 1, ""),
                    "path.thread=20; path.tag=2; path.count_a=3; path.count_b=4; path.after=4");
@@ -55,8 +69,10 @@ Test(diff, a_longer_loop_is_located)
 
 Test(diff, nans_and_infinities_keep_the_statistics_finite)
 {
-    const float x[] = {0, 1, NAN, INFINITY, NAN, 0}, y[] = {0, 2, -NAN, INFINITY, 3, -0.0f};
-    struct model a = model_grid(1, 1, 6, 1), b = a;
+    const float x[] = {0, 1, NAN, INFINITY, NAN, 0};
+    const float y[] = {0, 2, -NAN, INFINITY, 3, -0.0f};
+    struct model a = model_grid(1, 1, 6, 1);
+    struct model b = a;
     for (uint32_t i = 0; i < 6; i++) {
         model_log(&a, i, 0, f32(x[i]));
         model_log(&b, i, 0, f32(y[i]));
@@ -70,9 +86,10 @@ Test(diff, nans_and_infinities_keep_the_statistics_finite)
 Test(diff, it_opens_with_the_dispatch_where_the_error_began)
 {
     for (uint32_t dispatch = 0; dispatch < 10; dispatch++) {
-        struct model a = loop_run(), b = loop_run();
+        struct model a = loop_run();
+        struct model b = loop_run();
         for (size_t i = 0; i < b.records.count; i++)
-            if (dispatch > 5 || (dispatch == 5 && i == 37 * 5 + 2))
+            if (dispatch > 5 || (dispatch == 5 && i == record_of(37, 2)))
                 b.records.items[i].value = f32(-1);
         append_dump("a.bin", &a);
         append_dump("b.bin", &b);
@@ -82,8 +99,9 @@ Test(diff, it_opens_with_the_dispatch_where_the_error_began)
                    "differing=1281;"
                    "where=dispatch == 5 && thread == 37 || dispatch in 6..9");
     cr_expect(starts_with(shell("gputrace diff a.bin b.bin").out,
-                          "first difference: dispatch 5, \"2\" iter 1, thread 37, group 2, local 5\n  A      "
-                          "   187.0\n  B         -1.0"));
+                          "first difference: dispatch 5, \"2\" iter 1, thread 37, group 2, local 5\n"
+                          "  A         187.0\n"
+                          "  B         -1.0"));
 }
 
 Test(diff, an_extra_dispatch_is_unmatched_and_the_rest_pair)
@@ -105,7 +123,8 @@ Test(diff, an_extra_dispatch_is_unmatched_and_the_rest_pair)
 
 Test(diff, one_large_error_stands_out_from_a_thousand_roundings)
 {
-    struct model a = model_grid(11, 1, 100, 1), b = a;
+    struct model a = model_grid(11, 1, 100, 1);
+    struct model b = a;
     for (uint32_t i = 0; i <= 1000; i++) {
         float x = 1 + (float)i / 1024;
         model_log(&a, i, 0, f32(x));
@@ -119,10 +138,10 @@ Test(diff, one_large_error_stands_out_from_a_thousand_roundings)
     diff_of(&a, &b, 1, "--atol 0.1");
     diff_of(&a, &b, 1, format("--ulp %.0f", number(diff, "tolerance.ulp") - 1));
 
-    char *advice = shell("gputrace diff a.bin b.bin | sed -n 's/ *tolerance *//; s/ would pass//p' | sed 's/ "
-                         "or /\\n/g'")
-                       .out,
-         *rest;
+    /* Each tolerance that the report offers must pass. They are put on a line each. */
+    char *advice = succeed("gputrace diff a.bin b.bin | sed -n 's/ *tolerance *//; s/ would pass//p' | "
+                           "sed 's/ or /\\n/g'");
+    char *rest;
     cr_assert_eq(count_of(advice, "--"), 3);
     for (const char *option = strtok_r(advice, "\n", &rest); option; option = strtok_r(NULL, "\n", &rest))
         succeed("gputrace diff a.bin b.bin %s", option);
@@ -130,12 +149,15 @@ Test(diff, one_large_error_stands_out_from_a_thousand_roundings)
 
 Test(diff, group_sizes_padding_tag_numbers_and_widths_need_not_match)
 {
-    struct model a = model_grid(2, 2, 16, 16), b = model_grid(5, 6, 7, 5);
+    struct model a = model_grid(2, 2, 16, 16);
+    struct model b = model_grid(5, 6, 7, 5);
     for (uint32_t y = 0; y < 30; y++) {
         for (uint32_t x = 0; x < 30; x++) {
+            double error = y == 11 ? 1 : 0;
+            struct value wide = {
+                .bits = {scalar_double(x * y / 4.0 + error).bits}, .type = TYPE_F64, .count = 1};
             model_log(&a, y * 32 + x, 1, f32((float)(x * y) / 4));
-            model_log(&b, y * 35 + x, 8,
-                      (struct value){{scalar_double(x * y / 4.0 + (y == 11)).bits}, TYPE_F64, 1});
+            model_log(&b, y * 35 + x, 8, wide);
             model_log(&a, y * 32 + x, 2, i32(-(int32_t)x));
             model_log(&b, y * 35 + x, 1, (struct value){{-(uint64_t)x}, TYPE_I64, 1});
         }
@@ -155,38 +177,68 @@ static uint32_t iter_of(const struct model *model, size_t at)
     const struct record *records = model->records.items;
     uint32_t iter = 0;
     for (size_t i = 0; i < at; i++)
-        iter += records[i].thread == records[at].thread && records[i].tag == records[at].tag;
+        if (records[i].thread == records[at].thread && records[i].tag == records[at].tag)
+            iter++;
     return iter;
 }
 
-static const struct record *partner_in(const struct model *model, const struct record *record, uint32_t iter)
+/* The other run's record of the same thread, tag and iteration as record `at`, or NULL. */
+static const struct record *partner_of(const struct model *own, size_t at, const struct model *other)
 {
-    for (const struct record *other = model->records.items;
-         other < model->records.items + model->records.count; other++)
-        if (other->thread == record->thread && other->tag == record->tag && iter-- == 0)
-            return other;
+    const struct record *record = &own->records.items[at];
+    uint32_t to_skip = iter_of(own, at);
+    for (size_t i = 0; i < other->records.count; i++) {
+        const struct record *candidate = &other->records.items[i];
+        if (candidate->thread != record->thread || candidate->tag != record->tag)
+            continue;
+        if (to_skip == 0)
+            return candidate;
+        to_skip--;
+    }
     return NULL;
 }
 
+/* The members that the diff's JSON must have. All values are small integers. */
 static const char *naive_diff(const struct model *a, const struct model *b, int atol)
 {
-    size_t compared = 0, differing = 0, threads = 0;
-    bool *affected = keep(calloc(model_threads(a), 1));
+    size_t compared = 0;
+    size_t differing = 0;
+    bool *affected = keep(calloc(model_threads(a), sizeof *affected));
     for (size_t i = 0; i < a->records.count; i++) {
-        const struct record *mine = &a->records.items[i], *theirs = partner_in(b, mine, iter_of(a, i));
-        bool differs = theirs && abs((int)mine->value.bits[0] - (int)theirs->value.bits[0]) > atol;
-        compared += theirs != NULL;
-        differing += differs;
-        affected[mine->thread] |= differs || !theirs;
+        const struct record *record = &a->records.items[i];
+        const struct record *partner = partner_of(a, i, b);
+        if (!partner) {
+            affected[record->thread] = true;
+            continue;
+        }
+        compared++;
+        if (abs((int)record->value.bits[0] - (int)partner->value.bits[0]) > atol) {
+            differing++;
+            affected[record->thread] = true;
+        }
     }
     for (size_t i = 0; i < b->records.count; i++)
-        affected[b->records.items[i].thread] |= !partner_in(a, &b->records.items[i], iter_of(b, i));
+        if (!partner_of(b, i, a))
+            affected[b->records.items[i].thread] = true;
+
+    size_t threads = 0;
     for (size_t thread = 0; thread < model_threads(a); thread++)
-        threads += affected[thread];
+        if (affected[thread])
+            threads++;
     return format("compared=%zu; differing=%zu; only_a=%zu; only_b=%zu; threads=%zu", compared, differing,
                   a->records.count - compared, b->records.count - compared, threads);
 }
 
+static void write_run(const char *path, const struct model *model, bool as_metal)
+{
+    remove(path);
+    if (as_metal)
+        write_metal(path, model);
+    else
+        append_dump(path, model);
+}
+
+/* Changes one record's value or tag, removes it, or copies it to some thread. */
 static void mutate(struct model *model)
 {
     struct record *record = &model->records.items[random_below((uint32_t)model->records.count)];
@@ -213,9 +265,8 @@ Test(diff, random_changes_agree_with_a_naive_reference)
             memcpy(b.groups, a.group_size, sizeof b.groups);
             memcpy(b.group_size, a.groups, sizeof b.groups);
         }
-        succeed("rm -f a.bin b.bin");
-        (seed % 5 == 0 ? write_metal : append_dump)("a.bin", &a);
-        (seed % 4 == 0 ? write_metal : append_dump)("b.bin", &b);
+        write_run("a.bin", &a, seed % 5 == 0);
+        write_run("b.bin", &b, seed % 4 == 0);
         int atol = (int)random_below(2);
         expect_members(
             report(0, "gputrace diff a.bin b.bin %s --atol %d --json || true", size_options(&b), atol),
