@@ -339,6 +339,7 @@ static bool would_be_empty(const struct expander *expander, const struct open_fi
     for (const struct open_file *outer = file->includer; outer; outer = outer->includer)
         if (outer->index == file->index)
             return true;
+    assert(expander->files.items && file->index < expander->files.count);
     return expander->files.items[file->index].once;
 }
 

@@ -114,7 +114,7 @@ bool find_csv_headings(struct log *log, struct span *text, struct csv_layout *la
  * formula. */
 static struct span cell_of(const struct csv_row *row, size_t i)
 {
-    if (i >= row->cells.count || row->cells.items[i].length == 0)
+    if (i >= row->width || row->cells.items[i].length == 0)
         return (struct span){NULL, 0};
     struct span cell = row->cells.items[i];
     if (cell.start[0] == '\'' && cell.length > 1 && strchr(FORMULA_STARTS, cell.start[1]))

@@ -76,8 +76,10 @@ static bool is_zero_decimals(const char *at)
     return zeros > 0 && zeros != THOUSANDS_DIGITS && at[1 + zeros] == '\0';
 }
 
-/* Returns false if the cell is empty, which leaves `n` alone, or wrong, which fails the task. */
-static bool read_whole(struct log *log, const struct row_reader *reader, enum column column, uint32_t *n)
+/* Returns false if the cell is empty, which leaves `n` alone, or wrong, which fails the task. It runs for
+ * many cells of each row, so it is inlined. */
+static ALWAYS_INLINE bool read_whole(struct log *log, const struct row_reader *reader, enum column column,
+                                     uint32_t *n)
 {
     const char *at = cell_text(reader, column);
     if (!at)

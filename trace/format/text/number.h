@@ -61,12 +61,11 @@ static inline const char *skip_blanks(const char *at)
 static inline bool take_text(const char **cursor, const char *text)
 {
     const char *at = skip_blanks(*cursor);
-    for (size_t i = 0; text[i]; i++) {
-        if (*at != text[i])
+    size_t length = strlen(text); /* a constant, since this is inlined */
+    for (size_t i = 0; i < length; i++)
+        if (at[i] != text[i])
             return false;
-        at++;
-    }
-    *cursor = at;
+    *cursor = at + length;
     return true;
 }
 

@@ -172,16 +172,17 @@ static char *start_of(const struct found_markers *found, enum marker marker)
     return found->after[marker] - markers[marker].length;
 }
 
-/* MARKER_COUNT if none starts at `at`, which must not be the end. Two bytes rule out most without a call. */
+/* MARKER_COUNT if none starts at `at`, which must not be the end. This is the parser's hottest loop. Once it
+ * is unrolled, two comparisons with constants rule out most markers without a call. */
 static enum marker marker_at(const char *at)
 {
-    enum marker marker = 0;
-    for (; marker < MARKER_COUNT; marker++) {
+#pragma GCC unroll 16
+    for (enum marker marker = 0; marker < MARKER_COUNT; marker++) {
         struct span text = markers[marker];
-        if (memcmp(at, text.start, 2) == 0 && strncmp(at, text.start, text.length) == 0)
-            break;
+        if (at[0] == text.start[0] && at[1] == text.start[1] && strncmp(at, text.start, text.length) == 0)
+            return marker;
     }
-    return marker;
+    return MARKER_COUNT;
 }
 
 /* The start of the id that MARK_ID is the end of, or NULL if it is just those words. */
