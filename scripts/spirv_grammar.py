@@ -81,7 +81,8 @@ def print_enumerants(enumerations: list[Json], c_names: dict[str, str]) -> None:
         is_bit = "true" if kind["category"] == "BitEnum" else "false"
         for value, enumerant in sorted(by_value.items()):
             parameters = operand_list(enumerant["parameters"], c_names)
-            print(f"    {{{c_names[kind['kind']]}, {value}, {is_bit}, {parameters}}}, /* {enumerant['enumerant']} */")
+            row = f"{c_names[kind['kind']]}, {value}, {is_bit}, {parameters}"
+            print(f"    {{{row}}}, /* {enumerant['enumerant']} */")
     print("};")
 
 
@@ -93,7 +94,8 @@ def main(path: str) -> None:
 
     # Releases add instructions without changing the revision, so the count is part of the version.
     version = f"{grammar['major_version']}.{grammar['minor_version']} revision {grammar['revision']}"
-    print(f"/* From the Khronos Group's grammar of SPIR-V {version}, with {len(grammar['instructions'])} instructions.")
+    count = len(grammar["instructions"])
+    print(f"/* From the Khronos Group's grammar of SPIR-V {version}, with {count} instructions.")
     print(" * `make grammar` generates this file for grammar.c. Do not edit it. */\n")
     print("enum {")
     for number, kind in enumerate(enumerations):

@@ -126,16 +126,19 @@ Test(access, random_requests_cost_what_counting_gives)
 Test(access, the_demos_show_their_faults_and_their_fixes)
 {
     require_device();
-    for (int fixed = 0; fixed < 2; fixed++) {
-        expect_members(report(0, "gputrace demo transpose %s -o - | gputrace access - --json --warp 32",
-                              fixed ? "--fixed" : ""),
+    static const struct {
+        const char *option;
+        int wavefronts;
+        size_t splits;
+    } versions[] = {{"", 4096, 1}, {"--fixed", 128, 0}};
+    for (size_t i = 0; i < COUNT_OF(versions); i++) {
+        const char *pipeline = format("%s -o - | gputrace access - --json --warp 32", versions[i].option);
+        expect_members(report(0, "gputrace demo transpose %s", pipeline),
                        format("sites.2.tag=load tile #1; sites.2.line=22; sites.2.wavefronts=%d; "
-                              "sites.2.ideal_wavefronts=128;"
-                              "sites.3.sectors=512; split_accesses=[]",
-                              fixed ? 128 : 4096));
-        cJSON *json = report(0, "gputrace demo split-store %s -o - | gputrace access - --json --warp 32",
-                             fixed ? "--fixed" : "");
-        cr_expect(length(json, "split_accesses") == (fixed ? 0 : 1));
+                              "sites.2.ideal_wavefronts=128; sites.3.sectors=512; split_accesses=[]",
+                              versions[i].wavefronts));
+        cJSON *json = report(0, "gputrace demo split-store %s", pipeline);
+        cr_expect(length(json, "split_accesses") == versions[i].splits);
     }
 }
 

@@ -34,7 +34,7 @@ static inline bool is_by_group(enum knowledge known)
 #define COUNTED_LAUNCH (UINT64_C(1) << 60)
 
 /* The most bytes of a message that an entry can hold in slots of its own. */
-enum { MAX_INLINE_MESSAGE = 9 * PAYLOAD_WORDS * sizeof(uint32_t) };
+enum { MAX_INLINE_MESSAGE = sizeof(uint32_t) * PAYLOAD_WORDS * 9 };
 
 struct log_entry {
     uint32_t tag, site;
