@@ -76,7 +76,7 @@ Test(clients, a_nan_in_a_weight_is_found_in_the_first_dispatch_that_reads_it)
     const int up_of_second_layer = 3 + 2;
     for (int seen = 0; seen < up_of_second_layer && dispatch < length(summary, "dispatch_list"); dispatch++) {
         double range = number(summary, format("dispatch_list.%zu.bindings.0.range", dispatch));
-        if (range == 128 * 64 * sizeof(float) &&
+        if (range == sizeof(float) * 128 * 64 &&
             number(summary, format("dispatch_list.%zu.bindings.0.buffer", dispatch)) == 0)
             seen++;
     }
