@@ -44,8 +44,8 @@ static struct cell *cell_of(const struct raster *raster, uint64_t thread)
 }
 
 /* Raises a field of a cell to a ranked position, unless it is higher already. */
-static void offer(uint64_t *field, uint32_t rank,
-                  uint32_t position) // NOLINT(readability-non-const-parameter)
+// NOLINTNEXTLINE(readability-non-const-parameter): the check does not see that the builtin writes
+static void offer(uint64_t *field, uint32_t rank, uint32_t position)
 {
     uint64_t offered = ranked_position(rank, position);
     uint64_t held = __atomic_load_n(field, __ATOMIC_RELAXED);
