@@ -139,7 +139,7 @@ static void extend_cover(struct cover_search *search, const uint64_t *remaining)
         if (is_last_term && !is_subset(remaining, candidate->excludes, search->words))
             continue;
 
-        uint64_t rest[OUTSIDER_WORDS];
+        uint64_t rest[OUTSIDER_WORDS] = {0};
         for (size_t word = 0; word < search->words; word++)
             rest[word] = remaining[word] & ~candidate->excludes[word];
 
