@@ -160,19 +160,19 @@ static int save_and_report(struct cli *cli, const struct replay *replay, const s
     return is_clean ? EXIT_CLEAN : EXIT_FINDINGS;
 }
 
-static int replay_recording(struct cli *cli, const struct recording *recording,
-                            struct replay_options *options)
+/* It works on a copy of the options, since it points them at a kernel that it frees again. */
+static int replay_recording(struct cli *cli, const struct recording *recording, struct replay_options options)
 {
     struct replay replay = {0};
     struct loaded_kernel shader = {0};
     int status = EXIT_TROUBLE;
-    if (choose_dispatches(cli, recording, &replay) && load_replacements(cli, &shader, options)) {
+    if (choose_dispatches(cli, recording, &replay) && load_replacements(cli, &shader, &options)) {
         if (recording->incomplete)
             warn("%s: incomplete: %s", recording->folder, recording->incomplete);
 
         struct run_report report;
-        cli->traces[0] = replay_jobs(&cli->task, recording, options, &replay, &report);
-        tell_run_report(cli, &options->exercise, &report);
+        cli->traces[0] = replay_jobs(&cli->task, recording, &options, &replay, &report);
+        tell_run_report(cli, &options.exercise, &report);
         if (cli->traces[0])
             status = save_and_report(cli, &replay, &report);
     }
@@ -190,7 +190,7 @@ static int run_replay(struct cli *cli)
     struct recording recording = {0};
     int status = EXIT_TROUBLE;
     if (recording_open(&cli->task, operand(cli, 0), &recording))
-        status = replay_recording(cli, &recording, &options);
+        status = replay_recording(cli, &recording, options);
     recording_free(&recording);
     return status;
 }
