@@ -11,6 +11,7 @@ enum { ROWS_PER_CHUNK = 1 << 18 };
 static uint64_t common_thread_in_row(const struct diff *diff, struct dispatch_pair pair, enum side side,
                                      uint32_t row)
 {
+    assert(pair.of[side]); /* a side that lacks the dispatch has no rows */
     uint32_t position = diff->scopes[side].index->positions[row];
     return common_thread(pair, side, thread_at(pair.of[side], position));
 }

@@ -21,7 +21,7 @@ static inline bool matches_by_group(struct dispatch_pair pair)
 /* Whether partners have the same number already, as they usually do. */
 static inline bool share_numbering(struct dispatch_pair pair)
 {
-    if (!pair_is_matched(pair))
+    if (!pair.of[SIDE_A] || !pair.of[SIDE_B])
         return true;
     const struct geometry *a = &pair.of[SIDE_A]->geometry;
     const struct geometry *b = &pair.of[SIDE_B]->geometry;
