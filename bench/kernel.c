@@ -34,7 +34,7 @@ static struct timing time_kernel(const char *body, uint32_t groups, uint64_t roo
     struct run_report report = {0};
     struct run_buffer log = {.size = 16 * (ENTRIES + UINT64_C(1))};
     struct run_options options = {.groups = {groups, 1, 1},
-                                  .exercise = {.logging.max_entries = room, .repeat = REPEATS},
+                                  .run_plan = {.logging.max_entries = room, .repeat = REPEATS},
                                   .buffers = &log,
                                   .buffer_count = 1};
     text_format(&source, frame, body);
@@ -106,7 +106,7 @@ static struct run_report time_gemm(unsigned watches)
                                    {.binding = 1, .size = BYTES, .fill = ONE},
                                    {.binding = 2, .size = BYTES}};
     struct run_options options = {
-        .exercise = {.logging = {.watches = watches, .max_entries = 1024}, .repeat = 20},
+        .run_plan = {.logging = {.watches = watches, .max_entries = 1024}, .repeat = 20},
         .groups = {SIDE / 16, SIDE / 16, 1},
         .buffers = buffers,
         .buffer_count = COUNT_OF(buffers),

@@ -44,7 +44,7 @@ static struct trace *run_compiled(struct task *task, const struct demo *demo, co
     struct logging logging = {.watches = demo->watches | wanted->watches, .max_entries = DEMO_ENTRIES};
     struct run_options options = {
         .device = wanted->device,
-        .exercise = {.logging = logging, .repeat = 1},
+        .run_plan = {.logging = logging, .repeat = 1},
         .buffers = buffers,
         .push = demo->push,
         .push_size = demo->push_count * sizeof *demo->push,

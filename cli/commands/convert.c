@@ -11,9 +11,9 @@ static void note_filter(struct task *task, struct trace *trace, const struct fil
     char *earlier = trace->only;
     trace->only = NULL;
     if (earlier)
-        trace_note(task, &trace->only, "(%s) && (%s)", filter->text, earlier);
+        trace_set_once(task, &trace->only, "(%s) && (%s)", filter->text, earlier);
     else
-        trace_note(task, &trace->only, "%s", filter->text);
+        trace_set_once(task, &trace->only, "%s", filter->text);
     free(earlier);
 }
 

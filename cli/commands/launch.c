@@ -23,17 +23,17 @@ unsigned chosen_watches(const struct cli *cli)
 
 /* ---- On a device of our own ---- */
 
-bool read_exercise(struct cli *cli, struct exercise *exercise)
+bool read_run_plan(struct cli *cli, struct run_plan *run_plan)
 {
     struct task *task = &cli->task;
-    struct logging *logging = &exercise->logging;
-    *exercise =
-        (struct exercise){.logging = {.watches = chosen_watches(cli), .max_entries = DEFAULT_RUN_ENTRIES}};
+    struct logging *logging = &run_plan->logging;
+    *run_plan =
+        (struct run_plan){.logging = {.watches = chosen_watches(cli), .max_entries = DEFAULT_RUN_ENTRIES}};
 
     uint64_t repeat = 1;
     if (!option_count(task, &cli->arguments, OPT_REPEAT, 1, MAX_REPEATS, &repeat))
         return false;
-    exercise->repeat = (uint32_t)repeat;
+    run_plan->repeat = (uint32_t)repeat;
     if (!option_count(task, &cli->arguments, OPT_MAX_ENTRIES, 0, UINT64_MAX, &logging->max_entries))
         return false;
 
@@ -55,7 +55,7 @@ static bool compile_as_the_options_say(struct cli *cli, const char *path, struct
     return kernel_load(&cli->task, path, &options, kernel);
 }
 
-bool load_kernel(struct cli *cli, const char *path, struct loaded_kernel *kernel, struct exercise *exercise)
+bool load_kernel(struct cli *cli, const char *path, struct loaded_kernel *kernel, struct run_plan *run_plan)
 {
     task_begin_phase(&cli->task, "compiling", 0);
     bool loaded = compile_as_the_options_say(cli, path, &kernel->logged);
@@ -70,7 +70,7 @@ bool load_kernel(struct cli *cli, const char *path, struct loaded_kernel *kernel
         warn_lines(text_string(&kernel->unlogged.messages));
         return false;
     }
-    exercise->unlogged = &kernel->unlogged.spirv;
+    run_plan->unlogged = &kernel->unlogged.spirv;
     return true;
 }
 
@@ -80,14 +80,14 @@ void loaded_kernel_free(struct loaded_kernel *kernel)
     kernel_free(&kernel->unlogged);
 }
 
-void tell_run_report(struct cli *cli, const struct exercise *exercise, const struct run_report *report)
+void tell_run_report(struct cli *cli, const struct run_plan *run_plan, const struct run_report *report)
 {
     if (report->only_error_offset != SIZE_MAX)
         blame_filter(cli, cli->filter->text, report->only_error_offset);
     if (!task_running(&cli->task))
         return;
 
-    if (report->max_entries < exercise->logging.max_entries)
+    if (report->max_entries < run_plan->logging.max_entries)
         warn("--max-entries was lowered to %" PRIu64 ", the limit of the device", report->max_entries);
     if (has_option(cli, OPT_COMPARE_UNLOGGED) && !report->logging_changed)
         warn("the outputs are the same without logging");

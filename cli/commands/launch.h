@@ -4,7 +4,7 @@
 #include "cli/commands/command.h"
 #include "gpu/capture/session/capture.h"
 #include "gpu/compile/compile.h"
-#include "gpu/run/exercise.h"
+#include "gpu/run/run_plan.h"
 
 /* For a list in a struct syntax. */
 #define WATCH_OPTIONS OPT_WATCH_NAN, OPT_WATCH_ACCESS, OPT_WATCH_RACES
@@ -15,7 +15,7 @@ unsigned chosen_watches(const struct cli *cli);
 /* ---- On a device of our own: run and replay ---- */
 
 /* Reads the watches, --repeat, --max-entries and --only. */
-bool read_exercise(struct cli *cli, struct exercise *exercise);
+bool read_run_plan(struct cli *cli, struct run_plan *run_plan);
 
 /* All zeros is an empty one. */
 struct loaded_kernel {
@@ -23,13 +23,13 @@ struct loaded_kernel {
     struct kernel unlogged; /* with its logging compiled out; only under --compare-unlogged */
 };
 
-/* Compiles or reads a kernel, and shows the compiler's messages. The exercise then refers to the unlogged
+/* Compiles or reads a kernel, and shows the compiler's messages. The plan then refers to the unlogged
  * variant, if there is one. Free the kernel even on failure. */
-bool load_kernel(struct cli *cli, const char *path, struct loaded_kernel *kernel, struct exercise *exercise);
+bool load_kernel(struct cli *cli, const char *path, struct loaded_kernel *kernel, struct run_plan *run_plan);
 void loaded_kernel_free(struct loaded_kernel *kernel);
 
 /* Says what there is to say about the options after a run, whether or not that failed. */
-void tell_run_report(struct cli *cli, const struct exercise *exercise, const struct run_report *report);
+void tell_run_report(struct cli *cli, const struct run_plan *run_plan, const struct run_report *report);
 
 /* ---- In another program: capture and record ---- */
 

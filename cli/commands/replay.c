@@ -37,7 +37,7 @@ static bool read_options(struct cli *cli, struct replay_options *options)
         .layout = cli_option(cli, OPT_AS),
         .new_recording = cli_option(cli, OPT_RECORD),
     };
-    if (!check_options(cli, options) || !read_exercise(cli, &options->exercise))
+    if (!check_options(cli, options) || !read_run_plan(cli, &options->run_plan))
         return false;
     if (!read_tolerance(&cli->task, &cli->arguments, &options->tolerance))
         return false;
@@ -49,7 +49,7 @@ static bool read_options(struct cli *cli, struct replay_options *options)
         return false;
 
     /* If nobody will look at what the kernels log, they run as they were recorded, and so at full speed. */
-    struct logging *logging = &options->exercise.logging;
+    struct logging *logging = &options->run_plan.logging;
     logging->off = !saves_trace && !logging->watches && !options->compare_unlogged;
     return true;
 }
@@ -58,7 +58,7 @@ static bool read_options(struct cli *cli, struct replay_options *options)
 static bool load_replacements(struct cli *cli, struct loaded_kernel *shader, struct replay_options *options)
 {
     if (has_option(cli, OPT_SHADER)) {
-        if (!load_kernel(cli, cli_option(cli, OPT_SHADER), shader, &options->exercise))
+        if (!load_kernel(cli, cli_option(cli, OPT_SHADER), shader, &options->run_plan))
             return false;
         options->shader = &shader->logged;
     }
@@ -172,7 +172,7 @@ static int replay_recording(struct cli *cli, const struct recording *recording, 
 
         struct run_report report;
         cli->traces[0] = replay_jobs(&cli->task, recording, &options, &replay, &report);
-        tell_run_report(cli, &options.exercise, &report);
+        tell_run_report(cli, &options.run_plan, &report);
         if (cli->traces[0])
             status = save_and_report(cli, &replay, &report);
     }

@@ -117,7 +117,7 @@ static bool read_launch(struct cli *cli, struct launch *launch)
         return fail_option(&cli->task, OPT_GROUPS, groups,
                            "one to three counts of 1 or more, as in 64 or 8,8");
 
-    if (!read_exercise(cli, &options->exercise) || !buffers_read(cli, &launch->buffers))
+    if (!read_run_plan(cli, &options->run_plan) || !buffers_read(cli, &launch->buffers))
         return false;
     options->buffers = launch->buffers.buffers;
     options->buffer_count = launch->buffers.count;
@@ -126,47 +126,47 @@ static bool read_launch(struct cli *cli, struct launch *launch)
 
 /* Finds the trace's health and, only if its outputs or the race watch may have some, its findings. Looking
  * for those would slow down a run that logs a lot. */
-static bool assess(struct task *task, struct trace *trace, const struct exercise *exercise,
+static bool assess(struct task *task, struct trace *trace, const struct run_plan *run_plan,
                    struct summary *summary)
 {
     /* Outputs that have findings are added to the trace as further dispatches. */
-    bool outputs_have_findings = trace->dispatches.count != exercise->repeat;
-    if (outputs_have_findings || (exercise->logging.watches & WATCH_RACES))
+    bool outputs_have_findings = trace->dispatches.count != run_plan->repeat;
+    if (outputs_have_findings || (run_plan->logging.watches & WATCH_RACES))
         return summarise(task, &(struct scope){.trace = trace}, summary);
     return trace_health(task, trace, &summary->health);
 }
 
-static void tell_outcome(struct cli *cli, const struct exercise *exercise, const char *path)
+static void tell_outcome(struct cli *cli, const struct run_plan *run_plan, const char *path)
 {
     struct trace *trace = cli->traces[0];
     struct summary summary = {0};
-    if (assess(&cli->task, trace, exercise, &summary)) {
+    if (assess(&cli->task, trace, run_plan, &summary)) {
         warn("wrote %s: %s, run on %s", output_name(path),
              brief_plural(summary.health.entries, "entry", "entries").text, trace->device);
         warn_of_health(cli, trace);
         tell_notes(trace);
         tell_first_finding(is_standard_output(path) ? NULL : path, &summary.findings);
-        if (summary.findings.count == 0 && exercise->repeat > 1)
-            warn("the outputs were the same in all %" PRIu32 " runs", exercise->repeat);
+        if (summary.findings.count == 0 && run_plan->repeat > 1)
+            warn("the outputs were the same in all %" PRIu32 " runs", run_plan->repeat);
     }
     summary_free(&summary);
 }
 
 static void run_and_save(struct cli *cli, struct launch *launch)
 {
-    struct exercise *exercise = &launch->options.exercise;
+    struct run_plan *run_plan = &launch->options.run_plan;
     const char *path = output_path(cli, "trace.bin", OUTPUT_BINARY);
-    if (!path || !load_kernel(cli, operand(cli, 0), &launch->kernel, exercise))
+    if (!path || !load_kernel(cli, operand(cli, 0), &launch->kernel, run_plan))
         return;
 
     struct run_report report;
     cli->traces[0] = run_kernel(&cli->task, &launch->kernel.logged, &launch->options, &report);
-    tell_run_report(cli, exercise, &report);
+    tell_run_report(cli, run_plan, &report);
     if (!cli->traces[0] || !trace_save(&cli->task, cli->traces[0], NULL, path))
         return;
 
     buffers_save(&cli->task, &launch->buffers);
-    tell_outcome(cli, exercise, path);
+    tell_outcome(cli, run_plan, path);
 }
 
 static int run_run(struct cli *cli)

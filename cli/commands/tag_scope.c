@@ -48,7 +48,7 @@ bool open_tag(struct cli *cli, struct tag_scope *found)
         return false;
 
     if (!name) {
-        found->tag = obvious_tag(task, &found->scope, &found->tags, "say which tag");
+        found->tag = choose_default_tag(task, &found->scope, &found->tags, "say which tag");
         return found->tag != NULL;
     }
     found->tag = find_tag(&found->tags, name);

@@ -58,9 +58,9 @@ static void warn_of_lost_entries(const struct tensor *tensor)
         warn("%s", overflow.bytes);
     text_free(&overflow);
 
-    if (tensor->shape.strays)
+    if (tensor->shape.out_of_range)
         warn("%s out of range, and left out: see `gputrace summary`",
-             brief_plural(tensor->shape.strays, "entry is", "entries are").text);
+             brief_plural(tensor->shape.out_of_range, "entry is", "entries are").text);
 }
 
 static void show_slice(struct cli *cli, const struct tensor *tensor)

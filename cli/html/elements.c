@@ -9,7 +9,7 @@ enum { CELLS_PER_ITEM = 1 << 16 };
 
 struct packer {
     const struct tensor *tensor;
-    struct placement placement;
+    struct slice_layout slice_layout;
     unsigned components;
     size_t size;
     uint8_t type_count;
@@ -57,10 +57,10 @@ static void pack_cells(void *context, size_t item, unsigned worker)
 {
     (void)worker;
     struct packer *packer = context;
-    uint64_t end = MIN((item + 1) * CELLS_PER_ITEM, packer->placement.count);
+    uint64_t end = MIN((item + 1) * CELLS_PER_ITEM, packer->slice_layout.count);
     for (uint64_t n = item * CELLS_PER_ITEM; n < end; n++) {
         struct entry entry;
-        if (!tensor_entry(packer->tensor, nth_cell(&packer->placement, n), &entry))
+        if (!tensor_entry(packer->tensor, nth_cell(&packer->slice_layout, n), &entry))
             continue;
         packer->cell_types[n] = packer->type_numbers[entry.value.type];
         for (unsigned i = 0; i < MIN(entry.value.count, packer->components); i++) {
@@ -76,7 +76,7 @@ void write_elements(struct task *task, struct json *json, const struct tensor *t
 {
     struct packer packer = {
         .tensor = tensor,
-        .placement = slice_placement(box, &tensor->shape.axes),
+        .slice_layout = lay_out_slice(box, &tensor->shape.axes),
         .components = MAX(tensor->shape.components, 1),
         .size = 1,
     };
@@ -84,7 +84,7 @@ void write_elements(struct task *task, struct json *json, const struct tensor *t
     json_unsigned(json, "components", packer.components);
     json_unsigned(json, "size", packer.size);
 
-    uint64_t cells = packer.placement.count;
+    uint64_t cells = packer.slice_layout.count;
     uint64_t components = cells * packer.components;
     packer.data = allocate(task, components, packer.size);
     packer.present = bits_allocate(task, components);

@@ -52,7 +52,7 @@ static void halve_axis(struct slice_item *item, uint32_t wanted)
 
 static uint64_t elements_in(const struct slice *box, const struct tensor_shape *shape)
 {
-    return slice_placement(box, &shape->axes).count * MAX(shape->components, 1);
+    return lay_out_slice(box, &shape->axes).count * MAX(shape->components, 1);
 }
 
 /* The box of a tensor that fits in `share` elements. The axes that the default view fixes shrink first,
@@ -123,7 +123,7 @@ static void write_tensor(struct tensor_writer *writer, const struct tensor *tens
     write_elements(writer->task, json, tensor, &box);
     json_close(json, '}');
 
-    if (slice_placement(&box, &shape->axes).count < axes_volume(&shape->axes))
+    if (lay_out_slice(&box, &shape->axes).count < axes_volume(&shape->axes))
         note_cut(writer, tensor, &box);
     uint64_t elements = elements_in(&box, shape);
     writer->budget -= MIN(elements, writer->budget);
@@ -173,7 +173,7 @@ static void add_ordinary_tags(struct tensor_writer *writer, const tag_list *tags
     size_t skipped = 0;
     for (size_t i = 0; i < tags->count && task_running(writer->task); i++) {
         const struct tag_summary *tag = &tags->items[i];
-        if (tag_is_tensor(tag) || !tag_is_arrangeable(tag))
+        if (tag_is_tensor(tag) || !tag_has_tensor_values(tag))
             continue;
         uint64_t needed = MIN(tag->entries.count, ORDINARY_TAG_ELEMENTS);
         if (writer->tags_tried >= PAGE_TENSORS || writer->budget < needed) {

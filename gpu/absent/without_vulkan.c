@@ -15,7 +15,7 @@ struct trace *run_kernel(struct task *task, const struct kernel *kernel, struct 
                          struct run_report *report)
 {
     (void)kernel;
-    *report = initial_run_report(&options->exercise.logging);
+    *report = initial_run_report(&options->run_plan.logging);
     fail_absent(task);
     return NULL;
 }
@@ -26,7 +26,7 @@ struct trace *replay_jobs(struct task *task, const struct recording *recording,
 {
     (void)recording;
     (void)replay;
-    *report = initial_run_report(&options->exercise.logging);
+    *report = initial_run_report(&options->run_plan.logging);
     fail_absent(task);
     return NULL;
 }

@@ -21,7 +21,8 @@ static VkDeviceSize alignment_of(const VkPhysicalDeviceLimits *limits, enum reso
     }
 }
 
-static bool aligns_all(const struct link *gpu, const struct job *job, uint32_t region, VkDeviceSize padding)
+static bool aligns_all(const struct gpu_context *gpu, const struct job *job, uint32_t region,
+                       VkDeviceSize padding)
 {
     FOR_EACH_RESOURCE (resource, job) {
         VkDeviceSize alignment = alignment_of(&gpu->properties.limits, resource->type);
@@ -32,7 +33,7 @@ static bool aligns_all(const struct link *gpu, const struct job *job, uint32_t r
 }
 
 /* Returns the least padding that aligns each resource of a region, or NO_PADDING_FITS. */
-static VkDeviceSize find_padding(const struct link *gpu, const struct job *job, uint32_t region)
+static VkDeviceSize find_padding(const struct gpu_context *gpu, const struct job *job, uint32_t region)
 {
     for (VkDeviceSize padding = 0; padding < GREATEST_ALIGNMENT; padding += WORD_BYTES)
         if (aligns_all(gpu, job, region, padding))
@@ -71,7 +72,7 @@ static VkImageCreateInfo image_info(const struct job *job, uint32_t region)
     return info;
 }
 
-static bool allows_image(const struct link *gpu, VkImageCreateInfo info)
+static bool allows_image(const struct gpu_context *gpu, VkImageCreateInfo info)
 {
     VkImageFormatProperties most;
     VkResult result = gpu->vk.GetPhysicalDeviceImageFormatProperties(
@@ -85,7 +86,7 @@ static bool allows_image(const struct link *gpu, VkImageCreateInfo info)
     return extent_fits && info.mipLevels <= most.maxMipLevels && info.arrayLayers <= most.maxArrayLayers;
 }
 
-static bool allows_texel_buffer(const struct link *gpu, const struct resource *resource)
+static bool allows_texel_buffer(const struct gpu_context *gpu, const struct resource *resource)
 {
     VkFormatProperties format;
     gpu->vk.GetPhysicalDeviceFormatProperties(gpu->physical, (VkFormat)resource->format, &format);
@@ -94,7 +95,8 @@ static bool allows_texel_buffer(const struct link *gpu, const struct resource *r
     return format.bufferFeatures & VK_FORMAT_FEATURE_UNIFORM_TEXEL_BUFFER_BIT;
 }
 
-static bool allows_format(const struct link *gpu, const struct job *job, const struct resource *resource)
+static bool allows_format(const struct gpu_context *gpu, const struct job *job,
+                          const struct resource *resource)
 {
     if (resource_is_image(resource->type))
         return allows_image(gpu, image_info(job, resource->region));
@@ -103,7 +105,7 @@ static bool allows_format(const struct link *gpu, const struct job *job, const s
     return true;
 }
 
-bool job_memory_check(struct task *task, const struct link *gpu, const struct job *job)
+bool job_memory_check(struct task *task, const struct gpu_context *gpu, const struct job *job)
 {
     const char *device = gpu->properties.deviceName;
     FOR_EACH_RESOURCE (resource, job) {
@@ -129,7 +131,7 @@ static VkImageSubresourceRange whole_image(const struct image_shape *shape)
     };
 }
 
-static bool create_image(struct task *task, struct link *gpu, VkImageCreateInfo info,
+static bool create_image(struct task *task, struct gpu_context *gpu, VkImageCreateInfo info,
                          struct device_region *on_device)
 {
     if (!VK_TRY(task, &gpu->vk, CreateImage, gpu->device, &info, NULL, &on_device->image))
@@ -141,7 +143,7 @@ static bool create_image(struct task *task, struct link *gpu, VkImageCreateInfo 
     return VK_TRY(task, &gpu->vk, BindImageMemory, gpu->device, on_device->image, on_device->image_memory, 0);
 }
 
-static bool create_region(struct task *task, struct link *gpu, const struct job *job, uint32_t index,
+static bool create_region(struct task *task, struct gpu_context *gpu, const struct job *job, uint32_t index,
                           struct device_region *on_device)
 {
     const struct region *region = &job->regions.items[index];
@@ -154,7 +156,7 @@ static bool create_region(struct task *task, struct link *gpu, const struct job 
 
 /* ---- Descriptors ---- */
 
-static bool create_sampler(struct task *task, struct link *gpu, const struct resource *resource,
+static bool create_sampler(struct task *task, struct gpu_context *gpu, const struct resource *resource,
                            VkSampler *sampler)
 {
     VkSamplerCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO};
@@ -163,7 +165,7 @@ static bool create_sampler(struct task *task, struct link *gpu, const struct res
     return VK_TRY(task, &gpu->vk, CreateSampler, gpu->device, &info, NULL, sampler);
 }
 
-static bool create_image_view(struct task *task, struct link *gpu, const struct resource *resource,
+static bool create_image_view(struct task *task, struct gpu_context *gpu, const struct resource *resource,
                               const struct image_shape *shape, VkImage image, VkImageView *view)
 {
     VkImageViewCreateInfo info = {
@@ -177,7 +179,7 @@ static bool create_image_view(struct task *task, struct link *gpu, const struct 
     return VK_TRY(task, &gpu->vk, CreateImageView, gpu->device, &info, NULL, view);
 }
 
-static bool create_buffer_view(struct task *task, struct link *gpu, const struct resource *resource,
+static bool create_buffer_view(struct task *task, struct gpu_context *gpu, const struct resource *resource,
                                VkDescriptorBufferInfo range, VkBufferView *view)
 {
     VkBufferViewCreateInfo info = {
@@ -191,9 +193,9 @@ static bool create_buffer_view(struct task *task, struct link *gpu, const struct
 }
 
 /* Points a descriptor at its resource's part of a region. */
-static bool refer_to_region(struct task *task, struct link *gpu, const struct resource *resource,
+static bool refer_to_region(struct task *task, struct gpu_context *gpu, const struct resource *resource,
                             const struct region *region, const struct device_region *on_device,
-                            struct bound *descriptor)
+                            struct bound_descriptor *descriptor)
 {
     if (resource_is_image(resource->type))
         return create_image_view(task, gpu, resource, &region->image, on_device->image,
@@ -213,10 +215,10 @@ static bool refer_to_region(struct task *task, struct link *gpu, const struct re
     return true;
 }
 
-static bool add_descriptor(struct task *task, struct link *gpu, const struct job *job,
+static bool add_descriptor(struct task *task, struct gpu_context *gpu, const struct job *job,
                            const struct resource *resource, struct job_memory *memory)
 {
-    struct bound empty = {
+    struct bound_descriptor empty = {
         .set = resource->set,
         .binding = resource->binding,
         .element = resource->element,
@@ -227,7 +229,7 @@ static bool add_descriptor(struct task *task, struct link *gpu, const struct job
     if (!LIST_PUSH(task, &memory->descriptors, empty))
         return false;
 
-    struct bound *descriptor = LIST_LAST(&memory->descriptors);
+    struct bound_descriptor *descriptor = LIST_LAST(&memory->descriptors);
     if (resource_has_sampler(resource->type) &&
         !create_sampler(task, gpu, resource, &descriptor->image.sampler))
         return false;
@@ -239,7 +241,8 @@ static bool add_descriptor(struct task *task, struct link *gpu, const struct job
 
 /* ---- The whole job ---- */
 
-bool job_memory_create(struct task *task, struct link *gpu, const struct job *job, struct job_memory *memory)
+bool job_memory_create(struct task *task, struct gpu_context *gpu, const struct job *job,
+                       struct job_memory *memory)
 {
     memory->regions = allocate(task, job->regions.count, sizeof *memory->regions);
     if (!memory->regions)
@@ -256,10 +259,10 @@ bool job_memory_create(struct task *task, struct link *gpu, const struct job *jo
     return task_running(task);
 }
 
-void job_memory_destroy(struct link *gpu, struct job_memory *memory)
+void job_memory_destroy(struct gpu_context *gpu, struct job_memory *memory)
 {
     for (size_t i = 0; i < memory->descriptors.count; i++) {
-        const struct bound *descriptor = &memory->descriptors.items[i];
+        const struct bound_descriptor *descriptor = &memory->descriptors.items[i];
         gpu->vk.DestroySampler(gpu->device, descriptor->image.sampler, NULL);
         gpu->vk.DestroyImageView(gpu->device, descriptor->image.imageView, NULL);
         gpu->vk.DestroyBufferView(gpu->device, descriptor->texels, NULL);
@@ -276,7 +279,7 @@ void job_memory_destroy(struct link *gpu, struct job_memory *memory)
 
 /* ---- Moving bytes ---- */
 
-static bool copy_buffer_to_image(struct task *task, struct link *gpu, const struct image_shape *shape,
+static bool copy_buffer_to_image(struct task *task, struct gpu_context *gpu, const struct image_shape *shape,
                                  const struct device_region *on_device)
 {
     if (!context_begin(task, gpu))
@@ -291,7 +294,7 @@ static bool copy_buffer_to_image(struct task *task, struct link *gpu, const stru
     return context_submit(task, gpu);
 }
 
-static bool copy_image_to_buffer(struct task *task, struct link *gpu, const struct image_shape *shape,
+static bool copy_image_to_buffer(struct task *task, struct gpu_context *gpu, const struct image_shape *shape,
                                  const struct device_region *on_device)
 {
     if (!context_begin(task, gpu))
@@ -304,7 +307,7 @@ static bool copy_image_to_buffer(struct task *task, struct link *gpu, const stru
     return context_submit(task, gpu);
 }
 
-bool region_restore(struct task *task, struct link *gpu, const struct region *region,
+bool region_restore(struct task *task, struct gpu_context *gpu, const struct region *region,
                     const struct device_region *on_device)
 {
     /* The fill is also what follows the bytes in a last word that they do not complete. */
@@ -317,7 +320,7 @@ bool region_restore(struct task *task, struct link *gpu, const struct region *re
     return on_device->image ? copy_buffer_to_image(task, gpu, &region->image, on_device) : true;
 }
 
-uint8_t *region_download(struct task *task, struct link *gpu, const struct region *region,
+uint8_t *region_download(struct task *task, struct gpu_context *gpu, const struct region *region,
                          const struct device_region *on_device)
 {
     if (on_device->image && !copy_image_to_buffer(task, gpu, &region->image, on_device))

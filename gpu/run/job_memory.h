@@ -14,21 +14,22 @@ struct device_region {
 struct job_memory {
     struct device_region *regions;
     size_t region_count;
-    bound_list descriptors; /* one for each resource of the job, in order */
+    descriptor_list descriptors; /* one for each resource of the job, in order */
 };
 
 /* Fails if the device lacks a format that the job uses, or cannot bind its overlapping ranges. */
-bool job_memory_check(struct task *task, const struct link *gpu, const struct job *job);
+bool job_memory_check(struct task *task, const struct gpu_context *gpu, const struct job *job);
 
 /* Makes the buffers, images, views and samplers, with no contents. `memory` must be zero. Destroy it even on
  * failure. */
-bool job_memory_create(struct task *task, struct link *gpu, const struct job *job, struct job_memory *memory);
-void job_memory_destroy(struct link *gpu, struct job_memory *memory);
+bool job_memory_create(struct task *task, struct gpu_context *gpu, const struct job *job,
+                       struct job_memory *memory);
+void job_memory_destroy(struct gpu_context *gpu, struct job_memory *memory);
 
 /* Gives a region on the device what it held before the dispatch. */
-bool region_restore(struct task *task, struct link *gpu, const struct region *region,
+bool region_restore(struct task *task, struct gpu_context *gpu, const struct region *region,
                     const struct device_region *on_device);
 
 /* Returns what a region holds now, for the caller to free. */
-uint8_t *region_download(struct task *task, struct link *gpu, const struct region *region,
+uint8_t *region_download(struct task *task, struct gpu_context *gpu, const struct region *region,
                          const struct device_region *on_device);

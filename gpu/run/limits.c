@@ -7,7 +7,7 @@
 
 enum { SPIRV_1_3 = 0x10300, SPIRV_1_5 = 0x10500, SPIRV_1_6 = 0x10600 };
 
-static void check_limit(struct task *task, const struct link *gpu, const char *what, uint64_t wanted,
+static void check_limit(struct task *task, const struct gpu_context *gpu, const char *what, uint64_t wanted,
                         uint64_t limit)
 {
     if (wanted > limit)
@@ -15,8 +15,8 @@ static void check_limit(struct task *task, const struct link *gpu, const char *w
                   brief_count(wanted).text, brief_count(limit).text, gpu->properties.deviceName);
 }
 
-static void check_grid(struct task *task, const struct link *gpu, const struct kernel_interface *kernel,
-                       const struct job *job)
+static void check_grid(struct task *task, const struct gpu_context *gpu,
+                       const struct kernel_interface *kernel, const struct job *job)
 {
     const VkPhysicalDeviceLimits *limits = &gpu->properties.limits;
     const uint32_t *size = kernel->group_size;
@@ -31,7 +31,8 @@ static void check_grid(struct task *task, const struct link *gpu, const struct k
                 limits->maxComputeWorkGroupInvocations);
 }
 
-static void check_buffer_size(struct task *task, const struct link *gpu, const struct resource *resource)
+static void check_buffer_size(struct task *task, const struct gpu_context *gpu,
+                              const struct resource *resource)
 {
     const VkPhysicalDeviceLimits *limits = &gpu->properties.limits;
     if (resource_is_plain_buffer(resource->type)) {
@@ -59,8 +60,8 @@ static void count_descriptors(const struct kernel_interface *kernel, const struc
         counts[RESOURCE_STORAGE]++;
 }
 
-static void check_bindings(struct task *task, const struct link *gpu, const struct kernel_interface *kernel,
-                           const struct job *job)
+static void check_bindings(struct task *task, const struct gpu_context *gpu,
+                           const struct kernel_interface *kernel, const struct job *job)
 {
     const VkPhysicalDeviceLimits *limits = &gpu->properties.limits;
     for (size_t i = 0; i < kernel->bindings.count; i++)
@@ -88,7 +89,7 @@ static void check_bindings(struct task *task, const struct link *gpu, const stru
 static void check_subgroups(struct task *task, const struct device *device,
                             const struct kernel_interface *kernel, const struct job *job)
 {
-    const struct link *gpu = &device->link;
+    const struct gpu_context *gpu = &device->gpu;
     uint32_t size = job->subgroup_size ? job->subgroup_size : gpu->subgroup_size;
     bool can_be_asked_for = is_power_of_two(size) && (size & device->features.subgroup_sizes);
     if (size != gpu->subgroup_size && !can_be_asked_for)
@@ -111,7 +112,7 @@ static uint32_t newest_spirv(uint32_t api_version)
 bool check_limits(struct task *task, const struct device *device, const struct kernel_interface *kernel,
                   const struct job *job)
 {
-    const struct link *gpu = &device->link;
+    const struct gpu_context *gpu = &device->gpu;
     const VkPhysicalDeviceLimits *limits = &gpu->properties.limits;
     const uint32_t *size = kernel->group_size;
     if (kernel->version > newest_spirv(gpu->properties.apiVersion))

@@ -9,16 +9,16 @@ enum { TIMESTAMP_START, TIMESTAMP_END, TIMESTAMPS };
 /* ---- Descriptor sets ---- */
 
 /* Whether a descriptor is the first of its binding in the list. */
-static bool starts_binding(const bound_list *descriptors, size_t i)
+static bool starts_binding(const descriptor_list *descriptors, size_t i)
 {
     if (i == 0)
         return true;
-    const struct bound *descriptor = &descriptors->items[i];
-    const struct bound *previous = &descriptors->items[i - 1];
+    const struct bound_descriptor *descriptor = &descriptors->items[i];
+    const struct bound_descriptor *previous = &descriptors->items[i - 1];
     return previous->set != descriptor->set || previous->binding != descriptor->binding;
 }
 
-static bool create_set_layout(struct task *task, struct link *gpu, const bound_list *descriptors,
+static bool create_set_layout(struct task *task, struct gpu_context *gpu, const descriptor_list *descriptors,
                               uint32_t set, VkDescriptorSetLayout *layout)
 {
     VkDescriptorSetLayoutBinding *bindings = allocate(task, descriptors->count, sizeof *bindings);
@@ -29,7 +29,7 @@ static bool create_set_layout(struct task *task, struct link *gpu, const bound_l
         .pBindings = bindings,
     };
     for (size_t i = 0; i < descriptors->count; i++) {
-        const struct bound *descriptor = &descriptors->items[i];
+        const struct bound_descriptor *descriptor = &descriptors->items[i];
         if (descriptor->set != set || !starts_binding(descriptors, i))
             continue;
         bindings[info.bindingCount++] = (VkDescriptorSetLayoutBinding){
@@ -45,7 +45,7 @@ static bool create_set_layout(struct task *task, struct link *gpu, const bound_l
     return task_running(task);
 }
 
-static bool create_pool(struct task *task, struct link *gpu, const bound_list *descriptors,
+static bool create_pool(struct task *task, struct gpu_context *gpu, const descriptor_list *descriptors,
                         struct pipeline *pipeline)
 {
     /* Vulkan allows no size of 0, so each type gets one to spare. */
@@ -65,8 +65,8 @@ static bool create_pool(struct task *task, struct link *gpu, const bound_list *d
     return VK_TRY(task, &gpu->vk, CreateDescriptorPool, gpu->device, &info, NULL, &pipeline->pool);
 }
 
-static void write_descriptor(struct link *gpu, const struct pipeline *pipeline,
-                             const struct bound *descriptor, uint32_t element)
+static void write_descriptor(struct gpu_context *gpu, const struct pipeline *pipeline,
+                             const struct bound_descriptor *descriptor, uint32_t element)
 {
     VkWriteDescriptorSet write = {
         .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
@@ -85,11 +85,11 @@ static void write_descriptor(struct link *gpu, const struct pipeline *pipeline,
 /* The first descriptor of an array is written to all of it, to stand in for any that the program left
  * unbound.
  */
-static void write_descriptors(struct link *gpu, const bound_list *descriptors,
+static void write_descriptors(struct gpu_context *gpu, const descriptor_list *descriptors,
                               const struct pipeline *pipeline)
 {
     for (size_t i = 0; i < descriptors->count; i++) {
-        const struct bound *descriptor = &descriptors->items[i];
+        const struct bound_descriptor *descriptor = &descriptors->items[i];
         if (starts_binding(descriptors, i)) {
             for (uint32_t element = 0; element < descriptor->count; element++)
                 write_descriptor(gpu, pipeline, descriptor, element);
@@ -99,7 +99,7 @@ static void write_descriptors(struct link *gpu, const bound_list *descriptors,
     }
 }
 
-static bool create_sets(struct task *task, struct link *gpu, const bound_list *descriptors,
+static bool create_sets(struct task *task, struct gpu_context *gpu, const descriptor_list *descriptors,
                         struct pipeline *pipeline)
 {
     if (descriptors->count == 0)
@@ -130,7 +130,7 @@ static uint32_t push_size(const struct job *job)
     return (uint32_t)(job->push.count * sizeof *job->push.items);
 }
 
-static bool create_layout(struct task *task, struct link *gpu, const struct job *job,
+static bool create_layout(struct task *task, struct gpu_context *gpu, const struct job *job,
                           struct pipeline *pipeline)
 {
     VkPushConstantRange push = {.stageFlags = VK_SHADER_STAGE_COMPUTE_BIT, .size = push_size(job)};
@@ -196,7 +196,7 @@ static bool create_compute_pipeline(struct task *task, struct device *device, co
         .stage = stage,
         .layout = pipeline->layout,
     };
-    struct link *gpu = &device->link;
+    struct gpu_context *gpu = &device->gpu;
     if (task_running(task)) /* a module that failed validation could crash the driver */
         VK_TRY(task, &gpu->vk, CreateComputePipelines, gpu->device, VK_NULL_HANDLE, 1, &info, NULL,
                &pipeline->pipeline);
@@ -205,10 +205,10 @@ static bool create_compute_pipeline(struct task *task, struct device *device, co
 }
 
 bool pipeline_create(struct task *task, struct device *device, const struct input *spirv,
-                     const char *entry_point, const struct job *job, const bound_list *descriptors,
+                     const char *entry_point, const struct job *job, const descriptor_list *descriptors,
                      struct pipeline *pipeline)
 {
-    struct link *gpu = &device->link;
+    struct gpu_context *gpu = &device->gpu;
     VkShaderModuleCreateInfo module = {
         .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
         .codeSize = spirv->size,
@@ -231,7 +231,7 @@ bool pipeline_create(struct task *task, struct device *device, const struct inpu
     return VK_TRY(task, &gpu->vk, CreateQueryPool, gpu->device, &timestamps, NULL, &pipeline->timestamps);
 }
 
-void pipeline_destroy(struct link *gpu, struct pipeline *pipeline)
+void pipeline_destroy(struct gpu_context *gpu, struct pipeline *pipeline)
 {
     if (!pipeline->module) /* it is made first */
         return;
@@ -246,14 +246,15 @@ void pipeline_destroy(struct link *gpu, struct pipeline *pipeline)
 
 /* ---- Dispatching ---- */
 
-static void record_timestamp(const struct link *gpu, const struct pipeline *pipeline, uint32_t which)
+static void record_timestamp(const struct gpu_context *gpu, const struct pipeline *pipeline, uint32_t which)
 {
     if (pipeline->timestamps)
         gpu->vk.CmdWriteTimestamp(gpu->commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, pipeline->timestamps,
                                   which);
 }
 
-static void record_dispatch(const struct link *gpu, const struct pipeline *pipeline, const struct job *job)
+static void record_dispatch(const struct gpu_context *gpu, const struct pipeline *pipeline,
+                            const struct job *job)
 {
     const struct vk_functions *vk = &gpu->vk;
     vk->CmdBindPipeline(gpu->commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline->pipeline);
@@ -279,7 +280,7 @@ static void record_dispatch(const struct link *gpu, const struct pipeline *pipel
 static void read_device_time(struct task *task, const struct device *device, const struct pipeline *pipeline,
                              double *seconds)
 {
-    const struct link *gpu = &device->link;
+    const struct gpu_context *gpu = &device->gpu;
     uint64_t ticks[TIMESTAMPS];
     if (!VK_TRY(task, &gpu->vk, GetQueryPoolResults, gpu->device, pipeline->timestamps, 0, TIMESTAMPS,
                 sizeof ticks, ticks, sizeof *ticks, VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT))
@@ -294,7 +295,7 @@ static void read_device_time(struct task *task, const struct device *device, con
 bool pipeline_dispatch(struct task *task, struct device *device, const struct pipeline *pipeline,
                        const struct job *job, double *seconds)
 {
-    struct link *gpu = &device->link;
+    struct gpu_context *gpu = &device->gpu;
     if (!context_begin(task, gpu))
         return false;
     record_dispatch(gpu, pipeline, job);

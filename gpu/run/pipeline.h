@@ -5,7 +5,7 @@
 #include "trace/base/input.h"
 
 /* One descriptor, and what is bound to it. */
-struct bound {
+struct bound_descriptor {
     uint32_t set, binding;
     uint32_t element, count; /* 0 and 1 unless it is in an array */
     VkDescriptorType type;
@@ -17,7 +17,7 @@ struct bound {
 };
 
 /* The elements of an array lie side by side. */
-typedef LIST(struct bound) bound_list;
+typedef LIST(struct bound_descriptor) descriptor_list;
 
 struct pipeline {
     VkShaderModule module;
@@ -32,9 +32,9 @@ struct pipeline {
 
 /* The job gives the constants and the grid. `pipeline` must be zero. Destroy it even on failure. */
 bool pipeline_create(struct task *task, struct device *device, const struct input *spirv,
-                     const char *entry_point, const struct job *job, const bound_list *descriptors,
+                     const char *entry_point, const struct job *job, const descriptor_list *descriptors,
                      struct pipeline *pipeline);
-void pipeline_destroy(struct link *gpu, struct pipeline *pipeline);
+void pipeline_destroy(struct gpu_context *gpu, struct pipeline *pipeline);
 
 /* Dispatches the job's grid and waits for it. The time is by the device's clock, if it has one. */
 bool pipeline_dispatch(struct task *task, struct device *device, const struct pipeline *pipeline,

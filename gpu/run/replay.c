@@ -76,7 +76,7 @@ static void record_again(struct replayer *replayer, const struct job *job, uint8
     struct job copy;
     if (!job_copy_regions(replayer->task, job, &copy))
         return;
-    copy.device = replayer->device.link.properties.deviceName;
+    copy.device = replayer->device.gpu.properties.deviceName;
     copy.spirv.bytes = spirv.bytes;
     copy.spirv_size = spirv.size;
     for (size_t i = 0; i < copy.regions.count; i++)
@@ -97,7 +97,7 @@ static bool prepare_runner(struct replayer *replayer, struct job *job, struct ru
     const struct replay_options *options = replayer->options;
     struct symbols *symbols = trace_add_symbols(task, replayer->trace);
     if (symbols && symbols_merge(task, symbols, options->symbols, true) &&
-        runner_prepare(task, job, spirv_to_run(options, job), &options->exercise.logging, symbols, runner))
+        runner_prepare(task, job, spirv_to_run(options, job), &options->run_plan.logging, symbols, runner))
         return true;
 
     if (options->shader)
@@ -110,7 +110,7 @@ static void run_and_verify(struct replayer *replayer, struct runner *runner, str
     const struct replay_options *options = replayer->options;
     const struct job *job = runner->job;
     struct input spirv = spirv_to_run(options, job);
-    struct exercise plan = options->exercise;
+    struct run_plan plan = options->run_plan;
     if (options->compare_unlogged && !plan.unlogged)
         plan.unlogged = &spirv;
 
@@ -160,13 +160,13 @@ static void replay_all(struct replayer *replayer, struct replay *replay)
     if (options->new_recording && !recording_create(task, options->new_recording))
         return;
 
-    const struct filter *only = options->exercise.logging.only;
-    snprintf(replay->device, sizeof replay->device, "%s", replayer->device.link.properties.deviceName);
+    const struct filter *only = options->run_plan.logging.only;
+    snprintf(replay->device, sizeof replay->device, "%s", replayer->device.gpu.properties.deviceName);
     replayer->trace->device = copy_string(task, replay->device);
     if (only)
         replayer->trace->only = copy_string(task, only->text);
 
-    task_begin_phase(task, "replaying", replay->dispatches.count * options->exercise.repeat);
+    task_begin_phase(task, "replaying", replay->dispatches.count * options->run_plan.repeat);
     for (size_t i = 0; i < replay->dispatches.count && task_running(task); i++) {
         struct replayed *outcome = &replay->dispatches.items[i];
         replay_job(replayer, outcome);
@@ -179,7 +179,7 @@ struct trace *replay_jobs(struct task *task, const struct recording *recording,
                           struct run_report *report)
 {
     struct replayer replayer = {.task = task, .recording = recording, .options = options, .report = report};
-    *report = initial_run_report(&options->exercise.logging);
+    *report = initial_run_report(&options->run_plan.logging);
 
     replayer.trace = trace_create(task, recording->folder);
     if (replayer.trace && device_open(task, options->device, options->validate, &replayer.device))

@@ -2,14 +2,14 @@
 #pragma once
 
 #include "gpu/compile/compile.h"
-#include "gpu/run/exercise.h"
+#include "gpu/run/run_plan.h"
 #include "trace/recording/recording.h"
-#include "trace/report/recording_report.h"
+#include "trace/report/replay_report.h"
 
 struct replay_options {
     const char *device; /* see device_open() */
     bool validate;
-    struct exercise exercise;
+    struct run_plan run_plan;
     bool compare_unlogged;         /* against each job's own SPIR-V, unless `unlogged` gives other */
     const struct kernel *shader;   /* to run in place of each job's, or NULL */
     const struct symbols *symbols; /* the shader's, or from --tags */

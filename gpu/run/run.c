@@ -114,7 +114,7 @@ static bool prepare(struct task *task, const struct kernel *kernel, struct run_o
         return false;
     if (!make_job(task, kernel, options, job))
         return false;
-    return runner_prepare(task, job, kernel->spirv, &options->exercise.logging, symbols, runner);
+    return runner_prepare(task, job, kernel->spirv, &options->run_plan.logging, symbols, runner);
 }
 
 /* Moves the results that were asked for to their buffers. */
@@ -135,12 +135,12 @@ static void run_on_device(struct runner *runner, struct device *device, const st
     struct task *task = runner->task;
     if (!check_limits(task, device, &runner->interface, runner->job))
         return;
-    trace->device = copy_string(task, device->link.properties.deviceName);
+    trace->device = copy_string(task, device->gpu.properties.deviceName);
     if (runner->logging.only)
         trace->only = copy_string(task, runner->logging.only->text);
 
-    task_begin_phase(task, "running", options->exercise.repeat);
-    uint8_t **results = run_traced(runner, device, &options->exercise, trace, report);
+    task_begin_phase(task, "running", options->run_plan.repeat);
+    uint8_t **results = run_traced(runner, device, &options->run_plan, trace, report);
     if (results)
         hand_over_results(options, runner->job, results);
     free_results(runner->job, results);
@@ -152,7 +152,7 @@ struct trace *run_kernel(struct task *task, const struct kernel *kernel, struct 
     struct job job = {0};
     struct runner runner = {0};
     struct device device = {0};
-    *report = initial_run_report(&options->exercise.logging);
+    *report = initial_run_report(&options->run_plan.logging);
 
     struct trace *trace = trace_create(task, kernel->name);
     if (!trace || !prepare(task, kernel, options, trace, &job, &runner))

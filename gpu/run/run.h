@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gpu/compile/compile.h"
-#include "gpu/run/exercise.h"
+#include "gpu/run/run_plan.h"
 #include "trace/recording/job.h"
 
 struct run_buffer {
@@ -21,7 +21,7 @@ struct run_buffer {
 struct run_options {
     const char *device; /* see device_open() */
     bool validate;
-    struct exercise exercise;
+    struct run_plan run_plan;
     uint32_t groups[3];
     struct run_buffer *buffers;
     size_t buffer_count;

@@ -2,7 +2,7 @@
 #include "gpu/run/runner.h"
 
 #include "gputrace_vulkan.h"
-#include "trace/format/binary/readers.h"
+#include "trace/format/binary/raw.h"
 #include "trace/query/only.h"
 
 /* ---- Preparing ---- */
@@ -116,7 +116,7 @@ bool runner_prepare(struct task *task, struct job *job, struct input spirv, cons
 
 static bool runs_on_cpu(const struct runner *runner)
 {
-    return runner->device->link.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+    return runner->device->gpu.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
 }
 
 /* Writes the grid and the filter into the header that each dispatch will find. */
@@ -136,10 +136,11 @@ static bool fill_in_header(struct runner *runner, struct run_report *report)
 /* A kernel that does not log gets a buffer too, with no room, so that it is collected like any other. */
 static bool create_debug_buffer(struct runner *runner, struct run_report *report)
 {
-    struct link *gpu = &runner->device->link;
+    struct gpu_context *gpu = &runner->device->gpu;
     const uint32_t *groups = runner->job->groups;
     uint64_t group_count = (uint64_t)groups[0] * groups[1] * groups[2];
-    uint32_t shadow_words = shadow_words_for(runner->rewritten.slab_words, group_count, runs_on_cpu(runner));
+    uint32_t shadow_words =
+        shadow_words_for(runner->rewritten.group_shadow_words, group_count, runs_on_cpu(runner));
 
     uint64_t entries = 0;
     if (!runner->logging.off) {
@@ -161,7 +162,7 @@ static bool bind_debug_buffer(struct runner *runner)
     const struct binding *debug = find_debug_binding(&runner->interface);
     if (!debug)
         return true;
-    struct bound descriptor = {
+    struct bound_descriptor descriptor = {
         .set = debug->set,
         .binding = debug->number,
         .count = 1,
@@ -178,7 +179,7 @@ bool runner_open(struct runner *runner, struct device *device, struct run_report
     if (runs_on_cpu(runner))
         drop_runtime_fences(&runner->rewritten);
 
-    if (!job_memory_create(runner->task, &device->link, runner->job, &runner->memory))
+    if (!job_memory_create(runner->task, &device->gpu, runner->job, &runner->memory))
         return false;
     if (!create_debug_buffer(runner, report) || !bind_debug_buffer(runner))
         return false;
@@ -189,7 +190,7 @@ bool runner_open(struct runner *runner, struct device *device, struct run_report
 void runner_close(struct runner *runner)
 {
     if (runner->device) {
-        struct link *gpu = &runner->device->link;
+        struct gpu_context *gpu = &runner->device->gpu;
         pipeline_destroy(gpu, &runner->pipeline);
         job_memory_destroy(gpu, &runner->memory);
         debug_buffer_destroy(gpu, &runner->debug);
@@ -207,7 +208,7 @@ bool runner_dispatch(struct runner *runner, const struct job *inputs, double *se
     assert(inputs->regions.count == runner->memory.region_count);
     for (size_t i = 0; i < inputs->regions.count && task_running(runner->task); i++)
         if (!runner->has_inputs || runner->written[i])
-            region_restore(runner->task, &runner->device->link, &inputs->regions.items[i],
+            region_restore(runner->task, &runner->device->gpu, &inputs->regions.items[i],
                            &runner->memory.regions[i]);
     runner->has_inputs = true;
 
@@ -225,14 +226,14 @@ static void complete_dispatch(const struct runner *runner, struct dispatch *disp
         geometry_complete(&dispatch->geometry);
     }
     dispatch->geometry.subgroup_size =
-        job->subgroup_size ? job->subgroup_size : runner->device->link.subgroup_size;
+        job->subgroup_size ? job->subgroup_size : runner->device->gpu.subgroup_size;
     dispatch->kernel = copy_string(runner->task, job->kernel);
 }
 
 bool runner_collect(struct runner *runner, struct trace *trace)
 {
     struct debug_contents contents;
-    if (debug_buffer_collect(runner->task, &runner->device->link, &runner->debug, &contents) &&
+    if (debug_buffer_collect(runner->task, &runner->device->gpu, &runner->debug, &contents) &&
         raw_add_dispatch(runner->task, trace, runner->symbols, contents.bytes, contents.size, true))
         complete_dispatch(runner, LIST_LAST(&trace->dispatches));
     free(contents.bytes);
@@ -247,7 +248,7 @@ uint8_t **runner_results(struct runner *runner)
         return NULL;
     for (size_t i = 0; i < job->regions.count && task_running(runner->task); i++)
         if (runner->written[i])
-            results[i] = region_download(runner->task, &runner->device->link, &job->regions.items[i],
+            results[i] = region_download(runner->task, &runner->device->gpu, &job->regions.items[i],
                                          &runner->memory.regions[i]);
 
     if (task_running(runner->task))

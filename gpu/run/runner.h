@@ -2,8 +2,8 @@
  * check_limits(), runner_open(), and then runner_dispatch() as often as is wanted. */
 #pragma once
 
-#include "gpu/run/exercise.h"
 #include "gpu/run/job_memory.h"
+#include "gpu/run/run_plan.h"
 #include "gpu/spirv/passes/rewrite.h"
 #include "gpu/vulkan/debug_buffer.h"
 

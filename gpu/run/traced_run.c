@@ -5,7 +5,7 @@
 #include "trace/base/clock.h"
 #include "trace/recording/compare.h"
 #include "trace/recording/outputs.h"
-#include "trace/report/recording_report.h"
+#include "trace/report/mismatch_report.h"
 
 /* ---- Repeating ---- */
 
@@ -135,7 +135,7 @@ static bool check_effect_of_logging(const struct runner *logged, struct input un
     return true;
 }
 
-uint8_t **run_traced(struct runner *runner, struct device *device, const struct exercise *plan,
+uint8_t **run_traced(struct runner *runner, struct device *device, const struct run_plan *plan,
                      struct trace *trace, struct run_report *report)
 {
     struct task *task = runner->task;

@@ -8,7 +8,7 @@
 #include "trace/base/clock.h"
 #include "trace/recording/compare.h"
 #include "trace/recording/outputs.h"
-#include "trace/report/recording_report.h"
+#include "trace/report/mismatch_report.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -125,7 +125,7 @@ static void try_variant(struct runner *runner, const struct testbed *testbed, st
 
 static struct device_summary summarise_device(const struct device *device)
 {
-    const VkPhysicalDeviceProperties *properties = &device->link.properties;
+    const VkPhysicalDeviceProperties *properties = &device->gpu.properties;
     struct device_summary summary = {
         .max_group_threads = properties->limits.maxComputeWorkGroupInvocations,
         .subgroup_sizes = device->features.subgroup_sizes,

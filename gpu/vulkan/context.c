@@ -4,7 +4,7 @@
 
 enum { STAGING_BYTES = 8 << 20 };
 
-static void read_properties(struct link *gpu)
+static void read_properties(struct gpu_context *gpu)
 {
     VkPhysicalDeviceSubgroupProperties subgroup = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES,
@@ -18,7 +18,7 @@ static void read_properties(struct link *gpu)
     gpu->subgroup_size = subgroup.subgroupSize;
 }
 
-static bool create_command_buffer(struct task *task, struct link *gpu)
+static bool create_command_buffer(struct task *task, struct gpu_context *gpu)
 {
     VkCommandPoolCreateInfo pool = {
         .sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
@@ -37,7 +37,7 @@ static bool create_command_buffer(struct task *task, struct link *gpu)
     return VK_TRY(task, &gpu->vk, AllocateCommandBuffers, gpu->device, &commands, &gpu->commands);
 }
 
-bool context_open(struct task *task, struct link *gpu)
+bool context_open(struct task *task, struct gpu_context *gpu)
 {
     read_properties(gpu);
 
@@ -53,7 +53,7 @@ bool context_open(struct task *task, struct link *gpu)
     return gpu_buffer_create(task, &gpu->allocator, STAGING_BYTES, 0, MEMORY_STAGING, &gpu->staging);
 }
 
-void context_close(struct link *gpu)
+void context_close(struct gpu_context *gpu)
 {
     gpu_buffer_destroy(&gpu->allocator, &gpu->staging);
     if (gpu->fence)
@@ -65,7 +65,7 @@ void context_close(struct link *gpu)
 /* ---- Submitting ---- */
 
 /* Orders every earlier write before every later access, the host's included. */
-static void record_full_barrier(const struct link *gpu)
+static void record_full_barrier(const struct gpu_context *gpu)
 {
     VkMemoryBarrier barrier = {
         .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
@@ -77,7 +77,7 @@ static void record_full_barrier(const struct link *gpu)
                                &barrier, 0, NULL, 0, NULL);
 }
 
-bool context_begin(struct task *task, struct link *gpu)
+bool context_begin(struct task *task, struct gpu_context *gpu)
 {
     VkCommandBufferBeginInfo begin = {
         .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
@@ -91,7 +91,7 @@ bool context_begin(struct task *task, struct link *gpu)
     return true;
 }
 
-bool context_submit(struct task *task, struct link *gpu)
+bool context_submit(struct task *task, struct gpu_context *gpu)
 {
     const struct vk_functions *vk = &gpu->vk;
     VkSubmitInfo submit = {
@@ -111,7 +111,7 @@ bool context_submit(struct task *task, struct link *gpu)
 
 /* ---- Buffers in device memory ---- */
 
-bool buffer_create(struct task *task, struct link *gpu, VkDeviceSize size, struct gpu_buffer *buffer)
+bool buffer_create(struct task *task, struct gpu_context *gpu, VkDeviceSize size, struct gpu_buffer *buffer)
 {
     const VkBufferUsageFlags any_descriptor =
         VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
@@ -119,12 +119,12 @@ bool buffer_create(struct task *task, struct link *gpu, VkDeviceSize size, struc
     return gpu_buffer_create(task, &gpu->allocator, size, any_descriptor, MEMORY_DEVICE, buffer);
 }
 
-void buffer_destroy(struct link *gpu, struct gpu_buffer *buffer)
+void buffer_destroy(struct gpu_context *gpu, struct gpu_buffer *buffer)
 {
     gpu_buffer_destroy(&gpu->allocator, buffer);
 }
 
-bool buffer_fill(struct task *task, struct link *gpu, const struct gpu_buffer *buffer, uint32_t word)
+bool buffer_fill(struct task *task, struct gpu_context *gpu, const struct gpu_buffer *buffer, uint32_t word)
 {
     if (!context_begin(task, gpu))
         return false;
@@ -132,7 +132,7 @@ bool buffer_fill(struct task *task, struct link *gpu, const struct gpu_buffer *b
     return context_submit(task, gpu);
 }
 
-static bool copy_on_device(struct task *task, struct link *gpu, VkBuffer from, VkBuffer to,
+static bool copy_on_device(struct task *task, struct gpu_context *gpu, VkBuffer from, VkBuffer to,
                            VkBufferCopy region)
 {
     if (!context_begin(task, gpu))
@@ -142,7 +142,7 @@ static bool copy_on_device(struct task *task, struct link *gpu, VkBuffer from, V
 }
 
 /* Flushing and invalidating this range are needed if the memory is not coherent, and harmless if it is. */
-static VkMappedMemoryRange staging_range(const struct link *gpu)
+static VkMappedMemoryRange staging_range(const struct gpu_context *gpu)
 {
     return (VkMappedMemoryRange){
         .sType = VK_STRUCTURE_TYPE_MAPPED_MEMORY_RANGE,
@@ -151,8 +151,8 @@ static VkMappedMemoryRange staging_range(const struct link *gpu)
     };
 }
 
-bool buffer_upload(struct task *task, struct link *gpu, const struct gpu_buffer *buffer, VkDeviceSize offset,
-                   const void *bytes, size_t size)
+bool buffer_upload(struct task *task, struct gpu_context *gpu, const struct gpu_buffer *buffer,
+                   VkDeviceSize offset, const void *bytes, size_t size)
 {
     assert(offset + size <= buffer->size);
     VkMappedMemoryRange range = staging_range(gpu);
@@ -168,7 +168,7 @@ bool buffer_upload(struct task *task, struct link *gpu, const struct gpu_buffer 
     return true;
 }
 
-bool buffer_download(struct task *task, struct link *gpu, const struct gpu_buffer *buffer, void *bytes,
+bool buffer_download(struct task *task, struct gpu_context *gpu, const struct gpu_buffer *buffer, void *bytes,
                      size_t size)
 {
     VkMappedMemoryRange range = staging_range(gpu);

@@ -8,7 +8,7 @@
 
 #include "gpu/vulkan/gpu_buffer.h"
 
-struct link {
+struct gpu_context {
     /* These are borrowed. Fill them in and zero the rest before context_open(). */
     struct vk_functions vk;
     VkPhysicalDevice physical;
@@ -26,22 +26,22 @@ struct link {
 };
 
 /* Close it even on failure. Closing leaves the device alone. */
-bool context_open(struct task *task, struct link *gpu);
-void context_close(struct link *gpu);
+bool context_open(struct task *task, struct gpu_context *gpu);
+void context_close(struct gpu_context *gpu);
 
 /* Record into gpu->commands between these two. The second returns once the commands have completed. */
-bool context_begin(struct task *task, struct link *gpu);
-bool context_submit(struct task *task, struct link *gpu);
+bool context_begin(struct task *task, struct gpu_context *gpu);
+bool context_submit(struct task *task, struct gpu_context *gpu);
 
 /* Makes a buffer in device memory, which any kind of buffer descriptor can refer to. Destroy it even on
  * failure. */
-bool buffer_create(struct task *task, struct link *gpu, VkDeviceSize size, struct gpu_buffer *buffer);
-void buffer_destroy(struct link *gpu, struct gpu_buffer *buffer);
+bool buffer_create(struct task *task, struct gpu_context *gpu, VkDeviceSize size, struct gpu_buffer *buffer);
+void buffer_destroy(struct gpu_context *gpu, struct gpu_buffer *buffer);
 
 /* Sets every word of the buffer. */
-bool buffer_fill(struct task *task, struct link *gpu, const struct gpu_buffer *buffer, uint32_t word);
-bool buffer_upload(struct task *task, struct link *gpu, const struct gpu_buffer *buffer, VkDeviceSize offset,
-                   const void *bytes, size_t size);
+bool buffer_fill(struct task *task, struct gpu_context *gpu, const struct gpu_buffer *buffer, uint32_t word);
+bool buffer_upload(struct task *task, struct gpu_context *gpu, const struct gpu_buffer *buffer,
+                   VkDeviceSize offset, const void *bytes, size_t size);
 /* Reads the first `size` bytes of the buffer. */
-bool buffer_download(struct task *task, struct link *gpu, const struct gpu_buffer *buffer, void *bytes,
+bool buffer_download(struct task *task, struct gpu_context *gpu, const struct gpu_buffer *buffer, void *bytes,
                      size_t size);

@@ -4,14 +4,14 @@
 
 #include "trace/base/memory.h"
 
-uint64_t debug_buffer_limit(const struct link *gpu)
+uint64_t debug_buffer_limit(const struct gpu_context *gpu)
 {
     uint64_t largest = MIN(gpu->properties.limits.maxStorageBufferRange, MAX_BUFFER_BYTES);
     return (largest - gputrace_buffer_size(0)) / SLOT_BYTES;
 }
 
-bool debug_buffer_create(struct task *task, struct link *gpu, uint64_t max_entries, uint32_t shadow_words,
-                         struct debug_buffer *debug)
+bool debug_buffer_create(struct task *task, struct gpu_context *gpu, uint64_t max_entries,
+                         uint32_t shadow_words, struct debug_buffer *debug)
 {
     uint64_t limit = debug_buffer_limit(gpu);
     if (max_entries > limit)
@@ -25,12 +25,12 @@ bool debug_buffer_create(struct task *task, struct link *gpu, uint64_t max_entri
     return buffer_create(task, gpu, size + sizeof(uint32_t) * shadow_words, &debug->storage);
 }
 
-void debug_buffer_destroy(struct link *gpu, struct debug_buffer *debug)
+void debug_buffer_destroy(struct gpu_context *gpu, struct debug_buffer *debug)
 {
     buffer_destroy(gpu, &debug->storage);
 }
 
-static bool clear_up_to(struct task *task, struct link *gpu, const struct debug_buffer *debug,
+static bool clear_up_to(struct task *task, struct gpu_context *gpu, const struct debug_buffer *debug,
                         VkDeviceSize end)
 {
     assert(end > HEADER_BYTES);
@@ -41,12 +41,12 @@ static bool clear_up_to(struct task *task, struct link *gpu, const struct debug_
     return context_submit(task, gpu);
 }
 
-bool debug_buffer_clear(struct task *task, struct link *gpu, const struct debug_buffer *debug)
+bool debug_buffer_clear(struct task *task, struct gpu_context *gpu, const struct debug_buffer *debug)
 {
     return clear_up_to(task, gpu, debug, debug->storage.size);
 }
 
-bool debug_buffer_collect(struct task *task, struct link *gpu, const struct debug_buffer *debug,
+bool debug_buffer_collect(struct task *task, struct gpu_context *gpu, const struct debug_buffer *debug,
                           struct debug_contents *contents)
 {
     *contents = (struct debug_contents){0};

@@ -18,17 +18,17 @@ struct debug_contents {
 };
 
 /* Returns the most entries that a buffer can hold and still be bound on this device. */
-uint64_t debug_buffer_limit(const struct link *gpu);
+uint64_t debug_buffer_limit(const struct gpu_context *gpu);
 
 /* `shadow_words` is the size of the race watch's shadow memory, which follows the entries. Adjust `header` if
  * need be, then clear the buffer before its first use. Destroy it even on failure. */
-bool debug_buffer_create(struct task *task, struct link *gpu, uint64_t max_entries, uint32_t shadow_words,
-                         struct debug_buffer *debug);
-void debug_buffer_destroy(struct link *gpu, struct debug_buffer *debug);
+bool debug_buffer_create(struct task *task, struct gpu_context *gpu, uint64_t max_entries,
+                         uint32_t shadow_words, struct debug_buffer *debug);
+void debug_buffer_destroy(struct gpu_context *gpu, struct debug_buffer *debug);
 
 /* Writes `header`, and zeroes the rest. */
-bool debug_buffer_clear(struct task *task, struct link *gpu, const struct debug_buffer *debug);
+bool debug_buffer_clear(struct task *task, struct gpu_context *gpu, const struct debug_buffer *debug);
 
 /* Reads the buffer and leaves it cleared. Free `contents->bytes` even on failure. */
-bool debug_buffer_collect(struct task *task, struct link *gpu, const struct debug_buffer *debug,
+bool debug_buffer_collect(struct task *task, struct gpu_context *gpu, const struct debug_buffer *debug,
                           struct debug_contents *contents);

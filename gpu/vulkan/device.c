@@ -91,7 +91,7 @@ static bool create_instance(struct task *task, struct device *device, bool valid
     if (!vk_check(task, "vkCreateInstance", result))
         return task_blame(task, "no Vulkan device");
 
-    if (!vk_load_instance(task, &device->link.vk, get, device->instance))
+    if (!vk_load_instance(task, &device->gpu.vk, get, device->instance))
         return false;
     return validate ? listen_to_validation(task, device, get) : true;
 }
@@ -103,7 +103,8 @@ struct compute_queue {
     uint32_t timestamp_bits;
 };
 
-static bool find_compute_queue(const struct link *gpu, VkPhysicalDevice physical, struct compute_queue *queue)
+static bool find_compute_queue(const struct gpu_context *gpu, VkPhysicalDevice physical,
+                               struct compute_queue *queue)
 {
     VkQueueFamilyProperties families[MAX_QUEUE_FAMILIES];
     uint32_t count = MAX_QUEUE_FAMILIES;
@@ -149,7 +150,7 @@ static int preference(const VkPhysicalDeviceProperties *properties)
 
 static bool choose_physical_device(struct task *task, struct device *device, const char *wanted)
 {
-    struct link *gpu = &device->link;
+    struct gpu_context *gpu = &device->gpu;
     VkPhysicalDevice all[MAX_DEVICES];
     uint32_t count = MAX_DEVICES;
     if (gpu->vk.EnumeratePhysicalDevices(device->instance, &count, all) < 0)
@@ -206,14 +207,14 @@ bool device_open(struct task *task, const char *wanted, bool validate, struct de
         return false;
     if (!choose_physical_device(task, device, wanted))
         return false;
-    if (!create_logical_device(task, &device->link, &device->features))
+    if (!create_logical_device(task, &device->gpu, &device->features))
         return false;
-    return context_open(task, &device->link);
+    return context_open(task, &device->gpu);
 }
 
 void device_close(struct device *device)
 {
-    struct link *gpu = &device->link;
+    struct gpu_context *gpu = &device->gpu;
     context_close(gpu);
     if (gpu->device && gpu->vk.DestroyDevice)
         gpu->vk.DestroyDevice(gpu->device, NULL);

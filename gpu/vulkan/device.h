@@ -5,7 +5,7 @@
 #include "gpu/vulkan/features.h"
 
 struct device {
-    struct link link;
+    struct gpu_context gpu;
     struct device_features features;
     uint32_t timestamp_bits; /* 0 if the queue has no clock */
 

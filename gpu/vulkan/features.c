@@ -74,7 +74,7 @@ struct request {
 /* ---- Building the request ---- */
 
 /* Free `request->offered` even on failure. */
-static bool list_extensions(struct task *task, const struct link *gpu, struct request *request)
+static bool list_extensions(struct task *task, const struct gpu_context *gpu, struct request *request)
 {
     uint32_t *count = &request->offered_count;
     if (!VK_TRY(task, &gpu->vk, EnumerateDeviceExtensionProperties, gpu->physical, NULL, count, NULL))
@@ -156,7 +156,7 @@ static bool has_capability(const struct request *has, uint32_t capability)
 }
 
 /* Needs a device with subgroupSizeControl. */
-static uint32_t read_subgroup_sizes(const struct link *gpu)
+static uint32_t read_subgroup_sizes(const struct gpu_context *gpu)
 {
     VkPhysicalDeviceSubgroupSizeControlProperties sizes = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES,
@@ -173,7 +173,7 @@ static uint32_t read_subgroup_sizes(const struct link *gpu)
     return 2 * sizes.maxSubgroupSize - sizes.minSubgroupSize;
 }
 
-static struct device_features summarise_features(const struct link *gpu, const struct request *request)
+static struct device_features summarise_features(const struct gpu_context *gpu, const struct request *request)
 {
     struct device_features features = {0};
     for (size_t i = 0; i < COUNT_OF(optional_capabilities); i++)
@@ -184,7 +184,7 @@ static struct device_features summarise_features(const struct link *gpu, const s
     return features;
 }
 
-bool create_logical_device(struct task *task, struct link *gpu, struct device_features *features)
+bool create_logical_device(struct task *task, struct gpu_context *gpu, struct device_features *features)
 {
     struct request request = {.core.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
     if (list_extensions(task, gpu, &request)) {
@@ -219,8 +219,8 @@ bool create_logical_device(struct task *task, struct link *gpu, struct device_fe
     return true;
 }
 
-bool check_capabilities(struct task *task, const struct link *gpu, const struct device_features *features,
-                        const struct kernel_interface *kernel)
+bool check_capabilities(struct task *task, const struct gpu_context *gpu,
+                        const struct device_features *features, const struct kernel_interface *kernel)
 {
     for (size_t i = 0; i < kernel->capabilities.count; i++) {
         for (size_t n = 0; n < COUNT_OF(optional_capabilities); n++) {

@@ -11,8 +11,8 @@ struct device_features {
 };
 
 /* Makes gpu->device and gpu->queue on gpu->physical, and loads the device's functions. */
-bool create_logical_device(struct task *task, struct link *gpu, struct device_features *features);
+bool create_logical_device(struct task *task, struct gpu_context *gpu, struct device_features *features);
 
 /* Fails, naming the feature, if the kernel needs one that the device lacks. */
-bool check_capabilities(struct task *task, const struct link *gpu, const struct device_features *features,
-                        const struct kernel_interface *kernel);
+bool check_capabilities(struct task *task, const struct gpu_context *gpu,
+                        const struct device_features *features, const struct kernel_interface *kernel);

@@ -8,7 +8,7 @@
 enum { DEFAULT_ENTRIES = 1 << 20 };
 
 struct gputrace_vk {
-    struct link gpu;
+    struct gpu_context gpu;
     struct debug_buffer buffer;
     VkDescriptorBufferInfo descriptor;
     gputrace_trace *trace;
@@ -32,7 +32,7 @@ static bool check_info(struct task *task, const gputrace_vk_info *info)
 }
 
 /* Opens a context on the application's device. */
-static bool borrow_device(struct task *task, const gputrace_vk_info *info, struct link *gpu)
+static bool borrow_device(struct task *task, const gputrace_vk_info *info, struct gpu_context *gpu)
 {
     gpu->physical = info->physical_device;
     gpu->device = info->device;

@@ -10,8 +10,18 @@
 #include "trace/open/open.h"
 #include "trace/query/only.h"
 #include "trace/report/access_report.h"
+#include "trace/report/diff_json.h"
+#include "trace/report/diff_report.h"
+#include "trace/report/entries_report.h"
+#include "trace/report/histogram_report.h"
+#include "trace/report/pivot_report.h"
+#include "trace/report/profile_diff_report.h"
+#include "trace/report/recording_diff_report.h"
 #include "trace/report/recording_report.h"
+#include "trace/report/stalls_json.h"
 #include "trace/report/stalls_report.h"
+#include "trace/report/summary_report.h"
+#include "trace/report/tensor_report.h"
 #include "trace/tensor/export.h"
 
 /* Where reports go. */
@@ -282,8 +292,8 @@ static void try_as_slice(const char *text)
     size_t error_offset;
     if (!slice_parse(&task, &axes, text, 2, &slice, &error_offset))
         return;
-    struct placement placement = slice_placement(&slice, &axes);
-    if (nth_cell(&placement, placement.count - 1) >= axes_volume(&axes))
+    struct slice_layout slice_layout = lay_out_slice(&slice, &axes);
+    if (nth_cell(&slice_layout, slice_layout.count - 1) >= axes_volume(&axes))
         abort();
 }
 

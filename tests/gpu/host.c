@@ -10,7 +10,7 @@ static gputrace_error error;
 /* Lends the rig's device to the host API. */
 static gputrace_vk_info info_for(const struct rig *rig)
 {
-    const struct link *gpu = &rig->device.link;
+    const struct gpu_context *gpu = &rig->device.gpu;
     return (gputrace_vk_info){
         .struct_size = sizeof(gputrace_vk_info),
         .instance = rig->device.instance,

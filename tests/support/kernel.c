@@ -59,31 +59,31 @@ void rig_open(struct rig *rig)
 
 void rig_dispatch(struct rig *rig, VkBuffer buffer, uint32_t groups)
 {
-    struct link *link = &rig->device.link;
+    struct gpu_context *gpu = &rig->device.gpu;
     const struct binding *debug = rig->interface.bindings.items;
     struct job job = {.groups = {groups, 1, 1}};
-    struct bound bound = {debug->set,
-                          debug->number,
-                          0,
-                          1,
-                          VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
-                          .buffer = {buffer, 0, VK_WHOLE_SIZE}};
+    struct bound_descriptor bound = {debug->set,
+                                     debug->number,
+                                     0,
+                                     1,
+                                     VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+                                     .buffer = {buffer, 0, VK_WHOLE_SIZE}};
     struct pipeline pipeline = {0};
     CHECK(rig, pipeline_create(&rig->task, &rig->device, &rig->kernel.spirv, "main", &job,
-                               &(bound_list){&bound, 1, 1}, &pipeline));
+                               &(descriptor_list){&bound, 1, 1}, &pipeline));
     CHECK(rig, pipeline_dispatch(&rig->task, &rig->device, &pipeline, &job, &(double){0}));
-    pipeline_destroy(link, &pipeline);
+    pipeline_destroy(gpu, &pipeline);
 }
 
 void rig_run(struct rig *rig, uint32_t *words, size_t bytes, uint32_t groups)
 {
-    struct link *link = &rig->device.link;
+    struct gpu_context *gpu = &rig->device.gpu;
     struct gpu_buffer buffer;
-    CHECK(rig, buffer_create(&rig->task, link, bytes, &buffer));
-    CHECK(rig, buffer_upload(&rig->task, link, &buffer, 0, words, bytes));
+    CHECK(rig, buffer_create(&rig->task, gpu, bytes, &buffer));
+    CHECK(rig, buffer_upload(&rig->task, gpu, &buffer, 0, words, bytes));
     rig_dispatch(rig, buffer.buffer, groups);
-    CHECK(rig, buffer_download(&rig->task, link, &buffer, words, bytes));
-    buffer_destroy(link, &buffer);
+    CHECK(rig, buffer_download(&rig->task, gpu, &buffer, words, bytes));
+    buffer_destroy(gpu, &buffer);
 }
 
 void rig_close(struct rig *rig)

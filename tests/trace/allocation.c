@@ -6,7 +6,10 @@
 #include "trace/open/open.h"
 #include "trace/query/rows.h"
 #include "trace/report/access_report.h"
-#include "trace/report/report.h"
+#include "trace/report/entries_report.h"
+#include "trace/report/histogram_report.h"
+#include "trace/report/pivot_report.h"
+#include "trace/report/profile_diff_report.h"
 #include "trace/report/stalls_report.h"
 
 #ifdef __SANITIZE_ADDRESS__

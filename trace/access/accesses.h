@@ -32,8 +32,8 @@ struct access_site {
     uint32_t shortest_run;     /* of such turns, up to WIDEST_ACCESS */
     uint64_t run_address_bits; /* the addresses at which those runs start, ored together */
 
-    bool is_split; /* it is a part of a split access */
-    bool is_cured; /* and the wide access would have the ideal cost */
+    bool is_split;             /* it is a part of a split access */
+    bool is_ideal_when_joined; /* and the wide access would have the ideal cost */
 };
 
 /* Its parts are either several sites, or several passes of a loop over one site. */

@@ -150,7 +150,7 @@ static void add_split(struct task *task, struct accesses *accesses, struct split
     split.cost_together = together.actual;
     for (unsigned i = 0; i < split.count; i++) {
         sites[split.sites[i]].is_split = true;
-        sites[split.sites[i]].is_cured = together.actual == together.ideal;
+        sites[split.sites[i]].is_ideal_when_joined = together.actual == together.ideal;
     }
     (void)LIST_PUSH(task, &accesses->splits, split);
 }

@@ -19,7 +19,7 @@ static void check_tensor_in(struct task *task, const struct scope *scope, const 
     struct tensor tensor;
     bool has_entries = tensor_measure(task, scope, dispatch, item->name, &tensor) && tensor.shape.entries > 0;
     if (has_entries && tensor_fill(task, &tensor)) {
-        tensor_mark_faults(task, &tensor, summary->strays, summary->clashes);
+        tensor_mark_faults(task, &tensor, summary->out_of_range, summary->conflicts);
         item->last = tensor.shape;
         item->counted = tensor.cells != NULL;
         if (tensor_overflowed(&tensor.shape))
@@ -31,9 +31,9 @@ static void check_tensor_in(struct task *task, const struct scope *scope, const 
 static void add_tensor(struct task *task, const struct scope *scope, const char *name,
                        struct summary *summary)
 {
-    if (!summary->strays) {
-        summary->strays = selection_allocate(task, scope->trace);
-        summary->clashes = selection_allocate(task, scope->trace);
+    if (!summary->out_of_range) {
+        summary->out_of_range = selection_allocate(task, scope->trace);
+        summary->conflicts = selection_allocate(task, scope->trace);
     }
 
     struct tensor_summary item = {.name = name};
@@ -106,7 +106,7 @@ bool summarise(struct task *task, const struct scope *scope, struct summary *sum
     }
 
     struct hit_selections hits = {
-        .own = summary->hits, .out_of_range = summary->strays, .conflicts = summary->clashes};
+        .own = summary->hits, .out_of_range = summary->out_of_range, .conflicts = summary->conflicts};
     if (!collect_findings(task, scope, &hits, &summary->findings))
         return false;
     return explain_findings(task, scope, &hits, &summary->findings);
@@ -118,7 +118,7 @@ void summary_free(struct summary *summary)
     finding_list_free(&summary->findings);
     free(summary->tensors.items);
     free(summary->hits);
-    free(summary->strays);
-    free(summary->clashes);
+    free(summary->out_of_range);
+    free(summary->conflicts);
     *summary = (struct summary){0};
 }

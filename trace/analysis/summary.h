@@ -22,7 +22,7 @@ struct summary {
 
     /* The selections of struct hit_selections. The last two are NULL if there are no tensors. */
     uint64_t *hits;
-    uint64_t *strays, *clashes;
+    uint64_t *out_of_range, *conflicts;
 };
 
 /* The summary points into the trace. Free it even on failure. */

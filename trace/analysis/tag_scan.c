@@ -5,7 +5,7 @@
 #include "trace/analysis/tag_scan.h"
 
 #include "trace/analysis/accumulator.h"
-#include "trace/model/strip.h"
+#include "trace/model/slot_columns.h"
 
 /* A worker that meets more sites than this flushes them all and starts again, which bounds its memory. */
 enum { MAX_SITES = 1 << 17 };

@@ -48,7 +48,7 @@ static inline bool tag_is_tensor(const struct tag_summary *tag)
 }
 
 /* Whether it has values that can be shown as a tensor. Those of asserts and watches are too few to count. */
-static inline bool tag_is_arrangeable(const struct tag_summary *tag)
+static inline bool tag_has_tensor_values(const struct tag_summary *tag)
 {
     return tag_is_tensor(tag) || (tag_has_kind(tag, KIND_VALUE) && tag_value_types(tag));
 }

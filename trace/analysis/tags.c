@@ -149,8 +149,8 @@ static void fail_no_entries(struct task *task, const struct scope *scope)
         task_fail(task, GPUTRACE_E_INVALID, "%.200s has no entries", scope->trace->name);
 }
 
-const struct tag_summary *obvious_tag(struct task *task, const struct scope *scope, const tag_list *tags,
-                                      const char *request)
+const struct tag_summary *choose_default_tag(struct task *task, const struct scope *scope,
+                                             const tag_list *tags, const char *request)
 {
     const struct tag_summary *last_tag = NULL;
     const struct tag_summary *last_tensor = NULL;

@@ -11,5 +11,5 @@ bool summarise_tags(struct task *task, const struct scope *scope, tag_list *tags
 
 /* The tag to use when the user names none: the only one that has entries, or else the only tensor. If there
  * is no such tag, it fails with `request` and the names to choose from. */
-const struct tag_summary *obvious_tag(struct task *task, const struct scope *scope, const tag_list *tags,
-                                      const char *request);
+const struct tag_summary *choose_default_tag(struct task *task, const struct scope *scope,
+                                             const tag_list *tags, const char *request);

@@ -45,7 +45,7 @@ static void visit_hit(void *context, uint32_t position, const struct tensor_inde
 /* Whether a filter that selects the cells that were hit selects just the finding's threads too. */
 static bool cells_stand_for_threads(const struct tensor *tensor, const struct finding *finding)
 {
-    if (finding->affected.count != 1 || tensor->shape.strays || tensor->scope.filter)
+    if (finding->affected.count != 1 || tensor->shape.out_of_range || tensor->scope.filter)
         return false;
     return finding->kind == KIND_RACE || !tensor->has_several_writers;
 }

@@ -1,10 +1,12 @@
 /* The public calls that compare two traces. */
 #include "trace/diff/diff.h"
 
+#include "trace/analysis/tags.h"
 #include "trace/api/call.h"
 #include "trace/api/publish.h"
 #include "trace/api/query.h"
-#include "trace/report/report.h"
+#include "trace/report/diff_json.h"
+#include "trace/report/diff_report.h"
 
 ASSERT_NO_TAIL_PADDING(gputrace_diff_options, with_reports);
 
@@ -199,7 +201,7 @@ static const char *publish_report(struct result_builder *builder, const struct d
                                   void (*print)(struct printer *printer, const struct diff *diff))
 {
     struct transcript transcript;
-    if (transcript_begin(builder->task, false, &transcript))
+    if (transcript_begin(builder->task, &transcript))
         print(&transcript.printer, diff);
     return result_adopt(builder, transcript_end(&transcript));
 }

@@ -1,7 +1,7 @@
 /* The public calls that make a trace from debug buffers, name its tags and save it. */
 #include "trace/api/call.h"
 #include "trace/api/handle.h"
-#include "trace/format/binary/readers.h"
+#include "trace/format/binary/raw.h"
 #include "trace/format/binary/saved.h"
 
 gputrace_status gputrace_trace_create(const char *device, gputrace_trace **out, gputrace_error *error)

@@ -1,5 +1,6 @@
 /* The public calls that give the command line's reports, on a stream or as a string. */
-#include "trace/report/report.h"
+#include "trace/report/entries_report.h"
+#include "trace/report/summary_report.h"
 
 #include "trace/api/call.h"
 #include "trace/api/query.h"
@@ -78,7 +79,7 @@ gputrace_status gputrace_trace_report(gputrace_trace *trace, gputrace_report rep
     REQUIRE(task, trace);
 
     struct transcript transcript;
-    if (transcript_begin(task, false, &transcript))
+    if (transcript_begin(task, &transcript))
         print_report(&transcript.printer, trace, report, filter);
     char *text = transcript_end(&transcript);
     if (task_running(task))

@@ -55,7 +55,7 @@ static const gputrace_tag *publish_tag(struct result_builder *builder, const str
         .name = result_string(builder, tag->name),
         .dropped = tag->dropped_unknown ? GPUTRACE_UNKNOWN : tag->dropped,
         .entries = publish_statistics(builder, &tag->entries),
-        .has_tensor = tag->entries.count > 0 && tag_is_arrangeable(tag),
+        .has_tensor = tag->entries.count > 0 && tag_has_tensor_values(tag),
     };
     if (tag_value_types(tag))
         out.type = result_string(builder, tag_type_text(tag).text);

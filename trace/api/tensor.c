@@ -10,10 +10,10 @@ ASSERT_NO_TAIL_PADDING(gputrace_tensor_options, view);
 static const char **publish_axis_names(struct result_builder *builder, const struct axes *axes,
                                        const struct slice *slice, unsigned rank)
 {
-    struct placement placement = slice_placement(slice, axes);
+    struct slice_layout slice_layout = lay_out_slice(slice, axes);
     const char **names = result_allocate(builder, rank, sizeof *names);
     for (unsigned i = 0; names && i < rank; i++) {
-        const char *name = i < placement.rank ? axes->of[placement.items[i]->axis].name : "";
+        const char *name = i < slice_layout.rank ? axes->of[slice_layout.items[i]->axis].name : "";
         names[i] = result_string(builder, name);
     }
     return names;
@@ -40,7 +40,7 @@ static gputrace_tensor *publish_tensor(struct task *task, const struct tensor_sh
         .axis_names = publish_axis_names(&builder, &shape->axes, slice, array->rank),
         .data = result_adopt(&builder, dense->data),
         .written = result_adopt(&builder, dense->written),
-        .out_of_range = shape->strays,
+        .out_of_range = shape->out_of_range,
         .overflowed = tensor_overflowed(shape),
     };
     *dense = (struct dense_slice){0};

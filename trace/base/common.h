@@ -36,6 +36,7 @@
 /* The quotient, rounded up. It cannot overflow. */
 static inline uint64_t divide_up(uint64_t n, uint64_t by)
 {
+    assert(by > 0);
     return n / by + (n % by != 0);
 }
 

@@ -1,7 +1,7 @@
 /* Cuts two indexes at the same threads, and joins the results of the pieces. */
 #include "trace/diff/chunks.h"
 
-#include "trace/diff/places.h"
+#include "trace/diff/common_grid.h"
 
 /* A chunk has about this many rows of one side, and more only to finish a thread. */
 enum { ROWS_PER_CHUNK = 1 << 18 };
@@ -73,7 +73,7 @@ bool make_chunks(struct task *task, const struct diff *diff, chunk_list *chunks)
 /* ---- Joining ---- */
 
 static void join_chunk(struct task *task, const struct chunk *chunk, size_t max_listed,
-                       const struct landmark *first, struct diff *diff)
+                       const struct ranked_difference *first, struct diff *diff)
 {
     diff->beyond_subject |= chunk->beyond_b;
     if (!affected_append(task, &diff->affected, &chunk->affected))
@@ -87,8 +87,8 @@ static void join_chunk(struct task *task, const struct chunk *chunk, size_t max_
         affected_append(task, &diff->origin, &chunk->earliest);
 }
 
-bool join_chunks(struct task *task, chunk_list *chunks, size_t max_listed, const struct landmark *first,
-                 struct diff *diff)
+bool join_chunks(struct task *task, chunk_list *chunks, size_t max_listed,
+                 const struct ranked_difference *first, struct diff *diff)
 {
     for (size_t i = 0; i < chunks->count; i++) {
         struct chunk *chunk = &chunks->items[i];

@@ -22,5 +22,5 @@ typedef LIST(struct chunk) chunk_list;
 bool make_chunks(struct task *task, const struct diff *diff, chunk_list *chunks);
 
 /* Moves what the chunks found into the diff, and frees them. `first` is the first difference of them all. */
-bool join_chunks(struct task *task, chunk_list *chunks, size_t max_listed, const struct landmark *first,
-                 struct diff *diff);
+bool join_chunks(struct task *task, chunk_list *chunks, size_t max_listed,
+                 const struct ranked_difference *first, struct diff *diff);

@@ -1,5 +1,5 @@
 /* Carries a thread's number from one grid to another, by way of its coordinates. */
-#include "trace/diff/places.h"
+#include "trace/diff/common_grid.h"
 
 /* Only the size and the group size of the result are set. */
 static struct geometry common_grid(struct dispatch_pair pair)

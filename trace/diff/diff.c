@@ -11,6 +11,7 @@
 #include "trace/diff/pair_array.h"
 #include "trace/diff/pair_tensors.h"
 #include "trace/diff/pair_threads.h"
+#include "trace/query/iterations.h"
 
 /* ---- Iterations ---- */
 
@@ -145,7 +146,7 @@ static void pair_two_traces(struct task *task, struct diff *diff, struct diff_to
 }
 
 /* The same difference, with its step counted as the entries that its thread logged before it. */
-static struct landmark with_step_in_entries(const struct diff *diff, struct landmark ranked)
+static struct ranked_difference with_step_in_entries(const struct diff *diff, struct ranked_difference ranked)
 {
     enum side side = difference_side(ranked.at);
     struct entry entry = difference_entry(diff, ranked.at, side);
@@ -154,7 +155,8 @@ static struct landmark with_step_in_entries(const struct diff *diff, struct land
 }
 
 /* Elements and other entries measure their steps differently, so the steps are counted again. */
-static bool element_comes_first(const struct diff *diff, struct landmark element, struct landmark other)
+static bool element_comes_first(const struct diff *diff, struct ranked_difference element,
+                                struct ranked_difference other)
 {
     if (element.present && other.present) {
         element = with_step_in_entries(diff, element);
@@ -170,7 +172,7 @@ static void join_totals(struct diff *diff, struct diff_totals *totals, struct te
     if (totals->first.present || tensors->differing_tensors != 1)
         tensors->first_tensor.stands_for_threads = false;
 
-    struct landmark first = totals->first;
+    struct ranked_difference first = totals->first;
     if (element_comes_first(diff, tensors->totals.first, totals->first)) {
         first = tensors->totals.first;
         affected_free(&diff->origin);

@@ -9,7 +9,7 @@
  * A pair of dispatches that cannot be digested is selected whole. */
 #include "trace/diff/digest.h"
 
-#include "trace/model/strip.h"
+#include "trace/model/slot_columns.h"
 
 /* Salts are written this many at a time, since a fixed size is one vector store. */
 enum { SALT_STEP = 8 };

@@ -197,7 +197,7 @@ bool pair_with_array(struct tensor_diff *state)
     if (summarise_tags(task, scope, &tags, NULL)) {
         struct brief request =
             brief("say which tag the array is a reference for, %s", phrase(PHRASE_GIVE_TAG));
-        const struct tag_summary *tag = obvious_tag(task, scope, &tags, request.text);
+        const struct tag_summary *tag = choose_default_tag(task, scope, &tags, request.text);
         if (tag)
             pair_tag(state, tag->name);
     }

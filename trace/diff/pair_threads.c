@@ -5,7 +5,7 @@
 
 #include "trace/analysis/tag_groups.h"
 #include "trace/diff/chunks.h"
-#include "trace/diff/places.h"
+#include "trace/diff/common_grid.h"
 
 enum { PREFETCH_ROWS = 48 };
 
@@ -59,8 +59,8 @@ static uint32_t id_of(struct comparer *c, enum side side, const struct entry *en
 /* ---- Recording differences ---- */
 
 /* Ranks a difference by the entry of its difference_side(), which lies in that row. */
-static struct landmark rank_difference(struct comparer *c, struct difference at, const struct entry *entry,
-                                       uint32_t row)
+static struct ranked_difference rank_difference(struct comparer *c, struct difference at,
+                                                const struct entry *entry, uint32_t row)
 {
     enum side side = difference_side(at);
     struct row_range *thread_rows = &c->thread_rows[side];
@@ -69,11 +69,11 @@ static struct landmark rank_difference(struct comparer *c, struct difference at,
 
     /* Where an entry does not record its step, the number of its thread's earlier entries stands in. */
     uint64_t step = entry->calls ? entry->calls - 1 : row - thread_rows->first;
-    return (struct landmark){.present = true,
-                             .at = at,
-                             .order = {[BY_PAIR] = c->chunk->pair,
-                                       [BY_STEP] = step,
-                                       [BY_THREAD] = common_thread(c->pair, side, entry->thread)}};
+    return (struct ranked_difference){.present = true,
+                                      .at = at,
+                                      .order = {[BY_PAIR] = c->chunk->pair,
+                                                [BY_STEP] = step,
+                                                [BY_THREAD] = common_thread(c->pair, side, entry->thread)}};
 }
 
 /* Takes a thread of B, or NO_THREAD, with the step of its first difference. */
@@ -114,7 +114,7 @@ static void record_difference(struct comparer *c, struct difference at, const st
         return;
 
     struct diff_totals *totals = &c->worker->totals;
-    struct landmark ranked = rank_difference(c, at, entry, row);
+    struct ranked_difference ranked = rank_difference(c, at, entry, row);
     ranked.error = *error;
     if (difference_is_paired(at) && is_worse(&ranked, &totals->worst))
         totals->worst = ranked;
@@ -218,7 +218,7 @@ static void record_fork(struct comparer *c, const struct row_range rest[2], uint
     enum side ranked_side = difference_side(next);
     struct entry entry = difference_entry(c->diff, next, ranked_side);
     entry.calls = 0; /* a fork's step is always a number of entries */
-    struct landmark where = rank_difference(c, next, &entry, rest[ranked_side].first);
+    struct ranked_difference where = rank_difference(c, next, &entry, rest[ranked_side].first);
     if (!comes_first(&where, &totals->fork.where))
         return;
 

@@ -52,7 +52,7 @@ enum {
 
 /* A difference that is picked out from the rest, such as the first or the worst, with what it is ranked by.
  */
-struct landmark {
+struct ranked_difference {
     bool present; /* the rest is all zeros unless this is set */
     struct difference at;
     struct error error;
@@ -70,9 +70,9 @@ struct tag_diff {
 
 /* Where a thread first took another path: its two runs logged different tags. */
 struct fork {
-    struct landmark where; /* what each side logged next; NO_POSITION for one that had ended */
-    char *tag;             /* the first that one side logged more often than the other */
-    uint32_t counts[2];    /* how often */
+    struct ranked_difference where; /* what each side logged next; NO_POSITION for one that had ended */
+    char *tag;                      /* the first that one side logged more often than the other */
+    uint32_t counts[2];             /* how often */
 };
 
 /* The first figure that differs in what dbg_stats or dbg_histogram gathered for a tag. */
@@ -104,7 +104,7 @@ struct diff {
     uint64_t error_bins[ERROR_BINS];
 
     /* Single differences. */
-    struct landmark first, worst;
+    struct ranked_difference first, worst;
     struct fork fork; /* the first of them */
     uint64_t forked_threads;
     LIST(struct device_difference) device;

@@ -92,7 +92,7 @@ struct tensor_comparer {
 
     struct thread_set differing_cells;
     bool differs_without_cell;
-    struct landmark first;
+    struct ranked_difference first;
 };
 
 /* An element that one side or both have. */
@@ -104,8 +104,8 @@ struct element_pair {
 
 /* Earlier iterations come first, and then earlier lines, as they would within one thread. `entry` is that of
  * the difference_subject(). */
-static struct landmark rank_element(const struct tensor_comparer *c, struct element_pair element,
-                                    const struct entry *entry)
+static struct ranked_difference rank_element(const struct tensor_comparer *c, struct element_pair element,
+                                             const struct entry *entry)
 {
     struct tensor_index index = element.index ? *element.index : unflatten_index(&c->axes, element.cell);
     uint64_t iteration = 0;
@@ -114,11 +114,11 @@ static struct landmark rank_element(const struct tensor_comparer *c, struct elem
             iteration = iteration * c->axes.of[axis].size + (uint32_t)index.at[axis];
 
     uint32_t location = entry->location ? entry->location : GPUTRACE_LOCATION_MASK; /* unknown comes last */
-    return (struct landmark){.present = true,
-                             .at = element.at,
-                             .order = {[BY_PAIR] = c->state->pair,
-                                       [BY_STEP] = iteration << LOCATION_BITS | location,
-                                       [BY_THREAD] = element.cell}};
+    return (struct ranked_difference){.present = true,
+                                      .at = element.at,
+                                      .order = {[BY_PAIR] = c->state->pair,
+                                                [BY_STEP] = iteration << LOCATION_BITS | location,
+                                                [BY_THREAD] = element.cell}};
 }
 
 /* Only the entries of the sides that have the element are set. */
@@ -135,7 +135,7 @@ static void record_difference(struct tensor_comparer *c, struct element_pair ele
         return;
 
     enum side side = difference_subject(diff, element.at);
-    struct landmark ranked = rank_element(c, element, &entries[side]);
+    struct ranked_difference ranked = rank_element(c, element, &entries[side]);
     ranked.error = *error;
     if (comes_first(&ranked, &c->first))
         c->first = ranked;

@@ -1,7 +1,7 @@
 /* Ranks differences, and adds up what the workers of a diff have counted. */
 #include "trace/diff/totals.h"
 
-bool comes_first(const struct landmark *a, const struct landmark *b)
+bool comes_first(const struct ranked_difference *a, const struct ranked_difference *b)
 {
     if (!a->present || !b->present)
         return a->present;
@@ -11,7 +11,7 @@ bool comes_first(const struct landmark *a, const struct landmark *b)
     return false;
 }
 
-bool is_worse(const struct landmark *a, const struct landmark *b)
+bool is_worse(const struct ranked_difference *a, const struct ranked_difference *b)
 {
     if (!a->present || !b->present)
         return a->present;

@@ -11,7 +11,7 @@ struct diff_totals {
     struct tag_table table;
     LIST(struct tag_diff) tags; /* by id; their names are still in the table */
     uint64_t error_bins[ERROR_BINS];
-    struct landmark first, worst;
+    struct ranked_difference first, worst;
     struct fork fork; /* its tag is borrowed from the table */
     uint64_t forked_threads;
 };
@@ -50,5 +50,5 @@ void totals_move_to_diff(struct diff_totals *totals, struct diff *diff);
 
 /* Whether `a` comes before `b`, and whether it is worse. One that is present beats one that is not. Of two
  * that are equally bad, the earlier counts as worse. */
-bool comes_first(const struct landmark *a, const struct landmark *b);
-bool is_worse(const struct landmark *a, const struct landmark *b);
+bool comes_first(const struct ranked_difference *a, const struct ranked_difference *b);
+bool is_worse(const struct ranked_difference *a, const struct ranked_difference *b);

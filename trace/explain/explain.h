@@ -2,8 +2,7 @@
  * 48`. explain.c does this for threads, and elements.c for the elements of a tensor. */
 #pragma once
 
-#include "trace/explain/thread_set.h"
-#include "trace/query/index.h"
+#include "trace/explain/explainer.h"
 
 /* It owns its strings, but for `hint`. All zeros is safe to free. */
 struct explanation {
@@ -23,25 +22,6 @@ struct explanation {
     char *by_thread; /* if that has become `pattern`: the one that it replaced, or NULL */
 };
 
-/* How hard to look. Each tries all that the one before it does. */
-enum effort {
-    EFFORT_RANGES,   /* a few ranges of threads */
-    EFFORT_PATTERNS, /* exact patterns in the coordinates */
-    EFFORT_FULL      /* logged integers, and approximate patterns */
-};
-
-/* Set the first four fields and zero the rest. One explainer can serve for many explanations. */
-struct explainer {
-    struct task *task;
-    struct trace *trace;       /* it must have been surveyed */
-    const struct index *index; /* of the whole trace; may be NULL */
-    enum effort effort;
-
-    /* How far the threads that logged reach in the dispatch last measured: see padding.c. */
-    const struct dispatch *measured;
-    uint64_t extent[3];
-};
-
 bool explain(struct explainer *explainer, const affected_list *affected, struct explanation *explanation);
 
 /* Some elements of a tensor. */
@@ -50,7 +30,7 @@ struct element_set {
     bool indexed;                   /* a filter can name the axes: see struct tensor_shape */
     const struct thread_set *cells; /* the elements, by their row-major numbers */
 
-    /* What a filter needs before a pattern of axes: see tensor_filter_lead(). It is NULL unless the threads
+    /* What a filter needs before a pattern of axes: see tensor_filter_prefix(). It is NULL unless the threads
      * that wrote the elements are exactly the affected ones. */
     const char *lead;
 };

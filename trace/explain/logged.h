@@ -1,7 +1,7 @@
 /* The search for a logged integer whose values set the affected threads apart. */
 #pragma once
 
-#include "trace/explain/explain.h"
+#include "trace/explain/explainer.h"
 
 /* Appends a filter such as `@len == 0` that selects exactly the affected threads. Returns false if it finds
  * none. */

@@ -2,7 +2,7 @@
  * no entries for a filter to select, and counting them would only add `&& x < 1000` to every pattern. */
 #pragma once
 
-#include "trace/explain/explain.h"
+#include "trace/explain/explainer.h"
 #include "trace/explain/pattern.h"
 
 /* Shrinks the space's extent to leave the padding out. It stays in along an axis where affected threads are

@@ -1,7 +1,7 @@
 /* Loads blocks, and hands batches of them to the workers of a scan. */
 #include "trace/model/scan.h"
 
-#include "trace/model/strip.h"
+#include "trace/model/slot_columns.h"
 #include "trace/model/survey.h"
 
 enum {

@@ -3,7 +3,7 @@
 #include "trace/model/survey.h"
 
 #include "trace/base/checksum.h"
-#include "trace/model/strip.h"
+#include "trace/model/slot_columns.h"
 
 /* The extremes of the fields of a block's slots. */
 struct field_ranges {

@@ -127,7 +127,7 @@ bool dispatch_copy_slots(struct task *task, struct dispatch *dispatch, const voi
     return true;
 }
 
-bool trace_note(struct task *task, char **message, const char *format, ...)
+bool trace_set_once(struct task *task, char **message, const char *format, ...)
 {
     if (*message)
         return true;

@@ -157,7 +157,7 @@ void trace_remove_dispatches(struct trace *trace, size_t keep);
 bool dispatch_copy_slots(struct task *task, struct dispatch *dispatch, const void *slots);
 
 /* Sets one of the trace's strings, such as `incomplete`, unless it is set already. */
-bool trace_note(struct task *task, char **message, const char *format, ...) PRINTF_LIKE(3, 4);
+bool trace_set_once(struct task *task, char **message, const char *format, ...) PRINTF_LIKE(3, 4);
 
 /* Adds to `notes`, unless the note is there already. */
 bool trace_add_note(struct task *task, struct trace *trace, const char *note);

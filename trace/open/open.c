@@ -155,7 +155,7 @@ static bool read_input(struct task *task, struct trace *trace, const struct open
         return false;
     if (!read_by_content(task, trace, options ? options : &no_options))
         return false;
-    if (trace->input.cut && !trace_note(task, &trace->incomplete, "the compressed file is cut short"))
+    if (trace->input.cut && !trace_set_once(task, &trace->incomplete, "the compressed file is cut short"))
         return false;
 
     /* An array has a shape of its own. */

@@ -2,7 +2,7 @@
  * `count` is a multiple of 64 and at most STRIP_SLOTS. */
 #pragma once
 
-#include "trace/model/strip.h"
+#include "trace/model/slot_columns.h"
 
 /* out = (in >> shift) & mask */
 void column_extract(const uint32_t *in, size_t count, unsigned shift, uint32_t mask, uint32_t *out);

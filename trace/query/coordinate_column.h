@@ -1,7 +1,7 @@
 /* Works out one coordinate of the threads of a whole strip of slots, with vector instructions. */
 #pragma once
 
-#include "trace/model/strip.h"
+#include "trace/model/slot_columns.h"
 
 /* Sets out[i] to the coordinate_of() the thread of slot i, for `count` slots that were split from the block.
  * Returns false if the coordinate is unknown, or if thread numbers are too large for 32-bit arithmetic. */

@@ -4,7 +4,7 @@
  * The dispatch's blocks are split into one part for each worker. Each part counts its entries into bins of
  * its own; the counts are turned into offsets; and each part goes through its entries again to scatter their
  * positions. Where threads are too many for a bin each, neighbours share one, which is then sorted. */
-#include "trace/model/strip.h"
+#include "trace/model/slot_columns.h"
 #include "trace/query/index.h"
 
 enum {

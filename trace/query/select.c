@@ -4,7 +4,7 @@
 #include "trace/query/select.h"
 
 #include "trace/model/message.h"
-#include "trace/model/strip.h"
+#include "trace/model/slot_columns.h"
 #include "trace/query/block_filter.h"
 #include "trace/query/walk.h"
 

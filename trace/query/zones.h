@@ -1,7 +1,7 @@
 /* Finds the zones of a block that a filter has to read, going by their tag hints: see ZONE_SLOTS. */
 #pragma once
 
-#include "trace/model/strip.h"
+#include "trace/model/slot_columns.h"
 
 enum { BLOCK_ZONES = BLOCK_SLOTS / ZONE_SLOTS };
 

@@ -3,8 +3,8 @@
 #include "trace/recording/binding_trace.h"
 
 #include "trace/base/wording.h"
+#include "trace/format/binary/array_trace.h"
 #include "trace/format/binary/npy.h"
-#include "trace/format/binary/readers.h"
 #include "trace/recording/recording.h"
 
 /* If no binding is named, it is the only one that the kernel writes. */

@@ -2,7 +2,7 @@
  * varied. */
 #include "trace/recording/outputs.h"
 
-#include "trace/format/binary/readers.h"
+#include "trace/format/binary/array_trace.h"
 #include "trace/recording/compare.h"
 
 void poison_resource(const struct job *job, struct resource *resource)

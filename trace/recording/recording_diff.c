@@ -1,6 +1,6 @@
 /* Pairs the jobs of two recordings by number. It compares the inputs of each pair and then, if those agree,
  * the outputs. */
-#include "trace/recording/verify.h"
+#include "trace/recording/recording_diff.h"
 
 /* ---- One pair ---- */
 

@@ -20,7 +20,7 @@ static bool has_one_stride(const struct access_site *site)
  * the advice on the split covers it. */
 static uint64_t excess_of(const struct access_site *site)
 {
-    return site->is_cured ? 0 : site->cost.actual - site->cost.ideal;
+    return site->is_ideal_when_joined ? 0 : site->cost.actual - site->cost.ideal;
 }
 
 static const struct access_site *part_of(const struct accesses *accesses, const struct split_access *split,

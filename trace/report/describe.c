@@ -350,7 +350,7 @@ static void describe_next_step(const struct diff *diff, enum side side, struct t
 
 void describe_fork_point(const struct diff *diff, struct text *out)
 {
-    uint64_t steps_in_common = diff->fork.where.order[1];
+    uint64_t steps_in_common = diff->fork.where.order[BY_STEP];
     text_format(out, "after %s, ", brief_plural(steps_in_common, "entry", "entries").text);
     describe_next_step(diff, SIDE_A, out);
     text_add(out, " and ");

@@ -57,7 +57,7 @@ struct brief offset_text(const struct instruction *instruction)
     return brief("0x%04" PRIx64, instruction->offset);
 }
 
-struct brief place_text(const struct instruction *instruction)
+struct brief instruction_source_text(const struct instruction *instruction)
 {
     if (!instruction->file)
         return (struct brief){""};

@@ -29,7 +29,7 @@ struct brief share_text(uint64_t part, uint64_t whole);
 struct brief offset_text(const struct instruction *instruction);
 
 /* "gemm.cu:41", or nothing if the instruction's source line is unknown. */
-struct brief place_text(const struct instruction *instruction);
+struct brief instruction_source_text(const struct instruction *instruction);
 
 /* "2,232 instructions, 441,702 samples" */
 struct brief kernel_size_text(const struct profiled_kernel *kernel);

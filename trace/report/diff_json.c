@@ -2,7 +2,7 @@
  * is B unless that is an array. */
 #include "trace/report/diff_json.h"
 
-#include "trace/diff/places.h"
+#include "trace/diff/common_grid.h"
 #include "trace/report/describe.h"
 #include "trace/report/explanation_report.h"
 #include "trace/report/health_report.h"
@@ -21,11 +21,11 @@ static uint64_t thread_in_subject(const struct diff *diff, struct dispatch_pair 
 }
 
 /* Writes the dispatch, thread and source line of a difference, as members of the object that is open. */
-static void json_location(struct json *json, const struct diff *diff, const struct landmark *landmark)
+static void json_location(struct json *json, const struct diff *diff, const struct ranked_difference *ranked)
 {
-    enum side side = difference_subject(diff, landmark->at);
-    struct entry entry = difference_entry(diff, landmark->at, side);
-    struct dispatch_pair pair = diff->pairs.items[landmark->order[0]];
+    enum side side = difference_subject(diff, ranked->at);
+    struct entry entry = difference_entry(diff, ranked->at, side);
+    struct dispatch_pair pair = diff->pairs.items[ranked->order[BY_PAIR]];
     uint64_t thread = thread_in_subject(diff, pair, side, &entry);
     struct source_line source = entry_source(&entry);
 
@@ -51,21 +51,21 @@ static void json_side(struct json *json, const char *value_key, const char *kind
 }
 
 static void json_difference(struct json *json, const char *key, const struct diff *diff,
-                            const struct landmark *landmark)
+                            const struct ranked_difference *ranked)
 {
-    if (!landmark->present) {
+    if (!ranked->present) {
         json_null(json, key);
         return;
     }
-    struct entry entry = difference_entry(diff, landmark->at, difference_subject(diff, landmark->at));
+    struct entry entry = difference_entry(diff, ranked->at, difference_subject(diff, ranked->at));
     struct brief spare;
     json_open(json, key, '{');
-    json_location(json, diff, landmark);
+    json_location(json, diff, ranked);
     json_string(json, "tag", entry_tag_name(&entry, &spare));
-    json_unsigned(json, "iter", landmark->iter);
+    json_unsigned(json, "iter", ranked->iter);
     json_index(json, &entry);
-    json_side(json, "a", "kind_a", diff, landmark->at, SIDE_A);
-    json_side(json, "b", "kind_b", diff, landmark->at, SIDE_B);
+    json_side(json, "a", "kind_a", diff, ranked->at, SIDE_A);
+    json_side(json, "b", "kind_b", diff, ranked->at, SIDE_B);
     json_close(json, '}');
 }
 
@@ -81,7 +81,7 @@ static void json_fork(struct json *json, const struct diff *diff)
     json_string(json, "tag", fork->tag);
     json_unsigned(json, "count_a", fork->counts[SIDE_A]);
     json_unsigned(json, "count_b", fork->counts[SIDE_B]);
-    json_unsigned(json, "after", fork->where.order[1]);
+    json_unsigned(json, "after", fork->where.order[BY_STEP]);
     json_unsigned(json, "threads", diff->forked_threads);
     json_close(json, '}');
 }

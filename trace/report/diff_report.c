@@ -53,20 +53,21 @@ static void describe_error(const struct error *error, struct text *out)
 }
 
 static void print_difference(struct printer *printer, const struct diff *diff, const char *title,
-                             const struct landmark *landmark)
+                             const struct ranked_difference *ranked_difference)
 {
-    struct entry entry = difference_entry(diff, landmark->at, difference_subject(diff, landmark->at));
+    struct entry entry =
+        difference_entry(diff, ranked_difference->at, difference_subject(diff, ranked_difference->at));
     struct text text = {0};
     say(printer, STYLE_FAINT, "%s: ", title);
-    describe_entry_identity(&entry, landmark->iter, &text);
+    describe_entry_identity(&entry, ranked_difference->iter, &text);
     print_built(printer, NULL, STYLE_BAD, &text);
 
-    describe_side(diff, landmark->at, SIDE_A, &text);
+    describe_side(diff, ranked_difference->at, SIDE_A, &text);
     print_built(printer, side_names[SIDE_A], STYLE_PLAIN, &text);
 
-    describe_side(diff, landmark->at, SIDE_B, &text);
-    if (landmark->error.absolute > 0)
-        describe_error(&landmark->error, &text);
+    describe_side(diff, ranked_difference->at, SIDE_B, &text);
+    if (ranked_difference->error.absolute > 0)
+        describe_error(&ranked_difference->error, &text);
     print_built(printer, side_names[SIDE_B], STYLE_PLAIN, &text);
 
     print_source(printer, entry_source(&entry));

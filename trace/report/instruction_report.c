@@ -43,7 +43,7 @@ static void print_source_line(struct printer *printer, const struct instruction 
     if (!instruction->file)
         return;
     say_label(printer, "source");
-    say(printer, STYLE_PLAIN, "%s", place_text(instruction).text);
+    say(printer, STYLE_PLAIN, "%s", instruction_source_text(instruction).text);
     if (instruction->code)
         say(printer, STYLE_PLAIN, " | %s", instruction->code);
     end_line(printer);
@@ -54,7 +54,7 @@ static void print_cause(struct printer *printer, const struct instruction *cause
     say_label(printer, "cause");
     say(printer, STYLE_PLAIN, "%s  %s", offset_text(cause).text, cause->text);
     if (cause->file)
-        say(printer, STYLE_FAINT, "  %s", place_text(cause).text);
+        say(printer, STYLE_FAINT, "  %s", instruction_source_text(cause).text);
     end_line(printer);
 }
 

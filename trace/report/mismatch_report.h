@@ -2,7 +2,7 @@
  * and tuning trials all report that. */
 #pragma once
 
-#include "trace/recording/verify.h"
+#include "trace/recording/recording_diff.h"
 #include "trace/report/printer.h"
 
 /* Appends "binding 2 (out), element 37: 1.5 replayed, 2.0 recorded; 12 of 4,096 differ", where `first` is

@@ -281,9 +281,9 @@ bool json_finish(struct printer *printer, struct json *json)
 
 /* ---- Printing into a string ---- */
 
-bool transcript_begin(struct task *task, bool colour, struct transcript *transcript)
+bool transcript_begin(struct task *task, struct transcript *transcript)
 {
-    *transcript = (struct transcript){.printer = {.task = task, .colour = colour, .unicode = true}};
+    *transcript = (struct transcript){.printer = {.task = task, .unicode = true}};
     transcript->printer.out = open_memstream(&transcript->text, &transcript->size);
     if (!transcript->printer.out)
         return task_out_of_memory(task);

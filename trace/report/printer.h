@@ -100,7 +100,7 @@ struct transcript {
     size_t size;
 };
 
-bool transcript_begin(struct task *task, bool colour, struct transcript *transcript);
+bool transcript_begin(struct task *task, struct transcript *transcript);
 
 /* Returns what was printed, for the caller to free, or NULL on failure. */
 char *transcript_end(struct transcript *transcript);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "trace/analysis/summary.h"
-#include "trace/recording/verify.h"
+#include "trace/recording/recording_diff.h"
 #include "trace/report/printer.h"
 
 enum replay_status { REPLAY_VERIFIED, REPLAY_FAILED, REPLAY_SKIPPED };

@@ -194,7 +194,7 @@ static void print_splits(struct printer *printer, const struct profiled_kernel *
         struct text text = {0};
         describe_split(kernel, split, &text);
         if (first->file)
-            text_format(&text, ", at %s", place_text(first).text);
+            text_format(&text, ", at %s", instruction_source_text(first).text);
         print_built(printer, "split", STYLE_WARNING, &text);
     }
 

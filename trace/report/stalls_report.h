@@ -6,10 +6,6 @@
 #include "trace/report/instruction_report.h"
 #include "trace/report/printer.h"
 
-/* Code outside this folder gets the other reports on profiles through this header too. */
-#include "trace/report/profile_diff_report.h"
-#include "trace/report/stalls_json.h"
-
 void print_profiled_kernel(struct printer *printer, const struct profile *profile,
                            const struct profiled_kernel *kernel);
 

@@ -52,7 +52,7 @@ void json_tensor_shape(struct json *json, const char *name, const struct tensor_
     json_close(json, ']');
 
     json_unsigned(json, "written", shape->written);
-    json_unsigned(json, "out_of_range", shape->strays);
+    json_unsigned(json, "out_of_range", shape->out_of_range);
     json_bool(json, "overflowed", tensor_overflowed(shape));
 }
 
@@ -70,31 +70,31 @@ struct layout {
 };
 
 /* The cell for the nth element of a slice. */
-static struct value_cell cell_of_element(const struct tensor *tensor, const struct placement *placement,
+static struct value_cell cell_of_element(const struct tensor *tensor, const struct slice_layout *slice_layout,
                                          uint64_t n)
 {
     struct entry entry;
-    bool is_written = tensor_entry(tensor, nth_cell(placement, n), &entry);
+    bool is_written = tensor_entry(tensor, nth_cell(slice_layout, n), &entry);
     return value_cell_of(is_written ? &entry : NULL, TENSOR_DIGITS);
 }
 
-static int choose_cell_width(const struct tensor *tensor, const struct placement *placement,
+static int choose_cell_width(const struct tensor *tensor, const struct slice_layout *slice_layout,
                              size_t heading_width)
 {
     size_t widest = heading_width;
-    for (uint64_t n = 0; n < placement->count; n++) {
-        size_t width = strlen(cell_of_element(tensor, placement, n).text.text);
+    for (uint64_t n = 0; n < slice_layout->count; n++) {
+        size_t width = strlen(cell_of_element(tensor, slice_layout, n).text.text);
         widest = MAX(widest, width);
     }
     return (int)widest + CELL_GAP;
 }
 
 /* Each line is labelled by its first element, and each column by its distance from that. */
-static struct layout lay_out_wrapped_row(const struct tensor *tensor, const struct placement *placement)
+static struct layout lay_out_wrapped_row(const struct tensor *tensor, const struct slice_layout *slice_layout)
 {
-    const struct slice_item *row = placement->items[0];
-    int cell_width = choose_cell_width(tensor, placement, strlen("+15"));
-    uint64_t columns = MIN(MAX(placement->count, 1), cells_per_wrapped_line(cell_width));
+    const struct slice_item *row = slice_layout->items[0];
+    int cell_width = choose_cell_width(tensor, slice_layout, strlen("+15"));
+    uint64_t columns = MIN(MAX(slice_layout->count, 1), cells_per_wrapped_line(cell_width));
     return (struct layout){
         .corner = brief("%s", tensor->shape.axes.of[row->axis].name),
         .cell_width = cell_width,
@@ -105,14 +105,14 @@ static struct layout lay_out_wrapped_row(const struct tensor *tensor, const stru
     };
 }
 
-static struct layout lay_out_table(const struct tensor *tensor, const struct placement *placement)
+static struct layout lay_out_table(const struct tensor *tensor, const struct slice_layout *slice_layout)
 {
     const struct dimension *axes = tensor->shape.axes.of;
-    const struct slice_item *rows = placement->items[0];
-    const struct slice_item *columns = placement->items[1];
+    const struct slice_item *rows = slice_layout->items[0];
+    const struct slice_item *columns = slice_layout->items[1];
     return (struct layout){
         .corner = brief("%s\\%s", axes[rows->axis].name, axes[columns->axis].name),
-        .cell_width = choose_cell_width(tensor, placement, strlen(brief_unsigned(columns->end).text)),
+        .cell_width = choose_cell_width(tensor, slice_layout, strlen(brief_unsigned(columns->end).text)),
         .columns = MAX(columns->end - columns->start, 1),
         .first_label = rows->start,
         .label_step = 1,
@@ -122,11 +122,11 @@ static struct layout lay_out_table(const struct tensor *tensor, const struct pla
 }
 
 static void print_elements(struct printer *printer, const struct tensor *tensor,
-                           const struct placement *placement)
+                           const struct slice_layout *slice_layout)
 {
-    struct layout layout =
-        placement->rank == 1 ? lay_out_wrapped_row(tensor, placement) : lay_out_table(tensor, placement);
-    size_t label_width = strlen(brief_unsigned(placement->items[0]->end).text);
+    struct layout layout = slice_layout->rank == 1 ? lay_out_wrapped_row(tensor, slice_layout)
+                                                   : lay_out_table(tensor, slice_layout);
+    size_t label_width = strlen(brief_unsigned(slice_layout->items[0]->end).text);
     layout.margin = (int)MAX(strlen(layout.corner.text), label_width);
 
     say_padded(printer, STYLE_FAINT, layout.corner.text, layout.margin);
@@ -137,10 +137,10 @@ static void print_elements(struct printer *printer, const struct tensor *tensor,
     end_line(printer);
 
     uint64_t label = layout.first_label;
-    for (uint64_t first = 0; first < placement->count && printer_ok(printer); first += layout.columns) {
+    for (uint64_t first = 0; first < slice_layout->count && printer_ok(printer); first += layout.columns) {
         say_padded(printer, STYLE_FAINT, brief_unsigned(label).text, layout.margin);
-        for (uint64_t n = first; n < MIN(first + layout.columns, placement->count); n++) {
-            struct value_cell cell = cell_of_element(tensor, placement, n);
+        for (uint64_t n = first; n < MIN(first + layout.columns, slice_layout->count); n++) {
+            struct value_cell cell = cell_of_element(tensor, slice_layout, n);
             say_padded(printer, cell.style, cell.text.text, layout.cell_width);
         }
         end_line(printer);
@@ -150,8 +150,8 @@ static void print_elements(struct printer *printer, const struct tensor *tensor,
 
 void print_tensor(struct printer *printer, const struct tensor *tensor, const struct slice *slice)
 {
-    struct placement placement = slice_placement(slice, &tensor->shape.axes);
-    assert(placement.rank <= 2);
+    struct slice_layout slice_layout = lay_out_slice(slice, &tensor->shape.axes);
+    assert(slice_layout.rank <= 2);
 
     struct text title = {0};
     describe_shape(tensor->name, &tensor->shape, &title);
@@ -160,9 +160,9 @@ void print_tensor(struct printer *printer, const struct tensor *tensor, const st
     print_built(printer, NULL, STYLE_STRONG, &title);
 
     struct entry entry;
-    if (placement.rank > 0)
-        print_elements(printer, tensor, &placement);
-    else if (tensor_entry(tensor, placement.first, &entry))
+    if (slice_layout.rank > 0)
+        print_elements(printer, tensor, &slice_layout);
+    else if (tensor_entry(tensor, slice_layout.first, &entry))
         say_line(printer, STYLE_PLAIN, "%s", entry_value_text(&entry).text);
     else
         say_line(printer, STYLE_PLAIN, "unwritten");
@@ -173,9 +173,9 @@ void print_tensor(struct printer *printer, const struct tensor *tensor, const st
 /* Writes the part of a slice that starts at `cell` and spans the free axes from `depth` on, as
  * nested arrays. */
 static void json_cells(struct json *json, const char *key, const struct tensor *tensor,
-                       const struct placement *placement, unsigned depth, uint64_t cell)
+                       const struct slice_layout *slice_layout, unsigned depth, uint64_t cell)
 {
-    if (depth == placement->rank) {
+    if (depth == slice_layout->rank) {
         struct entry entry;
         if (tensor_entry(tensor, cell, &entry))
             json_value(json, key, &entry.value);
@@ -184,8 +184,8 @@ static void json_cells(struct json *json, const char *key, const struct tensor *
         return;
     }
     json_open(json, key, '[');
-    for (uint64_t i = 0; i < placement->lengths[depth]; i++)
-        json_cells(json, NULL, tensor, placement, depth + 1, cell + i * placement->strides[depth]);
+    for (uint64_t i = 0; i < slice_layout->lengths[depth]; i++)
+        json_cells(json, NULL, tensor, slice_layout, depth + 1, cell + i * slice_layout->strides[depth]);
     json_close(json, ']');
 }
 
@@ -198,7 +198,7 @@ void print_tensor_json(struct printer *printer, const struct tensor *tensor, con
     slice_text(slice, &tensor->shape.axes, &view);
     json_built(&json, "view", &view);
 
-    struct placement placement = slice_placement(slice, &tensor->shape.axes);
-    json_cells(&json, "values", tensor, &placement, 0, placement.first);
+    struct slice_layout slice_layout = lay_out_slice(slice, &tensor->shape.axes);
+    json_cells(&json, "values", tensor, &slice_layout, 0, slice_layout.first);
     json_finish(printer, &json);
 }

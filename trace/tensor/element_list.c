@@ -14,7 +14,7 @@ static bool may_choose_any(const struct tensor *tensor, enum element_choice choi
 {
     if (tensor->shape.entries == 0)
         return false;
-    if (!tensor->cells || tensor->shape.strays)
+    if (!tensor->cells || tensor->shape.out_of_range)
         return true;
     return choice == WITHOUT_CELL_OR_DISPUTED && tensor->has_several_writers;
 }

@@ -7,7 +7,7 @@ enum { CELLS_PER_ITEM = 1 << 16 };
 
 struct exporter {
     const struct tensor *tensor;
-    struct placement layout;
+    struct slice_layout layout;
     unsigned components; /* elements of the array for each cell */
     struct dense_slice *dense;
     _Atomic uint64_t unwritten;
@@ -64,7 +64,7 @@ bool export_slice(struct task *task, const struct tensor *tensor, const struct s
 {
     assert(tensor->cells);
     struct exporter exporter = {.tensor = tensor,
-                                .layout = slice_placement(slice, &tensor->shape.axes),
+                                .layout = lay_out_slice(slice, &tensor->shape.axes),
                                 .components = MAX(tensor->shape.components, 1),
                                 .dense = dense};
     *dense = (struct dense_slice){0};

@@ -56,7 +56,7 @@ static void mark_conflicts(const struct tensor *tensor, const element_list *elem
 bool tensor_mark_faults(struct task *task, const struct tensor *tensor, uint64_t *out_of_range,
                         uint64_t *conflicts)
 {
-    if (tensor->shape.strays)
+    if (tensor->shape.out_of_range)
         tensor_visit(task, tensor, check_range, &(struct range_check){&tensor->shape.axes, out_of_range});
 
     bool may_have_conflicts = tensor->has_several_writers || !tensor->cells;

@@ -80,10 +80,10 @@ static uint64_t stride_of(const struct axes *axes, unsigned axis)
     return stride;
 }
 
-struct placement slice_placement(const struct slice *slice, const struct axes *axes)
+struct slice_layout lay_out_slice(const struct slice *slice, const struct axes *axes)
 {
     assert(slice->count <= MAX_AXES);
-    struct placement layout = {.count = 1};
+    struct slice_layout layout = {.count = 1};
     for (unsigned i = 0; i < slice->count; i++) {
         const struct slice_item *item = &slice->items[i];
         uint64_t stride = stride_of(axes, item->axis);
@@ -101,7 +101,7 @@ struct placement slice_placement(const struct slice *slice, const struct axes *a
     return layout;
 }
 
-uint64_t nth_cell(const struct placement *layout, uint64_t n)
+uint64_t nth_cell(const struct slice_layout *layout, uint64_t n)
 {
     uint64_t cell = layout->first;
     for (unsigned i = layout->rank; i-- > 1;) {

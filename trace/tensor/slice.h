@@ -30,7 +30,7 @@ struct slice default_slice(const struct tensor_shape *shape);
 bool slice_transpose(struct slice *slice);
 
 /* Where a slice's elements lie among the tensor's cells. */
-struct placement {
+struct slice_layout {
     uint64_t first; /* the cell of the first element */
     uint64_t count; /* of elements */
 
@@ -41,10 +41,10 @@ struct placement {
     uint64_t strides[MAX_AXES]; /* in cells */
 };
 
-struct placement slice_placement(const struct slice *slice, const struct axes *axes);
+struct slice_layout lay_out_slice(const struct slice *slice, const struct axes *axes);
 
 /* The cell of the slice's nth element, in row-major order. */
-uint64_t nth_cell(const struct placement *layout, uint64_t n);
+uint64_t nth_cell(const struct slice_layout *layout, uint64_t n);
 
 /* ---- slice_text.c ---- */
 
@@ -65,4 +65,4 @@ float *tensor_preview(struct task *task, const struct tensor *tensor);
 /* Draws as raster_draw_values() does, with the slice's nth element in the role of thread n. `conflicts` is a
  * summary's selection of those, and may be NULL. */
 bool raster_draw_slice(struct task *task, struct raster *raster, const struct tensor *tensor,
-                       const float *preview, const struct placement *layout, const uint64_t *conflicts);
+                       const float *preview, const struct slice_layout *layout, const uint64_t *conflicts);

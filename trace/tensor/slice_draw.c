@@ -57,7 +57,7 @@ struct painter {
     struct raster *raster;
     const struct tensor *tensor;
     const float *preview;
-    const struct placement *layout;
+    const struct slice_layout *layout;
     const uint64_t *conflicts; /* may be NULL */
 };
 
@@ -84,7 +84,7 @@ static void paint_row(void *context, size_t row, unsigned worker)
     (void)worker;
     const struct painter *painter = context;
     const struct window *window = &painter->raster->window;
-    const struct placement *layout = painter->layout;
+    const struct slice_layout *layout = painter->layout;
     uint64_t stride = layout->strides[MAX(layout->rank, 1) - 1];
     uint64_t top = window->y + row * window->y_scale;
     uint64_t bottom = MIN(top + window->y_scale, window->y_end);
@@ -107,7 +107,7 @@ static void paint_row(void *context, size_t row, unsigned worker)
 }
 
 bool raster_draw_slice(struct task *task, struct raster *raster, const struct tensor *tensor,
-                       const float *preview, const struct placement *layout, const uint64_t *conflicts)
+                       const float *preview, const struct slice_layout *layout, const uint64_t *conflicts)
 {
     struct painter painter = {.raster = raster,
                               .tensor = tensor,

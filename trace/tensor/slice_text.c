@@ -128,7 +128,7 @@ static bool parse_view(struct view_parser *parser, unsigned most_free, struct sl
         parser->at++;
     }
 
-    struct placement layout = slice_placement(slice, axes);
+    struct slice_layout layout = lay_out_slice(slice, axes);
     if (layout.rank > most_free && layout.items[0])
         return refuse(parser, brief("%u axes are free, but only %u can be shown: fix one, as in %s=0",
                                     layout.rank, most_free, axes->of[layout.items[0]->axis].name));

@@ -54,7 +54,7 @@ static void measure_entry(void *context, uint32_t position, const struct tensor_
 
     const struct axes *axes = measurer->declared ? measurer->declared : &part->axes;
     if (tensor_cell(axes, index) == NO_CELL) {
-        part->strays++;
+        part->out_of_range++;
         return;
     }
     for (unsigned i = 0; i < index->rank; i++)
@@ -77,11 +77,11 @@ static void merge_shape(struct tensor_shape *into, const struct tensor_shape *pa
     into->types |= part->types;
     into->components = MAX(into->components, part->components);
     if (part->axes.rank != into->axes.rank) {
-        into->strays += part->entries;
+        into->out_of_range += part->entries;
         return;
     }
 
-    into->strays += part->strays;
+    into->out_of_range += part->out_of_range;
     for (unsigned i = 0; i < into->axes.rank; i++)
         into->reached[i] = MAX(into->reached[i], part->reached[i]);
 }

@@ -14,10 +14,10 @@ struct tensor_shape {
         reached[MAX_AXES]; /* one past the greatest index, which is over the size if an axis overflowed */
     bool indexed;          /* dbg_tensor gave the indices; otherwise the axes are iter, z, y and x */
     uint64_t entries;
-    uint64_t strays;     /* entries that have no cell, since their index is beyond the axes */
-    uint64_t written;    /* elements; set when the cells are filled */
-    uint16_t types;      /* a bit set */
-    unsigned components; /* of the widest value */
+    uint64_t out_of_range; /* entries that have no cell, since their index is beyond the axes */
+    uint64_t written;      /* elements; set when the cells are filled */
+    uint16_t types;        /* a bit set */
+    unsigned components;   /* of the widest value */
 };
 
 struct tensor {

@@ -1,7 +1,7 @@
 /* Moves between a diff's list of differences and the threads that they belong to. */
 #include "tui/app/differences.h"
 
-#include "trace/diff/places.h"
+#include "trace/diff/common_grid.h"
 #include "tui/widgets/heatmap_draw.h"
 
 /* A difference that the cursor jumps to is centred on a page this high, so a few before it stay in sight. */

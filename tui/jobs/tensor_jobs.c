@@ -41,9 +41,9 @@ static void run_slice(struct task *task, const struct worker *worker, const stru
         return;
     if (!raster_create(task, &choice->window, raster))
         return;
-    struct placement placement = slice_placement(&slice, axes);
-    raster_draw_slice(task, raster, &arranged->tensor, arranged->preview, &placement,
-                      indexed_side(worker, key->side)->summary.clashes);
+    struct slice_layout slice_layout = lay_out_slice(&slice, axes);
+    raster_draw_slice(task, raster, &arranged->tensor, arranged->preview, &slice_layout,
+                      indexed_side(worker, key->side)->summary.conflicts);
 }
 
 const struct job_type slice_job = {

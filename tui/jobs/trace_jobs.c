@@ -1,6 +1,8 @@
 /* Indexes a trace, filters it, sorts its rows and sums up its tags, each as a background job. */
 #include "tui/jobs/trace_jobs.h"
 
+#include "trace/query/iterations.h"
+
 /* ---- For other jobs ---- */
 
 const struct indexed_trace *indexed_side(const struct worker *worker, enum side side)

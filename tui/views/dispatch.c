@@ -1,6 +1,6 @@
 /* The page about the dispatch on show: its grid and, if it was captured, its labels, constants and bindings.
  */
-#include "trace/report/report.h"
+#include "trace/report/dispatch_report.h"
 #include "tui/app/trace_session.h"
 #include "tui/views/page_view.h"
 

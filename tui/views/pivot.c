@@ -1,6 +1,7 @@
 /* The pivot: a line for each thread and iteration, and a column for each tag. Lines are found by stepping
  * from thread to thread, so nothing has to be counted in advance. */
 #include "trace/analysis/pivot.h"
+#include "trace/query/iterations.h"
 #include "tui/app/trace_session.h"
 #include "tui/widgets/entry_text.h"
 

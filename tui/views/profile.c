@@ -1,6 +1,7 @@
 /* The listing of a profiled kernel: each instruction with its share of the samples and a bar of stall
  * reasons, above what there is to say of the selected one. */
-#include "trace/report/stalls_report.h"
+#include "trace/report/describe_profile.h"
+#include "trace/report/instruction_report.h"
 #include "tui/app/profile_mode.h"
 #include "tui/widgets/layout.h"
 #include "tui/widgets/page.h"
@@ -173,7 +174,7 @@ static void draw_instruction(const struct listing *listing, struct pen pen, size
                instruction->starts_block ? ":" : " ");
 
     if (width >= WIDTH_FOR_SOURCE && instruction->file)
-        pen_at_end(&pen, ROLE_FAINT, brief(" %.40s ", place_text(instruction).text).text);
+        pen_at_end(&pen, ROLE_FAINT, brief(" %.40s ", instruction_source_text(instruction).text).text);
     if (split_with(&listing->insights, at))
         pen_at_end(&pen, ROLE_WARNING, " split ");
     if (figures[FIGURE_SECTORS + EXCESS] || figures[FIGURE_WAVEFRONTS + EXCESS])

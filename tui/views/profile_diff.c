@@ -1,5 +1,5 @@
 /* The page with what changed between two profiles, as `gputrace diff` prints it. */
-#include "trace/report/stalls_report.h"
+#include "trace/report/profile_diff_report.h"
 #include "tui/app/profile_mode.h"
 #include "tui/views/page_view.h"
 

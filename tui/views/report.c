@@ -1,5 +1,6 @@
 /* The page with what `gputrace summary` prints or, over the diff, what `gputrace diff` prints. */
-#include "trace/report/report.h"
+#include "trace/report/diff_report.h"
+#include "trace/report/summary_report.h"
 #include "tui/app/differences.h"
 #include "tui/views/page_view.h"
 

@@ -1,5 +1,6 @@
 /* The tensor view: a slice of the tag in focus, arranged by index, as a heat map or as numbers. A heat map
  * draws threads, so the slice poses as a dispatch whose nth thread is its nth element. */
+#include "trace/query/iterations.h"
 #include "tui/app/trace_session.h"
 #include "tui/jobs/tensor_jobs.h"
 #include "tui/widgets/entry_text.h"
@@ -35,17 +36,17 @@ static const struct tensor *shown_tensor(const struct tensor_view *self)
     return fits ? tensor : NULL;
 }
 
-static struct placement current_placement(const struct tensor_view *self)
+static struct slice_layout current_placement(const struct tensor_view *self)
 {
-    return slice_placement(&self->slice, &self->axes);
+    return lay_out_slice(&self->slice, &self->axes);
 }
 
 /* The last row of a folded map may reach past the slice. The cursor then counts as on its last element. */
 static struct tensor_index cursor_index(const struct tensor_view *self)
 {
-    struct placement placement = current_placement(self);
-    uint64_t element = MIN(heatmap_cursor_thread(&self->map), placement.count - 1);
-    return unflatten_index(&self->axes, nth_cell(&placement, element));
+    struct slice_layout slice_layout = current_placement(self);
+    uint64_t element = MIN(heatmap_cursor_thread(&self->map), slice_layout.count - 1);
+    return unflatten_index(&self->axes, nth_cell(&slice_layout, element));
 }
 
 static struct window lay_out(struct tensor_view *self)
@@ -59,13 +60,13 @@ static struct window lay_out(struct tensor_view *self)
 /* ---- Choosing the slice ---- */
 
 /* The number, within the slice, of its element that is nearest to an index. */
-static uint64_t nearest_element(const struct placement *placement, const struct tensor_index *index)
+static uint64_t nearest_element(const struct slice_layout *slice_layout, const struct tensor_index *index)
 {
     uint64_t element = 0;
-    for (unsigned i = 0; i < placement->rank; i++) {
-        const struct slice_item *item = placement->items[i];
+    for (unsigned i = 0; i < slice_layout->rank; i++) {
+        const struct slice_item *item = slice_layout->items[i];
         uint32_t at = MIN(MAX((uint32_t)index->at[item->axis], item->start), item->end - 1);
-        element = element * placement->lengths[i] + (at - item->start);
+        element = element * slice_layout->lengths[i] + (at - item->start);
     }
     return element;
 }
@@ -73,23 +74,23 @@ static uint64_t nearest_element(const struct placement *placement, const struct 
 /* Shows self->slice, which has changed, with the cursor as near as it can be to an index. */
 static void take_up_slice(struct tensor_view *self, const struct tensor_index *near)
 {
-    struct placement placement = current_placement(self);
-    assert(placement.rank <= SLICE_FREE_AXES);
+    struct slice_layout slice_layout = current_placement(self);
+    assert(slice_layout.rank <= SLICE_FREE_AXES);
     self->slice_as_grid = (struct dispatch){.geometry = {.size = {1, 1, 1}, .by_thread = true}};
-    for (unsigned i = 0; i < placement.rank; i++)
-        self->slice_as_grid.geometry.size[placement.rank - 1 - i] = placement.lengths[i];
+    for (unsigned i = 0; i < slice_layout.rank; i++)
+        self->slice_as_grid.geometry.size[slice_layout.rank - 1 - i] = slice_layout.lengths[i];
     geometry_complete(&self->slice_as_grid.geometry);
 
     struct heatmap *map = &self->map;
     heatmap_focus(map, session_trace(self->view.session), &self->slice_as_grid,
-                  nearest_element(&placement, near));
-    uint32_t first_column = placement.rank ? placement.items[placement.rank - 1]->start : 0;
+                  nearest_element(&slice_layout, near));
+    uint32_t first_column = slice_layout.rank ? slice_layout.items[slice_layout.rank - 1]->start : 0;
     if (heatmap_is_folded(map)) {
         map->x.origin = 0;
         map->y.origin = first_column;
     } else {
         map->x.origin = first_column;
-        map->y.origin = placement.items[0]->start;
+        map->y.origin = slice_layout.items[0]->start;
     }
 
     struct text text = {0};
@@ -250,10 +251,11 @@ static void draw_slice_line(struct tensor_view *self, struct pen pen)
         pen_take_text(&pen, is_swept ? ROLE_ACCENT : ROLE_PLAIN, &text);
         pen.flags = 0;
     }
-    struct placement placement = current_placement(self);
-    if (placement.rank == 2)
-        pen_format(&pen, ROLE_FAINT, "    %s down, %s across", self->axes.of[placement.items[0]->axis].name,
-                   self->axes.of[placement.items[1]->axis].name);
+    struct slice_layout slice_layout = current_placement(self);
+    if (slice_layout.rank == 2)
+        pen_format(&pen, ROLE_FAINT, "    %s down, %s across",
+                   self->axes.of[slice_layout.items[0]->axis].name,
+                   self->axes.of[slice_layout.items[1]->axis].name);
 }
 
 /* Where a cell is one element, the tensor itself says, so there is no need to wait for the raster. */
@@ -263,11 +265,11 @@ static uint32_t position_under_cursor(const struct tensor_view *self)
         const struct raster *raster = session_result_for_tag(self->view.session, &slice_job);
         return position_shown(heatmap_cursor_cell(&self->map, raster));
     }
-    struct placement placement = current_placement(self);
+    struct slice_layout slice_layout = current_placement(self);
     uint64_t element = heatmap_cursor_thread(&self->map);
-    if (element >= placement.count)
+    if (element >= slice_layout.count)
         return NO_POSITION;
-    return shown_tensor(self)->cells[nth_cell(&placement, element)] -
+    return shown_tensor(self)->cells[nth_cell(&slice_layout, element)] -
            1; /* a cell holds a position plus one */
 }
 

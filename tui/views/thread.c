@@ -1,4 +1,5 @@
 /* The thread view: all that the thread in focus logged, whatever the filter, beside the source. */
+#include "trace/query/iterations.h"
 #include "tui/app/trace_session.h"
 #include "tui/widgets/entry_text.h"
 #include "tui/widgets/layout.h"

@@ -1,6 +1,7 @@
 /* Measures and draws the columns of a table of entries. */
 #include "tui/widgets/entry_table.h"
 
+#include "trace/query/iterations.h"
 #include "tui/widgets/entry_text.h"
 
 enum {

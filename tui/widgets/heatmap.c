@@ -370,5 +370,5 @@ uint32_t position_shown(const struct cell *cell)
 {
     if (!cell)
         return NO_POSITION;
-    return cell_alarm(cell) ? (uint32_t)cell->alarm - 1 : cell_position(cell);
+    return cell_alarm(cell) ? cell_alarm_position(cell) : cell_position(cell);
 }

@@ -2,7 +2,7 @@
 #include "gpu/capture/layer/execution.h"
 
 #include "gpu/capture/layer/labels.h"
-#include "trace/format/binary/readers.h"
+#include "trace/format/binary/raw.h"
 
 /* Returns a JSON object for the caller to free. */
 static char *metadata_of(struct task *task, const struct layer_device *device,

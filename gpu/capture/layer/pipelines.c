@@ -120,7 +120,7 @@ static void set_log_needs(struct shadow_pipeline *pipeline, const struct rewritt
     needs->logs = true;
     needs->uses_header = rewritten->uses_header;
     needs->slots_per_thread = rewritten->slots_per_thread;
-    needs->shadow_words_per_group = rewritten->slab_words;
+    needs->shadow_words_per_group = rewritten->group_shadow_words;
     if (!session_only())
         return;
 

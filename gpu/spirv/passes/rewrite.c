@@ -113,7 +113,7 @@ static void run_passes(struct rewriter *rewriter, const struct chosen_passes *ch
     bool is_unbounded = uses_header || (rewriter->inline_slots > 0 && may_repeat);
     result->uses_header = uses_header;
     result->slots_per_thread = is_unbounded ? 0 : slots;
-    result->slab_words = rewriter->shadow_words;
+    result->group_shadow_words = rewriter->shadow_words;
     if (slots > 0 || runtime_is_called(rewriter))
         result->runtime_length = add_runtime(rewriter, chosen);
     module_write(&rewriter->module, &result->words);

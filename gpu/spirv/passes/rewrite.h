@@ -7,11 +7,11 @@
 #include "trace/model/symbols.h"
 
 struct rewritten {
-    word_list words;           /* empty if the kernel has nothing to log */
-    size_t runtime_length;     /* how many words at the end are the runtime's functions */
-    bool uses_header;          /* the kernel has calls of gputrace.glsl */
-    uint32_t slab_words;       /* of shadow memory, for each group that runs at once */
-    uint32_t slots_per_thread; /* the most that a thread can log, or 0 if there is no telling */
+    word_list words;             /* empty if the kernel has nothing to log */
+    size_t runtime_length;       /* how many words at the end are the runtime's functions */
+    bool uses_header;            /* the kernel has calls of gputrace.glsl */
+    uint32_t group_shadow_words; /* of shadow memory, for each group that runs at once */
+    uint32_t slots_per_thread;   /* the most that a thread can log, or 0 if there is no telling */
 };
 
 /* Binds the buffer of gputrace.glsl where the options say, turns printf into entries, and adds the watches.

@@ -86,7 +86,7 @@ bool array_read(struct task *task, struct trace *trace, const struct array *arra
     if (!task_running(task))
         return false;
     if (array->count == 0)
-        return trace_note(task, &trace->if_empty, "the array has no elements");
+        return trace_set_once(task, &trace->if_empty, "the array has no elements");
 
     struct converter converter = {.array = array, .slots = dispatch->owned_slots};
     return parallel_for(task, divide_up(array->count, ELEMENTS_PER_ITEM), convert_item, &converter);

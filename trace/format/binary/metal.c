@@ -163,10 +163,10 @@ bool metal_read(struct task *task, struct trace *trace)
 
     uint64_t tables = tables_offset(bytes);
     if (size < tables + TABLE_BYTES)
-        trace_note(task, &trace->incomplete,
-                   "the file is cut short at byte %zu: a metal-debug buffer for %" PRIu32
-                   " entries has %" PRIu64 " bytes",
-                   size, capacity, tables + TABLE_BYTES);
+        trace_set_once(task, &trace->incomplete,
+                       "the file is cut short at byte %zu: a metal-debug buffer for %" PRIu32
+                       " entries has %" PRIu64 " bytes",
+                       size, capacity, tables + TABLE_BYTES);
     if (size > tables)
         read_tables(task, dispatch, bytes + tables, size - tables);
     return task_running(task);

@@ -271,11 +271,13 @@ static bool note_groups_left_out(struct task *task, const struct dump *dump)
     switch (dump->header[GPUTRACE_AT_LEFT_OUT]) {
     case 0: return true;
     case GPUTRACE_LEFT_OUT_UNPLACED:
-        return trace_note(task, incomplete,
-                          "an HLSL kernel was not told its grid, so only the groups along x could log: call "
-                          "gputrace_buffer_set_grid(), and avoid indirect dispatch");
+        return trace_set_once(
+            task, incomplete,
+            "an HLSL kernel was not told its grid, so only the groups along x could log: call "
+            "gputrace_buffer_set_grid(), and avoid indirect dispatch");
     default:
-        return trace_note(task, incomplete, "only the first 2^32 groups of a dispatch can log: launch fewer");
+        return trace_set_once(task, incomplete,
+                              "only the first 2^32 groups of a dispatch can log: launch fewer");
     }
 }
 
@@ -359,7 +361,7 @@ static void salvage(struct task *task, struct trace *trace, size_t offset, const
         return;
     }
     trace_remove_dispatches(trace, trace->dispatches.count - 1);
-    trace_note(task, &trace->damage, "byte %zu: %s", offset, error->message);
+    trace_set_once(task, &trace->damage, "byte %zu: %s", offset, error->message);
 }
 
 /* Reads the dump that starts at `offset`. Returns its size, or 0 if nothing after it can be read. */
@@ -372,12 +374,13 @@ static size_t read_dump_at(struct task *task, struct trace *trace, const struct 
     if (all_zero(bytes, left))
         return 0; /* padding */
     if (left < HEADER_BYTES && offset > 0) {
-        trace_note(task, &trace->incomplete, "the file is cut short at byte %zu, in a buffer's header", size);
+        trace_set_once(task, &trace->incomplete, "the file is cut short at byte %zu, in a buffer's header",
+                       size);
         return 0;
     }
     if (!raw_recognises(bytes, left)) {
-        trace_note(task, &trace->damage, "byte %zu: expected another debug buffer; the rest is left out",
-                   offset);
+        trace_set_once(task, &trace->damage, "byte %zu: expected another debug buffer; the rest is left out",
+                       offset);
         return 0;
     }
 
@@ -395,9 +398,9 @@ static size_t read_dump_at(struct task *task, struct trace *trace, const struct 
         return 0;
     }
     if (stated > left) {
-        trace_note(task, &trace->incomplete,
-                   "the file is cut short at byte %zu: the buffer needs %" PRIu32 " bytes, %zu remain", size,
-                   stated, left);
+        trace_set_once(task, &trace->incomplete,
+                       "the file is cut short at byte %zu: the buffer needs %" PRIu32 " bytes, %zu remain",
+                       size, stated, left);
         return 0;
     }
     return stated;

@@ -90,7 +90,7 @@ static bool read_dispatch_metadata(struct reader *reader, const char *text, size
     if (!object)
         return false;
 
-    trace_note(task, &dispatch->metadata, "%.*s", (int)length, text);
+    trace_set_once(task, &dispatch->metadata, "%.*s", (int)length, text);
     metadata_copy_string(task, object, "kernel", &dispatch->kernel);
     metadata_copy_string(task, object, "past_limit", &dispatch->past_limit);
     dispatch->captured = cJSON_HasObjectItem(object, "bindings");
@@ -347,8 +347,9 @@ static bool salvage(struct task *task, struct trace *trace, size_t offset, const
     if (trace->dispatches.count == 0)
         return task_fail(task, GPUTRACE_E_CORRUPT, "the section at byte %zu is damaged: %s", offset,
                          error->message);
-    return trace_note(task, &trace->damage, "the section at byte %zu is damaged (%s); the rest is left out",
-                      offset, error->message);
+    return trace_set_once(task, &trace->damage,
+                          "the section at byte %zu is damaged (%s); the rest is left out", offset,
+                          error->message);
 }
 
 bool saved_read(struct task *task, struct trace *trace)
@@ -365,11 +366,11 @@ bool saved_read(struct task *task, struct trace *trace)
             return salvage(task, trace, offset, &attempt.error);
 
     if (!reader.ended)
-        return trace_note(task, &trace->incomplete,
-                          "the file is cut short at byte %zu: its writer died, or a copy did not finish",
-                          size);
+        return trace_set_once(task, &trace->incomplete,
+                              "the file is cut short at byte %zu: its writer died, or a copy did not finish",
+                              size);
     if (offset != size)
-        return trace_note(task, &trace->damage, "byte %zu: data after the end of the trace is left out",
-                          offset);
+        return trace_set_once(task, &trace->damage, "byte %zu: data after the end of the trace is left out",
+                              offset);
     return true;
 }

@@ -161,13 +161,14 @@ static void add_dispatches(struct log *log, struct trace *trace)
 static void note_losses(const struct log *log, struct trace *trace)
 {
     if (log->overflow_line)
-        trace_note(log->task, &trace->incomplete,
-                   "the validation layer's buffer overflowed (line %" PRIu64
-                   "), so messages are missing: raise printf_buffer_size, or use `gputrace capture`",
-                   log->overflow_line);
+        trace_set_once(log->task, &trace->incomplete,
+                       "the validation layer's buffer overflowed (line %" PRIu64
+                       "), so messages are missing: raise printf_buffer_size, or use `gputrace capture`",
+                       log->overflow_line);
     if (log->cut_line)
-        trace_note(log->task, &trace->incomplete,
-                   "the log is cut short in line %" PRIu64 ", so its last record is left out", log->cut_line);
+        trace_set_once(log->task, &trace->incomplete,
+                       "the log is cut short in line %" PRIu64 ", so its last record is left out",
+                       log->cut_line);
     if (log->maybe_cut)
         trace_add_note(log->task, trace, "the last line has no line end, so its value may be cut short");
 

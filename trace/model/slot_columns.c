@@ -1,5 +1,5 @@
 /* Transposes slots into columns, eight at a time with AVX2, or else one by one. */
-#include "trace/model/strip.h"
+#include "trace/model/slot_columns.h"
 
 #include "trace/base/avx2.h"
 

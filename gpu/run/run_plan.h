@@ -14,7 +14,7 @@ struct logging {
     const struct filter *only; /* or NULL */
 };
 
-struct exercise {
+struct run_plan {
     struct logging logging;
     uint32_t repeat;              /* how many dispatches. Each starts from the same inputs */
     const struct input *unlogged; /* SPIR-V to run without logging, for comparing outputs; or NULL */

@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "trace/model/scan.h"
+#include "trace/model/block.h"
 
 /* The size of a strip, in words of a bitmap and in slots. */
 enum { STRIP_WORDS = 8, STRIP_SLOTS = 64 * STRIP_WORDS };
