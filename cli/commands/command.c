@@ -1,4 +1,4 @@
-/* Looks after the state of a command's run. */
+/* Frees what a command has opened, and parses a user's filter, noting where an error in it lies. */
 #include "cli/commands/command.h"
 
 void cli_free(struct cli *cli)

@@ -1,5 +1,6 @@
-/* A split access has one of two forms. In a chain, each site's bytes come straight after those of the site
- * before, in every lane of every request. In a loop, one site's turns follow each other in that way. */
+/* Finds narrow accesses to adjacent bytes that one wide access could replace. They form either a chain, in
+ * which each site's bytes follow those of the site before in every lane, or a loop, in which one site's
+ * successive accesses do. */
 #include "trace/access/splits.h"
 
 /* A site's successor is looked for less than this many requests away in program order. */

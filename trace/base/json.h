@@ -1,5 +1,5 @@
-/* A streaming JSON writer. cJSON reads our metadata, but writes nothing, because its numbers are doubles and
- * would round 64-bit values. */
+/* A streaming JSON writer. cJSON reads our metadata, but does not write results, because its numbers are
+ * doubles and would round 64-bit values. */
 #pragma once
 
 #include "trace/base/text.h"

@@ -1,4 +1,5 @@
-/* Compares a filter's tag hints with those of all of a block's zones at once. */
+/* Lists the zones (32 slots each) of a block that may hold a filter's tags, by testing each zone's bit mask
+ * of tags, its "tag hints". */
 #include "trace/query/zones.h"
 
 /* Lists those of `total` zones whose hints meet `wanted`, and which have a bit in `mask` unless that is NULL.

@@ -1,5 +1,6 @@
-/* Records movers. Each has its own command pool, and lives as long as the device: its last command marks a
- * log as done, but it may still be running when that is seen. */
+/* Records the command buffers ("movers") that move unread entries to new logs before the program's command
+ * buffer runs again. Each has its own pool and lives as long as the device, since it may still be running
+ * when its log is seen to be done. */
 #include "gpu/capture/layer/resubmission.h"
 
 #include "gpu/capture/layer/collector.h"

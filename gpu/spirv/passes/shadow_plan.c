@@ -1,5 +1,6 @@
-/* Surveys the code to choose, for each shared variable, the largest cell that no access splits, and whether
- * its uninitialised reads can be told. Then it places the variables' cells one after another. */
+/* Lays out the race watch's record of shared memory. For each shared variable it chooses the unit that is
+ * tracked, a "cell": the largest piece that no access splits. It also decides whether uninitialised reads of
+ * the variable can be detected. */
 #include "gpu/spirv/passes/shadow_plan.h"
 
 #include "gpu/spirv/core/grammar.h"

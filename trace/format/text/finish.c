@@ -1,5 +1,6 @@
-/* Turns drafts into dispatches, once the whole log has been seen. Each file gets a range of locations and
- * each draft a grid, and then every slot is given its location and its thread. */
+/* Turns the entries gathered for each dispatch of a text log (its "draft") into a dispatch of the trace, once
+ * the whole log is read. It numbers the source lines, finds each grid, and writes the line and the thread
+ * into every slot. */
 #include "trace/format/text/finish.h"
 
 #include "trace/format/text/grid.h"
