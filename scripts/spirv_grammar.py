@@ -81,7 +81,7 @@ def print_enumerants(enumerations: list[Json], c_names: dict[str, str]) -> None:
         is_bit = "true" if kind["category"] == "BitEnum" else "false"
         for value, enumerant in sorted(by_value.items()):
             parameters = operand_list(enumerant["parameters"], c_names)
-            row = f"{c_names[kind['kind']]}, {value}, {is_bit}, {parameters}"
+            row = f"{value}, {c_names[kind['kind']]}, {is_bit}, {parameters}"
             print(f"    {{{row}}}, /* {enumerant['enumerant']} */")
     print("};")
 

@@ -251,7 +251,7 @@ bool space_open(struct task *task, const struct testbed *testbed, struct space *
     if (!space->settings)
         return task_out_of_memory(task);
 
-    if (space->is_default)
+    if (!testbed->options->space)
         make_default(space, testbed);
     else
         read_space(task, space, testbed->options);

@@ -35,8 +35,8 @@ struct opcode_row {
 
 /* A member of an enumeration, such as the decoration Offset, and the parameters that follow it. */
 struct enumerant_row {
-    uint8_t kind;
     uint32_t value;
+    uint8_t kind;
     bool is_bit; /* of a mask, whose bits' parameters follow it from the lowest bit up */
     struct operand_list parameters;
 };

@@ -705,114 +705,114 @@ static const struct opcode_row opcode_rows[] = {
 };
 
 static const struct enumerant_row enumerant_rows[] = {
-    {IMAGE_OPERANDS, 1, true, {{ID}, false}}, /* Bias */
-    {IMAGE_OPERANDS, 2, true, {{ID}, false}}, /* Lod */
-    {IMAGE_OPERANDS, 4, true, {{ID, ID}, false}}, /* Grad */
-    {IMAGE_OPERANDS, 8, true, {{ID}, false}}, /* ConstOffset */
-    {IMAGE_OPERANDS, 16, true, {{ID}, false}}, /* Offset */
-    {IMAGE_OPERANDS, 32, true, {{ID}, false}}, /* ConstOffsets */
-    {IMAGE_OPERANDS, 64, true, {{ID}, false}}, /* Sample */
-    {IMAGE_OPERANDS, 128, true, {{ID}, false}}, /* MinLod */
-    {IMAGE_OPERANDS, 256, true, {{ID}, false}}, /* MakeTexelAvailable */
-    {IMAGE_OPERANDS, 512, true, {{ID}, false}}, /* MakeTexelVisible */
-    {IMAGE_OPERANDS, 65536, true, {{ID}, false}}, /* Offsets */
-    {LOOP_CONTROL, 8, true, {{WORD}, false}}, /* DependencyLength */
-    {LOOP_CONTROL, 16, true, {{WORD}, false}}, /* MinIterations */
-    {LOOP_CONTROL, 32, true, {{WORD}, false}}, /* MaxIterations */
-    {LOOP_CONTROL, 64, true, {{WORD}, false}}, /* IterationMultiple */
-    {LOOP_CONTROL, 128, true, {{WORD}, false}}, /* PeelCount */
-    {LOOP_CONTROL, 256, true, {{WORD}, false}}, /* PartialCount */
-    {LOOP_CONTROL, 65536, true, {{WORD}, false}}, /* InitiationIntervalINTEL */
-    {LOOP_CONTROL, 131072, true, {{WORD}, false}}, /* MaxConcurrencyINTEL */
-    {LOOP_CONTROL, 262144, true, {{WORD}, false}}, /* DependencyArrayINTEL */
-    {LOOP_CONTROL, 524288, true, {{WORD}, false}}, /* PipelineEnableINTEL */
-    {LOOP_CONTROL, 1048576, true, {{WORD}, false}}, /* LoopCoalesceINTEL */
-    {LOOP_CONTROL, 2097152, true, {{WORD}, false}}, /* MaxInterleavingINTEL */
-    {LOOP_CONTROL, 4194304, true, {{WORD}, false}}, /* SpeculatedIterationsINTEL */
-    {LOOP_CONTROL, 16777216, true, {{WORD}, false}}, /* LoopCountINTEL */
-    {LOOP_CONTROL, 33554432, true, {{WORD}, false}}, /* MaxReinvocationDelayINTEL */
-    {MEMORY_ACCESS, 2, true, {{WORD}, false}}, /* Aligned */
-    {MEMORY_ACCESS, 8, true, {{ID}, false}}, /* MakePointerAvailable */
-    {MEMORY_ACCESS, 16, true, {{ID}, false}}, /* MakePointerVisible */
-    {MEMORY_ACCESS, 65536, true, {{ID}, false}}, /* AliasScopeINTELMask */
-    {MEMORY_ACCESS, 131072, true, {{ID}, false}}, /* NoAliasINTELMask */
-    {EXECUTION_MODE, 0, false, {{WORD}, false}}, /* Invocations */
-    {EXECUTION_MODE, 17, false, {{WORD, WORD, WORD}, false}}, /* LocalSize */
-    {EXECUTION_MODE, 18, false, {{WORD, WORD, WORD}, false}}, /* LocalSizeHint */
-    {EXECUTION_MODE, 26, false, {{WORD}, false}}, /* OutputVertices */
-    {EXECUTION_MODE, 30, false, {{WORD}, false}}, /* VecTypeHint */
-    {EXECUTION_MODE, 35, false, {{WORD}, false}}, /* SubgroupSize */
-    {EXECUTION_MODE, 36, false, {{WORD}, false}}, /* SubgroupsPerWorkgroup */
-    {EXECUTION_MODE, 37, false, {{ID}, false}}, /* SubgroupsPerWorkgroupId */
-    {EXECUTION_MODE, 38, false, {{ID, ID, ID}, false}}, /* LocalSizeId */
-    {EXECUTION_MODE, 39, false, {{ID, ID, ID}, false}}, /* LocalSizeHintId */
-    {EXECUTION_MODE, 4459, false, {{WORD}, false}}, /* DenormPreserve */
-    {EXECUTION_MODE, 4460, false, {{WORD}, false}}, /* DenormFlushToZero */
-    {EXECUTION_MODE, 4461, false, {{WORD}, false}}, /* SignedZeroInfNanPreserve */
-    {EXECUTION_MODE, 4462, false, {{WORD}, false}}, /* RoundingModeRTE */
-    {EXECUTION_MODE, 4463, false, {{WORD}, false}}, /* RoundingModeRTZ */
-    {EXECUTION_MODE, 5270, false, {{WORD}, false}}, /* OutputPrimitivesNV */
-    {EXECUTION_MODE, 5618, false, {{WORD}, false}}, /* SharedLocalMemorySizeINTEL */
-    {EXECUTION_MODE, 5620, false, {{WORD}, false}}, /* RoundingModeRTPINTEL */
-    {EXECUTION_MODE, 5621, false, {{WORD}, false}}, /* RoundingModeRTNINTEL */
-    {EXECUTION_MODE, 5622, false, {{WORD}, false}}, /* FloatingPointModeALTINTEL */
-    {EXECUTION_MODE, 5623, false, {{WORD}, false}}, /* FloatingPointModeIEEEINTEL */
-    {EXECUTION_MODE, 5893, false, {{WORD, WORD, WORD}, false}}, /* MaxWorkgroupSizeINTEL */
-    {EXECUTION_MODE, 5894, false, {{WORD}, false}}, /* MaxWorkDimINTEL */
-    {EXECUTION_MODE, 5896, false, {{WORD}, false}}, /* NumSIMDWorkitemsINTEL */
-    {EXECUTION_MODE, 5903, false, {{WORD}, false}}, /* SchedulerTargetFmaxMhzINTEL */
-    {EXECUTION_MODE, 6154, false, {{WORD}, false}}, /* StreamingInterfaceINTEL */
-    {EXECUTION_MODE, 6417, false, {{WORD}, false}}, /* NamedBarrierCountINTEL */
-    {DECORATION, 1, false, {{WORD}, false}}, /* SpecId */
-    {DECORATION, 6, false, {{WORD}, false}}, /* ArrayStride */
-    {DECORATION, 7, false, {{WORD}, false}}, /* MatrixStride */
-    {DECORATION, 11, false, {{WORD}, false}}, /* BuiltIn */
-    {DECORATION, 27, false, {{ID}, false}}, /* UniformId */
-    {DECORATION, 29, false, {{WORD}, false}}, /* Stream */
-    {DECORATION, 30, false, {{WORD}, false}}, /* Location */
-    {DECORATION, 31, false, {{WORD}, false}}, /* Component */
-    {DECORATION, 32, false, {{WORD}, false}}, /* Index */
-    {DECORATION, 33, false, {{WORD}, false}}, /* Binding */
-    {DECORATION, 34, false, {{WORD}, false}}, /* DescriptorSet */
-    {DECORATION, 35, false, {{WORD}, false}}, /* Offset */
-    {DECORATION, 36, false, {{WORD}, false}}, /* XfbBuffer */
-    {DECORATION, 37, false, {{WORD}, false}}, /* XfbStride */
-    {DECORATION, 38, false, {{WORD}, false}}, /* FuncParamAttr */
-    {DECORATION, 39, false, {{WORD}, false}}, /* FPRoundingMode */
-    {DECORATION, 40, false, {{WORD}, false}}, /* FPFastMathMode */
-    {DECORATION, 41, false, {{STRING, WORD}, false}}, /* LinkageAttributes */
-    {DECORATION, 43, false, {{WORD}, false}}, /* InputAttachmentIndex */
-    {DECORATION, 44, false, {{WORD}, false}}, /* Alignment */
-    {DECORATION, 45, false, {{WORD}, false}}, /* MaxByteOffset */
-    {DECORATION, 46, false, {{ID}, false}}, /* AlignmentId */
-    {DECORATION, 47, false, {{ID}, false}}, /* MaxByteOffsetId */
-    {DECORATION, 5256, false, {{WORD}, false}}, /* SecondaryViewportRelativeNV */
-    {DECORATION, 5599, false, {{WORD}, false}}, /* SIMTCallINTEL */
-    {DECORATION, 5607, false, {{STRING}, false}}, /* ClobberINTEL */
-    {DECORATION, 5625, false, {{WORD}, false}}, /* FuncParamIOKindINTEL */
-    {DECORATION, 5628, false, {{WORD}, false}}, /* GlobalVariableOffsetINTEL */
-    {DECORATION, 5634, false, {{ID}, false}}, /* CounterBuffer */
-    {DECORATION, 5635, false, {{STRING}, false}}, /* UserSemantic */
-    {DECORATION, 5636, false, {{STRING}, false}}, /* UserTypeGOOGLE */
-    {DECORATION, 5822, false, {{WORD, WORD}, false}}, /* FunctionRoundingModeINTEL */
-    {DECORATION, 5823, false, {{WORD, WORD}, false}}, /* FunctionDenormModeINTEL */
-    {DECORATION, 5826, false, {{STRING}, false}}, /* MemoryINTEL */
-    {DECORATION, 5827, false, {{WORD}, false}}, /* NumbanksINTEL */
-    {DECORATION, 5828, false, {{WORD}, false}}, /* BankwidthINTEL */
-    {DECORATION, 5829, false, {{WORD}, false}}, /* MaxPrivateCopiesINTEL */
-    {DECORATION, 5832, false, {{WORD}, false}}, /* MaxReplicatesINTEL */
-    {DECORATION, 5834, false, {{STRING, STRING}, false}}, /* MergeINTEL */
-    {DECORATION, 5835, false, {{WORD}, true}}, /* BankBitsINTEL */
-    {DECORATION, 5836, false, {{WORD}, false}}, /* ForcePow2DepthINTEL */
-    {DECORATION, 5900, false, {{WORD}, false}}, /* CacheSizeINTEL */
-    {DECORATION, 5902, false, {{WORD}, false}}, /* PrefetchINTEL */
-    {DECORATION, 5909, false, {{WORD, WORD}, false}}, /* MathOpDSPModeINTEL */
-    {DECORATION, 5914, false, {{ID}, false}}, /* AliasScopeINTEL */
-    {DECORATION, 5915, false, {{ID}, false}}, /* NoAliasINTEL */
-    {DECORATION, 5917, false, {{WORD}, false}}, /* InitiationIntervalINTEL */
-    {DECORATION, 5918, false, {{WORD}, false}}, /* MaxConcurrencyINTEL */
-    {DECORATION, 5919, false, {{WORD}, false}}, /* PipelineEnableINTEL */
-    {DECORATION, 5921, false, {{WORD}, false}}, /* BufferLocationINTEL */
-    {DECORATION, 5944, false, {{WORD}, false}}, /* IOPipeStorageINTEL */
-    {DECORATION, 6080, false, {{WORD, WORD}, false}}, /* FunctionFloatingPointModeINTEL */
+    {1, IMAGE_OPERANDS, true, {{ID}, false}}, /* Bias */
+    {2, IMAGE_OPERANDS, true, {{ID}, false}}, /* Lod */
+    {4, IMAGE_OPERANDS, true, {{ID, ID}, false}}, /* Grad */
+    {8, IMAGE_OPERANDS, true, {{ID}, false}}, /* ConstOffset */
+    {16, IMAGE_OPERANDS, true, {{ID}, false}}, /* Offset */
+    {32, IMAGE_OPERANDS, true, {{ID}, false}}, /* ConstOffsets */
+    {64, IMAGE_OPERANDS, true, {{ID}, false}}, /* Sample */
+    {128, IMAGE_OPERANDS, true, {{ID}, false}}, /* MinLod */
+    {256, IMAGE_OPERANDS, true, {{ID}, false}}, /* MakeTexelAvailable */
+    {512, IMAGE_OPERANDS, true, {{ID}, false}}, /* MakeTexelVisible */
+    {65536, IMAGE_OPERANDS, true, {{ID}, false}}, /* Offsets */
+    {8, LOOP_CONTROL, true, {{WORD}, false}}, /* DependencyLength */
+    {16, LOOP_CONTROL, true, {{WORD}, false}}, /* MinIterations */
+    {32, LOOP_CONTROL, true, {{WORD}, false}}, /* MaxIterations */
+    {64, LOOP_CONTROL, true, {{WORD}, false}}, /* IterationMultiple */
+    {128, LOOP_CONTROL, true, {{WORD}, false}}, /* PeelCount */
+    {256, LOOP_CONTROL, true, {{WORD}, false}}, /* PartialCount */
+    {65536, LOOP_CONTROL, true, {{WORD}, false}}, /* InitiationIntervalINTEL */
+    {131072, LOOP_CONTROL, true, {{WORD}, false}}, /* MaxConcurrencyINTEL */
+    {262144, LOOP_CONTROL, true, {{WORD}, false}}, /* DependencyArrayINTEL */
+    {524288, LOOP_CONTROL, true, {{WORD}, false}}, /* PipelineEnableINTEL */
+    {1048576, LOOP_CONTROL, true, {{WORD}, false}}, /* LoopCoalesceINTEL */
+    {2097152, LOOP_CONTROL, true, {{WORD}, false}}, /* MaxInterleavingINTEL */
+    {4194304, LOOP_CONTROL, true, {{WORD}, false}}, /* SpeculatedIterationsINTEL */
+    {16777216, LOOP_CONTROL, true, {{WORD}, false}}, /* LoopCountINTEL */
+    {33554432, LOOP_CONTROL, true, {{WORD}, false}}, /* MaxReinvocationDelayINTEL */
+    {2, MEMORY_ACCESS, true, {{WORD}, false}}, /* Aligned */
+    {8, MEMORY_ACCESS, true, {{ID}, false}}, /* MakePointerAvailable */
+    {16, MEMORY_ACCESS, true, {{ID}, false}}, /* MakePointerVisible */
+    {65536, MEMORY_ACCESS, true, {{ID}, false}}, /* AliasScopeINTELMask */
+    {131072, MEMORY_ACCESS, true, {{ID}, false}}, /* NoAliasINTELMask */
+    {0, EXECUTION_MODE, false, {{WORD}, false}}, /* Invocations */
+    {17, EXECUTION_MODE, false, {{WORD, WORD, WORD}, false}}, /* LocalSize */
+    {18, EXECUTION_MODE, false, {{WORD, WORD, WORD}, false}}, /* LocalSizeHint */
+    {26, EXECUTION_MODE, false, {{WORD}, false}}, /* OutputVertices */
+    {30, EXECUTION_MODE, false, {{WORD}, false}}, /* VecTypeHint */
+    {35, EXECUTION_MODE, false, {{WORD}, false}}, /* SubgroupSize */
+    {36, EXECUTION_MODE, false, {{WORD}, false}}, /* SubgroupsPerWorkgroup */
+    {37, EXECUTION_MODE, false, {{ID}, false}}, /* SubgroupsPerWorkgroupId */
+    {38, EXECUTION_MODE, false, {{ID, ID, ID}, false}}, /* LocalSizeId */
+    {39, EXECUTION_MODE, false, {{ID, ID, ID}, false}}, /* LocalSizeHintId */
+    {4459, EXECUTION_MODE, false, {{WORD}, false}}, /* DenormPreserve */
+    {4460, EXECUTION_MODE, false, {{WORD}, false}}, /* DenormFlushToZero */
+    {4461, EXECUTION_MODE, false, {{WORD}, false}}, /* SignedZeroInfNanPreserve */
+    {4462, EXECUTION_MODE, false, {{WORD}, false}}, /* RoundingModeRTE */
+    {4463, EXECUTION_MODE, false, {{WORD}, false}}, /* RoundingModeRTZ */
+    {5270, EXECUTION_MODE, false, {{WORD}, false}}, /* OutputPrimitivesNV */
+    {5618, EXECUTION_MODE, false, {{WORD}, false}}, /* SharedLocalMemorySizeINTEL */
+    {5620, EXECUTION_MODE, false, {{WORD}, false}}, /* RoundingModeRTPINTEL */
+    {5621, EXECUTION_MODE, false, {{WORD}, false}}, /* RoundingModeRTNINTEL */
+    {5622, EXECUTION_MODE, false, {{WORD}, false}}, /* FloatingPointModeALTINTEL */
+    {5623, EXECUTION_MODE, false, {{WORD}, false}}, /* FloatingPointModeIEEEINTEL */
+    {5893, EXECUTION_MODE, false, {{WORD, WORD, WORD}, false}}, /* MaxWorkgroupSizeINTEL */
+    {5894, EXECUTION_MODE, false, {{WORD}, false}}, /* MaxWorkDimINTEL */
+    {5896, EXECUTION_MODE, false, {{WORD}, false}}, /* NumSIMDWorkitemsINTEL */
+    {5903, EXECUTION_MODE, false, {{WORD}, false}}, /* SchedulerTargetFmaxMhzINTEL */
+    {6154, EXECUTION_MODE, false, {{WORD}, false}}, /* StreamingInterfaceINTEL */
+    {6417, EXECUTION_MODE, false, {{WORD}, false}}, /* NamedBarrierCountINTEL */
+    {1, DECORATION, false, {{WORD}, false}}, /* SpecId */
+    {6, DECORATION, false, {{WORD}, false}}, /* ArrayStride */
+    {7, DECORATION, false, {{WORD}, false}}, /* MatrixStride */
+    {11, DECORATION, false, {{WORD}, false}}, /* BuiltIn */
+    {27, DECORATION, false, {{ID}, false}}, /* UniformId */
+    {29, DECORATION, false, {{WORD}, false}}, /* Stream */
+    {30, DECORATION, false, {{WORD}, false}}, /* Location */
+    {31, DECORATION, false, {{WORD}, false}}, /* Component */
+    {32, DECORATION, false, {{WORD}, false}}, /* Index */
+    {33, DECORATION, false, {{WORD}, false}}, /* Binding */
+    {34, DECORATION, false, {{WORD}, false}}, /* DescriptorSet */
+    {35, DECORATION, false, {{WORD}, false}}, /* Offset */
+    {36, DECORATION, false, {{WORD}, false}}, /* XfbBuffer */
+    {37, DECORATION, false, {{WORD}, false}}, /* XfbStride */
+    {38, DECORATION, false, {{WORD}, false}}, /* FuncParamAttr */
+    {39, DECORATION, false, {{WORD}, false}}, /* FPRoundingMode */
+    {40, DECORATION, false, {{WORD}, false}}, /* FPFastMathMode */
+    {41, DECORATION, false, {{STRING, WORD}, false}}, /* LinkageAttributes */
+    {43, DECORATION, false, {{WORD}, false}}, /* InputAttachmentIndex */
+    {44, DECORATION, false, {{WORD}, false}}, /* Alignment */
+    {45, DECORATION, false, {{WORD}, false}}, /* MaxByteOffset */
+    {46, DECORATION, false, {{ID}, false}}, /* AlignmentId */
+    {47, DECORATION, false, {{ID}, false}}, /* MaxByteOffsetId */
+    {5256, DECORATION, false, {{WORD}, false}}, /* SecondaryViewportRelativeNV */
+    {5599, DECORATION, false, {{WORD}, false}}, /* SIMTCallINTEL */
+    {5607, DECORATION, false, {{STRING}, false}}, /* ClobberINTEL */
+    {5625, DECORATION, false, {{WORD}, false}}, /* FuncParamIOKindINTEL */
+    {5628, DECORATION, false, {{WORD}, false}}, /* GlobalVariableOffsetINTEL */
+    {5634, DECORATION, false, {{ID}, false}}, /* CounterBuffer */
+    {5635, DECORATION, false, {{STRING}, false}}, /* UserSemantic */
+    {5636, DECORATION, false, {{STRING}, false}}, /* UserTypeGOOGLE */
+    {5822, DECORATION, false, {{WORD, WORD}, false}}, /* FunctionRoundingModeINTEL */
+    {5823, DECORATION, false, {{WORD, WORD}, false}}, /* FunctionDenormModeINTEL */
+    {5826, DECORATION, false, {{STRING}, false}}, /* MemoryINTEL */
+    {5827, DECORATION, false, {{WORD}, false}}, /* NumbanksINTEL */
+    {5828, DECORATION, false, {{WORD}, false}}, /* BankwidthINTEL */
+    {5829, DECORATION, false, {{WORD}, false}}, /* MaxPrivateCopiesINTEL */
+    {5832, DECORATION, false, {{WORD}, false}}, /* MaxReplicatesINTEL */
+    {5834, DECORATION, false, {{STRING, STRING}, false}}, /* MergeINTEL */
+    {5835, DECORATION, false, {{WORD}, true}}, /* BankBitsINTEL */
+    {5836, DECORATION, false, {{WORD}, false}}, /* ForcePow2DepthINTEL */
+    {5900, DECORATION, false, {{WORD}, false}}, /* CacheSizeINTEL */
+    {5902, DECORATION, false, {{WORD}, false}}, /* PrefetchINTEL */
+    {5909, DECORATION, false, {{WORD, WORD}, false}}, /* MathOpDSPModeINTEL */
+    {5914, DECORATION, false, {{ID}, false}}, /* AliasScopeINTEL */
+    {5915, DECORATION, false, {{ID}, false}}, /* NoAliasINTEL */
+    {5917, DECORATION, false, {{WORD}, false}}, /* InitiationIntervalINTEL */
+    {5918, DECORATION, false, {{WORD}, false}}, /* MaxConcurrencyINTEL */
+    {5919, DECORATION, false, {{WORD}, false}}, /* PipelineEnableINTEL */
+    {5921, DECORATION, false, {{WORD}, false}}, /* BufferLocationINTEL */
+    {5944, DECORATION, false, {{WORD}, false}}, /* IOPipeStorageINTEL */
+    {6080, DECORATION, false, {{WORD, WORD}, false}}, /* FunctionFloatingPointModeINTEL */
 };
