@@ -1,16 +1,22 @@
 // The view language, as in "iter=1, N, M=0-16", and the slice of a tensor that a view shows.
 //
 // A view is a list of items { axis, start, end, fixed }, where `axis` indexes the tensor's axes. The grammar, the
-// order of the checks and the messages are those of trace/tensor/slice.c. The cases in tests/cases/views.txt are
-// run against both.
+// order of the checks and the messages are those of trace/tensor/slice_text.c. The cases in tests/cases/views.txt
+// are run against both.
 
 const MOST_FREE_AXES = 2;
+const MAX_WORD_LENGTH = 40;
 
 // A fault in a view's text. Its message is for the reader.
 class ViewError extends Error {}
 
 function refuseView(axes, cause) {
   throw new ViewError(`${cause}; the axes are ${axesText(axes)}`);
+}
+
+// A word that is too long for a message is cut. It then matches no name and no range.
+function shortenWord(word) {
+  return word.length > MAX_WORD_LENGTH ? `${word.slice(0, MAX_WORD_LENGTH)}...` : word;
 }
 
 function listsAxis(items, axis) {
@@ -33,7 +39,7 @@ function parseRange(text, axis, axes) {
 
 function parseItem(text, earlierItems, axes) {
   const equalsAt = text.indexOf("=");
-  const name = equalsAt < 0 ? text : text.slice(0, equalsAt);
+  const name = shortenWord(equalsAt < 0 ? text : text.slice(0, equalsAt));
   if (name === "") refuseView(axes, "expected NAME, NAME=INT or NAME=START-END");
 
   const axis = axes.findIndex(known => known.name === name);
@@ -41,7 +47,7 @@ function parseItem(text, earlierItems, axes) {
   if (listsAxis(earlierItems, axis)) refuseView(axes, `${name} is named twice`);
 
   if (equalsAt < 0) return { axis, start: 0, end: axes[axis].size, fixed: false };
-  return parseRange(text.slice(equalsAt + 1), axis, axes);
+  return parseRange(shortenWord(text.slice(equalsAt + 1)), axis, axes);
 }
 
 function checkFreeAxes(items, axes) {

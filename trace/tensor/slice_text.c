@@ -2,7 +2,8 @@
  * or NAME=START-END. Spaces are ignored everywhere. */
 #include "trace/tensor/slice.h"
 
-/* Longer words are cut, which keeps error messages short. No valid name or range is that long. */
+/* A longer word is cut and ends in "...". That keeps the error message short, and makes sure that there is
+ * one: what is left of a number cannot pass for a smaller number. */
 enum { MAX_WORD_LENGTH = 40 };
 
 struct view_parser {
@@ -29,10 +30,13 @@ static struct brief take_until(struct view_parser *parser, const char *ends)
     size_t length = 0;
     for (; *parser->at && !strchr(ends, *parser->at); parser->at++) {
         bool is_space = *parser->at == ' ' || *parser->at == '\t';
-        if (!is_space && length < MAX_WORD_LENGTH)
-            word.text[length++] = *parser->at;
+        if (is_space)
+            continue;
+        if (length < MAX_WORD_LENGTH)
+            word.text[length] = *parser->at;
+        length++;
     }
-    return word;
+    return length > MAX_WORD_LENGTH ? brief("%s...", word.text) : word;
 }
 
 /* Reads digits, and moves past them. A huge number becomes UINT32_MAX, which no axis reaches. */
