@@ -17,7 +17,7 @@ expand() {
     done
 }
 
-functions='s/^static ([a-z_0-9]+ gputrace_[a-z_]+\()/\1/'
+functions='s/^static ([a-z_0-9]+ gputrace_[a-z_0-9]+\()/\1/'
 constructors='s/convert_(uint|float|bool)\(/\1(/g'
 casts='s/convert_(uint|float|bool)\(/(\1)(/g; s/precise //'
 case $1 in

@@ -264,13 +264,20 @@ static __device__ __forceinline__ gputrace_site gputrace_enter(gputrace_site sit
 
 /* ---- A thread's start ---- */
 
-/* a * b + c, where a and the result have 64 bits, in x and y. */
+/* a * b + c, where a and the result have 64 bits, in x and y. Not every device has a 64-bit product, so the high word of
+ * a.x * b is put together from products of 16-bit halves. */
 static __device__ __forceinline__ uint4 gputrace_multiply_add(uint4 a, unsigned b, unsigned c)
 {
-    unsigned middle = (a.x >> 16u) * (b & 0xFFFFu) + ((a.x & 0xFFFFu) * (b & 0xFFFFu) >> 16u);
-    unsigned carried = (a.x >> 16u) * (b >> 16u) + (middle >> 16u) + (((a.x & 0xFFFFu) * (b >> 16u) + (middle & 0xFFFFu)) >> 16u);
+    unsigned a_high = a.x >> 16u;
+    unsigned b_low = b & 0xFFFFu;
+    unsigned a_low = a.x & 0xFFFFu;
+    unsigned middle = a_high * b_low + (a_low * b_low >> 16u);
+    unsigned b_high = b >> 16u;
+    unsigned product_high = a_high * b_high + (middle >> 16u);
+    product_high += (a_low * b_high + (middle & 0xFFFFu)) >> 16u;
+
     unsigned low = a.x * b + c;
-    return make_uint4(low, a.y * b + carried + (unsigned)(low < c), 0u, 0u);
+    return make_uint4(low, a.y * b + product_high + (unsigned)(low < c), 0u, 0u);
 }
 
 /* The row-major index of a point, in 64 bits. */
@@ -334,9 +341,13 @@ static __device__ __forceinline__ gputrace_site gputrace_call(gputrace_site site
 {
     site = gputrace_enter(site, condition);
     site.wanted = condition && site.enabled;
-    if (site.wanted && site.only >= GPUTRACE_ONLY_LISTED_TAGS) {
+    bool filters_tags = (site.only & (GPUTRACE_ONLY_LISTED_TAGS | GPUTRACE_ONLY_OTHER_TAGS)) != 0u;
+    if (site.wanted && filters_tags) {
+        /* The host chose the multiplier so that each listed tag has its own word among the 32 of the list. */
         unsigned at = GPUTRACE_AT_TAG_LIST + (site.tag * GPUTRACE_WORD(site, GPUTRACE_AT_TAG_HASH) >> 27u);
-        site.wanted = (GPUTRACE_WORD(site, at) == site.tag) == ((site.only & GPUTRACE_ONLY_LISTED_TAGS) != 0u);
+        bool is_listed = GPUTRACE_WORD(site, at) == site.tag;
+        bool wants_listed = (site.only & GPUTRACE_ONLY_LISTED_TAGS) != 0u;
+        site.wanted = is_listed == wants_listed;
     }
     return site;
 }
@@ -419,7 +430,8 @@ static __device__ __forceinline__ unsigned gputrace_drop_cell(gputrace_site site
     gputrace_search search = gputrace_search_for(site.tag + 1u, GPUTRACE_DROPS_AT(site.scale), GPUTRACE_COUNT_CELLS(site.scale), GPUTRACE_COUNT_CELL);
     bool has_home = site.tag < GPUTRACE_SMALL_TAGS || (site.tag >= GPUTRACE_FIRST_STRING_TAG && site.tag < GPUTRACE_TAG_MASK);
     unsigned upper = search.cells / 2u;
-    search = gputrace_try(site, search, has_home ? GPUTRACE_HOME_CELL(site.tag) & (upper - 1u) : upper | gputrace_hash(search, 0u));
+    unsigned first_choice = has_home ? GPUTRACE_HOME_CELL(site.tag) & (upper - 1u) : upper | gputrace_hash(search, 0u);
+    search = gputrace_try(site, search, first_choice);
     if (!has_home)
         search = gputrace_probe_four(site, search, 1u, upper);
     return search.table + search.found * GPUTRACE_COUNT_CELL;
@@ -436,6 +448,11 @@ static __device__ __forceinline__ unsigned gputrace_wide_cell(gputrace_site site
 
 /* ---- Values ---- */
 
+static __device__ __forceinline__ bool gputrace_is_64_bit(unsigned type)
+{
+    return type == GPUTRACE_TYPE_I64 || type == GPUTRACE_TYPE_U64 || type == GPUTRACE_TYPE_F64;
+}
+
 /* Makes a value from its components' low words and, for a 64-bit type, their high ones. */
 static __device__ __forceinline__ gputrace_value gputrace_assemble(unsigned type, unsigned components, uint4 lows, uint4 highs)
 {
@@ -444,7 +461,7 @@ static __device__ __forceinline__ gputrace_value gputrace_assemble(unsigned type
     v.components = components;
     v.low = lows;
     v.high = make_uint4(0u, 0u, 0u, 0u);
-    if (type >= GPUTRACE_TYPE_I64) {
+    if (gputrace_is_64_bit(type)) {
         v.low = make_uint4(lows.x, highs.x, lows.y, highs.y);
         v.high = make_uint4(lows.z, highs.z, lows.w, highs.w);
     }
@@ -491,7 +508,10 @@ static __device__ __forceinline__ bool gputrace_has_special(gputrace_value v, bo
 
 static __device__ __forceinline__ bool gputrace_is_finding(unsigned kind)
 {
-    return (kind >= GPUTRACE_KIND_NAN && kind <= GPUTRACE_KIND_BREAK) || kind >= GPUTRACE_KIND_RACE;
+    bool is_from_a_call = kind == GPUTRACE_KIND_NAN || kind == GPUTRACE_KIND_RANGE || kind == GPUTRACE_KIND_ASSERT ||
+                          kind == GPUTRACE_KIND_BREAK;
+    bool is_hazard = kind == GPUTRACE_KIND_RACE || kind == GPUTRACE_KIND_BOUNDS || kind == GPUTRACE_KIND_UNWRITTEN;
+    return is_from_a_call || is_hazard;
 }
 
 /* Counts a record that met a full log, where it had claimed the slots from `claimed` on. The first finding of each call
@@ -510,7 +530,8 @@ static __device__ __forceinline__ unsigned gputrace_overflow(gputrace_site site,
         return GPUTRACE_NO_SLOT;
     }
 
-    unsigned cell = gputrace_site_cell(site, gputrace_mix(site.tag) ^ gputrace_mix(site.location << 4u | kind) * 0x9E3779B1u);
+    unsigned site_key = gputrace_mix(site.tag) ^ gputrace_mix(site.location << 4u | kind) * 0x9E3779B1u;
+    unsigned cell = gputrace_site_cell(site, site_key);
     if (gputrace_count(site, cell + GPUTRACE_CELL_COUNT, 1u) != 0u)
         return GPUTRACE_NO_SLOT;
     unsigned spare = GPUTRACE_ADD(site, GPUTRACE_AT_NEXT_RESERVE, slots);
@@ -535,7 +556,8 @@ static __device__ __forceinline__ bool gputrace_needs_identity(gputrace_site sit
 /* How many more slots a value needs. A record's first holds one word of it, and each further one holds three. */
 static __device__ __forceinline__ unsigned gputrace_value_slots(gputrace_value v)
 {
-    return ((v.type >= GPUTRACE_TYPE_I64 ? 2u * v.components : v.components) + 1u) / 3u;
+    unsigned words = gputrace_is_64_bit(v.type) ? 2u * v.components : v.components;
+    return (words + 1u) / 3u;
 }
 
 /* Claims so many slots. Returns the first, counted from the buffer's start, or GPUTRACE_NO_SLOT. */
@@ -590,7 +612,8 @@ static __device__ __forceinline__ void gputrace_log(gputrace_site site, bool con
 {
     site = gputrace_call(site, condition);
     uint4 calls = gputrace_more(GPUTRACE_ROLE_STEP, site.calls, 0u, 0u);
-    gputrace_record(site, kind, v, (unsigned)(gputrace_is_finding(kind) && v.type != GPUTRACE_TYPE_NONE), calls, calls);
+    bool needs_extra_slot = gputrace_is_finding(kind) && v.type != GPUTRACE_TYPE_NONE;
+    gputrace_record(site, kind, v, (unsigned)(needs_extra_slot), calls, calls);
 }
 
 static __device__ __forceinline__ void gputrace_watch_nan(gputrace_site site, gputrace_value v)

@@ -298,13 +298,20 @@ gputrace_site gputrace_enter(gputrace_site site, bool needed);
 
 /* ---- A thread's start ---- */
 
-/* a * b + c, where a and the result have 64 bits, in x and y. */
+/* a * b + c, where a and the result have 64 bits, in x and y. Not every device has a 64-bit product, so the high word of
+ * a.x * b is put together from products of 16-bit halves. */
 uint4 gputrace_multiply_add(uint4 a, uint b, uint c)
 {
-    uint middle = (a.x >> 16u) * (b & 0xFFFFu) + ((a.x & 0xFFFFu) * (b & 0xFFFFu) >> 16u);
-    uint carried = (a.x >> 16u) * (b >> 16u) + (middle >> 16u) + (((a.x & 0xFFFFu) * (b >> 16u) + (middle & 0xFFFFu)) >> 16u);
+    uint a_high = a.x >> 16u;
+    uint b_low = b & 0xFFFFu;
+    uint a_low = a.x & 0xFFFFu;
+    uint middle = a_high * b_low + (a_low * b_low >> 16u);
+    uint b_high = b >> 16u;
+    uint product_high = a_high * b_high + (middle >> 16u);
+    product_high += (a_low * b_high + (middle & 0xFFFFu)) >> 16u;
+
     uint low = a.x * b + c;
-    return uint4(low, a.y * b + carried + uint(low < c), 0u, 0u);
+    return uint4(low, a.y * b + product_high + uint(low < c), 0u, 0u);
 }
 
 /* The row-major index of a point, in 64 bits. */
@@ -368,9 +375,13 @@ gputrace_site gputrace_call(gputrace_site site, bool condition)
 {
     site = gputrace_enter(site, condition);
     site.wanted = condition && site.enabled;
-    if (site.wanted && site.only >= GPUTRACE_ONLY_LISTED_TAGS) {
+    bool filters_tags = (site.only & (GPUTRACE_ONLY_LISTED_TAGS | GPUTRACE_ONLY_OTHER_TAGS)) != 0u;
+    if (site.wanted && filters_tags) {
+        /* The host chose the multiplier so that each listed tag has its own word among the 32 of the list. */
         uint at = GPUTRACE_AT_TAG_LIST + (site.tag * GPUTRACE_WORD(site, GPUTRACE_AT_TAG_HASH) >> 27u);
-        site.wanted = (GPUTRACE_WORD(site, at) == site.tag) == ((site.only & GPUTRACE_ONLY_LISTED_TAGS) != 0u);
+        bool is_listed = GPUTRACE_WORD(site, at) == site.tag;
+        bool wants_listed = (site.only & GPUTRACE_ONLY_LISTED_TAGS) != 0u;
+        site.wanted = is_listed == wants_listed;
     }
     return site;
 }
@@ -453,7 +464,8 @@ uint gputrace_drop_cell(gputrace_site site)
     gputrace_search search = gputrace_search_for(site.tag + 1u, GPUTRACE_DROPS_AT(site.scale), GPUTRACE_COUNT_CELLS(site.scale), GPUTRACE_COUNT_CELL);
     bool has_home = site.tag < GPUTRACE_SMALL_TAGS || (site.tag >= GPUTRACE_FIRST_STRING_TAG && site.tag < GPUTRACE_TAG_MASK);
     uint upper = search.cells / 2u;
-    search = gputrace_try(site, search, has_home ? GPUTRACE_HOME_CELL(site.tag) & (upper - 1u) : upper | gputrace_hash(search, 0u));
+    uint first_choice = has_home ? GPUTRACE_HOME_CELL(site.tag) & (upper - 1u) : upper | gputrace_hash(search, 0u);
+    search = gputrace_try(site, search, first_choice);
     if (!has_home)
         search = gputrace_probe_four(site, search, 1u, upper);
     return search.table + search.found * GPUTRACE_COUNT_CELL;
@@ -470,6 +482,11 @@ uint gputrace_wide_cell(gputrace_site site, uint table)
 
 /* ---- Values ---- */
 
+bool gputrace_is_64_bit(uint type)
+{
+    return type == GPUTRACE_TYPE_I64 || type == GPUTRACE_TYPE_U64 || type == GPUTRACE_TYPE_F64;
+}
+
 /* Makes a value from its components' low words and, for a 64-bit type, their high ones. */
 gputrace_value gputrace_assemble(uint type, uint components, uint4 lows, uint4 highs)
 {
@@ -478,7 +495,7 @@ gputrace_value gputrace_assemble(uint type, uint components, uint4 lows, uint4 h
     v.components = components;
     v.low = lows;
     v.high = uint4(0u, 0u, 0u, 0u);
-    if (type >= GPUTRACE_TYPE_I64) {
+    if (gputrace_is_64_bit(type)) {
         v.low = uint4(lows.x, highs.x, lows.y, highs.y);
         v.high = uint4(lows.z, highs.z, lows.w, highs.w);
     }
@@ -525,7 +542,10 @@ bool gputrace_has_special(gputrace_value v, bool infinities)
 
 bool gputrace_is_finding(uint kind)
 {
-    return (kind >= GPUTRACE_KIND_NAN && kind <= GPUTRACE_KIND_BREAK) || kind >= GPUTRACE_KIND_RACE;
+    bool is_from_a_call = kind == GPUTRACE_KIND_NAN || kind == GPUTRACE_KIND_RANGE || kind == GPUTRACE_KIND_ASSERT ||
+                          kind == GPUTRACE_KIND_BREAK;
+    bool is_hazard = kind == GPUTRACE_KIND_RACE || kind == GPUTRACE_KIND_BOUNDS || kind == GPUTRACE_KIND_UNWRITTEN;
+    return is_from_a_call || is_hazard;
 }
 
 /* Counts a record that met a full log, where it had claimed the slots from `claimed` on. The first finding of each call
@@ -544,7 +564,8 @@ uint gputrace_overflow(gputrace_site site, uint kind, uint slots, uint claimed)
         return GPUTRACE_NO_SLOT;
     }
 
-    uint cell = gputrace_site_cell(site, gputrace_mix(site.tag) ^ gputrace_mix(site.location << 4u | kind) * 0x9E3779B1u);
+    uint site_key = gputrace_mix(site.tag) ^ gputrace_mix(site.location << 4u | kind) * 0x9E3779B1u;
+    uint cell = gputrace_site_cell(site, site_key);
     if (gputrace_count(site, cell + GPUTRACE_CELL_COUNT, 1u) != 0u)
         return GPUTRACE_NO_SLOT;
     uint spare = GPUTRACE_ADD(site, GPUTRACE_AT_NEXT_RESERVE, slots);
@@ -569,7 +590,8 @@ bool gputrace_needs_identity(gputrace_site site)
 /* How many more slots a value needs. A record's first holds one word of it, and each further one holds three. */
 uint gputrace_value_slots(gputrace_value v)
 {
-    return ((v.type >= GPUTRACE_TYPE_I64 ? 2u * v.components : v.components) + 1u) / 3u;
+    uint words = gputrace_is_64_bit(v.type) ? 2u * v.components : v.components;
+    return (words + 1u) / 3u;
 }
 
 /* Claims so many slots. Returns the first, counted from the buffer's start, or GPUTRACE_NO_SLOT. */
@@ -624,7 +646,8 @@ void gputrace_log(gputrace_site site, bool condition, uint kind, gputrace_value 
 {
     site = gputrace_call(site, condition);
     uint4 calls = gputrace_more(GPUTRACE_ROLE_STEP, site.calls, 0u, 0u);
-    gputrace_record(site, kind, v, uint(gputrace_is_finding(kind) && v.type != GPUTRACE_TYPE_NONE), calls, calls);
+    bool needs_extra_slot = gputrace_is_finding(kind) && v.type != GPUTRACE_TYPE_NONE;
+    gputrace_record(site, kind, v, uint(needs_extra_slot), calls, calls);
 }
 
 void gputrace_watch_nan(gputrace_site site, gputrace_value v)
@@ -883,6 +906,11 @@ GPUTRACE_INDEX(int) GPUTRACE_INDEX(int2) GPUTRACE_INDEX(int3) GPUTRACE_INDEX(int
  * integers of 32 bits, and otherwise as floats. */
 #define dbg_watch_range(tag, v, lo, hi) gputrace_watch_range(GPUTRACE_SITE(tag), gputrace_pack(v), gputrace_pack(lo), gputrace_pack(hi))
 
+bool gputrace_is_narrow_float(uint type)
+{
+    return type == GPUTRACE_TYPE_F16 || type == GPUTRACE_TYPE_BF16 || type == GPUTRACE_TYPE_F32;
+}
+
 float gputrace_as_float(gputrace_value v, uint i)
 {
     uint word = v.low[i]; /* of a type with at most 32 bits; a wider one has the next two */
@@ -892,9 +920,9 @@ float gputrace_as_float(gputrace_value v, uint i)
     if (v.type == GPUTRACE_TYPE_F64)
         return float(asdouble(low, high));
 #endif
-    if (v.type >= GPUTRACE_TYPE_I64)
+    if (gputrace_is_64_bit(v.type))
         return (v.type == GPUTRACE_TYPE_I64 ? float(int(high)) : float(high)) * 4294967296.0f + float(low);
-    if (v.type >= GPUTRACE_TYPE_F16)
+    if (gputrace_is_narrow_float(v.type))
         return v.type == GPUTRACE_TYPE_F16 ? f16tof32(word) : asfloat(word);
     return v.type == GPUTRACE_TYPE_I32 ? float(int(word)) : float(word);
 }
@@ -905,7 +933,8 @@ bool gputrace_at_most(gputrace_value a, gputrace_value b, uint component)
     uint j = min(component, b.components - 1u);
     bool a_negative = a.type == GPUTRACE_TYPE_I32 && int(a.low[i]) < 0;
     bool b_negative = b.type == GPUTRACE_TYPE_I32 && int(b.low[j]) < 0;
-    if (a.type >= GPUTRACE_TYPE_F16 || b.type >= GPUTRACE_TYPE_F16)
+    bool has_float = gputrace_is_narrow_float(a.type) || gputrace_is_narrow_float(b.type);
+    if (has_float || gputrace_is_64_bit(a.type) || gputrace_is_64_bit(b.type))
         return gputrace_as_float(a, i) <= gputrace_as_float(b, j);
     return a_negative != b_negative ? a_negative : a.low[i] <= b.low[j];
 }

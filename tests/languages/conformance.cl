@@ -1,4 +1,4 @@
-// See conformance.comp. `gputrace preprocess` adds the DBG_PARAM that it lacks.
+// conformance.comp, in OpenCL. `gputrace preprocess` adds the DBG_PARAM that it lacks.
 #include "gputrace.cl"
 
 void helper(uint t, DBG_PARAM) { dbg("in a function", t * t); }

@@ -1,4 +1,4 @@
-// See conformance.comp. `gputrace preprocess` adds the DBG_PARAM that it lacks.
+// conformance.comp, in CUDA. `gputrace preprocess` adds the DBG_PARAM that it lacks.
 #include "gputrace.cuh"
 
 __device__ void helper(unsigned t, DBG_PARAM) { dbg("in a function", t * t); }

@@ -1,4 +1,4 @@
-// See conformance.comp. `gputrace preprocess` adds the DBG_BEGIN that it lacks.
+// conformance.comp, in HLSL. `gputrace preprocess` adds the DBG_BEGIN that it lacks.
 #include "gputrace.hlsl"
 RWStructuredBuffer<float> data : register(u0);
 
