@@ -22,6 +22,11 @@ static void check(cudaError_t status)
     require(status == cudaSuccess, cudaGetErrorString(status));
 }
 
+static void check(gputrace_status status, const gputrace_error &error)
+{
+    require(status == GPUTRACE_OK, error.message);
+}
+
 static void *upload(const void *bytes, size_t size)
 {
     void *memory;
@@ -39,7 +44,8 @@ int main(int argc, char **argv)
     gputrace_buffer_init(bytes.data(), bytes.size());
 
     float zeros[64] = {};
-    void *data = upload(zeros, sizeof zeros), *debug = upload(bytes.data(), bytes.size());
+    void *data = upload(zeros, sizeof zeros);
+    void *debug = upload(bytes.data(), bytes.size());
     example<<<dim3(2, 2), dim3(8, 2)>>>(static_cast<float *>(data), debug);
     check(cudaGetLastError());
     check(cudaMemcpy(bytes.data(), debug, bytes.size(), cudaMemcpyDeviceToHost));
@@ -47,10 +53,11 @@ int main(int argc, char **argv)
     // Collect it, print it and save it.
     gputrace_trace *trace = nullptr;
     gputrace_error error = {};
-    require(!gputrace_trace_create("CUDA", &trace, &error) && !gputrace_trace_load_tags(trace, argv[1], &error) &&
-                !gputrace_trace_add(trace, bytes.data(), bytes.size(), "example", 32, &error) &&
-                !gputrace_trace_print(trace, GPUTRACE_REPORT_SUMMARY, nullptr, stdout, &error) &&
-                !gputrace_trace_save(trace, argv[2], &error),
-            error.message);
+    const uint32_t warp_size = 32;
+    check(gputrace_trace_create("CUDA", &trace, &error), error);
+    check(gputrace_trace_load_tags(trace, argv[1], &error), error);
+    check(gputrace_trace_add(trace, bytes.data(), bytes.size(), "example", warp_size, &error), error);
+    check(gputrace_trace_print(trace, GPUTRACE_REPORT_SUMMARY, nullptr, stdout, &error), error);
+    check(gputrace_trace_save(trace, argv[2], &error), error);
     gputrace_trace_close(trace);
 }

@@ -1,7 +1,4 @@
-/* Prints a trace's findings, and the entries that a filter selects.
- *
- *     cc read_trace.c $(pkg-config --cflags --libs gputrace) -o read_trace
- *     ./read_trace trace.bin 'tag == sum && thread < 2' */
+/* Prints a trace's findings, and the entries that a filter selects: read_trace TRACE [FILTER] */
 #include <gputrace.h>
 #include <inttypes.h>
 
@@ -12,26 +9,21 @@ int main(int argc, char **argv)
     gputrace_trace *trace = NULL;
     gputrace_findings *findings = NULL;
     gputrace_cursor *cursor = NULL;
-    gputrace_batch *batch = NULL;
+    if (gputrace_trace_open(argv[1], &trace, &error) == GPUTRACE_OK &&
+        gputrace_trace_findings(trace, NULL, &findings, &error) == GPUTRACE_OK &&
+        gputrace_trace_entries(trace, &options, &cursor, &error) == GPUTRACE_OK) {
+        printf("findings: %zu%s\n", findings->count, findings->complete ? "" : " (incomplete trace)");
+        for (size_t i = 0; i < findings->count; i++)
+            printf("%s in \"%s\"\n", findings->items[i]->kind, findings->items[i]->tag);
 
-    if (gputrace_trace_open(argv[1], &trace, &error) != GPUTRACE_OK ||
-        gputrace_trace_findings(trace, NULL, &findings, &error) != GPUTRACE_OK ||
-        gputrace_trace_entries(trace, &options, &cursor, &error) != GPUTRACE_OK)
-        goto done;
-
-    printf("findings: %zu%s\n", findings->count, findings->complete ? "" : ", but the trace is incomplete");
-    for (size_t i = 0; i < findings->count; i++) {
-        const gputrace_finding *finding = findings->items[i];
-        printf("%s in \"%s\" on line %" PRIu32 "\n", finding->kind, finding->tag, finding->line);
+        gputrace_batch *batch;
+        while (gputrace_cursor_next(cursor, &batch, &error) == GPUTRACE_OK && batch) {
+            for (size_t row = 0; row < batch->rows; row++)
+                printf("thread %" PRIu64 ": %s = %g\n", batch->thread[row],
+                       batch->tag.names[batch->tag.codes[row]], batch->value[row]);
+            gputrace_free(batch);
+        }
     }
-    while (gputrace_cursor_next(cursor, &batch, &error) == GPUTRACE_OK && batch) {
-        for (size_t row = 0; row < batch->rows; row++)
-            printf("thread %" PRIu64 ": %s = %g\n", batch->thread[row],
-                   batch->tag.names[batch->tag.codes[row]], batch->value[row]);
-        gputrace_free(batch);
-    }
-
-done:
     if (error.status != GPUTRACE_OK)
         fprintf(stderr, "%s\n", error.message);
     gputrace_cursor_close(cursor);
