@@ -19,7 +19,7 @@ bench:
 	@$(MAKE) --no-print-directory -j$(JOBS) all $(BUILD)/bench/generate $(BUILD)/bench/kernel $(CLIENT) \
 	    build/bench/python
 	@$(BUILD)/bench/kernel
-	@python3 bench/capture.py $(BUILD)
+	@python3 -B bench/capture.py $(BUILD)
 	@python3 -B bench/replay.py $(BUILD)
 	@python3 -B bench/logs.py $(BUILD)
 	@PYTHONDONTWRITEBYTECODE=1 build/bench/venv/bin/python bench/main.py $(BUILD) $(ROWS)

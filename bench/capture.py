@@ -10,6 +10,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from tables import row, start_table
+
 GROUP = 64
 KERNEL = f"""#version 450
 #extension GL_EXT_debug_printf : require
@@ -32,17 +34,21 @@ khronos_validation.printf_buffer_size = 1048576
 
 @dataclass
 class Run:
+    """One run of the client: its whole time, the time of each round, and what it printed."""
+
     seconds: float
     rounds: list[float]
     output: str
 
     def steady_round(self) -> float:
-        """The first round compiles the kernel and touches the memory."""
+        """The median time of a round. The first is left out: it compiles the kernel and touches the memory."""
         return statistics.median(self.rounds[1:])
 
 
 @dataclass
 class Bench:
+    """Runs the client of a build on one kernel, in a scratch folder."""
+
     build: Path
     folder: Path
 
@@ -65,36 +71,50 @@ class Bench:
         return int(json.loads(subprocess.check_output(command, cwd=self.folder))["entries"])
 
 
-def printf_rates(bench: Bench, each: int) -> None:
-    """The validation layer slows as a dispatch says more, so ours is held against its best rate."""
-    rounds, theirs = 6, 0.0
-    bench.compile(f"for (uint i = 0; i < {each}; i++) {PRINT}" if each > 1 else PRINT)
+def count_messages(output: str) -> int:
+    """Counts the validation layer's messages. Each also quotes the source line, which has the same words."""
+    return output.count("loss=") - output.count('"loss=')
+
+
+def printf_rates(bench: Bench, per_thread: int) -> None:
+    """Prints the messages a second of both layers.
+
+    The validation layer slows as a dispatch prints more, so ours is compared with its best rate.
+    """
+    rounds = 6
+    bench.compile(f"for (uint i = 0; i < {per_thread}; i++) {PRINT}" if per_thread > 1 else PRINT)
+
+    their_best = 0.0
     for messages in (1024, 16_384):
-        run = bench.run(WITH_VALIDATION, messages // GROUP // each, rounds)
-        kept = (run.output.count("loss=") - run.output.count('"loss=')) / rounds
+        run = bench.run(WITH_VALIDATION, messages // GROUP // per_thread, rounds)
+        kept = count_messages(run.output) / rounds
         rate = kept / run.steady_round()
-        theirs = max(theirs, rate)
-        print(
-            f"| {each} | the validation layer, verbose | {messages:,} | {kept / messages:.0%} | {rate:,.0f} |"
+        their_best = max(their_best, rate)
+        row(
+            str(per_thread),
+            "the validation layer, verbose",
+            f"{messages:,}",
+            f"{kept / messages:.0%}",
+            f"{rate:,.0f}",
         )
+
     messages = 4_096_000
-    rate = messages / bench.capture(messages // GROUP // each, rounds).steady_round()
-    share = bench.captured_entries() / rounds / messages
-    print(
-        f"| {each} | `gputrace capture` | {messages:,} | {share:.0%} | {rate:,.0f} ({rate / theirs:,.0f}x) |"
-    )
+    rate = messages / bench.capture(messages // GROUP // per_thread, rounds).steady_round()
+    share_kept = bench.captured_entries() / rounds / messages
+    rate_text = f"{rate:,.0f} ({rate / their_best:,.0f}x)"
+    row(str(per_thread), "`gputrace capture`", f"{messages:,}", f"{share_kept:.0%}", rate_text)
 
 
 def idle_cost(bench: Bench) -> None:
-    """The two take turns, so that drift hits both alike."""
+    """Prints the cost of capturing a kernel that logs nothing. The runs take turns, so drift hits both alike."""
     bench.compile(WORK)
-    print("\n| With nothing to instrument | Alone | Captured |\n|---|---|---|")
+    start_table("With nothing to instrument", "Alone", "Captured")
     for groups, rounds in ((1, 20_000), (256, 1000), (4096, 100)):
         pairs = [(bench.run([], groups, rounds), bench.capture(groups, rounds)) for _ in range(9)]
         alone = statistics.median(plain.seconds for plain, _ in pairs)
         ratio = statistics.median(ours.seconds / plain.seconds for plain, ours in pairs)
-        each = alone / rounds * 1e3
-        print(f"| {rounds:,} dispatches of {each:.2g} ms | {alone:.2f} s | {ratio - 1:+.1%} |", flush=True)
+        dispatch_ms = alone / rounds * 1e3
+        row(f"{rounds:,} dispatches of {dispatch_ms:.2g} ms", f"{alone:.2f} s", f"{ratio - 1:+.1%}")
 
 
 def main(build: Path) -> None:
@@ -102,7 +122,7 @@ def main(build: Path) -> None:
     with tempfile.TemporaryDirectory(dir=build) as folder:
         bench = Bench(build, Path(folder))
         (bench.folder / "vk_layer_settings.txt").write_text(VALIDATION_SETTINGS)
-        print("\n| Messages a thread | Through | A dispatch | Kept | A second |\n|---|---|---|---|---|")
+        start_table("Messages a thread", "Through", "A dispatch", "Kept", "A second")
         printf_rates(bench, 1)
         printf_rates(bench, 16)
         idle_cost(bench)

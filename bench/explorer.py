@@ -17,6 +17,8 @@ KEYS = [DOWN] * 20 + [PAGE_DOWN] * 10 + [END, HOME, "n", "\r", "\r", "s", "s", "
 
 @dataclass
 class Session:
+    """What one run of the explorer measured: times in seconds, and memory in bytes."""
+
     first_screen: float
     indexed: float
     median_key: float
@@ -26,6 +28,8 @@ class Session:
 
 
 class Terminal:
+    """The explorer, running on a pseudo-terminal."""
+
     def __init__(self, command: list[str]) -> None:
         self.fd, user = pty.openpty()
         termios.tcsetwinsize(user, (40, 120))
@@ -35,6 +39,7 @@ class Terminal:
         os.close(user)
 
     def read_until(self, marker: str) -> None:
+        """Reads until the marker is printed, or any output if it is empty. Samples the memory while waiting."""
         output = b""
         while marker.encode() not in output or not output:
             if select.select([self.fd], [], [], 0.02)[0]:
@@ -59,7 +64,7 @@ class Terminal:
         os.close(self.fd)
 
     def time_key(self, key: str) -> float:
-        """To the end of the frame that answers it."""
+        """The seconds from a key press to the end of the frame that answers it."""
         self.settle(0.15)
         start = time.perf_counter()
         self.send(key)
@@ -67,7 +72,7 @@ class Terminal:
         return self.settle(0.005) - start
 
     def time_filter(self, text: str, entries: int) -> float:
-        """The bracket keeps the text from being a filter until its last key."""
+        """The seconds that a filter takes. An open bracket keeps it from being applied before its last key."""
         self.send(f"c/({text}")
         self.settle(0.5)
         start = time.perf_counter()

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from measure import best_of, timed_command
+from tables import row, start_table
 
 SIZE = 200_000_000
 DISTINCT_LINES = 1 << 17
@@ -28,24 +29,29 @@ LAYOUTS: dict[str, Callable[[int], str]] = {
 }
 
 
-def fill(path: Path, heading: str, body: str) -> None:
-    path.write_text(heading + body * (SIZE // len(body)))
+def write_log(path: Path, line: Callable[[int], str]) -> None:
+    """Repeats one run of distinct lines until the file is about SIZE bytes long."""
+    lines = "".join(map(line, range(DISTINCT_LINES)))
+    path.write_text(lines * (SIZE // len(lines)))
 
 
 def report(name: str, command: list[str], path: Path) -> None:
     seconds = best_of(5, partial(timed_command, [*command, str(path)]))
-    print(f"| {name} | {path.stat().st_size / seconds / 1e6:.0f} |", flush=True)
+    row(name, f"{path.stat().st_size / seconds / 1e6:.0f}")
 
 
 def main(build: Path) -> None:
     gputrace = str(build / "bin/gputrace")
-    print("\n| Text log | MB/s |\n| --- | --- |")
+    start_table("Text log", "MB/s")
     with tempfile.TemporaryDirectory(dir=build) as folder:
         path = Path(folder) / "log.txt"
         for name, line in LAYOUTS.items():
-            fill(path, "", "".join(map(line, range(DISTINCT_LINES))))
-            report(name, [gputrace, "check", *(PATTERN if "pattern" in name else [])], path)
-        fill(path, "", "".join(map(LAYOUTS["Validation layer"], range(DISTINCT_LINES))))
+            write_log(path, line)
+            options = PATTERN if name == "`--pattern`" else []
+            report(name, [gputrace, "check", *options], path)
+
+        # CSV and JSON Lines are exports of one of those logs.
+        write_log(path, LAYOUTS["Validation layer"])
         trace = str(Path(folder) / "trace.bin")
         subprocess.run([gputrace, "convert", str(path), "-o", trace], capture_output=True, check=True)
         for name, layout in (("CSV", "csv"), ("JSON Lines", "jsonl")):

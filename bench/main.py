@@ -11,14 +11,16 @@ from pathlib import Path
 import explorer
 import peers
 from measure import best_of, peak_memory, timed_command
+from tables import row, start_table
 
 ENTRIES_PER_ROW = 49_152
+GROUP_ROWS = 16  # a grid has a whole number of groups
 FILTER = "tag == 4 && value > 0.5 && x < 1000"
 
 
 @dataclass
 class Data:
-    """The runs of bench/generate.c, in one format."""
+    """The traces that bench/generate.c makes, in one format and shape. Each run is named by a letter."""
 
     build: Path
     folder: Path
@@ -57,16 +59,6 @@ class Data:
         return f"{memory / (traces * self.rows * ENTRIES_PER_ROW):.1f} B"
 
 
-def row(*cells: str) -> None:
-    print(f"| {' | '.join(cells)} |", flush=True)
-
-
-def heading(title: str, *cells: str) -> None:
-    print(f"\n{title}\n")
-    row(*cells)
-    row(*["---"] * len(cells))
-
-
 def versus(ours: float, theirs: dict[str, float]) -> str:
     def ratio(time: float) -> str:
         return f"{time / ours:.1f}x slower" if time > ours else f"{ours / time:.1f}x faster"
@@ -74,22 +66,22 @@ def versus(ours: float, theirs: dict[str, float]) -> str:
     return "; ".join(f"{name} {time:.2f} s ({ratio(time)})" for name, time in theirs.items())
 
 
-def check_agreement(data: Data, rivals: peers.Results) -> None:
-    """A fast wrong answer is worth nothing."""
+def check_agreement(data: Data, peer_results: peers.Results) -> None:
+    """Exits unless gputrace counts the same selected and differing entries as the peers."""
     selected = data.gputrace("summary", data.path("b"), "--where", FILTER)
     for command, expected in (
-        (selected, f"{rivals.selected:,} of"),
-        (data.diff(), f"{rivals.differing:,} of"),
+        (selected, f"{peer_results.selected:,} of"),
+        (data.diff(), f"{peer_results.differing:,} of"),
     ):
         if expected not in subprocess.run(command, capture_output=True, text=True, check=False).stdout:
             sys.exit(f"the peers count {expected} but this does not: {shlex.join(command)}")
 
 
-def compare(data: Data, rivals: peers.Results) -> None:
-    check_agreement(data, rivals)
+def compare(data: Data, peer_results: peers.Results) -> None:
+    check_agreement(data, peer_results)
     entries = data.rows * ENTRIES_PER_ROW
     name = "metal-debug's" if data.layout == "metal" else "gputrace's"
-    heading(f"{entries:,} entries in {name} format:", "Work", "gputrace", "Others")
+    start_table("Work", "gputrace", "Others", title=f"{entries:,} entries in {name} format:")
     session = explorer.measure(data.explorer(), FILTER, entries)
     row("First screen of the explorer", f"{session.first_screen * 1e3:.0f} ms", "")
     row("Its index and findings", f"{session.indexed:.2f} s", "")
@@ -101,37 +93,37 @@ def compare(data: Data, rivals: peers.Results) -> None:
     for run, case in (("a", "no findings"), ("b", "NaNs all over the grid")):
         cat = best_of(9, partial(timed_command, ["cat", data.path(run)]))
         summary = best_of(9, partial(timed_command, data.summary(run)))
-        row(f"`summary`, {case}", f"{summary:.2f} s", versus(summary, {"cat": cat, **rivals.summary}))
+        row(f"`summary`, {case}", f"{summary:.2f} s", versus(summary, {"cat": cat, **peer_results.summary}))
     row(
         "A three-term filter in the explorer",
         f"{session.filter:.3f} s",
-        versus(session.filter, rivals.filter),
+        versus(session.filter, peer_results.filter),
     )
     for run, case in (("b", "4,099"), ("c", "16")):
         diff = best_of(5, partial(timed_command, data.diff(run)))
-        row(f"`diff`, one thread in {case} wrong", f"{diff:.2f} s", versus(diff, rivals.diff))
-    memory = [(peak_memory(data.summary()), 1), (session.memory, 1), (peak_memory(data.diff("c")), 2)]
-    row("Memory an entry: summary, explorer, diff", ", ".join(data.bytes_per_entry(*m) for m in memory), "")
+        row(f"`diff`, one thread in {case} wrong", f"{diff:.2f} s", versus(diff, peer_results.diff))
+    memory = [
+        data.bytes_per_entry(peak_memory(data.summary()), traces=1),
+        data.bytes_per_entry(session.memory, traces=1),
+        data.bytes_per_entry(peak_memory(data.diff("c")), traces=2),
+    ]
+    row("Memory an entry: summary, explorer, diff", ", ".join(memory), "")
 
 
 def scale(build: Path, folder: Path, most_rows: int) -> None:
-    heading(
-        "Nanoseconds and bytes an entry, by size and shape:",
-        "Shape",
-        "Entries",
-        "`summary`",
-        "`diff`",
-        "Memory",
-    )
+    """Prints the cost of an entry at three sizes, which shows whether it is linear."""
+    title = "Nanoseconds and bytes an entry, by size and shape:"
+    start_table("Shape", "Entries", "`summary`", "`diff`", "Memory", title=title)
+    a_tenth = max(GROUP_ROWS, most_rows // 10 // GROUP_ROWS * GROUP_ROWS)
     for shape in ("warps", "scattered", "one-thread", "many-tags"):
-        for rows in sorted({16, max(16, most_rows // 160 * 16), most_rows}):
+        for rows in sorted({GROUP_ROWS, a_tenth, most_rows}):
             data = Data(build, folder, "raw", shape, rows)
             data.generate("ab")
             entries = rows * ENTRIES_PER_ROW
             times = [
                 min(timed_command(command) for _ in range(3)) for command in (data.summary(), data.diff())
             ]
-            memory = data.bytes_per_entry(peak_memory(data.diff()), 2)
+            memory = data.bytes_per_entry(peak_memory(data.diff()), traces=2)
             row(shape, f"{entries:,}", *(f"{time * 1e9 / entries:.1f} ns" for time in times), memory)
 
 
@@ -142,7 +134,7 @@ def tensors(build: Path, folder: Path, rows: int) -> None:
         Path(data.path(run)).with_suffix(".tags.json").write_text('{"4": "acc[iter, M, N]"}')
     reference = str(folder / "reference.npy")
     indexed, opened, redraw = explorer.measure_tensor(data.explorer())
-    heading(f"A tensor of 4 x {rows} x 2048:", "Work", "Time")
+    start_table("Work", "Time", title=f"A tensor of 4 x {rows} x 2048:")
     row("The explorer's index and findings", f"{indexed:.2f} s")
     row("Opening the `t` view", f"{opened:.2f} s")
     row("Its slowest redraw: sweep, transpose or zoom", f"{redraw * 1e3:.0f} ms")
@@ -159,10 +151,10 @@ def main(build: Path, rows: int) -> None:
         folder = Path(name)
         metal, ours = (Data(build, folder, layout, "warps", rows) for layout in ("metal", "raw"))
         metal.generate("abc")
-        rivals = peers.measure(metal.path("a"), metal.path("b"))
-        compare(metal, rivals)
+        peer_results = peers.measure(metal.path("a"), metal.path("b"))
+        compare(metal, peer_results)
         ours.generate("abc")
-        compare(ours, rivals)
+        compare(ours, peer_results)
         scale(build, folder, rows)
         tensors(build, folder, rows)
 

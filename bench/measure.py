@@ -1,4 +1,4 @@
-"""Time and memory of whole commands."""
+"""Measures the time and the memory of whole commands."""
 
 import subprocess
 import time
@@ -17,6 +17,8 @@ def best_of(runs: int, measurement: Callable[[], float]) -> float:
 
 
 def timed_command(command: list[str]) -> float:
+    """The seconds that a command takes. It may exit with 1, which means findings or differences."""
+
     def run() -> None:
         if subprocess.run(command, stdout=subprocess.DEVNULL, check=False).returncode not in (0, 1):
             raise RuntimeError(f"{command} failed")
@@ -31,7 +33,7 @@ def private_memory(pid: int) -> int:
 
 
 def peak_memory(command: list[str]) -> int:
-    """Sampled every millisecond, so in a run of its own."""
+    """The most private memory that a command uses. Sampling it takes time, so this run is not also timed."""
     peak = 0
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:

@@ -1,4 +1,4 @@
-"""The same three jobs in DuckDB and Polars. Loading their tables is not timed."""
+"""Times a summary, a filter and a diff in DuckDB and Polars. Loading their tables is not timed."""
 
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
@@ -14,6 +14,8 @@ from measure import best_of, timed
 
 @dataclass
 class Figures:
+    """One peer's seconds for each job, and the rows that its filter and its diff counted."""
+
     summary: float
     filter: float
     diff: float
@@ -23,6 +25,8 @@ class Figures:
 
 @dataclass
 class Results:
+    """The seconds for each job by the name of the peer, and the counts on which the peers agree."""
+
     summary: dict[str, float]
     filter: dict[str, float]
     diff: dict[str, float]
@@ -33,7 +37,9 @@ class Results:
 def load(path: str) -> Any:
     """A metal-debug dump as an Arrow table."""
     words = np.memmap(path, np.uint32, "r")
-    thread, tag, kind, bits = words[2 : 2 + 4 * int(words[0])].reshape(-1, 4).T
+    header_words, entry_words, entries = 2, 4, int(words[0])
+    body = words[header_words : header_words + entry_words * entries]
+    thread, tag, kind, bits = body.reshape(entries, entry_words).T
     value = np.where(kind == 0, bits.view(np.float32), bits.astype(np.float32))
     return pa.table({"thread": np.array(thread), "tag": np.array(tag), "value": value})
 
@@ -45,25 +51,27 @@ def in_duckdb(a: str, b: str) -> Figures:
         database.register("loaded", load(path))
         database.execute(f"create table {name} as select * from loaded")
         database.unregister("loaded")
-    answers: list[Any] = []
 
-    def time_query(runs: int, query: str) -> float:
-        return best_of(runs, lambda: timed(lambda: answers.append(database.execute(query).fetchall())))
+    def time_query(runs: int, query: str) -> tuple[float, Any]:
+        """The best time of the query, and the first cell of its answer."""
+        answers: list[Any] = []
+        seconds = best_of(runs, lambda: timed(lambda: answers.extend(database.execute(query).fetchall())))
+        return seconds, answers[0][0]
 
-    summary = time_query(
+    summary, _ = time_query(
         3,
         "select tag, count(*), min(value), max(value), avg(value), count_if(isnan(value)) from b group by tag",
     )
-    filtering = time_query(
+    filtering, selected = time_query(
         5, "select count(*) from b where tag = 4 and value > 0.5 and value != 'nan' and thread % 2048 < 1000"
     )
     numbered = "(select *, row_number() over (partition by thread, tag order by rowid) as iter from {})"
-    diff = time_query(
+    diff, differing = time_query(
         1,
         f"select count(*) from {numbered.format('a')} x join {numbered.format('b')} y using (thread, tag, iter) "
         "where x.value != y.value",
     )
-    return Figures(summary, filtering, diff, answers[-2][0][0], answers[-1][0][0])
+    return Figures(summary, filtering, diff, selected, differing)
 
 
 def in_polars(a: str, b: str) -> Figures:
@@ -77,27 +85,32 @@ def in_polars(a: str, b: str) -> Figures:
         value.is_nan().sum(),
     ]
     test = (pl.col("tag") == 4) & (value > 0.5) & value.is_not_nan() & (pl.col("thread") % 2048 < 1000)
-    answers: list[int] = []
+    counts: dict[str, int] = {}
 
     def select() -> None:
-        answers.append(second.lazy().filter(test).collect().height)
+        counts["selected"] = second.lazy().filter(test).collect().height
 
     def compare() -> None:
         x, y = (table.sort("thread", maintain_order=True)["value"] for table in (first, second))
-        answers.append(int((x != y).sum()))
+        counts["differing"] = int((x != y).sum())
 
     summary = best_of(3, lambda: timed(lambda: second.lazy().group_by("tag").agg(figures).collect()))
-    return Figures(summary, best_of(5, lambda: timed(select)), timed(compare), answers[-2], answers[-1])
+    filtering = best_of(5, lambda: timed(select))
+    diff = timed(compare)
+    return Figures(summary, filtering, diff, counts["selected"], counts["differing"])
 
 
 def measure(a: str, b: str) -> Results:
-    """Each peer has a process of its own, so that its memory is free again afterwards."""
+    """Runs both peers, each in a process of its own, so that its memory is free again afterwards."""
     with ProcessPoolExecutor(max_workers=1, max_tasks_per_child=1) as pool:
         found = {
             name: pool.submit(job, a, b).result()
             for name, job in (("DuckDB", in_duckdb), ("Polars", in_polars))
         }
-    ((selected, differing),) = {(figures.selected, figures.differing) for figures in found.values()}
+    counts = {(figures.selected, figures.differing) for figures in found.values()}
+    if len(counts) > 1:
+        raise RuntimeError(f"the peers disagree on the rows selected and differing: {counts}")
+    selected, differing = counts.pop()
     return Results(
         {name: figures.summary for name, figures in found.items()},
         {name: figures.filter for name, figures in found.items()},

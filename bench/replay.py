@@ -9,6 +9,7 @@ from pathlib import Path
 
 from capture import WORK, Bench
 from measure import best_of, timed_command
+from tables import row, start_table
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -22,17 +23,14 @@ def recording_cost(bench: Bench) -> None:
     groups, rounds = 4096, 200
     bench.compile(WORK.replace("if (x > 2) v[0] = x;", "v[t % v.length()] += x;"))
     alone = min(bench.run([], groups, rounds).seconds for _ in range(3))
-    print(
-        f"\n| {rounds} dispatches, which take {alone:.2f} s | Time | Memory held | On disk |\n|---|---|---|---|"
-    )
+    start_table(f"{rounds} dispatches, which take {alone:.2f} s", "Time", "Memory held", "On disk")
     for name, limit in (("`record`", "4"), ("`record --max-per-kernel 0`", "0")):
         prefix = [str(bench.build / "bin/gputrace"), "record", "--max-per-kernel", limit, "-o", "rec", "--"]
         seconds = min(bench.run(prefix, groups, rounds).seconds for _ in range(3))
         summary = json.loads(gputrace(bench, "summary", "rec", "--json"))
+        # Each region is held twice: as it was before the dispatch, and after.
         held = sum(2 * region["size"] for job in summary["dispatch_list"] for region in job["regions"])
-        print(
-            f"| {name} | {seconds / alone:.2f}x | {held / 1024:,.0f} KiB | {summary['bytes'] / 1024:,.0f} KiB |"
-        )
+        row(name, f"{seconds / alone:.2f}x", f"{held / 1024:,.0f} KiB", f"{summary['bytes'] / 1024:,.0f} KiB")
 
 
 def tuning_gain(bench: Bench) -> None:

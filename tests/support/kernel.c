@@ -45,6 +45,7 @@ void run_body(const char *body, const char *options)
     run_with("%s", options);
 }
 
+/* The call must succeed, and the validation layer must have had nothing to say. */
 #define CHECK(rig, call) cr_assert((call) && task_running(&(rig)->task), "%s", (rig)->task.error.message)
 
 void rig_open(struct rig *rig)
@@ -62,16 +63,20 @@ void rig_dispatch(struct rig *rig, VkBuffer buffer, uint32_t groups)
     struct gpu_context *gpu = &rig->device.gpu;
     const struct binding *debug = rig->interface.bindings.items;
     struct job job = {.groups = {groups, 1, 1}};
-    struct bound_descriptor bound = {debug->set,
-                                     debug->number,
-                                     0,
-                                     1,
-                                     VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
-                                     .buffer = {buffer, 0, VK_WHOLE_SIZE}};
+    struct bound_descriptor bound = {
+        .set = debug->set,
+        .binding = debug->number,
+        .count = 1,
+        .type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+        .buffer = {.buffer = buffer, .range = VK_WHOLE_SIZE},
+    };
+    descriptor_list descriptors = {.items = &bound, .count = 1, .capacity = 1};
+
     struct pipeline pipeline = {0};
-    CHECK(rig, pipeline_create(&rig->task, &rig->device, &rig->kernel.spirv, "main", &job,
-                               &(descriptor_list){&bound, 1, 1}, &pipeline));
-    CHECK(rig, pipeline_dispatch(&rig->task, &rig->device, &pipeline, &job, &(double){0}));
+    double duration;
+    CHECK(rig, pipeline_create(&rig->task, &rig->device, &rig->kernel.spirv, "main", &job, &descriptors,
+                               &pipeline));
+    CHECK(rig, pipeline_dispatch(&rig->task, &rig->device, &pipeline, &job, &duration));
     pipeline_destroy(gpu, &pipeline);
 }
 
@@ -89,7 +94,7 @@ void rig_run(struct rig *rig, uint32_t *words, size_t bytes, uint32_t groups)
 void rig_close(struct rig *rig)
 {
     device_close(&rig->device);
-    CHECK(rig, true);
+    CHECK(rig, true); /* validation reports leaked objects as the device closes */
     kernel_interface_free(&rig->interface);
     kernel_free(&rig->kernel);
 }

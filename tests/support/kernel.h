@@ -6,6 +6,7 @@
 #include "gpu/run/run.h"
 #include "tests/support/shell.h"
 
+/* Skips the test if there is no Vulkan device, or no GLSL compiler. */
 void require_device(void);
 
 /* Writes k.comp, with `body` from line 5 on inside main(), where `t` is the thread's x. `layout` is as in
@@ -24,8 +25,9 @@ struct rig {
     struct device device;
 };
 
+/* Compiles k.comp, and opens a device with validation on. */
 void rig_open(struct rig *rig);
-/* The kernel's one binding is `buffer`. */
+/* Runs the kernel once, with `buffer` as its one binding. */
 void rig_dispatch(struct rig *rig, VkBuffer buffer, uint32_t groups);
 /* Uploads the words, dispatches, and downloads them again. */
 void rig_run(struct rig *rig, uint32_t *words, size_t bytes, uint32_t groups);

@@ -14,6 +14,7 @@ void scratch_leave(void);
 
 /* Frees the block when the test ends. */
 void *keep(void *block);
+/* Formats as printf does, into a new string. */
 char *format(const char *pattern, ...) PRINTF_LIKE(1, 2);
 
 struct result {
@@ -24,6 +25,7 @@ struct result {
 /* After so long, a command is taken to hang. */
 extern unsigned command_seconds;
 
+/* Runs the command under `sh -e`, so that any step that fails ends it. */
 struct result shell(const char *command, ...) PRINTF_LIKE(1, 2);
 /* The command must exit with 0. Returns its standard output. */
 char *succeed(const char *command, ...) PRINTF_LIKE(1, 2);
@@ -34,6 +36,7 @@ cJSON *report(int status, const char *command, ...) PRINTF_LIKE(2, 3);
 
 /* The member at a path such as "findings.0.where": a string as it is, and anything else as compact JSON. */
 const char *member(const cJSON *json, const char *path);
+/* The number at such a path, and the length of the array there. */
 double number(const cJSON *json, const char *path);
 size_t length(const cJSON *json, const char *path);
 /* Takes checks such as "entries=5", separated by semicolons. */
@@ -45,10 +48,10 @@ size_t count_of(const char *text, const char *part);
 
 void save_bytes(const char *path, const void *bytes, size_t size);
 void save_text(const char *path, const char *text);
-/* With a NUL after it. `size` may be NULL. */
+/* Returns a file's bytes, with a NUL after them. `size` may be NULL. */
 char *load(const char *path, size_t *size);
 
-/* Seeded by `seed_random`, and the same on every machine. */
+/* Random numbers that depend only on the seed, and are the same on every machine. */
 void seed_random(uint64_t seed);
 uint64_t random_bits(void);
 uint32_t random_below(uint32_t limit);

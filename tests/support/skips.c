@@ -1,4 +1,4 @@
-/* Criterion leaves skipped tests out of its totals, silently. */
+/* Prints each skipped test with its reason, since Criterion silently leaves them out of its totals. */
 #include <criterion/hooks.h>
 #include <criterion/stats.h>
 #include <stdio.h>

@@ -23,6 +23,7 @@ static int note_property(VTermProp property, VTermValue *value, void *context)
     return true;
 }
 
+/* libvterm's memory lasts until the test ends, like all else that the test helpers return. */
 static void *allocate_kept(size_t size, void *unused)
 {
     (void)unused;
@@ -98,16 +99,19 @@ void terminal_resize(struct terminal *terminal, int columns, int rows)
 /* libvterm heeds only the first mode of a list, and curses asks for the mouse with 1006;1000. */
 static void note_mouse(struct terminal *terminal, const char *output)
 {
-    for (; (output = strstr(output, ";1000")); output++)
-        terminal->mouse = output[strlen(";1000")] == 'h';
+    static const char mode[] = ";1000";
+    for (const char *at = strstr(output, mode); at; at = strstr(at + 1, mode))
+        terminal->mouse = at[strlen(mode)] == 'h'; /* 'h' sets the mode, and 'l' resets it */
 }
 
 void terminal_drain(struct terminal *terminal)
 {
     char bytes[1 << 14];
-    ssize_t count;
-    while (poll(&(struct pollfd){terminal->fd, POLLIN, 0}, 1, QUIET_MILLISECONDS) > 0 &&
-           (count = read(terminal->fd, bytes, sizeof bytes - 1)) > 0) {
+    struct pollfd output = {.fd = terminal->fd, .events = POLLIN};
+    while (poll(&output, 1, QUIET_MILLISECONDS) > 0) {
+        ssize_t count = read(terminal->fd, bytes, sizeof bytes - 1);
+        if (count <= 0)
+            return;
         bytes[count] = '\0';
         note_mouse(terminal, bytes);
         vterm_input_write(terminal->vterm, bytes, (size_t)count);
@@ -139,11 +143,15 @@ void terminal_kill(const struct terminal *terminal)
     kill(-terminal->child, SIGKILL);
 }
 
+/* Waits until the text is on the screen, or until it is not. */
 static void await_state(struct terminal *terminal, const char *text, bool shown)
 {
     double start = seconds_now();
-    for (terminal_drain(terminal); (strstr(screen_text(terminal), text) != NULL) != shown;
-         terminal_drain(terminal)) {
+    while (true) {
+        terminal_drain(terminal);
+        bool is_on_screen = strstr(screen_text(terminal), text) != NULL;
+        if (is_on_screen == shown)
+            return;
         if (seconds_now() - start > PATIENCE_SECONDS) {
             terminal_kill(terminal);
             cr_assert_fail("\"%s\" is %s the screen:\n%s", text, shown ? "not on" : "still on",
