@@ -165,15 +165,22 @@ bool batch_writer_begin(struct task *task, const struct batch_schema *schema, si
 }
 
 /* A binary dump that does not record its grid counts as one long row, as in `gputrace dump`. */
-static void find_coordinates(struct batch_writer *writer, const struct entry *entry)
+static uint64_t column_coordinate(const struct entry *entry, enum coordinate coordinate)
 {
     const struct geometry *geometry = &entry->dispatch->geometry;
+    if (geometry->known != KNOWS_ALL && !coordinate_known(geometry, coordinate))
+        return GPUTRACE_UNKNOWN;
+    return coordinate_of(geometry, entry->thread, coordinate);
+}
+
+static void find_coordinates(struct batch_writer *writer, const struct entry *entry)
+{
     writer->dispatch = entry->dispatch;
     writer->thread = entry->thread;
-    for (enum coordinate i = COORD_THREAD; i <= COORD_Z; i++) {
-        bool known = geometry->known == KNOWS_ALL || coordinate_known(geometry, i);
-        writer->coordinates[i] = known ? coordinate_of(geometry, entry->thread, i) : GPUTRACE_UNKNOWN;
-    }
+    writer->coordinates.thread = column_coordinate(entry, COORD_THREAD);
+    writer->coordinates.x = column_coordinate(entry, COORD_X);
+    writer->coordinates.y = column_coordinate(entry, COORD_Y);
+    writer->coordinates.z = column_coordinate(entry, COORD_Z);
 }
 
 static void write_thread(struct batch_writer *writer, const struct entry *entry)
@@ -183,10 +190,10 @@ static void write_thread(struct batch_writer *writer, const struct entry *entry)
     gputrace_batch *batch = writer->batch;
     size_t row = writer->row;
     batch->dispatch[row] = entry->dispatch->number;
-    batch->thread[row] = writer->coordinates[COORD_THREAD];
-    batch->x[row] = writer->coordinates[COORD_X];
-    batch->y[row] = writer->coordinates[COORD_Y];
-    batch->z[row] = writer->coordinates[COORD_Z];
+    batch->thread[row] = writer->coordinates.thread;
+    batch->x[row] = writer->coordinates.x;
+    batch->y[row] = writer->coordinates.y;
+    batch->z[row] = writer->coordinates.z;
 }
 
 static void write_call_site(struct batch_writer *writer, const struct entry *entry)

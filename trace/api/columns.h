@@ -35,7 +35,9 @@ struct batch_writer {
     /* The coordinates of the last thread, since neighbouring rows mostly share them. */
     const struct dispatch *dispatch;
     uint64_t thread;
-    uint64_t coordinates[COORD_Z + 1];
+    struct {
+        uint64_t thread, x, y, z;
+    } coordinates;
 };
 
 /* Starts a batch of exactly so many rows. Finish it even on failure. */

@@ -24,6 +24,8 @@
  *     the spool's (spool.c)              the trace and the recording, between processes
  *     a device's (device.h)              its shadows, its logs and its pending executions
  *     the chooser's (record_choice.c)    the counts by kernel of `record`
+ *
+ * The list of instances, in this file, has a lock that is never held together with another.
  */
 #include "gpu/capture/layer/collector.h"
 #include "gpu/capture/layer/commands.h"
