@@ -275,6 +275,7 @@ static unsigned widest_vector_at(const struct part *run, size_t count, size_t at
 static void add_splits_of_run(struct task *task, const struct part *run, size_t count, unsigned part_bytes,
                               struct insights *insights)
 {
+    assert(part_bytes > 0 && WIDEST_VECTOR % part_bytes == 0);
     for (size_t at = 0; at < count && task_running(task);) {
         struct split_vector split = {.bytes = widest_vector_at(run, count, at, part_bytes)};
         split.count = split.bytes / part_bytes;
@@ -289,7 +290,6 @@ static void add_splits_of_run(struct task *task, const struct part *run, size_t 
 static void find_splits(struct task *task, const struct profiled_kernel *kernel, size_t first,
                         unsigned part_bytes, bool *taken, struct insights *insights)
 {
-    assert(part_bytes > 0 && WIDEST_VECTOR % part_bytes == 0);
     struct part parts[MAX_PART_DISTANCE];
     size_t count = gather_parts(kernel, first, taken, parts);
     size_t start = 0;

@@ -13,6 +13,14 @@ struct column_source {
 
 static void compute(const struct column_source *source, enum coordinate coordinate, uint32_t *out);
 
+/* 0, 1 or 2, for one of the three coordinates from `x` on. */
+static unsigned axis_of(enum coordinate coordinate, enum coordinate x)
+{
+    unsigned axis = coordinate - x;
+    assert(axis < 3);
+    return axis;
+}
+
 /* Loads the first word of each slot: its group, or its thread if the geometry is `by_thread`. */
 static void load_first_words(const struct column_source *source, uint32_t *out)
 {
@@ -60,17 +68,17 @@ static void compute_from_groups(const struct column_source *source, enum coordin
     if (coordinate == COORD_THREAD) {
         flatten(source, COORD_X, source->geometry->size, out);
     } else if (coordinate_is_global_axis(coordinate)) {
-        unsigned axis = coordinate - COORD_X;
+        unsigned axis = axis_of(coordinate, COORD_X);
         compute(source, COORD_GROUP_X + axis, out);
         scale_and_add(source, source->group_size[axis], COORD_LOCAL_X + axis, out);
     } else if (coordinate_is_group(coordinate)) {
         load_first_words(source, out);
         if (coordinate != COORD_GROUP)
-            take_axis(source, source->geometry->groups, coordinate - COORD_GROUP_X, out);
+            take_axis(source, source->geometry->groups, axis_of(coordinate, COORD_GROUP_X), out);
     } else {
         column_extract(source->slots->site, source->count, 0, GPUTRACE_LOCAL_MASK, out);
         if (coordinate != COORD_LOCAL)
-            take_axis(source, source->group_size, coordinate - COORD_LOCAL_X, out);
+            take_axis(source, source->group_size, axis_of(coordinate, COORD_LOCAL_X), out);
     }
 }
 
@@ -81,17 +89,17 @@ static void compute_from_threads(const struct column_source *source, enum coordi
     if (coordinate_is_global(coordinate)) {
         load_first_words(source, out);
         if (coordinate != COORD_THREAD)
-            take_axis(source, source->geometry->size, coordinate - COORD_X, out);
+            take_axis(source, source->geometry->size, axis_of(coordinate, COORD_X), out);
     } else if (coordinate == COORD_GROUP) {
         flatten(source, COORD_GROUP_X, source->geometry->groups, out);
     } else if (coordinate == COORD_LOCAL) {
         flatten(source, COORD_LOCAL_X, source->group_size, out);
     } else if (coordinate_is_group(coordinate)) {
-        unsigned axis = coordinate - COORD_GROUP_X;
+        unsigned axis = axis_of(coordinate, COORD_GROUP_X);
         compute(source, COORD_X + axis, out);
         column_divide(out, source->count, source->group_size[axis]);
     } else {
-        unsigned axis = coordinate - COORD_LOCAL_X;
+        unsigned axis = axis_of(coordinate, COORD_LOCAL_X);
         compute(source, COORD_X + axis, out);
         column_modulo(out, source->count, source->group_size[axis]);
     }

@@ -49,6 +49,7 @@ void recording_free(struct recording *recording)
 
 static struct job *find_job(const struct recording *recording, uint64_t number)
 {
+    assert(recording->jobs.items || recording->jobs.count == 0);
     if (number == ANY_JOB && recording->jobs.count == 1)
         return &recording->jobs.items[0];
     for (size_t i = 0; i < recording->jobs.count; i++)
