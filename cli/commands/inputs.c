@@ -98,25 +98,6 @@ bool open_and_diff(struct cli *cli, struct scope scopes[2], struct diff *diff)
     return check_tags_exist(cli, diff);
 }
 
-static bool diff_has_tag(const struct diff *diff, const char *name)
-{
-    for (size_t i = 0; i < diff->tags.count; i++)
-        if (strcmp(diff->tags.items[i].name, name) == 0)
-            return true;
-    return false;
-}
-
-/* This reads the whole trace, since the filters may have left the tag out. */
-static bool trace_has_tag(struct task *task, struct trace *trace, const char *name)
-{
-    tag_list tags;
-    bool found = false;
-    if (summarise_tags(task, &(struct scope){.trace = trace}, &tags, NULL))
-        found = find_tag(&tags, name) != NULL;
-    tag_list_free(&tags);
-    return found;
-}
-
 static bool tag_exists(struct cli *cli, const struct diff *diff, const char *name)
 {
     if (diff && diff_has_tag(diff, name))

@@ -180,3 +180,13 @@ const struct tag_summary *choose_default_tag(struct task *task, const struct sco
         task_fail(task, GPUTRACE_E_INVALID, "%s: %s", request, names);
     return NULL;
 }
+
+bool trace_has_tag(struct task *task, struct trace *trace, const char *name)
+{
+    tag_list tags;
+    bool found = false;
+    if (summarise_tags(task, &(struct scope){.trace = trace}, &tags, NULL))
+        found = find_tag(&tags, name) != NULL;
+    tag_list_free(&tags);
+    return found;
+}

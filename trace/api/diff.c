@@ -45,28 +45,12 @@ static bool open_both_sides(struct task *task, gputrace_trace *a, gputrace_trace
     return task_running(task);
 }
 
-static bool was_compared(const struct diff *diff, const char *name)
-{
-    for (size_t i = 0; i < diff->tags.count; i++)
-        if (strcmp(diff->tags.items[i].name, name) == 0)
-            return true;
-    return false;
-}
-
-static bool trace_has_tag(struct task *task, struct trace *trace, const char *name)
-{
-    tag_list tags;
-    bool found = summarise_tags(task, &(struct scope){.trace = trace}, &tags, NULL) && find_tag(&tags, name);
-    tag_list_free(&tags);
-    return found;
-}
-
 /* A misspelt tag would select nothing, and the traces would pass as equal. */
 static bool check_tags_exist(struct task *task, const struct diff *diff, const gputrace_diff_options *options)
 {
     for (size_t i = 0; i < options->tag_count && task_running(task); i++) {
         const char *name = options->tags[i];
-        if (was_compared(diff, name))
+        if (diff_has_tag(diff, name))
             continue;
         if (!trace_has_tag(task, diff->scopes[SIDE_A].trace, name) &&
             !trace_has_tag(task, diff->scopes[SIDE_B].trace, name))

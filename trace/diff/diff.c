@@ -327,6 +327,14 @@ bool diff_traces(struct task *task, const struct scope scopes[2], const struct t
     return task_running(task);
 }
 
+bool diff_has_tag(const struct diff *diff, const char *name)
+{
+    for (size_t i = 0; i < diff->tags.count; i++)
+        if (strcmp(diff->tags.items[i].name, name) == 0)
+            return true;
+    return false;
+}
+
 void diff_free(struct diff *diff)
 {
     for (size_t i = 0; i < diff->tags.count; i++)

@@ -10,6 +10,9 @@ bool diff_traces(struct task *task, const struct scope scopes[2], const struct t
                  size_t max_listed, struct diff *diff);
 void diff_free(struct diff *diff);
 
+/* Whether the diff met the tag, on either side. */
+bool diff_has_tag(const struct diff *diff, const char *name);
+
 /* How often the thread had logged the tag before. For an element, its index on the first iteration axis. */
 uint32_t difference_iter(const struct diff *diff, struct difference difference);
 
