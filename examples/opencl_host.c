@@ -24,7 +24,7 @@ static const char *read_source(const char *path)
     FILE *file = fopen(path, "r");
     require(file != NULL, "cannot open the kernel");
     size_t length = fread(text, 1, sizeof text - 1, file);
-    require(feof(file), "cannot read the whole kernel");
+    require(length > 0 && feof(file), "the kernel is empty, unreadable or too long");
     text[length] = '\0';
     fclose(file);
     return text;

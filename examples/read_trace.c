@@ -14,7 +14,8 @@ int main(int argc, char **argv)
         gputrace_trace_entries(trace, &options, &cursor, &error) == GPUTRACE_OK) {
         printf("findings: %zu%s\n", findings->count, findings->complete ? "" : " (incomplete trace)");
         for (size_t i = 0; i < findings->count; i++)
-            printf("%s in \"%s\"\n", findings->items[i]->kind, findings->items[i]->tag);
+            printf("%s in \"%s\" on line %" PRIu32 "\n", findings->items[i]->kind, findings->items[i]->tag,
+                   findings->items[i]->line);
 
         gputrace_batch *batch;
         while (gputrace_cursor_next(cursor, &batch, &error) == GPUTRACE_OK && batch) {

@@ -91,8 +91,8 @@ Test(install, the_reading_example_builds_and_prints_findings_and_entries)
     cr_expect_str_eq(
         succeed(WITH_INSTALL "./read_trace v1.bin 'dispatch == 1 && thread == 3 && line in 11..12'"),
         "findings: 2\n"
-        "assert in \"odd\"\n"
-        "break in \"stop\"\n"
+        "assert in \"odd\" on line 15\n"
+        "break in \"stop\" on line 16\n"
         "thread 3: half of t = 1.5\n"
         "thread 3: vector = 3\n"
         "thread 3: vector = -3\n"
