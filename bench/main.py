@@ -120,9 +120,7 @@ def scale(build: Path, folder: Path, most_rows: int) -> None:
             data = Data(build, folder, "raw", shape, rows)
             data.generate("ab")
             entries = rows * ENTRIES_PER_ROW
-            times = [
-                min(timed_command(command) for _ in range(3)) for command in (data.summary(), data.diff())
-            ]
+            times = [best_of(3, partial(timed_command, command)) for command in (data.summary(), data.diff())]
             memory = data.bytes_per_entry(peak_memory(data.diff()), traces=2)
             row(shape, f"{entries:,}", *(f"{time * 1e9 / entries:.1f} ns" for time in times), memory)
 

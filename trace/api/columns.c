@@ -2,6 +2,7 @@
  */
 #include "trace/api/columns.h"
 
+#include "trace/api/publish.h"
 #include "trace/model/tag_table.h"
 #include "trace/report/describe.h"
 
@@ -168,9 +169,9 @@ bool batch_writer_begin(struct task *task, const struct batch_schema *schema, si
 static uint64_t column_coordinate(const struct entry *entry, enum coordinate coordinate)
 {
     const struct geometry *geometry = &entry->dispatch->geometry;
-    if (geometry->known != KNOWS_ALL && !coordinate_known(geometry, coordinate))
-        return GPUTRACE_UNKNOWN;
-    return coordinate_of(geometry, entry->thread, coordinate);
+    if (geometry->known == KNOWS_ALL)
+        return coordinate_of(geometry, entry->thread, coordinate);
+    return publish_coordinate(geometry, entry->thread, coordinate);
 }
 
 static void find_coordinates(struct batch_writer *writer, const struct entry *entry)
