@@ -265,7 +265,8 @@ static __device__ __forceinline__ gputrace_site gputrace_enter(gputrace_site sit
 /* ---- A thread's start ---- */
 
 /* a * b + c, where a and the result have 64 bits, in x and y. Not every device has a 64-bit product, so the high word of
- * a.x * b is put together from products of 16-bit halves. */
+ * a.x * b is put together from products of 16-bit halves. Each half is named just before its first use: with all four
+ * named first, nvcc gave examples/example.cu two more registers. */
 static __device__ __forceinline__ uint4 gputrace_multiply_add(uint4 a, unsigned b, unsigned c)
 {
     unsigned a_high = a.x >> 16u;

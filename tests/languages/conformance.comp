@@ -1,5 +1,5 @@
 #version 450
-// Makes every debug call, on 2 x 2 groups of 8 x 2 threads. Its twin in each language must give the same trace.
+// Makes each kind of debug call, on 2 x 2 groups of 8 x 2 threads. Its twins in other languages must give the same trace.
 #include "gputrace.glsl"
 layout(local_size_x = 8, local_size_y = 2) in;
 layout(binding = 0) buffer Data { float data[]; };
