@@ -66,6 +66,8 @@ static void reset_commands(struct layer_device *device, struct shadow_commands *
     for (size_t i = commands->dispatches.count; i-- > 0;)
         object_release(device, commands->dispatches.items[i]);
     commands->dispatches.count = 0;
+    object_release(device, commands->added);
+    commands->added = NULL;
     forget_bindings(device, commands);
     text_clear(&commands->labels);
     commands->has_marker = false;

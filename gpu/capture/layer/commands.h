@@ -50,7 +50,13 @@ struct shadow_commands {
     bool has_marker;    /* the innermost label was inserted, so it lasts only until the next change */
 
     LIST(struct dispatch_command *) dispatches; /* a reference to each */
+    struct added_state *added; /* an object of added_commands.c, which lasts until the buffer is reset */
 };
+
+static inline VkCommandBuffer commands_handle(const struct shadow_commands *commands)
+{
+    return (VkCommandBuffer)(uintptr_t)commands->object.handle;
+}
 
 static inline struct shadow_commands *find_commands(const struct layer_device *device, VkCommandBuffer handle)
 {

@@ -1,15 +1,10 @@
-/* Surrounds each of the program's dispatches with commands of ours:
- *
- *     take a snapshot, bind the log, DISPATCH, take a snapshot, mark the log done
- *
- * The snapshots are only for a recording, and a kernel that neither logs nor is recorded gets nothing. */
+/* Hooks of the commands that dispatch. Each dispatch is remembered, and gets our descriptor set bound for it
+ * and the commands of added_commands.h around it. */
 #include "gpu/capture/layer/dispatches.h"
 
-#include "gpu/capture/layer/dispatch_command.h"
+#include "gpu/capture/layer/added_commands.h"
 #include "gpu/capture/layer/metadata.h"
-#include "gpu/capture/layer/record_choice.h"
 #include "gpu/capture/layer/session.h"
-#include "gpu/capture/layer/snapshot_plan.h"
 
 /* ---- Our descriptor set, and the program's that it displaces ---- */
 
@@ -78,10 +73,10 @@ static void restore_displaced_sets(const struct layer_device *device, VkCommandB
 /* Binds our set, which replaces whatever the program had bound at its number and disturbs the sets above.
  * Without a log, it binds the stub. */
 static void bind_log(const struct layer_device *device, VkCommandBuffer handle,
-                     struct shadow_commands *commands, const struct log *log)
+                     struct shadow_commands *commands, const struct dispatch_command *command)
 {
     const struct shadow_pipeline_layout *layout = commands->pipeline->layout;
-    VkDescriptorSet set = log ? log->memory->set : log_stub_set(device);
+    VkDescriptorSet set = log_set_for(device, command);
     device->next.CmdBindDescriptorSets(handle, VK_PIPELINE_BIND_POINT_COMPUTE, layout->extended,
                                        layout->set_count, 1, &set, 0, NULL);
     for (uint32_t number = layout->set_count; number < MAX_SETS; number++)
@@ -89,30 +84,6 @@ static void bind_log(const struct layer_device *device, VkCommandBuffer handle,
 }
 
 /* ---- One dispatch ---- */
-
-static struct log *create_log_for(struct layer_device *device, const struct dispatch_command *command,
-                                  VkDeviceSize snapshot_bytes)
-{
-    const struct shadow_pipeline *pipeline = command->pipeline;
-    return log_create(device, &pipeline->log_needs, pipeline->interface.group_size, command->grid.groups,
-                      snapshot_bytes);
-}
-
-/* If a recording may want the command, plans its snapshot and gives it a log with room for that. */
-static void prepare_snapshot(struct layer_device *device, const struct shadow_commands *commands,
-                             struct dispatch_command *command)
-{
-    command->kernel_key = record_kernel_key(command);
-    if (recording_may_want(commands))
-        command->snapshot = plan_snapshot(device, commands, &command->grid);
-    if (!command->snapshot || command->snapshot->job.skipped)
-        return;
-
-    command->log = create_log_for(device, command, command->snapshot->size);
-    if (!command->log)
-        snapshot_skip(command->snapshot, "there was no memory for a copy of its %s bytes",
-                      brief_count(command->snapshot->size).text);
-}
 
 /* Adds a dispatch command to the shadow, complete with its log. Returns NULL if memory is short. */
 static struct dispatch_command *remember_dispatch(struct layer_device *device,
@@ -125,11 +96,7 @@ static struct dispatch_command *remember_dispatch(struct layer_device *device,
     struct json json = {0};
     command->is_past_limit = describe_dispatch_command(device, commands, grid, &json);
     command->metadata = json.text;
-
-    if (session_records())
-        prepare_snapshot(device, commands, command);
-    if (!command->log && pipeline_logs(command->pipeline))
-        command->log = create_log_for(device, command, 0);
+    plan_added_commands(device, commands, command);
     return command;
 }
 
@@ -143,23 +110,22 @@ static const struct dispatch_command *before_dispatch(struct layer_device *devic
         return NULL;
 
     const struct dispatch_command *command = remember_dispatch(device, commands, grid);
-    if (command && dispatch_takes_snapshot(command))
-        record_snapshot(device, handle, command->snapshot, grid, command->log, BEFORE);
+    record_before_dispatch(device, commands, command);
     if (commands->pipeline)
         restore_displaced_sets(device, handle, commands);
     if (pipeline_logs(commands->pipeline))
-        bind_log(device, handle, commands, command ? command->log : NULL);
+        bind_log(device, handle, commands, command);
     return command;
 }
 
-static void after_dispatch(const struct layer_device *device, VkCommandBuffer handle,
+static void after_dispatch(struct layer_device *device, VkCommandBuffer handle,
                            const struct dispatch_command *command)
 {
-    if (!command || !command->log)
-        return;
-    if (dispatch_takes_snapshot(command))
-        record_snapshot(device, handle, command->snapshot, &command->grid, command->log, AFTER);
-    record_log_done(device, handle, command->log);
+    struct shadow_commands *commands = find_commands(device, handle);
+    bool pipeline_displaced = record_after_dispatch(device, commands, command);
+    if (pipeline_displaced)
+        device->next.CmdBindPipeline(handle, VK_PIPELINE_BIND_POINT_COMPUTE,
+                                     (VkPipeline)commands->pipeline->object.handle);
 }
 
 static void hook_CmdDispatch(VkCommandBuffer handle, uint32_t x, uint32_t y, uint32_t z)
@@ -195,34 +161,6 @@ static void hook_CmdDispatchIndirect(VkCommandBuffer handle, VkBuffer buffer, Vk
 
 /* ---- Secondary command buffers ---- */
 
-/* Gives a primary buffer a copy of each dispatch of a secondary that it has just run. The two share the logs,
- * unless the secondary may run again before they can be read. Then they are moved to logs of the primary's.
- */
-static void inherit_dispatches(struct layer_device *device, VkCommandBuffer handle,
-                               struct shadow_commands *primary, const struct shadow_commands *secondary)
-{
-    for (size_t i = 0; i < secondary->dispatches.count; i++) {
-        const struct dispatch_command *original = secondary->dispatches.items[i];
-        struct dispatch_command *copy =
-            dispatch_command_add(device, primary, original->pipeline, &original->grid);
-        if (!copy)
-            return;
-        text_add(&copy->labels, text_string(&original->labels));
-        text_add(&copy->metadata, text_string(&original->metadata));
-        copy->is_past_limit = original->is_past_limit;
-        copy->snapshot = object_retain(original->snapshot);
-        copy->kernel_key = original->kernel_key;
-
-        if (original->log && secondary->is_simultaneous) {
-            copy->log = log_create_like(device, original->log);
-            if (copy->log)
-                record_log_move(device, handle, original->log, copy->log);
-        } else {
-            copy->log = object_retain(original->log);
-        }
-    }
-}
-
 /* The secondaries are run one by one, so that logs can be moved between two runs of the same one. */
 static void hook_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count,
                                     const VkCommandBuffer *secondaries)
@@ -233,7 +171,7 @@ static void hook_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count,
         const struct shadow_commands *secondary = find_commands(device, secondaries[i]);
         device->next.CmdExecuteCommands(handle, 1, &secondaries[i]);
         if (primary && secondary)
-            inherit_dispatches(device, handle, primary, secondary);
+            inherit_dispatches(device, primary, secondary);
     }
 
     /* Vulkan leaves the primary's bindings undefined from here on. */

@@ -216,3 +216,11 @@ void log_memory_give_back(struct layer_device *device, struct log_memory *memory
     if (is_surplus || !LIST_PUSH(&task, &pool->spares, memory))
         destroy_block(device, memory);
 }
+
+uint32_t log_set_buffers(const struct layer_device *device)
+{
+    (void)device;
+    return 1;
+}
+
+const struct hook device_memory_hooks[] = {{0}};

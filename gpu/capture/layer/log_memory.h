@@ -4,6 +4,7 @@
 #pragma once
 
 #include "gpu/capture/layer/device.h"
+#include "gpu/capture/layer/hook.h"
 
 struct log_memory {
     struct gpu_buffer storage;
@@ -36,3 +37,8 @@ struct log_memory *log_memory_take(struct task *task, struct layer_device *devic
 
 /* Keeps a block for reuse. One that held a snapshot is freed instead, if the pool has grown large. */
 void log_memory_give_back(struct layer_device *device, struct log_memory *memory, bool held_snapshot);
+
+/* How many storage buffers our descriptor set has. */
+uint32_t log_set_buffers(const struct layer_device *device);
+
+extern const struct hook device_memory_hooks[];

@@ -33,6 +33,10 @@ typedef void(VKAPI_PTR *PFN_vkCmdBindShadersEXT)(VkCommandBuffer, uint32_t, cons
     X(CmdPushDescriptorSetKHR) X(CmdPushDescriptorSetWithTemplateKHR)                                        \
     X(CmdDispatch) X(CmdDispatchBase) X(CmdDispatchIndirect) X(CmdExecuteCommands)                           \
     X(CmdCopyBuffer) X(CmdCopyImageToBuffer) X(CmdFillBuffer) X(CmdUpdateBuffer) X(CmdPipelineBarrier)       \
+    /* Other commands that can change a buffer, and memory and queries of our own */                         \
+    X(CmdCopyBuffer2) X(CmdCopyImageToBuffer2) X(CmdCopyQueryPoolResults) X(CmdWaitEvents) X(CmdWaitEvents2) \
+    X(CmdBeginRenderPass) X(CmdBeginRenderPass2) X(CmdBeginRendering)                                        \
+    X(AllocateMemory) X(CreateQueryPool) X(DestroyQueryPool) X(CmdResetQueryPool) X(CmdWriteTimestamp)       \
     /* Submitting and waiting */                                                                             \
     X(QueueSubmit) X(QueueSubmit2) X(QueueWaitIdle) X(DeviceWaitIdle)                                        \
     X(WaitForFences) X(GetFenceStatus) X(WaitSemaphores)                                                     \

@@ -7,6 +7,7 @@
 static void destroy_layout(struct layer_device *device, struct object *object)
 {
     struct shadow_pipeline_layout *layout = (struct shadow_pipeline_layout *)object;
+    device->next.DestroyPipeline(device->handle, layout->log_copier, NULL);
     device->next.DestroyPipelineLayout(device->handle, layout->extended, NULL);
     for (uint32_t i = 0; i < layout->set_count; i++)
         object_release(device, layout->sets[i]);
@@ -28,7 +29,7 @@ static const char *why_no_room(const struct layer_device *device, const struct s
 
     if (layout->set_count >= MIN(limits->maxBoundDescriptorSets, MAX_SETS))
         return "its layout has no free descriptor set";
-    if (storage_buffers >= limits->maxPerStageDescriptorStorageBuffers)
+    if (storage_buffers + log_set_buffers(device) > limits->maxPerStageDescriptorStorageBuffers)
         return "its layout has no room for another storage buffer";
     return NULL;
 }

@@ -11,6 +11,7 @@ struct shadow_pipeline_layout {
     const char *why_not_extended; /* or NULL */
     uint32_t set_count;           /* the program's, so also the number of our set */
     struct shadow_set_layout *sets[MAX_SETS];
+    VkPipeline log_copier; /* made on the twin when first needed, under the device's lock */
 };
 
 static inline struct shadow_pipeline_layout *find_pipeline_layout(const struct layer_device *device,
