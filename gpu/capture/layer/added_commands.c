@@ -34,7 +34,7 @@ void plan_added_commands(struct layer_device *device, struct shadow_commands *co
 {
     if (session_records())
         prepare_snapshot(device, commands, command);
-    if (!command->log && pipeline_logs(command->pipeline))
+    if (!command->log && command->logs)
         command->log = create_log_for(device, command, 0);
 }
 
@@ -78,6 +78,10 @@ void inherit_dispatches(struct layer_device *device, struct shadow_commands *pri
         text_add(&copy->labels, text_string(&original->labels));
         text_add(&copy->metadata, text_string(&original->metadata));
         copy->is_past_limit = original->is_past_limit;
+        copy->logs = original->logs;
+        copy->is_left_out = original->is_left_out;
+        copy->is_off_limits = original->is_off_limits;
+        copy->why_untouched = original->why_untouched;
         copy->snapshot = object_retain(original->snapshot);
         copy->kernel_key = original->kernel_key;
 

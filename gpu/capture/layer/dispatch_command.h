@@ -6,11 +6,16 @@
 
 struct dispatch_command {
     struct object object;
-    struct shadow_pipeline *pipeline; /* NULL for a shader object */
+    struct shadow_pipeline *pipeline; /* NULL if its kernel is unknown */
     struct grid grid;
     struct text labels;   /* of its command buffer: see labels.h */
     struct text metadata; /* see metadata.h */
     bool is_past_limit;   /* of the device */
+
+    bool logs;                 /* it runs the instrumented twin of its pipeline */
+    bool is_left_out;          /* by the user's choice */
+    bool is_off_limits;        /* no command may be added around it */
+    const char *why_untouched; /* or NULL. It is static, or lasts as long as the pipeline or the device */
 
     struct log *log;           /* NULL unless it logs or takes a snapshot */
     struct snapshot *snapshot; /* NULL unless a recording may want it */

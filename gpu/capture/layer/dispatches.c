@@ -96,6 +96,8 @@ static struct dispatch_command *remember_dispatch(struct layer_device *device,
     struct json json = {0};
     command->is_past_limit = describe_dispatch_command(device, commands, grid, &json);
     command->metadata = json.text;
+    command->logs = pipeline_logs(commands->pipeline);
+    command->why_untouched = commands->pipeline ? commands->pipeline->why_untouched : NULL;
     plan_added_commands(device, commands, command);
     return command;
 }

@@ -19,8 +19,10 @@ static char *metadata_of(struct task *task, const struct layer_device *device,
     json_close(&json, ']');
 
     json_unsigned(&json, "device", device->number);
-    if (command->pipeline && command->pipeline->why_untouched)
-        json_string(&json, "untouched", command->pipeline->why_untouched);
+    if (command->is_left_out)
+        json_bool(&json, "left_out", true);
+    else if (command->why_untouched)
+        json_string(&json, "untouched", command->why_untouched);
     if (state == EXECUTION_IN_FLIGHT)
         json_bool(&json, "in_flight", true);
     json_close(&json, '}');
@@ -67,7 +69,8 @@ static void complete_geometry(const struct layer_device *device, const struct di
     }
     if (!geometry_complete(geometry))
         *geometry = (struct geometry){0};
-    geometry->subgroup_size = device->subgroup_size;
+    bool has_own_size = command->pipeline && command->pipeline->subgroup_size;
+    geometry->subgroup_size = has_own_size ? command->pipeline->subgroup_size : device->subgroup_size;
 }
 
 static bool fill_trace(struct task *task, struct trace *trace, const struct layer_device *device,

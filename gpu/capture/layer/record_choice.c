@@ -47,7 +47,7 @@ uint64_t record_kernel_key(const struct dispatch_command *command)
         return KERNEL_NOT_CHOSEN;
 
     uint64_t key = string_key(name.text);
-    if (command->pipeline)
+    if (command->pipeline && command->pipeline->module)
         key += command->pipeline->module->hash;
     return key | 1; /* so that it is never KERNEL_NOT_CHOSEN */
 }

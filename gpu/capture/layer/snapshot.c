@@ -43,10 +43,8 @@ static void record_image_copy(const struct layer_device *device, VkCommandBuffer
     bool changes_layout = copy->layout != VK_IMAGE_LAYOUT_GENERAL;
     VkImageLayout layout = changes_layout ? VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL : copy->layout;
 
-    /* Planes that share their memory change their layout together. */
     VkImageSubresourceRange changed = copy->subresources;
-    if (!copy->is_disjoint)
-        changed.aspectMask = VK_IMAGE_ASPECT_COLOR_BIT;
+    changed.aspectMask = copy->changed_aspects;
 
     if (changes_layout)
         change_layout(barrier, commands, copy->image, changed, copy->layout, layout);

@@ -25,7 +25,7 @@ struct region_copy {
     VkImage image;
     VkImageLayout layout;
     VkImageSubresourceRange subresources;
-    bool is_disjoint;
+    VkImageAspectFlags changed_aspects; /* those that change their layout together */
 };
 
 struct region_offsets {

@@ -190,7 +190,7 @@ static bool add_image(struct planner *planner, struct resource *resource,
         .image = view->image,
         .layout = descriptor->imageLayout,
         .subresources = subresources_of_view(image, view),
-        .is_disjoint = image->is_disjoint,
+        .changed_aspects = image->is_disjoint ? view->subresourceRange.aspectMask : VK_IMAGE_ASPECT_COLOR_BIT,
     };
     return add_image_region(planner, resource, copy, shape_of_view(image, &copy.subresources, view->format));
 }
