@@ -73,7 +73,8 @@ const struct command capture_command = {
     .syntax.operands = "-o TRACE -- PROGRAM [ARGUMENT...]",
     .syntax.least_operands = 1,
     .syntax.most_operands = SIZE_MAX,
-    .syntax.options = {OPT_OUTPUT, WATCH_OPTIONS, OPT_MAX_ENTRIES, OPT_ONLY, OPT_TAGS, OPT_TIMEOUT},
+    .syntax.options = {OPT_OUTPUT, WATCH_OPTIONS, OPT_MAX_ENTRIES, OPT_ONLY, OPT_KERNEL, OPT_DISPATCH,
+                       OPT_TIME, OPT_TAGS, OPT_TIMEOUT},
     .syntax.details = "Keeps every compute dispatch, with what its gputrace.glsl calls, printfs and watches\n"
                       "logged. Exits with the program's status.",
     .syntax.examples = "  gputrace capture -o trace.bin -- ./program\n"

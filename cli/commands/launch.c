@@ -1,6 +1,7 @@
 /* Reads the options on how kernels are run and watched, and loads kernels. */
 #include "cli/commands/launch.h"
 
+#include "cli/commands/choosers.h"
 #include "cli/commands/diagnostics.h"
 #include "trace/query/only.h"
 
@@ -113,6 +114,24 @@ static bool check_only(struct cli *cli, const char *text)
     return true;
 }
 
+/* The layer compiles the pattern for itself, but an error in it must come before the program starts. */
+static bool read_kernel_pattern(struct cli *cli, struct dispatch_choice *choice)
+{
+    const char *pattern = cli_option(cli, OPT_KERNEL);
+    if (!pattern)
+        return true;
+    if (strlen(pattern) >= sizeof choice->kernel)
+        return fail_option(&cli->task, OPT_KERNEL, pattern,
+                           brief("under %zu bytes", sizeof choice->kernel).text);
+
+    regex_t regex;
+    if (!compile_kernel_regex(cli, &regex))
+        return false;
+    regfree(&regex);
+    snprintf(choice->kernel, sizeof choice->kernel, "%s", pattern);
+    return true;
+}
+
 bool read_capture_options(struct cli *cli, struct capture_options *options)
 {
     struct task *task = &cli->task;
@@ -121,6 +140,7 @@ bool read_capture_options(struct cli *cli, struct capture_options *options)
         .tag_files = *option_values(cli, OPT_TAGS),
         .max_entries = DEFAULT_CAPTURE_ENTRIES,
         .watches = chosen_watches(cli),
+        .takes_times = has_option(cli, OPT_TIME),
     };
     uint64_t most_entries = DEFAULT_CAPTURE_ENTRIES - 1; /* the default itself means "let the layer choose" */
     if (!option_count(task, &cli->arguments, OPT_MAX_ENTRIES, 0, most_entries, &options->max_entries))
@@ -128,6 +148,10 @@ bool read_capture_options(struct cli *cli, struct capture_options *options)
     if (!option_non_negative(task, &cli->arguments, OPT_TIMEOUT, &options->timeout))
         return false;
     if (options->only && !check_only(cli, options->only))
+        return false;
+    if (!read_kernel_pattern(cli, &options->choice))
+        return false;
+    if (!read_dispatch_range(cli, &options->choice.first, &options->choice.last))
         return false;
 
     /* The operands are the program and its arguments, and exec wants a NULL after them. */

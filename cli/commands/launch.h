@@ -33,5 +33,6 @@ void tell_run_report(struct cli *cli, const struct run_plan *run_plan, const str
 
 /* ---- In another program: capture and record ---- */
 
-/* Reads the program's command line, the watches, --max-entries, --only, --tags and --timeout. */
+/* Reads the program's command line, the watches, and the options that limit what is traced and for how long.
+ */
 bool read_capture_options(struct cli *cli, struct capture_options *options);

@@ -1,6 +1,5 @@
 /* gputrace record: runs a Vulkan program under our layer, which saves the chosen dispatches with their memory
  * in a folder, so that each can be run again alone. */
-#include "cli/commands/choosers.h"
 #include "cli/commands/diagnostics.h"
 #include "cli/commands/launch.h"
 #include "cli/commands/progress.h"
@@ -11,24 +10,6 @@ enum { DEFAULT_PER_KERNEL = 4 };
 /* The room for entries under --on-finding. They serve only to tell whether a watch fired. */
 enum { ENTRIES_FOR_FINDINGS = 1 << 16 };
 
-/* The layer compiles the pattern for itself, but an error in it must come before the program starts. */
-static bool read_kernel_pattern(struct cli *cli, struct record_settings *settings)
-{
-    const char *pattern = cli_option(cli, OPT_KERNEL);
-    if (!pattern)
-        return true;
-    if (strlen(pattern) >= sizeof settings->kernel)
-        return fail_option(&cli->task, OPT_KERNEL, pattern,
-                           brief("under %zu bytes", sizeof settings->kernel).text);
-
-    regex_t regex;
-    if (!compile_kernel_regex(cli, &regex))
-        return false;
-    regfree(&regex);
-    snprintf(settings->kernel, sizeof settings->kernel, "%s", pattern);
-    return true;
-}
-
 /* Reads the options that say which dispatches to keep. */
 static bool read_choice(struct cli *cli, struct record_settings *settings)
 {
@@ -38,16 +19,12 @@ static bool read_choice(struct cli *cli, struct record_settings *settings)
         return task_fail(
             task, GPUTRACE_E_INVALID,
             "record takes a watch only with --on-finding; otherwise give the watch to `gputrace replay`");
-    if (!read_kernel_pattern(cli, settings))
-        return false;
 
     bool chooses_otherwise = settings->on_finding || has_option(cli, OPT_DISPATCH);
     settings->max_per_kernel = chooses_otherwise ? 0 : DEFAULT_PER_KERNEL;
     if (!option_count(task, &cli->arguments, OPT_SKIP, 0, UINT32_MAX, &settings->skip))
         return false;
-    if (!option_count(task, &cli->arguments, OPT_MAX_PER_KERNEL, 0, UINT32_MAX, &settings->max_per_kernel))
-        return false;
-    return read_dispatch_range(cli, &settings->first, &settings->last);
+    return option_count(task, &cli->arguments, OPT_MAX_PER_KERNEL, 0, UINT32_MAX, &settings->max_per_kernel);
 }
 
 static bool read_settings(struct cli *cli, struct record_settings *settings)
@@ -102,6 +79,9 @@ static int run_record(struct cli *cli)
     struct capture_options options;
     if (!read_settings(cli, &settings) || !read_capture_options(cli, &options))
         return EXIT_TROUBLE;
+    memcpy(settings.kernel, options.choice.kernel, sizeof settings.kernel);
+    settings.first = options.choice.first;
+    settings.last = options.choice.last;
     options.recording = &settings;
     options.max_entries = settings.on_finding ? ENTRIES_FOR_FINDINGS : 0;
     if (settings.on_finding && !options.watches)

@@ -54,6 +54,7 @@ void trace_free(struct trace *trace)
     trace_remove_dispatches(trace, 0);
     free(trace->dispatches.items);
     free_scan_arrays(trace);
+    modules_free(&trace->modules);
     input_close(&trace->input);
 
     for (size_t i = 0; i < trace->symbols.count; i++) {
@@ -106,6 +107,10 @@ void trace_remove_dispatches(struct trace *trace, size_t keep)
         free(dispatch->kernel);
         free(dispatch->metadata);
         free(dispatch->past_limit);
+        free(dispatch->untouched);
+        for (size_t i = 0; i < dispatch->unchecked.count; i++)
+            free(dispatch->unchecked.items[i].what);
+        free(dispatch->unchecked.items);
         free(dispatch->owned_slots);
         free(dispatch->losses.items);
         free(dispatch->stats.items);

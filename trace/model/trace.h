@@ -6,6 +6,7 @@
 
 #include "trace/base/input.h"
 #include "trace/model/geometry.h"
+#include "trace/model/modules.h"
 #include "trace/model/slot.h"
 #include "trace/model/symbols.h"
 
@@ -58,15 +59,29 @@ enum {
 
 /* ---- Dispatches ---- */
 
+/* Operations of one kind in a dispatch's kernel that a watch could not see. */
+struct unchecked {
+    char *what;
+    uint32_t count; /* of instructions */
+};
+
 struct dispatch {
-    uint32_t number;  /* in the trace, from 0 */
-    char *kernel;     /* its name; may be NULL */
-    char *metadata;   /* the JSON object that `kernel` came from, kept whole for conversion; may be NULL */
-    char *past_limit; /* which limit of the device it broke, or NULL */
-    bool captured;    /* the metadata has its labels, constants and bindings */
-    bool in_flight;   /* it had not finished when the buffer was read */
+    uint32_t number;               /* in the trace, from 0 */
     const struct symbols *symbols; /* one of the trace's tables */
     struct geometry geometry;
+
+    /* What dispatch_set_metadata() finds. Any of the strings may be NULL. */
+    char *metadata;   /* the JSON object itself, kept whole for conversion */
+    char *kernel;     /* its name */
+    char *past_limit; /* which limit of the device it broke */
+    char *untouched;  /* why its kernel could not be instrumented */
+    bool captured;    /* the metadata has its labels, constants and bindings */
+    bool in_flight;   /* it had not finished when the buffer was read */
+    bool left_out;    /* the user's --kernel or --dispatch kept it from being instrumented */
+    bool is_timed;
+    double ms;       /* on the device, if it is timed */
+    uint64_t module; /* the hash of its kernel's own SPIR-V, for modules_find(); 0 if unknown */
+    LIST(struct unchecked) unchecked;
 
     const struct slot *slots;
     uint32_t slot_count;
@@ -121,6 +136,7 @@ struct trace {
     uint64_t lines_skipped; /* lines of a text log that were not understood */
     LIST(struct symbols *) symbols;
     LIST(struct dispatch) dispatches;
+    struct module_store modules;
 
     /* Set by trace_seal(). Scans fill in the three arrays with no lock, so run one operation at a time. */
     uint32_t position_count, block_count;

@@ -2,6 +2,7 @@
 #include "gpu/capture/session/spool.h"
 
 #include "trace/format/binary/saved.h"
+#include "trace/model/modules.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -140,5 +141,21 @@ bool spool_add_info(struct task *task, struct spool *spool, const char *key, con
     struct output output;
     if (spool_begin(task, spool, &output))
         saved_write_info(&output, key, value);
+    return spool_end(spool, &output, SPOOL_FINAL);
+}
+
+/* An empty file in the spool marks each module that the trace has. */
+bool spool_add_module(struct task *task, struct spool *spool, const void *bytes, size_t size)
+{
+    struct path mark = path_in(spool->folder, module_hash_text(module_hash(bytes, size)).text);
+    int fd = open(mark.text, O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL, 0600);
+    if (fd < 0 && errno == EEXIST)
+        return true;
+    if (fd >= 0)
+        close(fd);
+
+    struct output output;
+    if (spool_begin(task, spool, &output))
+        saved_write_module(&output, bytes, size);
     return spool_end(spool, &output, SPOOL_FINAL);
 }

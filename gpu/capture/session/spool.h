@@ -8,6 +8,12 @@
 
 #define SPOOL_VARIABLE "GPUTRACE_CAPTURE" /* names the folder */
 
+/* The dispatches that --kernel and --dispatch choose, to be instrumented or recorded. */
+struct dispatch_choice {
+    char kernel[1024];    /* a regular expression for kernels' names, or "" */
+    uint64_t first, last; /* numbers of dispatches, both included; 0 and UINT64_MAX for all */
+};
+
 /* Which dispatches `gputrace record` keeps, and where. */
 struct record_settings {
     char folder[4096];             /* "" under `capture` */
@@ -26,6 +32,9 @@ struct spool_state {
     uint32_t tag_files; /* how many: see spool_tags_path() */
     bool has_max_entries;
     unsigned watches;
+    struct dispatch_choice choice;
+    bool takes_times; /* each dispatch is timed on the device */
+    bool has_timeout; /* the program may be ended while a kernel hangs */
     struct record_settings recording;
 
     /* These are under the spool's lock. The trace is final up to `final_end`. From there to `provisional_end`
@@ -39,6 +48,7 @@ struct spool_state {
     /* What the layers have seen, in all processes. */
     _Atomic uint32_t instances, devices, logging_pipelines, untouched_pipelines, dispatches;
     _Atomic int64_t unfinished; /* dispatches with a log that were submitted and not yet written */
+    _Atomic int32_t compiling;  /* calls in which the driver is compiling an instrumented kernel */
     atomic_bool has_remarks;    /* there is a note, or a dispatch past a limit */
     atomic_bool finding_recorded, device_lost, max_entries_lowered;
 };
@@ -78,3 +88,6 @@ bool spool_end(struct spool *spool, struct output *output, enum spool_write kind
 
 /* Appends an INFO section with one member. It takes the lock. */
 bool spool_add_info(struct task *task, struct spool *spool, const char *key, const char *value);
+
+/* Appends a kernel's own SPIR-V, unless some process has done so. It takes the lock. */
+bool spool_add_module(struct task *task, struct spool *spool, const void *bytes, size_t size);

@@ -4,14 +4,16 @@
 #include "gpu/spirv/core/module.h"
 #include "gpu/spirv/core/reflect.h"
 #include "gpu/spirv/passes/rewrite_options.h"
+#include "gpu/spirv/passes/unchecked.h"
 #include "trace/model/symbols.h"
 
 struct rewritten {
-    word_list words;             /* empty if the kernel has nothing to log */
-    size_t runtime_length;       /* how many words at the end are the runtime's functions */
-    bool uses_header;            /* the kernel has calls of gputrace.glsl */
-    uint32_t group_shadow_words; /* of shadow memory, for each group that runs at once */
-    uint32_t slots_per_thread;   /* the most that a thread can log, or 0 if there is no telling */
+    word_list words;                   /* empty if the kernel has nothing to log */
+    size_t runtime_length;             /* how many words at the end are the runtime's functions */
+    bool uses_header;                  /* the kernel has calls of gputrace.glsl */
+    uint32_t group_shadow_words;       /* of shadow memory, for each group that runs at once */
+    uint32_t slots_per_thread;         /* the most that a thread can log, or 0 if there is no telling */
+    struct unchecked_counts unchecked; /* what the watches cannot see, even if `words` is empty */
 };
 
 /* Binds the buffer of gputrace.glsl where the options say, turns printf into entries, and adds the watches.

@@ -73,6 +73,9 @@ bool saved_write_info(struct output *output, const char *key, const char *value)
 /* Writes the next symbol table. */
 bool saved_write_symbols(struct output *output, const struct symbols *symbols);
 
+/* Writes a kernel's SPIR-V, which dispatches name by its module_hash(). */
+bool saved_write_module(struct output *output, const void *bytes, size_t size);
+
 /* Writes the selected entries of one dispatch of a sealed trace. `symbols` is its table's number in the file.
  */
 bool saved_write_dispatch(struct output *output, struct trace *trace, const struct dispatch *dispatch,

@@ -2,6 +2,7 @@
  * the file is cut, the trace keeps what came before, and says what happened. */
 #include "trace/base/checksum.h"
 #include "trace/format/binary/saved.h"
+#include "trace/model/dispatch_metadata.h"
 #include "trace/model/metadata.h"
 
 /* Stands for the offset of the next section when the file ends inside this one. */
@@ -72,6 +73,11 @@ static bool read_symbols(struct reader *reader)
     return symbols_parse(reader->task, (const char *)reader->payload, reader->size, symbols);
 }
 
+static bool read_module(struct reader *reader)
+{
+    return modules_keep(reader->task, &reader->trace->modules, reader->payload, reader->size);
+}
+
 static bool read_end(struct reader *reader)
 {
     reader->ended = true;
@@ -84,29 +90,16 @@ static bool read_end(struct reader *reader)
 
 static bool read_dispatch_metadata(struct reader *reader, const char *text, size_t length)
 {
-    struct task *task = reader->task;
     struct dispatch *dispatch = reader->dispatch;
-    cJSON *object = metadata_parse(task, text, length);
-    if (!object)
+    if (!dispatch_set_metadata(reader->task, dispatch, text, length))
         return false;
+    if (!dispatch->untouched)
+        return true;
 
-    trace_set_once(task, &dispatch->metadata, "%.*s", (int)length, text);
-    metadata_copy_string(task, object, "kernel", &dispatch->kernel);
-    metadata_copy_string(task, object, "past_limit", &dispatch->past_limit);
-    dispatch->captured = cJSON_HasObjectItem(object, "bindings");
-    dispatch->in_flight = cJSON_HasObjectItem(object, "in_flight");
-
-    /* The layer says so if it could not instrument the kernel. */
-    const char *why_untouched = metadata_string(object, "untouched");
-    if (why_untouched) {
-        char note[512];
-        snprintf(note, sizeof note, "%s ran untouched: %s", dispatch->kernel ? dispatch->kernel : "a kernel",
-                 why_untouched);
-        trace_add_note(task, reader->trace, note);
-    }
-
-    cJSON_Delete(object);
-    return task_running(task);
+    char note[512];
+    snprintf(note, sizeof note, "%s ran untouched: %s", dispatch->kernel ? dispatch->kernel : "a kernel",
+             dispatch->untouched);
+    return trace_add_note(reader->task, reader->trace, note);
 }
 
 static bool read_geometry(const struct dispatch_header *header, struct geometry *geometry)
@@ -243,6 +236,7 @@ static const struct section_reader {
 } section_readers[] = {
     {.name = "INFO", .read = read_info},
     {.name = "SYMS", .read = read_symbols},
+    {.name = "CODE", .read = read_module},
     {.name = "DISP", .read = read_dispatch},
     {.name = "DROP", .read = read_losses, .needs_dispatch = true},
     {.name = "STAT", .read = read_stats, .needs_dispatch = true},

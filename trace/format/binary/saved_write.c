@@ -128,7 +128,9 @@ static bool pack_dispatch(struct packer *packer)
 
 static bool write_section_header(struct output *output, const char *name, uint64_t size, uint64_t payload_sum)
 {
-    struct section_header header = {.flags = SECTION_REQUIRED, .size = size, .payload_sum = payload_sum};
+    /* Release 0.1.0 does not know CODE, and can do without it. */
+    uint32_t flags = strcmp(name, "CODE") == 0 ? 0 : SECTION_REQUIRED;
+    struct section_header header = {.flags = flags, .size = size, .payload_sum = payload_sum};
     assert(strlen(name) == sizeof header.name);
     memcpy(header.name, name, sizeof header.name);
     header.header_sum = checksum(&header, offsetof(struct section_header, header_sum));
@@ -176,6 +178,11 @@ bool saved_write_symbols(struct output *output, const struct symbols *symbols)
     struct json json = {0};
     symbols_write(&json, symbols);
     return write_text(output, "SYMS", &json.text);
+}
+
+bool saved_write_module(struct output *output, const void *bytes, size_t size)
+{
+    return write_section(output, "CODE", bytes, size);
 }
 
 bool saved_write_end(struct output *output)
@@ -310,6 +317,8 @@ static void write_trace(struct output *output, struct trace *trace, const uint64
     write_trace_info(output, trace, &health);
     for (size_t i = 0; i < trace->symbols.count && task_running(task); i++)
         saved_write_symbols(output, trace->symbols.items[i]);
+    for (size_t i = 0; i < trace->modules.list.count && task_running(task); i++)
+        saved_write_module(output, trace->modules.list.items[i].bytes, trace->modules.list.items[i].size);
     for (size_t i = 0; i < trace->dispatches.count && task_running(task); i++) {
         const struct dispatch *dispatch = &trace->dispatches.items[i];
         saved_write_dispatch(output, trace, dispatch, dispatch->symbols->number, selection);
