@@ -1,5 +1,7 @@
 """Prints gpu/spirv/core/grammar.inc, given the path of spirv.core.grammar.json from SPIRV-Headers.
 
+The grammar of GLSL.std.450 must lie beside that file.
+
 The output is committed, so that building needs no Python, and so that every build treats a module alike
 whichever SPIRV-Headers it found. For the same reason it gives opcodes as numbers and not by their names.
 """
@@ -7,6 +9,7 @@ whichever SPIRV-Headers it found. For the same reason it gives opcodes as number
 import json
 import re
 import sys
+from pathlib import Path
 from typing import Any
 
 Json = dict[str, Any]
@@ -67,7 +70,8 @@ def print_instructions(grammar: Json, c_names: dict[str, str]) -> None:
     print("static const struct opcode_row opcode_rows[] = {")
     for opcode, instruction in sorted(by_opcode.items()):
         operands = operand_list(instruction.get("operands", []), c_names)
-        print(f"    {{{opcode}, {class_of(instruction)}, {operands}}}, /* {instruction['opname']} */")
+        name = instruction["opname"]
+        print(f'    {{"{name}", {opcode}, {class_of(instruction)}, {operands}}},')
     print("};")
 
 
@@ -83,6 +87,15 @@ def print_enumerants(enumerations: list[Json], c_names: dict[str, str]) -> None:
             parameters = operand_list(enumerant["parameters"], c_names)
             row = f"{value}, {c_names[kind['kind']]}, {is_bit}, {parameters}"
             print(f"    {{{row}}}, /* {enumerant['enumerant']} */")
+    print("};")
+
+
+def print_glsl_names(path: Path) -> None:
+    grammar = json.loads(path.read_text(encoding="utf-8"))
+    print("static const char *const glsl_names[] = {")
+    for instruction in grammar["instructions"]:
+        number, name = instruction["opcode"], instruction["opname"]
+        print(f'    [{number}] = "{name}",')
     print("};")
 
 
@@ -104,6 +117,8 @@ def main(path: str) -> None:
     print_instructions(grammar, c_names)
     print()
     print_enumerants(enumerations, c_names)
+    print()
+    print_glsl_names(Path(path).with_name("extinst.glsl.std.450.grammar.json"))
 
 
 if __name__ == "__main__":

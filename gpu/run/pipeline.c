@@ -49,8 +49,8 @@ static bool create_pool(struct task *task, struct gpu_context *gpu, const descri
                         struct pipeline *pipeline)
 {
     /* Vulkan allows no size of 0, so each type gets one to spare. */
-    VkDescriptorPoolSize sizes[RESOURCE_TYPES];
-    for (size_t type = 0; type < RESOURCE_TYPES; type++)
+    VkDescriptorPoolSize sizes[DESCRIPTOR_TYPES];
+    for (size_t type = 0; type < DESCRIPTOR_TYPES; type++)
         sizes[type] = (VkDescriptorPoolSize){.type = (VkDescriptorType)type, .descriptorCount = 1};
     for (size_t i = 0; i < descriptors->count; i++)
         if (starts_binding(descriptors, i))

@@ -99,6 +99,7 @@ static bool make_job(struct task *task, const struct kernel *kernel, struct run_
         (void)LIST_PUSH(task, &job->constants, constant);
     }
     memcpy(job->groups, options->groups, sizeof job->groups);
+    job->robustness = DEFAULT_ROBUSTNESS;
     job->kernel = copy_string(task, kernel->name);
     return task_running(task);
 }

@@ -224,11 +224,16 @@ void device_close(struct device *device)
         gpu->vk.DestroyInstance(device->instance, NULL);
 }
 
+bool device_open_instance(struct task *task, struct device *device)
+{
+    return create_instance(task, device, false);
+}
+
 bool vulkan_starts(void)
 {
     struct task task = {0};
     struct device device = {0};
-    bool starts = create_instance(&task, &device, false);
+    bool starts = device_open_instance(&task, &device);
     device_close(&device);
     return starts;
 }

@@ -22,5 +22,8 @@ struct device {
 bool device_open(struct task *task, const char *wanted, bool validate, struct device *device);
 void device_close(struct device *device);
 
+/* Makes the instance alone, with no validation. `device` must be zero. Close it even on failure. */
+bool device_open_instance(struct task *task, struct device *device);
+
 /* Returns whether an instance can be made on this machine. */
 bool vulkan_starts(void);

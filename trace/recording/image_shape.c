@@ -36,6 +36,24 @@ static const struct format_family families[] = {
     {123, 4, 0, 0},   /* B10G11R11, E5B9G9R9 */
 };
 
+/* The formats of depth and stencil follow those. The last three combine the first three with stencil. */
+enum { D16_UNORM = 124, X8_D24_UNORM, D32_SFLOAT, S8_UINT, D16_UNORM_S8, D24_UNORM_S8, D32_SFLOAT_S8 };
+enum { R8_UINT = 13 };
+
+bool format_is_depth(uint32_t format)
+{
+    return format >= D16_UNORM && format <= D32_SFLOAT;
+}
+
+uint32_t format_of_aspect(uint32_t format, bool is_stencil)
+{
+    if (format < S8_UINT || format > D32_SFLOAT_S8)
+        return format;
+    if (is_stencil || format == S8_UINT)
+        return R8_UINT;
+    return D16_UNORM + (format - D16_UNORM_S8);
+}
+
 static enum type scalar_of(const struct format_family *family, uint32_t format)
 {
     if (family->channel_bits == 0)
@@ -50,6 +68,13 @@ static enum type scalar_of(const struct format_family *family, uint32_t format)
 
 struct texel texel_of(uint32_t format)
 {
+    switch (format) {
+    case D16_UNORM: return (struct texel){.bytes = 2, .scalar = TYPE_U16};
+    case X8_D24_UNORM: return (struct texel){.bytes = 4, .scalar = TYPE_U32};
+    case D32_SFLOAT: return (struct texel){.bytes = 4, .scalar = TYPE_F32};
+    default: break;
+    }
+
     size_t i = 0;
     while (i < COUNT_OF(families) && format > families[i].last)
         i++;

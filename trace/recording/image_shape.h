@@ -19,6 +19,13 @@ struct texel {
 
 struct texel texel_of(uint32_t format);
 
+/* Whether the format has depth and nothing else. */
+bool format_is_depth(uint32_t format);
+
+/* Returns the format in which a view's one aspect is recorded: depth without its stencil, and stencil as
+ * R8_UINT, which a kernel reads alike. Any other format is recorded as itself. */
+uint32_t format_of_aspect(uint32_t format, bool is_stencil);
+
 /* Returns where a level starts among the image's bytes; for one past the last level, the size of all. Returns
  * UINT64_MAX if that is absurdly large. */
 uint64_t level_offset(const struct image_shape *image, uint32_t level);

@@ -14,7 +14,11 @@ const char *const resource_type_names[RESOURCE_TYPES] = {
     [RESOURCE_STORAGE_TEXELS] = "storage_texel_buffer",
     [RESOURCE_UNIFORM] = "uniform_buffer",
     [RESOURCE_STORAGE] = "storage_buffer",
+    [RESOURCE_ADDRESSED] = "device_address",
 };
+
+const char *const robustness_names[] = {"robustBufferAccess", "robustBufferAccess2", "robustImageAccess",
+                                        "robustImageAccess2"};
 
 void job_free(struct job *job)
 {
@@ -45,10 +49,35 @@ bool job_copy_regions(struct task *task, const struct job *job, struct job *copy
     return true;
 }
 
+bool job_add_addressed_resources(struct task *task, struct job *job, struct address_use use)
+{
+    struct resource resource = {
+        .set = ADDRESSED_SET,
+        .count = 1,
+        .type = RESOURCE_ADDRESSED,
+        .scalar = use.element,
+        .reads = use.reads,
+        .writes = use.writes,
+    };
+    for (uint32_t i = 0; i < job->regions.count; i++) {
+        if (!job->regions.items[i].address)
+            continue;
+        resource.region = i;
+        resource.range = job->regions.items[i].size;
+        if (!LIST_PUSH(task, &job->resources, resource))
+            return false;
+        resource.binding++;
+    }
+    return true;
+}
+
 /* ---- Names ---- */
 
 struct brief resource_id(const struct resource *resource)
 {
+    if (resource->type == RESOURCE_ADDRESSED)
+        return brief("@%" PRIu32, resource->binding);
+
     struct brief id = {""};
     if (resource->set != 0)
         append_to(id.text, sizeof id.text, "%" PRIu32 ":", resource->set);
@@ -67,11 +96,12 @@ static struct brief id_and_name(const struct resource *resource)
 
 struct brief resource_text(const struct resource *resource)
 {
-    return brief("binding %s", id_and_name(resource).text);
+    return brief("%s %s", resource->type == RESOURCE_ADDRESSED ? "buffer" : "binding",
+                 id_and_name(resource).text);
 }
 
 /* The user may spell out set 0, and may leave out element 0. */
-static bool answers_to(const struct resource *resource, const char *wanted)
+bool resource_answers_to(const struct resource *resource, const char *wanted)
 {
     if (*wanted && strcmp(resource->name, wanted) == 0)
         return true;
@@ -86,7 +116,7 @@ struct resource *find_resource(struct task *task, const struct job *job, const c
     FOR_EACH_RESOURCE (resource, job) {
         if (resource->region == NO_REGION)
             continue;
-        if (answers_to(resource, wanted))
+        if (resource_answers_to(resource, wanted))
             return resource;
         append_to(known, sizeof known, "%s%s", *known ? ", " : "", id_and_name(resource).text);
     }

@@ -10,6 +10,9 @@
 
 enum { MAX_SETS = 32, MAX_PUSH_WORDS = 1024, SAMPLER_WORDS = 16, HASH_DIGITS = 32 };
 
+/* The most regions, resources or constants that one job may have. */
+enum { MAX_JOB_ITEMS = 1 << 12 };
+
 #define NO_REGION UINT32_MAX
 
 /* What an output is filled with, to show which elements a kernel leaves unwritten. It is a NaN whether it is
@@ -31,9 +34,30 @@ struct region {
     struct image_shape image; /* its format is 0 unless the region is an image */
     struct blob at[MOMENTS];  /* there is none for afterwards unless the kernel can write the region */
     uint32_t fill;            /* the word that it starts full of, if it has no bytes */
+    uint64_t address;         /* the device address that its first byte had, or 0 if no pointer leads to it */
 };
 
-/* The values are those of VkDescriptorType. */
+/* What a kernel does through device addresses. */
+struct address_use {
+    bool reads, writes;
+    enum type element; /* TYPE_NONE unless all that it reads and writes, pointers aside, has one type */
+};
+
+/* What the program asked to happen when an access is out of bounds. They are combined as bits. */
+enum robustness {
+    ROBUST_BUFFERS = 1,   /* robustBufferAccess */
+    ROBUST_BUFFERS_2 = 2, /* robustBufferAccess2 */
+    ROBUST_IMAGES = 4,    /* robustImageAccess */
+    ROBUST_IMAGES_2 = 8,  /* robustImageAccess2 */
+
+    /* For `run`, and for a recording that does not say. */
+    DEFAULT_ROBUSTNESS = ROBUST_BUFFERS | ROBUST_IMAGES,
+};
+
+/* As a manifest spells them, from the lowest bit up. */
+extern const char *const robustness_names[4];
+
+/* Those of descriptors have the values of VkDescriptorType. */
 enum resource_type {
     RESOURCE_SAMPLER,
     RESOURCE_COMBINED,
@@ -43,12 +67,18 @@ enum resource_type {
     RESOURCE_STORAGE_TEXELS,
     RESOURCE_UNIFORM,
     RESOURCE_STORAGE,
-    RESOURCE_TYPES
+    RESOURCE_ADDRESSED, /* a whole region that the kernel can reach through device addresses */
+    RESOURCE_TYPES,
+    DESCRIPTOR_TYPES = RESOURCE_ADDRESSED
 };
+
+/* The set of every RESOURCE_ADDRESSED. They are its bindings 0, 1 and so on, in the order of their regions.
+ */
+enum { ADDRESSED_SET = MAX_SETS };
 
 struct array;
 
-/* What one descriptor refers to. */
+/* What one descriptor refers to, or memory that a device address leads to. */
 struct resource {
     uint32_t set, binding;
     uint32_t element, count; /* 0 and 1 unless it is in an array of descriptors */
@@ -92,6 +122,7 @@ struct job {
     uint32_t groups[3], base[3], group_size[3];
     uint32_t subgroup_size; /* 0 unless the pipeline asked for one */
     bool full_subgroups;
+    unsigned robustness; /* bits of enum robustness */
     LIST(uint32_t) push;
     specialisation_list constants;
     LIST(struct region) regions;
@@ -108,6 +139,9 @@ void job_free(struct job *job);
 /* Makes a copy that has a list of regions of its own, and borrows all else. Release it with
  * free(copy->regions.items). */
 bool job_copy_regions(struct task *task, const struct job *job, struct job *copy);
+
+/* Adds a resource for each region that has an address. Call it once the job has all its other resources. */
+bool job_add_addressed_resources(struct task *task, struct job *job, struct address_use use);
 
 static inline bool job_has_base(const struct job *job)
 {
@@ -140,6 +174,7 @@ static inline bool resource_is_texel_buffer(enum resource_type type)
     return type == RESOURCE_UNIFORM_TEXELS || type == RESOURCE_STORAGE_TEXELS;
 }
 
+/* Whether it is a uniform or a storage buffer. */
 static inline bool resource_is_plain_buffer(enum resource_type type)
 {
     return type == RESOURCE_UNIFORM || type == RESOURCE_STORAGE;
@@ -148,16 +183,21 @@ static inline bool resource_is_plain_buffer(enum resource_type type)
 /* Whether it is of a kind that a kernel can write. */
 static inline bool resource_is_storage(enum resource_type type)
 {
-    return type == RESOURCE_STORAGE_IMAGE || type == RESOURCE_STORAGE_TEXELS || type == RESOURCE_STORAGE;
+    return type == RESOURCE_STORAGE_IMAGE || type == RESOURCE_STORAGE_TEXELS || type == RESOURCE_STORAGE ||
+           type == RESOURCE_ADDRESSED;
 }
 
 /* ---- Naming resources, and seeing them as arrays ---- */
 
-/* Returns "2", "1:2" or "1:2[3]", which is how a user names it: set, binding and element. */
+/* Returns "2", "1:2" or "1:2[3]", which is how a user names it: set, binding and element. Memory behind a
+ * device address is "@0", "@1" and so on. */
 struct brief resource_id(const struct resource *resource);
 
-/* Returns "binding 2 (out)". */
+/* Returns "binding 2 (out)" or "buffer @1". */
 struct brief resource_text(const struct resource *resource);
+
+/* Whether `wanted` is its id or its name. */
+bool resource_answers_to(const struct resource *resource, const char *wanted);
 
 /* Finds a resource that has memory, by its id or its name. Fails with a list of those that there are. */
 struct resource *find_resource(struct task *task, const struct job *job, const char *wanted);

@@ -6,7 +6,6 @@
 #include "trace/model/metadata.h"
 
 enum {
-    MAX_ITEMS = 1 << 12, /* regions, bindings or constants of one job */
     MAX_BINDING = 1 << 16,
     MAX_ARRAY = 1 << 10,
     MAX_GROUP_SIZE = 1 << 16,
@@ -89,7 +88,7 @@ static uint32_t read_format(struct task *task, const cJSON *object)
 {
     uint32_t format = read_u32(task, object, "format", 1, INT32_MAX);
     if (!texel_of(format).bytes)
-        fail_member(task, "format", "an uncompressed colour VkFormat");
+        fail_member(task, "format", "an uncompressed VkFormat of colour or of depth");
     return format;
 }
 
@@ -119,6 +118,16 @@ static void read_image(struct task *task, const cJSON *object, struct region *re
         fail_member(task, "extent", "in keeping with the image's size, levels and dimensions");
 }
 
+static uint64_t read_address(struct task *task, const cJSON *object, uint64_t size)
+{
+    const char *text = metadata_string(object, "address");
+    size_t digits = text && starts_with(text, "0x") ? strspn(text + 2, "0123456789abcdef") : 0;
+    uint64_t address = digits > 0 && digits <= 16 && !text[2 + digits] ? strtoull(text, NULL, 16) : 0;
+    if (address == 0 || address > UINT64_MAX - size)
+        fail_member(task, "address", "a device address in hex, such as \"0x7f0010\"");
+    return address;
+}
+
 static struct region read_region(struct task *task, const cJSON *object)
 {
     struct region region = {.size = read_u64(task, object, "size", 1, MAX_REGION_BYTES)};
@@ -127,6 +136,8 @@ static struct region read_region(struct task *task, const cJSON *object)
         read_hash(task, object, "after", &region.at[AFTER]);
     if (cJSON_HasObjectItem(object, "format"))
         read_image(task, object, &region);
+    else if (cJSON_HasObjectItem(object, "address"))
+        region.address = read_address(task, object, region.size);
     return region;
 }
 
@@ -181,6 +192,9 @@ static bool view_fits_image(const struct resource *resource, const struct region
         return false;
     if (texel_of(resource->format).bytes != texel_of(image->format).bytes)
         return false;
+    if (resource->format != image->format &&
+        (format_is_depth(resource->format) || format_is_depth(image->format)))
+        return false;
     if (view->is_cube)
         return image->layers % CUBE_FACES == 0 && image->extent[0] == image->extent[1];
     return view->is_array || image->layers == 1;
@@ -191,7 +205,7 @@ static void read_view(struct task *task, const cJSON *object, const struct regio
                       struct resource *resource)
 {
     bool region_is_image = region->image.format != 0;
-    if (!resource_is_plain_buffer(resource->type))
+    if (resource_is_image(resource->type) || resource_is_texel_buffer(resource->type))
         resource->format = read_format(task, object);
     if (resource_is_image(resource->type) != region_is_image)
         fail_member(task, "region", "an image for an image's binding, and memory for a buffer's");
@@ -219,7 +233,7 @@ static void read_memory(struct task *task, const cJSON *object, const struct job
     resource->scalar = scalar_type_named(metadata_string(object, "scalar"));
     resource->reads = cJSON_IsTrue(member(object, "reads"));
     resource->writes = cJSON_IsTrue(member(object, "writes"));
-    resource->region = read_u32(task, object, "region", 0, MAX_ITEMS);
+    resource->region = read_u32(task, object, "region", 0, MAX_JOB_ITEMS);
     if (resource->region >= job->regions.count) {
         fail_member(task, "region", "one of the dispatch's regions");
         return;
@@ -255,11 +269,14 @@ static struct resource read_resource(struct task *task, const cJSON *object, con
 {
     const char *name = metadata_string(object, "name");
     struct resource resource = {.region = NO_REGION};
-    resource.set = read_u32(task, object, "set", 0, MAX_SETS - 1);
+    resource.type = read_resource_type(task, object);
+    if (resource.type == RESOURCE_ADDRESSED)
+        resource.set = read_u32(task, object, "set", ADDRESSED_SET, ADDRESSED_SET);
+    else
+        resource.set = read_u32(task, object, "set", 0, MAX_SETS - 1);
     resource.binding = read_u32(task, object, "binding", 0, MAX_BINDING);
     resource.count = read_u32(task, object, "count", 1, MAX_ARRAY);
     resource.element = read_u32(task, object, "element", 0, resource.count - 1);
-    resource.type = read_resource_type(task, object);
     snprintf(resource.name, sizeof resource.name, "%s", name ? name : "");
 
     if (resource_has_sampler(resource.type))
@@ -273,6 +290,22 @@ static struct resource read_resource(struct task *task, const cJSON *object, con
 
 /* ---- Jobs ---- */
 
+/* Names that this release does not know are ignored. */
+static unsigned read_robustness(struct task *task, const cJSON *object)
+{
+    if (!member(object, "robustness"))
+        return DEFAULT_ROBUSTNESS;
+
+    unsigned robustness = 0;
+    const cJSON *item;
+    const cJSON *names = read_list(task, object, "robustness", MAX_JOB_ITEMS);
+    cJSON_ArrayForEach (item, names)
+        for (size_t bit = 0; bit < COUNT_OF(robustness_names); bit++)
+            if (cJSON_IsString(item) && strcmp(item->valuestring, robustness_names[bit]) == 0)
+                robustness |= 1u << bit;
+    return robustness;
+}
+
 static void read_kernel_and_grid(struct task *task, const cJSON *object, struct job *job)
 {
     read_hash(task, object, "spirv", &job->spirv);
@@ -282,6 +315,7 @@ static void read_kernel_and_grid(struct task *task, const cJSON *object, struct 
     READ_WORDS(task, object, "group_size", job->group_size, MAX_GROUP_SIZE);
     job->subgroup_size = read_u32(task, object, "subgroup_size", 0, MAX_SUBGROUP_SIZE);
     job->full_subgroups = cJSON_IsTrue(member(object, "full_subgroups"));
+    job->robustness = read_robustness(task, object);
 }
 
 static void read_constants(struct task *task, const cJSON *object, struct job *job)
@@ -293,7 +327,7 @@ static void read_constants(struct task *task, const cJSON *object, struct job *j
         (void)LIST_PUSH(task, &job->push, word);
     }
 
-    const cJSON *specialisations = read_list(task, object, "spec", MAX_ITEMS);
+    const cJSON *specialisations = read_list(task, object, "spec", MAX_JOB_ITEMS);
     cJSON_ArrayForEach (item, specialisations) {
         enum { ID, LOW_BITS, HIGH_BITS, WORDS };
         uint32_t words[WORDS];
@@ -309,17 +343,40 @@ static void read_constants(struct task *task, const cJSON *object, struct job *j
 static void read_regions_and_bindings(struct task *task, const cJSON *object, struct job *job)
 {
     const cJSON *item;
-    const cJSON *regions = read_list(task, object, "regions", MAX_ITEMS);
+    const cJSON *regions = read_list(task, object, "regions", MAX_JOB_ITEMS);
     cJSON_ArrayForEach (item, regions) {
         struct region region = read_region(task, item);
         (void)LIST_PUSH(task, &job->regions, region);
     }
 
-    const cJSON *bindings = read_list(task, object, "bindings", MAX_ITEMS);
+    const cJSON *bindings = read_list(task, object, "bindings", MAX_JOB_ITEMS);
     cJSON_ArrayForEach (item, bindings) {
         struct resource resource = read_resource(task, item, job);
         (void)LIST_PUSH(task, &job->resources, resource);
     }
+}
+
+/* Memory that no resource covers would be neither verified nor compared. */
+static void check_addressed_resources(struct task *task, const struct job *job)
+{
+    size_t unlisted = 0;
+    for (size_t i = 0; i < job->regions.count; i++)
+        unlisted += job->regions.items[i].address != 0;
+
+    const struct resource *previous = NULL;
+    bool all_fit = true;
+    FOR_EACH_RESOURCE (resource, job) {
+        if (resource->type != RESOURCE_ADDRESSED)
+            continue;
+        const struct region *region = &job->regions.items[resource->region];
+        if (!region->address || resource->range != region->size ||
+            (previous && previous->region >= resource->region))
+            all_fit = false;
+        previous = resource;
+        unlisted--;
+    }
+    if (!all_fit || unlisted != 0)
+        fail_member(task, "bindings", "a list with one device_address for each region that has an address");
 }
 
 static void read_job(struct task *task, const cJSON *object, struct job *job)
@@ -336,6 +393,8 @@ static void read_job(struct task *task, const cJSON *object, struct job *job)
         read_kernel_and_grid(task, object, job);
         read_constants(task, object, job);
         read_regions_and_bindings(task, object, job);
+        if (task_running(task))
+            check_addressed_resources(task, job);
     }
     if (!task_running(task))
         task_blame(task, brief("dispatch %" PRIu32, job->number).text);

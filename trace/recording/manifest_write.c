@@ -17,6 +17,8 @@ static void write_region(struct json *json, const struct region *region)
     json_unsigned(json, "size", region->size);
     json_string(json, "before", region->at[BEFORE].hash);
     json_string(json, "after", *region->at[AFTER].hash ? region->at[AFTER].hash : NULL);
+    if (region->address) /* as text, since a reader of JSON may round a number of 64 bits */
+        json_string(json, "address", brief("0x%" PRIx64, region->address).text);
     if (image->format) {
         json_unsigned(json, "format", image->format);
         json_unsigned(json, "dimensions", image->dimensions);
@@ -66,6 +68,12 @@ static void write_kernel_and_grid(struct json *json, const struct job *job)
     json_words(json, "group_size", job->group_size, 3);
     json_unsigned(json, "subgroup_size", job->subgroup_size);
     json_bool(json, "full_subgroups", job->full_subgroups);
+
+    json_open(json, "robustness", '[');
+    for (size_t bit = 0; bit < COUNT_OF(robustness_names); bit++)
+        if (job->robustness >> bit & 1)
+            json_string(json, NULL, robustness_names[bit]);
+    json_close(json, ']');
 }
 
 static void write_constants(struct json *json, const struct job *job)

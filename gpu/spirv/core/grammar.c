@@ -2,6 +2,8 @@
  * matches an instruction's words against the operands that are listed there. */
 #include "gpu/spirv/core/grammar.h"
 
+#include "gpu/spirv/core/recent.h"
+
 /* The grammar's kinds of operand, reduced to what tells ids from other words. scripts/spirv_grammar.py writes
  * these names. */
 enum operand_kind {
@@ -28,6 +30,7 @@ struct operand_list {
 };
 
 struct opcode_row {
+    const char *name;
     uint16_t opcode;
     uint8_t class;
     struct operand_list operands;
@@ -41,7 +44,7 @@ struct enumerant_row {
     struct operand_list parameters;
 };
 
-/* Both tables are in ascending order. */
+/* Its tables are in ascending order. */
 #include "gpu/spirv/core/grammar.inc"
 
 /* NULL if the opcode is unknown. */
@@ -67,7 +70,7 @@ struct opcode_info opcode_info(SpvOp op)
     if (!row)
         return (struct opcode_info){.class = CLASS_UNKNOWN};
 
-    struct opcode_info info = {.class = (enum opcode_class)row->class};
+    struct opcode_info info = {.name = row->name, .class = (enum opcode_class)row->class};
     if (row->operands.kinds[info.first_input] == RESULT_TYPE) {
         info.has_result_type = true;
         info.first_input++;
@@ -79,13 +82,19 @@ struct opcode_info opcode_info(SpvOp op)
     return info;
 }
 
+const char *glsl_instruction_name(uint32_t number)
+{
+    return number < COUNT_OF(glsl_names) ? glsl_names[number] : NULL;
+}
+
 bool declares_unique_type(SpvOp op)
 {
-    switch (op) {
+    switch ((uint32_t)op) {
     case SpvOpTypeArray:
     case SpvOpTypeRuntimeArray:
     case SpvOpTypeStruct:
-    case SpvOpTypePointer: return false;
+    case SpvOpTypePointer:
+    case OP_TYPE_UNTYPED_POINTER: return false;
     default: break;
     }
     struct opcode_info info = opcode_info(op);

@@ -17,12 +17,16 @@ enum opcode_class {
 
 /* An instruction starts with its result type, if it has one, and then its result, if it has one. */
 struct opcode_info {
+    const char *name; /* such as "OpFDiv"; NULL if it is unknown */
     enum opcode_class class;
     bool has_result_type, has_result;
     uint32_t first_input; /* the number of the operand that follows those */
 };
 
 struct opcode_info opcode_info(SpvOp op);
+
+/* The name of an instruction of GLSL.std.450, such as "Sqrt"; NULL if it is unknown. */
+const char *glsl_instruction_name(uint32_t number);
 
 /* Whether it declares a type that a module may declare only once: any but an aggregate or a pointer. */
 bool declares_unique_type(SpvOp op);

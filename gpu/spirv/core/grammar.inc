@@ -1,4 +1,4 @@
-/* From the Khronos Group's grammar of SPIR-V 1.6 revision 1, with 703 instructions.
+/* From the Khronos Group's grammar of SPIR-V 1.6 revision 4, with 871 instructions.
  * `make grammar` generates this file for grammar.c. Do not edit it. */
 
 enum {
@@ -7,701 +7,882 @@ enum {
     MEMORY_ACCESS = FIRST_ENUMERATION + 2,
     EXECUTION_MODE = FIRST_ENUMERATION + 3,
     DECORATION = FIRST_ENUMERATION + 4,
+    TENSOR_ADDRESSING_OPERANDS = FIRST_ENUMERATION + 5,
+    TENSOR_OPERANDS = FIRST_ENUMERATION + 6,
 };
 
 static const struct opcode_row opcode_rows[] = {
-    {0, CLASS_OTHER, {{END}, false}}, /* OpNop */
-    {1, CLASS_OTHER, {{RESULT_TYPE, RESULT}, false}}, /* OpUndef */
-    {2, CLASS_DEBUG, {{STRING}, false}}, /* OpSourceContinued */
-    {3, CLASS_DEBUG, {{WORD, WORD, ID, STRING}, false}}, /* OpSource */
-    {4, CLASS_DEBUG, {{STRING}, false}}, /* OpSourceExtension */
-    {5, CLASS_DEBUG, {{ID, STRING}, false}}, /* OpName */
-    {6, CLASS_DEBUG, {{ID, WORD, STRING}, false}}, /* OpMemberName */
-    {7, CLASS_DEBUG, {{RESULT, STRING}, false}}, /* OpString */
-    {8, CLASS_DEBUG, {{ID, WORD, WORD}, false}}, /* OpLine */
-    {10, CLASS_OTHER, {{STRING}, false}}, /* OpExtension */
-    {11, CLASS_OTHER, {{RESULT, STRING}, false}}, /* OpExtInstImport */
-    {12, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, true}}, /* OpExtInst */
-    {14, CLASS_OTHER, {{WORD, WORD}, false}}, /* OpMemoryModel */
-    {15, CLASS_OTHER, {{WORD, ID, STRING, ID}, true}}, /* OpEntryPoint */
-    {16, CLASS_OTHER, {{ID, EXECUTION_MODE}, false}}, /* OpExecutionMode */
-    {17, CLASS_OTHER, {{WORD}, false}}, /* OpCapability */
-    {19, CLASS_TYPE, {{RESULT}, false}}, /* OpTypeVoid */
-    {20, CLASS_TYPE, {{RESULT}, false}}, /* OpTypeBool */
-    {21, CLASS_TYPE, {{RESULT, WORD, WORD}, false}}, /* OpTypeInt */
-    {22, CLASS_TYPE, {{RESULT, WORD}, false}}, /* OpTypeFloat */
-    {23, CLASS_TYPE, {{RESULT, ID, WORD}, false}}, /* OpTypeVector */
-    {24, CLASS_TYPE, {{RESULT, ID, WORD}, false}}, /* OpTypeMatrix */
-    {25, CLASS_TYPE, {{RESULT, ID, WORD, WORD, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpTypeImage */
-    {26, CLASS_TYPE, {{RESULT}, false}}, /* OpTypeSampler */
-    {27, CLASS_TYPE, {{RESULT, ID}, false}}, /* OpTypeSampledImage */
-    {28, CLASS_TYPE, {{RESULT, ID, ID}, false}}, /* OpTypeArray */
-    {29, CLASS_TYPE, {{RESULT, ID}, false}}, /* OpTypeRuntimeArray */
-    {30, CLASS_TYPE, {{RESULT, ID}, true}}, /* OpTypeStruct */
-    {31, CLASS_TYPE, {{RESULT, STRING}, false}}, /* OpTypeOpaque */
-    {32, CLASS_TYPE, {{RESULT, WORD, ID}, false}}, /* OpTypePointer */
-    {33, CLASS_TYPE, {{RESULT, ID, ID}, true}}, /* OpTypeFunction */
-    {34, CLASS_TYPE, {{RESULT}, false}}, /* OpTypeEvent */
-    {35, CLASS_TYPE, {{RESULT}, false}}, /* OpTypeDeviceEvent */
-    {36, CLASS_TYPE, {{RESULT}, false}}, /* OpTypeReserveId */
-    {37, CLASS_TYPE, {{RESULT}, false}}, /* OpTypeQueue */
-    {38, CLASS_TYPE, {{RESULT, WORD}, false}}, /* OpTypePipe */
-    {39, CLASS_TYPE, {{ID, WORD}, false}}, /* OpTypeForwardPointer */
-    {41, CLASS_CONSTANT, {{RESULT_TYPE, RESULT}, false}}, /* OpConstantTrue */
-    {42, CLASS_CONSTANT, {{RESULT_TYPE, RESULT}, false}}, /* OpConstantFalse */
-    {43, CLASS_CONSTANT, {{RESULT_TYPE, RESULT, NUMBER}, false}}, /* OpConstant */
-    {44, CLASS_CONSTANT, {{RESULT_TYPE, RESULT, ID}, true}}, /* OpConstantComposite */
-    {45, CLASS_CONSTANT, {{RESULT_TYPE, RESULT, WORD, WORD, WORD}, false}}, /* OpConstantSampler */
-    {46, CLASS_CONSTANT, {{RESULT_TYPE, RESULT}, false}}, /* OpConstantNull */
-    {48, CLASS_CONSTANT, {{RESULT_TYPE, RESULT}, false}}, /* OpSpecConstantTrue */
-    {49, CLASS_CONSTANT, {{RESULT_TYPE, RESULT}, false}}, /* OpSpecConstantFalse */
-    {50, CLASS_CONSTANT, {{RESULT_TYPE, RESULT, NUMBER}, false}}, /* OpSpecConstant */
-    {51, CLASS_CONSTANT, {{RESULT_TYPE, RESULT, ID}, true}}, /* OpSpecConstantComposite */
-    {52, CLASS_CONSTANT, {{RESULT_TYPE, RESULT, OPCODE}, false}}, /* OpSpecConstantOp */
-    {54, CLASS_OTHER, {{RESULT_TYPE, RESULT, WORD, ID}, false}}, /* OpFunction */
-    {55, CLASS_OTHER, {{RESULT_TYPE, RESULT}, false}}, /* OpFunctionParameter */
-    {56, CLASS_OTHER, {{END}, false}}, /* OpFunctionEnd */
-    {57, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, true}}, /* OpFunctionCall */
-    {59, CLASS_OTHER, {{RESULT_TYPE, RESULT, WORD, ID}, false}}, /* OpVariable */
-    {60, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}}, /* OpImageTexelPointer */
-    {61, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, MEMORY_ACCESS}, false}}, /* OpLoad */
-    {62, CLASS_OTHER, {{ID, ID, MEMORY_ACCESS}, false}}, /* OpStore */
-    {63, CLASS_OTHER, {{ID, ID, MEMORY_ACCESS, MEMORY_ACCESS}, false}}, /* OpCopyMemory */
-    {64, CLASS_OTHER, {{ID, ID, ID, MEMORY_ACCESS, MEMORY_ACCESS}, false}}, /* OpCopyMemorySized */
-    {65, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, true}}, /* OpAccessChain */
-    {66, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, true}}, /* OpInBoundsAccessChain */
-    {67, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, true}}, /* OpPtrAccessChain */
-    {68, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD}, false}}, /* OpArrayLength */
-    {69, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpGenericPtrMemSemantics */
-    {70, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, true}}, /* OpInBoundsPtrAccessChain */
-    {71, CLASS_ANNOTATION, {{ID, DECORATION}, false}}, /* OpDecorate */
-    {72, CLASS_ANNOTATION, {{ID, WORD, DECORATION}, false}}, /* OpMemberDecorate */
-    {73, CLASS_ANNOTATION, {{RESULT}, false}}, /* OpDecorationGroup */
-    {74, CLASS_ANNOTATION, {{ID, ID}, true}}, /* OpGroupDecorate */
-    {75, CLASS_ANNOTATION, {{ID, ID_AND_WORD}, true}}, /* OpGroupMemberDecorate */
-    {77, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpVectorExtractDynamic */
-    {78, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}}, /* OpVectorInsertDynamic */
-    {79, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, WORD}, true}}, /* OpVectorShuffle */
-    {80, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, true}}, /* OpCompositeConstruct */
-    {81, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD}, true}}, /* OpCompositeExtract */
-    {82, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, WORD}, true}}, /* OpCompositeInsert */
-    {83, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpCopyObject */
-    {84, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpTranspose */
-    {86, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpSampledImage */
-    {87, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, IMAGE_OPERANDS}, false}}, /* OpImageSampleImplicitLod */
-    {88, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, IMAGE_OPERANDS}, false}}, /* OpImageSampleExplicitLod */
-    {89, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, IMAGE_OPERANDS}, false}}, /* OpImageSampleDrefImplicitLod */
-    {90, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, IMAGE_OPERANDS}, false}}, /* OpImageSampleDrefExplicitLod */
-    {91, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, IMAGE_OPERANDS}, false}}, /* OpImageSampleProjImplicitLod */
-    {92, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, IMAGE_OPERANDS}, false}}, /* OpImageSampleProjExplicitLod */
-    {93, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, IMAGE_OPERANDS}, false}}, /* OpImageSampleProjDrefImplicitLod */
-    {94, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, IMAGE_OPERANDS}, false}}, /* OpImageSampleProjDrefExplicitLod */
-    {95, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, IMAGE_OPERANDS}, false}}, /* OpImageFetch */
-    {96, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, IMAGE_OPERANDS}, false}}, /* OpImageGather */
-    {97, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, IMAGE_OPERANDS}, false}}, /* OpImageDrefGather */
-    {98, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, IMAGE_OPERANDS}, false}}, /* OpImageRead */
-    {99, CLASS_OTHER, {{ID, ID, ID, IMAGE_OPERANDS}, false}}, /* OpImageWrite */
-    {100, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpImage */
-    {101, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpImageQueryFormat */
-    {102, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpImageQueryOrder */
-    {103, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpImageQuerySizeLod */
-    {104, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpImageQuerySize */
-    {105, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpImageQueryLod */
-    {106, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpImageQueryLevels */
-    {107, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpImageQuerySamples */
-    {109, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpConvertFToU */
-    {110, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpConvertFToS */
-    {111, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpConvertSToF */
-    {112, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpConvertUToF */
-    {113, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpUConvert */
-    {114, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSConvert */
-    {115, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpFConvert */
-    {116, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpQuantizeToF16 */
-    {117, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpConvertPtrToU */
-    {118, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSatConvertSToU */
-    {119, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSatConvertUToS */
-    {120, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpConvertUToPtr */
-    {121, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpPtrCastToGeneric */
-    {122, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpGenericCastToPtr */
-    {123, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD}, false}}, /* OpGenericCastToPtrExplicit */
-    {124, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpBitcast */
-    {126, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSNegate */
-    {127, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpFNegate */
-    {128, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpIAdd */
-    {129, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpFAdd */
-    {130, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpISub */
-    {131, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpFSub */
-    {132, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpIMul */
-    {133, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpFMul */
-    {134, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpUDiv */
-    {135, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpSDiv */
-    {136, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpFDiv */
-    {137, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpUMod */
-    {138, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpSRem */
-    {139, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpSMod */
-    {140, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpFRem */
-    {141, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpFMod */
-    {142, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpVectorTimesScalar */
-    {143, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpMatrixTimesScalar */
-    {144, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpVectorTimesMatrix */
-    {145, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpMatrixTimesVector */
-    {146, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpMatrixTimesMatrix */
-    {147, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpOuterProduct */
-    {148, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpDot */
-    {149, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpIAddCarry */
-    {150, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpISubBorrow */
-    {151, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpUMulExtended */
-    {152, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpSMulExtended */
-    {154, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpAny */
-    {155, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpAll */
-    {156, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpIsNan */
-    {157, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpIsInf */
-    {158, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpIsFinite */
-    {159, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpIsNormal */
-    {160, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSignBitSet */
-    {161, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpLessOrGreater */
-    {162, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpOrdered */
-    {163, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpUnordered */
-    {164, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpLogicalEqual */
-    {165, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpLogicalNotEqual */
-    {166, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpLogicalOr */
-    {167, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpLogicalAnd */
-    {168, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpLogicalNot */
-    {169, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}}, /* OpSelect */
-    {170, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpIEqual */
-    {171, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpINotEqual */
-    {172, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpUGreaterThan */
-    {173, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpSGreaterThan */
-    {174, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpUGreaterThanEqual */
-    {175, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpSGreaterThanEqual */
-    {176, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpULessThan */
-    {177, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpSLessThan */
-    {178, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpULessThanEqual */
-    {179, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpSLessThanEqual */
-    {180, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpFOrdEqual */
-    {181, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpFUnordEqual */
-    {182, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpFOrdNotEqual */
-    {183, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpFUnordNotEqual */
-    {184, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpFOrdLessThan */
-    {185, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpFUnordLessThan */
-    {186, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpFOrdGreaterThan */
-    {187, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpFUnordGreaterThan */
-    {188, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpFOrdLessThanEqual */
-    {189, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpFUnordLessThanEqual */
-    {190, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpFOrdGreaterThanEqual */
-    {191, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpFUnordGreaterThanEqual */
-    {194, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpShiftRightLogical */
-    {195, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpShiftRightArithmetic */
-    {196, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpShiftLeftLogical */
-    {197, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpBitwiseOr */
-    {198, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpBitwiseXor */
-    {199, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpBitwiseAnd */
-    {200, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpNot */
-    {201, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}}, /* OpBitFieldInsert */
-    {202, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}}, /* OpBitFieldSExtract */
-    {203, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}}, /* OpBitFieldUExtract */
-    {204, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpBitReverse */
-    {205, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpBitCount */
-    {207, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpDPdx */
-    {208, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpDPdy */
-    {209, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpFwidth */
-    {210, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpDPdxFine */
-    {211, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpDPdyFine */
-    {212, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpFwidthFine */
-    {213, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpDPdxCoarse */
-    {214, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpDPdyCoarse */
-    {215, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpFwidthCoarse */
-    {218, CLASS_OTHER, {{END}, false}}, /* OpEmitVertex */
-    {219, CLASS_OTHER, {{END}, false}}, /* OpEndPrimitive */
-    {220, CLASS_OTHER, {{ID}, false}}, /* OpEmitStreamVertex */
-    {221, CLASS_OTHER, {{ID}, false}}, /* OpEndStreamPrimitive */
-    {224, CLASS_OTHER, {{ID, ID, ID}, false}}, /* OpControlBarrier */
-    {225, CLASS_OTHER, {{ID, ID}, false}}, /* OpMemoryBarrier */
-    {227, CLASS_ATOMIC, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}}, /* OpAtomicLoad */
-    {228, CLASS_ATOMIC, {{ID, ID, ID, ID}, false}}, /* OpAtomicStore */
-    {229, CLASS_ATOMIC, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}}, /* OpAtomicExchange */
-    {230, CLASS_ATOMIC, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID, ID}, false}}, /* OpAtomicCompareExchange */
-    {231, CLASS_ATOMIC, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID, ID}, false}}, /* OpAtomicCompareExchangeWeak */
-    {232, CLASS_ATOMIC, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}}, /* OpAtomicIIncrement */
-    {233, CLASS_ATOMIC, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}}, /* OpAtomicIDecrement */
-    {234, CLASS_ATOMIC, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}}, /* OpAtomicIAdd */
-    {235, CLASS_ATOMIC, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}}, /* OpAtomicISub */
-    {236, CLASS_ATOMIC, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}}, /* OpAtomicSMin */
-    {237, CLASS_ATOMIC, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}}, /* OpAtomicUMin */
-    {238, CLASS_ATOMIC, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}}, /* OpAtomicSMax */
-    {239, CLASS_ATOMIC, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}}, /* OpAtomicUMax */
-    {240, CLASS_ATOMIC, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}}, /* OpAtomicAnd */
-    {241, CLASS_ATOMIC, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}}, /* OpAtomicOr */
-    {242, CLASS_ATOMIC, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}}, /* OpAtomicXor */
-    {245, CLASS_OTHER, {{RESULT_TYPE, RESULT, TWO_IDS}, true}}, /* OpPhi */
-    {246, CLASS_OTHER, {{ID, ID, LOOP_CONTROL}, false}}, /* OpLoopMerge */
-    {247, CLASS_OTHER, {{ID, WORD}, false}}, /* OpSelectionMerge */
-    {248, CLASS_OTHER, {{RESULT}, false}}, /* OpLabel */
-    {249, CLASS_OTHER, {{ID}, false}}, /* OpBranch */
-    {250, CLASS_OTHER, {{ID, ID, ID, WORD}, true}}, /* OpBranchConditional */
-    {251, CLASS_OTHER, {{ID, ID, SWITCH_CASE}, true}}, /* OpSwitch */
-    {252, CLASS_OTHER, {{END}, false}}, /* OpKill */
-    {253, CLASS_OTHER, {{END}, false}}, /* OpReturn */
-    {254, CLASS_OTHER, {{ID}, false}}, /* OpReturnValue */
-    {255, CLASS_OTHER, {{END}, false}}, /* OpUnreachable */
-    {256, CLASS_OTHER, {{ID, WORD}, false}}, /* OpLifetimeStart */
-    {257, CLASS_OTHER, {{ID, WORD}, false}}, /* OpLifetimeStop */
-    {259, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID, ID}, false}}, /* OpGroupAsyncCopy */
-    {260, CLASS_OTHER, {{ID, ID, ID}, false}}, /* OpGroupWaitEvents */
-    {261, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpGroupAll */
-    {262, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpGroupAny */
-    {263, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}}, /* OpGroupBroadcast */
-    {264, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}}, /* OpGroupIAdd */
-    {265, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}}, /* OpGroupFAdd */
-    {266, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}}, /* OpGroupFMin */
-    {267, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}}, /* OpGroupUMin */
-    {268, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}}, /* OpGroupSMin */
-    {269, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}}, /* OpGroupFMax */
-    {270, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}}, /* OpGroupUMax */
-    {271, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}}, /* OpGroupSMax */
-    {274, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}}, /* OpReadPipe */
-    {275, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}}, /* OpWritePipe */
-    {276, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID, ID}, false}}, /* OpReservedReadPipe */
-    {277, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID, ID}, false}}, /* OpReservedWritePipe */
-    {278, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}}, /* OpReserveReadPipePackets */
-    {279, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}}, /* OpReserveWritePipePackets */
-    {280, CLASS_OTHER, {{ID, ID, ID, ID}, false}}, /* OpCommitReadPipe */
-    {281, CLASS_OTHER, {{ID, ID, ID, ID}, false}}, /* OpCommitWritePipe */
-    {282, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpIsValidReserveId */
-    {283, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}}, /* OpGetNumPipePackets */
-    {284, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}}, /* OpGetMaxPipePackets */
-    {285, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID}, false}}, /* OpGroupReserveReadPipePackets */
-    {286, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID}, false}}, /* OpGroupReserveWritePipePackets */
-    {287, CLASS_OTHER, {{ID, ID, ID, ID, ID}, false}}, /* OpGroupCommitReadPipe */
-    {288, CLASS_OTHER, {{ID, ID, ID, ID, ID}, false}}, /* OpGroupCommitWritePipe */
-    {291, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}}, /* OpEnqueueMarker */
-    {292, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID}, true}}, /* OpEnqueueKernel */
-    {293, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID}, false}}, /* OpGetKernelNDrangeSubGroupCount */
-    {294, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID}, false}}, /* OpGetKernelNDrangeMaxSubGroupSize */
-    {295, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}}, /* OpGetKernelWorkGroupSize */
-    {296, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}}, /* OpGetKernelPreferredWorkGroupSizeMultiple */
-    {297, CLASS_OTHER, {{ID}, false}}, /* OpRetainEvent */
-    {298, CLASS_OTHER, {{ID}, false}}, /* OpReleaseEvent */
-    {299, CLASS_OTHER, {{RESULT_TYPE, RESULT}, false}}, /* OpCreateUserEvent */
-    {300, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpIsValidEvent */
-    {301, CLASS_OTHER, {{ID, ID}, false}}, /* OpSetUserEventStatus */
-    {302, CLASS_OTHER, {{ID, ID, ID}, false}}, /* OpCaptureEventProfilingInfo */
-    {303, CLASS_OTHER, {{RESULT_TYPE, RESULT}, false}}, /* OpGetDefaultQueue */
-    {304, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}}, /* OpBuildNDRange */
-    {305, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, IMAGE_OPERANDS}, false}}, /* OpImageSparseSampleImplicitLod */
-    {306, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, IMAGE_OPERANDS}, false}}, /* OpImageSparseSampleExplicitLod */
-    {307, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, IMAGE_OPERANDS}, false}}, /* OpImageSparseSampleDrefImplicitLod */
-    {308, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, IMAGE_OPERANDS}, false}}, /* OpImageSparseSampleDrefExplicitLod */
-    {309, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, IMAGE_OPERANDS}, false}}, /* OpImageSparseSampleProjImplicitLod */
-    {310, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, IMAGE_OPERANDS}, false}}, /* OpImageSparseSampleProjExplicitLod */
-    {311, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, IMAGE_OPERANDS}, false}}, /* OpImageSparseSampleProjDrefImplicitLod */
-    {312, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, IMAGE_OPERANDS}, false}}, /* OpImageSparseSampleProjDrefExplicitLod */
-    {313, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, IMAGE_OPERANDS}, false}}, /* OpImageSparseFetch */
-    {314, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, IMAGE_OPERANDS}, false}}, /* OpImageSparseGather */
-    {315, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, IMAGE_OPERANDS}, false}}, /* OpImageSparseDrefGather */
-    {316, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpImageSparseTexelsResident */
-    {317, CLASS_DEBUG, {{END}, false}}, /* OpNoLine */
-    {318, CLASS_ATOMIC, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}}, /* OpAtomicFlagTestAndSet */
-    {319, CLASS_ATOMIC, {{ID, ID, ID}, false}}, /* OpAtomicFlagClear */
-    {320, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, IMAGE_OPERANDS}, false}}, /* OpImageSparseRead */
-    {321, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSizeOf */
-    {322, CLASS_TYPE, {{RESULT}, false}}, /* OpTypePipeStorage */
-    {323, CLASS_OTHER, {{RESULT_TYPE, RESULT, WORD, WORD, WORD}, false}}, /* OpConstantPipeStorage */
-    {324, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpCreatePipeFromPipeStorage */
-    {325, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID}, false}}, /* OpGetKernelLocalSizeForSubgroupCount */
-    {326, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}}, /* OpGetKernelMaxNumSubgroups */
-    {327, CLASS_TYPE, {{RESULT}, false}}, /* OpTypeNamedBarrier */
-    {328, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpNamedBarrierInitialize */
-    {329, CLASS_OTHER, {{ID, ID, ID}, false}}, /* OpMemoryNamedBarrier */
-    {330, CLASS_DEBUG, {{STRING}, false}}, /* OpModuleProcessed */
-    {331, CLASS_OTHER, {{ID, EXECUTION_MODE}, false}}, /* OpExecutionModeId */
-    {332, CLASS_ANNOTATION, {{ID, DECORATION}, false}}, /* OpDecorateId */
-    {333, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpGroupNonUniformElect */
-    {334, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpGroupNonUniformAll */
-    {335, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpGroupNonUniformAny */
-    {336, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpGroupNonUniformAllEqual */
-    {337, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}}, /* OpGroupNonUniformBroadcast */
-    {338, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpGroupNonUniformBroadcastFirst */
-    {339, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpGroupNonUniformBallot */
-    {340, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpGroupNonUniformInverseBallot */
-    {341, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}}, /* OpGroupNonUniformBallotBitExtract */
-    {342, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}}, /* OpGroupNonUniformBallotBitCount */
-    {343, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpGroupNonUniformBallotFindLSB */
-    {344, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpGroupNonUniformBallotFindMSB */
-    {345, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}}, /* OpGroupNonUniformShuffle */
-    {346, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}}, /* OpGroupNonUniformShuffleXor */
-    {347, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}}, /* OpGroupNonUniformShuffleUp */
-    {348, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}}, /* OpGroupNonUniformShuffleDown */
-    {349, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, ID}, false}}, /* OpGroupNonUniformIAdd */
-    {350, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, ID}, false}}, /* OpGroupNonUniformFAdd */
-    {351, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, ID}, false}}, /* OpGroupNonUniformIMul */
-    {352, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, ID}, false}}, /* OpGroupNonUniformFMul */
-    {353, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, ID}, false}}, /* OpGroupNonUniformSMin */
-    {354, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, ID}, false}}, /* OpGroupNonUniformUMin */
-    {355, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, ID}, false}}, /* OpGroupNonUniformFMin */
-    {356, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, ID}, false}}, /* OpGroupNonUniformSMax */
-    {357, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, ID}, false}}, /* OpGroupNonUniformUMax */
-    {358, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, ID}, false}}, /* OpGroupNonUniformFMax */
-    {359, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, ID}, false}}, /* OpGroupNonUniformBitwiseAnd */
-    {360, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, ID}, false}}, /* OpGroupNonUniformBitwiseOr */
-    {361, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, ID}, false}}, /* OpGroupNonUniformBitwiseXor */
-    {362, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, ID}, false}}, /* OpGroupNonUniformLogicalAnd */
-    {363, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, ID}, false}}, /* OpGroupNonUniformLogicalOr */
-    {364, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, ID}, false}}, /* OpGroupNonUniformLogicalXor */
-    {365, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}}, /* OpGroupNonUniformQuadBroadcast */
-    {366, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}}, /* OpGroupNonUniformQuadSwap */
-    {400, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpCopyLogical */
-    {401, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpPtrEqual */
-    {402, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpPtrNotEqual */
-    {403, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpPtrDiff */
-    {4416, CLASS_OTHER, {{END}, false}}, /* OpTerminateInvocation */
-    {4421, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupBallotKHR */
-    {4422, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupFirstInvocationKHR */
-    {4428, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAllKHR */
-    {4429, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAnyKHR */
-    {4430, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAllEqualKHR */
-    {4431, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}}, /* OpGroupNonUniformRotateKHR */
-    {4432, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpSubgroupReadInvocationKHR */
-    {4445, CLASS_OTHER, {{ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID}, false}}, /* OpTraceRayKHR */
-    {4446, CLASS_OTHER, {{ID, ID}, false}}, /* OpExecuteCallableKHR */
-    {4447, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpConvertUToAccelerationStructureKHR */
-    {4448, CLASS_OTHER, {{END}, false}}, /* OpIgnoreIntersectionKHR */
-    {4449, CLASS_OTHER, {{END}, false}}, /* OpTerminateRayKHR */
-    {4450, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, WORD}, false}}, /* OpSDot */
-    {4451, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, WORD}, false}}, /* OpUDot */
-    {4452, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, WORD}, false}}, /* OpSUDot */
-    {4453, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, WORD}, false}}, /* OpSDotAccSat */
-    {4454, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, WORD}, false}}, /* OpUDotAccSat */
-    {4455, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, WORD}, false}}, /* OpSUDotAccSat */
-    {4472, CLASS_TYPE, {{RESULT}, false}}, /* OpTypeRayQueryKHR */
-    {4473, CLASS_OTHER, {{ID, ID, ID, ID, ID, ID, ID, ID}, false}}, /* OpRayQueryInitializeKHR */
-    {4474, CLASS_OTHER, {{ID}, false}}, /* OpRayQueryTerminateKHR */
-    {4475, CLASS_OTHER, {{ID, ID}, false}}, /* OpRayQueryGenerateIntersectionKHR */
-    {4476, CLASS_OTHER, {{ID}, false}}, /* OpRayQueryConfirmIntersectionKHR */
-    {4477, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpRayQueryProceedKHR */
-    {4479, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpRayQueryGetIntersectionTypeKHR */
-    {5000, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}}, /* OpGroupIAddNonUniformAMD */
-    {5001, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}}, /* OpGroupFAddNonUniformAMD */
-    {5002, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}}, /* OpGroupFMinNonUniformAMD */
-    {5003, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}}, /* OpGroupUMinNonUniformAMD */
-    {5004, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}}, /* OpGroupSMinNonUniformAMD */
-    {5005, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}}, /* OpGroupFMaxNonUniformAMD */
-    {5006, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}}, /* OpGroupUMaxNonUniformAMD */
-    {5007, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}}, /* OpGroupSMaxNonUniformAMD */
-    {5011, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpFragmentMaskFetchAMD */
-    {5012, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}}, /* OpFragmentFetchAMD */
-    {5056, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpReadClockKHR */
-    {5249, CLASS_OTHER, {{ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID}, false}}, /* OpHitObjectRecordHitMotionNV */
-    {5250, CLASS_OTHER, {{ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID}, false}}, /* OpHitObjectRecordHitWithIndexMotionNV */
-    {5251, CLASS_OTHER, {{ID, ID, ID, ID, ID, ID, ID}, false}}, /* OpHitObjectRecordMissMotionNV */
-    {5252, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpHitObjectGetWorldToObjectNV */
-    {5253, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpHitObjectGetObjectToWorldNV */
-    {5254, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpHitObjectGetObjectRayDirectionNV */
-    {5255, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpHitObjectGetObjectRayOriginNV */
-    {5256, CLASS_OTHER, {{ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID}, false}}, /* OpHitObjectTraceRayMotionNV */
-    {5257, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpHitObjectGetShaderRecordBufferHandleNV */
-    {5258, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpHitObjectGetShaderBindingTableRecordIndexNV */
-    {5259, CLASS_OTHER, {{ID}, false}}, /* OpHitObjectRecordEmptyNV */
-    {5260, CLASS_OTHER, {{ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID}, false}}, /* OpHitObjectTraceRayNV */
-    {5261, CLASS_OTHER, {{ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID}, false}}, /* OpHitObjectRecordHitNV */
-    {5262, CLASS_OTHER, {{ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID}, false}}, /* OpHitObjectRecordHitWithIndexNV */
-    {5263, CLASS_OTHER, {{ID, ID, ID, ID, ID, ID}, false}}, /* OpHitObjectRecordMissNV */
-    {5264, CLASS_OTHER, {{ID, ID}, false}}, /* OpHitObjectExecuteShaderNV */
-    {5265, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpHitObjectGetCurrentTimeNV */
-    {5266, CLASS_OTHER, {{ID, ID}, false}}, /* OpHitObjectGetAttributesNV */
-    {5267, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpHitObjectGetHitKindNV */
-    {5268, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpHitObjectGetPrimitiveIndexNV */
-    {5269, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpHitObjectGetGeometryIndexNV */
-    {5270, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpHitObjectGetInstanceIdNV */
-    {5271, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpHitObjectGetInstanceCustomIndexNV */
-    {5272, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpHitObjectGetWorldRayDirectionNV */
-    {5273, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpHitObjectGetWorldRayOriginNV */
-    {5274, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpHitObjectGetRayTMaxNV */
-    {5275, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpHitObjectGetRayTMinNV */
-    {5276, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpHitObjectIsEmptyNV */
-    {5277, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpHitObjectIsHitNV */
-    {5278, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpHitObjectIsMissNV */
-    {5279, CLASS_OTHER, {{ID, ID, ID}, false}}, /* OpReorderThreadWithHitObjectNV */
-    {5280, CLASS_OTHER, {{ID, ID}, false}}, /* OpReorderThreadWithHintNV */
-    {5281, CLASS_TYPE, {{RESULT}, false}}, /* OpTypeHitObjectNV */
-    {5283, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, IMAGE_OPERANDS}, false}}, /* OpImageSampleFootprintNV */
-    {5294, CLASS_OTHER, {{ID, ID, ID, ID}, false}}, /* OpEmitMeshTasksEXT */
-    {5295, CLASS_OTHER, {{ID, ID}, false}}, /* OpSetMeshOutputsEXT */
-    {5296, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpGroupNonUniformPartitionNV */
-    {5299, CLASS_OTHER, {{ID, ID}, false}}, /* OpWritePackedPrimitiveIndices4x8NV */
-    {5334, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpReportIntersectionNV */
-    {5335, CLASS_OTHER, {{END}, false}}, /* OpIgnoreIntersectionNV */
-    {5336, CLASS_OTHER, {{END}, false}}, /* OpTerminateRayNV */
-    {5337, CLASS_OTHER, {{ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID}, false}}, /* OpTraceNV */
-    {5338, CLASS_OTHER, {{ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID}, false}}, /* OpTraceMotionNV */
-    {5339, CLASS_OTHER, {{ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID}, false}}, /* OpTraceRayMotionNV */
-    {5341, CLASS_TYPE, {{RESULT}, false}}, /* OpTypeAccelerationStructureNV */
-    {5344, CLASS_OTHER, {{ID, ID}, false}}, /* OpExecuteCallableNV */
-    {5358, CLASS_TYPE, {{RESULT, ID, ID, ID, ID}, false}}, /* OpTypeCooperativeMatrixNV */
-    {5359, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, MEMORY_ACCESS}, false}}, /* OpCooperativeMatrixLoadNV */
-    {5360, CLASS_OTHER, {{ID, ID, ID, ID, MEMORY_ACCESS}, false}}, /* OpCooperativeMatrixStoreNV */
-    {5361, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}}, /* OpCooperativeMatrixMulAddNV */
-    {5362, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpCooperativeMatrixLengthNV */
-    {5364, CLASS_OTHER, {{END}, false}}, /* OpBeginInvocationInterlockEXT */
-    {5365, CLASS_OTHER, {{END}, false}}, /* OpEndInvocationInterlockEXT */
-    {5380, CLASS_OTHER, {{END}, false}}, /* OpDemoteToHelperInvocation */
-    {5381, CLASS_OTHER, {{RESULT_TYPE, RESULT}, false}}, /* OpIsHelperInvocationEXT */
-    {5391, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpConvertUToImageNV */
-    {5392, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpConvertUToSamplerNV */
-    {5393, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpConvertImageToUNV */
-    {5394, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpConvertSamplerToUNV */
-    {5395, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpConvertUToSampledImageNV */
-    {5396, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpConvertSampledImageToUNV */
-    {5397, CLASS_OTHER, {{WORD}, false}}, /* OpSamplerImageAddressingModeNV */
-    {5571, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpSubgroupShuffleINTEL */
-    {5572, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}}, /* OpSubgroupShuffleDownINTEL */
-    {5573, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}}, /* OpSubgroupShuffleUpINTEL */
-    {5574, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpSubgroupShuffleXorINTEL */
-    {5575, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupBlockReadINTEL */
-    {5576, CLASS_OTHER, {{ID, ID}, false}}, /* OpSubgroupBlockWriteINTEL */
-    {5577, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpSubgroupImageBlockReadINTEL */
-    {5578, CLASS_OTHER, {{ID, ID, ID}, false}}, /* OpSubgroupImageBlockWriteINTEL */
-    {5580, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}}, /* OpSubgroupImageMediaBlockReadINTEL */
-    {5581, CLASS_OTHER, {{ID, ID, ID, ID, ID}, false}}, /* OpSubgroupImageMediaBlockWriteINTEL */
-    {5585, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpUCountLeadingZerosINTEL */
-    {5586, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpUCountTrailingZerosINTEL */
-    {5587, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpAbsISubINTEL */
-    {5588, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpAbsUSubINTEL */
-    {5589, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpIAddSatINTEL */
-    {5590, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpUAddSatINTEL */
-    {5591, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpIAverageINTEL */
-    {5592, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpUAverageINTEL */
-    {5593, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpIAverageRoundedINTEL */
-    {5594, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpUAverageRoundedINTEL */
-    {5595, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpISubSatINTEL */
-    {5596, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpUSubSatINTEL */
-    {5597, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpIMul32x16INTEL */
-    {5598, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpUMul32x16INTEL */
-    {5600, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpConstantFunctionPointerINTEL */
-    {5601, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, true}}, /* OpFunctionPointerCallINTEL */
-    {5609, CLASS_OTHER, {{RESULT_TYPE, RESULT, STRING}, false}}, /* OpAsmTargetINTEL */
-    {5610, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, STRING, STRING}, false}}, /* OpAsmINTEL */
-    {5611, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, true}}, /* OpAsmCallINTEL */
-    {5614, CLASS_ATOMIC, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}}, /* OpAtomicFMinEXT */
-    {5615, CLASS_ATOMIC, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}}, /* OpAtomicFMaxEXT */
-    {5630, CLASS_OTHER, {{ID}, false}}, /* OpAssumeTrueKHR */
-    {5631, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpExpectKHR */
-    {5632, CLASS_ANNOTATION, {{ID, DECORATION}, false}}, /* OpDecorateString */
-    {5633, CLASS_ANNOTATION, {{ID, WORD, DECORATION}, false}}, /* OpMemberDecorateString */
-    {5699, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpVmeImageINTEL */
-    {5700, CLASS_TYPE, {{RESULT, ID}, false}}, /* OpTypeVmeImageINTEL */
-    {5701, CLASS_TYPE, {{RESULT}, false}}, /* OpTypeAvcImePayloadINTEL */
-    {5702, CLASS_TYPE, {{RESULT}, false}}, /* OpTypeAvcRefPayloadINTEL */
-    {5703, CLASS_TYPE, {{RESULT}, false}}, /* OpTypeAvcSicPayloadINTEL */
-    {5704, CLASS_TYPE, {{RESULT}, false}}, /* OpTypeAvcMcePayloadINTEL */
-    {5705, CLASS_TYPE, {{RESULT}, false}}, /* OpTypeAvcMceResultINTEL */
-    {5706, CLASS_TYPE, {{RESULT}, false}}, /* OpTypeAvcImeResultINTEL */
-    {5707, CLASS_TYPE, {{RESULT}, false}}, /* OpTypeAvcImeResultSingleReferenceStreamoutINTEL */
-    {5708, CLASS_TYPE, {{RESULT}, false}}, /* OpTypeAvcImeResultDualReferenceStreamoutINTEL */
-    {5709, CLASS_TYPE, {{RESULT}, false}}, /* OpTypeAvcImeSingleReferenceStreaminINTEL */
-    {5710, CLASS_TYPE, {{RESULT}, false}}, /* OpTypeAvcImeDualReferenceStreaminINTEL */
-    {5711, CLASS_TYPE, {{RESULT}, false}}, /* OpTypeAvcRefResultINTEL */
-    {5712, CLASS_TYPE, {{RESULT}, false}}, /* OpTypeAvcSicResultINTEL */
-    {5713, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpSubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTEL */
-    {5714, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpSubgroupAvcMceSetInterBaseMultiReferencePenaltyINTEL */
-    {5715, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpSubgroupAvcMceGetDefaultInterShapePenaltyINTEL */
-    {5716, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpSubgroupAvcMceSetInterShapePenaltyINTEL */
-    {5717, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpSubgroupAvcMceGetDefaultInterDirectionPenaltyINTEL */
-    {5718, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpSubgroupAvcMceSetInterDirectionPenaltyINTEL */
-    {5719, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpSubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTEL */
-    {5720, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpSubgroupAvcMceGetDefaultInterMotionVectorCostTableINTEL */
-    {5721, CLASS_OTHER, {{RESULT_TYPE, RESULT}, false}}, /* OpSubgroupAvcMceGetDefaultHighPenaltyCostTableINTEL */
-    {5722, CLASS_OTHER, {{RESULT_TYPE, RESULT}, false}}, /* OpSubgroupAvcMceGetDefaultMediumPenaltyCostTableINTEL */
-    {5723, CLASS_OTHER, {{RESULT_TYPE, RESULT}, false}}, /* OpSubgroupAvcMceGetDefaultLowPenaltyCostTableINTEL */
-    {5724, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}}, /* OpSubgroupAvcMceSetMotionVectorCostFunctionINTEL */
-    {5725, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpSubgroupAvcMceGetDefaultIntraLumaModePenaltyINTEL */
-    {5726, CLASS_OTHER, {{RESULT_TYPE, RESULT}, false}}, /* OpSubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTEL */
-    {5727, CLASS_OTHER, {{RESULT_TYPE, RESULT}, false}}, /* OpSubgroupAvcMceGetDefaultIntraChromaModeBasePenaltyINTEL */
-    {5728, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAvcMceSetAcOnlyHaarINTEL */
-    {5729, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpSubgroupAvcMceSetSourceInterlacedFieldPolarityINTEL */
-    {5730, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpSubgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTEL */
-    {5731, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}}, /* OpSubgroupAvcMceSetDualReferenceInterlacedFieldPolaritiesINTEL */
-    {5732, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAvcMceConvertToImePayloadINTEL */
-    {5733, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAvcMceConvertToImeResultINTEL */
-    {5734, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAvcMceConvertToRefPayloadINTEL */
-    {5735, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAvcMceConvertToRefResultINTEL */
-    {5736, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAvcMceConvertToSicPayloadINTEL */
-    {5737, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAvcMceConvertToSicResultINTEL */
-    {5738, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAvcMceGetMotionVectorsINTEL */
-    {5739, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAvcMceGetInterDistortionsINTEL */
-    {5740, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAvcMceGetBestInterDistortionsINTEL */
-    {5741, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAvcMceGetInterMajorShapeINTEL */
-    {5742, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAvcMceGetInterMinorShapeINTEL */
-    {5743, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAvcMceGetInterDirectionsINTEL */
-    {5744, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAvcMceGetInterMotionVectorCountINTEL */
-    {5745, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAvcMceGetInterReferenceIdsINTEL */
-    {5746, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}}, /* OpSubgroupAvcMceGetInterReferenceInterlacedFieldPolaritiesINTEL */
-    {5747, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}}, /* OpSubgroupAvcImeInitializeINTEL */
-    {5748, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}}, /* OpSubgroupAvcImeSetSingleReferenceINTEL */
-    {5749, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}}, /* OpSubgroupAvcImeSetDualReferenceINTEL */
-    {5750, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpSubgroupAvcImeRefWindowSizeINTEL */
-    {5751, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}}, /* OpSubgroupAvcImeAdjustRefOffsetINTEL */
-    {5752, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAvcImeConvertToMcePayloadINTEL */
-    {5753, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpSubgroupAvcImeSetMaxMotionVectorCountINTEL */
-    {5754, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAvcImeSetUnidirectionalMixDisableINTEL */
-    {5755, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpSubgroupAvcImeSetEarlySearchTerminationThresholdINTEL */
-    {5756, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpSubgroupAvcImeSetWeightedSadINTEL */
-    {5757, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}}, /* OpSubgroupAvcImeEvaluateWithSingleReferenceINTEL */
-    {5758, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}}, /* OpSubgroupAvcImeEvaluateWithDualReferenceINTEL */
-    {5759, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}}, /* OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminINTEL */
-    {5760, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID}, false}}, /* OpSubgroupAvcImeEvaluateWithDualReferenceStreaminINTEL */
-    {5761, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}}, /* OpSubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTEL */
-    {5762, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}}, /* OpSubgroupAvcImeEvaluateWithDualReferenceStreamoutINTEL */
-    {5763, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}}, /* OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTEL */
-    {5764, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID}, false}}, /* OpSubgroupAvcImeEvaluateWithDualReferenceStreaminoutINTEL */
-    {5765, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAvcImeConvertToMceResultINTEL */
-    {5766, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAvcImeGetSingleReferenceStreaminINTEL */
-    {5767, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAvcImeGetDualReferenceStreaminINTEL */
-    {5768, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAvcImeStripSingleReferenceStreamoutINTEL */
-    {5769, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAvcImeStripDualReferenceStreamoutINTEL */
-    {5770, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeMotionVectorsINTEL */
-    {5771, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeDistortionsINTEL */
-    {5772, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTEL */
-    {5773, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}}, /* OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeMotionVectorsINTEL */
-    {5774, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}}, /* OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeDistortionsINTEL */
-    {5775, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}}, /* OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeReferenceIdsINTEL */
-    {5776, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpSubgroupAvcImeGetBorderReachedINTEL */
-    {5777, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAvcImeGetTruncatedSearchIndicationINTEL */
-    {5778, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAvcImeGetUnidirectionalEarlySearchTerminationINTEL */
-    {5779, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAvcImeGetWeightingPatternMinimumMotionVectorINTEL */
-    {5780, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAvcImeGetWeightingPatternMinimumDistortionINTEL */
-    {5781, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID, ID, ID}, false}}, /* OpSubgroupAvcFmeInitializeINTEL */
-    {5782, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID, ID, ID, ID}, false}}, /* OpSubgroupAvcBmeInitializeINTEL */
-    {5783, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAvcRefConvertToMcePayloadINTEL */
-    {5784, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAvcRefSetBidirectionalMixDisableINTEL */
-    {5785, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAvcRefSetBilinearFilterEnableINTEL */
-    {5786, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}}, /* OpSubgroupAvcRefEvaluateWithSingleReferenceINTEL */
-    {5787, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}}, /* OpSubgroupAvcRefEvaluateWithDualReferenceINTEL */
-    {5788, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}}, /* OpSubgroupAvcRefEvaluateWithMultiReferenceINTEL */
-    {5789, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}}, /* OpSubgroupAvcRefEvaluateWithMultiReferenceInterlacedINTEL */
-    {5790, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAvcRefConvertToMceResultINTEL */
-    {5791, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAvcSicInitializeINTEL */
-    {5792, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID, ID}, false}}, /* OpSubgroupAvcSicConfigureSkcINTEL */
-    {5793, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID, ID, ID, ID}, false}}, /* OpSubgroupAvcSicConfigureIpeLumaINTEL */
-    {5794, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID}, false}}, /* OpSubgroupAvcSicConfigureIpeLumaChromaINTEL */
-    {5795, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpSubgroupAvcSicGetMotionVectorMaskINTEL */
-    {5796, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAvcSicConvertToMcePayloadINTEL */
-    {5797, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpSubgroupAvcSicSetIntraLumaShapePenaltyINTEL */
-    {5798, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}}, /* OpSubgroupAvcSicSetIntraLumaModeCostFunctionINTEL */
-    {5799, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpSubgroupAvcSicSetIntraChromaModeCostFunctionINTEL */
-    {5800, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAvcSicSetBilinearFilterEnableINTEL */
-    {5801, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpSubgroupAvcSicSetSkcForwardTransformEnableINTEL */
-    {5802, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpSubgroupAvcSicSetBlockBasedRawSkipSadINTEL */
-    {5803, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpSubgroupAvcSicEvaluateIpeINTEL */
-    {5804, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}}, /* OpSubgroupAvcSicEvaluateWithSingleReferenceINTEL */
-    {5805, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}}, /* OpSubgroupAvcSicEvaluateWithDualReferenceINTEL */
-    {5806, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}}, /* OpSubgroupAvcSicEvaluateWithMultiReferenceINTEL */
-    {5807, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}}, /* OpSubgroupAvcSicEvaluateWithMultiReferenceInterlacedINTEL */
-    {5808, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAvcSicConvertToMceResultINTEL */
-    {5809, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAvcSicGetIpeLumaShapeINTEL */
-    {5810, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAvcSicGetBestIpeLumaDistortionINTEL */
-    {5811, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAvcSicGetBestIpeChromaDistortionINTEL */
-    {5812, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAvcSicGetPackedIpeLumaModesINTEL */
-    {5813, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAvcSicGetIpeChromaModeINTEL */
-    {5814, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAvcSicGetPackedSkcLumaCountThresholdINTEL */
-    {5815, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAvcSicGetPackedSkcLumaSumThresholdINTEL */
-    {5816, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpSubgroupAvcSicGetInterRawSadsINTEL */
-    {5818, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpVariableLengthArrayINTEL */
-    {5819, CLASS_OTHER, {{RESULT_TYPE, RESULT}, false}}, /* OpSaveMemoryINTEL */
-    {5820, CLASS_OTHER, {{ID}, false}}, /* OpRestoreMemoryINTEL */
-    {5840, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpArbitraryFloatSinCosPiINTEL */
-    {5841, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpArbitraryFloatCastINTEL */
-    {5842, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpArbitraryFloatCastFromIntINTEL */
-    {5843, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD}, false}}, /* OpArbitraryFloatCastToIntINTEL */
-    {5846, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpArbitraryFloatAddINTEL */
-    {5847, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpArbitraryFloatSubINTEL */
-    {5848, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpArbitraryFloatMulINTEL */
-    {5849, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpArbitraryFloatDivINTEL */
-    {5850, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, WORD}, false}}, /* OpArbitraryFloatGTINTEL */
-    {5851, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, WORD}, false}}, /* OpArbitraryFloatGEINTEL */
-    {5852, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, WORD}, false}}, /* OpArbitraryFloatLTINTEL */
-    {5853, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, WORD}, false}}, /* OpArbitraryFloatLEINTEL */
-    {5854, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, WORD}, false}}, /* OpArbitraryFloatEQINTEL */
-    {5855, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpArbitraryFloatRecipINTEL */
-    {5856, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpArbitraryFloatRSqrtINTEL */
-    {5857, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpArbitraryFloatCbrtINTEL */
-    {5858, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpArbitraryFloatHypotINTEL */
-    {5859, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpArbitraryFloatSqrtINTEL */
-    {5860, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpArbitraryFloatLogINTEL */
-    {5861, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpArbitraryFloatLog2INTEL */
-    {5862, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpArbitraryFloatLog10INTEL */
-    {5863, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpArbitraryFloatLog1pINTEL */
-    {5864, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpArbitraryFloatExpINTEL */
-    {5865, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpArbitraryFloatExp2INTEL */
-    {5866, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpArbitraryFloatExp10INTEL */
-    {5867, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpArbitraryFloatExpm1INTEL */
-    {5868, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpArbitraryFloatSinINTEL */
-    {5869, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpArbitraryFloatCosINTEL */
-    {5870, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpArbitraryFloatSinCosINTEL */
-    {5871, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpArbitraryFloatSinPiINTEL */
-    {5872, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpArbitraryFloatCosPiINTEL */
-    {5873, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpArbitraryFloatASinINTEL */
-    {5874, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpArbitraryFloatASinPiINTEL */
-    {5875, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpArbitraryFloatACosINTEL */
-    {5876, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpArbitraryFloatACosPiINTEL */
-    {5877, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpArbitraryFloatATanINTEL */
-    {5878, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpArbitraryFloatATanPiINTEL */
-    {5879, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpArbitraryFloatATan2INTEL */
-    {5880, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpArbitraryFloatPowINTEL */
-    {5881, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpArbitraryFloatPowRINTEL */
-    {5882, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, WORD, WORD, WORD, WORD}, false}}, /* OpArbitraryFloatPowNINTEL */
-    {5887, CLASS_OTHER, {{WORD}, true}}, /* OpLoopControlINTEL */
-    {5911, CLASS_OTHER, {{RESULT, ID}, false}}, /* OpAliasDomainDeclINTEL */
-    {5912, CLASS_OTHER, {{RESULT, ID, ID}, false}}, /* OpAliasScopeDeclINTEL */
-    {5913, CLASS_OTHER, {{RESULT, ID}, true}}, /* OpAliasScopeListDeclINTEL */
-    {5923, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpFixedSqrtINTEL */
-    {5924, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpFixedRecipINTEL */
-    {5925, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpFixedRsqrtINTEL */
-    {5926, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpFixedSinINTEL */
-    {5927, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpFixedCosINTEL */
-    {5928, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpFixedSinCosINTEL */
-    {5929, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpFixedSinPiINTEL */
-    {5930, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpFixedCosPiINTEL */
-    {5931, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpFixedSinCosPiINTEL */
-    {5932, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpFixedLogINTEL */
-    {5933, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, WORD, WORD, WORD, WORD, WORD}, false}}, /* OpFixedExpINTEL */
-    {5934, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpPtrCastToCrossWorkgroupINTEL */
-    {5938, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpCrossWorkgroupCastToPtrINTEL */
-    {5946, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpReadPipeBlockingINTEL */
-    {5947, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpWritePipeBlockingINTEL */
-    {5949, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpFPGARegINTEL */
-    {6016, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpRayQueryGetRayTMinKHR */
-    {6017, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpRayQueryGetRayFlagsKHR */
-    {6018, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpRayQueryGetIntersectionTKHR */
-    {6019, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpRayQueryGetIntersectionInstanceCustomIndexKHR */
-    {6020, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpRayQueryGetIntersectionInstanceIdKHR */
-    {6021, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpRayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR */
-    {6022, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpRayQueryGetIntersectionGeometryIndexKHR */
-    {6023, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpRayQueryGetIntersectionPrimitiveIndexKHR */
-    {6024, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpRayQueryGetIntersectionBarycentricsKHR */
-    {6025, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpRayQueryGetIntersectionFrontFaceKHR */
-    {6026, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpRayQueryGetIntersectionCandidateAABBOpaqueKHR */
-    {6027, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpRayQueryGetIntersectionObjectRayDirectionKHR */
-    {6028, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpRayQueryGetIntersectionObjectRayOriginKHR */
-    {6029, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpRayQueryGetWorldRayDirectionKHR */
-    {6030, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}}, /* OpRayQueryGetWorldRayOriginKHR */
-    {6031, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpRayQueryGetIntersectionObjectToWorldKHR */
-    {6032, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}}, /* OpRayQueryGetIntersectionWorldToObjectKHR */
-    {6035, CLASS_ATOMIC, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}}, /* OpAtomicFAddEXT */
-    {6086, CLASS_TYPE, {{RESULT, WORD}, false}}, /* OpTypeBufferSurfaceINTEL */
-    {6090, CLASS_TYPE, {{ID}, true}}, /* OpTypeStructContinuedINTEL */
-    {6091, CLASS_CONSTANT, {{ID}, true}}, /* OpConstantCompositeContinuedINTEL */
-    {6092, CLASS_CONSTANT, {{ID}, true}}, /* OpSpecConstantCompositeContinuedINTEL */
-    {6142, CLASS_OTHER, {{ID, ID, ID}, false}}, /* OpControlBarrierArriveINTEL */
-    {6143, CLASS_OTHER, {{ID, ID, ID}, false}}, /* OpControlBarrierWaitINTEL */
-    {6401, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}}, /* OpGroupIMulKHR */
-    {6402, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}}, /* OpGroupFMulKHR */
-    {6403, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}}, /* OpGroupBitwiseAndKHR */
-    {6404, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}}, /* OpGroupBitwiseOrKHR */
-    {6405, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}}, /* OpGroupBitwiseXorKHR */
-    {6406, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}}, /* OpGroupLogicalAndKHR */
-    {6407, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}}, /* OpGroupLogicalOrKHR */
-    {6408, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}}, /* OpGroupLogicalXorKHR */
+    {"OpNop", 0, CLASS_OTHER, {{END}, false}},
+    {"OpUndef", 1, CLASS_OTHER, {{RESULT_TYPE, RESULT}, false}},
+    {"OpSourceContinued", 2, CLASS_DEBUG, {{STRING}, false}},
+    {"OpSource", 3, CLASS_DEBUG, {{WORD, WORD, ID, STRING}, false}},
+    {"OpSourceExtension", 4, CLASS_DEBUG, {{STRING}, false}},
+    {"OpName", 5, CLASS_DEBUG, {{ID, STRING}, false}},
+    {"OpMemberName", 6, CLASS_DEBUG, {{ID, WORD, STRING}, false}},
+    {"OpString", 7, CLASS_DEBUG, {{RESULT, STRING}, false}},
+    {"OpLine", 8, CLASS_DEBUG, {{ID, WORD, WORD}, false}},
+    {"OpExtension", 10, CLASS_OTHER, {{STRING}, false}},
+    {"OpExtInstImport", 11, CLASS_OTHER, {{RESULT, STRING}, false}},
+    {"OpExtInst", 12, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, true}},
+    {"OpMemoryModel", 14, CLASS_OTHER, {{WORD, WORD}, false}},
+    {"OpEntryPoint", 15, CLASS_OTHER, {{WORD, ID, STRING, ID}, true}},
+    {"OpExecutionMode", 16, CLASS_OTHER, {{ID, EXECUTION_MODE}, false}},
+    {"OpCapability", 17, CLASS_OTHER, {{WORD}, false}},
+    {"OpTypeVoid", 19, CLASS_TYPE, {{RESULT}, false}},
+    {"OpTypeBool", 20, CLASS_TYPE, {{RESULT}, false}},
+    {"OpTypeInt", 21, CLASS_TYPE, {{RESULT, WORD, WORD}, false}},
+    {"OpTypeFloat", 22, CLASS_TYPE, {{RESULT, WORD, WORD}, false}},
+    {"OpTypeVector", 23, CLASS_TYPE, {{RESULT, ID, WORD}, false}},
+    {"OpTypeMatrix", 24, CLASS_TYPE, {{RESULT, ID, WORD}, false}},
+    {"OpTypeImage", 25, CLASS_TYPE, {{RESULT, ID, WORD, WORD, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpTypeSampler", 26, CLASS_TYPE, {{RESULT}, false}},
+    {"OpTypeSampledImage", 27, CLASS_TYPE, {{RESULT, ID}, false}},
+    {"OpTypeArray", 28, CLASS_TYPE, {{RESULT, ID, ID}, false}},
+    {"OpTypeRuntimeArray", 29, CLASS_TYPE, {{RESULT, ID}, false}},
+    {"OpTypeStruct", 30, CLASS_TYPE, {{RESULT, ID}, true}},
+    {"OpTypeOpaque", 31, CLASS_TYPE, {{RESULT, STRING}, false}},
+    {"OpTypePointer", 32, CLASS_TYPE, {{RESULT, WORD, ID}, false}},
+    {"OpTypeFunction", 33, CLASS_TYPE, {{RESULT, ID, ID}, true}},
+    {"OpTypeEvent", 34, CLASS_TYPE, {{RESULT}, false}},
+    {"OpTypeDeviceEvent", 35, CLASS_TYPE, {{RESULT}, false}},
+    {"OpTypeReserveId", 36, CLASS_TYPE, {{RESULT}, false}},
+    {"OpTypeQueue", 37, CLASS_TYPE, {{RESULT}, false}},
+    {"OpTypePipe", 38, CLASS_TYPE, {{RESULT, WORD}, false}},
+    {"OpTypeForwardPointer", 39, CLASS_TYPE, {{ID, WORD}, false}},
+    {"OpConstantTrue", 41, CLASS_CONSTANT, {{RESULT_TYPE, RESULT}, false}},
+    {"OpConstantFalse", 42, CLASS_CONSTANT, {{RESULT_TYPE, RESULT}, false}},
+    {"OpConstant", 43, CLASS_CONSTANT, {{RESULT_TYPE, RESULT, NUMBER}, false}},
+    {"OpConstantComposite", 44, CLASS_CONSTANT, {{RESULT_TYPE, RESULT, ID}, true}},
+    {"OpConstantSampler", 45, CLASS_CONSTANT, {{RESULT_TYPE, RESULT, WORD, WORD, WORD}, false}},
+    {"OpConstantNull", 46, CLASS_CONSTANT, {{RESULT_TYPE, RESULT}, false}},
+    {"OpSpecConstantTrue", 48, CLASS_CONSTANT, {{RESULT_TYPE, RESULT}, false}},
+    {"OpSpecConstantFalse", 49, CLASS_CONSTANT, {{RESULT_TYPE, RESULT}, false}},
+    {"OpSpecConstant", 50, CLASS_CONSTANT, {{RESULT_TYPE, RESULT, NUMBER}, false}},
+    {"OpSpecConstantComposite", 51, CLASS_CONSTANT, {{RESULT_TYPE, RESULT, ID}, true}},
+    {"OpSpecConstantOp", 52, CLASS_CONSTANT, {{RESULT_TYPE, RESULT, OPCODE}, false}},
+    {"OpFunction", 54, CLASS_OTHER, {{RESULT_TYPE, RESULT, WORD, ID}, false}},
+    {"OpFunctionParameter", 55, CLASS_OTHER, {{RESULT_TYPE, RESULT}, false}},
+    {"OpFunctionEnd", 56, CLASS_OTHER, {{END}, false}},
+    {"OpFunctionCall", 57, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, true}},
+    {"OpVariable", 59, CLASS_OTHER, {{RESULT_TYPE, RESULT, WORD, ID}, false}},
+    {"OpImageTexelPointer", 60, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpLoad", 61, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, MEMORY_ACCESS}, false}},
+    {"OpStore", 62, CLASS_OTHER, {{ID, ID, MEMORY_ACCESS}, false}},
+    {"OpCopyMemory", 63, CLASS_OTHER, {{ID, ID, MEMORY_ACCESS, MEMORY_ACCESS}, false}},
+    {"OpCopyMemorySized", 64, CLASS_OTHER, {{ID, ID, ID, MEMORY_ACCESS, MEMORY_ACCESS}, false}},
+    {"OpAccessChain", 65, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, true}},
+    {"OpInBoundsAccessChain", 66, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, true}},
+    {"OpPtrAccessChain", 67, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, true}},
+    {"OpArrayLength", 68, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD}, false}},
+    {"OpGenericPtrMemSemantics", 69, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpInBoundsPtrAccessChain", 70, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, true}},
+    {"OpDecorate", 71, CLASS_ANNOTATION, {{ID, DECORATION}, false}},
+    {"OpMemberDecorate", 72, CLASS_ANNOTATION, {{ID, WORD, DECORATION}, false}},
+    {"OpDecorationGroup", 73, CLASS_ANNOTATION, {{RESULT}, false}},
+    {"OpGroupDecorate", 74, CLASS_ANNOTATION, {{ID, ID}, true}},
+    {"OpGroupMemberDecorate", 75, CLASS_ANNOTATION, {{ID, ID_AND_WORD}, true}},
+    {"OpVectorExtractDynamic", 77, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpVectorInsertDynamic", 78, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpVectorShuffle", 79, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, WORD}, true}},
+    {"OpCompositeConstruct", 80, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, true}},
+    {"OpCompositeExtract", 81, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD}, true}},
+    {"OpCompositeInsert", 82, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, WORD}, true}},
+    {"OpCopyObject", 83, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpTranspose", 84, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSampledImage", 86, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpImageSampleImplicitLod", 87, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, IMAGE_OPERANDS}, false}},
+    {"OpImageSampleExplicitLod", 88, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, IMAGE_OPERANDS}, false}},
+    {"OpImageSampleDrefImplicitLod", 89, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, IMAGE_OPERANDS}, false}},
+    {"OpImageSampleDrefExplicitLod", 90, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, IMAGE_OPERANDS}, false}},
+    {"OpImageSampleProjImplicitLod", 91, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, IMAGE_OPERANDS}, false}},
+    {"OpImageSampleProjExplicitLod", 92, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, IMAGE_OPERANDS}, false}},
+    {"OpImageSampleProjDrefImplicitLod", 93, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, IMAGE_OPERANDS}, false}},
+    {"OpImageSampleProjDrefExplicitLod", 94, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, IMAGE_OPERANDS}, false}},
+    {"OpImageFetch", 95, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, IMAGE_OPERANDS}, false}},
+    {"OpImageGather", 96, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, IMAGE_OPERANDS}, false}},
+    {"OpImageDrefGather", 97, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, IMAGE_OPERANDS}, false}},
+    {"OpImageRead", 98, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, IMAGE_OPERANDS}, false}},
+    {"OpImageWrite", 99, CLASS_OTHER, {{ID, ID, ID, IMAGE_OPERANDS}, false}},
+    {"OpImage", 100, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpImageQueryFormat", 101, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpImageQueryOrder", 102, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpImageQuerySizeLod", 103, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpImageQuerySize", 104, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpImageQueryLod", 105, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpImageQueryLevels", 106, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpImageQuerySamples", 107, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpConvertFToU", 109, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpConvertFToS", 110, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpConvertSToF", 111, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpConvertUToF", 112, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpUConvert", 113, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSConvert", 114, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpFConvert", 115, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpQuantizeToF16", 116, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpConvertPtrToU", 117, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSatConvertSToU", 118, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSatConvertUToS", 119, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpConvertUToPtr", 120, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpPtrCastToGeneric", 121, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpGenericCastToPtr", 122, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpGenericCastToPtrExplicit", 123, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD}, false}},
+    {"OpBitcast", 124, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSNegate", 126, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpFNegate", 127, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpIAdd", 128, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpFAdd", 129, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpISub", 130, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpFSub", 131, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpIMul", 132, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpFMul", 133, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpUDiv", 134, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpSDiv", 135, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpFDiv", 136, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpUMod", 137, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpSRem", 138, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpSMod", 139, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpFRem", 140, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpFMod", 141, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpVectorTimesScalar", 142, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpMatrixTimesScalar", 143, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpVectorTimesMatrix", 144, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpMatrixTimesVector", 145, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpMatrixTimesMatrix", 146, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpOuterProduct", 147, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpDot", 148, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpIAddCarry", 149, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpISubBorrow", 150, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpUMulExtended", 151, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpSMulExtended", 152, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpAny", 154, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpAll", 155, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpIsNan", 156, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpIsInf", 157, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpIsFinite", 158, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpIsNormal", 159, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSignBitSet", 160, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpLessOrGreater", 161, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpOrdered", 162, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpUnordered", 163, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpLogicalEqual", 164, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpLogicalNotEqual", 165, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpLogicalOr", 166, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpLogicalAnd", 167, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpLogicalNot", 168, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSelect", 169, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpIEqual", 170, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpINotEqual", 171, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpUGreaterThan", 172, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpSGreaterThan", 173, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpUGreaterThanEqual", 174, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpSGreaterThanEqual", 175, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpULessThan", 176, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpSLessThan", 177, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpULessThanEqual", 178, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpSLessThanEqual", 179, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpFOrdEqual", 180, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpFUnordEqual", 181, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpFOrdNotEqual", 182, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpFUnordNotEqual", 183, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpFOrdLessThan", 184, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpFUnordLessThan", 185, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpFOrdGreaterThan", 186, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpFUnordGreaterThan", 187, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpFOrdLessThanEqual", 188, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpFUnordLessThanEqual", 189, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpFOrdGreaterThanEqual", 190, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpFUnordGreaterThanEqual", 191, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpShiftRightLogical", 194, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpShiftRightArithmetic", 195, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpShiftLeftLogical", 196, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpBitwiseOr", 197, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpBitwiseXor", 198, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpBitwiseAnd", 199, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpNot", 200, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpBitFieldInsert", 201, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}},
+    {"OpBitFieldSExtract", 202, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpBitFieldUExtract", 203, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpBitReverse", 204, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpBitCount", 205, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpDPdx", 207, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpDPdy", 208, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpFwidth", 209, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpDPdxFine", 210, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpDPdyFine", 211, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpFwidthFine", 212, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpDPdxCoarse", 213, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpDPdyCoarse", 214, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpFwidthCoarse", 215, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpEmitVertex", 218, CLASS_OTHER, {{END}, false}},
+    {"OpEndPrimitive", 219, CLASS_OTHER, {{END}, false}},
+    {"OpEmitStreamVertex", 220, CLASS_OTHER, {{ID}, false}},
+    {"OpEndStreamPrimitive", 221, CLASS_OTHER, {{ID}, false}},
+    {"OpControlBarrier", 224, CLASS_OTHER, {{ID, ID, ID}, false}},
+    {"OpMemoryBarrier", 225, CLASS_OTHER, {{ID, ID}, false}},
+    {"OpAtomicLoad", 227, CLASS_ATOMIC, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpAtomicStore", 228, CLASS_ATOMIC, {{ID, ID, ID, ID}, false}},
+    {"OpAtomicExchange", 229, CLASS_ATOMIC, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}},
+    {"OpAtomicCompareExchange", 230, CLASS_ATOMIC, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID, ID}, false}},
+    {"OpAtomicCompareExchangeWeak", 231, CLASS_ATOMIC, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID, ID}, false}},
+    {"OpAtomicIIncrement", 232, CLASS_ATOMIC, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpAtomicIDecrement", 233, CLASS_ATOMIC, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpAtomicIAdd", 234, CLASS_ATOMIC, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}},
+    {"OpAtomicISub", 235, CLASS_ATOMIC, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}},
+    {"OpAtomicSMin", 236, CLASS_ATOMIC, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}},
+    {"OpAtomicUMin", 237, CLASS_ATOMIC, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}},
+    {"OpAtomicSMax", 238, CLASS_ATOMIC, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}},
+    {"OpAtomicUMax", 239, CLASS_ATOMIC, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}},
+    {"OpAtomicAnd", 240, CLASS_ATOMIC, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}},
+    {"OpAtomicOr", 241, CLASS_ATOMIC, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}},
+    {"OpAtomicXor", 242, CLASS_ATOMIC, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}},
+    {"OpPhi", 245, CLASS_OTHER, {{RESULT_TYPE, RESULT, TWO_IDS}, true}},
+    {"OpLoopMerge", 246, CLASS_OTHER, {{ID, ID, LOOP_CONTROL}, false}},
+    {"OpSelectionMerge", 247, CLASS_OTHER, {{ID, WORD}, false}},
+    {"OpLabel", 248, CLASS_OTHER, {{RESULT}, false}},
+    {"OpBranch", 249, CLASS_OTHER, {{ID}, false}},
+    {"OpBranchConditional", 250, CLASS_OTHER, {{ID, ID, ID, WORD}, true}},
+    {"OpSwitch", 251, CLASS_OTHER, {{ID, ID, SWITCH_CASE}, true}},
+    {"OpKill", 252, CLASS_OTHER, {{END}, false}},
+    {"OpReturn", 253, CLASS_OTHER, {{END}, false}},
+    {"OpReturnValue", 254, CLASS_OTHER, {{ID}, false}},
+    {"OpUnreachable", 255, CLASS_OTHER, {{END}, false}},
+    {"OpLifetimeStart", 256, CLASS_OTHER, {{ID, WORD}, false}},
+    {"OpLifetimeStop", 257, CLASS_OTHER, {{ID, WORD}, false}},
+    {"OpGroupAsyncCopy", 259, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID, ID}, false}},
+    {"OpGroupWaitEvents", 260, CLASS_OTHER, {{ID, ID, ID}, false}},
+    {"OpGroupAll", 261, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpGroupAny", 262, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpGroupBroadcast", 263, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpGroupIAdd", 264, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}},
+    {"OpGroupFAdd", 265, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}},
+    {"OpGroupFMin", 266, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}},
+    {"OpGroupUMin", 267, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}},
+    {"OpGroupSMin", 268, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}},
+    {"OpGroupFMax", 269, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}},
+    {"OpGroupUMax", 270, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}},
+    {"OpGroupSMax", 271, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}},
+    {"OpReadPipe", 274, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}},
+    {"OpWritePipe", 275, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}},
+    {"OpReservedReadPipe", 276, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID, ID}, false}},
+    {"OpReservedWritePipe", 277, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID, ID}, false}},
+    {"OpReserveReadPipePackets", 278, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}},
+    {"OpReserveWritePipePackets", 279, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}},
+    {"OpCommitReadPipe", 280, CLASS_OTHER, {{ID, ID, ID, ID}, false}},
+    {"OpCommitWritePipe", 281, CLASS_OTHER, {{ID, ID, ID, ID}, false}},
+    {"OpIsValidReserveId", 282, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpGetNumPipePackets", 283, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpGetMaxPipePackets", 284, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpGroupReserveReadPipePackets", 285, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID}, false}},
+    {"OpGroupReserveWritePipePackets", 286, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID}, false}},
+    {"OpGroupCommitReadPipe", 287, CLASS_OTHER, {{ID, ID, ID, ID, ID}, false}},
+    {"OpGroupCommitWritePipe", 288, CLASS_OTHER, {{ID, ID, ID, ID, ID}, false}},
+    {"OpEnqueueMarker", 291, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}},
+    {"OpEnqueueKernel", 292, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID}, true}},
+    {"OpGetKernelNDrangeSubGroupCount", 293, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID}, false}},
+    {"OpGetKernelNDrangeMaxSubGroupSize", 294, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID}, false}},
+    {"OpGetKernelWorkGroupSize", 295, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}},
+    {"OpGetKernelPreferredWorkGroupSizeMultiple", 296, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}},
+    {"OpRetainEvent", 297, CLASS_OTHER, {{ID}, false}},
+    {"OpReleaseEvent", 298, CLASS_OTHER, {{ID}, false}},
+    {"OpCreateUserEvent", 299, CLASS_OTHER, {{RESULT_TYPE, RESULT}, false}},
+    {"OpIsValidEvent", 300, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSetUserEventStatus", 301, CLASS_OTHER, {{ID, ID}, false}},
+    {"OpCaptureEventProfilingInfo", 302, CLASS_OTHER, {{ID, ID, ID}, false}},
+    {"OpGetDefaultQueue", 303, CLASS_OTHER, {{RESULT_TYPE, RESULT}, false}},
+    {"OpBuildNDRange", 304, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpImageSparseSampleImplicitLod", 305, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, IMAGE_OPERANDS}, false}},
+    {"OpImageSparseSampleExplicitLod", 306, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, IMAGE_OPERANDS}, false}},
+    {"OpImageSparseSampleDrefImplicitLod", 307, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, IMAGE_OPERANDS}, false}},
+    {"OpImageSparseSampleDrefExplicitLod", 308, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, IMAGE_OPERANDS}, false}},
+    {"OpImageSparseSampleProjImplicitLod", 309, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, IMAGE_OPERANDS}, false}},
+    {"OpImageSparseSampleProjExplicitLod", 310, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, IMAGE_OPERANDS}, false}},
+    {"OpImageSparseSampleProjDrefImplicitLod", 311, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, IMAGE_OPERANDS}, false}},
+    {"OpImageSparseSampleProjDrefExplicitLod", 312, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, IMAGE_OPERANDS}, false}},
+    {"OpImageSparseFetch", 313, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, IMAGE_OPERANDS}, false}},
+    {"OpImageSparseGather", 314, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, IMAGE_OPERANDS}, false}},
+    {"OpImageSparseDrefGather", 315, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, IMAGE_OPERANDS}, false}},
+    {"OpImageSparseTexelsResident", 316, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpNoLine", 317, CLASS_DEBUG, {{END}, false}},
+    {"OpAtomicFlagTestAndSet", 318, CLASS_ATOMIC, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpAtomicFlagClear", 319, CLASS_ATOMIC, {{ID, ID, ID}, false}},
+    {"OpImageSparseRead", 320, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, IMAGE_OPERANDS}, false}},
+    {"OpSizeOf", 321, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpTypePipeStorage", 322, CLASS_TYPE, {{RESULT}, false}},
+    {"OpConstantPipeStorage", 323, CLASS_OTHER, {{RESULT_TYPE, RESULT, WORD, WORD, WORD}, false}},
+    {"OpCreatePipeFromPipeStorage", 324, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpGetKernelLocalSizeForSubgroupCount", 325, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID}, false}},
+    {"OpGetKernelMaxNumSubgroups", 326, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}},
+    {"OpTypeNamedBarrier", 327, CLASS_TYPE, {{RESULT}, false}},
+    {"OpNamedBarrierInitialize", 328, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpMemoryNamedBarrier", 329, CLASS_OTHER, {{ID, ID, ID}, false}},
+    {"OpModuleProcessed", 330, CLASS_DEBUG, {{STRING}, false}},
+    {"OpExecutionModeId", 331, CLASS_OTHER, {{ID, EXECUTION_MODE}, false}},
+    {"OpDecorateId", 332, CLASS_ANNOTATION, {{ID, DECORATION}, false}},
+    {"OpGroupNonUniformElect", 333, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpGroupNonUniformAll", 334, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpGroupNonUniformAny", 335, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpGroupNonUniformAllEqual", 336, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpGroupNonUniformBroadcast", 337, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpGroupNonUniformBroadcastFirst", 338, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpGroupNonUniformBallot", 339, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpGroupNonUniformInverseBallot", 340, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpGroupNonUniformBallotBitExtract", 341, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpGroupNonUniformBallotBitCount", 342, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}},
+    {"OpGroupNonUniformBallotFindLSB", 343, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpGroupNonUniformBallotFindMSB", 344, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpGroupNonUniformShuffle", 345, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpGroupNonUniformShuffleXor", 346, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpGroupNonUniformShuffleUp", 347, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpGroupNonUniformShuffleDown", 348, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpGroupNonUniformIAdd", 349, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, ID}, false}},
+    {"OpGroupNonUniformFAdd", 350, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, ID}, false}},
+    {"OpGroupNonUniformIMul", 351, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, ID}, false}},
+    {"OpGroupNonUniformFMul", 352, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, ID}, false}},
+    {"OpGroupNonUniformSMin", 353, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, ID}, false}},
+    {"OpGroupNonUniformUMin", 354, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, ID}, false}},
+    {"OpGroupNonUniformFMin", 355, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, ID}, false}},
+    {"OpGroupNonUniformSMax", 356, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, ID}, false}},
+    {"OpGroupNonUniformUMax", 357, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, ID}, false}},
+    {"OpGroupNonUniformFMax", 358, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, ID}, false}},
+    {"OpGroupNonUniformBitwiseAnd", 359, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, ID}, false}},
+    {"OpGroupNonUniformBitwiseOr", 360, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, ID}, false}},
+    {"OpGroupNonUniformBitwiseXor", 361, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, ID}, false}},
+    {"OpGroupNonUniformLogicalAnd", 362, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, ID}, false}},
+    {"OpGroupNonUniformLogicalOr", 363, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, ID}, false}},
+    {"OpGroupNonUniformLogicalXor", 364, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, ID}, false}},
+    {"OpGroupNonUniformQuadBroadcast", 365, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpGroupNonUniformQuadSwap", 366, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpCopyLogical", 400, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpPtrEqual", 401, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpPtrNotEqual", 402, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpPtrDiff", 403, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpColorAttachmentReadEXT", 4160, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpDepthAttachmentReadEXT", 4161, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpStencilAttachmentReadEXT", 4162, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpTypeTensorARM", 4163, CLASS_TYPE, {{RESULT, ID, ID, ID}, false}},
+    {"OpTensorReadARM", 4164, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, TENSOR_OPERANDS}, false}},
+    {"OpTensorWriteARM", 4165, CLASS_OTHER, {{ID, ID, ID, TENSOR_OPERANDS}, false}},
+    {"OpTensorQuerySizeARM", 4166, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpGraphConstantARM", 4181, CLASS_OTHER, {{RESULT_TYPE, RESULT, WORD}, false}},
+    {"OpGraphEntryPointARM", 4182, CLASS_OTHER, {{ID, STRING, ID}, true}},
+    {"OpGraphARM", 4183, CLASS_OTHER, {{RESULT_TYPE, RESULT}, false}},
+    {"OpGraphInputARM", 4184, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, true}},
+    {"OpGraphSetOutputARM", 4185, CLASS_OTHER, {{ID, ID, ID}, true}},
+    {"OpGraphEndARM", 4186, CLASS_OTHER, {{END}, false}},
+    {"OpTypeGraphARM", 4190, CLASS_TYPE, {{RESULT, WORD, ID}, true}},
+    {"OpTerminateInvocation", 4416, CLASS_OTHER, {{END}, false}},
+    {"OpTypeUntypedPointerKHR", 4417, CLASS_TYPE, {{RESULT, WORD}, false}},
+    {"OpUntypedVariableKHR", 4418, CLASS_OTHER, {{RESULT_TYPE, RESULT, WORD, ID, ID}, false}},
+    {"OpUntypedAccessChainKHR", 4419, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, true}},
+    {"OpUntypedInBoundsAccessChainKHR", 4420, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, true}},
+    {"OpSubgroupBallotKHR", 4421, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupFirstInvocationKHR", 4422, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpUntypedPtrAccessChainKHR", 4423, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, true}},
+    {"OpUntypedInBoundsPtrAccessChainKHR", 4424, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, true}},
+    {"OpUntypedArrayLengthKHR", 4425, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, WORD}, false}},
+    {"OpUntypedPrefetchKHR", 4426, CLASS_OTHER, {{ID, ID, ID, ID, ID}, false}},
+    {"OpFmaKHR", 4427, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpSubgroupAllKHR", 4428, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupAnyKHR", 4429, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupAllEqualKHR", 4430, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpGroupNonUniformRotateKHR", 4431, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}},
+    {"OpSubgroupReadInvocationKHR", 4432, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpExtInstWithForwardRefsKHR", 4433, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, true}},
+    {"OpUntypedGroupAsyncCopyKHR", 4434, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID, ID, ID, MEMORY_ACCESS, MEMORY_ACCESS}, false}},
+    {"OpTraceRayKHR", 4445, CLASS_OTHER, {{ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID}, false}},
+    {"OpExecuteCallableKHR", 4446, CLASS_OTHER, {{ID, ID}, false}},
+    {"OpConvertUToAccelerationStructureKHR", 4447, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpIgnoreIntersectionKHR", 4448, CLASS_OTHER, {{END}, false}},
+    {"OpTerminateRayKHR", 4449, CLASS_OTHER, {{END}, false}},
+    {"OpSDot", 4450, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, WORD}, false}},
+    {"OpUDot", 4451, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, WORD}, false}},
+    {"OpSUDot", 4452, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, WORD}, false}},
+    {"OpSDotAccSat", 4453, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, WORD}, false}},
+    {"OpUDotAccSat", 4454, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, WORD}, false}},
+    {"OpSUDotAccSat", 4455, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, WORD}, false}},
+    {"OpTypeCooperativeMatrixKHR", 4456, CLASS_TYPE, {{RESULT, ID, ID, ID, ID, ID}, false}},
+    {"OpCooperativeMatrixLoadKHR", 4457, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, MEMORY_ACCESS}, false}},
+    {"OpCooperativeMatrixStoreKHR", 4458, CLASS_OTHER, {{ID, ID, ID, ID, MEMORY_ACCESS}, false}},
+    {"OpCooperativeMatrixMulAddKHR", 4459, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, WORD}, false}},
+    {"OpCooperativeMatrixLengthKHR", 4460, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpConstantCompositeReplicateEXT", 4461, CLASS_CONSTANT, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSpecConstantCompositeReplicateEXT", 4462, CLASS_CONSTANT, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpCompositeConstructReplicateEXT", 4463, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpTypeRayQueryKHR", 4472, CLASS_TYPE, {{RESULT}, false}},
+    {"OpRayQueryInitializeKHR", 4473, CLASS_OTHER, {{ID, ID, ID, ID, ID, ID, ID, ID}, false}},
+    {"OpRayQueryTerminateKHR", 4474, CLASS_OTHER, {{ID}, false}},
+    {"OpRayQueryGenerateIntersectionKHR", 4475, CLASS_OTHER, {{ID, ID}, false}},
+    {"OpRayQueryConfirmIntersectionKHR", 4476, CLASS_OTHER, {{ID}, false}},
+    {"OpRayQueryProceedKHR", 4477, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpRayQueryGetIntersectionTypeKHR", 4479, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpImageSampleWeightedQCOM", 4480, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpImageBoxFilterQCOM", 4481, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpImageBlockMatchSSDQCOM", 4482, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID}, false}},
+    {"OpImageBlockMatchSADQCOM", 4483, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID}, false}},
+    {"OpBitCastArrayQCOM", 4497, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpImageBlockMatchWindowSSDQCOM", 4500, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID}, false}},
+    {"OpImageBlockMatchWindowSADQCOM", 4501, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID}, false}},
+    {"OpImageBlockMatchGatherSSDQCOM", 4502, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID}, false}},
+    {"OpImageBlockMatchGatherSADQCOM", 4503, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID}, false}},
+    {"OpCompositeConstructCoopMatQCOM", 4540, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpCompositeExtractCoopMatQCOM", 4541, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpExtractSubArrayQCOM", 4542, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpGroupIAddNonUniformAMD", 5000, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}},
+    {"OpGroupFAddNonUniformAMD", 5001, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}},
+    {"OpGroupFMinNonUniformAMD", 5002, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}},
+    {"OpGroupUMinNonUniformAMD", 5003, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}},
+    {"OpGroupSMinNonUniformAMD", 5004, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}},
+    {"OpGroupFMaxNonUniformAMD", 5005, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}},
+    {"OpGroupUMaxNonUniformAMD", 5006, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}},
+    {"OpGroupSMaxNonUniformAMD", 5007, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}},
+    {"OpFragmentMaskFetchAMD", 5011, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpFragmentFetchAMD", 5012, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpReadClockKHR", 5056, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpAllocateNodePayloadsAMDX", 5074, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpEnqueueNodePayloadsAMDX", 5075, CLASS_OTHER, {{ID}, false}},
+    {"OpTypeNodePayloadArrayAMDX", 5076, CLASS_TYPE, {{RESULT, ID}, false}},
+    {"OpFinishWritingNodePayloadAMDX", 5078, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpNodePayloadArrayLengthAMDX", 5090, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpIsNodePayloadValidAMDX", 5101, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpConstantStringAMDX", 5103, CLASS_OTHER, {{RESULT, STRING}, false}},
+    {"OpSpecConstantStringAMDX", 5104, CLASS_OTHER, {{RESULT, STRING}, false}},
+    {"OpGroupNonUniformQuadAllKHR", 5110, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpGroupNonUniformQuadAnyKHR", 5111, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpTypeBufferEXT", 5115, CLASS_TYPE, {{RESULT, WORD}, false}},
+    {"OpBufferPointerEXT", 5119, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpAbortKHR", 5121, CLASS_OTHER, {{ID, ID}, false}},
+    {"OpUntypedImageTexelPointerEXT", 5126, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}},
+    {"OpMemberDecorateIdEXT", 5127, CLASS_ANNOTATION, {{ID, WORD, DECORATION}, false}},
+    {"OpConstantSizeOfEXT", 5129, CLASS_CONSTANT, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpConstantDataKHR", 5147, CLASS_CONSTANT, {{RESULT_TYPE, RESULT, WORD}, true}},
+    {"OpSpecConstantDataKHR", 5148, CLASS_CONSTANT, {{RESULT_TYPE, RESULT, WORD}, true}},
+    {"OpPoisonKHR", 5158, CLASS_OTHER, {{RESULT_TYPE, RESULT}, false}},
+    {"OpFreezeKHR", 5159, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectRecordHitMotionNV", 5249, CLASS_OTHER, {{ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID}, false}},
+    {"OpHitObjectRecordHitWithIndexMotionNV", 5250, CLASS_OTHER, {{ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID}, false}},
+    {"OpHitObjectRecordMissMotionNV", 5251, CLASS_OTHER, {{ID, ID, ID, ID, ID, ID, ID}, false}},
+    {"OpHitObjectGetWorldToObjectNV", 5252, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectGetObjectToWorldNV", 5253, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectGetObjectRayDirectionNV", 5254, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectGetObjectRayOriginNV", 5255, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectTraceRayMotionNV", 5256, CLASS_OTHER, {{ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID}, false}},
+    {"OpHitObjectGetShaderRecordBufferHandleNV", 5257, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectGetShaderBindingTableRecordIndexNV", 5258, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectRecordEmptyNV", 5259, CLASS_OTHER, {{ID}, false}},
+    {"OpHitObjectTraceRayNV", 5260, CLASS_OTHER, {{ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID}, false}},
+    {"OpHitObjectRecordHitNV", 5261, CLASS_OTHER, {{ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID}, false}},
+    {"OpHitObjectRecordHitWithIndexNV", 5262, CLASS_OTHER, {{ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID}, false}},
+    {"OpHitObjectRecordMissNV", 5263, CLASS_OTHER, {{ID, ID, ID, ID, ID, ID}, false}},
+    {"OpHitObjectExecuteShaderNV", 5264, CLASS_OTHER, {{ID, ID}, false}},
+    {"OpHitObjectGetCurrentTimeNV", 5265, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectGetAttributesNV", 5266, CLASS_OTHER, {{ID, ID}, false}},
+    {"OpHitObjectGetHitKindNV", 5267, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectGetPrimitiveIndexNV", 5268, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectGetGeometryIndexNV", 5269, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectGetInstanceIdNV", 5270, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectGetInstanceCustomIndexNV", 5271, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectGetWorldRayDirectionNV", 5272, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectGetWorldRayOriginNV", 5273, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectGetRayTMaxNV", 5274, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectGetRayTMinNV", 5275, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectIsEmptyNV", 5276, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectIsHitNV", 5277, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectIsMissNV", 5278, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpReorderThreadWithHitObjectNV", 5279, CLASS_OTHER, {{ID, ID, ID}, false}},
+    {"OpReorderThreadWithHintNV", 5280, CLASS_OTHER, {{ID, ID}, false}},
+    {"OpTypeHitObjectNV", 5281, CLASS_TYPE, {{RESULT}, false}},
+    {"OpImageSampleFootprintNV", 5283, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, IMAGE_OPERANDS}, false}},
+    {"OpTypeVectorIdEXT", 5288, CLASS_TYPE, {{RESULT, ID, ID}, false}},
+    {"OpCooperativeVectorMatrixMulNV", 5289, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, WORD}, false}},
+    {"OpCooperativeVectorOuterProductAccumulateNV", 5290, CLASS_OTHER, {{ID, ID, ID, ID, ID, ID, ID}, false}},
+    {"OpCooperativeVectorReduceSumAccumulateNV", 5291, CLASS_OTHER, {{ID, ID, ID}, false}},
+    {"OpCooperativeVectorMatrixMulAddNV", 5292, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, WORD}, false}},
+    {"OpCooperativeMatrixConvertNV", 5293, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpEmitMeshTasksEXT", 5294, CLASS_OTHER, {{ID, ID, ID, ID}, false}},
+    {"OpSetMeshOutputsEXT", 5295, CLASS_OTHER, {{ID, ID}, false}},
+    {"OpGroupNonUniformPartitionEXT", 5296, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpWritePackedPrimitiveIndices4x8NV", 5299, CLASS_OTHER, {{ID, ID}, false}},
+    {"OpFetchMicroTriangleVertexPositionNV", 5300, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID}, false}},
+    {"OpFetchMicroTriangleVertexBarycentricNV", 5301, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID}, false}},
+    {"OpCooperativeVectorLoadNV", 5302, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, MEMORY_ACCESS}, false}},
+    {"OpCooperativeVectorStoreNV", 5303, CLASS_OTHER, {{ID, ID, ID, MEMORY_ACCESS}, false}},
+    {"OpHitObjectRecordFromQueryEXT", 5304, CLASS_OTHER, {{ID, ID, ID, ID}, false}},
+    {"OpHitObjectRecordMissEXT", 5305, CLASS_OTHER, {{ID, ID, ID, ID, ID, ID, ID}, false}},
+    {"OpHitObjectRecordMissMotionEXT", 5306, CLASS_OTHER, {{ID, ID, ID, ID, ID, ID, ID, ID}, false}},
+    {"OpHitObjectGetIntersectionTriangleVertexPositionsEXT", 5307, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectGetRayFlagsEXT", 5308, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectSetShaderBindingTableRecordIndexEXT", 5309, CLASS_OTHER, {{ID, ID}, false}},
+    {"OpHitObjectReorderExecuteShaderEXT", 5310, CLASS_OTHER, {{ID, ID, ID, ID}, false}},
+    {"OpHitObjectTraceReorderExecuteEXT", 5311, CLASS_OTHER, {{ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID}, false}},
+    {"OpHitObjectTraceMotionReorderExecuteEXT", 5312, CLASS_OTHER, {{ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID}, false}},
+    {"OpTypeHitObjectEXT", 5313, CLASS_TYPE, {{RESULT}, false}},
+    {"OpReorderThreadWithHintEXT", 5314, CLASS_OTHER, {{ID, ID}, false}},
+    {"OpReorderThreadWithHitObjectEXT", 5315, CLASS_OTHER, {{ID, ID, ID}, false}},
+    {"OpHitObjectTraceRayEXT", 5316, CLASS_OTHER, {{ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID}, false}},
+    {"OpHitObjectTraceRayMotionEXT", 5317, CLASS_OTHER, {{ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID}, false}},
+    {"OpHitObjectRecordEmptyEXT", 5318, CLASS_OTHER, {{ID}, false}},
+    {"OpHitObjectExecuteShaderEXT", 5319, CLASS_OTHER, {{ID, ID}, false}},
+    {"OpHitObjectGetCurrentTimeEXT", 5320, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectGetAttributesEXT", 5321, CLASS_OTHER, {{ID, ID}, false}},
+    {"OpHitObjectGetHitKindEXT", 5322, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectGetPrimitiveIndexEXT", 5323, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectGetGeometryIndexEXT", 5324, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectGetInstanceIdEXT", 5325, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectGetInstanceCustomIndexEXT", 5326, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectGetObjectRayOriginEXT", 5327, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectGetObjectRayDirectionEXT", 5328, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectGetWorldRayDirectionEXT", 5329, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectGetWorldRayOriginEXT", 5330, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectGetObjectToWorldEXT", 5331, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectGetWorldToObjectEXT", 5332, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectGetRayTMaxEXT", 5333, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpReportIntersectionKHR", 5334, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpIgnoreIntersectionNV", 5335, CLASS_OTHER, {{END}, false}},
+    {"OpTerminateRayNV", 5336, CLASS_OTHER, {{END}, false}},
+    {"OpTraceNV", 5337, CLASS_OTHER, {{ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID}, false}},
+    {"OpTraceMotionNV", 5338, CLASS_OTHER, {{ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID}, false}},
+    {"OpTraceRayMotionNV", 5339, CLASS_OTHER, {{ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID}, false}},
+    {"OpRayQueryGetIntersectionTriangleVertexPositionsKHR", 5340, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpTypeAccelerationStructureKHR", 5341, CLASS_TYPE, {{RESULT}, false}},
+    {"OpExecuteCallableNV", 5344, CLASS_OTHER, {{ID, ID}, false}},
+    {"OpRayQueryGetIntersectionClusterIdNV", 5345, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpHitObjectGetClusterIdNV", 5346, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectGetRayTMinEXT", 5347, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectGetShaderBindingTableRecordIndexEXT", 5348, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectGetShaderRecordBufferHandleEXT", 5349, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectIsEmptyEXT", 5350, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectIsHitEXT", 5351, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectIsMissEXT", 5352, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpTypeCooperativeMatrixNV", 5358, CLASS_TYPE, {{RESULT, ID, ID, ID, ID}, false}},
+    {"OpCooperativeMatrixLoadNV", 5359, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, MEMORY_ACCESS}, false}},
+    {"OpCooperativeMatrixStoreNV", 5360, CLASS_OTHER, {{ID, ID, ID, ID, MEMORY_ACCESS}, false}},
+    {"OpCooperativeMatrixMulAddNV", 5361, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpCooperativeMatrixLengthNV", 5362, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpBeginInvocationInterlockEXT", 5364, CLASS_OTHER, {{END}, false}},
+    {"OpEndInvocationInterlockEXT", 5365, CLASS_OTHER, {{END}, false}},
+    {"OpCooperativeMatrixReduceNV", 5366, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}},
+    {"OpCooperativeMatrixLoadTensorNV", 5367, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, MEMORY_ACCESS, TENSOR_ADDRESSING_OPERANDS}, false}},
+    {"OpCooperativeMatrixStoreTensorNV", 5368, CLASS_OTHER, {{ID, ID, ID, MEMORY_ACCESS, TENSOR_ADDRESSING_OPERANDS}, false}},
+    {"OpCooperativeMatrixPerElementOpNV", 5369, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, true}},
+    {"OpTypeTensorLayoutNV", 5370, CLASS_TYPE, {{RESULT, ID, ID}, false}},
+    {"OpTypeTensorViewNV", 5371, CLASS_TYPE, {{RESULT, ID, ID, ID}, true}},
+    {"OpCreateTensorLayoutNV", 5372, CLASS_OTHER, {{RESULT_TYPE, RESULT}, false}},
+    {"OpTensorLayoutSetDimensionNV", 5373, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, true}},
+    {"OpTensorLayoutSetStrideNV", 5374, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, true}},
+    {"OpTensorLayoutSliceNV", 5375, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, true}},
+    {"OpTensorLayoutSetClampValueNV", 5376, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpCreateTensorViewNV", 5377, CLASS_OTHER, {{RESULT_TYPE, RESULT}, false}},
+    {"OpTensorViewSetDimensionNV", 5378, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, true}},
+    {"OpTensorViewSetStrideNV", 5379, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, true}},
+    {"OpDemoteToHelperInvocation", 5380, CLASS_OTHER, {{END}, false}},
+    {"OpIsHelperInvocationEXT", 5381, CLASS_OTHER, {{RESULT_TYPE, RESULT}, false}},
+    {"OpTensorViewSetClipNV", 5382, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID}, false}},
+    {"OpTensorLayoutSetBlockSizeNV", 5384, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, true}},
+    {"OpCooperativeMatrixTransposeNV", 5390, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpConvertUToImageNV", 5391, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpConvertUToSamplerNV", 5392, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpConvertImageToUNV", 5393, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpConvertSamplerToUNV", 5394, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpConvertUToSampledImageNV", 5395, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpConvertSampledImageToUNV", 5396, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSamplerImageAddressingModeNV", 5397, CLASS_OTHER, {{WORD}, false}},
+    {"OpRawAccessChainNV", 5398, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, WORD}, false}},
+    {"OpRayQueryGetIntersectionSpherePositionNV", 5427, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpRayQueryGetIntersectionSphereRadiusNV", 5428, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpRayQueryGetIntersectionLSSPositionsNV", 5429, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpRayQueryGetIntersectionLSSRadiiNV", 5430, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpRayQueryGetIntersectionLSSHitValueNV", 5431, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpHitObjectGetSpherePositionNV", 5432, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectGetSphereRadiusNV", 5433, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectGetLSSPositionsNV", 5434, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectGetLSSRadiiNV", 5435, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectIsSphereHitNV", 5436, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpHitObjectIsLSSHitNV", 5437, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpRayQueryIsSphereHitNV", 5438, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpRayQueryIsLSSHitNV", 5439, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpSubgroupShuffleINTEL", 5571, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpSubgroupShuffleDownINTEL", 5572, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpSubgroupShuffleUpINTEL", 5573, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpSubgroupShuffleXorINTEL", 5574, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpSubgroupBlockReadINTEL", 5575, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupBlockWriteINTEL", 5576, CLASS_OTHER, {{ID, ID}, false}},
+    {"OpSubgroupImageBlockReadINTEL", 5577, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpSubgroupImageBlockWriteINTEL", 5578, CLASS_OTHER, {{ID, ID, ID}, false}},
+    {"OpSubgroupImageMediaBlockReadINTEL", 5580, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}},
+    {"OpSubgroupImageMediaBlockWriteINTEL", 5581, CLASS_OTHER, {{ID, ID, ID, ID, ID}, false}},
+    {"OpUCountLeadingZerosINTEL", 5585, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpUCountTrailingZerosINTEL", 5586, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpAbsISubINTEL", 5587, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpAbsUSubINTEL", 5588, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpIAddSatINTEL", 5589, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpUAddSatINTEL", 5590, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpIAverageINTEL", 5591, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpUAverageINTEL", 5592, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpIAverageRoundedINTEL", 5593, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpUAverageRoundedINTEL", 5594, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpISubSatINTEL", 5595, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpUSubSatINTEL", 5596, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpIMul32x16INTEL", 5597, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpUMul32x16INTEL", 5598, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpConstantFunctionPointerINTEL", 5600, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpFunctionPointerCallINTEL", 5601, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, true}},
+    {"OpAsmTargetINTEL", 5609, CLASS_OTHER, {{RESULT, STRING}, false}},
+    {"OpAsmINTEL", 5610, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, STRING, STRING}, false}},
+    {"OpAsmCallINTEL", 5611, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, true}},
+    {"OpAtomicFMinEXT", 5614, CLASS_ATOMIC, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}},
+    {"OpAtomicFMaxEXT", 5615, CLASS_ATOMIC, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}},
+    {"OpAssumeTrueKHR", 5630, CLASS_OTHER, {{ID}, false}},
+    {"OpExpectKHR", 5631, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpDecorateString", 5632, CLASS_ANNOTATION, {{ID, DECORATION}, false}},
+    {"OpMemberDecorateString", 5633, CLASS_ANNOTATION, {{ID, WORD, DECORATION}, false}},
+    {"OpVmeImageINTEL", 5699, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpTypeVmeImageINTEL", 5700, CLASS_TYPE, {{RESULT, ID}, false}},
+    {"OpTypeAvcImePayloadINTEL", 5701, CLASS_TYPE, {{RESULT}, false}},
+    {"OpTypeAvcRefPayloadINTEL", 5702, CLASS_TYPE, {{RESULT}, false}},
+    {"OpTypeAvcSicPayloadINTEL", 5703, CLASS_TYPE, {{RESULT}, false}},
+    {"OpTypeAvcMcePayloadINTEL", 5704, CLASS_TYPE, {{RESULT}, false}},
+    {"OpTypeAvcMceResultINTEL", 5705, CLASS_TYPE, {{RESULT}, false}},
+    {"OpTypeAvcImeResultINTEL", 5706, CLASS_TYPE, {{RESULT}, false}},
+    {"OpTypeAvcImeResultSingleReferenceStreamoutINTEL", 5707, CLASS_TYPE, {{RESULT}, false}},
+    {"OpTypeAvcImeResultDualReferenceStreamoutINTEL", 5708, CLASS_TYPE, {{RESULT}, false}},
+    {"OpTypeAvcImeSingleReferenceStreaminINTEL", 5709, CLASS_TYPE, {{RESULT}, false}},
+    {"OpTypeAvcImeDualReferenceStreaminINTEL", 5710, CLASS_TYPE, {{RESULT}, false}},
+    {"OpTypeAvcRefResultINTEL", 5711, CLASS_TYPE, {{RESULT}, false}},
+    {"OpTypeAvcSicResultINTEL", 5712, CLASS_TYPE, {{RESULT}, false}},
+    {"OpSubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTEL", 5713, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpSubgroupAvcMceSetInterBaseMultiReferencePenaltyINTEL", 5714, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpSubgroupAvcMceGetDefaultInterShapePenaltyINTEL", 5715, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpSubgroupAvcMceSetInterShapePenaltyINTEL", 5716, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpSubgroupAvcMceGetDefaultInterDirectionPenaltyINTEL", 5717, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpSubgroupAvcMceSetInterDirectionPenaltyINTEL", 5718, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpSubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTEL", 5719, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpSubgroupAvcMceGetDefaultInterMotionVectorCostTableINTEL", 5720, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpSubgroupAvcMceGetDefaultHighPenaltyCostTableINTEL", 5721, CLASS_OTHER, {{RESULT_TYPE, RESULT}, false}},
+    {"OpSubgroupAvcMceGetDefaultMediumPenaltyCostTableINTEL", 5722, CLASS_OTHER, {{RESULT_TYPE, RESULT}, false}},
+    {"OpSubgroupAvcMceGetDefaultLowPenaltyCostTableINTEL", 5723, CLASS_OTHER, {{RESULT_TYPE, RESULT}, false}},
+    {"OpSubgroupAvcMceSetMotionVectorCostFunctionINTEL", 5724, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}},
+    {"OpSubgroupAvcMceGetDefaultIntraLumaModePenaltyINTEL", 5725, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpSubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTEL", 5726, CLASS_OTHER, {{RESULT_TYPE, RESULT}, false}},
+    {"OpSubgroupAvcMceGetDefaultIntraChromaModeBasePenaltyINTEL", 5727, CLASS_OTHER, {{RESULT_TYPE, RESULT}, false}},
+    {"OpSubgroupAvcMceSetAcOnlyHaarINTEL", 5728, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupAvcMceSetSourceInterlacedFieldPolarityINTEL", 5729, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpSubgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTEL", 5730, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpSubgroupAvcMceSetDualReferenceInterlacedFieldPolaritiesINTEL", 5731, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpSubgroupAvcMceConvertToImePayloadINTEL", 5732, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupAvcMceConvertToImeResultINTEL", 5733, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupAvcMceConvertToRefPayloadINTEL", 5734, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupAvcMceConvertToRefResultINTEL", 5735, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupAvcMceConvertToSicPayloadINTEL", 5736, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupAvcMceConvertToSicResultINTEL", 5737, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupAvcMceGetMotionVectorsINTEL", 5738, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupAvcMceGetInterDistortionsINTEL", 5739, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupAvcMceGetBestInterDistortionsINTEL", 5740, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupAvcMceGetInterMajorShapeINTEL", 5741, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupAvcMceGetInterMinorShapeINTEL", 5742, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupAvcMceGetInterDirectionsINTEL", 5743, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupAvcMceGetInterMotionVectorCountINTEL", 5744, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupAvcMceGetInterReferenceIdsINTEL", 5745, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupAvcMceGetInterReferenceInterlacedFieldPolaritiesINTEL", 5746, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpSubgroupAvcImeInitializeINTEL", 5747, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpSubgroupAvcImeSetSingleReferenceINTEL", 5748, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpSubgroupAvcImeSetDualReferenceINTEL", 5749, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}},
+    {"OpSubgroupAvcImeRefWindowSizeINTEL", 5750, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpSubgroupAvcImeAdjustRefOffsetINTEL", 5751, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}},
+    {"OpSubgroupAvcImeConvertToMcePayloadINTEL", 5752, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupAvcImeSetMaxMotionVectorCountINTEL", 5753, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpSubgroupAvcImeSetUnidirectionalMixDisableINTEL", 5754, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupAvcImeSetEarlySearchTerminationThresholdINTEL", 5755, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpSubgroupAvcImeSetWeightedSadINTEL", 5756, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpSubgroupAvcImeEvaluateWithSingleReferenceINTEL", 5757, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpSubgroupAvcImeEvaluateWithDualReferenceINTEL", 5758, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}},
+    {"OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminINTEL", 5759, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}},
+    {"OpSubgroupAvcImeEvaluateWithDualReferenceStreaminINTEL", 5760, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID}, false}},
+    {"OpSubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTEL", 5761, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpSubgroupAvcImeEvaluateWithDualReferenceStreamoutINTEL", 5762, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}},
+    {"OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTEL", 5763, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}},
+    {"OpSubgroupAvcImeEvaluateWithDualReferenceStreaminoutINTEL", 5764, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID}, false}},
+    {"OpSubgroupAvcImeConvertToMceResultINTEL", 5765, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupAvcImeGetSingleReferenceStreaminINTEL", 5766, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupAvcImeGetDualReferenceStreaminINTEL", 5767, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupAvcImeStripSingleReferenceStreamoutINTEL", 5768, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupAvcImeStripDualReferenceStreamoutINTEL", 5769, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeMotionVectorsINTEL", 5770, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeDistortionsINTEL", 5771, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTEL", 5772, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeMotionVectorsINTEL", 5773, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeDistortionsINTEL", 5774, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeReferenceIdsINTEL", 5775, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpSubgroupAvcImeGetBorderReachedINTEL", 5776, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpSubgroupAvcImeGetTruncatedSearchIndicationINTEL", 5777, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupAvcImeGetUnidirectionalEarlySearchTerminationINTEL", 5778, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupAvcImeGetWeightingPatternMinimumMotionVectorINTEL", 5779, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupAvcImeGetWeightingPatternMinimumDistortionINTEL", 5780, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupAvcFmeInitializeINTEL", 5781, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID, ID, ID}, false}},
+    {"OpSubgroupAvcBmeInitializeINTEL", 5782, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID, ID, ID, ID}, false}},
+    {"OpSubgroupAvcRefConvertToMcePayloadINTEL", 5783, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupAvcRefSetBidirectionalMixDisableINTEL", 5784, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupAvcRefSetBilinearFilterEnableINTEL", 5785, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupAvcRefEvaluateWithSingleReferenceINTEL", 5786, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpSubgroupAvcRefEvaluateWithDualReferenceINTEL", 5787, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}},
+    {"OpSubgroupAvcRefEvaluateWithMultiReferenceINTEL", 5788, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpSubgroupAvcRefEvaluateWithMultiReferenceInterlacedINTEL", 5789, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}},
+    {"OpSubgroupAvcRefConvertToMceResultINTEL", 5790, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupAvcSicInitializeINTEL", 5791, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupAvcSicConfigureSkcINTEL", 5792, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID, ID}, false}},
+    {"OpSubgroupAvcSicConfigureIpeLumaINTEL", 5793, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID, ID, ID, ID}, false}},
+    {"OpSubgroupAvcSicConfigureIpeLumaChromaINTEL", 5794, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID, ID}, false}},
+    {"OpSubgroupAvcSicGetMotionVectorMaskINTEL", 5795, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpSubgroupAvcSicConvertToMcePayloadINTEL", 5796, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupAvcSicSetIntraLumaShapePenaltyINTEL", 5797, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpSubgroupAvcSicSetIntraLumaModeCostFunctionINTEL", 5798, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}},
+    {"OpSubgroupAvcSicSetIntraChromaModeCostFunctionINTEL", 5799, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpSubgroupAvcSicSetBilinearFilterEnableINTEL", 5800, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupAvcSicSetSkcForwardTransformEnableINTEL", 5801, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpSubgroupAvcSicSetBlockBasedRawSkipSadINTEL", 5802, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpSubgroupAvcSicEvaluateIpeINTEL", 5803, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpSubgroupAvcSicEvaluateWithSingleReferenceINTEL", 5804, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpSubgroupAvcSicEvaluateWithDualReferenceINTEL", 5805, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}},
+    {"OpSubgroupAvcSicEvaluateWithMultiReferenceINTEL", 5806, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpSubgroupAvcSicEvaluateWithMultiReferenceInterlacedINTEL", 5807, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}},
+    {"OpSubgroupAvcSicConvertToMceResultINTEL", 5808, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupAvcSicGetIpeLumaShapeINTEL", 5809, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupAvcSicGetBestIpeLumaDistortionINTEL", 5810, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupAvcSicGetBestIpeChromaDistortionINTEL", 5811, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupAvcSicGetPackedIpeLumaModesINTEL", 5812, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupAvcSicGetIpeChromaModeINTEL", 5813, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupAvcSicGetPackedSkcLumaCountThresholdINTEL", 5814, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupAvcSicGetPackedSkcLumaSumThresholdINTEL", 5815, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSubgroupAvcSicGetInterRawSadsINTEL", 5816, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpVariableLengthArrayINTEL", 5818, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpSaveMemoryINTEL", 5819, CLASS_OTHER, {{RESULT_TYPE, RESULT}, false}},
+    {"OpRestoreMemoryINTEL", 5820, CLASS_OTHER, {{ID}, false}},
+    {"OpArbitraryFloatSinCosPiALTERA", 5840, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpArbitraryFloatCastALTERA", 5841, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpArbitraryFloatCastFromIntALTERA", 5842, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpArbitraryFloatCastToIntALTERA", 5843, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpArbitraryFloatAddALTERA", 5846, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpArbitraryFloatSubALTERA", 5847, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpArbitraryFloatMulALTERA", 5848, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpArbitraryFloatDivALTERA", 5849, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpArbitraryFloatGTALTERA", 5850, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, WORD}, false}},
+    {"OpArbitraryFloatGEALTERA", 5851, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, WORD}, false}},
+    {"OpArbitraryFloatLTALTERA", 5852, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, WORD}, false}},
+    {"OpArbitraryFloatLEALTERA", 5853, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, WORD}, false}},
+    {"OpArbitraryFloatEQALTERA", 5854, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, WORD}, false}},
+    {"OpArbitraryFloatRecipALTERA", 5855, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpArbitraryFloatRSqrtALTERA", 5856, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpArbitraryFloatCbrtALTERA", 5857, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpArbitraryFloatHypotALTERA", 5858, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpArbitraryFloatSqrtALTERA", 5859, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpArbitraryFloatLogINTEL", 5860, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpArbitraryFloatLog2INTEL", 5861, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpArbitraryFloatLog10INTEL", 5862, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpArbitraryFloatLog1pINTEL", 5863, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpArbitraryFloatExpINTEL", 5864, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpArbitraryFloatExp2INTEL", 5865, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpArbitraryFloatExp10INTEL", 5866, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpArbitraryFloatExpm1INTEL", 5867, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpArbitraryFloatSinINTEL", 5868, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpArbitraryFloatCosINTEL", 5869, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpArbitraryFloatSinCosINTEL", 5870, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpArbitraryFloatSinPiINTEL", 5871, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpArbitraryFloatCosPiINTEL", 5872, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpArbitraryFloatASinINTEL", 5873, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpArbitraryFloatASinPiINTEL", 5874, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpArbitraryFloatACosINTEL", 5875, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpArbitraryFloatACosPiINTEL", 5876, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpArbitraryFloatATanINTEL", 5877, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpArbitraryFloatATanPiINTEL", 5878, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpArbitraryFloatATan2INTEL", 5879, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpArbitraryFloatPowINTEL", 5880, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpArbitraryFloatPowRINTEL", 5881, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpArbitraryFloatPowNINTEL", 5882, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpLoopControlINTEL", 5887, CLASS_OTHER, {{WORD}, true}},
+    {"OpAliasDomainDeclINTEL", 5911, CLASS_OTHER, {{RESULT, ID}, false}},
+    {"OpAliasScopeDeclINTEL", 5912, CLASS_OTHER, {{RESULT, ID, ID}, false}},
+    {"OpAliasScopeListDeclINTEL", 5913, CLASS_OTHER, {{RESULT, ID}, true}},
+    {"OpFixedSqrtALTERA", 5923, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpFixedRecipALTERA", 5924, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpFixedRsqrtALTERA", 5925, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpFixedSinALTERA", 5926, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpFixedCosALTERA", 5927, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpFixedSinCosALTERA", 5928, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpFixedSinPiALTERA", 5929, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpFixedCosPiALTERA", 5930, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpFixedSinCosPiALTERA", 5931, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpFixedLogALTERA", 5932, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpFixedExpALTERA", 5933, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD, WORD}, false}},
+    {"OpPtrCastToCrossWorkgroupALTERA", 5934, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpCrossWorkgroupCastToPtrALTERA", 5938, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpReadPipeBlockingALTERA", 5946, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpWritePipeBlockingALTERA", 5947, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpFPGARegALTERA", 5949, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpRayQueryGetRayTMinKHR", 6016, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpRayQueryGetRayFlagsKHR", 6017, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpRayQueryGetIntersectionTKHR", 6018, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpRayQueryGetIntersectionInstanceCustomIndexKHR", 6019, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpRayQueryGetIntersectionInstanceIdKHR", 6020, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpRayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR", 6021, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpRayQueryGetIntersectionGeometryIndexKHR", 6022, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpRayQueryGetIntersectionPrimitiveIndexKHR", 6023, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpRayQueryGetIntersectionBarycentricsKHR", 6024, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpRayQueryGetIntersectionFrontFaceKHR", 6025, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpRayQueryGetIntersectionCandidateAABBOpaqueKHR", 6026, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpRayQueryGetIntersectionObjectRayDirectionKHR", 6027, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpRayQueryGetIntersectionObjectRayOriginKHR", 6028, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpRayQueryGetWorldRayDirectionKHR", 6029, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpRayQueryGetWorldRayOriginKHR", 6030, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpRayQueryGetIntersectionObjectToWorldKHR", 6031, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpRayQueryGetIntersectionWorldToObjectKHR", 6032, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpAtomicFAddEXT", 6035, CLASS_ATOMIC, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}},
+    {"OpTypeBufferSurfaceINTEL", 6086, CLASS_TYPE, {{RESULT, WORD}, false}},
+    {"OpTypeStructContinuedINTEL", 6090, CLASS_TYPE, {{ID}, true}},
+    {"OpConstantCompositeContinuedINTEL", 6091, CLASS_CONSTANT, {{ID}, true}},
+    {"OpSpecConstantCompositeContinuedINTEL", 6092, CLASS_CONSTANT, {{ID}, true}},
+    {"OpCompositeConstructContinuedINTEL", 6096, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, true}},
+    {"OpConvertFToBF16INTEL", 6116, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpConvertBF16ToFINTEL", 6117, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpControlBarrierArriveINTEL", 6142, CLASS_OTHER, {{ID, ID, ID}, false}},
+    {"OpControlBarrierWaitINTEL", 6143, CLASS_OTHER, {{ID, ID, ID}, false}},
+    {"OpArithmeticFenceEXT", 6145, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpTaskSequenceCreateALTERA", 6163, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, WORD, WORD, WORD}, false}},
+    {"OpTaskSequenceAsyncALTERA", 6164, CLASS_OTHER, {{ID, ID}, true}},
+    {"OpTaskSequenceGetALTERA", 6165, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpTaskSequenceReleaseALTERA", 6166, CLASS_OTHER, {{ID}, false}},
+    {"OpTypeTaskSequenceALTERA", 6199, CLASS_TYPE, {{RESULT}, false}},
+    {"OpSubgroupBlockPrefetchINTEL", 6221, CLASS_OTHER, {{ID, ID, MEMORY_ACCESS}, false}},
+    {"OpSubgroup2DBlockLoadINTEL", 6231, CLASS_OTHER, {{ID, ID, ID, ID, ID, ID, ID, ID, ID, ID}, false}},
+    {"OpSubgroup2DBlockLoadTransformINTEL", 6232, CLASS_OTHER, {{ID, ID, ID, ID, ID, ID, ID, ID, ID, ID}, false}},
+    {"OpSubgroup2DBlockLoadTransposeINTEL", 6233, CLASS_OTHER, {{ID, ID, ID, ID, ID, ID, ID, ID, ID, ID}, false}},
+    {"OpSubgroup2DBlockPrefetchINTEL", 6234, CLASS_OTHER, {{ID, ID, ID, ID, ID, ID, ID, ID, ID}, false}},
+    {"OpSubgroup2DBlockStoreINTEL", 6235, CLASS_OTHER, {{ID, ID, ID, ID, ID, ID, ID, ID, ID, ID}, false}},
+    {"OpSubgroupMatrixMultiplyAccumulateINTEL", 6237, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID, WORD}, false}},
+    {"OpBitwiseFunctionINTEL", 6242, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID, ID}, false}},
+    {"OpUntypedVariableLengthArrayINTEL", 6244, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID}, false}},
+    {"OpConditionalExtensionINTEL", 6248, CLASS_OTHER, {{ID, STRING}, false}},
+    {"OpConditionalEntryPointINTEL", 6249, CLASS_OTHER, {{ID, WORD, ID, STRING, ID}, true}},
+    {"OpConditionalCapabilityINTEL", 6250, CLASS_OTHER, {{ID, WORD}, false}},
+    {"OpSpecConstantTargetINTEL", 6251, CLASS_CONSTANT, {{RESULT_TYPE, RESULT, WORD, WORD}, true}},
+    {"OpSpecConstantArchitectureINTEL", 6252, CLASS_CONSTANT, {{RESULT_TYPE, RESULT, WORD, WORD, WORD, WORD}, false}},
+    {"OpSpecConstantCapabilitiesINTEL", 6253, CLASS_CONSTANT, {{RESULT_TYPE, RESULT, WORD}, true}},
+    {"OpConditionalCopyObjectINTEL", 6254, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, true}},
+    {"OpGroupIMulKHR", 6401, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}},
+    {"OpGroupFMulKHR", 6402, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}},
+    {"OpGroupBitwiseAndKHR", 6403, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}},
+    {"OpGroupBitwiseOrKHR", 6404, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}},
+    {"OpGroupBitwiseXorKHR", 6405, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}},
+    {"OpGroupLogicalAndKHR", 6406, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}},
+    {"OpGroupLogicalOrKHR", 6407, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}},
+    {"OpGroupLogicalXorKHR", 6408, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID}, false}},
+    {"OpRoundFToTF32INTEL", 6426, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpMaskedGatherINTEL", 6428, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, WORD, ID, ID}, false}},
+    {"OpMaskedScatterINTEL", 6429, CLASS_OTHER, {{ID, ID, WORD, ID}, false}},
+    {"OpConvertHandleToImageINTEL", 6529, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpConvertHandleToSamplerINTEL", 6530, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpConvertHandleToSampledImageINTEL", 6531, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID}, false}},
+    {"OpFDot2MixAcc32VALVE", 6916, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpFDot2MixAcc16VALVE", 6917, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
+    {"OpFDot4MixAcc32VALVE", 6918, CLASS_OTHER, {{RESULT_TYPE, RESULT, ID, ID, ID}, false}},
 };
 
 static const struct enumerant_row enumerant_rows[] = {
@@ -722,15 +903,15 @@ static const struct enumerant_row enumerant_rows[] = {
     {64, LOOP_CONTROL, true, {{WORD}, false}}, /* IterationMultiple */
     {128, LOOP_CONTROL, true, {{WORD}, false}}, /* PeelCount */
     {256, LOOP_CONTROL, true, {{WORD}, false}}, /* PartialCount */
-    {65536, LOOP_CONTROL, true, {{WORD}, false}}, /* InitiationIntervalINTEL */
-    {131072, LOOP_CONTROL, true, {{WORD}, false}}, /* MaxConcurrencyINTEL */
-    {262144, LOOP_CONTROL, true, {{WORD}, false}}, /* DependencyArrayINTEL */
-    {524288, LOOP_CONTROL, true, {{WORD}, false}}, /* PipelineEnableINTEL */
-    {1048576, LOOP_CONTROL, true, {{WORD}, false}}, /* LoopCoalesceINTEL */
-    {2097152, LOOP_CONTROL, true, {{WORD}, false}}, /* MaxInterleavingINTEL */
-    {4194304, LOOP_CONTROL, true, {{WORD}, false}}, /* SpeculatedIterationsINTEL */
-    {16777216, LOOP_CONTROL, true, {{WORD}, false}}, /* LoopCountINTEL */
-    {33554432, LOOP_CONTROL, true, {{WORD}, false}}, /* MaxReinvocationDelayINTEL */
+    {65536, LOOP_CONTROL, true, {{WORD}, false}}, /* InitiationIntervalALTERA */
+    {131072, LOOP_CONTROL, true, {{WORD}, false}}, /* MaxConcurrencyALTERA */
+    {262144, LOOP_CONTROL, true, {{WORD}, false}}, /* DependencyArrayALTERA */
+    {524288, LOOP_CONTROL, true, {{WORD}, false}}, /* PipelineEnableALTERA */
+    {1048576, LOOP_CONTROL, true, {{WORD}, false}}, /* LoopCoalesceALTERA */
+    {2097152, LOOP_CONTROL, true, {{WORD}, false}}, /* MaxInterleavingALTERA */
+    {4194304, LOOP_CONTROL, true, {{WORD}, false}}, /* SpeculatedIterationsALTERA */
+    {16777216, LOOP_CONTROL, true, {{WORD}, false}}, /* LoopCountALTERA */
+    {33554432, LOOP_CONTROL, true, {{WORD}, false}}, /* MaxReinvocationDelayALTERA */
     {2, MEMORY_ACCESS, true, {{WORD}, false}}, /* Aligned */
     {8, MEMORY_ACCESS, true, {{ID}, false}}, /* MakePointerAvailable */
     {16, MEMORY_ACCESS, true, {{ID}, false}}, /* MakePointerVisible */
@@ -751,7 +932,14 @@ static const struct enumerant_row enumerant_rows[] = {
     {4461, EXECUTION_MODE, false, {{WORD}, false}}, /* SignedZeroInfNanPreserve */
     {4462, EXECUTION_MODE, false, {{WORD}, false}}, /* RoundingModeRTE */
     {4463, EXECUTION_MODE, false, {{WORD}, false}}, /* RoundingModeRTZ */
-    {5270, EXECUTION_MODE, false, {{WORD}, false}}, /* OutputPrimitivesNV */
+    {4490, EXECUTION_MODE, false, {{WORD, WORD, WORD}, false}}, /* TileShadingRateQCOM */
+    {5070, EXECUTION_MODE, false, {{ID}, false}}, /* IsApiEntryAMDX */
+    {5071, EXECUTION_MODE, false, {{ID}, false}}, /* MaxNodeRecursionAMDX */
+    {5072, EXECUTION_MODE, false, {{ID, ID, ID}, false}}, /* StaticNumWorkgroupsAMDX */
+    {5073, EXECUTION_MODE, false, {{ID}, false}}, /* ShaderIndexAMDX */
+    {5077, EXECUTION_MODE, false, {{ID, ID, ID}, false}}, /* MaxNumWorkgroupsAMDX */
+    {5102, EXECUTION_MODE, false, {{ID, ID}, false}}, /* SharesInputWithAMDX */
+    {5270, EXECUTION_MODE, false, {{WORD}, false}}, /* OutputPrimitivesEXT */
     {5618, EXECUTION_MODE, false, {{WORD}, false}}, /* SharedLocalMemorySizeINTEL */
     {5620, EXECUTION_MODE, false, {{WORD}, false}}, /* RoundingModeRTPINTEL */
     {5621, EXECUTION_MODE, false, {{WORD}, false}}, /* RoundingModeRTNINTEL */
@@ -761,8 +949,13 @@ static const struct enumerant_row enumerant_rows[] = {
     {5894, EXECUTION_MODE, false, {{WORD}, false}}, /* MaxWorkDimINTEL */
     {5896, EXECUTION_MODE, false, {{WORD}, false}}, /* NumSIMDWorkitemsINTEL */
     {5903, EXECUTION_MODE, false, {{WORD}, false}}, /* SchedulerTargetFmaxMhzINTEL */
+    {6028, EXECUTION_MODE, false, {{ID, ID}, false}}, /* FPFastMathDefault */
     {6154, EXECUTION_MODE, false, {{WORD}, false}}, /* StreamingInterfaceINTEL */
+    {6160, EXECUTION_MODE, false, {{WORD}, false}}, /* RegisterMapInterfaceINTEL */
     {6417, EXECUTION_MODE, false, {{WORD}, false}}, /* NamedBarrierCountINTEL */
+    {6461, EXECUTION_MODE, false, {{WORD}, false}}, /* MaximumRegistersINTEL */
+    {6462, EXECUTION_MODE, false, {{ID}, false}}, /* MaximumRegistersIdINTEL */
+    {6463, EXECUTION_MODE, false, {{WORD}, false}}, /* NamedMaximumRegistersINTEL */
     {1, DECORATION, false, {{WORD}, false}}, /* SpecId */
     {6, DECORATION, false, {{WORD}, false}}, /* ArrayStride */
     {7, DECORATION, false, {{WORD}, false}}, /* MatrixStride */
@@ -786,7 +979,16 @@ static const struct enumerant_row enumerant_rows[] = {
     {45, DECORATION, false, {{WORD}, false}}, /* MaxByteOffset */
     {46, DECORATION, false, {{ID}, false}}, /* AlignmentId */
     {47, DECORATION, false, {{ID}, false}}, /* MaxByteOffsetId */
+    {5019, DECORATION, false, {{ID}, false}}, /* NodeSharesPayloadLimitsWithAMDX */
+    {5020, DECORATION, false, {{ID}, false}}, /* NodeMaxPayloadsAMDX */
+    {5091, DECORATION, false, {{ID}, false}}, /* PayloadNodeNameAMDX */
+    {5098, DECORATION, false, {{ID}, false}}, /* PayloadNodeBaseIndexAMDX */
+    {5100, DECORATION, false, {{ID}, false}}, /* PayloadNodeArraySizeAMDX */
+    {5124, DECORATION, false, {{ID}, false}}, /* ArrayStrideIdEXT */
+    {5125, DECORATION, false, {{ID}, false}}, /* OffsetIdEXT */
     {5256, DECORATION, false, {{WORD}, false}}, /* SecondaryViewportRelativeNV */
+    {5358, DECORATION, false, {{WORD}, false}}, /* MemberOffsetNV */
+    {5397, DECORATION, false, {{WORD}, false}}, /* BankNV */
     {5599, DECORATION, false, {{WORD}, false}}, /* SIMTCallINTEL */
     {5607, DECORATION, false, {{STRING}, false}}, /* ClobberINTEL */
     {5625, DECORATION, false, {{WORD}, false}}, /* FuncParamIOKindINTEL */
@@ -796,23 +998,129 @@ static const struct enumerant_row enumerant_rows[] = {
     {5636, DECORATION, false, {{STRING}, false}}, /* UserTypeGOOGLE */
     {5822, DECORATION, false, {{WORD, WORD}, false}}, /* FunctionRoundingModeINTEL */
     {5823, DECORATION, false, {{WORD, WORD}, false}}, /* FunctionDenormModeINTEL */
-    {5826, DECORATION, false, {{STRING}, false}}, /* MemoryINTEL */
-    {5827, DECORATION, false, {{WORD}, false}}, /* NumbanksINTEL */
-    {5828, DECORATION, false, {{WORD}, false}}, /* BankwidthINTEL */
-    {5829, DECORATION, false, {{WORD}, false}}, /* MaxPrivateCopiesINTEL */
-    {5832, DECORATION, false, {{WORD}, false}}, /* MaxReplicatesINTEL */
-    {5834, DECORATION, false, {{STRING, STRING}, false}}, /* MergeINTEL */
-    {5835, DECORATION, false, {{WORD}, true}}, /* BankBitsINTEL */
-    {5836, DECORATION, false, {{WORD}, false}}, /* ForcePow2DepthINTEL */
-    {5900, DECORATION, false, {{WORD}, false}}, /* CacheSizeINTEL */
-    {5902, DECORATION, false, {{WORD}, false}}, /* PrefetchINTEL */
-    {5909, DECORATION, false, {{WORD, WORD}, false}}, /* MathOpDSPModeINTEL */
+    {5826, DECORATION, false, {{STRING}, false}}, /* MemoryALTERA */
+    {5827, DECORATION, false, {{WORD}, false}}, /* NumbanksALTERA */
+    {5828, DECORATION, false, {{WORD}, false}}, /* BankwidthALTERA */
+    {5829, DECORATION, false, {{WORD}, false}}, /* MaxPrivateCopiesALTERA */
+    {5832, DECORATION, false, {{WORD}, false}}, /* MaxReplicatesALTERA */
+    {5834, DECORATION, false, {{STRING, STRING}, false}}, /* MergeALTERA */
+    {5835, DECORATION, false, {{WORD}, true}}, /* BankBitsALTERA */
+    {5836, DECORATION, false, {{WORD}, false}}, /* ForcePow2DepthALTERA */
+    {5883, DECORATION, false, {{WORD}, false}}, /* StridesizeALTERA */
+    {5884, DECORATION, false, {{WORD}, false}}, /* WordsizeALTERA */
+    {5900, DECORATION, false, {{WORD}, false}}, /* CacheSizeALTERA */
+    {5902, DECORATION, false, {{WORD}, false}}, /* PrefetchALTERA */
+    {5909, DECORATION, false, {{WORD, WORD}, false}}, /* MathOpDSPModeALTERA */
     {5914, DECORATION, false, {{ID}, false}}, /* AliasScopeINTEL */
     {5915, DECORATION, false, {{ID}, false}}, /* NoAliasINTEL */
-    {5917, DECORATION, false, {{WORD}, false}}, /* InitiationIntervalINTEL */
-    {5918, DECORATION, false, {{WORD}, false}}, /* MaxConcurrencyINTEL */
-    {5919, DECORATION, false, {{WORD}, false}}, /* PipelineEnableINTEL */
-    {5921, DECORATION, false, {{WORD}, false}}, /* BufferLocationINTEL */
-    {5944, DECORATION, false, {{WORD}, false}}, /* IOPipeStorageINTEL */
+    {5917, DECORATION, false, {{WORD}, false}}, /* InitiationIntervalALTERA */
+    {5918, DECORATION, false, {{WORD}, false}}, /* MaxConcurrencyALTERA */
+    {5919, DECORATION, false, {{WORD}, false}}, /* PipelineEnableALTERA */
+    {5921, DECORATION, false, {{WORD}, false}}, /* BufferLocationALTERA */
+    {5944, DECORATION, false, {{WORD}, false}}, /* IOPipeStorageALTERA */
     {6080, DECORATION, false, {{WORD, WORD}, false}}, /* FunctionFloatingPointModeINTEL */
+    {6170, DECORATION, false, {{WORD}, false}}, /* FPMaxErrorDecorationINTEL */
+    {6172, DECORATION, false, {{WORD}, false}}, /* LatencyControlLabelALTERA */
+    {6173, DECORATION, false, {{WORD, WORD, WORD}, false}}, /* LatencyControlConstraintALTERA */
+    {6177, DECORATION, false, {{WORD}, false}}, /* MMHostInterfaceAddressWidthALTERA */
+    {6178, DECORATION, false, {{WORD}, false}}, /* MMHostInterfaceDataWidthALTERA */
+    {6179, DECORATION, false, {{WORD}, false}}, /* MMHostInterfaceLatencyALTERA */
+    {6180, DECORATION, false, {{WORD}, false}}, /* MMHostInterfaceReadWriteModeALTERA */
+    {6181, DECORATION, false, {{WORD}, false}}, /* MMHostInterfaceMaxBurstALTERA */
+    {6182, DECORATION, false, {{WORD}, false}}, /* MMHostInterfaceWaitRequestALTERA */
+    {6188, DECORATION, false, {{WORD, STRING}, false}}, /* HostAccessINTEL */
+    {6190, DECORATION, false, {{WORD}, false}}, /* InitModeALTERA */
+    {6191, DECORATION, false, {{WORD}, false}}, /* ImplementInRegisterMapALTERA */
+    {6247, DECORATION, false, {{ID}, false}}, /* ConditionalINTEL */
+    {6442, DECORATION, false, {{WORD, WORD}, false}}, /* CacheControlLoadINTEL */
+    {6443, DECORATION, false, {{WORD, WORD}, false}}, /* CacheControlStoreINTEL */
+    {1, TENSOR_ADDRESSING_OPERANDS, true, {{ID}, false}}, /* TensorView */
+    {2, TENSOR_ADDRESSING_OPERANDS, true, {{ID}, false}}, /* DecodeFunc */
+    {2, TENSOR_OPERANDS, true, {{ID}, false}}, /* OutOfBoundsValueARM */
+    {4, TENSOR_OPERANDS, true, {{ID}, false}}, /* MakeElementAvailableARM */
+    {8, TENSOR_OPERANDS, true, {{ID}, false}}, /* MakeElementVisibleARM */
+};
+
+static const char *const glsl_names[] = {
+    [1] = "Round",
+    [2] = "RoundEven",
+    [3] = "Trunc",
+    [4] = "FAbs",
+    [5] = "SAbs",
+    [6] = "FSign",
+    [7] = "SSign",
+    [8] = "Floor",
+    [9] = "Ceil",
+    [10] = "Fract",
+    [11] = "Radians",
+    [12] = "Degrees",
+    [13] = "Sin",
+    [14] = "Cos",
+    [15] = "Tan",
+    [16] = "Asin",
+    [17] = "Acos",
+    [18] = "Atan",
+    [19] = "Sinh",
+    [20] = "Cosh",
+    [21] = "Tanh",
+    [22] = "Asinh",
+    [23] = "Acosh",
+    [24] = "Atanh",
+    [25] = "Atan2",
+    [26] = "Pow",
+    [27] = "Exp",
+    [28] = "Log",
+    [29] = "Exp2",
+    [30] = "Log2",
+    [31] = "Sqrt",
+    [32] = "InverseSqrt",
+    [33] = "Determinant",
+    [34] = "MatrixInverse",
+    [35] = "Modf",
+    [36] = "ModfStruct",
+    [37] = "FMin",
+    [38] = "UMin",
+    [39] = "SMin",
+    [40] = "FMax",
+    [41] = "UMax",
+    [42] = "SMax",
+    [43] = "FClamp",
+    [44] = "UClamp",
+    [45] = "SClamp",
+    [46] = "FMix",
+    [47] = "IMix",
+    [48] = "Step",
+    [49] = "SmoothStep",
+    [50] = "Fma",
+    [51] = "Frexp",
+    [52] = "FrexpStruct",
+    [53] = "Ldexp",
+    [54] = "PackSnorm4x8",
+    [55] = "PackUnorm4x8",
+    [56] = "PackSnorm2x16",
+    [57] = "PackUnorm2x16",
+    [58] = "PackHalf2x16",
+    [59] = "PackDouble2x32",
+    [60] = "UnpackSnorm2x16",
+    [61] = "UnpackUnorm2x16",
+    [62] = "UnpackHalf2x16",
+    [63] = "UnpackSnorm4x8",
+    [64] = "UnpackUnorm4x8",
+    [65] = "UnpackDouble2x32",
+    [66] = "Length",
+    [67] = "Distance",
+    [68] = "Cross",
+    [69] = "Normalize",
+    [70] = "FaceForward",
+    [71] = "Reflect",
+    [72] = "Refract",
+    [73] = "FindILsb",
+    [74] = "FindSMsb",
+    [75] = "FindUMsb",
+    [76] = "InterpolateAtCentroid",
+    [77] = "InterpolateAtSample",
+    [78] = "InterpolateAtOffset",
+    [79] = "NMin",
+    [80] = "NMax",
+    [81] = "NClamp",
 };

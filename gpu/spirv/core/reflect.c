@@ -5,10 +5,8 @@
 
 #include "gpu/spirv/core/grammar.h"
 #include "gpu/spirv/core/module.h"
+#include "gpu/spirv/core/recent.h"
 #include "trace/model/layout.h"
-
-/* Of SPV_KHR_cooperative_matrix, which is newer than the oldest SPIRV-Headers that we build with. */
-enum { OP_COOPERATIVE_MATRIX_LOAD = 4457, OP_COOPERATIVE_MATRIX_STORE = 4458 };
 
 /* What the code does with a variable. They are combined as bits. */
 enum use { USE_ANY = 1, USE_READ = 2, USE_WRITE = 4, USE_READ_WRITE = USE_READ | USE_WRITE };
@@ -200,6 +198,10 @@ static void read_constant(struct reflector *r, const uint32_t *at)
 static void mark_use(const struct reflector *r, const uint32_t *at, uint32_t i, enum use use)
 {
     info_of(r, operand_info(r, at, i)->root)->uses |= USE_ANY | use;
+    if (storage_of(r->module, operand_of(at, i)) == SpvStorageClassPhysicalStorageBuffer) {
+        r->kernel->addresses.reads |= (use & USE_READ) != 0;
+        r->kernel->addresses.writes |= (use & USE_WRITE) != 0;
+    }
 }
 
 /* For an instruction whose result leads to the same variable as its first input. */

@@ -29,6 +29,7 @@ struct kernel_interface {
     uint64_t push_size;            /* in bytes */
     uint64_t shared_size;          /* in bytes; may be an underestimate */
     LIST(struct binding) bindings; /* those that the code uses, by set and number */
+    struct address_use addresses;
     LIST(uint32_t) capabilities;
 };
 
