@@ -4,6 +4,7 @@
 #define FOR_EACH_COMMAND(ROW)                                                                                \
     ROW(summary_command)                                                                                     \
     ROW(check_command)                                                                                       \
+    ROW(dispatches_command)                                                                                  \
     ROW(dump_command)                                                                                        \
     ROW(stats_command)                                                                                       \
     ROW(hist_command)                                                                                        \

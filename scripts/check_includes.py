@@ -26,6 +26,7 @@ FOLDERS = [
     "trace/diff",
     "trace/profile",
     "trace/recording",
+    "trace/dispatches",
     "trace/open",
     "trace/report",
     "trace/api",

@@ -86,6 +86,15 @@ bool open_scope(struct cli *cli, const string_list *tags, struct scope *scope)
     return open_scopes(cli, 1, tags, scope);
 }
 
+struct trace *open_whole_trace(struct cli *cli)
+{
+    struct open_options options;
+    if (!read_file_options(&cli->task, &cli->arguments, &options))
+        return NULL;
+    open_trace_operands(&cli->task, &cli->arguments, 1, &options, cli->traces);
+    return cli->traces[0];
+}
+
 bool open_and_diff(struct cli *cli, struct scope scopes[2], struct diff *diff)
 {
     struct tolerance tolerance;

@@ -8,6 +8,9 @@
  * NULL, it selects among all. */
 bool open_scope(struct cli *cli, const string_list *tags, struct scope *scope);
 
+/* Opens operand 0 as cli->traces[0] under FILE_OPTIONS alone, and returns it. NULL on failure. */
+struct trace *open_whole_trace(struct cli *cli);
+
 /* Opens operands 0 and 1 under --where and --tag, and compares them within the tolerance of the options. The
  * diff must start as zeros, and be freed even on failure. */
 bool open_and_diff(struct cli *cli, struct scope scopes[2], struct diff *diff);

@@ -1,7 +1,9 @@
-/* gputrace report: one HTML page about a trace, or about two and their diff. cli/html/ makes the page. */
+/* gputrace report: one HTML page about a trace, about two and their diff, or about a recording.
+ * cli/html/ makes the page. */
 #include "cli/commands/diagnostics.h"
 #include "cli/commands/inputs.h"
 #include "cli/commands/outputs.h"
+#include "cli/commands/whole_recording.h"
 #include "cli/html/page.h"
 
 static bool write_page_of_one(struct cli *cli, const char *path)
@@ -27,11 +29,29 @@ static bool write_page_of_two(struct cli *cli, const char *path)
     return task_running(&cli->task);
 }
 
+static int report_recording(struct cli *cli, const char *path)
+{
+    struct tolerance tolerance;
+    if (!read_tolerance(&cli->task, &cli->arguments, &tolerance))
+        return EXIT_TROUBLE;
+
+    struct whole_recording whole;
+    if (open_whole_recording(cli, NULL, &whole) &&
+        write_recording_page(&cli->task, &whole.recording, &whole.list, &whole.first_nan, path)) {
+        warn("wrote %s", output_name(path));
+        warn_of_unrecorded(&whole);
+    }
+    whole_recording_free(&whole);
+    return EXIT_CLEAN;
+}
+
 static int run_report(struct cli *cli)
 {
     const char *path = output_path(cli, "report.html", OUTPUT_TEXT);
     if (!path)
         return EXIT_TROUBLE;
+    if (takes_all_outputs(cli))
+        return report_recording(cli, path);
 
     bool has_two = operand(cli, 1) != NULL;
     bool written = has_two ? write_page_of_two(cli, path) : write_page_of_one(cli, path);
@@ -49,13 +69,14 @@ const struct command report_command = {
     .summary = "one HTML page to share, which works offline",
     .run = run_report,
     .syntax.command = "report",
-    .syntax.operands = "TRACE [OTHER] -o FILE.html",
+    .syntax.operands = "TRACE|DIR [OTHER] -o FILE.html",
     .syntax.least_operands = 1,
     .syntax.most_operands = 2,
     .syntax.options = {OPT_OUTPUT, TOLERANCE_OPTIONS, OPT_TAG, READING_OPTIONS},
     .syntax.details =
         "It has the findings, tags, histograms and tensors, and the diff of two traces. It holds\n"
-        "up to 4M elements and 100 tags, and lists what it left out.",
+        "up to 4M elements and 100 tags, and lists what it left out. Of a recording, it has the\n"
+        "dispatches, and a few outputs: the first that holds a NaN, and the last ones.",
     .syntax.examples = "  gputrace report trace.bin -o report.html\n"
                        "  gputrace report good.bin bad.bin --rtol 1e-5 -o report.html\n",
 };

@@ -1,8 +1,11 @@
-/* gputrace stats: a table of every tag's statistics, or one tag's in full. */
+/* gputrace stats: a table of every tag's statistics, or one tag's in full. Of a recording, it takes every
+ * output of every dispatch. */
 #include "cli/commands/diagnostics.h"
 #include "cli/commands/inputs.h"
 #include "cli/commands/outputs.h"
 #include "cli/commands/tag_scope.h"
+#include "cli/commands/whole_recording.h"
+#include "trace/report/output_report.h"
 #include "trace/report/tag_report.h"
 
 static void print_one_tag(struct cli *cli, const struct tag_summary *tag)
@@ -29,8 +32,30 @@ static void print_all_tags(struct cli *cli, const tag_list *tags)
     }
 }
 
+static int print_all_outputs(struct cli *cli)
+{
+    struct whole_recording whole;
+    if (open_whole_recording(cli, NULL, &whole)) {
+        struct printer *printer = begin_output(cli);
+        if (has_option(cli, OPT_JSON)) {
+            struct json json = json_begin(printer);
+            json_outputs_as_tags(&json, &whole.list);
+            json_first_nan(&json, &whole.first_nan);
+            json_finish(printer, &json);
+        } else {
+            print_output_table(printer, &whole.list);
+            print_first_nan(printer, &whole.recording, &whole.list, &whole.first_nan);
+        }
+        warn_of_unrecorded(&whole);
+    }
+    whole_recording_free(&whole);
+    return EXIT_CLEAN;
+}
+
 static int run_stats(struct cli *cli)
 {
+    if (takes_all_outputs(cli))
+        return print_all_outputs(cli);
     if (operand(cli, 1)) {
         struct tag_scope found;
         if (open_tag(cli, &found))
@@ -50,11 +75,12 @@ const struct command stats_command = {
     .summary = "count, min, max and mean, by tag",
     .run = run_stats,
     .syntax.command = "stats",
-    .syntax.operands = "TRACE [TAG]",
+    .syntax.operands = "TRACE|DIR [TAG]",
     .syntax.least_operands = 1,
     .syntax.most_operands = 2,
     .syntax.options = {OPT_JSON, READING_OPTIONS},
-    .syntax.details = "Uses a tag's entries, and shows what dbg_stats gathered on the device too.",
+    .syntax.details = "Uses a tag's entries, and shows what dbg_stats gathered on the device too.\n"
+                      "Of a recording, it takes every output of every dispatch, unless the options pick one.",
     .syntax.examples = "  gputrace stats trace.bin\n"
                        "  gputrace stats trace.bin prob --where 'y < 48' --json\n",
 };

@@ -7,18 +7,12 @@
 
 #include <unistd.h>
 
-bool read_open_options(struct task *task, const struct arguments *arguments, struct open_options *options)
+bool read_file_options(struct task *task, const struct arguments *arguments, struct open_options *options)
 {
     *options = (struct open_options){
         .tags_path = option(arguments, OPT_TAGS),
         .pattern = option(arguments, OPT_PATTERN),
-        .binding.has_dispatch = option(arguments, OPT_DISPATCH) != NULL,
-        .binding.before = option(arguments, OPT_BEFORE) != NULL,
-        .binding.binding = option(arguments, OPT_BINDING),
-        .binding.layout = option(arguments, OPT_AS),
     };
-    if (!option_count(task, arguments, OPT_DISPATCH, 0, UINT32_MAX, &options->binding.dispatch))
-        return false;
 
     const char *size = option(arguments, OPT_SIZE);
     if (size && !parse_extent(size, options->size))
@@ -28,6 +22,19 @@ bool read_open_options(struct task *task, const struct arguments *arguments, str
     if (group_size && !parse_extent32(group_size, options->group_size))
         return fail_option(task, OPT_GROUP_SIZE, group_size, "a size such as 256, 16x16 or 8x8x4");
     return true;
+}
+
+bool read_open_options(struct task *task, const struct arguments *arguments, struct open_options *options)
+{
+    if (!read_file_options(task, arguments, options))
+        return false;
+    options->binding = (struct binding_choice){
+        .has_dispatch = option(arguments, OPT_DISPATCH) != NULL,
+        .before = option(arguments, OPT_BEFORE) != NULL,
+        .binding = option(arguments, OPT_BINDING),
+        .layout = option(arguments, OPT_AS),
+    };
+    return option_count(task, arguments, OPT_DISPATCH, 0, UINT32_MAX, &options->binding.dispatch);
 }
 
 bool read_tolerance(struct task *task, const struct arguments *arguments, struct tolerance *tolerance)

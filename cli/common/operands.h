@@ -8,9 +8,12 @@
 #include "trace/profile/profile.h"
 
 /* The options of everything that reads a trace, for a list in a struct syntax. */
-#define READING_OPTIONS                                                                                      \
-    OPT_WHERE, OPT_SIZE, OPT_GROUP_SIZE, OPT_TAGS, OPT_PATTERN, OPT_DISPATCH, OPT_BINDING, OPT_AS, OPT_BEFORE
+#define FILE_OPTIONS      OPT_SIZE, OPT_GROUP_SIZE, OPT_TAGS, OPT_PATTERN
+#define READING_OPTIONS   OPT_WHERE, FILE_OPTIONS, OPT_DISPATCH, OPT_BINDING, OPT_AS, OPT_BEFORE
 #define TOLERANCE_OPTIONS OPT_ATOL, OPT_RTOL, OPT_ULP
+
+/* Reads FILE_OPTIONS, which say what a file does not record. */
+bool read_file_options(struct task *task, const struct arguments *arguments, struct open_options *options);
 
 /* Reads all of READING_OPTIONS but --where. */
 bool read_open_options(struct task *task, const struct arguments *arguments, struct open_options *options);

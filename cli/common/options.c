@@ -52,7 +52,7 @@ static const struct option_info {
     [OPT_SKIP] = {"--skip", NULL, "N", "pass over each kernel's first N dispatches"},
     [OPT_MAX_PER_KERNEL] = {"--max-per-kernel", NULL, "N", "keep N of each kernel (4); 0 for all"},
     [OPT_DISPATCH] = {"--dispatch", NULL, "N",
-                      "only this dispatch; capture, record and replay take A..B too"},
+                      "only this dispatch; capture, record, replay and dispatches take A..B"},
     [OPT_TIME] = {"--time", NULL, NULL, "measure how long each dispatch takes on the device"},
     [OPT_ON_FINDING] = {"--on-finding", NULL, NULL, "keep only the first dispatch in which a watch fires"},
     [OPT_BINDING] = {"--binding", NULL, "BINDING", "a recorded binding, as N, SET:N or its name"},

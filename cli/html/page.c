@@ -51,15 +51,29 @@ static void fill_template(struct output *output, const char *data)
     write_string(output, rest);
 }
 
-bool write_page(struct task *task, const struct scope *scopes, const struct diff *diff, const char *path)
+/* Writes nothing if the task has failed. Frees the data. */
+static bool write_with_data(struct task *task, struct text *data, const char *path)
 {
-    struct text data = {0};
-    if (make_page_data(task, scopes, diff, &data)) {
+    if (task_running(task)) {
         struct output output;
         if (output_open(task, path, &output))
-            fill_template(&output, text_string(&data));
+            fill_template(&output, text_string(data));
         output_close(&output);
     }
-    text_free(&data);
+    text_free(data);
     return task_running(task);
+}
+
+bool write_page(struct task *task, const struct scope *scopes, const struct diff *diff, const char *path)
+{
+    struct text data = make_page_data(task, scopes, diff);
+    return write_with_data(task, &data, path);
+}
+
+bool write_recording_page(struct task *task, const struct recording *recording,
+                          const struct dispatch_list *list, const struct first_nan *first_nan,
+                          const char *path)
+{
+    struct text data = make_recording_page_data(task, recording, list, first_nan);
+    return write_with_data(task, &data, path);
 }

@@ -105,15 +105,33 @@ function addSection(title, children) {
   document.querySelector("main").append(element("section", { id }, element("h2", {}, title), ...children));
 }
 
-function buildPage({ traces, diff, omissions, version }) {
-  const title = traces.map(trace => trace.name).join(" against ");
-  document.title = title;
-  document.querySelector("h1").textContent = title;
-
+function addTraceSections({ traces, diff }) {
   if (diff) addSection("Diff", [styledText(diff)]);
   addSection("Findings", traces.map(trace => styledText(trace.findings)));
   addSection("Tags", tagTables(traces));
   addSection("Tensors", tensorPanels(traces));
+}
+
+// Each of a recording's traces is one output.
+function addRecordingSections({ traces, dispatches }) {
+  addSection("Dispatches", [styledText(dispatches)]);
+  const outputs = traces.flatMap(trace => [
+    element("h3", {}, trace.name),
+    styledText(trace.findings),
+    ...tagTables([trace]),
+    ...tensorPanels([trace]),
+  ]);
+  addSection("Outputs", outputs);
+}
+
+function buildPage(data) {
+  const { recording, traces, omissions, version } = data;
+  const title = recording ?? traces.map(trace => trace.name).join(" against ");
+  document.title = title;
+  document.querySelector("h1").textContent = title;
+
+  if (recording) addRecordingSections(data);
+  else addTraceSections(data);
   if (omissions) addSection("Left out", [omissionList(omissions)]);
 
   document.querySelector("footer").textContent =

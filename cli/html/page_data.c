@@ -1,16 +1,23 @@
 /* Makes the page's data, which page.js reads: for each trace its findings, tags and tensors, and for two the
- * diff. The findings and the diff are the command line's own reports, kept as styled spans. */
+ * diff. A recording has its list of dispatches, and a few outputs as its traces. The findings and the diff
+ * are the command line's own reports, kept as styled spans. */
 #include "cli/html/page_data.h"
 
 #include "cli/html/omissions.h"
 #include "cli/html/tensor_data.h"
 #include "trace/analysis/histogram.h"
+#include "trace/format/binary/array.h"
+#include "trace/open/open.h"
 #include "trace/report/diff_report.h"
+#include "trace/report/dispatch_list_report.h"
 #include "trace/report/dispatch_report.h"
 #include "trace/report/summary_report.h"
 
 /* These limits keep a page quick to open: about 25 MB, with tensors of f32. */
 enum { PAGE_ELEMENTS = 1 << 22, PAGE_TAGS = 100 };
+
+/* For a recording. An output takes 16 bytes of memory for each element while it is added. */
+enum { PAGE_DISPATCHES = 5000, PAGE_OUTPUTS = 6, MAX_OUTPUT_ELEMENTS = 1 << 26 };
 
 enum { STATISTIC_DIGITS = 6 };
 
@@ -138,7 +145,7 @@ static void add_tags(struct page *page, const struct scope *scope, const tag_lis
                       brief_plural(tags->count - PAGE_TAGS, "tag", "tags").text, PAGE_TAGS);
 }
 
-/* ---- The whole ---- */
+/* ---- Traces ---- */
 
 /* `budget` is how many elements its tensors may have in all. */
 static void add_trace(struct page *page, const struct scope *scope, uint64_t budget)
@@ -155,13 +162,26 @@ static void add_trace(struct page *page, const struct scope *scope, uint64_t bud
     summary_free(&summary);
 }
 
-bool make_page_data(struct task *task, const struct scope *scopes, const struct diff *diff, struct text *data)
+static void begin_page(struct page *page)
+{
+    json_open(&page->json, NULL, '{');
+    json_string(&page->json, "version", GPUTRACE_VERSION);
+}
+
+static struct text finish_page(struct page *page)
+{
+    json_built(&page->json, "omissions", &page->omissions);
+    json_close(&page->json, '}');
+    if (page->json.text.failed)
+        task_out_of_memory(page->task);
+    return page->json.text;
+}
+
+struct text make_page_data(struct task *task, const struct scope *scopes, const struct diff *diff)
 {
     struct page page = {.task = task};
     size_t trace_count = diff ? 2 : 1;
-    json_open(&page.json, NULL, '{');
-    json_string(&page.json, "version", GPUTRACE_VERSION);
-
+    begin_page(&page);
     json_open(&page.json, "traces", '[');
     for (size_t i = 0; i < trace_count && task_running(task); i++)
         add_trace(&page, &scopes[i], PAGE_ELEMENTS / trace_count);
@@ -169,11 +189,94 @@ bool make_page_data(struct task *task, const struct scope *scopes, const struct 
 
     if (diff)
         add_diff(&page, diff);
-    json_built(&page.json, "omissions", &page.omissions);
-    json_close(&page.json, '}');
+    return finish_page(&page);
+}
 
-    *data = page.json.text;
-    if (data->failed)
-        return task_out_of_memory(task);
-    return task_running(task);
+/* ---- A recording ---- */
+
+static void add_dispatches(struct page *page, const struct recording *recording,
+                           const struct dispatch_list *list, const struct first_nan *first_nan)
+{
+    struct styled_text report = {0};
+    struct printer printer = {.task = page->task, .styled = &report, .unicode = true};
+    print_recorded_dispatches(&printer, recording, list, first_nan,
+                              list->dispatches.count <= PAGE_DISPATCHES);
+    add_report(page, "dispatches", &printer);
+}
+
+/* The outputs that the page draws, each with its dispatch. */
+struct drawn_outputs {
+    const struct listed_dispatch *dispatches[PAGE_OUTPUTS];
+    const struct dispatch_output *outputs[PAGE_OUTPUTS];
+    size_t count, undrawn;
+};
+
+static void offer_output(struct drawn_outputs *drawn, const struct listed_dispatch *item,
+                         const struct dispatch_output *output)
+{
+    if (drawn->count == PAGE_OUTPUTS || output->contents.count > MAX_OUTPUT_ELEMENTS) {
+        drawn->undrawn++;
+        return;
+    }
+    drawn->dispatches[drawn->count] = item;
+    drawn->outputs[drawn->count] = output;
+    drawn->count++;
+}
+
+/* The first that holds a NaN, and then the last that the program wrote. */
+static struct drawn_outputs choose_outputs(const struct dispatch_list *list,
+                                           const struct first_nan *first_nan)
+{
+    struct drawn_outputs drawn = {0};
+    if (first_nan->dispatch)
+        offer_output(&drawn, first_nan->dispatch, first_nan->output);
+    for (size_t i = list->dispatches.count; i-- > 0;) {
+        const struct listed_dispatch *item = &list->dispatches.items[i];
+        for (size_t k = 0; k < item->outputs.count; k++)
+            if (&item->outputs.items[k] != first_nan->output)
+                offer_output(&drawn, item, &item->outputs.items[k]);
+    }
+    return drawn;
+}
+
+/* Opens the output as --dispatch and --binding would, and adds it as a trace of its own. */
+static void add_output(struct page *page, const struct recording *recording,
+                       const struct listed_dispatch *item, const struct dispatch_output *output,
+                       uint64_t budget)
+{
+    struct brief binding = resource_id(output->resource);
+    struct open_options options = {
+        .binding = {.has_dispatch = true, .dispatch = item->number, .binding = binding.text}};
+    if (output->contents.type != resource_layout(item->job, output->resource).type)
+        options.binding.layout = type_infos[output->contents.type].name;
+
+    struct trace *trace = trace_open(page->task, recording->folder, &options);
+    if (!trace)
+        return;
+    free(trace->name);
+    trace->name =
+        copy_string(page->task, brief("dispatch %" PRIu32 ", binding %s", item->number, binding.text).text);
+    if (trace->name)
+        add_trace(page, &(struct scope){.trace = trace}, budget);
+    trace_free(trace);
+}
+
+struct text make_recording_page_data(struct task *task, const struct recording *recording,
+                                     const struct dispatch_list *list, const struct first_nan *first_nan)
+{
+    struct page page = {.task = task};
+    begin_page(&page);
+    json_string(&page.json, "recording", recording->folder);
+    add_dispatches(&page, recording, list, first_nan);
+
+    struct drawn_outputs drawn = choose_outputs(list, first_nan);
+    json_open(&page.json, "traces", '[');
+    for (size_t i = 0; i < drawn.count && task_running(task); i++)
+        add_output(&page, recording, drawn.dispatches[i], drawn.outputs[i], PAGE_ELEMENTS / drawn.count);
+    json_close(&page.json, ']');
+
+    if (drawn.undrawn > 0)
+        text_format(&page.omissions, "the heat maps of %s: --dispatch and --binding choose one for a page\n",
+                    brief_plural(drawn.undrawn, "output", "outputs").text);
+    return finish_page(&page);
 }

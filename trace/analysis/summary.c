@@ -88,7 +88,13 @@ static bool explain_findings(struct task *task, const struct scope *scope, const
 
 /* ---- The summary ---- */
 
-bool summarise(struct task *task, const struct scope *scope, struct summary *summary)
+static struct hit_selections hits_of(const struct summary *summary)
+{
+    return (struct hit_selections){
+        .own = summary->hits, .out_of_range = summary->out_of_range, .conflicts = summary->conflicts};
+}
+
+bool summarise_unexplained(struct task *task, const struct scope *scope, struct summary *summary)
 {
     *summary = (struct summary){.hits = selection_allocate(task, scope->trace)};
     if (!summary->hits || !summarise_tags(task, scope, &summary->tags, summary->hits))
@@ -105,10 +111,15 @@ bool summarise(struct task *task, const struct scope *scope, struct summary *sum
             return false;
     }
 
-    struct hit_selections hits = {
-        .own = summary->hits, .out_of_range = summary->out_of_range, .conflicts = summary->conflicts};
-    if (!collect_findings(task, scope, &hits, &summary->findings))
+    struct hit_selections hits = hits_of(summary);
+    return collect_findings(task, scope, &hits, &summary->findings);
+}
+
+bool summarise(struct task *task, const struct scope *scope, struct summary *summary)
+{
+    if (!summarise_unexplained(task, scope, summary))
         return false;
+    struct hit_selections hits = hits_of(summary);
     return explain_findings(task, scope, &hits, &summary->findings);
 }
 

@@ -27,6 +27,9 @@ struct summary {
 
 /* The summary points into the trace. Free it even on failure. */
 bool summarise(struct task *task, const struct scope *scope, struct summary *summary);
+
+/* The same without the search for the findings' patterns, which is the slow part. */
+bool summarise_unexplained(struct task *task, const struct scope *scope, struct summary *summary);
 void summary_free(struct summary *summary);
 
 /* The verdict of `gputrace check`. */

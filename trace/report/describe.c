@@ -13,6 +13,32 @@ static struct brief at_location(const struct dispatch *dispatch, uint32_t locati
     return brief(" at %s", source_line_text(symbols_locate(dispatch->symbols, location)).text);
 }
 
+/* ---- Sizes ---- */
+
+struct brief size_text(uint64_t bytes)
+{
+    static const char *const units[] = {"KiB", "MiB", "GiB"};
+    if (bytes < 1024)
+        return brief("%" PRIu64 " B", bytes);
+
+    double size = (double)bytes / 1024;
+    size_t unit = 0;
+    while (size >= 1024 && unit + 1 < COUNT_OF(units)) {
+        size /= 1024;
+        unit++;
+    }
+    return brief("%.1f %s", size, units[unit]);
+}
+
+struct brief extent_text(const uint32_t extent[3])
+{
+    if (extent[2] != 1)
+        return brief("%ux%ux%u", extent[0], extent[1], extent[2]);
+    if (extent[1] != 1)
+        return brief("%ux%u", extent[0], extent[1]);
+    return brief("%u", extent[0]);
+}
+
 /* ---- Threads and dispatches ---- */
 
 struct brief thread_name(const struct geometry *geometry, uint64_t thread)

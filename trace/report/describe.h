@@ -6,6 +6,14 @@
 #include "trace/diff/diff.h"
 #include "trace/model/message.h"
 
+/* ---- Sizes ---- */
+
+/* "512 B" or "1.5 MiB" */
+struct brief size_text(uint64_t bytes);
+
+/* "64", "8x8" or "8x8x4" */
+struct brief extent_text(const uint32_t extent[3]);
+
 /* ---- Threads and dispatches ---- */
 
 /* "thread 15" */

@@ -4,7 +4,7 @@
 
 #include <errno.h>
 
-enum { LABEL_INDENT = 2, LABEL_WIDTH = 10, COLUMN_GAP = 2, MAX_COLUMNS = 16 };
+enum { LABEL_INDENT = 2, LABEL_WIDTH = 10, COLUMN_GAP = 2, MAX_COLUMNS = 16, FIGURE_DIGITS = 6 };
 
 /* The parameters of each style's SGR escape code. */
 static const char *const style_codes[STYLE_COUNT] = {
@@ -200,6 +200,12 @@ void table_add(struct printer *printer, struct table *table, enum style style, c
 void table_add_nonzero(struct printer *printer, struct table *table, enum style style, uint64_t count)
 {
     table_add(printer, table, style, count ? brief_count(count).text : "");
+}
+
+void table_add_figure(struct printer *printer, struct table *table, struct scalar figure)
+{
+    bool is_known = figure.type != TYPE_NONE;
+    table_add(printer, table, STYLE_PLAIN, is_known ? scalar_rounded_text(figure, FIGURE_DIGITS).text : "");
 }
 
 static const char *cell_text(const struct table *table, size_t cell)

@@ -82,6 +82,9 @@ void table_add(struct printer *printer, struct table *table, enum style style, c
 /* Adds a count such as 16,640, or an empty cell for 0. */
 void table_add_nonzero(struct printer *printer, struct table *table, enum style style, uint64_t count);
 
+/* Adds a number, rounded to suit a column, or an empty cell for TYPE_NONE. */
+void table_add_figure(struct printer *printer, struct table *table, struct scalar figure);
+
 /* Leaves out the columns that have only a heading, and frees the table. */
 void table_print(struct printer *printer, struct table *table);
 

@@ -1,89 +1,37 @@
 /* Reports what a recording holds: its totals, a table of its kernels and a table of its dispatches. */
 #include "trace/report/recording_report.h"
 
+#include "trace/dispatches/dispatch_list.h"
 #include "trace/format/binary/npy.h"
+#include "trace/report/describe.h"
 
 enum { DISPATCHES_LISTED = 200 };
 
 /* ---- Counting ---- */
 
-struct kernel_totals {
-    const char *name;
-    size_t recorded, skipped; /* dispatches */
-};
-
 struct recording_totals {
-    LIST(struct kernel_totals) kernels; /* in the order of their first dispatches */
-    size_t skipped;                     /* dispatches */
-    uint64_t bytes;                     /* on disk */
+    struct dispatch_list list;
+    size_t skipped; /* dispatches */
+    uint64_t bytes; /* on disk */
 };
 
-/* Finds a kernel's totals, or adds them. `numbers` maps each name to its position. NULL on failure. */
-static struct kernel_totals *totals_of_kernel(struct task *task, struct recording_totals *totals,
-                                              struct map *numbers, const char *name)
-{
-    uint32_t number = map_get(numbers, string_key(name));
-    if (number != MAP_ABSENT)
-        return &totals->kernels.items[number];
-
-    if (!map_put(task, numbers, string_key(name), (uint32_t)totals->kernels.count))
-        return NULL;
-    if (!LIST_PUSH(task, &totals->kernels, (struct kernel_totals){.name = name}))
-        return NULL;
-    return LIST_LAST(&totals->kernels);
-}
-
-/* The caller frees the list of kernels, even on failure. */
+/* The caller frees the list, even on failure. */
 static bool add_up(struct task *task, const struct recording *recording, struct recording_totals *totals)
 {
-    struct map blobs_counted = {0};
-    struct map kernel_numbers = {0};
     *totals = (struct recording_totals){0};
-    for (size_t i = 0; i < recording->jobs.count && task_running(task); i++) {
-        const struct job *job = &recording->jobs.items[i];
-        struct kernel_totals *kernel = totals_of_kernel(task, totals, &kernel_numbers, job->kernel);
-        if (!kernel)
-            break;
-        if (job->skipped) {
-            kernel->skipped++;
-            totals->skipped++;
-        } else {
-            kernel->recorded++;
-        }
-        totals->bytes += job_bytes_on_disk(task, recording->folder, job, &blobs_counted);
-    }
+    if (!list_recorded_dispatches(task, recording, NULL, &totals->list))
+        return false;
+    totals->skipped = totals->list.all.by_status[DISPATCH_SKIPPED];
+
+    struct map blobs_counted = {0};
+    for (size_t i = 0; i < recording->jobs.count && task_running(task); i++)
+        totals->bytes +=
+            job_bytes_on_disk(task, recording->folder, &recording->jobs.items[i], &blobs_counted);
     map_free(&blobs_counted);
-    map_free(&kernel_numbers);
     return task_running(task);
 }
 
 /* ---- Text ---- */
-
-/* "512 B" or "1.5 MiB". */
-static struct brief size_text(uint64_t bytes)
-{
-    static const char *const units[] = {"KiB", "MiB", "GiB"};
-    if (bytes < 1024)
-        return brief("%" PRIu64 " B", bytes);
-
-    double size = (double)bytes / 1024;
-    size_t unit = 0;
-    while (size >= 1024 && unit + 1 < COUNT_OF(units)) {
-        size /= 1024;
-        unit++;
-    }
-    return brief("%.1f %s", size, units[unit]);
-}
-
-/* "64", "8x8" or "8x8x4". */
-static struct brief extent_text(const uint32_t extent[3])
-{
-    if (extent[2] != 1)
-        return brief("%ux%ux%u", extent[0], extent[1], extent[2]);
-    if (extent[1] != 1)
-        return brief("%ux%u", extent[0], extent[1]);
-    return brief("%u", extent[0]);
-}
 
 static void print_heading(struct printer *printer, const struct recording *recording,
                           const struct recording_totals *totals)
@@ -111,11 +59,11 @@ static void print_kernels(struct printer *printer, const struct recording_totals
 {
     struct table table = {.alignment = "lrr"};
     table_headings(printer, &table, "kernel,recorded,not recorded");
-    for (size_t i = 0; i < totals->kernels.count; i++) {
-        const struct kernel_totals *kernel = &totals->kernels.items[i];
-        table_add(printer, &table, STYLE_ACCENT, kernel->name);
-        table_add(printer, &table, STYLE_PLAIN, brief_count(kernel->recorded).text);
-        table_add_nonzero(printer, &table, STYLE_WARNING, kernel->skipped);
+    for (size_t i = 0; i < totals->list.kernels.count; i++) {
+        const struct kernel_total *kernel = &totals->list.kernels.items[i];
+        table_add(printer, &table, STYLE_ACCENT, kernel->kernel);
+        table_add(printer, &table, STYLE_PLAIN, brief_count(kernel->by_status[DISPATCH_RECORDED]).text);
+        table_add_nonzero(printer, &table, STYLE_WARNING, kernel->by_status[DISPATCH_SKIPPED]);
     }
     table_print(printer, &table);
 }
@@ -181,7 +129,7 @@ void print_recording(struct printer *printer, const struct recording *recording)
             print_jobs(printer, recording);
         }
     }
-    free(totals.kernels.items);
+    dispatch_list_free(&totals.list);
 }
 
 /* ---- JSON ---- */
@@ -189,12 +137,12 @@ void print_recording(struct printer *printer, const struct recording *recording)
 static void json_kernels(struct json *json, const struct recording_totals *totals)
 {
     json_open(json, "kernels", '[');
-    for (size_t i = 0; i < totals->kernels.count; i++) {
-        const struct kernel_totals *kernel = &totals->kernels.items[i];
+    for (size_t i = 0; i < totals->list.kernels.count; i++) {
+        const struct kernel_total *kernel = &totals->list.kernels.items[i];
         json_open(json, NULL, '{');
-        json_string(json, "name", kernel->name);
-        json_unsigned(json, "dispatches", kernel->recorded);
-        json_unsigned(json, "skipped", kernel->skipped);
+        json_string(json, "name", kernel->kernel);
+        json_unsigned(json, "dispatches", kernel->by_status[DISPATCH_RECORDED]);
+        json_unsigned(json, "skipped", kernel->by_status[DISPATCH_SKIPPED]);
         json_close(json, '}');
     }
     json_close(json, ']');
@@ -235,5 +183,5 @@ void print_recording_json(struct printer *printer, const struct recording *recor
         json_jobs(&json, recording);
         json_finish(printer, &json);
     }
-    free(totals.kernels.items);
+    dispatch_list_free(&totals.list);
 }

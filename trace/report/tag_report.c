@@ -2,8 +2,6 @@
  * gathered on the device. The entries' come first. */
 #include "trace/report/tag_report.h"
 
-enum { TABLE_DIGITS = 6 };
-
 static bool has_both_statistics(const struct tag_summary *tag)
 {
     return tag->device && tag->entries.count;
@@ -25,10 +23,10 @@ static void add_statistics(struct printer *printer, struct table *table, const s
 {
     const struct scalar figures[] = {moments->min, moments->max, moments_mean(moments)};
     for (size_t i = 0; i < COUNT_OF(figures); i++) {
-        if (figures[i].type != TYPE_NONE)
-            table_add(printer, table, STYLE_PLAIN, scalar_rounded_text(figures[i], TABLE_DIGITS).text);
+        if (figures[i].type == TYPE_NONE && moments->finite)
+            table_add(printer, table, STYLE_PLAIN, "?");
         else
-            table_add(printer, table, STYLE_PLAIN, moments->finite ? "?" : "");
+            table_add_figure(printer, table, figures[i]);
     }
     table_add_nonzero(printer, table, STYLE_BAD, nan_count(tag, moments));
     table_add_nonzero(printer, table, STYLE_BAD, moments->inf);
