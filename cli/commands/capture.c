@@ -5,32 +5,29 @@
 #include "cli/commands/outputs.h"
 #include "cli/commands/progress.h"
 
-#include <sys/stat.h>
-
-static bool is_plain_file(const char *path)
+static void tell_contents(struct cli *cli, struct trace *trace, const struct summary *summary)
 {
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    warn("wrote %s: %s in %s", trace->name, brief_plural(summary->entries, "entry", "entries").text,
+         brief_plural(trace->dispatches.count, "dispatch", "dispatches").text);
+    for (size_t i = 0; i < trace->notes.count; i++)
+        warn("%s: %s", trace->name, trace->notes.items[i]);
+    warn_of_health(cli, trace);
+    tell_first_finding(trace->name, &summary->findings);
 }
 
-/* Reads the trace back, unless it went to a pipe or a device. */
-static void tell_outcome(struct cli *cli, const char *path)
+static void tell_outcome(struct cli *cli, const struct capture_report *report)
 {
-    if (!is_plain_file(path))
-        return;
-    cli->traces[0] = trace_open(&cli->task, path, NULL);
-    struct trace *trace = cli->traces[0];
-    if (!trace)
-        return;
-
+    struct trace *trace = report->trace;
     struct summary summary = {0};
     if (summarise(&cli->task, &(struct scope){.trace = trace}, &summary)) {
-        warn("wrote %s: %s in %s", path, brief_plural(summary.entries, "entry", "entries").text,
-             brief_plural(trace->dispatches.count, "dispatch", "dispatches").text);
-        for (size_t i = 0; i < trace->notes.count; i++)
-            warn("%s: %s", path, trace->notes.items[i]);
-        warn_of_health(cli, trace);
-        tell_first_finding(path, &summary.findings);
+        if (report->max_entries_lowered)
+            warn("--max-entries was lowered to the limit of the device");
+        if (report->why_empty && !summary.health.coverage.left_out)
+            warn("wrote %s, with %s and no entries: %s", trace->name,
+                 brief_plural(report->dispatches, "dispatch", "dispatches").text, report->why_empty);
+        else
+            tell_contents(cli, trace, &summary);
+        tell_totals(&summary);
     }
     summary_free(&summary);
 }
@@ -53,16 +50,11 @@ static int run_capture(struct cli *cli)
     progress_stop(); /* the traced program has the terminal */
     struct capture_options options;
     struct capture_report report = {0};
-    if (!read_options(cli, &options) || !capture_program(&cli->task, &options, &report))
+    bool has_captured = read_options(cli, &options) && capture_program(&cli->task, &options, &report);
+    cli->traces[0] = report.trace;
+    if (!has_captured)
         return EXIT_TROUBLE;
-
-    if (report.max_entries_lowered)
-        warn("--max-entries was lowered to the limit of the device");
-    if (report.why_empty)
-        warn("wrote %s, with %s and no entries: %s", options.trace_path,
-             brief_plural(report.dispatches, "dispatch", "dispatches").text, report.why_empty);
-    else
-        tell_outcome(cli, options.trace_path);
+    tell_outcome(cli, &report);
     return report.status;
 }
 

@@ -4,7 +4,7 @@
 #include "cli/commands/progress.h"
 #include "trace/report/describe.h"
 
-enum { MAX_WARNING_BYTES = 1024 };
+enum { MAX_WARNING_BYTES = 1024, UNCHECKED_TOLD = 4 };
 
 void warn(const char *format, ...)
 {
@@ -96,4 +96,26 @@ void tell_first_finding(const char *path, const finding_list *findings)
     if (path)
         warn("see `gputrace summary %s`, or gputrace-tui", path);
     text_free(&text);
+}
+
+static void tell_unchecked(const unchecked_list *unchecked)
+{
+    for (size_t i = 0; i < MIN(unchecked->count, UNCHECKED_TOLD); i++) {
+        struct text text = {0};
+        describe_unchecked(&unchecked->items[i], &text);
+        warn("unchecked: %s", text_string(&text));
+        text_free(&text);
+    }
+    if (unchecked->count > UNCHECKED_TOLD)
+        warn("unchecked: %s more, which --json lists", brief_count(unchecked->count - UNCHECKED_TOLD).text);
+}
+
+void tell_totals(const struct summary *summary)
+{
+    const struct coverage *coverage = &summary->health.coverage;
+    tell_unchecked(&summary->unchecked);
+    const char *if_unwatched = coverage->has_watches ? "" : " (no --watch option was given)";
+    const char *if_incomplete = summary->health.complete ? "" : "; the trace is incomplete";
+    warn("%s; %s%s%s", brief_plural(summary->findings.count, "finding", "findings").text,
+         coverage_text(coverage).text, if_unwatched, if_incomplete);
 }

@@ -26,3 +26,7 @@ void tell_notes(const struct trace *trace);
 
 /* Counts the findings and describes the first, if there are any. With a `path`, it says where to see more. */
 void tell_first_finding(const char *path, const finding_list *findings);
+
+/* The last words of a command that made a trace: what went unchecked, then the number of findings and the
+ * coverage. */
+void tell_totals(const struct summary *summary);

@@ -5,6 +5,8 @@
 #include "cli/commands/diagnostics.h"
 #include "trace/query/only.h"
 
+#include <unistd.h>
+
 enum { MAX_REPEATS = 1000000 };
 
 /* The layer gets --only in a field of this size. */
@@ -81,6 +83,11 @@ void loaded_kernel_free(struct loaded_kernel *kernel)
     kernel_free(&kernel->unlogged);
 }
 
+bool note_watches(struct cli *cli, struct trace *trace)
+{
+    return trace_set_once(&cli->task, &trace->watches, "%s", watches_text(chosen_watches(cli)).text);
+}
+
 void tell_run_report(struct cli *cli, const struct run_plan *run_plan, const struct run_report *report)
 {
     if (report->only_error_offset != SIZE_MAX)
@@ -132,6 +139,12 @@ static bool read_kernel_pattern(struct cli *cli, struct dispatch_choice *choice)
     return true;
 }
 
+/* The program has the terminal, so this prints whole lines and never redraws one. */
+static void tell_of_slow_compile(double seconds)
+{
+    warn("the driver is compiling instrumented kernels, %.0f s so far; --kernel limits which", seconds);
+}
+
 bool read_capture_options(struct cli *cli, struct capture_options *options)
 {
     struct task *task = &cli->task;
@@ -141,6 +154,7 @@ bool read_capture_options(struct cli *cli, struct capture_options *options)
         .max_entries = DEFAULT_CAPTURE_ENTRIES,
         .watches = chosen_watches(cli),
         .takes_times = has_option(cli, OPT_TIME),
+        .on_slow_compile = isatty(STDERR_FILENO) ? tell_of_slow_compile : NULL,
     };
     uint64_t most_entries = DEFAULT_CAPTURE_ENTRIES - 1; /* the default itself means "let the layer choose" */
     if (!option_count(task, &cli->arguments, OPT_MAX_ENTRIES, 0, most_entries, &options->max_entries))

@@ -28,6 +28,9 @@ struct loaded_kernel {
 bool load_kernel(struct cli *cli, const char *path, struct loaded_kernel *kernel, struct run_plan *run_plan);
 void loaded_kernel_free(struct loaded_kernel *kernel);
 
+/* Keeps in a new trace which watches were asked for. */
+bool note_watches(struct cli *cli, struct trace *trace);
+
 /* Says what there is to say about the options after a run, whether or not that failed. */
 void tell_run_report(struct cli *cli, const struct run_plan *run_plan, const struct run_report *report);
 

@@ -142,15 +142,23 @@ static void print_results(struct cli *cli, const struct replay *replay, const st
         warn("wrote %s: %s", path, brief_plural(summary->entries, "entry", "entries").text);
     if (path || !summary->health.complete)
         warn_of_health(cli, trace);
+    tell_totals(summary);
 }
 
-static int save_and_report(struct cli *cli, const struct replay *replay, const struct run_report *report)
+static int save_and_report(struct cli *cli, const struct replay *replay, const struct run_report *report,
+                           bool logged_nothing)
 {
     struct task *task = &cli->task;
     struct trace *trace = cli->traces[0];
+    trace->skipped_dispatches = (uint32_t)replay->counts[REPLAY_SKIPPED];
+    if (!note_watches(cli, trace))
+        return EXIT_TROUBLE;
+
     struct summary summary = {0};
     if (summarise(task, &(struct scope){.trace = trace}, &summary) && has_option(cli, OPT_OUTPUT))
         trace_save(task, trace, NULL, cli_option(cli, OPT_OUTPUT));
+    if (logged_nothing)
+        summary.health.coverage.dispatches = replay->dispatches.count; /* the trace has none of them */
     if (task_running(task))
         print_results(cli, replay, &summary, report);
 
@@ -174,7 +182,7 @@ static int replay_recording(struct cli *cli, const struct recording *recording, 
         cli->traces[0] = replay_jobs(&cli->task, recording, &options, &replay, &report);
         tell_run_report(cli, &options.run_plan, &report);
         if (cli->traces[0])
-            status = save_and_report(cli, &replay, &report);
+            status = save_and_report(cli, &replay, &report, options.run_plan.logging.off);
     }
     replay_results_free(&replay);
     loaded_kernel_free(&shader);

@@ -124,23 +124,11 @@ static bool read_launch(struct cli *cli, struct launch *launch)
     return read_constants(cli, launch);
 }
 
-/* Finds the trace's health and, only if its outputs or the race watch may have some, its findings. Looking
- * for those would slow down a run that logs a lot. */
-static bool assess(struct task *task, struct trace *trace, const struct run_plan *run_plan,
-                   struct summary *summary)
-{
-    /* Outputs that have findings are added to the trace as further dispatches. */
-    bool outputs_have_findings = trace->dispatches.count != run_plan->repeat;
-    if (outputs_have_findings || (run_plan->logging.watches & WATCH_RACES))
-        return summarise(task, &(struct scope){.trace = trace}, summary);
-    return trace_health(task, trace, &summary->health);
-}
-
 static void tell_outcome(struct cli *cli, const struct run_plan *run_plan, const char *path)
 {
     struct trace *trace = cli->traces[0];
     struct summary summary = {0};
-    if (assess(&cli->task, trace, run_plan, &summary)) {
+    if (summarise(&cli->task, &(struct scope){.trace = trace}, &summary)) {
         warn("wrote %s: %s, run on %s", output_name(path),
              brief_plural(summary.health.entries, "entry", "entries").text, trace->device);
         warn_of_health(cli, trace);
@@ -148,6 +136,7 @@ static void tell_outcome(struct cli *cli, const struct run_plan *run_plan, const
         tell_first_finding(is_standard_output(path) ? NULL : path, &summary.findings);
         if (summary.findings.count == 0 && run_plan->repeat > 1)
             warn("the outputs were the same in all %" PRIu32 " runs", run_plan->repeat);
+        tell_totals(&summary);
     }
     summary_free(&summary);
 }
@@ -162,7 +151,8 @@ static void run_and_save(struct cli *cli, struct launch *launch)
     struct run_report report;
     cli->traces[0] = run_kernel(&cli->task, &launch->kernel.logged, &launch->options, &report);
     tell_run_report(cli, run_plan, &report);
-    if (!cli->traces[0] || !trace_save(&cli->task, cli->traces[0], NULL, path))
+    struct trace *trace = cli->traces[0];
+    if (!trace || !note_watches(cli, trace) || !trace_save(&cli->task, trace, NULL, path))
         return;
 
     buffers_save(&cli->task, &launch->buffers);

@@ -6,6 +6,13 @@
 #include "trace/report/recording_report.h"
 #include "trace/report/summary_report.h"
 
+static bool passes_check(const struct cli *cli, const struct summary *summary)
+{
+    if (has_option(cli, OPT_STRICT) && coverage_has_gaps(&summary->health.coverage))
+        return false;
+    return summary_is_clean(summary);
+}
+
 static int summarise_trace(struct cli *cli, bool is_check)
 {
     struct scope scope;
@@ -19,7 +26,7 @@ static int summarise_trace(struct cli *cli, bool is_check)
             print_summary_json(begin_output(cli), &scope, &summary);
         else
             print_summary(begin_output(cli), &scope, &summary, !is_check);
-        bool passed = !is_check || summary_is_clean(&summary);
+        bool passed = !is_check || passes_check(cli, &summary);
         status = status_after_report(cli, scope.trace, &summary.health, passed);
     }
     summary_free(&summary);
@@ -72,8 +79,10 @@ const struct command check_command = {
     .syntax.operands = "TRACE",
     .syntax.least_operands = 1,
     .syntax.most_operands = 1,
-    .syntax.options = {OPT_JSON, READING_OPTIONS},
-    .syntax.details = "For scripts and CI: exits 1 if the trace has findings or is incomplete.",
+    .syntax.options = {OPT_STRICT, OPT_JSON, READING_OPTIONS},
+    .syntax.details =
+        "For scripts and CI: exits 1 if the trace has findings or is incomplete, as it is if a watch\n"
+        "could not be applied to some dispatch.",
     .syntax.examples = "  gputrace check trace.bin\n"
                        "  gputrace check trace.bin --where 'tag != mask'\n",
 };

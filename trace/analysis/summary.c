@@ -101,6 +101,8 @@ bool summarise_unexplained(struct task *task, const struct scope *scope, struct 
         return false;
     if (!trace_health(task, scope->trace, &summary->health))
         return false;
+    if (!list_unchecked(task, scope->trace, &summary->unchecked))
+        return false;
 
     for (size_t i = 0; i < summary->tags.count; i++) {
         const struct tag_summary *tag = &summary->tags.items[i];
@@ -127,6 +129,7 @@ void summary_free(struct summary *summary)
 {
     tag_list_free(&summary->tags);
     finding_list_free(&summary->findings);
+    free(summary->unchecked.items);
     free(summary->tensors.items);
     free(summary->hits);
     free(summary->out_of_range);

@@ -14,8 +14,9 @@ struct tensor_summary {
 };
 
 struct summary {
-    struct health health; /* of the whole trace */
-    uint64_t entries;     /* in scope */
+    struct health health;     /* of the whole trace */
+    unchecked_list unchecked; /* likewise */
+    uint64_t entries;         /* in scope */
     tag_list tags;
     LIST(struct tensor_summary) tensors;
     finding_list findings; /* the one that happened first is first */

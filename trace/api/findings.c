@@ -54,12 +54,19 @@ static void add_note(void *context, const char *sentence)
 }
 
 static void set_notes(struct result_builder *builder, gputrace_findings *out, const struct trace *trace,
-                      const struct health *health)
+                      const struct summary *summary)
 {
+    const struct health *health = &summary->health;
     struct note_list list = {.builder = builder};
     health_explain(trace, health, add_note, &list);
     for (size_t i = 0; i < trace->notes.count; i++)
         add_note(&list, trace->notes.items[i]);
+    for (size_t i = 0; i < summary->unchecked.count; i++) {
+        struct text sentence = {0};
+        text_add(&sentence, "unchecked: ");
+        describe_unchecked(&summary->unchecked.items[i], &sentence);
+        add_note(&list, publish_text(builder, &sentence));
+    }
 
     const char *reason = why_empty(trace, health);
     if (reason) {
@@ -69,6 +76,15 @@ static void set_notes(struct result_builder *builder, gputrace_findings *out, co
     }
     out->note_count = list.notes.count;
     out->notes = result_adopt(builder, list.notes.items);
+}
+
+static void set_coverage(gputrace_findings *out, const struct summary *summary)
+{
+    const struct coverage *coverage = &summary->health.coverage;
+    out->dispatches = coverage->dispatches;
+    out->watched = coverage->is_known ? coverage->watched : GPUTRACE_UNKNOWN;
+    for (size_t i = 0; i < summary->unchecked.count; i++)
+        out->unchecked += summary->unchecked.items[i].count;
 }
 
 static gputrace_findings *publish_findings(struct task *task, const struct trace *trace,
@@ -90,7 +106,8 @@ static gputrace_findings *publish_findings(struct task *task, const struct trace
         .complete = summary->health.complete,
         .dropped = summary->health.dropped,
     };
-    set_notes(&builder, out, trace, &summary->health);
+    set_coverage(out, summary);
+    set_notes(&builder, out, trace, summary);
     return result_finish(&builder);
 }
 

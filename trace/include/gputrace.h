@@ -333,10 +333,15 @@ typedef struct gputrace_findings {
     size_t count;
     const gputrace_finding *const *items; /* the one that happened first is first */
     bool clean;                           /* the trace is complete and there are no findings */
-    bool complete;                        /* nothing was dropped, torn, damaged or cut off */
+    bool complete;                        /* nothing was dropped, torn, damaged, cut off or unwatched */
     uint64_t dropped;                     /* entries that did not fit the buffer */
     size_t note_count;
     const char *const *notes; /* sentences on why it is incomplete or empty, and what was not traced */
+
+    /* Coverage. A dispatch that a watch could not be applied to makes the trace incomplete. */
+    uint64_t dispatches;
+    uint64_t watched;   /* GPUTRACE_UNKNOWN if the trace does not say */
+    uint64_t unchecked; /* instructions that a watch could not see; the notes list them */
 } gputrace_findings;
 
 typedef struct gputrace_findings_options {

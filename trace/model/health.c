@@ -34,9 +34,14 @@ static void add_dispatch(const struct trace *trace, const struct dispatch *dispa
     health->needed_slots = MAX(health->needed_slots, dispatch->needed_slots);
 }
 
+static bool lacks_watches(const struct health *health)
+{
+    return health->coverage.has_watches && coverage_misses_dispatches(&health->coverage);
+}
+
 bool trace_health(struct task *task, struct trace *trace, struct health *health)
 {
-    *health = (struct health){0};
+    *health = (struct health){.coverage = trace_coverage(trace)};
     if (!trace_survey(task, trace, NULL))
         return false;
     for (size_t i = 0; i < trace->dispatches.count; i++)
@@ -44,7 +49,7 @@ bool trace_health(struct task *task, struct trace *trace, struct health *health)
 
     bool lost_some = health->dropped || health->torn || health->unkeyed_values || trace->incomplete;
     health->trouble = health->damaged_blocks || health->outside_grid || trace->damage;
-    health->complete = !health->trouble && !lost_some;
+    health->complete = !health->trouble && !lost_some && !lacks_watches(health);
     return true;
 }
 
@@ -103,6 +108,26 @@ static struct brief unkeyed_values_sentence(const struct health *health)
                  brief_plural(health->unkeyed_values, "value", "values").text);
 }
 
+static struct sentence untouched_sentence(const struct coverage *coverage)
+{
+    struct sentence sentence = {""};
+    append_to(sentence.text, sizeof sentence.text, "%s of %s could not be watched",
+              brief_count(coverage->untouched).text,
+              brief_plural(coverage->dispatches, "dispatch", "dispatches").text);
+    const struct dispatch *first = coverage->first_untouched;
+    if (first)
+        append_to(sentence.text, sizeof sentence.text, ", first dispatch %" PRIu32 ": %s", first->number,
+                  why_untouched(first));
+    return sentence;
+}
+
+static struct sentence unseen_work_sentence(const struct trace *trace)
+{
+    struct sentence sentence = {""};
+    append_to(sentence.text, sizeof sentence.text, "some work could not be watched: %s", trace->unwatched);
+    return sentence;
+}
+
 void health_explain(const struct trace *trace, const struct health *health,
                     void (*say)(void *context, const char *sentence), void *context)
 {
@@ -112,6 +137,10 @@ void health_explain(const struct trace *trace, const struct health *health,
         say(context, damaged_blocks_sentence(health).text);
     if (trace->incomplete)
         say(context, trace->incomplete);
+    if (health->coverage.has_watches && health->coverage.untouched)
+        say(context, untouched_sentence(&health->coverage).text);
+    if (health->coverage.has_watches && trace->unwatched)
+        say(context, unseen_work_sentence(trace).text);
     if (health->outside_grid)
         say(context, outside_grid_sentence(health).text);
     if (health->dropped)
@@ -139,6 +168,8 @@ const char *why_empty(const struct trace *trace, const struct health *health)
             records_silence = false;
     }
 
+    if (health->coverage.left_out > 0 && health->coverage.left_out == health->coverage.dispatches)
+        return "--kernel or --dispatch left out every dispatch";
     if (trace->if_empty)
         return trace->if_empty;
     if (trace->dispatches.count == 0)
@@ -151,4 +182,28 @@ const char *why_empty(const struct trace *trace, const struct health *health)
     if (trace->only)
         return phrase(PHRASE_ALL_EXCLUDED);
     return "debug calls ran, but no condition was true: every assert held and no watch fired";
+}
+
+bool health_is_all_clear(const struct health *health)
+{
+    return health->complete && !coverage_has_gaps(&health->coverage) && health->coverage.left_out == 0;
+}
+
+struct brief verdict_without_findings(const struct health *health)
+{
+    const struct coverage *coverage = &health->coverage;
+    if (coverage->untouched)
+        return brief("no findings in what was checked, but %s ran unchecked",
+                     brief_plural(coverage->untouched, "dispatch", "dispatches").text);
+    if (coverage->has_unseen_work)
+        return brief("no findings in what was checked, but some work ran unchecked");
+    if (!health->complete)
+        return brief("no findings among the entries that were kept");
+    if (coverage->in_part)
+        return brief("no findings in what was checked, but some operations were left unchecked");
+    if (coverage->left_out)
+        return brief("no findings in what was checked, but %s of %s left out",
+                     brief_count(coverage->left_out).text,
+                     brief_plural(coverage->dispatches, "dispatch was", "dispatches were").text);
+    return brief("no findings");
 }

@@ -1,7 +1,7 @@
 /* A trace's health: how much of the run it holds, what is missing, and why. */
 #pragma once
 
-#include "trace/model/trace.h"
+#include "trace/model/coverage.h"
 
 struct health {
     uint64_t entries;
@@ -16,7 +16,9 @@ struct health {
     const struct dispatch *first_damaged, *first_outside_grid;
     uint64_t first_damaged_byte;
 
-    bool complete; /* nothing at all is missing */
+    struct coverage coverage;
+
+    bool complete; /* no entry is missing, and each watch was applied to each dispatch that was chosen */
     bool trouble;  /* the file is damaged or the options are wrong, which is worse than incomplete */
 };
 
@@ -30,3 +32,9 @@ void health_explain(const struct trace *trace, const struct health *health,
 /* Why a complete trace has no entries, statistics or histograms, as far as that can be known. NULL if it has
  * some, or is incomplete. */
 const char *why_empty(const struct trace *trace, const struct health *health);
+
+/* Whether "no findings" needs no reservation. */
+bool health_is_all_clear(const struct health *health);
+
+/* The verdict on a trace that has no findings: "no findings", and then any reservation. */
+struct brief verdict_without_findings(const struct health *health);

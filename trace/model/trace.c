@@ -73,6 +73,8 @@ void trace_free(struct trace *trace)
     free(trace->incomplete);
     free(trace->damage);
     free(trace->if_empty);
+    free(trace->watches);
+    free(trace->unwatched);
     free(trace);
 }
 

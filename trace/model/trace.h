@@ -132,6 +132,12 @@ struct trace {
     char *damage;       /* why reading stopped early, or NULL */
     char *if_empty;     /* what the writer knew of why there might be no entries, or NULL */
     LIST(char *) notes; /* anything else that the user should be told */
+
+    /* See coverage.h. */
+    char *watches;   /* those asked for, as in "nan races"; "" for none; NULL if it does not say */
+    char *unwatched; /* why some work may have run of which it has no dispatch, or NULL */
+    uint32_t skipped_dispatches; /* that a replay could not run, and so are not among its own */
+
     bool is_text;
     uint64_t lines_skipped; /* lines of a text log that were not understood */
     LIST(struct symbols *) symbols;

@@ -170,10 +170,9 @@ static void print_finding(struct printer *printer, const struct trace *trace, co
 void print_findings(struct printer *printer, const struct trace *trace, const struct summary *summary)
 {
     size_t count = summary->findings.count;
-    if (count == 0 && summary->health.complete)
-        say_line(printer, STYLE_GOOD, "no findings");
-    else if (count == 0)
-        say_line(printer, STYLE_PLAIN, "no findings among the entries that were kept");
+    if (count == 0)
+        say_line(printer, health_is_all_clear(&summary->health) ? STYLE_GOOD : STYLE_PLAIN, "%s",
+                 verdict_without_findings(&summary->health).text);
 
     for (size_t i = 0; i < MIN(count, FINDINGS_LISTED); i++)
         print_finding(printer, trace, &summary->findings, i);

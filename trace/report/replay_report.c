@@ -1,6 +1,7 @@
 /* Reports a replay: a table of its dispatches, a sentence on each that was not verified, and the totals. */
 #include "trace/report/replay_report.h"
 
+#include "trace/report/coverage_report.h"
 #include "trace/report/finding_report.h"
 #include "trace/report/mismatch_report.h"
 
@@ -104,6 +105,7 @@ void print_replay_json(struct printer *printer, const struct replay *replay, con
     for (size_t status = 0; status < REPLAY_STATUS_COUNT; status++)
         json_unsigned(&json, statuses[status].name, replay->counts[status]);
     json_string(&json, "device", replay->device);
+    json_coverage(&json, trace, summary);
     json_findings(&json, trace, summary);
     json_bool(&json, "logging_changed_outputs", logging_changed);
 

@@ -2,6 +2,7 @@
  * dispatches. */
 #include "trace/report/summary_report.h"
 
+#include "trace/report/coverage_report.h"
 #include "trace/report/dispatch_report.h"
 #include "trace/report/finding_report.h"
 #include "trace/report/health_report.h"
@@ -88,6 +89,7 @@ void print_summary(struct printer *printer, const struct scope *scope, const str
     struct trace *trace = scope->trace;
     print_title(printer, trace);
     print_counts(printer, scope, summary);
+    print_coverage(printer, trace, summary);
     print_health(printer, "", trace, &summary->health);
     for (size_t i = 0; i < trace->notes.count; i++)
         say_line(printer, STYLE_WARNING, "note: %s", trace->notes.items[i]);
@@ -137,6 +139,7 @@ void print_summary_json(struct printer *printer, const struct scope *scope, cons
     json_string(&json, "device", trace->device);
     json_string(&json, "only", trace->only);
 
+    json_coverage(&json, trace, summary);
     json_notes(&json, "notes", trace, health);
     json_tags(&json, &summary->tags);
     json_findings(&json, trace, summary);

@@ -80,6 +80,21 @@ static void warn_if_incomplete(const struct trace_session *session, enum side si
         health_explain(session->worker.traces[side], &indexed->summary.health, keep_first_sentence, warning);
 }
 
+/* The report view lists them all. */
+static void warn_if_unchecked(const struct trace_session *session, struct warning *warning)
+{
+    const struct indexed_trace *indexed = session_indexed(session);
+    if (*warning->text || !indexed || indexed->summary.unchecked.count == 0)
+        return;
+    const unchecked_list *unchecked = &indexed->summary.unchecked;
+    struct text first = {0};
+    describe_unchecked(&unchecked->items[0], &first);
+    append_to(warning->text, sizeof warning->text, "unchecked: %s", text_string(&first));
+    if (unchecked->count > 1)
+        append_to(warning->text, sizeof warning->text, ", and %zu more", unchecked->count - 1);
+    text_free(&first);
+}
+
 /* Why what is on screen is not the whole truth; "" if it is. */
 static struct warning find_warning(const struct trace_session *session)
 {
@@ -87,6 +102,7 @@ static struct warning find_warning(const struct trace_session *session)
     warn_if_incomplete(session, session->side, &warning);
     if (session_compares(session))
         warn_if_incomplete(session, SIDE_A, &warning);
+    warn_if_unchecked(session, &warning);
     if (!*warning.text)
         append_to(warning.text, sizeof warning.text, "%s", session->banner);
     return warning;
@@ -113,6 +129,16 @@ static void draw_pattern(struct pen *pen, const struct explanation *explanation,
     pen_take_text(pen, ROLE_ACCENT, &pattern);
 }
 
+static void draw_no_findings(const struct trace *trace, const struct health *health, struct pen pen)
+{
+    const char *why = why_empty(trace, health);
+    if (why)
+        pen_format(&pen, ROLE_WARNING, " nothing was recorded: %s", why);
+    else
+        pen_format(&pen, health_is_all_clear(health) ? ROLE_GOOD : ROLE_WARNING, " %s",
+                   verdict_without_findings(health).text);
+}
+
 static void draw_finding(const struct trace_session *session, struct pen pen)
 {
     const struct indexed_trace *indexed = session_indexed(session);
@@ -122,11 +148,7 @@ static void draw_finding(const struct trace_session *session, struct pen pen)
     }
     const struct finding *finding = session_finding(session);
     if (!finding) {
-        const char *why = why_empty(session_trace(session), &indexed->summary.health);
-        if (why)
-            pen_format(&pen, ROLE_WARNING, " nothing was recorded: %s", why);
-        else
-            pen_format(&pen, ROLE_GOOD, " no findings");
+        draw_no_findings(session_trace(session), &indexed->summary.health, pen);
         return;
     }
 

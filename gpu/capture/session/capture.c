@@ -4,8 +4,10 @@
 
 #include "gpu/capture/session/child.h"
 #include "gpu/vulkan/device.h"
+#include "trace/base/clock.h"
 #include "trace/base/input.h"
 #include "trace/format/binary/saved.h"
+#include "trace/open/open.h"
 #include "trace/recording/recording.h"
 
 #include <errno.h>
@@ -154,7 +156,8 @@ static void make_absolute(struct task *task, const char *path, char *absolute)
 
 static bool write_trace_start(struct output *output, const struct capture_options *options)
 {
-    if (!saved_write_start(output))
+    if (!saved_write_start(output) ||
+        !saved_write_info(output, "watches", watches_text(options->watches).text))
         return false;
     return options->only ? saved_write_info(output, "only", options->only) : true;
 }
@@ -183,21 +186,67 @@ static void start(struct task *task, const struct capture_options *options, stru
     spool_unlock(spool);
 }
 
-/* ---- Finishing ---- */
+/* ---- While the program runs ---- */
+
+enum { FIRST_NOTICE_SECONDS = 2 }; /* of compiling; each later notice comes after twice as long */
+
+struct observer {
+    const struct capture_options *options;
+    const struct spool_state *state;
+    struct roster_monitor monitor;
+    double last_look;
+    double compile_seconds; /* in all, since a program may compile hundreds of kernels one after another */
+    double next_notice;     /* in the same terms */
+};
+
+static void observe(void *context)
+{
+    struct observer *observer = context;
+    roster_poll(&observer->state->roster, &observer->monitor);
+
+    double now = seconds_now();
+    if (observer->state->compiling > 0)
+        observer->compile_seconds += now - observer->last_look;
+    observer->last_look = now;
+    if (observer->compile_seconds >= observer->next_notice && observer->options->on_slow_compile) {
+        observer->options->on_slow_compile(observer->compile_seconds);
+        observer->next_notice *= 2;
+    }
+}
 
 /* Returns why the program's work may not all be there, or "". */
-static struct brief why_cut_short(const struct spool_state *state, const struct child *child)
+static struct brief why_cut_short(const struct observer *observer, const struct child *child)
 {
+    const struct spool_state *state = observer->state;
     if (child->timed_out)
         return brief("the program timed out");
     if (state->device_lost)
         return brief("the device was lost");
     if (child->signal)
         return brief("the program was killed by signal %d (%s)", child->signal, strsignal(child->signal));
-    if (state->unfinished > 0)
+    if (child->survivor.pid)
+        return brief("%s was still running when the program ended: wait for it, or give --timeout",
+                     process_text(child->survivor.pid, child->survivor.name).text);
+
+    struct brief loss = roster_first_loss(&state->roster, &observer->monitor, child->pid);
+    if (!*loss.text && state->unfinished > 0)
         return brief("the program ended while a dispatch was running");
-    return (struct brief){""};
+    return loss;
 }
+
+/* Returns what why_cut_short() does. */
+static struct brief wait_for_program(const struct capture_options *options, const struct spool_state *state,
+                                     struct child *child)
+{
+    struct observer observer = {
+        .options = options, .state = state, .last_look = seconds_now(), .next_notice = FIRST_NOTICE_SECONDS};
+    child_wait(child, options->timeout, observe, &observer);
+    struct brief cut_short = why_cut_short(&observer, child);
+    roster_monitor_close(&observer.monitor);
+    return cut_short;
+}
+
+/* ---- Finishing ---- */
 
 /* To tell the causes apart, this process starts Vulkan itself, in the program's environment. If the layer
  * loads, it counts the instance. */
@@ -205,10 +254,21 @@ static const char *why_no_instance(const struct spool_state *state)
 {
     if (!vulkan_starts())
         return "Vulkan does not start on this machine: install a GPU driver or mesa-vulkan-drivers";
-    if (state->instances > 0)
-        return "the program did not use Vulkan, or it cleared its environment first";
-    return "the layer was not loaded: the Vulkan loader skips it under GPUTRACE_NO_LAYER or "
-           "VK_LOADER_LAYERS_DISABLE";
+    if (state->instances == 0)
+        return "the layer was not loaded: the Vulkan loader skips it under GPUTRACE_NO_LAYER or "
+               "VK_LOADER_LAYERS_DISABLE";
+    if (getenv("NCNN_VULKAN_DRIVER"))
+        return "the program never called the Vulkan loader. With NCNN_VULKAN_DRIVER set, ncnn loads the "
+               "driver "
+               "itself, which no layer can see: unset it";
+    if (getenv("VK_ICD_FILENAMES"))
+        return "the program never called the Vulkan loader. With VK_ICD_FILENAMES set, some programs, such "
+               "as "
+               "ncnn, load the driver themselves, which no layer can see: unset it, and set VK_DRIVER_FILES "
+               "or "
+               "VK_ADD_DRIVER_FILES instead";
+    return "the program did not use Vulkan, or it cleared its environment first, or it loaded a driver "
+           "without the Vulkan loader";
 }
 
 static const char *why_no_kernel_logs(const struct spool_state *state)
@@ -239,21 +299,24 @@ static const char *explain_if_empty(const struct spool_state *state)
     return NULL;
 }
 
-/* `incomplete` and `if_empty` may be NULL. */
-static bool write_trace_end(struct output *output, const char *incomplete, const char *if_empty)
+/* Any of the reasons may be NULL. */
+static bool write_trace_end(struct output *output, const char *incomplete, const char *unwatched,
+                            const char *if_empty)
 {
     if (incomplete && !saved_write_info(output, "incomplete", incomplete))
+        return false;
+    if (unwatched && !saved_write_info(output, "unwatched", unwatched))
         return false;
     if (if_empty && !saved_write_info(output, "if_empty", if_empty))
         return false;
     return saved_write_end(output);
 }
 
-static bool finish(struct task *task, struct spool *spool, const struct child *child,
+static bool finish(struct task *task, struct spool *spool, struct brief cut_short,
                    struct capture_report *report)
 {
     struct spool_state *state = spool->state;
-    struct brief cut_short = why_cut_short(state, child);
+    bool saw_nothing = state->instances == 0; /* which does not prove that nothing ran */
     const char *if_empty = explain_if_empty(state);
     const char *incomplete = NULL;
     if (*cut_short.text)
@@ -264,7 +327,6 @@ static bool finish(struct task *task, struct spool *spool, const struct child *c
     bool trace_says_enough =
         incomplete || state->logging_pipelines || state->untouched_pipelines || state->has_remarks;
     *report = (struct capture_report){
-        .status = child->status,
         .max_entries_lowered = state->max_entries_lowered,
         .dispatches = state->dispatches,
         .why_empty = trace_says_enough && !spool_is_recording(state) ? NULL : if_empty,
@@ -274,7 +336,7 @@ static bool finish(struct task *task, struct spool *spool, const struct child *c
     state->final_end = state->provisional_end;
     struct output output;
     if (spool_begin(task, spool, &output))
-        write_trace_end(&output, incomplete, if_empty);
+        write_trace_end(&output, incomplete, saw_nothing && state->watches ? if_empty : NULL, if_empty);
     if (spool_is_recording(state) && task_running(task))
         recording_finish(task, state->recording.folder, state->dispatches, incomplete);
 
@@ -291,18 +353,34 @@ static void copy_trace_out(struct task *task, const struct spool *spool, const c
     input_close(&trace);
 }
 
+/* It reads our own copy, since the user's may have gone into a pipe. */
+static struct trace *read_back(struct task *task, const struct spool *spool, const char *name)
+{
+    struct trace *trace = trace_open(task, spool->state->trace_path, NULL);
+    char *copy = trace ? copy_string(task, name) : NULL;
+    if (copy) {
+        free(trace->name);
+        trace->name = copy;
+    }
+    return trace;
+}
+
 bool capture_program(struct task *task, const struct capture_options *options, struct capture_report *report)
 {
     struct spool spool;
     struct child child = {0};
     if (prepare_spool(task, options, &spool))
         start(task, options, &spool, &child);
+    struct brief cut_short = {""};
     if (child.pid > 0)
-        child_wait(&child, options->timeout);
+        cut_short = wait_for_program(options, spool.state, &child);
 
-    bool finished = task_running(task) && finish(task, &spool, &child, report);
-    if (finished && options->trace_path && !is_appendable(options->trace_path))
-        copy_trace_out(task, &spool, options->trace_path);
+    if (task_running(task) && finish(task, &spool, cut_short, report) && options->trace_path) {
+        if (!is_appendable(options->trace_path))
+            copy_trace_out(task, &spool, options->trace_path);
+        report->trace = read_back(task, &spool, options->trace_path);
+    }
+    report->status = child.status;
     spool_remove(&spool);
     return task_running(task);
 }

@@ -18,6 +18,9 @@ struct capture_options {
     struct dispatch_choice choice;
     bool takes_times;
     const struct record_settings *recording; /* what to record in place of a trace, or NULL */
+
+    /* Called now and then while the driver takes long to compile instrumented kernels. May be NULL. */
+    void (*on_slow_compile)(double seconds);
 };
 
 struct capture_report {
@@ -25,6 +28,7 @@ struct capture_report {
     bool max_entries_lowered; /* a device could not bind so many */
     uint32_t dispatches;      /* that the program submitted */
     const char *why_empty; /* what to say if nothing was logged or recorded; NULL if the trace says enough */
+    struct trace *trace;   /* as it was written, for the caller to free; NULL for a recording */
 };
 
 /* Returns once the program has ended. It changes this process's environment. A failure of the program is no

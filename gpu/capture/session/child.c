@@ -3,7 +3,7 @@
 
 #include "trace/base/clock.h"
 
-#include <errno.h>
+#include <math.h>
 #include <signal.h>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -11,25 +11,31 @@
 
 extern char **environ;
 
-enum {
-    GRACE_SECONDS = 2, /* between SIGTERM and SIGKILL */
-    POLL_MICROSECONDS = 10000,
-    STATUS_TIMED_OUT = 124, /* as timeout(1) gives */
-    STATUS_OF_SIGNALS = 128,
-};
+enum { POLL_MICROSECONDS = 10000, STATUS_OF_SIGNALS = 128 };
+
+/* How long a program's helpers get to notice that it has ended, before they count as left running. */
+#define LINGER_SECONDS 0.25
 
 /* ---- Signals ---- */
 
 static const int forwarded_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 static struct sigaction earlier_actions[COUNT_OF(forwarded_signals)];
-static volatile pid_t running_child;
+static volatile pid_t running_child; /* 0 once it has ended */
+static volatile sig_atomic_t interrupted;
 
 /* A signal from the terminal has no sender, and has reached the whole process group already. */
 static void forward_signal(int number, siginfo_t *info, void *context)
 {
     (void)context;
+    interrupted = true;
     if (running_child > 0 && info->si_pid != 0)
         kill(running_child, number);
+}
+
+/* It only cuts a sleep short. */
+static void notice_child(int number)
+{
+    (void)number;
 }
 
 static void start_forwarding(pid_t child)
@@ -37,13 +43,14 @@ static void start_forwarding(pid_t child)
     assert(running_child == 0);
     struct sigaction action = {.sa_sigaction = forward_signal, .sa_flags = SA_SIGINFO};
     running_child = child;
+    interrupted = false;
     for (size_t i = 0; i < COUNT_OF(forwarded_signals); i++)
         sigaction(forwarded_signals[i], &action, &earlier_actions[i]);
 }
 
 static void stop_forwarding(void)
 {
-    running_child = 0;
+    signal(SIGCHLD, SIG_DFL);
     for (size_t i = 0; i < COUNT_OF(forwarded_signals); i++)
         sigaction(forwarded_signals[i], &earlier_actions[i], NULL);
 }
@@ -63,46 +70,74 @@ bool child_start(struct task *task, char *const *command, struct child *child)
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
 
     *child = (struct child){0};
+    child->has_terminal = tcgetattr(STDIN_FILENO, &child->terminal) == 0;
+    process_tree_begin(&child->tree);
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = notice_child, .sa_flags = SA_RESTART}, NULL);
     int error = posix_spawnp(&child->pid, command[0], NULL, &attributes, command, environ);
     posix_spawnattr_destroy(&attributes);
-    if (error)
+    if (error) {
+        process_tree_free(&child->tree);
         return task_fail(task, GPUTRACE_E_INVALID, "cannot run %.200s: %s", command[0], strerror(error));
+    }
 
     start_forwarding(child->pid);
     return true;
 }
 
-/* Returns the status that waitpid() gives. With a timeout, it polls. */
-static int wait_for_status(struct child *child, double timeout)
+/* Collects the status of the child if it has ended, and that of any orphan that we have inherited. */
+static void reap(struct child *child)
 {
-    bool has_timeout = timeout > 0;
-    double deadline = seconds_now() + timeout;
-    for (;;) {
-        int status = 0;
-        pid_t ended = waitpid(child->pid, &status, has_timeout ? WNOHANG : 0);
-        if (ended > 0 || (ended < 0 && errno != EINTR))
-            return status;
-
-        if (has_timeout && seconds_now() > deadline) {
-            kill(child->pid, child->timed_out ? SIGKILL : SIGTERM);
-            child->timed_out = true;
-            deadline += GRACE_SECONDS;
-        }
-        if (ended == 0)
-            usleep(POLL_MICROSECONDS);
+    int status = 0;
+    for (pid_t ended = waitpid(-1, &status, WNOHANG); ended > 0; ended = waitpid(-1, &status, WNOHANG)) {
+        if (ended != running_child)
+            continue;
+        running_child = 0;
+        child->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+        child->status = child->signal ? STATUS_OF_SIGNALS + child->signal : WEXITSTATUS(status);
     }
 }
 
-void child_wait(struct child *child, double timeout)
+static bool has_survivor(struct child *child)
 {
-    int status = wait_for_status(child, timeout);
-    stop_forwarding();
+    reap(child);
+    child->survivor = (struct process){0};
+    return process_tree_is_running(&child->tree, &child->survivor);
+}
 
-    child->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+static void end_everything(struct child *child)
+{
+    process_tree_end(&child->tree);
+    reap(child);
+    if (running_child)
+        kill(running_child, SIGKILL); /* the system does not show us the tree */
+    running_child = 0;
+
+    /* An interactive program had no chance to put the terminal back as it found it. */
+    if (child->has_terminal && tcgetpgrp(STDIN_FILENO) == getpgrp())
+        tcsetattr(STDIN_FILENO, TCSANOW, &child->terminal);
+}
+
+void child_wait(struct child *child, double timeout, void (*meanwhile)(void *context), void *context)
+{
+    double deadline = timeout > 0 ? seconds_now() + timeout : INFINITY;
+    for (reap(child); running_child && seconds_now() < deadline; reap(child)) {
+        meanwhile(context);
+        usleep(POLL_MICROSECONDS);
+    }
+
+    if (timeout == 0)
+        deadline = seconds_now() + LINGER_SECONDS;
+    while (has_survivor(child) && seconds_now() < deadline && !interrupted) {
+        meanwhile(context);
+        usleep(POLL_MICROSECONDS);
+    }
+
+    if (timeout > 0 && (running_child || child->survivor.pid)) {
+        child->timed_out = seconds_now() >= deadline;
+        end_everything(child);
+    }
     if (child->timed_out)
         child->status = STATUS_TIMED_OUT;
-    else if (child->signal)
-        child->status = STATUS_OF_SIGNALS + child->signal;
-    else
-        child->status = WEXITSTATUS(status);
+    stop_forwarding();
+    process_tree_free(&child->tree);
 }

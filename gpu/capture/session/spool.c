@@ -80,6 +80,7 @@ bool spool_join(struct task *task, struct spool *spool)
         return false;
     if (strcmp(spool->state->version, GPUTRACE_VERSION) != 0)
         return task_fail(task, GPUTRACE_E_VERSION, "the layer is of another release");
+    roster_sign_in(&spool->state->roster);
     return true;
 }
 

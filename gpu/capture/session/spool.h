@@ -3,6 +3,7 @@
  * under a lock, and the trace is valid at every moment. */
 #pragma once
 
+#include "gpu/capture/session/roster.h"
 #include "trace/base/output.h"
 #include "trace/base/path.h"
 
@@ -51,6 +52,7 @@ struct spool_state {
     _Atomic int32_t compiling;  /* calls in which the driver is compiling an instrumented kernel */
     atomic_bool has_remarks;    /* there is a note, or a dispatch past a limit */
     atomic_bool finding_recorded, device_lost, max_entries_lowered;
+    struct roster roster;
 };
 
 static inline bool spool_is_recording(const struct spool_state *state)

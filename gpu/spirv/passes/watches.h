@@ -2,5 +2,18 @@
  * only passes the choice along builds without one. */
 #pragma once
 
+#include "trace/base/text.h"
+
 /* They are combined as bits. */
 enum watch { WATCH_NAN = 1, WATCH_ACCESS = 2, WATCH_RACES = 4 };
+
+/* Names them as a trace does: "nan races", or "" for none. */
+static inline struct brief watches_text(unsigned watches)
+{
+    static const char *const names[] = {"nan", "access", "races"}; /* by bit */
+    struct brief text = {""};
+    for (size_t bit = 0; bit < COUNT_OF(names); bit++)
+        if (watches >> bit & 1)
+            append_to(text.text, sizeof text.text, "%s%s", *text.text ? " " : "", names[bit]);
+    return text;
+}

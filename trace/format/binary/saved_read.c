@@ -55,9 +55,13 @@ static bool read_info(struct reader *reader)
     metadata_copy_string(task, info, "only", &trace->only);
     metadata_copy_string(task, info, "incomplete", &trace->incomplete);
     metadata_copy_string(task, info, "if_empty", &trace->if_empty);
-    const char *note = metadata_string(info, "note");
-    if (note)
-        trace_add_note(task, trace, note);
+    metadata_copy_string(task, info, "watches", &trace->watches);
+    metadata_copy_string(task, info, "unwatched", &trace->unwatched);
+    metadata_u32(info, "skipped_dispatches", &trace->skipped_dispatches);
+    const char *notes[] = {metadata_string(info, "note"), metadata_string(info, "unwatched")};
+    for (size_t i = 0; i < COUNT_OF(notes); i++)
+        if (notes[i])
+            trace_add_note(task, trace, notes[i]);
 
     cJSON_Delete(info);
     return task_running(task);
@@ -93,7 +97,7 @@ static bool read_dispatch_metadata(struct reader *reader, const char *text, size
     struct dispatch *dispatch = reader->dispatch;
     if (!dispatch_set_metadata(reader->task, dispatch, text, length))
         return false;
-    if (!dispatch->untouched)
+    if (!dispatch->untouched || dispatch->left_out)
         return true;
 
     char note[512];

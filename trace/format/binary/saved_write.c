@@ -298,6 +298,9 @@ static void write_trace_info(struct output *output, const struct trace *trace, c
     json_string(&json, "only", trace->only);
     json_string(&json, "incomplete", incomplete);
     json_string(&json, "if_empty", trace->if_empty);
+    json_string(&json, "watches", trace->watches);
+    json_string(&json, "unwatched", trace->unwatched);
+    json_unsigned(&json, "skipped_dispatches", trace->skipped_dispatches);
     json_close(&json, '}');
     write_text(output, "INFO", &json.text);
 
