@@ -77,7 +77,7 @@ static void record_again(struct replayer *replayer, const struct job *job, uint8
     if (!job_copy_regions(replayer->task, job, &copy))
         return;
     copy.device = replayer->device.gpu.properties.deviceName;
-    copy.spirv.bytes = spirv.bytes;
+    copy.spirv = (struct blob){.bytes = spirv.bytes};
     copy.spirv_size = spirv.size;
     for (size_t i = 0; i < copy.regions.count; i++)
         copy.regions.items[i].at[AFTER] = (struct blob){.bytes = results[i]};

@@ -51,6 +51,7 @@ static bool add_binding(struct task *task, const struct run_options *options, co
         .count = 1,
         .type = binding->kind == BINDING_UNIFORM ? RESOURCE_UNIFORM : RESOURCE_STORAGE,
         .scalar = binding->element,
+        .fp8 = binding->fp8,
         .reads = binding->reads,
         .region = (uint32_t)job->regions.count,
     };

@@ -154,13 +154,27 @@ void job_unload(struct job *job)
     }
 }
 
-static void store_blob(struct task *task, const char *folder, uint64_t size, struct blob *blob)
+void blob_set_hash(struct blob *blob, uint64_t size)
 {
     memcpy(blob->hash, hash_of(blob->bytes, size).text, sizeof blob->hash);
+}
+
+static void store_blob(struct task *task, const char *folder, uint64_t size, struct blob *blob)
+{
+    if (!*blob->hash)
+        blob_set_hash(blob, size);
     struct path path = blob_path(folder, blob);
     struct stat status;
-    if (stat(path.text, &status) != 0)
-        write_file(task, path.text, blob->bytes, size);
+    if (stat(path.text, &status) == 0)
+        return;
+
+    /* Unless it is told the size, zstd prepares megabytes of tables for the smallest blob. */
+    struct output output;
+    if (output_open(task, path.text, &output)) {
+        ZSTD_CCtx_setPledgedSrcSize(output.compressor, size);
+        output_write(&output, blob->bytes, size);
+    }
+    output_close(&output);
 }
 
 bool job_store(struct task *task, const char *folder, struct job *job)

@@ -15,7 +15,11 @@ bool blob_load(struct task *task, const char *folder, uint64_t size, struct blob
 bool job_load(struct task *task, const char *folder, struct job *job);
 void job_unload(struct job *job);
 
-/* Hashes those of a job's blobs that have bytes, and writes those that the folder lacks. */
+/* Hashes a blob's bytes. Bytes that several jobs share need it only once. */
+void blob_set_hash(struct blob *blob, uint64_t size);
+
+/* Writes those of a job's blobs that have bytes, unless the folder has them. It hashes any that has no hash,
+ * so whoever changes a blob's bytes must clear its hash. */
 bool job_store(struct task *task, const char *folder, struct job *job);
 
 /* Returns the size of the files of a job's blobs, leaving out those in `seen`, to which it adds the rest. */

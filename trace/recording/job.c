@@ -127,6 +127,25 @@ struct resource *find_resource(struct task *task, const struct job *job, const c
 
 /* ---- Layouts ---- */
 
+static const char *const fp8_names[FP8_KINDS] = {[FP8_E4M3] = "e4m3", [FP8_E5M2] = "e5m2"};
+
+const char *resource_scalar_name(const struct resource *resource)
+{
+    return resource->scalar != TYPE_NONE ? type_infos[resource->scalar].name : fp8_names[resource->fp8];
+}
+
+void resource_set_scalar(struct resource *resource, const char *name)
+{
+    if (!name)
+        return;
+    for (enum type type = TYPE_BOOL; type < TYPE_COUNT; type++)
+        if (strcmp(name, type_infos[type].name) == 0)
+            resource->scalar = type;
+    for (enum fp8 fp8 = FP8_E4M3; fp8 < FP8_KINDS; fp8++)
+        if (strcmp(name, fp8_names[fp8]) == 0)
+            resource->fp8 = fp8;
+}
+
 /* Returns the type that the kernel gives its elements, if that is a number that fills it. Otherwise it is
  * shown as words, or as bytes. */
 static enum type element_type(const struct resource *resource)
@@ -134,7 +153,7 @@ static enum type element_type(const struct resource *resource)
     bool is_number = resource->scalar != TYPE_NONE && resource->scalar != TYPE_BOOL;
     if (is_number && resource->range % element_size(resource->scalar) == 0)
         return resource->scalar;
-    return resource->range % sizeof(uint32_t) == 0 ? TYPE_U32 : TYPE_U8;
+    return resource->fp8 == NOT_FP8 && resource->range % sizeof(uint32_t) == 0 ? TYPE_U32 : TYPE_U8;
 }
 
 /* Gives the layout the axes layer, z, y, x and channel. Those of size 1 are left out, but for x. */

@@ -76,6 +76,9 @@ enum resource_type {
  */
 enum { ADDRESSED_SET = MAX_SETS };
 
+/* Floats of 8 bits have no `enum type`, so they are shown and compared as bytes. */
+enum fp8 { NOT_FP8, FP8_E4M3, FP8_E5M2, FP8_KINDS };
+
 struct array;
 
 /* What one descriptor refers to, or memory that a device address leads to. */
@@ -85,6 +88,7 @@ struct resource {
     enum resource_type type;
     char name[64];    /* in the kernel; may be "" */
     enum type scalar; /* of its elements; TYPE_NONE if it holds several types */
+    enum fp8 fp8;     /* if all its elements are such; `scalar` is then TYPE_NONE */
     bool reads, writes;
 
     uint32_t region;        /* NO_REGION for a sampler */
@@ -201,6 +205,12 @@ bool resource_answers_to(const struct resource *resource, const char *wanted);
 
 /* Finds a resource that has memory, by its id or its name. Fails with a list of those that there are. */
 struct resource *find_resource(struct task *task, const struct job *job, const char *wanted);
+
+/* Returns the name of the type that the kernel gives its elements, such as "f32" or "e4m3"; or NULL. */
+const char *resource_scalar_name(const struct resource *resource);
+
+/* Takes such a name. One that this release does not know, or NULL, leaves the resource untyped. */
+void resource_set_scalar(struct resource *resource, const char *name);
 
 /* Returns its type and shape, with no data. */
 struct array resource_layout(const struct job *job, const struct resource *resource);

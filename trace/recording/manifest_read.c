@@ -218,19 +218,10 @@ static void read_view(struct task *task, const cJSON *object, const struct regio
         fail_member(task, "view_type", "in keeping with its image, as must its format and range");
 }
 
-/* Returns TYPE_NONE for NULL, or for a name that this release does not know. */
-static enum type scalar_type_named(const char *name)
-{
-    for (enum type type = TYPE_BOOL; name && type < TYPE_COUNT; type++)
-        if (strcmp(name, type_infos[type].name) == 0)
-            return type;
-    return TYPE_NONE;
-}
-
 static void read_memory(struct task *task, const cJSON *object, const struct job *job,
                         struct resource *resource)
 {
-    resource->scalar = scalar_type_named(metadata_string(object, "scalar"));
+    resource_set_scalar(resource, metadata_string(object, "scalar"));
     resource->reads = cJSON_IsTrue(member(object, "reads"));
     resource->writes = cJSON_IsTrue(member(object, "writes"));
     resource->region = read_u32(task, object, "region", 0, MAX_JOB_ITEMS);
@@ -407,21 +398,45 @@ static int compare_jobs(const void *a, const void *b)
     return compare_u64(first->number, second->number);
 }
 
-static void read_jobs(struct task *task, const cJSON *root, struct recording *recording)
+static void add_job(struct task *task, const cJSON *object, struct recording *recording)
 {
-    const cJSON *item;
-    const cJSON *list = read_list(task, root, "dispatches", INT32_MAX);
-    cJSON_ArrayForEach (item, list) {
-        if (!task_running(task) || !LIST_PUSH(task, &recording->jobs, (struct job){0}))
-            return;
-        read_job(task, item, LIST_LAST(&recording->jobs));
-    }
+    if (task_running(task) && LIST_PUSH(task, &recording->jobs, (struct job){0}))
+        read_job(task, object, LIST_LAST(&recording->jobs));
+}
 
-    /* They are written as they complete, which on several queues is out of order. */
+/* Jobs are written as they complete, which on several queues is out of order. */
+static void sort_jobs(struct task *task, struct recording *recording)
+{
     LIST_SORT(&recording->jobs, compare_jobs);
     for (size_t i = 1; i < recording->jobs.count; i++)
         if (recording->jobs.items[i].number == recording->jobs.items[i - 1].number)
             fail_member(task, "dispatch", "a different number in each");
+}
+
+static void read_jobs(struct task *task, const cJSON *root, struct recording *recording)
+{
+    const cJSON *item;
+    const cJSON *list = read_list(task, root, "dispatches", INT32_MAX);
+    cJSON_ArrayForEach (item, list)
+        add_job(task, item, recording);
+    sort_jobs(task, recording);
+}
+
+bool journal_parse(struct task *task, const char *text, struct recording *recording)
+{
+    size_t line = 1;
+    for (const char *end = strchr(text, '\n'); end && task_running(task); end = strchr(text, '\n')) {
+        cJSON *object = cJSON_ParseWithLength(text, (size_t)(end - text));
+        if (cJSON_IsObject(object))
+            add_job(task, object, recording);
+        else
+            task_fail(task, GPUTRACE_E_CORRUPT, "line %zu: expected a JSON object", line);
+        cJSON_Delete(object);
+        text = end + 1;
+        line++;
+    }
+    sort_jobs(task, recording);
+    return task_running(task);
 }
 
 bool manifest_parse(struct task *task, const char *text, struct recording *recording)
@@ -436,7 +451,9 @@ bool manifest_parse(struct task *task, const char *text, struct recording *recor
     read_jobs(task, root, recording);
 
     /* Only a manifest that was finished has a count of dispatches. */
-    if (task_running(task) && metadata_u32(root, "dispatches_seen", &recording->dispatches_seen))
+    recording->is_finished =
+        task_running(task) && metadata_u32(root, "dispatches_seen", &recording->dispatches_seen);
+    if (recording->is_finished)
         metadata_copy_string(task, root, "incomplete", &recording->incomplete);
     else
         recording->incomplete = copy_string(task, "the recording was stopped, or is still going on");

@@ -1,12 +1,14 @@
-/* Writes jobs as JSON. An unfinished manifest ends with a known text, so it is extended by copying it up to
- * there, with no parsing. */
+/* Writes jobs as JSON. While a recording grows, each job is a line of its journal. Finishing it copies those
+ * lines into the manifest, with no parsing. */
 #include "trace/recording/manifest_write.h"
 
 #include "trace/base/input.h"
 #include "trace/base/output.h"
 #include "trace/base/path.h"
 
-#define OPEN_END "\n]}\n" /* of a manifest that may still grow */
+#include <unistd.h>
+
+#define JOB_SEPARATOR ",\n"
 
 /* ---- One job ---- */
 
@@ -40,7 +42,7 @@ static void write_resource(struct json *json, const struct resource *resource)
     json_string(json, "name", resource->name);
 
     if (resource->type != RESOURCE_SAMPLER) {
-        json_string(json, "scalar", resource->scalar != TYPE_NONE ? type_infos[resource->scalar].name : NULL);
+        json_string(json, "scalar", resource_scalar_name(resource));
         json_bool(json, "reads", resource->reads);
         json_bool(json, "writes", resource->writes);
         json_unsigned(json, "region", resource->region);
@@ -106,7 +108,7 @@ static void write_regions_and_bindings(struct json *json, const struct job *job)
 
 void job_write_json(struct json *json, const struct job *job)
 {
-    text_add(&json->text, json->text.length ? ",\n" : "\n");
+    text_add(&json->text, json->text.length ? JOB_SEPARATOR : "\n");
     json->needs_comma = false;
 
     json_open(json, NULL, '{');
@@ -126,62 +128,97 @@ void job_write_json(struct json *json, const struct job *job)
     json_close(json, '}');
 }
 
-/* ---- The file ---- */
+/* ---- The files ---- */
+
+/* What comes before the first job. */
+static struct brief manifest_start(void)
+{
+    return brief("{\"format\":\"%s\",\"version\":%d,\"dispatches\":[", MANIFEST_FORMAT, RECORDING_VERSION);
+}
 
 bool manifest_create(struct task *task, const char *folder)
 {
-    struct brief empty = brief("{\"format\":\"%s\",\"version\":%d,\"dispatches\":[" OPEN_END, MANIFEST_FORMAT,
-                               RECORDING_VERSION);
-    return write_file(task, path_in(folder, MANIFEST_NAME).text, empty.text, strlen(empty.text));
+    struct path journal = path_in(folder, JOURNAL_NAME);
+    struct brief empty = brief("%s\n]}\n", manifest_start().text);
+    unlink(journal.text); /* so that a link of that name is not followed */
+    if (!write_file(task, path_in(folder, MANIFEST_NAME).text, empty.text, strlen(empty.text)))
+        return false;
+    return write_file(task, journal.text, "", 0);
 }
 
-/* Opens a manifest that must still have its open end. Close it even on failure. */
-static bool open_unfinished(struct task *task, const char *path, struct input *manifest)
+/* Maps the journal, and finds where its whole lines end: a writer that was killed may have left part of one.
+ * Close it even on failure. */
+static bool open_journal(struct task *task, const char *path, struct input *journal, size_t *whole)
 {
-    const size_t length = strlen(OPEN_END);
-    if (!input_open(task, path, manifest))
-        return false;
-    if (manifest->size <= length || memcmp(manifest->bytes + manifest->size - length, OPEN_END, length) != 0)
-        return task_fail(task, GPUTRACE_E_CORRUPT, "something else changed it during the recording");
-    return task_running(task);
+    if (!input_open(task, path, journal))
+        return task_blame(task, path);
+    *whole = journal->size;
+    while (*whole > 0 && journal->bytes[*whole - 1] != '\n')
+        (*whole)--;
+    return true;
 }
 
-static bool write_extended(struct output *output, const struct input *old, const struct text *jobs,
-                           const char *end)
+/* Writes each job of job_write_json() as a line. */
+static void write_as_lines(struct output *output, const char *jobs)
 {
-    size_t kept = old->size - strlen(OPEN_END);
-    bool had_jobs = old->bytes[kept - 1] != '[';
-    if (!output_write(output, old->bytes, kept))
-        return false;
-    if (had_jobs && jobs->length > 0 && !output_write(output, ",", 1))
-        return false;
-    if (!output_write(output, text_string(jobs), jobs->length))
-        return false;
-    return output_write(output, end, strlen(end));
-}
-
-/* Puts `jobs` and then `end` in place of the manifest's open end. */
-static bool extend_manifest(struct task *task, const char *folder, const struct text *jobs, const char *end)
-{
-    struct path path = path_in(folder, MANIFEST_NAME);
-    struct input old;
-    if (open_unfinished(task, path.text, &old)) {
-        struct output output;
-        if (output_open(task, path.text, &output))
-            write_extended(&output, &old, jobs, end);
-        output_close(&output);
-    } else {
-        task_blame(task, path.text);
+    while (*jobs) {
+        jobs += strspn(jobs, JOB_SEPARATOR);
+        const char *next = strstr(jobs, JOB_SEPARATOR);
+        size_t length = next ? (size_t)(next - jobs) : strlen(jobs);
+        output_write(output, jobs, length);
+        output_write(output, "\n", 1);
+        jobs += length;
     }
-    input_close(&old);
-    return task_running(task);
 }
 
 bool recording_append(struct task *task, const char *folder, const struct json *jobs)
 {
     if (jobs->text.failed)
         return task_out_of_memory(task);
-    return extend_manifest(task, folder, &jobs->text, OPEN_END);
+
+    struct path path = path_in(folder, JOURNAL_NAME);
+    struct input journal = {0};
+    size_t whole = 0;
+    bool exists = open_journal(task, path.text, &journal, &whole);
+    input_close(&journal);
+    if (!exists)
+        return false;
+
+    struct output output;
+    if (output_open_at(task, path.text, whole, &output))
+        write_as_lines(&output, text_string(&jobs->text));
+    return output_close(&output);
+}
+
+/* Writes whole lines as the items of a list. */
+static void write_as_items(struct output *output, const uint8_t *lines, size_t size)
+{
+    const char *separator = "\n";
+    for (size_t at = 0; at < size;) {
+        const uint8_t *end = memchr(lines + at, '\n', size - at);
+        assert(end);
+        size_t length = (size_t)(end - lines) - at;
+        output_write(output, separator, strlen(separator));
+        output_write(output, lines + at, length);
+        separator = JOB_SEPARATOR;
+        at += length + 1;
+    }
+}
+
+static bool write_manifest(struct task *task, const char *folder, const uint8_t *lines, size_t size,
+                           const struct text *end)
+{
+    if (end->failed)
+        return task_out_of_memory(task);
+    struct path path = path_in(folder, MANIFEST_NAME);
+    struct brief start = manifest_start();
+    struct output output;
+    if (output_open(task, path.text, &output)) {
+        output_write(&output, start.text, strlen(start.text));
+        write_as_items(&output, lines, size);
+        output_write(&output, end->bytes, end->length);
+    }
+    return output_close(&output);
 }
 
 bool recording_finish(struct task *task, const char *folder, uint32_t dispatches_seen, const char *incomplete)
@@ -192,11 +229,13 @@ bool recording_finish(struct task *task, const char *folder, uint32_t dispatches
     json_string(&end, "incomplete", incomplete);
     text_add(&end.text, "}\n");
 
-    const struct text no_jobs = {0};
-    if (end.text.failed)
-        task_out_of_memory(task);
-    else
-        extend_manifest(task, folder, &no_jobs, end.text.bytes);
+    struct path path = path_in(folder, JOURNAL_NAME);
+    struct input journal = {0};
+    size_t whole = 0;
+    if (open_journal(task, path.text, &journal, &whole) &&
+        write_manifest(task, folder, journal.bytes, whole, &end.text))
+        unlink(path.text);
+    input_close(&journal);
     text_free(&end.text);
     return task_running(task);
 }

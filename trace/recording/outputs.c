@@ -7,8 +7,9 @@
 
 void poison_resource(const struct job *job, struct resource *resource)
 {
-    const struct region *region = &job->regions.items[resource->region];
+    struct region *region = &job->regions.items[resource->region];
     assert(region->at[BEFORE].bytes);
+    *region->at[BEFORE].hash = '\0';
 
     uint8_t *bytes = (uint8_t *)region->at[BEFORE].bytes + resource->offset;
     for (uint64_t i = 0; i < resource->range; i++)

@@ -14,6 +14,19 @@ enum { MAX_NUMBERS_LISTED = 12 };
 
 /* ---- Reading ---- */
 
+typedef bool parse_function(struct task *task, const char *text, struct recording *recording);
+
+static bool parse_file(struct task *task, const char *path, parse_function *parse,
+                       struct recording *recording)
+{
+    char *text = read_text_file(task, path);
+    if (!text)
+        return false;
+    bool parsed = parse(task, text, recording);
+    free(text);
+    return parsed || task_blame(task, path);
+}
+
 bool recording_open(struct task *task, const char *folder, struct recording *recording)
 {
     *recording = (struct recording){.folder = folder};
@@ -26,14 +39,16 @@ bool recording_open(struct task *task, const char *folder, struct recording *rec
                          "%.300s is not a recording: %s. `gputrace record` makes one", folder, why);
     }
 
-    char *text = read_text_file(task, path.text);
-    if (!text)
+    if (!parse_file(task, path.text, manifest_parse, recording))
         return false;
-    bool parsed = manifest_parse(task, text, recording);
-    free(text);
-    if (!parsed)
-        return task_blame(task, path.text);
-    return true;
+
+    /* A link could lead out of the folder, and a pipe could block for ever. */
+    struct path journal = path_in(folder, JOURNAL_NAME);
+    if (recording->is_finished || lstat(journal.text, &status) != 0)
+        return true;
+    if (!S_ISREG(status.st_mode))
+        return task_fail(task, GPUTRACE_E_CORRUPT, "%.300s must be a plain file, not a link", journal.text);
+    return parse_file(task, journal.text, journal_parse, recording);
 }
 
 void recording_free(struct recording *recording)

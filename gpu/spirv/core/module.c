@@ -3,6 +3,7 @@
 #include "gpu/spirv/core/module.h"
 
 #include "gpu/spirv/core/grammar.h"
+#include "gpu/spirv/core/recent.h"
 
 #include <xxhash.h>
 
@@ -162,6 +163,27 @@ const uint32_t *definition_of(const struct module *module, uint32_t id)
     return definition ? definition : &nop;
 }
 
+bool is_variable(const struct module *module, uint32_t id)
+{
+    uint32_t op = opcode(definition_of(module, id));
+    return op == SpvOpVariable || op == OP_UNTYPED_VARIABLE;
+}
+
+uint32_t pointee_of(const struct module *module, uint32_t pointer)
+{
+    const uint32_t *definition = definition_of(module, pointer);
+    if ((uint32_t)opcode(definition) == OP_UNTYPED_VARIABLE)
+        return operand_of(definition, 3);
+    return operand_of(definition_of(module, type_of(module, pointer)), 2);
+}
+
+bool is_device_address(const struct module *module, uint32_t id)
+{
+    uint32_t op = opcode(definition_of(module, type_of(module, id)));
+    bool is_pointer = op == SpvOpTypePointer || op == OP_TYPE_UNTYPED_POINTER;
+    return is_pointer && storage_of(module, id) == SpvStorageClassPhysicalStorageBuffer;
+}
+
 const char *variable_name(const struct module *module, uint32_t variable)
 {
     const char *name = name_of(module, variable);
@@ -235,7 +257,10 @@ enum type scalar_type(const uint32_t *definition)
     switch (opcode(definition)) {
     case SpvOpTypeBool: return TYPE_BOOL;
     case SpvOpTypeInt: return number_type(false, width, operand_of(definition, 2) != 0);
-    case SpvOpTypeFloat: return number_type(true, width, true);
+    case SpvOpTypeFloat:
+        if (declares_ieee_float(definition))
+            return number_type(true, width, true);
+        return width == 16 && operand_of(definition, 2) == ENCODING_BFLOAT16 ? TYPE_BF16 : TYPE_NONE;
     default: return TYPE_NONE;
     }
 }

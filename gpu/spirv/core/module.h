@@ -92,11 +92,14 @@ static inline uint32_t literal_of(const struct module *module, uint32_t constant
     return operand_of(definition_of(module, constant), 2);
 }
 
-/* The type that a pointer or a variable points to. */
-static inline uint32_t pointee_of(const struct module *module, uint32_t pointer)
-{
-    return operand_of(definition_of(module, type_of(module, pointer)), 2);
-}
+/* Whether it is a variable, typed or not. */
+bool is_variable(const struct module *module, uint32_t id);
+
+/* The type that a pointer or a variable points to. An untyped pointer that is no variable gives 0. */
+uint32_t pointee_of(const struct module *module, uint32_t pointer);
+
+/* Whether it is a pointer to physical storage. */
+bool is_device_address(const struct module *module, uint32_t id);
 
 static inline SpvStorageClass storage_of(const struct module *module, uint32_t pointer)
 {
@@ -136,7 +139,8 @@ enum { MAX_VECTOR_SIZE = 4 };
 
 struct shape shape_of_type(const struct module *module, uint32_t type);
 
-/* The type that an instruction declares, going by its width. TYPE_NONE unless it is a number or a boolean. */
+/* The type that an instruction declares. TYPE_NONE unless it is a boolean, or a number that a trace can hold.
+ */
 enum type scalar_type(const uint32_t *definition);
 
 /* Whether it declares a plain IEEE float. Others, such as bfloat16, name their encoding in a further operand.

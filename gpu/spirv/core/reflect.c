@@ -1,35 +1,12 @@
-/* Works out a kernel's interface in one walk over its parsed module. Declarations give each type a size and
- * each constant a value; the code marks the variables that it reads and writes. Then the variables that were
- * used are gathered into bindings. */
+/* Works out a kernel's interface. Its declarations give each constant a value and each type a layout, and
+ * variable_uses.c finds what its code reads and writes. Then the variables that were used are gathered into
+ * bindings. */
 #include "gpu/spirv/core/reflect.h"
 
 #include "gpu/spirv/core/grammar.h"
-#include "gpu/spirv/core/module.h"
 #include "gpu/spirv/core/recent.h"
+#include "gpu/spirv/core/variable_uses.h"
 #include "trace/model/layout.h"
-
-/* What the code does with a variable. They are combined as bits. */
-enum use { USE_ANY = 1, USE_READ = 2, USE_WRITE = 4, USE_READ_WRITE = USE_READ | USE_WRITE };
-
-/* What reflection adds to the parser's facts about one id. */
-struct id_info {
-    /* Of a type. */
-    uint64_t size;                     /* in bytes */
-    enum type element;                 /* of all the scalars that it holds; TYPE_NONE if they are mixed */
-    uint32_t stride;                   /* of an array */
-    uint32_t last_member, last_offset; /* the member of a structure that has the greatest offset */
-    bool is_buffer_block;              /* the old way to declare a storage buffer */
-
-    /* Of a constant, once specialised. */
-    uint64_t value;
-
-    /* Of a pointer or an image: the variable that it comes from, or 0. */
-    uint32_t root;
-
-    /* Of a variable. */
-    unsigned uses;
-    bool length_taken;
-};
 
 struct reflector {
     struct task *task;
@@ -37,19 +14,16 @@ struct reflector {
     struct kernel_interface *kernel;
     specialisation_list *specialisations;
     const char *wanted_entry_point;
-    struct id_info *ids; /* entry 0 takes whatever is said of numbers that are no id */
-    word_list operands;  /* scratch */
-    bool has_magic;      /* some constant is GPUTRACE_MAGIC */
+    uint64_t *values; /* of constants, by id, once specialised */
+    struct type_layouts layouts;
+    struct variable_uses uses;
+    bool has_magic; /* some constant is GPUTRACE_MAGIC */
 };
 
-static struct id_info *info_of(const struct reflector *r, uint32_t id)
+/* Entry 0 takes whatever is said of numbers that are no id. */
+static uint64_t *value_of(const struct reflector *r, uint32_t id)
 {
-    return &r->ids[id < r->module->input_bound ? id : 0];
-}
-
-static struct id_info *operand_info(const struct reflector *r, const uint32_t *instruction, uint32_t i)
-{
-    return info_of(r, operand_of(instruction, i));
+    return &r->values[id < r->module->input_bound ? id : 0];
 }
 
 /* ---- Declarations ---- */
@@ -80,75 +54,6 @@ static void read_execution_mode(const struct reflector *r, const uint32_t *at)
         copy_three_operands(at, 2, r->kernel->group_size_ids);
 }
 
-static void read_decoration(const struct reflector *r, const uint32_t *at)
-{
-    struct id_info *type = operand_info(r, at, 0);
-    if (operand_of(at, 1) == SpvDecorationArrayStride)
-        type->stride = operand_of(at, 2);
-    else if (operand_of(at, 1) == SpvDecorationBufferBlock)
-        type->is_buffer_block = true;
-}
-
-static void read_member_decoration(const struct reflector *r, const uint32_t *at)
-{
-    struct id_info *structure = operand_info(r, at, 0);
-    if (operand_of(at, 2) == SpvDecorationOffset && operand_of(at, 3) > structure->last_offset) {
-        structure->last_member = operand_of(at, 1);
-        structure->last_offset = operand_of(at, 3);
-    }
-}
-
-/* A structure with offsets ends where its last member does. One without is taken to have no padding. */
-static void read_structure(const struct reflector *r, const uint32_t *at, struct id_info *structure)
-{
-    uint64_t packed_size = 0;
-    enum type element = operand_info(r, at, 1)->element;
-    for (uint32_t i = 1; i < operand_count(at); i++) {
-        const struct id_info *member = operand_info(r, at, i);
-        packed_size += member->size;
-        if (member->element != element)
-            element = TYPE_NONE;
-    }
-    structure->element = element;
-
-    if (structure->last_offset)
-        structure->size = structure->last_offset + operand_info(r, at, 1 + structure->last_member)->size;
-    else
-        structure->size = packed_size;
-}
-
-static void read_type(const struct reflector *r, const uint32_t *at)
-{
-    enum { BOOL_SIZE = 4 };
-    struct id_info *type = operand_info(r, at, 0);
-    const struct id_info *part = operand_info(r, at, 1); /* for the types that are made of another */
-    switch (opcode(at)) {
-    case SpvOpTypeBool:
-        type->element = TYPE_BOOL;
-        type->size = BOOL_SIZE;
-        break;
-    case SpvOpTypeInt:
-    case SpvOpTypeFloat:
-        type->element = scalar_type(at);
-        type->size = operand_of(at, 1) / 8;
-        break;
-    case SpvOpTypeVector:
-    case SpvOpTypeMatrix:
-        type->element = part->element;
-        type->size = part->size * operand_of(at, 2);
-        break;
-    case SpvOpTypeArray:
-        type->element = part->element;
-        type->size = (type->stride ? type->stride : part->size) * operand_info(r, at, 2)->value;
-        break;
-    case SpvOpTypeRuntimeArray:
-    case SpvOpTypeImage:
-    case SpvOpTypeSampledImage: type->element = part->element; break;
-    case SpvOpTypeStruct: read_structure(r, at, type); break;
-    default: break;
-    }
-}
-
 /* Gives a constant the value that was asked for, and gives that value the constant's type. */
 static void specialise(const struct reflector *r, uint32_t id)
 {
@@ -166,24 +71,29 @@ static void specialise(const struct reflector *r, uint32_t id)
         else if (!scalar_parse(given->text, type, &given->value))
             task_fail(r->task, GPUTRACE_E_INVALID, "--spec %" PRIu32 "=%.40s: that constant has type %s",
                       given->id, given->text, type_infos[type].name);
-        info_of(r, id)->value = given->value.bits;
+        *value_of(r, id) = given->value.bits;
     }
 }
 
 static void read_constant(struct reflector *r, const uint32_t *at)
 {
     uint32_t id = operand_of(at, 1);
-    switch (opcode(at)) {
+    switch ((uint32_t)opcode(at)) {
     case SpvOpConstantComposite:
     case SpvOpSpecConstantComposite:
         if (is_built_in(r->module, id, SpvBuiltInWorkgroupSize))
             copy_three_operands(at, 2, r->kernel->group_size_ids);
         break;
+    case OP_CONSTANT_REPLICATE:
+    case OP_SPEC_CONSTANT_REPLICATE:
+        for (size_t axis = 0; axis < 3 && is_built_in(r->module, id, SpvBuiltInWorkgroupSize); axis++)
+            r->kernel->group_size_ids[axis] = operand_of(at, 2);
+        break;
     case SpvOpConstant:
     case SpvOpSpecConstant:
     case SpvOpSpecConstantTrue:
     case SpvOpSpecConstantFalse:
-        info_of(r, id)->value = (uint64_t)operand_of(at, 3) << 32 | operand_of(at, 2);
+        *value_of(r, id) = (uint64_t)operand_of(at, 3) << 32 | operand_of(at, 2);
         if (operand_of(at, 2) == GPUTRACE_MAGIC)
             r->has_magic = true;
         specialise(r, id);
@@ -192,103 +102,6 @@ static void read_constant(struct reflector *r, const uint32_t *at)
     }
 }
 
-/* ---- Code ---- */
-
-/* Marks the variable behind the pointer or image in operand `i`. */
-static void mark_use(const struct reflector *r, const uint32_t *at, uint32_t i, enum use use)
-{
-    info_of(r, operand_info(r, at, i)->root)->uses |= USE_ANY | use;
-    if (storage_of(r->module, operand_of(at, i)) == SpvStorageClassPhysicalStorageBuffer) {
-        r->kernel->addresses.reads |= (use & USE_READ) != 0;
-        r->kernel->addresses.writes |= (use & USE_WRITE) != 0;
-    }
-}
-
-/* For an instruction whose result leads to the same variable as its first input. */
-static void pass_on_root(const struct reflector *r, const uint32_t *at)
-{
-    operand_info(r, at, 1)->root = operand_info(r, at, 2)->root;
-    mark_use(r, at, 2, USE_ANY);
-}
-
-/* Loading an image or a sampler yields a handle, and reads nothing of what is bound. */
-static void read_load(const struct reflector *r, const uint32_t *at)
-{
-    if (storage_of(r->module, operand_info(r, at, 2)->root) == SpvStorageClassUniformConstant)
-        pass_on_root(r, at);
-    else
-        mark_use(r, at, 2, USE_READ);
-}
-
-/* modf and frexp store through a second argument. A variable that is named there directly is a local one, or
- * the subject of debug information. */
-static void read_extended_instruction(const struct reflector *r, const uint32_t *at)
-{
-    enum { SECOND_ARGUMENT = 5 };
-    if (operand_count(at) == SECOND_ARGUMENT + 1 &&
-        !is_defined_by(r->module, operand_of(at, SECOND_ARGUMENT), SpvOpVariable))
-        mark_use(r, at, SECOND_ARGUMENT, USE_WRITE);
-}
-
-/* Whether it may both read and write through a pointer among its operands, or hand one on out of our sight.
- */
-static bool may_do_anything(SpvOp op)
-{
-    switch (op) {
-    case SpvOpFunctionCall:
-    case SpvOpSelect:
-    case SpvOpPhi:
-    case SpvOpImageTexelPointer: return true;
-    default: return is_from_extension(op) || opcode_info(op).class == CLASS_ATOMIC;
-    }
-}
-
-static void mark_all_operands(struct reflector *r, const uint32_t *at)
-{
-    list_id_operands(r->module, at, &r->operands);
-    for (size_t i = 0; i < r->operands.count; i++)
-        mark_use(r, at, r->operands.items[i], USE_READ_WRITE);
-}
-
-/* Marks the variables that an instruction of a function reaches. */
-static void read_code(struct reflector *r, const uint32_t *at)
-{
-    switch ((uint32_t)opcode(at)) {
-    case SpvOpVariable: operand_info(r, at, 1)->root = operand_of(at, 1); break;
-    case SpvOpAccessChain:
-    case SpvOpInBoundsAccessChain:
-    case SpvOpPtrAccessChain:
-    case SpvOpCopyObject: pass_on_root(r, at); break;
-    case SpvOpArrayLength:
-        operand_info(r, at, 2)->length_taken = true;
-        mark_use(r, at, 2, USE_ANY);
-        break;
-    case SpvOpLoad: read_load(r, at); break;
-    case SpvOpImageRead:
-    case SpvOpImageSparseRead:
-    case OP_COOPERATIVE_MATRIX_LOAD:
-    case SpvOpCooperativeMatrixLoadNV: mark_use(r, at, 2, USE_READ); break;
-    case SpvOpImageWrite:
-    case OP_COOPERATIVE_MATRIX_STORE:
-    case SpvOpCooperativeMatrixStoreNV: mark_use(r, at, 0, USE_WRITE); break;
-    case SpvOpCopyMemory:
-        mark_use(r, at, 0, USE_WRITE);
-        mark_use(r, at, 1, USE_READ);
-        break;
-    case SpvOpStore:
-        mark_use(r, at, 0, USE_WRITE);
-        mark_use(r, at, 1, USE_READ_WRITE); /* a pointer that is stored goes out of our sight */
-        break;
-    case SpvOpExtInst: read_extended_instruction(r, at); break;
-    default:
-        if (may_do_anything(opcode(at)))
-            mark_all_operands(r, at);
-        break;
-    }
-}
-
-/* ---- The walk ---- */
-
 static void read_declaration(struct reflector *r, const uint32_t *at)
 {
     switch (opcode(at)) {
@@ -296,20 +109,14 @@ static void read_declaration(struct reflector *r, const uint32_t *at)
     case SpvOpEntryPoint: read_entry_point(r, at); return;
     case SpvOpExecutionMode:
     case SpvOpExecutionModeId: read_execution_mode(r, at); return;
-    case SpvOpDecorate: read_decoration(r, at); return;
-    case SpvOpMemberDecorate: read_member_decoration(r, at); return;
-    case SpvOpVariable: operand_info(r, at, 1)->root = operand_of(at, 1); return;
     default: break;
     }
-    enum opcode_class class = opcode_info(opcode(at)).class;
-    if (class == CLASS_TYPE)
-        read_type(r, at);
-    else if (class == CLASS_CONSTANT)
+    if (opcode_info(opcode(at)).class == CLASS_CONSTANT)
         read_constant(r, at);
 }
 
 /* It walks the input and not the module's copy, so that the entry point's name outlives the module. */
-static bool read_instructions(struct reflector *r)
+static bool read_declarations(struct reflector *r)
 {
     bool in_code = false;
     bool last_function_ends = false;
@@ -319,9 +126,7 @@ static bool read_instructions(struct reflector *r)
             last_function_ends = false;
         } else if (opcode(at) == SpvOpFunctionEnd) {
             last_function_ends = true;
-        } else if (in_code) {
-            read_code(r, at);
-        } else {
+        } else if (!in_code) {
             read_declaration(r, at);
         }
     }
@@ -337,7 +142,7 @@ static bool read_instructions(struct reflector *r)
 
 static bool is_used_variable(const struct reflector *r, uint32_t id)
 {
-    return info_of(r, id)->uses != 0 && is_defined_by(r->module, id, SpvOpVariable);
+    return use_of(&r->uses, id)->how != 0 && is_variable(r->module, id);
 }
 
 /* Whether another variable that the code uses is a view of the same descriptor. */
@@ -362,7 +167,7 @@ static bool is_debug_buffer(const struct reflector *r, uint32_t variable)
     const char *name = variable_name(r->module, variable);
     if (*name)
         return starts_with(name, "gputrace_");
-    return r->has_magic && info_of(r, variable)->length_taken && has_alias(r, variable);
+    return r->has_magic && use_of(&r->uses, variable)->length_taken && has_alias(r, variable);
 }
 
 static enum binding_kind kind_of_binding(const struct reflector *r, uint32_t variable)
@@ -371,7 +176,7 @@ static enum binding_kind kind_of_binding(const struct reflector *r, uint32_t var
     SpvStorageClass storage = storage_of(r->module, variable);
     if (!is_defined_by(r->module, type, SpvOpTypeStruct) || storage == SpvStorageClassUniformConstant)
         return BINDING_OTHER;
-    if (storage == SpvStorageClassUniform && !info_of(r, type)->is_buffer_block)
+    if (storage == SpvStorageClassUniform && !layout_of(&r->layouts, type)->is_buffer_block)
         return BINDING_UNIFORM;
     return is_debug_buffer(r, variable) ? BINDING_DEBUG : BINDING_STORAGE;
 }
@@ -403,20 +208,25 @@ static void merge_alias(struct task *task, struct binding *binding, const struct
     binding->least_size = MAX(binding->least_size, alias->least_size);
     if (binding->element != alias->element)
         binding->element = TYPE_NONE;
+    if (binding->fp8 != alias->fp8)
+        binding->fp8 = NOT_FP8;
 }
 
 static void add_binding(const struct reflector *r, uint32_t variable)
 {
-    const struct id_info *type = info_of(r, pointee_of(r->module, variable));
+    const struct type_layout *type = layout_of(&r->layouts, pointee_of(r->module, variable));
+    const struct variable_use *use = use_of(&r->uses, variable);
+    struct element element = use->views.is_known ? use->views : type->element;
     struct binding binding = {
         .set = facts_of(r->module, variable)->set,
         .number = facts_of(r->module, variable)->binding,
         .kind = kind_of_binding(r, variable),
         .name = variable_name(r->module, variable),
         .least_size = type->size,
-        .element = type->element,
-        .reads = info_of(r, variable)->uses & USE_READ,
-        .writes = info_of(r, variable)->uses & USE_WRITE,
+        .element = element.type,
+        .fp8 = element.fp8,
+        .reads = use->how & USE_READ,
+        .writes = use->how & USE_WRITE,
     };
 
     for (size_t i = 0; i < r->kernel->bindings.count; i++) {
@@ -436,16 +246,32 @@ static int compare_bindings(const void *left, const void *right)
     return a->set != b->set ? compare_u64(a->set, b->set) : compare_u64(a->number, b->number);
 }
 
+/* Blocks of shared memory all start at the same place, and other variables lie side by side. */
+static uint64_t measure_shared_memory(const struct reflector *r)
+{
+    uint64_t largest_block = 0;
+    uint64_t others = 0;
+    for (uint32_t id = 1; id < r->module->input_bound; id++) {
+        if (!is_used_variable(r, id) || storage_of(r->module, id) != SpvStorageClassWorkgroup)
+            continue;
+        const struct type_layout *type = layout_of(&r->layouts, pointee_of(r->module, id));
+        if (type->is_block)
+            largest_block = MAX(largest_block, type->size);
+        else
+            others += type->size;
+    }
+    return largest_block + others;
+}
+
 static void gather_variables(const struct reflector *r)
 {
     struct kernel_interface *kernel = r->kernel;
     for (uint32_t id = 1; id < r->module->input_bound && task_running(r->task); id++) {
         if (!is_used_variable(r, id))
             continue;
-        uint64_t size = info_of(r, pointee_of(r->module, id))->size;
+        uint64_t size = layout_of(&r->layouts, pointee_of(r->module, id))->size;
         switch (storage_of(r->module, id)) {
-        case SpvStorageClassPushConstant: kernel->push_size = size; break;
-        case SpvStorageClassWorkgroup: kernel->shared_size += size; break;
+        case SpvStorageClassPushConstant: kernel->push_size = MAX(kernel->push_size, size); break;
         case SpvStorageClassUniform:
         case SpvStorageClassUniformConstant:
         case SpvStorageClassStorageBuffer: add_binding(r, id); break;
@@ -470,14 +296,25 @@ static void reflect_module(struct reflector *r)
 {
     struct kernel_interface *kernel = r->kernel;
     kernel->version = r->module->version;
-    r->ids = allocate(r->task, r->module->input_bound, sizeof *r->ids);
-    if (!r->ids || !read_instructions(r))
+    r->values = allocate(r->task, r->module->input_bound, sizeof *r->values);
+    if (!r->values || !read_declarations(r) || !lay_out_types(r->module, r->values, &r->layouts))
+        return;
+    if (!find_variable_uses(r->module, &r->layouts, kernel->entry_id, &r->uses))
         return;
 
     gather_variables(r);
+    kernel->shared_size = measure_shared_memory(r);
+    kernel->addresses = (struct address_use){
+        .reads = r->uses.addresses.how & USE_READ,
+        .writes = r->uses.addresses.how & USE_WRITE,
+        .element = r->uses.addresses.views.type,
+    };
+    for (uint32_t id = 1; id < r->module->input_bound; id++)
+        if (use_of(&r->uses, id)->is_called)
+            (void)LIST_PUSH(r->task, &kernel->functions, id);
     if (kernel->group_size_ids[0])
         for (size_t axis = 0; axis < 3; axis++)
-            kernel->group_size[axis] = (uint32_t)info_of(r, kernel->group_size_ids[axis])->value;
+            kernel->group_size[axis] = (uint32_t)*value_of(r, kernel->group_size_ids[axis]);
     check_specialisations(r);
 }
 
@@ -497,8 +334,9 @@ bool spirv_reflect(struct task *task, const uint8_t *bytes, size_t size, const c
     if (module_parse(task, (const uint32_t *)(const void *)bytes, size / sizeof(uint32_t), &module))
         reflect_module(&reflector);
 
-    free(reflector.ids);
-    free(reflector.operands.items);
+    free(reflector.values);
+    free(reflector.layouts.by_id);
+    free(reflector.uses.by_id);
     module_free(&module);
     return task_running(task);
 }
@@ -507,6 +345,18 @@ void kernel_interface_free(struct kernel_interface *kernel)
 {
     free(kernel->bindings.items);
     free(kernel->capabilities.items);
+    free(kernel->functions.items);
+}
+
+static int compare_ids(const void *a, const void *b)
+{
+    return compare_u64(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+bool kernel_reaches(const struct kernel_interface *kernel, uint32_t function)
+{
+    return kernel->functions.count > 0 &&
+           bsearch(&function, kernel->functions.items, kernel->functions.count, sizeof function, compare_ids);
 }
 
 const struct binding *find_debug_binding(const struct kernel_interface *kernel)

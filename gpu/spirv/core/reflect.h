@@ -1,4 +1,4 @@
-/* Reflection: what a SPIR-V compute module asks of its host, such as its bindings and its group size. */
+/* Reflection: what a SPIR-V compute entry point asks of its host, such as its bindings and its group size. */
 #pragma once
 
 #include "trace/recording/job.h"
@@ -17,6 +17,7 @@ struct binding {
     const char *name;    /* of the variable or its block; may be "" */
     uint64_t least_size; /* in bytes, with no elements in a trailing array */
     enum type element;   /* TYPE_NONE unless it holds only one type of scalar */
+    enum fp8 fp8;        /* if it holds only floats of 8 bits; `element` is then TYPE_NONE */
     bool reads, writes;  /* whether the code could do so */
 };
 
@@ -28,9 +29,11 @@ struct kernel_interface {
     uint32_t group_size_ids[3];    /* the constants that give it, or 0 if literals do */
     uint64_t push_size;            /* in bytes */
     uint64_t shared_size;          /* in bytes; may be an underestimate */
-    LIST(struct binding) bindings; /* those that the code uses, by set and number */
+    LIST(struct binding) bindings; /* those that the entry point uses, by set and number */
     struct address_use addresses;
     LIST(uint32_t) capabilities;
+    LIST(uint32_t)
+    functions; /* the ids of those that the entry point reaches, itself included, in ascending order */
 };
 
 /* Reflects the compute entry point of that name, or the first one if `entry_point` is NULL. Each
@@ -39,6 +42,9 @@ struct kernel_interface {
 bool spirv_reflect(struct task *task, const uint8_t *bytes, size_t size, const char *entry_point,
                    specialisation_list *specialisations, struct kernel_interface *kernel);
 void kernel_interface_free(struct kernel_interface *kernel);
+
+/* Whether the entry point is that function, or can lead to a call of it. */
+bool kernel_reaches(const struct kernel_interface *kernel, uint32_t function);
 
 /* The buffer of gputrace.glsl, or NULL if the kernel has none. */
 const struct binding *find_debug_binding(const struct kernel_interface *kernel);
