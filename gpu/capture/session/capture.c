@@ -36,7 +36,7 @@ static bool write_json(struct task *task, const char *path, struct json *json)
 /* ---- Getting the layer loaded ---- */
 
 /* It is found from this program's own path, since a build or an install may have been moved. */
-static bool find_layer(struct task *task, struct path *layer)
+bool capture_find_layer(struct task *task, struct path *layer)
 {
     char folder[PATH_MAX] = "";
     if (readlink("/proc/self/exe", folder, sizeof folder - 1) > 0)
@@ -53,7 +53,7 @@ static bool find_layer(struct task *task, struct path *layer)
 static bool write_layer_manifest(struct task *task, const struct spool *spool)
 {
     struct path layer;
-    if (!find_layer(task, &layer))
+    if (!capture_find_layer(task, &layer))
         return false;
 
     struct json json = {0};
@@ -299,6 +299,29 @@ static const char *explain_if_empty(const struct spool_state *state)
     return NULL;
 }
 
+struct reason {
+    char text[512];
+};
+
+/* Returns "" if it is complete. */
+static struct reason why_incomplete(const struct spool_state *state, struct brief cut_short)
+{
+    struct reason reason = {""};
+    if (*cut_short.text) {
+        append_to(reason.text, sizeof reason.text, "%s", cut_short.text);
+        if (state->logs_are_hidden && state->unfinished > 0)
+            append_to(reason.text, sizeof reason.text,
+                      "; to see how far each thread got, run it again with --timeout");
+    } else if (*state->error) {
+        append_to(reason.text, sizeof reason.text, "%s", state->error);
+    } else if (state->logs_given_up > 0) {
+        append_to(reason.text, sizeof reason.text,
+                  "%s could not log, for lack of device memory: try --max-entries or --kernel",
+                  brief_plural(state->logs_given_up, "dispatch", "dispatches").text);
+    }
+    return reason;
+}
+
 /* Any of the reasons may be NULL. */
 static bool write_trace_end(struct output *output, const char *incomplete, const char *unwatched,
                             const char *if_empty)
@@ -318,11 +341,8 @@ static bool finish(struct task *task, struct spool *spool, struct brief cut_shor
     struct spool_state *state = spool->state;
     bool saw_nothing = state->instances == 0; /* which does not prove that nothing ran */
     const char *if_empty = explain_if_empty(state);
-    const char *incomplete = NULL;
-    if (*cut_short.text)
-        incomplete = cut_short.text;
-    else if (*state->error)
-        incomplete = state->error;
+    struct reason reason = why_incomplete(state, cut_short);
+    const char *incomplete = *reason.text ? reason.text : NULL;
 
     bool trace_says_enough =
         incomplete || state->logging_pipelines || state->untouched_pipelines || state->has_remarks;

@@ -34,3 +34,6 @@ struct capture_report {
 /* Returns once the program has ended. It changes this process's environment. A failure of the program is no
  * failure of this. */
 bool capture_program(struct task *task, const struct capture_options *options, struct capture_report *report);
+
+/* Finds the file of the layer that capture_program() would use. */
+bool capture_find_layer(struct task *task, struct path *layer);
