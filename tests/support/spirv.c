@@ -1,7 +1,7 @@
 /* Reflects a module and rewrites it, as the runner and the layer do. Any error fails the test. */
 #include "tests/support/spirv.h"
 
-word_list rewrite_with_watches(const uint32_t *words, size_t count, unsigned watches)
+struct rewritten rewrite_in_full(const uint32_t *words, size_t count, unsigned watches)
 {
     struct task task = {0};
     struct kernel_interface kernel;
@@ -15,7 +15,12 @@ word_list rewrite_with_watches(const uint32_t *words, size_t count, unsigned wat
     kernel_interface_free(&kernel);
     symbols_free(&symbols);
     cr_assert(!task.failed, "%s", task.error.message);
-    return result.words;
+    return result;
+}
+
+word_list rewrite_with_watches(const uint32_t *words, size_t count, unsigned watches)
+{
+    return rewrite_in_full(words, count, watches).words;
 }
 
 word_list rewrite_words(const uint32_t *words, size_t count)

@@ -4,8 +4,11 @@
 #include "gpu/spirv/passes/rewrite.h"
 #include "tests/support/shell.h"
 
-/* Puts the debug buffer in set 3. Returns no words if there was nothing to instrument. The caller frees them.
- */
+/* Puts the debug buffer in set 3. There are no words if there was nothing to instrument. The caller frees
+ * them. */
+struct rewritten rewrite_in_full(const uint32_t *words, size_t count, unsigned watches);
+
+/* Only its words. */
 word_list rewrite_with_watches(const uint32_t *words, size_t count, unsigned watches);
 
 /* The same, with every watch. */

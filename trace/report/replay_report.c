@@ -18,8 +18,10 @@ static const struct status_info {
 
 void replay_results_free(struct replay *replay)
 {
-    for (size_t i = 0; i < replay->dispatches.count; i++)
+    for (size_t i = 0; i < replay->dispatches.count; i++) {
         free(replay->dispatches.items[i].why_skipped);
+        free(replay->dispatches.items[i].why_failed);
+    }
     free(replay->dispatches.items);
 }
 
@@ -33,7 +35,7 @@ struct brief milliseconds_text(double seconds)
 static void print_dispatch_table(struct printer *printer, const struct replay *replay)
 {
     struct table table = {.alignment = "rlrlrrr"};
-    table_headings(printer, &table, "dispatch,kernel,device time,result," MISMATCH_HEADINGS);
+    table_headings(printer, &table, "dispatch,kernel,warm time,result," MISMATCH_HEADINGS);
     for (size_t i = 0; i < replay->dispatches.count; i++) {
         const struct replayed *one = &replay->dispatches.items[i];
         bool ran = one->status != REPLAY_SKIPPED;
@@ -50,7 +52,9 @@ static void print_dispatch_table(struct printer *printer, const struct replay *r
 static void print_problem(struct printer *printer, const struct replayed *one)
 {
     struct text text = {0};
-    if (one->status == REPLAY_FAILED) {
+    if (one->why_failed) {
+        text_format(&text, " failed: %s", one->why_failed);
+    } else if (one->status == REPLAY_FAILED) {
         text_add(&text, " differs in ");
         describe_mismatch(&one->mismatch, "replayed", "recorded", &text);
     } else {
@@ -91,7 +95,7 @@ static void json_replayed(struct json *json, const struct replayed *one)
     json_unsigned(json, "dispatch", one->job->number);
     json_string(json, "kernel", one->job->kernel);
     json_string(json, "status", statuses[one->status].name);
-    json_string(json, "reason", one->why_skipped);
+    json_string(json, "reason", one->why_failed ? one->why_failed : one->why_skipped);
     json_double_if(json, "ms", one->status != REPLAY_SKIPPED, 1e3 * one->seconds);
     json_mismatch(json, &one->mismatch, "replayed", "recorded");
     json_close(json, '}');

@@ -13,7 +13,8 @@ struct replayed {
     const struct job *job;
     enum replay_status status;
     char *why_skipped;        /* NULL unless it was */
-    double seconds;           /* on the device */
+    char *why_failed;         /* NULL unless it failed in some other way than by a mismatch */
+    double seconds;           /* on the device: the fastest of the runs after the first */
     struct mismatch mismatch; /* the replay's value comes first, and the recorded one second */
 };
 

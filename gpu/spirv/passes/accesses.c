@@ -5,21 +5,10 @@
 #include "gpu/spirv/core/grammar.h"
 #include "gpu/spirv/passes/constants.h"
 
-/* The operands of an access chain that follow its result. */
-enum { CHAIN_BASE = 2, CHAIN_FIRST_INDEX };
-
 /* ---- Finding the variable ---- */
-
-/* A copy counts as a chain with no indices. */
-static bool is_chain(const uint32_t *at)
-{
-    SpvOp op = opcode(at);
-    return op == SpvOpAccessChain || op == SpvOpInBoundsAccessChain || op == SpvOpCopyObject;
-}
 
 uint32_t root_of(const struct module *module, uint32_t pointer)
 {
-    enum { MAX_CHAINS = 24 }; /* ends a cycle in a damaged module */
     for (int i = 0; i < MAX_CHAINS && is_chain(definition_of(module, pointer)); i++)
         pointer = operand_of(definition_of(module, pointer), CHAIN_BASE);
     return is_defined_by(module, pointer, SpvOpVariable) ? pointer : 0;
@@ -53,8 +42,7 @@ static bool gather_indices(const struct module *module, uint32_t pointer, struct
     return true;
 }
 
-/* Starts an access with what the opcode alone tells. False if it touches no memory. */
-static bool classify(SpvOp op, struct access *access)
+bool classify_access(SpvOp op, struct access *access)
 {
     struct opcode_info info = opcode_info(op);
     enum access_kind kind;
@@ -73,8 +61,7 @@ static bool classify(SpvOp op, struct access *access)
     return true;
 }
 
-/* Whether it is a storage or uniform buffer, other than the debug buffer. */
-static bool is_kernel_buffer(const struct rewriter *rewriter, uint32_t variable)
+bool is_kernel_buffer(const struct rewriter *rewriter, uint32_t variable)
 {
     SpvStorageClass storage = storage_of(&rewriter->module, variable);
     if (storage != SpvStorageClassStorageBuffer && storage != SpvStorageClassUniform)
@@ -87,7 +74,7 @@ static bool is_kernel_buffer(const struct rewriter *rewriter, uint32_t variable)
 bool find_access(const struct rewriter *rewriter, const uint32_t *instruction, struct access *access)
 {
     const struct module *module = &rewriter->module;
-    if (!classify(opcode(instruction), access))
+    if (!classify_access(opcode(instruction), access))
         return false;
 
     uint32_t pointer = operand_of(instruction, access->pointer_operand);

@@ -4,7 +4,17 @@
 #include "gpu/spirv/passes/type_sizes.h"
 #include "trace/model/hazard.h"
 
-enum { MAX_INDICES = 12 };
+enum { MAX_INDICES = 12, MAX_CHAINS = 24 /* in a row; it ends a cycle in a damaged module */ };
+
+/* The operands of an access chain that follow its result. */
+enum { CHAIN_BASE = 2, CHAIN_FIRST_INDEX };
+
+/* A copy counts as a chain with no indices. */
+static inline bool is_chain(const uint32_t *instruction)
+{
+    SpvOp op = opcode(instruction);
+    return op == SpvOpAccessChain || op == SpvOpInBoundsAccessChain || op == SpvOpCopyObject;
+}
 
 /* An instruction's use of shared memory or a buffer, with its access chains joined into one. */
 struct access {
@@ -25,6 +35,12 @@ static inline uint32_t accessed_type(const struct access *access)
 
 /* The variable that a pointer comes from by access chains, or 0. */
 uint32_t root_of(const struct module *module, uint32_t pointer);
+
+/* Whether the variable is a storage or uniform buffer, other than the debug buffer. */
+bool is_kernel_buffer(const struct rewriter *rewriter, uint32_t variable);
+
+/* Starts an access with what the opcode alone tells. False unless it is a load, a store or an atomic. */
+bool classify_access(SpvOp op, struct access *access);
 
 /* False unless the instruction touches shared memory, or a storage or uniform buffer of the kernel's own. */
 bool find_access(const struct rewriter *rewriter, const uint32_t *instruction, struct access *access);

@@ -2,6 +2,7 @@
 #include "gpu/spirv/passes/pass.h"
 
 #include "gpu/compile/embedded.h"
+#include "gpu/spirv/core/grammar.h"
 
 #define HELPER_NAME(constant, name, parameters) [constant] = #name,
 static const char *const helper_names[HELPER_COUNT] = {RUNTIME_HELPERS(HELPER_NAME)};
@@ -19,6 +20,12 @@ uint32_t call_helper(struct rewriter *rewriter, enum helper helper, const uint32
     if (!helper_is_called(rewriter, helper))
         rewriter->helpers[helper] = linker_find_function(&rewriter->linker, helper_names[helper]);
     return linker_call(&rewriter->linker, rewriter->helpers[helper], arguments, count);
+}
+
+bool is_cooperative(SpvOp op)
+{
+    const char *name = opcode_info(op).name;
+    return name && strstr(name, "Cooperative");
 }
 
 static bool has_tag_in(const struct symbols *symbols, uint32_t first, uint32_t count)

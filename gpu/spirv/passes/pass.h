@@ -5,6 +5,7 @@
 #include "gpu/spirv/core/reflect.h"
 #include "gpu/spirv/passes/rewrite_options.h"
 #include "gpu/spirv/passes/sources.h"
+#include "gpu/spirv/passes/unchecked.h"
 #include "gpu/spirv/runtime/interface.h"
 #include "gpu/spirv/runtime/linker.h"
 
@@ -46,6 +47,10 @@ struct pass {
     void (*begin_thread)(struct rewriter *rewriter, void *state);
     void (*end_thread)(struct rewriter *rewriter, void *state);
 
+    /* A watch has this. It is asked about each of the kernel's own instructions, after `instrument`. */
+    enum unchecked_kind (*find_gap)(const struct rewriter *rewriter, const void *state,
+                                    const uint32_t *instruction);
+
     /* Frees what the state points to. */
     void (*release)(void *state);
 };
@@ -62,6 +67,9 @@ static inline bool runtime_is_called(const struct rewriter *rewriter)
 {
     return rewriter->linker.module != NULL;
 }
+
+/* Whether it declares or works on a cooperative matrix or vector, of any vendor's. */
+bool is_cooperative(SpvOp op);
 
 /* Where to start `next_tag`, so that new tags do not meet the kernel's own. */
 uint32_t first_free_tag(const struct symbols *symbols);

@@ -5,6 +5,7 @@
  * To add a watch, define a `struct pass` in a new file and give it a row in PASSES. */
 #include "gpu/spirv/passes/rewrite.h"
 
+#include "gpu/spirv/core/grammar.h"
 #include "gpu/spirv/passes/pass.h"
 #include "gpu/spirv/passes/wrapper.h"
 
@@ -97,6 +98,41 @@ static bool may_repeat_instructions(const struct module *module)
     return false;
 }
 
+/* An instruction counts once under each kind, though several watches may miss it in the same way. */
+static void count_gaps(const struct rewriter *rewriter, const struct chosen_passes *chosen,
+                       const uint32_t *at, struct unchecked_counts *counts)
+{
+    bool is_known = opcode_info(opcode(at)).class != CLASS_UNKNOWN;
+    bool is_counted[UNCHECKED_KINDS] = {[UNCHECKED_NOTHING] = true};
+    for (size_t i = 0; i < chosen->count; i++) {
+        if (!chosen->passes[i]->find_gap)
+            continue;
+        enum unchecked_kind kind = is_known ? chosen->passes[i]->find_gap(rewriter, chosen->states[i], at)
+                                            : UNCHECKED_UNKNOWN_INSTRUCTIONS;
+        if (!is_counted[kind])
+            counts->of_kind[kind]++;
+        is_counted[kind] = true;
+    }
+}
+
+/* Goes through the code as it was given, as far as the entry point reaches, but for that of gputrace.glsl. */
+static void count_unchecked(const struct rewriter *rewriter, const struct chosen_passes *chosen,
+                            struct unchecked_counts *counts)
+{
+    const struct module *module = &rewriter->module;
+    struct source_position position = {0};
+    bool is_reached = false;
+    for (const uint32_t *at = module->input; at < module->input_end; at += word_count(at)) {
+        if (opcode(at) == SpvOpFunction)
+            is_reached = kernel_reaches(rewriter->kernel, operand_of(at, 1));
+        if (!is_reached)
+            continue;
+        follow_source(&rewriter->sources, at, &position);
+        if (!position.in_header)
+            count_gaps(rewriter, chosen, at, counts);
+    }
+}
+
 static void run_passes(struct rewriter *rewriter, const struct chosen_passes *chosen,
                        struct rewritten *result)
 {
@@ -104,6 +140,9 @@ static void run_passes(struct rewriter *rewriter, const struct chosen_passes *ch
     source_map_build(&rewriter->sources, &rewriter->module, rewriter->symbols);
     for (size_t i = 0; i < chosen->count && task_running(rewriter->task); i++)
         chosen->passes[i]->instrument(rewriter, chosen->states[i]);
+
+    if (rewriter->options->watches && task_running(rewriter->task))
+        count_unchecked(rewriter, chosen, &result->unchecked);
 
     bool uses_header = find_debug_binding(rewriter->kernel) != NULL;
     uint32_t slots = rewriter->inline_slots + rewriter->final_slots;

@@ -90,13 +90,12 @@ unsigned partly_used_components(const struct module *module, const struct shadow
 /* A variable can be read before it is written unless it has an initialiser, or others may overlap it. */
 static void list_variables(const struct module *module, struct shadow_plan *plan)
 {
-    bool may_overlap = has_capability(module, SpvCapabilityWorkgroupMemoryExplicitLayoutKHR);
+    plan->may_overlap = has_capability(module, SpvCapabilityWorkgroupMemoryExplicitLayoutKHR);
     FOR_EACH_INSTRUCTION (at, &module->sections[SECTION_GLOBALS]) {
         if (opcode(at) != SpvOpVariable || operand_of(at, 2) != SpvStorageClassWorkgroup)
             continue;
-        struct shared_variable variable = {.id = operand_of(at, 1)};
-        bool has_initialiser = operand_of(at, 3) != 0;
-        if (!has_initialiser && !may_overlap)
+        struct shared_variable variable = {.id = operand_of(at, 1), .is_initialised = operand_of(at, 3) != 0};
+        if (!variable.is_initialised && !plan->may_overlap)
             variable.traits = TRAIT_CHECK_UNINITIALISED;
         (void)LIST_PUSH(module->task, &plan->variables, variable);
     }

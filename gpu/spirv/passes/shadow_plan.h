@@ -11,13 +11,15 @@ struct shared_variable {
     uint32_t id;
     uint32_t scalars_per_cell; /* as many as are always accessed together; 0 if no access was found */
     uint32_t traits;           /* TRAIT_ bits */
-    uint32_t first_word;       /* of its cells in the shadow; 0 if it is not watched */
+    bool is_initialised;
+    uint32_t first_word; /* of its cells in the shadow; 0 if it is not watched */
 };
 
 struct shadow_plan {
     LIST(struct shared_variable) variables;
     uint32_t words; /* in a group's shadow; 0 if the kernel has no shared memory and no barrier */
     bool has_barriers, has_subgroup_barriers;
+    bool may_overlap;         /* the variables are blocks that all start at one address */
     uint8_t *components_used; /* by id: a bit for each component of that vector that the code needs */
 };
 

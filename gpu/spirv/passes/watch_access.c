@@ -1,5 +1,6 @@
 /* The access watch. Before each access to a storage buffer or to shared memory, it logs the byte offset
  * within the binding or the variable, as dbg_global and dbg_shared would. */
+#include "gpu/spirv/passes/access_gaps.h"
 #include "gpu/spirv/passes/accesses.h"
 
 /* An entry's first slot, its identity or its step, and its width. */
@@ -77,4 +78,15 @@ static void add_access_watch(struct rewriter *rewriter, void *state)
     map_free(&counts);
 }
 
-const struct pass access_watch_pass = {.instrument = add_access_watch};
+static enum unchecked_kind find_access_gap(const struct rewriter *rewriter, const void *state,
+                                           const uint32_t *instruction)
+{
+    (void)state;
+    struct access access;
+    if (!find_access(rewriter, instruction, &access))
+        return why_access_is_missed(rewriter, instruction);
+    bool has_size = size_of_type(rewriter, accessed_type(&access), IN_BYTES) > 0;
+    return has_size || is_uniform(rewriter, &access) ? UNCHECKED_NOTHING : UNCHECKED_OTHER_ACCESSES;
+}
+
+const struct pass access_watch_pass = {.instrument = add_access_watch, .find_gap = find_access_gap};

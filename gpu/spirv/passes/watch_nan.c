@@ -1,8 +1,8 @@
 /* The NaN watch. After each floating-point operation that can make a NaN or an infinity, and each load and
  * store of a float, it adds a call that shows the runtime the bits involved. nan_watch.glsl decides what to
  * log. */
-#include "gpu/spirv/passes/float_operations.h"
-#include "gpu/spirv/passes/pass.h"
+#include "gpu/spirv/passes/float_values.h"
+#include "gpu/spirv/passes/nan_gaps.h"
 
 #include "gpu/spirv/core/grammar.h"
 
@@ -10,7 +10,6 @@
 
 enum {
     MAX_FLOATS = MAX_VECTOR_SIZE * MAX_VECTOR_SIZE, /* in a matrix */
-    MAX_MEMBERS = 64,                               /* that are looked at in one load or store */
     MAX_OPERANDS = 3,
     SLOTS_PER_ENTRY = 4 /* its first, its identity, its step and its operands */
 };
@@ -31,20 +30,6 @@ struct floats {
 };
 
 /* ---- Taking values apart ---- */
-
-/* The width of a float, or of those in a vector or a matrix. 0 for any other type. */
-static uint32_t float_width(const struct module *module, uint32_t type)
-{
-    if (is_defined_by(module, type, SpvOpTypeMatrix))
-        type = operand_of(definition_of(module, type), 1);
-    const uint32_t *scalar = shape_of_type(module, type).scalar;
-    return declares_ieee_float(scalar) ? operand_of(scalar, 1) : 0;
-}
-
-static uint32_t float_width_of_value(const struct module *module, uint32_t id)
-{
-    return float_width(module, type_of(module, id));
-}
 
 static void append_float(struct floats *floats, uint32_t bits)
 {
@@ -199,9 +184,7 @@ static bool is_safe_conversion(const struct module *module, const uint32_t *at)
 /* Returns whether the instruction is an operation that can make a NaN or an infinity. */
 static bool watch_operation(struct nan_watch *watch, const uint32_t *at)
 {
-    const struct float_operation *operation = is_from_set(at, watch->glsl_set)
-                                                  ? find_glsl_operation(operand_of(at, 3))
-                                                  : find_core_operation(opcode(at));
+    const struct float_operation *operation = operation_of(at, watch->glsl_set);
     if (!operation || is_safe_conversion(watch->module, at))
         return false;
 
@@ -223,16 +206,6 @@ static bool may_hold_floats(const struct module *module, uint32_t type)
 {
     return float_width(module, type) || is_defined_by(module, type, SpvOpTypeStruct) ||
            is_defined_by(module, type, SpvOpTypeArray);
-}
-
-/* How many members a structure has, or elements an array of a plain length. 0 for any other type. */
-static uint32_t member_count(const struct module *module, const uint32_t *type)
-{
-    if (opcode(type) == SpvOpTypeStruct)
-        return operand_count(type) - 1;
-    if (opcode(type) == SpvOpTypeArray && is_defined_by(module, operand_of(type, 2), SpvOpConstant))
-        return literal_of(module, operand_of(type, 2));
-    return 0;
 }
 
 static void report_transfer(struct nan_watch *watch, uint32_t load_tag, const struct floats *floats)
@@ -259,7 +232,7 @@ static void watch_transfer(struct nan_watch *watch, struct transfer *transfer, u
         transfer->members_left--;
         if (transfer->members_left <= 0)
             return;
-        uint32_t member_type = operand_of(definition, opcode(definition) == SpvOpTypeStruct ? 1 + i : 1);
+        uint32_t member_type = member_type_of(definition, i);
         if (!may_hold_floats(module, member_type))
             continue;
         uint32_t member = add_value(module, SpvOpCompositeExtract, member_type, WORDS(value, i));
@@ -279,6 +252,11 @@ static void watch_incoming(struct nan_watch *watch, const uint32_t *at, const ch
 
 static void watch_outgoing(struct nan_watch *watch, uint32_t value)
 {
+    /* Some compilers keep floats in buffers of integers. */
+    const uint32_t *source = definition_of(watch->module, value);
+    if (opcode(source) == SpvOpBitcast && float_width_of_value(watch->module, operand_of(source, 2)))
+        value = operand_of(source, 2);
+
     struct transfer store = {.members_left = MAX_MEMBERS};
     watch_transfer(watch, &store, type_of(watch->module, value), value);
 }
@@ -330,19 +308,6 @@ static void watch_packing(struct nan_watch *watch, const uint32_t *at)
     report_transfer(watch, 0, &halves);
 }
 
-/* Whether the pointer is to memory that the host or another dispatch can fill. */
-static bool is_external(const struct module *module, uint32_t pointer)
-{
-    SpvStorageClass storage = storage_of(module, pointer);
-    return storage == SpvStorageClassUniform || storage == SpvStorageClassStorageBuffer ||
-           storage == SpvStorageClassPushConstant || storage == SpvStorageClassPhysicalStorageBuffer;
-}
-
-static bool reads_image(SpvOp op)
-{
-    return op >= SpvOpImageSampleImplicitLod && op <= SpvOpImageRead; /* the samples, fetches and gathers */
-}
-
 /* A NaN that is made from a constant's bits is meant. */
 static bool is_variable_integer(const struct module *module, uint32_t id)
 {
@@ -361,8 +326,7 @@ static void watch_movement(struct nan_watch *watch, const uint32_t *at)
             watch_load(watch, at);
         break;
     case SpvOpStore:
-        if (is_external(module, operand_of(at, 0)) ||
-            storage_of(module, operand_of(at, 0)) == SpvStorageClassWorkgroup)
+        if (leaves_thread(module, operand_of(at, 0)))
             watch_outgoing(watch, operand_of(at, 1));
         break;
     case SpvOpImageWrite: watch_outgoing(watch, operand_of(at, 2)); break;
@@ -422,4 +386,5 @@ static void log_origins(struct rewriter *rewriter, void *state)
         call_helper(rewriter, HELPER_FINISH_NAN_WATCH, NULL, 0);
 }
 
-const struct pass nan_watch_pass = {.instrument = add_nan_watch, .end_thread = log_origins};
+const struct pass nan_watch_pass = {
+    .instrument = add_nan_watch, .end_thread = log_origins, .find_gap = find_nan_gap};

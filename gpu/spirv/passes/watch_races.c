@@ -1,5 +1,6 @@
 /* The race watch. It shows the runtime each access to shared memory, each barrier, and each index that could
  * be out of range. race_watch.glsl does the checking, and explains shadows, cells, stamps and sites. */
+#include "gpu/spirv/passes/access_gaps.h"
 #include "gpu/spirv/passes/constants.h"
 #include "gpu/spirv/passes/shadow_plan.h"
 #include "gpu/spirv/passes/wrapper.h"
@@ -86,11 +87,17 @@ static bool find_fixed_length(const struct rewriter *rewriter, const uint32_t *t
     }
 }
 
+/* Whether index number `level` goes into the array that ends a buffer's block. */
+static bool has_runtime_length(const struct module *module, const struct access *access, unsigned level)
+{
+    return is_defined_by(module, access->types[level], SpvOpTypeRuntimeArray) && (level == 1 || level == 2);
+}
+
 /* Returns the id of the length of what an index goes into, or 0 if there is nothing to check. */
 static uint32_t add_length(struct race_watch *watch, const struct access *access, unsigned level)
 {
     const uint32_t *type = definition_of(watch->module, access->types[level]);
-    if (opcode(type) == SpvOpTypeRuntimeArray && (level == 1 || level == 2))
+    if (has_runtime_length(watch->module, access, level))
         return add_runtime_length(watch->module, access, level);
 
     uint32_t length;
@@ -169,6 +176,12 @@ static uint32_t add_cell_offset(struct module *module, const struct shared_varia
     return add_uint_operation(module, SpvOpIAdd, words, uint_constant(module, variable->first_word));
 }
 
+static uint32_t cells_of_access(const struct rewriter *rewriter, const struct shared_variable *variable,
+                                const struct access *access)
+{
+    return size_of_type(rewriter, accessed_type(access), IN_SCALARS) / variable->scalars_per_cell;
+}
+
 /* Checks the indices of any access, and adds a call to watch_shared() for each cell that it touches. */
 static void watch_access(struct race_watch *watch, uint32_t *at, const struct access *access)
 {
@@ -189,7 +202,7 @@ static void watch_access(struct race_watch *watch, uint32_t *at, const struct ac
     struct offset offset = offset_of_access(rewriter, access, IN_SCALARS);
     uint32_t first_cell = add_offset(module, access, &offset, variable->scalars_per_cell);
     uint32_t subscript = add_subscript(module, access);
-    uint32_t cells = size_of_type(rewriter, accessed_type(access), IN_SCALARS) / variable->scalars_per_cell;
+    uint32_t cells = cells_of_access(rewriter, variable, access);
     uint64_t wanted =
         partly_used_components(module, &watch->plan, at, access); /* if any, a cell is a component */
     for (uint32_t i = 0; i < MIN(cells, MAX_CELLS_PER_ACCESS); i++) {
@@ -262,6 +275,48 @@ static void add_race_watch(struct rewriter *rewriter, void *state)
     rewriter->shadow_words += watch->plan.words;
     if (can_find_anything(watch))
         rewriter->final_slots += RACE_WATCH_ENTRIES * SLOTS_PER_ENTRY;
+}
+
+/* ---- What goes unchecked ---- */
+
+static bool knows_every_length(const struct rewriter *rewriter, const struct access *access)
+{
+    for (unsigned level = 0; level < access->depth; level++) {
+        const uint32_t *type = definition_of(&rewriter->module, access->types[level]);
+        uint32_t length;
+        if (opcode(type) != SpvOpTypeStruct && !has_runtime_length(&rewriter->module, access, level) &&
+            !find_fixed_length(rewriter, type, &length))
+            return false;
+    }
+    return true;
+}
+
+static enum unchecked_kind gap_in_shared_access(const struct rewriter *rewriter,
+                                                const struct shadow_plan *plan, const struct access *access)
+{
+    const struct shared_variable *variable = find_shared_variable(plan, access->variable);
+    if (!variable || !variable->first_word)
+        return UNCHECKED_OTHER_ACCESSES;
+    if (plan->may_overlap && plan->variables.count > 1)
+        return UNCHECKED_ALIASED_BLOCKS;
+    if (cells_of_access(rewriter, variable, access) > MAX_CELLS_PER_ACCESS)
+        return UNCHECKED_LARGE_ACCESSES;
+    bool is_covered = variable->is_initialised || (variable->traits & TRAIT_CHECK_UNINITIALISED);
+    return access->kind == ACCESS_WRITE || is_covered ? UNCHECKED_NOTHING : UNCHECKED_UNINITIALISED_READS;
+}
+
+static enum unchecked_kind find_race_gap(const struct rewriter *rewriter, const void *state,
+                                         const uint32_t *instruction)
+{
+    const struct race_watch *watch = state;
+    if (indexes_local_array(rewriter, instruction))
+        return UNCHECKED_LOCAL_INDICES;
+    struct access access;
+    if (!find_access(rewriter, instruction, &access))
+        return why_access_is_missed(rewriter, instruction);
+    if (!knows_every_length(rewriter, &access))
+        return UNCHECKED_UNKNOWN_LENGTHS;
+    return access.is_shared ? gap_in_shared_access(rewriter, &watch->plan, &access) : UNCHECKED_NOTHING;
 }
 
 /* ---- Before and after the kernel ---- */
@@ -366,5 +421,6 @@ const struct pass race_watch_pass = {
     .instrument = add_race_watch,
     .begin_thread = start_race_watch,
     .end_thread = finish_race_watch,
+    .find_gap = find_race_gap,
     .release = release_race_watch,
 };
