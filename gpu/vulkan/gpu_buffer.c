@@ -12,6 +12,7 @@ void gpu_allocator_init(struct gpu_allocator *allocator, VkDevice device, PFN_vk
 {
     allocator->device = device;
     allocator->memory = *memory;
+    allocator->avoided_types = 0;
 #define LOAD(Name) allocator->Name = (PFN_vk##Name)get(device, "vk" #Name);
     ALLOCATOR_FUNCTIONS(LOAD)
 #undef LOAD
@@ -115,14 +116,28 @@ int choose_memory_type(const VkPhysicalDeviceMemoryProperties *memory, uint32_t 
     return best;
 }
 
+void gpu_allocator_avoid_best_heap(struct gpu_allocator *allocator, enum memory_use use)
+{
+    const VkPhysicalDeviceMemoryProperties *memory = &allocator->memory;
+    int best = choose_memory_type(memory, ~allocator->avoided_types, use);
+    for (uint32_t type = 0; best >= 0 && type < memory->memoryTypeCount; type++)
+        if (memory->memoryTypes[type].heapIndex == memory->memoryTypes[best].heapIndex)
+            allocator->avoided_types |= UINT32_C(1) << type;
+}
+
 /* ---- Allocating ---- */
 
 static bool allocate_memory(struct task *task, const struct gpu_allocator *allocator, VkDeviceSize size,
-                            int type, VkDeviceMemory *memory)
+                            int type, bool has_address, VkDeviceMemory *memory)
 {
     assert(type >= 0);
+    VkMemoryAllocateFlagsInfo flags = {
+        .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+        .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT,
+    };
     VkMemoryAllocateInfo info = {
         .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+        .pNext = has_address ? &flags : NULL,
         .allocationSize = size,
         .memoryTypeIndex = (uint32_t)type,
     };
@@ -135,7 +150,7 @@ bool gpu_allocate_image_memory(struct task *task, const struct gpu_allocator *al
     int type = choose_memory_type(&allocator->memory, needs->memoryTypeBits, MEMORY_DEVICE);
     if (type < 0)
         return task_fail(task, GPUTRACE_E_DEVICE, "the device has no memory type for an image");
-    return allocate_memory(task, allocator, needs->size, type, memory);
+    return allocate_memory(task, allocator, needs->size, type, false, memory);
 }
 
 bool gpu_buffer_create(struct task *task, const struct gpu_allocator *allocator, VkDeviceSize size,
@@ -159,12 +174,13 @@ bool gpu_buffer_create(struct task *task, const struct gpu_allocator *allocator,
 
     VkMemoryRequirements needs;
     allocator->GetBufferMemoryRequirements(device, buffer->buffer, &needs);
-    int type = choose_memory_type(&allocator->memory, needs.memoryTypeBits, use);
+    int type = choose_memory_type(&allocator->memory, needs.memoryTypeBits & ~allocator->avoided_types, use);
     if (type < 0)
         return task_fail(task, GPUTRACE_E_DEVICE, "the device has no %s", what_is_missing[use]);
     buffer->is_cached = traits_of(&allocator->memory, (uint32_t)type).is_cached;
 
-    if (!allocate_memory(task, allocator, needs.size, type, &buffer->memory))
+    bool has_address = usage & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+    if (!allocate_memory(task, allocator, needs.size, type, has_address, &buffer->memory))
         return false;
     if (!VK_TRY(task, allocator, BindBufferMemory, device, buffer->buffer, buffer->memory, 0))
         return false;

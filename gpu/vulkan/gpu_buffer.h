@@ -21,6 +21,7 @@ enum memory_use {
 struct gpu_allocator {
     VkDevice device;
     VkPhysicalDeviceMemoryProperties memory;
+    uint32_t avoided_types; /* a bit for each type of memory that buffers may not have */
     ALLOCATOR_FUNCTIONS(VK_FUNCTION_MEMBER)
 };
 
@@ -40,6 +41,9 @@ void gpu_allocator_init(struct gpu_allocator *allocator, VkDevice device, PFN_vk
 /* Returns the type that suits the use best, among those whose bits are set in `allowed`; or -1 if none will
  * do. */
 int choose_memory_type(const VkPhysicalDeviceMemoryProperties *memory, uint32_t allowed, enum memory_use use);
+
+/* Rules out the heap that suits a use best, for when that is full. */
+void gpu_allocator_avoid_best_heap(struct gpu_allocator *allocator, enum memory_use use);
 
 /* The buffer can be copied to and from, whatever `usage` says. Destroy it even on failure. */
 bool gpu_buffer_create(struct task *task, const struct gpu_allocator *allocator, VkDeviceSize size,

@@ -1,98 +1,193 @@
-/* Decides which dispatches get a log and a snapshot, and records the commands for those. */
+/* Decides what each dispatch needs, finds the memory for it, and records its commands in order. A dispatch
+ * for which there is no memory is given up alone: it runs as the program wrote it, and the trace says so. */
 #include "gpu/capture/layer/added_commands.h"
 
-#include "gpu/capture/layer/record_choice.h"
+#include "gpu/capture/layer/added_state.h"
+#include "gpu/capture/layer/dispatch_choice.h"
+#include "gpu/capture/layer/log_copier.h"
+#include "gpu/capture/layer/log_memory.h"
 #include "gpu/capture/layer/session.h"
 #include "gpu/capture/layer/snapshot_plan.h"
 
-static struct log *create_log_for(struct layer_device *device, const struct dispatch_command *command,
-                                  VkDeviceSize snapshot_bytes)
+/* ---- Planning ---- */
+
+static struct log_request log_request_of(const struct dispatch_command *command)
 {
-    const struct shadow_pipeline *pipeline = command->pipeline;
-    return log_create(device, &pipeline->log_needs, pipeline->interface.group_size, command->grid.groups,
-                      snapshot_bytes);
+    return (struct log_request){
+        .needs = &command->pipeline->log_needs,
+        .group_size = command->pipeline->interface.group_size,
+        .groups = command->grid.groups,
+        .module = command->pipeline->module,
+    };
 }
 
-/* If a recording may want the command, plans its snapshot and gives it a log with room for that. */
-static void prepare_snapshot(struct layer_device *device, const struct shadow_commands *commands,
-                             struct dispatch_command *command)
+static struct log *create_log(struct layer_device *device, struct added_state *state,
+                              const struct dispatch_command *command)
 {
-    command->kernel_key = record_kernel_key(command);
-    if (recording_may_want(commands))
-        command->snapshot = plan_snapshot(device, commands, &command->grid);
-    if (!command->snapshot || command->snapshot->job.skipped)
+    if (log_placement(device).has_mirror && !log_copier_prepare(device, command->pipeline->layout))
+        return NULL;
+    struct log_request request = log_request_of(command);
+    return log_create(device, &state->rooms, &request);
+}
+
+static bool needs_log(const struct dispatch_command *command)
+{
+    return command->logs;
+}
+
+static bool needs_timer(const struct dispatch_command *command)
+{
+    return session_state()->takes_times && !command->is_left_out && command->kernel_key != KERNEL_NOT_CHOSEN;
+}
+
+/* Gives the command its log, its readback and its timer. What there is no memory for stays empty. */
+static void take_memory(struct layer_device *device, struct added_state *state,
+                        struct dispatch_command *command)
+{
+    bool wants_snapshot = command->snapshot && !command->snapshot->job.skipped;
+    if (needs_log(command))
+        command->log = create_log(device, state, command);
+    if (needs_timer(command))
+        command->timer = timer_take(device, &state->queries);
+    if (!command->log && !wants_snapshot && !command->timer.pool)
         return;
 
-    command->log = create_log_for(device, command, command->snapshot->size);
-    if (!command->log)
-        snapshot_skip(command->snapshot, "there was no memory for a copy of its %s bytes",
-                      brief_count(command->snapshot->size).text);
+    size_t regions = wants_snapshot ? command->snapshot->job.regions.count : 0;
+    VkDeviceSize after_receipt = command->log ? log_bytes_after_receipt(command->log) : 0;
+    command->readback = readback_create(device, after_receipt, chunk_of_region(regions, BEFORE));
+    if (!command->readback) {
+        if (command->log)
+            log_abandon(device, command->log);
+        command->log = NULL;
+        return;
+    }
+
+    if (command->log) {
+        struct log_request request = log_request_of(command);
+        log_attach(command->log, &request, command->readback);
+    }
+    if (wants_snapshot)
+        snapshot_attach(device, command->snapshot, &state->copies, command->readback);
 }
 
 void plan_added_commands(struct layer_device *device, struct shadow_commands *commands,
                          struct dispatch_command *command)
 {
-    if (session_records())
-        prepare_snapshot(device, commands, command);
-    if (!command->log && command->logs)
-        command->log = create_log_for(device, command, 0);
+    command->kernel_key = kernel_key_of(command);
+    command->may_run_twice_at_once = commands->is_simultaneous;
+    if (!command->logs && !session_records() && !session_state()->takes_times)
+        return;
+
+    struct added_state *state = added_state_of(device, commands);
+    if (state && session_records() && recording_may_want(commands, &state->dispatches_by_kernel))
+        command->snapshot = plan_snapshot(device, commands, &command->grid);
+    if (state && !command->is_off_limits)
+        take_memory(device, state, command);
+
+    command->was_given_up = needs_log(command) && !command->log;
+    command->logs = command->log;
+
+    /* Only a snapshot tells what a dispatch writes. */
+    if (state && (!dispatch_takes_snapshot(command) || !state->follows_all_writes))
+        copy_cache_forget(device, &state->copies, ANY_MEMORY);
 }
+
+/* ---- Recording ---- */
 
 void record_before_dispatch(struct layer_device *device, struct shadow_commands *commands,
                             const struct dispatch_command *command)
 {
-    if (command && dispatch_takes_snapshot(command))
-        record_snapshot(device, commands_handle(commands), command->snapshot, &command->grid, command->log,
-                        BEFORE);
+    if (!command || !command->readback)
+        return;
+    struct recorder to = {device, commands_handle(commands)};
+    if (dispatch_takes_snapshot(command))
+        record_snapshot(to, command->snapshot, &command->grid, command->readback, BEFORE);
+    if (command->log) {
+        record_log_start(to, command->log, command->readback);
+        record_progress(to, command->readback, PROGRESS_RUNNING);
+    }
+    if (command->timer.pool)
+        record_timer_start(to, command->timer);
 }
 
 VkDescriptorSet log_set_for(const struct layer_device *device, const struct dispatch_command *command)
 {
-    return command && command->log ? command->log->memory->set : log_stub_set(device);
+    (void)device;
+    return command->log->room->set;
 }
 
 bool record_after_dispatch(struct layer_device *device, struct shadow_commands *commands,
                            const struct dispatch_command *command)
 {
-    if (!command || !command->log)
+    if (!command || !command->readback)
         return false;
+    struct recorder to = {device, commands_handle(commands)};
+    bool runs_copier = command->log && command->log->room->mirror;
+    if (command->timer.pool)
+        record_timer_end(to, command->timer, command->readback);
     if (dispatch_takes_snapshot(command))
-        record_snapshot(device, commands_handle(commands), command->snapshot, &command->grid, command->log,
-                        AFTER);
-    record_log_done(device, commands_handle(commands), command->log);
-    return false;
+        record_snapshot(to, command->snapshot, &command->grid, command->readback, AFTER);
+
+    record_barrier(to, STAGE_COMPUTE, STAGE_COMPUTE | STAGE_TRANSFER);
+    if (runs_copier) {
+        record_log_copier(to, command->pipeline->layout, command->log->room);
+        record_barrier(to, STAGE_COMPUTE, STAGE_TRANSFER);
+    }
+    if (command->log)
+        record_log_end(to, command->log, command->readback);
+    record_progress(to, command->readback, PROGRESS_DONE);
+    return runs_copier;
 }
 
-/* Gives a primary buffer a copy of each dispatch of a secondary that it has just run. The two share the logs,
- * unless the secondary may run again before they can be read. Then they are moved to logs of the primary's.
- */
+/* ---- Secondary command buffers ---- */
+
+/* Returns a copy of all but the readback, or NULL. */
+static struct dispatch_command *copy_command(struct layer_device *device, struct shadow_commands *primary,
+                                             const struct dispatch_command *original)
+{
+    struct dispatch_command *copy =
+        dispatch_command_add(device, primary, original->pipeline, &original->grid);
+    if (!copy)
+        return NULL;
+    text_add(&copy->labels, text_string(&original->labels));
+    text_add(&copy->metadata, text_string(&original->metadata));
+    copy->is_past_limit = original->is_past_limit;
+    copy->logs = original->logs;
+    copy->is_left_out = original->is_left_out;
+    copy->is_off_limits = original->is_off_limits;
+    copy->why_untouched = original->why_untouched;
+
+    copy->log = object_retain(original->log);
+    copy->snapshot = object_retain(original->snapshot);
+    copy->timer = original->timer;
+    object_retain(copy->timer.pool);
+    copy->may_run_twice_at_once = original->may_run_twice_at_once;
+    copy->was_given_up = original->was_given_up;
+    copy->kernel_key = original->kernel_key;
+    return copy;
+}
+
+/* The two share the readbacks, unless the secondary may run again before they can be read. Then they are
+ * moved to ones of the primary's. */
 void inherit_dispatches(struct layer_device *device, struct shadow_commands *primary,
                         const struct shadow_commands *secondary)
 {
+    struct move move = {0};
     for (size_t i = 0; i < secondary->dispatches.count; i++) {
         const struct dispatch_command *original = secondary->dispatches.items[i];
-        struct dispatch_command *copy =
-            dispatch_command_add(device, primary, original->pipeline, &original->grid);
+        struct dispatch_command *copy = copy_command(device, primary, original);
         if (!copy)
-            return;
-        text_add(&copy->labels, text_string(&original->labels));
-        text_add(&copy->metadata, text_string(&original->metadata));
-        copy->is_past_limit = original->is_past_limit;
-        copy->logs = original->logs;
-        copy->is_left_out = original->is_left_out;
-        copy->is_off_limits = original->is_off_limits;
-        copy->why_untouched = original->why_untouched;
-        copy->snapshot = object_retain(original->snapshot);
-        copy->kernel_key = original->kernel_key;
-
-        if (original->log && secondary->is_simultaneous) {
-            copy->log = log_create_like(device, original->log);
-            if (copy->log)
-                record_log_move(device, commands_handle(primary), original->log, copy->log);
-        } else {
-            copy->log = object_retain(original->log);
+            break;
+        if (!original->readback || !secondary->is_simultaneous) {
+            copy->readback = object_retain(original->readback);
+            continue;
         }
+        copy->readback = move_add(device, &move, original->readback);
+        if (!copy->readback && copy->log)
+            copy->was_given_up = true;
     }
-}
+    record_move(device, commands_handle(primary), &move);
 
-const struct hook added_command_hooks[] = {{0}};
+    if (primary->added)
+        copy_cache_forget(device, &primary->added->copies, ANY_MEMORY);
+}

@@ -8,14 +8,15 @@
 
 #include "gpu/capture/layer/dispatch_command.h"
 
-/* Gives the last dispatch of a command buffer the memory that it needs. */
+/* Gives the last dispatch of a command buffer the memory that it needs. It clears `logs` if there is no
+ * memory or no use for a log. */
 void plan_added_commands(struct layer_device *device, struct shadow_commands *commands,
                          struct dispatch_command *command);
 
 void record_before_dispatch(struct layer_device *device, struct shadow_commands *commands,
                             const struct dispatch_command *command);
 
-/* Returns our descriptor set for a kernel that logs. If the dispatch has no log, it binds the stub. */
+/* Returns our descriptor set for a dispatch that logs. */
 VkDescriptorSet log_set_for(const struct layer_device *device, const struct dispatch_command *command);
 
 /* Our set must still be bound. Returns whether it bound a pipeline of ours, in which case the caller must
@@ -26,5 +27,3 @@ bool record_after_dispatch(struct layer_device *device, struct shadow_commands *
 /* Gives a primary buffer a copy of each dispatch of a secondary that it has just run. */
 void inherit_dispatches(struct layer_device *device, struct shadow_commands *primary,
                         const struct shadow_commands *secondary);
-
-extern const struct hook added_command_hooks[];

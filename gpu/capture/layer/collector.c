@@ -3,8 +3,9 @@
  * lock is held throughout, so only one round runs at a time. */
 #include "gpu/capture/layer/collector.h"
 
+#include "gpu/capture/layer/dispatch_choice.h"
 #include "gpu/capture/layer/execution.h"
-#include "gpu/capture/layer/record_choice.h"
+#include "gpu/capture/layer/log_reading.h"
 #include "gpu/capture/layer/recording_writer.h"
 #include "gpu/capture/layer/session.h"
 #include "gpu/capture/layer/trace_writer.h"
@@ -13,20 +14,25 @@
 #include <signal.h>
 
 enum {
-    MAX_QUEUES = 64,
     NANOSECONDS_PER_SECOND = 1000 * 1000 * 1000,
-    LOG_POLL_NANOSECONDS = 2 * 1000 * 1000,   /* while a pending execution has a log */
+    LOG_POLL_NANOSECONDS = 2 * 1000 * 1000,   /* while a pending execution has a readback */
     LAZY_POLL_NANOSECONDS = 50 * 1000 * 1000, /* while none has */
     PEEK_REST_FACTOR = 10,                    /* so that peeks take about a tenth of a core at most */
 };
 #define SECONDS_TO_FIRST_PEEK 0.1
 #define SECONDS_BETWEEN_PEEKS 0.25
 
+/* A queue's executions that have not been written, in order of submission. */
+struct pending {
+    VkQueue queue;
+    struct execution *first, *last;
+};
+
 /* It is all under the device's lock. */
 struct collector {
-    struct execution *first_pending; /* in order of submission */
-    struct execution **end_of_pending;
-    size_t unread_logs; /* the executions with a log that have not been released */
+    LIST(struct pending) queues;
+    size_t pending_count;
+    size_t unread; /* the executions with a readback that have not been released */
 
     pthread_t thread;
     pthread_cond_t wake;
@@ -38,31 +44,35 @@ struct collector {
 struct collector *collector_create(void)
 {
     struct collector *collector = layer_allocate(1, sizeof *collector);
-    if (collector) {
-        collector->end_of_pending = &collector->first_pending;
+    if (collector)
         pthread_cond_init(&collector->wake, NULL);
-    }
     return collector;
 }
 
-bool collector_has_unread_logs(const struct layer_device *device)
+bool collector_has_unread(const struct layer_device *device)
 {
-    return device->collector->unread_logs > 0;
+    return device->collector->unread > 0;
 }
 
-/* Needs the device's lock. */
+/* Needs the device's lock, as does the next. */
+static void release_readback(struct layer_device *device, struct execution *execution)
+{
+    struct readback *readback = execution->readback;
+    if (!readback)
+        return;
+    assert(readback->reader == execution && device->collector->unread > 0);
+    readback->reader = NULL;
+    if (readback != execution->command->readback)
+        execution->command->readback->moving_out--;
+    device->collector->unread--;
+    session_state()->unfinished--;
+    object_release(device, readback);
+    execution->readback = NULL;
+}
+
 static void release_execution(struct layer_device *device, struct execution *execution)
 {
-    struct log *log = execution->log;
-    if (log) {
-        assert(log->unread > 0 && device->collector->unread_logs > 0);
-        log->unread--;
-        if (log != execution->command->log)
-            execution->command->log->moving_out--;
-        device->collector->unread_logs--;
-        session_state()->unfinished--;
-    }
-    object_release(device, log);
+    release_readback(device, execution);
     object_release(device, execution->command);
     free(execution->queue_labels);
     free(execution);
@@ -70,47 +80,52 @@ static void release_execution(struct layer_device *device, struct execution *exe
 
 /* ---- Rounds ---- */
 
+typedef LIST(struct execution *) execution_list;
+
 /* Each queue's executions are taken in order, up to the first that has not completed. */
 struct round {
-    LIST(struct execution *) done;
-    struct execution *running[MAX_QUEUES]; /* that first one, for each queue that has one */
-    size_t running_count;
+    execution_list done;
+    execution_list running; /* that first one, for each queue that has one */
 };
 
-static bool queue_is_busy(const struct round *round, VkQueue queue)
+/* One with no readback has nothing to wait for. Until a move has run, the progress may still be that of the
+ * earlier execution. */
+static bool is_done(const struct execution *execution)
 {
-    for (size_t i = 0; i < round->running_count; i++)
-        if (round->running[i]->queue == queue)
-            return true;
-    return false;
+    const struct readback *readback = execution->readback;
+    return !readback || (readback->moving_out == 0 && readback_progress(readback) == PROGRESS_DONE);
 }
 
-/* Adds an execution to the round as done or as running, unless it comes after one that is running. Returns
- * whether it is done. One with no log has nothing to wait for. */
-static bool add_to_round(struct round *round, struct execution *execution)
+static int compare_numbers(const void *a, const void *b)
 {
-    if (queue_is_busy(round, execution->queue))
-        return false;
-    bool is_done = !execution->log || log_is_done(execution->log);
-    if (is_done && LIST_PUSH(&(struct task){0}, &round->done, execution))
-        return true;
-    if (round->running_count < MAX_QUEUES)
-        round->running[round->running_count++] = execution;
-    return false;
+    return compare_u64((*(struct execution *const *)a)->number, (*(struct execution *const *)b)->number);
 }
 
-/* Needs the device's lock. */
+/* What there is no memory to list waits for the next round. Needs the device's lock. */
 static void take_completed(struct collector *collector, struct round *round)
 {
-    struct execution **at = &collector->first_pending;
-    while (*at) {
-        struct execution *execution = *at;
-        if (add_to_round(round, execution))
-            *at = execution->next;
-        else
-            at = &execution->next;
+    for (size_t i = 0; i < collector->queues.count; i++) {
+        struct pending *pending = &collector->queues.items[i];
+        while (pending->first && is_done(pending->first) &&
+               LIST_PUSH(&(struct task){0}, &round->done, pending->first)) {
+            pending->first = pending->first->next;
+            collector->pending_count--;
+        }
+        if (pending->first)
+            (void)LIST_PUSH(&(struct task){0}, &round->running, pending->first);
     }
-    collector->end_of_pending = at;
+    if (collector->queues.count > 1)
+        LIST_SORT(&round->done, compare_numbers);
+}
+
+/* Readies the readback of an execution that has been written for another run of its dispatch. */
+static void clear_readback(const struct execution *execution)
+{
+    if (!execution->readback)
+        return;
+    if (execution->command->log)
+        log_clear(execution->command->log, execution->readback);
+    receipt_of(execution->readback)->progress = PROGRESS_WAITING;
 }
 
 static void write_completed(struct spool *spool, struct layer_device *device, const struct round *round)
@@ -121,8 +136,7 @@ static void write_completed(struct spool *spool, struct layer_device *device, co
         write_to_trace(spool, device, round->done.items, round->done.count, EXECUTION_DONE);
 
     for (size_t i = 0; i < round->done.count; i++)
-        if (round->done.items[i]->log)
-            log_clear(round->done.items[i]->log);
+        clear_readback(round->done.items[i]);
 }
 
 /* Writes what the running executions have logged so far, if any of them is due. */
@@ -131,8 +145,8 @@ static void peek_at_running(struct spool *spool, struct layer_device *device, co
 {
     double start = seconds_now();
     bool is_due = peek == PEEK_NOW;
-    for (size_t i = 0; i < round->running_count; i++) {
-        struct execution *running = round->running[i];
+    for (size_t i = 0; i < round->running.count; i++) {
+        struct execution *running = round->running.items[i];
         if (running->next_peek == 0)
             running->next_peek = start + SECONDS_TO_FIRST_PEEK;
         if (running->next_peek <= start)
@@ -141,10 +155,11 @@ static void peek_at_running(struct spool *spool, struct layer_device *device, co
     if (!is_due)
         return;
 
-    write_to_trace(spool, device, round->running, round->running_count, EXECUTION_IN_FLIGHT);
+    write_to_trace(spool, device, round->running.items, round->running.count, EXECUTION_IN_FLIGHT);
     double seconds_taken = seconds_now() - start;
-    for (size_t i = 0; i < round->running_count; i++)
-        round->running[i]->next_peek = start + MAX(SECONDS_BETWEEN_PEEKS, PEEK_REST_FACTOR * seconds_taken);
+    for (size_t i = 0; i < round->running.count; i++)
+        round->running.items[i]->next_peek =
+            start + MAX(SECONDS_BETWEEN_PEEKS, PEEK_REST_FACTOR * seconds_taken);
 }
 
 /* Returns whether another round might find more. */
@@ -163,10 +178,11 @@ static bool run_round(struct spool *spool, struct layer_device *device, enum pee
     lock_device(device);
     for (size_t i = 0; i < round.done.count; i++)
         release_execution(device, round.done.items[i]);
-    bool might_find_more = round.done.count > 0 && collector_has_unread_logs(device);
+    bool might_find_more = round.done.count > 0 && collector_has_unread(device);
     unlock_device(device);
 
     free(round.done.items);
+    free(round.running.items);
     return might_find_more;
 }
 
@@ -205,14 +221,13 @@ static void *poll_executions(void *argument)
 
     lock_device(device);
     while (!collector->is_stopping) {
-        collector->is_asleep = !collector->first_pending;
+        collector->is_asleep = collector->pending_count == 0;
         if (collector->is_asleep) {
             pthread_cond_wait(&collector->wake, &device->lock);
             continue;
         }
 
-        struct timespec until =
-            time_after(collector->unread_logs ? LOG_POLL_NANOSECONDS : LAZY_POLL_NANOSECONDS);
+        struct timespec until = time_after(collector->unread ? LOG_POLL_NANOSECONDS : LAZY_POLL_NANOSECONDS);
         bool timed_out = pthread_cond_timedwait(&collector->wake, &device->lock, &until) != 0;
         if (timed_out) {
             unlock_device(device);
@@ -262,49 +277,85 @@ void collector_stop(struct layer_device *device)
 
 /* ---- The pending list ---- */
 
+/* Returns NULL if memory is short. */
+static struct pending *pending_of(struct collector *collector, VkQueue queue)
+{
+    for (size_t i = 0; i < collector->queues.count; i++)
+        if (collector->queues.items[i].queue == queue)
+            return &collector->queues.items[i];
+
+    struct task task = {0};
+    if (LIST_PUSH(&task, &collector->queues, (struct pending){.queue = queue}))
+        return LIST_LAST(&collector->queues);
+    session_check(&task);
+    return NULL;
+}
+
+static void give_up(struct execution *execution)
+{
+    const struct dispatch_command *command = execution->command;
+    execution->was_given_up = execution->is_chosen && (command->log || command->was_given_up);
+    if (execution->was_given_up)
+        session_state()->logs_given_up++;
+}
+
+static void await_readback(struct layer_device *device, struct execution *execution)
+{
+    const struct dispatch_command *command = execution->command;
+    assert(!command->readback->reader);
+    execution->readback = object_retain(command->readback);
+    execution->readback->reader = execution;
+    device->collector->unread++;
+    session_state()->unfinished++;
+
+    /* What the user left out then takes no room from what they chose. */
+    if (command->log && !command->may_run_twice_at_once)
+        log_set_silenced(command->log, command->readback, !execution->is_chosen);
+}
+
 void collector_expect(struct layer_device *device, VkQueue queue, struct dispatch_command *command,
                       const char *queue_labels)
 {
-    struct collector *collector = device->collector;
-    struct execution *execution = layer_allocate(1, sizeof *execution);
+    struct pending *pending = pending_of(device->collector, queue);
+    struct execution *execution = pending ? layer_allocate(1, sizeof *execution) : NULL;
     if (!execution)
         return;
 
     execution->command = object_retain(command);
-    execution->log = object_retain(command->log);
-    execution->queue = queue;
     if (queue_labels && *queue_labels)
         execution->queue_labels = strdup(queue_labels);
     execution->number = session_state()->dispatches++;
-    execution->is_wanted = session_records() && recording_wants(command, execution->number);
-    if (execution->log) {
-        execution->log->unread++;
-        collector->unread_logs++;
-        session_state()->unfinished++;
-    }
+    execution->is_chosen = execution_is_chosen(command, execution->number);
+    bool is_spoilt = command->readback && command->readback->is_spoilt;
+    if (is_spoilt || command->was_given_up)
+        give_up(execution);
+    if (command->readback && !is_spoilt)
+        await_readback(device, execution);
 
-    *collector->end_of_pending = execution;
-    collector->end_of_pending = &execution->next;
+    if (pending->first)
+        pending->last->next = execution;
+    else
+        pending->first = execution;
+    pending->last = execution;
+    device->collector->pending_count++;
     wake_thread(device);
 }
 
-struct log *collector_reassign_log(struct layer_device *device, struct log *from)
+void collector_redirect(struct layer_device *device, struct readback *from, struct readback *to)
 {
-    struct execution *execution = device->collector->first_pending;
-    while (execution && execution->log != from)
-        execution = execution->next;
-    if (!execution)
-        return NULL;
-    struct log *to = log_create_like(device, from);
-    if (!to)
-        return NULL;
-
-    execution->log = to;
-    to->unread++;
-    from->unread--;
+    struct execution *execution = from->reader;
+    assert(execution && execution->readback == from);
+    if (!to) {
+        from->is_spoilt = true;
+        give_up(execution);
+        release_readback(device, execution);
+        return;
+    }
+    execution->readback = to;
+    to->reader = execution;
+    from->reader = NULL;
     from->moving_out++;
     object_release(device, from); /* its command still holds it */
-    return to;
 }
 
 void collector_close(struct layer_device *device)
@@ -313,10 +364,14 @@ void collector_close(struct layer_device *device)
     collector_stop(device);
 
     /* Releasing them counts them as finished, but the capture must know that they were not. */
-    session_state()->unfinished += (int64_t)collector->unread_logs;
-    while (collector->first_pending) {
-        struct execution *execution = collector->first_pending;
-        collector->first_pending = execution->next;
-        release_execution(device, execution);
+    session_state()->unfinished += (int64_t)collector->unread;
+    for (size_t i = 0; i < collector->queues.count; i++) {
+        struct execution *execution = collector->queues.items[i].first;
+        while (execution) {
+            struct execution *next = execution->next;
+            release_execution(device, execution);
+            execution = next;
+        }
     }
+    free(collector->queues.items);
 }

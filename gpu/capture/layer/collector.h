@@ -1,6 +1,6 @@
-/* A device's collector keeps the executions that have been submitted, and writes each out once its log says
- * that it has completed. It has a thread that polls, and the program's own threads collect too when they have
- * waited for the device. Nothing here waits for the device. */
+/* A device's collector keeps the executions that have been submitted, and writes each out once its receipt
+ * says that it has completed. It has a thread that polls, and the program's own threads collect too when they
+ * have waited for the device. Nothing here waits for the device. */
 #pragma once
 
 #include "gpu/capture/layer/dispatch_command.h"
@@ -18,11 +18,13 @@ struct collector *collector_create(void);
 void collector_expect(struct layer_device *device, VkQueue queue, struct dispatch_command *command,
                       const char *queue_labels);
 
-bool collector_has_unread_logs(const struct layer_device *device);
+/* Whether any execution has a readback that is waiting to be read. */
+bool collector_has_unread(const struct layer_device *device);
 
-/* Gives the execution that is waiting to be read from `from` a new log, and returns that; or NULL. The caller
- * must have the entries moved there. It needs the session's lock too, so that the log is not being read. */
-struct log *collector_reassign_log(struct layer_device *device, struct log *from);
+/* Has the reader of `from` read `to` instead, and takes over the reference to that. The caller must have the
+ * bytes moved there. If `to` is NULL, that execution and all later ones of its command are given up. It needs
+ * the session's lock too, so that `from` is not being read. */
+void collector_redirect(struct layer_device *device, struct readback *from, struct readback *to);
 
 /* ---- These take the device's lock ---- */
 

@@ -20,10 +20,11 @@ struct layer_device {
     /* The lock guards what follows, and every shadow of the device's objects. A module with state of its own
      * keeps it behind a pointer here, which entry.c creates and destroys. */
     pthread_mutex_t lock;
-    struct object_table *objects; /* objects.c */
-    struct log_pool *log_pool;    /* log_memory.c */
-    struct collector *collector;  /* collector.c */
-    uint32_t buffers_made;        /* resources.c */
+    struct object_table *objects;  /* objects.c */
+    struct log_pool *log_pool;     /* log_memory.c */
+    struct chunk_pool *chunk_pool; /* chunks.c */
+    struct collector *collector;   /* collector.c */
+    uint32_t buffers_made;         /* resources.c */
 
     bool is_named_in_trace;           /* under the session's lock */
     struct layer_device *next_listed; /* under the lock of the list */

@@ -7,6 +7,8 @@ static void destroy_dispatch_command(struct layer_device *device, struct object 
 {
     struct dispatch_command *command = (struct dispatch_command *)object;
     object_release(device, command->pipeline);
+    object_release(device, command->readback);
+    object_release(device, command->timer.pool);
     object_release(device, command->log);
     object_release(device, command->snapshot);
     text_free(&command->metadata);

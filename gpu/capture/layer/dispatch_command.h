@@ -3,6 +3,7 @@
 #pragma once
 
 #include "gpu/capture/layer/snapshot.h"
+#include "gpu/capture/layer/timers.h"
 
 struct dispatch_command {
     struct object object;
@@ -17,9 +18,14 @@ struct dispatch_command {
     bool is_off_limits;        /* no command may be added around it */
     const char *why_untouched; /* or NULL. It is static, or lasts as long as the pipeline or the device */
 
-    struct log *log;           /* NULL unless it logs or takes a snapshot */
+    /* These are added_commands.c's. */
+    struct readback *readback; /* NULL unless it logs, takes a snapshot or is timed */
+    struct log *log;           /* NULL unless it logs */
     struct snapshot *snapshot; /* NULL unless a recording may want it */
-    uint64_t kernel_key;       /* see record_choice.h */
+    struct timer timer;
+    bool may_run_twice_at_once; /* its own command buffer is for simultaneous use */
+    bool was_given_up;          /* it should log, and there was no memory for that */
+    uint64_t kernel_key;        /* see dispatch_choice.h */
 };
 
 /* Adds one to a command buffer, which holds the reference, and gives it the labels that are open there.
@@ -32,5 +38,5 @@ struct brief dispatch_kernel_name(const struct dispatch_command *command);
 
 static inline bool dispatch_takes_snapshot(const struct dispatch_command *command)
 {
-    return command->log && command->log->snapshot_bytes > 0;
+    return command->readback && command->snapshot && !command->snapshot->job.skipped;
 }

@@ -115,7 +115,7 @@ static const struct dispatch_command *before_dispatch(struct layer_device *devic
     record_before_dispatch(device, commands, command);
     if (commands->pipeline)
         restore_displaced_sets(device, handle, commands);
-    if (pipeline_logs(commands->pipeline))
+    if (command && command->logs)
         bind_log(device, handle, commands, command);
     return command;
 }

@@ -27,7 +27,7 @@
  *
  * The list of instances, in this file, has a lock that is never held together with another.
  */
-#include "gpu/capture/layer/added_commands.h"
+#include "gpu/capture/layer/buffer_writes.h"
 #include "gpu/capture/layer/collector.h"
 #include "gpu/capture/layer/commands.h"
 #include "gpu/capture/layer/descriptors.h"
@@ -261,9 +261,9 @@ static const struct hook device_hooks[] = {
 };
 
 static const struct hook *const hook_tables[] = {
-    device_hooks,        object_hooks,          resource_hooks,      descriptor_hooks,
-    shader_module_hooks, pipeline_layout_hooks, pipeline_hooks,      command_buffer_hooks,
-    dispatch_hooks,      queue_hooks,           added_command_hooks, device_memory_hooks,
+    device_hooks,        object_hooks,          resource_hooks,     descriptor_hooks,
+    shader_module_hooks, pipeline_layout_hooks, pipeline_hooks,     command_buffer_hooks,
+    dispatch_hooks,      queue_hooks,           buffer_write_hooks,
 };
 
 /* A hook serves the spellings of its name with KHR and without. Returns NULL if the table has none. */

@@ -1,8 +1,30 @@
 /* Reads the log of an execution into a trace, with the reader of raw debug buffers, and adds its metadata. */
 #include "gpu/capture/layer/execution.h"
 
+#include "gpu/capture/layer/dispatch_choice.h"
 #include "gpu/capture/layer/labels.h"
+#include "gpu/capture/layer/log_reading.h"
 #include "trace/format/binary/raw.h"
+
+/* For an execution that is chosen. Returns NULL if it was instrumented, or had no need to be. */
+static const char *why_untouched(const struct execution *execution)
+{
+    if (execution->command->is_left_out)
+        return OVERTAKEN_REASON;
+    if (execution->was_given_up)
+        return "there was no memory for its log";
+    return execution->command->why_untouched;
+}
+
+static void write_time(struct json *json, const struct layer_device *device,
+                       const struct execution *execution)
+{
+    if (!execution->is_chosen || !execution->readback || !execution->command->timer.pool)
+        return;
+    double milliseconds = timer_milliseconds(device, execution->readback);
+    if (milliseconds >= 0)
+        json_literal(json, "ms", brief("%.6f", milliseconds).text);
+}
 
 /* Returns a JSON object for the caller to free. */
 static char *metadata_of(struct task *task, const struct layer_device *device,
@@ -19,10 +41,12 @@ static char *metadata_of(struct task *task, const struct layer_device *device,
     json_close(&json, ']');
 
     json_unsigned(&json, "device", device->number);
-    if (command->is_left_out)
+    if (!execution->is_chosen)
         json_bool(&json, "left_out", true);
-    else if (command->why_untouched)
-        json_string(&json, "untouched", command->why_untouched);
+    else if (why_untouched(execution))
+        json_string(&json, "untouched", why_untouched(execution));
+    if (state == EXECUTION_DONE)
+        write_time(&json, device, execution);
     if (state == EXECUTION_IN_FLIGHT)
         json_bool(&json, "in_flight", true);
     json_close(&json, '}');
@@ -32,29 +56,24 @@ static char *metadata_of(struct task *task, const struct layer_device *device,
     return json.text.bytes;
 }
 
-/* Adds the log to the trace as a dispatch. */
+/* Adds the log to the trace as a dispatch, if there is one and its kernel has started. */
 static bool read_log(struct task *task, struct trace *trace, const struct execution *execution,
                      enum execution_state state)
 {
-    const struct grid *grid = &execution->command->grid;
-    const struct log *log = execution->log;
-    uint32_t *words = log_words(log);
-    if (words[GPUTRACE_AT_SIZE] != log->header[GPUTRACE_AT_SIZE] ||
-        words[GPUTRACE_AT_SCALE] != log->header[GPUTRACE_AT_SCALE])
-        return task_fail(task, GPUTRACE_E_CORRUPT, "a kernel wrote outside its buffers and over the log");
+    const struct dispatch_command *command = execution->command;
+    if (!execution_logs(execution))
+        return true;
 
-    const uint32_t *groups = &words[GPUTRACE_AT_GROUPS];
-    if ((double)groups[0] * groups[1] * groups[2] > 0x1p32)
-        words[GPUTRACE_AT_LEFT_OUT] = GPUTRACE_LEFT_OUT_HUGE;
+    const struct symbols *symbols = &command->pipeline->symbols;
+    bool has_base = grid_has_base(&command->grid);
+    if (state == EXECUTION_DONE)
+        log_read(task, command->log, execution->readback, symbols, has_base, trace);
+    else
+        log_peek(task, command->log, execution->readback, symbols, trace);
 
-    /* The log is read in place unless it is still changing, is slow to read, or must be edited. */
-    bool needs_copy = state == EXECUTION_IN_FLIGHT || !log->memory->storage.is_cached || grid_has_base(grid);
-    if (!raw_add_dispatch(task, trace, &execution->command->pipeline->symbols, (const uint8_t *)words,
-                          log->header[GPUTRACE_AT_SIZE], needs_copy))
-        return false;
-    if (grid_has_base(grid))
-        raw_shift_to_base(LIST_LAST(&trace->dispatches), grid->base, grid->groups);
-    return true;
+    if (task_running(task) && trace->dispatches.count > 0 && has_base)
+        raw_shift_to_base(LIST_LAST(&trace->dispatches), command->grid.base, command->grid.groups);
+    return task_running(task);
 }
 
 /* A kernel that logged has told its grid itself. For any other it comes from the command. */
@@ -76,14 +95,11 @@ static void complete_geometry(const struct layer_device *device, const struct di
 static bool fill_trace(struct task *task, struct trace *trace, const struct layer_device *device,
                        const struct execution *execution, enum execution_state state)
 {
-    /* The kernel sets the version as it starts. */
-    bool has_logged = execution->log && log_words(execution->log)[GPUTRACE_AT_VERSION];
-    if (has_logged) {
-        if (!read_log(task, trace, execution, state))
-            return false;
-    } else if (!trace_add_dispatch(task, trace, NULL)) {
+    if (!read_log(task, trace, execution, state))
         return false;
-    }
+    bool has_logged = trace->dispatches.count > 0;
+    if (!has_logged && !trace_add_dispatch(task, trace, NULL))
+        return false;
 
     struct dispatch *dispatch = &trace->dispatches.items[0];
     dispatch->silent = !has_logged;

@@ -6,16 +6,22 @@
 
 struct execution {
     struct dispatch_command *command;
-    struct log *log; /* the command's, unless its entries had to be moved; NULL if it has none */
+    struct readback *readback; /* the command's, unless its bytes had to be moved; NULL if it has none */
     VkQueue queue;
     char *queue_labels; /* see labels.h; may be NULL */
     uint32_t number;    /* in order of submission, among all the processes of the capture */
-    bool is_wanted;     /* by the recording */
+    bool is_chosen;     /* by the user's options, to be in the trace or the recording */
+    bool was_given_up;  /* there was no memory to read it back */
 
     /* These are the collector's. */
     struct execution *next;
     double next_peek; /* when to write what it has logged so far; 0 until it is first found running */
 };
+
+static inline bool execution_logs(const struct execution *execution)
+{
+    return execution->is_chosen && execution->readback && execution->command->log;
+}
 
 enum execution_state { EXECUTION_DONE, EXECUTION_IN_FLIGHT };
 

@@ -1,164 +1,80 @@
-/* Allocates a block for each log. Sizes are rounded up, so that a block that was given back is likely to be
- * of just the size that a later log asks for. */
+/* Chooses the placement of logs from the device's types of memory. */
 #include "gpu/capture/layer/log_memory.h"
 
+#include "gpu/capture/layer/chunks.h"
 #include "gpu/capture/layer/session.h"
-#include "trace/base/bits.h"
-#include "trace/model/buffer.h"
-
-enum {
-    STUB_BYTES = 512,
-    MALLOC_HEAP_BYTES = 32 << 20, /* glibc maps fresh pages for anything larger */
-    SIZES_PER_POWER = 8,          /* of two, for blocks that may hold snapshots */
-    KEPT_SNAPSHOT_BYTES = 1 << 30,
-};
 
 struct log_pool {
+    struct log_placement placement;
     VkDescriptorSetLayout set_layout;
-    struct log_memory *stub;
-    LIST(struct log_memory *) spares;
-    uint64_t total_bytes, block_count; /* in use or spare */
 };
-
-/* ---- One block ---- */
-
-static bool create_descriptor_set(struct task *task, const struct layer_device *device,
-                                  struct log_memory *memory)
-{
-    const struct next_functions *vk = &device->next;
-    VkDescriptorPoolSize one_buffer = {.type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, .descriptorCount = 1};
-    VkDescriptorPoolCreateInfo pool = {
-        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
-        .maxSets = 1,
-        .poolSizeCount = 1,
-        .pPoolSizes = &one_buffer,
-    };
-    if (!VK_TRY(task, vk, CreateDescriptorPool, device->handle, &pool, NULL, &memory->descriptor_pool))
-        return false;
-
-    VkDescriptorSetAllocateInfo set = {
-        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
-        .descriptorPool = memory->descriptor_pool,
-        .descriptorSetCount = 1,
-        .pSetLayouts = &device->log_pool->set_layout,
-    };
-    if (!VK_TRY(task, vk, AllocateDescriptorSets, device->handle, &set, &memory->set))
-        return false;
-
-    /* A snapshot may make the block larger than the device can bind, but the log is at its start. */
-    VkDescriptorBufferInfo range = {
-        .buffer = memory->storage.buffer,
-        .range = MIN(memory->storage.size, device->properties.limits.maxStorageBufferRange),
-    };
-    VkWriteDescriptorSet write = {
-        .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-        .dstSet = memory->set,
-        .descriptorCount = 1,
-        .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
-        .pBufferInfo = &range,
-    };
-    vk->UpdateDescriptorSets(device->handle, 1, &write, 0, NULL);
-    return true;
-}
-
-static void destroy_block(struct layer_device *device, struct log_memory *memory)
-{
-    struct log_pool *pool = device->log_pool;
-    assert(pool->block_count > 0 && pool->total_bytes >= memory->storage.size);
-    pool->total_bytes -= memory->storage.size;
-    pool->block_count--;
-
-    device->next.DestroyDescriptorPool(device->handle, memory->descriptor_pool, NULL);
-    gpu_buffer_destroy(&device->allocator, &memory->storage);
-    free(memory);
-}
-
-/* On a CPU device a page costs nothing until it is written, so only what is not zero already is cleared
- * there. A block too large for malloc's heap is all zero. */
-static void zero_new_block(const struct layer_device *device, const struct gpu_buffer *storage)
-{
-    static const uint8_t zeros[STUB_BYTES];
-    uint8_t *bytes = storage->mapped;
-
-    if (!device_is_cpu(device)) {
-        memset(bytes, 0, storage->size);
-    } else if (storage->size <= MALLOC_HEAP_BYTES) {
-        for (size_t at = 0; at < storage->size; at += sizeof zeros)
-            if (memcmp(bytes + at, zeros, sizeof zeros) != 0)
-                memset(bytes + at, 0, sizeof zeros);
-    }
-}
-
-static struct log_memory *create_block(struct task *task, struct layer_device *device, VkDeviceSize size)
-{
-    /* Half of the allocations that the device allows are left to the program. */
-    struct log_pool *pool = device->log_pool;
-    if (pool->block_count >= device->properties.limits.maxMemoryAllocationCount / 2) {
-        task_fail(task, GPUTRACE_E_LIMIT, "too many logging dispatches are recorded at once");
-        return NULL;
-    }
-    struct log_memory *memory = allocate(task, 1, sizeof *memory);
-    if (!memory)
-        return NULL;
-    pool->total_bytes += size;
-    pool->block_count++;
-
-    enum memory_use use = session_records() ? MEMORY_READBACK : MEMORY_LOG;
-    if (!gpu_buffer_create(task, &device->allocator, size, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT, use,
-                           &memory->storage) ||
-        !create_descriptor_set(task, device, memory)) {
-        destroy_block(device, memory);
-        return NULL;
-    }
-    if (!session_records())
-        zero_new_block(device, &memory->storage);
-    return memory;
-}
-
-/* ---- The pool ---- */
 
 struct log_pool *log_pool_create(void)
 {
     return layer_allocate(1, sizeof(struct log_pool));
 }
 
+/* Vulkan promises a type that the host can see, and a local one, so there is always a best. */
+static VkMemoryType best_type(const VkPhysicalDeviceMemoryProperties *memory, enum memory_use use)
+{
+    int type = choose_memory_type(memory, UINT32_MAX, use);
+    return memory->memoryTypes[MAX(type, 0)];
+}
+
+static struct log_placement choose_placement(const VkPhysicalDeviceMemoryProperties *memory)
+{
+    VkMemoryType visible = best_type(memory, MEMORY_LOG);
+    bool is_local = visible.propertyFlags & VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
+    bool is_cached = visible.propertyFlags & VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
+
+    /* A kernel that hangs never gets its entries copied. So if the user expects one, being able to read them
+     * where they lie matters more than speed. */
+    bool stays_visible = is_local || session_state()->has_timeout;
+    VkMemoryType chosen = stays_visible ? visible : best_type(memory, MEMORY_DEVICE);
+    return (struct log_placement){
+        .use = stays_visible ? MEMORY_LOG : MEMORY_DEVICE,
+        .has_mirror = !stays_visible || !is_cached,
+        .heap_bytes = memory->memoryHeaps[chosen.heapIndex].size,
+    };
+}
+
 void log_pool_open(struct layer_device *device)
 {
     struct log_pool *pool = device->log_pool;
-    struct task task = {0};
-    VkDescriptorSetLayoutBinding binding = {
-        .binding = 0,
-        .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
-        .descriptorCount = 1,
-        .stageFlags = VK_SHADER_STAGE_COMPUTE_BIT,
-    };
+    pool->placement = choose_placement(&device->allocator.memory);
+    if (pool->placement.use == MEMORY_DEVICE)
+        session_state()->logs_are_hidden = true;
+    device->chunk_pool = chunk_pool_create();
+
+    VkDescriptorSetLayoutBinding bindings[2];
+    for (uint32_t i = 0; i < COUNT_OF(bindings); i++)
+        bindings[i] = (VkDescriptorSetLayoutBinding){
+            .binding = i,
+            .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+            .descriptorCount = 1,
+            .stageFlags = VK_SHADER_STAGE_COMPUTE_BIT,
+        };
     VkDescriptorSetLayoutCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-        .bindingCount = 1,
-        .pBindings = &binding,
+        .bindingCount = log_set_buffers(device),
+        .pBindings = bindings,
     };
-    if (VK_TRY(&task, &device->next, CreateDescriptorSetLayout, device->handle, &info, NULL,
-               &pool->set_layout))
-        pool->stub = create_block(&task, device, STUB_BYTES);
-    session_check(&task);
-
-    if (pool->stub) {
-        memset(pool->stub->storage.mapped, 0, STUB_BYTES);
-    } else {
-        device->next.DestroyDescriptorSetLayout(device->handle, pool->set_layout, NULL);
+    struct task task = {0};
+    if (!VK_TRY(&task, &device->next, CreateDescriptorSetLayout, device->handle, &info, NULL,
+                &pool->set_layout))
         pool->set_layout = VK_NULL_HANDLE;
-    }
+    session_check(&task);
 }
 
 void log_pool_close(struct layer_device *device)
 {
-    struct log_pool *pool = device->log_pool;
-    for (size_t i = 0; i < pool->spares.count; i++)
-        destroy_block(device, pool->spares.items[i]);
-    free(pool->spares.items);
-    if (pool->stub)
-        destroy_block(device, pool->stub);
-    device->next.DestroyDescriptorSetLayout(device->handle, pool->set_layout, NULL);
+    chunk_pool_destroy(device);
+    device->next.DestroyDescriptorSetLayout(device->handle, device->log_pool->set_layout, NULL);
+}
+
+struct log_placement log_placement(const struct layer_device *device)
+{
+    return device->log_pool->placement;
 }
 
 VkDescriptorSetLayout log_set_layout(const struct layer_device *device)
@@ -166,61 +82,7 @@ VkDescriptorSetLayout log_set_layout(const struct layer_device *device)
     return device->log_pool->set_layout;
 }
 
-VkDescriptorSet log_stub_set(const struct layer_device *device)
-{
-    assert(device->log_pool->stub); /* without it there is no layout, so no kernel logs */
-    return device->log_pool->stub->set;
-}
-
-uint64_t log_memory_limit(const struct layer_device *device)
-{
-    uint64_t bytes = MIN(device->properties.limits.maxStorageBufferRange, MAX_BUFFER_BYTES);
-    return bytes - bytes % SLOT_BYTES;
-}
-
-uint64_t log_memory_total(const struct layer_device *device)
-{
-    return device->log_pool->total_bytes;
-}
-
-/* A log alone gets a power of two. A snapshot may be huge and is all written, so it wastes less. */
-static VkDeviceSize block_size_for(const struct layer_device *device, uint64_t bytes)
-{
-    VkDeviceSize power = UINT64_C(1) << bit_length(bytes - 1);
-    if (session_records())
-        return round_up(bytes, MAX(power / SIZES_PER_POWER, 1));
-    return MIN(power, log_memory_limit(device));
-}
-
-struct log_memory *log_memory_take(struct task *task, struct layer_device *device, uint64_t bytes)
-{
-    struct log_pool *pool = device->log_pool;
-    VkDeviceSize size = block_size_for(device, bytes);
-
-    for (size_t i = pool->spares.count; i-- > 0;) {
-        struct log_memory *spare = pool->spares.items[i];
-        if (spare->storage.size == size) {
-            pool->spares.items[i] = *LIST_LAST(&pool->spares);
-            pool->spares.count--;
-            return spare;
-        }
-    }
-    return create_block(task, device, size);
-}
-
-void log_memory_give_back(struct layer_device *device, struct log_memory *memory, bool held_snapshot)
-{
-    struct log_pool *pool = device->log_pool;
-    struct task task = {0};
-    bool is_surplus = held_snapshot && pool->total_bytes > KEPT_SNAPSHOT_BYTES;
-    if (is_surplus || !LIST_PUSH(&task, &pool->spares, memory))
-        destroy_block(device, memory);
-}
-
 uint32_t log_set_buffers(const struct layer_device *device)
 {
-    (void)device;
-    return 1;
+    return device->log_pool->placement.has_mirror ? 2 : 1;
 }
-
-const struct hook device_memory_hooks[] = {{0}};

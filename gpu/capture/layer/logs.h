@@ -1,14 +1,13 @@
-/* A log is the debug buffer of one dispatch command, in memory that the host can read at any time. The
- * command buffer sets a flag in it after the dispatch. That lets the layer follow a running command buffer
- * without a fence or a queue of its own, and look into a kernel that hangs.
+/* A log is one dispatch's turn in a room. Commands before the dispatch ready the room, and commands after it
+ * copy all but the entries to the dispatch's receipt:
  *
- *     | header, tables, entries | the race watch's shadow memory | a snapshot, for a recording |
+ *     | struct receipt | the header to start with | the header and tables at the end | the reserve |
  */
 #pragma once
 
-#include "gpu/capture/layer/log_memory.h"
-#include "gpu/capture/layer/objects.h"
-#include "trace/model/layout.h"
+#include "gpu/capture/layer/readback.h"
+#include "gpu/capture/layer/rooms.h"
+#include "gpu/capture/layer/shader_modules.h"
 
 /* What a kernel asks of its logs. All zeros is a kernel that does not log. */
 struct log_needs {
@@ -19,54 +18,47 @@ struct log_needs {
     uint32_t header[GPUTRACE_HEADER_WORDS]; /* zero but for the words of --only */
 };
 
+/* It is constant once made. */
 struct log {
     struct object object;
-    struct log_memory *memory;
-    uint32_t header[GPUTRACE_HEADER_WORDS]; /* as each dispatch must find it */
-    VkDeviceSize snapshot_bytes;
-
-    /* The collector keeps these counts of executions, under the device's lock. */
-    unsigned unread;     /* those that will be read from this log */
-    unsigned moving_out; /* earlier ones whose entries are being moved from it to another */
+    struct room *room;
+    bool is_first; /* in its room */
+    uint32_t shadow_words;
+    VkDeviceSize tables_end; /* the header, and the tables that the kernel can touch, lie before this */
 };
 
-/* Returns a reference to a log with room for what the grid might log, or NULL if memory is short. `groups` is
- * zero for an indirect dispatch. These two need the device's lock. */
-struct log *log_create(struct layer_device *device, const struct log_needs *needs,
-                       const uint32_t group_size[3], const uint32_t groups[3], VkDeviceSize snapshot_bytes);
-struct log *log_create_like(struct layer_device *device, const struct log *model);
+struct log_request {
+    const struct log_needs *needs;
+    const uint32_t *group_size;
+    const uint32_t *groups; /* zeros for an indirect dispatch */
+    const struct shadow_module *module;
+};
 
-static inline uint32_t *log_words(const struct log *log)
+/* Returns a reference to a log, or NULL if memory is short. Needs the device's lock. */
+struct log *log_create(struct layer_device *device, room_list *open, const struct log_request *request);
+
+/* Releases the latest log of a room, if no commands are going to be recorded for it. */
+void log_abandon(struct layer_device *device, struct log *log);
+
+/* Where its parts lie in the receipt's chunk, and how many bytes they take after the receipt itself. */
+enum { FIRST_HEADER_AT = sizeof(struct receipt), LAST_HEADER_AT = FIRST_HEADER_AT + HEADER_BYTES };
+
+static inline VkDeviceSize log_reserve_at(const struct log *log)
 {
-    return log->memory->storage.mapped;
+    return LAST_HEADER_AT + log->tables_end;
 }
 
-static inline VkBuffer log_buffer(const struct log *log)
+static inline VkDeviceSize log_bytes_after_receipt(const struct log *log)
 {
-    return log->memory->storage.buffer;
+    return log_reserve_at(log) + room_reserve_bytes(log->room) - sizeof(struct receipt);
 }
 
-/* Its size in bytes, with the shadow memory but without a snapshot. */
-static inline VkDeviceSize log_size(const struct log *log)
-{
-    return log->header[GPUTRACE_AT_SIZE] + sizeof(uint32_t) * log->header[GPUTRACE_AT_SHADOW_WORDS];
-}
+/* Gives the dispatch's readback the log's entries, and the header to start with. Needs the device's lock. */
+void log_attach(const struct log *log, const struct log_request *request, struct readback *readback);
 
-/* Whether its dispatch has completed. Needs the device's lock. */
-bool log_is_done(const struct log *log);
+/* Says whether the next run of the dispatch should log nothing. No run of it may be pending. */
+void log_set_silenced(const struct log *log, const struct readback *readback, bool is_silenced);
 
-/* Readies a log that is done for another run of its dispatch. */
-void log_clear(struct log *log);
-
-/* ---- Commands that the layer adds to command buffers ---- */
-
-/* Orders all writes in the stages `earlier` before all accesses in the stages `later`, and the host's. */
-void record_barrier(const struct layer_device *device, VkCommandBuffer commands, VkPipelineStageFlags earlier,
-                    VkPipelineStageFlags later);
-
-/* Marks a log as done, once the dispatch before has completed. */
-void record_log_done(const struct layer_device *device, VkCommandBuffer commands, const struct log *log);
-
-/* Moves what a dispatch logged to a log like its own, and leaves its own ready for the next run. */
-void record_log_move(const struct layer_device *device, VkCommandBuffer commands, const struct log *from,
-                     const struct log *to);
+/* These go before the dispatch and after it. */
+void record_log_start(struct recorder to, const struct log *log, const struct readback *readback);
+void record_log_end(struct recorder to, const struct log *log, const struct readback *readback);

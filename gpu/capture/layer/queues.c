@@ -66,9 +66,9 @@ static VkResult after_wait(struct layer_device *device, VkResult result)
         collect(device, PEEK_NOW);
     } else if (result == VK_SUCCESS) {
         lock_device(device);
-        bool has_unread_logs = collector_has_unread_logs(device);
+        bool has_unread = collector_has_unread(device);
         unlock_device(device);
-        if (has_unread_logs)
+        if (has_unread)
             collect(device, PEEK_WHEN_DUE);
     }
     return result;
@@ -112,7 +112,7 @@ static VkResult hook_DeviceWaitIdle(VkDevice handle)
 struct submission {
     struct layer_device *device;
     VkQueue queue;
-    bool holds_session_lock; /* so that no log is read while it is decided which to move */
+    bool holds_session_lock; /* so that no readback is read while it is decided which to move */
     bool is_past_limit;      /* one of its dispatches is */
     LIST(void *) allocations;
 };
@@ -129,18 +129,20 @@ static void *allocate_for(struct submission *submission, size_t count, size_t si
     return block;
 }
 
-/* A simultaneous buffer counts even if it has no unread log, since it may come twice in this submission. */
-static bool may_overwrite_logs(const struct shadow_commands *commands)
+/* A simultaneous buffer counts even if it has no unread readback, since it may come twice in this submission.
+ */
+static bool may_overwrite_readbacks(const struct shadow_commands *commands)
 {
     for (size_t i = 0; i < commands->dispatches.count; i++) {
-        const struct log *log = commands->dispatches.items[i]->log;
-        if (log && (log->unread > 0 || commands->is_simultaneous))
+        const struct readback *readback = commands->dispatches.items[i]->readback;
+        if (readback && (readback->reader || commands->is_simultaneous))
             return true;
     }
     return false;
 }
 
-/* A command buffer's logs must be read before it runs again. That is done here, for those that are done. */
+/* A command buffer's readbacks must be read before it runs again. That is done here, for those that are done.
+ */
 static void collect_earlier_runs(struct submission *submission, VkCommandBuffer handle)
 {
     struct layer_device *device = submission->device;
@@ -149,7 +151,7 @@ static void collect_earlier_runs(struct submission *submission, VkCommandBuffer 
 
     lock_device(device);
     const struct shadow_commands *commands = find_commands(device, handle);
-    bool must_collect = commands && may_overwrite_logs(commands);
+    bool must_collect = commands && may_overwrite_readbacks(commands);
     unlock_device(device);
 
     if (must_collect) {

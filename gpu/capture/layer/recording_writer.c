@@ -1,8 +1,11 @@
-/* Turns the snapshot in an execution's log into a job, stores the job's blobs, and adds it to the manifest.
+/* Turns the snapshot in an execution's readback into a job, stores the job's blobs, and adds it to the
+ * manifest.
  */
 #include "gpu/capture/layer/recording_writer.h"
 
+#include "gpu/capture/layer/dispatch_choice.h"
 #include "gpu/capture/layer/labels.h"
+#include "gpu/capture/layer/log_reading.h"
 #include "gpu/capture/layer/session.h"
 #include "trace/recording/blobs.h"
 #include "trace/recording/manifest_write.h"
@@ -12,10 +15,7 @@
 static void describe_first_finding(struct task *task, const struct layer_device *device,
                                    const struct execution *execution, struct text *out)
 {
-    if (!execution->log)
-        return;
-    const uint32_t *words = log_words(execution->log);
-    if (words[GPUTRACE_AT_NEXT_SLOT] == 0 && words[GPUTRACE_AT_NEXT_RESERVE] == 0)
+    if (!execution_logs(execution) || !log_has_entries(execution->command->log, execution->readback))
         return;
     struct trace *trace = trace_of_execution(task, device, execution, EXECUTION_DONE);
     if (!trace)
@@ -34,10 +34,10 @@ static char *why_skipped(const struct execution *execution)
 {
     const struct snapshot *snapshot = execution->command->snapshot;
     if (!snapshot)
-        return "hundreds of dispatches overtook its command buffer";
+        return OVERTAKEN_REASON;
     if (snapshot->job.skipped)
         return snapshot->job.skipped;
-    if (!execution->log)
+    if (!execution->readback)
         return "there was no memory for a copy of what it used";
     return NULL;
 }
@@ -48,19 +48,19 @@ static struct job job_of_execution(struct task *task, const struct execution *ex
 {
     const struct dispatch_command *command = execution->command;
     const struct snapshot *snapshot = command->snapshot;
-    const uint8_t *bytes = (const uint8_t *)log_words(execution->log) + snapshot_start(execution->log);
+    const struct readback *readback = execution->readback;
 
     struct job job;
     if (!job_copy_regions(task, &snapshot->job, &job))
         return job;
     job.spirv.bytes = (const uint8_t *)command->pipeline->module->words;
     if (command->grid.indirect)
-        memcpy(job.groups, bytes, sizeof job.groups);
+        memcpy(job.groups, receipt_of(readback)->groups, sizeof job.groups);
 
     for (size_t i = 0; i < job.regions.count; i++) {
         for (enum moment moment = BEFORE; moment < MOMENTS; moment++) {
-            VkDeviceSize offset = snapshot->offsets[i].at[moment];
-            job.regions.items[i].at[moment].bytes = offset == NOT_COPIED ? NULL : bytes + offset;
+            const struct chunk *chunk = readback->chunks[chunk_of_region(i, moment)];
+            job.regions.items[i].at[moment].bytes = chunk ? chunk->bytes : NULL;
         }
     }
     return job;
@@ -118,7 +118,7 @@ void write_to_recording(struct spool *spool, struct layer_device *device, struct
 
     spool_lock(spool);
     for (size_t i = 0; i < count && !*state->error && task_running(&task); i++) {
-        if (!executions[i]->is_wanted)
+        if (!executions[i]->is_chosen)
             continue;
         if (state->recording.on_finding)
             store_if_first_finding(&task, device, executions[i], &jobs);

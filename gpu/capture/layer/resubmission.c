@@ -1,6 +1,6 @@
-/* Records the command buffers ("movers") that move unread entries to new logs before the program's command
+/* Records the command buffers ("movers") that move unread readbacks to new ones before the program's command
  * buffer runs again. Each has its own pool and lives as long as the device, since it may still be running
- * when its log is seen to be done. */
+ * when its readbacks are seen to be done. */
 #include "gpu/capture/layer/resubmission.h"
 
 #include "gpu/capture/layer/collector.h"
@@ -65,22 +65,21 @@ static VkCommandBuffer begin_mover(struct task *task, struct layer_device *devic
 VkCommandBuffer create_mover(struct layer_device *device, const struct shadow_commands *commands)
 {
     struct task task = {0};
+    struct move move = {0};
     VkCommandBuffer mover = VK_NULL_HANDLE;
 
     for (size_t i = 0; i < commands->dispatches.count; i++) {
-        struct log *from = commands->dispatches.items[i]->log;
-        if (!from || from->unread == 0)
+        struct readback *from = commands->dispatches.items[i]->readback;
+        if (!from || !from->reader)
             continue;
-        if (!mover)
+        if (!mover && task_running(&task))
             mover = begin_mover(&task, device, commands->queue_family);
-        if (!mover)
-            break;
-        struct log *to = collector_reassign_log(device, from);
-        if (to)
-            record_log_move(device, mover, from, to);
+        collector_redirect(device, from, mover ? move_add(device, &move, from) : NULL);
     }
+    if (!mover)
+        return VK_NULL_HANDLE;
 
-    if (mover)
-        VK_TRY(&task, &device->next, EndCommandBuffer, mover);
+    record_move(device, mover, &move);
+    VK_TRY(&task, &device->next, EndCommandBuffer, mover);
     return session_check(&task) ? mover : VK_NULL_HANDLE;
 }

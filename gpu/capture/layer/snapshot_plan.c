@@ -346,34 +346,6 @@ static void merge_ranges(struct planner *planner)
     }
 }
 
-/* Gives a region room in the snapshot for one moment, unless it has some. */
-static void reserve_room(struct snapshot *snapshot, uint32_t region, enum moment moment)
-{
-    VkDeviceSize *offset = &snapshot->offsets[region].at[moment];
-    if (*offset != NOT_COPIED)
-        return;
-    *offset = snapshot->size;
-    snapshot->size += round_up(snapshot->job.regions.items[region].size, SNAPSHOT_ALIGNMENT);
-}
-
-static void lay_out_regions(struct planner *planner)
-{
-    struct snapshot *snapshot = planner->snapshot;
-    snapshot->offsets = allocate(&planner->task, planner->job->regions.count, sizeof *snapshot->offsets);
-    if (!snapshot->offsets)
-        return;
-
-    snapshot->size = SNAPSHOT_ALIGNMENT; /* for the grid */
-    FOR_EACH_RESOURCE (resource, planner->job) {
-        if (resource->region == NO_REGION)
-            continue;
-        reserve_room(snapshot, resource->region, BEFORE);
-        if (resource->writes)
-            reserve_room(snapshot, resource->region, AFTER);
-    }
-    snapshot->size += SNAPSHOT_ALIGNMENT; /* for aligning the start */
-}
-
 /* ---- The dispatch ---- */
 
 /* Fills in all of the job but its memory. */
@@ -423,8 +395,6 @@ static void plan_dispatch(struct planner *planner, const struct shadow_commands 
         return;
 
     merge_ranges(planner);
-    if (task_running(&planner->task))
-        lay_out_regions(planner);
 }
 
 struct snapshot *plan_snapshot(struct layer_device *device, const struct shadow_commands *commands,

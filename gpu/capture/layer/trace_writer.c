@@ -1,14 +1,27 @@
-/* Appends executions to the spool's trace, after the name of their device and the symbols of their kernels.
+/* Appends executions to the spool's trace, after the name of their device and their kernels' code and
+ * symbols.
  */
 #include "gpu/capture/layer/trace_writer.h"
 
 #include "gpu/capture/layer/session.h"
 #include "trace/format/binary/saved.h"
 
+/* The hashes of the modules that this process has put in the trace. It is under the session's lock. */
+static struct map written_modules;
+
+static void write_module_once(struct task *task, struct spool *spool, const struct shadow_pipeline *pipeline)
+{
+    const struct shadow_module *module = pipeline ? pipeline->module : NULL;
+    if (!module || map_get(&written_modules, module->hash) != MAP_ABSENT)
+        return;
+    if (spool_add_module(task, spool, module->words, module->count * sizeof *module->words))
+        map_put(task, &written_modules, module->hash, 0);
+}
+
 /* Writes a kernel's symbols, unless the trace has them. They are final even if its dispatch is in flight. */
 static void write_symbols_once(struct task *task, struct spool *spool, struct shadow_pipeline *pipeline)
 {
-    if (!pipeline_logs(pipeline) || pipeline->symbols_in_trace != SYMBOLS_NOT_WRITTEN)
+    if (pipeline->symbols_in_trace != SYMBOLS_NOT_WRITTEN)
         return;
     struct output output;
     if (spool_begin(task, spool, &output) && saved_write_symbols(&output, &pipeline->symbols))
@@ -24,8 +37,7 @@ static void write_execution(struct output *output, const struct layer_device *de
         return;
 
     /* Table 0 is empty. */
-    const struct shadow_pipeline *pipeline = execution->command->pipeline;
-    uint32_t symbol_table = pipeline_logs(pipeline) ? pipeline->symbols_in_trace : 0;
+    uint32_t symbol_table = execution_logs(execution) ? execution->command->pipeline->symbols_in_trace : 0;
     saved_write_dispatch(output, trace, &trace->dispatches.items[0], symbol_table, NULL);
     trace_free(trace);
 }
@@ -39,8 +51,11 @@ void write_to_trace(struct spool *spool, struct layer_device *device, struct exe
     struct task task = {0};
     if (!device->is_named_in_trace)
         device->is_named_in_trace = spool_add_info(&task, spool, "device", device->properties.deviceName);
-    for (size_t i = 0; i < count; i++)
-        write_symbols_once(&task, spool, executions[i]->command->pipeline);
+    for (size_t i = 0; i < count; i++) {
+        write_module_once(&task, spool, executions[i]->command->pipeline);
+        if (execution_logs(executions[i]))
+            write_symbols_once(&task, spool, executions[i]->command->pipeline);
+    }
 
     struct output output;
     spool_begin(&task, spool, &output);

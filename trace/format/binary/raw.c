@@ -11,7 +11,9 @@ struct dump {
     struct trace *trace;
     struct dispatch *dispatch;
     const uint8_t *bytes;
-    size_t size; /* of what is present, which may be less than the header states */
+    size_t size;        /* of what is present, which may be less than the header states */
+    const uint8_t *log; /* the slots that are present, which need not follow the tables */
+    size_t log_size;
     uint32_t header[GPUTRACE_HEADER_WORDS];
     struct buffer_plan plan;
     uint64_t overflowed; /* records that met a full log */
@@ -217,9 +219,8 @@ static bool read_tables(struct task *task, struct dump *dump)
 
 static bool read_log(struct task *task, struct dump *dump, bool copy)
 {
-    uint64_t offset = MIN(dump->plan.log_offset, dump->size);
-    const uint8_t *log = dump->bytes + offset;
-    size_t count = MIN(buffer_used_slots(dump->header), (dump->size - offset) / SLOT_BYTES);
+    const uint8_t *log = dump->log;
+    size_t count = MIN(buffer_used_slots(dump->header), dump->log_size / SLOT_BYTES);
 
     /* A record that met the end of the reserve left blank slots there, which the header does not count. */
     bool reserve_overflowed =
@@ -281,10 +282,20 @@ static bool note_groups_left_out(struct task *task, const struct dump *dump)
     }
 }
 
+/* Returns a dump of a buffer whose parts lie together, as the kernel had them. */
+static struct dump dump_of_bytes(struct trace *trace, const uint8_t *bytes, size_t size)
+{
+    struct dump dump = {.trace = trace, .bytes = bytes, .size = size};
+    memcpy(dump.header, bytes, MIN(size, sizeof dump.header));
+    uint64_t log_offset = MIN(buffer_plan(dump.header).log_offset, size);
+    dump.log = bytes + log_offset;
+    dump.log_size = size - log_offset;
+    return dump;
+}
+
 /* Fills the dump's dispatch. Without `copy`, that points into the dump's bytes where it can. */
 static bool read_dump(struct task *task, struct dump *dump, bool copy)
 {
-    memcpy(dump->header, dump->bytes, MIN(dump->size, sizeof dump->header));
     dump->plan = buffer_plan(dump->header);
     dump->dispatch->silent = dump->header[GPUTRACE_AT_MAGIC] != GPUTRACE_MAGIC;
     if (dump->dispatch->silent)
@@ -335,7 +346,7 @@ bool raw_add_dispatch(struct task *task, struct trace *trace, const struct symbo
                          "not a debug buffer: zero it and call gputrace_buffer_init() before the dispatch");
 
     size_t dispatches_before = trace->dispatches.count;
-    struct dump dump = {.trace = trace, .bytes = bytes, .size = size};
+    struct dump dump = dump_of_bytes(trace, bytes, size);
     dump.dispatch = trace_add_dispatch(task, trace, symbols);
     if (!dump.dispatch)
         return false;
@@ -346,6 +357,25 @@ bool raw_add_dispatch(struct task *task, struct trace *trace, const struct symbo
                   "the kernel used %" PRIu64 " bytes of the buffer, but only %zu were given",
                   buffer_used_bytes(dump.header), size);
     if (!task_running(task))
+        trace_remove_dispatches(trace, dispatches_before);
+    return task_running(task);
+}
+
+bool raw_add_parts(struct task *task, struct trace *trace, const struct symbols *symbols,
+                   const struct raw_parts *parts, bool copy)
+{
+    struct dump dump = {
+        .trace = trace,
+        .bytes = parts->tables,
+        .size = parts->tables_size,
+        .log = parts->log,
+        .log_size = parts->log_size,
+    };
+    memcpy(dump.header, parts->header, sizeof dump.header);
+
+    size_t dispatches_before = trace->dispatches.count;
+    dump.dispatch = trace_add_dispatch(task, trace, symbols);
+    if (dump.dispatch && !read_dump(task, &dump, copy))
         trace_remove_dispatches(trace, dispatches_before);
     return task_running(task);
 }
@@ -386,7 +416,7 @@ static size_t read_dump_at(struct task *task, struct trace *trace, const struct 
 
     uint32_t stated = word_at(bytes, GPUTRACE_AT_SIZE);
     size_t expected = MAX(stated, HEADER_BYTES);
-    struct dump dump = {.trace = trace, .bytes = bytes, .size = MIN(expected, left)};
+    struct dump dump = dump_of_bytes(trace, bytes, MIN(expected, left));
     dump.dispatch = trace_add_dispatch(task, trace, symbols);
     if (!dump.dispatch)
         return 0;
