@@ -48,11 +48,9 @@ struct spool_state {
 
     /* What the layers have seen, in all processes. */
     _Atomic uint32_t instances, devices, logging_pipelines, untouched_pipelines, dispatches;
-    _Atomic int64_t unfinished;     /* dispatches with a log that were submitted and not yet written */
-    _Atomic int32_t compiling;      /* calls in which the driver is compiling an instrumented kernel */
-    _Atomic uint32_t logs_given_up; /* dispatches that should have logged, and got no memory for it */
-    atomic_bool logs_are_hidden;    /* in video memory, so that a running dispatch cannot be looked into */
-    atomic_bool has_remarks;        /* there is a note, or a dispatch past a limit */
+    _Atomic int64_t unfinished; /* dispatches with a log that were submitted and not yet written */
+    _Atomic int32_t compiling;  /* calls in which the driver is compiling an instrumented kernel */
+    atomic_bool has_remarks;    /* there is a note, or a dispatch past a limit */
     atomic_bool finding_recorded, device_lost, max_entries_lowered;
     _Atomic uint32_t logs_given_up; /* dispatches that should have logged, and got no memory for it */
     atomic_bool logs_are_hidden;    /* they lie in device memory that the host cannot read during a hang */
