@@ -34,11 +34,6 @@ static bool rooms_hold_more_than(const struct layer_device *device, uint64_t byt
     return totals.log_bytes >= bytes || totals.allocations_are_scarce;
 }
 
-bool rooms_are_over_budget(const struct layer_device *device)
-{
-    return rooms_hold_more_than(device, budget_of(device));
-}
-
 /* ---- Making a room ---- */
 
 static void release_memory(struct layer_device *device, struct room *room)
@@ -131,8 +126,11 @@ static bool create_descriptor_set(const struct layer_device *device, struct room
     return true;
 }
 
-/* Makes a room like the model, or smaller if it must. An assured one is of no use if it is smaller. */
-static struct room *create_room(struct layer_device *device, const struct room *model)
+/* Whether a smaller or slower room will do, if memory is short. */
+enum fallback { EXACTLY, OR_ANYTHING };
+
+/* Makes a room with the model's kind and sizes. */
+static struct room *create_room(struct layer_device *device, const struct room *model, enum fallback fallback)
 {
     struct room *room = object_create(sizeof *room, destroy_room);
     if (!room)
@@ -143,7 +141,7 @@ static struct room *create_room(struct layer_device *device, const struct room *
 
     uint32_t wanted = model->capacity;
     bool has_memory;
-    if (model->kind == ROOM_ASSURED)
+    if (fallback == EXACTLY)
         has_memory = take_memory_shrinking(device, room, BEST_HEAP, wanted, wanted);
     else
         has_memory = take_memory_shrinking(device, room, BEST_HEAP, wanted, wanted >> SHRINKS_IN_BEST_HEAP) ||
@@ -209,9 +207,10 @@ static bool has_space(const struct room *room, uint64_t slots)
 }
 
 /* Returns a new room that the list holds, or NULL. The list forgets its oldest room when it is long. */
-static struct room *open_room(struct layer_device *device, room_list *open, const struct room *model)
+static struct room *open_room(struct layer_device *device, room_list *open, const struct room *model,
+                              enum fallback fallback)
 {
-    struct room *room = create_room(device, model);
+    struct room *room = create_room(device, model, fallback);
     if (!room)
         return NULL;
     if (open->count == MAX_OPEN_ROOMS) {
@@ -246,7 +245,7 @@ static struct room *assured_room(struct layer_device *device, room_list *open, s
 
     uint64_t doubled = (uint64_t)LEAST_ROOM_SLOTS / 4 << MIN(count, 31);
     model.capacity = (uint32_t)MIN(MAX(bound, doubled), full_capacity(device, &model));
-    return open_room(device, open, &model);
+    return open_room(device, open, &model, EXACTLY);
 }
 
 static struct room *shared_room(struct layer_device *device, room_list *open, struct room model,
@@ -256,14 +255,16 @@ static struct room *shared_room(struct layer_device *device, room_list *open, st
     size_t count;
     struct room *room = find_emptiest(open, &model, &count);
     bool another_is_free = chunk_totals(device).pages_are_free && count < FREE_ROOMS;
-    bool is_over_budget = rooms_are_over_budget(device);
+    bool is_over_budget = rooms_hold_more_than(device, budget_of(device));
     if (room && (is_over_budget || (has_space(room, claim) && !another_is_free)))
         return room;
 
     model.capacity = full_capacity(device, &model);
     if (is_over_budget)
         model.capacity = MIN(model.capacity, LEAN_ROOM_SLOTS);
-    struct room *another = open_room(device, open, &model);
+
+    /* Claims are mostly guesses, so a crowded room is a better bet than a small one. */
+    struct room *another = open_room(device, open, &model, room ? EXACTLY : OR_ANYTHING);
     return another ? another : room;
 }
 
@@ -277,7 +278,7 @@ static struct room *private_room(struct layer_device *device, struct room model,
 
     model.kind = ROOM_PRIVATE;
     model.capacity = (uint32_t)MIN(wanted, most);
-    return create_room(device, &model);
+    return create_room(device, &model, OR_ANYTHING);
 }
 
 /* Rounds a dispatch's shadow memory up, so that kernels which need about as much can share a room. */

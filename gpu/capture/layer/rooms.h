@@ -49,9 +49,6 @@ struct room *room_for(struct layer_device *device, room_list *open, const struct
 
 void room_list_free(struct layer_device *device, room_list *rooms);
 
-/* Whether rooms hold as much of the device's memory as we are willing to take. */
-bool rooms_are_over_budget(const struct layer_device *device);
-
 /* Where things lie in a room's chunk, in bytes. */
 
 static inline VkDeviceSize room_entries_at(const struct room *room)
