@@ -112,8 +112,7 @@ void record_before_dispatch(struct layer_device *device, struct shadow_commands 
 
 VkDescriptorSet log_set_for(const struct layer_device *device, const struct dispatch_command *command)
 {
-    (void)device;
-    return command->log->room->set;
+    return command && command->log ? command->log->room->set.handle : log_stub_set(device);
 }
 
 bool record_after_dispatch(struct layer_device *device, struct shadow_commands *commands,

@@ -16,7 +16,7 @@ void plan_added_commands(struct layer_device *device, struct shadow_commands *co
 void record_before_dispatch(struct layer_device *device, struct shadow_commands *commands,
                             const struct dispatch_command *command);
 
-/* Returns our descriptor set for a dispatch that logs. */
+/* Returns our descriptor set for a kernel that needs it. If the dispatch has no log, it binds the stub. */
 VkDescriptorSet log_set_for(const struct layer_device *device, const struct dispatch_command *command);
 
 /* Our set must still be bound. Returns whether it bound a pipeline of ours, in which case the caller must

@@ -11,12 +11,10 @@ struct log_placement {
     uint64_t heap_bytes;
 };
 
-enum { LOG_BINDING, MIRROR_BINDING }; /* in our set. The second is there only with a mirror */
-
 /* Returns an empty pool, which free() releases once it is closed; or NULL. */
 struct log_pool *log_pool_create(void);
 
-/* Chooses the placement, and makes the layout of our set. A failure is told to the session. */
+/* Chooses the placement, and makes the layout of our set and the stub. A failure is told to the session. */
 void log_pool_open(struct layer_device *device);
 void log_pool_close(struct layer_device *device);
 
@@ -25,5 +23,20 @@ struct log_placement log_placement(const struct layer_device *device);
 /* The layout of our set. It is null if the pool could not be opened. */
 VkDescriptorSetLayout log_set_layout(const struct layer_device *device);
 
-/* How many storage buffers our set has. */
+/* How many storage buffers our set has: the log, and the mirror if there is one. */
 uint32_t log_set_buffers(const struct layer_device *device);
+
+/* One of our sets. All zeros is none. */
+struct log_set {
+    VkDescriptorPool pool;
+    VkDescriptorSet handle;
+};
+
+/* `mirror` is ignored if logs have none. Destroy the set even on failure. */
+bool log_set_create(const struct layer_device *device, VkDescriptorBufferInfo log,
+                    VkDescriptorBufferInfo mirror, struct log_set *set);
+void log_set_destroy(const struct layer_device *device, struct log_set *set);
+
+/* A set that binds a stub too small to log in. It is for a kernel that cannot run without our set, and has no
+ * log. */
+VkDescriptorSet log_stub_set(const struct layer_device *device);

@@ -2,7 +2,6 @@
  * and then moves to another heap. Whatever does not fit a room is counted as dropped. */
 #include "gpu/capture/layer/rooms.h"
 
-#include "gpu/capture/layer/log_memory.h"
 #include "gpu/capture/layer/session.h"
 #include "trace/base/bits.h"
 
@@ -46,7 +45,7 @@ static void release_memory(struct layer_device *device, struct room *room)
 static void destroy_room(struct layer_device *device, struct object *object)
 {
     struct room *room = (struct room *)object;
-    device->next.DestroyDescriptorPool(device->handle, room->descriptor_pool, NULL);
+    log_set_destroy(device, &room->set);
 
     /* The chunk must be zero again. The entries were cleared as they were read. */
     if (room->dispatches > 0 && room->chunk->bytes) {
@@ -80,50 +79,15 @@ static bool take_memory_shrinking(struct layer_device *device, struct room *room
     return true;
 }
 
-static void bind_chunk(const struct layer_device *device, const struct room *room, uint32_t binding,
-                       const struct chunk *chunk)
+static VkDescriptorBufferInfo range_of(const struct chunk *chunk)
 {
-    VkDescriptorBufferInfo range = {.buffer = chunk->buffer, .offset = chunk->offset, .range = chunk->size};
-    VkWriteDescriptorSet write = {
-        .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-        .dstSet = room->set,
-        .dstBinding = binding,
-        .descriptorCount = 1,
-        .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
-        .pBufferInfo = &range,
-    };
-    device->next.UpdateDescriptorSets(device->handle, 1, &write, 0, NULL);
+    return (VkDescriptorBufferInfo){.buffer = chunk->buffer, .offset = chunk->offset, .range = chunk->size};
 }
 
-static bool create_descriptor_set(const struct layer_device *device, struct room *room)
+static bool create_set(const struct layer_device *device, struct room *room)
 {
-    VkDescriptorPoolSize buffers = {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, log_set_buffers(device)};
-    VkDescriptorPoolCreateInfo pool = {
-        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
-        .maxSets = 1,
-        .poolSizeCount = 1,
-        .pPoolSizes = &buffers,
-    };
-    if (device->next.CreateDescriptorPool(device->handle, &pool, NULL, &room->descriptor_pool) !=
-        VK_SUCCESS) {
-        room->descriptor_pool = VK_NULL_HANDLE;
-        return false;
-    }
-
-    VkDescriptorSetLayout layout = log_set_layout(device);
-    VkDescriptorSetAllocateInfo set = {
-        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
-        .descriptorPool = room->descriptor_pool,
-        .descriptorSetCount = 1,
-        .pSetLayouts = &layout,
-    };
-    if (device->next.AllocateDescriptorSets(device->handle, &set, &room->set) != VK_SUCCESS)
-        return false;
-
-    bind_chunk(device, room, LOG_BINDING, room->chunk);
-    if (room->mirror)
-        bind_chunk(device, room, MIRROR_BINDING, room->mirror);
-    return true;
+    VkDescriptorBufferInfo mirror = range_of(room->mirror ? room->mirror : room->chunk);
+    return log_set_create(device, range_of(room->chunk), mirror, &room->set);
 }
 
 /* Whether a smaller or slower room will do, if memory is short. */
@@ -147,7 +111,7 @@ static struct room *create_room(struct layer_device *device, const struct room *
         has_memory = take_memory_shrinking(device, room, BEST_HEAP, wanted, wanted >> SHRINKS_IN_BEST_HEAP) ||
                      take_memory_shrinking(device, room, ANOTHER_HEAP, wanted, 0) ||
                      take_memory_shrinking(device, room, BEST_HEAP, wanted >> SHRINKS_IN_BEST_HEAP, 0);
-    if (has_memory && create_descriptor_set(device, room))
+    if (has_memory && create_set(device, room))
         return room;
     object_release(device, room);
     return NULL;

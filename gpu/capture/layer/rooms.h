@@ -8,6 +8,7 @@
 #pragma once
 
 #include "gpu/capture/layer/chunks.h"
+#include "gpu/capture/layer/log_memory.h"
 #include "trace/model/buffer.h"
 
 enum room_kind {
@@ -25,8 +26,7 @@ struct room {
 
     struct chunk *chunk;
     struct chunk *mirror; /* of the entries alone, or NULL: see log_memory.h */
-    VkDescriptorPool descriptor_pool;
-    VkDescriptorSet set;
+    struct log_set set;
 
     size_t dispatches;      /* that have been given it */
     uint64_t slots_claimed; /* their bounds, or guesses at what they log */
