@@ -5,6 +5,7 @@
     ROW(summary_command)                                                                                     \
     ROW(check_command)                                                                                       \
     ROW(dispatches_command)                                                                                  \
+    ROW(kernel_command)                                                                                      \
     ROW(dump_command)                                                                                        \
     ROW(stats_command)                                                                                       \
     ROW(hist_command)                                                                                        \

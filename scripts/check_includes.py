@@ -33,6 +33,7 @@ FOLDERS = [
     "gpu/include",
     "gpu/compile",
     "gpu/spirv/core",
+    "gpu/spirv/show",
     "gpu/spirv/runtime",
     "gpu/spirv/passes",
     "gpu/vulkan",

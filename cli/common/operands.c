@@ -1,6 +1,7 @@
 /* Turns parsed arguments into open traces and profiles, a tolerance and a filter's text. */
 #include "cli/common/operands.h"
 
+#include "gpu/spirv/show/kernel_text.h"
 #include "trace/base/parse.h"
 #include "trace/profile/open_profile.h"
 #include "trace/query/filter.h"
@@ -98,7 +99,7 @@ bool open_trace_operands(struct task *task, const struct arguments *arguments, s
         if (!refuse_terminal(task, paths[i], "a trace"))
             return false;
         traces[i] = trace_open(task, paths[i], options);
-        if (!traces[i])
+        if (!traces[i] || !add_kernel_listings(task, traces[i]))
             return false;
     }
     return true;

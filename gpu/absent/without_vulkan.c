@@ -3,12 +3,46 @@
 #include "gpu/capture/session/capture.h"
 #include "gpu/run/replay.h"
 #include "gpu/run/run.h"
+#include "gpu/spirv/show/kernel_text.h"
 #include "gpu/tune/tune.h"
 
 static bool fail_absent(struct task *task)
 {
     return task_fail(task, GPUTRACE_E_DEVICE,
                      "no Vulkan device: this gputrace was built without the Vulkan and SPIR-V headers");
+}
+
+static bool fail_to_parse(struct task *task)
+{
+    return task_fail(
+        task, GPUTRACE_E_INVALID,
+        "this gputrace was built without the SPIR-V headers, so it cannot read a kernel: save it "
+        "with -o FILE.spv, and give that to spirv-dis");
+}
+
+bool read_kernel_sources(struct task *task, const void *bytes, size_t size, struct symbols *files)
+{
+    (void)bytes;
+    (void)size;
+    (void)files;
+    return fail_to_parse(task);
+}
+
+bool disassemble_kernel(struct task *task, const void *bytes, size_t size, struct text *out,
+                        struct brief *fallback)
+{
+    (void)bytes;
+    (void)size;
+    (void)out;
+    (void)fallback;
+    return fail_to_parse(task);
+}
+
+/* Findings are shown with no instructions around them. */
+bool add_kernel_listings(struct task *task, struct trace *trace)
+{
+    (void)trace;
+    return task_running(task);
 }
 
 struct trace *run_kernel(struct task *task, const struct kernel *kernel, struct run_options *options,

@@ -124,6 +124,11 @@ static inline const char *entry_tag_name(const struct entry *entry, struct brief
     return tag_name(entry->dispatch->symbols, entry->tag, spare);
 }
 
+static inline bool entry_has_line(const struct entry *entry)
+{
+    return location_has_line(entry->dispatch->symbols, entry->location);
+}
+
 static inline struct source_line entry_source(const struct entry *entry)
 {
     return symbols_locate(entry->dispatch->symbols, entry->location);

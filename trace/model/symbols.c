@@ -19,6 +19,8 @@ void symbols_free(struct symbols *symbols)
         free(symbols->files.items[i].text);
     }
     free(symbols->files.items);
+    free(symbols->listing.text);
+    map_free(&symbols->listing_line_by_key);
 
     for (size_t i = 0; i < symbols->messages.count; i++)
         free(symbols->messages.items[i].format);
@@ -139,6 +141,8 @@ bool symbols_merge(struct task *task, struct symbols *into, const struct symbols
             symbols_declare(task, into, tensor->tag, &tensor->axes);
     }
 
+    if (into->instruction_base == 0)
+        into->instruction_base = from->instruction_base;
     if (into->files.count == 0)
         for (size_t i = 0; i < from->files.count && task_running(task); i++)
             symbols_add_file(task, into, &from->files.items[i]);
@@ -192,14 +196,24 @@ int compare_tag_names(const char *a, const char *b)
 
 /* ---- Source lines ---- */
 
+static struct source_line locate_instruction(const struct symbols *symbols, uint32_t key)
+{
+    uint32_t line = map_get(&symbols->listing_line_by_key, key);
+    if (line == MAP_ABSENT)
+        return (struct source_line){0};
+    return (struct source_line){.listing = &symbols->listing, .listing_line = line};
+}
+
 struct source_line symbols_locate(const struct symbols *symbols, uint32_t location)
 {
+    if (location != 0 && !location_has_line(symbols, location))
+        return locate_instruction(symbols, location - symbols->instruction_base);
     for (size_t i = 0; i < symbols->files.count; i++) {
         const struct source_file *file = &symbols->files.items[i];
         if (location > file->base && location - file->base <= file->lines)
-            return (struct source_line){file, location - file->base};
+            return (struct source_line){.file = file, .line = location - file->base};
     }
-    return (struct source_line){NULL, location};
+    return (struct source_line){.line = location};
 }
 
 struct span source_text(struct source_line where)

@@ -45,12 +45,22 @@ struct symbols {
     struct map message_by_tag;
     LIST(struct declaration) tensors;
     struct map tensor_by_tag;
+
+    /* An instruction with no line is logged at this location plus its key. It is 0 if none is. */
+    uint32_t instruction_base;
+    struct source_file listing; /* of the kernel's instructions. No file has it: see add_kernel_listings() */
+    struct map listing_line_by_key;
+
     uint32_t number; /* among its trace's tables */
 };
 
 struct source_line {
     const struct source_file *file; /* NULL if unknown */
     uint32_t line;                  /* 0 if unknown */
+
+    /* Where there is no line, the instruction may be known. */
+    uint32_t listing_line;             /* 0 if unknown */
+    const struct source_file *listing; /* NULL if unknown */
 };
 
 void symbols_free(struct symbols *symbols);
@@ -106,6 +116,18 @@ static inline const struct axes *symbols_axes(const struct symbols *symbols, uin
 
 /* A location that lies in no file is taken as a line number. */
 struct source_line symbols_locate(const struct symbols *symbols, uint32_t location);
+
+/* Whether a location says anything of the source: it is neither unknown nor only an instruction's. */
+static inline bool location_has_line(const struct symbols *symbols, uint32_t location)
+{
+    return location != 0 && (symbols->instruction_base == 0 || location < symbols->instruction_base);
+}
+
+/* The instruction as a line of its listing, for source_text(). */
+static inline struct source_line instruction_line(struct source_line where)
+{
+    return (struct source_line){.file = where.listing, .line = where.listing_line};
+}
 
 /* The text of the line, without its line break. `start` is NULL if the text was not kept. */
 struct span source_text(struct source_line where);

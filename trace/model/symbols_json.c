@@ -97,6 +97,8 @@ static bool parse_member(struct task *task, const cJSON *member, bool lists_tens
         return parse_messages(task, member, symbols);
     if (strcmp(key, "files") == 0 && cJSON_IsArray(member))
         return parse_files(task, member, symbols);
+    if (strcmp(key, "instructions") == 0 && metadata_u32(member, "base", &symbols->instruction_base))
+        return true;
 
     uint32_t number;
     bool is_tag = parse_plain_number(key, &number);
@@ -212,6 +214,11 @@ void symbols_write(struct json *json, const struct symbols *symbols)
     if (symbols->messages.count > 0)
         write_messages(json, symbols);
     write_files(json, symbols);
+    if (symbols->instruction_base) {
+        json_open(json, "instructions", '{');
+        json_unsigned(json, "base", symbols->instruction_base);
+        json_close(json, '}');
+    }
     json_close(json, '}');
 }
 

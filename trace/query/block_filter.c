@@ -266,6 +266,8 @@ static bool is_location_range(const struct strip *strip, int index)
         return false;
 
     const struct symbols *symbols = strip->block->dispatch->symbols;
+    if (symbols->instruction_base && ranges->by_type[TYPE_U32].high >= symbols->instruction_base)
+        return false;
     return symbols->files.count == 0 || (symbols->files.count == 1 && symbols->files.items[0].base == 0);
 }
 

@@ -122,7 +122,7 @@ static struct value evaluate(const struct filter *filter, int index, const struc
     case NODE_AXIS:
         /* In a log of tiles, one that has fewer axes lies at 0 along the others. */
         return index_along(entry, node->name, geometry->known == KNOWS_GROUP ? whole_number(0) : unknown);
-    case NODE_LINE: return entry->location ? whole_number(entry_source(entry).line) : unknown;
+    case NODE_LINE: return entry_has_line(entry) ? whole_number(entry_source(entry).line) : unknown;
     case NODE_VALUE: return pick_component(&entry->value, node->component);
     case NODE_REFERENCE: return referenced_value(node, subject);
     case NODE_COORDINATE:

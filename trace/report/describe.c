@@ -8,7 +8,7 @@
 /* " at softmax.comp:41", or nothing for a location that is unknown. */
 static struct brief at_location(const struct dispatch *dispatch, uint32_t location)
 {
-    if (!location)
+    if (!location_has_line(dispatch->symbols, location))
         return (struct brief){""};
     return brief(" at %s", source_line_text(symbols_locate(dispatch->symbols, location)).text);
 }
@@ -290,7 +290,8 @@ void describe_finding(const struct finding *finding, struct text *out)
 
     if (finding->source.line)
         text_format(out, " at %s", source_line_text(finding->source).text);
-    bool has_second_line = is_hazard && finding->kind == KIND_RACE && hazard.other_location &&
+    bool has_second_line = is_hazard && finding->kind == KIND_RACE &&
+                           location_has_line(first->dispatch->symbols, hazard.other_location) &&
                            hazard.other_location != first->location;
     if (has_second_line)
         text_format(out, " and %s",
@@ -305,7 +306,7 @@ static void describe_conflict(const struct finding *finding, struct text *out)
     entry_read(first->dispatch, finding->other_entry, &other);
     text_format(out, " gets %s from thread %" PRIu64 " and %s from thread %" PRIu64,
                 value_text(&first->value).text, first->thread, value_text(&other.value).text, other.thread);
-    if (other.location && other.location != first->location)
+    if (entry_has_line(&other) && other.location != first->location)
         text_format(out, ", at %s", source_line_text(entry_source(&other)).text);
 }
 

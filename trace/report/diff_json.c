@@ -33,7 +33,7 @@ static void json_location(struct json *json, const struct diff *diff, const stru
     json_unsigned_if(json, "thread", thread != NO_THREAD, thread);
     json_group_and_local(json, &entry.dispatch->geometry, entry.thread);
     json_string(json, "file", source.file ? source.file->name : NULL);
-    json_unsigned_if(json, "line", entry.location != 0, source.line);
+    json_unsigned_if(json, "line", source.line != 0, source.line);
 }
 
 /* Writes the value and the kind that one side has in a difference. */

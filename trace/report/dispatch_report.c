@@ -211,7 +211,7 @@ static void print_stop(struct printer *printer, const struct dispatch *dispatch,
 {
     struct brief spare;
     say_line(printer, STYLE_PLAIN, "  \"%s\"%s%s in %s: %s", tag_name(dispatch->symbols, stop->tag, &spare),
-             stop->location ? " at " : "",
+             location_has_line(dispatch->symbols, stop->location) ? " at " : "",
              source_line_text(symbols_locate(dispatch->symbols, stop->location)).text,
              brief_plural(stop->threads.count, "thread", "threads").text,
              thread_set_text(&stop->threads).text);

@@ -6,8 +6,28 @@
 
 enum { MAX_SOURCE_BYTES = 200, MAX_JSON_RANGES = 32 };
 
+/* What leads up to an instruction explains it, so more of that is shown. */
+enum { INSTRUCTIONS_BEFORE = 4, INSTRUCTIONS_AFTER = 2 };
+
+static void print_instructions(struct printer *printer, struct source_line focus)
+{
+    uint32_t first = focus.line - MIN(INSTRUCTIONS_BEFORE, focus.line - 1);
+    for (uint32_t line = first; line <= focus.line + INSTRUCTIONS_AFTER; line++) {
+        struct span text = source_text((struct source_line){.file = focus.file, .line = line});
+        if (!text.start)
+            return;
+        bool is_focus = line == focus.line;
+        say_label(printer, line == first ? "code" : "");
+        say(printer, STYLE_ACCENT, "%s", is_focus ? "> " : "  ");
+        say_line(printer, is_focus ? STYLE_PLAIN : STYLE_FAINT, "%.*s",
+                 (int)MIN(text.length, MAX_SOURCE_BYTES), text.start);
+    }
+}
+
 void print_source(struct printer *printer, struct source_line source)
 {
+    if (source.listing)
+        print_instructions(printer, instruction_line(source));
     struct span line = source_text(source);
     if (!line.start)
         return;

@@ -4,7 +4,8 @@
 #include "trace/explain/explain.h"
 #include "trace/report/printer.h"
 
-/* Prints the line's text under the label "source", or nothing if the trace does not hold it. */
+/* Prints the line's text under the label "source", or nothing if the trace does not hold it. For an
+ * instruction with no line, it prints the instructions around it. */
 void print_source(struct printer *printer, struct source_line source);
 
 /* Prints what the affected threads have in common, as the lines "where", "elements", "threads" and "hint". */

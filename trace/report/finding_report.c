@@ -31,6 +31,12 @@ static bool describe_first_hit(const struct finding *finding, struct text *out)
     return describe_message(&finding->first, out);
 }
 
+/* With no line, the hits may be of several instructions. This has the first hit's. */
+static struct source_line first_hit_source(const struct finding *finding)
+{
+    return finding->first.position == NO_POSITION ? finding->source : entry_source(&finding->first);
+}
+
 /* ---- Text ---- */
 
 /* Prints the line that names the dispatch and the thread of the first hit. */
@@ -135,7 +141,7 @@ static void print_details(struct printer *printer, const struct trace *trace, co
     const struct finding *finding = &findings->items[number];
     const struct entry *first = &finding->first;
     struct hazard hazard;
-    print_source(printer, finding->source);
+    print_source(printer, first_hit_source(finding));
     if (entry_hazard(first, &hazard) && hazard.other_location != first->location)
         print_source(printer, symbols_locate(first->dispatch->symbols, hazard.other_location));
 
@@ -229,6 +235,18 @@ static void json_hazard(struct json *json, const struct entry *first)
     json_unsigned_if(json, "size", first->kind == KIND_BOUNDS, hazard.size);
 }
 
+static void json_instruction(struct json *json, const struct finding *finding)
+{
+    struct span instruction = source_text(instruction_line(first_hit_source(finding)));
+    if (!instruction.start) {
+        json_null(json, "instruction");
+        return;
+    }
+    struct text text = {0};
+    text_append(&text, instruction.start, instruction.length);
+    json_built(json, "instruction", &text);
+}
+
 static void json_finding(struct json *json, const struct trace *trace, const struct finding *finding)
 {
     const struct entry *first = &finding->first;
@@ -239,6 +257,7 @@ static void json_finding(struct json *json, const struct trace *trace, const str
     json_string(json, "kind", kind_names[finding->kind]);
     json_string(json, "tag", finding->tag);
     json_source(json, "file", "line", finding->source);
+    json_instruction(json, finding);
     json_unsigned(json, "count", finding->count);
     json_unsigned(json, "dropped", finding->lost);
 

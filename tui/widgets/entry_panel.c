@@ -163,7 +163,7 @@ static void draw_hazard(struct canvas *canvas, struct rect area, const struct en
         take_top(&area, 1);
 
     struct source_line other = symbols_locate(entry->dispatch->symbols, hazard->other_location);
-    if (other.line && hazard->other_location != entry->location) {
+    if ((other.line || other.listing) && hazard->other_location != entry->location) {
         draw_source(canvas, take_bottom(&area, area.height / 2), other);
         bool has_room_for_gap = area.height > 3;
         if (has_room_for_gap)

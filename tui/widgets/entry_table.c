@@ -58,7 +58,7 @@ static void measure_columns(struct entry_table *table)
             widen(table, ENTRY_GROUP, point_text(geometry, last, COORD_GROUP_X).text);
             widen(table, ENTRY_LOCAL, point_text(geometry, last, COORD_LOCAL_X).text);
         }
-        if (entry->location)
+        if (entry_has_line(entry))
             widen(table, ENTRY_LINE, line_number_text(entry).text);
     }
     if (table->trace->dispatches.count > 1)

@@ -47,7 +47,7 @@ struct brief fitted_value(const struct entry *entry, int width)
 
 struct brief line_number_text(const struct entry *entry)
 {
-    if (!entry->location)
+    if (!entry_has_line(entry))
         return (struct brief){""};
     return brief_unsigned(entry_source(entry).line);
 }

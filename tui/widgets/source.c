@@ -1,4 +1,5 @@
-/* Draws numbered lines of source, without the indentation that they all share. */
+/* Draws numbered lines of source, without the indentation that they all share. Where a kernel has no lines,
+ * its instructions take their place. */
 #include "tui/widgets/source.h"
 
 enum { MAX_LINE_BYTES = 1000 };
@@ -58,6 +59,8 @@ static uint32_t lines_before_focus(int height)
 
 void draw_source(struct canvas *canvas, struct rect area, struct source_line focus)
 {
+    if (focus.listing)
+        focus = instruction_line(focus);
     if (!source_text(focus).start) {
         struct pen pen = pen_at(canvas, area, 0);
         if (focus.line)

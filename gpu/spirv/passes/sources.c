@@ -1,20 +1,19 @@
 /* Reads files and lines from OpSource and OpLine, or from the non-semantic debug information that glslang -gV
- * and DXC write. Each file gets a range of locations, one for each of its lines. */
+ * and DXC write. Each file gets a range of locations, one for each of its lines. The upper half of
+ * the locations is for instructions that have no line. */
 #include "gpu/spirv/passes/sources.h"
+
+#include "gpu/spirv/core/embedded_source.h"
 
 #include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
 
 /* The range for a file whose text we do not have. */
 enum { LINES_WITHOUT_TEXT = 1 << 15 };
 
+enum { INSTRUCTION_BASE = (GPUTRACE_LOCATION_MASK + 1) / 2 };
+
 /* In `files`, the index of a kernel header, which gets no locations. */
 #define HEADER_FILE (MAP_ABSENT - 1)
-
-/* The text of an OpString, or "". */
-static const char *string_with_id(const struct module *module, uint32_t id)
-{
-    return is_defined_by(module, id, SpvOpString) ? string_operand(definition_of(module, id), 1) : "";
-}
 
 static bool is_debug_info(const struct source_map *map, const uint32_t *at, uint32_t instruction)
 {
@@ -32,16 +31,10 @@ static bool is_same_file(const char *path, const char *name)
     return folder_length == 0 || path[folder_length - 1] == '/';
 }
 
-/* The text that matches the line numbers, or NULL. glslang may put its options first, up to a "#line 1".
- * After any other #line, the text no longer matches. */
+/* The text that matches the line numbers, or NULL. After a #line, the text no longer matches. */
 static const char *usable_text(const char *text)
 {
-    static const char options_end[] = "#line 1\n";
-    if (starts_with(text, "// OpModuleProcessed") && strstr(text, options_end))
-        text = strstr(text, options_end) + strlen(options_end);
-    if (!*text || strstr(text, "\n#line "))
-        return NULL;
-    return text;
+    return *text && !strstr(text, "\n#line ") ? text : NULL;
 }
 
 static uint32_t count_lines(const char *text)
@@ -84,43 +77,35 @@ static void add_file(struct source_map *map, uint32_t name_id, const char *text)
         map_put(map->module->task, &map->files, name_id, index);
 }
 
-/* Takes an OpSource, whose text may go on in the instructions that follow it, up to `end`. */
-static void add_source(struct source_map *map, const uint32_t *source, const uint32_t *end)
+static void add_source(void *context, const struct embedded_source *source)
 {
-    struct text text = {0};
-    text_add(&text, string_operand(source, 3));
-    const uint32_t *at = source + word_count(source);
-    for (; at < end && opcode(at) == SpvOpSourceContinued; at += word_count(at))
-        text_add(&text, string_operand(at, 0));
-
     /* The symbols of a preprocessed kernel have the files as they were written, which are better. */
-    bool is_superseded = strstr(text_string(&text), "GPUTRACE_FILE_BASE ") && map->symbols->files.count > 0;
-    if (text.failed)
-        task_out_of_memory(map->module->task);
-    else if (!is_superseded)
-        add_file(map, operand_of(source, 2), text_string(&text));
-    text_free(&text);
+    struct source_map *map = context;
+    bool is_superseded = strstr(source->text, "GPUTRACE_FILE_BASE ") && map->symbols->files.count > 0;
+    if (!is_superseded)
+        add_file(map, source->name_id, source->text);
+}
+
+static bool files_end_before(const struct symbols *symbols, uint32_t location)
+{
+    for (size_t i = 0; i < symbols->files.count; i++)
+        if ((uint64_t)symbols->files.items[i].base + symbols->files.items[i].lines >= location)
+            return false;
+    return true;
 }
 
 /* The main file comes first and so gets base 0, where the plain line numbers that gputrace.glsl logs belong.
  */
 void source_map_build(struct source_map *map, const struct module *module, struct symbols *symbols)
 {
-    *map = (struct source_map){.module = module,
-                               .symbols = symbols,
-                               .debug_info_set = find_import(module, "NonSemantic.Shader.DebugInfo.100")};
-    FOR_EACH_INSTRUCTION (at, &module->sections[SECTION_GLOBALS])
-        if (is_debug_info(map, at, NonSemanticShaderDebugInfo100DebugSource))
-            add_file(map, operand_of(at, 4), string_with_id(module, operand_of(at, 5)));
-
-    const word_list *debug = &module->sections[SECTION_DEBUG];
-    FOR_EACH_INSTRUCTION (at, debug)
-        if (opcode(at) == SpvOpSource)
-            add_source(map, at, debug->items + debug->count);
-
+    *map = (struct source_map){
+        .module = module, .symbols = symbols, .debug_info_set = find_import(module, DEBUG_INFO_SET)};
+    visit_embedded_sources(module, add_source, map);
     FOR_EACH_INSTRUCTION (at, &module->sections[SECTION_CODE])
         if (opcode(at) == SpvOpLine)
             add_file(map, operand_of(at, 0), "");
+
+    symbols->instruction_base = files_end_before(symbols, INSTRUCTION_BASE) ? INSTRUCTION_BASE : 0;
 }
 
 void source_map_free(struct source_map *map)
@@ -135,16 +120,16 @@ static void move_to(const struct source_map *map, uint32_t name_id, uint32_t lin
 {
     uint32_t index = map_get(&map->files, name_id);
     position->in_header = index == HEADER_FILE || position->in_header_function;
-    position->location = 0;
+    position->line_location = 0;
     if (index == MAP_ABSENT || index == HEADER_FILE)
         return;
 
     const struct source_file *file = &map->symbols->files.items[index];
     if (line >= 1 && line <= file->lines)
-        position->location = file->base + line;
+        position->line_location = file->base + line;
 }
 
-void follow_source(const struct source_map *map, const uint32_t *at, struct source_position *position)
+static void follow_lines(const struct source_map *map, const uint32_t *at, struct source_position *position)
 {
     const struct module *module = map->module;
     SpvOp op = opcode(at);
@@ -160,4 +145,16 @@ void follow_source(const struct source_map *map, const uint32_t *at, struct sour
                is_debug_info(map, at, NonSemanticShaderDebugInfo100DebugNoLine)) {
         move_to(map, 0, 0, position);
     }
+}
+
+void follow_source(const struct source_map *map, const uint32_t *at, struct source_position *position)
+{
+    follow_lines(map, at, position);
+    uint32_t base = map->symbols->instruction_base;
+    uint32_t key = next_instruction_key(map->module, at, &position->keys);
+    bool key_fits = base != 0 && key != 0 && key <= GPUTRACE_LOCATION_MASK - base;
+
+    position->location = position->line_location;
+    if (position->location == 0 && key_fits)
+        position->location = base + key;
 }

@@ -1,7 +1,7 @@
 /* Which source line each instruction came from, as the location that an entry holds. */
 #pragma once
 
-#include "gpu/spirv/core/module.h"
+#include "gpu/spirv/core/instruction_key.h"
 #include "trace/model/symbols.h"
 
 struct source_map {
@@ -17,7 +17,9 @@ void source_map_free(struct source_map *map);
 
 /* Where in the source a walk over the code has got to. It starts as zeros. */
 struct source_position {
-    uint32_t location;       /* 0 if unknown */
+    uint32_t location;      /* of the line or, with none, of the instruction; 0 if unknown */
+    uint32_t line_location; /* 0 if there is no line */
+    struct key_cursor keys;
     bool in_header;          /* the code is that of gputrace.glsl */
     bool in_header_function; /* the name of the current function says so */
 };

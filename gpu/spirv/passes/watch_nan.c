@@ -109,7 +109,9 @@ static uint32_t tag_for(struct nan_watch *watch, const uint32_t *at, const char 
                         enum type operand_type)
 {
     uint32_t location = watch->position.location;
-    struct brief full_name = location ? brief("%s", name) : brief("%s %%%" PRIu32, name, operand_of(at, 1));
+    struct brief full_name = location_has_line(watch->rewriter->symbols, location)
+                                 ? brief("%s", name)
+                                 : brief("%s %%%" PRIu32, name, operand_of(at, 1));
     const uint64_t parts[] = {string_key(full_name.text), string_key(format), location, operand_type};
     uint64_t key = bytes_key(parts, sizeof parts);
 
