@@ -207,23 +207,6 @@ static void graphics(struct gpu *gpu)
     run_with_set(gpu, gpu->layout, gpu->set, NULL);
 }
 
-/* It binds a shader object. That needs mock_layer.c, under which the pipeline stays bound and stands in for
- * the shader. */
-static void shader_object(struct gpu *gpu)
-{
-    typedef void (*bind_shaders)(VkCommandBuffer, uint32_t, const VkShaderStageFlagBits *, const uint64_t *);
-    VkCommandBuffer commands = begin(gpu);
-    bind_pipeline(commands, make_pipeline(gpu, "k.spv", gpu->layout), gpu->layout, 1);
-    bind_set(commands, gpu->layout, 0, gpu->set);
-
-    const VkShaderStageFlagBits stage = VK_SHADER_STAGE_COMPUTE_BIT;
-    const uint64_t shader = 1;
-    bind_shaders bind = (bind_shaders)vkGetDeviceProcAddr(gpu->device, "vkCmdBindShadersEXT");
-    bind(commands, 1, &stage, &shader);
-    vkCmdDispatch(commands, 1, 1, 1);
-    submit_and_wait(gpu, end_commands(commands));
-}
-
 const struct scenario binding_scenarios[] = {
     {"descriptors", descriptors},
     {"lasting-sets", lasting_sets},
@@ -231,6 +214,5 @@ const struct scenario binding_scenarios[] = {
     {"own-buffer", own_buffer},
     {"named", named},
     {"graphics", graphics},
-    {"shader-object", shader_object},
     {0},
 };

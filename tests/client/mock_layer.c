@@ -1,4 +1,4 @@
-/* A layer that stands in for what lavapipe cannot do: it offers shader objects, and it loses the device at
+/* A layer that stands in for what lavapipe cannot do: it loses the device at
  * vkDeviceWaitIdle if MOCK_LOSS is set, as soon as a file of that name exists. It serves one device. */
 #include <stdlib.h>
 #include <string.h>
@@ -42,10 +42,6 @@ static VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInf
     return create(physical, info, allocator, made);
 }
 
-static void do_nothing(void)
-{
-}
-
 static VkResult lose_device(VkDevice device)
 {
     (void)device;
@@ -61,8 +57,6 @@ static PFN_vkVoidFunction get_device_function(VkDevice device, const char *name)
         return (PFN_vkVoidFunction)get_device_function;
     if (strcmp(name, "vkDeviceWaitIdle") == 0 && getenv("MOCK_LOSS"))
         return (PFN_vkVoidFunction)lose_device;
-    if (strcmp(name, "vkCmdBindShadersEXT") == 0)
-        return do_nothing;
     return next_for_device(device, name);
 }
 

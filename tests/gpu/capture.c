@@ -199,11 +199,6 @@ Test(capture, what_runs_untouched_is_named)
     succeed("glslc v.vert -o vertex.spv");
     expect_members(capture("-- client graphics", 0, "7 8\n"), "entries=8");
     expect_in(succeed("gputrace summary t.bin"), "ran untouched: it is a graphics stage");
-
-    build("k", 0, "");
-    write_mock();
-    cr_expect_str_eq(succeed(MOCKED "gputrace capture -o t.bin -- client shader-object"), "7 8\n");
-    expect_in(succeed("gputrace summary t.bin"), "shader objects ran untouched");
 }
 
 Test(capture, an_empty_trace_says_why)

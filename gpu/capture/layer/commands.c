@@ -1,5 +1,5 @@
-/* Hooks that follow the life of command buffers, and the commands that set state for a dispatch: binding,
- * pushing and labels. They only watch. The commands that dispatch are in dispatches.c. */
+/* Hooks that follow the life of command buffers, their labels and their conditional rendering. They only
+ * watch. The commands that bind are in bindings.c, and those that dispatch in dispatches.c. */
 #include "gpu/capture/layer/commands.h"
 
 #include "gpu/capture/layer/labels.h"
@@ -8,13 +8,8 @@
 struct shadow_command_pool {
     struct object object;
     uint32_t queue_family;
+    bool is_protected;
 };
-
-/* Offsets beyond those that we have room for share the last index. */
-static uint32_t dynamic_offset_index(uint32_t n)
-{
-    return MIN(n, MAX_DYNAMIC_OFFSETS - 1);
-}
 
 const struct layout_binding *bound_binding(const struct bound_set *bound, uint32_t number)
 {
@@ -31,6 +26,16 @@ VkDescriptorBufferInfo bound_range(const struct bound_set *bound, const struct l
     return range;
 }
 
+const char *why_off_limits(const struct layer_device *device, const struct shadow_commands *commands,
+                           const struct grid *grid)
+{
+    if (device_is_left_alone(device))
+        return device->setup.why_left_alone.text;
+    if (commands->is_protected)
+        return "it is in a protected command buffer";
+    return grid->why_unknown;
+}
+
 /* ---- Lifetime ---- */
 
 static VkResult hook_CreateCommandPool(VkDevice handle, const VkCommandPoolCreateInfo *info,
@@ -44,6 +49,7 @@ static VkResult hook_CreateCommandPool(VkDevice handle, const VkCommandPoolCreat
     struct shadow_command_pool *pool = object_create(sizeof *pool, NULL);
     if (pool) {
         pool->queue_family = info->queueFamilyIndex;
+        pool->is_protected = info->flags & VK_COMMAND_POOL_CREATE_PROTECTED_BIT;
         add_shadow(device, pool, VK_OBJECT_TYPE_COMMAND_POOL, HANDLE(*made));
     }
     return result;
@@ -55,7 +61,7 @@ void forget_bindings(struct layer_device *device, struct shadow_commands *comman
 {
     for (size_t i = 0; i < MAX_SETS; i++) {
         object_release(device, commands->sets[i].set);
-        commands->sets[i].set = NULL;
+        commands->sets[i] = (struct bound_set){0};
     }
     object_release(device, commands->pipeline);
     commands->pipeline = NULL;
@@ -71,6 +77,9 @@ static void reset_commands(struct layer_device *device, struct shadow_commands *
     forget_bindings(device, commands);
     text_clear(&commands->labels);
     commands->has_marker = false;
+    commands->is_conditional = false;
+    commands->has_other_descriptors = false;
+    release_kept_buffers(device, &commands->kept);
 }
 
 static void destroy_commands(struct layer_device *device, struct object *object)
@@ -97,6 +106,8 @@ static VkResult hook_AllocateCommandBuffers(VkDevice handle, const VkCommandBuff
         if (!commands)
             continue;
         commands->queue_family = pool->queue_family;
+        commands->is_protected = pool->is_protected;
+        commands->is_secondary = info->level == VK_COMMAND_BUFFER_LEVEL_SECONDARY;
         object_register(device, commands, VK_OBJECT_TYPE_COMMAND_BUFFER, POINTER_HANDLE(made[i]),
                         &pool->object);
     }
@@ -114,7 +125,39 @@ static void hook_FreeCommandBuffers(VkDevice handle, VkCommandPool pool, uint32_
     device->next.FreeCommandBuffers(handle, pool, count, buffers);
 }
 
-/* However a command buffer is reset, it is begun before it is used again. So resetting needs no hooks. */
+static VkResult hook_ResetCommandBuffer(VkCommandBuffer handle, VkCommandBufferResetFlags flags)
+{
+    struct layer_device *device = device_of(handle);
+    VkResult result = device->next.ResetCommandBuffer(handle, flags);
+    lock_device(device);
+    struct shadow_commands *commands = find_commands(device, handle);
+    if (commands)
+        reset_commands(device, commands);
+    unlock_device(device);
+    return result;
+}
+
+static VkResult hook_ResetCommandPool(VkDevice handle, VkCommandPool pool, VkCommandPoolResetFlags flags)
+{
+    struct layer_device *device = device_of(handle);
+    VkResult result = device->next.ResetCommandPool(handle, pool, flags);
+    lock_device(device);
+    const struct object *shadow = object_find(device, VK_OBJECT_TYPE_COMMAND_POOL, HANDLE(pool));
+    for (struct object *member = shadow ? shadow->first_member : NULL; member; member = member->next_member)
+        reset_commands(device, (struct shadow_commands *)member);
+    unlock_device(device);
+    return result;
+}
+
+static void inherit_state(struct shadow_commands *commands, const void *chain)
+{
+    const VkCommandBufferInheritanceConditionalRenderingInfoEXT *conditional =
+        find_in_chain(chain, VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_CONDITIONAL_RENDERING_INFO_EXT);
+    commands->is_conditional = conditional && conditional->conditionalRenderingEnable;
+    commands->has_other_descriptors =
+        find_in_chain(chain, VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_DESCRIPTOR_HEAP_INFO_EXT);
+}
+
 static VkResult hook_BeginCommandBuffer(VkCommandBuffer handle, const VkCommandBufferBeginInfo *info)
 {
     struct layer_device *device = lock_device_of(handle);
@@ -123,138 +166,37 @@ static VkResult hook_BeginCommandBuffer(VkCommandBuffer handle, const VkCommandB
         reset_commands(device, commands);
         commands->is_one_time = info->flags & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT;
         commands->is_simultaneous = info->flags & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
+        if (commands->is_secondary && info->pInheritanceInfo) /* a primary's may be garbage */
+            inherit_state(commands, info->pInheritanceInfo->pNext);
     }
     unlock_device(device);
     return device->next.BeginCommandBuffer(handle, info);
 }
 
-/* ---- Pipelines ---- */
+/* ---- Conditional rendering ---- */
 
-static void remember_pipeline(struct layer_device *device, VkCommandBuffer handle, VkPipeline pipeline)
+static void set_conditional(struct layer_device *device, VkCommandBuffer handle, bool is_conditional)
 {
     lock_device(device);
     struct shadow_commands *commands = find_commands(device, handle);
-    if (commands) {
-        object_release(device, commands->pipeline);
-        commands->pipeline = object_retain(object_find(device, VK_OBJECT_TYPE_PIPELINE, HANDLE(pipeline)));
-    }
+    if (commands)
+        commands->is_conditional = is_conditional;
     unlock_device(device);
 }
 
-static void hook_CmdBindPipeline(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipeline pipeline)
+static void hook_CmdBeginConditionalRenderingEXT(VkCommandBuffer handle,
+                                                 const VkConditionalRenderingBeginInfoEXT *info)
 {
     struct layer_device *device = device_of(handle);
-    if (point == VK_PIPELINE_BIND_POINT_COMPUTE)
-        remember_pipeline(device, handle, pipeline);
-    device->next.CmdBindPipeline(handle, point, pipeline);
+    set_conditional(device, handle, true);
+    device->next.CmdBeginConditionalRenderingEXT(handle, info);
 }
 
-static void hook_CmdBindShadersEXT(VkCommandBuffer handle, uint32_t count,
-                                   const VkShaderStageFlagBits *stages, const VkShaderEXT *shaders)
+static void hook_CmdEndConditionalRenderingEXT(VkCommandBuffer handle)
 {
     struct layer_device *device = device_of(handle);
-    for (uint32_t i = 0; i < count; i++)
-        if (stages[i] == VK_SHADER_STAGE_COMPUTE_BIT)
-            remember_pipeline(device, handle, VK_NULL_HANDLE);
-    session_note("shader objects ran untouched: only compute pipelines are instrumented");
-    device->next.CmdBindShadersEXT(handle, count, stages, shaders);
-}
-
-/* ---- Descriptors and push constants ---- */
-
-/* The dynamic offsets of a bind command that no set has taken yet. */
-struct offsets_left {
-    const uint32_t *next;
-    uint32_t count;
-};
-
-static void remember_set(struct layer_device *device, struct bound_set *bound, VkDescriptorSet handle,
-                         VkPipelineLayout layout, struct offsets_left *offsets)
-{
-    object_release(device, bound->set);
-    bound->set = object_retain(find_set(device, handle));
-    bound->handle = handle;
-    bound->layout = layout;
-    bound->displaced = false;
-    if (!bound->set)
-        return;
-
-    for (uint32_t n = 0; n < bound->set->layout->dynamic_descriptors && offsets->count > 0; n++) {
-        bound->dynamic_offsets[dynamic_offset_index(n)] = *offsets->next++;
-        offsets->count--;
-    }
-}
-
-static void hook_CmdBindDescriptorSets(VkCommandBuffer handle, VkPipelineBindPoint point,
-                                       VkPipelineLayout layout, uint32_t first, uint32_t count,
-                                       const VkDescriptorSet *sets, uint32_t offset_count,
-                                       const uint32_t *offsets)
-{
-    struct layer_device *device = lock_device_of(handle);
-    struct shadow_commands *commands = find_commands(device, handle);
-    if (commands && point == VK_PIPELINE_BIND_POINT_COMPUTE) {
-        struct offsets_left left = {.next = offsets, .count = offset_count};
-        for (uint32_t i = 0; i < count && first + i < MAX_SETS; i++)
-            remember_set(device, &commands->sets[first + i], sets[i], layout, &left);
-    }
-    unlock_device(device);
-    device->next.CmdBindDescriptorSets(handle, point, layout, first, count, sets, offset_count, offsets);
-}
-
-/* Returns the shadow that a push should write to, or NULL. Pushes add up for as long as they are to the same
- * layout of set. */
-static struct shadow_set *set_for_push(struct layer_device *device, VkCommandBuffer handle,
-                                       VkPipelineLayout layout, uint32_t number)
-{
-    struct shadow_commands *commands = find_commands(device, handle);
-    const struct shadow_pipeline_layout *shadow = find_pipeline_layout(device, layout);
-    if (!commands || !shadow || number >= shadow->set_count)
-        return NULL;
-
-    struct bound_set *bound = &commands->sets[number];
-    bool adds_to_earlier_push = bound->set && !bound->handle && bound->set->layout == shadow->sets[number];
-    if (!adds_to_earlier_push) {
-        object_release(device, bound->set);
-        *bound = (struct bound_set){.set = set_create(shadow->sets[number]), .layout = layout};
-    }
-    bound->displaced = false;
-    return bound->set;
-}
-
-static void hook_CmdPushDescriptorSetKHR(VkCommandBuffer handle, VkPipelineBindPoint point,
-                                         VkPipelineLayout layout, uint32_t number, uint32_t count,
-                                         const VkWriteDescriptorSet *writes)
-{
-    struct layer_device *device = lock_device_of(handle);
-    if (point == VK_PIPELINE_BIND_POINT_COMPUTE) {
-        for (uint32_t i = 0; i < count; i++)
-            set_write(set_for_push(device, handle, layout, number), &writes[i]);
-    }
-    unlock_device(device);
-    device->next.CmdPushDescriptorSetKHR(handle, point, layout, number, count, writes);
-}
-
-static void hook_CmdPushDescriptorSetWithTemplateKHR(VkCommandBuffer handle,
-                                                     VkDescriptorUpdateTemplate update,
-                                                     VkPipelineLayout layout, uint32_t number,
-                                                     const void *data)
-{
-    struct layer_device *device = lock_device_of(handle);
-    if (template_is_for_compute(device, update))
-        set_write_by_template(device, set_for_push(device, handle, layout, number), update, data);
-    unlock_device(device);
-    device->next.CmdPushDescriptorSetWithTemplateKHR(handle, update, layout, number, data);
-}
-
-static void hook_CmdPushConstants(VkCommandBuffer handle, VkPipelineLayout layout, VkShaderStageFlags stages,
-                                  uint32_t offset, uint32_t size, const void *values)
-{
-    struct layer_device *device = lock_device_of(handle);
-    struct shadow_commands *commands = find_commands(device, handle);
-    if (commands && (stages & VK_SHADER_STAGE_COMPUTE_BIT) && offset < MAX_PUSH_BYTES)
-        memcpy(commands->push + offset, values, MIN(size, MAX_PUSH_BYTES - offset));
-    unlock_device(device);
-    device->next.CmdPushConstants(handle, layout, stages, offset, size, values);
+    set_conditional(device, handle, false);
+    device->next.CmdEndConditionalRenderingEXT(handle);
 }
 
 /* ---- Labels ---- */
@@ -307,13 +249,11 @@ const struct hook command_buffer_hooks[] = {
     HOOK(DestroyCommandPool),
     HOOK(AllocateCommandBuffers),
     HOOK(FreeCommandBuffers),
+    HOOK(ResetCommandBuffer),
+    HOOK(ResetCommandPool),
     HOOK(BeginCommandBuffer),
-    HOOK(CmdBindPipeline),
-    HOOK(CmdBindShadersEXT),
-    HOOK(CmdBindDescriptorSets),
-    HOOK(CmdPushDescriptorSetKHR),
-    HOOK(CmdPushDescriptorSetWithTemplateKHR),
-    HOOK(CmdPushConstants),
+    HOOK(CmdBeginConditionalRenderingEXT),
+    HOOK(CmdEndConditionalRenderingEXT),
     HOOK(CmdBeginDebugUtilsLabelEXT),
     HOOK(CmdInsertDebugUtilsLabelEXT),
     HOOK(CmdEndDebugUtilsLabelEXT),

@@ -11,8 +11,9 @@ struct allocation_range range_of_buffer(const struct layer_device *device, VkBuf
     const struct shadow_buffer *buffer = find_buffer(device, handle);
     if (!buffer || offset > buffer->size)
         return ANY_MEMORY;
+    uint64_t memory = buffer->memory ? buffer->memory->base.object.handle : 0;
     return (struct allocation_range){
-        .memory = buffer->memory,
+        .memory = memory,
         .start = buffer->memory_offset + offset,
         .size = size == VK_WHOLE_SIZE ? buffer->size - offset : size,
     };

@@ -4,9 +4,6 @@
 
 #include "gpu/capture/layer/session.h"
 
-/* VK_DESCRIPTOR_SET_LAYOUT_CREATE_DESCRIPTOR_BUFFER_BIT_EXT, which old headers lack. */
-enum { LAYOUT_IN_DESCRIPTOR_BUFFER = 0x10 };
-
 struct shadow_template {
     struct object object;
     bool for_compute;
@@ -39,6 +36,8 @@ const struct layout_binding *find_binding(const struct shadow_set_layout *layout
 static void destroy_layout(struct layer_device *device, struct object *object)
 {
     struct shadow_set_layout *layout = (struct shadow_set_layout *)object;
+    if (layout->copy)
+        device->next.DestroyDescriptorSetLayout(device->handle, layout->copy, NULL);
     if (!layout->samplers)
         return;
     for (uint32_t i = 0; i < layout->shadowed_descriptors; i++)
@@ -116,10 +115,13 @@ static VkResult hook_CreateDescriptorSetLayout(VkDevice handle, const VkDescript
         object_create(sizeof *layout + info->bindingCount * sizeof *layout->bindings, destroy_layout);
     if (!layout)
         return result;
-    layout->in_descriptor_buffer = info->flags & LAYOUT_IN_DESCRIPTOR_BUFFER;
+    layout->in_descriptor_buffer = info->flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_DESCRIPTOR_BUFFER_BIT_EXT;
     layout->updated_after_binding = info->flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_UPDATE_AFTER_BIND_POOL_BIT;
     copy_bindings(layout, info);
     count_descriptors(layout);
+    bool needs_copy = device->setup.has_shader_objects && !device_is_left_alone(device);
+    if (needs_copy && device->next.CreateDescriptorSetLayout(handle, info, NULL, &layout->copy) != VK_SUCCESS)
+        layout->copy = VK_NULL_HANDLE;
     if (session_records())
         retain_immutable_samplers(device, layout, info);
     add_shadow(device, layout, VK_OBJECT_TYPE_DESCRIPTOR_SET_LAYOUT, HANDLE(*made));

@@ -5,8 +5,6 @@
 
 #include "gpu/capture/layer/session.h"
 
-#include <regex.h>
-
 /* How many other dispatches are assumed to be submitted, at most, between the recording of a one-time command
  * buffer and its own submission. */
 enum { MAX_OVERTAKING = 256 };
@@ -17,8 +15,6 @@ enum { MAX_OVERTAKING = 256 };
 static struct {
     pthread_mutex_t lock;
     struct map submissions; /* how many each kernel has had, within --dispatch */
-    bool is_compiled;
-    regex_t kernel_pattern;
 } chooser = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static uint32_t count_in(const struct map *counts, uint64_t kernel_key)
@@ -27,27 +23,13 @@ static uint32_t count_in(const struct map *counts, uint64_t kernel_key)
     return count == MAP_ABSENT ? 0 : count;
 }
 
-static bool matches_kernel_pattern(const char *name)
-{
-    const char *pattern = session_state()->choice.kernel;
-    if (!*pattern)
-        return true;
-
-    pthread_mutex_lock(&chooser.lock);
-    if (!chooser.is_compiled)
-        chooser.is_compiled = regcomp(&chooser.kernel_pattern, pattern, REG_EXTENDED | REG_NOSUB) == 0;
-    bool matches = chooser.is_compiled && regexec(&chooser.kernel_pattern, name, 0, NULL, 0) == 0;
-    pthread_mutex_unlock(&chooser.lock);
-    return matches;
-}
-
 uint64_t kernel_key_of(const struct dispatch_command *command)
 {
     /* Most captures choose every kernel, and need not pay for its name. */
     if (!session_records() && !*session_state()->choice.kernel)
         return ANY_KERNEL;
     struct brief name = dispatch_kernel_name(command);
-    if (!matches_kernel_pattern(name.text))
+    if (!session_chooses_kernel(name.text))
         return KERNEL_NOT_CHOSEN;
 
     uint64_t key = string_key(name.text);

@@ -37,5 +37,5 @@ struct dispatch_command *dispatch_command_add(struct layer_device *device, struc
 
 struct brief dispatch_kernel_name(const struct dispatch_command *command)
 {
-    return command->pipeline ? pipeline_name(command->pipeline) : brief("unknown kernel");
+    return pipeline_name(command->pipeline);
 }

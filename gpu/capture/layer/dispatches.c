@@ -1,103 +1,51 @@
-/* Hooks of the commands that dispatch. Each dispatch is remembered, and gets our descriptor set bound for it
- * and the commands of added_commands.h around it. */
+/* Hooks of the commands that dispatch. Each dispatch is remembered, and gets the commands of added_commands.h
+ * around it. One that is to log runs the twin of its pipeline, with our descriptor set bound. */
 #include "gpu/capture/layer/dispatches.h"
 
 #include "gpu/capture/layer/added_commands.h"
+#include "gpu/capture/layer/dispatch_choice.h"
+#include "gpu/capture/layer/displaced_sets.h"
 #include "gpu/capture/layer/metadata.h"
 #include "gpu/capture/layer/session.h"
-
-/* ---- Our descriptor set, and the program's that it displaces ---- */
-
-static bool uses_set(const struct kernel_interface *kernel, uint32_t set)
-{
-    for (size_t i = 0; i < kernel->bindings.count; i++) {
-        const struct binding *binding = &kernel->bindings.items[i];
-        if (binding->set == set && binding->kind != BINDING_DEBUG)
-            return true;
-    }
-    return false;
-}
-
-static void push_again(const struct layer_device *device, VkCommandBuffer handle,
-                       const struct bound_set *bound, uint32_t number)
-{
-    const struct shadow_set_layout *layout = bound->set->layout;
-    for (uint32_t i = 0; i < layout->binding_count; i++) {
-        const struct layout_binding *binding = &layout->bindings[i];
-        for (uint32_t element = 0; element < shadowed_count(binding); element++) {
-            const struct descriptor *descriptor = &bound->set->descriptors[binding->first + element];
-            if (!descriptor->written)
-                continue;
-            VkWriteDescriptorSet write = {
-                .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                .dstBinding = binding->number,
-                .dstArrayElement = element,
-                .descriptorCount = 1,
-                .descriptorType = binding->type,
-                .pImageInfo = &descriptor->image,
-                .pBufferInfo = &descriptor->buffer,
-                .pTexelBufferView = &descriptor->texels,
-            };
-            device->next.CmdPushDescriptorSetKHR(handle, VK_PIPELINE_BIND_POINT_COMPUTE, bound->layout,
-                                                 number, 1, &write);
-        }
-    }
-}
-
-static void bind_again(const struct layer_device *device, VkCommandBuffer handle,
-                       const struct bound_set *bound, uint32_t number)
-{
-    uint32_t offset_count = MIN(bound->set->layout->dynamic_descriptors, MAX_DYNAMIC_OFFSETS);
-    device->next.CmdBindDescriptorSets(handle, VK_PIPELINE_BIND_POINT_COMPUTE, bound->layout, number, 1,
-                                       &bound->handle, offset_count, bound->dynamic_offsets);
-}
-
-/* Brings back the displaced sets that the bound pipeline uses. The others are left: one of them may be stale,
- * and binding it would then disturb the sets below it. */
-static void restore_displaced_sets(const struct layer_device *device, VkCommandBuffer handle,
-                                   struct shadow_commands *commands)
-{
-    const struct shadow_pipeline *pipeline = commands->pipeline;
-    for (uint32_t number = 0; number < pipeline->layout->set_count; number++) {
-        struct bound_set *bound = &commands->sets[number];
-        if (!bound->set || !bound->displaced || !uses_set(&pipeline->interface, number))
-            continue;
-        if (bound->handle)
-            bind_again(device, handle, bound, number);
-        else
-            push_again(device, handle, bound, number);
-        bound->displaced = false;
-    }
-}
-
-/* Binds our set, which replaces whatever the program had bound at its number and disturbs the sets above.
- * Without a log, it binds the stub. */
-static void bind_log(const struct layer_device *device, VkCommandBuffer handle,
-                     struct shadow_commands *commands, const struct dispatch_command *command)
-{
-    const struct shadow_pipeline_layout *layout = commands->pipeline->layout;
-    VkDescriptorSet set = log_set_for(device, command);
-    device->next.CmdBindDescriptorSets(handle, VK_PIPELINE_BIND_POINT_COMPUTE, layout->extended,
-                                       layout->set_count, 1, &set, 0, NULL);
-    for (uint32_t number = layout->set_count; number < MAX_SETS; number++)
-        commands->sets[number].displaced = true;
-}
+#include "gpu/capture/layer/twins.h"
 
 /* ---- One dispatch ---- */
 
-/* Adds a dispatch command to the shadow, complete with its log. Returns NULL if memory is short. */
-static struct dispatch_command *remember_dispatch(struct layer_device *device,
-                                                  struct shadow_commands *commands, const struct grid *grid)
+/* Returns why a dispatch cannot log what its kernel has to log, or NULL. If it has something and can, the
+ * twin is ready. */
+static const char *prepare_to_log(struct layer_device *device, struct shadow_commands *commands,
+                                  struct shadow_pipeline *pipeline, const struct grid *grid)
 {
-    struct dispatch_command *command = dispatch_command_add(device, commands, commands->pipeline, grid);
+    const char *obstacle = why_off_limits(device, commands, grid);
+    if (obstacle)
+        return obstacle;
+    if (!pipeline)
+        return HAS_NO_SHADOW;
+    if (!pipeline_logs(pipeline))
+        return pipeline->why_untouched;
+    obstacle = why_cannot_displace(commands);
+    return obstacle ? obstacle : pipeline_make_twin(device, pipeline);
+}
+
+const struct dispatch_command *remember_dispatch(struct layer_device *device,
+                                                 struct shadow_commands *commands,
+                                                 struct shadow_pipeline *pipeline, const struct grid *grid)
+{
+    if (pipeline)
+        pipeline_read(device, pipeline);
+    struct brief name = pipeline_name(pipeline);
+    bool is_chosen = session_chooses_kernel(name.text) && next_dispatch_may_be_chosen(commands);
+    bool wants_log = is_chosen && session_reads_logs();
+    const char *why_untouched = wants_log ? prepare_to_log(device, commands, pipeline, grid) : NULL;
+
+    struct dispatch_command *command = dispatch_command_add(device, commands, pipeline, grid);
     if (!command)
         return NULL;
-
-    struct json json = {0};
-    command->is_past_limit = describe_dispatch_command(device, commands, grid, &json);
-    command->metadata = json.text;
-    command->logs = pipeline_logs(commands->pipeline);
-    command->why_untouched = commands->pipeline ? commands->pipeline->why_untouched : NULL;
+    command->logs = wants_log && !why_untouched && pipeline_logs(pipeline);
+    command->is_left_out = !is_chosen;
+    command->is_off_limits = why_off_limits(device, commands, grid);
+    command->why_untouched = why_untouched;
+    describe_dispatch_command(device, commands, name.text, command);
     plan_added_commands(device, commands, command);
     return command;
 }
@@ -111,23 +59,26 @@ static const struct dispatch_command *before_dispatch(struct layer_device *devic
     if (!commands)
         return NULL;
 
-    const struct dispatch_command *command = remember_dispatch(device, commands, grid);
+    const struct dispatch_command *command = remember_dispatch(device, commands, commands->pipeline, grid);
     record_before_dispatch(device, commands, command);
-    if (commands->pipeline)
-        restore_displaced_sets(device, handle, commands);
-    if (command && command->logs)
-        bind_log(device, handle, commands, command);
+    restore_sets_of_kernel(device, commands);
+    if (command && command->logs) {
+        bind_twin(device, handle, command->pipeline);
+        bind_our_set(device, commands, log_set_for(device, command));
+    } else {
+        bind_stub_if_needed(device, commands);
+    }
     return command;
 }
 
 static void after_dispatch(struct layer_device *device, VkCommandBuffer handle,
                            const struct dispatch_command *command)
 {
-    struct shadow_commands *commands = find_commands(device, handle);
-    bool pipeline_displaced = record_after_dispatch(device, commands, command);
-    if (pipeline_displaced)
-        device->next.CmdBindPipeline(handle, VK_PIPELINE_BIND_POINT_COMPUTE,
-                                     (VkPipeline)commands->pipeline->object.handle);
+    if (!command)
+        return;
+    bool has_bound_pipeline = record_after_dispatch(device, find_commands(device, handle), command);
+    if (command->logs || has_bound_pipeline)
+        bind_original(device, handle, command->pipeline);
 }
 
 static void hook_CmdDispatch(VkCommandBuffer handle, uint32_t x, uint32_t y, uint32_t z)

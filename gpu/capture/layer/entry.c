@@ -4,42 +4,62 @@
  *
  * Its modules, each of which uses only those before it:
  *
- *     session, labels, device, objects            the capture, the program's devices, and shadows in general
- *     log_memory, logs                            the buffers that kernels log into
- *     resources, descriptors, shader_modules,
- *       pipeline_layouts, pipelines, commands     shadows of the program's objects
- *     metadata, snapshot, snapshot_plan,
- *       dispatch_command, record_choice,
- *       dispatches                                a dispatch, as it is recorded
- *     execution, trace_writer, recording_writer,
+ *     session, labels, kernel_names,
+ *       device, device_setup, objects             the capture, the program's devices, and shadows in general
+ *     chunks, log_memory, rooms, readback,
+ *       logs, log_copier, timers                  the memory that kernels log into, and that the host reads
+ *     buffers, resources, descriptors,
+ *       shader_modules, pipeline_layouts,
+ *       pipelines                                 shadows of the program's objects
+ *     address_sources, twins, other_stages,
+ *       pipeline_hooks, shader_objects            a kernel, and its instrumented twin
+ *     commands, bindings, displaced_sets          what a command buffer has bound
+ *     copy_cache, added_state, buffer_writes,
+ *       snapshot, address_plan, snapshot_plan,
+ *       dispatch_command, metadata,
+ *       dispatch_choice, added_commands,
+ *       dispatches, opaque_launches               a dispatch, as it is recorded
+ *     log_reading, execution,
+ *       trace_writer, recording_writer,
  *       collector, resubmission, queues           a dispatch, from its submission to the disk
  *
  * To hook another command, add its name to next.h, write a static hook_Name() in the module that owns the
  * state, and add HOOK(Name) to the table at the end of that file. A new module's table goes in `hook_tables`.
+ *
+ * docs/capture.md says how to declare what old headers lack, and how to check the layer against a new
+ * registry.
  *
  * The locks, in the order in which they may be taken:
  *
  *     the list of devices (device.c)     held beyond a lookup only while the process exits
  *     the session's (session.c)          this process's writing to the trace, and the reading of logs
  *     the spool's (spool.c)              the trace and the recording, between processes
+ *     a pipeline's (pipelines.h)         the reading of its kernel, and the making of its twin
  *     a device's (device.h)              its shadows, its logs and its pending executions
- *     the chooser's (record_choice.c)    the counts by kernel of `record`
+ *     the chooser's (dispatch_choice.c)  the counts by kernel of `record`
+ *     the names' (kernel_names.c)        the numbers of kernels that share a name
  *
  * The list of instances, in this file, has a lock that is never held together with another.
  */
+#include "gpu/capture/layer/bindings.h"
 #include "gpu/capture/layer/buffer_writes.h"
+#include "gpu/capture/layer/buffers.h"
 #include "gpu/capture/layer/collector.h"
 #include "gpu/capture/layer/commands.h"
 #include "gpu/capture/layer/descriptors.h"
+#include "gpu/capture/layer/device_setup.h"
 #include "gpu/capture/layer/dispatches.h"
 #include "gpu/capture/layer/log_memory.h"
 #include "gpu/capture/layer/objects.h"
+#include "gpu/capture/layer/opaque_launches.h"
+#include "gpu/capture/layer/other_stages.h"
+#include "gpu/capture/layer/pipeline_hooks.h"
 #include "gpu/capture/layer/pipeline_layouts.h"
-#include "gpu/capture/layer/pipelines.h"
 #include "gpu/capture/layer/queues.h"
 #include "gpu/capture/layer/resources.h"
 #include "gpu/capture/layer/session.h"
 #include "gpu/capture/layer/shader_modules.h"
+#include "gpu/capture/layer/shader_objects.h"
 
 #include <unistd.h>
 #include <vulkan/vk_layer.h>
@@ -60,11 +80,13 @@ static void *find_loader_info(const void *chain, VkStructureType type, VkLayerFu
 
 struct layer_instance {
     VkInstance handle;
+    uint32_t api_version; /* that the program asked for */
     PFN_vkGetInstanceProcAddr get_next;
     PFN_vkDestroyInstance destroy;
     PFN_vkGetPhysicalDeviceProperties get_properties;
     PFN_vkGetPhysicalDeviceProperties2 get_properties2; /* NULL on Vulkan 1.0 */
     PFN_vkGetPhysicalDeviceMemoryProperties get_memory_properties;
+    PFN_vkGetPhysicalDeviceQueueFamilyProperties get_queue_families;
     struct layer_instance *next_listed;
 };
 
@@ -93,7 +115,7 @@ static VkResult hook_CreateInstance(const VkInstanceCreateInfo *info, const VkAl
     struct layer_instance *instance = layers ? calloc(1, sizeof *instance) : NULL;
     if (!instance)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
-    bool has_properties2 = info->pApplicationInfo && info->pApplicationInfo->apiVersion >= VK_API_VERSION_1_1;
+    instance->api_version = info->pApplicationInfo ? info->pApplicationInfo->apiVersion : VK_API_VERSION_1_0;
     session_state()->instances++;
 
     /* Each layer takes its own item off the loader's list. */
@@ -109,7 +131,8 @@ static VkResult hook_CreateInstance(const VkInstanceCreateInfo *info, const VkAl
     instance->destroy = NEXT_OF_INSTANCE(instance, DestroyInstance);
     instance->get_properties = NEXT_OF_INSTANCE(instance, GetPhysicalDeviceProperties);
     instance->get_memory_properties = NEXT_OF_INSTANCE(instance, GetPhysicalDeviceMemoryProperties);
-    if (has_properties2)
+    instance->get_queue_families = NEXT_OF_INSTANCE(instance, GetPhysicalDeviceQueueFamilyProperties);
+    if (instance->api_version >= VK_API_VERSION_1_1)
         instance->get_properties2 = NEXT_OF_INSTANCE(instance, GetPhysicalDeviceProperties2);
 
     pthread_mutex_lock(&instances_lock);
@@ -141,6 +164,7 @@ static void free_device(struct layer_device *device)
     free(device->collector);
     free(device->log_pool);
     free(device->objects);
+    free(device->addressed.items);
     free(device);
 }
 
@@ -166,15 +190,14 @@ static size_t length_without_khr(const char *name)
     return ends_with(name, "KHR") ? strlen(name) - strlen("KHR") : strlen(name);
 }
 
-/* A device may have a function only under its name with KHR, or only under that without. */
+/* A device may have a function only under its name with KHR, or only under that without. The first is offered
+ * only if its extension is on, while some drivers offer the second beyond the version that the program chose.
+ */
 static PFN_vkVoidFunction load_either_spelling(const struct layer_device *device, const char *name)
 {
-    PFN_vkVoidFunction function = device->get_next(device->handle, name);
-    if (function)
-        return function;
-    struct brief other =
-        ends_with(name, "KHR") ? brief("%.*s", (int)length_without_khr(name), name) : brief("%sKHR", name);
-    return device->get_next(device->handle, other.text);
+    struct brief core = brief("%.*s", (int)length_without_khr(name), name);
+    PFN_vkVoidFunction function = device->get_next(device->handle, brief("%sKHR", core.text).text);
+    return function ? function : device->get_next(device->handle, core.text);
 }
 
 static void load_next_functions(struct layer_device *device)
@@ -184,6 +207,19 @@ static void load_next_functions(struct layer_device *device)
 #undef LOAD
 }
 
+static uint64_t find_graphics_families(const struct layer_instance *instance, VkPhysicalDevice physical)
+{
+    VkQueueFamilyProperties families[MAX_QUEUE_FAMILIES];
+    uint32_t count = MAX_QUEUE_FAMILIES;
+    instance->get_queue_families(physical, &count, families);
+
+    uint64_t bits = 0;
+    for (uint32_t i = 0; i < count; i++)
+        if (families[i].queueFlags & VK_QUEUE_GRAPHICS_BIT)
+            bits |= UINT64_C(1) << i;
+    return bits;
+}
+
 static void read_properties(const struct layer_instance *instance, VkPhysicalDevice physical,
                             struct layer_device *device)
 {
@@ -191,6 +227,7 @@ static void read_properties(const struct layer_instance *instance, VkPhysicalDev
     instance->get_memory_properties(physical, &memory);
     gpu_allocator_init(&device->allocator, device->handle, device->get_next, &memory);
 
+    device->graphics_families = find_graphics_families(instance, physical);
     instance->get_properties(physical, &device->properties);
     if (!instance->get_properties2 || device->properties.apiVersion < VK_API_VERSION_1_1)
         return;
@@ -233,6 +270,7 @@ static VkResult hook_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreat
     device->number = session_state()->devices++;
     load_next_functions(device);
     read_properties(instance, physical, device);
+    device->setup = read_device_setup(info, MIN(instance->api_version, device->properties.apiVersion));
     log_pool_open(device);
     device_list_add(device);
     return result;
@@ -261,9 +299,10 @@ static const struct hook device_hooks[] = {
 };
 
 static const struct hook *const hook_tables[] = {
-    device_hooks,        object_hooks,          resource_hooks,     descriptor_hooks,
-    shader_module_hooks, pipeline_layout_hooks, pipeline_hooks,     command_buffer_hooks,
-    dispatch_hooks,      queue_hooks,           buffer_write_hooks,
+    device_hooks,         buffer_hooks,        shader_object_hooks,   other_stage_hooks,
+    binding_hooks,        opaque_launch_hooks, object_hooks,          resource_hooks,
+    descriptor_hooks,     shader_module_hooks, pipeline_layout_hooks, pipeline_hooks,
+    command_buffer_hooks, dispatch_hooks,      queue_hooks,           buffer_write_hooks,
 };
 
 /* A hook serves the spellings of its name with KHR and without. Returns NULL if the table has none. */

@@ -1,6 +1,8 @@
 /* Describes a dispatch in JSON, from the shadows, and checks it against the device's limits on the way. */
 #include "gpu/capture/layer/metadata.h"
 
+#include "trace/model/modules.h"
+
 struct describer {
     const struct layer_device *device;
     struct json *json;
@@ -18,7 +20,7 @@ static void check_limit(struct describer *describer, const char *what, uint64_t 
 
 static void describe_grid(struct json *json, const struct grid *grid)
 {
-    if (grid->indirect)
+    if (grid->indirect || grid->why_unknown)
         json_bool(json, "indirect", true);
     else
         json_words(json, "groups", grid->groups, 3);
@@ -85,8 +87,8 @@ static void describe_range(struct describer *describer, const struct binding *us
 
     struct json *json = describer->json;
     json_unsigned(json, "buffer", buffer->number);
-    if (buffer->object.name)
-        json_string(json, "buffer_name", buffer->object.name);
+    if (buffer->base.object.name)
+        json_string(json, "buffer_name", buffer->base.object.name);
     json_unsigned(json, "offset", range.offset);
     json_unsigned(json, "range", range.range);
 
@@ -132,27 +134,42 @@ static void describe_bindings(struct describer *describer, const struct shadow_c
     json_close(describer->json, ']');
 }
 
-bool describe_dispatch_command(const struct layer_device *device, const struct shadow_commands *commands,
-                               const struct grid *grid, struct json *json)
+static void describe_kernel(struct json *json, const struct dispatch_command *command)
+{
+    const struct shadow_pipeline *pipeline = command->pipeline;
+    json_words(json, "group_size", pipeline->interface.group_size, 3);
+    if (pipeline->subgroup_size)
+        json_unsigned(json, "subgroup_size", pipeline->subgroup_size);
+    describe_specialisations(json, &pipeline->constants);
+    if (!command->is_left_out && !command->why_untouched)
+        unchecked_write_json(json, &pipeline->unchecked);
+}
+
+void describe_dispatch_command(const struct layer_device *device, const struct shadow_commands *commands,
+                               const char *name, struct dispatch_command *command)
 {
     static const struct kernel_interface unknown_kernel;
-    const struct shadow_pipeline *pipeline = commands->pipeline;
+    const struct shadow_pipeline *pipeline = command->pipeline;
     const struct kernel_interface *kernel = pipeline ? &pipeline->interface : &unknown_kernel;
-    struct describer describer = {.device = device, .json = json};
+    struct json json = {0};
+    struct describer describer = {.device = device, .json = &json};
 
-    json_string(json, "kernel", pipeline ? pipeline_name(pipeline).text : NULL);
-    describe_grid(json, grid);
-    check_grid(&describer, grid, kernel);
-    if (pipeline) {
-        json_words(json, "group_size", kernel->group_size, 3);
-        json_string(json, "module", brief("%016" PRIx64, pipeline->module->hash).text);
-        describe_push_constants(json, commands);
-        describe_specialisations(json, &pipeline->constants);
-    }
-    describe_bindings(&describer, commands, kernel);
+    json_string(&json, "kernel", name);
+    describe_grid(&json, &command->grid);
+    check_grid(&describer, &command->grid, kernel);
+    if (pipeline && pipeline->module)
+        json_string(&json, "module", module_hash_text(pipeline->module->hash).text);
+    if (pipeline && kernel->entry_point)
+        describe_kernel(&json, command);
 
-    bool is_past_limit = *describer.past_limit.text;
-    if (is_past_limit)
-        json_string(json, "past_limit", describer.past_limit.text);
-    return is_past_limit;
+    /* Otherwise the kernel may get its constants and descriptors in ways that are not shadowed. */
+    bool is_followed = pipeline && kernel->entry_point && !pipeline->uses_no_sets && !command->is_off_limits;
+    if (is_followed)
+        describe_push_constants(&json, commands);
+    describe_bindings(&describer, commands, is_followed ? kernel : &unknown_kernel);
+
+    command->is_past_limit = *describer.past_limit.text;
+    if (command->is_past_limit)
+        json_string(&json, "past_limit", describer.past_limit.text);
+    command->metadata = json.text;
 }

@@ -4,11 +4,7 @@
 
 #include "gpu/vulkan/functions.h"
 
-#ifndef VK_EXT_shader_object
-typedef uint64_t VkShaderEXT;
-typedef void(VKAPI_PTR *PFN_vkCmdBindShadersEXT)(VkCommandBuffer, uint32_t, const VkShaderStageFlagBits *,
-                                                 const VkShaderEXT *);
-#endif
+#include "gpu/capture/layer/newer_vulkan.h"
 
 /* A name stands for its spellings with KHR and without. */
 /* clang-format off */
@@ -18,6 +14,8 @@ typedef void(VKAPI_PTR *PFN_vkCmdBindShadersEXT)(VkCommandBuffer, uint32_t, cons
     X(CreateBuffer) X(DestroyBuffer) X(BindBufferMemory) X(BindBufferMemory2)                                \
     X(CreateBufferView) X(DestroyBufferView) X(CreateImage) X(DestroyImage)                                  \
     X(CreateImageView) X(DestroyImageView) X(CreateSampler) X(DestroySampler)                                \
+    X(FreeMemory) X(GetBufferDeviceAddress) X(GetBufferDeviceAddressEXT)                                     \
+    X(GetDeviceBufferMemoryRequirements) X(GetDeviceImageMemoryRequirements)                                 \
     /* Descriptors */                                                                                        \
     X(CreateDescriptorSetLayout) X(DestroyDescriptorSetLayout)                                               \
     X(CreateDescriptorPool) X(DestroyDescriptorPool) X(ResetDescriptorPool)                                  \
@@ -26,11 +24,24 @@ typedef void(VKAPI_PTR *PFN_vkCmdBindShadersEXT)(VkCommandBuffer, uint32_t, cons
     /* Pipelines */                                                                                          \
     X(CreateShaderModule) X(DestroyShaderModule) X(CreatePipelineLayout) X(DestroyPipelineLayout)            \
     X(CreateComputePipelines) X(CreateGraphicsPipelines) X(DestroyPipeline)                                  \
+    X(CreateShadersEXT) X(DestroyShaderEXT) X(CreateRayTracingPipelinesKHR)                                  \
+    X(GetPipelineExecutablePropertiesKHR) X(GetPipelineExecutableStatisticsKHR)                              \
+    X(GetPipelineExecutableInternalRepresentationsKHR)                                                       \
     /* Command buffers */                                                                                    \
     X(CreateCommandPool) X(DestroyCommandPool) X(AllocateCommandBuffers) X(FreeCommandBuffers)               \
-    X(BeginCommandBuffer) X(EndCommandBuffer)                                                                \
+    X(BeginCommandBuffer) X(EndCommandBuffer) X(ResetCommandBuffer) X(ResetCommandPool)                      \
     X(CmdBindPipeline) X(CmdBindShadersEXT) X(CmdBindDescriptorSets) X(CmdPushConstants)                     \
     X(CmdPushDescriptorSetKHR) X(CmdPushDescriptorSetWithTemplateKHR)                                        \
+    X(CmdBindDescriptorSets2KHR) X(CmdPushConstants2KHR)                                                     \
+    X(CmdPushDescriptorSet2KHR) X(CmdPushDescriptorSetWithTemplate2KHR)                                      \
+    X(CmdBindDescriptorBuffersEXT) X(CmdBindDescriptorBufferEmbeddedSamplersEXT)                             \
+    X(CmdBindDescriptorBufferEmbeddedSamplers2EXT)                                                           \
+    X(CmdBindResourceHeapEXT) X(CmdBindSamplerHeapEXT) X(CmdPushDataEXT)                                     \
+    X(CmdBeginConditionalRenderingEXT) X(CmdEndConditionalRenderingEXT)                                      \
+    X(CmdExecuteGeneratedCommandsEXT) X(CmdPreprocessGeneratedCommandsEXT)                                   \
+    X(CmdExecuteGeneratedCommandsNV) X(CmdPreprocessGeneratedCommandsNV)                                     \
+    X(CmdCuLaunchKernelNVX) X(CmdCudaLaunchKernelNV) X(CmdDispatchTileQCOM) X(CmdDispatchDataGraphARM)       \
+    X(CmdDispatchGraphAMDX) X(CmdDispatchGraphIndirectAMDX) X(CmdDispatchGraphIndirectCountAMDX)             \
     X(CmdDispatch) X(CmdDispatchBase) X(CmdDispatchIndirect) X(CmdExecuteCommands)                           \
     X(CmdCopyBuffer) X(CmdCopyImageToBuffer) X(CmdFillBuffer) X(CmdUpdateBuffer) X(CmdPipelineBarrier)       \
     /* Other commands that can change a buffer, and memory and queries of our own */                         \

@@ -183,15 +183,18 @@ void object_release(struct layer_device *device, void *shadow)
 
 /* ---- Names ---- */
 
+void object_set_name(struct object *object, const char *name)
+{
+    free(object->name);
+    object->name = name && *name ? strdup(name) : NULL;
+}
+
 static VkResult hook_SetDebugUtilsObjectNameEXT(VkDevice handle, const VkDebugUtilsObjectNameInfoEXT *info)
 {
     struct layer_device *device = lock_device_of(handle);
     struct object *object = object_find(device, info->objectType, info->objectHandle);
-    if (object) {
-        bool has_name = info->pObjectName && *info->pObjectName;
-        free(object->name);
-        object->name = has_name ? strdup(info->pObjectName) : NULL;
-    }
+    if (object)
+        object_set_name(object, info->pObjectName);
     unlock_device(device);
 
     if (!device->next.SetDebugUtilsObjectNameEXT)

@@ -59,6 +59,9 @@ void object_forget_all(struct layer_device *device);
 void *object_retain(void *shadow);
 void object_release(struct layer_device *device, void *shadow);
 
+/* A name that is NULL or empty takes the object's name away. */
+void object_set_name(struct object *object, const char *name);
+
 /* Defines hook_DestroyName. The shadow goes first, since the driver may reuse the handle at once. */
 #define DEFINE_DESTROY_HOOK(Name, type)                                                                      \
     static void hook_Destroy##Name(VkDevice handle, Vk##Name object, const VkAllocationCallbacks *allocator) \

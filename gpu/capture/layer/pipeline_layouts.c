@@ -3,6 +3,7 @@
 #include "gpu/capture/layer/pipeline_layouts.h"
 
 #include "gpu/capture/layer/log_memory.h"
+#include "trace/base/map.h"
 
 static void destroy_layout(struct layer_device *device, struct object *object)
 {
@@ -17,6 +18,9 @@ static void destroy_layout(struct layer_device *device, struct object *object)
 static const char *why_no_room(const struct layer_device *device, const struct shadow_pipeline_layout *layout)
 {
     const VkPhysicalDeviceLimits *limits = &device->properties.limits;
+    if (device_is_left_alone(device))
+        return device->setup.why_left_alone.text;
+
     uint64_t storage_buffers = 0;
     for (uint32_t i = 0; i < layout->set_count; i++) {
         const struct shadow_set_layout *set = layout->sets[i];
@@ -29,7 +33,8 @@ static const char *why_no_room(const struct layer_device *device, const struct s
 
     if (layout->set_count >= MIN(limits->maxBoundDescriptorSets, MAX_SETS))
         return "its layout has no free descriptor set";
-    if (storage_buffers + log_set_buffers(device) > limits->maxPerStageDescriptorStorageBuffers)
+    if (storage_buffers + log_set_buffers(device) >
+        MIN(limits->maxPerStageDescriptorStorageBuffers, limits->maxDescriptorSetStorageBuffers))
         return "its layout has no room for another storage buffer";
     return NULL;
 }
@@ -56,19 +61,40 @@ static VkPipelineLayout create_extended(const struct layer_device *device,
     return extended;
 }
 
-static void fill_in_layout(struct layer_device *device, struct shadow_pipeline_layout *layout,
-                           const VkPipelineLayoutCreateInfo *info)
+/* Layouts are compatible for a set if they agree in their push constants, and in every set up to that. */
+static void make_keys(struct shadow_pipeline_layout *layout, const VkPipelineLayoutCreateInfo *info)
 {
+    uint64_t key = 0;
+    for (uint32_t i = 0; i < info->pushConstantRangeCount; i++)
+        key += bytes_key(&info->pPushConstantRanges[i], sizeof(VkPushConstantRange));
+
+    for (uint32_t i = 0; i < layout->set_count; i++) {
+        const struct shadow_set_layout *set = layout->sets[i];
+        uint64_t parts[] = {key,
+                            set ? bytes_key(set->bindings, set->binding_count * sizeof *set->bindings) : 0};
+        key = bytes_key(parts, sizeof parts);
+        layout->keys[i] = key;
+    }
+}
+
+struct shadow_pipeline_layout *pipeline_layout_create(struct layer_device *device,
+                                                      const VkPipelineLayoutCreateInfo *info)
+{
+    struct shadow_pipeline_layout *layout = object_create(sizeof *layout, destroy_layout);
+    if (!layout)
+        return NULL;
     layout->set_count = MIN(info->setLayoutCount, MAX_SETS);
     for (uint32_t i = 0; i < layout->set_count; i++)
         layout->sets[i] = object_retain(find_set_layout(device, info->pSetLayouts[i]));
+    make_keys(layout, info);
 
     layout->why_not_extended = why_no_room(device, layout);
     if (layout->why_not_extended)
-        return;
+        return layout;
     layout->extended = create_extended(device, info);
     if (!layout->extended)
         layout->why_not_extended = "the driver refused a larger layout";
+    return layout;
 }
 
 static VkResult hook_CreatePipelineLayout(VkDevice handle, const VkPipelineLayoutCreateInfo *info,
@@ -79,13 +105,10 @@ static VkResult hook_CreatePipelineLayout(VkDevice handle, const VkPipelineLayou
     if (result != VK_SUCCESS)
         return result;
 
-    struct shadow_pipeline_layout *layout = object_create(sizeof *layout, destroy_layout);
-    if (layout) {
-        lock_device(device);
-        fill_in_layout(device, layout, info);
-        object_register(device, layout, VK_OBJECT_TYPE_PIPELINE_LAYOUT, HANDLE(*made), NULL);
-        unlock_device(device);
-    }
+    lock_device(device);
+    object_register(device, pipeline_layout_create(device, info), VK_OBJECT_TYPE_PIPELINE_LAYOUT,
+                    HANDLE(*made), NULL);
+    unlock_device(device);
     return result;
 }
 

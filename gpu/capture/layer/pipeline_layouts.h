@@ -11,6 +11,8 @@ struct shadow_pipeline_layout {
     const char *why_not_extended; /* or NULL */
     uint32_t set_count;           /* the program's, so also the number of our set */
     struct shadow_set_layout *sets[MAX_SETS];
+    uint64_t
+        keys[MAX_SETS];    /* two layouts can be compatible for a set only if they have the same key there */
     VkPipeline log_copier; /* made on the twin when first needed, under the device's lock */
 };
 
@@ -19,5 +21,10 @@ static inline struct shadow_pipeline_layout *find_pipeline_layout(const struct l
 {
     return object_find(device, VK_OBJECT_TYPE_PIPELINE_LAYOUT, HANDLE(handle));
 }
+
+/* Returns a reference to a shadow that has no handle, as for the layout of a shader object; or NULL. Needs
+ * the device's lock. */
+struct shadow_pipeline_layout *pipeline_layout_create(struct layer_device *device,
+                                                      const VkPipelineLayoutCreateInfo *info);
 
 extern const struct hook pipeline_layout_hooks[];

@@ -1,15 +1,8 @@
-/* Hooks that shadow buffers, images, views and samplers. For a recording they also add to the usage of each
- * buffer and image that a kernel could bind, so that the layer may copy from it. */
+/* Hooks that shadow images, views and samplers for a recording. They also add to the usage of each image that
+ * a kernel could bind, so that the layer may copy from it. */
 #include "gpu/capture/layer/resources.h"
 
 #include "gpu/capture/layer/session.h"
-
-/* VkBufferUsageFlags2CreateInfo and its type, which old headers lack. */
-enum { STRUCTURE_TYPE_BUFFER_USAGE_2 = 1000470006 };
-struct buffer_usage_2 {
-    VkBaseInStructure base;
-    uint64_t usage;
-};
 
 /* Returns a new shadow if the object was made and a recording may need it, and otherwise NULL. */
 static void *shadow_if_recording(VkResult result, size_t size)
@@ -17,71 +10,7 @@ static void *shadow_if_recording(VkResult result, size_t size)
     return result == VK_SUCCESS && session_records() ? object_create(size, NULL) : NULL;
 }
 
-/* ---- Buffers ---- */
-
-static bool allows_copying(const VkBufferCreateInfo *info)
-{
-    /* Usage flags in the chain overrule those in the structure, to which we added ours. */
-    const struct buffer_usage_2 *chained =
-        find_in_chain(info->pNext, (VkStructureType)STRUCTURE_TYPE_BUFFER_USAGE_2);
-    uint64_t usage = chained ? chained->usage : info->usage;
-    bool is_protected = info->flags & VK_BUFFER_CREATE_PROTECTED_BIT;
-    return (usage & VK_BUFFER_USAGE_TRANSFER_SRC_BIT) && !is_protected;
-}
-
-static VkResult hook_CreateBuffer(VkDevice handle, const VkBufferCreateInfo *given,
-                                  const VkAllocationCallbacks *allocator, VkBuffer *made)
-{
-    struct layer_device *device = device_of(handle);
-    VkBufferCreateInfo info = *given;
-    if (session_records())
-        info.usage |= VK_BUFFER_USAGE_TRANSFER_SRC_BIT;
-    VkResult result = device->next.CreateBuffer(handle, &info, allocator, made);
-    if (result != VK_SUCCESS)
-        return result;
-
-    struct shadow_buffer *buffer = object_create(sizeof *buffer, NULL);
-    if (buffer) {
-        buffer->size = info.size;
-        buffer->can_be_copied = allows_copying(&info);
-        lock_device(device);
-        buffer->number = device->buffers_made++;
-        object_register(device, buffer, VK_OBJECT_TYPE_BUFFER, HANDLE(*made), NULL);
-        unlock_device(device);
-    }
-    return result;
-}
-
-DEFINE_DESTROY_HOOK(Buffer, VK_OBJECT_TYPE_BUFFER)
-
-/* Where a buffer lies shows whether it overlaps another. */
-static void remember_memory(struct layer_device *device, VkBuffer handle, VkDeviceMemory memory,
-                            VkDeviceSize offset)
-{
-    lock_device(device);
-    struct shadow_buffer *buffer = find_buffer(device, handle);
-    if (buffer) {
-        buffer->memory = HANDLE(memory);
-        buffer->memory_offset = offset;
-    }
-    unlock_device(device);
-}
-
-static VkResult hook_BindBufferMemory(VkDevice handle, VkBuffer buffer, VkDeviceMemory memory,
-                                      VkDeviceSize offset)
-{
-    struct layer_device *device = device_of(handle);
-    remember_memory(device, buffer, memory, offset);
-    return device->next.BindBufferMemory(handle, buffer, memory, offset);
-}
-
-static VkResult hook_BindBufferMemory2(VkDevice handle, uint32_t count, const VkBindBufferMemoryInfo *infos)
-{
-    struct layer_device *device = device_of(handle);
-    for (uint32_t i = 0; i < count; i++)
-        remember_memory(device, infos[i].buffer, infos[i].memory, infos[i].memoryOffset);
-    return device->next.BindBufferMemory2(handle, count, infos);
-}
+/* ---- Texel buffers ---- */
 
 static VkResult hook_CreateBufferView(VkDevice handle, const VkBufferViewCreateInfo *info,
                                       const VkAllocationCallbacks *allocator, VkBufferView *made)
@@ -114,21 +43,48 @@ static struct image_shape shape_of_image(const VkImageCreateInfo *info)
     };
 }
 
+/* Any other structure in its chain may tie its usage to that of something else: a swapchain, an image in
+ * another process, a video profile, or its own stencil. */
+static bool usage_is_free(const VkImageCreateInfo *info)
+{
+    for (const VkBaseInStructure *structure = info->pNext; structure; structure = structure->pNext) {
+        const VkExternalMemoryImageCreateInfo *external = (const void *)structure;
+        bool is_shared_with_none =
+            structure->sType == VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMAGE_CREATE_INFO && !external->handleTypes;
+        if (structure->sType != VK_STRUCTURE_TYPE_IMAGE_FORMAT_LIST_CREATE_INFO && !is_shared_with_none)
+            return false;
+    }
+    return true;
+}
+
+static VkImageCreateInfo with_usage_for_copying(const struct layer_device *device,
+                                                const VkImageCreateInfo *given)
+{
+    VkImageCreateInfo info = *given;
+    bool kernels_can_bind_it = info.usage & (VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_STORAGE_BIT);
+    if (session_records() && !device_is_left_alone(device) && kernels_can_bind_it && usage_is_free(given))
+        info.usage |= VK_IMAGE_USAGE_TRANSFER_SRC_BIT;
+    return info;
+}
+
 static VkResult hook_CreateImage(VkDevice handle, const VkImageCreateInfo *given,
                                  const VkAllocationCallbacks *allocator, VkImage *made)
 {
     struct layer_device *device = device_of(handle);
-    VkImageCreateInfo info = *given;
-    bool kernels_can_bind_it = info.usage & (VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_STORAGE_BIT);
-    if (session_records() && kernels_can_bind_it)
-        info.usage |= VK_IMAGE_USAGE_TRANSFER_SRC_BIT;
+    VkImageCreateInfo info = with_usage_for_copying(device, given);
     VkResult result = device->next.CreateImage(handle, &info, allocator, made);
 
     struct shadow_image *image = shadow_if_recording(result, sizeof *image);
     if (image) {
         bool is_protected = info.flags & VK_IMAGE_CREATE_PROTECTED_BIT;
         image->shape = shape_of_image(&info);
-        image->can_be_copied = info.samples == VK_SAMPLE_COUNT_1_BIT && !is_protected;
+        const VkImageStencilUsageCreateInfo *stencil =
+            find_in_chain(info.pNext, VK_STRUCTURE_TYPE_IMAGE_STENCIL_USAGE_CREATE_INFO);
+        VkImageUsageFlags of_all_aspects = stencil ? info.usage & stencil->stencilUsage : info.usage;
+        image->usage = given->usage;
+        image->has_added_usage = info.usage != given->usage;
+        image->can_be_copied = (of_all_aspects & VK_IMAGE_USAGE_TRANSFER_SRC_BIT) &&
+                               info.samples == VK_SAMPLE_COUNT_1_BIT && !is_protected;
         image->is_disjoint = info.flags & VK_IMAGE_CREATE_DISJOINT_BIT;
         add_shadow(device, image, VK_OBJECT_TYPE_IMAGE, HANDLE(*made));
     }
@@ -137,15 +93,49 @@ static VkResult hook_CreateImage(VkDevice handle, const VkImageCreateInfo *given
 
 DEFINE_DESTROY_HOOK(Image, VK_OBJECT_TYPE_IMAGE)
 
-static VkResult hook_CreateImageView(VkDevice handle, const VkImageViewCreateInfo *info,
+/* The program must be told the needs of the image that it will really get. */
+static void hook_GetDeviceImageMemoryRequirements(VkDevice handle,
+                                                  const VkDeviceImageMemoryRequirements *given,
+                                                  VkMemoryRequirements2 *needs)
+{
+    struct layer_device *device = device_of(handle);
+    VkImageCreateInfo image = with_usage_for_copying(device, given->pCreateInfo);
+    VkDeviceImageMemoryRequirements info = *given;
+    info.pCreateInfo = &image;
+    device->next.GetDeviceImageMemoryRequirements(handle, &info, needs);
+}
+
+/* A view inherits its image's usage, and an imageless framebuffer takes only views of just the usage that the
+ * program declared. Returns what to give a view so that it does not inherit ours, or 0 if it would not. */
+static VkImageUsageFlags usage_for_view(struct layer_device *device, const VkImageViewCreateInfo *info)
+{
+    if (!device->setup.has_view_usage ||
+        find_in_chain(info->pNext, VK_STRUCTURE_TYPE_IMAGE_VIEW_USAGE_CREATE_INFO))
+        return 0;
+    lock_device(device);
+    const struct shadow_image *image = object_find(device, VK_OBJECT_TYPE_IMAGE, HANDLE(info->image));
+    VkImageUsageFlags usage = image && image->has_added_usage ? image->usage : 0;
+    unlock_device(device);
+    return usage;
+}
+
+static VkResult hook_CreateImageView(VkDevice handle, const VkImageViewCreateInfo *given,
                                      const VkAllocationCallbacks *allocator, VkImageView *made)
 {
     struct layer_device *device = device_of(handle);
-    VkResult result = device->next.CreateImageView(handle, info, allocator, made);
+    VkImageViewCreateInfo info = *given;
+    VkImageViewUsageCreateInfo usage = {
+        .sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_USAGE_CREATE_INFO,
+        .pNext = given->pNext,
+        .usage = usage_for_view(device, given),
+    };
+    if (usage.usage)
+        info.pNext = &usage;
+    VkResult result = device->next.CreateImageView(handle, &info, allocator, made);
 
     struct shadow_image_view *view = shadow_if_recording(result, sizeof *view);
     if (view) {
-        view->info = *info;
+        view->info = *given;
         view->info.pNext = NULL;
         add_shadow(device, view, VK_OBJECT_TYPE_IMAGE_VIEW, HANDLE(*made));
     }
@@ -193,14 +183,11 @@ static VkResult hook_CreateSampler(VkDevice handle, const VkSamplerCreateInfo *g
 DEFINE_DESTROY_HOOK(Sampler, VK_OBJECT_TYPE_SAMPLER)
 
 const struct hook resource_hooks[] = {
-    HOOK(CreateBuffer),
-    HOOK(DestroyBuffer),
-    HOOK(BindBufferMemory),
-    HOOK(BindBufferMemory2),
     HOOK(CreateBufferView),
     HOOK(DestroyBufferView),
     HOOK(CreateImage),
     HOOK(DestroyImage),
+    HOOK(GetDeviceImageMemoryRequirements),
     HOOK(CreateImageView),
     HOOK(DestroyImageView),
     HOOK(CreateSampler),

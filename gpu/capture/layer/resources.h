@@ -1,18 +1,9 @@
-/* Shadows of what descriptors refer to: buffers, images, their views, and samplers. Buffers are always
- * shadowed, and the others only for a recording. */
+/* Shadows of what descriptors refer to, beside buffers: images, views and samplers. They are kept only for a
+ * recording. */
 #pragma once
 
-#include "gpu/capture/layer/objects.h"
+#include "gpu/capture/layer/buffers.h"
 #include "trace/recording/job.h"
-
-struct shadow_buffer {
-    struct object object;
-    VkDeviceSize size;
-    uint32_t number; /* in order of creation */
-    bool can_be_copied;
-    uint64_t memory; /* the handle of what it is bound to; 0 for a sparse buffer */
-    VkDeviceSize memory_offset;
-};
 
 struct shadow_buffer_view {
     struct object object;
@@ -23,6 +14,8 @@ struct shadow_buffer_view {
 struct shadow_image {
     struct object object;
     struct image_shape shape;
+    VkImageUsageFlags usage; /* as the program gave it */
+    bool has_added_usage;
     bool can_be_copied;
     bool is_disjoint; /* each of its planes has its own memory */
 };
@@ -37,10 +30,5 @@ struct shadow_sampler {
     uint32_t words[SAMPLER_WORDS]; /* as in struct resource */
     bool needs_extension;          /* so the words do not describe it */
 };
-
-static inline struct shadow_buffer *find_buffer(const struct layer_device *device, VkBuffer handle)
-{
-    return object_find(device, VK_OBJECT_TYPE_BUFFER, HANDLE(handle));
-}
 
 extern const struct hook resource_hooks[];

@@ -1,5 +1,5 @@
-/* Joins the spool that `gputrace capture` made, and reads the tag files and the filter that it left there.
- * Both are constant from then on. */
+/* Joins the spool that `gputrace capture` made, and reads the tag files and the filters that it left there.
+ * They are constant from then on. */
 #include "gpu/capture/layer/session.h"
 
 #include "gpu/spirv/passes/rewrite.h"
@@ -7,6 +7,7 @@
 #include "trace/query/filter.h"
 
 #include <pthread.h>
+#include <regex.h>
 
 enum { MAX_NOTES = 200, MAX_NOTE_BYTES = 512 };
 
@@ -14,6 +15,7 @@ static struct {
     struct spool spool;
     struct symbols *tag_files;
     struct filter *only;
+    regex_t kernel_pattern; /* if there is a --kernel */
 
     pthread_mutex_t lock;
     struct map notes; /* the keys of those that have been written; under `lock` */
@@ -37,6 +39,13 @@ static void parse_only(struct task *task)
     uselocale(program_locale);
 }
 
+static void compile_kernel_pattern(struct task *task)
+{
+    const char *text = session_state()->choice.kernel;
+    if (*text && regcomp(&session.kernel_pattern, text, REG_EXTENDED | REG_NOSUB) != 0)
+        task_fail(task, GPUTRACE_E_INVALID, "--kernel %s is not a regular expression", text);
+}
+
 bool session_join(void)
 {
     struct task task = {0};
@@ -45,6 +54,7 @@ bool session_join(void)
         return false;
     load_tag_files(&task);
     parse_only(&task);
+    compile_kernel_pattern(&task);
     return session_check(&task);
 }
 
@@ -58,6 +68,21 @@ struct spool_state *session_state(void)
 bool session_records(void)
 {
     return spool_is_recording(session_state());
+}
+
+bool session_reads_logs(void)
+{
+    return !session_records() || session_state()->recording.on_finding;
+}
+
+bool session_chooses_kernel(const char *name)
+{
+    return !*session_state()->choice.kernel || regexec(&session.kernel_pattern, name, 0, NULL, 0) == 0;
+}
+
+const char *session_folder(void)
+{
+    return session.spool.folder;
 }
 
 const struct filter *session_only(void)
@@ -94,7 +119,7 @@ void session_unlock(void)
 }
 
 /* Needs the session's lock. */
-static void write_note_once(struct task *task, struct spool *spool, const char *note)
+static void write_note_once(struct task *task, struct spool *spool, const char *kind, const char *note)
 {
     uint64_t key = string_key(note);
     if (session.notes.count > MAX_NOTES || map_get(&session.notes, key) != MAP_ABSENT)
@@ -103,7 +128,17 @@ static void write_note_once(struct task *task, struct spool *spool, const char *
         return;
     if (session.notes.count > MAX_NOTES)
         note = "more notes were left out";
-    spool_add_info(task, spool, "note", note);
+    spool_add_info(task, spool, kind, note);
+}
+
+static void add_note(const char *kind, const char *note)
+{
+    struct task task = {0};
+    struct spool *spool = session_lock();
+    spool->state->has_remarks = true;
+    write_note_once(&task, spool, kind, note);
+    session_unlock();
+    session_check(&task);
 }
 
 void session_note(const char *format, ...)
@@ -114,12 +149,12 @@ void session_note(const char *format, ...)
     vsnprintf(note, sizeof note, format, arguments);
     va_end(arguments);
 
-    struct task task = {0};
-    struct spool *spool = session_lock();
-    spool->state->has_remarks = true;
-    write_note_once(&task, spool, note);
-    session_unlock();
-    session_check(&task);
+    add_note("note", note);
+}
+
+void session_unwatched(const char *why)
+{
+    add_note("unwatched", why);
 }
 
 bool session_check(const struct task *task)

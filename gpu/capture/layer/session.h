@@ -18,6 +18,15 @@ struct spool_state *session_state(void);
 /* Whether this is `gputrace record` and not `gputrace capture`. */
 bool session_records(void);
 
+/* Whether anything comes of what kernels log. A recording looks at that only for --on-finding. */
+bool session_reads_logs(void);
+
+/* Whether --kernel chooses a kernel of that name. Without it, all are chosen. */
+bool session_chooses_kernel(const char *name);
+
+/* The folder of the spool, in which the processes of the capture may leave files for each other. */
+const char *session_folder(void);
+
 /* The filter of --only, or NULL. */
 const struct filter *session_only(void);
 
@@ -33,6 +42,10 @@ void session_unlock(void);
 /* Adds a sentence to the trace's summary, unless it is there already. It is for what the layer chose to leave
  * alone. It takes the session's lock, so the caller must hold no lock. */
 void session_note(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* As session_note(), for compute work of which the trace may get no dispatch at all. If there is a watch,
+ * that makes the trace incomplete. */
+void session_unwatched(const char *why);
 
 /* If the task failed, marks the trace as incomplete, with the task's error as the reason. Returns whether the
  * task succeeded. It takes no lock. */

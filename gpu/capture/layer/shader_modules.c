@@ -1,15 +1,15 @@
 /* Hooks that copy the SPIR-V of each shader module. */
 #include "gpu/capture/layer/shader_modules.h"
 
-#include "trace/base/checksum.h"
+#include "trace/model/modules.h"
 
-static struct shadow_module *copy_module(const VkShaderModuleCreateInfo *info)
+struct shadow_module *module_create(const void *code, size_t size)
 {
-    struct shadow_module *module = object_create(sizeof *module + info->codeSize, NULL);
+    struct shadow_module *module = object_create(sizeof *module + size, NULL);
     if (module) {
-        memcpy(module->words, info->pCode, info->codeSize);
-        module->count = info->codeSize / sizeof *module->words;
-        module->hash = checksum(module->words, info->codeSize);
+        memcpy(module->words, code, size);
+        module->count = size / sizeof *module->words;
+        module->hash = module_hash(module->words, size);
     }
     return module;
 }
@@ -17,11 +17,17 @@ static struct shadow_module *copy_module(const VkShaderModuleCreateInfo *info)
 struct shadow_module *module_of_stage(struct layer_device *device,
                                       const VkPipelineShaderStageCreateInfo *stage)
 {
+    if (stage->module)
+        return object_retain(object_find(device, VK_OBJECT_TYPE_SHADER_MODULE, HANDLE(stage->module)));
+
     const VkShaderModuleCreateInfo *code =
         find_in_chain(stage->pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
-    if (code && !stage->module)
-        return copy_module(code);
-    return object_retain(object_find(device, VK_OBJECT_TYPE_SHADER_MODULE, HANDLE(stage->module)));
+    const VkDebugUtilsObjectNameInfoEXT *name =
+        find_in_chain(stage->pNext, VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT);
+    struct shadow_module *module = code ? module_create(code->pCode, code->codeSize) : NULL;
+    if (module && name)
+        object_set_name(&module->object, name->pObjectName);
+    return module;
 }
 
 static VkResult hook_CreateShaderModule(VkDevice handle, const VkShaderModuleCreateInfo *info,
@@ -30,7 +36,8 @@ static VkResult hook_CreateShaderModule(VkDevice handle, const VkShaderModuleCre
     struct layer_device *device = device_of(handle);
     VkResult result = device->next.CreateShaderModule(handle, info, allocator, made);
     if (result == VK_SUCCESS)
-        add_shadow(device, copy_module(info), VK_OBJECT_TYPE_SHADER_MODULE, HANDLE(*made));
+        add_shadow(device, module_create(info->pCode, info->codeSize), VK_OBJECT_TYPE_SHADER_MODULE,
+                   HANDLE(*made));
     return result;
 }
 

@@ -3,21 +3,25 @@
  * aliases as the program did. */
 #include "gpu/capture/layer/snapshot_plan.h"
 
+#include "gpu/capture/layer/address_plan.h"
 #include "gpu/capture/layer/session.h"
 
-#include <spirv/unified1/spirv.h>
+#define DEPTH_AND_STENCIL (VK_IMAGE_ASPECT_DEPTH_BIT | VK_IMAGE_ASPECT_STENCIL_BIT)
+#define NO_RESOURCE       SIZE_MAX
 
-/* A bound range of a buffer, and where it lies in device memory. */
+/* A range of a buffer, and where it lies in device memory. */
 struct memory_range {
-    uint64_t memory; /* tells one allocation from another */
+    uint64_t memory; /* tells one allocation from another, in the same order in each run of a program */
     uint64_t start;
     VkDescriptorBufferInfo source;
-    size_t resource; /* its index in the job */
+    size_t resource; /* its index in the job; or NO_RESOURCE, if it is reached through its address */
+    VkDeviceAddress address;
 };
 
 struct planner {
     struct task task;
     struct layer_device *device;
+    struct shadow_commands *commands;
     struct snapshot *snapshot;
     struct job *job; /* the snapshot's */
     LIST(struct memory_range) ranges;
@@ -36,7 +40,7 @@ static bool set_format(struct planner *planner, struct resource *resource, VkFor
     resource->format = format;
     resource->scalar = texel.scalar;
     if (!texel.bytes)
-        return refuse(planner, resource, "has a compressed, depth or multi-planar format");
+        return refuse(planner, resource, "has a compressed or multi-planar format");
     return true;
 }
 
@@ -44,6 +48,18 @@ static bool set_format(struct planner *planner, struct resource *resource, VkFor
  * job. A descriptor that refers to nothing is no error, since an array may be partly bound. */
 
 /* ---- Buffers ---- */
+
+static struct memory_range range_in(const struct shadow_buffer *buffer, VkDescriptorBufferInfo source,
+                                    size_t resource)
+{
+    /* A sparse buffer has no one allocation, so it is taken to overlap only itself. */
+    return (struct memory_range){
+        .memory = buffer->memory ? buffer->memory->number : ~(uint64_t)buffer->number,
+        .start = buffer->memory_offset + source.offset,
+        .source = source,
+        .resource = resource,
+    };
+}
 
 static bool add_buffer(struct planner *planner, struct resource *resource, VkDescriptorBufferInfo source)
 {
@@ -60,14 +76,8 @@ static bool add_buffer(struct planner *planner, struct resource *resource, VkDes
     if (source.range == 0)
         return false;
 
-    /* A sparse buffer has no one allocation, so it is taken to overlap only itself. */
-    struct memory_range range = {
-        .memory = buffer->memory ? buffer->memory : ~HANDLE(source.buffer),
-        .start = buffer->memory_offset + source.offset,
-        .source = source,
-        .resource = planner->job->resources.count,
-    };
-    return LIST_PUSH(&planner->task, &planner->ranges, range);
+    return LIST_PUSH(&planner->task, &planner->ranges,
+                     range_in(buffer, source, planner->job->resources.count));
 }
 
 static bool add_texel_buffer(struct planner *planner, struct resource *resource, VkBufferView handle)
@@ -77,6 +87,22 @@ static bool add_texel_buffer(struct planner *planner, struct resource *resource,
     if (!view || !set_format(planner, resource, view->format))
         return false;
     return add_buffer(planner, resource, view->range);
+}
+
+/* Their resources come later, one for each region. */
+static void add_addressed_buffers(struct planner *planner)
+{
+    buffer_list buffers = {0};
+    choose_addressed_buffers(&planner->task, planner->device, planner->commands, planner->snapshot, &buffers);
+    for (size_t i = 0; i < buffers.count; i++) {
+        const struct shadow_buffer *buffer = buffers.items[i];
+        VkDescriptorBufferInfo whole = {.buffer = (VkBuffer)buffer->base.object.handle,
+                                        .range = buffer->size};
+        struct memory_range range = range_in(buffer, whole, NO_RESOURCE);
+        range.address = buffer->address;
+        (void)LIST_PUSH(&planner->task, &planner->ranges, range);
+    }
+    free(buffers.items);
 }
 
 /* ---- Images and samplers ---- */
@@ -165,22 +191,50 @@ static bool add_image_region(struct planner *planner, struct resource *resource,
     return LIST_PUSH(&planner->task, &snapshot->copies, copy);
 }
 
+/* Returns the aspects that must change their layout along with those of a view. */
+static VkImageAspectFlags aspects_changed_with(const struct layer_device *device,
+                                               const struct shadow_image *image, VkImageAspectFlags aspects)
+{
+    if (!(aspects & DEPTH_AND_STENCIL))
+        return image->is_disjoint ? aspects : VK_IMAGE_ASPECT_COLOR_BIT;
+    bool has_both = image->shape.format >= VK_FORMAT_D16_UNORM_S8_UINT &&
+                    image->shape.format <= VK_FORMAT_D32_SFLOAT_S8_UINT;
+    return has_both && !device->setup.has_separate_depth_layouts ? DEPTH_AND_STENCIL : aspects;
+}
+
+/* Returns why the depth or the stencil of an image cannot be copied, or NULL if it can. */
+static const char *why_no_depth_copy(const struct planner *planner, const struct image_shape *shape)
+{
+    uint32_t family = planner->commands->queue_family;
+    if (family >= MAX_QUEUE_FAMILIES || !(planner->device->graphics_families >> family & 1))
+        return "is a depth or stencil image, which only a queue for graphics can copy";
+    for (uint32_t level = 1; level < shape->levels; level++)
+        if (level_offset(shape, level) % sizeof(uint32_t) != 0)
+            return "is a depth or stencil image with a mip level that is not a whole number of words";
+    return NULL;
+}
+
 static bool add_image(struct planner *planner, struct resource *resource,
                       const VkDescriptorImageInfo *descriptor)
 {
     const struct shadow_image_view *shadow =
         object_find(planner->device, VK_OBJECT_TYPE_IMAGE_VIEW, HANDLE(descriptor->imageView));
-    if (!shadow || !set_format(planner, resource, shadow->info.format))
+    if (!shadow)
         return false;
     const VkImageViewCreateInfo *view = &shadow->info;
+    VkImageAspectFlags aspects = view->subresourceRange.aspectMask;
+    if (!set_format(planner, resource,
+                    format_of_aspect(view->format, aspects == VK_IMAGE_ASPECT_STENCIL_BIT)))
+        return false;
     const struct shadow_image *image =
         object_find(planner->device, VK_OBJECT_TYPE_IMAGE, HANDLE(view->image));
     if (!image || !image->can_be_copied)
-        return refuse(planner, resource, "is a swapchain's image, or a multisampled or protected one");
+        return refuse(planner, resource,
+                      "is a swapchain's image, or a multisampled, shared or protected one");
 
     bool is_slice = (image->shape.dimensions == 3) != (view->viewType == VK_IMAGE_VIEW_TYPE_3D);
-    bool is_of_compressed_image = view->subresourceRange.aspectMask == VK_IMAGE_ASPECT_COLOR_BIT &&
-                                  !texel_of(image->shape.format).bytes;
+    bool is_of_compressed_image =
+        aspects == VK_IMAGE_ASPECT_COLOR_BIT && !texel_of(image->shape.format).bytes;
     if (is_slice || is_of_compressed_image)
         return refuse(planner, resource, "is a slice of a 3D image, or a view of a compressed one");
 
@@ -190,9 +244,11 @@ static bool add_image(struct planner *planner, struct resource *resource,
         .image = view->image,
         .layout = descriptor->imageLayout,
         .subresources = subresources_of_view(image, view),
-        .changed_aspects = image->is_disjoint ? view->subresourceRange.aspectMask : VK_IMAGE_ASPECT_COLOR_BIT,
+        .changed_aspects = aspects_changed_with(planner->device, image, aspects),
     };
-    return add_image_region(planner, resource, copy, shape_of_view(image, &copy.subresources, view->format));
+    struct image_shape shape = shape_of_view(image, &copy.subresources, resource->format);
+    const char *obstacle = aspects & DEPTH_AND_STENCIL ? why_no_depth_copy(planner, &shape) : NULL;
+    return obstacle ? refuse(planner, resource, obstacle) : add_image_region(planner, resource, copy, shape);
 }
 
 /* `index` is that of the descriptor in its set. */
@@ -307,16 +363,24 @@ static void extend_last_region(struct planner *planner, uint64_t region_start,
 {
     struct job *job = planner->job;
     struct region *region = LIST_LAST(&job->regions);
-    struct resource *resource = &job->resources.items[range->resource];
-    resource->region = (uint32_t)job->regions.count - 1;
-    resource->offset = range->start - region_start;
-    assert(resource->offset <= region->size);
+    uint32_t number = (uint32_t)job->regions.count - 1;
+    uint64_t offset = range->start - region_start;
+    assert(offset <= region->size);
 
-    uint64_t already_copied = region->size - resource->offset;
+    if (range->resource != NO_RESOURCE) {
+        job->resources.items[range->resource].region = number;
+        job->resources.items[range->resource].offset = offset;
+    } else if (!region->address || region->address == range->address - offset) {
+        region->address = range->address - offset;
+    } else {
+        snapshot_skip(planner->snapshot, "it may reach the same memory at two device addresses");
+    }
+
+    uint64_t already_copied = region->size - offset;
     if (already_copied >= range->source.range)
         return;
     struct region_copy copy = {
-        .region = resource->region,
+        .region = number,
         .source = range->source,
         .offset_in_region = region->size,
     };
@@ -363,6 +427,7 @@ static void describe_kernel(struct planner *planner, const struct shadow_command
     memcpy(job->group_size, kernel->group_size, sizeof job->group_size);
     job->subgroup_size = pipeline->subgroup_size;
     job->full_subgroups = pipeline->full_subgroups;
+    job->robustness = pipeline_robustness(planner->device, pipeline);
 
     for (size_t at = 0; at < MIN(kernel->push_size, MAX_PUSH_BYTES); at += sizeof(uint32_t))
         (void)LIST_PUSH(&planner->task, &job->push, load_u32(commands->push + at));
@@ -370,13 +435,25 @@ static void describe_kernel(struct planner *planner, const struct shadow_command
         (void)LIST_PUSH(&planner->task, &job->constants, pipeline->constants.items[i]);
 }
 
-static void skip_unsupported_kernel(struct snapshot *snapshot, const struct kernel_interface *kernel)
+/* Returns why a dispatch cannot be recorded whatever its bindings, or NULL. */
+static const char *why_no_snapshot(const struct layer_device *device, const struct shadow_commands *commands,
+                                   const struct grid *grid)
 {
-    if (kernel->push_size > MAX_PUSH_BYTES)
-        snapshot_skip(snapshot, "it has more than %d bytes of push constants", MAX_PUSH_BYTES);
-    for (size_t i = 0; i < kernel->capabilities.count; i++)
-        if (kernel->capabilities.items[i] == SpvCapabilityPhysicalStorageBufferAddresses)
-            snapshot_skip(snapshot, "it uses buffer device addresses, so its memory is unknown");
+    const struct shadow_pipeline *pipeline = commands->pipeline;
+    const struct shadow_buffer *groups = find_buffer(device, grid->indirect);
+    if (why_off_limits(device, commands, grid))
+        return why_off_limits(device, commands, grid);
+    if (!pipeline)
+        return HAS_NO_SHADOW;
+    if (pipeline->obstacle)
+        return pipeline->obstacle;
+    if (!pipeline->interface.entry_point)
+        return "its SPIR-V could not be read";
+    if (commands->is_conditional)
+        return "it is under conditional rendering, so it may not have run";
+    if (grid->indirect && !(groups && groups->can_be_copied))
+        return "its grid is in a buffer that may not be copied";
+    return NULL;
 }
 
 static void plan_dispatch(struct planner *planner, const struct shadow_commands *commands,
@@ -384,31 +461,37 @@ static void plan_dispatch(struct planner *planner, const struct shadow_commands 
 {
     const struct kernel_interface *kernel = &commands->pipeline->interface;
     describe_kernel(planner, commands, grid);
-    skip_unsupported_kernel(planner->snapshot, kernel);
+    if (kernel->push_size > MAX_PUSH_BYTES)
+        snapshot_skip(planner->snapshot, "it has more than %d bytes of push constants", MAX_PUSH_BYTES);
 
     for (size_t i = 0; i < kernel->bindings.count; i++) {
         const struct binding *used = &kernel->bindings.items[i];
         if (used->kind != BINDING_DEBUG)
             add_binding(planner, used, &commands->sets[MIN(used->set, MAX_SETS - 1)]);
     }
+    if (!planner->job->skipped && (kernel->addresses.reads || kernel->addresses.writes))
+        add_addressed_buffers(planner);
     if (planner->job->skipped)
         return;
 
     merge_ranges(planner);
+    job_add_addressed_resources(&planner->task, planner->job, kernel->addresses);
 }
 
-struct snapshot *plan_snapshot(struct layer_device *device, const struct shadow_commands *commands,
+struct snapshot *plan_snapshot(struct layer_device *device, struct shadow_commands *commands,
                                const struct grid *grid)
 {
     struct snapshot *snapshot = snapshot_create();
     if (!snapshot)
         return NULL;
-    if (!commands->pipeline || !commands->pipeline->interface.entry_point) {
-        snapshot_skip(snapshot, "it is a shader object, or its SPIR-V could not be read");
+    const char *obstacle = why_no_snapshot(device, commands, grid);
+    if (obstacle) {
+        snapshot_skip(snapshot, "%s", obstacle);
         return snapshot;
     }
 
-    struct planner planner = {.device = device, .snapshot = snapshot, .job = &snapshot->job};
+    struct planner planner = {
+        .device = device, .commands = commands, .snapshot = snapshot, .job = &snapshot->job};
     plan_dispatch(&planner, commands, grid);
     free(planner.ranges.items);
     if (!session_check(&planner.task)) {
