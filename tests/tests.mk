@@ -1,10 +1,13 @@
-# make test [ONLY='suite/name*'] [SANITIZE=address,undefined] ; make test-clients ; make lint ; make fuzz
+# make test [ONLY='suite/name*'] [SANITIZE=address,undefined] ; make test-drivers [DRIVERS=mesa] ; make lint ; make fuzz
 
-.PHONY: test run-tests test-python test-threads test-clients lint fuzz
+.PHONY: test run-tests test-python test-threads test-drivers test-clients lint fuzz
+
+include tests/mocks/mocks.mk
 
 TEST_SOURCES := $(wildcard $(addprefix tests/,$(addsuffix /*.c,support trace gpu cli tui project)))
 TEST_RUNNER  := $(BUILD)/tests/run
-CLIENT       := $(BUILD)/tests/client $(BUILD)/tests/mock_layer.so
+NO_SURVIVORS := $(BUILD)/tests/no_survivors
+CLIENT       := $(BUILD)/tests/client $(if $(wildcard tests/client/mock_layer.c),$(BUILD)/tests/mock_layer.so) $(MOCKS)
 
 $(BUILD)/tests/client: $(call objects,$(filter-out %/mock_layer.c,$(wildcard tests/client/*.c)))
 	$(call link,-lvulkan)
@@ -16,6 +19,9 @@ $(BUILD)/tests/mock_layer.so: $(call objects,tests/client/mock_layer.c)
 $(TEST_RUNNER): $(call objects,$(TEST_SOURCES) tui/core/keys.c tests/fuzz/targets.c) $(INTERNAL)
 	$(call link,$(call package_libs,criterion vterm,-lcriterion -lvterm) -Wl$(comma)--wrap=calloc$(comma)--wrap=realloc)
 
+$(NO_SURVIVORS): $(call objects,tests/drivers/no_survivors.c) $(INTERNAL)
+	$(call link)
+
 ifneq ($(SANITIZE),)
 $(PROGRAMS) $(TEST_RUNNER) $(BUILD)/tests/client: $(call objects,tests/sanitizer/drivers.c)
 endif
@@ -26,11 +32,11 @@ test_environment = ROOT='$(CURDIR)' BUILD='$(abspath $(1))' PATH='$(abspath $(1)
 
 test:
 	@scripts/install-packages.sh build run test
-	@$(MAKE) --no-print-directory -j$(JOBS) all $(TEST_RUNNER) $(CLIENT)
+	@$(MAKE) --no-print-directory -j$(JOBS) all $(TEST_RUNNER) $(CLIENT) $(NO_SURVIVORS)
 	@$(MAKE) --no-print-directory run-tests $(if $(ONLY),,test-python)
 
-run-tests: all $(TEST_RUNNER) $(CLIENT)
-	@$(call test_environment,$(BUILD)) $(TEST_RUNNER) -j$(JOBS) $(if $(ONLY),--filter '$(ONLY)')
+run-tests: all $(TEST_RUNNER) $(CLIENT) $(NO_SURVIVORS)
+	@$(call test_environment,$(BUILD)) $(NO_SURVIVORS) $(TEST_RUNNER) -j$(JOBS) $(if $(ONLY),--filter '$(ONLY)')
 
 TEST_VENV := build/test-venv
 
@@ -38,15 +44,33 @@ $(TEST_VENV)/ready: tests/python/requirements.txt
 	python3 -m venv $(@D) && $(@D)/bin/pip install -q -r $< && touch $@
 
 # What needs NumPy or a browser. Python cannot load a library that was built with a sanitizer.
-test-python: all $(TEST_VENV)/ready
+test-python: all $(NO_SURVIVORS) $(TEST_VENV)/ready
 	$(if $(SANITIZE),,@$(TEST_VENV)/bin/pip install -q --force-reinstall --no-deps .)
-	@$(call test_environment,$(BUILD)) PYTHONDONTWRITEBYTECODE=1 $(TEST_VENV)/bin/pytest -q -rs -p no:cacheprovider \
-	    tests/python $(if $(ONLY),-k '$(ONLY)')
+	@$(call test_environment,$(BUILD)) PYTHONDONTWRITEBYTECODE=1 $(NO_SURVIVORS) $(TEST_VENV)/bin/pytest \
+	    -q -rs -p no:cacheprovider tests/python $(if $(ONLY),-k '$(ONLY)')
 
 # Criterion does not start under ThreadSanitizer, so the ordinary runner drives programs that were built with it.
 test-threads: $(TEST_RUNNER)
 	@$(MAKE) --no-print-directory SANITIZE=thread all build/thread/tests/client
 	@$(call test_environment,build/thread) $(TEST_RUNNER) -j$(JOBS) --filter '*parallel*/*'
+
+DRIVERS ?= mesa swiftshader discrete radv
+MESA    ?= build/drivers/mesa
+
+# The validation layer's manifest names its library without a folder, which would find the system's older one.
+$(MESA)/ready:
+	@! command -v micromamba >/dev/null || { micromamba create -q -y -p '$(abspath $(@D))' -c conda-forge \
+	    mesa-lavapipe vulkan-validation-layers libvulkan-loader shaderc spirv-tools && \
+	    sed -i 's|"libVkLayer_|"$(abspath $(@D))/lib/libVkLayer_|' $(@D)/share/vulkan/explicit_layer.d/*.json && touch $@; }
+
+$(BUILD)/tests/compile: $(call objects,tests/drivers/radv.c $(addprefix tests/support/,shell.c skips.c)) $(INTERNAL)
+	$(call link,$(call package_libs,criterion,-lcriterion))
+
+test-drivers:
+	@scripts/install-packages.sh build run test
+	@$(MAKE) --no-print-directory -j$(JOBS) all $(TEST_RUNNER) $(CLIENT) $(NO_SURVIVORS) $(BUILD)/tests/compile \
+	    $(if $(filter mesa discrete,$(DRIVERS)),$(MESA)/ready)
+	@$(call test_environment,$(BUILD)) JOBS=$(JOBS) ONLY='$(ONLY)' MESA='$(abspath $(MESA))' tests/drivers/run.sh $(DRIVERS)
 
 $(BUILD)/tests/real: $(call objects,$(wildcard tests/real/*.c) $(addprefix tests/support/,shell.c skips.c spirv.c)) $(INTERNAL)
 	$(call link,$(call package_libs,criterion,-lcriterion))

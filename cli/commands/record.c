@@ -79,9 +79,6 @@ static int run_record(struct cli *cli)
     struct capture_options options;
     if (!read_settings(cli, &settings) || !read_capture_options(cli, &options))
         return EXIT_TROUBLE;
-    memcpy(settings.kernel, options.choice.kernel, sizeof settings.kernel);
-    settings.first = options.choice.first;
-    settings.last = options.choice.last;
     options.recording = &settings;
     options.max_entries = settings.on_finding ? ENTRIES_FOR_FINDINGS : 0;
     if (settings.on_finding && !options.watches)

@@ -61,6 +61,8 @@ void scratch_enter(void)
     snprintf(scratch, sizeof scratch, "%s/tests/scratch-XXXXXX", getenv("BUILD"));
     cr_assert(mkdtemp(scratch) && chdir(scratch) == 0);
     setenv("SCRATCH", scratch, true);
+    setenv("TEST_NAME", format("%s/%s", criterion_current_test->category, criterion_current_test->name),
+           true);
 }
 
 void scratch_leave(void)

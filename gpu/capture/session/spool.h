@@ -15,12 +15,10 @@ struct dispatch_choice {
     uint64_t first, last; /* numbers of dispatches, both included; 0 and UINT64_MAX for all */
 };
 
-/* Which dispatches `gputrace record` keeps, and where. */
+/* Which of those `gputrace record` keeps, and where. */
 struct record_settings {
     char folder[4096];             /* "" under `capture` */
-    char kernel[1024];             /* a regular expression for kernels' names, or "" */
     uint64_t skip, max_per_kernel; /* counts of each kernel's dispatches; the second is 0 for no limit */
-    uint64_t first, last;          /* numbers of dispatches, both included */
     bool on_finding;               /* only the first that has a finding is kept */
 };
 
