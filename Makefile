@@ -66,12 +66,12 @@ endif
 HOST_SOURCES := $(addprefix gpu/vulkan/,host_api.c debug_buffer.c context.c gpu_buffer.c functions.c)
 KERNEL_HEADERS := $(addprefix gpu/include/gputrace.,glsl hlsl cuh cl)
 EMBEDDED     := $(KERNEL_HEADERS) gpu/spirv/runtime/runtime.spv $(wildcard demo/kernels/* demo/recordings/*.zst) \
-                $(wildcard $(addprefix cli/html/*.,html css js))
+                $(wildcard $(addprefix cli/html/*.,html css js) cli/doctor/kernels/*.spv)
 INTERNAL     := $(BUILD)/obj/internal.a
 PROGRAMS     := $(BUILD)/bin/gputrace $(BUILD)/bin/gputrace-tui
 SHARED       := $(foreach name,$(LIBRARIES),$(BUILD)/lib/$(call shared,$(name)))
 
-.PHONY: all demo install uninstall clean headers runtime grammar recordings python-native
+.PHONY: all demo install uninstall clean headers runtime doctor-kernels grammar recordings python-native
 .DELETE_ON_ERROR:
 
 all: $(PROGRAMS) $(SHARED) $(LAYER)
@@ -182,6 +182,7 @@ headers:
 	for header in $(KERNEL_HEADERS); do scripts/assemble-header.sh $${header##*/} > $$header.tmp && mv $$header.tmp $$header || exit 1; done
 
 RUNTIME_SOURCES := gpu/include/gputrace.glsl trace/model/hazard_layout.h \
+                   $(addprefix gpu/capture/layer/,log_copier.comp log_layout.h) \
                    $(sort $(wildcard $(addprefix gpu/spirv/runtime/,interface.h *.comp *.glsl)))
 
 # It is tidied but not inlined, so that its functions can still be called.
@@ -189,7 +190,11 @@ runtime:
 	glslc --target-env=vulkan1.0 -I . -I gpu/include gpu/spirv/runtime/runtime.comp -o - | spirv-opt --scalar-replacement \
 	    --convert-local-access-chains --ssa-rewrite --simplify-instructions --eliminate-dead-code-aggressive \
 	    --redundancy-elimination --compact-ids - -o gpu/spirv/runtime/runtime.spv
+	glslc --target-env=vulkan1.0 -O -w -I . -mfmt=num gpu/capture/layer/log_copier.comp -o gpu/capture/layer/log_copier.inc
 	cksum $(RUNTIME_SOURCES) > gpu/spirv/runtime/runtime.sum
+
+doctor-kernels:
+	scripts/doctor-kernels.sh
 
 SPIRV_GRAMMAR ?= /usr/include/spirv/unified1/spirv.core.grammar.json
 

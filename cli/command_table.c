@@ -20,6 +20,7 @@
     ROW(tune_command)                                                                                        \
     ROW(access_command)                                                                                      \
     ROW(stalls_command)                                                                                      \
+    ROW(doctor_command)                                                                                      \
     ROW(demo_command)                                                                                        \
     ROW(preprocess_command)                                                                                  \
     ROW(convert_command)

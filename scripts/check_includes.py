@@ -45,6 +45,7 @@ FOLDERS = [
     "demo",
     "cli/common",
     "cli/html",
+    "cli/doctor",
     "cli/commands",
     "cli",
     "tui/core",
@@ -59,7 +60,7 @@ FOLDERS = [
 OUTSIDE = ("tests/", "bench/", "examples/")
 
 # Folders that come earlier in the order, but which the key must still not use.
-FORBIDDEN = {"tui": ("cli/html", "cli/commands")}
+FORBIDDEN = {"tui": ("cli/html", "cli/doctor", "cli/commands")}
 
 # A header from outside, and the one file that may include it.
 CONFINED = {"curses.h": "tui/core/term.c"}

@@ -5,6 +5,7 @@
 #include "gpu/run/run.h"
 #include "gpu/spirv/show/kernel_text.h"
 #include "gpu/tune/tune.h"
+#include "gpu/vulkan/inventory.h"
 
 static bool fail_absent(struct task *task)
 {
@@ -69,6 +70,20 @@ bool capture_program(struct task *task, const struct capture_options *options, s
 {
     (void)options;
     (void)report;
+    return fail_absent(task);
+}
+
+bool capture_find_layer(struct task *task, struct path *layer)
+{
+    (void)layer;
+    return task_fail(task, GPUTRACE_E_DEVICE,
+                     "this gputrace was built without the Vulkan headers, so it has no layer");
+}
+
+bool take_inventory(struct task *task, const char *wanted, struct inventory *inventory)
+{
+    (void)wanted;
+    (void)inventory;
     return fail_absent(task);
 }
 

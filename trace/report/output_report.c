@@ -31,6 +31,7 @@ static void print_no_nan(struct printer *printer, const struct dispatch_list *li
 {
     size_t floats = 0;
     size_t words = 0;
+    size_t small_floats = 0;
     for (size_t i = 0; i < list->dispatches.count; i++) {
         const struct listed_dispatch *item = &list->dispatches.items[i];
         for (size_t k = 0; k < item->outputs.count; k++) {
@@ -39,9 +40,11 @@ static void print_no_nan(struct printer *printer, const struct dispatch_list *li
                 floats++;
             else if (type == TYPE_U32 || type == TYPE_I32)
                 words++;
+            else if (item->outputs.items[k].resource->fp8)
+                small_floats++;
         }
     }
-    if (floats + words > 0)
+    if (floats + words + small_floats > 0)
         end_line(printer);
     if (floats > 0)
         say_line(printer, STYLE_PLAIN, "no NaN in the %s of floats",
@@ -49,6 +52,10 @@ static void print_no_nan(struct printer *printer, const struct dispatch_list *li
     if (words > 0)
         say_line(printer, STYLE_FAINT, "%s taken as 32-bit integers: to look for NaNs there, add --as f32",
                  brief_plural(words, "output was", "outputs were").text);
+    if (small_floats > 0)
+        say_line(
+            printer, STYLE_WARNING, "%s taken as bytes, so no NaN would be seen there",
+            brief_plural(small_floats, "output of 8-bit floats was", "outputs of 8-bit floats were").text);
 }
 
 void print_first_nan(struct printer *printer, const struct recording *recording,
