@@ -67,6 +67,19 @@ static void print_trial_counts(struct printer *printer, const struct tuning *tun
     end_line(printer);
 }
 
+static void print_given_up(struct printer *printer, const struct tuning *tuning)
+{
+    for (size_t i = 0; i < tuning->given_up.count; i++) {
+        const struct given_up *given_up = &tuning->given_up.items[i];
+        const char *reason = tuning->trials.items[given_up->trial].note;
+        if (given_up->value)
+            say_field(printer, "gave up", STYLE_WARNING, "%s %s: %s", given_up->setting, given_up->value,
+                      reason);
+        else
+            say_field(printer, "gave up", STYLE_WARNING, "changing %s at all: %s", given_up->setting, reason);
+    }
+}
+
 void print_tuning(struct printer *printer, const struct tuning *tuning, const char *folder)
 {
     assert(tuning->best < tuning->trials.count);
@@ -78,6 +91,11 @@ void print_tuning(struct printer *printer, const struct tuning *tuning, const ch
     if (wrong)
         print_settings(printer, "wrong", wrong->ms, wrong);
     print_trial_counts(printer, tuning);
+    print_given_up(printer, tuning);
+    if (tuning->recorded_bad_indices)
+        say_field(printer, "bounds", STYLE_WARNING,
+                  "the recorded kernel itself makes %s out of bounds, so a variant may make as many",
+                  brief_plural(tuning->recorded_bad_indices, "access", "accesses").text);
     say_field(printer, "saved", STYLE_PLAIN, "best.spv and best.json in %s", folder);
 }
 
@@ -101,6 +119,20 @@ static void json_trial_members(struct json *json, const struct trial *trial)
     json_string(json, "reason", *trial->note ? trial->note : NULL);
 }
 
+static void json_given_up(struct json *json, const struct tuning *tuning)
+{
+    json_open(json, "given_up", '[');
+    for (size_t i = 0; i < tuning->given_up.count; i++) {
+        const struct given_up *given_up = &tuning->given_up.items[i];
+        json_open(json, NULL, '{');
+        json_string(json, "setting", given_up->setting);
+        json_literal(json, "value", given_up->value ? given_up->value : "null");
+        json_string(json, "reason", tuning->trials.items[given_up->trial].note);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
 void print_tuning_json(struct printer *printer, const struct tuning *tuning, const char *folder)
 {
     assert(tuning->best < tuning->trials.count);
@@ -115,6 +147,8 @@ void print_tuning_json(struct printer *printer, const struct tuning *tuning, con
     json_string(&json, "device", tuning->device);
     json_string(&json, "folder", folder);
     json_unsigned(&json, "resumed", tuning->resumed);
+    json_unsigned(&json, "out_of_bounds", tuning->recorded_bad_indices);
+    json_given_up(&json, tuning);
 
     json_open(&json, "trials", '[');
     for (size_t i = 0; i < tuning->trials.count; i++) {

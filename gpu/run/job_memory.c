@@ -2,11 +2,13 @@
  * Resources that overlapped when they were recorded overlap in the same way here. */
 #include "gpu/run/job_memory.h"
 
+#include "gpu/spirv/passes/guard_layout.h"
 #include "gpu/vulkan/image_copy.h"
 
 enum {
     WORD_BYTES = sizeof(uint32_t),
     GREATEST_ALIGNMENT = 256, /* that Vulkan lets a device ask for */
+    POINTER_ALIGNMENT = 16,   /* that a kernel relies on, and that every buffer starts with */
     NO_PADDING_FITS = GREATEST_ALIGNMENT,
 };
 
@@ -17,6 +19,7 @@ static VkDeviceSize alignment_of(const VkPhysicalDeviceLimits *limits, enum reso
     switch (type) {
     case RESOURCE_STORAGE: return limits->minStorageBufferOffsetAlignment;
     case RESOURCE_UNIFORM: return limits->minUniformBufferOffsetAlignment;
+    case RESOURCE_ADDRESSED: return 1;
     default: return limits->minTexelBufferOffsetAlignment;
     }
 }
@@ -32,10 +35,13 @@ static bool aligns_all(const struct gpu_context *gpu, const struct job *job, uin
     return true;
 }
 
-/* Returns the least padding that aligns each resource of a region, or NO_PADDING_FITS. */
+/* Returns the least padding that aligns each resource of a region, or NO_PADDING_FITS. Pointers into
+ * the region stay as aligned as they were. */
 static VkDeviceSize find_padding(const struct gpu_context *gpu, const struct job *job, uint32_t region)
 {
-    for (VkDeviceSize padding = 0; padding < GREATEST_ALIGNMENT; padding += WORD_BYTES)
+    uint64_t address = job->regions.items[region].address;
+    VkDeviceSize step = address ? POINTER_ALIGNMENT : WORD_BYTES;
+    for (VkDeviceSize padding = address % step; padding < GREATEST_ALIGNMENT; padding += step)
         if (aligns_all(gpu, job, region, padding))
             return padding;
     return NO_PADDING_FITS;
@@ -113,7 +119,8 @@ bool job_memory_check(struct task *task, const struct gpu_context *gpu, const st
             return task_fail(task, GPUTRACE_E_LIMIT,
                              "%s has a format (VkFormat %" PRIu32 ") or a size that %s lacks",
                              resource_text(resource).text, resource->format, device);
-        if (resource->offset > 0 && find_padding(gpu, job, resource->region) == NO_PADDING_FITS)
+        bool may_need_padding = resource->offset > 0 || resource->type == RESOURCE_ADDRESSED;
+        if (may_need_padding && find_padding(gpu, job, resource->region) == NO_PADDING_FITS)
             return task_fail(task, GPUTRACE_E_LIMIT, "%s overlaps another at an offset that %s cannot bind",
                              resource_text(resource).text, device);
     }
@@ -125,7 +132,7 @@ bool job_memory_check(struct task *task, const struct gpu_context *gpu, const st
 static VkImageSubresourceRange whole_image(const struct image_shape *shape)
 {
     return (VkImageSubresourceRange){
-        .aspectMask = VK_IMAGE_ASPECT_COLOR_BIT,
+        .aspectMask = format_is_depth(shape->format) ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT,
         .levelCount = shape->levels,
         .layerCount = shape->layers,
     };
@@ -144,12 +151,20 @@ static bool create_image(struct task *task, struct gpu_context *gpu, VkImageCrea
 }
 
 static bool create_region(struct task *task, struct gpu_context *gpu, const struct job *job, uint32_t index,
-                          struct device_region *on_device)
+                          bool has_addresses, struct device_region *on_device)
 {
     const struct region *region = &job->regions.items[index];
     on_device->padding = find_padding(gpu, job, index);
-    if (!buffer_create(task, gpu, round_up(on_device->padding + region->size, WORD_BYTES),
-                       &on_device->buffer))
+    VkDeviceSize size = round_up(on_device->padding + region->size, WORD_BYTES);
+    if (has_addresses && region->address) {
+        if (!buffer_create_addressed(task, gpu, size + GUARD_SLACK_BYTES, &on_device->buffer,
+                                     &on_device->address))
+            return false;
+        on_device->address += on_device->padding;
+        return true;
+    }
+
+    if (!buffer_create(task, gpu, size, &on_device->buffer))
         return false;
     return region->image.format ? create_image(task, gpu, image_info(job, index), on_device) : true;
 }
@@ -211,7 +226,8 @@ static bool refer_to_region(struct task *task, struct gpu_context *gpu, const st
 
     /* `run` takes a file of any length, and the kernel must be able to read the whole of its last word. */
     if (resource->offset + resource->range == region->size)
-        descriptor->buffer.range = VK_WHOLE_SIZE;
+        descriptor->buffer.range =
+            round_up(on_device->padding + region->size, WORD_BYTES) - descriptor->buffer.offset;
     return true;
 }
 
@@ -241,7 +257,7 @@ static bool add_descriptor(struct task *task, struct gpu_context *gpu, const str
 
 /* ---- The whole job ---- */
 
-bool job_memory_create(struct task *task, struct gpu_context *gpu, const struct job *job,
+bool job_memory_create(struct task *task, struct gpu_context *gpu, const struct job *job, bool has_addresses,
                        struct job_memory *memory)
 {
     memory->regions = allocate(task, job->regions.count, sizeof *memory->regions);
@@ -251,11 +267,11 @@ bool job_memory_create(struct task *task, struct gpu_context *gpu, const struct 
 
     /* The validation layer may fail the task during a call that succeeds. */
     for (uint32_t i = 0; i < memory->region_count; i++)
-        if (!task_running(task) || !create_region(task, gpu, job, i, &memory->regions[i]))
+        if (!task_running(task) || !create_region(task, gpu, job, i, has_addresses, &memory->regions[i]))
             return false;
     FOR_EACH_RESOURCE (resource, job)
-        if (!task_running(task) || !add_descriptor(task, gpu, job, resource, memory))
-            return false;
+        if (task_running(task) && resource->type != RESOURCE_ADDRESSED)
+            add_descriptor(task, gpu, job, resource, memory);
     return task_running(task);
 }
 

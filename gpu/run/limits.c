@@ -58,6 +58,8 @@ static void count_descriptors(const struct kernel_interface *kernel, const struc
     }
     if (find_debug_binding(kernel))
         counts[RESOURCE_STORAGE]++;
+    if (uses_addresses(kernel->addresses))
+        counts[RESOURCE_STORAGE]++; /* the guard buffer */
 }
 
 static void check_bindings(struct task *task, const struct gpu_context *gpu,

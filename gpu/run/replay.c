@@ -13,6 +13,7 @@ struct replayer {
     const struct replay_options *options;
     struct run_report *report;
     struct device device;
+    struct kernel_cache kernels;
     struct trace *trace;
     struct array layout; /* from the options, for the current job */
 };
@@ -39,11 +40,34 @@ static struct resource *poison_binding(struct task *task, struct job *job, const
     return resource;
 }
 
+static bool has_entry_point(const struct kernel *shader, struct job *job)
+{
+    struct task attempt = {0};
+    struct kernel_interface interface;
+    bool has_it = spirv_reflect(&attempt, shader->spirv.bytes, shader->spirv.size, job->entry_point,
+                                &job->constants, &interface);
+    kernel_interface_free(&interface);
+    return has_it;
+}
+
+/* Release 0.1.0 made up a name even for a kernel whose entry point had one. */
+static void name_by_entry_point(struct task *task, struct job *job)
+{
+    if (!starts_with(job->kernel, "kernel-") || !job->entry_point || !names_its_kernel(job->entry_point))
+        return;
+    char *name = copy_string(task, job->entry_point);
+    if (name) {
+        free(job->kernel);
+        job->kernel = name;
+    }
+}
+
 static bool apply_options(struct replayer *replayer, struct job *job)
 {
     struct task *task = replayer->task;
     const struct replay_options *options = replayer->options;
-    if (options->shader) { /* whose first entry point is run */
+    name_by_entry_point(task, job);
+    if (options->shader && !has_entry_point(options->shader, job)) { /* then its first is run */
         free(job->entry_point);
         job->entry_point = NULL;
     }
@@ -95,14 +119,31 @@ static bool prepare_runner(struct replayer *replayer, struct job *job, struct ru
 {
     struct task *task = replayer->task;
     const struct replay_options *options = replayer->options;
-    struct symbols *symbols = trace_add_symbols(task, replayer->trace);
-    if (symbols && symbols_merge(task, symbols, options->symbols, true) &&
-        runner_prepare(task, job, spirv_to_run(options, job), &options->run_plan.logging, symbols, runner))
+    const struct logging *logging = &options->run_plan.logging;
+    struct symbols *symbols = logging->off ? NULL : trace_add_symbols(task, replayer->trace);
+    if (symbols)
+        symbols_merge(task, symbols, options->symbols, true);
+    if (task_running(task) &&
+        runner_prepare(task, job, spirv_to_run(options, job), logging, symbols, runner)) {
+        runner->cache = &replayer->kernels;
         return true;
+    }
 
     if (options->shader)
         return task_blame(task, options->shader->name);
     return task_blame(task, brief("dispatch %" PRIu32, job->number).text);
+}
+
+/* Its results may match by chance, but they do not come from the recorded memory alone. */
+static void fail_for_faults(struct task *task, const struct faults *faults, struct replayed *outcome)
+{
+    struct text text = {0};
+    text_add(&text, "it made ");
+    describe_faults(faults, &text);
+    if (text.failed)
+        task_out_of_memory(task);
+    outcome->status = REPLAY_FAILED;
+    outcome->why_failed = text.bytes;
 }
 
 static void run_and_verify(struct replayer *replayer, struct runner *runner, struct replayed *outcome)
@@ -111,6 +152,7 @@ static void run_and_verify(struct replayer *replayer, struct runner *runner, str
     const struct job *job = runner->job;
     struct input spirv = spirv_to_run(options, job);
     struct run_plan plan = options->run_plan;
+    plan.warms_up = true;
     if (options->compare_unlogged && !plan.unlogged)
         plan.unlogged = &spirv;
 
@@ -119,16 +161,35 @@ static void run_and_verify(struct replayer *replayer, struct runner *runner, str
         return;
     verify_results(job, results, &options->tolerance, &outcome->mismatch);
     outcome->status = outcome->mismatch.differing ? REPLAY_FAILED : REPLAY_VERIFIED;
+    if (runner->faults.stray_accesses)
+        fail_for_faults(replayer->task, &runner->faults, outcome);
     outcome->seconds = replayer->report->best_seconds;
     if (options->new_recording)
         record_again(replayer, job, results);
     free_results(job, results);
 }
 
+static bool match_robustness(struct replayer *replayer, const struct job *job)
+{
+    struct device *device = &replayer->device;
+    if (job->robustness != device->wanted_robustness)
+        kernel_cache_clear(&device->gpu, &replayer->kernels);
+    if (!device_set_robustness(replayer->task, device, job->robustness))
+        return false;
+
+    /* Only the second kinds say what such a read gives. */
+    unsigned lacking = job->robustness & ~device->features.robustness & (ROBUST_BUFFERS_2 | ROBUST_IMAGES_2);
+    if (!lacking)
+        return true;
+    return trace_add_note(replayer->task, replayer->trace,
+                          "the program used VK_EXT_robustness2 and this device lacks it, so a read that is "
+                          "out of bounds may give another value");
+}
+
 static void replay_loaded_job(struct replayer *replayer, struct job *job, struct replayed *outcome)
 {
     struct runner runner = {0};
-    if (prepare_runner(replayer, job, &runner)) {
+    if (match_robustness(replayer, job) && prepare_runner(replayer, job, &runner)) {
         struct task check = {0};
         if (check_limits(&check, &replayer->device, &runner.interface, job))
             run_and_verify(replayer, &runner, outcome);
@@ -184,6 +245,7 @@ struct trace *replay_jobs(struct task *task, const struct recording *recording,
     replayer.trace = trace_create(task, recording->folder);
     if (replayer.trace && device_open(task, options->device, options->validate, &replayer.device))
         replay_all(&replayer, replay);
+    kernel_cache_clear(&replayer.device.gpu, &replayer.kernels);
     device_close(&replayer.device);
 
     if (task_running(task) && options->new_recording)

@@ -69,7 +69,8 @@ static bool add_binding(struct task *task, const struct run_options *options, co
     return LIST_PUSH(task, &job->resources, resource) && LIST_PUSH(task, &job->regions, region);
 }
 
-/* Reads the kernel's interface, which also gives the options' specialisation constants their values. */
+/* Reads the kernel's interface, which also gives the options' specialisation constants their values,
+ * and the job its name. */
 static bool add_bindings(struct task *task, const struct kernel *kernel, struct run_options *options,
                          struct job *job)
 {
@@ -83,6 +84,9 @@ static bool add_bindings(struct task *task, const struct kernel *kernel, struct 
                   "the kernel has %" PRIu64
                   " bytes of push constants, but --push gives %zu: list them, as in --push u32:5,f32:0.5",
                   interface.push_size, options->push_size);
+    if (task_running(task))
+        job->kernel =
+            copy_string(task, names_its_kernel(interface.entry_point) ? interface.entry_point : kernel->name);
     kernel_interface_free(&interface);
     return task_running(task);
 }
@@ -101,7 +105,6 @@ static bool make_job(struct task *task, const struct kernel *kernel, struct run_
     }
     memcpy(job->groups, options->groups, sizeof job->groups);
     job->robustness = DEFAULT_ROBUSTNESS;
-    job->kernel = copy_string(task, kernel->name);
     return task_running(task);
 }
 
@@ -143,7 +146,13 @@ static void run_on_device(struct runner *runner, struct device *device, const st
 
     task_begin_phase(task, "running", options->run_plan.repeat);
     uint8_t **results = run_traced(runner, device, &options->run_plan, trace, report);
-    if (results)
+    if (runner->faults.stray_accesses)
+        task_fail(task, GPUTRACE_E_INVALID,
+                  "the kernel uses device addresses, such as 0x%" PRIx64
+                  ", and `run` has no memory behind them: "
+                  "use `gputrace record` on its program, and then `gputrace replay --shader`",
+                  runner->faults.first_stray_address);
+    else if (results)
         hand_over_results(options, runner->job, results);
     free_results(runner->job, results);
 }

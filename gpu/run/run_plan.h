@@ -17,6 +17,7 @@ struct logging {
 struct run_plan {
     struct logging logging;
     uint32_t repeat;              /* how many dispatches. Each starts from the same inputs */
+    bool warms_up;                /* runs that are only timed come first, so that the times are warm ones */
     const struct input *unlogged; /* SPIR-V to run without logging, for comparing outputs; or NULL */
 };
 

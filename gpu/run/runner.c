@@ -1,9 +1,13 @@
 /* Matches a kernel with a job, rewrites it to log, and runs it with a debug buffer among its bindings. */
 #include "gpu/run/runner.h"
 
+#include "gpu/spirv/passes/drop_capabilities.h"
+#include "gpu/spirv/passes/guards.h"
 #include "gputrace_vulkan.h"
 #include "trace/format/binary/raw.h"
+#include "trace/model/dispatch_metadata.h"
 #include "trace/query/only.h"
+#include "trace/report/printer.h"
 
 /* ---- Preparing ---- */
 
@@ -64,6 +68,11 @@ static struct binding choose_debug_binding(const struct runner *runner)
     return chosen;
 }
 
+static struct input words_as_input(const word_list *words)
+{
+    return (struct input){.bytes = (const void *)words->items, .size = words->count * sizeof *words->items};
+}
+
 /* Puts rewritten SPIR-V in place of the kernel's, if that has anything to log. */
 static bool instrument(struct runner *runner)
 {
@@ -82,18 +91,45 @@ static bool instrument(struct runner *runner)
     if (words->count == 0)
         return true;
 
-    runner->spirv =
-        (struct input){.bytes = (const void *)words->items, .size = words->count * sizeof *words->items};
+    runner->spirv = words_as_input(words);
     if (runner->rewritten.uses_header)
         return true; /* its interface has the debug binding already */
     return LIST_PUSH(runner->task, &runner->interface.bindings, debug);
 }
 
+/* It comes after the rewriter, whose watches may need capabilities, and whose code stays where it is. */
+static bool drop_capabilities(struct runner *runner)
+{
+    struct task *task = runner->task;
+    struct module module;
+    word_list words = {0};
+    if (module_parse(task, (const void *)runner->spirv.bytes, runner->spirv.size / sizeof(uint32_t),
+                     &module)) {
+        if (drop_unused_capabilities(&module))
+            module_write(&module, &words);
+        runner->interface.capabilities.count = 0;
+        FOR_EACH_INSTRUCTION (at, &module.sections[SECTION_CAPABILITIES])
+            (void)LIST_PUSH(task, &runner->interface.capabilities, operand_of(at, 0));
+    }
+    module_free(&module);
+
+    if (words.items) {
+        free(runner->rewritten.words.items);
+        runner->rewritten.words = words;
+        runner->spirv = words_as_input(&words);
+    }
+    return task_running(task);
+}
+
 bool runner_prepare(struct task *task, struct job *job, struct input spirv, const struct logging *logging,
                     struct symbols *symbols, struct runner *runner)
 {
-    *runner =
-        (struct runner){.task = task, .job = job, .logging = *logging, .symbols = symbols, .spirv = spirv};
+    *runner = (struct runner){.task = task,
+                              .job = job,
+                              .logging = *logging,
+                              .symbols = symbols,
+                              .own_spirv = spirv,
+                              .spirv = spirv};
     runner->written = allocate(task, job->regions.count, sizeof *runner->written);
     if (!runner->written)
         return false;
@@ -103,13 +139,17 @@ bool runner_prepare(struct task *task, struct job *job, struct input spirv, cons
     for (size_t i = 0; i < runner->interface.bindings.count; i++)
         if (!match_binding(runner, &runner->interface.bindings.items[i]))
             return false;
-    size_t push_size = job->push.count * sizeof *job->push.items;
-    if (runner->interface.push_size > push_size)
+    FOR_EACH_RESOURCE (resource, job)
+        if (resource->type == RESOURCE_ADDRESSED && (resource->writes || runner->interface.addresses.writes))
+            runner->written[resource->region] = true;
+    if (runner->interface.push_size > push_size(job))
         return task_fail(task, GPUTRACE_E_INVALID,
-                         "the kernel has %" PRIu64 " bytes of push constants, but %zu were recorded",
-                         runner->interface.push_size, push_size);
+                         "the kernel has %" PRIu64 " bytes of push constants, but %" PRIu32 " were recorded",
+                         runner->interface.push_size, push_size(job));
 
-    return logging->off ? true : instrument(runner);
+    if (!logging->off && !instrument(runner))
+        return false;
+    return drop_capabilities(runner);
 }
 
 /* ---- Opening ---- */
@@ -157,34 +197,69 @@ static bool create_debug_buffer(struct runner *runner, struct run_report *report
     return debug_buffer_clear(runner->task, gpu, &runner->debug);
 }
 
-static bool bind_debug_buffer(struct runner *runner)
+static bool bind_buffer(struct runner *runner, uint32_t set, uint32_t binding,
+                        const struct gpu_buffer *buffer)
 {
-    const struct binding *debug = find_debug_binding(&runner->interface);
-    if (!debug)
-        return true;
     struct bound_descriptor descriptor = {
-        .set = debug->set,
-        .binding = debug->number,
+        .set = set,
+        .binding = binding,
         .count = 1,
         .type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
-        .buffer = {.buffer = runner->debug.storage.buffer, .range = VK_WHOLE_SIZE},
+        .buffer = {.buffer = buffer->buffer, .range = VK_WHOLE_SIZE},
     };
     return LIST_PUSH(runner->task, &runner->memory.descriptors, descriptor);
+}
+
+/* Guards the kernel if it needs that, with its buffer after all the others of set 0. */
+static bool add_guards(struct runner *runner)
+{
+    struct task *task = runner->task;
+    struct guard_options options = {
+        .range_count = uses_addresses(runner->interface.addresses) ? count_address_ranges(runner->job) : 0,
+        .checks_indices = runner->checks_indices,
+    };
+    if (options.range_count == 0 && !options.checks_indices)
+        return true;
+    for (size_t i = 0; i < runner->memory.descriptors.count; i++)
+        if (runner->memory.descriptors.items[i].set == options.set)
+            options.binding = MAX(options.binding, runner->memory.descriptors.items[i].binding + 1);
+
+    if (!spirv_guard(task, (const void *)runner->spirv.bytes, runner->spirv.size / sizeof(uint32_t), &options,
+                     &runner->guarded))
+        return false;
+    runner->spirv = words_as_input(&runner->guarded);
+    if (!guard_buffer_create(task, &runner->device->gpu, runner->job, &runner->memory, options.range_count,
+                             &runner->guard_buffer))
+        return false;
+    return bind_buffer(runner, options.set, options.binding, &runner->guard_buffer);
 }
 
 bool runner_open(struct runner *runner, struct device *device, struct run_report *report)
 {
     assert(!runner->device);
+    struct task *task = runner->task;
     runner->device = device;
     if (runs_on_cpu(runner))
         drop_runtime_fences(&runner->rewritten);
 
-    if (!job_memory_create(runner->task, &device->gpu, runner->job, &runner->memory))
+    if (!job_memory_create(task, &device->gpu, runner->job, uses_addresses(runner->interface.addresses),
+                           &runner->memory))
         return false;
-    if (!create_debug_buffer(runner, report) || !bind_debug_buffer(runner))
+    const struct binding *debug = find_debug_binding(&runner->interface);
+    if ((debug || !runner->logging.off) && !create_debug_buffer(runner, report))
         return false;
-    return pipeline_create(runner->task, device, &runner->spirv, runner->interface.entry_point, runner->job,
-                           &runner->memory.descriptors, &runner->pipeline);
+    if (debug && !bind_buffer(runner, debug->set, debug->number, &runner->debug.storage))
+        return false;
+    if (!add_guards(runner))
+        return false;
+
+    const char *phase = task->phase; /* its progress stays as it is */
+    task->phase = "the driver is compiling the kernel";
+    runner->pipeline.cache = runner->cache;
+    pipeline_create(task, device, &runner->spirv, runner->interface.entry_point, runner->job,
+                    &runner->memory.descriptors, &runner->pipeline);
+    task->phase = phase;
+    return task_running(task);
 }
 
 void runner_close(struct runner *runner)
@@ -194,9 +269,11 @@ void runner_close(struct runner *runner)
         pipeline_destroy(gpu, &runner->pipeline);
         job_memory_destroy(gpu, &runner->memory);
         debug_buffer_destroy(gpu, &runner->debug);
+        buffer_destroy(gpu, &runner->guard_buffer);
     }
     kernel_interface_free(&runner->interface);
     free(runner->rewritten.words.items);
+    free(runner->guarded.items);
     free(runner->written);
     *runner = (struct runner){0};
 }
@@ -205,37 +282,75 @@ void runner_close(struct runner *runner)
 
 bool runner_dispatch(struct runner *runner, const struct job *inputs, double *seconds)
 {
+    struct task *task = runner->task;
+    struct gpu_context *gpu = &runner->device->gpu;
     assert(inputs->regions.count == runner->memory.region_count);
-    for (size_t i = 0; i < inputs->regions.count && task_running(runner->task); i++)
+    for (size_t i = 0; i < inputs->regions.count && task_running(task); i++)
         if (!runner->has_inputs || runner->written[i])
-            region_restore(runner->task, &runner->device->gpu, &inputs->regions.items[i],
-                           &runner->memory.regions[i]);
-    runner->has_inputs = true;
-
-    if (!task_running(runner->task))
+            region_restore(task, gpu, &inputs->regions.items[i], &runner->memory.regions[i]);
+    if (!task_running(task))
         return false;
-    return pipeline_dispatch(runner->task, runner->device, &runner->pipeline, runner->job, seconds);
+
+    /* A driver for the CPU leaves most of its compiling until the first dispatch. */
+    const char *phase = task->phase;
+    if (runs_on_cpu(runner) && runner->pipeline.is_new && !runner->has_inputs)
+        task->phase = "the driver is compiling and running the kernel";
+    runner->has_inputs = true;
+    pipeline_dispatch(task, runner->device, &runner->pipeline, runner->job, seconds);
+    task->phase = phase;
+
+    if (runner->guard_buffer.buffer && task_running(task))
+        guard_buffer_collect(task, gpu, &runner->guard_buffer, &runner->faults);
+    return task_running(task);
+}
+
+static void add_metadata(const struct runner *runner, double seconds, struct dispatch *dispatch)
+{
+    const struct input *spirv = &runner->own_spirv;
+    struct json json = {0};
+    json_open(&json, NULL, '{');
+    json_string(&json, "kernel", runner->job->kernel);
+    json_string(&json, "module", module_hash_text(module_hash(spirv->bytes, spirv->size)).text);
+    json_double(&json, "ms", 1e3 * seconds);
+    unchecked_write_json(&json, &runner->rewritten.unchecked);
+    json_close(&json, '}');
+
+    if (json.text.failed)
+        task_out_of_memory(runner->task);
+    else
+        dispatch_set_metadata(runner->task, dispatch, json.text.bytes, json.text.length);
+    text_free(&json.text);
 }
 
 /* Adds what the kernel cannot know of its own dispatch. */
-static void complete_dispatch(const struct runner *runner, struct dispatch *dispatch)
+static void complete_dispatch(const struct runner *runner, double seconds, struct dispatch *dispatch)
 {
     const struct job *job = runner->job;
     if (job_has_base(job) && dispatch->slot_count > 0) {
         raw_shift_to_base(dispatch, job->base, job->groups);
         geometry_complete(&dispatch->geometry);
     }
-    dispatch->geometry.subgroup_size =
-        job->subgroup_size ? job->subgroup_size : runner->device->gpu.subgroup_size;
-    dispatch->kernel = copy_string(runner->task, job->kernel);
+    dispatch->geometry.subgroup_size = runner->pipeline.compiled.subgroup_size;
+    add_metadata(runner, seconds, dispatch);
 }
 
-bool runner_collect(struct runner *runner, struct trace *trace)
+bool runner_collect(struct runner *runner, struct trace *trace, double seconds)
 {
+    struct task *task = runner->task;
     struct debug_contents contents;
-    if (debug_buffer_collect(runner->task, &runner->device->gpu, &runner->debug, &contents) &&
-        raw_add_dispatch(runner->task, trace, runner->symbols, contents.bytes, contents.size, true))
-        complete_dispatch(runner, LIST_LAST(&trace->dispatches));
+    if (debug_buffer_collect(task, &runner->device->gpu, &runner->debug, &contents) &&
+        raw_add_dispatch(task, trace, runner->symbols, contents.bytes, contents.size, true))
+        complete_dispatch(runner, seconds, LIST_LAST(&trace->dispatches));
+    free(contents.bytes);
+    return task_running(task) &&
+           modules_keep(task, &trace->modules, runner->own_spirv.bytes, runner->own_spirv.size);
+}
+
+bool runner_discard_log(struct runner *runner)
+{
+    struct debug_contents contents = {0};
+    if (!runner->logging.off)
+        debug_buffer_collect(runner->task, &runner->device->gpu, &runner->debug, &contents);
     free(contents.bytes);
     return task_running(runner->task);
 }

@@ -2,6 +2,7 @@
  * check_limits(), runner_open(), and then runner_dispatch() as often as is wanted. */
 #pragma once
 
+#include "gpu/run/guard_memory.h"
 #include "gpu/run/job_memory.h"
 #include "gpu/run/run_plan.h"
 #include "gpu/spirv/passes/rewrite.h"
@@ -15,15 +16,25 @@ struct runner {
     struct symbols *symbols; /* may be NULL if logging is off */
     struct kernel_interface interface;
     struct rewritten rewritten;
-    struct input spirv; /* the kernel's own, or the rewritten words */
-    bool *written;      /* by region: whether this kernel, or the recorded one, can write it */
+    struct input own_spirv; /* the kernel's, as it was given */
+    struct input spirv;     /* what will run: the same, the rewritten words, or the guarded ones */
+    bool *written;          /* by region: whether this kernel, or the recorded one, can write it */
+
+    /* The caller may set these before runner_open(). */
+    struct kernel_cache *cache;
+    bool checks_indices; /* count the accesses that are out of bounds */
 
     /* From runner_open(). */
     struct device *device;
     struct debug_buffer debug;
     struct job_memory memory;
+    word_list guarded; /* empty if the kernel needs no guard */
+    struct gpu_buffer guard_buffer;
     struct pipeline pipeline;
     bool has_inputs; /* every region has been given its contents once */
+
+    /* From runner_dispatch(). */
+    struct faults faults;
 };
 
 /* Reads and rewrites the kernel, adding to `symbols`, and checks that the job has what it uses. That needs no
@@ -39,8 +50,11 @@ void runner_close(struct runner *runner);
  * that differs from it only in regions that the kernel can write. */
 bool runner_dispatch(struct runner *runner, const struct job *inputs, double *seconds);
 
-/* Adds what the last dispatch logged to the trace. */
-bool runner_collect(struct runner *runner, struct trace *trace);
+/* Adds what the last dispatch logged to the trace, as a dispatch that took so long. */
+bool runner_collect(struct runner *runner, struct trace *trace, double seconds);
+
+/* Throws away what the last dispatch logged. */
+bool runner_discard_log(struct runner *runner);
 
 /* Returns what the last dispatch left in each region, with NULL for those that cannot have changed. */
 uint8_t **runner_results(struct runner *runner);

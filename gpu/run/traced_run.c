@@ -7,6 +7,11 @@
 #include "trace/recording/outputs.h"
 #include "trace/report/mismatch_report.h"
 
+#include <math.h>
+
+enum { EXTRA_WARM_RUNS = 2 };
+#define QUICK_SECONDS 0.1
+
 /* ---- Repeating ---- */
 
 /* Marks in `varied` the bytes in which a later run's results differ from the first's. A region gets its marks
@@ -27,25 +32,47 @@ static void mark_variation(struct task *task, const struct job *job, uint8_t *co
     }
 }
 
-/* Dispatches once, adds what was logged to the trace, and returns the results. */
-static uint8_t **dispatch_once(struct runner *runner, struct trace *trace, double *seconds)
+/* Runs the kernel once to warm it up and, if that is quick, a few more times. Returns the shortest of those.
+ */
+static double warm_up(struct runner *runner)
+{
+    double fastest = INFINITY;
+    double spent = 0;
+    for (int i = 0; i <= EXTRA_WARM_RUNS && spent < QUICK_SECONDS; i++) {
+        double start = seconds_now();
+        double seconds;
+        if (!runner_dispatch(runner, runner->job, &seconds) || !runner_discard_log(runner))
+            break;
+        spent += seconds_now() - start;
+        if (i > 0)
+            fastest = MIN(fastest, seconds);
+    }
+    return fastest;
+}
+
+/* Dispatches once, adds what was logged to the trace, and returns the results. If the dispatch takes longer
+ * than `warm_seconds`, that is taken for its time. */
+static uint8_t **dispatch_once(struct runner *runner, struct trace *trace, double warm_seconds,
+                               double *seconds)
 {
     if (!runner_dispatch(runner, runner->job, seconds))
         return NULL;
-    if (!runner->logging.off && !runner_collect(runner, trace))
+    *seconds = MIN(*seconds, warm_seconds);
+    if (!runner->logging.off && !runner_collect(runner, trace, *seconds))
         return NULL;
     task_advance(runner->task, 1);
     return runner_results(runner);
 }
 
 /* Returns the results of the first dispatch. */
-static uint8_t **dispatch_repeatedly(struct runner *runner, uint32_t repeat, struct trace *trace,
+static uint8_t **dispatch_repeatedly(struct runner *runner, const struct run_plan *plan, struct trace *trace,
                                      uint8_t **varied, struct run_report *report)
 {
+    double warm_seconds = plan->warms_up ? warm_up(runner) : INFINITY;
     uint8_t **first = NULL;
-    for (uint32_t i = 0; i < repeat; i++) {
+    for (uint32_t i = 0; i < plan->repeat; i++) {
         double seconds;
-        uint8_t **results = dispatch_once(runner, trace, &seconds);
+        uint8_t **results = dispatch_once(runner, trace, warm_seconds, &seconds);
         if (!results)
             break;
         if (!first) {
@@ -148,7 +175,7 @@ uint8_t **run_traced(struct runner *runner, struct device *device, const struct 
     uint8_t **varied = allocate(task, job->regions.count, sizeof *varied);
     if (!varied)
         return NULL;
-    uint8_t **results = dispatch_repeatedly(runner, plan->repeat, trace, varied, report);
+    uint8_t **results = dispatch_repeatedly(runner, plan, trace, varied, report);
     bool has_run = results && task_running(task) && add_output_findings(task, trace, job, results, varied);
     if (has_run && plan->unlogged && check_effect_of_logging(runner, *plan->unlogged, results, varied, trace))
         report->logging_changed = true;

@@ -57,7 +57,8 @@ static struct final choose_finalists(const struct tuning *tuning)
 static double run_again(struct task *task, const struct testbed *testbed, struct trial *trial)
 {
     struct trial again = *trial;
-    if (trial->status == TRIAL_VERIFIED && run_trial(task, testbed, &again) && again.status != TRIAL_VERIFIED)
+    if (trial->status == TRIAL_VERIFIED && repeat_trial(task, testbed, &again) &&
+        again.status != TRIAL_VERIFIED)
         *trial = again;
     return again.ms;
 }

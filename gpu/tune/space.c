@@ -150,7 +150,8 @@ static void make_default(struct space *space, const struct testbed *testbed)
         add_group_counts(space);
     for (size_t i = 0; i < MIN(subject->constants.count, MAX_SETTINGS / 2); i++)
         add_constant(space, &subject->constants.items[i]);
-    if (subject->job->push.count > 0)
+    /* Device addresses change from run to run, so a kernel with them folded in would be of no use. */
+    if (subject->job->push.count > 0 && !uses_addresses(subject->interface.addresses))
         add_choice(add_setting(space, "fold_push"), cJSON_CreateTrue());
     if (count_bits(testbed->device.subgroup_sizes) > 1)
         add_subgroup_sizes(space, testbed->device.subgroup_sizes);
@@ -288,13 +289,18 @@ static char *print_config(struct task *task, cJSON *config)
     return text;
 }
 
-char *baseline_config(struct task *task, const struct space *space)
+static cJSON *recorded_config(const struct space *space)
 {
     cJSON *config = cJSON_CreateObject();
     const cJSON *list;
     cJSON_ArrayForEach (list, space->settings)
         cJSON_AddItemToObject(config, list->string, recorded_setting(space->subject, list->string));
-    return print_config(task, config);
+    return config;
+}
+
+char *baseline_config(struct task *task, const struct space *space)
+{
+    return print_config(task, recorded_config(space));
 }
 
 static void pick_value(cJSON *config, const cJSON *list, uint64_t index)
@@ -325,6 +331,13 @@ char *nth_config(struct task *task, const struct space *space, uint64_t n)
         pick_value(config, list, n % count);
         n /= count;
     }
+    return print_if_allowed(task, space, config);
+}
+
+char *config_with_only(struct task *task, const struct space *space, const cJSON *choice)
+{
+    cJSON *config = recorded_config(space);
+    cJSON_ReplaceItemInObjectCaseSensitive(config, choice->string, cJSON_Duplicate(choice, true));
     return print_if_allowed(task, space, config);
 }
 

@@ -18,8 +18,10 @@ void space_close(struct space *space);
 /* Returns the number of configurations, counting those that break a constraint. */
 double space_size(const struct space *space);
 
-/* Each returns a configuration as text, for the caller to free. The last two return NULL for one that breaks
- * a constraint. */
+/* Each returns a configuration as text, for the caller to free. The last three return NULL for one that
+ * breaks a constraint. */
 char *baseline_config(struct task *task, const struct space *space);
 char *nth_config(struct task *task, const struct space *space, uint64_t n);
+char *config_with_only(struct task *task, const struct space *space,
+                       const cJSON *choice); /* a member of another */
 char *random_config(struct task *task, const struct space *space, uint64_t *seed);

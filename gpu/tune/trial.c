@@ -33,6 +33,13 @@ struct child_report {
     /* These come only from the first run of the recorded kernel. */
     struct device_summary device;
     bool poison_works;
+    uint32_t bad_indices;
+};
+
+/* What a child is to do. */
+struct errand {
+    const char *config; /* NULL for the first run of the recorded kernel */
+    bool checks_bounds;
 };
 
 /* Returns zeroed memory that children share, or NULL. */
@@ -178,39 +185,91 @@ static void set_alarm(double timeout)
     setitimer(ITIMER_REAL, &timer, NULL);
 }
 
-static bool open_runner(struct task *task, const struct tune_options *options, struct job *job,
-                        struct device *device, struct runner *runner)
+static bool open_runner(struct task *task, struct job *job, bool checks_indices, struct device *device,
+                        struct runner *runner)
 {
     const struct logging off = {.off = true};
     struct input spirv = {.bytes = job->spirv.bytes, .size = job->spirv_size};
     struct run_report unused = {0};
     if (!runner_prepare(task, job, spirv, &off, NULL, runner))
         return false;
-    if (!device_open(task, options->device, options->validate, device))
+
+    /* A variant is timed as its program would run it. While it may be out of bounds, the device is robust
+     * too. */
+    runner->checks_indices = checks_indices;
+    if (!device_set_robustness(task, device,
+                               checks_indices ? job->robustness | DEFAULT_ROBUSTNESS : job->robustness))
         return false;
     if (!check_limits(task, device, &runner->interface, job))
         return false;
     return runner_open(runner, device, &unused);
 }
 
-/* `config` is NULL for the first run of the recorded kernel. Nothing is freed, since the process ends. */
-static _Noreturn void run_as_child(const struct testbed *testbed, const char *config,
+/* Runs a job once with its indices checked. Its outputs cannot tell: a robust device drops a store that is
+ * out of bounds, and any other lets it land on something else. */
+static struct faults find_faults(struct task *task, struct job *job, struct device *device)
+{
+    struct runner runner;
+    double seconds;
+    if (open_runner(task, job, true, device, &runner))
+        runner_dispatch(&runner, job, &seconds);
+    struct faults faults = runner.faults;
+    runner_close(&runner);
+    return faults;
+}
+
+/* If it does not, the report's trial says how. The recorded kernel sets the standard for indices. */
+static bool stays_in_bounds(struct task *task, const struct testbed *testbed, struct errand errand,
+                            struct job *job, struct device *device, struct child_report *report)
+{
+    struct faults faults = find_faults(task, job, device);
+    report->bad_indices = faults.bad_indices;
+    if (!errand.config || faults.bad_indices <= testbed->bad_indices)
+        faults.bad_indices = 0;
+    if (faults.bad_indices == 0 && faults.stray_accesses == 0)
+        return task_running(task);
+
+    struct text text = {0};
+    describe_faults(&faults, &text);
+    if (errand.config)
+        snprintf(report->trial.note, sizeof report->trial.note, "it makes %s", text_string(&text));
+    else
+        task_fail(task, GPUTRACE_E_INVALID, "it makes %s", text_string(&text));
+    report->trial.status = TRIAL_WRONG;
+    text_free(&text);
+    return false;
+}
+
+static void try_job(struct task *task, const struct testbed *testbed, struct errand errand, struct job *job,
+                    struct child_report *report)
+{
+    struct device device;
+    if (!device_open(task, testbed->options->device, testbed->options->validate, &device))
+        return;
+    if (errand.checks_bounds && !stays_in_bounds(task, testbed, errand, job, &device, report))
+        return;
+
+    struct runner runner;
+    set_alarm(testbed->options->timeout); /* the check does not count against it */
+    if (!open_runner(task, job, false, &device, &runner))
+        return;
+    if (errand.config)
+        try_variant(&runner, testbed, &report->trial);
+    else
+        try_recorded(&runner, testbed, report);
+}
+
+/* Nothing is freed, since the process ends. */
+static _Noreturn void run_as_child(const struct testbed *testbed, struct errand errand,
                                    struct child_report *report)
 {
     struct task task = {0};
     struct variant variant;
-    struct device device;
-    struct runner runner;
     set_alarm(testbed->options->timeout);
     dup2(STDERR_FILENO, STDOUT_FILENO); /* a driver that prints must not spoil our output */
 
-    if (variant_build(&task, testbed->subject, config ? cJSON_Parse(config) : NULL, &variant) &&
-        open_runner(&task, testbed->options, &variant.job, &device, &runner)) {
-        if (config)
-            try_variant(&runner, testbed, &report->trial);
-        else
-            try_recorded(&runner, testbed, report);
-    }
+    if (variant_build(&task, testbed->subject, errand.config ? cJSON_Parse(errand.config) : NULL, &variant))
+        try_job(&task, testbed, errand, &variant.job, report);
     report->error = task.error;
     report->finished = true;
     _exit(0);
@@ -236,7 +295,7 @@ static void explain_failure(struct child_report *report, int status, double time
                  WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it exited");
 }
 
-static bool run_child(struct task *task, const struct testbed *testbed, const char *config,
+static bool run_child(struct task *task, const struct testbed *testbed, struct errand errand,
                       struct child_report *report)
 {
     struct child_report *shared = allocate_shared(task, sizeof *shared);
@@ -246,7 +305,7 @@ static bool run_child(struct task *task, const struct testbed *testbed, const ch
     fflush(NULL);
     pid_t child = fork();
     if (child == 0)
-        run_as_child(testbed, config, shared);
+        run_as_child(testbed, errand, shared);
     if (child < 0)
         task_fail(task, GPUTRACE_E_IO, "cannot start a trial: %s", strerror(errno));
     int status = 0;
@@ -259,15 +318,26 @@ static bool run_child(struct task *task, const struct testbed *testbed, const ch
     return task_running(task);
 }
 
-bool run_trial(struct task *task, const struct testbed *testbed, struct trial *trial)
+static bool run_config(struct task *task, const struct testbed *testbed, bool checks_bounds,
+                       struct trial *trial)
 {
     assert(trial->config);
     struct child_report report;
-    if (!run_child(task, testbed, trial->config, &report))
+    if (!run_child(task, testbed, (struct errand){trial->config, checks_bounds}, &report))
         return false;
     report.trial.config = trial->config;
     *trial = report.trial;
     return true;
+}
+
+bool run_trial(struct task *task, const struct testbed *testbed, struct trial *trial)
+{
+    return run_config(task, testbed, true, trial);
+}
+
+bool repeat_trial(struct task *task, const struct testbed *testbed, struct trial *trial)
+{
+    return run_config(task, testbed, false, trial);
 }
 
 /* Moves a region that the kernel can write into shared memory, where the first child can poison it and store
@@ -296,10 +366,11 @@ bool testbed_open(struct task *task, const struct subject_kernel *subject, const
             share_region(task, &poisoned->regions.items[i]);
 
     struct child_report report;
-    if (!task_running(task) || !run_child(task, testbed, NULL, &report))
+    if (!task_running(task) || !run_child(task, testbed, (struct errand){.checks_bounds = true}, &report))
         return false;
     testbed->device = report.device;
     testbed->poison_works = report.poison_works;
+    testbed->bad_indices = report.bad_indices;
 
     if (report.trial.status == TRIAL_WRONG)
         return task_fail(

@@ -21,6 +21,8 @@ struct testbed {
      * that does nothing would pass wherever an output held the right value already. */
     struct job poisoned;
     bool poison_works; /* the recorded kernel gives its results from it too */
+
+    uint32_t bad_indices; /* the recorded kernel's accesses out of bounds. A variant may make no more */
 };
 
 /* Runs the recorded kernel, which must verify. Close the testbed even on failure. */
@@ -30,6 +32,9 @@ void testbed_close(struct testbed *testbed);
 
 /* Runs the trial's `config`, and fills in the rest. A variant that fails does not fail the task. */
 bool run_trial(struct task *task, const struct testbed *testbed, struct trial *trial);
+
+/* The same, for a variant that is known to stay in bounds. */
+bool repeat_trial(struct task *task, const struct testbed *testbed, struct trial *trial);
 
 /* It sorts the values. */
 double median_of(double *values, size_t count);

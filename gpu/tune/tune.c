@@ -6,6 +6,7 @@
 #include "gpu/tune/journal.h"
 #include "gpu/tune/settings.h"
 #include "gpu/tune/space.h"
+#include "gpu/tune/suspects.h"
 #include "gpu/tune/trial.h"
 #include "gpu/tune/winner.h"
 #include "trace/base/clock.h"
@@ -27,7 +28,8 @@ struct search {
     struct testbed testbed;
     struct space space;
     struct journal journal; /* not open for a single trial */
-    struct map tried;       /* the keys of configurations */
+    struct map tried;       /* from the key of a configuration to the index of its trial */
+    struct suspects suspects;
 };
 
 static bool budget_remains(const struct search *search)
@@ -48,32 +50,79 @@ static void report_progress(const struct search *search)
     search->options->progress(tuning, MAX(planned, tuning->trials.count));
 }
 
-/* Returns whether the configuration is new, and remembers it. */
-static bool mark_as_tried(struct search *search, const char *config)
+/* Returns a configuration's trial, which it runs if need be; or NULL on failure. It takes over `config`,
+ * which may be NULL. The trial moves when another is added. */
+static const struct trial *trial_of(struct search *search, char *config)
 {
-    uint64_t key = string_key(config);
-    return map_get(&search->tried, key) == MAP_ABSENT && map_put(search->task, &search->tried, key, 0);
-}
-
-/* Takes over `config`, which may be NULL. Returns whether it made a new trial. */
-static bool try_config(struct search *search, char *config)
-{
+    struct task *task = search->task;
     struct tuning *tuning = search->tuning;
     if (!config)
-        return false;
-    if (!mark_as_tried(search, config) ||
-        !LIST_PUSH(search->task, &tuning->trials, (struct trial){.config = config})) {
+        return NULL;
+    uint32_t earlier = map_get(&search->tried, string_key(config));
+    if (earlier != MAP_ABSENT || !LIST_PUSH(task, &tuning->trials, (struct trial){.config = config})) {
         free(config);
-        return false;
+        return earlier != MAP_ABSENT ? &tuning->trials.items[earlier] : NULL;
     }
+    map_put(task, &search->tried, string_key(config), (uint32_t)tuning->trials.count - 1);
 
     struct trial *trial = LIST_LAST(&tuning->trials);
     if (journal_recall(&search->journal, trial))
         tuning->resumed++;
-    else if (run_trial(search->task, &search->testbed, trial) && search->journal.file)
-        journal_add(search->task, &search->journal, trial);
+    else if (run_trial(task, &search->testbed, trial) && search->journal.file)
+        journal_add(task, &search->journal, trial);
     report_progress(search);
+
+    cJSON *choices = cJSON_Parse(config);
+    suspects_add_trial(task, &search->suspects, choices, trial->status == TRIAL_VERIFIED);
+    cJSON_Delete(choices);
+    return task_running(task) ? trial : NULL;
+}
+
+/* Tries a value with all else as it was recorded, and returns whether it is given up. One that is only wrong
+ * may be right together with others, so an exhaustive search keeps it. */
+static bool fails_alone(struct search *search, const cJSON *choice)
+{
+    struct task *task = search->task;
+    bool is_exhaustive = search->options->exhaustive;
+    const struct trial *alone = trial_of(search, config_with_only(task, &search->space, choice));
+    if (!alone || alone->status == TRIAL_VERIFIED || (alone->status == TRIAL_WRONG && is_exhaustive))
+        return false;
+
+    struct tuning *tuning = search->tuning;
+    if (!LIST_PUSH(task, &tuning->given_up,
+                   (struct given_up){.trial = (size_t)(alone - tuning->trials.items)}))
+        return false;
+    struct given_up *given_up = LIST_LAST(&tuning->given_up);
+    given_up->setting = copy_string(task, choice->string);
+    if (!give_up(task, &search->suspects, choice, !is_exhaustive))
+        given_up->value = cJSON_PrintUnformatted(choice);
     return true;
+}
+
+static void find_cause_of_failure(struct search *search, const cJSON *config)
+{
+    while (budget_remains(search)) {
+        const cJSON *suspect = next_suspect(search->task, &search->suspects, config);
+        if (!suspect || fails_alone(search, suspect))
+            return;
+    }
+}
+
+/* Takes over `text`, which may be NULL. Returns whether it made a new trial. */
+static bool try_config(struct search *search, char *text)
+{
+    bool is_new = text && map_get(&search->tried, string_key(text)) == MAP_ABSENT;
+    cJSON *config = is_new ? cJSON_Parse(text) : NULL;
+    bool is_wanted = config && !is_given_up(&search->suspects, config);
+    if (is_wanted) {
+        const struct trial *trial = trial_of(search, text);
+        if (trial && trial->status != TRIAL_VERIFIED)
+            find_cause_of_failure(search, config);
+    } else {
+        free(text);
+    }
+    cJSON_Delete(config);
+    return is_wanted;
 }
 
 /* It stops once chance finds nothing new. */
@@ -119,7 +168,7 @@ static void search_space(struct search *search)
         return;
     search->tuning->space_size = space_size(&search->space);
 
-    try_config(search, baseline_config(task, &search->space));
+    trial_of(search, baseline_config(task, &search->space));
     if (!check_baseline(search))
         return;
     if (!search->options->exhaustive)
@@ -141,7 +190,7 @@ static void try_given_config(struct search *search, const char *text)
         check_setting(search->task, &search->subject, setting->string, setting);
 
     if (task_running(search->task))
-        try_config(search, cJSON_PrintUnformatted(config));
+        trial_of(search, cJSON_PrintUnformatted(config));
     else
         task_blame(search->task, "--config");
     cJSON_Delete(config);
@@ -153,6 +202,7 @@ bool tune_job(struct task *task, struct job *job, const struct tune_options *opt
     if (subject_open(task, job, &search.subject) &&
         testbed_open(task, &search.subject, options, &search.testbed)) {
         memcpy(tuning->device, search.testbed.device.name, sizeof tuning->device);
+        tuning->recorded_bad_indices = search.testbed.bad_indices;
         if (options->config)
             try_given_config(&search, options->config);
         else
@@ -163,6 +213,7 @@ bool tune_job(struct task *task, struct job *job, const struct tune_options *opt
     space_close(&search.space);
     testbed_close(&search.testbed);
     subject_close(&search.subject);
+    suspects_free(&search.suspects);
     map_free(&search.tried);
     return task_running(task);
 }

@@ -28,11 +28,19 @@ struct trial {
     char note[256]; /* why it is not verified */
 };
 
+/* A value that the search stopped trying. */
+struct given_up {
+    char *setting, *value; /* the value as JSON; NULL for all but the recorded one */
+    size_t trial;          /* the index of the one in which it failed alone */
+};
+
 struct tuning {
     LIST(struct trial) trials; /* the first is the baseline, which is the kernel as it was recorded */
     size_t resumed;            /* how many of them were read from the journal of an earlier search */
     double space_size;         /* the number of configurations, before constraints */
     char device[256];
+    LIST(struct given_up) given_up;
+    uint32_t recorded_bad_indices; /* accesses out of bounds that the recorded kernel itself makes */
 
     /* These come from the final. The best is the baseline, unless another beat it beyond doubt. */
     size_t best; /* an index in `trials` */
@@ -45,6 +53,11 @@ static inline void tuning_free(struct tuning *tuning)
     for (size_t i = 0; i < tuning->trials.count; i++)
         free(tuning->trials.items[i].config);
     free(tuning->trials.items);
+    for (size_t i = 0; i < tuning->given_up.count; i++) {
+        free(tuning->given_up.items[i].setting);
+        free(tuning->given_up.items[i].value);
+    }
+    free(tuning->given_up.items);
 }
 
 struct tune_options {

@@ -16,6 +16,7 @@ static void read_properties(struct gpu_context *gpu)
     gpu->vk.GetPhysicalDeviceProperties2(gpu->physical, &properties);
     gpu->properties = properties.properties;
     gpu->subgroup_size = subgroup.subgroupSize;
+    gpu->subgroup_operations = subgroup.supportedOperations;
 }
 
 static bool create_command_buffer(struct task *task, struct gpu_context *gpu)
@@ -111,12 +112,32 @@ bool context_submit(struct task *task, struct gpu_context *gpu)
 
 /* ---- Buffers in device memory ---- */
 
+static const VkBufferUsageFlags any_descriptor =
+    VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
+    VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT;
+
 bool buffer_create(struct task *task, struct gpu_context *gpu, VkDeviceSize size, struct gpu_buffer *buffer)
 {
-    const VkBufferUsageFlags any_descriptor =
-        VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
-        VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT;
     return gpu_buffer_create(task, &gpu->allocator, size, any_descriptor, MEMORY_DEVICE, buffer);
+}
+
+bool buffer_create_addressed(struct task *task, struct gpu_context *gpu, VkDeviceSize size,
+                             struct gpu_buffer *buffer, VkDeviceAddress *address)
+{
+    /* It is not in the table of functions, since a device of Vulkan 1.1 lacks it. */
+    PFN_vkGetBufferDeviceAddress get_address =
+        (PFN_vkGetBufferDeviceAddress)gpu->vk.GetDeviceProcAddr(gpu->device, "vkGetBufferDeviceAddress");
+    if (!get_address)
+        return task_fail(task, GPUTRACE_E_DEVICE, "%s lacks buffer device addresses",
+                         gpu->properties.deviceName);
+    VkBufferUsageFlags usage = any_descriptor | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+    if (!gpu_buffer_create(task, &gpu->allocator, size, usage, MEMORY_DEVICE, buffer))
+        return false;
+
+    VkBufferDeviceAddressInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+                                      .buffer = buffer->buffer};
+    *address = get_address(gpu->device, &info);
+    return task_running(task);
 }
 
 void buffer_destroy(struct gpu_context *gpu, struct gpu_buffer *buffer)

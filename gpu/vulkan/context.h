@@ -18,6 +18,7 @@ struct gpu_context {
 
     VkPhysicalDeviceProperties properties;
     uint32_t subgroup_size; /* the device's default */
+    VkSubgroupFeatureFlags subgroup_operations;
     struct gpu_allocator allocator;
     VkCommandPool pool;
     VkCommandBuffer commands;
@@ -36,6 +37,9 @@ bool context_submit(struct task *task, struct gpu_context *gpu);
 /* Makes a buffer in device memory, which any kind of buffer descriptor can refer to. Destroy it even on
  * failure. */
 bool buffer_create(struct task *task, struct gpu_context *gpu, VkDeviceSize size, struct gpu_buffer *buffer);
+/* The same, for a buffer that pointers can lead to as well. The device must have device addresses. */
+bool buffer_create_addressed(struct task *task, struct gpu_context *gpu, VkDeviceSize size,
+                             struct gpu_buffer *buffer, VkDeviceAddress *address);
 void buffer_destroy(struct gpu_context *gpu, struct gpu_buffer *buffer);
 
 /* Sets every word of the buffer. */

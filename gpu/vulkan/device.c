@@ -6,7 +6,7 @@
 
 #include <strings.h>
 
-enum { MAX_DEVICES = 32, MAX_QUEUE_FAMILIES = 32 };
+enum { MAX_DEVICES = 32, MAX_QUEUE_FAMILIES = 32, MAX_INSTANCE_EXTENSIONS = 128 };
 
 /* ---- The instance ---- */
 
@@ -17,7 +17,9 @@ static VKAPI_ATTR VkBool32 VKAPI_CALL on_validation_error(VkDebugUtilsMessageSev
 {
     (void)severity;
     (void)types;
-    task_fail(task, GPUTRACE_E_DEVICE, "%s", data->pMessage);
+    /* A layer that is older than the driver does not know all the features that we ask the driver about. */
+    if (!strstr(data->pMessage, "unknown VkStructureType"))
+        task_fail(task, GPUTRACE_E_DEVICE, "%s", data->pMessage);
     return VK_FALSE;
 }
 
@@ -39,12 +41,23 @@ static bool listen_to_validation(struct task *task, struct device *device, PFN_v
     return vk_check(task, "vkCreateDebugUtilsMessengerEXT", result);
 }
 
-/* Adds the validation layer, with its checks of barriers, to a request for an instance. */
-static void ask_for_validation(VkInstanceCreateInfo *info)
+/* What vkCreateInstance is asked for. */
+struct instance_request {
+    VkInstanceCreateInfo info;
+    const char *extensions[3];
+};
+
+static void ask_for_extension(struct instance_request *request, const char *name)
+{
+    assert(request->info.enabledExtensionCount < COUNT_OF(request->extensions));
+    request->extensions[request->info.enabledExtensionCount++] = name;
+    request->info.ppEnabledExtensionNames = request->extensions;
+}
+
+/* Adds the validation layer, with its checks of barriers. */
+static void ask_for_validation(struct instance_request *request)
 {
     static const char *const layers[] = {"VK_LAYER_KHRONOS_validation"};
-    static const char *const extensions[] = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME,
-                                             VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME};
     static const VkValidationFeatureEnableEXT checks[] = {
         VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT};
     static const VkValidationFeaturesEXT features = {
@@ -53,11 +66,30 @@ static void ask_for_validation(VkInstanceCreateInfo *info)
         .pEnabledValidationFeatures = checks,
     };
 
-    info->pNext = &features;
-    info->enabledLayerCount = COUNT_OF(layers);
-    info->ppEnabledLayerNames = layers;
-    info->enabledExtensionCount = COUNT_OF(extensions);
-    info->ppEnabledExtensionNames = extensions;
+    request->info.pNext = &features;
+    request->info.enabledLayerCount = COUNT_OF(layers);
+    request->info.ppEnabledLayerNames = layers;
+    ask_for_extension(request, VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
+    ask_for_extension(request, VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME);
+}
+
+/* The loader hides drivers that are not fully conformant, such as MoltenVK, from a program that does not ask.
+ */
+static void ask_for_portability_drivers(PFN_vkGetInstanceProcAddr get, struct instance_request *request)
+{
+    PFN_vkEnumerateInstanceExtensionProperties list =
+        (PFN_vkEnumerateInstanceExtensionProperties)get(NULL, "vkEnumerateInstanceExtensionProperties");
+    VkExtensionProperties offered[MAX_INSTANCE_EXTENSIONS];
+    uint32_t count = COUNT_OF(offered);
+    if (!list || list(NULL, &count, offered) < 0)
+        return;
+    for (uint32_t i = 0; i < count; i++) {
+        if (strcmp(offered[i].extensionName, VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME) == 0) {
+            ask_for_extension(request, VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME);
+            request->info.flags |= VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR;
+            return;
+        }
+    }
 }
 
 static bool fail_no_device(struct task *task)
@@ -77,15 +109,15 @@ static bool create_instance(struct task *task, struct device *device, bool valid
         .pApplicationName = "gputrace",
         .apiVersion = VK_API_VERSION_1_3,
     };
-    VkInstanceCreateInfo info = {
-        .sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
-        .pApplicationInfo = &application,
+    struct instance_request request = {
+        .info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application},
     };
+    ask_for_portability_drivers(get, &request);
     if (validate)
-        ask_for_validation(&info);
+        ask_for_validation(&request);
 
     PFN_vkCreateInstance create = (PFN_vkCreateInstance)get(NULL, "vkCreateInstance");
-    VkResult result = create(&info, NULL, &device->instance);
+    VkResult result = create(&request.info, NULL, &device->instance);
     if (result == VK_ERROR_INCOMPATIBLE_DRIVER)
         return fail_no_device(task);
     if (!vk_check(task, "vkCreateInstance", result))
@@ -110,10 +142,16 @@ static bool find_compute_queue(const struct gpu_context *gpu, VkPhysicalDevice p
     uint32_t count = MAX_QUEUE_FAMILIES;
     gpu->vk.GetPhysicalDeviceQueueFamilyProperties(physical, &count, families);
 
-    for (uint32_t i = 0; i < count; i++) {
-        if (families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) {
-            *queue = (struct compute_queue){.family = i, .timestamp_bits = families[i].timestampValidBits};
-            return true;
+    /* Only a queue that does graphics too can copy depth images. */
+    static const VkQueueFlags by_preference[] = {VK_QUEUE_COMPUTE_BIT | VK_QUEUE_GRAPHICS_BIT,
+                                                 VK_QUEUE_COMPUTE_BIT};
+    for (size_t n = 0; n < COUNT_OF(by_preference); n++) {
+        for (uint32_t i = 0; i < count; i++) {
+            if ((families[i].queueFlags & by_preference[n]) == by_preference[n]) {
+                *queue =
+                    (struct compute_queue){.family = i, .timestamp_bits = families[i].timestampValidBits};
+                return true;
+            }
         }
     }
     return false;
@@ -194,6 +232,26 @@ static const char *environment_setting(const char *name)
     return value && *value ? value : NULL;
 }
 
+static bool open_logical_device(struct task *task, struct device *device, unsigned robustness)
+{
+    device->wanted_robustness = robustness;
+    if (!create_logical_device(task, &device->gpu, robustness, &device->features))
+        return false;
+    return context_open(task, &device->gpu);
+}
+
+/* Keeps the instance and the choice of a physical device. */
+static void close_logical_device(struct gpu_context *gpu)
+{
+    context_close(gpu);
+    if (gpu->device && gpu->vk.DestroyDevice)
+        gpu->vk.DestroyDevice(gpu->device, NULL);
+    *gpu = (struct gpu_context){.vk = gpu->vk,
+                                .physical = gpu->physical,
+                                .queue_family = gpu->queue_family,
+                                .properties = gpu->properties};
+}
+
 bool device_open(struct task *task, const char *wanted, bool validate, struct device *device)
 {
     const char *validate_setting = environment_setting("GPUTRACE_VALIDATE");
@@ -207,17 +265,21 @@ bool device_open(struct task *task, const char *wanted, bool validate, struct de
         return false;
     if (!choose_physical_device(task, device, wanted))
         return false;
-    if (!create_logical_device(task, &device->gpu, &device->features))
-        return false;
-    return context_open(task, &device->gpu);
+    return open_logical_device(task, device, DEFAULT_ROBUSTNESS);
+}
+
+bool device_set_robustness(struct task *task, struct device *device, unsigned robustness)
+{
+    if (robustness == device->wanted_robustness)
+        return true;
+    close_logical_device(&device->gpu);
+    return open_logical_device(task, device, robustness);
 }
 
 void device_close(struct device *device)
 {
     struct gpu_context *gpu = &device->gpu;
-    context_close(gpu);
-    if (gpu->device && gpu->vk.DestroyDevice)
-        gpu->vk.DestroyDevice(gpu->device, NULL);
+    close_logical_device(gpu);
     if (device->messenger)
         device->destroy_messenger(device->instance, device->messenger, NULL);
     if (device->instance && gpu->vk.DestroyInstance)

@@ -7,7 +7,8 @@
 struct device {
     struct gpu_context gpu;
     struct device_features features;
-    uint32_t timestamp_bits; /* 0 if the queue has no clock */
+    uint32_t timestamp_bits;    /* 0 if the queue has no clock */
+    unsigned wanted_robustness; /* `features` has what the device could give of it */
 
     VkInstance instance;
     VkDebugUtilsMessengerEXT messenger; /* null unless the validation layer is on */
@@ -21,6 +22,10 @@ struct device {
  * therefore outlive the device. Close the device even on failure. */
 bool device_open(struct task *task, const char *wanted, bool validate, struct device *device);
 void device_close(struct device *device);
+
+/* A device opens with DEFAULT_ROBUSTNESS. For any other it is made anew, so nothing made on it may be left.
+ */
+bool device_set_robustness(struct task *task, struct device *device, unsigned robustness);
 
 /* Makes the instance alone, with no validation. `device` must be zero. Close it even on failure. */
 bool device_open_instance(struct task *task, struct device *device);

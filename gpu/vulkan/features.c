@@ -1,53 +1,82 @@
-/* Creates a logical device with all its features. One chain of structures is built from the device's version
- * and extensions; the driver fills it in with what it has, and gets the same chain back as the request. */
+/* Creates a logical device. One chain of structures is built from the device's version and extensions. The
+ * driver fills it in with what it has, and gets it back as the request, less what a kernel must not be given.
+ */
 #include "gpu/vulkan/features.h"
 
+#include "gpu/spirv/core/recent.h"
 #include "trace/base/memory.h"
 
 #include <spirv/unified1/spirv.h>
 
 enum {
-    CAPABILITY_COOPERATIVE_MATRIX = 6022, /* SpvCapabilityCooperativeMatrixKHR, which old headers lack */
-    MAX_FLAGS = 32,                       /* in the structure of features of one extension */
-    MAX_KNOWN_EXTENSIONS = 8,             /* those that chain_structures() names itself */
+    MAX_FLAGS = 32, /* in the structure of features of one extension */
+    NO_STRUCTURE = 0,
 };
 
-/* Extensions for compute, each with the type of its structure of features. Some are newer than our headers,
- * so the types are given as numbers and the structures are treated as plain arrays of flags. */
-enum { KHR_COOPERATIVE_MATRIX }; /* its index here */
-static const struct {
+/* The extensions that a kernel may need. Many are newer than our headers, so the type of each one's structure
+ * of features is given as a number, and the structure is treated as a plain array of flags. */
+static const struct extension {
     const char *name;
     int32_t structure_type;
-} opaque_extensions[] = {
-    [KHR_COOPERATIVE_MATRIX] = {"VK_KHR_cooperative_matrix", 1000506000},
-    {"VK_NV_cooperative_matrix", 1000249000},
-    {"VK_NV_cooperative_matrix2", 1000593000},
-    {"VK_KHR_shader_bfloat16", 1000141000},
-    {"VK_EXT_shader_atomic_float2", 1000273000},
-    {"VK_KHR_workgroup_memory_explicit_layout", 1000336000},
-    {"VK_KHR_shader_subgroup_uniform_control_flow", 1000323000},
-    {"VK_KHR_shader_subgroup_rotate", 1000416000},
-    {"VK_KHR_shader_maximal_reconvergence", 1000434000},
-    {"VK_KHR_shader_expect_assume", 1000544000},
-    {"VK_KHR_shader_float_controls2", 1000528000},
+    uint32_t core_from; /* the version whose own features take its place, or 0 */
+    uint32_t needs;     /* a version, beyond 1.1 */
+} extensions[] = {
+    {"VK_KHR_16bit_storage", 1000083000, .core_from = VK_API_VERSION_1_2},
+    {"VK_KHR_8bit_storage", 1000177000, .core_from = VK_API_VERSION_1_2},
+    {"VK_KHR_sampler_mirror_clamp_to_edge", NO_STRUCTURE, .core_from = VK_API_VERSION_1_2},
+    {"VK_KHR_shader_atomic_int64", 1000180000, .core_from = VK_API_VERSION_1_2},
+    {"VK_KHR_shader_float16_int8", 1000082000, .core_from = VK_API_VERSION_1_2},
+    {"VK_KHR_shader_float_controls", NO_STRUCTURE, .core_from = VK_API_VERSION_1_2},
+    {"VK_KHR_shader_subgroup_extended_types", 1000175000, .core_from = VK_API_VERSION_1_2},
+    {"VK_KHR_uniform_buffer_standard_layout", 1000253000, .core_from = VK_API_VERSION_1_2},
+    {"VK_KHR_variable_pointers", 1000120000, .core_from = VK_API_VERSION_1_2},
+    {"VK_KHR_vulkan_memory_model", 1000211000, .core_from = VK_API_VERSION_1_2},
+    {"VK_EXT_scalar_block_layout", 1000221000, .core_from = VK_API_VERSION_1_2},
+    {"VK_KHR_maintenance4", 1000413000, .core_from = VK_API_VERSION_1_3},
+    {"VK_KHR_shader_integer_dot_product", 1000280000, .core_from = VK_API_VERSION_1_3},
+    {"VK_KHR_shader_non_semantic_info", NO_STRUCTURE, .core_from = VK_API_VERSION_1_3},
+    {"VK_KHR_zero_initialize_workgroup_memory", 1000325000, .core_from = VK_API_VERSION_1_3},
+    {"VK_EXT_image_robustness", 1000335000, .core_from = VK_API_VERSION_1_3},
+    {"VK_EXT_subgroup_size_control", 1000225002, .core_from = VK_API_VERSION_1_3},
+    {"VK_EXT_robustness2", .structure_type = 1000286000},
+    {"VK_KHR_pipeline_executable_properties", .structure_type = 1000269000},
+    {"VK_KHR_portability_subset", .structure_type = 1000163000},
+    {"VK_KHR_compute_shader_derivatives", .structure_type = 1000201000},
+    {"VK_KHR_cooperative_matrix", 1000506000, .needs = VK_API_VERSION_1_2},
+    {"VK_KHR_shader_bfloat16", .structure_type = 1000141000},
+    {"VK_KHR_shader_clock", .structure_type = 1000181000},
+    {"VK_KHR_shader_expect_assume", .structure_type = 1000544000},
+    {"VK_KHR_shader_float_controls2", 1000528000, .needs = VK_API_VERSION_1_2},
+    {"VK_KHR_shader_fma", .structure_type = 1000579000},
+    {"VK_KHR_shader_maximal_reconvergence", .structure_type = 1000434000},
+    {"VK_KHR_shader_quad_control", 1000235000, .needs = VK_API_VERSION_1_2},
+    {"VK_KHR_shader_relaxed_extended_instruction", .structure_type = 1000558000},
+    {"VK_KHR_shader_subgroup_rotate", .structure_type = 1000416000},
+    {"VK_KHR_shader_subgroup_uniform_control_flow", .structure_type = 1000323000},
+    {"VK_KHR_shader_untyped_pointers", .structure_type = 1000387000},
+    {"VK_KHR_workgroup_memory_explicit_layout", 1000336000, .needs = VK_API_VERSION_1_2},
+    {"VK_EXT_shader_atomic_float", .structure_type = 1000260000},
+    {"VK_EXT_shader_atomic_float2", .structure_type = 1000273000},
+    {"VK_EXT_shader_float8", .structure_type = 1000567000},
+    {"VK_EXT_shader_image_atomic_int64", .structure_type = 1000234000},
+    {"VK_EXT_shader_long_vector", 1000635000, .needs = VK_API_VERSION_1_2},
+    {"VK_EXT_shader_replicated_composites", .structure_type = 1000564000},
+    {"VK_EXT_shader_subgroup_ballot", .structure_type = NO_STRUCTURE},
+    {"VK_EXT_shader_subgroup_vote", .structure_type = NO_STRUCTURE},
+    {"VK_AMD_gcn_shader", .structure_type = NO_STRUCTURE},
+    {"VK_AMD_shader_ballot", .structure_type = NO_STRUCTURE},
+    {"VK_AMD_shader_trinary_minmax", .structure_type = NO_STRUCTURE},
+    {"VK_GOOGLE_decorate_string", .structure_type = NO_STRUCTURE},
+    {"VK_GOOGLE_hlsl_functionality1", .structure_type = NO_STRUCTURE},
+    {"VK_GOOGLE_user_type", .structure_type = NO_STRUCTURE},
+    {"VK_NV_cooperative_matrix", 1000249000, .needs = VK_API_VERSION_1_2},
+    {"VK_NV_cooperative_matrix2", 1000593000, .needs = VK_API_VERSION_1_2},
+    {"VK_NV_cooperative_vector", .structure_type = 1000491000},
+    {"VK_NV_raw_access_chains", .structure_type = 1000555000},
+    {"VK_NV_shader_atomic_float16_vector", .structure_type = 1000563000},
+    {"VK_NV_shader_sm_builtins", .structure_type = 1000154000},
+    {"VK_NV_shader_subgroup_partitioned", .structure_type = NO_STRUCTURE},
 };
-
-/* The capabilities that get a message of their own when a device lacks them. See has_capability(). */
-static const struct {
-    uint32_t capability;
-    const char *description;
-} optional_capabilities[] = {
-    {SpvCapabilityFloat16, "16-bit floats (shaderFloat16)"},
-    {SpvCapabilityInt8, "8-bit integers (shaderInt8)"},
-    {SpvCapabilityFloat64, "doubles (shaderFloat64)"},
-    {SpvCapabilityInt64, "64-bit integers (shaderInt64)"},
-    {SpvCapabilityInt16, "16-bit integers (shaderInt16)"},
-    {SpvCapabilityInt64Atomics, "64-bit atomics"},
-    {SpvCapabilityShaderClockKHR, "a shader clock (VK_KHR_shader_clock)"},
-    {SpvCapabilityAtomicFloat32AddEXT, "float atomics"},
-    {CAPABILITY_COOPERATIVE_MATRIX, "cooperative matrices"},
-};
-static_assert(COUNT_OF(optional_capabilities) <= 32, "each needs a bit of device_features.lacking");
 
 /* What vkCreateDevice is asked for. A structure that is not chained to `core` stays zero. */
 struct request {
@@ -55,21 +84,96 @@ struct request {
     VkPhysicalDeviceVulkan11Features v11;
     VkPhysicalDeviceVulkan12Features v12;
     VkPhysicalDeviceVulkan13Features v13;
-    VkPhysicalDevice16BitStorageFeatures storage16;
-    VkPhysicalDeviceShaderFloat16Int8Features float16;
-    VkPhysicalDeviceShaderClockFeaturesKHR clock;
-    VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomic_float;
     struct {
         VkBaseOutStructure base;
         VkBool32 flags[MAX_FLAGS];
-    } opaque[COUNT_OF(opaque_extensions)];
+    } of_extension[COUNT_OF(extensions)];
 
-    const char *extensions[MAX_KNOWN_EXTENSIONS + COUNT_OF(opaque_extensions)];
-    uint32_t extension_count;
+    const char *enabled[COUNT_OF(extensions)];
+    uint32_t enabled_count;
 
     VkExtensionProperties *offered; /* by the device */
     uint32_t offered_count;
 };
+
+#define CORE(flag) offsetof(struct request, core.features.flag)
+#define V11(flag)  offsetof(struct request, v11.flag)
+#define V12(flag)  offsetof(struct request, v12.flag)
+#define V13(flag)  offsetof(struct request, v13.flag)
+enum { NOT_IN_CORE = 0 };
+
+/* The capabilities that a device may lack. It has one if it has the core's feature, or the extension's. */
+static const struct optional_capability {
+    uint32_t capability;
+    const char *description;
+    size_t core_flag;      /* its offset in the request */
+    const char *extension; /* may be NULL */
+    unsigned flag;         /* among the extension's */
+} optional_capabilities[] = {
+    {SpvCapabilityFloat64, "doubles (shaderFloat64)", CORE(shaderFloat64), NULL, 0},
+    {SpvCapabilityInt64, "64-bit integers (shaderInt64)", CORE(shaderInt64), NULL, 0},
+    {SpvCapabilityInt16, "16-bit integers (shaderInt16)", CORE(shaderInt16), NULL, 0},
+    {SpvCapabilityFloat16, "16-bit floats (shaderFloat16)", V12(shaderFloat16), "VK_KHR_shader_float16_int8",
+     0},
+    {SpvCapabilityInt8, "8-bit integers (shaderInt8)", V12(shaderInt8), "VK_KHR_shader_float16_int8", 1},
+    {SpvCapabilityInt64Atomics, "64-bit atomics", V12(shaderBufferInt64Atomics), "VK_KHR_shader_atomic_int64",
+     0},
+    {SpvCapabilityStorageBuffer16BitAccess, "16-bit values in storage buffers", V11(storageBuffer16BitAccess),
+     "VK_KHR_16bit_storage", 0},
+    {SpvCapabilityUniformAndStorageBuffer16BitAccess, "16-bit values in uniform buffers",
+     V11(uniformAndStorageBuffer16BitAccess), "VK_KHR_16bit_storage", 1},
+    {SpvCapabilityStoragePushConstant16, "16-bit push constants", V11(storagePushConstant16),
+     "VK_KHR_16bit_storage", 2},
+    {SpvCapabilityStorageBuffer8BitAccess, "8-bit values in storage buffers", V12(storageBuffer8BitAccess),
+     "VK_KHR_8bit_storage", 0},
+    {SpvCapabilityUniformAndStorageBuffer8BitAccess, "8-bit values in uniform buffers",
+     V12(uniformAndStorageBuffer8BitAccess), "VK_KHR_8bit_storage", 1},
+    {SpvCapabilityStoragePushConstant8, "8-bit push constants", V12(storagePushConstant8),
+     "VK_KHR_8bit_storage", 2},
+    {SpvCapabilityVariablePointersStorageBuffer, "variable pointers", V11(variablePointersStorageBuffer),
+     "VK_KHR_variable_pointers", 0},
+    {SpvCapabilityVariablePointers, "variable pointers", V11(variablePointers), "VK_KHR_variable_pointers",
+     1},
+    {SpvCapabilityVulkanMemoryModel, "the Vulkan memory model", V12(vulkanMemoryModel),
+     "VK_KHR_vulkan_memory_model", 0},
+    {SpvCapabilityPhysicalStorageBufferAddresses, "buffer device addresses", V12(bufferDeviceAddress), NULL,
+     0},
+    {SpvCapabilityDotProduct, "integer dot products", V13(shaderIntegerDotProduct),
+     "VK_KHR_shader_integer_dot_product", 0},
+    {SpvCapabilityShaderClockKHR, "a shader clock (VK_KHR_shader_clock)", NOT_IN_CORE, "VK_KHR_shader_clock",
+     0},
+    {SpvCapabilityAtomicFloat32AddEXT, "float atomics", NOT_IN_CORE, "VK_EXT_shader_atomic_float", 1},
+    {SpvCapabilityAtomicFloat64AddEXT, "atomics on doubles", NOT_IN_CORE, "VK_EXT_shader_atomic_float", 3},
+    {SpvCapabilityAtomicFloat16AddEXT, "atomics on 16-bit floats", NOT_IN_CORE, "VK_EXT_shader_atomic_float2",
+     1},
+    {SpvCapabilityAtomicFloat32MinMaxEXT, "atomic min and max of floats", NOT_IN_CORE,
+     "VK_EXT_shader_atomic_float2", 3},
+    {SpvCapabilityWorkgroupMemoryExplicitLayoutKHR, "blocks of shared memory", NOT_IN_CORE,
+     "VK_KHR_workgroup_memory_explicit_layout", 0},
+    {SpvCapabilityGroupNonUniformRotateKHR, "subgroup rotation", NOT_IN_CORE, "VK_KHR_shader_subgroup_rotate",
+     0},
+    {SpvCapabilityCooperativeMatrixNV, "NVIDIA's cooperative matrices", NOT_IN_CORE,
+     "VK_NV_cooperative_matrix", 0},
+    {CAPABILITY_COOPERATIVE_MATRIX, "cooperative matrices", NOT_IN_CORE, "VK_KHR_cooperative_matrix", 0},
+    {CAPABILITY_TENSOR_ADDRESSING, "tensor addressing", NOT_IN_CORE, "VK_NV_cooperative_matrix2", 5},
+    {CAPABILITY_COOPERATIVE_VECTOR, "cooperative vectors", NOT_IN_CORE, "VK_NV_cooperative_vector", 0},
+    {CAPABILITY_BFLOAT16, "bfloat16", NOT_IN_CORE, "VK_KHR_shader_bfloat16", 0},
+    {CAPABILITY_FLOAT8, "8-bit floats", NOT_IN_CORE, "VK_EXT_shader_float8", 0},
+    {CAPABILITY_UNTYPED_POINTERS, "untyped pointers", NOT_IN_CORE, "VK_KHR_shader_untyped_pointers", 0},
+    {CAPABILITY_REPLICATED_COMPOSITES, "replicated composites", NOT_IN_CORE,
+     "VK_EXT_shader_replicated_composites", 0},
+    {CAPABILITY_FLOAT_CONTROLS_2, "VK_KHR_shader_float_controls2", NOT_IN_CORE,
+     "VK_KHR_shader_float_controls2", 0},
+    {CAPABILITY_FMA, "VK_KHR_shader_fma", NOT_IN_CORE, "VK_KHR_shader_fma", 1},
+    {CAPABILITY_LONG_VECTOR, "long vectors", NOT_IN_CORE, "VK_EXT_shader_long_vector", 0},
+    {CAPABILITY_QUAD_CONTROL, "quad control", NOT_IN_CORE, "VK_KHR_shader_quad_control", 0},
+    {CAPABILITY_RAW_ACCESS_CHAINS, "raw access chains", NOT_IN_CORE, "VK_NV_raw_access_chains", 0},
+};
+static_assert(COUNT_OF(optional_capabilities) <= 64, "each needs a bit of device_features.lacking");
+
+/* By their bits in VkSubgroupFeatureFlags, which is also the order of their capabilities. */
+static const char *const subgroup_operations[] = {
+    "basic", "vote", "arithmetic", "ballot", "shuffle", "relative shuffle", "clustered", "quad"};
 
 /* ---- Building the request ---- */
 
@@ -86,15 +190,11 @@ static bool list_extensions(struct task *task, const struct gpu_context *gpu, st
                   request->offered);
 }
 
-static bool enable_if_offered(struct request *request, const char *name)
+static bool is_offered(const struct request *request, const char *name)
 {
-    for (uint32_t i = 0; i < request->offered_count; i++) {
-        if (strcmp(request->offered[i].extensionName, name) == 0) {
-            assert(request->extension_count < COUNT_OF(request->extensions));
-            request->extensions[request->extension_count++] = name;
+    for (uint32_t i = 0; i < request->offered_count; i++)
+        if (strcmp(request->offered[i].extensionName, name) == 0)
             return true;
-        }
-    }
     return false;
 }
 
@@ -110,49 +210,79 @@ static void chain_structures(struct request *request, uint32_t version)
     if (version >= VK_API_VERSION_1_2) {
         chain(request, &request->v11, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES);
         chain(request, &request->v12, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
-    } else {
-        chain(request, &request->storage16, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_16BIT_STORAGE_FEATURES);
-        if (enable_if_offered(request, VK_KHR_SHADER_FLOAT16_INT8_EXTENSION_NAME))
-            chain(request, &request->float16, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT16_INT8_FEATURES);
     }
     if (version >= VK_API_VERSION_1_3)
         chain(request, &request->v13, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES);
 
-    if (enable_if_offered(request, VK_KHR_SHADER_CLOCK_EXTENSION_NAME))
-        chain(request, &request->clock, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CLOCK_FEATURES_KHR);
-    if (enable_if_offered(request, VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME))
-        chain(request, &request->atomic_float,
-              VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT);
-    if (version >= VK_API_VERSION_1_2) {
-        for (size_t i = 0; i < COUNT_OF(opaque_extensions); i++)
-            if (enable_if_offered(request, opaque_extensions[i].name))
-                chain(request, &request->opaque[i], (VkStructureType)opaque_extensions[i].structure_type);
+    for (size_t i = 0; i < COUNT_OF(extensions); i++) {
+        const struct extension *extension = &extensions[i];
+        bool is_core = extension->core_from && version >= extension->core_from;
+        if (is_core || version < extension->needs || !is_offered(request, extension->name))
+            continue;
+        request->enabled[request->enabled_count++] = extension->name;
+        if (extension->structure_type != NO_STRUCTURE)
+            chain(request, &request->of_extension[i], (VkStructureType)extension->structure_type);
     }
-
-    enable_if_offered(request, VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME);
-    enable_if_offered(request, "VK_KHR_portability_subset");
 }
 
-/* ---- Reading the driver's answer ---- */
-
-/* Needs a case for each row of optional_capabilities. */
-static bool has_capability(const struct request *has, uint32_t capability)
+/* Returns the flags of one of `extensions`. They are all false if the device lacks it. */
+static VkBool32 *flags_of(struct request *request, const char *name)
 {
-    switch (capability) {
-    case SpvCapabilityFloat16: return has->v12.shaderFloat16 || has->float16.shaderFloat16;
-    case SpvCapabilityInt8: return has->v12.shaderInt8 || has->float16.shaderInt8;
-    case SpvCapabilityFloat64: return has->core.features.shaderFloat64;
-    case SpvCapabilityInt64: return has->core.features.shaderInt64;
-    case SpvCapabilityInt16: return has->core.features.shaderInt16;
-    case SpvCapabilityInt64Atomics:
-        return has->v12.shaderBufferInt64Atomics || has->v12.shaderSharedInt64Atomics;
-    case SpvCapabilityShaderClockKHR: return has->clock.shaderSubgroupClock || has->clock.shaderDeviceClock;
-    case SpvCapabilityAtomicFloat32AddEXT:
-        return has->atomic_float.shaderBufferFloat32AtomicAdd ||
-               has->atomic_float.shaderSharedFloat32AtomicAdd;
-    case CAPABILITY_COOPERATIVE_MATRIX: return has->opaque[KHR_COOPERATIVE_MATRIX].flags[0];
-    default: assert(!"an optional capability has no case"); return false;
-    }
+    size_t i = 0;
+    while (i + 1 < COUNT_OF(extensions) && strcmp(extensions[i].name, name) != 0)
+        i++;
+    assert(strcmp(extensions[i].name, name) == 0);
+    return request->of_extension[i].flags;
+}
+
+/* ---- Turning the driver's answer into the request ---- */
+
+/* Leaves off what no kernel of ours needs, and that costs time or may not be combined with robustness. */
+static void leave_off_unwanted(struct request *request)
+{
+    request->v11.protectedMemory = VK_FALSE;
+    request->v12.bufferDeviceAddressCaptureReplay = VK_FALSE;
+    request->v12.bufferDeviceAddressMultiDevice = VK_FALSE;
+    request->v12.descriptorBindingUniformBufferUpdateAfterBind = VK_FALSE;
+    request->v12.descriptorBindingStorageBufferUpdateAfterBind = VK_FALSE;
+    request->v12.descriptorBindingUniformTexelBufferUpdateAfterBind = VK_FALSE;
+    request->v12.descriptorBindingStorageTexelBufferUpdateAfterBind = VK_FALSE;
+}
+
+/* Leaves a feature on only if it is wanted. Returns its bit if it is then on. */
+static unsigned keep_if_wanted(VkBool32 *feature, unsigned wanted, enum robustness bit)
+{
+    *feature = *feature && (wanted & bit);
+    return *feature ? bit : 0;
+}
+
+/* Returns the bits of `wanted` that the device has. */
+static unsigned request_robustness(struct request *request, unsigned wanted)
+{
+    enum { BUFFERS_2, IMAGES_2, NULL_DESCRIPTORS }; /* the flags of VK_EXT_robustness2 */
+    enum { ROBUST_MATRICES = 1 };                   /* a flag of both extensions for cooperative matrices */
+    VkBool32 *second = flags_of(request, "VK_EXT_robustness2");
+    second[NULL_DESCRIPTORS] = VK_FALSE;
+    if (wanted & ROBUST_BUFFERS_2)
+        wanted |= ROBUST_BUFFERS;
+    keep_if_wanted(&flags_of(request, "VK_KHR_cooperative_matrix")[ROBUST_MATRICES], wanted, ROBUST_BUFFERS);
+    keep_if_wanted(&flags_of(request, "VK_NV_cooperative_matrix")[ROBUST_MATRICES], wanted, ROBUST_BUFFERS);
+
+    unsigned got = keep_if_wanted(&request->core.features.robustBufferAccess, wanted, ROBUST_BUFFERS);
+    got |= keep_if_wanted(&second[BUFFERS_2], wanted, ROBUST_BUFFERS_2);
+    got |= keep_if_wanted(&request->v13.robustImageAccess, wanted, ROBUST_IMAGES);
+    got |= keep_if_wanted(flags_of(request, "VK_EXT_image_robustness"), wanted, ROBUST_IMAGES);
+    got |= keep_if_wanted(&second[IMAGES_2], wanted, ROBUST_IMAGES_2);
+    return got;
+}
+
+/* ---- What the device can do ---- */
+
+static bool has_capability(struct request *request, const struct optional_capability *row)
+{
+    if (row->core_flag != NOT_IN_CORE && load_u32((const char *)request + row->core_flag))
+        return true;
+    return row->extension && flags_of(request, row->extension)[row->flag];
 }
 
 /* Needs a device with subgroupSizeControl. */
@@ -173,24 +303,27 @@ static uint32_t read_subgroup_sizes(const struct gpu_context *gpu)
     return 2 * sizes.maxSubgroupSize - sizes.minSubgroupSize;
 }
 
-static struct device_features summarise_features(const struct gpu_context *gpu, const struct request *request)
+static void summarise_features(const struct gpu_context *gpu, struct request *request,
+                               struct device_features *features)
 {
-    struct device_features features = {0};
     for (size_t i = 0; i < COUNT_OF(optional_capabilities); i++)
-        if (!has_capability(request, optional_capabilities[i].capability))
-            features.lacking |= UINT32_C(1) << i;
-    if (request->v13.subgroupSizeControl)
-        features.subgroup_sizes = read_subgroup_sizes(gpu);
-    return features;
+        if (!has_capability(request, &optional_capabilities[i]))
+            features->lacking |= UINT64_C(1) << i;
+    if (request->v13.subgroupSizeControl || *flags_of(request, "VK_EXT_subgroup_size_control"))
+        features->subgroup_sizes = read_subgroup_sizes(gpu);
+    features->describes_pipelines = *flags_of(request, "VK_KHR_pipeline_executable_properties");
 }
 
-bool create_logical_device(struct task *task, struct gpu_context *gpu, struct device_features *features)
+bool create_logical_device(struct task *task, struct gpu_context *gpu, unsigned robustness,
+                           struct device_features *features)
 {
     struct request request = {.core.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
     if (list_extensions(task, gpu, &request)) {
         chain_structures(&request, gpu->properties.apiVersion);
         gpu->vk.GetPhysicalDeviceFeatures2(gpu->physical, &request.core);
-        *features = summarise_features(gpu, &request);
+        leave_off_unwanted(&request);
+        *features = (struct device_features){.robustness = request_robustness(&request, robustness)};
+        summarise_features(gpu, &request, features);
     }
     free(request.offered);
     if (!task_running(task))
@@ -208,8 +341,8 @@ bool create_logical_device(struct task *task, struct gpu_context *gpu, struct de
         .pNext = &request.core,
         .queueCreateInfoCount = 1,
         .pQueueCreateInfos = &queue,
-        .enabledExtensionCount = request.extension_count,
-        .ppEnabledExtensionNames = request.extensions,
+        .enabledExtensionCount = request.enabled_count,
+        .ppEnabledExtensionNames = request.enabled,
     };
     if (!VK_TRY(task, &gpu->vk, CreateDevice, gpu->physical, &info, NULL, &gpu->device))
         return false;
@@ -219,17 +352,28 @@ bool create_logical_device(struct task *task, struct gpu_context *gpu, struct de
     return true;
 }
 
+/* Returns what a capability needs and the device lacks, or "". */
+static struct brief what_is_lacking(const struct gpu_context *gpu, const struct device_features *features,
+                                    uint32_t capability)
+{
+    uint32_t operation = capability - SpvCapabilityGroupNonUniform;
+    if (operation < COUNT_OF(subgroup_operations) && !(gpu->subgroup_operations >> operation & 1))
+        return brief("%s subgroup operations", subgroup_operations[operation]);
+    for (size_t i = 0; i < COUNT_OF(optional_capabilities); i++)
+        if (optional_capabilities[i].capability == capability && features->lacking >> i & 1)
+            return brief("%s", optional_capabilities[i].description);
+    return (struct brief){""};
+}
+
 bool check_capabilities(struct task *task, const struct gpu_context *gpu,
                         const struct device_features *features, const struct kernel_interface *kernel)
 {
     for (size_t i = 0; i < kernel->capabilities.count; i++) {
-        for (size_t n = 0; n < COUNT_OF(optional_capabilities); n++) {
-            bool is_lacking = features->lacking >> n & 1;
-            if (is_lacking && kernel->capabilities.items[i] == optional_capabilities[n].capability)
-                return task_fail(task, GPUTRACE_E_LIMIT,
-                                 "the kernel needs %s, which %s lacks: try another --device",
-                                 optional_capabilities[n].description, gpu->properties.deviceName);
-        }
+        struct brief lacking = what_is_lacking(gpu, features, kernel->capabilities.items[i]);
+        if (*lacking.text)
+            return task_fail(task, GPUTRACE_E_LIMIT,
+                             "the kernel needs %s, which %s lacks: try another --device", lacking.text,
+                             gpu->properties.deviceName);
     }
     return true;
 }

@@ -43,6 +43,11 @@ struct address_use {
     enum type element; /* TYPE_NONE unless all that it reads and writes, pointers aside, has one type */
 };
 
+static inline bool uses_addresses(struct address_use use)
+{
+    return use.reads || use.writes;
+}
+
 /* What the program asked to happen when an access is out of bounds. They are combined as bits. */
 enum robustness {
     ROBUST_BUFFERS = 1,   /* robustBufferAccess */

@@ -43,6 +43,12 @@ bool spirv_reflect(struct task *task, const uint8_t *bytes, size_t size, const c
                    specialisation_list *specialisations, struct kernel_interface *kernel);
 void kernel_interface_free(struct kernel_interface *kernel);
 
+/* Whether an entry point's name says something, so that a kernel is best called by it. */
+static inline bool names_its_kernel(const char *entry_point)
+{
+    return *entry_point && strcmp(entry_point, "main") != 0;
+}
+
 /* Whether the entry point is that function, or can lead to a call of it. */
 bool kernel_reaches(const struct kernel_interface *kernel, uint32_t function);
 

@@ -87,8 +87,8 @@ static uint64_t constant_count(const struct layout_builder *builder, uint32_t co
 {
     if (builder->values)
         return constant < builder->layouts->count ? builder->values[constant] : 0;
-    bool is_expression = is_defined_by(builder->module, constant, SpvOpSpecConstantOp);
-    return is_expression ? 0 : literal_of(builder->module, constant);
+    return is_defined_by(builder->module, constant, SpvOpConstant) ? literal_of(builder->module, constant)
+                                                                   : 0;
 }
 
 static struct element element_of_number(const uint32_t *at)

@@ -28,8 +28,8 @@ struct type_layouts {
     uint32_t count;
 };
 
-/* `values` has the value of each constant by its id, for the lengths of arrays; if it is NULL, their defaults
- * count. Free `layouts->by_id` even on failure. */
+/* `values` has the value of each constant by its id, for the lengths of arrays. If it is NULL, an array whose
+ * length can be specialised counts as empty. Free `layouts->by_id` even on failure. */
 bool lay_out_types(const struct module *module, const uint64_t *values, struct type_layouts *layouts);
 
 /* Any number may be given as the type. */

@@ -1,0 +1,107 @@
+/* Fills in the guard buffer as guard_layout.h says. The sink follows the table, in the same buffer. */
+#include "gpu/run/guard_memory.h"
+
+#include "gpu/spirv/passes/guard_layout.h"
+
+enum { SINK_ALIGNMENT = 256 };
+
+struct address_range {
+    uint64_t start, end, shift;
+};
+static_assert(sizeof(struct address_range) == RANGE_WORDS * sizeof(uint32_t), "it is uploaded as it is");
+
+uint32_t count_address_ranges(const struct job *job)
+{
+    size_t needed = 0;
+    for (size_t i = 0; i < job->regions.count; i++)
+        needed += job->regions.items[i].address != 0;
+    uint32_t count = 1;
+    while (count < needed)
+        count *= 2;
+    return count;
+}
+
+static int compare_ranges(const void *a, const void *b)
+{
+    const struct address_range *first = a;
+    const struct address_range *second = b;
+    return compare_u64(first->start, second->start);
+}
+
+static bool upload_ranges(struct task *task, struct gpu_context *gpu, const struct job *job,
+                          const struct job_memory *memory, uint32_t range_count,
+                          const struct gpu_buffer *buffer)
+{
+    struct address_range *ranges = allocate(task, range_count, sizeof *ranges);
+    if (!ranges)
+        return false;
+
+    size_t count = 0;
+    for (size_t i = 0; i < job->regions.count; i++) {
+        const struct region *region = &job->regions.items[i];
+        if (region->address)
+            ranges[count++] = (struct address_range){.start = region->address,
+                                                     .end = region->address + region->size,
+                                                     .shift = memory->regions[i].address - region->address};
+    }
+    while (count < range_count)
+        ranges[count++] = (struct address_range){.start = UINT64_MAX, .end = UINT64_MAX};
+    qsort(ranges, count, sizeof *ranges, compare_ranges);
+
+    buffer_upload(task, gpu, buffer, GUARD_AT_RANGES * sizeof(uint32_t), ranges, count * sizeof *ranges);
+    free(ranges);
+    return task_running(task);
+}
+
+bool guard_buffer_create(struct task *task, struct gpu_context *gpu, const struct job *job,
+                         const struct job_memory *memory, uint32_t range_count, struct gpu_buffer *buffer)
+{
+    uint64_t table_end = (GUARD_AT_RANGES + (uint64_t)range_count * RANGE_WORDS) * sizeof(uint32_t);
+    if (range_count == 0)
+        return buffer_create(task, gpu, table_end, buffer) && buffer_fill(task, gpu, buffer, 0);
+
+    uint64_t sink_offset = round_up(table_end, SINK_ALIGNMENT);
+    VkDeviceAddress address;
+    if (!buffer_create_addressed(task, gpu, sink_offset + GUARD_SINK_BYTES, buffer, &address))
+        return false;
+    uint64_t sink = address + sink_offset;
+    if (!buffer_fill(task, gpu, buffer, 0) ||
+        !buffer_upload(task, gpu, buffer, GUARD_AT_SINK * sizeof(uint32_t), &sink, sizeof sink))
+        return false;
+    return upload_ranges(task, gpu, job, memory, range_count, buffer);
+}
+
+bool guard_buffer_collect(struct task *task, struct gpu_context *gpu, const struct gpu_buffer *buffer,
+                          struct faults *faults)
+{
+    uint32_t words[GUARD_FAULT_WORDS];
+    if (!buffer_download(task, gpu, buffer, words, sizeof words))
+        return false;
+    const uint32_t *stray = &words[GUARD_AT_STRAY_ADDRESS];
+    const uint32_t *index = &words[GUARD_AT_BAD_INDEX];
+    *faults = (struct faults){
+        .stray_accesses = stray[FAULT_AT_COUNT],
+        .first_stray_address = (uint64_t)stray[FAULT_AT_FIRST + 1] << 32 | stray[FAULT_AT_FIRST],
+        .bad_indices = index[FAULT_AT_COUNT],
+        .first_index = index[FAULT_AT_FIRST],
+        .first_length = index[FAULT_AT_FIRST + 1],
+    };
+
+    static const uint32_t no_faults[GUARD_FAULT_WORDS];
+    bool is_clear = memcmp(words, no_faults, sizeof words) == 0;
+    return is_clear || buffer_upload(task, gpu, buffer, 0, no_faults, sizeof no_faults);
+}
+
+void describe_faults(const struct faults *faults, struct text *out)
+{
+    if (faults->stray_accesses)
+        text_format(out, "%s through device addresses outside every recorded buffer, such as 0x%" PRIx64,
+                    brief_plural(faults->stray_accesses, "access", "accesses").text,
+                    faults->first_stray_address);
+    if (faults->stray_accesses && faults->bad_indices)
+        text_add(out, ", and ");
+    if (faults->bad_indices)
+        text_format(out, "%s out of bounds, such as index %" PRId32 " of an array of %" PRIu32,
+                    brief_plural(faults->bad_indices, "access", "accesses").text,
+                    (int32_t)faults->first_index, faults->first_length);
+}

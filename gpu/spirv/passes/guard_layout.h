@@ -1,0 +1,35 @@
+/* The guard buffer: a storage buffer of words that a guarded kernel shares with its host. It has a record of
+ * each kind of fault, and then a table of the ranges of device addresses. An address takes two words, low
+ * word first. */
+#pragma once
+
+/* The record of one kind of fault. */
+enum {
+    FAULT_AT_COUNT = 0,
+    FAULT_AT_FIRST = 1, /* two words that describe the first fault */
+    FAULT_AT_LATER = 3, /* where each later one puts its two words */
+    FAULT_WORDS = 5,
+};
+
+enum {
+    GUARD_AT_STRAY_ADDRESS = 0,       /* a fault, described by its address */
+    GUARD_AT_BAD_INDEX = FAULT_WORDS, /* a fault, described by the index and the length of its array */
+    GUARD_FAULT_WORDS = 2 * FAULT_WORDS,
+    GUARD_AT_SINK = GUARD_FAULT_WORDS, /* the address of memory that stray accesses are sent to */
+    GUARD_AT_RANGES = GUARD_AT_SINK + 2,
+};
+
+/* A range of addresses as the kernel computes them. The ranges are sorted by their starts, and their number
+ * is made up to a power of two with empty ones at the highest address. */
+enum {
+    RANGE_AT_START = 0,
+    RANGE_AT_END = 2,
+    RANGE_AT_SHIFT = 4, /* what to add to such an address to get the real one */
+    RANGE_WORDS = 6,
+};
+
+/* The size of the sink. No kernel reads or writes so much in one instruction. */
+enum { GUARD_SINK_BYTES = 1 << 18 };
+
+/* The room to leave after a range. A matrix may take more bytes than the guard expects of its type. */
+enum { GUARD_SLACK_BYTES = 256 };

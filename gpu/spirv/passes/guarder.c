@@ -1,0 +1,188 @@
+/* Declares the guard buffer as one runtime array of words, and builds the function that counts faults in it.
+ */
+#include "gpu/spirv/passes/guarder.h"
+
+#include "gpu/spirv/core/pointers.h"
+#include "gpu/spirv/passes/guard_layout.h"
+
+enum { MAX_PARAMETERS = 4, MAX_EXTENSION_WORDS = 16 };
+
+struct chains chains_to(const struct module *module, uint32_t pointer)
+{
+    struct chains chains = {.root = pointer};
+    while (chains.count < COUNT_OF(chains.links)) {
+        const uint32_t *link = definition_of(module, chains.root);
+        if (!base_operand(link) || base_operand(link) >= operand_count(link))
+            break;
+        chains.links[chains.count++] = link;
+        chains.root = operand_of(link, base_operand(link));
+    }
+    return chains;
+}
+
+/* ---- Declarations ---- */
+
+void add_extension(struct module *module, const char *name)
+{
+    FOR_EACH_INSTRUCTION (at, &module->sections[SECTION_IMPORTS])
+        if (opcode(at) == SpvOpExtension && strcmp(string_operand(at, 0), name) == 0)
+            return;
+
+    uint32_t words[MAX_EXTENSION_WORDS] = {0};
+    assert(strlen(name) < sizeof words);
+    memcpy(words, name, strlen(name) + 1);
+    word_list others = take_section(module, SECTION_IMPORTS); /* it must come before the instruction sets */
+    add_instruction(module, SECTION_IMPORTS, SpvOpExtension, words, string_words(name));
+    add_words(module->task, &module->sections[SECTION_IMPORTS], others.items, others.count);
+    free(others.items);
+}
+
+static void add_to_entry_points(struct module *module, uint32_t variable)
+{
+    word_list old = take_section(module, SECTION_ENTRY_POINTS);
+    word_list operands = {0};
+    FOR_EACH_INSTRUCTION (at, &old) {
+        operands.count = 0;
+        add_words(module->task, &operands, at + 1, operand_count(at));
+        if (opcode(at) == SpvOpEntryPoint)
+            add_words(module->task, &operands, WORDS(variable));
+        add_instruction(module, SECTION_ENTRY_POINTS, opcode(at), operands.items, operands.count);
+    }
+    free(operands.items);
+    free(old.items);
+}
+
+void declare_guard_buffer(struct guarder *guarder, uint32_t set, uint32_t binding)
+{
+    struct module *module = &guarder->module;
+    uint32_t word = uint_type(module, 1);
+    uint32_t array = new_id(module);
+    uint32_t block = new_id(module);
+    add_instruction(module, SECTION_GLOBALS, SpvOpTypeRuntimeArray, WORDS(array, word));
+    add_instruction(module, SECTION_GLOBALS, SpvOpTypeStruct, WORDS(block, array));
+    uint32_t block_pointer =
+        intern_type(module, SpvOpTypePointer, WORDS(SpvStorageClassStorageBuffer, block));
+    guarder->word_pointer = intern_type(module, SpvOpTypePointer, WORDS(SpvStorageClassStorageBuffer, word));
+    guarder->buffer = new_id(module);
+    guarder->report_function = new_id(module);
+    guarder->translate_function = new_id(module);
+    add_instruction(module, SECTION_GLOBALS, SpvOpVariable,
+                    WORDS(block_pointer, guarder->buffer, SpvStorageClassStorageBuffer));
+
+    add_instruction(module, SECTION_ANNOTATIONS, SpvOpDecorate,
+                    WORDS(array, SpvDecorationArrayStride, sizeof(uint32_t)));
+    add_instruction(module, SECTION_ANNOTATIONS, SpvOpDecorate, WORDS(block, SpvDecorationBlock));
+    add_instruction(module, SECTION_ANNOTATIONS, SpvOpMemberDecorate,
+                    WORDS(block, 0, SpvDecorationOffset, 0));
+    add_instruction(module, SECTION_ANNOTATIONS, SpvOpDecorate,
+                    WORDS(guarder->buffer, SpvDecorationDescriptorSet, set));
+    add_instruction(module, SECTION_ANNOTATIONS, SpvOpDecorate,
+                    WORDS(guarder->buffer, SpvDecorationBinding, binding));
+
+    if (module->version < SPIRV_1_3)
+        add_extension(module, "SPV_KHR_storage_buffer_storage_class");
+    if (module->version >= SPIRV_1_4) /* the interface lists every variable, not only the inputs */
+        add_to_entry_points(module, guarder->buffer);
+}
+
+/* ---- Code ---- */
+
+uint32_t add_comparison(struct module *module, SpvOp op, uint32_t left, uint32_t right)
+{
+    return add_value(module, op, bool_type(module), WORDS(left, right));
+}
+
+uint32_t add_uint_choice(struct module *module, uint32_t condition, uint32_t if_true, uint32_t if_false)
+{
+    return add_value(module, SpvOpSelect, uint_type(module, 1), WORDS(condition, if_true, if_false));
+}
+
+static uint32_t point_at_word(struct guarder *guarder, uint32_t index)
+{
+    struct module *module = &guarder->module;
+    return add_value(module, SpvOpAccessChain, guarder->word_pointer,
+                     WORDS(guarder->buffer, uint_constant(module, 0), index));
+}
+
+uint32_t load_guard_word(struct guarder *guarder, uint32_t index)
+{
+    return add_value(&guarder->module, SpvOpLoad, uint_type(&guarder->module, 1),
+                     WORDS(point_at_word(guarder, index)));
+}
+
+void begin_function(struct module *module, uint32_t function, uint32_t result_type, uint32_t *parameters,
+                    size_t count)
+{
+    assert(count <= MAX_PARAMETERS);
+    uint32_t types[1 + MAX_PARAMETERS] = {result_type};
+    memcpy(types + 1, parameters, count * sizeof *parameters);
+    uint32_t signature = intern_type(module, SpvOpTypeFunction, types, 1 + count);
+
+    add_instruction(module, SECTION_CODE, SpvOpFunction,
+                    WORDS(result_type, function, SpvFunctionControlMaskNone, signature));
+    for (size_t i = 0; i < count; i++)
+        parameters[i] = add_value(module, SpvOpFunctionParameter, parameters[i], NULL, 0);
+    add_instruction(module, SECTION_CODE, SpvOpLabel, WORDS(new_id(module)));
+}
+
+/* ---- Faults ---- */
+
+void report_fault(struct guarder *guarder, uint32_t record, uint32_t is_fault, uint32_t first_word,
+                  uint32_t second_word)
+{
+    struct module *module = &guarder->module;
+    uint32_t start = uint_constant(module, record);
+    add_value(module, SpvOpFunctionCall, intern_type(module, SpvOpTypeVoid, NULL, 0),
+              WORDS(guarder->report_function, is_fault, start, first_word, second_word));
+}
+
+/* Under the Vulkan memory model, the scope of the device needs a capability of its own. */
+static SpvScope widest_scope(const struct module *module)
+{
+    FOR_EACH_INSTRUCTION (at, &module->sections[SECTION_MEMORY_MODEL])
+        if (operand_of(at, 1) == SpvMemoryModelVulkan)
+            return SpvScopeQueueFamily;
+    return SpvScopeDevice;
+}
+
+static void count_and_describe(struct guarder *guarder, uint32_t record, const uint32_t words[2])
+{
+    static_assert(FAULT_AT_COUNT == 0, "a record starts with its count");
+    struct module *module = &guarder->module;
+    uint32_t count = point_at_word(guarder, record);
+    uint32_t scope = uint_constant(module, widest_scope(module));
+    uint32_t relaxed = uint_constant(module, SpvMemorySemanticsMaskNone);
+    uint32_t one = uint_constant(module, 1);
+    uint32_t earlier =
+        add_value(module, SpvOpAtomicIAdd, uint_type(module, 1), WORDS(count, scope, relaxed, one));
+
+    uint32_t is_first = add_comparison(module, SpvOpIEqual, earlier, uint_constant(module, 0));
+    for (uint32_t i = 0; i < 2; i++) {
+        uint32_t if_first = uint_constant(module, FAULT_AT_FIRST + i);
+        uint32_t offset =
+            add_uint_choice(module, is_first, if_first, uint_constant(module, FAULT_AT_LATER + i));
+        uint32_t word = point_at_word(guarder, add_uint_operation(module, SpvOpIAdd, record, offset));
+        add_instruction(module, SECTION_CODE, SpvOpStore, WORDS(word, words[i]));
+    }
+}
+
+void add_report_function(struct guarder *guarder)
+{
+    enum { IS_FAULT, RECORD, FIRST_WORD };
+    struct module *module = &guarder->module;
+    uint32_t word = uint_type(module, 1);
+    uint32_t parameters[] = {bool_type(module), word, word, word};
+    begin_function(module, guarder->report_function, intern_type(module, SpvOpTypeVoid, NULL, 0), parameters,
+                   COUNT_OF(parameters));
+
+    uint32_t if_fault = new_id(module);
+    uint32_t end = new_id(module);
+    add_instruction(module, SECTION_CODE, SpvOpSelectionMerge, WORDS(end, SpvSelectionControlMaskNone));
+    add_instruction(module, SECTION_CODE, SpvOpBranchConditional, WORDS(parameters[IS_FAULT], if_fault, end));
+    add_instruction(module, SECTION_CODE, SpvOpLabel, WORDS(if_fault));
+    count_and_describe(guarder, parameters[RECORD], &parameters[FIRST_WORD]);
+    add_instruction(module, SECTION_CODE, SpvOpBranch, WORDS(end));
+    add_instruction(module, SECTION_CODE, SpvOpLabel, WORDS(end));
+    add_instruction(module, SECTION_CODE, SpvOpReturn, NULL, 0);
+    add_instruction(module, SECTION_CODE, SpvOpFunctionEnd, NULL, 0);
+}

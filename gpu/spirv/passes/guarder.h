@@ -1,0 +1,49 @@
+/* What the guards share while they edit one module: the guard buffer, and the function that reports to it. */
+#pragma once
+
+#include "gpu/spirv/core/type_layout.h"
+
+struct guarder {
+    struct module module;
+    struct type_layouts layouts;
+
+    /* Ids. The functions are called before they are added. */
+    uint32_t buffer;
+    uint32_t word_pointer; /* the type of a pointer to one of its words */
+    uint32_t report_function, translate_function;
+};
+
+/* The access chains that lead to a pointer, from the last to the first. */
+struct chains {
+    const uint32_t *links[32];
+    uint32_t count;
+    uint32_t root; /* the pointer that the first starts from */
+};
+
+struct chains chains_to(const struct module *module, uint32_t pointer);
+
+static inline uint32_t bool_type(struct module *module)
+{
+    return intern_type(module, SpvOpTypeBool, NULL, 0);
+}
+
+/* Does nothing if the module has it already. */
+void add_extension(struct module *module, const char *name);
+
+/* Declares the buffer, and chooses the functions' ids. */
+void declare_guard_buffer(struct guarder *guarder, uint32_t set, uint32_t binding);
+
+/* Each of these adds to the end of the code. Values and results are ids. */
+
+uint32_t add_comparison(struct module *module, SpvOp op, uint32_t left, uint32_t right);
+uint32_t add_uint_choice(struct module *module, uint32_t condition, uint32_t if_true, uint32_t if_false);
+uint32_t load_guard_word(struct guarder *guarder, uint32_t index);
+
+/* Opens a function and its first block. `parameters` has their types, and gets their ids. */
+void begin_function(struct module *module, uint32_t function, uint32_t result_type, uint32_t *parameters,
+                    size_t count);
+
+/* If `is_fault` holds, counts a fault in the record that starts at word `record`, which is a plain number. */
+void report_fault(struct guarder *guarder, uint32_t record, uint32_t is_fault, uint32_t first_word,
+                  uint32_t second_word);
+void add_report_function(struct guarder *guarder);

@@ -1,0 +1,46 @@
+/* Goes through a module's code, and lets each guard that is wanted add its own before each access. */
+#include "gpu/spirv/passes/guards.h"
+
+#include "gpu/spirv/passes/guard_addresses.h"
+#include "gpu/spirv/passes/guard_indices.h"
+
+static void guard_code(struct guarder *guarder, const struct guard_options *options)
+{
+    struct module *module = &guarder->module;
+    word_list code = take_section(module, SECTION_CODE);
+    word_list scratch = {0};
+    dereference_list dereferences = {0};
+
+    FOR_EACH_INSTRUCTION (at, &code) {
+        list_dereferences(module, at, &scratch, &dereferences);
+        for (size_t i = 0; i < dereferences.count; i++) {
+            uint32_t pointer = operand_of(at, dereferences.items[i].operand);
+            if (options->checks_indices)
+                check_indices(guarder, pointer);
+            if (options->range_count > 0 && is_device_address(module, pointer))
+                translate_address(guarder, at, dereferences.items[i]);
+        }
+        copy_instruction(module, SECTION_CODE, at);
+    }
+    free(dereferences.items);
+    free(scratch.items);
+    free(code.items);
+}
+
+bool spirv_guard(struct task *task, const uint32_t *words, size_t count, const struct guard_options *options,
+                 word_list *guarded)
+{
+    struct guarder guarder = {0};
+    if (module_parse(task, words, count, &guarder.module) &&
+        lay_out_types(&guarder.module, NULL, &guarder.layouts)) {
+        declare_guard_buffer(&guarder, options->set, options->binding);
+        guard_code(&guarder, options);
+        add_report_function(&guarder);
+        if (options->range_count > 0)
+            add_translate_function(&guarder, options->range_count);
+        module_write(&guarder.module, guarded);
+    }
+    free(guarder.layouts.by_id);
+    module_free(&guarder.module);
+    return task_running(task);
+}

@@ -1,0 +1,22 @@
+/* Guards: code that goes before a kernel's accesses to memory, to translate their addresses or to check their
+ * indices. They log nothing, and report through a buffer of their own, which guard_layout.h describes. So
+ * they can be added to any module, also to one that has watches. */
+#pragma once
+
+#include "gpu/spirv/core/module.h"
+#include "gpu/spirv/passes/guard_layout.h"
+
+struct guard_options {
+    uint32_t set, binding; /* where the host will bind the guard buffer */
+
+    /* The length of the table of ranges, a power of two; or 0 to leave device addresses alone. The kernel
+     * keeps computing with the addresses that it is given, and each is translated only as it is used. So it
+     * makes no difference where it found them. */
+    uint32_t range_count;
+
+    bool checks_indices; /* counts the accesses that index past an array, but lets them go ahead */
+};
+
+/* Appends the guarded module to `guarded`. */
+bool spirv_guard(struct task *task, const uint32_t *words, size_t count, const struct guard_options *options,
+                 word_list *guarded);
