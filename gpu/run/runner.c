@@ -105,7 +105,8 @@ static bool drop_capabilities(struct runner *runner)
     word_list words = {0};
     if (module_parse(task, (const void *)runner->spirv.bytes, runner->spirv.size / sizeof(uint32_t),
                      &module)) {
-        if (drop_unused_capabilities(&module))
+        bool had_new_language = drop_new_language(&module);
+        if (drop_unused_capabilities(&module) || had_new_language)
             module_write(&module, &words);
         runner->interface.capabilities.count = 0;
         FOR_EACH_INSTRUCTION (at, &module.sections[SECTION_CAPABILITIES])

@@ -85,21 +85,9 @@ static bool read_module(struct task *task, const char *path, word_list *words)
     return task_running(task);
 }
 
-/* An older spirv-opt refuses a module from a language that it has not heard of, such as Slang or WGSL. */
-static void forget_new_language(word_list *words)
-{
-    for (size_t at = SPIRV_HEADER_WORDS; instruction_fits(words->items, words->count, at);
-         at += word_count(words->items + at)) {
-        uint32_t *instruction = words->items + at;
-        if (opcode(instruction) == SpvOpSource && operand_of(instruction, 0) > SpvSourceLanguageHLSL)
-            set_operand(instruction, 0, SpvSourceLanguageUnknown);
-    }
-}
-
 static bool optimise_in(struct task *task, const struct scratch *scratch, const char *passes,
                         word_list *words)
 {
-    forget_new_language(words);
     if (!write_file(task, scratch->paths[SCRATCH_INPUT], words->items, words->count * sizeof *words->items))
         return false;
     int result = run_optimiser(task, passes, scratch);

@@ -2,6 +2,7 @@
  */
 #include "gpu/tune/variant.h"
 
+#include "gpu/spirv/passes/drop_capabilities.h"
 #include "gpu/spirv/passes/specialise.h"
 #include "gpu/tune/optimiser.h"
 
@@ -32,6 +33,7 @@ static void edit_module(struct task *task, const struct subject_kernel *subject,
             set_group_size(&module, &subject->interface, job->group_size, &job->constants);
         if (cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(config, "fold_push")))
             fold_push_constants(&module, job->push.items, job->push.count);
+        drop_new_language(&module);
         module_write(&module, &variant->words);
     }
     module_free(&module);

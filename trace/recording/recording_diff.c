@@ -2,6 +2,8 @@
  * the outputs. */
 #include "trace/recording/recording_diff.h"
 
+#include "trace/recording/same_addresses.h"
+
 /* ---- One pair ---- */
 
 /* Returns the job's resource at the same set, binding and element, or NULL. */
@@ -52,6 +54,7 @@ static bool differs_at(enum moment moment, struct job_pair *pair, const struct t
             pair->unlike = unlike;
         if (unlike || !matters_at(moment, in_a, in_b))
             continue;
+        equate_addresses(a, b, bytes_of(a, in_a, moment), (uint8_t *)bytes_of(b, in_b, moment), in_b->range);
 
         struct comparison comparison = {
             .bytes = {bytes_of(a, in_a, moment), bytes_of(b, in_b, moment)},
@@ -66,13 +69,22 @@ static bool differs_at(enum moment moment, struct job_pair *pair, const struct t
     return pair->unlike || pair->mismatch.differing;
 }
 
-/* Needs both jobs loaded. */
+static bool push_constants_differ(const struct job *a, const struct job *b)
+{
+    size_t size = MIN(a->push.count, b->push.count) * sizeof(uint32_t);
+    uint8_t of_b[MAX_PUSH_WORDS * sizeof(uint32_t)];
+    assert(size <= sizeof of_b);
+    if (size == 0)
+        return false;
+    memcpy(of_b, b->push.items, size);
+    equate_addresses(a, b, (const uint8_t *)a->push.items, of_b, size);
+    return memcmp(a->push.items, of_b, size) != 0;
+}
+
+/* Needs both jobs loaded, and changes the addresses in the second one's bytes. */
 static enum verdict_on_pair judge_pair(struct job_pair *pair, const struct tolerance *tolerance)
 {
-    const struct job *a = pair->of[0];
-    const struct job *b = pair->of[1];
-    size_t shared_words = MIN(a->push.count, b->push.count);
-    if (shared_words > 0 && memcmp(a->push.items, b->push.items, shared_words * sizeof(uint32_t)) != 0)
+    if (push_constants_differ(pair->of[0], pair->of[1]))
         pair->unlike = "the push constants";
 
     if (differs_at(BEFORE, pair, tolerance))

@@ -349,3 +349,15 @@ bool drop_unused_capabilities(struct module *module)
     free(dropper.operands.items);
     return drops;
 }
+
+bool drop_new_language(struct module *module)
+{
+    bool drops = false;
+    FOR_EACH_INSTRUCTION (at, &module->sections[SECTION_DEBUG]) {
+        if (opcode(at) == SpvOpSource && operand_of(at, 0) > SpvSourceLanguageHLSL) {
+            set_operand(at, 0, SpvSourceLanguageUnknown);
+            drops = true;
+        }
+    }
+    return drops;
+}
