@@ -26,6 +26,9 @@ LEFT_ALONE = {
     "VK_QCOM_tile_memory_heap": "buffers in tile memory may not be given more usage",
 }
 
+# These are newer than the registry that was last accepted. They add no command for compute.
+NEWER = ["VK_EXT_multisampled_render_to_swapchain", "VK_EXT_primitive_restart_index", "VK_KHR_maintenance11"]
+
 # Patterns for what needs nothing of the layer.
 HARMLESS = {
     "it concerns only graphics or ray tracing, which have bind points of their own": r"""
@@ -104,7 +107,7 @@ def unaccounted(root: Element, sources: list[Element]) -> list[str]:
     return sorted(name for name in names if plain(name) not in handled and not harmless.fullmatch(name))
 
 
-def write_audited(extensions: list[str], minor_version: int) -> None:
+def write_audited(extensions: set[str], minor_version: int) -> None:
     AUDITED.write_text(
         "/* What the layer has been checked against. scripts/audit_vulkan.py writes it. */\n"
         f"enum {{ NEWEST_MINOR_VERSION = {minor_version} }};\n\n"
@@ -131,7 +134,7 @@ def main(registry: str, accept: bool) -> str | None:
     if missing:
         return "\n".join(f"{name}: handle it in the layer, or say in {Path(__file__).name} why not" for name in missing)
     if accept:
-        write_audited(names, newest)
+        write_audited({*names, *NEWER}, newest)
     return None
 
 

@@ -2,44 +2,17 @@
  * alone. */
 #include "tests/client/client.h"
 
-#define STORAGE                  VK_DESCRIPTOR_TYPE_STORAGE_BUFFER
-#define DYNAMIC                  VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC
-#define COMPUTE                  VK_PIPELINE_BIND_POINT_COMPUTE
-#define PUSHED                   VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR
-#define RANGE(gpu, offset, size) (&(VkDescriptorBufferInfo){(gpu)->data.handle, offset, size})
-
-static VkCommandBuffer begin(struct gpu *gpu)
-{
-    return begin_commands(gpu, VK_COMMAND_BUFFER_LEVEL_PRIMARY, 0);
-}
+#define DYNAMIC VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC
 
 /* Dispatches k.spv once. `offset` is the set's dynamic offset, or NULL if it has none. */
 static void run_with_set(struct gpu *gpu, VkPipelineLayout layout, VkDescriptorSet set,
                          const uint32_t *offset)
 {
-    VkCommandBuffer commands = begin(gpu);
+    VkCommandBuffer commands = begin_primary(gpu);
     bind_pipeline(commands, make_pipeline(gpu, "k.spv", layout), layout, 1);
     vkCmdBindDescriptorSets(commands, COMPUTE, layout, 0, 1, &set, offset ? 1 : 0, offset);
     vkCmdDispatch(commands, arguments.groups, 1, 1);
     submit_and_wait(gpu, end_commands(commands));
-}
-
-static VkDescriptorUpdateTemplate make_template(struct gpu *gpu, VkDescriptorUpdateTemplateType type,
-                                                VkPipelineLayout layout)
-{
-    VkDescriptorUpdateTemplateEntry entry = {.descriptorCount = 1, .descriptorType = STORAGE};
-    VkDescriptorUpdateTemplateCreateInfo info = {
-        TYPE(DESCRIPTOR_UPDATE_TEMPLATE_CREATE_INFO),
-        .descriptorUpdateEntryCount = 1,
-        .pDescriptorUpdateEntries = &entry,
-        .templateType = type,
-        .descriptorSetLayout = gpu->set_layout,
-        .pipelineBindPoint = COMPUTE,
-        .pipelineLayout = layout,
-    };
-    VkDescriptorUpdateTemplate made;
-    MUST(vkCreateDescriptorUpdateTemplate(gpu->device, &info, NULL, &made));
-    return own(gpu, VK_OBJECT_TYPE_DESCRIPTOR_UPDATE_TEMPLATE, made);
 }
 
 /* Two dispatches: one after a plain push of its descriptor, and one after a push by template. */
@@ -49,7 +22,7 @@ static void by_pushing(struct gpu *gpu)
     VkPipelineLayout layout = make_layout(gpu, &pushed, 1);
     VkPipeline pipeline = make_pipeline(gpu, "k.spv", layout);
     VkWriteDescriptorSet write = buffer_write(VK_NULL_HANDLE, 0, STORAGE, RANGE(gpu, 1024, 128));
-    VkCommandBuffer commands = begin(gpu);
+    VkCommandBuffer commands = begin_primary(gpu);
     bind_pipeline(commands, pipeline, layout, 1);
     EXTENSION(gpu, CmdPushDescriptorSetKHR)(commands, COMPUTE, layout, 0, 1, &write);
     vkCmdDispatch(commands, 1, 1, 1);
@@ -96,7 +69,7 @@ static void run_around(struct gpu *gpu, VkDescriptorSetLayoutCreateFlags flags)
     VkDescriptorSet second = is_pushed ? VK_NULL_HANDLE : make_set(gpu, sets[1]);
     VkWriteDescriptorSet write = buffer_write(second, 0, STORAGE, RANGE(gpu, 0, 128));
 
-    VkCommandBuffer commands = begin(gpu);
+    VkCommandBuffer commands = begin_primary(gpu);
     bind_set(commands, wide, 0, gpu->set);
     if (is_pushed) {
         EXTENSION(gpu, CmdPushDescriptorSetKHR)(commands, COMPUTE, wide, 1, 1, &write);
@@ -129,7 +102,7 @@ static void no_free_set(struct gpu *gpu)
 }
 
 /* It binds a debug buffer at binding 1, and saves that as own.bin. */
-static void own_buffer(struct gpu *gpu)
+static void own_debug_buffer(struct gpu *gpu)
 {
     enum { BYTES = 1 << 16 };
     struct buffer debug = make_buffer(gpu, BYTES);
@@ -145,20 +118,13 @@ static void own_buffer(struct gpu *gpu)
     require(fclose(file) == 0, "close own.bin");
 }
 
-static void give_name(struct gpu *gpu, VkObjectType type, void *object, const char *text)
-{
-    VkDebugUtilsObjectNameInfoEXT info = {TYPE(DEBUG_UTILS_OBJECT_NAME_INFO_EXT), .objectType = type,
-                                          .objectHandle = (uintptr_t)object, .pObjectName = text};
-    MUST(EXTENSION(gpu, SetDebugUtilsObjectNameEXT)(gpu->device, &info));
-}
-
 #define LABEL(text) (&(VkDebugUtilsLabelEXT){TYPE(DEBUG_UTILS_LABEL_EXT), .pLabelName = (text)})
 
 /* Two dispatches of a named pipeline, within a label of the queue. The first has a label of its own too. */
 static void named(struct gpu *gpu)
 {
     VkPipeline pipeline = make_pipeline(gpu, "k.spv", gpu->layout);
-    VkCommandBuffer commands = begin(gpu);
+    VkCommandBuffer commands = begin_primary(gpu);
     give_name(gpu, VK_OBJECT_TYPE_PIPELINE, pipeline, "attention");
     give_name(gpu, VK_OBJECT_TYPE_BUFFER, gpu->data.handle, "scores");
     EXTENSION(gpu, CmdBeginDebugUtilsLabelEXT)(commands, LABEL("layer \"3\"\033[2J"));
@@ -211,7 +177,7 @@ const struct scenario binding_scenarios[] = {
     {"descriptors", descriptors},
     {"lasting-sets", lasting_sets},
     {"no-free-set", no_free_set},
-    {"own-buffer", own_buffer},
+    {"own-buffer", own_debug_buffer},
     {"named", named},
     {"graphics", graphics},
     {0},

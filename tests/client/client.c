@@ -1,9 +1,13 @@
 /* The client's main(), which runs one scenario by its name, and the helpers that the scenarios share. */
 #include "tests/client/client.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 struct arguments arguments = {.groups = 1, .repeats = 3};
+
+/* Those that the scenario needs, ended by NULL. */
+static const char *const *device_extensions = (const char *const[]){NULL};
 
 void must(const char *call, VkResult result)
 {
@@ -21,6 +25,14 @@ void require(bool succeeded, const char *what)
     }
 }
 
+void require_feature(bool is_there, const char *name)
+{
+    if (!is_there) {
+        fprintf(stderr, "the driver lacks %s\n", name);
+        exit(STATUS_LACKS_FEATURE);
+    }
+}
+
 void *own(struct gpu *gpu, VkObjectType type, void *handle)
 {
     require(gpu->object_count < MAX_OBJECTS, "keep so many objects");
@@ -31,26 +43,6 @@ void *own(struct gpu *gpu, VkObjectType type, void *handle)
 }
 
 /* ---- The device ---- */
-
-/* It turns on every feature that the device has. */
-static void open_device(struct gpu *gpu)
-{
-    VkPhysicalDeviceVulkan13Features features13 = {TYPE(PHYSICAL_DEVICE_VULKAN_1_3_FEATURES)};
-    VkPhysicalDeviceVulkan12Features features12 = {TYPE(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES),
-                                                   .pNext = &features13};
-    VkPhysicalDeviceFeatures2 features = {TYPE(PHYSICAL_DEVICE_FEATURES_2), .pNext = &features12};
-    vkGetPhysicalDeviceFeatures2(gpu->physical, &features);
-
-    VkDeviceQueueCreateInfo queue = {TYPE(DEVICE_QUEUE_CREATE_INFO), .queueCount = 1,
-                                     .pQueuePriorities = &(float){1}};
-    VkDeviceCreateInfo device = {
-        TYPE(DEVICE_CREATE_INFO),   .pNext = &features,
-        .queueCreateInfoCount = 1,  .pQueueCreateInfos = &queue,
-        .enabledExtensionCount = 1, .ppEnabledExtensionNames = &(const char *){"VK_KHR_push_descriptor"},
-    };
-    MUST(vkCreateDevice(gpu->physical, &device, NULL, &gpu->device));
-    vkGetDeviceQueue(gpu->device, 0, 0, &gpu->queue);
-}
 
 static void create_pools(struct gpu *gpu)
 {
@@ -67,19 +59,8 @@ static void create_pools(struct gpu *gpu)
 
 void gpu_open(struct gpu *gpu)
 {
-    VkInstanceCreateInfo instance = {
-        TYPE(INSTANCE_CREATE_INFO),
-        .pApplicationInfo = &(VkApplicationInfo){TYPE(APPLICATION_INFO), .apiVersion = VK_API_VERSION_1_3},
-        .enabledExtensionCount = 1,
-        .ppEnabledExtensionNames = &(const char *){"VK_EXT_debug_utils"},
-    };
-    VkPhysicalDeviceProperties properties;
     *gpu = (struct gpu){0};
-    MUST(vkCreateInstance(&instance, NULL, &gpu->instance));
-    vkEnumeratePhysicalDevices(gpu->instance, &(uint32_t){1}, &gpu->physical);
-    vkGetPhysicalDeviceProperties(gpu->physical, &properties);
-    gpu->limits = properties.limits;
-    open_device(gpu);
+    open_device(gpu, device_extensions);
     create_pools(gpu);
 
     gpu->data = make_buffer(gpu, DATA_BYTES);
@@ -90,8 +71,9 @@ void gpu_open(struct gpu *gpu)
                                 &(VkDescriptorBufferInfo){gpu->data.handle, 0, VK_WHOLE_SIZE}));
 }
 
-static void destroy(VkDevice device, VkObjectType type, void *handle)
+static void destroy(const struct gpu *gpu, uint32_t type, void *handle)
 {
+    VkDevice device = gpu->device;
     switch (type) {
     case VK_OBJECT_TYPE_BUFFER: vkDestroyBuffer(device, handle, NULL); break;
     case VK_OBJECT_TYPE_DEVICE_MEMORY: vkFreeMemory(device, handle, NULL); break;
@@ -104,6 +86,9 @@ static void destroy(VkDevice device, VkObjectType type, void *handle)
     case VK_OBJECT_TYPE_BUFFER_VIEW: vkDestroyBufferView(device, handle, NULL); break;
     case VK_OBJECT_TYPE_SAMPLER: vkDestroySampler(device, handle, NULL); break;
     case VK_OBJECT_TYPE_SEMAPHORE: vkDestroySemaphore(device, handle, NULL); break;
+    case VK_OBJECT_TYPE_RENDER_PASS: vkDestroyRenderPass(device, handle, NULL); break;
+    case VK_OBJECT_TYPE_FRAMEBUFFER: vkDestroyFramebuffer(device, handle, NULL); break;
+    case VK_OBJECT_TYPE_SHADER_EXT: EXTENSION(gpu, DestroyShaderEXT)(device, handle, NULL); break;
     default: vkDestroyDescriptorUpdateTemplate(device, handle, NULL); break;
     }
 }
@@ -115,7 +100,7 @@ void gpu_close(struct gpu *gpu)
     vkDestroyCommandPool(gpu->device, gpu->commands, NULL);
     vkDestroyDescriptorPool(gpu->device, gpu->sets, NULL);
     while (gpu->object_count-- > 0)
-        destroy(gpu->device, gpu->objects[gpu->object_count].type, gpu->objects[gpu->object_count].handle);
+        destroy(gpu, gpu->objects[gpu->object_count].type, gpu->objects[gpu->object_count].handle);
     vkDestroyDevice(gpu->device, NULL);
     vkDestroyInstance(gpu->instance, NULL);
 }
@@ -136,37 +121,63 @@ static uint32_t first_coherent_type(const struct gpu *gpu, uint32_t allowed)
     return type;
 }
 
-struct buffer make_buffer(struct gpu *gpu, VkDeviceSize size)
+struct buffer make_unowned_buffer(struct gpu *gpu, VkDeviceSize size, VkBufferUsageFlags usage,
+                                  const void *chain)
 {
+    const VkBufferUsageFlags by_address = gpu->has_addresses ? VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT : 0;
     VkBufferCreateInfo info = {
         TYPE(BUFFER_CREATE_INFO),
+        .pNext = chain,
         .size = size,
-        .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
-                 VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT,
+        .usage = usage | by_address,
     };
     struct buffer buffer;
     MUST(vkCreateBuffer(gpu->device, &info, NULL, &buffer.handle));
 
     VkMemoryRequirements needs;
     vkGetBufferMemoryRequirements(gpu->device, buffer.handle, &needs);
+    VkMemoryAllocateFlagsInfo flags = {TYPE(MEMORY_ALLOCATE_FLAGS_INFO),
+                                       .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
     VkMemoryAllocateInfo allocation = {
         TYPE(MEMORY_ALLOCATE_INFO),
+        .pNext = gpu->has_addresses ? &flags : NULL,
         .allocationSize = needs.size,
         .memoryTypeIndex = first_coherent_type(gpu, needs.memoryTypeBits),
     };
     MUST(vkAllocateMemory(gpu->device, &allocation, NULL, &buffer.memory));
-    own(gpu, VK_OBJECT_TYPE_DEVICE_MEMORY, buffer.memory);
-    own(gpu, VK_OBJECT_TYPE_BUFFER, buffer.handle);
-
     MUST(vkBindBufferMemory(gpu->device, buffer.handle, buffer.memory, 0));
     MUST(vkMapMemory(gpu->device, buffer.memory, 0, size, 0, (void **)&buffer.words));
     memset(buffer.words, 0, size);
     return buffer;
 }
 
+struct buffer own_buffer(struct gpu *gpu, struct buffer buffer)
+{
+    own(gpu, VK_OBJECT_TYPE_DEVICE_MEMORY, buffer.memory);
+    own(gpu, VK_OBJECT_TYPE_BUFFER, buffer.handle);
+    return buffer;
+}
+
+struct buffer make_buffer(struct gpu *gpu, VkDeviceSize size)
+{
+    const VkBufferUsageFlags usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
+                                     VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
+                                     VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT;
+    return own_buffer(gpu, make_unowned_buffer(gpu, size, usage, NULL));
+}
+
+VkDeviceAddress address_of(const struct gpu *gpu, struct buffer buffer)
+{
+    require_feature(gpu->has_addresses, "buffer device addresses");
+    VkBufferDeviceAddressInfo info = {TYPE(BUFFER_DEVICE_ADDRESS_INFO), .buffer = buffer.handle};
+    return vkGetBufferDeviceAddress(gpu->device, &info);
+}
+
 VkDescriptorSetLayout make_set_layout(struct gpu *gpu, VkDescriptorSetLayoutCreateFlags flags,
                                       VkDescriptorType type, uint32_t bindings)
 {
+    if (flags & PUSHED)
+        find_command(gpu, "vkCmdPushDescriptorSetKHR");
     VkDescriptorSetLayoutBinding list[32];
     for (uint32_t i = 0; i < bindings; i++)
         list[i] = (VkDescriptorSetLayoutBinding){
@@ -214,52 +225,89 @@ void write_set(struct gpu *gpu, VkWriteDescriptorSet write)
     vkUpdateDescriptorSets(gpu->device, 1, &write, 0, NULL);
 }
 
+VkDescriptorUpdateTemplate make_template(struct gpu *gpu, VkDescriptorUpdateTemplateType type,
+                                         VkPipelineLayout layout)
+{
+    VkDescriptorUpdateTemplateEntry entry = {.descriptorCount = 1, .descriptorType = STORAGE};
+    VkDescriptorUpdateTemplateCreateInfo info = {
+        TYPE(DESCRIPTOR_UPDATE_TEMPLATE_CREATE_INFO),
+        .descriptorUpdateEntryCount = 1,
+        .pDescriptorUpdateEntries = &entry,
+        .templateType = type,
+        .descriptorSetLayout = gpu->set_layout,
+        .pipelineBindPoint = COMPUTE,
+        .pipelineLayout = layout,
+    };
+    VkDescriptorUpdateTemplate made;
+    MUST(vkCreateDescriptorUpdateTemplate(gpu->device, &info, NULL, &made));
+    return own(gpu, VK_OBJECT_TYPE_DESCRIPTOR_UPDATE_TEMPLATE, made);
+}
+
+const VkPushConstantRange push_range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, 16};
+
 VkPipelineLayout make_layout(struct gpu *gpu, const VkDescriptorSetLayout *sets, uint32_t count)
 {
-    VkPipelineLayoutCreateInfo info = {
-        TYPE(PIPELINE_LAYOUT_CREATE_INFO), .setLayoutCount = count, .pSetLayouts = sets,
-        .pushConstantRangeCount = 1,
-        .pPushConstantRanges = &(VkPushConstantRange){VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(uint32_t)}};
+    VkPipelineLayoutCreateInfo info = {TYPE(PIPELINE_LAYOUT_CREATE_INFO), .setLayoutCount = count,
+                                       .pSetLayouts = sets, .pushConstantRangeCount = 1,
+                                       .pPushConstantRanges = &push_range};
     VkPipelineLayout layout;
     MUST(vkCreatePipelineLayout(gpu->device, &info, NULL, &layout));
     return own(gpu, VK_OBJECT_TYPE_PIPELINE_LAYOUT, layout);
 }
 
+VkShaderModuleCreateInfo load_code(const char *path)
+{
+    static uint32_t all_code[1 << 21];
+    static atomic_size_t words_taken;
+    FILE *file = fopen(path, "rb");
+    if (!file || fseek(file, 0, SEEK_END) != 0)
+        must(path, VK_ERROR_INITIALIZATION_FAILED);
+    size_t count = (size_t)ftell(file) / sizeof(uint32_t);
+    size_t start = atomic_fetch_add(&words_taken, count);
+    require(start + count <= COUNT_OF(all_code), "keep so much code");
+
+    require(fseek(file, 0, SEEK_SET) == 0 && fread(all_code + start, sizeof(uint32_t), count, file) == count,
+            "read a kernel");
+    fclose(file);
+    return (VkShaderModuleCreateInfo){TYPE(SHADER_MODULE_CREATE_INFO), .codeSize = count * sizeof(uint32_t),
+                                      .pCode = all_code + start};
+}
+
 VkShaderModule make_module(struct gpu *gpu, const char *path)
 {
-    enum { MAX_BYTES = 1 << 22 };
-    FILE *file = fopen(path, "rb");
-    uint32_t *code = malloc(MAX_BYTES);
-    if (!file || !code)
-        must(path, VK_ERROR_INITIALIZATION_FAILED);
-
-    VkShaderModuleCreateInfo info = {TYPE(SHADER_MODULE_CREATE_INFO),
-                                     .codeSize = fread(code, 1, MAX_BYTES, file), .pCode = code};
+    VkShaderModuleCreateInfo info = load_code(path);
     VkShaderModule module;
     MUST(vkCreateShaderModule(gpu->device, &info, NULL, &module));
-    fclose(file);
-    free(code);
     return own(gpu, VK_OBJECT_TYPE_SHADER_MODULE, module);
+}
+
+const VkSpecializationInfo constants = {
+    .mapEntryCount = 1,
+    .pMapEntries = &(const VkSpecializationMapEntry){.constantID = 0, .size = sizeof(uint32_t)},
+    .dataSize = sizeof(uint32_t),
+    .pData = &(const uint32_t){7},
+};
+
+VkComputePipelineCreateInfo pipeline_info(VkShaderModule module, VkPipelineLayout layout)
+{
+    return (VkComputePipelineCreateInfo){
+        TYPE(COMPUTE_PIPELINE_CREATE_INFO), .flags = VK_PIPELINE_CREATE_DISPATCH_BASE_BIT,
+        .stage = {TYPE(PIPELINE_SHADER_STAGE_CREATE_INFO), .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                  .module = module, .pName = "main", .pSpecializationInfo = &constants},
+        .layout = layout};
+}
+
+VkPipeline make_pipeline_from(struct gpu *gpu, const VkComputePipelineCreateInfo *info)
+{
+    VkPipeline pipeline;
+    MUST(vkCreateComputePipelines(gpu->device, VK_NULL_HANDLE, 1, info, NULL, &pipeline));
+    return own(gpu, VK_OBJECT_TYPE_PIPELINE, pipeline);
 }
 
 VkPipeline make_pipeline(struct gpu *gpu, const char *path, VkPipelineLayout layout)
 {
-    const uint32_t value = 7;
-    VkSpecializationMapEntry entry = {.constantID = 0, .size = sizeof value};
-    VkSpecializationInfo constants = {
-        .mapEntryCount = 1,
-        .pMapEntries = &entry,
-        .dataSize = sizeof value,
-        .pData = &value,
-    };
-    VkComputePipelineCreateInfo info = {
-        TYPE(COMPUTE_PIPELINE_CREATE_INFO), .flags = VK_PIPELINE_CREATE_DISPATCH_BASE_BIT,
-        .stage = {TYPE(PIPELINE_SHADER_STAGE_CREATE_INFO), .stage = VK_SHADER_STAGE_COMPUTE_BIT,
-                  .module = make_module(gpu, path), .pName = "main", .pSpecializationInfo = &constants},
-        .layout = layout};
-    VkPipeline pipeline;
-    MUST(vkCreateComputePipelines(gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
-    return own(gpu, VK_OBJECT_TYPE_PIPELINE, pipeline);
+    VkComputePipelineCreateInfo info = pipeline_info(make_module(gpu, path), layout);
+    return make_pipeline_from(gpu, &info);
 }
 
 VkSemaphore make_timeline(struct gpu *gpu)
@@ -270,6 +318,13 @@ VkSemaphore make_timeline(struct gpu *gpu)
     VkSemaphore semaphore;
     MUST(vkCreateSemaphore(gpu->device, &info, NULL, &semaphore));
     return own(gpu, VK_OBJECT_TYPE_SEMAPHORE, semaphore);
+}
+
+void give_name(struct gpu *gpu, VkObjectType type, void *object, const char *text)
+{
+    VkDebugUtilsObjectNameInfoEXT info = {TYPE(DEBUG_UTILS_OBJECT_NAME_INFO_EXT), .objectType = type,
+                                          .objectHandle = (uintptr_t)object, .pObjectName = text};
+    MUST(EXTENSION(gpu, SetDebugUtilsObjectNameEXT)(gpu->device, &info));
 }
 
 /* ---- Commands ---- */
@@ -285,6 +340,11 @@ VkCommandBuffer begin_commands(struct gpu *gpu, VkCommandBufferLevel level, VkCo
     MUST(vkAllocateCommandBuffers(gpu->device, &info, &commands));
     MUST(vkBeginCommandBuffer(commands, &begin));
     return commands;
+}
+
+VkCommandBuffer begin_primary(struct gpu *gpu)
+{
+    return begin_commands(gpu, VK_COMMAND_BUFFER_LEVEL_PRIMARY, 0);
 }
 
 /* Makes what the earlier dispatches wrote visible to an access in a later stage. */
@@ -303,10 +363,15 @@ VkCommandBuffer end_commands(VkCommandBuffer commands)
     return commands;
 }
 
-void bind_pipeline(VkCommandBuffer commands, VkPipeline pipeline, VkPipelineLayout layout, uint32_t push)
+void wait_for_dispatches(VkCommandBuffer commands)
 {
     barrier(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
             VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT);
+}
+
+void bind_pipeline(VkCommandBuffer commands, VkPipeline pipeline, VkPipelineLayout layout, uint32_t push)
+{
+    wait_for_dispatches(commands);
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
     vkCmdPushConstants(commands, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof push, &push);
 }
@@ -347,10 +412,23 @@ static const struct scenario *find_scenario(const char *name)
     return NULL;
 }
 
+static const struct extended_scenario *find_extended_scenario(const char *name)
+{
+    const struct extended_scenario *const tables[] = {command_scenarios, kernel_scenarios, address_scenarios};
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        for (const struct extended_scenario *scenario = tables[i]; scenario->name; scenario++)
+            if (strcmp(scenario->name, name) == 0)
+                return scenario;
+    return NULL;
+}
+
 int main(int argc, char **argv)
 {
     const struct scenario *scenario = argc > 1 ? find_scenario(argv[1]) : NULL;
-    if (!scenario) {
+    const struct extended_scenario *extended = argc > 1 ? find_extended_scenario(argv[1]) : NULL;
+    if (extended)
+        device_extensions = extended->extensions;
+    if (!scenario && !extended) {
         fputs("usage: client SCENARIO [GROUPS [REPEATS]]\n", stderr);
         return STATUS_FAILED;
     }
@@ -361,7 +439,10 @@ int main(int argc, char **argv)
 
     static struct gpu gpu;
     gpu_open(&gpu);
-    scenario->run(&gpu);
+    if (scenario)
+        scenario->run(&gpu);
+    else
+        extended->run(&gpu);
     gpu_close(&gpu);
     return 0;
 }

@@ -130,12 +130,12 @@ static void change_layout(VkCommandBuffer commands, VkImage image, VkImageLayout
                          0, NULL, 0, NULL, 1, &barrier);
 }
 
-static VkImage make_image(struct gpu *gpu, VkImageUsageFlags usage)
+static VkImage make_image(struct gpu *gpu, VkFormat format, VkImageUsageFlags usage)
 {
     VkImageCreateInfo info = {
         TYPE(IMAGE_CREATE_INFO),
         .imageType = VK_IMAGE_TYPE_2D,
-        .format = VK_FORMAT_R16G16B16A16_SFLOAT,
+        .format = format,
         .extent = {16, 8, 1},
         .mipLevels = IMAGE_LEVELS,
         .arrayLayers = 1,
@@ -178,7 +178,7 @@ static VkDescriptorImageInfo make_image_view(struct gpu *gpu, VkCommandBuffer co
     uint32_t levels = usage & VK_IMAGE_USAGE_STORAGE_BIT ? 1 : VK_REMAINING_MIP_LEVELS;
     VkImageViewCreateInfo info = {
         TYPE(IMAGE_VIEW_CREATE_INFO),
-        .image = make_image(gpu, usage),
+        .image = make_image(gpu, VK_FORMAT_R16G16B16A16_SFLOAT, usage),
         .viewType = VK_IMAGE_VIEW_TYPE_2D,
         .format = VK_FORMAT_R16G16B16A16_SFLOAT,
         .subresourceRange = levels_of(1, levels),
@@ -257,9 +257,133 @@ static void reducing_sampler(struct gpu *gpu)
     run_on_images(gpu, &reduction);
 }
 
+/* ---- Depth ---- */
+
+#define DEPTH_FORMAT VK_FORMAT_D32_SFLOAT_S8_UINT
+#define DEPTH_USAGE  (VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT | VK_IMAGE_USAGE_SAMPLED_BIT)
+
+static VkImageView make_depth_view(struct gpu *gpu, VkImage image, VkImageAspectFlags aspects)
+{
+    VkImageViewCreateInfo info = {
+        TYPE(IMAGE_VIEW_CREATE_INFO),
+        .image = image,
+        .viewType = VK_IMAGE_VIEW_TYPE_2D,
+        .format = DEPTH_FORMAT,
+        .subresourceRange = {.aspectMask = aspects, .levelCount = 1, .layerCount = 1},
+    };
+    VkImageView view;
+    MUST(vkCreateImageView(gpu->device, &info, NULL, &view));
+    return own(gpu, VK_OBJECT_TYPE_IMAGE_VIEW, view);
+}
+
+/* It clears its one attachment, and leaves that for kernels to read. */
+static VkRenderPass make_clearing_pass(struct gpu *gpu)
+{
+    VkAttachmentDescription attachment = {
+        .format = DEPTH_FORMAT,
+        .samples = VK_SAMPLE_COUNT_1_BIT,
+        .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
+        .stencilLoadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
+        .finalLayout = VK_IMAGE_LAYOUT_DEPTH_STENCIL_READ_ONLY_OPTIMAL,
+    };
+    VkSubpassDescription subpass = {
+        .pDepthStencilAttachment =
+            &(VkAttachmentReference){0, VK_IMAGE_LAYOUT_DEPTH_STENCIL_ATTACHMENT_OPTIMAL},
+    };
+    VkSubpassDependency before_kernels = {
+        .dstSubpass = VK_SUBPASS_EXTERNAL,
+        .srcStageMask = VK_PIPELINE_STAGE_ALL_GRAPHICS_BIT,
+        .dstStageMask = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
+        .srcAccessMask = VK_ACCESS_DEPTH_STENCIL_ATTACHMENT_WRITE_BIT,
+        .dstAccessMask = VK_ACCESS_SHADER_READ_BIT,
+    };
+    VkRenderPassCreateInfo info = {TYPE(RENDER_PASS_CREATE_INFO),   .attachmentCount = 1,
+                                   .pAttachments = &attachment,     .subpassCount = 1,
+                                   .pSubpasses = &subpass,          .dependencyCount = 1,
+                                   .pDependencies = &before_kernels};
+    VkRenderPass pass;
+    MUST(vkCreateRenderPass(gpu->device, &info, NULL, &pass));
+    return own(gpu, VK_OBJECT_TYPE_RENDER_PASS, pass);
+}
+
+static VkFramebuffer make_imageless_framebuffer(struct gpu *gpu, VkRenderPass pass)
+{
+    VkFramebufferAttachmentImageInfo image = {
+        TYPE(FRAMEBUFFER_ATTACHMENT_IMAGE_INFO),
+        .usage = DEPTH_USAGE | VK_IMAGE_USAGE_TRANSFER_DST_BIT,
+        .width = 16,
+        .height = 8,
+        .layerCount = 1,
+        .viewFormatCount = 1,
+        .pViewFormats = &(VkFormat){DEPTH_FORMAT},
+    };
+    VkFramebufferAttachmentsCreateInfo images = {TYPE(FRAMEBUFFER_ATTACHMENTS_CREATE_INFO),
+                                                 .attachmentImageInfoCount = 1,
+                                                 .pAttachmentImageInfos = &image};
+    VkFramebufferCreateInfo info = {
+        TYPE(FRAMEBUFFER_CREATE_INFO),
+        .pNext = &images,
+        .flags = VK_FRAMEBUFFER_CREATE_IMAGELESS_BIT,
+        .renderPass = pass,
+        .attachmentCount = 1,
+        .width = image.width,
+        .height = image.height,
+        .layers = 1,
+    };
+    VkFramebuffer framebuffer;
+    MUST(vkCreateFramebuffer(gpu->device, &info, NULL, &framebuffer));
+    return own(gpu, VK_OBJECT_TYPE_FRAMEBUFFER, framebuffer);
+}
+
+static void clear_depth(struct gpu *gpu, VkCommandBuffer commands, VkImage image)
+{
+    VkImageView whole = make_depth_view(gpu, image, VK_IMAGE_ASPECT_DEPTH_BIT | VK_IMAGE_ASPECT_STENCIL_BIT);
+    VkRenderPassAttachmentBeginInfo views = {TYPE(RENDER_PASS_ATTACHMENT_BEGIN_INFO), .attachmentCount = 1,
+                                             .pAttachments = &whole};
+    VkRenderPassBeginInfo info = {
+        TYPE(RENDER_PASS_BEGIN_INFO),
+        .pNext = &views,
+        .renderPass = make_clearing_pass(gpu),
+        .renderArea.extent = {16, 8},
+        .clearValueCount = 1,
+        .pClearValues = &(VkClearValue){.depthStencil = {0.25F, 3}},
+    };
+    info.framebuffer = make_imageless_framebuffer(gpu, info.renderPass);
+    vkCmdBeginRenderPass(commands, &info, VK_SUBPASS_CONTENTS_INLINE);
+    vkCmdEndRenderPass(commands);
+}
+
+/* Binding 0 is the data. Bindings 1 and 2 are the depth, 0.25, and the stencil, 3, of an image that was
+ * cleared through an imageless framebuffer. */
+static void depth(struct gpu *gpu)
+{
+    const VkDescriptorSetLayoutBinding bindings[] = {
+        binding_of(0, STORAGE, 1),
+        binding_of(1, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 1),
+        binding_of(2, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 1),
+    };
+    VkDescriptorSetLayout layout = layout_of(gpu, bindings, COUNT_OF(bindings));
+    VkDescriptorSet set = make_set(gpu, layout);
+    write_set(gpu, buffer_write(set, 0, STORAGE, RANGE(gpu, 0, 128)));
+
+    VkSampler sampler;
+    MUST(vkCreateSampler(gpu->device, &(VkSamplerCreateInfo){TYPE(SAMPLER_CREATE_INFO)}, NULL, &sampler));
+    own(gpu, VK_OBJECT_TYPE_SAMPLER, sampler);
+    VkImage image = make_image(gpu, DEPTH_FORMAT, DEPTH_USAGE);
+    const VkImageLayout readable = VK_IMAGE_LAYOUT_DEPTH_STENCIL_READ_ONLY_OPTIMAL;
+    const VkDescriptorImageInfo aspects[] = {
+        {sampler, make_depth_view(gpu, image, VK_IMAGE_ASPECT_DEPTH_BIT), readable},
+        {sampler, make_depth_view(gpu, image, VK_IMAGE_ASPECT_STENCIL_BIT), readable},
+    };
+    write_set(gpu, (VkWriteDescriptorSet){TYPE(WRITE_DESCRIPTOR_SET), .dstSet = set, .dstBinding = 1,
+                                          .descriptorCount = 2, .descriptorType = bindings[1].descriptorType,
+                                          .pImageInfo = aspects});
+
+    VkCommandBuffer commands = begin_primary(gpu);
+    clear_depth(gpu, commands, image);
+    run_repeatedly(gpu, commands, layout, set);
+}
+
 const struct scenario resource_scenarios[] = {
-    {"aliased", aliased},
-    {"images", images},
-    {"reducing-sampler", reducing_sampler},
-    {0},
+    {"aliased", aliased}, {"images", images}, {"depth", depth}, {"reducing-sampler", reducing_sampler}, {0},
 };

@@ -123,6 +123,19 @@ struct shadow_pipeline *pipeline_create(const char *entry_point, const VkSpecial
     return NULL;
 }
 
+/* Slang calls each pipeline 'Unnamed compute pipeline (program="file:function")'. */
+static bool is_placeholder(const char *name)
+{
+    return strncmp(name, "Unnamed ", strlen("Unnamed ")) == 0;
+}
+
+/* Returns "" if there is none. */
+static struct brief quoted_part(const char *name)
+{
+    const char *quote = strchr(name, '"');
+    return quote ? brief("%.*s", (int)strcspn(quote + 1, "\""), quote + 1) : brief("%s", "");
+}
+
 struct brief pipeline_name(const struct shadow_pipeline *pipeline)
 {
     if (!pipeline)
@@ -131,10 +144,13 @@ struct brief pipeline_name(const struct shadow_pipeline *pipeline)
     const char *entry_point = pipeline->recipe.entry_point;
     uint64_t code = (module ? module->hash : 0) + string_key(entry_point);
 
-    if (pipeline->object.name)
-        return distinct_name(pipeline->object.name, code);
+    const char *given = pipeline->object.name;
+    if (given && !is_placeholder(given))
+        return distinct_name(given, code);
     if (strcmp(entry_point, "main") != 0)
         return distinct_name(entry_point, code);
+    if (given && *quoted_part(given).text)
+        return distinct_name(quoted_part(given).text, code);
     if (!module)
         return brief("unknown kernel");
     if (module->object.name)
