@@ -11,7 +11,7 @@ packages_for() {
     lint) echo clang-format clang-tidy shellcheck groff-base python3-venv ;;
     fuzz) echo clang libclang-rt-dev ;;
     bench) echo python3-venv vulkan-validationlayers ;;
-    clients) echo ffmpeg python3-venv ;;
+    clients) echo ffmpeg python3-venv libgl1-mesa-dri libegl-dev libgl-dev chromium ;;
     *) echo "unknown purpose: $1" >&2 && exit 2 ;;
     esac
 }

@@ -60,7 +60,7 @@ MESA    ?= build/drivers/mesa
 # The validation layer's manifest names its library without a folder, which would find the system's older one.
 $(MESA)/ready:
 	@! command -v micromamba >/dev/null || { micromamba create -q -y -p '$(abspath $(@D))' -c conda-forge \
-	    mesa-lavapipe vulkan-validation-layers libvulkan-loader shaderc spirv-tools && \
+	    mesa-lavapipe vulkan-validation-layers libvulkan-loader libvulkan-headers shaderc spirv-tools && \
 	    sed -i 's|"libVkLayer_|"$(abspath $(@D))/lib/libVkLayer_|' $(@D)/share/vulkan/explicit_layer.d/*.json && touch $@; }
 
 $(BUILD)/tests/compile: $(call objects,tests/drivers/radv.c $(addprefix tests/support/,shell.c skips.c)) $(INTERNAL)

@@ -62,7 +62,7 @@ static void tell_what_was_recorded(const struct recording *recording, const stru
     struct text remark = {0};
     if (skipped)
         text_format(&remark, "; %zu could not be recorded", skipped);
-    else if (recording->jobs.count == 0 && report->why_empty)
+    else if (recording->jobs.count == 0 && report->why_empty && !recording->incomplete)
         text_format(&remark, ": %s", report->why_empty);
     warn("wrote %s: %s of %s%s", recording->folder, brief_count(recording->jobs.count - skipped).text,
          brief_plural(report->dispatches, "dispatch", "dispatches").text, text_string(&remark));

@@ -3,7 +3,10 @@
 #include "cli/commands/diagnostics.h"
 #include "cli/commands/launch.h"
 #include "cli/commands/outputs.h"
+#include "cli/commands/watchdog.h"
+#include "gpu/run/rescue.h"
 #include "trace/base/parse.h"
+#include "trace/base/process_tree.h"
 #include "trace/format/binary/saved.h"
 
 enum { MAX_PUSH_BYTES = 4096, MAX_PUSH_ITEM_BYTES = 100 };
@@ -14,6 +17,8 @@ struct launch {
     struct buffer_set buffers;
     uint8_t push[MAX_PUSH_BYTES];
     struct loaded_kernel kernel;
+    const char *trace_path;
+    double timeout; /* in seconds; 0 for none */
 };
 
 static void launch_free(struct launch *launch)
@@ -121,42 +126,101 @@ static bool read_launch(struct cli *cli, struct launch *launch)
         return false;
     options->buffers = launch->buffers.buffers;
     options->buffer_count = launch->buffers.count;
+    if (!option_non_negative(&cli->task, &cli->arguments, OPT_TIMEOUT, &launch->timeout))
+        return false;
     return read_constants(cli, launch);
 }
 
-static void tell_outcome(struct cli *cli, const struct run_plan *run_plan, const char *path)
+static void tell_outcome(struct cli *cli, const struct launch *launch, struct trace *trace)
 {
-    struct trace *trace = cli->traces[0];
+    const char *path = launch->trace_path;
+    uint32_t repeat = launch->options.run_plan.repeat;
     struct summary summary = {0};
     if (summarise(&cli->task, &(struct scope){.trace = trace}, &summary)) {
         warn("wrote %s: %s, run on %s", output_name(path),
-             brief_plural(summary.health.entries, "entry", "entries").text, trace->device);
+             brief_plural(summary.health.entries, "entry", "entries").text,
+             trace->device ? trace->device : "no device");
         warn_of_health(cli, trace);
         tell_notes(trace);
         tell_first_finding(is_standard_output(path) ? NULL : path, &summary.findings);
-        if (summary.findings.count == 0 && run_plan->repeat > 1)
-            warn("the outputs were the same in all %" PRIu32 " runs", run_plan->repeat);
+        if (summary.findings.count == 0 && repeat > 1 && !trace->incomplete)
+            warn("the outputs were the same in all %" PRIu32 " runs", repeat);
         tell_totals(&summary);
     }
     summary_free(&summary);
 }
 
-static void run_and_save(struct cli *cli, struct launch *launch)
+static bool save_trace(struct cli *cli, const struct launch *launch, struct trace *trace)
+{
+    return note_watches(cli, trace) && trace_save(&cli->task, trace, NULL, launch->trace_path);
+}
+
+/* ---- --timeout ---- */
+
+struct time_limit {
+    const struct cli *cli;
+    const struct launch *launch;
+    struct rescue rescue;
+};
+
+/* Saves what there is, even if that is nothing, so that an older trace cannot pass for this run's. It works
+ * on a task of its own, since ending the compiler fails the main thread's. */
+static int give_up(void *context)
+{
+    struct time_limit *limit = context;
+    struct cli cli = {.arguments = limit->cli->arguments};
+    const char *phase = limit->cli->task.phase;
+    struct trace *trace = rescue_take(&limit->rescue);
+    if (!trace) {
+        trace = trace_create(&cli.task, operand(&cli, 0));
+        if (trace)
+            trace_seal(&cli.task, trace);
+    }
+
+    if (trace &&
+        trace_set_once(&cli.task, &trace->incomplete, "the run timed out after %g s (%s)",
+                       limit->launch->timeout, phase ? phase : "starting") &&
+        save_trace(&cli, limit->launch, trace))
+        tell_outcome(&cli, limit->launch, trace);
+    if (!cli.task.failed)
+        return STATUS_TIMED_OUT;
+    warn("the run timed out, and its trace could not be saved: %s", cli.task.error.message);
+    return EXIT_TROUBLE;
+}
+
+/* Compiles and runs the kernel. If that takes longer than --timeout, it never returns. */
+static struct trace *run_in_time(struct cli *cli, struct launch *launch, struct run_report *report)
 {
     struct run_plan *run_plan = &launch->options.run_plan;
-    const char *path = output_path(cli, "trace.bin", OUTPUT_BINARY);
-    if (!path || !load_kernel(cli, operand(cli, 0), &launch->kernel, run_plan))
+    struct time_limit limit = {.cli = cli, .launch = launch, .rescue = RESCUE_INITIALISER};
+    if (launch->timeout > 0 && watchdog_start(&cli->task, launch->timeout, give_up, &limit))
+        run_plan->logging.rescue = &limit.rescue;
+
+    struct trace *trace = NULL;
+    if (task_running(&cli->task) && load_kernel(cli, operand(cli, 0), &launch->kernel, run_plan))
+        trace = run_kernel(&cli->task, &launch->kernel.logged, &launch->options, report);
+    watchdog_stop();
+    run_plan->logging.rescue = NULL;
+    return trace;
+}
+
+/* ---- The command ---- */
+
+static void run_and_save(struct cli *cli, struct launch *launch)
+{
+    const struct run_plan *run_plan = &launch->options.run_plan;
+    launch->trace_path = output_path(cli, "trace.bin", OUTPUT_BINARY);
+    if (!launch->trace_path)
         return;
 
-    struct run_report report;
-    cli->traces[0] = run_kernel(&cli->task, &launch->kernel.logged, &launch->options, &report);
+    struct run_report report = initial_run_report(&run_plan->logging);
+    cli->traces[0] = run_in_time(cli, launch, &report);
     tell_run_report(cli, run_plan, &report);
-    struct trace *trace = cli->traces[0];
-    if (!trace || !note_watches(cli, trace) || !trace_save(&cli->task, trace, NULL, path))
+    if (!cli->traces[0] || !save_trace(cli, launch, cli->traces[0]))
         return;
 
     buffers_save(&cli->task, &launch->buffers);
-    tell_outcome(cli, run_plan, path);
+    tell_outcome(cli, launch, cli->traces[0]);
 }
 
 static int run_run(struct cli *cli)
@@ -177,7 +241,8 @@ const struct command run_command = {
     .syntax.most_operands = 1,
     .syntax.options = {OPT_OUTPUT, OPT_GROUPS, OPT_BUFFER, OPT_SAVE, OPT_PUSH, OPT_SPEC, OPT_DEFINE,
                        OPT_INCLUDE, OPT_REPEAT, OPT_MAX_ENTRIES, OPT_ONLY, WATCH_OPTIONS,
-                       OPT_COMPARE_UNLOGGED, OPT_DEVICE, OPT_COMPILER, OPT_TARGET_ENV, OPT_VALIDATE},
+                       OPT_COMPARE_UNLOGGED, OPT_TIMEOUT, OPT_DEVICE, OPT_COMPILER, OPT_TARGET_ENV,
+                       OPT_VALIDATE},
     .syntax.details = "KERNEL is GLSL or HLSL, which may use string tags and the dbg_ calls, or SPIR-V.",
     .syntax.examples =
         "  gputrace run k.comp --groups 64 --buffer 0=in.bin --buffer 1=zeros:16K -o trace.bin\n"

@@ -2,6 +2,7 @@
  * still builds. Each function fails as it would on a machine with no device. */
 #include "gpu/capture/session/capture.h"
 #include "gpu/run/replay.h"
+#include "gpu/run/rescue.h"
 #include "gpu/run/run.h"
 #include "gpu/spirv/show/kernel_text.h"
 #include "gpu/tune/tune.h"
@@ -52,6 +53,12 @@ struct trace *run_kernel(struct task *task, const struct kernel *kernel, struct 
     (void)kernel;
     *report = initial_run_report(&options->run_plan.logging);
     fail_absent(task);
+    return NULL;
+}
+
+struct trace *rescue_take(struct rescue *rescue)
+{
+    (void)rescue;
     return NULL;
 }
 

@@ -191,7 +191,8 @@ static bool create_debug_buffer(struct runner *runner, struct run_report *report
             entries = report->max_entries;
     }
 
-    if (!debug_buffer_create(runner->task, gpu, entries, shadow_words, &runner->debug))
+    enum memory_use use = runner->logging.rescue ? MEMORY_LOG : MEMORY_DEVICE;
+    if (!debug_buffer_create(runner->task, gpu, entries, shadow_words, use, &runner->debug))
         return false;
     if (!fill_in_header(runner, report))
         return false;
@@ -305,6 +306,9 @@ bool runner_dispatch(struct runner *runner, const struct job *inputs, double *se
     return task_running(task);
 }
 
+/* Stands for the time of a dispatch that has not ended. */
+#define IN_FLIGHT (-1.0)
+
 static void add_metadata(const struct runner *runner, double seconds, struct dispatch *dispatch)
 {
     const struct input *spirv = &runner->own_spirv;
@@ -312,7 +316,10 @@ static void add_metadata(const struct runner *runner, double seconds, struct dis
     json_open(&json, NULL, '{');
     json_string(&json, "kernel", runner->job->kernel);
     json_string(&json, "module", module_hash_text(module_hash(spirv->bytes, spirv->size)).text);
-    json_double(&json, "ms", 1e3 * seconds);
+    if (seconds == IN_FLIGHT)
+        json_bool(&json, "in_flight", true);
+    else
+        json_double(&json, "ms", 1e3 * seconds);
     unchecked_write_json(&json, &runner->rewritten.unchecked);
     json_close(&json, '}');
 
@@ -335,16 +342,29 @@ static void complete_dispatch(const struct runner *runner, double seconds, struc
     add_metadata(runner, seconds, dispatch);
 }
 
+static bool add_dispatch(const struct runner *runner, const uint8_t *log, size_t size, double seconds,
+                         struct trace *trace)
+{
+    if (!raw_add_dispatch(runner->task, trace, runner->symbols, log, size, true))
+        return false;
+    complete_dispatch(runner, seconds, LIST_LAST(&trace->dispatches));
+    return modules_keep(runner->task, &trace->modules, runner->own_spirv.bytes, runner->own_spirv.size);
+}
+
 bool runner_collect(struct runner *runner, struct trace *trace, double seconds)
 {
-    struct task *task = runner->task;
     struct debug_contents contents;
-    if (debug_buffer_collect(task, &runner->device->gpu, &runner->debug, &contents) &&
-        raw_add_dispatch(task, trace, runner->symbols, contents.bytes, contents.size, true))
-        complete_dispatch(runner, seconds, LIST_LAST(&trace->dispatches));
+    if (debug_buffer_collect(runner->task, &runner->device->gpu, &runner->debug, &contents))
+        add_dispatch(runner, contents.bytes, contents.size, seconds, trace);
     free(contents.bytes);
-    return task_running(task) &&
-           modules_keep(task, &trace->modules, runner->own_spirv.bytes, runner->own_spirv.size);
+    return task_running(runner->task);
+}
+
+bool runner_collect_in_flight(const struct runner *runner, struct trace *trace)
+{
+    const struct debug_buffer *debug = &runner->debug;
+    assert(debug->storage.mapped);
+    return add_dispatch(runner, debug->storage.mapped, debug->header[GPUTRACE_AT_SIZE], IN_FLIGHT, trace);
 }
 
 bool runner_discard_log(struct runner *runner)

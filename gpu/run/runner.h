@@ -53,6 +53,9 @@ bool runner_dispatch(struct runner *runner, const struct job *inputs, double *se
 /* Adds what the last dispatch logged to the trace, as a dispatch that took so long. */
 bool runner_collect(struct runner *runner, struct trace *trace, double seconds);
 
+/* The same for a dispatch that is still running, from another thread. The logging must have a `rescue`. */
+bool runner_collect_in_flight(const struct runner *runner, struct trace *trace);
+
 /* Throws away what the last dispatch logged. */
 bool runner_discard_log(struct runner *runner);
 

@@ -2,6 +2,7 @@
  * elements that stay poisoned, and for a difference that the logging made. */
 #include "gpu/run/traced_run.h"
 
+#include "gpu/run/rescue.h"
 #include "trace/base/clock.h"
 #include "trace/recording/compare.h"
 #include "trace/recording/outputs.h"
@@ -55,7 +56,10 @@ static double warm_up(struct runner *runner)
 static uint8_t **dispatch_once(struct runner *runner, struct trace *trace, double warm_seconds,
                                double *seconds)
 {
-    if (!runner_dispatch(runner, runner->job, seconds))
+    rescue_offer(runner->logging.rescue, runner, trace);
+    bool has_run = runner_dispatch(runner, runner->job, seconds);
+    rescue_withdraw(runner->logging.rescue);
+    if (!has_run)
         return NULL;
     *seconds = MIN(*seconds, warm_seconds);
     if (!runner->logging.off && !runner_collect(runner, trace, *seconds))

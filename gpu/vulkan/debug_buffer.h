@@ -23,7 +23,7 @@ uint64_t debug_buffer_limit(const struct gpu_context *gpu);
 /* `shadow_words` is the size of the race watch's shadow memory, which follows the entries. Adjust `header` if
  * need be, then clear the buffer before its first use. Destroy it even on failure. */
 bool debug_buffer_create(struct task *task, struct gpu_context *gpu, uint64_t max_entries,
-                         uint32_t shadow_words, struct debug_buffer *debug);
+                         uint32_t shadow_words, enum memory_use use, struct debug_buffer *debug);
 void debug_buffer_destroy(struct gpu_context *gpu, struct debug_buffer *debug);
 
 /* Writes `header`, and zeroes the rest. */

@@ -52,7 +52,7 @@ static bool borrow_device(struct task *task, const gputrace_vk_info *info, struc
 static bool create_debug_buffer(struct task *task, const gputrace_vk_info *info, gputrace_vk *debug)
 {
     uint32_t max_entries = info->max_entries ? info->max_entries : DEFAULT_ENTRIES;
-    if (!debug_buffer_create(task, &debug->gpu, max_entries, 0, &debug->buffer))
+    if (!debug_buffer_create(task, &debug->gpu, max_entries, 0, MEMORY_DEVICE, &debug->buffer))
         return false;
 
     const struct gpu_buffer *storage = &debug->buffer.storage;

@@ -27,7 +27,7 @@ static void open_null_device(void)
     cr_assert(count == 1, "RADV has no null device");
     gpu->vk.GetPhysicalDeviceProperties(gpu->physical, &gpu->properties);
     cr_assert(strstr(gpu->properties.deviceName, "RADV"), "%s", gpu->properties.deviceName);
-    CHECK(create_logical_device(&task, gpu, &device.features));
+    CHECK(create_logical_device(&task, gpu, 0, &device.features));
 }
 
 /* Every binding up to the log's is a storage buffer. */

@@ -6,7 +6,7 @@ set -eu
 SWIFTSHADER=${SWIFTSHADER:-/usr/lib/chromium/vk_swiftshader_icd.json}
 RADV=${RADV:-/usr/share/vulkan/icd.d/radeon_icd.$(uname -m).json}
 
-# The suites of tests/gpu, but for those that use no device, or use it through another API.
+# The suites of tests/gpu, but for those that use no device.
 device_suites() {
     sed -n 's/^SUITE(\(.*\));/\1/p' "$ROOT"/tests/gpu/*.c | grep -vx 'header\|preprocess' | paste -s -d '|' -
 }
@@ -19,6 +19,8 @@ use_mesa() {
     # Only the loader is put on the library path, so that our programs keep the system's other libraries.
     mkdir -p "$MESA/loader"
     ln -sf "$MESA/lib/libvulkan.so.1" "$MESA/loader"
+    export NEW_VALIDATION=1 # see tests/support/client.h
+    export VULKAN_REGISTRY="$MESA/share/vulkan/registry/vk.xml"
     export XDG_DATA_DIRS="$MESA/share" LD_LIBRARY_PATH="$MESA/loader" PATH="$MESA/bin:$PATH" GALLIVM_PERF=nopt
     VK_ICD_FILENAMES=$MESA/share/vulkan/icd.d/lvp_icd.$(uname -m).json
     export VK_ICD_FILENAMES
@@ -54,7 +56,7 @@ test_on() (
         echo "[SKIP] every test on $1: $(cat "$BUILD/tests/why-skipped")"
         exit 0
     fi
-    exec "$BUILD/tests/no_survivors" "$runner" -j"$JOBS" --filter "${ONLY:-@($suites)/*}"
+    exec "$BUILD/tests/no_survivors" "$runner" -j"$JOBS" --filter "${ONLY:-@($suites)/!(*opencl*|*cuda*)}"
 )
 
 for driver; do

@@ -193,10 +193,10 @@ struct brief verdict_without_findings(const struct health *health)
 {
     const struct coverage *coverage = &health->coverage;
     if (coverage->untouched)
-        return brief("no findings in what was checked, but %s ran unchecked",
+        return brief("no findings in what was checked, but %s went unchecked",
                      brief_plural(coverage->untouched, "dispatch", "dispatches").text);
     if (coverage->has_unseen_work)
-        return brief("no findings in what was checked, but some work ran unchecked");
+        return brief("no findings in what was checked, but some work went unchecked");
     if (!health->complete)
         return brief("no findings among the entries that were kept");
     if (coverage->in_part)

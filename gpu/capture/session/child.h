@@ -1,11 +1,9 @@
 /* The captured program, as a child process with a tree of others under it. There is one at a time. */
 #pragma once
 
-#include "gpu/capture/session/process_tree.h"
+#include "trace/base/process_tree.h"
 
 #include <termios.h>
-
-enum { STATUS_TIMED_OUT = 124 /* as timeout(1) gives */ };
 
 struct child {
     pid_t pid;

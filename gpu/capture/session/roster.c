@@ -2,7 +2,7 @@
  * process that did not sign out has ended. */
 #include "gpu/capture/session/roster.h"
 
-#include "gpu/capture/session/process_tree.h"
+#include "trace/base/process_tree.h"
 
 #include <sys/ioctl.h>
 #include <sys/syscall.h>

@@ -8,6 +8,9 @@
 
 #include <sys/types.h>
 
+/* What a command exits with once it has ended the tree for lack of time, as timeout(1) does. */
+enum { STATUS_TIMED_OUT = 124 };
+
 struct process {
     pid_t pid, parent;
     char name[16];

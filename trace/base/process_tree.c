@@ -1,6 +1,6 @@
 /* Finds our descendants in /proc. As a subreaper we inherit every orphan among them, so none can slip away.
  */
-#include "gpu/capture/session/process_tree.h"
+#include "trace/base/process_tree.h"
 
 #include "trace/base/clock.h"
 #include "trace/base/map.h"

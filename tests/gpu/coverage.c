@@ -1,0 +1,169 @@
+/* What each command, the library and the explorer say about the dispatches and operations that were not
+ * watched. unchecked.c has the kinds of operation. */
+#include "tests/support/client.h"
+#include "tests/support/terminal.h"
+
+#include "gputrace.h"
+
+SUITE(coverage);
+
+/* Two stores to a local array, at indices that the race watch does not check. */
+#define LOCAL_ARRAY   "uint own[4]; own[t & 3] = 1; own[add] = 2; v[t] += own[0] * 0;"
+#define LOCAL_INDICES "indices into local, constant or push-constant arrays"
+
+static const char *last_line(const char *text)
+{
+    const char *start = text + strlen(text) - 1;
+    while (start > text && start[-1] != '\n')
+        start--;
+    return start;
+}
+
+static void expect_last_words(const char *command, const char *expected)
+{
+    const char *err = shell("%s", command).err;
+    cr_expect_str_eq(last_line(err), format("gputrace: %s\n", expected), "%s\n%s", command, err);
+}
+
+static void expect_statuses(const char *path, int plain, int strict)
+{
+    cr_expect_eq(shell("gputrace check %s", path).status, plain, "%s", path);
+    cr_expect_eq(shell("gputrace check --strict %s", path).status, strict, "%s", path);
+}
+
+Test(coverage, a_trace_that_was_watched_whole_passes_even_a_strict_check)
+{
+    build("k", 0, "");
+    expect_last_words("gputrace capture --watch-nan --watch-races -o t.bin -- client batch",
+                      "0 findings; 3 of 3 dispatches watched");
+    expect_members(
+        report(0, "gputrace check --strict --json t.bin"),
+        "coverage.dispatches=3; coverage.watched=3; coverage.unchecked=[]; coverage.watches=nan races");
+    cr_expect_str_eq(last_line(succeed("gputrace check t.bin")), "no findings\n");
+
+    expect_last_words("gputrace capture -o /dev/null -- client batch",
+                      "0 findings; 0 of 3 dispatches watched (no --watch option was given)");
+}
+
+Test(coverage, a_dispatch_that_could_not_be_watched_makes_the_trace_incomplete)
+{
+    build("k", 0, "debugPrintfEXT(\"here\");");
+    expect_last_words("gputrace capture --watch-races -o t.bin -- client no-free-set",
+                      "0 findings; 0 of 1 dispatch watched; the trace is incomplete");
+    shell("gputrace convert t.bin -o copy.bin");
+    expect_members(report(1, "gputrace check copy.bin --json"),
+                   "complete=false; coverage.dispatches=1; coverage.watched=0; coverage.untouched=1");
+    expect_in(shell("gputrace check t.bin").out, "incomplete: 1 of 1 dispatch could not be watched");
+
+    /* With no watch, only the verdict and --strict mind. */
+    succeed("gputrace capture -o t.bin -- client no-free-set");
+    expect_statuses("t.bin", 0, 1);
+    expect_in(succeed("gputrace check t.bin"), "but 1 dispatch went unchecked");
+}
+
+Test(coverage, what_the_user_leaves_out_is_said_but_fails_no_check)
+{
+    build("k", 0, "");
+    expect_last_words("gputrace capture --watch-races --dispatch 1..1 -o t.bin -- client batch",
+                      "0 findings; 1 of 3 dispatches watched, 2 left out as asked");
+    expect_statuses("t.bin", 0, 0);
+    expect_in(succeed("gputrace check t.bin"), "but 2 of 3 dispatches were left out");
+
+    const char *err = shell("gputrace capture --watch-races --kernel other -o t.bin -- client batch").err;
+    expect_in(err, "--kernel or --dispatch left out every dispatch");
+    expect_members(report(0, "gputrace check t.bin --json"), "coverage.watched=0; coverage.left_out=3");
+}
+
+Test(coverage, unchecked_operations_are_listed_once_for_a_kernel_and_fail_only_a_strict_check)
+{
+    build("k", 0, LOCAL_ARRAY);
+    succeed("gputrace capture --watch-races -o captured.bin -- client batch; gputrace convert captured.bin "
+            "-o copy.bin;"
+            "gputrace record -o rec -- client batch; gputrace replay rec --watch-races -o replayed.bin;"
+            "gputrace run k.comp --groups 1 --buffer 0=zeros:4K --push u32:1 --repeat 3 --watch-races -o "
+            "run.bin");
+    static const char *const traces[] = {"captured.bin", "copy.bin", "replayed.bin", "run.bin"};
+    for (size_t i = 0; i < COUNT_OF(traces); i++) {
+        expect_statuses(traces[i], 0, 1);
+        expect_members(report(0, "gputrace summary %s --json", traces[i]),
+                       "complete=true; coverage.watched=3;"
+                       "coverage.unchecked=[{\"kernel\":\"k.comp\",\"what\":\"" LOCAL_INDICES
+                       "\",\"count\":2}]");
+    }
+    expect_last_words("gputrace replay rec --watch-races --json",
+                      "0 findings; 3 of 3 dispatches watched, 3 only in part");
+    expect_last_words("gputrace replay rec",
+                      "0 findings; 0 of 3 dispatches watched (no --watch option was given)");
+}
+
+Test(coverage, every_front_end_says_what_went_unchecked)
+{
+    static const char line[] = "unchecked: " LOCAL_INDICES ": 2 instructions in k.comp";
+    static const char verdict[] = "no findings in what was checked, but some operations were left unchecked";
+    build("k", 0, LOCAL_ARRAY "debugPrintfEXT(\"here\");");
+    expect_in(shell("gputrace capture --watch-races -o t.bin -- client batch").err, line);
+    const char *reports[] = {succeed("gputrace check t.bin"),
+                             succeed("gputrace report t.bin -o t.html; cat t.html")};
+    for (size_t i = 0; i < COUNT_OF(reports); i++)
+        cr_expect(strstr(reports[i], line) && strstr(reports[i], verdict), "%.2000s", reports[i]);
+
+    struct terminal *terminal = terminal_run(120, 24, "exec gputrace-tui t.bin");
+    await(terminal, line);
+    await(terminal, verdict);
+    terminal_quit(terminal);
+
+    gputrace_trace *trace;
+    gputrace_findings *findings;
+    cr_assert(gputrace_trace_open("t.bin", &trace, NULL) == GPUTRACE_OK);
+    cr_assert(gputrace_trace_findings(trace, NULL, &findings, NULL) == GPUTRACE_OK);
+    cr_expect(findings->clean && findings->dispatches == 3 && findings->watched == 3 &&
+              findings->unchecked == 2);
+    cr_expect(findings->note_count == 1 && strcmp(findings->notes[0], line) == 0);
+    gputrace_free(findings);
+    gputrace_trace_close(trace);
+}
+
+Test(coverage, a_replay_that_skips_a_dispatch_has_not_watched_it)
+{
+    require_device();
+    save_text("k.comp", "#version 450\nlayout(binding = 0) uniform sampler2D from[2];\n"
+                        "layout(binding = 1, rgba16f) uniform writeonly image2D to;\n"
+                        "void main() { imageStore(to, ivec2(0), textureLod(from[0], vec2(0.5), 0.0)); }");
+    succeed("glslc k.comp -o k.spv; gputrace record -o rec -- client reducing-sampler 1 1");
+    shell("gputrace replay rec --watch-races -o t.bin");
+    expect_members(report(1, "gputrace check t.bin --json"),
+                   "complete=false; coverage.dispatches=1; coverage.watched=0");
+}
+
+Test(coverage, run_ends_with_its_findings)
+{
+    write_kernel("local_size_x = 64", "layout(binding = 0) buffer V { float v[]; };",
+                 "dbg(\"e\", 1 / (t < 16 ? v[t] : 1));");
+    const char *err = run_with("--groups 1 --buffer 0=zeros:256");
+    expect_in(err, "16 Inf in \"e\"");
+    cr_expect_str_eq(last_line(err),
+                     "gputrace: 1 finding; 0 of 1 dispatch watched (no --watch option was given)\n");
+}
+
+Test(coverage, a_program_that_the_layer_never_saw_was_not_watched)
+{
+    build("k", 0, "");
+    succeed("GPUTRACE_NO_LAYER=1 gputrace capture --watch-nan -o t.bin -- client batch");
+    expect_in(member(report(1, "gputrace check t.bin --json"), "coverage.unwatched"), "layer was not loaded");
+
+    const char *err = shell("NCNN_VULKAN_DRIVER=driver.so gputrace capture -o t.bin -- true").err;
+    expect_in(err, "loads the driver itself");
+    expect_not_in(err, "did not use Vulkan");
+}
+
+/* Each was captured with --watch-nan by release 0.1.0, whose `check` passed all three. */
+Test(coverage, old_captures_get_no_false_all_clear)
+{
+    expect_members(report(0, "gputrace check $ROOT/tests/fixtures/v1-watched.bin --json"),
+                   "coverage.dispatches=3; coverage.watched=3");
+    expect_members(report(1, "gputrace check $ROOT/tests/fixtures/v1-untouched.bin --json"),
+                   "coverage.dispatches=1; coverage.watched=0");
+    shell("gputrace convert $ROOT/tests/fixtures/v1-shader-objects.bin -o copy.bin");
+    expect_members(report(1, "gputrace check copy.bin --json"), "coverage.dispatches=3; coverage.watched=0");
+    expect_members(report(0, "gputrace summary $ROOT/tests/fixtures/v1.bin --json"), "coverage.watched=null");
+}
