@@ -21,5 +21,6 @@ bench:
 	@$(BUILD)/bench/kernel
 	@python3 -B bench/capture.py $(BUILD)
 	@python3 -B bench/replay.py $(BUILD)
+	@python3 -B bench/memory.py $(BUILD)
 	@python3 -B bench/logs.py $(BUILD)
 	@PYTHONDONTWRITEBYTECODE=1 build/bench/venv/bin/python bench/main.py $(BUILD) $(ROWS)

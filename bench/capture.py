@@ -12,6 +12,7 @@ from pathlib import Path
 
 from tables import row, start_table
 
+HEADERS = Path(__file__).resolve().parent.parent / "gpu/include"
 GROUP = 64
 KERNEL = f"""#version 450
 #extension GL_EXT_debug_printf : require
@@ -53,8 +54,11 @@ class Bench:
     folder: Path
 
     def compile(self, body: str) -> None:
-        (self.folder / "k.comp").write_text(KERNEL.replace("BODY", body))
-        subprocess.run(["glslc", "-g", "k.comp", "-o", "k.spv"], cwd=self.folder, check=True)
+        self.compile_source(KERNEL.replace("BODY", body))
+
+    def compile_source(self, source: str) -> None:
+        (self.folder / "k.comp").write_text(source)
+        subprocess.run(["glslc", "-g", "-I", str(HEADERS), "k.comp", "-o", "k.spv"], cwd=self.folder, check=True)
 
     def run(self, prefix: list[str], groups: int, rounds: int) -> Run:
         command = [*prefix, str(self.build / "tests/client"), "rerecord", str(groups), str(rounds)]

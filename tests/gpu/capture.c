@@ -5,25 +5,13 @@
 SUITE(capture);
 SUITE(capture_parallel);
 
-/* Put before a command, it turns on tests/client/mock_layer.c, once write_mock() has been called. */
-#define MOCKED "VK_ADD_LAYER_PATH=. VK_INSTANCE_LAYERS=VK_LAYER_TEST_mock "
-#define PRINT  "debugPrintfEXT(\"v=%u\", v[t]);"
+#define PRINT "debugPrintfEXT(\"v=%u\", v[t]);"
 
 /* As build(), for a k.spv that includes gputrace.glsl. Its tags are in p.tags.json. */
 static void build_with_header(const char *more, const char *options)
 {
     write_source("k", 0, "#include \"gputrace.glsl\"", more);
     succeed("gputrace preprocess k.comp -o p.comp && glslc %s p.comp -o k.spv", options);
-}
-
-static void write_mock(void)
-{
-    save_text("mock.json",
-              format("{\"file_format_version\": \"1.1.2\", \"layer\": {\"name\": \"VK_LAYER_TEST_mock\","
-                     "\"type\": \"GLOBAL\", \"library_path\": \"%s/tests/mock_layer.so\","
-                     "\"api_version\": \"1.3.0\", \"implementation_version\": \"1\","
-                     "\"description\": \"mock\"}}",
-                     getenv("BUILD")));
 }
 
 /* Captures into t.bin, expects the exit status and the standard output, and returns the summary. */
@@ -265,10 +253,9 @@ Test(capture, the_trace_outlives_capture_itself, .timeout = 120)
 Test(capture, a_lost_device_is_reported, .timeout = 120)
 {
     build_stuck();
-    write_mock();
-    cr_expect(
-        shell("MOCK_LOSS=cue " MOCKED "gputrace capture -o t.bin -- client hang " ONCE_STUCK("touch cue"))
-            .status == 6);
+    cr_expect(shell("VK_ADD_LAYER_PATH=$BUILD/tests/mocks VK_INSTANCE_LAYERS=VK_LAYER_TEST_lost_device "
+                    "gputrace capture -o t.bin -- client hang " ONCE_STUCK("touch cue"))
+                  .status == 6);
     expect_stuck_threads("the device was lost");
 }
 

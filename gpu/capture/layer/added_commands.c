@@ -30,9 +30,10 @@ static struct log *create_log(struct layer_device *device, struct added_state *s
     return log_create(device, &state->rooms, &request);
 }
 
+/* A recording has a use for a log only to see whether a dispatch that it may want has a finding. */
 static bool needs_log(const struct dispatch_command *command)
 {
-    return command->logs;
+    return command->logs && (!session_records() || command->snapshot);
 }
 
 static bool needs_timer(const struct dispatch_command *command)

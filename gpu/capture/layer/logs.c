@@ -6,9 +6,10 @@
 #include "gpu/spirv/passes/rewrite.h"
 
 enum {
-    LEAN_SCALE = 9,    /* printf and the watches need no statistics, and little room to count drops */
-    CROWDED_SCALE = 5, /* drops are still counted exactly, but not all under their own tags */
-    CROWDED_RECEIPT_BYTES = 32 << 20,
+    LEAN_SCALE = 9, /* printf and the watches need no statistics, and little room to count drops */
+    CROWDED_LEAN_SCALE = 6,
+    CROWDED_RECEIPT_BYTES = 16 << 20,
+    CROWDED_BY_STATISTICS_BYTES = 2000 << 20,
 };
 
 /* ---- Making ---- */
@@ -38,17 +39,17 @@ static bool may_keep_statistics(const struct shadow_module *module)
 }
 
 /* The scale sets the size of the tables and of the reserve, which each dispatch gets a copy of. So it drops
- * once many dispatches are waiting. Statistics would be lost by that, so they keep theirs for longer. */
+ * once many dispatches are waiting. If a room then fills, its drops are still counted exactly, but not all
+ * under their own tags. Statistics would be lost, so a kernel that keeps them has its scale for longer. */
 static uint32_t scale_for(const struct layer_device *device, const struct log_request *request)
 {
-    enum { CROWDED_BY_STATISTICS_BYTES = 2000 << 20 };
     uint64_t receipt_bytes = chunk_totals(device).small_readback_bytes;
-    if (receipt_bytes < CROWDED_RECEIPT_BYTES)
-        return request->needs->uses_header ? GPUTRACE_MAX_SCALE : LEAN_SCALE;
-    if (request->needs->uses_header && receipt_bytes < CROWDED_BY_STATISTICS_BYTES &&
-        may_keep_statistics(request->module))
-        return GPUTRACE_MAX_SCALE;
-    return CROWDED_SCALE;
+    bool is_crowded = receipt_bytes >= CROWDED_RECEIPT_BYTES;
+    if (!request->needs->uses_header)
+        return is_crowded ? CROWDED_LEAN_SCALE : LEAN_SCALE;
+    if (is_crowded && may_keep_statistics(request->module))
+        is_crowded = receipt_bytes >= CROWDED_BY_STATISTICS_BYTES;
+    return is_crowded ? GPUTRACE_MIN_SCALE : GPUTRACE_MAX_SCALE;
 }
 
 static void destroy_log(struct layer_device *device, struct object *object)
@@ -124,35 +125,40 @@ void log_set_silenced(const struct log *log, const struct readback *readback, bo
 
 /* ---- Commands ---- */
 
-/* Copies the words from `first` up to `end` of the header to start with. */
-static void record_header_part(struct recorder to, const struct log *log, const struct readback *readback,
-                               uint32_t first, uint32_t end)
+/* The words from `first` up to `end` of the header to start with. */
+static VkBufferCopy header_part(uint32_t first, uint32_t end)
 {
     VkDeviceSize at = first * sizeof(uint32_t);
-    record_copy(to, in_receipt(readback, FIRST_HEADER_AT + at), in_chunk(log->room->chunk, at),
-                (end - first) * sizeof(uint32_t));
+    return (VkBufferCopy){
+        .srcOffset = FIRST_HEADER_AT + at, .dstOffset = at, .size = (end - first) * sizeof(uint32_t)};
 }
 
-/* The count of slots goes on from where the dispatch before left it. */
-static void record_header_of_later_log(struct recorder to, const struct log *log,
-                                       const struct readback *readback)
+static void record_header(struct recorder to, const struct log *log, const struct readback *readback)
 {
-    const struct chunk *chunk = log->room->chunk;
-    record_header_part(to, log, readback, 0, GPUTRACE_AT_NEXT_SLOT);
-    record_header_part(to, log, readback, GPUTRACE_AT_NEXT_SLOT + 1, LOG_AT_FIRST_SLOT);
-    record_header_part(to, log, readback, LOG_AT_FIRST_SLOT + 1, GPUTRACE_HEADER_WORDS);
-    record_copy(to, in_chunk(chunk, GPUTRACE_AT_NEXT_SLOT * sizeof(uint32_t)),
-                in_chunk(chunk, LOG_AT_FIRST_SLOT * sizeof(uint32_t)), sizeof(uint32_t));
+    const struct chunk *receipt = readback->chunks[CHUNK_OF_RECEIPT];
+    const struct chunk *room = log->room->chunk;
+    if (log->is_first) {
+        VkBufferCopy whole = header_part(0, GPUTRACE_HEADER_WORDS);
+        record_copies(to, receipt, room, &whole, 1);
+        return;
+    }
+
+    /* The count of slots goes on from where the dispatch before left it, and that is this one's first slot.
+     */
+    VkBufferCopy other_words[] = {
+        header_part(0, GPUTRACE_AT_NEXT_SLOT),
+        header_part(GPUTRACE_AT_NEXT_SLOT + 1, LOG_AT_FIRST_SLOT),
+        header_part(LOG_AT_FIRST_SLOT + 1, GPUTRACE_HEADER_WORDS),
+    };
+    record_copies(to, receipt, room, other_words, COUNT_OF(other_words));
+    record_copy(to, in_chunk(room, GPUTRACE_AT_NEXT_SLOT * sizeof(uint32_t)),
+                in_chunk(room, LOG_AT_FIRST_SLOT * sizeof(uint32_t)), sizeof(uint32_t));
 }
 
 void record_log_start(struct recorder to, const struct log *log, const struct readback *readback)
 {
     const struct room *room = log->room;
-    if (log->is_first)
-        record_header_part(to, log, readback, 0, GPUTRACE_HEADER_WORDS);
-    else
-        record_header_of_later_log(to, log, readback);
-
+    record_header(to, log, readback);
     record_fill(to, in_chunk(room->chunk, HEADER_BYTES), log->tables_end - HEADER_BYTES, 0);
     record_fill(to, in_chunk(room->chunk, room_reserve_at(room)),
                 room_reserve_bytes(room) + log->shadow_words * sizeof(uint32_t), 0);
@@ -161,7 +167,11 @@ void record_log_start(struct recorder to, const struct log *log, const struct re
 void record_log_end(struct recorder to, const struct log *log, const struct readback *readback)
 {
     const struct room *room = log->room;
-    record_copy(to, in_chunk(room->chunk, 0), in_receipt(readback, LAST_HEADER_AT), log->tables_end);
-    record_copy(to, in_chunk(room->chunk, room_reserve_at(room)), in_receipt(readback, log_reserve_at(log)),
-                room_reserve_bytes(room));
+    VkBufferCopy parts[] = {
+        {.dstOffset = LAST_HEADER_AT, .size = log->tables_end},
+        {.srcOffset = room_reserve_at(room),
+         .dstOffset = log_reserve_at(log),
+         .size = room_reserve_bytes(room)},
+    };
+    record_copies(to, room->chunk, readback->chunks[CHUNK_OF_RECEIPT], parts, COUNT_OF(parts));
 }

@@ -82,7 +82,7 @@ struct readback *move_add(struct layer_device *device, struct move *move, struct
 }
 
 /* A receipt's progress is left out, or the new one would seem done before the copies are. */
-static void record_copies(struct recorder to, const struct move *move)
+static void record_moving_copies(struct recorder to, const struct move *move)
 {
     for (size_t i = 0; i < move->shared.count; i++) {
         const struct chunk *from = move->shared.items[i];
@@ -111,7 +111,7 @@ void record_move(struct layer_device *device, VkCommandBuffer commands, struct m
     struct recorder to = {device, commands};
     if (move->pairs.count > 0) {
         record_barrier(to, STAGE_COMPUTE | STAGE_TRANSFER, STAGE_TRANSFER);
-        record_copies(to, move);
+        record_moving_copies(to, move);
         record_barrier(to, STAGE_TRANSFER, STAGE_TRANSFER);
         record_resets(to, move);
 

@@ -31,7 +31,7 @@ static struct query_pool *create_pool(struct layer_device *device)
 
 struct timer timer_take(struct layer_device *device, struct query_pool **open)
 {
-    if (!device->properties.limits.timestampComputeAndGraphics)
+    if (!device_has_timers(device))
         return (struct timer){0};
     if (!*open || (*open)->used == QUERIES_PER_POOL) {
         object_release(device, *open);

@@ -9,6 +9,11 @@ struct timer {
     uint32_t first_query;
 };
 
+static inline bool device_has_timers(const struct layer_device *device)
+{
+    return device->properties.limits.timestampComputeAndGraphics;
+}
+
 /* Returns a timer, or none if the device gives no timestamps. `*open` is the command buffer's reference to
  * its latest pool, or NULL. Needs the device's lock. */
 struct timer timer_take(struct layer_device *device, struct query_pool **open);

@@ -9,6 +9,13 @@
 /* The hashes of the modules that this process has put in the trace. It is under the session's lock. */
 static struct map written_modules;
 
+static bool write_device(struct task *task, struct spool *spool, const struct layer_device *device)
+{
+    if (spool->state->takes_times && !device_has_timers(device))
+        spool_add_info(task, spool, "note", "no dispatch was timed: the device gives no timestamps");
+    return spool_add_info(task, spool, "device", device->properties.deviceName);
+}
+
 static void write_module_once(struct task *task, struct spool *spool, const struct shadow_pipeline *pipeline)
 {
     const struct shadow_module *module = pipeline ? pipeline->module : NULL;
@@ -50,7 +57,7 @@ void write_to_trace(struct spool *spool, struct layer_device *device, struct exe
 
     struct task task = {0};
     if (!device->is_named_in_trace)
-        device->is_named_in_trace = spool_add_info(&task, spool, "device", device->properties.deviceName);
+        device->is_named_in_trace = write_device(&task, spool, device);
     for (size_t i = 0; i < count; i++) {
         write_module_once(&task, spool, executions[i]->command->pipeline);
         if (execution_logs(executions[i]))

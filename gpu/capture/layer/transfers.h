@@ -43,6 +43,17 @@ static inline void record_copy(struct recorder to, struct buffer_position source
     to.device->next.CmdCopyBuffer(to.commands, source.buffer, target.buffer, 1, &copy);
 }
 
+/* Copies several parts of one chunk to another. Their offsets are within the chunks, and are changed. */
+static inline void record_copies(struct recorder to, const struct chunk *source, const struct chunk *target,
+                                 VkBufferCopy *parts, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        parts[i].srcOffset += source->offset;
+        parts[i].dstOffset += target->offset;
+    }
+    to.device->next.CmdCopyBuffer(to.commands, source->buffer, target->buffer, count, parts);
+}
+
 static inline void record_fill(struct recorder to, struct buffer_position target, VkDeviceSize size,
                                uint32_t word)
 {
