@@ -46,7 +46,7 @@ def run_client(bench: Bench, options: list[str], *arguments: object) -> tuple[fl
 def recorded_dispatches(bench: Bench, folder: str) -> int:
     command = [str(bench.build / "bin/gputrace"), "summary", "--json", folder]
     summary = json.loads(subprocess.check_output(command, cwd=bench.folder))
-    return int(summary["dispatches"] - summary["skipped"])
+    return int(summary["dispatches"])
 
 
 def memory_row(name: str, alone: int, ours: int) -> None:

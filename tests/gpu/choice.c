@@ -1,4 +1,5 @@
-/* What `gputrace capture` does with --dispatch and --time, on tests/client under validation. */
+/* What `gputrace capture` does with --dispatch and --time, and `record` with --on-finding, on tests/client
+ * under validation. */
 #include "tests/support/client.h"
 
 SUITE(choice);
@@ -33,4 +34,13 @@ Test(choice, each_dispatch_gets_a_time_whether_it_logs_or_not)
     }
     succeed("gputrace capture -o t.bin -- client batch");
     expect_members(report(0, "gputrace dispatches t.bin --json"), "dispatch_list.0.ms=null");
+}
+
+Test(choice, a_search_for_a_finding_lists_the_dispatches_that_it_could_not_watch)
+{
+    build("k", 0, "if (sqrt(1.0 - v[t]) > 99) v[t] = 0;");
+    const char *messages = shell("gputrace record --on-finding -o rec -- client no-free-set").err;
+    expect_in(messages, "it could not be watched: its layout has no free descriptor set");
+    expect_not_in(messages, "no watch fired");
+    expect_members(report(0, "gputrace summary rec --json"), "dispatches=0; skipped=1");
 }

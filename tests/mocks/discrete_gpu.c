@@ -314,12 +314,13 @@ static VkResult hook_InvalidateMappedMemoryRanges(VkDevice device, uint32_t coun
 
 /* ---- The chain ---- */
 
-/* Whether `name` is that of a function, with or without KHR. */
+/* Whether `name` is that of a function. Those that end in 2 have a second name, with KHR. */
 static bool is_named(const char *name, const char *function)
 {
     size_t length = strlen(function);
-    return strncmp(name, function, length) == 0 &&
-           (name[length] == '\0' || strcmp(name + length, "KHR") == 0);
+    if (strncmp(name, function, length) != 0)
+        return false;
+    return name[length] == '\0' || (function[length - 1] == '2' && strcmp(name + length, "KHR") == 0);
 }
 
 void mock_opened_instance(VkInstance instance, PFN_vkGetInstanceProcAddr get)

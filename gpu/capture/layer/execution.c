@@ -4,16 +4,17 @@
 #include "gpu/capture/layer/dispatch_choice.h"
 #include "gpu/capture/layer/labels.h"
 #include "gpu/capture/layer/log_reading.h"
+#include "gpu/capture/layer/session.h"
 #include "trace/format/binary/raw.h"
 
-/* For an execution that is chosen. Returns NULL if it was instrumented, or had no need to be. */
-static const char *why_untouched(const struct execution *execution)
+const char *why_not_instrumented(const struct execution *execution)
 {
-    if (execution->command->is_left_out)
+    const struct dispatch_command *command = execution->command;
+    if (command->is_left_out || (session_records() && !command->snapshot))
         return OVERTAKEN_REASON;
     if (execution->was_given_up)
         return "there was no memory for its log";
-    return execution->command->why_untouched;
+    return command->why_untouched;
 }
 
 static void write_time(struct json *json, const struct layer_device *device,
@@ -43,8 +44,8 @@ static char *metadata_of(struct task *task, const struct layer_device *device,
     json_unsigned(&json, "device", device->number);
     if (!execution->is_chosen)
         json_bool(&json, "left_out", true);
-    else if (why_untouched(execution))
-        json_string(&json, "untouched", why_untouched(execution));
+    else if (why_not_instrumented(execution))
+        json_string(&json, "untouched", why_not_instrumented(execution));
     if (state == EXECUTION_DONE)
         write_time(&json, device, execution);
     if (state == EXECUTION_IN_FLIGHT)

@@ -23,6 +23,9 @@ static inline bool execution_logs(const struct execution *execution)
     return execution->is_chosen && execution->readback && execution->command->log;
 }
 
+/* For an execution that is chosen. Returns NULL if it was instrumented, or had no need to be. */
+const char *why_not_instrumented(const struct execution *execution);
+
 enum execution_state { EXECUTION_DONE, EXECUTION_IN_FLIGHT };
 
 /* Returns a sealed trace with this one dispatch, which may point into the log. Needs the session's lock. */

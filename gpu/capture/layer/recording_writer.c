@@ -66,11 +66,11 @@ static struct job job_of_execution(struct task *task, const struct execution *ex
     return job;
 }
 
-/* Stores the blobs, and adds the job to `jobs`. `finding` may be NULL. */
+/* Stores the blobs, and adds the job to `jobs`. `finding` and `skipped` may be NULL. */
 static void store_execution(struct task *task, struct layer_device *device, const struct execution *execution,
-                            char *finding, struct json *jobs)
+                            char *finding, char *skipped, struct json *jobs)
 {
-    struct job job = {.skipped = why_skipped(execution)};
+    struct job job = {.skipped = skipped};
     if (!job.skipped)
         job = job_of_execution(task, execution);
 
@@ -92,16 +92,23 @@ static void store_execution(struct task *task, struct layer_device *device, cons
     text_free(&labels);
 }
 
-/* Under --on-finding, only the first execution with a finding is stored. */
+/* Under --on-finding, only the first execution with a finding is stored. Any before it that could not be
+ * watched are listed as skipped, since the finding may have been theirs. */
 static void store_if_first_finding(struct task *task, struct layer_device *device,
                                    const struct execution *execution, struct json *jobs)
 {
     if (session_state()->finding_recorded)
         return;
+    if (why_not_instrumented(execution)) {
+        struct brief reason = brief("it could not be watched: %s", why_not_instrumented(execution));
+        store_execution(task, device, execution, NULL, reason.text, jobs);
+        return;
+    }
+
     struct text finding = {0};
     describe_first_finding(task, device, execution, &finding);
     if (finding.length > 0) {
-        store_execution(task, device, execution, finding.bytes, jobs);
+        store_execution(task, device, execution, finding.bytes, why_skipped(execution), jobs);
         session_state()->finding_recorded = true;
     }
     text_free(&finding);
@@ -123,7 +130,7 @@ void write_to_recording(struct spool *spool, struct layer_device *device, struct
         if (state->recording.on_finding)
             store_if_first_finding(&task, device, executions[i], &jobs);
         else
-            store_execution(&task, device, executions[i], NULL, &jobs);
+            store_execution(&task, device, executions[i], NULL, why_skipped(executions[i]), &jobs);
     }
     if (jobs.text.length > 0 && task_running(&task))
         recording_append(&task, state->recording.folder, &jobs);
