@@ -131,6 +131,12 @@ static bool allocate_memory(struct task *task, const struct gpu_allocator *alloc
                             int type, bool has_address, VkDeviceMemory *memory)
 {
     assert(type >= 0);
+
+    /* Even to ask for more than a heap has is invalid. */
+    uint32_t heap = allocator->memory.memoryTypes[type].heapIndex;
+    if (size > allocator->memory.memoryHeaps[heap].size)
+        return vk_check(task, "vkAllocateMemory", VK_ERROR_OUT_OF_DEVICE_MEMORY);
+
     VkMemoryAllocateFlagsInfo flags = {
         .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
         .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT,

@@ -122,7 +122,7 @@ Test(memory, thousands_of_dispatches_need_few_allocations)
 Test(memory, a_log_moves_to_another_heap_when_video_memory_is_full)
 {
     build("k", 0, PRINT_IN_A_LOOP);
-    on_discrete_gpu("DISCRETE_VIDEO_MIB=0", "capture -o t.bin -- client batch", "21 24\n");
+    on_discrete_gpu("DISCRETE_VIDEO_MIB=1", "capture -o t.bin -- client batch", "21 24\n");
     expect_whole(3, 24);
 }
 
@@ -130,7 +130,7 @@ Test(memory, a_dispatch_that_gets_no_memory_runs_unchanged_and_the_trace_says_so
 {
     build("k", 0, PRINT_IN_A_LOOP);
     const char *messages =
-        on_discrete_gpu("DISCRETE_ALLOCATIONS=2", "capture -o t.bin -- client batch", "21 24\n");
+        on_discrete_gpu("DISCRETE_GRANTED=2", "capture -o t.bin -- client batch", "21 24\n");
     expect_in(messages, "3 dispatches could not log");
     expect_members(report(1, "gputrace check t.bin --json"), "dispatches=3; entries=0; complete=false");
 }
@@ -183,7 +183,7 @@ Test(memory, a_snapshot_that_does_not_fit_is_skipped_with_the_reason)
 {
     build_network();
 
-    /* The program, the stub and the receipts use up the allocations. */
-    on_discrete_gpu("DISCRETE_ALLOCATIONS=4", "record -o rec -- client constant-weights 10 1", "1 1\n");
+    /* The program, the stub and the receipts get all that is granted. */
+    on_discrete_gpu("DISCRETE_GRANTED=4", "record -o rec -- client constant-weights 10 1", "1 1\n");
     expect_in(succeed("gputrace summary rec"), "there was no memory for a copy of 10,000,000 bytes");
 }

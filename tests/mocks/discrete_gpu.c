@@ -3,7 +3,8 @@
  * copy of it, which only flushing and invalidating keep in step. These variables set it up:
  *
  *     DISCRETE_VIDEO_MIB, DISCRETE_HOST_MIB   the sizes of the heaps; 4,096 each by default
- *     DISCRETE_ALLOCATIONS                    how many may be live; 4,096 by default
+ *     DISCRETE_ALLOCATIONS                    the limit on live allocations; 4,096 by default
+ *     DISCRETE_GRANTED                        with so many live, memory runs out, as if others had taken it
  *     DISCRETE_LARGE_WINDOW                   if set, the host can map all of video memory, uncached
  *     DISCRETE_PEAKS                          a file that gets the peak MiB of each heap and the peak count
  *
@@ -225,7 +226,8 @@ static VkResult hook_AllocateMemory(VkDevice device, const VkMemoryAllocateInfo 
     VkResult result;
     if (usage.count >= most_allocations())
         result = VK_ERROR_TOO_MANY_OBJECTS;
-    else if (usage.bytes[heap] + info->allocationSize > heap_bytes(heap))
+    else if (usage.bytes[heap] + info->allocationSize > heap_bytes(heap) ||
+             usage.count >= setting("DISCRETE_GRANTED", UINT64_MAX))
         result = VK_ERROR_OUT_OF_DEVICE_MEMORY;
     else
         result = add_allocation(device, info, allocator, made);
