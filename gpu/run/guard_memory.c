@@ -1,9 +1,7 @@
-/* Fills in the guard buffer as guard_layout.h says. The sink follows the table, in the same buffer. */
+/* Fills in the guard buffer as guard_layout.h says. */
 #include "gpu/run/guard_memory.h"
 
 #include "gpu/spirv/passes/guard_layout.h"
-
-enum { SINK_ALIGNMENT = 256 };
 
 struct address_range {
     uint64_t start, end, shift;
@@ -56,19 +54,19 @@ static bool upload_ranges(struct task *task, struct gpu_context *gpu, const stru
 bool guard_buffer_create(struct task *task, struct gpu_context *gpu, const struct job *job,
                          const struct job_memory *memory, uint32_t range_count, struct gpu_buffer *buffer)
 {
-    uint64_t table_end = (GUARD_AT_RANGES + (uint64_t)range_count * RANGE_WORDS) * sizeof(uint32_t);
-    if (range_count == 0)
-        return buffer_create(task, gpu, table_end, buffer) && buffer_fill(task, gpu, buffer, 0);
+    uint64_t size = (GUARD_AT_RANGES + (uint64_t)range_count * RANGE_WORDS) * sizeof(uint32_t);
+    if (!buffer_create(task, gpu, size, buffer) || !buffer_fill(task, gpu, buffer, 0))
+        return false;
+    return range_count == 0 || upload_ranges(task, gpu, job, memory, range_count, buffer);
+}
 
-    uint64_t sink_offset = round_up(table_end, SINK_ALIGNMENT);
-    VkDeviceAddress address;
-    if (!buffer_create_addressed(task, gpu, sink_offset + GUARD_SINK_BYTES, buffer, &address))
+bool guard_sink_prepare(struct task *task, struct device *device)
+{
+    struct gpu_context *gpu = &device->gpu;
+    if (!device->sink.buffer &&
+        !buffer_create_addressed(task, gpu, GUARD_SINK_BYTES, &device->sink, &device->sink_address))
         return false;
-    uint64_t sink = address + sink_offset;
-    if (!buffer_fill(task, gpu, buffer, 0) ||
-        !buffer_upload(task, gpu, buffer, GUARD_AT_SINK * sizeof(uint32_t), &sink, sizeof sink))
-        return false;
-    return upload_ranges(task, gpu, job, memory, range_count, buffer);
+    return buffer_fill(task, gpu, &device->sink, 0);
 }
 
 bool guard_buffer_collect(struct task *task, struct gpu_context *gpu, const struct gpu_buffer *buffer,

@@ -19,6 +19,9 @@ uint32_t count_address_ranges(const struct job *job);
 bool guard_buffer_create(struct task *task, struct gpu_context *gpu, const struct job *job,
                          const struct job_memory *memory, uint32_t range_count, struct gpu_buffer *buffer);
 
+/* Makes the device's sink if it has none, and fills it with zeros. */
+bool guard_sink_prepare(struct task *task, struct device *device);
+
 /* Reads the faults, and leaves the buffer with none. */
 bool guard_buffer_collect(struct task *task, struct gpu_context *gpu, const struct gpu_buffer *buffer,
                           struct faults *faults);

@@ -222,6 +222,9 @@ static bool add_guards(struct runner *runner)
     };
     if (options.range_count == 0 && !options.checks_indices)
         return true;
+    if (options.range_count > 0 && !guard_sink_prepare(task, runner->device))
+        return false;
+    options.sink = runner->device->sink_address;
     for (size_t i = 0; i < runner->memory.descriptors.count; i++)
         if (runner->memory.descriptors.items[i].set == options.set)
             options.binding = MAX(options.binding, runner->memory.descriptors.items[i].binding + 1);

@@ -241,8 +241,10 @@ static bool open_logical_device(struct task *task, struct device *device, unsign
 }
 
 /* Keeps the instance and the choice of a physical device. */
-static void close_logical_device(struct gpu_context *gpu)
+static void close_logical_device(struct device *device)
 {
+    struct gpu_context *gpu = &device->gpu;
+    buffer_destroy(gpu, &device->sink);
     context_close(gpu);
     if (gpu->device && gpu->vk.DestroyDevice)
         gpu->vk.DestroyDevice(gpu->device, NULL);
@@ -272,14 +274,14 @@ bool device_set_robustness(struct task *task, struct device *device, unsigned ro
 {
     if (robustness == device->wanted_robustness)
         return true;
-    close_logical_device(&device->gpu);
+    close_logical_device(device);
     return open_logical_device(task, device, robustness);
 }
 
 void device_close(struct device *device)
 {
     struct gpu_context *gpu = &device->gpu;
-    close_logical_device(gpu);
+    close_logical_device(device);
     if (device->messenger)
         device->destroy_messenger(device->instance, device->messenger, NULL);
     if (device->instance && gpu->vk.DestroyInstance)

@@ -10,6 +10,10 @@ struct device {
     uint32_t timestamp_bits;    /* 0 if the queue has no clock */
     unsigned wanted_robustness; /* `features` has what the device could give of it */
 
+    /* Memory for kernels' stray accesses, made when the first needs it. Its address is compiled into them. */
+    struct gpu_buffer sink;
+    VkDeviceAddress sink_address;
+
     VkInstance instance;
     VkDebugUtilsMessengerEXT messenger; /* null unless the validation layer is on */
     PFN_vkDestroyDebugUtilsMessengerEXT destroy_messenger;

@@ -1,5 +1,6 @@
 /* `gputrace tune`. No test here depends on which variant is faster: `make bench` measures the speed-up. */
-#include "tests/support/kernel.h"
+#include "gpu/spirv/core/instruction.h"
+#include "tests/support/jobs.h"
 
 SUITE(tune);
 
@@ -113,4 +114,69 @@ Test(tune, a_bad_space_is_refused)
         save_text("space.json", cases[i].space);
         refuse(cases[i].error, "gputrace tune rec --space space.json");
     }
+}
+
+/* Returns the reason why a single trial is wrong. */
+static const char *why_wrong(const char *config)
+{
+    cJSON *trial = report(1, "gputrace tune rec --json --config '%s'", config);
+    expect_members(trial, "status=wrong");
+    return member(trial, "reason");
+}
+
+Test(tune, a_variant_that_goes_out_of_bounds_is_wrong_though_its_outputs_match)
+{
+    write_kernel("local_size_x = 1", "layout(binding = 0) buffer B { uint n; uint v[]; };", "v[t] = t;");
+    record_run("k.comp", "--groups 10 --buffer 0=zeros:44");
+    cr_expect_str_eq(status_of("{\"group_size\": 5}"), "verified");
+    expect_in(why_wrong("{\"group_size\": 16, \"opt\": \"-O\"}"), "6 accesses out of bounds");
+
+    write_kernel("local_size_x_id = 0", "layout(binding = 0) buffer B { uint v[]; }; shared uint s[2][4];",
+                 "s[1][gl_LocalInvocationIndex] = t; if (t < v.length()) v[t] = t;");
+    record_run("k.comp", "--groups 2 --spec 0=4 --buffer 0=zeros:28");
+    expect_in(why_wrong("{\"group_size\": 5}"), "2 accesses out of bounds, such as index 4 of an array of 4");
+}
+
+Test(tune, a_kernel_that_relies_on_robustness_may_keep_doing_so)
+{
+    write_kernel("local_size_x = 4", "layout(binding = 0) buffer B { uint v[]; };", "v[t] = 1u;");
+    record_run("k.comp", "--groups 3 --buffer 0=zeros:40");
+    save_text("space.json", "{\"group_size\": [6, 8]}");
+    expect_members(report(0, "gputrace tune rec --space space.json --strategy exhaustive --json"),
+                   "out_of_bounds=2; trials.1.status=verified; trials.2.status=wrong");
+}
+
+Test(tune, a_value_that_keeps_failing_is_given_up)
+{
+    write_kernel("local_size_x = 1", "layout(binding = 0) buffer B { uint v[]; };", "if (t < 8) v[t] = t;");
+    record_run("k.comp", "--groups 8 --buffer 0=zeros:32");
+    save_text("space.json", "{\"group_size\": [2, 3, 4, 5, 6, 7], \"opt\": [\"--no-such-pass\"]}");
+    cJSON *result = report(0, "gputrace tune rec --space space.json --strategy exhaustive --json");
+    cr_expect_eq(length(result, "trials"), 4, "the baseline, two that fail, and the value alone");
+    expect_members(result, "given_up.0.setting=opt; given_up.0.value=--no-such-pass; "
+                           "trials.3.config.group_size=[1,1,1]; trials.3.status=failed");
+}
+
+Test(tune, the_optimiser_takes_a_module_from_a_language_that_it_does_not_know)
+{
+    enum { LANGUAGE_TO_COME = 999 };
+    static const uint32_t before = 0;
+    static const uint32_t after = 7;
+    require_device();
+    compile_glsl("k", "",
+                 "#version 450\nlayout(binding = 0) buffer B { uint v; };\nvoid main() { v = 7; }\n");
+    struct job job = job_of_kernel("k.spv");
+    word_list code = {.items = (uint32_t *)job.spirv.bytes + SPIRV_HEADER_WORDS,
+                      .count = job.spirv_size / sizeof(uint32_t) - SPIRV_HEADER_WORDS};
+    size_t changed = 0;
+    FOR_EACH_INSTRUCTION (at, &code) {
+        if (opcode(at) == SpvOpSource) {
+            set_operand(at, 0, LANGUAGE_TO_COME);
+            changed++;
+        }
+    }
+    cr_assert_eq(changed, 1);
+    bind_region(&job, RESOURCE_STORAGE, add_region(&job, &before, &after, sizeof before));
+    save_recording("rec", &job);
+    cr_expect_str_eq(status_of("{\"opt\": \"-O\"}"), "verified");
 }

@@ -94,7 +94,7 @@ static uint32_t range_holds(struct guarder *guarder, uint32_t range, struct wide
     return add_comparison(module, SpvOpLogicalAnd, is_inside, has_room);
 }
 
-void add_translate_function(struct guarder *guarder, uint32_t range_count)
+void add_translate_function(struct guarder *guarder, uint32_t range_count, uint64_t sink)
 {
     enum { ADDRESS, BYTES };
     struct module *module = &guarder->module;
@@ -112,7 +112,9 @@ void add_translate_function(struct guarder *guarder, uint32_t range_count)
 
     uint32_t zero = uint_constant(module, 0);
     struct wide to_range = load_wide(guarder, range, RANGE_AT_SHIFT);
-    struct wide to_sink = wide_difference(module, load_wide(guarder, zero, GUARD_AT_SINK), address);
+    struct wide sink_address = {uint_constant(module, (uint32_t)sink),
+                                uint_constant(module, (uint32_t)(sink >> 32))};
+    struct wide to_sink = wide_difference(module, sink_address, address);
     uint32_t low = add_uint_choice(module, is_in_range, to_range.low, to_sink.low);
     uint32_t high = add_uint_choice(module, is_in_range, to_range.high, to_sink.high);
     uint32_t flag = add_uint_choice(module, is_in_range, uint_constant(module, 1), zero);

@@ -9,4 +9,4 @@
 void translate_address(struct guarder *guarder, uint32_t *instruction, struct dereference dereference);
 
 /* Adds the function that such code calls. */
-void add_translate_function(struct guarder *guarder, uint32_t range_count);
+void add_translate_function(struct guarder *guarder, uint32_t range_count, uint64_t sink);

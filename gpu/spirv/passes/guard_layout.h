@@ -15,8 +15,7 @@ enum {
     GUARD_AT_STRAY_ADDRESS = 0,       /* a fault, described by its address */
     GUARD_AT_BAD_INDEX = FAULT_WORDS, /* a fault, described by the index and the length of its array */
     GUARD_FAULT_WORDS = 2 * FAULT_WORDS,
-    GUARD_AT_SINK = GUARD_FAULT_WORDS, /* the address of memory that stray accesses are sent to */
-    GUARD_AT_RANGES = GUARD_AT_SINK + 2,
+    GUARD_AT_RANGES = GUARD_FAULT_WORDS,
 };
 
 /* A range of addresses as the kernel computes them. The ranges are sorted by their starts, and their number
@@ -28,7 +27,8 @@ enum {
     RANGE_WORDS = 6,
 };
 
-/* The size of the sink. No kernel reads or writes so much in one instruction. */
+/* The size of the sink, to which stray accesses are sent. No kernel reads or writes so much in one
+ * instruction. */
 enum { GUARD_SINK_BYTES = 1 << 18 };
 
 /* The room to leave after a range. A matrix may take more bytes than the guard expects of its type. */

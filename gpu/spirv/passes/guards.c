@@ -37,7 +37,7 @@ bool spirv_guard(struct task *task, const uint32_t *words, size_t count, const s
         guard_code(&guarder, options);
         add_report_function(&guarder);
         if (options->range_count > 0)
-            add_translate_function(&guarder, options->range_count);
+            add_translate_function(&guarder, options->range_count, options->sink);
         module_write(&guarder.module, guarded);
     }
     free(guarder.layouts.by_id);

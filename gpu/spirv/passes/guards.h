@@ -14,6 +14,10 @@ struct guard_options {
      * makes no difference where it found them. */
     uint32_t range_count;
 
+    /* The address of GUARD_SINK_BYTES that any stray access may use. It is compiled in, since lavapipe may
+     * make an access with no lane active, and then reads the table as zeros. */
+    uint64_t sink;
+
     bool checks_indices; /* counts the accesses that index past an array, but lets them go ahead */
 };
 
