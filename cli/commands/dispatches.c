@@ -65,9 +65,9 @@ static int list_trace(struct cli *cli, const struct dispatch_filter *filter)
         check_selection(cli, &list)) {
         struct printer *printer = begin_output(cli);
         if (has_option(cli, OPT_JSON))
-            print_traced_dispatches_json(printer, trace, &summary.health, &list);
+            print_traced_dispatches_json(printer, trace, &summary, &list);
         else
-            print_traced_dispatches(printer, trace, &summary.health, &list, has_option(cli, OPT_DISPATCH));
+            print_traced_dispatches(printer, trace, &summary, &list, has_option(cli, OPT_DISPATCH));
         status = status_after_report(cli, trace, &summary.health, true);
     }
     dispatch_list_free(&list);

@@ -234,7 +234,7 @@ void describe_element(const struct entry *entry, struct text *out)
 
 /* ---- Findings ---- */
 
-static const char *non_finite_noun(const struct finding *finding)
+const char *non_finite_noun(const struct finding *finding)
 {
     if (!finding->inf)
         return "NaN";

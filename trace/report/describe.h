@@ -56,6 +56,9 @@ void describe_element(const struct entry *entry, struct text *out);
 
 /* ---- Findings ---- */
 
+/* "NaN", "Inf" or "NaN or Inf" */
+const char *non_finite_noun(const struct finding *finding);
+
 /* "256 NaN in "prob" at softmax.comp:41" */
 void describe_finding(const struct finding *finding, struct text *out);
 

@@ -1,6 +1,7 @@
 /* Writes a list of dispatches, whole, and its totals by kernel. */
 #include "trace/report/dispatch_list_json.h"
 
+#include "trace/report/coverage_report.h"
 #include "trace/report/health_report.h"
 #include "trace/report/output_report.h"
 
@@ -70,11 +71,12 @@ static void json_list_members(struct json *json, const struct dispatch_list *lis
 }
 
 void print_traced_dispatches_json(struct printer *printer, const struct trace *trace,
-                                  const struct health *health, const struct dispatch_list *list)
+                                  const struct summary *summary, const struct dispatch_list *list)
 {
     struct json json = json_begin(printer);
-    json_bool(&json, "complete", health->complete);
-    json_notes(&json, "notes", trace, health);
+    json_bool(&json, "complete", summary->health.complete);
+    json_notes(&json, "notes", trace, &summary->health);
+    json_coverage(&json, trace, summary);
     json_list_members(&json, list);
     json_finish(printer, &json);
 }

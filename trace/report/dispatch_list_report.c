@@ -2,6 +2,7 @@
  * recordings, timed or not. */
 #include "trace/report/dispatch_list_report.h"
 
+#include "trace/report/coverage_report.h"
 #include "trace/report/describe.h"
 #include "trace/report/health_report.h"
 #include "trace/report/output_report.h"
@@ -130,6 +131,14 @@ static void start_remark(struct text *note)
         text_add(note, "; ");
 }
 
+/* It gives no count, since the finding's own is of all dispatches. */
+static void name_finding(const struct finding *finding, struct text *out)
+{
+    const char *kind = finding->kind == KIND_NAN ? non_finite_noun(finding) : kind_names[finding->kind];
+    struct brief line = source_line_text(finding->source);
+    text_format(out, "%s in \"%s\"%s%s", kind, finding->tag, *line.text ? " at " : "", line.text);
+}
+
 /* Says what went wrong in a dispatch, and what was not seen of it. */
 static void describe_outcome(const struct listed_dispatch *item, struct text *note)
 {
@@ -144,10 +153,8 @@ static void describe_outcome(const struct listed_dispatch *item, struct text *no
         text_add(note, problem);
     }
     if (item->first_finding) {
-        struct brief line = source_line_text(item->first_finding->source);
         start_remark(note);
-        text_format(note, "%s in \"%s\"%s%s", kind_names[item->first_finding->kind], item->first_finding->tag,
-                    *line.text ? " at " : "", line.text);
+        name_finding(item->first_finding, note);
     }
     if (item->unchecked) {
         start_remark(note);
@@ -305,11 +312,13 @@ static void print_tables(struct printer *printer, const struct dispatch_list *li
     print_kernel_table(printer, list, lists_all);
 }
 
-void print_traced_dispatches(struct printer *printer, const struct trace *trace, const struct health *health,
-                             const struct dispatch_list *list, bool lists_all)
+void print_traced_dispatches(struct printer *printer, const struct trace *trace,
+                             const struct summary *summary, const struct dispatch_list *list, bool lists_all)
 {
     print_title(printer, trace->name, trace->device, list, trace->dispatches.count);
-    print_health(printer, "", trace, health);
+    print_coverage(printer, trace, summary);
+    if (!summary->health.complete || trace->dispatches.count == 0)
+        print_health(printer, "", trace, &summary->health);
     print_tables(printer, list, lists_all);
 }
 

@@ -50,6 +50,8 @@ static char *run_spirv_dis(struct task *task, const struct scratch *scratch, str
     argument_list arguments = {0};
     add_argument(task, &arguments, "", "spirv-dis");
     add_argument(task, &arguments, "", "--no-color");
+    add_argument(task, &arguments, "", scratch->paths[SCRATCH_INPUT]);
+    add_argument(task, &arguments, "", "-o");
     add_argument(task, &arguments, "", scratch->paths[SCRATCH_OUTPUT]);
     int result = run_tool(task, &arguments, scratch);
     if (result > 0) {
@@ -57,11 +59,14 @@ static char *run_spirv_dis(struct task *task, const struct scratch *scratch, str
         return NULL;
     }
 
-    char *text = read_text_file(task, scratch->paths[SCRATCH_LOG]);
-    if (!text || result == 0)
-        return text;
-    *why_not = brief("spirv-dis cannot read this module (%.*s)", (int)MIN(strcspn(text, "\n"), 80), text);
-    free(text);
+    if (result == 0)
+        return read_text_file(task, scratch->paths[SCRATCH_OUTPUT]);
+
+    char *error = read_text_file(task, scratch->paths[SCRATCH_LOG]);
+    if (error)
+        *why_not =
+            brief("spirv-dis cannot read this module (%.*s)", (int)MIN(strcspn(error, "\n"), 80), error);
+    free(error);
     return NULL;
 }
 
@@ -73,7 +78,7 @@ bool disassemble_kernel(struct task *task, const void *bytes, size_t size, struc
     char *whole = NULL;
     *fallback = (struct brief){""};
     if (parse_bytes(task, bytes, size, &module) && scratch_create(task, &scratch)) {
-        if (write_file(task, scratch.paths[SCRATCH_OUTPUT], bytes, size))
+        if (write_file(task, scratch.paths[SCRATCH_INPUT], bytes, size))
             whole = run_spirv_dis(task, &scratch, fallback);
         scratch_remove(&scratch);
     }
