@@ -207,5 +207,5 @@ recordings: $(BUILD)/bin/gputrace
 	    $< demo $$name $${fixed:+--fixed} --device llvmpipe -o $(BUILD)/recording.bin && \
 	    zstd -19 -q -f $(BUILD)/recording.bin -o demo/recordings/$$name$$fixed.bin.zst || exit 1; done; done
 
-include tests/tests.mk bench/bench.mk
+include tests/tests.mk tests/real/real.mk bench/bench.mk
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)

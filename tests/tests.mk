@@ -1,6 +1,6 @@
 # make test [ONLY='suite/name*'] [SANITIZE=address,undefined] ; make test-drivers [DRIVERS=mesa] ; make lint ; make fuzz
 
-.PHONY: test run-tests test-python test-threads test-drivers test-clients lint fuzz
+.PHONY: test run-tests test-python test-threads test-drivers lint fuzz
 
 include tests/mocks/mocks.mk
 
@@ -71,18 +71,6 @@ test-drivers:
 	@$(MAKE) --no-print-directory -j$(JOBS) all $(TEST_RUNNER) $(CLIENT) $(NO_SURVIVORS) $(BUILD)/tests/compile \
 	    $(if $(filter mesa discrete,$(DRIVERS)),$(MESA)/ready)
 	@$(call test_environment,$(BUILD)) JOBS=$(JOBS) ONLY='$(ONLY)' MESA='$(abspath $(MESA))' tests/drivers/run.sh $(DRIVERS)
-
-$(BUILD)/tests/real: $(call objects,$(wildcard tests/real/*.c) $(addprefix tests/support/,shell.c skips.c spirv.c)) $(INTERNAL)
-	$(call link,$(call package_libs,criterion,-lcriterion))
-
-build/real/ready:
-	python3 -m venv $(@D)/venv && $(@D)/venv/bin/pip install -q gguf
-	! command -v micromamba || { micromamba create -q -y -p '$(CURDIR)/$(@D)/llama' -c conda-forge llama.cpp spirv-tools && touch $@; }
-
-test-clients:
-	@scripts/install-packages.sh build run test clients
-	@$(MAKE) --no-print-directory -j$(JOBS) all $(BUILD)/tests/real build/real/ready
-	@$(call test_environment,$(BUILD)) $(BUILD)/tests/real -j1 $(if $(ONLY),--filter '$(ONLY)')
 
 lint:
 	@scripts/install-packages.sh build test lint

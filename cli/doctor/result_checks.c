@@ -16,10 +16,9 @@ static float input_at(uint64_t i)
 
 static float expected_at(uint64_t i)
 {
-    float sum = 0;
-    for (uint64_t k = i - i % GROUP_SIZE; k <= i; k++)
-        sum += FACTOR * input_at(k);
-    return sum;
+    uint64_t local = i % GROUP_SIZE;
+    uint64_t mirror = i - local + (GROUP_SIZE - 1 - local);
+    return FACTOR * (input_at(i) + input_at(mirror));
 }
 
 static bool put_inputs(struct exam *exam)

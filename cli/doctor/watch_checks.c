@@ -106,7 +106,6 @@ static const struct known_bug bounds_bug = {"bounds", "--watch-races", false, KI
 static const struct known_bug uninitialised_bug = {"uninitialised", "--watch-races", false, KIND_UNWRITTEN,
                                                    58};
 static const struct known_bug captured_nan_bug = {"nan", "--watch-nan", true, KIND_NAN, 37};
-static const struct known_bug captured_race_bug = {"race", "--watch-races", true, KIND_RACE, NO_THREAD};
 
 const struct check watch_checks[] = {
     {.name = "watch nan", .run = check_bug_and_twin, .subject = &nan_bug},
@@ -117,7 +116,6 @@ const struct check watch_checks[] = {
      .subject = &bounds_bug},
     {.name = "watch uninitialised", .run = check_bug_and_twin, .subject = &uninitialised_bug},
     {.name = "watch access", .run = check_accesses, .subject = "stride"},
-    {.name = "capture nan", .needs_layer = true, .run = check_bug_and_twin, .subject = &captured_nan_bug},
-    {.name = "capture race", .needs_layer = true, .run = check_bug_and_twin, .subject = &captured_race_bug},
+    {.name = "capture", .needs_layer = true, .run = check_bug_and_twin, .subject = &captured_nan_bug},
     {0},
 };

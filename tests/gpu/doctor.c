@@ -9,7 +9,7 @@ SUITE(doctor);
     "VK_INSTANCE_LAYERS=VK_LAYER_TEST_faulty_driver "
 
 /* Checks 0 and 1 only look for the device and the layer. */
-enum { FIRST_KERNEL_CHECK = 2, CHECKS = 22 };
+enum { FIRST_KERNEL_CHECK = 2, CHECKS = 21 };
 
 static cJSON *doctor(int status, const char *environment, const char *options)
 {
@@ -112,7 +112,7 @@ Test(doctor, a_missing_driver_or_layer_fails_and_skips_what_needs_it)
     struct result alone = shell("bin/gputrace doctor --check capture");
     cr_expect_eq(alone.status, 1);
     expect_in(alone.out, "\nfailed   layer                      cannot find the layer");
-    expect_in(alone.out, "\n1 passed, 1 failed, 2 skipped");
+    expect_in(alone.out, "\n1 passed, 1 failed, 1 skipped");
 }
 
 Test(doctor, a_wrong_name_is_refused)
