@@ -319,6 +319,7 @@ static void add_binding(struct planner *planner, const struct binding *used, con
         .binding = used->number,
         .count = 1,
         .scalar = used->element,
+        .fp8 = used->fp8,
         .region = NO_REGION,
     };
     snprintf(model.name, sizeof model.name, "%s", used->name);
