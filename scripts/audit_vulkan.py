@@ -63,7 +63,7 @@ EXTENDED = """
     VkComputePipelineCreateInfo VkPipelineShaderStageCreateInfo VkShaderCreateInfoEXT VkShaderModuleCreateInfo
     VkPipelineLayoutCreateInfo VkDescriptorSetLayoutCreateInfo VkWriteDescriptorSet VkBindDescriptorSetsInfo
     VkPushConstantsInfo VkPushDescriptorSetInfo VkPushDescriptorSetWithTemplateInfo VkBufferCreateInfo
-    VkCommandBufferBeginInfo""".split()
+    VkCommandBufferBeginInfo"""
 FLAGS = re.compile(r"VK_(PIPELINE|SHADER|PIPELINE_SHADER_STAGE)_CREATE_\w+_BIT(_[A-Z]+)?")
 LAUNCHES = re.compile("Dispatch|Launch|Execute|Generated|TraceRays|Pipeline(?!Barrier)")
 MAKERS = re.compile(r"vkCreate\w*(Pipeline|Shader)")
@@ -92,7 +92,9 @@ def names_to_audit(root: Element, sources: list[Element]) -> Iterator[str]:
         if command.findtext("proto/name") in brought and concerns_compute(command):
             yield command.findtext("proto/name", "")
     for structure in root.findall("types/type[@structextends]"):
-        if structure.get("name") in brought and set(EXTENDED) & set(structure.attrib["structextends"].split(",")):
+        if structure.get("name") in brought and set(EXTENDED.split()) & set(
+            structure.attrib["structextends"].split(",")
+        ):
             yield structure.findall("member")[0].attrib["values"]
     listed = {flag.attrib["name"] for flag in root.findall("enums/enum") if "alias" not in flag.attrib}
     yield from filter(FLAGS.fullmatch, brought | listed)
@@ -100,7 +102,9 @@ def names_to_audit(root: Element, sources: list[Element]) -> Iterator[str]:
 
 def unaccounted(root: Element, sources: list[Element]) -> list[str]:
     code = "".join(path.read_text() for path in LAYER.glob("*.c"))
-    named = {"vk" + name for name in re.findall(r"\bHOOK\((\w+)\)", code)} | set(re.findall(r"\bVK_\w+", code))
+    named = {"vk" + name for name in re.findall(r"\bHOOK\((\w+)\)", code)} | set(
+        re.findall(r"\bVK_\w+", code)
+    )
     handled = {plain(name) for name in named}
     harmless = re.compile("|".join(pattern for text in HARMLESS.values() for pattern in text.split()))
     names = set(names_to_audit(root, sources))
@@ -120,7 +124,9 @@ def write_audited(extensions: set[str], minor_version: int) -> None:
 def main(registry: str, accept: bool) -> str | None:
     root = ElementTree.parse(registry).getroot()
     versions = list(filter(is_vulkan, root.findall("feature")))
-    extensions = {each.attrib["name"]: each for each in filter(is_vulkan, root.findall("extensions/extension"))}
+    extensions = {
+        each.attrib["name"]: each for each in filter(is_vulkan, root.findall("extensions/extension"))
+    }
     newest = max(int(version.attrib["number"].split(".")[1]) for version in versions)
     if accept:
         names = [name for name in extensions if name not in LEFT_ALONE]
@@ -132,7 +138,9 @@ def main(registry: str, accept: bool) -> str | None:
 
     missing = unaccounted(root, versions + [extensions[name] for name in names])
     if missing:
-        return "\n".join(f"{name}: handle it in the layer, or say in {Path(__file__).name} why not" for name in missing)
+        return "\n".join(
+            f"{name}: handle it in the layer, or say in {Path(__file__).name} why not" for name in missing
+        )
     if accept:
         write_audited({*names, *NEWER}, newest)
     return None

@@ -152,7 +152,9 @@ def main(registry_path: str, old_header: str, *paths: str) -> None:
     registry = Registry(registry_path)
     used = names_used(list(paths))
     writer = Writer(registry, set(NAME.findall(Path(old_header).read_text())))
-    print("/* What this folder uses of Vulkan and old headers lack. scripts/vulkan_declarations.py writes it. */")
+    print(
+        "/* What this folder uses of Vulkan and old headers lack. scripts/vulkan_declarations.py writes it. */"
+    )
     print("#pragma once\n\n#include <vulkan/vulkan.h>")
     for name in sorted(used, key=lambda name: (registry.providers.get(name, ""), name)):
         writer.need(name)

@@ -317,6 +317,10 @@ Test(layer, a_kernel_is_named_by_its_entry_point_and_no_two_share_a_name)
         "dispatch_list.0.kernel=layer; dispatch_list.1.kernel=layer#2;"
         "dispatch_list.2.kernel=layer; dispatch_list.3.kernel=softmax; dispatch_list.4.kernel=k.slang:add");
 
+    succeed("spirv-dis k.spv >k.txt; sed <k.txt 's/OpName %%main \"main\"/OpName %%main \"scale\"/' | "
+            "spirv-as --target-env vulkan1.0 -o k.spv -");
+    expect_members(capture("batch", "21 24\n"), "dispatch_list.0.kernel=scale");
+
     /* In the second process the two come in the other order. */
     succeed("gputrace capture -o t.bin -- sh -c 'client shared-names; mv k.spv x; mv second.spv k.spv; mv x "
             "second.spv;"

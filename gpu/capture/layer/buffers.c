@@ -11,9 +11,9 @@ static void destroy_in_driver(const struct layer_device *device, const struct ke
 {
     const VkAllocationCallbacks *allocator = shadow->has_allocator ? &shadow->allocator : NULL;
     if (shadow->object.type == VK_OBJECT_TYPE_BUFFER)
-        device->next.DestroyBuffer(device->handle, (VkBuffer)shadow->object.handle, allocator);
+        device->next.DestroyBuffer(device->handle, HANDLE_OF(VkBuffer, shadow), allocator);
     else
-        device->next.FreeMemory(device->handle, (VkDeviceMemory)shadow->object.handle, allocator);
+        device->next.FreeMemory(device->handle, HANDLE_OF(VkDeviceMemory, shadow), allocator);
 }
 
 /* Forgets a handle that the program destroys. Returns whether the driver should be told now. */

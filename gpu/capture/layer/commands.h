@@ -68,7 +68,7 @@ struct shadow_commands {
 
 static inline VkCommandBuffer commands_handle(const struct shadow_commands *commands)
 {
-    return (VkCommandBuffer)(uintptr_t)commands->object.handle;
+    return (VkCommandBuffer)(uintptr_t)commands->object.handle; // NOLINT(performance-no-int-to-ptr)
 }
 
 static inline struct shadow_commands *find_commands(const struct layer_device *device, VkCommandBuffer handle)

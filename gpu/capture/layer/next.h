@@ -25,8 +25,6 @@
     X(CreateShaderModule) X(DestroyShaderModule) X(CreatePipelineLayout) X(DestroyPipelineLayout)            \
     X(CreateComputePipelines) X(CreateGraphicsPipelines) X(DestroyPipeline)                                  \
     X(CreateShadersEXT) X(DestroyShaderEXT) X(CreateRayTracingPipelinesKHR)                                  \
-    X(GetPipelineExecutablePropertiesKHR) X(GetPipelineExecutableStatisticsKHR)                              \
-    X(GetPipelineExecutableInternalRepresentationsKHR)                                                       \
     /* Command buffers */                                                                                    \
     X(CreateCommandPool) X(DestroyCommandPool) X(AllocateCommandBuffers) X(FreeCommandBuffers)               \
     X(BeginCommandBuffer) X(EndCommandBuffer) X(ResetCommandBuffer) X(ResetCommandPool)                      \

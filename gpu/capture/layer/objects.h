@@ -33,6 +33,10 @@ struct object {
 #define HANDLE(handle)         ((uint64_t)(handle))
 #define POINTER_HANDLE(handle) ((uint64_t)(uintptr_t)(handle))
 
+/* The handle of a shadow, as a Type. */
+#define HANDLE_OF(Type, shadow)                                                                              \
+    ((Type)((const struct object *)(shadow))->handle) /* NOLINT(performance-no-int-to-ptr) */
+
 /* Returns an empty table, which free() releases; or NULL. */
 struct object_table *object_table_create(void);
 

@@ -1,26 +1,9 @@
 /* Hooks that shadow each compute pipeline. The driver gets the program's create info as it is, but for a
- * kernel that is its own twin.
- *
- * A program that asks for a pipeline's statistics or machine code is told of the code that will run. That is
- * how to measure what a watch costs, and for that the twin is made at once. */
+ * kernel that is its own twin. */
 #include "gpu/capture/layer/pipeline_hooks.h"
 
 #include "gpu/capture/layer/session.h"
 #include "gpu/capture/layer/twins.h"
-
-/* Needs the device's lock. */
-static void make_twin_if_inspected(struct layer_device *device, struct shadow_pipeline *pipeline)
-{
-    const uint64_t inspected = VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR |
-                               VK_PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR;
-    if (!pipeline || !(pipeline->recipe.flags & inspected))
-        return;
-
-    pipeline_read(device, pipeline);
-    if (pipeline_logs(pipeline) && session_reads_logs() &&
-        session_chooses_kernel(pipeline_name(pipeline).text))
-        pipeline_make_twin(device, pipeline);
-}
 
 /* One of the pipelines that a call makes. */
 struct request {
@@ -35,12 +18,10 @@ static void finish_request(struct layer_device *device, struct request *request,
         device->next.DestroyShaderModule(device->handle, request->parts.module, NULL);
 
     lock_device(device);
-    if (made) {
-        make_twin_if_inspected(device, request->shadow);
+    if (made)
         object_register(device, request->shadow, VK_OBJECT_TYPE_PIPELINE, HANDLE(made), NULL);
-    } else {
+    else
         object_release(device, request->shadow);
-    }
     unlock_device(device);
 }
 
@@ -73,38 +54,8 @@ static VkResult hook_CreateComputePipelines(VkDevice handle, VkPipelineCache cac
 
 DEFINE_DESTROY_HOOK(Pipeline, VK_OBJECT_TYPE_PIPELINE)
 
-/* ---- Statistics and machine code ---- */
-
-static VkPipeline twin_or_original(struct layer_device *device, VkPipeline handle)
-{
-    lock_device(device);
-    const struct shadow_pipeline *pipeline = object_find(device, VK_OBJECT_TYPE_PIPELINE, HANDLE(handle));
-    bool has_twin = pipeline && pipeline->has_tried_twin && pipeline->twin;
-    unlock_device(device);
-    return has_twin ? pipeline->twin : handle;
-}
-
-/* Defines hook_Name for a command that lists the items of type Item that an Info asks for. */
-#define DEFINE_INSPECTION_HOOK(Name, Info, Item)                                                             \
-    static VkResult hook_##Name(VkDevice handle, const Vk##Info *given, uint32_t *count, Vk##Item *items)    \
-    {                                                                                                        \
-        struct layer_device *device = device_of(handle);                                                     \
-        Vk##Info info = *given;                                                                              \
-        info.pipeline = twin_or_original(device, given->pipeline);                                           \
-        return device->next.Name(handle, &info, count, items);                                               \
-    }
-
-DEFINE_INSPECTION_HOOK(GetPipelineExecutablePropertiesKHR, PipelineInfoKHR, PipelineExecutablePropertiesKHR)
-DEFINE_INSPECTION_HOOK(GetPipelineExecutableStatisticsKHR, PipelineExecutableInfoKHR,
-                       PipelineExecutableStatisticKHR)
-DEFINE_INSPECTION_HOOK(GetPipelineExecutableInternalRepresentationsKHR, PipelineExecutableInfoKHR,
-                       PipelineExecutableInternalRepresentationKHR)
-
 const struct hook pipeline_hooks[] = {
     HOOK(CreateComputePipelines),
     HOOK(DestroyPipeline),
-    HOOK(GetPipelineExecutablePropertiesKHR),
-    HOOK(GetPipelineExecutableStatisticsKHR),
-    HOOK(GetPipelineExecutableInternalRepresentationsKHR),
     {0},
 };

@@ -1,4 +1,4 @@
-/* The hooks that make compute pipelines, and that ask about them. */
+/* The hooks that make compute pipelines. */
 #pragma once
 
 #include "gpu/capture/layer/hook.h"

@@ -8,18 +8,19 @@
 /* The flags that a twin shares. */
 #define KEPT_FLAGS                                                                                           \
     (VK_PIPELINE_CREATE_DISABLE_OPTIMIZATION_BIT | VK_PIPELINE_CREATE_DISPATCH_BASE_BIT |                    \
-     VK_PIPELINE_CREATE_VIEW_INDEX_FROM_DEVICE_INDEX_BIT | VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR |   \
-     VK_PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR |                                           \
-     VK_PIPELINE_CREATE_NO_PROTECTED_ACCESS_BIT_EXT | VK_PIPELINE_CREATE_PROTECTED_ACCESS_ONLY_BIT_EXT |     \
+     VK_PIPELINE_CREATE_VIEW_INDEX_FROM_DEVICE_INDEX_BIT | VK_PIPELINE_CREATE_NO_PROTECTED_ACCESS_BIT_EXT |  \
+     VK_PIPELINE_CREATE_PROTECTED_ACCESS_ONLY_BIT_EXT |                                                      \
      VK_PIPELINE_CREATE_RAY_TRACING_OPACITY_MICROMAP_BIT_EXT |                                               \
      VK_PIPELINE_CREATE_2_DISALLOW_OPACITY_MICROMAP_BIT_ARM | VK_PIPELINE_CREATE_2_64_BIT_INDEXING_BIT_EXT)
 
-/* Those that say only how the program's own pipeline is to be compiled, kept or bound. */
+/* Those that say only how the program's own pipeline is to be compiled, inspected, kept or bound. */
 #define DROPPED_FLAGS                                                                                        \
     (VK_PIPELINE_CREATE_ALLOW_DERIVATIVES_BIT | VK_PIPELINE_CREATE_DERIVATIVE_BIT |                          \
      VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT |                                              \
-     VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT | VK_PIPELINE_CREATE_2_CAPTURE_DATA_BIT_KHR |            \
-     VK_PIPELINE_CREATE_INDIRECT_BINDABLE_BIT_NV | VK_PIPELINE_CREATE_2_INDIRECT_BINDABLE_BIT_EXT)
+     VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT | VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR |        \
+     VK_PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR |                                           \
+     VK_PIPELINE_CREATE_2_CAPTURE_DATA_BIT_KHR | VK_PIPELINE_CREATE_INDIRECT_BINDABLE_BIT_NV |               \
+     VK_PIPELINE_CREATE_2_INDIRECT_BINDABLE_BIT_EXT)
 
 /* The structures that may be chained to a pipeline, to its stage or to the stage's code. */
 static const VkStructureType known_structures[] = {
@@ -149,6 +150,10 @@ struct brief pipeline_name(const struct shadow_pipeline *pipeline)
         return distinct_name(given, code);
     if (strcmp(entry_point, "main") != 0)
         return distinct_name(entry_point, code);
+    const char *function =
+        pipeline->function_name; /* Slang calls every entry point main, but not its function */
+    if (function && *function && strcmp(function, "main") != 0)
+        return distinct_name(function, code);
     if (given && *quoted_part(given).text)
         return distinct_name(quoted_part(given).text, code);
     if (!module)

@@ -35,6 +35,7 @@ struct shadow_pipeline {
 
     /* At its first dispatch. */
     struct kernel_interface interface; /* its entry point is NULL if there is no SPIR-V that can be read */
+    const char *function_name;         /* of the entry point's function, in the debug information; or NULL */
     specialisation_list constants;
     struct symbols symbols;
     struct log_needs log_needs;
@@ -71,8 +72,9 @@ struct shadow_pipeline *pipeline_create(const char *entry_point, const VkSpecial
 struct shadow_pipeline *shadow_of_pipeline(struct layer_device *device,
                                            const VkComputePipelineCreateInfo *info);
 
-/* Returns the first that it has of: a debug-utils name, an entry point other than main, its module's name, a
- * source file and a hash. No other code has that name. `pipeline` may be NULL. Needs the device's lock. */
+/* Returns the first that it has of: a debug-utils name, an entry point or function other than main, its
+ * module's name, a source file and a hash. No other code has that name. `pipeline` may be NULL. Needs the
+ * device's lock. */
 struct brief pipeline_name(const struct shadow_pipeline *pipeline);
 
 /* Returns the bits of enum robustness that hold for its kernel. */

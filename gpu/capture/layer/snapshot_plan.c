@@ -96,8 +96,7 @@ static void add_addressed_buffers(struct planner *planner)
     choose_addressed_buffers(&planner->task, planner->device, planner->commands, planner->snapshot, &buffers);
     for (size_t i = 0; i < buffers.count; i++) {
         const struct shadow_buffer *buffer = buffers.items[i];
-        VkDescriptorBufferInfo whole = {.buffer = (VkBuffer)buffer->base.object.handle,
-                                        .range = buffer->size};
+        VkDescriptorBufferInfo whole = {.buffer = HANDLE_OF(VkBuffer, buffer), .range = buffer->size};
         struct memory_range range = range_in(buffer, whole, NO_RESOURCE);
         range.address = buffer->address;
         (void)LIST_PUSH(&planner->task, &planner->ranges, range);

@@ -20,6 +20,17 @@ static void copy_constants(struct task *task, const VkSpecializationInfo *given,
     }
 }
 
+/* Returns NULL if the module does not name it. */
+static const char *find_name(const struct shadow_module *module, uint32_t id)
+{
+    const uint32_t *words = module->words;
+    for (size_t at = SPIRV_HEADER_WORDS; instruction_fits(words, module->count, at);
+         at += word_count(words + at))
+        if (opcode(words + at) == SpvOpName && operand_of(words + at, 0) == id)
+            return string_operand(words + at, 1);
+    return NULL;
+}
+
 static bool reflect_kernel(struct task *task, struct shadow_pipeline *pipeline)
 {
     const struct shadow_module *module = pipeline->module;
@@ -32,6 +43,7 @@ static bool reflect_kernel(struct task *task, struct shadow_pipeline *pipeline)
         return false;
     }
 
+    pipeline->function_name = find_name(module, kernel->entry_id);
     if (session_records() && (kernel->addresses.reads || kernel->addresses.writes))
         pipeline->may_load_addresses = spirv_may_load_addresses(module->words, module->count);
     return true;
@@ -339,8 +351,8 @@ void bind_original(const struct layer_device *device, VkCommandBuffer commands,
                    const struct shadow_pipeline *pipeline)
 {
     if (pipeline->is_shader_object)
-        bind_shader(device, commands, (VkShaderEXT)pipeline->object.handle);
+        bind_shader(device, commands, HANDLE_OF(VkShaderEXT, pipeline));
     else
         device->next.CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE,
-                                     (VkPipeline)pipeline->object.handle);
+                                     HANDLE_OF(VkPipeline, pipeline));
 }
