@@ -190,14 +190,15 @@ static size_t length_without_khr(const char *name)
     return ends_with(name, "KHR") ? strlen(name) - strlen("KHR") : strlen(name);
 }
 
-/* A device may have a function only under its name with KHR, or only under that without. The first is offered
- * only if its extension is on, while some drivers offer the second beyond the version that the program chose.
- */
+/* A device may have a function only under its name with KHR, or only under that without. */
 static PFN_vkVoidFunction load_either_spelling(const struct layer_device *device, const char *name)
 {
-    struct brief core = brief("%.*s", (int)length_without_khr(name), name);
-    PFN_vkVoidFunction function = device->get_next(device->handle, brief("%sKHR", core.text).text);
-    return function ? function : device->get_next(device->handle, core.text);
+    PFN_vkVoidFunction function = device->get_next(device->handle, name);
+    if (function)
+        return function;
+    struct brief other =
+        ends_with(name, "KHR") ? brief("%.*s", (int)length_without_khr(name), name) : brief("%sKHR", name);
+    return device->get_next(device->handle, other.text);
 }
 
 static void load_next_functions(struct layer_device *device)
