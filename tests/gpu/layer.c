@@ -222,7 +222,7 @@ Test(layer, a_device_with_an_unknown_extension_is_left_alone_unless_the_user_tru
     /* Any layer will do, since its manifest is what offers the extension. */
     save_text("future.json",
               format("{\"file_format_version\": \"1.1.2\", \"layer\": {\"name\": \"VK_LAYER_TEST_future\","
-                     "\"type\": \"GLOBAL\", \"library_path\": \"%s/tests/mocks/lost_device.so\","
+                     "\"type\": \"GLOBAL\", \"library_path\": \"%s/tests/mocks/discrete_gpu.so\","
                      "\"api_version\": \"1.3.0\", \"implementation_version\": \"1\", \"description\": \"\","
                      "\"device_extensions\": [{\"name\": \"VK_EXT_future\", \"spec_version\": \"1\"}]}}",
                      getenv("BUILD")));
