@@ -7,13 +7,10 @@ include tests/mocks/mocks.mk
 TEST_SOURCES := $(wildcard $(addprefix tests/,$(addsuffix /*.c,support trace gpu cli tui project)))
 TEST_RUNNER  := $(BUILD)/tests/run
 NO_SURVIVORS := $(BUILD)/tests/no_survivors
-CLIENT       := $(BUILD)/tests/client $(if $(wildcard tests/client/mock_layer.c),$(BUILD)/tests/mock_layer.so) $(MOCKS)
+CLIENT       := $(BUILD)/tests/client $(MOCKS)
 
-$(BUILD)/tests/client: $(call objects,$(filter-out %/mock_layer.c,$(wildcard tests/client/*.c)))
+$(BUILD)/tests/client: $(call objects,$(wildcard tests/client/*.c))
 	$(call link,-lvulkan)
-
-$(BUILD)/tests/mock_layer.so: $(call objects,tests/client/mock_layer.c)
-	$(call link,-shared)
 
 # Wrapping the allocator lets tests/trace/allocation.c make the Nth call fail.
 $(TEST_RUNNER): $(call objects,$(TEST_SOURCES) tui/core/keys.c tests/fuzz/targets.c) $(INTERNAL)

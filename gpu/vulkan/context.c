@@ -6,8 +6,12 @@ enum { STAGING_BYTES = 8 << 20 };
 
 static void read_properties(struct gpu_context *gpu)
 {
+    VkPhysicalDeviceMaintenance3Properties memory = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES,
+    };
     VkPhysicalDeviceSubgroupProperties subgroup = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES,
+        .pNext = &memory,
     };
     VkPhysicalDeviceProperties2 properties = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
@@ -17,6 +21,7 @@ static void read_properties(struct gpu_context *gpu)
     gpu->properties = properties.properties;
     gpu->subgroup_size = subgroup.subgroupSize;
     gpu->subgroup_operations = subgroup.supportedOperations;
+    gpu->largest_allocation = memory.maxMemoryAllocationSize;
 }
 
 static bool create_command_buffer(struct task *task, struct gpu_context *gpu)

@@ -19,6 +19,7 @@ struct gpu_context {
     VkPhysicalDeviceProperties properties;
     uint32_t subgroup_size; /* the device's default */
     VkSubgroupFeatureFlags subgroup_operations;
+    VkDeviceSize largest_allocation;
     struct gpu_allocator allocator;
     VkCommandPool pool;
     VkCommandBuffer commands;

@@ -4,9 +4,13 @@
 
 #include "trace/base/memory.h"
 
+enum { DRIVER_PADDING = 1 << 20 }; /* a buffer may need a little more memory than its size */
+
 uint64_t debug_buffer_limit(const struct gpu_context *gpu)
 {
     uint64_t largest = MIN(gpu->properties.limits.maxStorageBufferRange, MAX_BUFFER_BYTES);
+    if (gpu->largest_allocation > DRIVER_PADDING)
+        largest = MIN(largest, gpu->largest_allocation - DRIVER_PADDING);
     return (largest - gputrace_buffer_size(0)) / SLOT_BYTES;
 }
 

@@ -6,12 +6,13 @@ set -eu
 SWIFTSHADER=${SWIFTSHADER:-/usr/lib/chromium/vk_swiftshader_icd.json}
 RADV=${RADV:-/usr/share/vulkan/icd.d/radeon_icd.$(uname -m).json}
 
-# The suites of tests/gpu, but for those that use no device.
-device_suites() {
-    sed -n 's/^SUITE(\(.*\));/\1/p' "$ROOT"/tests/gpu/*.c | grep -vx 'header\|preprocess' | paste -s -d '|' -
+# Prints a pattern for the tests in tests/gpu, but for the suites that are named and what uses no Vulkan device.
+tests_but() {
+    suites=$(sed -n 's/^SUITE(\(.*\));/\1/p' "$ROOT"/tests/gpu/*.c | grep -vxF "$(printf '%s\n' header preprocess "$@")")
+    echo "@($(echo "$suites" | paste -s -d '|' -))/!(*opencl*|*cuda*)"
 }
 
-# Each of these sets up the environment for its driver, or says why it cannot and fails.
+# Each of these sets up the environment for its driver and chooses its `tests`, or says why it cannot and fails.
 
 use_mesa() {
     [ -f "$MESA/ready" ] || { echo "current Mesa comes from conda-forge, and micromamba is not installed"; return 1; }
@@ -24,6 +25,7 @@ use_mesa() {
     export XDG_DATA_DIRS="$MESA/share" LD_LIBRARY_PATH="$MESA/loader" PATH="$MESA/bin:$PATH" GALLIVM_PERF=nopt
     VK_ICD_FILENAMES=$MESA/share/vulkan/icd.d/lvp_icd.$(uname -m).json
     export VK_ICD_FILENAMES
+    tests=$(tests_but)
 }
 
 # Its memory is real, so a test that takes too much must fail before the machine does.
@@ -32,12 +34,15 @@ use_swiftshader() {
     export VK_ICD_FILENAMES="$SWIFTSHADER"
     # shellcheck disable=SC3045 # dash, bash and BusyBox all have it
     ulimit -v 8000000
+    tests=$(tests_but rewrite unchecked)
 }
 
 # The race watch keeps its fences on a discrete GPU, and Debian's lavapipe would take those for barriers.
+# The mock changes only memory, so the suites on what kernels compute are left out. `memory` brings its own.
 use_discrete() {
     use_mesa || return 1
     export VK_ADD_LAYER_PATH="$BUILD/tests/mocks" VK_INSTANCE_LAYERS=VK_LAYER_TEST_discrete_gpu
+    tests=$(tests_but memory access demos languages logging printf races rewrite statistics tensor unchecked watch_nan)
 }
 
 # Its null device compiles, but runs nothing.
@@ -45,18 +50,17 @@ use_radv() {
     [ -f "$RADV" ] || { echo "there is no $RADV, which comes with Mesa's Vulkan drivers"; return 1; }
     export VK_ICD_FILENAMES="$RADV" RADV_FORCE_FAMILY=navi21 MESA_SHADER_CACHE_DISABLE=true
     runner=$BUILD/tests/compile
-    suites=radv
+    tests='radv/*'
 }
 
 test_on() (
     runner=$BUILD/tests/run
-    suites=$(device_suites)
     echo "==== $1"
     if ! "use_$1" >"$BUILD/tests/why-skipped"; then
         echo "[SKIP] every test on $1: $(cat "$BUILD/tests/why-skipped")"
         exit 0
     fi
-    exec "$BUILD/tests/no_survivors" "$runner" -j"$JOBS" --filter "${ONLY:-@($suites)/!(*opencl*|*cuda*)}"
+    exec "$BUILD/tests/no_survivors" "$runner" -j"$JOBS" --filter "${ONLY:-$tests}"
 )
 
 for driver; do

@@ -71,9 +71,9 @@ Test(access, warps_follow_the_group_and_leave_out_idle_lanes)
     expect_members(report(0, "gputrace access t.bin --json --warp 32 --where 'y == 5'"),
                    "sites.0.requests=3; sites.0.sectors=3");
     const char *text = succeed("gputrace access t.bin");
-    expect_in(text, strstr(succeed("gputrace summary t.bin"), "llvmpipe")
-                        ? "warps of 32, since the trace is from a CPU device"
-                        : "subgroup size");
+    const char *device = member(report(0, "gputrace summary t.bin --json"), "device");
+    bool is_cpu = strstr(device, "llvmpipe") || strstr(device, "SwiftShader");
+    expect_in(text, is_cpu ? "warps of 32, since the trace is from a CPU device" : "subgroup size");
     refuse("--warp", "gputrace access t.bin --warp 0");
     expect_in(shell("gputrace access \"$ROOT\"/tests/fixtures/v1-array.bin").err, "no addresses were logged");
 }
@@ -177,11 +177,7 @@ Test(access, clock_marks_show_the_slow_group)
                  "dbg_clock(\"start\");\n"
                  "for (uint i = 0; i < (gl_WorkGroupID.x == 2 ? 30000 : 1); i++) atomicAdd(v[t], i);\n"
                  "dbg_clock(\"loop\");");
-    require_device();
-    struct result run = shell("gputrace run k.comp --groups 4 --buffer 0=zeros:1K -o t.bin");
-    if (strstr(run.err, "shader clock"))
-        cr_skip_test("%s", run.err);
-    cr_assert(run.status == 0, "%s", run.err);
+    run_with("--groups 4 --buffer 0=zeros:1K");
     expect_members(report(0, "gputrace stats t.bin start --json"), "count=32; max=0");
     /* A thread can be held up at any time, so only the lower bound is sure: an atomic takes a tick. */
     cr_expect(number(report(0, "gputrace stats t.bin loop --json --where 'group == 2'"), "min") >= 30000);

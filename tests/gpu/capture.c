@@ -18,6 +18,7 @@ static void build_with_header(const char *more, const char *options)
 static cJSON *capture(const char *arguments, int status, const char *output)
 {
     struct result result = shell(VALIDATED "gputrace capture -o t.bin %s", arguments);
+    skip_if_driver_lacks(result);
     cr_expect(result.status == status, "%s: %d: %s", arguments, result.status, result.err);
     cr_expect_str_eq(result.out, output, "%s printed:\n%s", arguments, result.out);
     return report(0, "gputrace summary t.bin --json");
@@ -192,7 +193,9 @@ Test(capture, what_runs_untouched_is_named)
 Test(capture, an_empty_trace_says_why)
 {
     build("k", 0, "");
-    expect_in(shell("gputrace capture -o t.bin -- true").err, "did not use Vulkan");
+    bool names_driver = getenv("VK_ICD_FILENAMES") || getenv("VK_DRIVER_FILES");
+    expect_in(shell("gputrace capture -o t.bin -- true").err,
+              names_driver ? "set VK_ADD_DRIVER_FILES instead" : "did not use Vulkan");
     expect_in(shell("gputrace capture -o t.bin -- client batch 1 0").err, "dispatched no compute kernel");
     expect_in(shell("GPUTRACE_NO_LAYER=1 gputrace capture -o t.bin -- client batch").err,
               "layer was not loaded");
@@ -206,6 +209,7 @@ Test(capture, an_empty_trace_says_why)
  * "passed". */
 static void build_stuck(void)
 {
+    setenv("DISCRETE_LARGE_WINDOW", "1", true); /* without that, a running kernel's log is out of sight */
     build("k", 0, PRINT);
     build("stuck", 0,
           "if (t < 8 && gl_WorkGroupID.y == 0) { debugPrintfEXT(\"waiting\");\n"

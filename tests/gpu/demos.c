@@ -51,7 +51,11 @@ static void compare_with_fresh_run(const struct demo *demo, bool fixed)
 
 Test(demos, every_bundled_recording_agrees_with_a_fresh_run)
 {
-    require_device();
+    run_body("", "--groups 1");
+    const char *device = member(report(0, "gputrace summary t.bin --json"), "device");
+    if (!strstr(device, "llvmpipe"))
+        cr_skip_test("the recordings are lavapipe's, and the outcome of a race on %s may differ", device);
+
     succeed("cp \"$ROOT\"/demo/recordings/*.bin.zst .");
     size_t compared = 0;
     for (const struct demo *demo = demos; demo->name; demo++) {

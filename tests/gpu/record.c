@@ -10,6 +10,7 @@ SUITE(record_parallel);
 static cJSON *record(const char *options, const char *program)
 {
     struct result plain = shell("client %s", program);
+    skip_if_driver_lacks(plain);
     struct result result = shell(VALIDATED "gputrace record -o rec %s -- client %s", options, program);
     cr_expect(result.status == plain.status, "%s: %d: %s", program, result.status, result.err);
     cr_expect_str_eq(result.out, plain.out, "%s printed:\n%s", program, result.out);
@@ -126,11 +127,11 @@ Test(record, options_choose_the_dispatches)
         cr_expect_str_eq(numbers_in(record("--dispatch 2..7", ways[i])), "2 3 4 5 6 7");
     }
     cr_expect_str_eq(recorded("--dispatch 7 --as u32[1]"), "[56]");
-    cr_expect_str_eq(numbers_in(record("--kernel '^sec'", "lasting-sets")), "1 3");
     expect_members(record("--kernel attention", "named"), "dispatches=2; dispatch_list.0.push=[11]");
     expect_in(shell("gputrace record --kernel nothing -o rec -- client batch").err, "no dispatch matched");
     refuse("a regular expression", "gputrace record --kernel '(' -o rec -- client batch");
     refuse("holds other files", "gputrace record -o . -- client batch");
+    cr_expect_str_eq(numbers_in(record("--kernel '^sec'", "lasting-sets")), "1 3");
 }
 
 Test(record, on_finding_keeps_the_first_dispatch_with_a_nan)

@@ -28,20 +28,21 @@ static cJSON *watch(const char *body)
             "#version 450\n"
             "#extension GL_EXT_shader_explicit_arithmetic_types : require\n"
             "layout(local_size_x = 64) in; layout(binding = 0) buffer In { float v[]; }; shared float s[64];"
-            "layout(binding = 1) buffer Out { float o[64]; float16_t h[64]; uint u[64]; };\n"
+            "layout(binding = 1) buffer Out { float o[64]; uint u[64]; %s };\n"
             "void main() { uint t = gl_GlobalInvocationID.x;\n%s\n}\n",
-            body));
+            strstr(body, "h[") ? "float16_t h[64];" : "", body));
     run_with("--groups 1 --buffer 0=in.bin --buffer 1=zeros:1K --save 1=watched.bin --watch-nan");
     succeed("gputrace run k.comp --groups 1 --buffer 0=in.bin --buffer 1=zeros:1K --save 1=plain.bin "
             "--max-entries 0 -o /dev/null && cmp watched.bin plain.bin");
     return report(0, "gputrace summary t.bin --json");
 }
 
-/* The start of a softmax over rows of 8. */
+/* The start of a softmax over rows of 8. SwiftShader's exp() turns a NaN into an infinity, so a division here
+ * would make a second NaN. */
 static const char softmax[] = "float top = v[t & 56];\n"
                               "for (uint i = 1; i < 8; i++) top = max(top, v[(t & 56) + i]);\n"
                               "float e = exp(v[t] - top);\n"
-                              "o[t] = e / (e + 1) * 2;";
+                              "o[t] = (e + 1) * 2;";
 
 Test(watch_nan, a_fully_masked_softmax_row_gives_a_nan_at_the_subtraction)
 {
@@ -65,8 +66,8 @@ Test(watch_nan, a_gelu_that_overflows_inside_and_ends_finite_is_clean)
 
 Test(watch_nan, a_sum_narrowed_to_a_half_overflows_at_the_conversion)
 {
-    fill(1, 37, 37, 40000);
-    static const char *const stores[] = {"h[t] = float16_t(sum);", "u[t] = packHalf2x16(vec2(0, sum));"};
+    fill(1, 37, 37, 32768); /* SwiftShader packs anything larger than twice this as a NaN */
+    static const char *const stores[] = {"u[t] = packHalf2x16(vec2(0, sum));", "h[t] = float16_t(sum);"};
     for (size_t i = 0; i < COUNT_OF(stores); i++) {
         cJSON *summary = watch(format("float sum = v[t] + v[t];\n%s", stores[i]));
         cr_expect(length(summary, "findings") == 1);
@@ -106,6 +107,13 @@ Test(watch_nan, repeats_are_counted_and_not_stored)
     fill(1, 3, 4, -1);
     expect_members(watch("for (uint i = 1; i <= 1000; i++) o[t] = sqrt(v[t] * i);"),
                    "entries=2; findings.0.count=2000; findings.0.message=sqrt(-1.0) gives nan");
+}
+
+Test(watch_nan, an_overflow_counts_when_it_is_stored_as_the_bits_of_an_integer)
+{
+    fill(1, 37, 37, 100);
+    expect_members(watch("u[t] = floatBitsToUint(exp(v[t]));"),
+                   "findings.0.tag=exp; findings.0.thread=37; findings.0.count=1; findings.0.value=inf");
 }
 
 Test(watch_nan, vectors_matrices_and_doubles_are_watched)

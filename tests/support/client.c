@@ -22,10 +22,5 @@ void build(const char *name, int set, const char *more)
 
 const char *run_alone(const char *arguments)
 {
-    enum { STATUS_LACKS_FEATURE = 77 };
-    struct result result = shell("client %s", arguments);
-    if (result.status == STATUS_LACKS_FEATURE)
-        cr_skip_test("%.*s", (int)strcspn(result.err, "\n"), result.err);
-    cr_assert(result.status == 0, "client %s: %d: %s", arguments, result.status, result.err);
-    return result.out;
+    return succeed("client %s", arguments);
 }

@@ -35,6 +35,7 @@ const char *run_with(const char *options, ...)
     keep(text.bytes);
     require_device();
     struct result result = shell("gputrace run k.comp -o t.bin --max-entries 200000 %s", text.bytes);
+    skip_if_driver_lacks(result);
     cr_assert(result.status == 0, "%s", result.err);
     return result.err;
 }

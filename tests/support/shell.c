@@ -110,9 +110,18 @@ struct result shell(const char *command, ...)
     return result;
 }
 
+void skip_if_driver_lacks(struct result result)
+{
+    enum { STATUS_LACKS_FEATURE = 77 }; /* of tests/client */
+    if (result.status == STATUS_LACKS_FEATURE || strstr(result.err, " lacks: try another --device"))
+        cr_skip_test("%.*s", (int)strcspn(result.err, "\n"), result.err);
+}
+
 static struct result exit_with(int status, const char *line)
 {
     struct result result = shell("%s", line);
+    if (result.status != status)
+        skip_if_driver_lacks(result);
     cr_assert(result.status == status, "status %d, not %d: %s\n%.2000s%s", result.status, status, line,
               result.out, result.err);
     return result;

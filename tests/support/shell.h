@@ -27,6 +27,8 @@ extern unsigned command_seconds;
 
 /* Runs the command under `sh -e`, so that any step that fails ends it. */
 struct result shell(const char *command, ...) PRINTF_LIKE(1, 2);
+/* Skips the test if the command failed for lack of a feature in the driver. The functions below call it. */
+void skip_if_driver_lacks(struct result result);
 /* The command must exit with 0. Returns its standard output. */
 char *succeed(const char *command, ...) PRINTF_LIKE(1, 2);
 /* The command must exit with 2 and give one error, which holds `cause`. */

@@ -184,9 +184,16 @@ const char *why_empty(const struct trace *trace, const struct health *health)
     return "debug calls ran, but no condition was true: every assert held and no watch fired";
 }
 
+static bool watched_nothing(const struct coverage *coverage)
+{
+    return coverage->has_watches && coverage->watched == 0;
+}
+
 bool health_is_all_clear(const struct health *health)
 {
-    return health->complete && !coverage_has_gaps(&health->coverage) && health->coverage.left_out == 0;
+    const struct coverage *coverage = &health->coverage;
+    return health->complete && !coverage_has_gaps(coverage) && coverage->left_out == 0 &&
+           !watched_nothing(coverage);
 }
 
 struct brief verdict_without_findings(const struct health *health)
@@ -205,5 +212,7 @@ struct brief verdict_without_findings(const struct health *health)
         return brief("no findings in what was checked, but %s of %s left out",
                      brief_count(coverage->left_out).text,
                      brief_plural(coverage->dispatches, "dispatch was", "dispatches were").text);
+    if (watched_nothing(coverage))
+        return brief("no findings, but there was no dispatch to watch");
     return brief("no findings");
 }

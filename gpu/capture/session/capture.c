@@ -261,12 +261,10 @@ static const char *why_no_instance(const struct spool_state *state)
         return "the program never called the Vulkan loader. With NCNN_VULKAN_DRIVER set, ncnn loads the "
                "driver "
                "itself, which no layer can see: unset it";
-    if (getenv("VK_ICD_FILENAMES"))
-        return "the program never called the Vulkan loader. With VK_ICD_FILENAMES set, some programs, such "
-               "as "
-               "ncnn, load the driver themselves, which no layer can see: unset it, and set VK_DRIVER_FILES "
-               "or "
-               "VK_ADD_DRIVER_FILES instead";
+    if (getenv("VK_ICD_FILENAMES") || getenv("VK_DRIVER_FILES"))
+        return "the program never called the Vulkan loader. Some, such as ncnn, load the driver themselves "
+               "if VK_ICD_FILENAMES or VK_DRIVER_FILES is set, and then no layer can see them: "
+               "set VK_ADD_DRIVER_FILES instead";
     return "the program did not use Vulkan, or it cleared its environment first, or it loaded a driver "
            "without the Vulkan loader";
 }
