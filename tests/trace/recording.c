@@ -88,6 +88,27 @@ Test(recording, a_damaged_journal_or_a_link_gets_a_clear_error)
                  "a new recording does not write through the link");
 }
 
+Test(recording, a_manifest_may_be_laid_out_in_any_way_but_must_be_whole)
+{
+    static const char manifest[] =
+        " {\"dispatches\" : [ {\"skipped\": \"why\", \"kernel\": \"k,\\n\", \"dispatch\": 0} ] ,\r\n"
+        "\t\"later\": {\"dispatches\": [1]}, \"dispatches_seen\": 1, \"version\": 1,\n"
+        "\"format\": \"gputrace recording\"}";
+    succeed("mkdir rec");
+    save_text("rec/manifest.json", format("%s\n", manifest));
+    expect_jobs(1, true);
+
+    for (size_t cut = 0; cut <= strlen(manifest); cut++) {
+        struct task attempt = {0};
+        struct recording recording = {0};
+        const char *text =
+            cut < strlen(manifest) ? format("%.*s", (int)cut, manifest) : format("%s}", manifest);
+        cr_expect(!manifest_parse(&attempt, text, &recording), "%s", text);
+        expect_in(attempt.error.message, "not valid JSON");
+        recording_free(&recording);
+    }
+}
+
 Test(recording, a_blob_that_has_its_hash_is_not_read_again)
 {
     MUST(recording_create(&task, "rec"));
