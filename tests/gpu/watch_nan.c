@@ -73,7 +73,7 @@ Test(watch_nan, a_sum_narrowed_to_a_half_overflows_at_the_conversion)
         cr_expect(length(summary, "findings") == 1);
         expect_members(summary, "findings.0.tag=convert; findings.0.line=6; findings.0.thread=37;"
                                 "findings.0.count=1; findings.0.value=inf");
-        expect_in(member(summary, "findings.0.message"), "80000.0");
+        expect_in(member(summary, "findings.0.message"), "65536.0");
     }
 }
 
