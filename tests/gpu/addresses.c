@@ -194,6 +194,33 @@ Test(addresses, a_manifest_must_list_each_addressed_region)
     refuse("a device address in hex", "gputrace summary good");
 }
 
+/* Records k.spv with one buffer at BASE, whose address it pushes, and then `number`. */
+static void record_one_buffer(const void *before, const void *after, size_t size, uint32_t number)
+{
+    struct task task = {0};
+    struct job job = job_of_kernel("k.spv");
+    add_region(&job, before, after, size);
+    job.regions.items[0].address = BASE;
+    add_push_constants(&job, &job.regions.items[0].address, sizeof(uint64_t));
+    add_push_constants(&job, &number, sizeof number);
+    cr_assert(job_add_addressed_resources(&task, &job, (struct address_use){.writes = true}));
+    save_recording("rec", &job);
+}
+
+Test(addresses, a_kernel_that_can_only_store_narrow_numbers_stays_valid)
+{
+    static const uint16_t before[3] = {0};
+    static const uint16_t after[3] = {0, 0, 0x3C00}; /* 1.0 */
+    compile_glsl("k", "--target-env=vulkan1.2",
+                 "#version 450\n#extension GL_EXT_buffer_reference : require\n"
+                 "#extension GL_EXT_shader_16bit_storage : require\n"
+                 "layout(buffer_reference) buffer Halves { float16_t v[]; };\n"
+                 "layout(push_constant) uniform Push { Halves to; uint i; };\n"
+                 "void main() { to.v[i] = float16_t(float(i) / 2); }\n");
+    record_one_buffer(before, after, sizeof before, 2);
+    expect_members(replay_report(0, ""), "verified=1");
+}
+
 /* The matrix is 8 by 8, with a stride of 16, so it ends just where its buffer does. */
 Test(addresses, a_cooperative_matrix_must_lie_whole_in_its_buffer)
 {
@@ -217,14 +244,7 @@ Test(addresses, a_cooperative_matrix_must_lie_whole_in_its_buffer)
 
     static const uint32_t strides[] = {STRIDE, STRIDE + 1, 1 << 24};
     for (size_t i = 0; i < COUNT_OF(strides); i++) {
-        struct task task = {0};
-        struct job job = job_of_kernel("k.spv");
-        add_region(&job, before, after, sizeof before);
-        job.regions.items[0].address = BASE;
-        add_push_constants(&job, &job.regions.items[0].address, sizeof(uint64_t));
-        add_push_constants(&job, &strides[i], sizeof strides[i]);
-        cr_assert(job_add_addressed_resources(&task, &job, (struct address_use){.writes = true}));
-        save_recording("rec", &job);
+        record_one_buffer(before, after, sizeof before, strides[i]);
         if (strides[i] == STRIDE)
             expect_members(replay_report(0, ""), "verified=1");
         else

@@ -318,7 +318,9 @@ Test(rewrite, the_runtime_was_built_from_its_sources)
 Test(rewrite, the_grammar_table_was_generated_by_its_script)
 {
     static const char table[] = "\"$ROOT/gpu/spirv/core/grammar.inc\"";
-    static const char grammar[] = "/usr/include/spirv/unified1/spirv.core.grammar.json";
+    const char *grammar = getenv("SPIRV_GRAMMAR");
+    if (!grammar)
+        grammar = "/usr/include/spirv/unified1/spirv.core.grammar.json";
     if (access(grammar, R_OK) != 0)
         cr_skip_test("SPIRV-Headers has installed no grammar");
     succeed("python3 -B \"$ROOT/scripts/spirv_grammar.py\" %s > grammar.inc", grammar);

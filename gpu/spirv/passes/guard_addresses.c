@@ -172,6 +172,38 @@ static uint32_t bytes_of_matrix(struct guarder *guarder, const uint32_t *at, uin
 
 /* ---- One access ---- */
 
+/* A module that may only load and store narrow numbers may not cast even a pointer to one. Its pointers are
+ * converted by way of a 64-bit integer. Returns that type, or 0 if a cast will do. */
+static uint32_t type_between(struct module *module)
+{
+    static const SpvCapability narrow_storage[] = {
+        SpvCapabilityStorageBuffer8BitAccess, SpvCapabilityUniformAndStorageBuffer8BitAccess,
+        SpvCapabilityStorageBuffer16BitAccess, SpvCapabilityUniformAndStorageBuffer16BitAccess};
+    for (size_t i = 0; i < COUNT_OF(narrow_storage); i++) {
+        if (has_capability(module, narrow_storage[i])) {
+            add_capability(module, SpvCapabilityInt64);
+            return intern_type(module, SpvOpTypeInt, WORDS(64, 0));
+        }
+    }
+    return 0;
+}
+
+static uint32_t pointer_to_vector(struct module *module, uint32_t pointer)
+{
+    uint32_t between = type_between(module);
+    uint32_t bits = between ? add_value(module, SpvOpConvertPtrToU, between, WORDS(pointer)) : pointer;
+    return add_value(module, SpvOpBitcast, uint_type(module, 2), WORDS(bits));
+}
+
+static uint32_t vector_to_pointer(struct module *module, uint32_t vector, uint32_t type)
+{
+    uint32_t between = type_between(module);
+    if (!between)
+        return add_value(module, SpvOpBitcast, type, WORDS(vector));
+    return add_value(module, SpvOpConvertUToPtr, type,
+                     WORDS(add_value(module, SpvOpBitcast, between, WORDS(vector))));
+}
+
 /* Follows the same chains from another root. A pointer into a matrix has a layout that its address does not
  * tell, so it could not simply be made from the new address. */
 static uint32_t repeat_chains(struct module *module, const struct chains *chains, uint32_t root)
@@ -195,12 +227,10 @@ static uint32_t shift_pointer(struct module *module, uint32_t pointer, struct wi
 {
     struct chains chains = chains_to(module, pointer);
     uint32_t pair = uint_type(module, 2);
-    struct wide old_root =
-        wide_from_vector(module, add_value(module, SpvOpBitcast, pair, WORDS(chains.root)));
+    struct wide old_root = wide_from_vector(module, pointer_to_vector(module, chains.root));
     struct wide new_root = wide_sum(module, old_root, shift);
     uint32_t address = add_value(module, SpvOpCompositeConstruct, pair, WORDS(new_root.low, new_root.high));
-    return repeat_chains(module, &chains,
-                         add_value(module, SpvOpBitcast, type_of(module, chains.root), WORDS(address)));
+    return repeat_chains(module, &chains, vector_to_pointer(module, address, type_of(module, chains.root)));
 }
 
 void translate_address(struct guarder *guarder, uint32_t *instruction, struct dereference dereference)
@@ -212,7 +242,7 @@ void translate_address(struct guarder *guarder, uint32_t *instruction, struct de
     uint32_t bytes =
         stride ? bytes_of_matrix(guarder, instruction, size) : uint_constant(module, (uint32_t)MAX(size, 1));
 
-    uint32_t address = add_value(module, SpvOpBitcast, uint_type(module, 2), WORDS(pointer));
+    uint32_t address = pointer_to_vector(module, pointer);
     uint32_t result = add_value(module, SpvOpFunctionCall, uint_type(module, RESULT_COMPONENTS),
                                 WORDS(guarder->translate_function, address, bytes));
     set_operand(instruction, dereference.operand,
