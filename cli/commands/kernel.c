@@ -79,37 +79,45 @@ static void print_text(struct cli *cli, const char *text)
         fputc('\n', out);
 }
 
-/* Returns whether any file has its text. One alone is printed with no heading, so that it can be compiled. */
-static bool print_files(struct cli *cli, const struct symbols *symbols)
+static size_t count_texts(const struct symbols *symbols)
 {
     size_t count = 0;
     for (size_t i = 0; i < symbols->files.count; i++)
         if (symbols->files.items[i].text)
             count++;
+    return count;
+}
 
+/* A file that is alone gets no heading, so that the output can be compiled. */
+static void print_files(struct cli *cli, const struct symbols *symbols)
+{
     for (size_t i = 0; i < symbols->files.count; i++) {
         const struct source_file *file = &symbols->files.items[i];
-        if (file->text && count > 1)
-            say_line(begin_output(cli), STYLE_ACCENT, "// ---- %s ----", file->name);
+        if (symbols->files.count > 1)
+            say_line(begin_output(cli), STYLE_ACCENT, "// ---- %s%s ----", file->name,
+                     file->text ? "" : ": its text was not kept");
         if (file->text)
             print_text(cli, file->text);
     }
-    return count > 0;
 }
 
-/* Returns whether there is any. */
+/* Returns whether there is any source. A trace's symbols have it from before `preprocess`, but they leave out
+ * a text that does not match its line numbers, which the module may still have. */
 static bool print_source_files(struct cli *cli, const struct shown_kernel *kernel)
 {
-    if (kernel->symbols && print_files(cli, kernel->symbols))
-        return true;
-    if (!kernel->spirv)
-        return false;
-
     struct symbols embedded = {0};
-    bool printed = read_kernel_sources(&cli->task, kernel->spirv, kernel->size, &embedded) &&
-                   print_files(cli, &embedded);
+    const struct symbols *best = kernel->symbols ? kernel->symbols : &embedded;
+    size_t texts = count_texts(best);
+    bool is_whole = texts > 0 && texts == best->files.count;
+    if (!is_whole && kernel->spirv && read_kernel_sources(&cli->task, kernel->spirv, kernel->size, &embedded) &&
+        embedded.files.count > texts)
+        best = &embedded;
+
+    bool has_source = task_running(&cli->task) && count_texts(best) > 0;
+    if (has_source)
+        print_files(cli, best);
     symbols_free(&embedded);
-    return printed;
+    return has_source;
 }
 
 static void print_disassembly(struct cli *cli, const struct shown_kernel *kernel)

@@ -126,7 +126,7 @@ void print_machine(struct printer *printer, const struct machine *machine)
     say_field(printer, "our layer", STYLE_PLAIN, "%s",
               *machine->layer.text ? machine->layer.text : "not found");
     say_field(printer, "loader", STYLE_PLAIN, "%s",
-              *vulkan->loader_version.text ? vulkan->loader_version.text : "not found");
+              *vulkan->loader_version.text ? vulkan->loader_version.text : "not loaded");
 
     struct paragraph layers = {.printer = printer, .label = "layers"};
     struct brief name;

@@ -44,6 +44,16 @@ Test(kernel_text, a_source_that_fills_several_instructions_is_whole)
     succeed("gputrace capture -o t.bin -- client batch && gputrace kernel t.bin | cmp - k.comp");
 }
 
+Test(kernel_text, included_files_are_shown_even_if_they_renumber_their_lines)
+{
+    save_text("part.glsl", "uint one() { return 1u; }\n#line 500\n");
+    write_source("k", 0, "#include \"part.glsl\"", "v[t] += one();");
+    succeed("glslc -g k.comp -o k.spv && gputrace capture --watch-races -o t.bin -- client batch 1 1");
+    const char *text = succeed("gputrace kernel t.bin");
+    expect_in(text, format("// ---- k.comp ----\n%s", load("k.comp", NULL)));
+    expect_in(text, "part.glsl ----\nuint one() { return 1u; }\n#line 500\n");
+}
+
 Test(kernel_text, of_several_kernels_one_must_be_chosen)
 {
     build("k", 0, "");
