@@ -109,7 +109,8 @@ static bool print_source_files(struct cli *cli, const struct shown_kernel *kerne
     const struct symbols *best = kernel->symbols ? kernel->symbols : &embedded;
     size_t texts = count_texts(best);
     bool is_whole = texts > 0 && texts == best->files.count;
-    if (!is_whole && kernel->spirv && read_kernel_sources(&cli->task, kernel->spirv, kernel->size, &embedded) &&
+    if (!is_whole && kernel->spirv &&
+        read_kernel_sources(&cli->task, kernel->spirv, kernel->size, &embedded) &&
         embedded.files.count > texts)
         best = &embedded;
 
