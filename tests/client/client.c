@@ -93,6 +93,15 @@ static void destroy(const struct gpu *gpu, uint32_t type, void *handle)
     }
 }
 
+void destroy_since(struct gpu *gpu, size_t count)
+{
+    size_t last = gpu->object_count - 1;
+    for (size_t i = last; i-- > count;)
+        destroy(gpu, gpu->objects[i].type, gpu->objects[i].handle);
+    gpu->objects[count] = gpu->objects[last];
+    gpu->object_count = count + 1;
+}
+
 void gpu_close(struct gpu *gpu)
 {
     MUST(vkDeviceWaitIdle(gpu->device));

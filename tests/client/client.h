@@ -75,6 +75,9 @@ void gpu_close(struct gpu *gpu);
 /* Leaves an object for gpu_close() to destroy, and returns its handle. */
 void *own(struct gpu *gpu, VkObjectType type, void *handle);
 
+/* Destroys now all that has been owned since there were `count` objects, but for the last. */
+void destroy_since(struct gpu *gpu, size_t count);
+
 /* It is mapped and zeroed. */
 struct buffer make_buffer(struct gpu *gpu, VkDeviceSize size);
 /* The same, with any usage and chain. It is not left for gpu_close() to destroy. */

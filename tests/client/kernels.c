@@ -45,6 +45,16 @@ static void chained(struct gpu *gpu)
     run_once(gpu, make_pipeline_from(gpu, &info));
 }
 
+/* The pipeline's module and layouts are destroyed before its first dispatch. */
+static void tidy(struct gpu *gpu)
+{
+    size_t count = gpu->object_count;
+    VkDescriptorSetLayout set_layout = make_set_layout(gpu, 0, STORAGE, 1);
+    VkPipeline pipeline = make_pipeline(gpu, "k.spv", make_layout(gpu, &set_layout, 1));
+    destroy_since(gpu, count);
+    run_once(gpu, pipeline);
+}
+
 /* It first asks for a pipeline only if that needs no compiling, and prints what comes of that. */
 static void only_if_cached(struct gpu *gpu)
 {
@@ -107,8 +117,8 @@ static void shared_names(struct gpu *gpu)
 /* The layout of its set is destroyed at once. */
 static VkShaderEXT make_shader(struct gpu *gpu, VkShaderCodeTypeEXT type, const void *code, size_t size)
 {
+    size_t count = gpu->object_count;
     VkDescriptorSetLayout set_layout = make_set_layout(gpu, 0, STORAGE, 1);
-    gpu->object_count--;
     VkShaderCreateInfoEXT info = {
         TYPE(SHADER_CREATE_INFO_EXT),
         .stage = VK_SHADER_STAGE_COMPUTE_BIT,
@@ -124,8 +134,9 @@ static VkShaderEXT make_shader(struct gpu *gpu, VkShaderCodeTypeEXT type, const 
     };
     VkShaderEXT shader;
     MUST(EXTENSION(gpu, CreateShadersEXT)(gpu->device, 1, &info, NULL, &shader));
-    vkDestroyDescriptorSetLayout(gpu->device, set_layout, NULL);
-    return own(gpu, VK_OBJECT_TYPE_SHADER_EXT, shader);
+    own(gpu, VK_OBJECT_TYPE_SHADER_EXT, shader);
+    destroy_since(gpu, count);
+    return shader;
 }
 
 /* A pipeline pushes 1, the shader 2 twice, and the pipeline 4. */
@@ -170,6 +181,7 @@ static void binary_shader(struct gpu *gpu)
 
 const struct extended_scenario kernel_scenarios[] = {
     {"chained", chained, {"VK_KHR_maintenance5"}},
+    {"tidy", tidy, {NULL}},
     {"only-if-cached", only_if_cached, {NULL}},
     {"robustness", robustness, {"VK_EXT_pipeline_robustness", "VK_EXT_robustness2"}},
     {"from-binaries", from_binaries, {NULL}},

@@ -116,6 +116,12 @@ Test(layer, code_and_usage_are_found_anywhere_in_a_chain)
     expect_replay(1, 0);
 }
 
+Test(layer, a_twin_needs_nothing_that_the_program_has_destroyed)
+{
+    build("k", 0, PRINT);
+    expect_members(capture("tidy", "7 8\n"), "entries=8");
+}
+
 Test(layer, a_pipeline_that_must_not_be_compiled_is_answered_as_it_is_alone)
 {
     build("k", 0, PRINT);

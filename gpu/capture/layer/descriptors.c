@@ -119,7 +119,7 @@ static VkResult hook_CreateDescriptorSetLayout(VkDevice handle, const VkDescript
     layout->updated_after_binding = info->flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_UPDATE_AFTER_BIND_POOL_BIT;
     copy_bindings(layout, info);
     count_descriptors(layout);
-    bool needs_copy = device->setup.has_shader_objects && !device_is_left_alone(device);
+    bool needs_copy = !layout->in_descriptor_buffer && !device_is_left_alone(device);
     if (needs_copy && device->next.CreateDescriptorSetLayout(handle, info, NULL, &layout->copy) != VK_SUCCESS)
         layout->copy = VK_NULL_HANDLE;
     if (session_records())

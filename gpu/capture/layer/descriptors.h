@@ -21,8 +21,7 @@ struct shadow_set_layout {
     uint32_t shadowed_descriptors, dynamic_descriptors, storage_buffers;
     bool in_descriptor_buffer, updated_after_binding;
     struct shadow_sampler **samplers; /* the immutable ones, by descriptor; NULL unless recording */
-    VkDescriptorSetLayout
-        copy; /* for the twins of shader objects, which may outlive the program's; or null */
+    VkDescriptorSetLayout copy; /* for twins, which are made after the program may have destroyed its own */
     uint32_t binding_count;
     struct layout_binding bindings[]; /* sorted by number, without empty ones */
 };

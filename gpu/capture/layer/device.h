@@ -12,9 +12,8 @@ enum { MAX_QUEUE_FAMILIES = 64 };
 
 /* What the program asked of a device as it made it. */
 struct device_setup {
-    struct brief why_left_alone; /* "" unless the layer may only look on */
-    unsigned robustness;         /* bits of enum robustness */
-    bool has_shader_objects;
+    struct brief why_left_alone;     /* "" unless the layer may only look on */
+    unsigned robustness;             /* bits of enum robustness */
     bool has_separate_depth_layouts; /* the depth and the stencil of an image may be in different layouts */
     bool has_view_usage;             /* VkImageViewUsageCreateInfo may be used */
 };

@@ -104,7 +104,6 @@ struct device_setup read_device_setup(const VkDeviceCreateInfo *info, uint32_t a
     return (struct device_setup){
         .why_left_alone = why_leave_alone(info, api_version),
         .robustness = robustness_of(info),
-        .has_shader_objects = has_extension(info, "VK_EXT_shader_object"),
         .has_separate_depth_layouts = has_separate_depth_layouts(info),
         .has_view_usage = api_version >= VK_API_VERSION_1_1 || has_extension(info, "VK_KHR_maintenance2"),
     };

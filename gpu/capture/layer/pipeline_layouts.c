@@ -1,5 +1,5 @@
-/* Hooks that shadow each pipeline layout and make its extended twin. The twin is made at once, since the
- * program may destroy its set layouts before it makes a pipeline. */
+/* Hooks that shadow each pipeline layout, and make the extended one on the layer's copies of its sets'
+ * layouts. */
 #include "gpu/capture/layer/pipeline_layouts.h"
 
 #include "gpu/capture/layer/log_memory.h"
@@ -39,18 +39,27 @@ static const char *why_no_room(const struct layer_device *device, const struct s
     return NULL;
 }
 
+void list_extended_sets(const struct layer_device *device, const struct shadow_pipeline_layout *layout,
+                        VkDescriptorSetLayout sets[MAX_SETS])
+{
+    assert(layout->set_count < MAX_SETS);
+    for (uint32_t i = 0; i < layout->set_count; i++)
+        sets[i] = layout->sets[i] ? layout->sets[i]->copy : VK_NULL_HANDLE;
+    sets[layout->set_count] = log_set_layout(device);
+}
+
 /* Returns null on failure. Needs a layout with room for our set. */
 static VkPipelineLayout create_extended(const struct layer_device *device,
+                                        const struct shadow_pipeline_layout *layout,
                                         const VkPipelineLayoutCreateInfo *given)
 {
-    assert(given->setLayoutCount < MAX_SETS);
+    VkDescriptorSetLayout sets[MAX_SETS];
+    list_extended_sets(device, layout, sets);
     if (!log_set_layout(device))
         return VK_NULL_HANDLE;
-
-    VkDescriptorSetLayout sets[MAX_SETS];
     for (uint32_t i = 0; i < given->setLayoutCount; i++)
-        sets[i] = given->pSetLayouts[i];
-    sets[given->setLayoutCount] = log_set_layout(device);
+        if (given->pSetLayouts[i] && !sets[i])
+            return VK_NULL_HANDLE;
 
     VkPipelineLayoutCreateInfo info = *given;
     info.setLayoutCount++;
@@ -91,7 +100,7 @@ struct shadow_pipeline_layout *pipeline_layout_create(struct layer_device *devic
     layout->why_not_extended = why_no_room(device, layout);
     if (layout->why_not_extended)
         return layout;
-    layout->extended = create_extended(device, info);
+    layout->extended = create_extended(device, layout, info);
     if (!layout->extended)
         layout->why_not_extended = "the driver refused a larger layout";
     return layout;

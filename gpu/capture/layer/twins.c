@@ -2,7 +2,6 @@
 #include "gpu/capture/layer/twins.h"
 
 #include "gpu/capture/layer/address_sources.h"
-#include "gpu/capture/layer/log_memory.h"
 #include "gpu/capture/layer/session.h"
 #include "trace/query/only.h"
 
@@ -185,25 +184,15 @@ static bool adapt_pipeline(struct task *task, const struct layer_device *device,
 }
 
 /* Gives it the twin's code and sets. */
-static bool adapt_shader(struct task *task, const struct layer_device *device,
-                         const struct shadow_pipeline *pipeline, struct twin_parts *parts,
-                         VkShaderCreateInfoEXT *info)
+static void adapt_shader(const struct layer_device *device, const struct shadow_pipeline *pipeline,
+                         struct twin_parts *parts, VkShaderCreateInfoEXT *info)
 {
-    const struct shadow_pipeline_layout *layout = pipeline->layout;
-    assert(layout->set_count < MAX_SETS);
-    for (uint32_t i = 0; i < layout->set_count; i++) {
-        if (!layout->sets[i] || !layout->sets[i]->copy)
-            return task_fail(task, GPUTRACE_E_LIMIT, "the layout of its set %" PRIu32 " is unknown", i);
-        parts->sets[i] = layout->sets[i]->copy;
-    }
-    parts->sets[layout->set_count] = log_set_layout(device);
-
+    list_extended_sets(device, pipeline->layout, parts->sets);
     info->pNext = chain_subgroup_size(pipeline, parts);
     info->codeSize = pipeline->twin_code.count * sizeof(uint32_t);
     info->pCode = pipeline->twin_code.items;
-    info->setLayoutCount = layout->set_count + 1;
+    info->setLayoutCount = pipeline->layout->set_count + 1;
     info->pSetLayouts = parts->sets;
-    return true;
 }
 
 /* ---- Compiling a twin ---- */
@@ -246,8 +235,8 @@ static bool compile_shader_object(struct task *task, const struct layer_device *
         .pSpecializationInfo = &recipe->specialisation,
     };
     struct twin_parts parts = {0};
-    return adapt_shader(task, device, pipeline, &parts, &info) &&
-           VK_TRY(task, &device->next, CreateShadersEXT, device->handle, 1, &info, NULL,
+    adapt_shader(device, pipeline, &parts, &info);
+    return VK_TRY(task, &device->next, CreateShadersEXT, device->handle, 1, &info, NULL,
                   &pipeline->twin_shader);
 }
 
@@ -315,19 +304,21 @@ static bool must_be_own_twin(struct layer_device *device, struct shadow_pipeline
 bool make_own_twin(struct layer_device *device, struct shadow_pipeline *pipeline, struct twin_parts *parts,
                    VkComputePipelineCreateInfo *info)
 {
+    if (!must_be_own_twin(device, pipeline))
+        return false;
     struct task task = {0};
-    if (must_be_own_twin(device, pipeline))
-        pipeline->is_own_twin = adapt_pipeline(&task, device, pipeline, parts, info);
-    return session_check(&task) && pipeline && pipeline->is_own_twin;
+    pipeline->is_own_twin = adapt_pipeline(&task, device, pipeline, parts, info);
+    return session_check(&task);
 }
 
 bool make_own_twin_shader(struct layer_device *device, struct shadow_pipeline *pipeline,
                           struct twin_parts *parts, VkShaderCreateInfoEXT *info)
 {
-    struct task task = {0};
-    if (must_be_own_twin(device, pipeline))
-        pipeline->is_own_twin = adapt_shader(&task, device, pipeline, parts, info);
-    return session_check(&task) && pipeline && pipeline->is_own_twin;
+    if (!must_be_own_twin(device, pipeline))
+        return false;
+    adapt_shader(device, pipeline, parts, info);
+    pipeline->is_own_twin = true;
+    return true;
 }
 
 /* ---- Binding ---- */
