@@ -27,12 +27,12 @@ static void wait_for_refresh(void)
     pthread_cond_timedwait(&stop_wanted, &lock, &until);
 }
 
-static void print_phase(const struct task *task, const char *phase)
+static void print_phase(const struct task *task, const char *phase, double seconds)
 {
     if (task->total > 1)
         fprintf(stderr, CLEAR_LINE "%s %d%%", phase, task_percent(task));
     else
-        fprintf(stderr, CLEAR_LINE "%s...", phase);
+        fprintf(stderr, CLEAR_LINE "%s... %.0f s", phase, seconds);
 }
 
 static void *show_progress(void *argument)
@@ -45,7 +45,7 @@ static void *show_progress(void *argument)
     while (running) {
         const char *phase = task->phase;
         if (phase && seconds_now() - start >= QUIET_SECONDS) {
-            print_phase(task, phase);
+            print_phase(task, phase, seconds_now() - start);
             shown = true;
         }
         wait_for_refresh();

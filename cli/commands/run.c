@@ -137,9 +137,11 @@ static void tell_outcome(struct cli *cli, const struct launch *launch, struct tr
     uint32_t repeat = launch->options.run_plan.repeat;
     struct summary summary = {0};
     if (summarise(&cli->task, &(struct scope){.trace = trace}, &summary)) {
-        warn("wrote %s: %s, run on %s", output_name(path),
-             brief_plural(summary.health.entries, "entry", "entries").text,
-             trace->device ? trace->device : "no device");
+        struct brief entries = brief_plural(summary.health.entries, "entry", "entries");
+        if (trace->device)
+            warn("wrote %s: %s, run on %s", output_name(path), entries.text, trace->device);
+        else
+            warn("wrote %s: %s", output_name(path), entries.text);
         warn_of_health(cli, trace);
         tell_notes(trace);
         tell_first_finding(is_standard_output(path) ? NULL : path, &summary.findings);

@@ -123,3 +123,16 @@ Test(processes, run_ends_a_compiler_that_hangs_and_replaces_the_old_trace)
     expect_in(why_incomplete(), "timed out after 1 s (compiling)");
     expect_gone("helper");
 }
+
+/* The compiler waits to be let go, so its phase lasts as long as the test needs. */
+Test(processes, a_slow_phase_is_shown_on_a_terminal)
+{
+    run_body("dbg(\"t\", t);", "--groups 1");
+    save_text("slow-glslc", "#!/bin/sh\nuntil [ -f go ]; do sleep 0.1; done; exec glslc \"$@\"\n");
+    struct terminal *terminal = terminal_run(
+        80, 24, "chmod +x slow-glslc; exec gputrace run k.comp --groups 1 --compiler ./slow-glslc -o t.bin");
+    await(terminal, "compiling... ");
+    save_text("go", "");
+    cr_expect_eq(terminal_finish(terminal), 0);
+    expect_not_in(screen_text(terminal), "compiling");
+}

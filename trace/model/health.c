@@ -174,6 +174,8 @@ const char *why_empty(const struct trace *trace, const struct health *health)
         return trace->if_empty;
     if (trace->dispatches.count == 0)
         return "no dispatch was collected";
+    if (health->coverage.has_watches && !trace->only)
+        return "no watch fired, and no debug call logged anything";
     if (!records_silence)
         return "the buffer was not bound, logging was compiled out, or no condition held";
     if (all_silent)
