@@ -3,6 +3,7 @@
 
 #include "gpu/spirv/passes/drop_capabilities.h"
 #include "gpu/spirv/passes/guards.h"
+#include "gpu/spirv/passes/isolate.h"
 #include "gputrace_vulkan.h"
 #include "trace/format/binary/raw.h"
 #include "trace/model/dispatch_metadata.h"
@@ -71,6 +72,23 @@ static struct binding choose_debug_binding(const struct runner *runner)
 static struct input words_as_input(const word_list *words)
 {
     return (struct input){.bytes = (const void *)words->items, .size = words->count * sizeof *words->items};
+}
+
+/* Parses the SPIR-V that is to run. Free the module even on failure. */
+static bool parse_spirv(const struct runner *runner, struct module *module)
+{
+    return module_parse(runner->task, (const void *)runner->spirv.bytes,
+                        runner->spirv.size / sizeof(uint32_t), module);
+}
+
+static bool isolate(struct runner *runner)
+{
+    struct module module;
+    if (parse_spirv(runner, &module) && isolate_entry_point(&module, &runner->interface) &&
+        module_write(&module, &runner->isolated))
+        runner->spirv = words_as_input(&runner->isolated);
+    module_free(&module);
+    return task_running(runner->task);
 }
 
 /* Puts rewritten SPIR-V in place of the kernel's, if that has anything to log. */
@@ -148,6 +166,8 @@ bool runner_prepare(struct task *task, struct job *job, struct input spirv, cons
                          "the kernel has %" PRIu64 " bytes of push constants, but %" PRIu32 " were recorded",
                          runner->interface.push_size, push_size(job));
 
+    if (!isolate(runner))
+        return false;
     if (!logging->off && !instrument(runner))
         return false;
     return drop_capabilities(runner);
@@ -278,6 +298,7 @@ void runner_close(struct runner *runner)
     }
     kernel_interface_free(&runner->interface);
     free(runner->rewritten.words.items);
+    free(runner->isolated.items);
     free(runner->guarded.items);
     free(runner->written);
     *runner = (struct runner){0};

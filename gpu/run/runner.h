@@ -15,9 +15,10 @@ struct runner {
     struct logging logging;
     struct symbols *symbols; /* may be NULL if logging is off */
     struct kernel_interface interface;
+    word_list isolated; /* the kernel without its module's other entry points; empty if there are none */
     struct rewritten rewritten;
     struct input own_spirv; /* the kernel's, as it was given */
-    struct input spirv;     /* what will run: the same, the rewritten words, or the guarded ones */
+    struct input spirv;     /* what will run: the same, or the last of the edited copies */
     bool *written;          /* by region: whether this kernel, or the recorded one, can write it */
 
     /* The caller may set these before runner_open(). */

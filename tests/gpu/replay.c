@@ -190,3 +190,18 @@ Test(replay, jobs_that_differ_only_in_a_constant_get_kernels_of_their_own)
         "'for n in 3 4 3; do gputrace run k.spv --groups 1 --spec 0=$n --buffer 0=zeros:4 -o t.bin; done'");
     expect_members(replay_report(0, ""), "verified=3");
 }
+
+/* Together, the two would pass any device's limit, and need doubles. */
+Test(replay, another_entry_points_shared_memory_and_capabilities_do_not_count)
+{
+    require_device();
+    save_text("k.comp", "#version 450\nlayout(binding = 0) buffer B { uint v; }; shared T s[N];\n"
+                        "void main() { s[v] = T(7); v = uint(s[0]); }\n");
+    succeed("compile() { glslangValidator -V -g -e $1 -DT=$2 -DN=$3 --source-entrypoint main k.comp -o "
+            "$1.spv; }; "
+            "compile small uint 4; compile large double 100000; "
+            "spirv-link small.spv large.spv --target-env vulkan1.0 -o k.spv");
+    record_store("k.spv", 0);
+    expect_members(report(0, "gputrace replay rec --json"), "verified=1");
+    expect_members(report(0, "gputrace replay rec --json --watch-nan --watch-races"), "verified=1");
+}
