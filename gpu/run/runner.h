@@ -38,6 +38,11 @@ struct runner {
     struct faults faults;
 };
 
+static inline struct input words_as_input(const word_list *words)
+{
+    return (struct input){.bytes = (const void *)words->items, .size = words->count * sizeof *words->items};
+}
+
 /* Reads and rewrites the kernel, adding to `symbols`, and checks that the job has what it uses. That needs no
  * device. Close the runner even on failure. */
 bool runner_prepare(struct task *task, struct job *job, struct input spirv, const struct logging *logging,
