@@ -76,6 +76,14 @@ Test(memory, four_million_messages_are_kept_whole)
     expect_members(report(0, "gputrace stats t.bin i --json"), "count=4000000; mean=499.5");
 }
 
+/* Together they are more than one room holds. */
+Test(memory, each_of_several_floods_is_kept_whole_if_its_size_is_known)
+{
+    build("k", 0, "debugPrintfEXT(\"%u %u %u %u %u %u\", t, t, t, t, t, t);");
+    on_discrete_gpu("", "capture -o t.bin -- client batch 62500 3", "21 24\n");
+    expect_whole(3, 9000000);
+}
+
 Test(memory, one_thread_can_log_sixty_thousand_in_each_of_several_dispatches)
 {
     build("k", 0, "if (t == 3) for (uint i = 0; i < 60000 * add; i++) debugPrintfEXT(\"i=%u\", i);");

@@ -16,7 +16,7 @@ enum {
 };
 
 #define BUDGET_BYTES         (UINT64_C(1) << 30) /* or an eighth of the heap, if that is less */
-#define BUDGET_OF_FREE_PAGES (UINT64_C(64) << 30)
+#define BUDGET_OF_FREE_PAGES (UINT64_C(256) << 30)
 
 /* ---- The budget ---- */
 
@@ -212,22 +212,31 @@ static struct room *assured_room(struct layer_device *device, room_list *open, s
     return open_room(device, open, &model, EXACTLY);
 }
 
+/* Whether a dispatch should join a shared room, which is the emptiest of `count` that it could. Claims are
+ * mostly guesses, so a large room that is crowded is a better bet than a small one. */
+static bool should_join(const struct layer_device *device, const struct room *room, size_t count,
+                        uint64_t claim)
+{
+    uint64_t budget = budget_of(device);
+    if (rooms_hold_more_than(device, budget))
+        return room->capacity > LEAN_ROOM_SLOTS || has_space(room, claim);
+    bool another_is_free = chunk_totals(device).pages_are_free && count < FREE_ROOMS &&
+                           !rooms_hold_more_than(device, budget / 8);
+    return has_space(room, claim) && !another_is_free;
+}
+
 static struct room *shared_room(struct layer_device *device, room_list *open, struct room model,
                                 uint64_t claim)
 {
     model.kind = ROOM_SHARED;
     size_t count;
     struct room *room = find_emptiest(open, &model, &count);
-    bool another_is_free = chunk_totals(device).pages_are_free && count < FREE_ROOMS;
-    bool is_over_budget = rooms_hold_more_than(device, budget_of(device));
-    if (room && (is_over_budget || (has_space(room, claim) && !another_is_free)))
+    if (room && should_join(device, room, count, claim))
         return room;
 
     model.capacity = full_capacity(device, &model);
-    if (is_over_budget)
+    if (rooms_hold_more_than(device, budget_of(device)))
         model.capacity = MIN(model.capacity, LEAN_ROOM_SLOTS);
-
-    /* Claims are mostly guesses, so a crowded room is a better bet than a small one. */
     struct room *another = open_room(device, open, &model, room ? EXACTLY : OR_ANYTHING);
     return another ? another : room;
 }
