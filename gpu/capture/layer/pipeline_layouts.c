@@ -53,7 +53,7 @@ static VkPipelineLayout create_extended(const struct layer_device *device,
                                         const struct shadow_pipeline_layout *layout,
                                         const VkPipelineLayoutCreateInfo *given)
 {
-    VkDescriptorSetLayout sets[MAX_SETS];
+    VkDescriptorSetLayout sets[MAX_SETS] = {0};
     list_extended_sets(device, layout, sets);
     if (!log_set_layout(device))
         return VK_NULL_HANDLE;
