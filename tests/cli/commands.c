@@ -97,7 +97,9 @@ Test(commands, every_command_has_help_and_a_section_of_the_manual)
         const char *help = succeed("gputrace %s --help", name);
         expect_in(help, format("Examples:\n  gputrace %s ", name));
         cr_expect_str_eq(succeed("gputrace help %s", name), help);
-        cr_expect(strstr(manual, format("\n.SS %s ", name)), "the manual has no section on %s", name);
+        bool has_section =
+            strstr(manual, format("\n.SS %s ", name)) || strstr(manual, format("\n.SS %s\n", name));
+        cr_expect(has_section, "the manual has no section on %s", name);
     }
 }
 

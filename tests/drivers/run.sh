@@ -34,7 +34,7 @@ use_swiftshader() {
     export VK_ICD_FILENAMES="$SWIFTSHADER"
     # shellcheck disable=SC3045 # dash, bash and BusyBox all have it
     ulimit -v 8000000
-    tests=$(tests_but rewrite unchecked)
+    tests=$(tests_but kernel_text rewrite unchecked)
 }
 
 # The race watch keeps its fences on a discrete GPU, and Debian's lavapipe would take those for barriers.
@@ -42,7 +42,8 @@ use_swiftshader() {
 use_discrete() {
     use_mesa || return 1
     export VK_ADD_LAYER_PATH="$BUILD/tests/mocks" VK_INSTANCE_LAYERS=VK_LAYER_TEST_discrete_gpu
-    tests=$(tests_but memory access demos languages logging printf races rewrite statistics tensor unchecked watch_nan)
+    tests=$(tests_but memory access demos kernel_text languages logging printf races reflect rewrite statistics \
+        tensor unchecked watch_nan)
 }
 
 # Its null device compiles, but runs nothing.
