@@ -182,7 +182,7 @@ headers:
 	for header in $(KERNEL_HEADERS); do scripts/assemble-header.sh $${header##*/} > $$header.tmp && mv $$header.tmp $$header || exit 1; done
 
 RUNTIME_SOURCES := gpu/include/gputrace.glsl trace/model/hazard_layout.h \
-                   $(addprefix gpu/capture/layer/,log_copier.comp log_layout.h) \
+                   $(addprefix gpu/capture/layer/,kernels/log_copier.comp memory/log_layout.h) \
                    $(sort $(wildcard $(addprefix gpu/spirv/runtime/,interface.h *.comp *.glsl)))
 
 # It is tidied but not inlined, so that its functions can still be called.
@@ -190,7 +190,7 @@ runtime:
 	glslc --target-env=vulkan1.0 -I . -I gpu/include gpu/spirv/runtime/runtime.comp -o - | spirv-opt --scalar-replacement \
 	    --convert-local-access-chains --ssa-rewrite --simplify-instructions --eliminate-dead-code-aggressive \
 	    --redundancy-elimination --compact-ids - -o gpu/spirv/runtime/runtime.spv
-	glslc --target-env=vulkan1.0 -O -w -I . -mfmt=num gpu/capture/layer/log_copier.comp -o gpu/capture/layer/log_copier.inc
+	glslc --target-env=vulkan1.0 -O -w -I . -mfmt=num gpu/capture/layer/kernels/log_copier.comp -o gpu/capture/layer/kernels/log_copier.inc
 	cksum $(RUNTIME_SOURCES) > gpu/spirv/runtime/runtime.sum
 
 doctor-kernels:

@@ -16,7 +16,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 LAYER = Path(__file__).resolve().parent.parent / "gpu/capture/layer"
-AUDITED = LAYER / "audited.inc"
+AUDITED = LAYER / "base/audited.inc"
 
 # These never join audited.inc.
 LEFT_ALONE = {
@@ -101,7 +101,7 @@ def names_to_audit(root: Element, sources: list[Element]) -> Iterator[str]:
 
 
 def unaccounted(root: Element, sources: list[Element]) -> list[str]:
-    code = "".join(path.read_text() for path in LAYER.glob("*.c"))
+    code = "".join(path.read_text() for path in LAYER.rglob("*.c"))
     named = {"vk" + name for name in re.findall(r"\bHOOK\((\w+)\)", code)} | set(
         re.findall(r"\bVK_\w+", code)
     )

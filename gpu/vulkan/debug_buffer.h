@@ -1,5 +1,5 @@
 /* The buffer that kernels log into, in device memory, for the runner and the host API. The layer keeps its
- * logs in memory that the host can read: see gpu/capture/layer/logs.h. */
+ * logs in memory that the host can read: see gpu/capture/layer/memory/logs.h. */
 #pragma once
 
 #include "gpu/vulkan/context.h"

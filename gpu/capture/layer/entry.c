@@ -2,26 +2,14 @@
  * hooks, and how we find the next layer. The layer never prints, never fails a call that the driver would
  * allow, and never asserts on what the program does. What it cannot do, it tells in the trace (session.h).
  *
- * Its modules, each of which uses only those before it:
+ * Its folders, each of which uses only those before it:
  *
- *     session, labels, kernel_names,
- *       device, device_setup, objects             the capture, the program's devices, and shadows in general
- *     chunks, log_memory, rooms, readback,
- *       logs, log_copier, timers                  the memory that kernels log into, and that the host reads
- *     buffers, resources, descriptors,
- *       shader_modules, pipeline_layouts,
- *       pipelines                                 shadows of the program's objects
- *     address_sources, twins, other_stages,
- *       pipeline_hooks, shader_objects            a kernel, and its instrumented twin
- *     commands, bindings, displaced_sets          what a command buffer has bound
- *     copy_cache, added_state, buffer_writes,
- *       snapshot, address_plan, snapshot_plan,
- *       dispatch_command, metadata,
- *       dispatch_choice, added_commands,
- *       dispatches, opaque_launches               a dispatch, as it is recorded
- *     log_reading, execution,
- *       trace_writer, recording_writer,
- *       collector, resubmission, queues           a dispatch, from its submission to the disk
+ *     base/        the capture, the program's devices, and shadows in general
+ *     memory/      the memory that kernels log into, and that the host reads
+ *     shadows/     what the layer remembers of the program's objects
+ *     kernels/     a kernel's instrumented twin, and the one kernel that is our own
+ *     commands/    a command buffer, as it is recorded: what it has bound, and what each dispatch gets added
+ *     collect/     a dispatch, from its submission to the disk
  *
  * To hook another command, add its name to next.h, write a static hook_Name() in the module that owns the
  * state, and add HOOK(Name) to the table at the end of that file. A new module's table goes in `hook_tables`.
@@ -41,25 +29,25 @@
  *
  * The list of instances, in this file, has a lock that is never held together with another.
  */
-#include "gpu/capture/layer/bindings.h"
-#include "gpu/capture/layer/buffer_writes.h"
-#include "gpu/capture/layer/buffers.h"
-#include "gpu/capture/layer/collector.h"
-#include "gpu/capture/layer/commands.h"
-#include "gpu/capture/layer/descriptors.h"
-#include "gpu/capture/layer/device_setup.h"
-#include "gpu/capture/layer/dispatches.h"
-#include "gpu/capture/layer/log_memory.h"
-#include "gpu/capture/layer/objects.h"
-#include "gpu/capture/layer/opaque_launches.h"
-#include "gpu/capture/layer/other_stages.h"
-#include "gpu/capture/layer/pipeline_hooks.h"
-#include "gpu/capture/layer/pipeline_layouts.h"
-#include "gpu/capture/layer/queues.h"
-#include "gpu/capture/layer/resources.h"
-#include "gpu/capture/layer/session.h"
-#include "gpu/capture/layer/shader_modules.h"
-#include "gpu/capture/layer/shader_objects.h"
+#include "gpu/capture/layer/base/device_setup.h"
+#include "gpu/capture/layer/base/objects.h"
+#include "gpu/capture/layer/base/session.h"
+#include "gpu/capture/layer/collect/collector.h"
+#include "gpu/capture/layer/collect/queues.h"
+#include "gpu/capture/layer/commands/bindings.h"
+#include "gpu/capture/layer/commands/buffer_writes.h"
+#include "gpu/capture/layer/commands/commands.h"
+#include "gpu/capture/layer/commands/dispatches.h"
+#include "gpu/capture/layer/commands/opaque_launches.h"
+#include "gpu/capture/layer/kernels/other_stages.h"
+#include "gpu/capture/layer/kernels/pipeline_hooks.h"
+#include "gpu/capture/layer/kernels/shader_objects.h"
+#include "gpu/capture/layer/memory/log_memory.h"
+#include "gpu/capture/layer/shadows/buffers.h"
+#include "gpu/capture/layer/shadows/descriptors.h"
+#include "gpu/capture/layer/shadows/pipeline_layouts.h"
+#include "gpu/capture/layer/shadows/resources.h"
+#include "gpu/capture/layer/shadows/shader_modules.h"
 
 #include <unistd.h>
 #include <vulkan/vk_layer.h>

@@ -1,6 +1,0 @@
-/* The hooks that launch compute work which the layer cannot see into. */
-#pragma once
-
-#include "gpu/capture/layer/hook.h"
-
-extern const struct hook opaque_launch_hooks[];

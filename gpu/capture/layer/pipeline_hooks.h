@@ -1,6 +1,0 @@
-/* The hooks that make compute pipelines. */
-#pragma once
-
-#include "gpu/capture/layer/hook.h"
-
-extern const struct hook pipeline_hooks[];

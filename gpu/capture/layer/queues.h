@@ -1,6 +1,0 @@
-/* The hooks of submissions, of the waits that show them to have completed, and of queues' labels. */
-#pragma once
-
-#include "gpu/capture/layer/hook.h"
-
-extern const struct hook queue_hooks[];
