@@ -43,8 +43,8 @@ Test(reflect, push_constants_end_where_their_last_byte_is)
         uint64_t size;
     } cases[] = {
         {"mat3 m;", "m[0].x", 48},
-        {"float a; layout(row_major) mat2x3 m;", "m[0].x", 8 + 3 * 8},
-        {"layout(row_major) mat3x2 m;", "m[0].x", 2 * 16},
+        {"float a; layout(row_major) mat2x3 m;", "m[0].x", 32},
+        {"layout(row_major) mat3x2 m;", "m[0].x", 32},
         {"mat3 m[2];", "m[1][0].x", 96},
         {"Pair p;", "p.a", 16 + 48},
         {"float a; Floats f;", "f.v[0]", 16},
@@ -91,8 +91,8 @@ Test(reflect, only_what_the_entry_point_reaches_counts)
     succeed("for n in 1 2; do glslangValidator -V -DN=$n -e entry$n --source-entrypoint main k.comp -o "
             "$n.spv; done; "
             "spirv-link 1.spv 2.spv --target-env vulkan1.0 -o k.spv");
-    for (uint32_t n = 1; n <= 2; n++) {
-        struct kernel_interface kernel = reflect_file("k.spv", format("entry%u", n));
+    for (size_t n = 1; n <= 2; n++) {
+        struct kernel_interface kernel = reflect_file("k.spv", format("entry%zu", n));
         cr_assert_eq(kernel.bindings.count, 1);
         cr_expect_eq(kernel.bindings.items[0].number, n);
         cr_expect_eq(kernel.shared_size, n * 400);
@@ -100,6 +100,19 @@ Test(reflect, only_what_the_entry_point_reaches_counts)
         cr_expect_eq(kernel.functions.count, 3);
         cr_expect(kernel_reaches(&kernel, kernel.entry_id));
     }
+}
+
+Test(reflect, any_bits_but_zeros_make_a_boolean_constant_true)
+{
+    reflect_glsl("layout(constant_id = 5) const bool B = false;", "y = B ? 1 : 2;");
+    size_t size;
+    const void *bytes = load("k.spv", &size);
+    struct task task = {0};
+    struct kernel_interface kernel;
+    struct specialisation given = {.id = 5, .value.bits = 2};
+    cr_assert(spirv_reflect(&task, bytes, size, NULL, &(specialisation_list){&given, 1, 1}, &kernel));
+    cr_expect(given.value.type == TYPE_BOOL && given.value.bits == 1);
+    kernel_interface_free(&kernel);
 }
 
 /* ---- Modules that an old compiler cannot make ---- */

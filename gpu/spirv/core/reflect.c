@@ -66,7 +66,9 @@ static void specialise(const struct reflector *r, uint32_t id)
         struct specialisation *given = &r->specialisations->items[i];
         if (given->id != facts->spec_id)
             continue;
-        if (!given->text)
+        if (!given->text && type == TYPE_BOOL) /* drivers take any other value than 0 for true */
+            given->value = (struct scalar){given->value.bits != 0, type};
+        else if (!given->text)
             given->value = (struct scalar){given->value.bits & type_mask(type), type};
         else if (!scalar_parse(given->text, type, &given->value))
             task_fail(r->task, GPUTRACE_E_INVALID, "--spec %" PRIu32 "=%.40s: that constant has type %s",
