@@ -1,6 +1,7 @@
 /* Runs a command, such as the test runner, and fails if that leaves any process running. It ends those. */
 #include "gpu/capture/session/child.h"
 
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum { PATIENCE_TENTHS = 30 }; /* of a second, for a process that is on its way out */
@@ -44,6 +45,8 @@ int main(int argc, char **argv)
             fprintf(stderr, "[FAIL] %s left %s running\n", test_that_started(survivor.pid).text,
                     process_text(survivor.pid, survivor.name).text);
             process_tree_end(&everything);
+            while (waitpid(-1, NULL, WNOHANG) > 0)
+                continue;
             return 1;
         }
         usleep(100 * 1000);

@@ -136,3 +136,12 @@ Test(processes, a_slow_phase_is_shown_on_a_terminal)
     cr_expect_eq(terminal_finish(terminal), 0);
     expect_not_in(screen_text(terminal), "compiling");
 }
+
+Test(processes, the_tests_own_guard_fails_a_run_that_leaves_one)
+{
+    struct result run = shell("no_survivors sh -c 'setsid sleep 100 & echo $! >pid'");
+    cr_expect_eq(run.status, 1);
+    expect_in(run.err, "processes/the_tests_own_guard_fails_a_run_that_leaves_one left process");
+    expect_gone("pid");
+    cr_expect_eq(shell("no_survivors sh -c 'exit 3'").status, 3);
+}
