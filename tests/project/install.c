@@ -161,7 +161,7 @@ Test(install, bash_completes_commands_and_options)
               ". root/opt/gt/share/bash-completion/completions/gputrace\n"
               "COMP_WORDS=(\"$@\") COMP_CWORD=$(($# - 1))\n"
               "_gputrace \"$1\" \"${COMP_WORDS[-1]}\" \"${COMP_WORDS[-2]}\"; echo \"${COMPREPLY[@]}\"\n");
-    cr_expect_str_eq(succeed(WITH_INSTALL "bash try gputrace d"), "dump diff demo\n");
+    cr_expect_str_eq(succeed(WITH_INSTALL "bash try gputrace d"), "dispatches dump diff doctor demo\n");
     cr_expect_str_eq(succeed(WITH_INSTALL "bash try gputrace diff a --t"), "--tag --tags\n");
     cr_expect_str_eq(succeed(WITH_INSTALL "bash try gputrace-tui --demo g"), "gemm\n");
 }
