@@ -208,4 +208,4 @@ recordings: $(BUILD)/bin/gputrace
 	    zstd -19 -q -f $(BUILD)/recording.bin -o demo/recordings/$$name$$fixed.bin.zst || exit 1; done; done
 
 include tests/tests.mk tests/real/real.mk bench/bench.mk
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -107,7 +107,8 @@ static void tell_unchecked(const unchecked_list *unchecked)
         text_free(&text);
     }
     if (unchecked->count > UNCHECKED_TOLD)
-        warn("unchecked: %s more, which --json lists", brief_count(unchecked->count - UNCHECKED_TOLD).text);
+        warn("unchecked: %s more, which `gputrace check --json` lists from a trace",
+             brief_count(unchecked->count - UNCHECKED_TOLD).text);
 }
 
 void tell_totals(const struct summary *summary)

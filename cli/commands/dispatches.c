@@ -99,7 +99,8 @@ const struct command dispatches_command = {
     .syntax.details =
         "Times come from `capture --time`, `run` or `replay`. For a recording, it gives the statistics\n"
         "of each output, and names the first that holds a NaN. Of over 100 dispatches it shows the\n"
-        "first, the last, the slowest and those with problems, unless --dispatch gives a range.",
+        "first, the last, the slowest and those with problems, unless --dispatch gives a range.\n"
+        "Here --as takes a type with no shape, for every output.",
     .syntax.examples = "  gputrace dispatches trace.bin --kernel 'mul_mat' --dispatch 100..200\n"
                        "  gputrace dispatches recording --as f32\n",
 };

@@ -150,7 +150,6 @@ static int save_and_report(struct cli *cli, const struct replay *replay, const s
 {
     struct task *task = &cli->task;
     struct trace *trace = cli->traces[0];
-    trace->skipped_dispatches = (uint32_t)replay->counts[REPLAY_SKIPPED];
     if (!note_watches(cli, trace))
         return EXIT_TROUBLE;
 
@@ -175,9 +174,6 @@ static int replay_recording(struct cli *cli, const struct recording *recording, 
     struct loaded_kernel shader = {0};
     int status = EXIT_TROUBLE;
     if (choose_dispatches(cli, recording, &replay) && load_replacements(cli, &shader, &options)) {
-        if (recording->incomplete)
-            warn("%s: incomplete: %s", recording->folder, recording->incomplete);
-
         struct run_report report;
         cli->traces[0] = replay_jobs(&cli->task, recording, &options, &replay, &report);
         tell_run_report(cli, &options.run_plan, &report);

@@ -184,6 +184,8 @@ static int give_up(void *context)
                        limit->launch->timeout, phase ? phase : "starting") &&
         save_trace(&cli, limit->launch, trace))
         tell_outcome(&cli, limit->launch, trace);
+    if (has_option(&cli, OPT_SAVE))
+        warn("--save wrote nothing, so any files of those names are from an earlier run");
     if (!cli.task.failed)
         return STATUS_TIMED_OUT;
     warn("the run timed out, and its trace could not be saved: %s", cli.task.error.message);

@@ -39,6 +39,7 @@ static int print_all_outputs(struct cli *cli)
         struct printer *printer = begin_output(cli);
         if (has_option(cli, OPT_JSON)) {
             struct json json = json_begin(printer);
+            json_extent_of_recording(&json, &whole.recording, &whole.list);
             json_outputs_as_tags(&json, &whole.list);
             json_first_nan(&json, &whole.first_nan);
             json_finish(printer, &json);

@@ -8,7 +8,8 @@
 
 static bool passes_check(const struct cli *cli, const struct summary *summary)
 {
-    if (has_option(cli, OPT_STRICT) && coverage_has_gaps(&summary->health.coverage))
+    const struct coverage *coverage = &summary->health.coverage;
+    if (has_option(cli, OPT_STRICT) && (coverage_has_gaps(coverage) || coverage_is_empty(coverage)))
         return false;
     return summary_is_clean(summary);
 }

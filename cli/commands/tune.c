@@ -106,6 +106,9 @@ static int tune_dispatch(struct cli *cli, struct job *job, struct tune_options o
     struct tuning tuning = {0};
     int status = EXIT_TROUBLE;
     if (tune_job(&cli->task, job, &options, &tuning) && tuning.trials.count > 0) {
+        if (tuning.is_blind)
+            warn("this dispatch changes no memory, and reads all that it writes, so even a variant that did "
+                 "nothing would be verified: tune a dispatch that changes its outputs");
         if (options.config)
             status = report_trial(cli, &tuning.trials.items[0]);
         else

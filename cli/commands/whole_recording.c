@@ -67,7 +67,7 @@ void warn_of_unrecorded(const struct whole_recording *whole)
 {
     const struct recording *recording = &whole->recording;
     size_t recorded = whole->list.all.by_status[DISPATCH_RECORDED];
-    size_t known = MAX(recording->dispatches_seen, recording->jobs.count);
+    size_t known = program_dispatches(recording);
     if (recording->incomplete)
         warn("%s: incomplete: %s", recording->folder, recording->incomplete);
     if (recorded < known || known == 0)

@@ -75,8 +75,7 @@ static int execute(void *context)
     return STATUS_CANNOT_RUN;
 }
 
-/* Fails with what the command printed, on one line and without the temporary folder's name. */
-static bool fail_with_log(struct exam *exam, const char *command, const char *what_happened)
+bool fail_with_log(struct exam *exam, const char *command, const char *what_happened)
 {
     struct task quiet = {0};
     char *log = read_text_file(&quiet, path_in(exam->folder, "log").text);

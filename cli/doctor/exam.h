@@ -35,6 +35,9 @@ bool put_kernel(struct exam *exam, const char *name);
  * stands for this program, and a $ for the folder. What it prints goes to the file log. */
 bool run_gputrace(struct exam *exam, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* Fails with what the last command printed, on one line and without the temporary folder's name. */
+bool fail_with_log(struct exam *exam, const char *command, const char *what_happened);
+
 /* Opens a trace of the folder, or a recording's only output, and summarises it. */
 bool open_result(struct exam *exam, const char *name);
 

@@ -2,6 +2,8 @@
  * under `capture` and `record`, and in a replay. */
 #include "cli/doctor/checks.h"
 
+#include "trace/recording/recording.h"
+
 /* These agree with doctor_sums.comp. */
 enum { GROUP_SIZE = 64, ELEMENTS = 32 * GROUP_SIZE, FACTOR = 3 };
 #define RUN_SUMS                                                                                             \
@@ -72,9 +74,24 @@ static bool check_watched(struct exam *exam, const void *command)
     return check_alone(exam, command) && check_that_it_was_watched(exam);
 }
 
+static bool has_recorded_dispatch(const struct exam *exam)
+{
+    struct task attempt = {0};
+    struct path folder = path_in(exam->folder, "recording");
+    struct recording recording;
+    bool has_one =
+        recording_open(&attempt, folder.text, &recording) && recording_job(&attempt, &recording, ANY_JOB);
+    recording_free(&recording);
+    return has_one;
+}
+
 static bool check_record(struct exam *exam, const void *command)
 {
-    return check_alone(exam, command) && check_sums(exam, "recording", "the recorded output");
+    if (!check_alone(exam, command))
+        return false;
+    if (!has_recorded_dispatch(exam))
+        return fail_with_log(exam, "gputrace record", "kept no dispatch");
+    return check_sums(exam, "recording", "the recorded output");
 }
 
 /* `replay` exits with 0 only if it gets what was recorded. */

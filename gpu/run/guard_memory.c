@@ -5,6 +5,7 @@
 
 struct address_range {
     uint64_t start, end, shift;
+    uint32_t was_read, spare;
 };
 static_assert(sizeof(struct address_range) == RANGE_WORDS * sizeof(uint32_t), "it is uploaded as it is");
 
@@ -69,6 +70,13 @@ bool guard_sink_prepare(struct task *task, struct device *device)
     return buffer_fill(task, gpu, &device->sink, 0);
 }
 
+static struct bad_indices read_bad_indices(const uint32_t *record)
+{
+    return (struct bad_indices){.count = record[FAULT_AT_COUNT],
+                                .first_index = record[FAULT_AT_FIRST],
+                                .first_length = record[FAULT_AT_FIRST + 1]};
+}
+
 bool guard_buffer_collect(struct task *task, struct gpu_context *gpu, const struct gpu_buffer *buffer,
                           struct faults *faults)
 {
@@ -76,13 +84,11 @@ bool guard_buffer_collect(struct task *task, struct gpu_context *gpu, const stru
     if (!buffer_download(task, gpu, buffer, words, sizeof words))
         return false;
     const uint32_t *stray = &words[GUARD_AT_STRAY_ADDRESS];
-    const uint32_t *index = &words[GUARD_AT_BAD_INDEX];
     *faults = (struct faults){
         .stray_accesses = stray[FAULT_AT_COUNT],
         .first_stray_address = (uint64_t)stray[FAULT_AT_FIRST + 1] << 32 | stray[FAULT_AT_FIRST],
-        .bad_indices = index[FAULT_AT_COUNT],
-        .first_index = index[FAULT_AT_FIRST],
-        .first_length = index[FAULT_AT_FIRST + 1],
+        .loads = read_bad_indices(&words[GUARD_AT_BAD_LOAD]),
+        .stores = read_bad_indices(&words[GUARD_AT_BAD_STORE]),
     };
 
     static const uint32_t no_faults[GUARD_FAULT_WORDS];
@@ -90,16 +96,38 @@ bool guard_buffer_collect(struct task *task, struct gpu_context *gpu, const stru
     return is_clear || buffer_upload(task, gpu, buffer, 0, no_faults, sizeof no_faults);
 }
 
+bool guard_buffer_find_unread(struct task *task, struct gpu_context *gpu, const struct gpu_buffer *buffer,
+                              struct job *job)
+{
+    uint32_t count = count_address_ranges(job);
+    size_t word_count = GUARD_AT_RANGES + (size_t)count * RANGE_WORDS;
+    uint32_t *words = allocate(task, word_count, sizeof *words);
+    if (words && buffer_download(task, gpu, buffer, words, word_count * sizeof *words)) {
+        for (size_t i = 0; i < count; i++) {
+            struct address_range range;
+            memcpy(&range, words + GUARD_AT_RANGES + i * RANGE_WORDS, sizeof range);
+            FOR_EACH_RESOURCE (resource, job)
+                if (resource->type == RESOURCE_ADDRESSED &&
+                    job->regions.items[resource->region].address == range.start)
+                    resource->reads = range.was_read;
+        }
+    }
+    free(words);
+    return task_running(task);
+}
+
 void describe_faults(const struct faults *faults, struct text *out)
 {
+    const struct bad_indices *example = faults->stores.count ? &faults->stores : &faults->loads;
+    uint64_t bad_indices = (uint64_t)faults->loads.count + faults->stores.count;
     if (faults->stray_accesses)
         text_format(out, "%s through device addresses outside every recorded buffer, such as 0x%" PRIx64,
                     brief_plural(faults->stray_accesses, "access", "accesses").text,
                     faults->first_stray_address);
-    if (faults->stray_accesses && faults->bad_indices)
+    if (faults->stray_accesses && bad_indices)
         text_add(out, ", and ");
-    if (faults->bad_indices)
+    if (bad_indices)
         text_format(out, "%s out of bounds, such as index %" PRId32 " of an array of %" PRIu32,
-                    brief_plural(faults->bad_indices, "access", "accesses").text,
-                    (int32_t)faults->first_index, faults->first_length);
+                    brief_plural(bad_indices, "access", "accesses").text, (int32_t)example->first_index,
+                    example->first_length);
 }

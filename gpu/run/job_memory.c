@@ -208,10 +208,11 @@ static bool create_buffer_view(struct task *task, struct gpu_context *gpu, const
 }
 
 /* Points a descriptor at its resource's part of a region. */
-static bool refer_to_region(struct task *task, struct gpu_context *gpu, const struct resource *resource,
-                            const struct region *region, const struct device_region *on_device,
+static bool refer_to_region(struct task *task, struct gpu_context *gpu, const struct job *job,
+                            const struct resource *resource, const struct device_region *on_device,
                             struct bound_descriptor *descriptor)
 {
+    const struct region *region = &job->regions.items[resource->region];
     if (resource_is_image(resource->type))
         return create_image_view(task, gpu, resource, &region->image, on_device->image,
                                  &descriptor->image.imageView);
@@ -223,11 +224,8 @@ static bool refer_to_region(struct task *task, struct gpu_context *gpu, const st
     };
     if (resource_is_texel_buffer(resource->type))
         return create_buffer_view(task, gpu, resource, descriptor->buffer, &descriptor->texels);
-
-    /* `run` takes a file of any length, and the kernel must be able to read the whole of its last word. */
-    if (resource->offset + resource->range == region->size)
-        descriptor->buffer.range =
-            round_up(on_device->padding + region->size, WORD_BYTES) - descriptor->buffer.offset;
+    if (job->pads_buffers)
+        descriptor->buffer.range = round_up(resource->range, WORD_BYTES);
     return true;
 }
 
@@ -251,8 +249,7 @@ static bool add_descriptor(struct task *task, struct gpu_context *gpu, const str
         return false;
     if (resource->region == NO_REGION)
         return true;
-    return refer_to_region(task, gpu, resource, &job->regions.items[resource->region],
-                           &memory->regions[resource->region], descriptor);
+    return refer_to_region(task, gpu, job, resource, &memory->regions[resource->region], descriptor);
 }
 
 /* ---- The whole job ---- */

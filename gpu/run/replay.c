@@ -92,30 +92,45 @@ static struct input spirv_to_run(const struct replay_options *options, const str
     return (struct input){.bytes = job->spirv.bytes, .size = job->spirv_size};
 }
 
+static void add_to_new_recording(struct replayer *replayer, struct job *job)
+{
+    const char *folder = replayer->options->new_recording;
+    job->device = replayer->device.gpu.properties.deviceName;
+    if (!job_store(replayer->task, folder, job))
+        return;
+    struct json json = {0};
+    job_write_json(&json, job);
+    recording_append(replayer->task, folder, &json);
+    text_free(&json.text);
+}
+
 /* Adds the job to the new recording, with the kernel that ran and the results that it gave. */
 static void record_again(struct replayer *replayer, const struct job *job, uint8_t *const *results)
 {
-    const char *folder = replayer->options->new_recording;
     struct input spirv = spirv_to_run(replayer->options, job);
     struct job copy;
     if (!job_copy_regions(replayer->task, job, &copy))
         return;
-    copy.device = replayer->device.gpu.properties.deviceName;
     copy.spirv = (struct blob){.bytes = spirv.bytes};
     copy.spirv_size = spirv.size;
     for (size_t i = 0; i < copy.regions.count; i++)
         copy.regions.items[i].at[AFTER] = (struct blob){.bytes = results[i]};
 
-    if (job_store(replayer->task, folder, &copy)) {
-        struct json json = {0};
-        job_write_json(&json, &copy);
-        recording_append(replayer->task, folder, &json);
-        text_free(&json.text);
-    }
+    add_to_new_recording(replayer, &copy);
     free(copy.regions.items);
 }
 
-static bool prepare_runner(struct replayer *replayer, struct job *job, struct runner *runner)
+static void record_as_skipped(struct replayer *replayer, const struct replayed *outcome)
+{
+    const struct job *job = outcome->job;
+    struct job skipped = {
+        .number = job->number, .kernel = job->kernel, .labels = job->labels, .skipped = outcome->why_skipped};
+    add_to_new_recording(replayer, &skipped);
+}
+
+/* A job that does not suit its own kernel is skipped: release 0.1.0 could record too few push constants. */
+static bool prepare_runner(struct replayer *replayer, struct job *job, struct runner *runner,
+                           struct replayed *outcome)
 {
     struct task *task = replayer->task;
     const struct replay_options *options = replayer->options;
@@ -123,27 +138,40 @@ static bool prepare_runner(struct replayer *replayer, struct job *job, struct ru
     struct symbols *symbols = logging->off ? NULL : trace_add_symbols(task, replayer->trace);
     if (symbols)
         symbols_merge(task, symbols, options->symbols, true);
-    if (task_running(task) &&
-        runner_prepare(task, job, spirv_to_run(options, job), logging, symbols, runner)) {
-        runner->cache = &replayer->kernels;
-        return true;
-    }
+    if (!task_running(task))
+        return false;
 
+    struct task attempt = {0};
+    bool is_prepared = runner_prepare(&attempt, job, spirv_to_run(options, job), logging, symbols, runner);
+    runner->task = task;
+    runner->cache = &replayer->kernels;
+    runner->is_replay = true;
+    if (is_prepared)
+        return true;
+
+    const gputrace_error *error = &attempt.error;
     if (options->shader)
-        return task_blame(task, options->shader->name);
-    return task_blame(task, brief("dispatch %" PRIu32, job->number).text);
+        return task_fail(task, error->status, "%s: %s", options->shader->name, error->message);
+    if (error->status != GPUTRACE_E_INVALID)
+        return task_fail(task, error->status, "dispatch %" PRIu32 ": %s", job->number, error->message);
+    outcome->why_skipped = copy_string(task, error->message);
+    return false;
 }
 
-/* Its results may match by chance, but they do not come from the recorded memory alone. */
-static void fail_for_faults(struct task *task, const struct faults *faults, struct replayed *outcome)
+/* Its results may match by chance, but they do not come from the recorded memory alone. Nor does what it
+ * logged, so the trace says so too. */
+static void fail_for_faults(struct replayer *replayer, const struct faults *faults, struct replayed *outcome)
 {
     struct text text = {0};
     text_add(&text, "it made ");
     describe_faults(faults, &text);
     if (text.failed)
-        task_out_of_memory(task);
+        task_out_of_memory(replayer->task);
     outcome->status = REPLAY_FAILED;
     outcome->why_failed = text.bytes;
+    trace_set_once(replayer->task, &replayer->trace->incomplete,
+                   "dispatch %" PRIu32 " of the recording failed: %s", outcome->job->number,
+                   text_string(&text));
 }
 
 static void run_and_verify(struct replayer *replayer, struct runner *runner, struct replayed *outcome)
@@ -162,19 +190,23 @@ static void run_and_verify(struct replayer *replayer, struct runner *runner, str
     verify_results(job, results, &options->tolerance, &outcome->mismatch);
     outcome->status = outcome->mismatch.differing ? REPLAY_FAILED : REPLAY_VERIFIED;
     if (runner->faults.stray_accesses)
-        fail_for_faults(replayer->task, &runner->faults, outcome);
+        fail_for_faults(replayer, &runner->faults, outcome);
     outcome->seconds = replayer->report->best_seconds;
     if (options->new_recording)
         record_again(replayer, job, results);
     free_results(job, results);
 }
 
+/* A device that is the CPU is always made robust, since a stray access there would crash this process. */
 static bool match_robustness(struct replayer *replayer, const struct job *job)
 {
     struct device *device = &replayer->device;
-    if (job->robustness != device->wanted_robustness)
+    unsigned wanted = job->robustness;
+    if (device->gpu.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU)
+        wanted |= DEFAULT_ROBUSTNESS;
+    if (wanted != device->wanted_robustness)
         kernel_cache_clear(&device->gpu, &replayer->kernels);
-    if (!device_set_robustness(replayer->task, device, job->robustness))
+    if (!device_set_robustness(replayer->task, device, wanted))
         return false;
 
     /* Only the second kinds say what such a read gives. */
@@ -189,7 +221,7 @@ static bool match_robustness(struct replayer *replayer, const struct job *job)
 static void replay_loaded_job(struct replayer *replayer, struct job *job, struct replayed *outcome)
 {
     struct runner runner = {0};
-    if (match_robustness(replayer, job) && prepare_runner(replayer, job, &runner)) {
+    if (match_robustness(replayer, job) && prepare_runner(replayer, job, &runner, outcome)) {
         struct task check = {0};
         if (check_limits(&check, &replayer->device, &runner.interface, job))
             run_and_verify(replayer, &runner, outcome);
@@ -232,7 +264,24 @@ static void replay_all(struct replayer *replayer, struct replay *replay)
         struct replayed *outcome = &replay->dispatches.items[i];
         replay_job(replayer, outcome);
         replay->counts[outcome->status]++;
+        if (outcome->why_skipped && options->new_recording)
+            record_as_skipped(replayer, outcome);
     }
+}
+
+/* Puts in the trace how much of the program it lacks. */
+static void note_what_is_missing(struct replayer *replayer, const struct replay *replay)
+{
+    const struct recording *recording = replayer->recording;
+    struct trace *trace = replayer->trace;
+    trace->skipped_dispatches = (uint32_t)replay->counts[REPLAY_SKIPPED];
+    trace->unreplayed_dispatches = (uint32_t)(program_dispatches(recording) - replay->dispatches.count);
+    if (!recording->incomplete)
+        return;
+
+    char note[1024];
+    snprintf(note, sizeof note, "%s: incomplete: %s", recording->folder, recording->incomplete);
+    trace_add_note(replayer->task, trace, note);
 }
 
 struct trace *replay_jobs(struct task *task, const struct recording *recording,
@@ -243,8 +292,10 @@ struct trace *replay_jobs(struct task *task, const struct recording *recording,
     *report = initial_run_report(&options->run_plan.logging);
 
     replayer.trace = trace_create(task, recording->folder);
-    if (replayer.trace && device_open(task, options->device, options->validate, &replayer.device))
+    if (replayer.trace && device_open(task, options->device, options->validate, &replayer.device)) {
         replay_all(&replayer, replay);
+        note_what_is_missing(&replayer, replay);
+    }
     kernel_cache_clear(&replayer.device.gpu, &replayer.kernels);
     device_close(&replayer.device);
 

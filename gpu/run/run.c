@@ -105,6 +105,7 @@ static bool make_job(struct task *task, const struct kernel *kernel, struct run_
     }
     memcpy(job->groups, options->groups, sizeof job->groups);
     job->robustness = DEFAULT_ROBUSTNESS;
+    job->pads_buffers = true; /* a file may have any length, and the kernel must reach its last word */
     return task_running(task);
 }
 

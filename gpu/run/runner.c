@@ -175,6 +175,8 @@ static void add_metadata(const struct runner *runner, double seconds, struct dis
     json_open(&json, NULL, '{');
     json_string(&json, "kernel", runner->job->kernel);
     json_string(&json, "module", module_hash_text(module_hash(spirv->bytes, spirv->size)).text);
+    if (runner->is_replay)
+        json_unsigned(&json, "recorded_as", runner->job->number);
     if (seconds == IN_FLIGHT)
         json_bool(&json, "in_flight", true);
     else

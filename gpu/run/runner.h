@@ -23,6 +23,7 @@ struct runner {
 
     /* The caller may set these before runner_open(). */
     struct kernel_cache *cache;
+    bool is_replay;      /* the job's number is from a recording */
     bool checks_indices; /* count the accesses that are out of bounds */
 
     /* From runner_open(). */

@@ -108,6 +108,17 @@ static bool instrument(struct runner *runner)
     return LIST_PUSH(runner->task, &runner->interface.bindings, debug);
 }
 
+static void list_requirements(const struct module *module, struct kernel_interface *interface)
+{
+    interface->capabilities.count = 0;
+    FOR_EACH_INSTRUCTION (at, &module->sections[SECTION_CAPABILITIES])
+        (void)LIST_PUSH(module->task, &interface->capabilities, operand_of(at, 0));
+    interface->extensions.count = 0;
+    FOR_EACH_INSTRUCTION (at, &module->sections[SECTION_IMPORTS])
+        if (opcode(at) == SpvOpExtension)
+            (void)LIST_PUSH(module->task, &interface->extensions, string_key(string_operand(at, 0)));
+}
+
 /* It comes after the rewriter, whose watches may need capabilities, and whose code stays where it is. */
 static bool drop_capabilities(struct runner *runner)
 {
@@ -118,9 +129,7 @@ static bool drop_capabilities(struct runner *runner)
         bool had_new_language = drop_new_language(&module);
         if (drop_unused_capabilities(&module) || had_new_language)
             module_write(&module, &words);
-        runner->interface.capabilities.count = 0;
-        FOR_EACH_INSTRUCTION (at, &module.sections[SECTION_CAPABILITIES])
-            (void)LIST_PUSH(task, &runner->interface.capabilities, operand_of(at, 0));
+        list_requirements(&module, &runner->interface);
     }
     module_free(&module);
 

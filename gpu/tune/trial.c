@@ -33,7 +33,7 @@ struct child_report {
     /* These come only from the first run of the recorded kernel. */
     struct device_summary device;
     bool poison_works;
-    uint32_t bad_indices;
+    uint32_t bad_loads, bad_stores;
 };
 
 /* What a child is to do. */
@@ -142,19 +142,38 @@ static struct device_summary summarise_device(const struct device *device)
     return summary;
 }
 
-/* Poisons the outputs of the shared job that the kernel does not read, runs the recorded kernel from there,
- * and stores its results in that job. Returns whether they match the recording, but for what stayed poison.
+static bool overlap(const struct resource *a, const struct resource *b)
+{
+    return a->region == b->region && a->offset < b->offset + b->range && b->offset < a->offset + a->range;
+}
+
+/* Whether the kernel writes it, and reads it neither as itself nor by another name. */
+static bool is_pure_output(const struct job *job, const struct resource *resource)
+{
+    if (!resource->writes || resource->region == NO_REGION)
+        return false;
+    FOR_EACH_RESOURCE (other, job)
+        if (other->reads && overlap(resource, other))
+            return false;
+    return true;
+}
+
+/* Poisons the pure outputs of the shared job, runs the recorded kernel from there, and stores its results in
+ * that job. Returns whether there were any, and the results match the recording but for what stayed poison.
  */
 static bool fill_in_poisoned_job(struct runner *runner, const struct testbed *testbed)
 {
     const struct job *poisoned = &testbed->poisoned;
+    bool has_poison = false;
     FOR_EACH_RESOURCE (resource, runner->job) {
-        bool is_pure_output = resource->writes && !resource->reads && resource->region != NO_REGION;
-        if (is_pure_output && poisoned->regions.items[resource->region].at[AFTER].bytes)
+        if (is_pure_output(runner->job, resource) &&
+            poisoned->regions.items[resource->region].at[AFTER].bytes) {
             poison_resource(poisoned, resource);
+            has_poison = true;
+        }
     }
 
-    uint8_t **results = run_from(runner, poisoned);
+    uint8_t **results = has_poison ? run_from(runner, poisoned) : NULL;
     if (!results)
         return false;
     for (size_t i = 0; i < poisoned->regions.count; i++) {
@@ -206,13 +225,15 @@ static bool open_runner(struct task *task, struct job *job, bool checks_indices,
 }
 
 /* Runs a job once with its indices checked. Its outputs cannot tell: a robust device drops a store that is
- * out of bounds, and any other lets it land on something else. */
+ * out of bounds, and any other lets it land on something else. The job also learns which of its addressed
+ * buffers it does not read. */
 static struct faults find_faults(struct task *task, struct job *job, struct device *device)
 {
     struct runner runner;
     double seconds;
-    if (open_runner(task, job, true, device, &runner))
-        runner_dispatch(&runner, job, &seconds);
+    bool has_run = open_runner(task, job, true, device, &runner) && runner_dispatch(&runner, job, &seconds);
+    if (has_run && uses_addresses(runner.interface.addresses))
+        guard_buffer_find_unread(task, &device->gpu, &runner.guard_buffer, job);
     struct faults faults = runner.faults;
     runner_close(&runner);
     return faults;
@@ -223,10 +244,13 @@ static bool stays_in_bounds(struct task *task, const struct testbed *testbed, st
                             struct job *job, struct device *device, struct child_report *report)
 {
     struct faults faults = find_faults(task, job, device);
-    report->bad_indices = faults.bad_indices;
-    if (!errand.config || faults.bad_indices <= testbed->bad_indices)
-        faults.bad_indices = 0;
-    if (faults.bad_indices == 0 && faults.stray_accesses == 0)
+    report->bad_loads = faults.loads.count;
+    report->bad_stores = faults.stores.count;
+    if (!errand.config || faults.loads.count <= testbed->bad_loads)
+        faults.loads.count = 0;
+    if (!errand.config || faults.stores.count <= testbed->bad_stores)
+        faults.stores.count = 0;
+    if (faults.loads.count == 0 && faults.stores.count == 0 && faults.stray_accesses == 0)
         return task_running(task);
 
     struct text text = {0};
@@ -370,7 +394,8 @@ bool testbed_open(struct task *task, const struct subject_kernel *subject, const
         return false;
     testbed->device = report.device;
     testbed->poison_works = report.poison_works;
-    testbed->bad_indices = report.bad_indices;
+    testbed->bad_loads = report.bad_loads;
+    testbed->bad_stores = report.bad_stores;
 
     if (report.trial.status == TRIAL_WRONG)
         return task_fail(
@@ -380,6 +405,17 @@ bool testbed_open(struct task *task, const struct subject_kernel *subject, const
     if (report.trial.status != TRIAL_VERIFIED)
         return task_fail(task, GPUTRACE_E_DEVICE, "the recorded kernel does not run: %s", report.trial.note);
     return true;
+}
+
+bool testbed_sees_work(const struct testbed *testbed)
+{
+    const struct job *job = testbed->subject->job;
+    for (size_t i = 0; i < job->regions.count; i++) {
+        const struct region *region = &job->regions.items[i];
+        if (region->at[AFTER].bytes && strcmp(region->at[BEFORE].hash, region->at[AFTER].hash) != 0)
+            return true;
+    }
+    return testbed->poison_works;
 }
 
 void testbed_close(struct testbed *testbed)

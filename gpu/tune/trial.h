@@ -22,13 +22,17 @@ struct testbed {
     struct job poisoned;
     bool poison_works; /* the recorded kernel gives its results from it too */
 
-    uint32_t bad_indices; /* the recorded kernel's accesses out of bounds. A variant may make no more */
+    /* The recorded kernel's accesses out of bounds. A variant may make no more of either kind. */
+    uint32_t bad_loads, bad_stores;
 };
 
 /* Runs the recorded kernel, which must verify. Close the testbed even on failure. */
 bool testbed_open(struct task *task, const struct subject_kernel *subject, const struct tune_options *options,
                   struct testbed *testbed);
 void testbed_close(struct testbed *testbed);
+
+/* Whether a variant that did nothing would be found wrong. */
+bool testbed_sees_work(const struct testbed *testbed);
 
 /* Runs the trial's `config`, and fills in the rest. A variant that fails does not fail the task. */
 bool run_trial(struct task *task, const struct testbed *testbed, struct trial *trial);

@@ -202,7 +202,8 @@ bool tune_job(struct task *task, struct job *job, const struct tune_options *opt
     if (subject_open(task, job, &search.subject) &&
         testbed_open(task, &search.subject, options, &search.testbed)) {
         memcpy(tuning->device, search.testbed.device.name, sizeof tuning->device);
-        tuning->recorded_bad_indices = search.testbed.bad_indices;
+        tuning->recorded_bad_indices = search.testbed.bad_loads + search.testbed.bad_stores;
+        tuning->is_blind = !testbed_sees_work(&search.testbed);
         if (options->config)
             try_given_config(&search, options->config);
         else

@@ -41,6 +41,7 @@ struct tuning {
     char device[256];
     LIST(struct given_up) given_up;
     uint32_t recorded_bad_indices; /* accesses out of bounds that the recorded kernel itself makes */
+    bool is_blind;                 /* a variant that did nothing would be verified too */
 
     /* These come from the final. The best is the baseline, unless another beat it beyond doubt. */
     size_t best; /* an index in `trials` */

@@ -4,6 +4,7 @@
 #include "gpu/vulkan/features.h"
 
 #include "gpu/spirv/core/recent.h"
+#include "trace/base/map.h"
 #include "trace/base/memory.h"
 
 #include <spirv/unified1/spirv.h>
@@ -148,6 +149,14 @@ static const struct optional_capability {
      SpvCapabilityAtomicFloat16AddEXT},
     {"atomic min and max of floats", NOT_IN_CORE, "VK_EXT_shader_atomic_float2", 3,
      SpvCapabilityAtomicFloat32MinMaxEXT},
+    {"atomic min and max of doubles", NOT_IN_CORE, "VK_EXT_shader_atomic_float2", 4,
+     SpvCapabilityAtomicFloat64MinMaxEXT},
+    {"atomic min and max of 16-bit floats", NOT_IN_CORE, "VK_EXT_shader_atomic_float2", 2,
+     SpvCapabilityAtomicFloat16MinMaxEXT},
+    {"derivatives over quads", NOT_IN_CORE, "VK_KHR_compute_shader_derivatives", 0,
+     SpvCapabilityComputeDerivativeGroupQuadsNV},
+    {"derivatives over linear groups", NOT_IN_CORE, "VK_KHR_compute_shader_derivatives", 1,
+     SpvCapabilityComputeDerivativeGroupLinearNV},
     {"blocks of shared memory", NOT_IN_CORE, "VK_KHR_workgroup_memory_explicit_layout", 0,
      SpvCapabilityWorkgroupMemoryExplicitLayoutKHR},
     {"subgroup rotation", NOT_IN_CORE, "VK_KHR_shader_subgroup_rotate", 0,
@@ -170,6 +179,26 @@ static const struct optional_capability {
     {"raw access chains", NOT_IN_CORE, "VK_NV_raw_access_chains", 0, CAPABILITY_RAW_ACCESS_CHAINS},
 };
 static_assert(COUNT_OF(optional_capabilities) <= 64, "each needs a bit of device_features.lacking");
+
+/* The SPIR-V extensions that a device may lack, and that none of those capabilities stands for. A device has
+ * one if it has the Vulkan extension, with its first feature. */
+static const struct optional_extension {
+    const char *spirv, *vulkan;
+} optional_extensions[] = {
+    {"SPV_AMD_gcn_shader", "VK_AMD_gcn_shader"},
+    {"SPV_AMD_shader_ballot", "VK_AMD_shader_ballot"},
+    {"SPV_AMD_shader_trinary_minmax", "VK_AMD_shader_trinary_minmax"},
+    {"SPV_EXT_shader_image_int64", "VK_EXT_shader_image_atomic_int64"},
+    {"SPV_KHR_expect_assume", "VK_KHR_shader_expect_assume"},
+    {"SPV_KHR_maximal_reconvergence", "VK_KHR_shader_maximal_reconvergence"},
+    {"SPV_KHR_shader_ballot", "VK_EXT_shader_subgroup_ballot"},
+    {"SPV_KHR_subgroup_uniform_control_flow", "VK_KHR_shader_subgroup_uniform_control_flow"},
+    {"SPV_KHR_subgroup_vote", "VK_EXT_shader_subgroup_vote"},
+    {"SPV_NV_shader_atomic_fp16_vector", "VK_NV_shader_atomic_float16_vector"},
+    {"SPV_NV_shader_sm_builtins", "VK_NV_shader_sm_builtins"},
+    {"SPV_NV_shader_subgroup_partitioned", "VK_NV_shader_subgroup_partitioned"},
+};
+static_assert(COUNT_OF(optional_extensions) <= 32, "each needs a bit of device_features.lacking_extensions");
 
 /* By their bits in VkSubgroupFeatureFlags, which is also the order of their capabilities. */
 static const char *const subgroup_operations[] = {
@@ -225,14 +254,19 @@ static void chain_structures(struct request *request, uint32_t version)
     }
 }
 
-/* Returns the flags of one of `extensions`. They are all false if the device lacks it. */
-static VkBool32 *flags_of(struct request *request, const char *name)
+static size_t index_of_extension(const char *name)
 {
     size_t i = 0;
     while (i + 1 < COUNT_OF(extensions) && strcmp(extensions[i].name, name) != 0)
         i++;
     assert(strcmp(extensions[i].name, name) == 0);
-    return request->of_extension[i].flags;
+    return i;
+}
+
+/* Returns the flags of one of `extensions`. They are all false if the device lacks it. */
+static VkBool32 *flags_of(struct request *request, const char *name)
+{
+    return request->of_extension[index_of_extension(name)].flags;
 }
 
 /* ---- Turning the driver's answer into the request ---- */
@@ -285,6 +319,13 @@ static bool has_capability(struct request *request, const struct optional_capabi
     return row->extension && flags_of(request, row->extension)[row->flag];
 }
 
+static bool has_extension(struct request *request, const char *name)
+{
+    if (extensions[index_of_extension(name)].structure_type == NO_STRUCTURE)
+        return is_offered(request, name);
+    return flags_of(request, name)[0];
+}
+
 /* Needs a device with subgroupSizeControl. */
 static uint32_t read_subgroup_sizes(const struct gpu_context *gpu)
 {
@@ -309,6 +350,9 @@ static void summarise_features(const struct gpu_context *gpu, struct request *re
     for (size_t i = 0; i < COUNT_OF(optional_capabilities); i++)
         if (!has_capability(request, &optional_capabilities[i]))
             features->lacking |= UINT64_C(1) << i;
+    for (size_t i = 0; i < COUNT_OF(optional_extensions); i++)
+        if (!has_extension(request, optional_extensions[i].vulkan))
+            features->lacking_extensions |= UINT32_C(1) << i;
     if (request->v13.subgroupSizeControl || *flags_of(request, "VK_EXT_subgroup_size_control"))
         features->subgroup_sizes = read_subgroup_sizes(gpu);
     features->describes_pipelines = *flags_of(request, "VK_KHR_pipeline_executable_properties");
@@ -365,15 +409,33 @@ static struct brief what_is_lacking(const struct gpu_context *gpu, const struct 
     return (struct brief){""};
 }
 
+/* Returns the Vulkan extension that one of SPIR-V needs and the device lacks, or NULL. */
+static const char *lacking_extension(const struct device_features *features, uint64_t key)
+{
+    for (size_t i = 0; i < COUNT_OF(optional_extensions); i++)
+        if (features->lacking_extensions >> i & 1 && string_key(optional_extensions[i].spirv) == key)
+            return optional_extensions[i].vulkan;
+    return NULL;
+}
+
+static bool fail_for_lack(struct task *task, const struct gpu_context *gpu, const char *what)
+{
+    return task_fail(task, GPUTRACE_E_LIMIT, "the kernel needs %s, which %s lacks: try another --device",
+                     what, gpu->properties.deviceName);
+}
+
 bool check_capabilities(struct task *task, const struct gpu_context *gpu,
                         const struct device_features *features, const struct kernel_interface *kernel)
 {
     for (size_t i = 0; i < kernel->capabilities.count; i++) {
         struct brief lacking = what_is_lacking(gpu, features, kernel->capabilities.items[i]);
         if (*lacking.text)
-            return task_fail(task, GPUTRACE_E_LIMIT,
-                             "the kernel needs %s, which %s lacks: try another --device", lacking.text,
-                             gpu->properties.deviceName);
+            return fail_for_lack(task, gpu, lacking.text);
+    }
+    for (size_t i = 0; i < kernel->extensions.count; i++) {
+        const char *lacking = lacking_extension(features, kernel->extensions.items[i]);
+        if (lacking)
+            return fail_for_lack(task, gpu, lacking);
     }
     return true;
 }

@@ -6,10 +6,11 @@
 #include "gpu/vulkan/context.h"
 
 struct device_features {
-    uint64_t lacking;         /* a bit for each optional capability in features.c that the device lacks */
-    uint32_t subgroup_sizes;  /* the sizes that a pipeline may ask for, which are powers of two, ORed */
-    unsigned robustness;      /* the bits of enum robustness that are turned on */
-    bool describes_pipelines; /* VK_KHR_pipeline_executable_properties is on */
+    uint64_t lacking;            /* a bit for each optional capability in features.c that the device lacks */
+    uint32_t lacking_extensions; /* and for each optional extension */
+    uint32_t subgroup_sizes;     /* the sizes that a pipeline may ask for, which are powers of two, ORed */
+    unsigned robustness;         /* the bits of enum robustness that are turned on */
+    bool describes_pipelines;    /* VK_KHR_pipeline_executable_properties is on */
 };
 
 /* Makes gpu->device and gpu->queue on gpu->physical, and loads the device's functions. It turns on as

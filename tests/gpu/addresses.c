@@ -129,7 +129,8 @@ Test(addresses, an_address_outside_every_buffer_fails_the_dispatch_and_nothing_e
 {
     record_list();
     compile_glsl("past", "-DSHIFT=1 -DFINISH= --target-env=vulkan1.2", list_glsl);
-    const char *reason = member(replay_report(1, "--shader past.spv"), "dispatch_list.0.reason");
+    const char *reason = member(replay_report(1, "--shader past.spv -o t.bin"), "dispatch_list.0.reason");
+    expect_in(member(report(1, "gputrace check t.bin --json"), "notes.0"), reason);
     expect_in(reason, "1 access through device addresses outside every recorded buffer");
     expect_in(reason, format("0x%" PRIx64, BASE + 0x1008 + OUTPUT_BYTES));
 
@@ -219,6 +220,58 @@ Test(addresses, a_kernel_that_can_only_store_narrow_numbers_stays_valid)
                  "void main() { to.v[i] = float16_t(float(i) / 2); }\n");
     record_one_buffer(before, after, sizeof before, 2);
     expect_members(replay_report(0, ""), "verified=1");
+}
+
+Test(addresses, the_padding_after_a_value_need_not_lie_in_its_buffer)
+{
+    static const float before[7] = {0};
+    static const float after[7] = {2, 2, 2, 0, 3, 3, 3};
+    compile_glsl("k", "--target-env=vulkan1.2 -O",
+                 "#version 450\n#extension GL_EXT_buffer_reference : require\n"
+                 "layout(buffer_reference) buffer Points { vec3 v[2]; };\n"
+                 "layout(push_constant) uniform Push { Points to; uint n; };\n"
+                 "void main() { to.v = vec3[2](vec3(n), vec3(n + 1)); }\n");
+    record_one_buffer(before, after, sizeof before, 2);
+    expect_members(replay_report(0, ""), "verified=1");
+}
+
+/* The output holds its results beforehand, as it does when a program repeats a dispatch. */
+static void record_repeated_copy(void)
+{
+    static const float values[4] = {1, 2, 3, 4};
+    static const uint64_t pointers[] = {BASE, BASE + 0x1000};
+    compile_glsl("k", "--target-env=vulkan1.2",
+                 "#version 450\n#extension GL_EXT_buffer_reference : require\n"
+                 "layout(constant_id = 0) const uint COUNT = 4;\n"
+                 "layout(buffer_reference) buffer Floats { float v[]; };\n"
+                 "layout(push_constant) uniform Push { Floats from, to; };\n"
+                 "void main() { for (uint i = 0; i < COUNT; i++) to.v[i] = from.v[i]; }\n");
+    struct task task = {0};
+    struct job job = job_of_kernel("k.spv");
+    add_push_constants(&job, pointers, sizeof pointers);
+    for (size_t i = 0; i < COUNT_OF(pointers); i++) {
+        add_region(&job, values, values, sizeof values);
+        LIST_LAST(&job.regions)->address = pointers[i];
+    }
+    struct address_use use = {.reads = true, .writes = true, .element = TYPE_F32};
+    cr_assert(job_add_addressed_resources(&task, &job, use));
+    save_recording("rec", &job);
+}
+
+Test(addresses, tune_poisons_a_buffer_that_the_kernel_turns_out_not_to_read)
+{
+    record_repeated_copy();
+    replay_report(0, "");
+    expect_members(report(0, "gputrace tune rec --json --config '{\"opt\": \"-O\"}'"), "status=verified");
+    expect_members(report(1, "gputrace tune rec --json --config '{\"spec.0\": 1}'"), "status=wrong");
+}
+
+Test(addresses, a_buffer_that_did_not_change_is_an_output_only_if_it_is_asked_for)
+{
+    record_repeated_copy();
+    expect_members(report(0, "gputrace dispatches rec --json"), "dispatch_list.0.outputs=[]");
+    expect_members(report(0, "gputrace dispatches rec --binding @1 --json"),
+                   "dispatch_list.0.outputs.0.max=4");
 }
 
 /* The matrix is 8 by 8, with a stride of 16, so it ends just where its buffer does. */

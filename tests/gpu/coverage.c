@@ -167,3 +167,58 @@ Test(coverage, old_captures_get_no_false_all_clear)
     expect_members(report(1, "gputrace check copy.bin --json"), "coverage.dispatches=3; coverage.watched=0");
     expect_members(report(0, "gputrace summary $ROOT/tests/fixtures/v1.bin --json"), "coverage.watched=null");
 }
+
+Test(coverage, a_watch_that_only_has_silenced_gives_no_bare_all_clear)
+{
+    build("k", 0, "v[t] += floatBitsToUint(sqrt(float(t) - 2.0)) * (add - 1);");
+    expect_last_words("gputrace capture --watch-nan --only 'x >= 2' -o t.bin -- client batch",
+                      "0 findings; 3 of 3 dispatches watched, within --only");
+    const char *text = succeed("gputrace check t.bin");
+    cr_expect_str_eq(last_line(text), "no findings in what --only kept\n");
+    expect_not_in(text, "no NaN was born");
+}
+
+Test(coverage, a_strict_check_fails_if_nothing_was_watched)
+{
+    build("k", 0, "");
+    succeed("gputrace capture --watch-nan --kernel mistyped -o t.bin -- client batch");
+    expect_statuses("t.bin", 0, 1);
+}
+
+Test(coverage, a_kernel_with_no_name_may_be_the_one_that_was_asked_for)
+{
+    build("k", 0, "");
+    run_alone("binary-shader");
+    succeed("gputrace capture --watch-nan --kernel '^k[.]comp' -o t.bin -- client binary-shader");
+    expect_members(report(1, "gputrace check t.bin --json"), "coverage.left_out=0; complete=false");
+}
+
+Test(coverage, a_replay_counts_the_dispatches_that_it_did_not_run)
+{
+    build("k", 0, "v[t] += floatBitsToUint(sqrt(20.0 - float(v[0]))) * (add - 1);");
+    succeed("gputrace record -o rec -- client batch 1 6");
+    expect_last_words("gputrace replay rec --dispatch 0 --watch-nan -o t.bin",
+                      "0 findings; 1 of 1 dispatch watched, 5 more not replayed");
+    expect_in(succeed("gputrace check t.bin"), "but 5 other dispatches were not replayed");
+
+    /* Dispatch 2 is the first in which v[0] has passed 20. */
+    cJSON *replay = report(1, "gputrace replay rec --dispatch 2..3 --watch-nan -o t.bin --json");
+    expect_members(replay, "coverage.not_replayed=4; findings.0.dispatch=0; findings.0.recorded_as=2");
+    expect_in(succeed("gputrace summary t.bin"), "dispatch 0 (k.comp, dispatch 2 of the recording)");
+}
+
+Test(coverage, a_replay_says_that_its_recording_was_cut_short)
+{
+    build("k", 0, "");
+    shell("gputrace record -o rec -- sh -c 'client batch; kill -9 $$'");
+    expect_in(member(report(0, "gputrace replay rec --watch-nan -o t.bin --json"), "notes.0"), "was killed");
+    expect_in(succeed("gputrace check t.bin"), "was killed");
+}
+
+Test(coverage, record_on_finding_says_that_operations_went_unchecked)
+{
+    build("k", 0, LOCAL_ARRAY);
+    const char *record = "gputrace record --on-finding --watch-races -o rec";
+    expect_in(shell("%s -- client batch", record).err, "some operations were left unchecked");
+    expect_in(shell("%s --kernel mistyped -- client batch", record).err, "no dispatch matched");
+}

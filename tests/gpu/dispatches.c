@@ -125,3 +125,26 @@ Test(dispatches, a_long_list_keeps_its_ends_and_its_findings)
     expect_not_in(succeed("%s --dispatch 0..", command), "...");
     cr_expect_eq(length(report(0, "%s --json", command), "dispatch_list"), 1000);
 }
+
+Test(dispatches, a_finding_in_an_output_belongs_to_the_dispatch_that_wrote_it)
+{
+    write_kernel("local_size_x = 4", "layout(binding = 0) buffer B { float v[]; };", "v[t] = 1;");
+    run_with("--groups 1 --buffer 0=poison:32");
+    expect_members(report(0, "gputrace dispatches t.bin --json"),
+                   "dispatches=1; dispatch_list.0.findings=1; kernels.1=(missing)");
+}
+
+Test(dispatches, json_says_what_of_a_recording_was_not_looked_at)
+{
+    build("k", 0, "");
+    succeed("gputrace record -o rec -- client batch 1 6");
+    expect_members(report(0, "gputrace dispatches rec --json"), "dispatches_seen=6; measured=4");
+    expect_members(report(0, "gputrace stats rec --json"), "dispatches_seen=6; measured=4; complete=true");
+
+    write_kernel("local_size_x = 1", "layout(binding = 0) buffer B { uint n; float x; };",
+                 "x = sqrt(x - 1);");
+    succeed("gputrace record -o rec -- gputrace run k.comp --groups 1 --buffer 0=zeros:8 --max-entries 0 -o "
+            "t.bin");
+    expect_members(report(0, "gputrace dispatches rec --json"), "dispatch_list.0.outputs.0.nan=null");
+    expect_members(report(0, "gputrace dispatches rec --as f32 --json"), "dispatch_list.0.outputs.0.nan=1");
+}

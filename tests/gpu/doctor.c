@@ -129,3 +129,9 @@ Test(doctor, its_kernels_were_built_from_their_sources)
                      "run `make doctor-kernels`");
     cr_expect_eq(count_of(sums, "/doctor_"), count_of(succeed("ls \"$ROOT\"/cli/doctor/kernels"), "doctor_"));
 }
+
+Test(doctor, a_recording_that_stays_empty_is_explained)
+{
+    cJSON *result = doctor(1, "GPUTRACE_NO_LAYER=1", "--check record");
+    expect_in(of_check(result, FIRST_KERNEL_CHECK, "detail"), "the layer was not loaded");
+}

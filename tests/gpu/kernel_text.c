@@ -116,3 +116,14 @@ Test(kernel_text, a_trace_of_the_first_release_has_its_source_but_no_module)
            "gputrace kernel \"$ROOT/tests/fixtures/v1.bin\" --dispatch 0 -o k.spv");
     expect_in(succeed("gputrace kernel \"$ROOT/tests/fixtures/v1-recording\" --dispatch 0"), "OpFunctionEnd");
 }
+
+Test(kernel_text, findings_with_no_line_are_told_apart_by_their_kernels)
+{
+    compile_stripped("", "v[t] = sqrt(v[t] - 1.0);");
+    succeed("mv k.spv first.spv");
+    compile_stripped("", "v[t] = sqrt(v[t] - 2.0);");
+    succeed("gputrace capture --watch-nan -o t.bin -- sh -c 'for k in first k; do "
+            "gputrace run $k.spv --groups 1 --buffer 0=zeros:32 --max-entries 0 -o inner.bin; done'");
+    expect_members(report(1, "gputrace check t.bin --json"),
+                   "findings.0.count=8; findings.1.count=8; findings.1.dispatch=1");
+}

@@ -37,6 +37,18 @@ Test(processes, one_that_is_killed_under_a_shell_makes_the_trace_incomplete)
     expect_in(member(report(0, "gputrace summary rec --json"), "incomplete"), "(client) was killed");
 }
 
+Test(processes, a_program_that_is_interrupted_or_reports_a_signal_makes_the_trace_incomplete)
+{
+    require_device();
+    shell("gputrace capture -o t.bin -- sh -c 'trap \"exit 3\" TERM; kill $PPID; while :; do sleep 0.01; "
+          "done'");
+    expect_in(why_incomplete(), "was interrupted");
+    shell("gputrace capture -o t.bin -- sh -c 'exit 137'");
+    expect_in(why_incomplete(), "signal 9");
+    shell("gputrace capture -o t.bin -- sh -c 'exit 3'");
+    expect_members(report(0, "gputrace check t.bin --json"), "complete=true");
+}
+
 Test(processes, those_that_end_by_themselves_do_not)
 {
     build("k", 0, "");

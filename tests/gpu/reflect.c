@@ -15,6 +15,8 @@ static struct kernel_interface reflect_bytes(const void *bytes, size_t size, con
     if (kernel.bindings.items)
         keep(kernel.bindings.items);
     keep(kernel.capabilities.items);
+    if (kernel.extensions.items)
+        keep(kernel.extensions.items);
     keep(kernel.functions.items);
     return kernel;
 }
@@ -68,6 +70,30 @@ Test(reflect, blocks_of_shared_memory_overlap_and_plain_variables_do_not)
     cr_expect_eq(reflect_glsl("shared float f[50]; shared uint u[70];", body).shared_size, 480);
 }
 
+/* The lengths are worked out by C's own arithmetic. */
+Test(reflect, the_length_of_an_array_may_be_an_expression_of_constants)
+{
+    enum { N = -7 };
+    static const struct {
+        const char *expression;
+        int length;
+    } cases[] = {
+        {"N * N + 1", N * N + 1},
+        {"10 + N / 2", 10 + N / 2},
+        {"N < 0 ? 3 : 5", 3},
+        {"uint(N) < 9u ? 3 : 5", 5},
+        {"9 + (N >> 1)", 9 - 4},
+        {"-N ^ 2", -N ^ 2},
+        {"uint(N) >> 28", (int)((unsigned)N >> 28)},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *declarations =
+            format("layout(constant_id = 0) const int N = %d; shared float s[%s];", N, cases[i].expression);
+        cr_expect_eq(reflect_glsl(declarations, "y = s[0];").shared_size,
+                     sizeof(float) * (size_t)cases[i].length, "%s", cases[i].expression);
+    }
+}
+
 Test(reflect, it_tells_what_is_done_through_device_addresses)
 {
     const char *declarations =
@@ -75,6 +101,7 @@ Test(reflect, it_tells_what_is_done_through_device_addresses)
         "layout(push_constant) uniform P { R r; }; float get(R of) { return of.f; }";
     struct address_use use = reflect_glsl(declarations, "y = get(r.next);").addresses;
     cr_expect(use.reads && !use.writes && use.element == TYPE_F32);
+    cr_expect_eq(reflect_glsl(declarations, "r.f = y; r.next = r;").addresses.element, TYPE_NONE);
     use = reflect_glsl(declarations, "r.f = y;").addresses;
     cr_expect(!use.reads && use.writes && use.element == TYPE_F32);
     use = reflect_glsl(declarations, "r.f = atomicAdd(r.u, 1);").addresses;

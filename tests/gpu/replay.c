@@ -147,16 +147,84 @@ static void record_store(const char *spirv_path, unsigned robustness)
 static const char store_glsl[] =
     "#version 450\nlayout(binding = 0) buffer B { uint v; };\nvoid main() { v = 7; }\n";
 
+static bool runs_on_cpu(void)
+{
+    struct task task = {0};
+    struct device device;
+    cr_assert(device_open(&task, NULL, false, &device), "%s", task.error.message);
+    bool is_cpu = device.gpu.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+    device_close(&device);
+    return is_cpu;
+}
+
 /* The layer records what the replay's own device was given. */
-Test(replay, it_matches_the_robustness_of_the_program)
+Test(replay, it_matches_the_robustness_of_the_program_except_on_a_cpu)
 {
     require_device();
     compile_glsl("k", "", store_glsl);
     record_store("k.spv", 0);
     const char *record = "gputrace record -o again -- gputrace replay rec >&2; gputrace summary again --json";
-    expect_members(report(0, "%s", record), "dispatch_list.0.robustness=[]");
+    const char *robustness = member(report(0, "%s", record), "dispatch_list.0.robustness");
+    if (runs_on_cpu())
+        expect_in(robustness, "robustBufferAccess");
+    else
+        cr_expect_str_eq(robustness, "[]");
     record_store("k.spv", ROBUST_BUFFERS);
-    expect_members(report(0, "%s", record), "dispatch_list.0.robustness=[\"robustBufferAccess\"]");
+    expect_in(member(report(0, "%s", record), "dispatch_list.0.robustness"), "robustBufferAccess");
+}
+
+Test(replay, a_stray_store_of_a_program_that_was_not_robust_does_not_crash_it)
+{
+    require_device();
+    if (!runs_on_cpu())
+        cr_skip_test("a GPU is as robust as the program asked");
+    compile_glsl("k", "",
+                 "#version 450\nlayout(binding = 0) buffer B { uint v[]; };\n"
+                 "void main() { v[v[0] + 400000000] = 7; v[0] = 7; }\n");
+    record_store("k.spv", 0);
+    expect_members(replay_report(0, ""), "verified=1");
+}
+
+Test(replay, a_dispatch_that_does_not_suit_its_kernel_is_skipped_and_listed_in_a_new_recording)
+{
+    require_device();
+    compile_glsl("k", "",
+                 "#version 450\nlayout(binding = 0) buffer B { uint v; };\n"
+                 "layout(push_constant) uniform P { uint n; };\nvoid main() { v = n; }\n");
+    record_store("k.spv", 0);
+    cJSON *replay = report(1, "gputrace replay rec --record again --json");
+    expect_in(member(replay, "dispatch_list.0.reason"), "4 bytes of push constants, but 0 were recorded");
+    expect_members(report(0, "gputrace summary again --json"), "skipped=1");
+}
+
+Test(replay, a_buffer_keeps_a_length_that_is_not_whole_words)
+{
+    static const uint16_t before[3] = {0};
+    static const uint16_t after[3] = {3, 0, 0};
+    require_device();
+    compile_glsl(
+        "k", "--target-env=vulkan1.1",
+        "#version 450\n#extension GL_EXT_shader_16bit_storage : require\n"
+        "layout(binding = 0) buffer B { uint16_t v[]; };\nvoid main() { v[0] = uint16_t(v.length()); }\n");
+    struct job job = job_of_kernel("k.spv");
+    bind_region(&job, RESOURCE_STORAGE, add_region(&job, before, after, sizeof before));
+    save_recording("rec", &job);
+    expect_members(replay_report(0, ""), "verified=1");
+}
+
+/* No driver that the tests use has this extension, which needs no capability. */
+Test(replay, a_kernel_that_needs_an_extension_that_the_device_lacks_is_skipped)
+{
+    require_device();
+    compile_glsl("k", "",
+                 "#version 450\n#extension GL_AMD_gcn_shader : require\n"
+                 "layout(binding = 0) buffer B { uint v; };\n"
+                 "void main() { v = 7 + uint(cubeFaceIndexAMD(vec3(v + 1, 0, 0))); }\n");
+    record_store("k.spv", 0);
+    struct result replay = shell("gputrace replay rec");
+    if (replay.status == 0)
+        cr_skip_test("this driver has VK_AMD_gcn_shader");
+    expect_in(replay.out, "the kernel needs VK_AMD_gcn_shader");
 }
 
 Test(replay, a_dispatch_has_its_entry_points_name_its_time_and_its_module)

@@ -146,6 +146,26 @@ Test(tune, a_kernel_that_relies_on_robustness_may_keep_doing_so)
                    "out_of_bounds=2; trials.1.status=verified; trials.2.status=wrong");
 }
 
+/* The recorded kernel loads twice out of bounds, and the variant stores twice. */
+Test(tune, stray_loads_do_not_excuse_stray_stores)
+{
+    write_kernel(
+        "local_size_x = 4",
+        "layout(binding = 0) buffer B { uint v[]; }; layout(constant_id = 0) const bool LOADS = true;",
+        "if (t < 2) v[t] = 1u; else if (LOADS) { if (v[t] == 77u) v[0] = 1u; } else v[t] = 1u;");
+    record_run("k.comp", "--groups 1 --buffer 0=zeros:8");
+    expect_in(why_wrong("{\"spec.0\": false}"), "2 accesses out of bounds");
+}
+
+Test(tune, it_warns_if_it_could_not_tell_a_variant_that_does_nothing)
+{
+    write_kernel("local_size_x = 4", "layout(binding = 0) buffer B { uint v[]; };", "v[t] *= 2u;");
+    record_run("k.comp", "--groups 1 --buffer 0=zeros:16");
+    expect_in(shell("gputrace tune rec --config '{}'").err, "even a variant that did nothing");
+    record_polynomial();
+    expect_not_in(shell("gputrace tune rec --config '{}'").err, "did nothing");
+}
+
 Test(tune, a_value_that_keeps_failing_is_given_up)
 {
     write_kernel("local_size_x = 1", "layout(binding = 0) buffer B { uint v[]; };", "if (t < 8) v[t] = t;");

@@ -29,6 +29,12 @@ static uint64_t finding_key(enum kind kind, uint64_t tag_key, struct source_line
     return tag_key + 31 * file_key + line_and_kind * golden_ratio;
 }
 
+/* Where there is no file, only the kernel tells one place from another. This is its part of the key. */
+static uint64_t kernel_part_of_key(const struct dispatch *dispatch, struct source_line source)
+{
+    return !source.file && dispatch->module && dispatch->kernel ? string_key(dispatch->kernel) : 0;
+}
+
 /* Returns NULL on failure. The pointer lasts until the next finding is added. */
 static struct finding *find_or_add(struct task *task, struct finding_set *set,
                                    const struct finding_identity *identity)
@@ -103,7 +109,8 @@ static bool add_hit(struct collector *collector, struct finding_set *set, const 
         .tag = tag->name,
         .source = entry_source(entry),
     };
-    identity.key = finding_key(identity.kind, tag->key + other_line_key(entry), identity.source);
+    uint64_t place_key = other_line_key(entry) + kernel_part_of_key(entry->dispatch, identity.source);
+    identity.key = finding_key(identity.kind, tag->key + place_key, identity.source);
     struct finding *finding = find_or_add(collector->task, set, &identity);
     if (!finding || !affected_add(collector->task, &finding->affected, entry->dispatch, entry->thread))
         return false;
@@ -199,11 +206,13 @@ static bool has_thread(const struct finding *finding, const struct dispatch *dis
 
 /* A dropped race does not record its other line, so it joins the last race that was kept from its own line.
  * Returns that one's key, or else `own_key`. */
-static uint64_t key_of_lost_race(const struct finding_set *set, const struct loss *loss, uint64_t own_key)
+static uint64_t key_of_lost_race(const struct finding_set *set, const struct dispatch *dispatch,
+                                 const struct loss *loss, uint64_t own_key)
 {
     for (size_t i = set->list.count; i-- > 0;) {
         const struct entry *first = &set->list.items[i].first;
-        if (first->kind == KIND_RACE && first->tag == loss->tag && first->location == loss->location)
+        bool is_same_line = first->tag == loss->tag && first->location == loss->location;
+        if (first->kind == KIND_RACE && is_same_line && first->dispatch->module == dispatch->module)
             return set->list.items[i].key;
     }
     return own_key;
@@ -216,9 +225,10 @@ static void add_lost_hits(struct task *task, struct finding_set *set, const stru
     struct finding_identity identity = {.kind = loss->kind,
                                         .tag = tag_name(dispatch->symbols, loss->tag, &spare),
                                         .source = symbols_locate(dispatch->symbols, loss->location)};
-    identity.key = finding_key(identity.kind, string_key(identity.tag), identity.source);
+    uint64_t place_key = kernel_part_of_key(dispatch, identity.source);
+    identity.key = finding_key(identity.kind, string_key(identity.tag) + place_key, identity.source);
     if (loss->kind == KIND_RACE)
-        identity.key = key_of_lost_race(set, loss, identity.key);
+        identity.key = key_of_lost_race(set, dispatch, loss, identity.key);
 
     struct finding *finding = find_or_add(task, set, &identity);
     if (!finding)

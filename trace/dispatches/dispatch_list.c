@@ -2,6 +2,7 @@
 #include "trace/dispatches/dispatch_list.h"
 
 #include "trace/model/metadata.h"
+#include "trace/recording/outputs.h"
 
 /* What a recording puts between a job's labels. */
 #define LABEL_SEPARATOR " / "
@@ -122,6 +123,7 @@ static void describe_traced(struct task *task, const struct dispatch *dispatch, 
     item->reason = item->status == DISPATCH_UNTOUCHED ? dispatch->untouched : NULL;
     item->is_timed = dispatch->is_timed;
     item->ms = dispatch->ms;
+    item->traced = dispatch;
     for (size_t i = 0; i < dispatch->unchecked.count; i++)
         item->unchecked += dispatch->unchecked.items[i].count;
     if (dispatch->metadata)
@@ -140,9 +142,18 @@ static int compare_number_with_item(const void *number, const void *item)
     return compare_u64(*(const uint32_t *)number, ((const struct listed_dispatch *)item)->number);
 }
 
+/* `run` and `replay` put what they find in a dispatch's outputs after it, as arrays. */
+static bool holds_outputs(const struct dispatch *dispatch)
+{
+    return dispatch->is_array && dispatch->number > 0 && dispatch->kernel &&
+           starts_with(dispatch->kernel, OUTPUTS_PREFIX);
+}
+
 static void count_finding_in(struct dispatch_list *list, const struct dispatch *dispatch,
                              const struct finding *finding)
 {
+    while (holds_outputs(dispatch))
+        dispatch--;
     struct listed_dispatch *item = bsearch(&dispatch->number, list->dispatches.items, list->dispatches.count,
                                            sizeof *item, compare_number_with_item);
     if (!item)
@@ -162,8 +173,7 @@ static bool lost_a_hit(const struct dispatch *dispatch)
 
 /* A finding lists the dispatches whose hits were kept. A broken limit has no hits, and a dispatch may have
  * lost all of its own, so those are counted from the dispatch. */
-static void count_findings(const struct trace *trace, const finding_list *findings,
-                           struct dispatch_list *list)
+static void count_findings(const finding_list *findings, struct dispatch_list *list)
 {
     for (size_t i = 0; i < findings->count; i++) {
         const struct finding *finding = &findings->items[i];
@@ -175,7 +185,7 @@ static void count_findings(const struct trace *trace, const finding_list *findin
 
     for (size_t i = 0; i < list->dispatches.count; i++) {
         struct listed_dispatch *item = &list->dispatches.items[i];
-        const struct dispatch *dispatch = &trace->dispatches.items[item->number];
+        const struct dispatch *dispatch = item->traced;
         if (item->findings == 0 && lost_a_hit(dispatch))
             item->findings++;
         if (dispatch->past_limit) {
@@ -191,12 +201,15 @@ bool list_traced_dispatches(struct task *task, const struct trace *trace, const 
     *list = (struct dispatch_list){0};
     for (size_t i = 0; i < trace->dispatches.count && task_running(task); i++) {
         const struct dispatch *dispatch = &trace->dispatches.items[i];
+        if (holds_outputs(dispatch))
+            continue;
+        list->unfiltered++;
         struct listed_dispatch *item = add_item(task, filter, dispatch->number, dispatch->kernel, list);
         if (item)
             describe_traced(task, dispatch, item);
     }
     if (list->dispatches.count > 0)
-        count_findings(trace, findings, list);
+        count_findings(findings, list);
     return add_up_by_kernel(task, list);
 }
 
@@ -222,7 +235,7 @@ static void describe_recorded(struct task *task, const struct job *job, struct l
 bool list_recorded_dispatches(struct task *task, const struct recording *recording,
                               const struct dispatch_filter *filter, struct dispatch_list *list)
 {
-    *list = (struct dispatch_list){0};
+    *list = (struct dispatch_list){.unfiltered = program_dispatches(recording)};
     for (size_t i = 0; i < recording->jobs.count && task_running(task); i++) {
         const struct job *job = &recording->jobs.items[i];
         struct listed_dispatch *item = add_item(task, filter, job->number, job->kernel, list);

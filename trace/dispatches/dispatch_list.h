@@ -28,6 +28,8 @@ struct contents {
 /* Memory that a recorded dispatch could write, as the dispatch left it. */
 struct dispatch_output {
     const struct resource *resource;
+    bool has_type; /* false if it holds several types, or 8-bit floats, and so is taken as plain words or
+                      bytes */
     struct contents contents;
     uint64_t new_nan;       /* elements that are NaN, and were not before the dispatch */
     uint64_t first_new_nan; /* the index of the first of those */
@@ -44,6 +46,7 @@ struct listed_dispatch {
     const char *reason; /* why it is untouched or skipped, or NULL */
 
     /* In a trace. */
+    const struct dispatch *traced;
     size_t findings;                     /* how many have a hit in this dispatch */
     const struct finding *first_finding; /* may be NULL */
     const char *past_limit; /* the limit of the device that it broke, which is one of them; or NULL */
@@ -67,6 +70,7 @@ struct dispatch_list {
     LIST(struct listed_dispatch) dispatches; /* in order of number */
     LIST(struct kernel_total) kernels;       /* the slowest first, or else in the order of their first use */
     struct kernel_total all;
+    size_t unfiltered; /* how many dispatches the program is known to have had, listed or not */
 };
 
 /* Which dispatches to list. A NULL filter takes them all. */

@@ -126,6 +126,14 @@ static void count_new_nans(struct measurer *measurer, const struct view *view, s
     free(bytes_after);
 }
 
+/* A recording holds every buffer that an address may lead to, whether or not the kernel went there. One that
+ * did not change may be of any type, and is no output of this dispatch. */
+static bool is_bystander(const struct resource *resource, const struct region *region)
+{
+    return resource->type == RESOURCE_ADDRESSED &&
+           strcmp(region->at[BEFORE].hash, region->at[AFTER].hash) == 0;
+}
+
 static void measure_dispatch(struct measurer *measurer, struct listed_dispatch *item)
 {
     const char *wanted = measurer->choice->binding;
@@ -133,11 +141,15 @@ static void measure_dispatch(struct measurer *measurer, struct listed_dispatch *
         if (!resource->writes || resource->region == NO_REGION)
             continue;
         struct view view = view_of(measurer, item->job, resource);
-        if (!*view.region->at[AFTER].hash || (wanted && !resource_answers_to(resource, wanted)))
+        bool is_listed =
+            wanted ? resource_answers_to(resource, wanted) : !is_bystander(resource, view.region);
+        if (!*view.region->at[AFTER].hash || !is_listed)
             continue;
 
-        struct dispatch_output output = {.resource = resource,
-                                         .contents = contents_of(measurer, &view, AFTER)};
+        bool has_type =
+            measurer->choice->type != TYPE_NONE || resource->scalar != TYPE_NONE || resource->format;
+        struct dispatch_output output = {
+            .resource = resource, .has_type = has_type, .contents = contents_of(measurer, &view, AFTER)};
         if (output.contents.nan > 0)
             count_new_nans(measurer, &view, &output);
         (void)LIST_PUSH(measurer->task, &item->outputs, output);

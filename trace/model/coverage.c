@@ -49,6 +49,8 @@ struct coverage trace_coverage(const struct trace *trace)
     struct coverage coverage = {
         .dispatches = trace->skipped_dispatches,
         .untouched = trace->skipped_dispatches,
+        .not_replayed = trace->unreplayed_dispatches,
+        .is_filtered = trace->only != NULL,
         .has_unseen_work = trace->unwatched != NULL,
     };
     find_watches(trace, &coverage);
@@ -67,6 +69,11 @@ struct brief coverage_text(const struct coverage *coverage)
     if (coverage->left_out)
         append_to(text.text, sizeof text.text, ", %s left out as asked",
                   brief_count(coverage->left_out).text);
+    if (coverage->not_replayed)
+        append_to(text.text, sizeof text.text, ", %s more not replayed",
+                  brief_count(coverage->not_replayed).text);
+    if (coverage->is_filtered && coverage->watched)
+        append_to(text.text, sizeof text.text, ", within --only");
     if (coverage->has_unseen_work)
         append_to(text.text, sizeof text.text, ", and other work was not seen");
     return text;

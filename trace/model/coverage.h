@@ -7,10 +7,12 @@
 /* Counts of dispatches. An array, such as an output that `run` adds to its trace, is none. */
 struct coverage {
     uint64_t dispatches;
-    uint64_t watched;   /* 0 if no watch was asked for */
-    uint64_t left_out;  /* by the user's own --kernel or --dispatch */
-    uint64_t untouched; /* they could not be instrumented, or could not be run */
-    uint64_t in_part;   /* of those watched: they have operations that a watch could not see */
+    uint64_t watched;      /* 0 if no watch was asked for */
+    uint64_t left_out;     /* by the user's own --kernel or --dispatch */
+    uint64_t untouched;    /* they could not be instrumented, or could not be run */
+    uint64_t in_part;      /* of those watched: they have operations that a watch could not see */
+    uint64_t not_replayed; /* others of the program, beyond `dispatches` */
+    bool is_filtered;      /* --only limited what the watches and the calls could log */
     const struct dispatch *first_untouched; /* NULL if the trace holds none of them */
     bool has_watches;                       /* some watch was asked for */
     bool is_known;                          /* the trace tells whether one was */
@@ -31,7 +33,13 @@ static inline bool coverage_has_gaps(const struct coverage *coverage)
     return coverage_misses_dispatches(coverage) || coverage->in_part > 0;
 }
 
-/* "3 of 4 dispatches watched, 1 of them in part; 1 left out as asked" */
+/* Whether watches were asked for, and none was ever applied. */
+static inline bool coverage_is_empty(const struct coverage *coverage)
+{
+    return coverage->has_watches && coverage->watched == 0;
+}
+
+/* "3 of 4 dispatches watched, 1 only in part, 1 left out as asked" */
 struct brief coverage_text(const struct coverage *coverage);
 
 /* Why a dispatch could not be instrumented, or NULL if it was, or was left out. */

@@ -43,6 +43,7 @@ bool dispatch_set_metadata(struct task *task, struct dispatch *dispatch, const c
     const char *module = metadata_string(object, "module");
     if (module)
         dispatch->module = strtoull(module, NULL, 16);
+    dispatch->is_replayed = metadata_u32(object, "recorded_as", &dispatch->recorded_number);
     read_time(object, dispatch);
     read_unchecked(task, object, dispatch);
 

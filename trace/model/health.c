@@ -169,7 +169,7 @@ const char *why_empty(const struct trace *trace, const struct health *health)
     }
 
     if (health->coverage.left_out > 0 && health->coverage.left_out == health->coverage.dispatches)
-        return "--kernel or --dispatch left out every dispatch";
+        return "--kernel or --dispatch left out every dispatch: `gputrace dispatches` lists them";
     if (trace->if_empty)
         return trace->if_empty;
     if (trace->dispatches.count == 0)
@@ -186,16 +186,11 @@ const char *why_empty(const struct trace *trace, const struct health *health)
     return "debug calls ran, but no condition was true: every assert held and no watch fired";
 }
 
-static bool watched_nothing(const struct coverage *coverage)
-{
-    return coverage->has_watches && coverage->watched == 0;
-}
-
 bool health_is_all_clear(const struct health *health)
 {
     const struct coverage *coverage = &health->coverage;
-    return health->complete && !coverage_has_gaps(coverage) && coverage->left_out == 0 &&
-           !watched_nothing(coverage);
+    bool is_narrowed = coverage->left_out || coverage->not_replayed || coverage->is_filtered;
+    return health->complete && !coverage_has_gaps(coverage) && !is_narrowed && !coverage_is_empty(coverage);
 }
 
 struct brief verdict_without_findings(const struct health *health)
@@ -214,7 +209,13 @@ struct brief verdict_without_findings(const struct health *health)
         return brief("no findings in what was checked, but %s of %s left out",
                      brief_count(coverage->left_out).text,
                      brief_plural(coverage->dispatches, "dispatch was", "dispatches were").text);
-    if (watched_nothing(coverage))
+    if (coverage_is_empty(coverage))
         return brief("no findings, but there was no dispatch to watch");
+    if (coverage->not_replayed)
+        return brief(
+            "no findings in what was checked, but %s not replayed",
+            brief_plural(coverage->not_replayed, "other dispatch was", "other dispatches were").text);
+    if (coverage->is_filtered)
+        return brief("no findings in what --only kept");
     return brief("no findings");
 }

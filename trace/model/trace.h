@@ -78,6 +78,8 @@ struct dispatch {
     bool captured;    /* the metadata has its labels, constants and bindings */
     bool in_flight;   /* it had not finished when the buffer was read */
     bool left_out;    /* the user's --kernel or --dispatch kept it from being instrumented */
+    bool is_replayed;
+    uint32_t recorded_number; /* the one that it has in its recording, if it is replayed */
     bool is_timed;
     double ms;       /* on the device, if it is timed */
     uint64_t module; /* the hash of its kernel's own SPIR-V, for modules_find(); 0 if unknown */
@@ -136,7 +138,8 @@ struct trace {
     /* See coverage.h. */
     char *watches;   /* those asked for, as in "nan races"; "" for none; NULL if it does not say */
     char *unwatched; /* why some work may have run of which it has no dispatch, or NULL */
-    uint32_t skipped_dispatches; /* that a replay could not run, and so are not among its own */
+    uint32_t skipped_dispatches;    /* that a replay could not run, and so are not among its own */
+    uint32_t unreplayed_dispatches; /* of the program, which were not recorded or not chosen for a replay */
 
     bool is_text;
     uint64_t lines_skipped; /* lines of a text log that were not understood */
@@ -208,6 +211,12 @@ uint64_t dispatch_dropped(const struct dispatch *dispatch);
 
 /* How many records of a surveyed dispatch are torn. */
 uint64_t dispatch_torn(const struct trace *trace, const struct dispatch *dispatch);
+
+/* Whether it is from a replay, and has another number in its recording. */
+static inline bool was_renumbered(const struct dispatch *dispatch)
+{
+    return dispatch->is_replayed && dispatch->recorded_number != dispatch->number;
+}
 
 static inline uint32_t dispatch_blocks(const struct dispatch *dispatch)
 {

@@ -40,7 +40,8 @@ struct region {
 /* What a kernel does through device addresses. */
 struct address_use {
     bool reads, writes;
-    enum type element; /* TYPE_NONE unless all that it reads and writes, pointers aside, has one type */
+    enum type element; /* TYPE_NONE unless all that it writes, and all but the pointers that it reads, has one
+                          type */
 };
 
 static inline bool uses_addresses(struct address_use use)
@@ -131,6 +132,7 @@ struct job {
     uint32_t groups[3], base[3], group_size[3];
     uint32_t subgroup_size; /* 0 unless the pipeline asked for one */
     bool full_subgroups;
+    bool pads_buffers;   /* each is bound up to a whole word. It is not recorded */
     unsigned robustness; /* bits of enum robustness */
     LIST(uint32_t) push;
     specialisation_list constants;

@@ -15,3 +15,9 @@ struct recording {
     bool is_finished;         /* the manifest has all the jobs */
     char *incomplete;         /* why there might have been more, or NULL */
 };
+
+/* How many dispatches the program is known to have had. A recording that was cut short has no count. */
+static inline size_t program_dispatches(const struct recording *recording)
+{
+    return MAX(recording->dispatches_seen, recording->jobs.count);
+}

@@ -57,7 +57,7 @@ static bool add_findings_of(struct task *task, struct trace *trace, const struct
     dispatch->owned_slots = slots.items;
     dispatch->slots = slots.items;
     dispatch->slot_count = (uint32_t)slots.count;
-    dispatch->kernel = copy_string(task, brief("outputs of %.100s", job->kernel).text);
+    dispatch->kernel = copy_string(task, brief(OUTPUTS_PREFIX "%.100s", job->kernel).text);
     return dispatch->kernel != NULL;
 }
 

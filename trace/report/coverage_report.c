@@ -31,6 +31,7 @@ void json_coverage(struct json *json, const struct trace *trace, const struct su
     json_unsigned_if(json, "watched", coverage->is_known, coverage->watched);
     json_unsigned(json, "left_out", coverage->left_out);
     json_unsigned(json, "untouched", coverage->untouched);
+    json_unsigned(json, "not_replayed", coverage->not_replayed);
     json_string(json, "watches", trace->watches);
     json_string(json, "unwatched", trace->unwatched);
 

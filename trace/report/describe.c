@@ -86,8 +86,12 @@ void describe_thread(const struct dispatch *dispatch, uint64_t thread, struct te
 void describe_dispatch(const struct dispatch *dispatch, struct text *out)
 {
     text_format(out, "dispatch %" PRIu32, dispatch->number);
-    if (dispatch->kernel)
-        text_format(out, " (%s)", dispatch->kernel);
+    if (!dispatch->kernel)
+        return;
+    text_format(out, " (%s", dispatch->kernel);
+    if (was_renumbered(dispatch))
+        text_format(out, ", dispatch %" PRIu32 " of the recording", dispatch->recorded_number);
+    text_add(out, ")");
 }
 
 void describe_pattern(const struct explanation *explanation, struct text *out)

@@ -34,10 +34,13 @@ static void json_dispatch(struct json *json, const struct listed_dispatch *item)
     json_unsigned_if(json, "findings", !item->job, item->findings); /* a recording holds none */
     json_string(json, "status", dispatch_status_names[item->status]);
     json_string(json, "reason", item->reason);
+    bool was_instrumented = item->status != DISPATCH_UNTOUCHED && item->status != DISPATCH_LEFT_OUT;
     if (item->job)
         json_outputs(json, item);
     else
-        json_unsigned(json, "unchecked", item->unchecked);
+        json_unsigned_if(json, "unchecked", was_instrumented, item->unchecked);
+    if (item->traced && item->traced->is_replayed)
+        json_unsigned(json, "recorded_as", item->traced->recorded_number);
     json_close(json, '}');
 }
 
@@ -85,11 +88,7 @@ void print_recorded_dispatches_json(struct printer *printer, const struct record
                                     const struct dispatch_list *list, const struct first_nan *first_nan)
 {
     struct json json = json_begin(printer);
-    json_bool(&json, "complete", !recording->incomplete);
-    json_open(&json, "notes", '[');
-    if (recording->incomplete)
-        json_string(&json, NULL, recording->incomplete);
-    json_close(&json, ']');
+    json_extent_of_recording(&json, recording, list);
     json_first_nan(&json, first_nan);
     json_list_members(&json, list);
     json_finish(printer, &json);

@@ -156,6 +156,10 @@ static void describe_outcome(const struct listed_dispatch *item, struct text *no
         start_remark(note);
         name_finding(item->first_finding, note);
     }
+    if (item->traced && was_renumbered(item->traced)) {
+        start_remark(note);
+        text_format(note, "recorded as %" PRIu32, item->traced->recorded_number);
+    }
     if (item->unchecked) {
         start_remark(note);
         text_format(note, "%s unchecked", brief_plural(item->unchecked, "operation", "operations").text);
@@ -284,16 +288,14 @@ static void print_kernel_table(struct printer *printer, const struct dispatch_li
 
 /* ---- The whole ---- */
 
-/* `known` is how many dispatches the program is known to have had. */
 static void print_title(struct printer *printer, const char *name, const char *device,
-                        const struct dispatch_list *list, size_t known)
+                        const struct dispatch_list *list)
 {
     say(printer, STYLE_STRONG, "%s", name);
     say(printer, STYLE_PLAIN, ": ");
-    if (known > list->all.dispatches)
+    if (list->unfiltered > list->all.dispatches)
         say(printer, STYLE_PLAIN, "%s of ", brief_count(list->all.dispatches).text);
-    say(printer, STYLE_PLAIN, "%s, in %s",
-        brief_plural(MAX(known, list->all.dispatches), "dispatch", "dispatches").text,
+    say(printer, STYLE_PLAIN, "%s, in %s", brief_plural(list->unfiltered, "dispatch", "dispatches").text,
         brief_plural(list->kernels.count, "kernel", "kernels").text);
     if (list->all.timed > 0)
         say(printer, STYLE_PLAIN, ", %s ms", ms_text(list->all.ms).text);
@@ -315,7 +317,7 @@ static void print_tables(struct printer *printer, const struct dispatch_list *li
 void print_traced_dispatches(struct printer *printer, const struct trace *trace,
                              const struct summary *summary, const struct dispatch_list *list, bool lists_all)
 {
-    print_title(printer, trace->name, trace->device, list, trace->dispatches.count);
+    print_title(printer, trace->name, trace->device, list);
     print_coverage(printer, trace, summary);
     if (!summary->health.complete || trace->dispatches.count == 0)
         print_health(printer, "", trace, &summary->health);
@@ -327,8 +329,7 @@ void print_recorded_dispatches(struct printer *printer, const struct recording *
                                bool lists_all)
 {
     const char *device = recording->jobs.count ? recording->jobs.items[0].device : NULL;
-    print_title(printer, recording->folder, device, list,
-                MAX(recording->dispatches_seen, recording->jobs.count));
+    print_title(printer, recording->folder, device, list);
     if (recording->incomplete)
         say_line(printer, STYLE_WARNING, "incomplete: %s", recording->incomplete);
     print_tables(printer, list, lists_all);

@@ -46,7 +46,7 @@ static void print_first_thread(struct printer *printer, const struct trace *trac
     const struct entry *first = &finding->first;
     bool has_hits = !finding->excess;
     struct text text = {0};
-    if (trace->dispatches.count > 1 || first->dispatch->captured) {
+    if (trace->dispatches.count > 1 || first->dispatch->captured || was_renumbered(first->dispatch)) {
         describe_dispatch(first->dispatch, &text);
         if (has_hits)
             text_add(&text, ", ");
@@ -262,6 +262,8 @@ static void json_finding(struct json *json, const struct trace *trace, const str
     json_unsigned(json, "dropped", finding->lost);
 
     json_unsigned(json, "dispatch", first->dispatch->number);
+    if (first->dispatch->is_replayed)
+        json_unsigned(json, "recorded_as", first->dispatch->recorded_number);
     json_string(json, "kernel", first->dispatch->kernel);
     json_unsigned_if(json, "thread", thread_is_known, first->thread);
     json_group_and_local(json, geometry, first->thread);

@@ -71,8 +71,10 @@ void print_first_nan(struct printer *printer, const struct recording *recording,
     say_line(printer, STYLE_BAD, "dispatch %" PRIu32 " (%s)", item->number, item->kernel);
     print_nan_count(printer, first_nan->output);
     if (first_nan->input)
-        say_field(printer, "input", STYLE_PLAIN, "%s held a NaN already",
-                  resource_text(first_nan->input).text);
+        say_field(
+            printer, "input", STYLE_PLAIN, "%s held a NaN already%s", resource_text(first_nan->input).text,
+            first_nan->input->type == RESOURCE_ADDRESSED ? ", if it holds floats; it may not have been read"
+                                                         : "");
     if (first_nan->earlier_unmeasured > 0)
         say_field(printer, "but", STYLE_WARNING, "%s before it %s not recorded or not listed",
                   brief_plural(first_nan->earlier_unmeasured, "dispatch", "dispatches").text,
@@ -133,9 +135,9 @@ void json_output_members(struct json *json, const struct dispatch_output *output
     json_scalar(json, "min", contents->min);
     json_scalar(json, "max", contents->max);
     json_scalar(json, "mean", contents->mean);
-    json_unsigned(json, "nan", contents->nan);
-    json_unsigned(json, "inf", contents->inf);
-    json_unsigned(json, "new_nan", output->new_nan);
+    json_unsigned_if(json, "nan", output->has_type, contents->nan);
+    json_unsigned_if(json, "inf", output->has_type, contents->inf);
+    json_unsigned_if(json, "new_nan", output->has_type, output->new_nan);
 }
 
 void json_outputs_as_tags(struct json *json, const struct dispatch_list *list)
@@ -156,6 +158,18 @@ void json_outputs_as_tags(struct json *json, const struct dispatch_list *list)
     json_close(json, ']');
 }
 
+void json_extent_of_recording(struct json *json, const struct recording *recording,
+                              const struct dispatch_list *list)
+{
+    json_bool(json, "complete", !recording->incomplete);
+    json_open(json, "notes", '[');
+    if (recording->incomplete)
+        json_string(json, NULL, recording->incomplete);
+    json_close(json, ']');
+    json_unsigned(json, "dispatches_seen", list->unfiltered);
+    json_unsigned(json, "measured", list->all.by_status[DISPATCH_RECORDED]);
+}
+
 void json_first_nan(struct json *json, const struct first_nan *first_nan)
 {
     if (!first_nan->dispatch) {
@@ -168,5 +182,6 @@ void json_first_nan(struct json *json, const struct first_nan *first_nan)
     json_output_name(json, output);
     json_unsigned_if(json, "index", output->new_nan > 0, output->first_new_nan);
     json_bool(json, "in_input", first_nan->input != NULL);
+    json_unsigned(json, "unmeasured_before", first_nan->earlier_unmeasured);
     json_close(json, '}');
 }

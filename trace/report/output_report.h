@@ -20,5 +20,9 @@ void json_output_members(struct json *json, const struct dispatch_output *output
 /* Writes the member "tags", in which each output stands as the tag that it would be if it were opened. */
 void json_outputs_as_tags(struct json *json, const struct dispatch_list *list);
 
+/* Writes the members that say how much of the program the list's outputs cover. */
+void json_extent_of_recording(struct json *json, const struct recording *recording,
+                              const struct dispatch_list *list);
+
 /* Writes the member "first_nan". */
 void json_first_nan(struct json *json, const struct first_nan *first_nan);

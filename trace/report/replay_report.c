@@ -109,6 +109,10 @@ void print_replay_json(struct printer *printer, const struct replay *replay, con
     for (size_t status = 0; status < REPLAY_STATUS_COUNT; status++)
         json_unsigned(&json, statuses[status].name, replay->counts[status]);
     json_string(&json, "device", replay->device);
+    json_open(&json, "notes", '[');
+    for (size_t i = 0; i < trace->notes.count; i++)
+        json_string(&json, NULL, trace->notes.items[i]);
+    json_close(&json, ']');
     json_coverage(&json, trace, summary);
     json_findings(&json, trace, summary);
     json_bool(&json, "logging_changed_outputs", logging_changed);

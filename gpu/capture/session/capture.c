@@ -229,9 +229,14 @@ static struct brief why_cut_short(const struct observer *observer, const struct 
                      process_text(child->survivor.pid, child->survivor.name).text);
 
     struct brief loss = roster_first_loss(&state->roster, &observer->monitor, child->pid);
-    if (!*loss.text && state->unfinished > 0)
+    if (*loss.text)
+        return loss;
+    if (state->unfinished > 0)
         return brief("the program ended while a dispatch was running");
-    return loss;
+    if (child->reported_signal)
+        return brief("the program exited with %d, which stands for an end by signal %d (%s)", child->status,
+                     child->reported_signal, strsignal(child->reported_signal));
+    return brief("%s", child->was_interrupted && child->status != 0 ? "the program was interrupted" : "");
 }
 
 /* Returns what why_cut_short() does. */
@@ -278,6 +283,16 @@ static const char *why_no_kernel_logs(const struct spool_state *state)
     return "no kernel has logging calls: add debugPrintfEXT or gputrace.glsl calls, or use --watch-nan";
 }
 
+static const char *why_nothing_was_recorded(const struct spool_state *state)
+{
+    if (!state->has_chosen_any)
+        return "no dispatch matched the options";
+    if (state->watched_in_part)
+        return "no watch fired, but some operations were left unchecked: `gputrace capture` with the same "
+               "watches lists them";
+    return "no watch fired in the dispatches that were chosen";
+}
+
 /* Returns what to tell the user if the trace or the recording turns out to be empty, or NULL. */
 static const char *explain_if_empty(const struct spool_state *state)
 {
@@ -286,10 +301,11 @@ static const char *explain_if_empty(const struct spool_state *state)
     if (state->dispatches == 0)
         return "the program used Vulkan, but dispatched no compute kernel";
     if (spool_is_recording(state))
-        return state->recording.on_finding ? "no watch fired in the dispatches that were chosen"
-                                           : "no dispatch matched the options";
+        return why_nothing_was_recorded(state);
     if (state->logging_pipelines == 0)
         return why_no_kernel_logs(state);
+    if (*state->only && state->watches)
+        return "no watch or logging call gave anything that --only keeps";
     if (state->watches == WATCH_NAN)
         return "no NaN was born or loaded, and no logging call was reached";
     if (state->watches)

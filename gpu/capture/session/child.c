@@ -84,6 +84,17 @@ bool child_start(struct task *task, char *const *command, struct child *child)
     return true;
 }
 
+/* Returns the signal that a shell means by an exit status, if it is one that cuts work short; or else 0. */
+static int signal_of_status(int status)
+{
+    static const int fatal[] = {SIGHUP, SIGINT, SIGQUIT, SIGILL,  SIGABRT,
+                                SIGBUS, SIGFPE, SIGKILL, SIGSEGV, SIGTERM};
+    for (size_t i = 0; i < COUNT_OF(fatal); i++)
+        if (status == STATUS_OF_SIGNALS + fatal[i])
+            return fatal[i];
+    return 0;
+}
+
 /* Collects the status of the child if it has ended, and that of any orphan that we have inherited. */
 static void reap(struct child *child)
 {
@@ -94,6 +105,7 @@ static void reap(struct child *child)
         running_child = 0;
         child->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
         child->status = child->signal ? STATUS_OF_SIGNALS + child->signal : WEXITSTATUS(status);
+        child->reported_signal = signal_of_status(child->status);
     }
 }
 
@@ -138,6 +150,7 @@ void child_wait(struct child *child, double timeout, void (*meanwhile)(void *con
     }
     if (child->timed_out)
         child->status = STATUS_TIMED_OUT;
+    child->was_interrupted = interrupted;
     stop_forwarding();
     process_tree_free(&child->tree);
 }

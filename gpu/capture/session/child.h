@@ -12,9 +12,11 @@ struct child {
     struct termios terminal; /* its modes before the program started */
 
     /* child_wait() fills these in. */
-    int status; /* as a shell would give it */
-    int signal; /* the one that ended it, or 0 */
+    int status;          /* as a shell would give it */
+    int signal;          /* the one that ended it, or 0 */
+    int reported_signal; /* the one that its exit status stands for, as a shell's does; or 0 */
     bool timed_out;
+    bool was_interrupted;    /* we got a signal that was meant to end it */
     struct process survivor; /* one that it left running; its `pid` is 0 if there is none */
 };
 

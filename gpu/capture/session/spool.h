@@ -49,6 +49,7 @@ struct spool_state {
     _Atomic int64_t unfinished; /* dispatches with a log that were submitted and not yet written */
     _Atomic int32_t compiling;  /* calls in which the driver is compiling an instrumented kernel */
     atomic_bool has_remarks;    /* there is a note, or a dispatch past a limit */
+    atomic_bool has_chosen_any, watched_in_part; /* of the dispatches that --on-finding looked at */
     atomic_bool finding_recorded, device_lost, max_entries_lowered;
     _Atomic uint32_t logs_given_up; /* dispatches that should have logged, and got no memory for it */
     atomic_bool logs_are_hidden;    /* they lie in device memory that the host cannot read during a hang */

@@ -3,6 +3,7 @@
  * bindings. */
 #include "gpu/spirv/core/reflect.h"
 
+#include "gpu/spirv/core/constants.h"
 #include "gpu/spirv/core/grammar.h"
 #include "gpu/spirv/core/recent.h"
 #include "gpu/spirv/core/variable_uses.h"
@@ -100,7 +101,10 @@ static void read_constant(struct reflector *r, const uint32_t *at)
             r->has_magic = true;
         specialise(r, id);
         break;
-    default: break; /* expressions are not evaluated, so an array whose length is one counts as empty */
+    case SpvOpSpecConstantOp: /* if it cannot be worked out, an array of that length counts as empty */
+        evaluate_constant(r->module, r->specialisations, id, value_of(r, id));
+        break;
+    default: break;
     }
 }
 
@@ -108,6 +112,9 @@ static void read_declaration(struct reflector *r, const uint32_t *at)
 {
     switch (opcode(at)) {
     case SpvOpCapability: (void)LIST_PUSH(r->task, &r->kernel->capabilities, operand_of(at, 0)); return;
+    case SpvOpExtension:
+        (void)LIST_PUSH(r->task, &r->kernel->extensions, string_key(string_operand(at, 0)));
+        return;
     case SpvOpEntryPoint: read_entry_point(r, at); return;
     case SpvOpExecutionMode:
     case SpvOpExecutionModeId: read_execution_mode(r, at); return;
@@ -347,6 +354,7 @@ void kernel_interface_free(struct kernel_interface *kernel)
 {
     free(kernel->bindings.items);
     free(kernel->capabilities.items);
+    free(kernel->extensions.items);
     free(kernel->functions.items);
 }
 

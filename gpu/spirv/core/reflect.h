@@ -32,6 +32,7 @@ struct kernel_interface {
     LIST(struct binding) bindings; /* those that the entry point uses, by set and number */
     struct address_use addresses;
     LIST(uint32_t) capabilities;
+    LIST(uint64_t) extensions; /* the string_key() of each one's name */
     LIST(uint32_t)
     functions; /* the ids of those that the entry point reaches, itself included, in ascending order */
 };

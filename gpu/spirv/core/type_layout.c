@@ -113,6 +113,17 @@ static uint64_t size_of_member(const struct layout_builder *builder, uint32_t ty
     return (uint64_t)member.matrix_stride * (member.is_row_major ? rows : columns);
 }
 
+static uint64_t extent_of_member(const struct layout_builder *builder, uint32_t type,
+                                 struct member_layout member)
+{
+    const uint32_t *matrix = definition_of(builder->module, type);
+    const struct type_layout *packed = layout_of(builder->layouts, type);
+    if (opcode(matrix) != SpvOpTypeMatrix || member.matrix_stride == 0)
+        return packed->extent;
+    uint64_t lines = MAX(size_of_member(builder, type, member) / member.matrix_stride, 1);
+    return (lines - 1) * member.matrix_stride + packed->size / lines;
+}
+
 /* Members with no offset are taken to have no padding. */
 static void lay_out_structure(const struct layout_builder *builder, const uint32_t *at,
                               struct type_layout *structure)
@@ -122,9 +133,19 @@ static void lay_out_structure(const struct layout_builder *builder, const uint32
         uint64_t start = member.has_offset ? member.offset : structure->size;
         uint64_t end = start + size_of_member(builder, operand_of(at, i), member);
         structure->size = MAX(structure->size, end);
+        structure->extent =
+            MAX(structure->extent, start + extent_of_member(builder, operand_of(at, i), member));
         structure->element =
             merge_elements(structure->element, layout_of(builder->layouts, operand_of(at, i))->element);
     }
+}
+
+static void lay_out_array(const struct type_layout *part, uint64_t length, struct type_layout *array)
+{
+    uint64_t stride = array->stride ? array->stride : part->size;
+    array->element = part->element;
+    array->size = stride * length;
+    array->extent = length ? stride * (length - 1) + part->extent : 0;
 }
 
 static void lay_out_type(struct layout_builder *builder, const uint32_t *at)
@@ -144,10 +165,7 @@ static void lay_out_type(struct layout_builder *builder, const uint32_t *at)
         type->element = part->element;
         type->size = part->size * operand_of(at, 2);
         break;
-    case SpvOpTypeArray:
-        type->element = part->element;
-        type->size = (type->stride ? type->stride : part->size) * constant_count(builder, operand_of(at, 2));
-        break;
+    case SpvOpTypeArray: lay_out_array(part, constant_count(builder, operand_of(at, 2)), type); return;
     case SpvOpTypeRuntimeArray:
     case SpvOpTypeImage:
     case SpvOpTypeSampledImage:
@@ -159,9 +177,10 @@ static void lay_out_type(struct layout_builder *builder, const uint32_t *at)
         type->size = ADDRESS_BYTES;
         type->is_pointer = true;
         break;
-    case SpvOpTypeStruct: lay_out_structure(builder, at, type); break;
-    default: break;
+    case SpvOpTypeStruct: lay_out_structure(builder, at, type); return;
+    default: return;
     }
+    type->extent = type->size;
 }
 
 bool lay_out_types(const struct module *module, const uint64_t *values, struct type_layouts *layouts)

@@ -15,7 +15,8 @@ struct element {
 struct element merge_elements(struct element a, struct element b);
 
 struct type_layout {
-    uint64_t size; /* in bytes, with no elements in a runtime array */
+    uint64_t size;   /* in bytes, with no elements in a runtime array */
+    uint64_t extent; /* the same without the padding at its end, which an access does not touch */
     struct element element;
     uint32_t stride; /* of an array, or 0 if it has none */
     bool is_pointer; /* a device address */

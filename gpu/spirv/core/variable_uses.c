@@ -43,7 +43,7 @@ static void mark_dereference(const struct walker *walker, const uint32_t *at, st
     if (is_device_address(module, pointer)) {
         struct variable_use *addresses = &walker->uses->addresses;
         addresses->how |= dereference.use;
-        if (!type->is_pointer)
+        if (!type->is_pointer || (dereference.use & USE_WRITE))
             addresses->views = merge_elements(addresses->views, type->element);
     } else if (storage_of(module, pointer) == SpvStorageClassUniformConstant && opcode(at) == SpvOpLoad) {
         /* Loading an image or a sampler yields a handle, and reads nothing of what is bound. */

@@ -3,7 +3,6 @@
 #include "gpu/spirv/passes/accesses.h"
 
 #include "gpu/spirv/core/grammar.h"
-#include "gpu/spirv/passes/constants.h"
 
 /* ---- Finding the variable ---- */
 

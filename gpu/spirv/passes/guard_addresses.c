@@ -94,26 +94,29 @@ static uint32_t range_holds(struct guarder *guarder, uint32_t range, struct wide
     return add_comparison(module, SpvOpLogicalAnd, is_inside, has_room);
 }
 
-void add_translate_function(struct guarder *guarder, uint32_t range_count, uint64_t sink)
+void add_translate_function(struct guarder *guarder, const struct guard_options *options)
 {
-    enum { ADDRESS, BYTES };
+    enum { ADDRESS, BYTES, WORD_TO_MARK };
     struct module *module = &guarder->module;
     if (module->version < SPIRV_1_5) /* the older extension cannot cast a pointer to a vector */
         add_extension(module, "SPV_KHR_physical_storage_buffer");
     uint32_t result_type = uint_type(module, RESULT_COMPONENTS);
-    uint32_t parameters[] = {uint_type(module, 2), uint_type(module, 1)};
+    uint32_t parameters[] = {uint_type(module, 2), uint_type(module, 1), uint_type(module, 1)};
     begin_function(module, guarder->translate_function, result_type, parameters, COUNT_OF(parameters));
 
     struct wide address = wide_from_vector(module, parameters[ADDRESS]);
-    uint32_t range = find_range(guarder, address, range_count);
+    uint32_t range = find_range(guarder, address, options->range_count);
     uint32_t is_in_range = range_holds(guarder, range, address, parameters[BYTES]);
     uint32_t is_stray = add_value(module, SpvOpLogicalNot, bool_type(module), WORDS(is_in_range));
     report_fault(guarder, GUARD_AT_STRAY_ADDRESS, is_stray, address.low, address.high);
+    if (options->checks_indices)
+        store_guard_word(guarder, add_uint_operation(module, SpvOpIAdd, range, parameters[WORD_TO_MARK]),
+                         uint_constant(module, 1));
 
     uint32_t zero = uint_constant(module, 0);
     struct wide to_range = load_wide(guarder, range, RANGE_AT_SHIFT);
-    struct wide sink_address = {uint_constant(module, (uint32_t)sink),
-                                uint_constant(module, (uint32_t)(sink >> 32))};
+    struct wide sink_address = {uint_constant(module, (uint32_t)options->sink),
+                                uint_constant(module, (uint32_t)(options->sink >> 32))};
     struct wide to_sink = wide_difference(module, sink_address, address);
     uint32_t low = add_uint_choice(module, is_in_range, to_range.low, to_sink.low);
     uint32_t high = add_uint_choice(module, is_in_range, to_range.high, to_sink.high);
@@ -237,14 +240,15 @@ void translate_address(struct guarder *guarder, uint32_t *instruction, struct de
 {
     struct module *module = &guarder->module;
     uint32_t pointer = operand_of(instruction, dereference.operand);
-    uint64_t size = layout_of(&guarder->layouts, dereference.type)->size;
+    const struct type_layout *type = layout_of(&guarder->layouts, dereference.type);
     uint32_t stride = stride_operand(module, instruction);
-    uint32_t bytes =
-        stride ? bytes_of_matrix(guarder, instruction, size) : uint_constant(module, (uint32_t)MAX(size, 1));
+    uint32_t bytes = stride ? bytes_of_matrix(guarder, instruction, type->size)
+                            : uint_constant(module, (uint32_t)MAX(type->extent, 1));
 
     uint32_t address = pointer_to_vector(module, pointer);
+    uint32_t mark = uint_constant(module, dereference.use & USE_READ ? RANGE_AT_WAS_READ : RANGE_AT_SPARE);
     uint32_t result = add_value(module, SpvOpFunctionCall, uint_type(module, RESULT_COMPONENTS),
-                                WORDS(guarder->translate_function, address, bytes));
+                                WORDS(guarder->translate_function, address, bytes, mark));
     set_operand(instruction, dereference.operand,
                 shift_pointer(module, pointer, wide_from_vector(module, result)));
 

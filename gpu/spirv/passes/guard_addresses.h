@@ -3,10 +3,11 @@
 
 #include "gpu/spirv/core/pointers.h"
 #include "gpu/spirv/passes/guarder.h"
+#include "gpu/spirv/passes/guards.h"
 
 /* Adds code that translates one of an instruction's pointers, and makes the instruction use the result. An
  * access that lies in no one range is counted, and sent to the sink. */
 void translate_address(struct guarder *guarder, uint32_t *instruction, struct dereference dereference);
 
 /* Adds the function that such code calls. */
-void add_translate_function(struct guarder *guarder, uint32_t range_count, uint64_t sink);
+void add_translate_function(struct guarder *guarder, const struct guard_options *options);

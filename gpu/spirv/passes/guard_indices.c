@@ -8,7 +8,8 @@
 
 /* How far the chains have led. */
 struct position {
-    uint32_t type; /* of what the indices so far select; 0 if it is unknown */
+    uint32_t record; /* of the guard buffer, for any fault */
+    uint32_t type;   /* of what the indices so far select; 0 if it is unknown */
 
     /* For asking the length of a runtime array. */
     uint32_t root;
@@ -73,7 +74,7 @@ static void follow_index(struct guarder *guarder, struct position *position, uin
     if (length) {
         uint32_t number = as_uint(module, index);
         uint32_t is_past = add_comparison(module, SpvOpUGreaterThanEqual, number, length);
-        report_fault(guarder, GUARD_AT_BAD_INDEX, is_past, number, length);
+        report_fault(guarder, position->record, is_past, number, length);
     }
 
     const uint32_t *type = definition_of(module, position->type);
@@ -99,10 +100,11 @@ static void follow_chain(struct guarder *guarder, struct position *position, con
     case SpvOpCopyObject: break;
     case OP_UNTYPED_ACCESS_CHAIN:
     case OP_UNTYPED_IN_BOUNDS_ACCESS_CHAIN:
-        *position = (struct position){.type = operand_of(chain, 2), .root = base};
+        *position = (struct position){.record = position->record, .type = operand_of(chain, 2), .root = base};
         break;
     default: /* it steps from one element to another, in an array that it does not name */
-        *position = (struct position){.type = pointee_of(&guarder->module, operand_of(chain, 1)),
+        *position = (struct position){.record = position->record,
+                                      .type = pointee_of(&guarder->module, operand_of(chain, 1)),
                                       .root = operand_of(chain, 1)};
         return;
     }
@@ -110,10 +112,12 @@ static void follow_chain(struct guarder *guarder, struct position *position, con
         follow_index(guarder, position, operand_of(chain, i));
 }
 
-void check_indices(struct guarder *guarder, uint32_t pointer)
+void check_indices(struct guarder *guarder, uint32_t pointer, enum use use)
 {
     struct chains chains = chains_to(&guarder->module, pointer);
-    struct position position = {.type = pointee_of(&guarder->module, chains.root), .root = chains.root};
+    struct position position = {.record = use & USE_WRITE ? GUARD_AT_BAD_STORE : GUARD_AT_BAD_LOAD,
+                                .type = pointee_of(&guarder->module, chains.root),
+                                .root = chains.root};
     for (uint32_t i = chains.count; i-- > 0;)
         follow_chain(guarder, &position, chains.links[i]);
 }

@@ -12,9 +12,10 @@ enum {
 };
 
 enum {
-    GUARD_AT_STRAY_ADDRESS = 0,       /* a fault, described by its address */
-    GUARD_AT_BAD_INDEX = FAULT_WORDS, /* a fault, described by the index and the length of its array */
-    GUARD_FAULT_WORDS = 2 * FAULT_WORDS,
+    GUARD_AT_STRAY_ADDRESS = 0,           /* a fault, described by its address */
+    GUARD_AT_BAD_LOAD = FAULT_WORDS,      /* a fault, described by the index and the length of its array */
+    GUARD_AT_BAD_STORE = 2 * FAULT_WORDS, /* the same */
+    GUARD_FAULT_WORDS = 3 * FAULT_WORDS,
     GUARD_AT_RANGES = GUARD_FAULT_WORDS,
 };
 
@@ -23,8 +24,10 @@ enum {
 enum {
     RANGE_AT_START = 0,
     RANGE_AT_END = 2,
-    RANGE_AT_SHIFT = 4, /* what to add to such an address to get the real one */
-    RANGE_WORDS = 6,
+    RANGE_AT_SHIFT = 4,    /* what to add to such an address to get the real one */
+    RANGE_AT_WAS_READ = 6, /* a load sets it to 1, if indices are checked */
+    RANGE_AT_SPARE = 7,    /* and a store sets this */
+    RANGE_WORDS = 8,
 };
 
 /* The size of the sink, to which stray accesses are sent. No kernel reads or writes so much in one

@@ -110,6 +110,12 @@ uint32_t load_guard_word(struct guarder *guarder, uint32_t index)
                      WORDS(point_at_word(guarder, index)));
 }
 
+void store_guard_word(struct guarder *guarder, uint32_t index, uint32_t value)
+{
+    uint32_t word = point_at_word(guarder, index);
+    add_instruction(&guarder->module, SECTION_CODE, SpvOpStore, WORDS(word, value));
+}
+
 void begin_function(struct module *module, uint32_t function, uint32_t result_type, uint32_t *parameters,
                     size_t count)
 {
@@ -161,8 +167,7 @@ static void count_and_describe(struct guarder *guarder, uint32_t record, const u
         uint32_t if_first = uint_constant(module, FAULT_AT_FIRST + i);
         uint32_t offset =
             add_uint_choice(module, is_first, if_first, uint_constant(module, FAULT_AT_LATER + i));
-        uint32_t word = point_at_word(guarder, add_uint_operation(module, SpvOpIAdd, record, offset));
-        add_instruction(module, SECTION_CODE, SpvOpStore, WORDS(word, words[i]));
+        store_guard_word(guarder, add_uint_operation(module, SpvOpIAdd, record, offset), words[i]);
     }
 }
 

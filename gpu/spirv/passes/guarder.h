@@ -38,6 +38,7 @@ void declare_guard_buffer(struct guarder *guarder, uint32_t set, uint32_t bindin
 uint32_t add_comparison(struct module *module, SpvOp op, uint32_t left, uint32_t right);
 uint32_t add_uint_choice(struct module *module, uint32_t condition, uint32_t if_true, uint32_t if_false);
 uint32_t load_guard_word(struct guarder *guarder, uint32_t index);
+void store_guard_word(struct guarder *guarder, uint32_t index, uint32_t value);
 
 /* Opens a function and its first block. `parameters` has their types, and gets their ids. */
 void begin_function(struct module *module, uint32_t function, uint32_t result_type, uint32_t *parameters,

@@ -4,6 +4,14 @@
 #include "gpu/spirv/passes/guard_addresses.h"
 #include "gpu/spirv/passes/guard_indices.h"
 
+/* A function cannot tell what array its pointer came from, so the caller checks it, as if for a store. */
+static void check_arguments(struct guarder *guarder, const uint32_t *call)
+{
+    enum { FIRST_ARGUMENT = 3 };
+    for (uint32_t i = FIRST_ARGUMENT; i < operand_count(call); i++)
+        check_indices(guarder, operand_of(call, i), USE_READ_WRITE);
+}
+
 static void guard_code(struct guarder *guarder, const struct guard_options *options)
 {
     struct module *module = &guarder->module;
@@ -16,10 +24,12 @@ static void guard_code(struct guarder *guarder, const struct guard_options *opti
         for (size_t i = 0; i < dereferences.count; i++) {
             uint32_t pointer = operand_of(at, dereferences.items[i].operand);
             if (options->checks_indices)
-                check_indices(guarder, pointer);
+                check_indices(guarder, pointer, dereferences.items[i].use);
             if (options->range_count > 0 && is_device_address(module, pointer))
                 translate_address(guarder, at, dereferences.items[i]);
         }
+        if (options->checks_indices && opcode(at) == SpvOpFunctionCall)
+            check_arguments(guarder, at);
         copy_instruction(module, SECTION_CODE, at);
     }
     free(dereferences.items);
@@ -37,7 +47,7 @@ bool spirv_guard(struct task *task, const uint32_t *words, size_t count, const s
         guard_code(&guarder, options);
         add_report_function(&guarder);
         if (options->range_count > 0)
-            add_translate_function(&guarder, options->range_count, options->sink);
+            add_translate_function(&guarder, options);
         module_write(&guarder.module, guarded);
     }
     free(guarder.layouts.by_id);

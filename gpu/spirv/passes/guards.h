@@ -18,7 +18,9 @@ struct guard_options {
      * make an access with no lane active, and then reads the table as zeros. */
     uint64_t sink;
 
-    bool checks_indices; /* counts the accesses that index past an array, but lets them go ahead */
+    /* Counts the accesses that index past an array, but lets them go ahead. It also marks the ranges that are
+     * read. */
+    bool checks_indices;
 };
 
 /* Appends the guarded module to `guarded`. */

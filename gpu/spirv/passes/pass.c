@@ -1,6 +1,8 @@
 /* The services that all passes share: calls into the runtime, and new tags. */
 #include "gpu/spirv/passes/pass.h"
 
+#include "gpu/spirv/core/constants.h"
+
 #include "gpu/compile/embedded.h"
 #include "gpu/spirv/core/grammar.h"
 
@@ -58,4 +60,13 @@ uint32_t add_tag(struct rewriter *rewriter, const char *name, const struct messa
     if (symbols_name_tag(rewriter->task, rewriter->symbols, tag, name) && message)
         symbols_add_message(rewriter->task, rewriter->symbols, tag, message);
     return tag;
+}
+
+bool constant_value(const struct rewriter *rewriter, uint32_t id, uint32_t *value)
+{
+    uint64_t bits;
+    if (!evaluate_constant(&rewriter->module, rewriter->options->constants, id, &bits) || bits > UINT32_MAX)
+        return false;
+    *value = (uint32_t)bits;
+    return true;
 }

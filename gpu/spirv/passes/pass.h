@@ -76,3 +76,6 @@ uint32_t first_free_tag(const struct symbols *symbols);
 
 /* Names the next tag and returns its number. The message may be NULL. */
 uint32_t add_tag(struct rewriter *rewriter, const char *name, const struct message *message);
+
+/* The value of an integer or boolean constant in this pipeline. False if it is unknown, or over 32 bits. */
+bool constant_value(const struct rewriter *rewriter, uint32_t id, uint32_t *value);

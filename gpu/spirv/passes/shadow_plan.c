@@ -4,7 +4,6 @@
 #include "gpu/spirv/passes/shadow_plan.h"
 
 #include "gpu/spirv/core/grammar.h"
-#include "gpu/spirv/passes/constants.h"
 
 enum { MAX_SHADOW_WORDS = 1 << 21 };
 enum { COMPONENT_BITS = 8, ALL_COMPONENTS = (1 << COMPONENT_BITS) - 1 };

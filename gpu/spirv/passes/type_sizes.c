@@ -1,8 +1,6 @@
 /* Measures types by recursion over their parts. A vector is aligned as its components are. */
 #include "gpu/spirv/passes/type_sizes.h"
 
-#include "gpu/spirv/passes/constants.h"
-
 enum { MAX_SIZE = 1 << 28, MAX_STEPS = 500 };
 
 struct measurer {

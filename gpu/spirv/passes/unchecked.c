@@ -22,9 +22,14 @@ static const char *const descriptions[UNCHECKED_KINDS] = {
     [UNCHECKED_UNKNOWN_INSTRUCTIONS] = "instructions that are newer than this release",
 };
 
+bool has_unchecked(const struct unchecked_counts *counts)
+{
+    return !all_zero((const uint8_t *)counts, sizeof *counts);
+}
+
 void unchecked_write_json(struct json *json, const struct unchecked_counts *counts)
 {
-    if (all_zero((const uint8_t *)counts, sizeof *counts))
+    if (!has_unchecked(counts))
         return;
     json_open(json, "unchecked", '[');
     for (size_t kind = UNCHECKED_NOTHING + 1; kind < UNCHECKED_KINDS; kind++) {

@@ -40,5 +40,7 @@ struct unchecked_counts {
     uint32_t of_kind[UNCHECKED_KINDS];
 };
 
+bool has_unchecked(const struct unchecked_counts *counts);
+
 /* Writes the "unchecked" member of a dispatch's metadata, unless there is nothing to list. */
 void unchecked_write_json(struct json *json, const struct unchecked_counts *counts);

@@ -1,7 +1,6 @@
 /* The race watch. It shows the runtime each access to shared memory, each barrier, and each index that could
  * be out of range. race_watch.glsl does the checking, and explains shadows, cells, stamps and sites. */
 #include "gpu/spirv/passes/access_gaps.h"
-#include "gpu/spirv/passes/constants.h"
 #include "gpu/spirv/passes/shadow_plan.h"
 #include "gpu/spirv/passes/wrapper.h"
 #include "trace/base/bits.h"

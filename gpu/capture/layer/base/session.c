@@ -77,7 +77,9 @@ bool session_reads_logs(void)
 
 bool session_chooses_kernel(const char *name)
 {
-    return !*session_state()->choice.kernel || regexec(&session.kernel_pattern, name, 0, NULL, 0) == 0;
+    if (!*session_state()->choice.kernel || strcmp(name, UNKNOWN_KERNEL) == 0)
+        return true;
+    return regexec(&session.kernel_pattern, name, 0, NULL, 0) == 0;
 }
 
 const char *session_folder(void)

@@ -21,7 +21,11 @@ bool session_records(void);
 /* Whether anything comes of what kernels log. A recording looks at that only for --on-finding. */
 bool session_reads_logs(void);
 
-/* Whether --kernel chooses a kernel of that name. Without it, all are chosen. */
+/* The name of a kernel whose code the layer never saw. */
+#define UNKNOWN_KERNEL "unknown kernel"
+
+/* Whether --kernel chooses a kernel of that name. Without it, all are chosen. An unknown one always is, since
+ * it may be the one that the user means. */
 bool session_chooses_kernel(const char *name);
 
 /* The folder of the spool, in which the processes of the capture may leave files for each other. */

@@ -99,11 +99,15 @@ static void store_if_first_finding(struct task *task, struct layer_device *devic
 {
     if (session_state()->finding_recorded)
         return;
+    session_state()->has_chosen_any = true;
     if (why_not_instrumented(execution)) {
         struct brief reason = brief("it could not be watched: %s", why_not_instrumented(execution));
         store_execution(task, device, execution, NULL, reason.text, jobs);
         return;
     }
+
+    if (execution->command->pipeline && has_unchecked(&execution->command->pipeline->unchecked))
+        session_state()->watched_in_part = true;
 
     struct text finding = {0};
     describe_first_finding(task, device, execution, &finding);

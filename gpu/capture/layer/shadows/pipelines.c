@@ -140,7 +140,7 @@ static struct brief quoted_part(const char *name)
 struct brief pipeline_name(const struct shadow_pipeline *pipeline)
 {
     if (!pipeline)
-        return brief("unknown kernel");
+        return brief(UNKNOWN_KERNEL);
     const struct shadow_module *module = pipeline->module;
     const char *entry_point = pipeline->recipe.entry_point;
     uint64_t code = (module ? module->hash : 0) + string_key(entry_point);
@@ -157,7 +157,7 @@ struct brief pipeline_name(const struct shadow_pipeline *pipeline)
     if (given && *quoted_part(given).text)
         return distinct_name(quoted_part(given).text, code);
     if (!module)
-        return brief("unknown kernel");
+        return brief(UNKNOWN_KERNEL);
     if (module->object.name)
         return distinct_name(module->object.name, code);
     if (pipeline->symbols.files.count > 0)
