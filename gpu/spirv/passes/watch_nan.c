@@ -57,6 +57,28 @@ static void append_singles(struct module *module, uint32_t count, uint32_t value
     floats->infinity = uint_constant(module, F32_INFINITY);
 }
 
+/* A driver may cancel our widening against the narrowing that made a half, as Mesa does. We then see the
+ * number that went in. If that is too large for a half, this makes it the infinity that the half holds. */
+static uint32_t restore_overflow(struct module *module, uint32_t bits)
+{
+    enum { MAGNITUDE = 0x7FFFFFFF, LEAST_OVERFLOW = 0x477FF000 /* 65520 */ };
+    uint32_t magnitude = add_uint_operation(module, SpvOpBitwiseAnd, bits, uint_constant(module, MAGNITUDE));
+    uint32_t excess = add_uint_operation(module, SpvOpISub, magnitude, uint_constant(module, LEAST_OVERFLOW));
+    uint32_t is_too_large = add_value(module, SpvOpULessThan, intern_type(module, SpvOpTypeBool, NULL, 0),
+                                      WORDS(excess, uint_constant(module, F32_INFINITY - LEAST_OVERFLOW)));
+    uint32_t sign = add_uint_operation(module, SpvOpISub, bits, magnitude);
+    uint32_t infinity = add_uint_operation(module, SpvOpBitwiseOr, sign, uint_constant(module, F32_INFINITY));
+    return add_value(module, SpvOpSelect, uint_type(module, 1), WORDS(is_too_large, infinity, bits));
+}
+
+/* Takes a value of `count` halves that have been widened. */
+static void append_halves(struct module *module, uint32_t count, uint32_t widened, struct floats *floats)
+{
+    append_singles(module, count, widened, floats);
+    for (uint32_t i = floats->count - count; i < floats->count; i++)
+        floats->bits[i] = restore_overflow(module, floats->bits[i]);
+}
+
 static void append_vector(struct module *module, uint32_t type, uint32_t value, struct floats *floats)
 {
     struct shape shape = shape_of_type(module, type);
@@ -65,8 +87,12 @@ static void append_vector(struct module *module, uint32_t type, uint32_t value, 
         append_doubles(module, shape, value, floats);
         return;
     }
-    if (width == 16)
-        value = add_value(module, SpvOpFConvert, float_type(module, shape.components), WORDS(value));
+    if (width == 16) {
+        uint32_t widened =
+            add_value(module, SpvOpFConvert, float_type(module, shape.components), WORDS(value));
+        append_halves(module, shape.components, widened, floats);
+        return;
+    }
     append_singles(module, shape.components, value, floats);
 }
 
@@ -305,7 +331,7 @@ static void watch_packing(struct nan_watch *watch, const uint32_t *at)
     uint32_t unpacked = add_value(module, SpvOpExtInst, float_type(module, 2),
                                   WORDS(watch->glsl_set, GLSLstd450UnpackHalf2x16, operand_of(at, 1)));
     struct floats halves = {0};
-    append_singles(module, 2, unpacked, &halves);
+    append_halves(module, 2, unpacked, &halves);
     watch_result(watch, at, find_core_operation(SpvOpFConvert), &halves);
     report_transfer(watch, 0, &halves);
 }
