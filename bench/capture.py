@@ -58,7 +58,9 @@ class Bench:
 
     def compile_source(self, source: str) -> None:
         (self.folder / "k.comp").write_text(source)
-        subprocess.run(["glslc", "-g", "-I", str(HEADERS), "k.comp", "-o", "k.spv"], cwd=self.folder, check=True)
+        subprocess.run(
+            ["glslc", "-g", "-I", str(HEADERS), "k.comp", "-o", "k.spv"], cwd=self.folder, check=True
+        )
 
     def run(self, prefix: list[str], groups: int, rounds: int) -> Run:
         command = [*prefix, str(self.build / "tests/client"), "rerecord", str(groups), str(rounds)]

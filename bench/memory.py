@@ -36,7 +36,9 @@ def run_client(bench: Bench, options: list[str], *arguments: object) -> tuple[fl
     prefix = [str(bench.build / "bin/gputrace"), *options, "--"] if options else []
     command = [*prefix, str(bench.build / "tests/client"), *map(str, arguments)]
     start = time.perf_counter()
-    with subprocess.Popen(command, cwd=bench.folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+    with subprocess.Popen(
+        command, cwd=bench.folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if status != 0:
         raise RuntimeError(f"{command} failed")
@@ -79,7 +81,9 @@ def recording_growth(bench: Bench) -> None:
         cells = []
         for count in (1000, 10_000, 100_000):
             folder = f"{scenario}-{count}"  # a new one, so that no old recording is removed on the clock
-            seconds, _ = run_client(bench, ["record", "--max-per-kernel", "0", "-o", folder], scenario, 1, count)
+            seconds, _ = run_client(
+                bench, ["record", "--max-per-kernel", "0", "-o", folder], scenario, 1, count
+            )
             assert recorded_dispatches(bench, folder) == count
             cells.append(f"{seconds / count * 1e3:.2f} ms")
         row(name, *cells)

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "gpu/spirv/core/pointers.h"
+#include "gpu/spirv/passes/guard_options.h"
 #include "gpu/spirv/passes/guarder.h"
-#include "gpu/spirv/passes/guards.h"
 
 /* Adds code that translates one of an instruction's pointers, and makes the instruction use the result. An
  * access that lies in no one range is counted, and sent to the sink. */
