@@ -70,9 +70,7 @@ static struct job job_of_execution(struct task *task, const struct execution *ex
 static void store_execution(struct task *task, struct layer_device *device, const struct execution *execution,
                             char *finding, char *skipped, struct json *jobs)
 {
-    struct job job = {.skipped = skipped};
-    if (!job.skipped)
-        job = job_of_execution(task, execution);
+    struct job job = skipped ? (struct job){0} : job_of_execution(task, execution);
 
     lock_device(device);
     struct brief name = dispatch_kernel_name(execution->command);
@@ -85,6 +83,7 @@ static void store_execution(struct task *task, struct layer_device *device, cons
     job.device = device->properties.deviceName;
     job.labels = labels.bytes;
     job.finding = finding;
+    job.skipped = skipped;
     if (task_running(task) && job_store(task, session_state()->recording.folder, &job))
         job_write_json(jobs, &job);
 
