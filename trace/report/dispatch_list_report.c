@@ -170,7 +170,8 @@ static enum style note_style(const struct listed_dispatch *item)
 {
     if (item->findings > 0)
         return STYLE_BAD;
-    return item->status == DISPATCH_LEFT_OUT ? STYLE_FAINT : STYLE_WARNING;
+    bool is_routine = item->status == DISPATCH_TRACED && item->unchecked == 0;
+    return is_routine || item->status == DISPATCH_LEFT_OUT ? STYLE_FAINT : STYLE_WARNING;
 }
 
 static void add_note(struct printer *printer, struct table *table, const struct listed_dispatch *item)

@@ -57,7 +57,8 @@ static void stop_forwarding(void)
 
 /* ---- The process ---- */
 
-bool child_start(struct task *task, char *const *command, struct child *child)
+/* Returns 0 or an error number. The program starts with `mask` as its blocked signals. */
+static int spawn(char *const *command, const sigset_t *mask, pid_t *pid)
 {
     /* It must not inherit our ignoring of these. */
     sigset_t ignored_by_us;
@@ -67,21 +68,36 @@ bool child_start(struct task *task, char *const *command, struct child *child)
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigdefault(&attributes, &ignored_by_us);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
+    posix_spawnattr_setsigmask(&attributes, mask);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
+    int error = posix_spawnp(pid, command[0], NULL, &attributes, command, environ);
+    posix_spawnattr_destroy(&attributes);
+    return error;
+}
 
+bool child_start(struct task *task, char *const *command, struct child *child)
+{
     *child = (struct child){0};
     child->has_terminal = tcgetattr(STDIN_FILENO, &child->terminal) == 0;
     process_tree_begin(&child->tree);
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = notice_child, .sa_flags = SA_RESTART}, NULL);
-    int error = posix_spawnp(&child->pid, command[0], NULL, &attributes, command, environ);
-    posix_spawnattr_destroy(&attributes);
-    if (error) {
-        process_tree_free(&child->tree);
-        return task_fail(task, GPUTRACE_E_INVALID, "cannot run %.200s: %s", command[0], strerror(error));
-    }
 
-    start_forwarding(child->pid);
-    return true;
+    /* A signal that comes as the program starts must wait until it can be passed on. */
+    sigset_t held;
+    sigset_t usual;
+    sigemptyset(&held);
+    for (size_t i = 0; i < COUNT_OF(forwarded_signals); i++)
+        sigaddset(&held, forwarded_signals[i]);
+    pthread_sigmask(SIG_BLOCK, &held, &usual);
+    int error = spawn(command, &usual, &child->pid);
+    if (!error)
+        start_forwarding(child->pid);
+    pthread_sigmask(SIG_SETMASK, &usual, NULL);
+
+    if (!error)
+        return true;
+    process_tree_free(&child->tree);
+    return task_fail(task, GPUTRACE_E_INVALID, "cannot run %.200s: %s", command[0], strerror(error));
 }
 
 /* Returns the signal that a shell means by an exit status, if it is one that cuts work short; or else 0. */
