@@ -115,8 +115,7 @@ static void list_requirements(const struct module *module, struct kernel_interfa
         (void)LIST_PUSH(module->task, &interface->capabilities, operand_of(at, 0));
     interface->extensions.count = 0;
     FOR_EACH_INSTRUCTION (at, &module->sections[SECTION_IMPORTS])
-        if (opcode(at) == SpvOpExtension)
-            (void)LIST_PUSH(module->task, &interface->extensions, string_key(string_operand(at, 0)));
+        (void)LIST_PUSH(module->task, &interface->extensions, key_of_import(at));
 }
 
 /* It comes after the rewriter, whose watches may need capabilities, and whose code stays where it is. */

@@ -108,13 +108,17 @@ static void read_constant(struct reflector *r, const uint32_t *at)
     }
 }
 
+uint64_t key_of_import(const uint32_t *instruction)
+{
+    return string_key(string_operand(instruction, opcode(instruction) == SpvOpExtension ? 0 : 1));
+}
+
 static void read_declaration(struct reflector *r, const uint32_t *at)
 {
     switch (opcode(at)) {
     case SpvOpCapability: (void)LIST_PUSH(r->task, &r->kernel->capabilities, operand_of(at, 0)); return;
     case SpvOpExtension:
-        (void)LIST_PUSH(r->task, &r->kernel->extensions, string_key(string_operand(at, 0)));
-        return;
+    case SpvOpExtInstImport: (void)LIST_PUSH(r->task, &r->kernel->extensions, key_of_import(at)); return;
     case SpvOpEntryPoint: read_entry_point(r, at); return;
     case SpvOpExecutionMode:
     case SpvOpExecutionModeId: read_execution_mode(r, at); return;

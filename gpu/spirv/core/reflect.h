@@ -32,7 +32,7 @@ struct kernel_interface {
     LIST(struct binding) bindings; /* those that the entry point uses, by set and number */
     struct address_use addresses;
     LIST(uint32_t) capabilities;
-    LIST(uint64_t) extensions; /* the string_key() of each one's name */
+    LIST(uint64_t) extensions; /* see key_of_import() */
     LIST(uint32_t)
     functions; /* the ids of those that the entry point reaches, itself included, in ascending order */
 };
@@ -43,6 +43,10 @@ struct kernel_interface {
 bool spirv_reflect(struct task *task, const uint8_t *bytes, size_t size, const char *entry_point,
                    specialisation_list *specialisations, struct kernel_interface *kernel);
 void kernel_interface_free(struct kernel_interface *kernel);
+
+/* The string_key() of the name in an OpExtension or an OpExtInstImport. A compiler may declare an extension
+ * only by importing its instructions. */
+uint64_t key_of_import(const uint32_t *instruction);
 
 /* Whether an entry point's name says something, so that a kernel is best called by it. */
 static inline bool names_its_kernel(const char *entry_point)
