@@ -72,7 +72,8 @@ Test(doctor, no_check_passes_on_a_driver_whose_kernels_do_nothing)
 Test(doctor, a_wrong_answer_fails_its_check)
 {
     expect_failure("FAULTY_PUSH=1", "watch nan", "a false alarm in the correct twin: 1 NaN");
-    expect_failure("FAULTY_PUSH=1", "watch access", "thread 1 stored at byte 4, but the trace says 32");
+    expect_failure("FAULTY_PUSH=1", "watch access",
+                   ", but the trace says "); /* of whichever group logged first */
     expect_failure("FAULTY_PUSH=15", "flood that overflows",
                    "1,048,576 entries were logged with room for 10,000");
 
