@@ -357,6 +357,11 @@ static uint32_t vector_of(struct module *module, uint32_t scalar, uint32_t compo
     return components == 1 ? scalar : intern_type(module, SpvOpTypeVector, WORDS(scalar, components));
 }
 
+uint32_t bool_type(struct module *module)
+{
+    return intern_type(module, SpvOpTypeBool, NULL, 0);
+}
+
 uint32_t uint_type(struct module *module, uint32_t components)
 {
     enum { UNSIGNED = 0 };
@@ -376,6 +381,16 @@ uint32_t uint_constant(struct module *module, uint32_t value)
 uint32_t add_uint_operation(struct module *module, SpvOp op, uint32_t left, uint32_t right)
 {
     return add_value(module, op, uint_type(module, 1), WORDS(left, right));
+}
+
+uint32_t add_comparison(struct module *module, SpvOp op, uint32_t left, uint32_t right)
+{
+    return add_value(module, op, bool_type(module), WORDS(left, right));
+}
+
+uint32_t add_uint_choice(struct module *module, uint32_t condition, uint32_t if_true, uint32_t if_false)
+{
+    return add_value(module, SpvOpSelect, uint_type(module, 1), WORDS(condition, if_true, if_false));
 }
 
 uint32_t extract_component(struct module *module, uint32_t component_type, uint32_t value,

@@ -178,12 +178,19 @@ uint32_t add_value(struct module *module, SpvOp op, uint32_t type, const uint32_
 uint32_t intern_type(struct module *module, SpvOp op, const uint32_t *operands, size_t count);
 uint32_t intern_constant(struct module *module, SpvOp op, uint32_t type, const uint32_t *operands,
                          size_t count);
+uint32_t bool_type(struct module *module);
 uint32_t uint_type(struct module *module, uint32_t components);
 uint32_t float_type(struct module *module, uint32_t components);
 uint32_t uint_constant(struct module *module, uint32_t value);
 
 /* Adds code for a binary operation whose result is a uint. */
 uint32_t add_uint_operation(struct module *module, SpvOp op, uint32_t left, uint32_t right);
+
+/* The same for one whose result is a boolean. */
+uint32_t add_comparison(struct module *module, SpvOp op, uint32_t left, uint32_t right);
+
+/* Adds code that selects one of two uints. */
+uint32_t add_uint_choice(struct module *module, uint32_t condition, uint32_t if_true, uint32_t if_false);
 
 /* Adds code that takes component `i` of a vector. A scalar is its own only component. */
 uint32_t extract_component(struct module *module, uint32_t component_type, uint32_t value,

@@ -87,16 +87,6 @@ void declare_guard_buffer(struct guarder *guarder, uint32_t set, uint32_t bindin
 
 /* ---- Code ---- */
 
-uint32_t add_comparison(struct module *module, SpvOp op, uint32_t left, uint32_t right)
-{
-    return add_value(module, op, bool_type(module), WORDS(left, right));
-}
-
-uint32_t add_uint_choice(struct module *module, uint32_t condition, uint32_t if_true, uint32_t if_false)
-{
-    return add_value(module, SpvOpSelect, uint_type(module, 1), WORDS(condition, if_true, if_false));
-}
-
 static uint32_t point_at_word(struct guarder *guarder, uint32_t index)
 {
     struct module *module = &guarder->module;

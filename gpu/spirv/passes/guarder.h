@@ -22,11 +22,6 @@ struct chains {
 
 struct chains chains_to(const struct module *module, uint32_t pointer);
 
-static inline uint32_t bool_type(struct module *module)
-{
-    return intern_type(module, SpvOpTypeBool, NULL, 0);
-}
-
 /* Does nothing if the module has it already. */
 void add_extension(struct module *module, const char *name);
 
@@ -35,8 +30,6 @@ void declare_guard_buffer(struct guarder *guarder, uint32_t set, uint32_t bindin
 
 /* Each of these adds to the end of the code. Values and results are ids. */
 
-uint32_t add_comparison(struct module *module, SpvOp op, uint32_t left, uint32_t right);
-uint32_t add_uint_choice(struct module *module, uint32_t condition, uint32_t if_true, uint32_t if_false);
 uint32_t load_guard_word(struct guarder *guarder, uint32_t index);
 void store_guard_word(struct guarder *guarder, uint32_t index, uint32_t value);
 

@@ -1,9 +1,8 @@
 /* The services that all passes share: calls into the runtime, and new tags. */
 #include "gpu/spirv/passes/pass.h"
 
-#include "gpu/spirv/core/constants.h"
-
 #include "gpu/compile/embedded.h"
+#include "gpu/spirv/core/constants.h"
 #include "gpu/spirv/core/grammar.h"
 
 #define HELPER_NAME(constant, name, parameters) [constant] = #name,

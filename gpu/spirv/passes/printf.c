@@ -45,7 +45,7 @@ static void pack_component(struct module *module, uint32_t type, uint32_t value,
     if (packed->type == TYPE_BOOL) {
         uint32_t one = uint_constant(module, 1);
         uint32_t zero = uint_constant(module, 0);
-        append_word(packed, add_value(module, SpvOpSelect, uint, WORDS(value, one, zero)));
+        append_word(packed, add_uint_choice(module, value, one, zero));
     } else if (packed->type == TYPE_F16) {
         /* A bitcast keeps the width, so it takes two halves. */
         uint32_t pair_type = intern_type(module, SpvOpTypeVector, WORDS(type, 2));

@@ -64,11 +64,11 @@ static uint32_t restore_overflow(struct module *module, uint32_t bits)
     enum { MAGNITUDE = 0x7FFFFFFF, LEAST_OVERFLOW = 0x477FF000 /* 65520 */ };
     uint32_t magnitude = add_uint_operation(module, SpvOpBitwiseAnd, bits, uint_constant(module, MAGNITUDE));
     uint32_t excess = add_uint_operation(module, SpvOpISub, magnitude, uint_constant(module, LEAST_OVERFLOW));
-    uint32_t is_too_large = add_value(module, SpvOpULessThan, intern_type(module, SpvOpTypeBool, NULL, 0),
-                                      WORDS(excess, uint_constant(module, F32_INFINITY - LEAST_OVERFLOW)));
+    uint32_t is_too_large =
+        add_comparison(module, SpvOpULessThan, excess, uint_constant(module, F32_INFINITY - LEAST_OVERFLOW));
     uint32_t sign = add_uint_operation(module, SpvOpISub, bits, magnitude);
     uint32_t infinity = add_uint_operation(module, SpvOpBitwiseOr, sign, uint_constant(module, F32_INFINITY));
-    return add_value(module, SpvOpSelect, uint_type(module, 1), WORDS(is_too_large, infinity, bits));
+    return add_uint_choice(module, is_too_large, infinity, bits);
 }
 
 /* Takes a value of `count` halves that have been widened. */

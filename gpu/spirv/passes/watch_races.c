@@ -370,13 +370,11 @@ static uint32_t add_other_access_word(struct race_watch *watch, uint32_t n)
 {
     struct module *module = watch->module;
     uint32_t other_site = call_helper(watch->rewriter, HELPER_OTHER_SITE, WORDS(uint_constant(module, n)));
-    uint32_t bool_type = intern_type(module, SpvOpTypeBool, NULL, 0);
     uint32_t found = uint_constant(module, 0);
     for (uint32_t site = 0; site < watch->access_words.count; site++) {
-        uint32_t matches =
-            add_value(module, SpvOpIEqual, bool_type, WORDS(other_site, uint_constant(module, site)));
+        uint32_t matches = add_comparison(module, SpvOpIEqual, other_site, uint_constant(module, site));
         uint32_t access_word = uint_constant(module, watch->access_words.items[site]);
-        found = add_value(module, SpvOpSelect, uint_type(module, 1), WORDS(matches, access_word, found));
+        found = add_uint_choice(module, matches, access_word, found);
     }
     return found;
 }
