@@ -202,7 +202,7 @@ static bool match_robustness(struct replayer *replayer, const struct job *job)
 {
     struct device *device = &replayer->device;
     unsigned wanted = job->robustness;
-    if (device->gpu.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU)
+    if (context_is_cpu(&device->gpu))
         wanted |= DEFAULT_ROBUSTNESS;
     if (wanted != device->wanted_robustness)
         kernel_cache_clear(&device->gpu, &replayer->kernels);

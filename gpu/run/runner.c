@@ -10,11 +10,6 @@
 
 /* ---- Opening ---- */
 
-static bool runs_on_cpu(const struct runner *runner)
-{
-    return runner->device->gpu.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
-}
-
 /* Writes the grid and the filter into the header that each dispatch will find. */
 static bool fill_in_header(struct runner *runner, struct run_report *report)
 {
@@ -35,8 +30,8 @@ static bool create_debug_buffer(struct runner *runner, struct run_report *report
     struct gpu_context *gpu = &runner->device->gpu;
     const uint32_t *groups = runner->job->groups;
     uint64_t group_count = (uint64_t)groups[0] * groups[1] * groups[2];
-    uint32_t shadow_words =
-        shadow_words_for(runner->rewritten.group_shadow_words, group_count, runs_on_cpu(runner));
+    uint32_t shadow_words = shadow_words_for(runner->rewritten.group_shadow_words, group_count,
+                                             context_is_cpu(&runner->device->gpu));
 
     uint64_t entries = 0;
     if (!runner->logging.off) {
@@ -99,7 +94,7 @@ bool runner_open(struct runner *runner, struct device *device, struct run_report
     assert(!runner->device);
     struct task *task = runner->task;
     runner->device = device;
-    if (runs_on_cpu(runner))
+    if (context_is_cpu(&runner->device->gpu))
         drop_runtime_fences(&runner->rewritten);
 
     if (!job_memory_create(task, &device->gpu, runner->job, uses_addresses(runner->interface.addresses),
@@ -154,7 +149,7 @@ bool runner_dispatch(struct runner *runner, const struct job *inputs, double *se
 
     /* A driver for the CPU leaves most of its compiling until the first dispatch. */
     const char *phase = task->phase;
-    if (runs_on_cpu(runner) && runner->pipeline.is_new && !runner->has_inputs)
+    if (context_is_cpu(&runner->device->gpu) && runner->pipeline.is_new && !runner->has_inputs)
         task->phase = "the driver is compiling and running the kernel";
     runner->has_inputs = true;
     pipeline_dispatch(task, runner->device, &runner->pipeline, runner->job, seconds);

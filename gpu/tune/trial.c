@@ -410,11 +410,9 @@ bool testbed_open(struct task *task, const struct subject_kernel *subject, const
 bool testbed_sees_work(const struct testbed *testbed)
 {
     const struct job *job = testbed->subject->job;
-    for (size_t i = 0; i < job->regions.count; i++) {
-        const struct region *region = &job->regions.items[i];
-        if (region->at[AFTER].bytes && strcmp(region->at[BEFORE].hash, region->at[AFTER].hash) != 0)
+    for (size_t i = 0; i < job->regions.count; i++)
+        if (region_changed(&job->regions.items[i]))
             return true;
-    }
     return testbed->poison_works;
 }
 

@@ -27,6 +27,11 @@ struct gpu_context {
     struct gpu_buffer staging;
 };
 
+static inline bool context_is_cpu(const struct gpu_context *gpu)
+{
+    return gpu->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+}
+
 /* Close it even on failure. Closing leaves the device alone. */
 bool context_open(struct task *task, struct gpu_context *gpu);
 void context_close(struct gpu_context *gpu);

@@ -152,7 +152,7 @@ static bool runs_on_cpu(void)
     struct task task = {0};
     struct device device;
     cr_assert(device_open(&task, NULL, false, &device), "%s", task.error.message);
-    bool is_cpu = device.gpu.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+    bool is_cpu = context_is_cpu(&device.gpu);
     device_close(&device);
     return is_cpu;
 }

@@ -130,8 +130,7 @@ static void count_new_nans(struct measurer *measurer, const struct view *view, s
  * did not change may be of any type, and is no output of this dispatch. */
 static bool is_bystander(const struct resource *resource, const struct region *region)
 {
-    return resource->type == RESOURCE_ADDRESSED &&
-           strcmp(region->at[BEFORE].hash, region->at[AFTER].hash) == 0;
+    return resource->type == RESOURCE_ADDRESSED && !region_changed(region);
 }
 
 static void measure_dispatch(struct measurer *measurer, struct listed_dispatch *item)

@@ -37,6 +37,12 @@ struct region {
     uint64_t address;         /* the device address that its first byte had, or 0 if no pointer leads to it */
 };
 
+/* Whether a recorded dispatch left other bytes in the region than it found there. */
+static inline bool region_changed(const struct region *region)
+{
+    return *region->at[AFTER].hash && strcmp(region->at[BEFORE].hash, region->at[AFTER].hash) != 0;
+}
+
 /* What a kernel does through device addresses. */
 struct address_use {
     bool reads, writes;
