@@ -27,12 +27,17 @@ static const char *of_check(const cJSON *result, size_t number, const char *key)
     return member(result, format("checks.%zu.%s", number, key));
 }
 
-/* Runs one check, which must fail and say `why`. */
-static void expect_failure(const char *fault, const char *check, const char *why)
+/* Runs one check, which must fail, and returns why it did. */
+static const char *why_it_fails(const char *fault, const char *check)
 {
     cJSON *result = doctor(1, format("%s" FAULTY, fault), format("--check '%s'", check));
     cr_expect_str_eq(of_check(result, FIRST_KERNEL_CHECK, "status"), "failed");
-    expect_in(of_check(result, FIRST_KERNEL_CHECK, "detail"), why);
+    return of_check(result, FIRST_KERNEL_CHECK, "detail");
+}
+
+static void expect_failure(const char *fault, const char *check, const char *why)
+{
+    expect_in(why_it_fails(fault, check), why);
 }
 
 static void compile_empty_kernel(void)
@@ -72,8 +77,15 @@ Test(doctor, no_check_passes_on_a_driver_whose_kernels_do_nothing)
 Test(doctor, a_wrong_answer_fails_its_check)
 {
     expect_failure("FAULTY_PUSH=1", "watch nan", "a false alarm in the correct twin: 1 NaN");
-    expect_failure("FAULTY_PUSH=1", "watch access",
-                   ", but the trace says "); /* of whichever group logged first */
+
+    /* It names a thread of whichever group logged first. */
+    const char *why = why_it_fails("FAULTY_PUSH=1", "watch access");
+    cr_assert(starts_with(why, "thread "), "%s", why);
+    unsigned long thread = strtoul(why + strlen("thread "), NULL, 10);
+    cr_expect_gt(thread, 0);
+    cr_expect_str_eq(why, format("thread %lu stored at byte %lu, but the trace says %lu", thread, 4 * thread,
+                                 32 * thread));
+
     expect_failure("FAULTY_PUSH=15", "flood that overflows",
                    "1,048,576 entries were logged with room for 10,000");
 
