@@ -53,7 +53,8 @@ const struct command demo_command = {
     .syntax.command = "demo",
     .syntax.operands = "[NAME] -o TRACE",
     .syntax.most_operands = 1,
-    .syntax.options = {OPT_OUTPUT, OPT_FIXED, OPT_WATCH_NAN, OPT_WATCH_RACES, OPT_DEVICE, OPT_COMPILER},
+    .syntax.options = {OPT_OUTPUT, OPT_FIXED, OPT_WATCH_ALL, OPT_WATCH_NAN, OPT_WATCH_RACES,
+                       OPT_WATCH_UNDEFINED, OPT_WATCH_SUSPECT, OPT_DEVICE, OPT_COMPILER},
     .syntax.details = "NAME is softmax by default. With no arguments, lists the demos.",
     .syntax.examples = "  gputrace demo gemm -o bad.bin\n"
                        "  gputrace demo gemm --fixed -o good.bin\n",

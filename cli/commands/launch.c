@@ -14,14 +14,29 @@ enum { MAX_ONLY_BYTES = 1024 };
 
 unsigned chosen_watches(const struct cli *cli)
 {
+    static const struct {
+        enum option_id option;
+        enum watch watches;
+    } options[] = {
+        {OPT_WATCH_NAN, WATCH_NAN},         {OPT_WATCH_ACCESS, WATCH_ACCESS},
+        {OPT_WATCH_RACES, WATCH_RACES},     {OPT_WATCH_UNDEFINED, WATCH_UNDEFINED},
+        {OPT_WATCH_SUSPECT, WATCH_SUSPECT}, {OPT_WATCH_LOOPS, WATCH_LOOPS},
+        {OPT_WATCH_ALL, WATCH_ALL},
+    };
     unsigned watches = 0;
-    if (has_option(cli, OPT_WATCH_NAN))
-        watches |= WATCH_NAN;
-    if (has_option(cli, OPT_WATCH_ACCESS))
-        watches |= WATCH_ACCESS;
-    if (has_option(cli, OPT_WATCH_RACES))
-        watches |= WATCH_RACES;
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        if (has_option(cli, options[i].option))
+            watches |= options[i].watches;
     return watches;
+}
+
+/* A thread counts one pass beyond the limit, in 32 bits. */
+static bool read_loop_limit(struct cli *cli, uint32_t *limit)
+{
+    uint64_t passes = 0;
+    bool is_valid = option_count(&cli->task, &cli->arguments, OPT_WATCH_LOOPS, 1, UINT32_MAX - 1, &passes);
+    *limit = (uint32_t)passes;
+    return is_valid;
 }
 
 /* ---- On a device of our own ---- */
@@ -37,6 +52,8 @@ bool read_run_plan(struct cli *cli, struct run_plan *run_plan)
     if (!option_count(task, &cli->arguments, OPT_REPEAT, 1, MAX_REPEATS, &repeat))
         return false;
     run_plan->repeat = (uint32_t)repeat;
+    if (!read_loop_limit(cli, &logging->loop_limit))
+        return false;
     if (!option_count(task, &cli->arguments, OPT_MAX_ENTRIES, 0, UINT64_MAX, &logging->max_entries))
         return false;
 
@@ -158,6 +175,8 @@ bool read_capture_options(struct cli *cli, struct capture_options *options)
     };
     uint64_t most_entries = DEFAULT_CAPTURE_ENTRIES - 1; /* the default itself means "let the layer choose" */
     if (!option_count(task, &cli->arguments, OPT_MAX_ENTRIES, 0, most_entries, &options->max_entries))
+        return false;
+    if (!read_loop_limit(cli, &options->loop_limit))
         return false;
     if (!option_non_negative(task, &cli->arguments, OPT_TIMEOUT, &options->timeout))
         return false;

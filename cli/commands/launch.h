@@ -7,7 +7,9 @@
 #include "gpu/run/run_plan.h"
 
 /* For a list in a struct syntax. */
-#define WATCH_OPTIONS OPT_WATCH_NAN, OPT_WATCH_ACCESS, OPT_WATCH_RACES
+#define FINDING_WATCH_OPTIONS                                                                                \
+    OPT_WATCH_ALL, OPT_WATCH_NAN, OPT_WATCH_RACES, OPT_WATCH_UNDEFINED, OPT_WATCH_SUSPECT, OPT_WATCH_LOOPS
+#define WATCH_OPTIONS FINDING_WATCH_OPTIONS, OPT_WATCH_ACCESS
 
 /* The WATCH_ bits that the options ask for. */
 unsigned chosen_watches(const struct cli *cli);

@@ -103,7 +103,7 @@ const struct command record_command = {
     .syntax.least_operands = 1,
     .syntax.most_operands = SIZE_MAX,
     .syntax.options = {OPT_OUTPUT, OPT_KERNEL, OPT_SKIP, OPT_MAX_PER_KERNEL, OPT_DISPATCH, OPT_ON_FINDING,
-                       OPT_WATCH_NAN, OPT_WATCH_RACES, OPT_TAGS, OPT_TIMEOUT},
+                       FINDING_WATCH_OPTIONS, OPT_TAGS, OPT_TIMEOUT},
     .syntax.details =
         "Keeps each chosen dispatch's kernel, constants and grid, and its memory before and after.\n"
         "Dispatches are numbered as `capture` numbers them. Exits with the program's status.",

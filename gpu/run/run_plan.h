@@ -12,6 +12,7 @@ struct rescue;
 struct logging {
     bool off; /* the kernel is not rewritten, and gputrace.glsl gets a buffer that takes nothing */
     unsigned watches;
+    uint32_t loop_limit; /* for WATCH_LOOPS */
     uint64_t max_entries;
     const struct filter *only; /* or NULL */
     struct rescue *rescue; /* or NULL. With one, the log lies in memory that the host can read at any time */

@@ -1,6 +1,7 @@
 /* Puts a prepared kernel and its job on a device, and runs it with a debug buffer and any guards. */
 #include "gpu/run/runner.h"
 
+#include "gpu/races/watch_results.h"
 #include "gpu/spirv/passes/guards.h"
 #include "gputrace_vulkan.h"
 #include "trace/format/binary/raw.h"
@@ -24,29 +25,58 @@ static bool fill_in_header(struct runner *runner, struct run_report *report)
     return true;
 }
 
+/* The access log shares the slots of the entries, and stops where only those that were asked for are left. A
+ * kernel that logs only its findings needs few, so there the access log may take most of those too. */
+static uint64_t choose_capacity(struct runner *runner, uint64_t limit, uint64_t entries,
+                                uint32_t *records_limit)
+{
+    enum { SHARE_FOR_FINDINGS = 8 };
+    const struct job *job = runner->job;
+    const uint32_t *size = runner->interface.group_size;
+    double threads = (double)job->groups[0] * job->groups[1] * job->groups[2] * size[0] * size[1] * size[2];
+    uint64_t records = slots_for_records(&runner->rewritten.plan, threads < 0x1p53 ? (uint64_t)threads : 0);
+    uint64_t capacity = MIN(entries + records, limit);
+    uint64_t for_entries =
+        runner->rewritten.logs_inline ? entries : MIN(entries, capacity / SHARE_FOR_FINDINGS);
+    *records_limit = records ? (uint32_t)(capacity - for_entries) : 0;
+    return capacity;
+}
+
 /* A kernel that does not log gets a buffer too, with no room, so that it is collected like any other. */
 static bool create_debug_buffer(struct runner *runner, struct run_report *report)
 {
+    struct task *task = runner->task;
     struct gpu_context *gpu = &runner->device->gpu;
+    const struct access_plan *plan = &runner->rewritten.plan;
     const uint32_t *groups = runner->job->groups;
     uint64_t group_count = (uint64_t)groups[0] * groups[1] * groups[2];
-    uint32_t shadow_words = shadow_words_for(runner->rewritten.group_shadow_words, group_count,
-                                             context_is_cpu(&runner->device->gpu));
+    uint32_t shadow_words = shadow_words_for(plan->group_shadow_words, group_count, context_is_cpu(gpu));
+    if (!job_footprint_create(task, runner->job, plan, &runner->footprint))
+        return false;
+    uint32_t table_words = runner->footprint.table_words;
 
-    uint64_t entries = 0;
+    uint64_t capacity = 0;
+    uint32_t records_limit = 0;
     if (!runner->logging.off) {
-        uint64_t shadow_slots = shadow_words * sizeof(uint32_t) / SLOT_BYTES;
-        report->max_entries = MIN(runner->logging.max_entries, debug_buffer_limit(gpu) - shadow_slots);
+        uint64_t limit =
+            debug_buffer_limit(gpu) - (shadow_words + table_words) * sizeof(uint32_t) / SLOT_BYTES;
+        report->max_entries = MIN(runner->logging.max_entries, limit);
         if (find_debug_binding(&runner->interface))
-            entries = report->max_entries;
+            capacity = choose_capacity(runner, limit, report->max_entries, &records_limit);
     }
 
+    struct debug_buffer *debug = &runner->debug;
     enum memory_use use = runner->logging.rescue ? MEMORY_LOG : MEMORY_DEVICE;
-    if (!debug_buffer_create(runner->task, gpu, entries, shadow_words, use, &runner->debug))
+    if (!debug_buffer_create(task, gpu, capacity, shadow_words + table_words, use, debug))
         return false;
-    if (!fill_in_header(runner, report))
+    debug->header[GPUTRACE_AT_SHADOW_WORDS] = shadow_words;
+    debug->header[WATCH_AT_TABLE_WORDS] = table_words;
+    debug->header[WATCH_AT_RECORDS_LIMIT] = records_limit;
+    if (!fill_in_header(runner, report) || !debug_buffer_clear(task, gpu, debug))
         return false;
-    return debug_buffer_clear(runner->task, gpu, &runner->debug);
+    VkDeviceSize table_at = debug->header[GPUTRACE_AT_SIZE] + shadow_words * sizeof(uint32_t);
+    return table_words == 0 || buffer_upload(task, gpu, &debug->storage, table_at, runner->footprint.table,
+                                             table_words * sizeof(uint32_t));
 }
 
 static bool bind_buffer(struct runner *runner, uint32_t set, uint32_t binding,
@@ -127,7 +157,8 @@ void runner_close(struct runner *runner)
         buffer_destroy(gpu, &runner->guard_buffer);
     }
     kernel_interface_free(&runner->interface);
-    free(runner->rewritten.words.items);
+    rewritten_free(&runner->rewritten);
+    job_footprint_free(&runner->footprint);
     free(runner->isolated.items);
     free(runner->guarded.items);
     free(runner->written);
@@ -163,7 +194,8 @@ bool runner_dispatch(struct runner *runner, const struct job *inputs, double *se
 /* Stands for the time of a dispatch that has not ended. */
 #define IN_FLIGHT (-1.0)
 
-static void add_metadata(const struct runner *runner, double seconds, struct dispatch *dispatch)
+static void add_metadata(const struct runner *runner, double seconds,
+                         const struct unchecked_counts *unchecked, struct dispatch *dispatch)
 {
     const struct input *spirv = &runner->own_spirv;
     struct json json = {0};
@@ -176,7 +208,7 @@ static void add_metadata(const struct runner *runner, double seconds, struct dis
         json_bool(&json, "in_flight", true);
     else
         json_double(&json, "ms", 1e3 * seconds);
-    unchecked_write_json(&json, &runner->rewritten.unchecked);
+    unchecked_write_json(&json, unchecked);
     json_close(&json, '}');
 
     if (json.text.failed)
@@ -186,16 +218,55 @@ static void add_metadata(const struct runner *runner, double seconds, struct dis
     text_free(&json.text);
 }
 
-/* Adds what the kernel cannot know of its own dispatch. */
-static void complete_dispatch(const struct runner *runner, double seconds, struct dispatch *dispatch)
+static void add_notes(struct task *task, const struct text *lines, struct trace *trace)
 {
+    for (const char *line = text_string(lines); *line && task_running(task);
+         line += strcspn(line, "\n") + 1) {
+        char *note = copy_span(task, (struct span){line, strcspn(line, "\n")});
+        if (note)
+            trace_add_note(task, trace, note);
+        free(note);
+    }
+}
+
+static struct unchecked_counts finish_own_watches(const struct runner *runner, const uint32_t *header,
+                                                  bool is_in_flight, struct trace *trace)
+{
+    const struct access_plan *plan = &runner->rewritten.plan;
+    struct access_log log = {.footprint = &runner->footprint.footprint,
+                             .ranges = plan_uses_addresses(plan) ? &runner->footprint.ranges : NULL};
+    struct watched_dispatch watched = {.dispatch = LIST_LAST(&trace->dispatches),
+                                       .header = header,
+                                       .plan = plan,
+                                       .kernel = runner->job->kernel,
+                                       .log = plan->descriptors ? &log : NULL,
+                                       .is_in_flight = is_in_flight};
+    struct unchecked_counts unchecked = runner->rewritten.unchecked;
+    struct text notes = {0};
+    finish_watches(runner->task, &watched, &unchecked, &notes);
+    add_notes(runner->task, &runner->rewritten.notes, trace);
+    add_notes(runner->task, &notes, trace);
+    text_free(&notes);
+    free(log.records.items);
+    return unchecked;
+}
+
+/* Adds what the kernel cannot know of its own dispatch, which is the trace's last. */
+static void complete_dispatch(const struct runner *runner, const uint8_t *log, double seconds,
+                              struct trace *trace)
+{
+    struct dispatch *dispatch = LIST_LAST(&trace->dispatches);
     const struct job *job = runner->job;
     if (job_has_base(job) && dispatch->slot_count > 0) {
         raw_shift_to_base(dispatch, job->base, job->groups);
         geometry_complete(&dispatch->geometry);
     }
     dispatch->geometry.subgroup_size = runner->pipeline.compiled.subgroup_size;
-    add_metadata(runner, seconds, dispatch);
+
+    uint32_t header[GPUTRACE_HEADER_WORDS];
+    memcpy(header, log, sizeof header);
+    struct unchecked_counts unchecked = finish_own_watches(runner, header, seconds == IN_FLIGHT, trace);
+    add_metadata(runner, seconds, &unchecked, dispatch);
 }
 
 static bool add_dispatch(const struct runner *runner, const uint8_t *log, size_t size, double seconds,
@@ -203,7 +274,7 @@ static bool add_dispatch(const struct runner *runner, const uint8_t *log, size_t
 {
     if (!raw_add_dispatch(runner->task, trace, runner->symbols, log, size, true))
         return false;
-    complete_dispatch(runner, seconds, LIST_LAST(&trace->dispatches));
+    complete_dispatch(runner, log, seconds, trace);
     return modules_keep(runner->task, &trace->modules, runner->own_spirv.bytes, runner->own_spirv.size);
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "gpu/run/guard_memory.h"
+#include "gpu/run/job_footprint.h"
 #include "gpu/run/job_memory.h"
 #include "gpu/run/run_plan.h"
 #include "gpu/spirv/passes/rewrite.h"
@@ -29,6 +30,7 @@ struct runner {
     /* From runner_open(). */
     struct device *device;
     struct debug_buffer debug;
+    struct job_footprint footprint;
     struct job_memory memory;
     word_list guarded; /* empty if the kernel needs no guard */
     struct gpu_buffer guard_buffer;

@@ -92,8 +92,11 @@ static bool instrument(struct runner *runner)
         .set = debug.set,
         .binding = debug.number,
         .watches = runner->logging.watches,
+        .loop_limit = runner->logging.loop_limit,
         .constants = &runner->job->constants,
         .unfiltered = !runner->logging.only,
+        .inputs_are_constant =
+            (runner->logging.watches & WATCH_RACES) && job_has_constant_inputs(runner->job),
     };
     if (!spirv_rewrite(runner->task, (const void *)runner->spirv.bytes, runner->spirv.size / sizeof(uint32_t),
                        &runner->interface, &options, runner->symbols, &runner->rewritten))

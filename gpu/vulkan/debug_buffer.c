@@ -15,7 +15,7 @@ uint64_t debug_buffer_limit(const struct gpu_context *gpu)
 }
 
 bool debug_buffer_create(struct task *task, struct gpu_context *gpu, uint64_t max_entries,
-                         uint32_t shadow_words, enum memory_use use, struct debug_buffer *debug)
+                         uint32_t further_words, enum memory_use use, struct debug_buffer *debug)
 {
     uint64_t limit = debug_buffer_limit(gpu);
     if (max_entries > limit)
@@ -25,8 +25,7 @@ bool debug_buffer_create(struct task *task, struct gpu_context *gpu, uint64_t ma
 
     size_t size = gputrace_buffer_size(max_entries);
     gputrace_buffer_init(debug->header, size);
-    debug->header[GPUTRACE_AT_SHADOW_WORDS] = shadow_words;
-    return gpu_buffer_create(task, &gpu->allocator, size + sizeof(uint32_t) * shadow_words,
+    return gpu_buffer_create(task, &gpu->allocator, size + sizeof(uint32_t) * further_words,
                              VK_BUFFER_USAGE_STORAGE_BUFFER_BIT, use, &debug->storage);
 }
 

@@ -20,10 +20,10 @@ struct debug_contents {
 /* Returns the most entries that a buffer can hold and still be bound on this device. */
 uint64_t debug_buffer_limit(const struct gpu_context *gpu);
 
-/* `shadow_words` is the size of the race watch's shadow memory, which follows the entries. Adjust `header` if
+/* `further_words` follow the entries, for the race watch's shadows and its table. Adjust `header` if
  * need be, then clear the buffer before its first use. Destroy it even on failure. */
 bool debug_buffer_create(struct task *task, struct gpu_context *gpu, uint64_t max_entries,
-                         uint32_t shadow_words, enum memory_use use, struct debug_buffer *debug);
+                         uint32_t further_words, enum memory_use use, struct debug_buffer *debug);
 void debug_buffer_destroy(struct gpu_context *gpu, struct debug_buffer *debug);
 
 /* Writes `header`, and zeroes the rest. */

@@ -25,7 +25,7 @@ static uint64_t finding_key(enum kind kind, uint64_t tag_key, struct source_line
 {
     const uint64_t golden_ratio = UINT64_C(0x9E3779B97F4A7C15);
     uint64_t file_key = source.file ? string_key(source.file->name) : 0;
-    uint64_t line_and_kind = (uint64_t)source.line << 4 | kind;
+    uint64_t line_and_kind = ((uint64_t)source.line << 4) + kind;
     return tag_key + 31 * file_key + line_and_kind * golden_ratio;
 }
 
@@ -82,14 +82,16 @@ static void offer_sample(struct finding *finding, const struct value *value)
     finding->samples[finding->sample_count++] = *value;
 }
 
-/* Races are told apart by the lines of both accesses. This is the other line's part of the key. */
+/* Races are told apart by the lines of both accesses, and by whether those are of one dispatch. This is the
+ * other access's part of the key. */
 static uint64_t other_line_key(const struct entry *entry)
 {
     enum { OTHER_LINE_SHIFT = 40 };
     struct hazard hazard;
     if (!entry_hazard(entry, &hazard))
         return 0;
-    return (uint64_t)symbols_locate(entry->dispatch->symbols, hazard.other_location).line << OTHER_LINE_SHIFT;
+    bool is_between_dispatches = hazard.cause == GPUTRACE_CAUSE_OTHER_DISPATCH;
+    return ((uint64_t)hazard.other_source.line << OTHER_LINE_SHIFT) + is_between_dispatches;
 }
 
 struct collector {
@@ -285,6 +287,46 @@ static void add_findings_without_entries(struct task *task, struct finding_set *
 
 /* ---- The list ---- */
 
+static void finding_free(struct finding *finding)
+{
+    free(finding->tag);
+    affected_free(&finding->affected);
+    explanation_free(&finding->explanation);
+}
+
+static bool is_nan_origin(const struct finding *finding)
+{
+    return finding->kind == KIND_NAN && finding->nan > 0 && entry_is_origin(&finding->first);
+}
+
+/* A NaN that one thread stores as an integer and another reads back looks like a new one to the second. So a
+ * NaN in the bits of an integer is listed only if its dispatch has none of any other origin. */
+static void drop_repeated_nans(struct task *task, finding_list *findings)
+{
+    struct map explained = {0}; /* by the number of a dispatch */
+    for (size_t i = 0; i < findings->count; i++) {
+        const struct finding *finding = &findings->items[i];
+        if (!is_nan_origin(finding) || entry_is_unpacked(&finding->first))
+            continue;
+        for (size_t n = 0; n < finding->affected.count; n++)
+            map_put(task, &explained, finding->affected.items[n].dispatch->number, 0);
+    }
+
+    size_t kept = 0;
+    for (size_t i = 0; i < findings->count; i++) {
+        struct finding *finding = &findings->items[i];
+        bool is_repeat = is_nan_origin(finding) && entry_is_unpacked(&finding->first);
+        for (size_t n = 0; is_repeat && n < finding->affected.count; n++)
+            is_repeat = map_get(&explained, finding->affected.items[n].dispatch->number) != MAP_ABSENT;
+        if (is_repeat)
+            finding_free(finding);
+        else
+            findings->items[kept++] = *finding;
+    }
+    findings->count = kept;
+    map_free(&explained);
+}
+
 static int compare_findings(const void *a, const void *b)
 {
     const struct finding *x = a;
@@ -321,17 +363,16 @@ bool collect_findings(struct task *task, const struct scope *scope, const struct
     map_free(&all.by_key);
     *findings = all.list;
     if (task_running(task))
+        drop_repeated_nans(task, findings);
+    if (task_running(task))
         LIST_SORT(findings, compare_findings);
     return task_running(task);
 }
 
 void finding_list_free(finding_list *findings)
 {
-    for (size_t i = 0; i < findings->count; i++) {
-        free(findings->items[i].tag);
-        affected_free(&findings->items[i].affected);
-        explanation_free(&findings->items[i].explanation);
-    }
+    for (size_t i = 0; i < findings->count; i++)
+        finding_free(&findings->items[i]);
     free(findings->items);
     *findings = (finding_list){0};
 }

@@ -61,8 +61,11 @@ static bool hint_would_mislead(const struct finding *finding)
     if (entry_is_arrival(&finding->first) || finding->first.dispatch->is_array)
         return true;
 
-    /* The race watch knows the cause, and which threads it caught depends on timing. */
-    return finding->kind == KIND_RACE && entry_is_origin(&finding->first);
+    /* These watches know the cause, and which threads a race catches depends on timing. */
+    enum kind kind = finding->kind;
+    bool knows_cause =
+        kind == KIND_RACE || kind == KIND_UNDEFINED || kind == KIND_SUSPECT || kind == KIND_LOOP;
+    return knows_cause && entry_is_origin(&finding->first);
 }
 
 static bool explain_findings(struct task *task, const struct scope *scope, const struct hit_selections *hits,

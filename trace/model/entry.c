@@ -84,7 +84,7 @@ static void begin_entry(const struct dispatch *dispatch, uint32_t position, stru
     entry->tag = slot_tag(head);
     entry->location = slot_location(head);
     entry->calls = slot_type(head) == TYPE_NONE ? head.value : 0;
-    entry->kind = slot_kind(head);
+    entry->kind = record_kind(head);
     entry->length = 1;
 }
 

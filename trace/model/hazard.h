@@ -1,6 +1,5 @@
-/* Decodes what the race watch found. Its entries have the kind race, unwritten or bounds. Their tag is the
- * variable and their value is the index. Their three operands are the other thread's local index, what each
- * thread did, and the array's size or its second index. */
+/* Decodes a watch's finding about memory: a race, an uninitialised read, an index out of range, or two
+ * atomics in no order. The entry's tag is the variable, and its value is the index. */
 #pragma once
 
 #include "trace/model/hazard_layout.h"
@@ -12,57 +11,48 @@ enum access_kind {
     ACCESS_ATOMIC = GPUTRACE_ACCESS_ATOMIC,
     ACCESS_BARRIER = GPUTRACE_ACCESS_BARRIER,
     ACCESS_END = GPUTRACE_ACCESS_END, /* the thread had returned */
+    ACCESS_ATOMIC_READ = GPUTRACE_ACCESS_ATOMIC_READ,
+    ACCESS_ATOMIC_STORE = GPUTRACE_ACCESS_ATOMIC_STORE,
     ACCESS_KINDS
 };
 
+static inline bool access_is_atomic(enum access_kind kind)
+{
+    return kind == ACCESS_ATOMIC || kind == ACCESS_ATOMIC_READ || kind == ACCESS_ATOMIC_STORE;
+}
+
+static inline bool access_writes(enum access_kind kind)
+{
+    return kind == ACCESS_WRITE || kind == ACCESS_ATOMIC || kind == ACCESS_ATOMIC_STORE;
+}
+
 struct hazard {
     enum access_kind access; /* what the entry's own thread did */
+    uint32_t cause;          /* a GPUTRACE_CAUSE_, or any number from a damaged file */
 
-    /* Of a race. */
+    /* Of two threads. */
     enum access_kind other_access;
-    uint64_t other_thread; /* NO_THREAD for the other kinds */
-    uint32_t other_location;
+    const struct dispatch *other_dispatch; /* NULL if it is an earlier one that the trace does not have */
+    uint64_t other_thread;                 /* NO_THREAD if there is none, or its dispatch is unknown */
+    struct source_line other_source;
+    bool has_other_line; /* it is known, if only as an instruction, and is not the entry's own */
 
-    /* Of an index out of range: the number of elements. */
+    /* Of an index out of range: the number of elements, or as the cause says. */
     uint32_t size;
 
-    /* Of the other kinds. */
+    /* Of the others. */
     uint32_t rank; /* how many indices are known: 0 for a variable that is no array, and at most 2 */
     uint32_t second_index;
 };
 
-/* Any bits yield a valid kind, since they come from a file. */
-static inline enum access_kind access_kind_in(uint32_t bits)
+/* False if the entry is no such finding. */
+bool entry_hazard(const struct entry *entry, struct hazard *hazard);
+
+/* Whether it is a barrier that some threads of a group reach and others do not. */
+static inline bool is_divergent_barrier(const struct hazard *hazard)
 {
-    return (enum access_kind)(bits % ACCESS_KINDS);
+    return hazard->access == ACCESS_BARRIER || hazard->access == ACCESS_END;
 }
 
-/* False if the entry is not one of the race watch's. */
-static inline bool entry_hazard(const struct entry *entry, struct hazard *hazard)
-{
-    uint32_t operands[3];
-    if (!kind_is_hazard(entry->kind) || entry->position == NO_POSITION)
-        return false;
-    if (!entry_payload(entry, GPUTRACE_ROLE_OPERANDS, operands))
-        return false;
-
-    uint32_t other_local_index = operands[0];
-    uint32_t accesses = operands[1];
-    uint32_t detail = operands[2];
-    *hazard = (struct hazard){
-        .access = access_kind_in(accesses >> GPUTRACE_OWN_ACCESS_SHIFT),
-        .other_access = access_kind_in(accesses >> GPUTRACE_OTHER_ACCESS_SHIFT & GPUTRACE_ACCESS_MASK),
-        .other_thread = NO_THREAD,
-        .other_location = accesses & GPUTRACE_LOCATION_MASK,
-        .size = detail,
-        .rank = detail & GPUTRACE_RANK_MASK,
-        .second_index = detail >> GPUTRACE_SECOND_INDEX_SHIFT,
-    };
-
-    const struct geometry *geometry = &entry->dispatch->geometry;
-    if (entry->kind == KIND_RACE && !geometry->by_thread && other_local_index < geometry->group_threads) {
-        uint64_t group = coordinate_of(geometry, entry->thread, COORD_GROUP);
-        hazard->other_thread = geometry_thread(geometry, group, other_local_index);
-    }
-    return true;
-}
+/* Appends what was accessed, as in "tile[3][15]" or "pairs[7].spare". */
+void hazard_element(const struct entry *entry, const struct hazard *hazard, struct text *out);

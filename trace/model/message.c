@@ -33,19 +33,37 @@ static const char *parse_specification(const char *at, struct conversion *conver
         conversion->precision = take_digits(&at);
     }
 
-    /* Vector sizes and length modifiers are skipped, since the logged value has its own type. */
-    at += strspn(at, "v234lh");
+    for (; *at && strchr("v234lh", *at); at++) {
+        if (*at == 'l')
+            conversion->is_long = true;
+        else if (*at >= '2' && *at <= '4')
+            conversion->components = (unsigned)(*at - '0');
+    }
+    if (!conversion->is_long && starts_with(at, "ul")) {
+        conversion->is_long = true;
+        conversion->letter = 'x';
+        return at + 2;
+    }
     conversion->letter = *at;
     return *at ? at + 1 : at;
 }
 
 struct conversion next_conversion(const char **format)
 {
-    struct conversion conversion = {.before = {*format, strcspn(*format, "%")}, .width = -1, .precision = -1};
+    struct conversion conversion = {
+        .before = {*format, strcspn(*format, "%")}, .width = -1, .precision = -1, .components = 1};
     *format += conversion.before.length;
     if (**format == '%')
         *format = parse_specification(*format + 1, &conversion);
     return conversion;
+}
+
+uint32_t count_conversions(const char *format)
+{
+    uint32_t count = 0;
+    for (char letter; (letter = next_conversion(&format).letter);)
+        count += letter != '%';
+    return count;
 }
 
 /* Prints an integer with the conversion's flags, width and precision, and this letter. */
@@ -64,7 +82,7 @@ static void format_scalar(const struct conversion *c, struct scalar value, struc
         text_format(out, brief("%%%s*.*%c", c->flags, c->letter).text, width, c->precision,
                     scalar_to_double(value));
     else if (c->letter == 'p')
-        format_integer(c, 'x', value.bits, out);
+        text_format(out, "0x%" PRIx64, value.bits);
     else if (strchr("oxX", c->letter))
         format_integer(c, c->letter, value.bits, out);
     else if (is_float)
@@ -84,6 +102,41 @@ static void format_value(const struct conversion *conversion, struct value value
             text_add(out, ", ");
         format_scalar(conversion, value_component(&value, i), out);
     }
+}
+
+/* Gives the value for a format's nth conversion, or no value if it has none. */
+typedef struct value value_source(const void *context, const struct conversion *conversion, uint32_t n);
+
+static void fill_in_format(const char *format, value_source *value_for, const void *context, struct text *out)
+{
+    uint32_t n = 0;
+    for (;;) {
+        struct conversion conversion = next_conversion(&format);
+        text_append(out, conversion.before.start, conversion.before.length);
+        if (!conversion.letter)
+            return;
+        if (conversion.letter == '%')
+            text_add(out, "%");
+        else
+            format_value(&conversion, value_for(context, &conversion, n++), out);
+    }
+}
+
+struct value_array {
+    const struct value *values;
+    size_t count;
+};
+
+static struct value listed_value(const void *context, const struct conversion *conversion, uint32_t n)
+{
+    (void)conversion;
+    const struct value_array *array = context;
+    return n < array->count ? array->values[n] : (struct value){0};
+}
+
+void format_values(const char *format, const struct value *values, size_t count, struct text *out)
+{
+    fill_in_format(format, listed_value, &(struct value_array){values, count}, out);
 }
 
 /* ---- Arguments ---- */
@@ -110,13 +163,18 @@ bool entry_argument(const struct entry *entry, uint32_t index, struct entry *arg
     return false;
 }
 
-/* An operand of the operation that a watch caught, or no value if the record lacks it. */
-static struct value operand_value(const struct entry *entry, enum type type, uint32_t index)
+/* An operand of the operation that a watch caught. It is a float, unless its conversion is one for integers.
+ */
+static struct value operand_value(const void *context, const struct conversion *conversion, uint32_t index)
 {
+    const struct entry *entry = context;
     uint32_t operands[PAYLOAD_WORDS];
     if (index >= PAYLOAD_WORDS || !entry_payload(entry, GPUTRACE_ROLE_OPERANDS, operands))
         return (struct value){0};
-    if (type != TYPE_F64)
+    if (strchr("dux", conversion->letter))
+        return value_of_scalar(
+            (struct scalar){operands[index], conversion->letter == 'd' ? TYPE_I32 : TYPE_U32});
+    if (symbols_message(entry->dispatch->symbols, entry->tag)->operands != TYPE_F64)
         return value_of_scalar((struct scalar){operands[index], TYPE_F32});
 
     /* Only the high word of a double is kept, so it is rounded to the six digits that this is good for. */
@@ -125,13 +183,11 @@ static struct value operand_value(const struct entry *entry, enum type type, uin
     return value_of_scalar(scalar_double(rounded));
 }
 
-/* The value for a message's nth conversion, or no value if it was not kept. */
-static struct value argument_value(const struct entry *entry, const struct message *message, uint32_t index)
+static struct value argument_value(const void *context, const struct conversion *conversion, uint32_t index)
 {
-    if (message->operands != TYPE_NONE)
-        return operand_value(entry, message->operands, index);
+    (void)conversion;
     struct entry argument;
-    return entry_argument(entry, index, &argument) ? argument.value : (struct value){0};
+    return entry_argument(context, index, &argument) ? argument.value : (struct value){0};
 }
 
 /* ---- Messages ---- */
@@ -157,19 +213,8 @@ bool entry_message(const struct entry *entry, struct text *out)
     const struct message *message = symbols_message(entry->dispatch->symbols, entry->tag);
     if (!message)
         return false;
-    if (append_own_text(entry, out))
-        return true;
-
-    const char *format = message->format;
-    uint32_t index = 0;
-    for (;;) {
-        struct conversion conversion = next_conversion(&format);
-        text_append(out, conversion.before.start, conversion.before.length);
-        if (!conversion.letter)
-            return true;
-        if (conversion.letter == '%')
-            text_add(out, "%");
-        else
-            format_value(&conversion, argument_value(entry, message, index++), out);
-    }
+    if (!append_own_text(entry, out))
+        fill_in_format(message->format, message->operands != TYPE_NONE ? operand_value : argument_value,
+                       entry, out);
+    return true;
 }

@@ -9,11 +9,19 @@ struct conversion {
     struct span before;   /* the plain text that leads up to it */
     char flags[6];        /* such as "-" or "0" */
     int width, precision; /* -1 if not given */
-    char letter;          /* 0 at the end of the format */
+    unsigned components;  /* 4 for %v4f; 1 for a scalar */
+    bool is_long;
+    char letter; /* 0 at the end of the format. It is x for %ul, as the validation layer has it */
 };
 
 /* Parses the next conversion and moves past it. "%%" counts as one, with the letter %. */
 struct conversion next_conversion(const char **format);
+
+/* How many values a format takes. */
+uint32_t count_conversions(const char *format);
+
+/* Appends a format with its conversions filled in. One that has no value gets a "?". */
+void format_values(const char *format, const struct value *values, size_t count, struct text *out);
 
 /* Makes up a tag name for each argument of a printf, from the words of its format: "loss=%f v=(%f, %f)" gives
  * loss, v and v_1. A format with no arguments gets one name. The caller frees the array. */
@@ -26,7 +34,7 @@ bool entry_argument(const struct entry *entry, uint32_t index, struct entry *arg
 /* Appends the entry's message. Returns false if it has none. */
 bool entry_message(const struct entry *entry, struct text *out);
 
-/* Whether an automatic watch logged the entry, at the operation where a NaN or an infinity first appeared. */
+/* Whether an automatic watch logged the entry, at the operation where the trouble began. */
 static inline bool entry_is_origin(const struct entry *entry)
 {
     const struct message *message = symbols_message(entry->dispatch->symbols, entry->tag);
@@ -39,4 +47,13 @@ static inline bool entry_is_arrival(const struct entry *entry)
     if (!entry_is_origin(entry))
         return false;
     return starts_with(symbols_message(entry->dispatch->symbols, entry->tag)->format, "arrives");
+}
+
+/* The format of such an origin that is a cast from an integer, and not known to be of a load. */
+#define UNPACKED_FORMAT "arrives in the bits of an integer"
+
+static inline bool entry_is_unpacked(const struct entry *entry)
+{
+    return entry_is_origin(entry) &&
+           strcmp(symbols_message(entry->dispatch->symbols, entry->tag)->format, UNPACKED_FORMAT) == 0;
 }

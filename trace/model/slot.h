@@ -2,6 +2,7 @@
  * whatever does not fit. docs/format.md gives the bits. */
 #pragma once
 
+#include "trace/model/hazard_layout.h"
 #include "trace/model/value.h"
 
 /* The call or watch that wrote a record. Files hold these numbers. */
@@ -19,8 +20,11 @@ enum kind {
     KIND_RACE = GPUTRACE_KIND_RACE,
     KIND_BOUNDS = GPUTRACE_KIND_BOUNDS,
     KIND_UNWRITTEN = GPUTRACE_KIND_UNWRITTEN,
-    KIND_COUNT,
-    KIND_MORE = GPUTRACE_KIND_MORE /* a continuation slot */
+    KIND_UNDEFINED = GPUTRACE_KIND_UNDEFINED,
+    KIND_SUSPECT = GPUTRACE_KIND_SUSPECT_OR_LOOP,
+    KIND_MORE = GPUTRACE_KIND_MORE, /* a continuation slot */
+    KIND_LOOP,                      /* it is too large for a slot: see record_kind() */
+    KIND_COUNT
 };
 
 extern const char *const kind_names[KIND_COUNT];
@@ -28,7 +32,7 @@ extern const char *const kind_names[KIND_COUNT];
 /* Whether a record can have this kind. `kind` may come straight from a file. */
 static inline bool kind_is_valid(uint32_t kind)
 {
-    return kind != KIND_BLANK && kind < KIND_COUNT;
+    return kind != KIND_BLANK && kind != KIND_MORE && kind < KIND_COUNT;
 }
 
 /* Whether it is one of the kinds that the race watch logs: see hazard.h. */
@@ -44,7 +48,10 @@ static inline bool kind_is_finding(enum kind kind)
     case KIND_NAN:
     case KIND_RANGE:
     case KIND_ASSERT:
-    case KIND_BREAK: return true;
+    case KIND_BREAK:
+    case KIND_UNDEFINED:
+    case KIND_SUSPECT:
+    case KIND_LOOP: return true;
     default: return kind_is_hazard(kind);
     }
 }
@@ -92,6 +99,18 @@ static inline uint32_t slot_type(struct slot slot)
 static inline uint32_t slot_kind(struct slot slot)
 {
     return slot.label >> GPUTRACE_KIND_SHIFT;
+}
+
+/* The kind of the record that a slot starts. A stopped loop is stored as a KIND_SUSPECT with no value. */
+static inline enum kind record_kind(struct slot head)
+{
+    return slot_kind(head) == KIND_SUSPECT && slot_type(head) == TYPE_NONE ? KIND_LOOP : slot_kind(head);
+}
+
+/* What a record's first slot holds for its kind. */
+static inline uint32_t stored_kind(enum kind kind)
+{
+    return kind == KIND_LOOP ? KIND_SUSPECT : kind;
 }
 
 static inline uint32_t make_label(uint32_t tag, uint32_t type, uint32_t kind)

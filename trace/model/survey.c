@@ -29,7 +29,7 @@ static ALWAYS_INLINE uint32_t irregular_bits(struct slot slot)
 {
     uint32_t is_vector = slot.site >> GPUTRACE_COMPONENTS_SHIFT;
     uint32_t has_identity = (slot_tag(slot) + 1) >> GPUTRACE_TYPE_SHIFT; /* only all ones carries */
-    uint32_t has_invalid_kind = slot_kind(slot) - 1 >= KIND_COUNT - 1;   /* KIND_BLANK wraps round */
+    uint32_t has_invalid_kind = slot_kind(slot) - 1 >= KIND_MORE - 1;    /* KIND_BLANK wraps round */
     return is_vector | has_identity | has_invalid_kind;
 }
 

@@ -20,6 +20,10 @@ const char *const kind_names[KIND_COUNT] = {
     [KIND_RACE] = "race",
     [KIND_BOUNDS] = "bounds",
     [KIND_UNWRITTEN] = "unwritten",
+    [KIND_UNDEFINED] = "undefined",
+    [KIND_SUSPECT] = "suspect",
+    [KIND_MORE] = "",
+    [KIND_LOOP] = "loop",
 };
 
 /* ---- Building a trace ---- */

@@ -271,13 +271,23 @@ static bool is_location_range(const struct strip *strip, int index)
     return symbols->files.count == 0 || (symbols->files.count == 1 && symbols->files.items[0].base == 0);
 }
 
+/* Two kinds share a number, and differ in the type that lies just below it: see record_kind(). */
+static void test_kind(const struct strip *strip, enum kind kind, uint64_t *bits)
+{
+    uint32_t lowest_type = kind == KIND_SUSPECT ? TYPE_NONE + 1 : TYPE_NONE;
+    uint32_t highest_type = kind == KIND_LOOP ? TYPE_NONE : LABEL_FIELD_MASK;
+    column_in_range(strip->columns.label, strip->count, make_label(0, LABEL_FIELD_MASK, LABEL_FIELD_MASK),
+                    make_label(0, lowest_type, stored_kind(kind)),
+                    make_label(0, highest_type, stored_kind(kind)), bits);
+}
+
 /* Tests what the first slot of each record says of its call site. */
 static void test_site_fields(const struct strip *strip, int index, const uint64_t *wanted, uint64_t *bits)
 {
     const struct node *node = node_at(strip, index);
     const struct symbols *symbols = strip->block->dispatch->symbols;
     if (node->kind == NODE_KIND_IS) {
-        test_label(strip, make_label(0, 0, LABEL_FIELD_MASK), make_label(0, 0, (uint32_t)node->which), bits);
+        test_kind(strip, (enum kind)node->which, bits);
     } else if (node->kind == NODE_TAG_IS && !symbols->ambiguous) {
         uint32_t tag;
         if (tag_number(symbols, node->name, &tag))

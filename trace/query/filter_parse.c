@@ -491,6 +491,8 @@ static int resolve_kind(struct parser *parser, int index, size_t name_start)
     struct node *node = node_at(parser, index);
     struct brief problem = {"a kind is one of:"};
     for (int kind = KIND_VALUE; kind < KIND_COUNT; kind++) {
+        if (!kind_is_valid((uint32_t)kind))
+            continue;
         if (strcmp(node->name, kind_names[kind]) == 0) {
             node->which = kind;
             return index;

@@ -1,7 +1,7 @@
 /* Puts threads, entries, tensors, findings and differences into words. */
 #include "trace/report/describe.h"
 
-#include "trace/model/hazard.h"
+#include "trace/report/describe_hazard.h"
 
 #include <math.h>
 
@@ -120,6 +120,10 @@ struct brief entry_value_text(const struct entry *entry)
         return brief("failed");
     if (entry->value.count == 0 && entry->kind == KIND_BREAK)
         return brief("hit");
+    if (entry->value.count == 0 && entry->kind == KIND_UNDEFINED)
+        return brief("undefined");
+    if (entry->value.count == 0 && entry->kind == KIND_LOOP)
+        return brief("stopped");
     return value_text(&entry->value);
 }
 
@@ -140,51 +144,6 @@ void describe_entry(const struct entry *entry, struct text *out)
     text_format(out, " %s", entry_value_text(entry).text);
 }
 
-/* Whether the hazard is a barrier that some threads of a group reach and others do not. */
-static bool is_divergent_barrier(const struct hazard *hazard)
-{
-    return hazard->access == ACCESS_BARRIER || hazard->access == ACCESS_END;
-}
-
-/* "[3][15]", or nothing for a variable that is not an array. */
-static struct brief hazard_subscripts(const struct entry *entry, const struct hazard *hazard)
-{
-    if (hazard->rank == 0)
-        return (struct brief){""};
-    struct brief first_index = value_text(&entry->value);
-    if (hazard->rank == 1)
-        return brief("[%.20s]", first_index.text);
-    return brief("[%.20s][%" PRIu32 "]", first_index.text, hazard->second_index);
-}
-
-/* Says what the race watch saw a thread do. */
-static void describe_hazard(const struct entry *entry, const struct hazard *hazard, struct text *out)
-{
-    static const char *const verbs[ACCESS_KINDS] = {
-        [ACCESS_READ] = "reads",    [ACCESS_WRITE] = "writes",  [ACCESS_ATOMIC] = "atomically updates",
-        [ACCESS_BARRIER] = "waits", [ACCESS_END] = "has ended",
-    };
-    struct brief spare;
-    const char *variable = entry_tag_name(entry, &spare);
-    struct brief subscripts = hazard_subscripts(entry, hazard);
-    struct brief own_line = at_location(entry->dispatch, entry->location);
-    struct brief other_line = at_location(entry->dispatch, hazard->other_location);
-    const char *other_verb = verbs[hazard->other_access];
-
-    text_format(out, "thread %" PRIu64 " %s", entry->thread, verbs[hazard->access]);
-    if (entry->kind == KIND_BOUNDS)
-        text_format(out, " index %s of %s, whose size is %" PRIu32, value_text(&entry->value).text, variable,
-                    hazard->size);
-    else if (entry->kind == KIND_UNWRITTEN)
-        text_format(out, " %s%s, which nothing has written", variable, subscripts.text);
-    else if (is_divergent_barrier(hazard))
-        text_format(out, "%s while thread %" PRIu64 " %s%s", own_line.text, hazard->other_thread, other_verb,
-                    other_line.text);
-    else
-        text_format(out, " %s%s%s and thread %" PRIu64 " %s it%s, with no barrier between", variable,
-                    subscripts.text, own_line.text, hazard->other_thread, other_verb, other_line.text);
-}
-
 bool describe_message(const struct entry *entry, struct text *out)
 {
     struct hazard hazard;
@@ -199,7 +158,7 @@ bool describe_message(const struct entry *entry, struct text *out)
         text_add(out, "it ");
     if (!entry_message(entry, out))
         return false;
-    if (entry_is_origin(entry) && !was_loaded)
+    if (entry->kind == KIND_NAN && entry_is_origin(entry) && !was_loaded)
         text_format(out, " gives %s", value_text(&entry->value).text);
     return true;
 }
@@ -266,6 +225,9 @@ static struct brief counted_hits(const struct finding *finding)
     case KIND_BREAK: return brief_plural(count, "breakpoint hit", "breakpoint hits");
     case KIND_BOUNDS: return brief_plural(count, "index out of range", "indices out of range");
     case KIND_RACE: return counted_races(finding);
+    case KIND_UNDEFINED: return brief_plural(count, "undefined result", "undefined results");
+    case KIND_SUSPECT: return brief_plural(count, "suspect operation", "suspect operations");
+    case KIND_LOOP: return brief_plural(count, "thread stopped", "threads stopped");
     case KIND_UNWRITTEN:
         if (finding->first.dispatch->is_array)
             return brief_plural(count, "element never written", "elements never written");
@@ -288,18 +250,18 @@ void describe_finding(const struct finding *finding, struct text *out)
     bool tag_names_the_call = finding->kind == KIND_ASSERT || finding->kind == KIND_BREAK;
     if (is_hazard && is_divergent_barrier(&hazard))
         text_add(out, "a barrier that only part of a group reaches");
+    else if (finding->kind == KIND_LOOP)
+        text_format(out, "%s in a loop", counted_hits(finding).text);
     else
         text_format(out, "%s %s \"%s\"", counted_hits(finding).text, tag_names_the_call ? "of" : "in",
                     finding->tag);
 
     if (finding->source.line)
         text_format(out, " at %s", source_line_text(finding->source).text);
-    bool has_second_line = is_hazard && finding->kind == KIND_RACE &&
-                           location_has_line(first->dispatch->symbols, hazard.other_location) &&
-                           hazard.other_location != first->location;
-    if (has_second_line)
-        text_format(out, " and %s",
-                    source_line_text(symbols_locate(first->dispatch->symbols, hazard.other_location)).text);
+    if (is_hazard && hazard.has_other_line && hazard.other_source.line)
+        text_format(out, " and %s", source_line_text(hazard.other_source).text);
+    if (is_hazard && finding->kind == KIND_RACE && hazard.cause == GPUTRACE_CAUSE_OTHER_DISPATCH)
+        text_add(out, ", between dispatches");
 }
 
 /* Gives the two values that two threads wrote to one element. */

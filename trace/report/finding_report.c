@@ -75,7 +75,7 @@ static const char *first_hit_label(const struct entry *first)
     if (kind_is_hazard(first->kind) && !first->dispatch->is_array)
         return "what";
     if (entry_is_origin(first))
-        return "origin";
+        return first->kind == KIND_NAN ? "origin" : "what";
     return entry_index(first, &index) ? "element" : "message";
 }
 
@@ -142,8 +142,8 @@ static void print_details(struct printer *printer, const struct trace *trace, co
     const struct entry *first = &finding->first;
     struct hazard hazard;
     print_source(printer, first_hit_source(finding));
-    if (entry_hazard(first, &hazard) && hazard.other_location != first->location)
-        print_source(printer, symbols_locate(first->dispatch->symbols, hazard.other_location));
+    if (entry_hazard(first, &hazard) && hazard.has_other_line)
+        print_source(printer, hazard.other_source);
 
     print_first_thread(printer, trace, finding);
     print_values(printer, trace, finding);
@@ -230,9 +230,11 @@ static void json_hazard(struct json *json, const struct entry *first)
     if (!entry_hazard(first, &hazard))
         return;
     json_unsigned_if(json, "other_thread", hazard.other_thread != NO_THREAD, hazard.other_thread);
-    json_source(json, "other_file", "other_line",
-                symbols_locate(first->dispatch->symbols, hazard.other_location));
-    json_unsigned_if(json, "size", first->kind == KIND_BOUNDS, hazard.size);
+    json_source(json, "other_file", "other_line", hazard.other_source);
+    const struct dispatch *other = hazard.other_thread != NO_THREAD ? hazard.other_dispatch : NULL;
+    json_unsigned_if(json, "other_dispatch", other != NULL, other ? other->number : 0);
+    bool has_size = first->kind == KIND_BOUNDS && hazard.cause != GPUTRACE_CAUSE_NO_BUFFER;
+    json_unsigned_if(json, "size", has_size, hazard.size);
 }
 
 static void json_instruction(struct json *json, const struct finding *finding)

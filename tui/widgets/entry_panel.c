@@ -162,8 +162,8 @@ static void draw_hazard(struct canvas *canvas, struct rect area, const struct en
     if (is_tall(area))
         take_top(&area, 1);
 
-    struct source_line other = symbols_locate(entry->dispatch->symbols, hazard->other_location);
-    if ((other.line || other.listing) && hazard->other_location != entry->location) {
+    struct source_line other = hazard->other_source;
+    if ((other.line || other.listing) && hazard->has_other_line) {
         draw_source(canvas, take_bottom(&area, area.height / 2), other);
         bool has_room_for_gap = area.height > 3;
         if (has_room_for_gap)

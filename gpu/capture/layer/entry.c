@@ -39,6 +39,7 @@
 #include "gpu/capture/layer/commands/commands.h"
 #include "gpu/capture/layer/commands/dispatches.h"
 #include "gpu/capture/layer/commands/opaque_launches.h"
+#include "gpu/capture/layer/commands/pipeline_barriers.h"
 #include "gpu/capture/layer/kernels/other_stages.h"
 #include "gpu/capture/layer/kernels/pipeline_hooks.h"
 #include "gpu/capture/layer/kernels/shader_objects.h"
@@ -288,10 +289,11 @@ static const struct hook device_hooks[] = {
 };
 
 static const struct hook *const hook_tables[] = {
-    device_hooks,         buffer_hooks,        shader_object_hooks,   other_stage_hooks,
-    binding_hooks,        opaque_launch_hooks, object_hooks,          resource_hooks,
-    descriptor_hooks,     shader_module_hooks, pipeline_layout_hooks, pipeline_hooks,
-    command_buffer_hooks, dispatch_hooks,      queue_hooks,           buffer_write_hooks,
+    device_hooks,           buffer_hooks,        shader_object_hooks,   other_stage_hooks,
+    binding_hooks,          opaque_launch_hooks, object_hooks,          resource_hooks,
+    descriptor_hooks,       shader_module_hooks, pipeline_layout_hooks, pipeline_hooks,
+    command_buffer_hooks,   dispatch_hooks,      queue_hooks,           buffer_write_hooks,
+    pipeline_barrier_hooks,
 };
 
 /* A hook serves the spellings of its name with KHR and without. Returns NULL if the table has none. */

@@ -112,6 +112,7 @@ static void copy_settings(const struct capture_options *options, struct spool_st
     state->max_entries = options->max_entries;
     state->has_max_entries = options->max_entries != DEFAULT_CAPTURE_ENTRIES;
     state->watches = options->watches;
+    state->loop_limit = options->loop_limit;
     state->choice = options->choice;
     state->takes_times = options->takes_times;
     state->has_timeout = options->timeout > 0;

@@ -15,6 +15,7 @@ struct capture_options {
     uint64_t max_entries; /* of each dispatch */
     double timeout;       /* in seconds; 0 for none */
     unsigned watches;
+    uint32_t loop_limit; /* for WATCH_LOOPS */
     struct dispatch_choice choice;
     bool takes_times;
     const struct record_settings *recording; /* what to record in place of a trace, or NULL */

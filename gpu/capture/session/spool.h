@@ -31,6 +31,7 @@ struct spool_state {
     uint32_t tag_files; /* how many: see spool_tags_path() */
     bool has_max_entries;
     unsigned watches;
+    uint32_t loop_limit;
     struct dispatch_choice choice;
     bool takes_times; /* each dispatch is timed on the device */
     bool has_timeout; /* the program may be ended while a kernel hangs */
@@ -39,7 +40,7 @@ struct spool_state {
     /* These are under the spool's lock. The trace is final up to `final_end`. From there to `provisional_end`
      * lie dispatches that were still running. */
     uint64_t final_end, provisional_end;
-    uint32_t symbol_tables;
+    uint32_t symbol_tables, final_dispatches;
 
     /* The first thing that a layer could not do, or "". Once it is set, no more dispatches are written. */
     char error[512];

@@ -113,6 +113,7 @@ bool module_parse(struct task *task, const uint32_t *words, size_t count, struct
 
     module->input = words + SPIRV_HEADER_WORDS;
     module->input_end = words + count;
+    module->first_function = module->input_end;
     module->version = words[SPIRV_AT_VERSION];
     module->generator = words[SPIRV_AT_GENERATOR];
     module->schema = words[SPIRV_AT_SCHEMA];
@@ -130,6 +131,8 @@ bool module_parse(struct task *task, const uint32_t *words, size_t count, struct
 
         /* The section never goes back, so that the instructions are written out in the order they came in. */
         enum section earliest = section_for(opcode(instruction), info.class);
+        if (section != SECTION_CODE && earliest == SECTION_CODE)
+            module->first_function = instruction;
         section = MAX(section, earliest);
         copy_instruction(module, section, instruction);
         learn(module, instruction, info);
@@ -161,6 +164,11 @@ const uint32_t *definition_of(const struct module *module, uint32_t id)
     static const uint32_t nop = 1u << SpvWordCountShift | SpvOpNop;
     const uint32_t *definition = facts_of(module, id)->definition;
     return definition ? definition : &nop;
+}
+
+bool is_constant(const struct module *module, uint32_t id)
+{
+    return opcode_info(opcode(definition_of(module, id))).class == CLASS_CONSTANT;
 }
 
 bool is_variable(const struct module *module, uint32_t id)

@@ -36,6 +36,7 @@ struct id_facts {
 struct module {
     struct task *task;
     const uint32_t *input, *input_end; /* the instructions as they were given, all whole */
+    const uint32_t *first_function;    /* among those; `input_end` if there is none */
     uint32_t version, generator, schema;
     uint32_t input_bound; /* the input's ids are below this */
     uint32_t bound;       /* the next free id */
@@ -91,6 +92,9 @@ static inline uint32_t literal_of(const struct module *module, uint32_t constant
 {
     return operand_of(definition_of(module, constant), 2);
 }
+
+/* Whether it is a constant, which may be specialised. */
+bool is_constant(const struct module *module, uint32_t id);
 
 /* Whether it is a variable, typed or not. */
 bool is_variable(const struct module *module, uint32_t id);

@@ -5,8 +5,6 @@
 #include "gpu/spirv/core/recent.h"
 #include "gpu/spirv/passes/guard_layout.h"
 
-enum { SPIRV_1_5 = 0x10500 };
-
 /* The function returns a vector: the two words of the shift, and then 1 if the access is in a range. */
 enum { RESULT_IS_IN_RANGE = 2, RESULT_COMPONENTS };
 
@@ -98,8 +96,6 @@ void add_translate_function(struct guarder *guarder, const struct guard_options 
 {
     enum { ADDRESS, BYTES, WORD_TO_MARK };
     struct module *module = &guarder->module;
-    if (module->version < SPIRV_1_5) /* the older extension cannot cast a pointer to a vector */
-        add_extension(module, "SPV_KHR_physical_storage_buffer");
     uint32_t result_type = uint_type(module, RESULT_COMPONENTS);
     uint32_t parameters[] = {uint_type(module, 2), uint_type(module, 1), uint_type(module, 1)};
     begin_function(module, guarder->translate_function, result_type, parameters, COUNT_OF(parameters));
@@ -141,11 +137,6 @@ static uint32_t stride_operand(const struct module *module, const uint32_t *at)
     return type_infos[type].bits == 32 ? operand : 0;
 }
 
-static uint32_t add_product(struct module *module, uint32_t value, uint64_t factor)
-{
-    return add_uint_operation(module, SpvOpIMul, value, uint_constant(module, (uint32_t)factor));
-}
-
 /* The stride counts what the pointer points to or, if it is untyped, the matrix's components. */
 static uint32_t bytes_of_matrix(struct guarder *guarder, const uint32_t *at, uint64_t pointee_bytes)
 {
@@ -164,48 +155,16 @@ static uint32_t bytes_of_matrix(struct guarder *guarder, const uint32_t *at, uin
         add_comparison(module, SpvOpIEqual, operand_of(at, stride - 1), uint_constant(module, ROW_MAJOR));
     uint32_t lines = add_uint_choice(module, by_rows, rows, columns);
     uint32_t line_bytes =
-        add_product(module, add_uint_choice(module, by_rows, columns, rows), component_bytes);
+        add_product(module, add_uint_choice(module, by_rows, columns, rows), (uint32_t)component_bytes);
 
-    uint32_t stride_bytes =
-        add_product(module, operand_of(at, stride), pointee_bytes ? pointee_bytes : component_bytes);
+    uint32_t stride_bytes = add_product(module, operand_of(at, stride),
+                                        (uint32_t)(pointee_bytes ? pointee_bytes : component_bytes));
     uint32_t last_line = add_uint_operation(module, SpvOpISub, lines, uint_constant(module, 1));
     uint32_t last_start = add_uint_operation(module, SpvOpIMul, last_line, stride_bytes);
     return add_uint_operation(module, SpvOpIAdd, last_start, line_bytes);
 }
 
 /* ---- One access ---- */
-
-/* A module that may only load and store narrow numbers may not cast even a pointer to one. Its pointers are
- * converted by way of a 64-bit integer. Returns that type, or 0 if a cast will do. */
-static uint32_t type_between(struct module *module)
-{
-    static const SpvCapability narrow_storage[] = {
-        SpvCapabilityStorageBuffer8BitAccess, SpvCapabilityUniformAndStorageBuffer8BitAccess,
-        SpvCapabilityStorageBuffer16BitAccess, SpvCapabilityUniformAndStorageBuffer16BitAccess};
-    for (size_t i = 0; i < COUNT_OF(narrow_storage); i++) {
-        if (has_capability(module, narrow_storage[i])) {
-            add_capability(module, SpvCapabilityInt64);
-            return intern_type(module, SpvOpTypeInt, WORDS(64, 0));
-        }
-    }
-    return 0;
-}
-
-static uint32_t pointer_to_vector(struct module *module, uint32_t pointer)
-{
-    uint32_t between = type_between(module);
-    uint32_t bits = between ? add_value(module, SpvOpConvertPtrToU, between, WORDS(pointer)) : pointer;
-    return add_value(module, SpvOpBitcast, uint_type(module, 2), WORDS(bits));
-}
-
-static uint32_t vector_to_pointer(struct module *module, uint32_t vector, uint32_t type)
-{
-    uint32_t between = type_between(module);
-    if (!between)
-        return add_value(module, SpvOpBitcast, type, WORDS(vector));
-    return add_value(module, SpvOpConvertUToPtr, type,
-                     WORDS(add_value(module, SpvOpBitcast, between, WORDS(vector))));
-}
 
 /* Follows the same chains from another root. A pointer into a matrix has a layout that its address does not
  * tell, so it could not simply be made from the new address. */
@@ -230,10 +189,10 @@ static uint32_t shift_pointer(struct module *module, uint32_t pointer, struct wi
 {
     struct chains chains = chains_to(module, pointer);
     uint32_t pair = uint_type(module, 2);
-    struct wide old_root = wide_from_vector(module, pointer_to_vector(module, chains.root));
+    struct wide old_root = wide_from_vector(module, add_address_of(module, chains.root));
     struct wide new_root = wide_sum(module, old_root, shift);
     uint32_t address = add_value(module, SpvOpCompositeConstruct, pair, WORDS(new_root.low, new_root.high));
-    return repeat_chains(module, &chains, vector_to_pointer(module, address, type_of(module, chains.root)));
+    return repeat_chains(module, &chains, add_pointer_to(module, address, type_of(module, chains.root)));
 }
 
 void translate_address(struct guarder *guarder, uint32_t *instruction, struct dereference dereference)
@@ -245,7 +204,7 @@ void translate_address(struct guarder *guarder, uint32_t *instruction, struct de
     uint32_t bytes = stride ? bytes_of_matrix(guarder, instruction, type->size)
                             : uint_constant(module, (uint32_t)MAX(type->extent, 1));
 
-    uint32_t address = pointer_to_vector(module, pointer);
+    uint32_t address = add_address_of(module, pointer);
     uint32_t mark = uint_constant(module, dereference.use & USE_READ ? RANGE_AT_WAS_READ : RANGE_AT_SPARE);
     uint32_t result = add_value(module, SpvOpFunctionCall, uint_type(module, RESULT_COMPONENTS),
                                 WORDS(guarder->translate_function, address, bytes, mark));

@@ -5,8 +5,6 @@
 #include "gpu/spirv/core/pointers.h"
 #include "gpu/spirv/passes/guard_layout.h"
 
-enum { MAX_PARAMETERS = 4, MAX_EXTENSION_WORDS = 16 };
-
 struct chains chains_to(const struct module *module, uint32_t pointer)
 {
     struct chains chains = {.root = pointer};
@@ -21,21 +19,6 @@ struct chains chains_to(const struct module *module, uint32_t pointer)
 }
 
 /* ---- Declarations ---- */
-
-void add_extension(struct module *module, const char *name)
-{
-    FOR_EACH_INSTRUCTION (at, &module->sections[SECTION_IMPORTS])
-        if (opcode(at) == SpvOpExtension && strcmp(string_operand(at, 0), name) == 0)
-            return;
-
-    uint32_t words[MAX_EXTENSION_WORDS] = {0};
-    assert(strlen(name) < sizeof words);
-    memcpy(words, name, strlen(name) + 1);
-    word_list others = take_section(module, SECTION_IMPORTS); /* it must come before the instruction sets */
-    add_instruction(module, SECTION_IMPORTS, SpvOpExtension, words, string_words(name));
-    add_words(module->task, &module->sections[SECTION_IMPORTS], others.items, others.count);
-    free(others.items);
-}
 
 static void add_to_entry_points(struct module *module, uint32_t variable)
 {
@@ -104,21 +87,6 @@ void store_guard_word(struct guarder *guarder, uint32_t index, uint32_t value)
 {
     uint32_t word = point_at_word(guarder, index);
     add_instruction(&guarder->module, SECTION_CODE, SpvOpStore, WORDS(word, value));
-}
-
-void begin_function(struct module *module, uint32_t function, uint32_t result_type, uint32_t *parameters,
-                    size_t count)
-{
-    assert(count <= MAX_PARAMETERS);
-    uint32_t types[1 + MAX_PARAMETERS] = {result_type};
-    memcpy(types + 1, parameters, count * sizeof *parameters);
-    uint32_t signature = intern_type(module, SpvOpTypeFunction, types, 1 + count);
-
-    add_instruction(module, SECTION_CODE, SpvOpFunction,
-                    WORDS(result_type, function, SpvFunctionControlMaskNone, signature));
-    for (size_t i = 0; i < count; i++)
-        parameters[i] = add_value(module, SpvOpFunctionParameter, parameters[i], NULL, 0);
-    add_instruction(module, SECTION_CODE, SpvOpLabel, WORDS(new_id(module)));
 }
 
 /* ---- Faults ---- */

@@ -1,6 +1,7 @@
 /* What the guards share while they edit one module: the guard buffer, and the function that reports to it. */
 #pragma once
 
+#include "gpu/spirv/core/emit.h"
 #include "gpu/spirv/core/type_layout.h"
 
 struct guarder {
@@ -22,9 +23,6 @@ struct chains {
 
 struct chains chains_to(const struct module *module, uint32_t pointer);
 
-/* Does nothing if the module has it already. */
-void add_extension(struct module *module, const char *name);
-
 /* Declares the buffer, and chooses the functions' ids. */
 void declare_guard_buffer(struct guarder *guarder, uint32_t set, uint32_t binding);
 
@@ -32,10 +30,6 @@ void declare_guard_buffer(struct guarder *guarder, uint32_t set, uint32_t bindin
 
 uint32_t load_guard_word(struct guarder *guarder, uint32_t index);
 void store_guard_word(struct guarder *guarder, uint32_t index, uint32_t value);
-
-/* Opens a function and its first block. `parameters` has their types, and gets their ids. */
-void begin_function(struct module *module, uint32_t function, uint32_t result_type, uint32_t *parameters,
-                    size_t count);
 
 /* If `is_fault` holds, counts a fault in the record that starts at word `record`, which is a plain number. */
 void report_fault(struct guarder *guarder, uint32_t record, uint32_t is_fault, uint32_t first_word,

@@ -16,11 +16,18 @@ struct packed_value {
     uint32_t word_count;
 };
 
+static bool is_pointer_to_physical_storage(const uint32_t *type)
+{
+    return opcode(type) == SpvOpTypePointer && operand_of(type, 1) == SpvStorageClassPhysicalStorageBuffer;
+}
+
 /* The type that an entry gives a scalar, or TYPE_NONE if it cannot be logged. */
 static enum type logged_type(const struct module *module, const uint32_t *scalar)
 {
     if (opcode(scalar) == SpvOpTypeFloat && !declares_ieee_float(scalar))
         return TYPE_NONE;
+    if (is_pointer_to_physical_storage(scalar))
+        return TYPE_U64;
     enum type type = scalar_type(scalar);
     /* Without this capability, all that can be done with a half is to widen it. */
     if (type == TYPE_F16 && !has_capability(module, SpvCapabilityFloat16))
@@ -87,7 +94,11 @@ static struct packed_value pack(struct module *module, uint32_t value)
 {
     struct shape shape = shape_of_type(module, type_of(module, value));
     struct packed_value packed = {.type = logged_type(module, shape.scalar), .components = 1};
-    if (packed.type != TYPE_NONE) {
+    if (is_pointer_to_physical_storage(shape.scalar)) {
+        uint32_t address = add_address_of(module, value);
+        append_word(&packed, add_uint_component(module, address, 0));
+        append_word(&packed, add_uint_component(module, address, 1));
+    } else if (packed.type != TYPE_NONE) {
         packed.components = shape.components;
         pack_components(module, shape, value, &packed);
     }
@@ -105,6 +116,58 @@ static uint32_t extra_slots_for(const struct module *module, uint32_t value)
         return 0;
     uint32_t words = takes_two_words(type) ? 2 * shape.components : shape.components;
     return (uint32_t)divide_up(words - 1, 3);
+}
+
+/* ---- Formats that do not fit ---- */
+
+/* Returns what a conversion asks for, if the argument is something else, and otherwise NULL. The entry has
+ * the argument's own type either way, but the validation layer would print nonsense. */
+static const char *misfit_of(const struct module *module, const struct conversion *conversion,
+                             uint32_t argument)
+{
+    struct shape shape = shape_of_type(module, type_of(module, argument));
+    enum type type = logged_type(module, shape.scalar);
+    bool wants_float = strchr("aAeEfFgG", conversion->letter);
+    if (!wants_float && !strchr("diuoxXp", conversion->letter))
+        return "a conversion that kernels do not have";
+    if (type == TYPE_NONE)
+        return "a type that can be logged";
+    if (wants_float != type_is_float(type))
+        return wants_float ? "a float" : "an integer";
+    if (conversion->components != shape.components)
+        return conversion->components == 1 ? "a scalar" : "a vector of another size";
+    bool wants_long = conversion->is_long || conversion->letter == 'p';
+    if (!wants_float && wants_long != takes_two_words(type))
+        return wants_long ? "64 bits" : "at most 32 bits";
+    return NULL;
+}
+
+static void check_format(struct rewriter *rewriter, const uint32_t *call, const char *format,
+                         uint32_t arguments)
+{
+    struct brief line = source_line_text(symbols_locate(rewriter->symbols, rewriter->position.line_location));
+    struct brief call_name =
+        *line.text ? brief("the printf at %s", line.text)
+                   : brief("the printf of \"%.*s\"", (int)MIN(strcspn(format, "\n"), 40), format);
+    uint32_t conversions = count_conversions(format);
+    if (conversions != arguments) {
+        text_format(rewriter->notes, "%s has %s for %s\n", call_name.text,
+                    brief_plural(conversions, "conversion", "conversions").text,
+                    brief_plural(arguments, "argument", "arguments").text);
+        return;
+    }
+
+    for (uint32_t i = 0; i < arguments;) {
+        struct conversion conversion = next_conversion(&format);
+        if (conversion.letter == '%')
+            continue;
+        const char *wanted =
+            misfit_of(&rewriter->module, &conversion, operand_of(call, FIRST_ARGUMENT_OPERAND + i++));
+        if (wanted)
+            text_format(rewriter->notes,
+                        "the format of %s does not fit argument %" PRIu32 ": it asks for %s\n",
+                        call_name.text, i, wanted);
+    }
 }
 
 /* ---- Calls ---- */
@@ -149,6 +212,7 @@ static void replace_call(struct rewriter *rewriter, const uint32_t *call, uint32
     uint32_t entries = MAX(arguments, 1);
     const char *format = string_operand(definition_of(module, operand_of(call, FORMAT_OPERAND)), 1);
     uint32_t first_tag = add_argument_tags(rewriter, format, arguments);
+    check_format(rewriter, call, format, arguments);
 
     uint32_t value_slots = 0;
     for (uint32_t i = 0; i < arguments; i++)
@@ -186,25 +250,29 @@ static void remove_import(struct module *module, uint32_t set)
     free(imports.items);
 }
 
+struct replacer {
+    struct rewriter *rewriter;
+    uint32_t set;
+};
+
+static void replace_if_printf(void *context, uint32_t *at)
+{
+    const struct replacer *replacer = context;
+    struct rewriter *rewriter = replacer->rewriter;
+    if (is_from_set(at, replacer->set))
+        replace_call(rewriter, at, rewriter->position.location);
+    else
+        copy_instruction(&rewriter->module, SECTION_CODE, at);
+}
+
 static void replace_printf(struct rewriter *rewriter, void *state)
 {
     (void)state;
-    struct module *module = &rewriter->module;
-    uint32_t set = find_import(module, PRINTF_SET);
-    if (!set)
+    struct replacer replacer = {rewriter, find_import(&rewriter->module, PRINTF_SET)};
+    if (!replacer.set)
         return;
-
-    word_list code = take_section(module, SECTION_CODE);
-    struct source_position position = {0};
-    FOR_EACH_INSTRUCTION (at, &code) {
-        follow_source(&rewriter->sources, at, &position);
-        if (is_from_set(at, set))
-            replace_call(rewriter, at, position.location);
-        else
-            copy_instruction(module, SECTION_CODE, at);
-    }
-    free(code.items);
-    remove_import(module, set);
+    rewrite_code(rewriter, replace_if_printf, &replacer);
+    remove_import(&rewriter->module, replacer.set);
 }
 
 const struct pass printf_pass = {.instrument = replace_printf};

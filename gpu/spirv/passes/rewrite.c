@@ -7,17 +7,22 @@
 
 #include "gpu/spirv/core/grammar.h"
 #include "gpu/spirv/passes/pass.h"
+#include "gpu/spirv/passes/thin_settles.h"
 #include "gpu/spirv/passes/wrapper.h"
 
 enum { ALWAYS = 0 };
 
-/* Each pass, in the order in which they run, and the watch that turns it on. */
+/* Each pass, in the order in which they run, and the watches that turn it on. */
 #define PASSES(PASS)                                                                                         \
     PASS(rebind_pass, ALWAYS)                                                                                \
     PASS(nan_watch_pass, WATCH_NAN)                                                                          \
+    PASS(suspect_watch_pass, WATCH_SUSPECT)                                                                  \
     PASS(access_watch_pass, WATCH_ACCESS)                                                                    \
-    PASS(race_watch_pass, WATCH_RACES)                                                                       \
-    PASS(printf_pass, ALWAYS)
+    PASS(clamp_indices_pass, WATCH_RACES | WATCH_UNDEFINED)                                                  \
+    PASS(undefined_watch_pass, WATCH_RACES | WATCH_UNDEFINED)                                                \
+    PASS(memory_watch_pass, WATCH_RACES | WATCH_UNDEFINED | WATCH_SUSPECT)                                   \
+    PASS(printf_pass, ALWAYS)                                                                                \
+    PASS(loop_watch_pass, WATCH_LOOPS)
 
 #define DECLARE_PASS(name, watch) extern const struct pass name;
 PASSES(DECLARE_PASS)
@@ -63,14 +68,26 @@ static void release_passes(struct chosen_passes *chosen)
 /* Returns the id of the new entry point's function. */
 static uint32_t add_wrapper(struct rewriter *rewriter, const struct chosen_passes *chosen)
 {
+    struct module *module = &rewriter->module;
     uint32_t wrapper = begin_wrapper(rewriter);
+    if (rewriter->keeps)
+        call_helper(rewriter, HELPER_START_FINDINGS, NULL, 0);
     for (size_t i = 0; i < chosen->count; i++)
         if (chosen->passes[i]->begin_thread)
             chosen->passes[i]->begin_thread(rewriter, chosen->states[i]);
+
     call_old_entry_point(rewriter);
-    for (size_t i = chosen->count; i-- > 0;)
+
+    for (size_t i = 0; i < chosen->count; i++)
         if (chosen->passes[i]->end_thread)
             chosen->passes[i]->end_thread(rewriter, chosen->states[i]);
+    if (rewriter->keeps)
+        call_helper(rewriter, HELPER_LOG_FINDINGS,
+                    WORDS(uint_constant(module, rewriter->keeps),
+                          uint_constant(module, rewriter->plan->first_site_tag)));
+    for (size_t i = 0; i < chosen->count; i++)
+        if (chosen->passes[i]->leave_thread)
+            chosen->passes[i]->leave_thread(rewriter, chosen->states[i]);
     end_wrapper(rewriter);
     return wrapper;
 }
@@ -78,11 +95,13 @@ static uint32_t add_wrapper(struct rewriter *rewriter, const struct chosen_passe
 /* Returns how many words the runtime's functions take at the end of the code. */
 static size_t add_runtime(struct rewriter *rewriter, const struct chosen_passes *chosen)
 {
+    thin_settles(rewriter);
     uint32_t wrapper = add_wrapper(rewriter, chosen);
     if (!task_running(rewriter->task))
         return 0;
 
-    const word_list *code = &rewriter->module.sections[SECTION_CODE];
+    word_list *code = &rewriter->module.sections[SECTION_CODE];
+    add_words(rewriter->task, code, rewriter->new_functions.items, rewriter->new_functions.count);
     size_t length_before = code->count;
     linker_finish(&rewriter->linker, rewriter->options->set, rewriter->options->binding);
     replace_entry_point(rewriter, wrapper);
@@ -92,9 +111,9 @@ static size_t add_runtime(struct rewriter *rewriter, const struct chosen_passes 
 /* Whether a thread could run some instruction more than once. */
 static bool may_repeat_instructions(const struct module *module)
 {
-    FOR_EACH_INSTRUCTION (at, &module->sections[SECTION_CODE])
-        if (opcode(at) == SpvOpLoopMerge || opcode(at) == SpvOpFunctionCall)
-            return true;
+    FOR_EACH_GIVEN_INSTRUCTION(at, module)
+    if (opcode(at) == SpvOpLoopMerge || opcode(at) == SpvOpFunctionCall)
+        return true;
     return false;
 }
 
@@ -122,7 +141,8 @@ static void count_unchecked(const struct rewriter *rewriter, const struct chosen
     const struct module *module = &rewriter->module;
     struct source_position position = {0};
     bool is_reached = false;
-    for (const uint32_t *at = module->input; at < module->input_end; at += word_count(at)) {
+    FOR_EACH_GIVEN_INSTRUCTION(at, module)
+    {
         if (opcode(at) == SpvOpFunction)
             is_reached = kernel_reaches(rewriter->kernel, operand_of(at, 1));
         if (!is_reached)
@@ -133,10 +153,26 @@ static void count_unchecked(const struct rewriter *rewriter, const struct chosen
     }
 }
 
+/* The most that a thread fills as it ends. */
+static uint32_t slots_for_findings(unsigned keeps)
+{
+    enum { SLOTS_PER_ENTRY = 4 }; /* its first, its identity, its step and its operands */
+    static const uint32_t entries[] = {NAN_ENTRIES,     UNDEFINED_ENTRIES, INDEX_ENTRIES,
+                                       SUSPECT_ENTRIES, LOOP_ENTRIES,      RACE_ENTRIES}; /* by KEEPS_ bit */
+    uint32_t slots = 0;
+    for (size_t bit = 0; bit < COUNT_OF(entries); bit++)
+        if (keeps >> bit & 1)
+            slots += entries[bit] * SLOTS_PER_ENTRY;
+    return slots;
+}
+
 static void run_passes(struct rewriter *rewriter, const struct chosen_passes *chosen,
                        struct rewritten *result)
 {
-    bool may_repeat = may_repeat_instructions(&rewriter->module); /* before the passes add their calls */
+    rewriter->glsl_set = find_import(&rewriter->module, "GLSL.std.450");
+    rewriter->plan->first_site_tag = rewriter->next_tag;
+    if (rewriter->options->watches & ~(unsigned)WATCH_ACCESS)
+        rewriter->next_tag += SITE_TAGS;
     source_map_build(&rewriter->sources, &rewriter->module, rewriter->symbols);
     for (size_t i = 0; i < chosen->count && task_running(rewriter->task); i++)
         chosen->passes[i]->instrument(rewriter, chosen->states[i]);
@@ -145,14 +181,17 @@ static void run_passes(struct rewriter *rewriter, const struct chosen_passes *ch
         count_unchecked(rewriter, chosen, &result->unchecked);
 
     bool uses_header = find_debug_binding(rewriter->kernel) != NULL;
-    uint32_t slots = rewriter->inline_slots + rewriter->final_slots;
+    uint32_t slots = rewriter->inline_slots + slots_for_findings(rewriter->keeps);
     if (!task_running(rewriter->task) || (slots == 0 && !uses_header))
         return;
 
+    bool may_repeat = may_repeat_instructions(&rewriter->module);
     bool is_unbounded = uses_header || (rewriter->inline_slots > 0 && may_repeat);
     result->uses_header = uses_header;
+    result->logs_inline = uses_header || rewriter->inline_slots > 0;
     result->slots_per_thread = is_unbounded ? 0 : slots;
-    result->group_shadow_words = rewriter->shadow_words;
+    if (may_repeat)
+        result->plan.records_per_thread = 0;
     if (slots > 0 || runtime_is_called(rewriter))
         result->runtime_length = add_runtime(rewriter, chosen);
     module_write(&rewriter->module, &result->words);
@@ -166,7 +205,9 @@ bool spirv_rewrite(struct task *task, const uint32_t *words, size_t count,
                                 .kernel = kernel,
                                 .options = options,
                                 .symbols = symbols,
-                                .next_tag = first_free_tag(symbols)};
+                                .next_tag = first_free_tag(symbols),
+                                .plan = &result->plan,
+                                .notes = &result->notes};
     struct chosen_passes chosen = {0};
     *result = (struct rewritten){0};
     if (module_parse(task, words, count, &rewriter.module) && choose_passes(task, options->watches, &chosen))
@@ -177,7 +218,19 @@ bool spirv_rewrite(struct task *task, const uint32_t *words, size_t count,
     source_map_free(&rewriter.sources);
     module_free(&rewriter.module);
     free(rewriter.new_inputs.items);
+    free(rewriter.new_privates.items);
+    free(rewriter.new_functions.items);
+    map_free(&rewriter.site_tags);
+    map_free(&rewriter.taints_of_reads);
     return task_running(task);
+}
+
+void rewritten_free(struct rewritten *result)
+{
+    free(result->words.items);
+    access_plan_free(&result->plan);
+    text_free(&result->notes);
+    *result = (struct rewritten){0};
 }
 
 /* ---- For the host ---- */

@@ -5,23 +5,27 @@
 #include "gpu/spirv/core/reflect.h"
 #include "gpu/spirv/passes/rewrite_options.h"
 #include "gpu/spirv/passes/unchecked.h"
-#include "trace/model/symbols.h"
+#include "gpu/spirv/runtime/access_plan.h"
 
 struct rewritten {
-    word_list words;                   /* empty if the kernel has nothing to log */
-    size_t runtime_length;             /* how many words at the end are the runtime's functions */
-    bool uses_header;                  /* the kernel has calls of gputrace.glsl */
-    uint32_t group_shadow_words;       /* of shadow memory, for each group that runs at once */
-    uint32_t slots_per_thread;         /* the most that a thread can log, or 0 if there is no telling */
+    word_list words;       /* empty if the kernel has nothing to log */
+    size_t runtime_length; /* how many words at the end are the runtime's functions */
+    bool uses_header;      /* the kernel has calls of gputrace.glsl */
+    bool logs_inline;      /* it logs as it runs, and not only its findings as it ends */
+    uint32_t
+        slots_per_thread; /* the most that a thread can log, records aside, or 0 if there is no telling */
     struct unchecked_counts unchecked; /* what the watches cannot see, even if `words` is empty */
+    struct access_plan plan;
+    struct text notes; /* for the user, each ended by a line break */
 };
 
 /* Binds the buffer of gputrace.glsl where the options say, turns printf into entries, and adds the watches.
  * `kernel` is the reflection of the same words. The new tags, and any source files in the module's debug
- * information, are added to `symbols`. Free the result's words even on failure. */
+ * information, are added to `symbols`. Free the result even on failure. */
 bool spirv_rewrite(struct task *task, const uint32_t *words, size_t count,
                    const struct kernel_interface *kernel, const struct rewrite_options *options,
                    struct symbols *symbols, struct rewritten *result);
+void rewritten_free(struct rewritten *result);
 
 /* Removes the memory barriers of the watches, for a CPU device. That runs a group on one core, so it needs
  * none, and lavapipe takes each for a control barrier, which would put the kernel's own out of step. */

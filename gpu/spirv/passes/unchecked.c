@@ -3,9 +3,6 @@
 
 static const char *const descriptions[UNCHECKED_KINDS] = {
     [UNCHECKED_COOPERATIVE_FLOATS] = "NaNs in cooperative matrices or vectors",
-    [UNCHECKED_SUBGROUP_ARITHMETIC] = "NaNs from subgroup arithmetic",
-    [UNCHECKED_FLOAT_ATOMICS] = "NaNs from atomic operations",
-    [UNCHECKED_NARROW_FLOATS] = "NaNs in bf16 or fp8 values",
     [UNCHECKED_LARGE_VALUES] = "NaNs in large values that are loaded, stored or copied whole",
     [UNCHECKED_OTHER_FLOATS] = "NaNs from other floating-point operations",
     [UNCHECKED_COOPERATIVE_ACCESSES] = "loads and stores of cooperative matrices or vectors",
@@ -14,11 +11,20 @@ static const char *const descriptions[UNCHECKED_KINDS] = {
     [UNCHECKED_PASSED_POINTERS] = "accesses through pointer parameters or computed pointers",
     [UNCHECKED_IMAGES] = "accesses to images and texel buffers",
     [UNCHECKED_OTHER_ACCESSES] = "copies and other accesses that are not plain loads, stores or atomics",
-    [UNCHECKED_LOCAL_INDICES] = "indices into local, constant or push-constant arrays",
     [UNCHECKED_UNKNOWN_LENGTHS] = "indices into arrays of unknown length",
-    [UNCHECKED_LARGE_ACCESSES] = "races on large shared values that are loaded or stored whole",
-    [UNCHECKED_ALIASED_BLOCKS] = "races and uninitialised reads in aliased shared blocks",
-    [UNCHECKED_UNINITIALISED_READS] = "uninitialised reads of shared memory that is also written unseen",
+    [UNCHECKED_UNINITIALISED_READS] =
+        "uninitialised reads of shared memory that is copied whole or written unseen",
+    [UNCHECKED_FULL_ACCESS_LOG] = "races among the accesses that did not fit the access log",
+    [UNCHECKED_LONG_SEARCHES] = "races among accesses that were too many to compare",
+    [UNCHECKED_SUBGROUP_BARRIERS] = "races within a subgroup after 31 subgroup barriers in a row",
+    [UNCHECKED_UNKNOWN_DESCRIPTORS] = "aliasing and short ranges of bindless descriptors",
+    [UNCHECKED_UNKNOWN_ADDRESSES] =
+        "accesses through device addresses, whose buffers were too many or too large to list",
+    [UNCHECKED_OTHER_DISPATCHES] = "races with other dispatches that no barrier parts from this one",
+    [UNCHECKED_LARGE_LOCALS] = "uninitialised reads of large local arrays",
+    [UNCHECKED_OTHER_OPERANDS] = "operands of operations on cooperative matrices or long vectors",
+    [UNCHECKED_OTHER_SUMS] = "sums that stall in cooperative matrices or atomics",
+    [UNCHECKED_LOOPS] = "loops within the last step of another loop",
     [UNCHECKED_UNKNOWN_INSTRUCTIONS] = "instructions that are newer than this release",
 };
 

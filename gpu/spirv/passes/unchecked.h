@@ -9,13 +9,10 @@ enum unchecked_kind {
 
     /* By the NaN watch. */
     UNCHECKED_COOPERATIVE_FLOATS,
-    UNCHECKED_SUBGROUP_ARITHMETIC,
-    UNCHECKED_FLOAT_ATOMICS,
-    UNCHECKED_NARROW_FLOATS,
     UNCHECKED_LARGE_VALUES,
     UNCHECKED_OTHER_FLOATS,
 
-    /* By the race watch and the access watch. */
+    /* By the access watch. The race watch misses only some of each. */
     UNCHECKED_COOPERATIVE_ACCESSES,
     UNCHECKED_DEVICE_ADDRESSES,
     UNCHECKED_UNTYPED_POINTERS,
@@ -23,12 +20,23 @@ enum unchecked_kind {
     UNCHECKED_IMAGES,
     UNCHECKED_OTHER_ACCESSES,
 
-    /* By the race watch alone. */
-    UNCHECKED_LOCAL_INDICES,
+    /* By the race watch. */
     UNCHECKED_UNKNOWN_LENGTHS,
-    UNCHECKED_LARGE_ACCESSES,
-    UNCHECKED_ALIASED_BLOCKS,
     UNCHECKED_UNINITIALISED_READS,
+
+    /* By the race watch, in one dispatch: see gpu/races. */
+    UNCHECKED_FULL_ACCESS_LOG,
+    UNCHECKED_LONG_SEARCHES,
+    UNCHECKED_SUBGROUP_BARRIERS,
+    UNCHECKED_UNKNOWN_DESCRIPTORS,
+    UNCHECKED_UNKNOWN_ADDRESSES,
+    UNCHECKED_OTHER_DISPATCHES,
+
+    /* By the other watches. */
+    UNCHECKED_LARGE_LOCALS,
+    UNCHECKED_OTHER_OPERANDS,
+    UNCHECKED_OTHER_SUMS,
+    UNCHECKED_LOOPS,
 
     /* By any. */
     UNCHECKED_UNKNOWN_INSTRUCTIONS,

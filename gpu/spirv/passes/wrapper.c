@@ -30,10 +30,9 @@ static uint32_t find_input(const struct rewriter *rewriter, SpvBuiltIn built_in)
 static uint32_t declare_input(struct rewriter *rewriter, SpvBuiltIn built_in, uint32_t type)
 {
     struct module *module = &rewriter->module;
-    uint32_t pointer_type = intern_type(module, SpvOpTypePointer, WORDS(SpvStorageClassInput, type));
+    uint32_t pointer = pointer_type(module, SpvStorageClassInput, type);
     uint32_t variable = new_id(module);
-    add_instruction(module, SECTION_GLOBALS, SpvOpVariable,
-                    WORDS(pointer_type, variable, SpvStorageClassInput));
+    add_instruction(module, SECTION_GLOBALS, SpvOpVariable, WORDS(pointer, variable, SpvStorageClassInput));
     add_instruction(module, SECTION_ANNOTATIONS, SpvOpDecorate,
                     WORDS(variable, SpvDecorationBuiltIn, built_in));
     add_words(rewriter->task, &rewriter->new_inputs, WORDS(variable));
@@ -47,7 +46,8 @@ static uint32_t as_unsigned(struct module *module, uint32_t type, uint32_t compo
     return type == unsigned_type ? value : add_value(module, SpvOpBitcast, unsigned_type, WORDS(value));
 }
 
-uint32_t load_built_in(struct rewriter *rewriter, SpvBuiltIn built_in, uint32_t components)
+/* Adds code that loads a built-in as unsigned, declaring it if need be. Load each one only once. */
+static uint32_t load_built_in(struct rewriter *rewriter, SpvBuiltIn built_in, uint32_t components)
 {
     struct module *module = &rewriter->module;
     uint32_t variable = find_input(rewriter, built_in);
@@ -77,19 +77,22 @@ static uint32_t add_group_size(struct rewriter *rewriter)
 
 /* ---- The function ---- */
 
-static uint32_t void_type(struct module *module)
+/* The built-ins came with SPIR-V 1.3, and every device has them. */
+static void start_subgroups(struct rewriter *rewriter)
 {
-    return intern_type(module, SpvOpTypeVoid, NULL, 0);
+    struct module *module = &rewriter->module;
+    add_capability(module, SpvCapabilityGroupNonUniform);
+    module->version = MAX(module->version, SPIRV_1_3);
+    uint32_t lane = load_built_in(rewriter, SpvBuiltInSubgroupLocalInvocationId, 1);
+    uint32_t size = load_built_in(rewriter, SpvBuiltInSubgroupSize, 1);
+    call_helper(rewriter, HELPER_START_SUBGROUPS, WORDS(lane, size));
 }
 
 uint32_t begin_wrapper(struct rewriter *rewriter)
 {
     struct module *module = &rewriter->module;
-    uint32_t signature = intern_type(module, SpvOpTypeFunction, WORDS(void_type(module)));
-    uint32_t wrapper =
-        add_value(module, SpvOpFunction, void_type(module), WORDS(SpvFunctionControlMaskNone, signature));
-    uint32_t label = new_id(module);
-    add_instruction(module, SECTION_CODE, SpvOpLabel, WORDS(label));
+    uint32_t wrapper = new_id(module);
+    begin_function(module, wrapper, void_type(module), (uint32_t[1]){0}, 0);
 
     uint32_t group_id = load_built_in(rewriter, SpvBuiltInWorkgroupId, 3);
     uint32_t groups = load_built_in(rewriter, SpvBuiltInNumWorkgroups, 3);
@@ -98,6 +101,8 @@ uint32_t begin_wrapper(struct rewriter *rewriter)
     uint32_t host_describes = uint_constant(module, rewriter->options->host_describes);
     uint32_t may_filter = uint_constant(module, !rewriter->options->unfiltered);
     call_helper(rewriter, HELPER_START, WORDS(group_id, groups, local_id, size, host_describes, may_filter));
+    if (rewriter->needs_subgroups)
+        start_subgroups(rewriter);
     return wrapper;
 }
 
@@ -109,7 +114,7 @@ void call_old_entry_point(struct rewriter *rewriter)
 
 void end_wrapper(struct rewriter *rewriter)
 {
-    add_instruction(&rewriter->module, SECTION_CODE, SpvOpReturn, NULL, 0);
+    add_return(&rewriter->module, 0);
     add_instruction(&rewriter->module, SECTION_CODE, SpvOpFunctionEnd, NULL, 0);
 }
 
@@ -121,8 +126,10 @@ static void add_entry_point(struct rewriter *rewriter, const uint32_t *old, uint
     word_list operands = {0};
     add_words(rewriter->task, &operands, old + 1, operand_count(old));
     add_words(rewriter->task, &operands, rewriter->new_inputs.items, rewriter->new_inputs.count);
-    if (rewriter->module.version >= SPIRV_1_4) /* the interface lists every variable, not only the inputs */
+    if (rewriter->module.version >= SPIRV_1_4) { /* the interface lists every variable, not only the inputs */
         add_words(rewriter->task, &operands, new_globals->items, new_globals->count);
+        add_words(rewriter->task, &operands, rewriter->new_privates.items, rewriter->new_privates.count);
+    }
 
     if (operands.count > ENTRY_FUNCTION) {
         operands.items[ENTRY_FUNCTION] = wrapper;

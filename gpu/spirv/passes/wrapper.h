@@ -8,8 +8,5 @@ uint32_t begin_wrapper(struct rewriter *rewriter);
 void call_old_entry_point(struct rewriter *rewriter);
 void end_wrapper(struct rewriter *rewriter);
 
-/* Adds code that loads a built-in as unsigned, declaring it if need be. Load each one only once. */
-uint32_t load_built_in(struct rewriter *rewriter, SpvBuiltIn built_in, uint32_t components);
-
 /* Makes the wrapper the module's only entry point. Call it once the runtime is linked. */
 void replace_entry_point(struct rewriter *rewriter, uint32_t wrapper);

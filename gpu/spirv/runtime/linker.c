@@ -16,7 +16,8 @@ bool linker_open(struct linker *linker, struct module *module, const void *libra
 
     linker->new_ids = allocate(task, linker->library.bound, sizeof *linker->new_ids);
     linker->is_needed = allocate(task, linker->library.bound, sizeof *linker->is_needed);
-    return linker->new_ids && linker->is_needed;
+    linker->is_replaced = allocate(task, linker->library.bound, sizeof *linker->is_replaced);
+    return linker->new_ids && linker->is_needed && linker->is_replaced;
 }
 
 void linker_free(struct linker *linker)
@@ -25,6 +26,7 @@ void linker_free(struct linker *linker)
     free(linker->library_words);
     free(linker->new_ids);
     free(linker->is_needed);
+    free(linker->is_replaced);
     free(linker->new_globals.items);
     free(linker->words.items);
     free(linker->id_operands.items);
@@ -147,6 +149,13 @@ uint32_t linker_call(struct linker *linker, uint32_t function, const uint32_t *a
     return add_value(linker->module, SpvOpFunctionCall, renumber(linker, result_type), operands, 1 + count);
 }
 
+void linker_replace(struct linker *linker, uint32_t function, uint32_t replacement)
+{
+    assert(!linker->new_ids[function]); /* so no call has been copied yet */
+    linker->new_ids[function] = replacement;
+    linker->is_replaced[function] = true;
+}
+
 /* ---- Copying the sections ---- */
 
 static void link_imports(struct linker *linker)
@@ -187,7 +196,8 @@ static void link_code(struct linker *linker)
     bool in_needed_function = false;
     FOR_EACH_INSTRUCTION (at, &linker->library.sections[SECTION_CODE]) {
         if (opcode(at) == SpvOpFunction)
-            in_needed_function = linker->is_needed[operand_of(at, 1)];
+            in_needed_function =
+                linker->is_needed[operand_of(at, 1)] && !linker->is_replaced[operand_of(at, 1)];
         if (!in_needed_function)
             continue;
         uint32_t *copy = renumbered_copy(linker, at);

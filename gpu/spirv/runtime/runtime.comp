@@ -15,8 +15,17 @@ uvec3 runtime_group_id, runtime_groups, runtime_local_id, runtime_size;
 #define gl_LocalInvocationID runtime_local_id
 #include "gputrace.glsl"
 
-#include "race_watch.glsl"
+#include "findings.glsl"
+
 #include "nan_watch.glsl"
+#include "undefined_watch.glsl"
+#include "suspect_watch.glsl"
+#include "bounds_watch.glsl"
+#include "access_log.glsl"
+#include "race_watch.glsl"
+#include "barrier_watch.glsl"
+
+#include "report.glsl"
 
 /* ---- printf ---- */
 
@@ -64,7 +73,6 @@ void start(const uvec3 group_id, const uvec3 groups, const uvec3 local_id, const
     runtime_groups = groups;
     runtime_local_id = local_id;
     runtime_size = size;
-    start_nan_watch();
 
     gputrace_begin(gputrace_site_at(0u, 0u, size), host_describes == 0u, may_filter != 0u);
     /* No host knows the number of groups in an indirect dispatch. */
@@ -77,6 +85,8 @@ void start(const uvec3 group_id, const uvec3 groups, const uvec3 local_id, const
 void main()
 {
     const uint UINT = 0u;
+    const bool BOOL = false;
+    const uvec2 UVEC2 = uvec2(0u);
     const uvec3 UVEC3 = uvec3(0u);
     const uvec4 UVEC4 = uvec4(0u);
 #define CALL_HELPER(constant, name, parameters) name parameters;

@@ -194,7 +194,7 @@ void log_add(struct log *log, const struct log_entry *entry)
     *slot++ = (struct slot){
         .value = words[0],
         .site = entry->site << GPUTRACE_LOCATION_SHIFT | extra_components << GPUTRACE_COMPONENTS_SHIFT,
-        .label = make_label(entry->tag, value->type, entry->kind),
+        .label = make_label(entry->tag, value->type, stored_kind(entry->kind)),
     };
 
     const struct tensor_index *index = entry->index;

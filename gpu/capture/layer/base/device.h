@@ -40,6 +40,7 @@ struct layer_device {
     struct collector *collector;             /* collector.c */
     uint32_t buffers_made, allocations_made; /* buffers.c */
     LIST(struct shadow_buffer *) addressed;  /* buffers.c: the live buffers that have a device address */
+    uint64_t address_changes;                /* buffers.c: how often that list has changed */
 
     bool is_named_in_trace;           /* under the session's lock */
     struct layer_device *next_listed; /* under the lock of the list */

@@ -41,7 +41,8 @@
     X(CmdCuLaunchKernelNVX) X(CmdCudaLaunchKernelNV) X(CmdDispatchTileQCOM) X(CmdDispatchDataGraphARM)       \
     X(CmdDispatchGraphAMDX) X(CmdDispatchGraphIndirectAMDX) X(CmdDispatchGraphIndirectCountAMDX)             \
     X(CmdDispatch) X(CmdDispatchBase) X(CmdDispatchIndirect) X(CmdExecuteCommands)                           \
-    X(CmdCopyBuffer) X(CmdCopyImageToBuffer) X(CmdFillBuffer) X(CmdUpdateBuffer) X(CmdPipelineBarrier)       \
+    X(CmdCopyBuffer) X(CmdCopyImageToBuffer) X(CmdFillBuffer) X(CmdUpdateBuffer)                             \
+    X(CmdPipelineBarrier) X(CmdPipelineBarrier2)                                                             \
     /* Other commands that can change a buffer, and memory and queries of our own */                         \
     X(CmdCopyBuffer2) X(CmdCopyImageToBuffer2) X(CmdCopyQueryPoolResults) X(CmdWaitEvents) X(CmdWaitEvents2) \
     X(CmdBeginRenderPass) X(CmdBeginRenderPass2) X(CmdBeginRendering)                                        \

@@ -3,6 +3,7 @@
 #include "gpu/capture/layer/base/session.h"
 
 #include "gpu/spirv/passes/rewrite.h"
+#include "gpu/spirv/passes/watches.h"
 #include "trace/base/wording.h"
 #include "trace/query/filter.h"
 
@@ -68,6 +69,11 @@ struct spool_state *session_state(void)
 bool session_records(void)
 {
     return spool_is_recording(session_state());
+}
+
+bool session_watches_dispatch_order(void)
+{
+    return (session_state()->watches & WATCH_RACES) && !session_records();
 }
 
 bool session_reads_logs(void)
@@ -152,6 +158,18 @@ void session_note(const char *format, ...)
     va_end(arguments);
 
     add_note("note", note);
+}
+
+void session_add_notes(struct spool *spool, const struct text *lines)
+{
+    struct task task = {0};
+    for (const char *line = text_string(lines); *line; line += strcspn(line, "\n") + 1) {
+        char note[MAX_NOTE_BYTES];
+        snprintf(note, sizeof note, "%.*s", (int)strcspn(line, "\n"), line);
+        spool->state->has_remarks = true;
+        write_note_once(&task, spool, "note", note);
+    }
+    session_check(&task);
 }
 
 void session_unwatched(const char *why)

@@ -21,6 +21,10 @@ bool session_records(void);
 /* Whether anything comes of what kernels log. A recording looks at that only for --on-finding. */
 bool session_reads_logs(void);
 
+/* Whether dispatches are compared with each other for races. A recording keeps only one of those that race.
+ */
+bool session_watches_dispatch_order(void);
+
 /* The name of a kernel whose code the layer never saw. */
 #define UNKNOWN_KERNEL "unknown kernel"
 
@@ -46,6 +50,9 @@ void session_unlock(void);
 /* Adds a sentence to the trace's summary, unless it is there already. It is for what the layer chose to leave
  * alone. It takes the session's lock, so the caller must hold no lock. */
 void session_note(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* Adds each line of a text as a note. It needs the session's lock, and not the spool's. */
+void session_add_notes(struct spool *spool, const struct text *lines);
 
 /* As session_note(), for compute work of which the trace may get no dispatch at all. If there is a watch,
  * that makes the trace incomplete. */

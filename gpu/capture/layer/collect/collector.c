@@ -73,6 +73,8 @@ static void release_readback(struct layer_device *device, struct execution *exec
 static void release_execution(struct layer_device *device, struct execution *execution)
 {
     release_readback(device, execution);
+    overlaps_free(device, &execution->overlaps);
+    object_release(device, execution->run);
     object_release(device, execution->command);
     free(execution->queue_labels);
     free(execution);
@@ -314,7 +316,7 @@ static void await_readback(struct layer_device *device, struct execution *execut
 }
 
 void collector_expect(struct layer_device *device, VkQueue queue, struct dispatch_command *command,
-                      const char *queue_labels)
+                      const char *queue_labels, struct open_runs *open)
 {
     struct pending *pending = pending_of(device->collector, queue);
     struct execution *execution = pending ? layer_allocate(1, sizeof *execution) : NULL;
@@ -331,6 +333,10 @@ void collector_expect(struct layer_device *device, VkQueue queue, struct dispatc
         give_up(execution);
     if (command->readback && !is_spoilt)
         await_readback(device, execution);
+    if (command->footprint && execution_logs(execution))
+        execution->run = watched_run_create(device, command->footprint);
+    if (execution->run && session_watches_dispatch_order())
+        open_run(device, open, execution->run, &execution->overlaps);
 
     if (pending->first)
         pending->last->next = execution;

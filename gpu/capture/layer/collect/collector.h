@@ -3,6 +3,7 @@
  * have waited for the device. Nothing here waits for the device. */
 #pragma once
 
+#include "gpu/capture/layer/collect/overlaps.h"
 #include "gpu/capture/layer/commands/dispatch_command.h"
 #include "gpu/capture/session/spool.h"
 
@@ -14,9 +15,10 @@ struct collector *collector_create(void);
 
 /* ---- These need the device's lock ---- */
 
-/* Adds an execution of a command that is being submitted. `queue_labels` may be NULL. */
+/* Adds an execution of a command that is being submitted. `queue_labels` may be NULL, and `open` is the
+ * submission's. */
 void collector_expect(struct layer_device *device, VkQueue queue, struct dispatch_command *command,
-                      const char *queue_labels);
+                      const char *queue_labels, struct open_runs *open);
 
 /* Whether any execution has a readback that is waiting to be read. */
 bool collector_has_unread(const struct layer_device *device);

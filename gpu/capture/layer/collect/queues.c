@@ -114,6 +114,7 @@ struct submission {
     VkQueue queue;
     bool holds_session_lock; /* so that no readback is read while it is decided which to move */
     bool is_past_limit;      /* one of its dispatches is */
+    struct open_runs open;
     LIST(void *) allocations;
 };
 
@@ -161,6 +162,26 @@ static void collect_earlier_runs(struct submission *submission, VkCommandBuffer 
     }
 }
 
+/* Takes the open runs through the dependencies that come before dispatch number `position`, from number
+ * `*next` on. */
+static void pass_dependencies(struct submission *submission, const struct shadow_commands *commands,
+                              size_t position, size_t *next)
+{
+    for (; *next < commands->dependencies.count && commands->dependencies.items[*next].position <= position;
+         ++*next)
+        pass_dependency(submission->device, &submission->open, &commands->dependencies.items[*next]);
+}
+
+/* A semaphore may order a batch after any that came before. */
+static void forget_open_runs(struct submission *submission)
+{
+    if (!submission->open.list.items)
+        return;
+    lock_device(submission->device);
+    close_runs(submission->device, &submission->open);
+    unlock_device(submission->device);
+}
+
 /* Tells the collector of a command buffer's dispatches. Returns a mover that must go before it, or null. */
 static VkCommandBuffer expect_dispatches(struct submission *submission, VkCommandBuffer handle)
 {
@@ -173,12 +194,15 @@ static VkCommandBuffer expect_dispatches(struct submission *submission, VkComman
         const struct shadow_queue *queue = find_queue(device, submission->queue);
         const char *queue_labels = queue ? queue->labels.bytes : NULL;
         mover = create_mover(device, commands);
+        size_t dependency = 0;
         for (size_t i = 0; i < commands->dispatches.count; i++) {
             struct dispatch_command *command = commands->dispatches.items[i];
             if (command->is_past_limit)
                 submission->is_past_limit = true;
-            collector_expect(device, submission->queue, command, queue_labels);
+            pass_dependencies(submission, commands, i, &dependency);
+            collector_expect(device, submission->queue, command, queue_labels, &submission->open);
         }
+        pass_dependencies(submission, commands, SIZE_MAX, &dependency);
     }
     unlock_device(device);
     return mover;
@@ -186,6 +210,7 @@ static VkCommandBuffer expect_dispatches(struct submission *submission, VkComman
 
 static void before_submit(struct submission *submission)
 {
+    forget_open_runs(submission);
     if (submission->holds_session_lock)
         session_unlock();
 
@@ -219,6 +244,8 @@ static VkSubmitInfo expect_batch(struct submission *submission, VkSubmitInfo bat
     if (!list)
         return batch;
 
+    if (batch.waitSemaphoreCount > 0)
+        forget_open_runs(submission);
     uint32_t count = 0;
     for (uint32_t i = 0; i < batch.commandBufferCount; i++) {
         VkCommandBuffer mover = expect_dispatches(submission, batch.pCommandBuffers[i]);
@@ -255,6 +282,8 @@ static VkSubmitInfo2 expect_batch_2(struct submission *submission, VkSubmitInfo2
     if (!list)
         return batch;
 
+    if (batch.waitSemaphoreInfoCount > 0)
+        forget_open_runs(submission);
     uint32_t count = 0;
     for (uint32_t i = 0; i < batch.commandBufferInfoCount; i++) {
         VkCommandBufferSubmitInfo mover = {

@@ -15,9 +15,14 @@
 static void describe_first_finding(struct task *task, const struct layer_device *device,
                                    const struct execution *execution, struct text *out)
 {
-    if (!execution_logs(execution) || !log_has_entries(execution->command->log, execution->readback))
+    if (!execution_logs(execution) ||
+        (!execution->run && !log_has_entries(execution->command->log, execution->readback)))
         return;
-    struct trace *trace = trace_of_execution(task, device, execution, EXECUTION_DONE);
+    struct watch_remarks remarks = {0};
+    struct trace *trace = trace_of_execution(task, device, execution, EXECUTION_DONE, &remarks);
+    text_free(&remarks.notes);
+    if (has_unchecked(&remarks.unchecked))
+        session_state()->watched_in_part = true;
     if (!trace)
         return;
 

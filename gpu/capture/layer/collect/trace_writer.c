@@ -30,6 +30,7 @@ static void write_symbols_once(struct task *task, struct spool *spool, struct sh
 {
     if (pipeline->symbols_in_trace != SYMBOLS_NOT_WRITTEN)
         return;
+    session_add_notes(spool, &pipeline->notes);
     struct output output;
     if (spool_begin(task, spool, &output) && saved_write_symbols(&output, &pipeline->symbols))
         pipeline->symbols_in_trace = spool->state->symbol_tables++;
@@ -37,9 +38,14 @@ static void write_symbols_once(struct task *task, struct spool *spool, struct sh
 }
 
 static void write_execution(struct output *output, const struct layer_device *device,
-                            const struct execution *execution, enum execution_state state)
+                            const struct execution *execution, enum execution_state state,
+                            struct watch_remarks *remarks)
 {
-    struct trace *trace = trace_of_execution(output->task, device, execution, state);
+    struct spool_state *spool = session_state();
+    if (execution->run)
+        execution->run->number_in_trace = spool->final_dispatches;
+    spool->final_dispatches += state == EXECUTION_DONE;
+    struct trace *trace = trace_of_execution(output->task, device, execution, state, remarks);
     if (!trace)
         return;
 
@@ -65,9 +71,12 @@ void write_to_trace(struct spool *spool, struct layer_device *device, struct exe
     }
 
     struct output output;
+    struct watch_remarks remarks = {0};
     spool_begin(&task, spool, &output);
     for (size_t i = 0; i < count && task_running(&task); i++)
-        write_execution(&output, device, executions[i], state);
+        write_execution(&output, device, executions[i], state, &remarks);
     spool_end(spool, &output, state == EXECUTION_IN_FLIGHT ? SPOOL_PROVISIONAL : SPOOL_FINAL);
+    session_add_notes(spool, &remarks.notes);
+    text_free(&remarks.notes);
     session_check(&task);
 }

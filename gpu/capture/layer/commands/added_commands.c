@@ -15,6 +15,8 @@ static struct log_request log_request_of(const struct dispatch_command *command)
 {
     return (struct log_request){
         .needs = &command->pipeline->log_needs,
+        .plan = &command->pipeline->plan,
+        .table_words = command->footprint ? footprint_table_words(command->footprint) : 0,
         .group_size = command->pipeline->interface.group_size,
         .groups = command->grid.groups,
         .code = command->pipeline->module->words,
@@ -22,9 +24,15 @@ static struct log_request log_request_of(const struct dispatch_command *command)
     };
 }
 
-static struct log *create_log(struct layer_device *device, struct added_state *state,
-                              const struct dispatch_command *command)
+static struct log *create_log(struct layer_device *device, const struct shadow_commands *commands,
+                              struct dispatch_command *command)
 {
+    struct added_state *state = commands->added;
+    if (command->pipeline->plan.descriptors > 0) {
+        command->footprint = footprint_create(device, commands, &state->addresses);
+        if (!command->footprint)
+            return NULL;
+    }
     if (log_placement(device).has_mirror && !log_copier_prepare(device, command->pipeline->layout))
         return NULL;
     struct log_request request = log_request_of(command);
@@ -43,12 +51,13 @@ static bool needs_timer(const struct dispatch_command *command)
 }
 
 /* Gives the command its log, its readback and its timer. What there is no memory for stays empty. */
-static void take_memory(struct layer_device *device, struct added_state *state,
+static void take_memory(struct layer_device *device, const struct shadow_commands *commands,
                         struct dispatch_command *command)
 {
+    struct added_state *state = commands->added;
     bool wants_snapshot = command->snapshot && !command->snapshot->job.skipped;
     if (needs_log(command))
-        command->log = create_log(device, state, command);
+        command->log = create_log(device, commands, command);
     if (needs_timer(command))
         command->timer = timer_take(device, &state->queries);
     if (!command->log && !wants_snapshot && !command->timer.pool)
@@ -84,7 +93,7 @@ void plan_added_commands(struct layer_device *device, struct shadow_commands *co
     if (state && session_records() && recording_may_want(commands, &state->dispatches_by_kernel))
         command->snapshot = plan_snapshot(device, commands, &command->grid);
     if (state && !command->is_off_limits)
-        take_memory(device, state, command);
+        take_memory(device, commands, command);
 
     command->was_given_up = needs_log(command) && !command->log;
     command->logs = command->log;
@@ -106,6 +115,8 @@ void record_before_dispatch(struct layer_device *device, struct shadow_commands 
         record_snapshot(to, command->snapshot, &command->grid, command->readback, BEFORE);
     if (command->log) {
         record_log_start(to, command->log, command->readback);
+        if (command->footprint)
+            record_table(to, command->footprint, log_table_at(command->log));
         record_progress(to, command->readback, PROGRESS_RUNNING);
     }
     if (command->timer.pool)
@@ -151,6 +162,7 @@ static struct dispatch_command *copy_command(struct layer_device *device, struct
     if (!copy)
         return NULL;
     text_add(&copy->labels, text_string(&original->labels));
+    text_add(&copy->kernel_name, text_string(&original->kernel_name));
     text_add(&copy->metadata, text_string(&original->metadata));
     copy->is_past_limit = original->is_past_limit;
     copy->logs = original->logs;
@@ -159,6 +171,7 @@ static struct dispatch_command *copy_command(struct layer_device *device, struct
     copy->why_untouched = original->why_untouched;
 
     copy->log = object_retain(original->log);
+    copy->footprint = object_retain(original->footprint);
     copy->snapshot = object_retain(original->snapshot);
     copy->timer = original->timer;
     object_retain(copy->timer.pool);

@@ -35,6 +35,7 @@ static void destroy_added_state(struct layer_device *device, struct object *obje
     room_list_free(device, &state->rooms);
     copy_cache_free(device, &state->copies);
     object_release(device, state->queries);
+    object_release(device, state->addresses);
     map_free(&state->dispatches_by_kernel);
 }
 

@@ -3,11 +3,13 @@
 
 #include "gpu/capture/layer/commands/commands.h"
 #include "gpu/capture/layer/commands/copy_cache.h"
+#include "gpu/capture/layer/commands/footprints.h"
 #include "gpu/capture/layer/memory/rooms.h"
 
 struct added_state {
     struct object object;
     room_list rooms;
+    struct address_table *addresses; /* see footprints.h */
     struct copy_cache copies;
     bool follows_all_writes;         /* or else no copy is kept for a later dispatch */
     struct query_pool *queries;      /* see timers.h */

@@ -4,9 +4,10 @@
 
 #include "gpu/capture/layer/base/session.h"
 #include "gpu/capture/layer/commands/added_state.h"
+#include "gpu/capture/layer/commands/pipeline_barriers.h"
 
 /* A null buffer stands for any memory. Returns the device. */
-static const struct layer_device *note_write(VkCommandBuffer handle, VkBuffer buffer)
+static struct layer_device *note_write(VkCommandBuffer handle, VkBuffer buffer)
 {
     struct layer_device *device = device_of(handle);
     if (!session_records())
@@ -65,18 +66,25 @@ static void hook_CmdCopyQueryPoolResults(VkCommandBuffer handle, VkQueryPool poo
         ->next.CmdCopyQueryPoolResults(handle, pool, first, count, target, offset, stride, flags);
 }
 
-/* ---- Render passes and events ---- */
+/* ---- Render passes and events. They order dispatches too. ---- */
+
+static struct layer_device *note_render_pass(VkCommandBuffer handle)
+{
+    struct layer_device *device = note_write(handle, VK_NULL_HANDLE);
+    note_full_dependency(device, handle);
+    return device;
+}
 
 static void hook_CmdBeginRenderPass(VkCommandBuffer handle, const VkRenderPassBeginInfo *info,
                                     VkSubpassContents contents)
 {
-    note_write(handle, VK_NULL_HANDLE)->next.CmdBeginRenderPass(handle, info, contents);
+    note_render_pass(handle)->next.CmdBeginRenderPass(handle, info, contents);
 }
 
 static void hook_CmdBeginRenderPass2(VkCommandBuffer handle, const VkRenderPassBeginInfo *info,
                                      const VkSubpassBeginInfo *subpass)
 {
-    note_write(handle, VK_NULL_HANDLE)->next.CmdBeginRenderPass2(handle, info, subpass);
+    note_render_pass(handle)->next.CmdBeginRenderPass2(handle, info, subpass);
 }
 
 static void hook_CmdBeginRendering(VkCommandBuffer handle, const VkRenderingInfo *info)
@@ -90,7 +98,10 @@ static void hook_CmdWaitEvents(VkCommandBuffer handle, uint32_t count, const VkE
                                const VkBufferMemoryBarrier *buffers, uint32_t image_count,
                                const VkImageMemoryBarrier *images)
 {
-    const struct layer_device *device = note_write(handle, VK_NULL_HANDLE);
+    struct layer_device *device = note_write(handle, VK_NULL_HANDLE);
+    note_plain_barrier(device, handle,
+                       &(struct plain_barrier){earlier, later, memory_count, buffer_count, image_count,
+                                               memory, buffers, images});
     device->next.CmdWaitEvents(handle, count, events, earlier, later, memory_count, memory, buffer_count,
                                buffers, image_count, images);
 }
@@ -98,7 +109,10 @@ static void hook_CmdWaitEvents(VkCommandBuffer handle, uint32_t count, const VkE
 static void hook_CmdWaitEvents2(VkCommandBuffer handle, uint32_t count, const VkEvent *events,
                                 const VkDependencyInfo *dependencies)
 {
-    note_write(handle, VK_NULL_HANDLE)->next.CmdWaitEvents2(handle, count, events, dependencies);
+    struct layer_device *device = note_write(handle, VK_NULL_HANDLE);
+    for (uint32_t i = 0; i < count; i++)
+        note_dependencies(device, handle, &dependencies[i]);
+    device->next.CmdWaitEvents2(handle, count, events, dependencies);
 }
 
 const struct hook buffer_write_hooks[] = {

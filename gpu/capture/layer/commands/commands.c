@@ -72,6 +72,7 @@ static void reset_commands(struct layer_device *device, struct shadow_commands *
     for (size_t i = commands->dispatches.count; i-- > 0;)
         object_release(device, commands->dispatches.items[i]);
     commands->dispatches.count = 0;
+    commands->dependencies.count = 0;
     object_release(device, commands->added);
     commands->added = NULL;
     forget_bindings(device, commands);
@@ -88,6 +89,7 @@ static void destroy_commands(struct layer_device *device, struct object *object)
     reset_commands(device, commands);
     text_free(&commands->labels);
     free(commands->dispatches.items);
+    free(commands->dependencies.items);
 }
 
 static VkResult hook_AllocateCommandBuffers(VkDevice handle, const VkCommandBufferAllocateInfo *info,

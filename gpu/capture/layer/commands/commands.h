@@ -45,6 +45,7 @@ VkDescriptorBufferInfo bound_range(const struct bound_set *bound, const struct l
                                    uint32_t element);
 
 struct dispatch_command;
+struct dependency;
 
 struct shadow_commands {
     struct object object;
@@ -63,6 +64,7 @@ struct shadow_commands {
 
     struct kept_buffers kept;                   /* those that its snapshots copy on a guess */
     LIST(struct dispatch_command *) dispatches; /* a reference to each */
+    LIST(struct dependency) dependencies;       /* see pipeline_barriers.h */
     struct added_state *added; /* an object of added_commands.c, which lasts until the buffer is reset */
 };
 

@@ -10,7 +10,9 @@ static void destroy_dispatch_command(struct layer_device *device, struct object 
     object_release(device, command->readback);
     object_release(device, command->timer.pool);
     object_release(device, command->log);
+    object_release(device, command->footprint);
     object_release(device, command->snapshot);
+    text_free(&command->kernel_name);
     text_free(&command->metadata);
     text_free(&command->labels);
 }

@@ -2,6 +2,7 @@
  * execution (execution.h). It is constant once its command has been recorded. */
 #pragma once
 
+#include "gpu/capture/layer/commands/footprints.h"
 #include "gpu/capture/layer/commands/snapshot.h"
 #include "gpu/capture/layer/memory/timers.h"
 
@@ -9,9 +10,10 @@ struct dispatch_command {
     struct object object;
     struct shadow_pipeline *pipeline; /* NULL if its kernel is unknown */
     struct grid grid;
-    struct text labels;   /* of its command buffer: see labels.h */
-    struct text metadata; /* see metadata.h */
-    bool is_past_limit;   /* of the device */
+    struct text labels;      /* of its command buffer: see labels.h */
+    struct text kernel_name; /* for the notes of a watch */
+    struct text metadata;    /* see metadata.h */
+    bool is_past_limit;      /* of the device */
 
     bool logs;                 /* it runs the instrumented twin of its pipeline */
     bool is_left_out;          /* by the user's choice */
@@ -19,9 +21,10 @@ struct dispatch_command {
     const char *why_untouched; /* or NULL. It is static, or lasts as long as the pipeline or the device */
 
     /* These are added_commands.c's. */
-    struct readback *readback; /* NULL unless it logs, takes a snapshot or is timed */
-    struct log *log;           /* NULL unless it logs */
-    struct snapshot *snapshot; /* NULL unless a recording may want it */
+    struct readback *readback;            /* NULL unless it logs, takes a snapshot or is timed */
+    struct log *log;                      /* NULL unless it logs */
+    struct snapshot *snapshot;            /* NULL unless a recording may want it */
+    struct dispatch_footprint *footprint; /* NULL unless it logs, and its watch needs a table */
     struct timer timer;
     bool may_run_twice_at_once; /* its own command buffer is for simultaneous use */
     bool was_given_up;          /* it should log, and there was no memory for that */

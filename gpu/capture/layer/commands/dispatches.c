@@ -7,6 +7,7 @@
 #include "gpu/capture/layer/commands/dispatch_choice.h"
 #include "gpu/capture/layer/commands/displaced_sets.h"
 #include "gpu/capture/layer/commands/metadata.h"
+#include "gpu/capture/layer/commands/pipeline_barriers.h"
 #include "gpu/capture/layer/kernels/twins.h"
 
 /* ---- One dispatch ---- */
@@ -42,6 +43,8 @@ const struct dispatch_command *remember_dispatch(struct layer_device *device,
     if (!command)
         return NULL;
     command->logs = wants_log && !why_untouched && pipeline_logs(pipeline);
+    if (command->logs && session_state()->watches)
+        text_add(&command->kernel_name, name.text);
     command->is_left_out = !is_chosen;
     command->is_off_limits = why_off_limits(device, commands, grid);
     command->why_untouched = why_untouched;
@@ -123,8 +126,10 @@ static void hook_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count,
     for (uint32_t i = 0; i < count; i++) {
         const struct shadow_commands *secondary = find_commands(device, secondaries[i]);
         device->next.CmdExecuteCommands(handle, 1, &secondaries[i]);
-        if (primary && secondary)
+        if (primary && secondary) {
+            inherit_dependencies(primary, secondary);
             inherit_dispatches(device, primary, secondary);
+        }
     }
 
     /* Vulkan leaves the primary's bindings undefined from here on. */

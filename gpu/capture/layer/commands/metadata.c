@@ -141,8 +141,6 @@ static void describe_kernel(struct json *json, const struct dispatch_command *co
     if (pipeline->subgroup_size)
         json_unsigned(json, "subgroup_size", pipeline->subgroup_size);
     describe_specialisations(json, &pipeline->constants);
-    if (!command->is_left_out && !command->why_untouched)
-        unchecked_write_json(json, &pipeline->unchecked);
 }
 
 void describe_dispatch_command(const struct layer_device *device, const struct shadow_commands *commands,

@@ -59,6 +59,7 @@ static bool rewrite_kernel(struct task *task, struct shadow_pipeline *pipeline, 
     struct rewrite_options options = {
         .set = pipeline->layout ? pipeline->layout->set_count : 0,
         .watches = session_state()->watches,
+        .loop_limit = session_state()->loop_limit,
         .constants = &pipeline->constants,
         .host_describes = !has_debug_binding,
         .unfiltered = !session_only(),
@@ -84,8 +85,8 @@ static void set_log_needs(struct shadow_pipeline *pipeline, const struct rewritt
     struct log_needs *needs = &pipeline->log_needs;
     needs->logs = true;
     needs->uses_header = rewritten->uses_header;
+    needs->logs_inline = rewritten->logs_inline;
     needs->slots_per_thread = rewritten->slots_per_thread;
-    needs->shadow_words_per_group = rewritten->group_shadow_words;
     if (!session_only())
         return;
 
@@ -105,7 +106,7 @@ static void instrument(struct task *task, const struct layer_device *device, str
     if (has_new_code && why_no_log(pipeline))
         task_fail(task, GPUTRACE_E_LIMIT, "%s", why_no_log(pipeline));
     if (!has_new_code || task->failed) {
-        free(rewritten.words.items);
+        rewritten_free(&rewritten);
         return;
     }
 
@@ -113,6 +114,8 @@ static void instrument(struct task *task, const struct layer_device *device, str
         drop_runtime_fences(&rewritten);
     set_log_needs(pipeline, &rewritten);
     pipeline->twin_code = rewritten.words;
+    pipeline->plan = rewritten.plan;
+    pipeline->notes = rewritten.notes;
 }
 
 /* Returns a copy of the task's error. Without one the dispatch would pass for watched, so that is checked. */

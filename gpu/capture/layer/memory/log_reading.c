@@ -107,6 +107,11 @@ bool log_read(struct task *task, const struct log *log, const struct readback *r
     return read_parts(task, log, parts_when_done(log, readback), symbols, copy, trace);
 }
 
+void log_copy_header(const struct readback *readback, uint32_t header[GPUTRACE_HEADER_WORDS])
+{
+    memcpy(header, readback->chunks[CHUNK_OF_RECEIPT]->bytes + LAST_HEADER_AT, HEADER_BYTES);
+}
+
 bool log_peek(struct task *task, const struct log *log, const struct readback *readback,
               const struct symbols *symbols, struct trace *trace)
 {

@@ -20,3 +20,6 @@ void log_clear(const struct log *log, const struct readback *readback);
  * running, and the host can see its room. */
 bool log_peek(struct task *task, const struct log *log, const struct readback *readback,
               const struct symbols *symbols, struct trace *trace);
+
+/* The header as a dispatch that is done has left it. */
+void log_copy_header(const struct readback *readback, uint32_t header[GPUTRACE_HEADER_WORDS]);

@@ -3,6 +3,7 @@
 
 #include "gpu/capture/layer/base/session.h"
 #include "gpu/capture/layer/memory/log_layout.h"
+#include "gpu/races/watch_results.h"
 #include "gpu/spirv/passes/rewrite.h"
 
 enum {
@@ -55,17 +56,35 @@ static void destroy_log(struct layer_device *device, struct object *object)
     object_release(device, ((struct log *)object)->room);
 }
 
+/* The access log stops short of the room's end, to leave some of it for entries. */
+static uint32_t records_limit_in(const struct room *room, const struct room_request *request,
+                                 const struct log_needs *needs)
+{
+    enum { SHARE_FOR_FINDINGS = 8, SHARE_FOR_CALLS = 2 };
+    if (room->kind == ROOM_ASSURED)
+        return room->capacity;
+    uint32_t limit =
+        room->capacity - room->capacity / (needs->logs_inline ? SHARE_FOR_CALLS : SHARE_FOR_FINDINGS);
+    bool has_all_it_asked_for = room->kind == ROOM_PRIVATE && room->capacity >= request->record_slots;
+    return has_all_it_asked_for ? (uint32_t)request->record_slots : limit;
+}
+
 struct log *log_create(struct layer_device *device, room_list *open, const struct log_request *request)
 {
     static const uint32_t one[3] = {1, 1, 1};
     const struct log_needs *needs = request->needs;
+    const struct access_plan *plan = request->plan;
+    uint64_t threads = volume_of(request->groups, request->group_size);
+    uint32_t shadow_words =
+        shadow_words_for(plan->group_shadow_words, volume_of(request->groups, one), device_is_cpu(device));
+    bool has_bound = needs->slots_per_thread > 0 && (plan->sites.count == 0 || plan->records_per_thread > 0);
     struct room_request wanted = {
-        .threads = volume_of(request->groups, request->group_size),
-        .slots_per_thread = needs->slots_per_thread,
+        .threads = threads,
+        .slots_per_thread = has_bound ? needs->slots_per_thread + plan->records_per_thread : 0,
+        .record_slots = slots_for_records(plan, threads),
         .scale = scale_for(device, request),
         .needs_tables = needs->uses_header,
-        .shadow_words = shadow_words_for(needs->shadow_words_per_group, volume_of(request->groups, one),
-                                         device_is_cpu(device)),
+        .shadow_words = shadow_words + request->table_words,
     };
     struct log *log = object_create(sizeof *log, destroy_log);
     if (!log)
@@ -78,7 +97,9 @@ struct log *log_create(struct layer_device *device, room_list *open, const struc
 
     uint32_t scale = log->room->scale;
     log->is_first = log->room->dispatches == 1;
-    log->shadow_words = wanted.shadow_words;
+    log->shadow_words = shadow_words;
+    log->table_words = request->table_words;
+    log->records_limit = records_limit_in(log->room, &wanted, needs);
     log->tables_end =
         sizeof(uint32_t) * (needs->uses_header ? GPUTRACE_LOG_AT(scale) : GPUTRACE_STATS_AT(scale));
     return log;
@@ -119,6 +140,8 @@ void log_set_silenced(const struct log *log, const struct readback *readback, bo
     uint32_t *header = first_header(readback);
     header[GPUTRACE_AT_SIZE] = is_silenced ? SLOT_BYTES : (uint32_t)room_shadows_at(log->room);
     header[GPUTRACE_AT_SHADOW_WORDS] = is_silenced ? 0 : log->shadow_words;
+    header[WATCH_AT_TABLE_WORDS] = is_silenced ? 0 : log->table_words;
+    header[WATCH_AT_RECORDS_LIMIT] = log->records_limit;
 }
 
 /* ---- Commands ---- */

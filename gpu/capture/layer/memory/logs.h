@@ -7,13 +7,14 @@
 
 #include "gpu/capture/layer/memory/readback.h"
 #include "gpu/capture/layer/memory/rooms.h"
+#include "gpu/spirv/runtime/access_plan.h"
 
 /* What a kernel asks of its logs. All zeros is a kernel that does not log. */
 struct log_needs {
     bool logs;
     bool uses_header;                       /* it has calls of gputrace.glsl, not only printf and watches */
+    bool logs_inline;                       /* it logs as it runs, and not only its findings as it ends */
     uint32_t slots_per_thread;              /* the most that a thread can log, or 0 if that is unknown */
-    uint32_t shadow_words_per_group;        /* for the race watch */
     uint32_t header[GPUTRACE_HEADER_WORDS]; /* zero but for the words of --only */
 };
 
@@ -21,13 +22,16 @@ struct log_needs {
 struct log {
     struct object object;
     struct room *room;
-    bool is_first; /* in its room */
-    uint32_t shadow_words;
+    bool is_first;                      /* in its room */
+    uint32_t shadow_words, table_words; /* of the race watch */
+    uint32_t records_limit;
     VkDeviceSize tables_end; /* the header, and the tables that the kernel can touch, lie before this */
 };
 
 struct log_request {
     const struct log_needs *needs;
+    const struct access_plan *plan;
+    uint32_t table_words;
     const uint32_t *group_size;
     const uint32_t *groups; /* zeros for an indirect dispatch */
     const uint32_t *code;   /* the program's own */
@@ -51,6 +55,11 @@ static inline VkDeviceSize log_reserve_at(const struct log *log)
 static inline VkDeviceSize log_bytes_after_receipt(const struct log *log)
 {
     return log_reserve_at(log) + room_reserve_bytes(log->room) - sizeof(struct receipt);
+}
+
+static inline struct buffer_position log_table_at(const struct log *log)
+{
+    return in_chunk(log->room->chunk, room_shadows_at(log->room) + log->shadow_words * sizeof(uint32_t));
 }
 
 /* Gives the dispatch's readback the log's entries, and the header to start with. Needs the device's lock. */

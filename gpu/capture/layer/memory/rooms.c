@@ -250,7 +250,7 @@ static struct room *private_room(struct layer_device *device, struct room model,
         session_state()->max_entries_lowered = true;
 
     model.kind = ROOM_PRIVATE;
-    model.capacity = (uint32_t)MIN(wanted, most);
+    model.capacity = (uint32_t)MIN(MIN(wanted, most) + request->record_slots, most);
     return create_room(device, &model, OR_ANYTHING);
 }
 

@@ -22,7 +22,7 @@ struct room {
     enum room_kind kind;
     uint32_t scale;        /* of the tables: see layout.h */
     uint32_t capacity;     /* in slots */
-    uint32_t shadow_words; /* the most that a dispatch may use */
+    uint32_t shadow_words; /* the most that a dispatch may use, the race watch's table included */
 
     struct chunk *chunk;
     struct chunk *mirror; /* of the entries alone, or NULL: see log_memory.h */
@@ -36,6 +36,7 @@ struct room {
 struct room_request {
     uint64_t threads;          /* 0 if unknown */
     uint32_t slots_per_thread; /* the most that one can log; 0 if unknown */
+    uint64_t record_slots;     /* for the race watch's access log, beyond what --max-entries allows */
     uint32_t scale;            /* that its tables should have */
     bool needs_tables;         /* even if nothing overflows */
     uint32_t shadow_words;

@@ -201,6 +201,7 @@ static VkDeviceAddress remember_address(struct layer_device *device, VkBuffer ha
     if (buffer && address && !buffer->address && LIST_PUSH(&task, &device->addressed, buffer)) {
         buffer->address = address;
         buffer->index = device->addressed.count - 1;
+        device->address_changes++;
     }
     unlock_device(device);
     session_check(&task);
@@ -213,6 +214,7 @@ static void forget_address(struct layer_device *device, const struct shadow_buff
     last->index = buffer->index;
     device->addressed.items[buffer->index] = last;
     device->addressed.count--;
+    device->address_changes++;
 }
 
 static VkDeviceAddress hook_GetBufferDeviceAddress(VkDevice handle, const VkBufferDeviceAddressInfo *info)

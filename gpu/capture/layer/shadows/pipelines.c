@@ -76,6 +76,8 @@ static void destroy_pipeline(struct layer_device *device, struct object *object)
     free(pipeline->recipe.push_ranges.items);
     kernel_interface_free(&pipeline->interface);
     symbols_free(&pipeline->symbols);
+    access_plan_free(&pipeline->plan);
+    text_free(&pipeline->notes);
     free(pipeline->constants.items);
     free(pipeline->twin_code.items);
     free(pipeline->why_untouched);

@@ -40,6 +40,8 @@ struct shadow_pipeline {
     struct symbols symbols;
     struct log_needs log_needs;
     struct unchecked_counts unchecked;
+    struct access_plan plan;
+    struct text notes;       /* from the rewriter */
     bool may_load_addresses; /* see address_sources.h; only for a recording */
     char *why_untouched;     /* why it cannot be instrumented, or NULL */
 

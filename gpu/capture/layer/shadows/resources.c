@@ -1,13 +1,14 @@
-/* Hooks that shadow images, views and samplers for a recording. They also add to the usage of each image that
+/* Hooks that shadow images, views and samplers. For a recording they also add to the usage of each image that
  * a kernel could bind, so that the layer may copy from it. */
 #include "gpu/capture/layer/shadows/resources.h"
 
 #include "gpu/capture/layer/base/session.h"
 
-/* Returns a new shadow if the object was made and a recording may need it, and otherwise NULL. */
-static void *shadow_if_recording(VkResult result, size_t size)
+/* Returns a new shadow if the object was made and a recording or a watch may need it, and otherwise NULL. */
+static void *shadow_if_needed(VkResult result, size_t size)
 {
-    return result == VK_SUCCESS && session_records() ? object_create(size, NULL) : NULL;
+    return result == VK_SUCCESS && (session_records() || session_state()->watches) ? object_create(size, NULL)
+                                                                                   : NULL;
 }
 
 /* ---- Texel buffers ---- */
@@ -18,7 +19,7 @@ static VkResult hook_CreateBufferView(VkDevice handle, const VkBufferViewCreateI
     struct layer_device *device = device_of(handle);
     VkResult result = device->next.CreateBufferView(handle, info, allocator, made);
 
-    struct shadow_buffer_view *view = shadow_if_recording(result, sizeof *view);
+    struct shadow_buffer_view *view = shadow_if_needed(result, sizeof *view);
     if (view) {
         view->range =
             (VkDescriptorBufferInfo){.buffer = info->buffer, .offset = info->offset, .range = info->range};
@@ -74,7 +75,7 @@ static VkResult hook_CreateImage(VkDevice handle, const VkImageCreateInfo *given
     VkImageCreateInfo info = with_usage_for_copying(device, given);
     VkResult result = device->next.CreateImage(handle, &info, allocator, made);
 
-    struct shadow_image *image = shadow_if_recording(result, sizeof *image);
+    struct shadow_image *image = shadow_if_needed(result, sizeof *image);
     if (image) {
         bool is_protected = info.flags & VK_IMAGE_CREATE_PROTECTED_BIT;
         image->shape = shape_of_image(&info);
@@ -133,7 +134,7 @@ static VkResult hook_CreateImageView(VkDevice handle, const VkImageViewCreateInf
         info.pNext = &usage;
     VkResult result = device->next.CreateImageView(handle, &info, allocator, made);
 
-    struct shadow_image_view *view = shadow_if_recording(result, sizeof *view);
+    struct shadow_image_view *view = shadow_if_needed(result, sizeof *view);
     if (view) {
         view->info = *given;
         view->info.pNext = NULL;
@@ -168,7 +169,7 @@ static VkResult hook_CreateSampler(VkDevice handle, const VkSamplerCreateInfo *g
     struct layer_device *device = device_of(handle);
     VkResult result = device->next.CreateSampler(handle, given, allocator, made);
 
-    struct shadow_sampler *sampler = shadow_if_recording(result, sizeof *sampler);
+    struct shadow_sampler *sampler = shadow_if_needed(result, sizeof *sampler);
     if (sampler) {
         VkSamplerCreateInfo info = clear_unused_members(*given);
         const char *members = (const char *)&info + offsetof(VkSamplerCreateInfo, flags);

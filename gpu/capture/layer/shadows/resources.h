@@ -1,5 +1,5 @@
 /* Shadows of what descriptors refer to, beside buffers: images, views and samplers. They are kept only for a
- * recording. */
+ * recording or a watch. */
 #pragma once
 
 #include "gpu/capture/layer/shadows/buffers.h"

@@ -1,0 +1,69 @@
+/* Short ways to add the instructions that many passes need. Unless it says otherwise, each function adds to
+ * the end of the code, takes ids, and returns the id of its result. */
+#pragma once
+
+#include "gpu/spirv/core/module.h"
+
+enum { MAX_PARAMETERS = 12 };
+
+/* ---- Declarations ---- */
+
+/* Does nothing if the module has it already. */
+void add_extension(struct module *module, const char *name);
+
+uint32_t void_type(struct module *module);
+uint32_t pointer_type(struct module *module, SpvStorageClass storage, uint32_t pointee);
+uint32_t bool_constant(struct module *module, bool value);
+uint32_t null_constant(struct module *module, uint32_t type);
+
+/* ---- Values ---- */
+
+uint32_t add_load(struct module *module, uint32_t type, uint32_t pointer);
+void add_store(struct module *module, uint32_t pointer, uint32_t value);
+
+/* A vector of two to four uints. */
+uint32_t add_uint_vector(struct module *module, const uint32_t *components, size_t count);
+
+/* Component number `i` of a vector of uints. */
+uint32_t add_uint_component(struct module *module, uint32_t vector, uint32_t i);
+
+/* These take a plain number as their last operand. */
+uint32_t add_sum(struct module *module, uint32_t value, uint32_t addend);
+uint32_t add_product(struct module *module, uint32_t value, uint32_t factor);
+uint32_t add_quotient(struct module *module, uint32_t value, uint32_t divisor);
+
+/* Of booleans. Either may be 0, which stands for none, and so may the result. */
+uint32_t add_both(struct module *module, uint32_t a, uint32_t b);
+uint32_t add_either(struct module *module, uint32_t a, uint32_t b);
+
+uint32_t add_negation(struct module *module, uint32_t condition);
+
+/* Converts an integer of the input's type `type` to a uint. A narrow one is extended as its type says. One of
+ * 64 bits that does not fit becomes a number that is too large for any index. */
+uint32_t add_as_uint(struct module *module, uint32_t type, uint32_t value);
+
+/* The same for a value of the input. */
+static inline uint32_t index_as_uint(struct module *module, uint32_t index)
+{
+    return add_as_uint(module, type_of(module, index), index);
+}
+
+/* Convert between a pointer to physical storage and its address, as two uints. */
+uint32_t add_address_of(struct module *module, uint32_t pointer);
+uint32_t add_pointer_to(struct module *module, uint32_t address, uint32_t type);
+
+/* ---- Control flow ---- */
+
+/* Opens a function and its first block. `parameters` has their types, and gets their ids. */
+void begin_function(struct module *module, uint32_t function, uint32_t result_type, uint32_t *parameters,
+                    size_t count);
+
+/* Ends a block by returning a value, or nothing if that is 0. */
+void add_return(struct module *module, uint32_t value);
+
+void add_label(struct module *module, uint32_t label);
+void add_branch(struct module *module, uint32_t label);
+
+/* Ends a block, and opens one that runs only if the condition holds. Returns the label of the block that
+ * follows either way, which the caller must add once it has ended this one. */
+uint32_t begin_if(struct module *module, uint32_t condition);
