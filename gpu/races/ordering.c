@@ -292,7 +292,7 @@ bool are_ordered(struct orderer *orderer, const struct record *a, const struct r
     const struct record *first = MIN(a, b), *last = MAX(a, b);
     struct question question = {orderer, class_of(orderer->log, a),
                                 a->group == b->group ? REACH_GROUP : REACH_DEVICE, last};
-    if (is_same_thread(a, b))
+    if (is_same_thread(a, b) && site_of(orderer->log, a)->is_matrix == site_of(orderer->log, b)->is_matrix)
         return true;
     if (a->group == b->group && a->leader == b->leader)
         question.reach = REACH_SUBGROUP;

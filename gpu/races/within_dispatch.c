@@ -111,10 +111,18 @@ static int rank_as_leader(enum access_kind kind)
            access_writes(kind);
 }
 
-/* As in shared memory, the entry is for the thread that wrote, or else for the one on the earlier line. */
+static uint32_t barriers_before(const struct record *record)
+{
+    return record->clock >> CLOCK_GROUP_SHIFT;
+}
+
+/* Whether the entry is for `a`. It is for the access after the barrier, if there is one that does not order
+ * them, or else for the thread that wrote, or else for the one on the earlier line. */
 static bool leads(const struct access_log *log, const struct record *a, const struct record *b)
 {
     const struct access_site *first = site_of(log, a), *second = site_of(log, b);
+    if (a->group == b->group && barriers_before(a) != barriers_before(b))
+        return barriers_before(a) > barriers_before(b);
     if (first->kind != second->kind)
         return rank_as_leader(first->kind) > rank_as_leader(second->kind);
     return first->location != second->location ? first->location < second->location
@@ -124,8 +132,7 @@ static bool leads(const struct access_log *log, const struct record *a, const st
 static uint32_t cause_of(const struct access_log *log, const struct record *a, const struct record *b)
 {
     if (a->group == b->group)
-        return a->clock >> CLOCK_GROUP_SHIFT == b->clock >> CLOCK_GROUP_SHIFT ? GPUTRACE_CAUSE_PLAIN
-                                                                              : GPUTRACE_CAUSE_WRONG_BARRIER;
+        return barriers_before(a) == barriers_before(b) ? GPUTRACE_CAUSE_PLAIN : GPUTRACE_CAUSE_WRONG_BARRIER;
     bool are_atomic = access_is_atomic(site_of(log, a)->kind) && access_is_atomic(site_of(log, b)->kind);
     return are_atomic ? GPUTRACE_CAUSE_NARROW_SCOPE : GPUTRACE_CAUSE_OTHER_GROUP;
 }

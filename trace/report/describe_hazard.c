@@ -100,9 +100,15 @@ void describe_hazard(const struct entry *entry, const struct hazard *hazard, str
 
     text_add(out, " ");
     hazard_element(entry, hazard, out);
-    if (entry->kind == KIND_UNWRITTEN)
+    if (entry->kind == KIND_UNWRITTEN) {
         text_add(out, ", which nothing has written");
-    else
-        text_format(out, "%s and thread %" PRIu64 " %s it%s%s", own_line.text, hazard->other_thread,
-                    other_verb, other_line.text, why_unordered(entry, hazard));
+        return;
+    }
+
+    /* A thread races with itself only through a cooperative matrix, whose elements any lane may move. */
+    struct brief other = hazard->other_thread == entry->thread
+                             ? (struct brief){"its subgroup"}
+                             : brief("thread %" PRIu64, hazard->other_thread);
+    text_format(out, "%s and %s %s it%s%s", own_line.text, other.text, other_verb, other_line.text,
+                why_unordered(entry, hazard));
 }

@@ -163,6 +163,7 @@ static void record_matrix(struct access_recorder *recorder, const struct placed_
     struct rewriter *rewriter = recorder->rewriter;
     struct module *module = &rewriter->module;
     const struct access *access = placed->access;
+    site.is_matrix = true;
     uint32_t per_line = access->line_bytes / access->bytes;
     uint32_t shape =
         add_uint_vector(module, WORDS(uint_constant(module, access->lines), uint_constant(module, per_line),

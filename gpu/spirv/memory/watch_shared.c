@@ -126,6 +126,7 @@ static uint32_t visit_block(struct visit *visit)
         shape[1] = uint_constant(module, access->line_bytes / cell_bytes);
         shape[2] = add_quotient(module, add_line_distance(module, access), cell_bytes);
         rewriter->needs_subgroups = true;
+        visit->watch->matrix_bits = 1;
     }
 
     uint32_t all_indices = add_uint_vector(module, indices, COUNT_OF(indices));
@@ -262,8 +263,8 @@ void finish_shared_sites(struct shared_watch *watch)
     struct rewriter *rewriter = watch->rewriter;
     const uint32_t *size = rewriter->kernel->group_size;
     uint32_t thread_bits = bit_length((uint64_t)size[0] * size[1] * size[2] - 1);
-    uint32_t other_bits =
-        thread_bits + MIN_BARRIER_BITS + (watch->syncs->has_subgroup_barriers ? SUBGROUP_BARRIER_BITS : 0);
+    uint32_t other_bits = thread_bits + watch->matrix_bits + MIN_BARRIER_BITS +
+                          (watch->syncs->has_subgroup_barriers ? SUBGROUP_BARRIER_BITS : 0);
     if (site_bits(watch) > MAX_SITE_BITS || site_bits(watch) + other_bits > STAMP_BITS)
         task_fail(rewriter->task, GPUTRACE_E_LIMIT,
                   "the kernel touches shared memory on too many lines for the race watch");
@@ -290,7 +291,8 @@ void begin_shared_watch(struct shared_watch *watch)
                                     SpvOpGroupNonUniformBroadcastFirst, uint_type(module, 1), WORDS(number));
     }
     call_helper(rewriter, HELPER_START_STAMPS,
-                WORDS(uint_constant(module, site_bits(watch)), bool_constant(module, has_subgroups), number));
+                WORDS(uint_constant(module, site_bits(watch)), uint_constant(module, watch->matrix_bits),
+                      bool_constant(module, has_subgroups), number));
 }
 
 void end_shared_watch(struct shared_watch *watch)

@@ -17,6 +17,7 @@ struct shared_watch {
     const struct sync_survey *syncs;
     LIST(struct shared_site) sites;
     struct map site_numbers; /* of accesses, by both words */
+    uint32_t matrix_bits;    /* in a stamp: 1 once a cooperative matrix has been loaded or stored */
 };
 
 /* An access, with what has been worked out about it. */

@@ -63,6 +63,7 @@ struct access_site {
     /* Of the other roles. */
     enum access_kind kind;
     bool is_arithmetic; /* an atomic update other than an exchange */
+    bool is_matrix;     /* a cooperative load or store, whose elements any lane may move */
     enum addressing addressing;
     uint32_t bytes; /* 1 for a texel */
     uint32_t tag, location;

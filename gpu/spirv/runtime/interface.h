@@ -51,7 +51,7 @@
     /* race_watch.glsl and barrier_watch.glsl */ \
     HELPER(HELPER_TAKE_SHADOW,            take_shadow,            (UINT)) \
     HELPER(HELPER_NUMBER_SUBGROUP,        number_subgroup,        (BOOL)) \
-    HELPER(HELPER_START_STAMPS,           start_stamps,           (UINT, BOOL, UINT)) \
+    HELPER(HELPER_START_STAMPS,           start_stamps,           (UINT, UINT, BOOL, UINT)) \
     HELPER(HELPER_WATCH_SHARED,           watch_shared,           (UINT, UINT, UINT, BOOL, UVEC2, UINT)) \
     HELPER(HELPER_WATCH_SHARED_BLOCK,     watch_shared_block,     (UINT, UINT, UINT, BOOL, UVEC4, UVEC2, UVEC3, UINT)) \
     HELPER(HELPER_SETTLE_RACES,           settle_races,           ()) \

@@ -11,7 +11,8 @@
  *   barriers that order shared memory | subgroup | such subgroup barriers since the last of those | lane | site
  *
  * A *site* is here a small number for an access or a barrier in the source. In a kernel with no subgroup barriers,
- * each thread counts as a subgroup of its own.
+ * each thread counts as a subgroup of its own. Any lane may move an element of a cooperative matrix, so in a kernel
+ * that has those, the lane has one more bit, which sets their accesses apart from those of every thread.
  *
  * Each access stamps its own word of the cell, and then looks at the others. On a GPU, two threads that each store and
  * then load can both miss the other's store. So a thread that writes looks with a read-modify-write, on a word that
@@ -25,6 +26,7 @@ finding race_0, race_1, race_2;
 uint shadow; /* where the group's starts, in words; 0 if it got none */
 uint stamp;  /* this thread's, with 0 for the site */
 uint site_mask, lane_mask, subgroup_barrier_mask, subgroup_mask; /* the fields of a stamp */
+uint matrix_bit;                                                 /* of lane_mask, or 0 */
 uint one_barrier;                                                /* what a barrier adds to a stamp */
 bool checking; /* false with no shadow, after a divergence, and once the count of barriers has wrapped */
 
@@ -59,8 +61,8 @@ uint bits_for(const uint count)
 
 uint local_index_of(const uint other_stamp)
 {
-    uint identity = other_stamp & (subgroup_mask | lane_mask);
-    uint local = identity / (site_mask + 1u);
+    uint identity = other_stamp & (subgroup_mask | lane_mask) & ~matrix_bit;
+    uint local = identity / (site_mask + matrix_bit + 1u);
     if (subgroup_barrier_mask != 0u) {
         local = 0u;
         while (local + 1u < group_threads() && load_word(shadow + SHADOW_HEADER_WORDS + local) != identity)
@@ -113,16 +115,16 @@ uint number_subgroup(const bool is_first_lane)
 }
 
 /* Divides the bits of a stamp between its fields. */
-void start_stamps(const uint site_bits, const bool has_subgroup_barriers, const uint subgroup_number)
+void start_stamps(const uint site_bits, const uint matrix_bits, const bool has_subgroup_barriers, const uint subgroup_number)
 {
     uint subgroup = gputrace_thread.local_index, subgroups = group_threads();
-    uint lane = 0u, lane_bits = 0u, subgroup_barrier_bits = 0u;
+    uint lane = 0u, lane_bits = matrix_bits, subgroup_barrier_bits = 0u;
     if (has_subgroup_barriers) {
         group_barrier();
         subgroup = subgroup_number;
         subgroups = checking ? load_word(shadow + SHADOW_SUBGROUPS) : 1u;
-        lane = subgroup_lane;
-        lane_bits = bits_for(subgroup_size);
+        lane = subgroup_lane << matrix_bits;
+        lane_bits += bits_for(subgroup_size);
         subgroup_barrier_bits = SUBGROUP_BARRIER_BITS;
     }
 
@@ -131,6 +133,7 @@ void start_stamps(const uint site_bits, const bool has_subgroup_barriers, const 
     checking = checking && barrier_shift + MIN_BARRIER_BITS <= 32u;
     one_barrier = 1u << min(barrier_shift, 31u);
     site_mask = (1u << site_bits) - 1u;
+    matrix_bit = matrix_bits << site_bits;
     lane_mask = ((1u << lane_bits) - 1u) << site_bits;
     subgroup_barrier_mask = ((1u << subgroup_barrier_bits) - 1u) << (site_bits + lane_bits);
     subgroup_mask = one_barrier - (1u << subgroup_shift);
@@ -150,7 +153,7 @@ bool is_unordered(const uint other_stamp)
 {
     uint differs = other_stamp ^ stamp;
     bool is_other_lane = (differs & lane_mask) != 0u, is_same_round = (differs & subgroup_barrier_mask) == 0u;
-    bool counts_rounds = (~stamp & subgroup_barrier_mask) != 0u;
+    bool counts_rounds = (~stamp & subgroup_barrier_mask) >= lowest_bit(subgroup_barrier_mask);
     bool is_other_subgroup = (differs & subgroup_mask) != 0u, is_current = differs < one_barrier;
     bool is_apart = is_other_lane && is_same_round && counts_rounds;
     bool is_other = is_apart || is_other_subgroup;
@@ -261,6 +264,8 @@ bool watch_shared_block(const uint site, const uint kind, const uint traits, con
                         const uvec2 cells, const uvec3 shape, const uint shared_by)
 {
     uvec2 share = share_of_block(shared_by);
+    uint own_stamp = stamp;
+    stamp |= mix(matrix_bit, 0u, shared_by == SHARED_BY_NONE);
     bool any_unwritten = false;
     for (uint piece = share.x; piece < shape.x * shape.y; piece += share.y) {
         uint cell = piece / shape.y * shape.z + piece % shape.y;
@@ -269,5 +274,6 @@ bool watch_shared_block(const uint site, const uint kind, const uint traits, con
         any_unwritten = any_unwritten || is_unwritten;
         settle_races();
     }
+    stamp = own_stamp;
     return any_unwritten;
 }
