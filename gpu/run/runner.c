@@ -26,7 +26,8 @@ static bool fill_in_header(struct runner *runner, struct run_report *report)
 }
 
 /* The access log shares the slots of the entries, and stops where only those that were asked for are left. A
- * kernel that logs only its findings needs few, so there the access log may take most of those too. */
+ * kernel that logs only its findings needs few, so there the access log may take most of those too. With no
+ * access log, it gets no more than its threads could fill, since clearing them takes time. */
 static uint64_t choose_capacity(struct runner *runner, uint64_t limit, uint64_t entries,
                                 uint32_t *records_limit)
 {
@@ -35,9 +36,13 @@ static uint64_t choose_capacity(struct runner *runner, uint64_t limit, uint64_t 
     const uint32_t *size = runner->interface.group_size;
     double threads = (double)job->groups[0] * job->groups[1] * job->groups[2] * size[0] * size[1] * size[2];
     uint64_t records = slots_for_records(&runner->rewritten.plan, threads < 0x1p53 ? (uint64_t)threads : 0);
+    bool logs_inline = runner->rewritten.logs_inline;
+    double most = threads * runner->rewritten.slots_per_thread;
+    if (!logs_inline && records == 0 && most > 0 && most < (double)entries)
+        entries = (uint64_t)most;
+
     uint64_t capacity = MIN(entries + records, limit);
-    uint64_t for_entries =
-        runner->rewritten.logs_inline ? entries : MIN(entries, capacity / SHARE_FOR_FINDINGS);
+    uint64_t for_entries = logs_inline ? entries : MIN(entries, capacity / SHARE_FOR_FINDINGS);
     *records_limit = records ? (uint32_t)(capacity - for_entries) : 0;
     return capacity;
 }

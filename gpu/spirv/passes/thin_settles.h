@@ -3,6 +3,7 @@
 
 #include "gpu/spirv/passes/pass.h"
 
-/* Passes settle each note at once. If a watch has many, this leaves only the last call of each run within a
- * block. A run then counts as one hit at most, so counts become lower bounds. */
+/* Passes settle each note at once. If the driver would have to compile many such calls for a watch, this
+ * leaves only the last of each run within a block, and none in a loop that the driver will unroll. All the
+ * hits between two calls then count as one, so counts become lower bounds. */
 void thin_settles(struct rewriter *rewriter);

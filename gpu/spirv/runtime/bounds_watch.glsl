@@ -21,8 +21,7 @@ void note_index(const bool is_bad, const uint site, const uvec3 operands)
 
 void settle_indices()
 {
-    if (noted_index.site != 0u)
-        keep(bad_index_1, keep(bad_index_0, finding_of(noted_index)));
+    keep(bad_index_1, keep(bad_index_0, finding_of(noted_index)));
     noted_index = NO_NOTE;
 }
 

@@ -22,12 +22,13 @@
     /* nan_watch.glsl */ \
     HELPER(HELPER_OPAQUE_ZERO,            opaque_zero,            ()) \
     HELPER(HELPER_LARGER,                 larger,                 (UINT, UINT)) \
-    HELPER(HELPER_NOTE_OPERATION,         note_operation,         (UINT, UINT, UVEC2, UVEC3, UVEC2)) \
-    HELPER(HELPER_NOTE_ARRIVAL,           note_arrival,           (UINT, UINT, UVEC2, UVEC2)) \
+    HELPER(HELPER_NOTE_OPERATION,         note_operation,         (UINT, UINT, UVEC2, UVEC3, UVEC2, BOOL)) \
+    HELPER(HELPER_NOTE_ARRIVAL,           note_arrival,           (UINT, UINT, UVEC2, UVEC2, BOOL)) \
     HELPER(HELPER_NOTE_STORE,             note_store,             (UINT, UVEC2)) \
     HELPER(HELPER_NOTE_USE,               note_use,               (UINT, UINT, UVEC2)) \
     HELPER(HELPER_NOTE_CHOICE,            note_choice,            (UINT, UINT, UVEC2)) \
     HELPER(HELPER_SETTLE_NANS,            settle_nans,            ()) \
+    HELPER(HELPER_SETTLE_NANS_NOW,        settle_nans_now,        ()) \
     /* undefined_watch.glsl */ \
     HELPER(HELPER_NOTE_UNDEFINED,         note_undefined,         (BOOL, UINT, UVEC3)) \
     HELPER(HELPER_SETTLE_UNDEFINED,       settle_undefined,       ()) \
@@ -81,6 +82,7 @@
 
 /* What the flag says, by the watch. */
 #define SITE_IS_NEGATIVE SITE_FLAG /* of an overflow */
+#define SITE_IS_ARRIVAL  SITE_FLAG /* of a NaN: it was loaded */
 #define SITE_IS_UNWRITTEN                                                                                    \
     SITE_FLAG                    /* of an undefined value: it was read from memory that nothing had written */
 #define SITE_IS_SIGNED SITE_FLAG /* of an index, or of a suspect operation on integers */

@@ -9,21 +9,34 @@
 
 const uint MAGNITUDE = 0x7FFFFFFFu, F32_NAN = 0x7FC00000u;
 
-note noted_nan, noted_overflow;
-bool noted_rejection, noted_non_finite_store;
+/* How bad a value is. Any lower level is that of a finite number. */
+const uint LEVEL_FINITE = F32_INFINITY - 1u, LEVEL_INFINITE = F32_INFINITY, LEVEL_NAN = F32_INFINITY + 1u;
+
+/* The first origin of the worst level since the last was settled, and the bits of its result. */
+note noted_origin;
+uint noted_level, noted_result;
+bool noted_rejection, noted_escape_of_overflow;
 
 /* The first two instructions that made or loaded a NaN, and an overflow. */
 finding nan_0, nan_1, overflow;
 bool rejected_0, rejected_1, latest_is_1;
 bool nan_escaped, overflow_escaped;
+bool nan_had_escaped; /* when the last note was settled */
+
+void clear_nan_notes()
+{
+    noted_origin = NO_NOTE;
+    noted_level = LEVEL_FINITE;
+    noted_result = 0u;
+    noted_rejection = noted_escape_of_overflow = false;
+}
 
 void start_nan_watch()
 {
-    noted_nan = noted_overflow = NO_NOTE;
+    clear_nan_notes();
     nan_0 = nan_1 = overflow = NO_FINDING;
-    noted_rejection = noted_non_finite_store = false;
     rejected_0 = rejected_1 = latest_is_1 = false;
-    nan_escaped = overflow_escaped = false;
+    nan_escaped = overflow_escaped = nan_had_escaped = false;
 }
 
 /* It is 0, but no compiler can know that. */
@@ -38,38 +51,49 @@ uint larger(const uint a, const uint b)
     return mix(a, b, (b & MAGNITUDE) > (a & MAGNITUDE));
 }
 
-void note_operation(const uint site, const uint result, const uvec2 limits, const uvec3 operands,
-                    const uvec2 operand_limits)
+/* `limits` is a constant, so only one of the two ways is compiled. */
+uint level_of(const uint value, const uvec2 limits)
 {
-    uvec3 magnitudes = operands & MAGNITUDE;
-    uint largest = max(max(magnitudes.x, magnitudes.y), magnitudes.z);
-    uint magnitude = result & MAGNITUDE;
-    steps++;
-
-    bool is_nan = magnitude > limits.x, had_no_nan = largest <= operand_limits.x;
-    bool made_nan = is_nan && had_no_nan;
-    TAKE_NOTE(noted_nan, made_nan, site, operands);
-
-    bool is_infinite = magnitude - limits.y <= limits.x - limits.y, had_none = largest < operand_limits.y;
-    bool overflowed = is_infinite && had_none;
-    TAKE_NOTE(noted_overflow, overflowed, site | (result & SITE_IS_NEGATIVE), operands);
+    uint magnitude = value & MAGNITUDE;
+    uint of_any = mix(mix(0u, LEVEL_INFINITE, magnitude >= limits.y), LEVEL_NAN, magnitude > limits.x);
+    return mix(of_any, min(magnitude, LEVEL_NAN), limits.y == F32_INFINITY);
 }
 
-/* Once a NaN has escaped, one that arrives may well be the same. */
-void note_arrival(const uint site, const uint value, const uvec2 limits, const uvec2 element)
+/* An operation is an origin if its result is worse than all of its operands. The last of those is there only if
+ * `has_third`, a constant. */
+void note_operation(const uint site, const uint result, const uvec2 limits, const uvec3 operands,
+                    const uvec2 operand_limits, const bool has_third)
 {
-    bool is_nan = (value & MAGNITUDE) > limits.x, is_first = !nan_escaped, is_repeat = site == nan_0.site;
-    bool may_be_new = is_first || is_repeat;
-    bool arrived = is_nan && may_be_new;
+    uint worst = max(level_of(operands.x, operand_limits), level_of(operands.y, operand_limits));
+    worst = max(max(worst, level_of(operands.z, operand_limits)), noted_level);
+    uint level = level_of(result, limits);
+    bool is_origin = level > worst;
     steps++;
-    TAKE_NOTE(noted_nan, arrived, site, uvec3(element, noted_nan.operands.z));
+
+    TAKE_NOTE(noted_origin, is_origin, site, uvec3(operands.xy, mix(noted_origin.operands.z, operands.z, has_third)));
+    noted_level = mix(noted_level, level, is_origin);
+    noted_result = mix(noted_result, result, is_origin);
+}
+
+/* Its site has the flag SITE_IS_ARRIVAL. An infinity that arrives is no origin. */
+void note_arrival(const uint site, const uint value, const uvec2 limits, const uvec2 element, const bool has_second)
+{
+    bool is_origin = level_of(value, limits) > max(noted_level, LEVEL_INFINITE);
+    steps++;
+    uvec3 operands = noted_origin.operands;
+    TAKE_NOTE(noted_origin, is_origin, site | SITE_IS_ARRIVAL, uvec3(element.x, mix(operands.y, element.y, has_second), operands.z));
+    noted_level = mix(noted_level, LEVEL_NAN, is_origin);
 }
 
 void note_store(const uint value, const uvec2 limits)
 {
-    bool is_nan = (value & MAGNITUDE) > limits.x, is_non_finite = (value & MAGNITUDE) >= limits.y;
+    uint level = level_of(value, limits);
+    bool is_nan = level == LEVEL_NAN, is_non_finite = level >= LEVEL_INFINITE;
+    bool is_noted = noted_level == LEVEL_INFINITE, is_kept = overflow.count != 0u;
+    bool has_overflow = is_noted || is_kept;
+    bool escapes = is_non_finite && has_overflow;
     nan_escaped = nan_escaped || is_nan;
-    noted_non_finite_store = noted_non_finite_store || is_non_finite;
+    noted_escape_of_overflow = noted_escape_of_overflow || escapes;
 }
 
 /* Whether the first is a NaN and the second is not. */
@@ -96,21 +120,28 @@ void note_choice(const uint offered, const uint chosen, const uvec2 limits)
 /* An overflow is often harmless, so the one to blame is the last before any harm came of it. */
 void settle_overflow()
 {
-    bool is_noted = noted_overflow.site != 0u, has_no_nan = nan_0.count == 0u;
-    bool is_harmless = (has_no_nan || rejected_0) && !overflow_escaped;
-    bool replaces = is_noted && is_harmless;
-    uint earlier = mix(0u, overflow.count, overflow.site == noted_overflow.site);
-    overflow.site = mix(overflow.site, noted_overflow.site, replaces);
-    overflow.count = mix(overflow.count, earlier + 1u, replaces);
-    overflow.step = mix(overflow.step, steps, replaces);
-    overflow.operands = mix(overflow.operands, noted_overflow.operands, bvec3(replaces));
+    uint site = noted_origin.site | (noted_result & SITE_IS_NEGATIVE);
+    bool is_noted = noted_level == LEVEL_INFINITE, has_no_nan = nan_0.count == 0u, has_not_escaped = !overflow_escaped;
+    bool is_sound = has_no_nan || rejected_0;
+    bool is_harmless = is_sound && has_not_escaped;
+    bool replaces = is_noted && is_harmless, is_elsewhere = overflow.site != site;
+    overflow.count = mix(overflow.count, 0u, replaces && is_elsewhere);
+    keep(overflow, finding(site, uint(is_noted), steps, noted_origin.operands));
+    overflow_escaped = overflow_escaped || noted_escape_of_overflow;
 }
 
-/* The second origin gives way to a new one, if it was rejected. */
+/* Once a NaN has escaped, one that arrives may well be the same. The second origin gives way to a new one, if it was
+ * rejected. */
 void settle_nan()
 {
-    bool is_noted = noted_nan.site != 0u;
-    finding other = keep(nan_0, finding_of(noted_nan));
+    uint site = noted_origin.site & ~SITE_IS_ARRIVAL;
+    bool is_arrival = site != noted_origin.site, is_elsewhere = site != nan_0.site;
+    bool is_echo = is_arrival && is_elsewhere && nan_had_escaped;
+    bool is_nan = noted_level == LEVEL_NAN, is_fresh = !is_echo;
+    bool is_noted = is_nan && is_fresh;
+    nan_had_escaped = nan_escaped;
+
+    finding other = keep(nan_0, finding(site, uint(is_noted), steps, noted_origin.operands));
     bool is_second = other.count != 0u, is_new = other.site != nan_1.site;
     bool gives_way = is_second && is_new && rejected_1;
     nan_1.count = mix(nan_1.count, 0u, gives_way);
@@ -124,24 +155,24 @@ void settle_nan()
 
 void settle_nans()
 {
-    if ((noted_overflow.site | noted_nan.site) != 0u) {
-        settle_overflow();
-        settle_nan();
-    }
-    noted_overflow = noted_nan = NO_NOTE;
-
+    settle_overflow();
+    settle_nan();
     bool rejects_0 = noted_rejection && !latest_is_1, rejects_1 = noted_rejection && latest_is_1;
     rejected_0 = rejected_0 || rejects_0;
     rejected_1 = rejected_1 || rejects_1;
-    bool has_overflow = overflow.count != 0u;
-    bool escapes = noted_non_finite_store && has_overflow;
-    overflow_escaped = overflow_escaped || escapes;
-    noted_rejection = noted_non_finite_store = false;
+    clear_nan_notes();
+}
+
+/* For where the order of notes matters. The rewriter never takes this one out. */
+void settle_nans_now()
+{
+    settle_nans();
 }
 
 /* Leaves only what is to be logged. An origin that came to nothing gets a cell of the header, for a note. */
 void finish_nan_watch()
 {
+    settle_nans();
     bool has_1 = nan_1.count != 0u;
     bool all_rejected = rejected_0 && (rejected_1 || !has_1);
     bool blames_0 = nan_escaped && (all_rejected || !rejected_0);

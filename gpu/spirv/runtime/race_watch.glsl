@@ -252,8 +252,7 @@ bool watch_shared(const uint site, const uint kind, const uint traits, const boo
 
 void settle_races()
 {
-    if (noted_race.site != 0u)
-        keep(race_2, keep(race_1, keep(race_0, finding_of(noted_race))));
+    keep(race_2, keep(race_1, keep(race_0, finding_of(noted_race))));
     noted_race = NO_NOTE;
 }
 

@@ -122,15 +122,23 @@ report report_finding(const uint number, const finding found, const uint watch, 
     return made;
 }
 
+/* Slots are claimed alike for every kind of finding. Naming a constant one spares the driver the code for other
+ * records. */
 void log_report(const report made, const finding found, const uint first_tag)
 {
     uint tag = first_tag + (made.site >> SITE_TAG_SHIFT) % SITE_TAGS;
     gputrace_site site = gputrace_call(gputrace_site_at(tag, made.site & GPUTRACE_LOCATION_MASK, runtime_size), true);
     site.local_index = made.local;
-    uint step = mix(found.step, steps, found.step == 0u);
-    gputrace_record(site, made.kind, gputrace_value(made.type, 1u, uvec4(made.value, 0u, 0u, 0u), uvec4(0u)),
-                    1u + uint(made.has_operands), gputrace_more(GPUTRACE_ROLE_STEP, step, found.count - 1u, 0u),
-                    gputrace_more(GPUTRACE_ROLE_OPERANDS, made.operands.x, made.operands.y, made.operands.z));
+    uint at = GPUTRACE_NO_SLOT;
+    if (site.wanted)
+        at = gputrace_claim(site, GPUTRACE_KIND_ASSERT, 2u + uint(gputrace_needs_identity(site)) + uint(made.has_operands));
+    if (at != GPUTRACE_NO_SLOT) {
+        at = gputrace_store(site, at, made.kind, gputrace_value(made.type, 1u, uvec4(made.value, 0u, 0u, 0u), uvec4(0u)));
+        uint step = mix(found.step, steps, found.step == 0u);
+        GPUTRACE_PUT(site, at, gputrace_more(GPUTRACE_ROLE_STEP, step, found.count - 1u, 0u));
+        if (made.has_operands)
+            GPUTRACE_PUT(site, at + 1u, gputrace_more(GPUTRACE_ROLE_OPERANDS, made.operands.x, made.operands.y, made.operands.z));
+    }
 }
 
 /* An uninitialised read that came too early is left to the race. */
@@ -147,6 +155,10 @@ void log_findings(const uint keeps, const uint first_tag)
 {
     if ((keeps & KEEPS_NANS) != 0u)
         finish_nan_watch();
+    settle_undefined();
+    settle_suspects();
+    settle_indices();
+    settle_races();
     if (gaps != 0u)
         atomicOr(gputrace_words[WATCH_AT_GAPS], gaps);
     finding undefined_0 = used_origin(used_0), undefined_1 = used_origin(used_1);

@@ -18,8 +18,7 @@ void note_suspect(const bool is_suspect, const uint site, const uvec3 operands)
 
 void settle_suspects()
 {
-    if (noted_suspect.site != 0u)
-        keep(suspect_1, keep(suspect_0, finding_of(noted_suspect)));
+    keep(suspect_1, keep(suspect_0, finding_of(noted_suspect)));
     noted_suspect = NO_NOTE;
 }
 

@@ -26,12 +26,10 @@ uint note_undefined(const bool is_undefined, const uint site, const uvec3 operan
 /* The last origin gives way to each new one, until it is used. */
 void settle_undefined()
 {
-    if (noted_undefined.site != 0u) {
-        finding other = keep(origin_1, keep(origin_0, finding_of(noted_undefined)));
-        bool is_new = other.count != 0u, differs = other.site != origin_2.site, is_unused = origin_2.site != used_0;
-        origin_2.count = mix(origin_2.count, 0u, is_new && differs && is_unused);
-        keep(origin_2, other);
-    }
+    finding other = keep(origin_1, keep(origin_0, finding_of(noted_undefined)));
+    bool is_new = other.count != 0u, differs = other.site != origin_2.site, is_unused = origin_2.site != used_0;
+    origin_2.count = mix(origin_2.count, 0u, is_new && differs && is_unused);
+    keep(origin_2, other);
     noted_undefined = NO_NOTE;
 }
 

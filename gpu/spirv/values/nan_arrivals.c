@@ -123,6 +123,7 @@ struct arrival {
     const uint32_t *instruction;
     const uint32_t *load;   /* the load or the image read that it comes from, or NULL */
     uint32_t site, element; /* ids, once there has been a float */
+    bool has_two_indices;
 };
 
 /* Names the variable behind a pointer or an image, as in "binding 2 (weights)". */
@@ -190,6 +191,7 @@ static void name_arrival(struct arrival *arrival)
     struct brief format =
         brief("arrives from %s%s", describe_origin(module, operand_of(arrival->load, 2)).text, element);
     arrival->site = operation_site(rewriter, arrival->instruction, "load", format.text, TYPE_F32);
+    arrival->has_two_indices = strchr(element, '%') != strrchr(element, '%');
     arrival->element = add_uint_vector(module, indices, MAX_SUBSCRIPTS);
 }
 
@@ -200,7 +202,8 @@ static void note_arrival(void *context, const struct floats *floats)
     if (!arrival->site)
         name_arrival(arrival);
     call_helper(rewriter, HELPER_NOTE_ARRIVAL,
-                WORDS(arrival->site, largest_of(rewriter, floats), floats->limits, arrival->element));
+                WORDS(arrival->site, largest_of(rewriter, floats), floats->limits, arrival->element,
+                      bool_constant(&rewriter->module, arrival->has_two_indices)));
     call_helper(rewriter, HELPER_SETTLE_NANS, NULL, 0);
     rewriter->keeps |= KEEPS_NANS;
 }

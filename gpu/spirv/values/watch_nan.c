@@ -51,7 +51,8 @@ static void note_result(struct nan_watch *watch, uint32_t site, enum dependence 
         uint32_t vector = add_uint_vector(watch->module, shown, MAX_OPERANDS);
         uint32_t value = is_across ? largest_of(rewriter, result) : result->bits[component];
         call_helper(rewriter, HELPER_NOTE_OPERATION,
-                    WORDS(site, value, result->limits, vector, operand_limits));
+                    WORDS(site, value, result->limits, vector, operand_limits,
+                          bool_constant(watch->module, operands[2].count != 0)));
         settle(watch);
     }
     rewriter->keeps |= KEEPS_NANS;
@@ -117,6 +118,11 @@ static void watch_operation(struct nan_watch *watch, const uint32_t *at,
     if (is_matrix && operation->dependence == BY_COMPONENT)
         shown.format = cooperative_format(operation);
     note_result(watch, site_of(watch, at, &shown, input_of(at, 0)), operation->dependence, &result, operands);
+
+    /* These overflow easily, and a NaN that comes of it would take the place of their note. */
+    if (opcode(at) == SpvOpFDiv ||
+        (opcode(at) == SpvOpExtInst && glsl_instruction(watch->rewriter, at) != GLSLstd450Fma))
+        call_helper(watch->rewriter, HELPER_SETTLE_NANS_NOW, NULL, 0);
 }
 
 static void watch_subgroup_arithmetic(struct nan_watch *watch, const uint32_t *at)
@@ -205,7 +211,7 @@ static void watch_fate(struct nan_watch *watch, const uint32_t *at, uint32_t fir
         }
     }
     if (has_any && helper == HELPER_NOTE_CHOICE)
-        settle(watch);
+        call_helper(rewriter, HELPER_SETTLE_NANS_NOW, NULL, 0);
 }
 
 /* Any function may give a number for a NaN, depending on the driver. Three are defined to. */
