@@ -3,6 +3,7 @@
 
 #include "gpu/races/watch_results.h"
 #include "gpu/spirv/passes/guards.h"
+#include "gpu/vulkan/quirks.h"
 #include "gputrace_vulkan.h"
 #include "trace/format/binary/raw.h"
 #include "trace/model/dispatch_metadata.h"
@@ -131,6 +132,8 @@ bool runner_open(struct runner *runner, struct device *device, struct run_report
     runner->device = device;
     if (context_is_cpu(&runner->device->gpu))
         drop_runtime_fences(&runner->rewritten);
+    if (prefers_rolled_loops(&device->gpu.properties))
+        keep_loops_rolled(&runner->rewritten);
 
     if (!job_memory_create(task, &device->gpu, runner->job, uses_addresses(runner->interface.addresses),
                            &runner->memory))

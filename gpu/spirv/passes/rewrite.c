@@ -6,8 +6,8 @@
 #include "gpu/spirv/passes/rewrite.h"
 
 #include "gpu/spirv/core/grammar.h"
+#include "gpu/spirv/passes/compile_cost.h"
 #include "gpu/spirv/passes/pass.h"
-#include "gpu/spirv/passes/thin_settles.h"
 #include "gpu/spirv/passes/wrapper.h"
 
 enum { ALWAYS = 0 };
@@ -95,7 +95,6 @@ static uint32_t add_wrapper(struct rewriter *rewriter, const struct chosen_passe
 /* Returns how many words the runtime's functions take at the end of the code. */
 static size_t add_runtime(struct rewriter *rewriter, const struct chosen_passes *chosen)
 {
-    thin_settles(rewriter);
     uint32_t wrapper = add_wrapper(rewriter, chosen);
     if (!task_running(rewriter->task))
         return 0;
@@ -192,6 +191,7 @@ static void run_passes(struct rewriter *rewriter, const struct chosen_passes *ch
     result->slots_per_thread = is_unbounded ? 0 : slots;
     if (may_repeat)
         result->plan.records_per_thread = 0;
+    lower_compile_cost(rewriter, &result->costly_loops);
     if (slots > 0 || runtime_is_called(rewriter))
         result->runtime_length = add_runtime(rewriter, chosen);
     module_write(&rewriter->module, &result->words);
@@ -229,8 +229,14 @@ void rewritten_free(struct rewritten *result)
 {
     free(result->words.items);
     access_plan_free(&result->plan);
+    map_free(&result->costly_loops);
     text_free(&result->notes);
     *result = (struct rewritten){0};
+}
+
+void keep_loops_rolled(struct rewritten *result)
+{
+    forbid_unrolling(&result->words, &result->costly_loops);
 }
 
 /* ---- For the host ---- */

@@ -8,15 +8,15 @@
 #include "gpu/spirv/runtime/access_plan.h"
 
 struct rewritten {
-    word_list words;       /* empty if the kernel has nothing to log */
-    size_t runtime_length; /* how many words at the end are the runtime's functions */
-    bool uses_header;      /* the kernel has calls of gputrace.glsl */
-    bool logs_inline;      /* it logs as it runs, and not only its findings as it ends */
-    uint32_t
-        slots_per_thread; /* the most that a thread can log, records aside, or 0 if there is no telling */
+    word_list words;           /* empty if the kernel has nothing to log */
+    size_t runtime_length;     /* how many words at the end are the runtime's functions */
+    bool uses_header;          /* the kernel has calls of gputrace.glsl */
+    bool logs_inline;          /* it logs as it runs, and not only its findings as it ends */
+    uint32_t slots_per_thread; /* the most that a thread can log, records aside; 0 if that is unknown */
     struct unchecked_counts unchecked; /* what the watches cannot see, even if `words` is empty */
     struct access_plan plan;
-    struct text notes; /* for the user, each ended by a line break */
+    struct map costly_loops; /* see compile_cost.h */
+    struct text notes;       /* for the user, each ended by a line break */
 };
 
 /* Binds the buffer of gputrace.glsl where the options say, turns printf into entries, and adds the watches.
@@ -30,6 +30,9 @@ void rewritten_free(struct rewritten *result);
 /* Removes the memory barriers of the watches, for a CPU device. That runs a group on one core, so it needs
  * none, and lavapipe takes each for a control barrier, which would put the kernel's own out of step. */
 void drop_runtime_fences(struct rewritten *result);
+
+/* Tells the driver not to unroll the loops where that would make many copies of the watches' checks. */
+void keep_loops_rolled(struct rewritten *result);
 
 /* How many words of shadow memory to put after the debug buffer, for GPUTRACE_AT_SHADOW_WORDS. `group_words`
  * is what one group needs, and `groups` is 0 if their number is unknown. */

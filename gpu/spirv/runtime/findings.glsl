@@ -2,7 +2,7 @@
  *
  * A check first makes a *note*, which is a few selections into a variable that holds one hit. The rewriter
  * then has the note *settled*: counted, and kept if it is among the first. In a large kernel it settles only the last
- * of a run of notes, since the driver's compile time grows with every selection: see thin_settles.h. Nothing here
+ * of a run of notes, since the driver's compile time grows with every selection: see compile_cost.h. Nothing here
  * branches or touches memory, and report.glsl logs what was kept.
  *
  * mix() of integers with a boolean is a selection. glslang would make a branch of ?: or &&, unless their operands

@@ -3,6 +3,7 @@
 
 #include "gpu/capture/layer/base/session.h"
 #include "gpu/capture/layer/kernels/address_sources.h"
+#include "gpu/vulkan/quirks.h"
 #include "trace/query/only.h"
 
 /* ---- Reading a kernel ---- */
@@ -49,7 +50,8 @@ static bool reflect_kernel(struct task *task, struct shadow_pipeline *pipeline)
 }
 
 /* Rewrites the kernel to log into our set, and fills in the pipeline's symbols. */
-static bool rewrite_kernel(struct task *task, struct shadow_pipeline *pipeline, struct rewritten *rewritten)
+static bool rewrite_kernel(struct task *task, const struct layer_device *device,
+                           struct shadow_pipeline *pipeline, struct rewritten *rewritten)
 {
     const struct shadow_module *module = pipeline->module;
     bool has_debug_binding = find_debug_binding(&pipeline->interface);
@@ -64,8 +66,12 @@ static bool rewrite_kernel(struct task *task, struct shadow_pipeline *pipeline, 
         .host_describes = !has_debug_binding,
         .unfiltered = !session_only(),
     };
-    return spirv_rewrite(task, module->words, module->count, &pipeline->interface, &options,
-                         &pipeline->symbols, rewritten);
+    if (!spirv_rewrite(task, module->words, module->count, &pipeline->interface, &options, &pipeline->symbols,
+                       rewritten))
+        return false;
+    if (prefers_rolled_loops(&device->properties))
+        keep_loops_rolled(rewritten);
+    return true;
 }
 
 /* Returns why the layer may not bind a log for the kernel, or NULL if it may. */
@@ -101,7 +107,7 @@ static void set_log_needs(struct shadow_pipeline *pipeline, const struct rewritt
 static void instrument(struct task *task, const struct layer_device *device, struct shadow_pipeline *pipeline)
 {
     struct rewritten rewritten = {0};
-    bool has_new_code = rewrite_kernel(task, pipeline, &rewritten) && rewritten.words.count > 0;
+    bool has_new_code = rewrite_kernel(task, device, pipeline, &rewritten) && rewritten.words.count > 0;
     pipeline->unchecked = rewritten.unchecked;
     if (has_new_code && why_no_log(pipeline))
         task_fail(task, GPUTRACE_E_LIMIT, "%s", why_no_log(pipeline));
