@@ -54,6 +54,17 @@ static void set_clocks(struct task *task, struct access_log *log, bool is_cut)
     log->records.count -= dropped;
 }
 
+static void add_record(struct task *task, struct access_log *log, struct record record)
+{
+    struct record *before = log->records.count ? LIST_LAST(&log->records) : NULL;
+    if (site_of(log, &record)->role != SITE_VALUE) {
+        (void)LIST_PUSH(task, &log->records, record);
+    } else if (before && thread_of_record(before) == thread_of_record(&record)) {
+        before->value = record.offset;
+        before->has_value = true;
+    }
+}
+
 /* A claim that passed the limit has left its slots blank. */
 bool take_records(struct task *task, struct dispatch *dispatch, bool is_cut, struct access_log *log)
 {
@@ -67,7 +78,7 @@ bool take_records(struct task *task, struct dispatch *dispatch, bool is_cut, str
         struct record record = record_of(slots[i]);
         bool is_sound = record.site < plan->sites.count && record.local < geometry->group_threads;
         if (is_record(slots[i]) && is_sound)
-            (void)LIST_PUSH(task, &log->records, record);
+            add_record(task, log, record);
         else if (!is_cut || slots[i].label != 0)
             slots[kept++] = slots[i];
     }

@@ -10,8 +10,10 @@ struct record {
     uint32_t offset, element; /* see enum addressing */
     uint32_t site;
     uint32_t clock;
-    uint16_t local;
-    uint16_t leader; /* the first thread of its subgroup */
+    uint32_t value; /* a hash of what it wrote, if `has_value` */
+    unsigned local : 15;
+    unsigned leader : 15; /* the first thread of its subgroup */
+    bool has_value : 1;
 };
 
 struct access_log {

@@ -116,4 +116,5 @@ void race_list_free(struct race_list *list)
     free(list->races.items);
     map_free(&list->by_thread);
     map_free(&list->by_sites);
+    map_free(&list->same_value_sites);
 }

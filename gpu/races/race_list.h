@@ -24,8 +24,8 @@ struct race_list {
     const struct access_log *log;
     LIST(struct race) races;
     struct map by_thread; /* by the thread and the two sites */
-    struct map
-        by_sites; /* the first race of each pair of sites, which counts those that there is no room for */
+    struct map by_sites;  /* the first race of each pair, which counts those that there is no room for */
+    struct map same_value_sites; /* whose unordered writes stored equal values, which is no finding */
 };
 
 /* Adds a race, or counts it as a repeat. One that `is_same_again` is only more bytes of accesses that were

@@ -15,19 +15,37 @@ uint64_t slots_for_records(const struct access_plan *plan, uint64_t threads)
     return MIN(threads * plan->records_per_thread, MAX_RECORDS);
 }
 
+/* "at softmax.comp:41", or "in" and the kernel if the line is unknown. */
+static struct brief whereabouts(const struct watched_dispatch *watched, uint32_t location)
+{
+    struct brief line = source_line_text(symbols_locate(watched->dispatch->symbols, location));
+    return *line.text ? brief("at %s", line.text) : brief("in %s", watched->kernel);
+}
+
 static void note_thrown_away(const struct watched_dispatch *watched, struct text *notes)
 {
-    const struct symbols *symbols = watched->dispatch->symbols;
     for (size_t cell = 0; cell < THROWN_AWAY_CELLS; cell++) {
         uint32_t word = watched->header[WATCH_AT_THROWN_AWAY + cell];
-        if (word == 0)
-            continue;
+        uint32_t tag = watched->plan->first_site_tag + (word >> SITE_TAG_SHIFT) % SITE_TAGS;
         struct brief spare;
-        const char *operation =
-            tag_name(symbols, watched->plan->first_site_tag + (word >> SITE_TAG_SHIFT) % SITE_TAGS, &spare);
-        struct brief line = source_line_text(symbols_locate(symbols, word & GPUTRACE_LOCATION_MASK));
-        text_format(notes, "a NaN from \"%s\" %s%s was thrown away, so it is no finding\n", operation,
-                    *line.text ? "at " : "in ", line.text[0] ? line.text : watched->kernel);
+        if (word != 0)
+            text_format(notes, "a NaN from \"%s\" %s was thrown away, so it is no finding\n",
+                        tag_name(watched->dispatch->symbols, tag, &spare),
+                        whereabouts(watched, word & GPUTRACE_LOCATION_MASK).text);
+    }
+}
+
+static void note_same_values(const struct watched_dispatch *watched, const struct race_list *list,
+                             struct text *notes)
+{
+    for (size_t i = 0; i < watched->plan->sites.count && list->same_value_sites.count > 0; i++) {
+        const struct access_site *site = &watched->plan->sites.items[i];
+        struct brief spare;
+        if (map_get(&list->same_value_sites, i) != MAP_ABSENT)
+            text_format(notes,
+                        "threads race to write \"%s\" %s, but write the same value, so it is no finding\n",
+                        tag_name(watched->dispatch->symbols, site->tag, &spare),
+                        whereabouts(watched, site->location).text);
     }
 }
 
@@ -40,7 +58,7 @@ static uint32_t count_accesses(const struct access_plan *plan)
 }
 
 static void search_log(struct task *task, const struct watched_dispatch *watched,
-                       struct unchecked_counts *unchecked)
+                       struct unchecked_counts *unchecked, struct text *notes)
 {
     struct race_list list = {.log = watched->log};
     if (!watched->is_in_flight && !find_races_within(task, &list))
@@ -49,6 +67,7 @@ static void search_log(struct task *task, const struct watched_dispatch *watched
         find_races_between(task, &list, watched->neighbours[i].dispatch, watched->neighbours[i].flushes);
     if (task_running(task))
         add_race_entries(task, &list, watched->dispatch);
+    note_same_values(watched, &list, notes);
     race_list_free(&list);
 }
 
@@ -74,6 +93,6 @@ bool finish_watches(struct task *task, const struct watched_dispatch *watched,
     /* A kernel in flight may have claimed slots that it has not filled. */
     bool is_cut = (gaps & GAP_ACCESS_LOG) || watched->is_in_flight;
     if (watched->plan->sites.count > 0 && take_records(task, watched->dispatch, is_cut, watched->log))
-        search_log(task, watched, unchecked);
+        search_log(task, watched, unchecked, notes);
     return task_running(task);
 }

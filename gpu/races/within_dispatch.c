@@ -24,10 +24,14 @@ struct search {
 
     LIST(struct space) spaces;
     struct map space_numbers;
+    struct map telling_sites; /* those that wrote a constant, or anything but zeros */
 
     /* Of the current cell. */
     uint64_t cell;
     const struct record *last_write;
+    const struct record
+        *twin_write; /* of the same value by another thread, and unordered with that; or NULL */
+    bool has_new_twin;
     record_list since[ACCESS_KINDS];
     bool has_narrow_atomics;
 };
@@ -65,7 +69,10 @@ static void measure_spaces(struct search *search)
                 common_divisor(common_divisor(space->cell_bytes, touched.size), touched.start);
         space->lowest = MIN(space->lowest, touched.start);
         space->end = MAX(space->end, touched.start + touched.size);
-        space->is_written |= access_writes(site_of(log, &log->records.items[i])->kind);
+        const struct record *record = &log->records.items[i];
+        if (record->has_value && (record->value != 0 || site_of(log, record)->stores_constant))
+            map_put(search->task, &search->telling_sites, record->site, 0);
+        space->is_written |= access_writes(site_of(log, record)->kind);
     }
 
     uint64_t cells = 0;
@@ -153,6 +160,17 @@ static enum kind conflict_of(const struct access_log *log, const struct record *
     return loses_update && plan->finds_suspects ? KIND_SUSPECT : KIND_BLANK;
 }
 
+/* Many kernels let several threads store one result. Zeros from a site that writes nothing else prove
+ * nothing, since the inputs may be blank. */
+static bool write_the_same(const struct search *search, const struct record *a, const struct record *b)
+{
+    bool is_same_place = a->offset == b->offset && a->element == b->element &&
+                         site_of(search->log, a)->bytes == site_of(search->log, b)->bytes;
+    return a->has_value && b->has_value && a->value == b->value && is_same_place &&
+           map_get(&search->telling_sites, a->site) != MAP_ABSENT &&
+           map_get(&search->telling_sites, b->site) != MAP_ABSENT;
+}
+
 /* Returns whether it is a finding. */
 static bool compare(struct search *search, const struct record *earlier, const struct record *later)
 {
@@ -160,6 +178,13 @@ static bool compare(struct search *search, const struct record *earlier, const s
     enum kind kind = conflict_of(log, earlier, later);
     if (kind == KIND_BLANK || are_ordered(&search->orderer, earlier, later))
         return false;
+    if (write_the_same(search, earlier, later)) {
+        map_put(search->task, &search->list->same_value_sites, later->site, 0);
+        if (!search->twin_write || thread_of_record(search->twin_write) == thread_of_record(later))
+            search->twin_write = earlier;
+        search->has_new_twin = true;
+        return false;
+    }
 
     uint64_t first_of_earlier = 0, first_of_later = 0;
     cells_of(search, earlier, &first_of_earlier);
@@ -217,6 +242,7 @@ static void note_scope(struct search *search, const struct record *record)
 static void start_cell(struct search *search, const struct record *last_write)
 {
     search->last_write = last_write;
+    search->twin_write = last_write && search->has_new_twin ? search->twin_write : NULL;
     search->has_narrow_atomics = false;
     for (size_t kind = 0; kind < ACCESS_KINDS; kind++)
         search->since[kind].count = 0;
@@ -226,8 +252,10 @@ static void visit_access(struct search *search, const struct record *record)
 {
     const struct access_site *site = site_of(search->log, record);
     note_scope(search, record);
-    if (search->last_write)
-        compare(search, search->last_write, record);
+    search->has_new_twin = false;
+    bool is_found = search->last_write && compare(search, search->last_write, record);
+    if (search->twin_write && !is_found)
+        compare(search, search->twin_write, record);
     for (enum access_kind kind = 0; kind < ACCESS_KINDS; kind++)
         if (search->since[kind].count > 0 && kinds_may_conflict(search, kind, site))
             compare_with_list(search, &search->since[kind], record);
@@ -265,6 +293,7 @@ bool find_races_within(struct task *task, struct race_list *list)
         free(search.since[kind].items);
     free(search.spaces.items);
     map_free(&search.space_numbers);
+    map_free(&search.telling_sites);
     free(touches.items);
     return has_all;
 }

@@ -86,7 +86,7 @@ static void expect_to_compile(const char *path, unsigned watches)
     struct kernel kernel = {0};
     struct kernel_interface interface;
     struct rewritten rewritten;
-    struct rewrite_options options = {.binding = LOG_BINDING, .watches = watches};
+    struct rewrite_options options = {.binding = LOG_BINDING, .watches = watches, .loop_limit = 1000};
     CHECK(kernel_load(&task, path, &(struct compile_options){0}, &kernel));
     CHECK(spirv_reflect(&task, kernel.spirv.bytes, kernel.spirv.size, NULL, &(specialisation_list){0},
                         &interface));
@@ -97,7 +97,7 @@ static void expect_to_compile(const char *path, unsigned watches)
     const char *code = machine_code_of(&rewritten.words);
     cr_expect(strstr(code, "s_endpgm") && strstr(code, "buffer_atomic_add"), "%s, under watches %u:\n%.2000s",
               path, watches, code);
-    free(rewritten.words.items);
+    rewritten_free(&rewritten);
     kernel_interface_free(&interface);
     kernel_free(&kernel);
 }

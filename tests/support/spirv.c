@@ -8,7 +8,7 @@ struct rewritten rewrite_in_full(const uint32_t *words, size_t count, unsigned w
     struct symbols symbols = {0};
     struct rewritten result = {0};
     specialisation_list no_constants = {0};
-    struct rewrite_options options = {.set = 3, .watches = watches};
+    struct rewrite_options options = {.set = 3, .watches = watches, .loop_limit = 1000};
     if (spirv_reflect(&task, (const uint8_t *)words, count * sizeof *words, NULL, &no_constants, &kernel))
         spirv_rewrite(&task, words, count, &kernel, &options, &symbols, &result);
 
@@ -20,7 +20,11 @@ struct rewritten rewrite_in_full(const uint32_t *words, size_t count, unsigned w
 
 word_list rewrite_with_watches(const uint32_t *words, size_t count, unsigned watches)
 {
-    return rewrite_in_full(words, count, watches).words;
+    struct rewritten result = rewrite_in_full(words, count, watches);
+    word_list rewritten = result.words;
+    result.words = (word_list){0};
+    rewritten_free(&result);
+    return rewritten;
 }
 
 word_list rewrite_words(const uint32_t *words, size_t count)

@@ -178,11 +178,57 @@ static void record_matrix(struct access_recorder *recorder, const struct placed_
     rewriter->needs_subgroups = true;
 }
 
+/* The id of a hash of a scalar or a vector of up to 32 bits each, which is 0 for zeros. 0 for any other
+ * value. */
+static uint32_t add_hash(struct module *module, uint32_t value)
+{
+    const uint32_t odd_multiplier = 0x9E3779B1;
+    struct shape shape = shape_of_type(module, type_of(module, value));
+    bool is_float = opcode(shape.scalar) == SpvOpTypeFloat;
+    uint32_t width = operand_of(shape.scalar, 1), words = uint_type(module, shape.components);
+    if ((!is_float && opcode(shape.scalar) != SpvOpTypeInt) || width > 32)
+        return 0;
+
+    uint32_t type = type_of(module, value);
+    if (width < 32) {
+        type = is_float ? float_type(module, shape.components) : words;
+        value = add_value(module, is_float ? SpvOpFConvert : SpvOpUConvert, type, WORDS(value));
+    }
+    if (type != words)
+        value = add_value(module, SpvOpBitcast, words, WORDS(value));
+    uint32_t hash = shape.components == 1 ? value : add_uint_component(module, value, 0);
+    for (uint32_t i = 1; i < shape.components; i++)
+        hash = add_uint_operation(module, SpvOpIAdd, add_product(module, hash, odd_multiplier),
+                                  add_uint_component(module, value, i));
+    return hash;
+}
+
+/* The two records are claimed together, so that no other thread's comes between them. */
+static void record_write(struct access_recorder *recorder, const struct placed_access *placed,
+                         struct access_site site, uint32_t value, uint32_t hash)
+{
+    if (recorder->pending_count + 2 > MAX_PENDING_RECORDS)
+        flush_records(recorder);
+    site.stores_constant = is_constant(&recorder->rewriter->module, value);
+    add_record(recorder, placed, site, placed->place.offset);
+    site.role = SITE_VALUE;
+    add_record(recorder, placed, site, hash);
+}
+
 void record_after_access(struct access_recorder *recorder, const struct placed_access *placed)
 {
     struct access_site site = site_of_access(recorder, placed);
     if (placed->access->matrix_type) {
         record_matrix(recorder, placed, site);
+        return;
+    }
+
+    uint32_t value = opcode(placed->instruction) == SpvOpStore ? operand_of(placed->instruction, 1) : 0;
+    bool is_plain = site.kind == ACCESS_WRITE && site.addressing != IN_SHARED_MEMORY;
+    uint32_t hash =
+        value && is_plain && placed->pieces.count == 1 ? add_hash(&recorder->rewriter->module, value) : 0;
+    if (hash) {
+        record_write(recorder, placed, site, value, hash);
         return;
     }
     for (unsigned i = 0; i < placed->pieces.count; i++) {
@@ -210,8 +256,13 @@ void record_before_texel(struct access_recorder *recorder, const struct placed_a
 void record_after_texel(struct access_recorder *recorder, const struct placed_access *placed,
                         const struct texel_access *texel)
 {
-    record_after(recorder, placed, site_of_texel(recorder->rewriter, placed->instruction, texel),
-                 placed->place.offset);
+    struct access_site site = site_of_texel(recorder->rewriter, placed->instruction, texel);
+    uint32_t value = opcode(placed->instruction) == SpvOpImageWrite ? operand_of(placed->instruction, 2) : 0;
+    uint32_t hash = value ? add_hash(&recorder->rewriter->module, value) : 0;
+    if (hash)
+        record_write(recorder, placed, site, value, hash);
+    else
+        record_after(recorder, placed, site, placed->place.offset);
 }
 
 /* ---- Barriers and fences ---- */

@@ -47,6 +47,7 @@ enum site_role {
     SITE_BEFORE_ATOMIC, /* an atomic that may hand data over is about to write. Its access is recorded after
                            it */
     SITE_SYNC,
+    SITE_VALUE, /* its offset is a hash of what the write in the record before it stored */
 };
 
 /* How to get an index from an offset: skip so many bytes, and divide. What remains goes on to the next. */
@@ -64,6 +65,7 @@ struct access_site {
     enum access_kind kind;
     bool is_arithmetic; /* an atomic update other than an exchange */
     bool is_matrix;     /* a cooperative load or store, whose elements any lane may move */
+    bool stores_constant;
     enum addressing addressing;
     uint32_t bytes; /* 1 for a texel */
     uint32_t tag, location;
