@@ -116,7 +116,7 @@ static bool locate_texel(const struct target *target, const struct record *recor
 
 bool locate_record(const struct access_log *log, const struct record *record, struct stretch *touched)
 {
-    const struct access_site *site = site_of(log, record);
+    const struct planned_site *site = site_of(log, record);
     if (site->role == SITE_SYNC)
         return false;
     if (site->addressing == IN_SHARED_MEMORY) {

@@ -25,7 +25,7 @@ struct access_log {
 /* Moves the records out of a dispatch, which must own its slots. `is_cut` says that some did not fit. */
 bool take_records(struct task *task, struct dispatch *dispatch, bool is_cut, struct access_log *log);
 
-static inline const struct access_site *site_of(const struct access_log *log, const struct record *record)
+static inline const struct planned_site *site_of(const struct access_log *log, const struct record *record)
 {
     return &log->footprint->plan->sites.items[record->site];
 }

@@ -76,7 +76,7 @@ bool orderer_open(struct task *task, const struct access_log *log, struct ordere
 
     for (uint32_t number = 0; number < log->records.count && task_running(task); number++) {
         const struct record *record = &log->records.items[number];
-        const struct access_site *site = site_of(log, record);
+        const struct planned_site *site = site_of(log, record);
         if (site->role == SITE_SYNC) {
             (void)LIST_PUSH(task, &orderer->syncs, (struct keyed_record){thread_of_record(record), number});
         } else if (site->role == SITE_BEFORE_ATOMIC) {

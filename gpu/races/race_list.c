@@ -29,7 +29,7 @@ void add_race(struct task *task, struct race_list *list, struct race race, bool 
 
 /* ---- Entries ---- */
 
-static void find_indices(const struct access_site *site, const struct record *record,
+static void find_indices(const struct planned_site *site, const struct record *record,
                          uint32_t indices[MAX_SUBSCRIPTS])
 {
     indices[0] = record->offset;
@@ -55,8 +55,8 @@ static struct slot continuation(uint32_t role, uint32_t x, uint32_t y, uint32_t 
 static struct slot *write_entry(const struct race_list *list, const struct race *race, uint32_t step,
                                 struct slot *slot)
 {
-    const struct access_site *own = site_of(list->log, &race->own);
-    const struct access_site *other = site_of(race->earlier.log, &race->other);
+    const struct planned_site *own = site_of(list->log, &race->own);
+    const struct planned_site *other = site_of(race->earlier.log, &race->other);
     uint32_t indices[MAX_SUBSCRIPTS];
     find_indices(own, &race->own, indices);
 

@@ -39,7 +39,7 @@ static void note_same_values(const struct watched_dispatch *watched, const struc
                              struct text *notes)
 {
     for (size_t i = 0; i < watched->plan->sites.count && list->same_value_sites.count > 0; i++) {
-        const struct access_site *site = &watched->plan->sites.items[i];
+        const struct planned_site *site = &watched->plan->sites.items[i];
         struct brief spare;
         if (map_get(&list->same_value_sites, i) != MAP_ABSENT)
             text_format(notes,

@@ -127,7 +127,7 @@ static uint32_t barriers_before(const struct record *record)
  * them, or else for the thread that wrote, or else for the one on the earlier line. */
 static bool leads(const struct access_log *log, const struct record *a, const struct record *b)
 {
-    const struct access_site *first = site_of(log, a), *second = site_of(log, b);
+    const struct planned_site *first = site_of(log, a), *second = site_of(log, b);
     if (a->group == b->group && barriers_before(a) != barriers_before(b))
         return barriers_before(a) > barriers_before(b);
     if (first->kind != second->kind)
@@ -148,7 +148,7 @@ static uint32_t cause_of(const struct access_log *log, const struct record *a, c
 static enum kind conflict_of(const struct access_log *log, const struct record *a, const struct record *b)
 {
     const struct access_plan *plan = log->footprint->plan;
-    const struct access_site *first = site_of(log, a), *second = site_of(log, b);
+    const struct planned_site *first = site_of(log, a), *second = site_of(log, b);
     bool are_atomic = access_is_atomic(first->kind) && access_is_atomic(second->kind);
     bool is_too_narrow =
         a->group != b->group && MIN(first->ordering.reach, second->ordering.reach) < REACH_DEVICE;
@@ -215,7 +215,7 @@ static void compare_with_list(struct search *search, const record_list *list, co
 
 /* Atomics of one kind may be very many, so two kinds are compared only if they could conflict. */
 static bool kinds_may_conflict(const struct search *search, enum access_kind earlier,
-                               const struct access_site *later)
+                               const struct planned_site *later)
 {
     if (!access_writes(earlier) && !access_writes(later->kind))
         return false;
@@ -229,7 +229,7 @@ static bool kinds_may_conflict(const struct search *search, enum access_kind ear
 /* An atomic of a narrow scope matters only once a second group has come to the cell. */
 static void note_scope(struct search *search, const struct record *record)
 {
-    const struct access_site *site = site_of(search->log, record);
+    const struct planned_site *site = site_of(search->log, record);
     for (enum access_kind kind = 0; kind < ACCESS_KINDS && access_is_atomic(site->kind); kind++) {
         const struct record *first =
             access_is_atomic(kind) && search->since[kind].count ? search->since[kind].items[0] : NULL;
@@ -250,7 +250,7 @@ static void start_cell(struct search *search, const struct record *last_write)
 
 static void visit_access(struct search *search, const struct record *record)
 {
-    const struct access_site *site = site_of(search->log, record);
+    const struct planned_site *site = site_of(search->log, record);
     note_scope(search, record);
     search->has_new_twin = false;
     bool is_found = search->last_write && compare(search, search->last_write, record);

@@ -414,7 +414,7 @@ void submit_and_wait(struct gpu *gpu, VkCommandBuffer commands)
 static const struct scenario *find_scenario(const char *name)
 {
     const struct scenario *const tables[] = {submission_scenarios, binding_scenarios, resource_scenarios,
-                                             weight_scenarios};
+                                             weight_scenarios, hazard_scenarios};
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         for (const struct scenario *scenario = tables[i]; scenario->name; scenario++)
             if (strcmp(scenario->name, name) == 0)

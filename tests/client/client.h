@@ -128,7 +128,7 @@ struct scenario {
 
 /* Each table ends with an empty item. */
 extern const struct scenario submission_scenarios[], binding_scenarios[], resource_scenarios[],
-    weight_scenarios[];
+    weight_scenarios[], hazard_scenarios[];
 
 /* A scenario for a device with more extensions. */
 struct extended_scenario {

@@ -4,7 +4,7 @@
 
 SUITE(unchecked);
 
-enum { ALL_WATCHES = WATCH_NAN | WATCH_ACCESS | WATCH_RACES };
+enum { ALL_WATCHES = WATCH_ALL | WATCH_SUSPECT | WATCH_LOOPS };
 
 /* Compiles k.spv, or skips the test if the compiler is too old for one of the extensions. The body reads and
  * writes v[] at `t`. */
@@ -55,8 +55,9 @@ static struct unchecked_counts unchecked_by(unsigned watches)
         save_bytes("watched.spv", result.words.items, result.words.count * sizeof *words);
         succeed("spirv-val --target-env vulkan1.3 watched.spv");
     }
-    free(result.words.items);
-    return result.unchecked;
+    struct unchecked_counts counts = result.unchecked;
+    rewritten_free(&result);
+    return counts;
 }
 
 static void expect_counts(unsigned watches, struct unchecked_counts expected)
@@ -80,31 +81,32 @@ Test(unchecked, an_ordinary_kernel_is_seen_whole)
     expect_unchecked(ALL_WATCHES, 0);
 }
 
-Test(unchecked, subgroup_sums_and_float_atomics_hide_nans)
+Test(unchecked, subgroup_sums_and_float_atomics_are_seen)
 {
     compile("KHR_shader_subgroup_arithmetic EXT_shader_atomic_float", "",
             "atomicAdd(v[0], subgroupAdd(v[t]) + subgroupInclusiveMul(v[t]));");
-    expect_unchecked(WATCH_NAN, [UNCHECKED_SUBGROUP_ARITHMETIC] = 2, [UNCHECKED_FLOAT_ATOMICS] = 1);
-    expect_unchecked(WATCH_RACES, 0);
+    expect_unchecked(WATCH_ALL, 0);
+    expect_unchecked(WATCH_SUSPECT, [UNCHECKED_OTHER_SUMS] = 1);
     expect_unchecked(0, 0);
 }
 
-Test(unchecked, device_addresses_count_once_for_both_watches_of_memory)
+Test(unchecked, only_the_access_watch_misses_device_addresses)
 {
     compile("EXT_buffer_reference",
             "layout(buffer_reference) buffer R { float x[]; }; layout(push_constant) uniform P { R r; };",
             "r.x[t] = r.x[0] * 2; v[t] = r.x[1];");
-    expect_unchecked(ALL_WATCHES, [UNCHECKED_DEVICE_ADDRESSES] = 3);
-    expect_unchecked(WATCH_NAN, 0);
+    expect_unchecked(WATCH_ACCESS, [UNCHECKED_DEVICE_ADDRESSES] = 3);
+    expect_unchecked(ALL_WATCHES, 0);
 }
 
-Test(unchecked, images_and_local_arrays_have_no_bounds_check)
+Test(unchecked, only_the_access_watch_misses_images)
 {
     compile("",
             "layout(binding = 1, r32f) uniform image2D picture; layout(binding = 2) uniform sampler2D map;",
             "float own[4]; own[1] = texture(map, vec2(0)).x; own[t] = imageLoad(picture, ivec2(t)).x;\n"
             "imageStore(picture, ivec2(t), vec4(own[1]));");
-    expect_unchecked(ALL_WATCHES, [UNCHECKED_IMAGES] = 2, [UNCHECKED_LOCAL_INDICES] = 1);
+    expect_unchecked(WATCH_ACCESS, [UNCHECKED_IMAGES] = 2);
+    expect_unchecked(ALL_WATCHES, 0);
 }
 
 Test(unchecked, large_values_are_seen_only_in_part)
@@ -112,58 +114,57 @@ Test(unchecked, large_values_are_seen_only_in_part)
     compile("", "struct Tile { float x[100]; }; layout(binding = 1) buffer T { Tile tile; }; shared Tile s;",
             "s = tile; barrier(); v[t] = s.x[t];");
     expect_unchecked(WATCH_NAN, [UNCHECKED_LARGE_VALUES] = 2);
-    expect_unchecked(WATCH_RACES, [UNCHECKED_LARGE_ACCESSES] = 1, [UNCHECKED_UNINITIALISED_READS] = 1);
+    expect_unchecked(WATCH_RACES, 0);
 }
 
-Test(unchecked, aliased_shared_blocks_hide_races)
+Test(unchecked, aliased_shared_blocks_are_seen)
 {
     compile("EXT_shared_memory_block", "shared A { float f[8]; }; shared B { uint u[8]; };",
             "f[t] = 1; v[t] = u[7 - t];");
-    expect_unchecked(ALL_WATCHES, [UNCHECKED_ALIASED_BLOCKS] = 2);
+    expect_unchecked(ALL_WATCHES, 0);
 }
 
-Test(unchecked, cooperative_matrices_hide_nans_and_accesses)
+Test(unchecked, cooperative_matrices_hide_only_their_sums)
 {
     compile(
         "NV_cooperative_matrix KHR_memory_scope_semantics", "shared float s[64];",
         "fcoopmatNV<32, gl_ScopeSubgroup, 8, 8> m; coopMatLoadNV(m, v, 0, 8, false);\n"
         "m = coopMatMulAddNV(m, m, m) * 2.0 - m; coopMatStoreNV(m, s, 0, 8, false); barrier(); v[t] = s[t];");
-    expect_unchecked(WATCH_NAN, [UNCHECKED_COOPERATIVE_FLOATS] = 5);
-    expect_unchecked(WATCH_RACES | WATCH_ACCESS, [UNCHECKED_COOPERATIVE_ACCESSES] = 2,
-                     [UNCHECKED_UNINITIALISED_READS] = 1);
+    expect_unchecked(WATCH_ALL, 0);
+    expect_unchecked(WATCH_SUSPECT, [UNCHECKED_OTHER_SUMS] = 1);
+    expect_unchecked(WATCH_ACCESS, [UNCHECKED_COOPERATIVE_ACCESSES] = 2);
 }
 
-Test(unchecked, so_do_those_of_khronos)
+Test(unchecked, those_of_khronos_are_seen_too)
 {
     compile("KHR_cooperative_matrix KHR_memory_scope_semantics", "",
             "coopmat<float, gl_ScopeSubgroup, 8, 8, gl_MatrixUseAccumulator> m;\n"
             "coopMatLoad(m, v, 0, 8, 0); coopMatStore(m * 2.0 - m, v, 0, 8, 0);");
-    expect_unchecked(ALL_WATCHES, [UNCHECKED_COOPERATIVE_FLOATS] = 4, [UNCHECKED_COOPERATIVE_ACCESSES] = 2);
+    expect_unchecked(WATCH_ALL, 0);
 }
 
-/* Widening makes no NaN, so the load, the narrowing and the store are left. */
-Test(unchecked, bf16_hides_nans)
+Test(unchecked, bf16_is_seen)
 {
     compile("EXT_bfloat16 EXT_shader_16bit_storage", "layout(binding = 1) buffer H { bfloat16_t h[]; };",
             "h[t] = bfloat16_t(float(h[t]) * 2);");
-    expect_unchecked(ALL_WATCHES, [UNCHECKED_NARROW_FLOATS] = 3);
+    expect_unchecked(ALL_WATCHES, 0);
 }
 
-Test(unchecked, fp8_hides_nans)
+Test(unchecked, fp8_is_seen)
 {
     compile("EXT_float_e4m3 EXT_shader_8bit_storage", "layout(binding = 1) buffer Q { floate4m3_t q[]; };",
             "q[t] = floate4m3_t(float(q[t]) * 2);");
-    expect_unchecked(ALL_WATCHES, [UNCHECKED_NARROW_FLOATS] = 3);
+    expect_unchecked(ALL_WATCHES, 0);
 }
 
-Test(unchecked, untyped_pointers_are_not_followed)
+Test(unchecked, untyped_pointers_are_followed)
 {
     assemble("OpCapability UntypedPointersKHR\nOpExtension \"SPV_KHR_untyped_pointers\"",
              "%pointer = OpTypeUntypedPointerKHR StorageBuffer\n"
              "%buffer = OpUntypedVariableKHR %pointer StorageBuffer %block",
              "%at = OpUntypedAccessChainKHR %pointer %block %buffer %zero %zero\n"
              "%x = OpLoad %float %at\n%y = OpFAdd %float %x %x\nOpStore %at %y\nOpReturn");
-    expect_unchecked(ALL_WATCHES, [UNCHECKED_UNTYPED_POINTERS] = 2);
+    expect_unchecked(ALL_WATCHES, 0);
 }
 
 Test(unchecked, pointer_parameters_count_only_where_the_entry_point_reaches)
@@ -177,6 +178,7 @@ Test(unchecked, pointer_parameters_count_only_where_the_entry_point_reaches)
              "%y = OpLoad %float %q\nOpReturn\nOpFunctionEnd\n"
              "%used = OpFunction %void None %takes\n%p = OpFunctionParameter %pointer\n%l2 = OpLabel\n"
              "%x = OpLoad %float %p\nOpStore %p %x\nOpReturn");
-    expect_unchecked(WATCH_RACES, [UNCHECKED_PASSED_POINTERS] = 2, [UNCHECKED_OTHER_ACCESSES] = 1);
+    expect_unchecked(WATCH_RACES, 0);
+    expect_unchecked(WATCH_ACCESS, [UNCHECKED_PASSED_POINTERS] = 2, [UNCHECKED_OTHER_ACCESSES] = 1);
     expect_unchecked(WATCH_NAN, [UNCHECKED_LARGE_VALUES] = 1);
 }

@@ -27,6 +27,8 @@ struct brief variable_name_of(const struct module *module, const struct access *
 {
     if (is_named_by_member(module, access))
         return brief("%.60s", member_name(module, &access->steps[0]));
+    if (strcmp(name_of(module, access->root), "indexable") == 0) /* glslang's name for its copy of one */
+        return brief("a constant array");
     if (*name_of(module, access->root))
         return brief("%.60s", name_of(module, access->root));
     if (!is_variable(module, access->root))

@@ -15,7 +15,7 @@ static uint32_t fence_bits(unsigned classes, enum reach reach)
 }
 
 /* Returns the id of its number. */
-static uint32_t add_site(struct rewriter *rewriter, struct access_site site)
+static uint32_t add_site(struct rewriter *rewriter, struct planned_site site)
 {
     uint32_t number = (uint32_t)rewriter->plan->sites.count;
     if (number > RECORD_SITE_MASK)
@@ -48,8 +48,8 @@ void flush_records(struct access_recorder *recorder)
 /* ---- Accesses ---- */
 
 /* Fills in what a site has of its instruction. */
-static struct access_site describe_site(const struct rewriter *rewriter, const uint32_t *at,
-                                        struct access_site site, uint32_t word)
+static struct planned_site describe_site(const struct rewriter *rewriter, const uint32_t *at,
+                                         struct planned_site site, uint32_t word)
 {
     site.tag = tag_of_site_word(rewriter, word);
     site.location = word & GPUTRACE_LOCATION_MASK;
@@ -61,7 +61,7 @@ static struct access_site describe_site(const struct rewriter *rewriter, const u
 }
 
 static void add_record(struct access_recorder *recorder, const struct placed_access *placed,
-                       struct access_site site, uint32_t offset)
+                       struct planned_site site, uint32_t offset)
 {
     struct rewriter *rewriter = recorder->rewriter;
     struct module *module = &rewriter->module;
@@ -90,7 +90,7 @@ static bool may_hand_over(const struct access_recorder *recorder, enum access_ki
 }
 
 static void record_before(struct access_recorder *recorder, const struct placed_access *placed,
-                          struct access_site site)
+                          struct planned_site site)
 {
     if (access_writes(site.kind)) {
         site.role = SITE_BEFORE_ATOMIC;
@@ -101,7 +101,7 @@ static void record_before(struct access_recorder *recorder, const struct placed_
 }
 
 static void record_after(struct access_recorder *recorder, const struct placed_access *placed,
-                         struct access_site site, uint32_t offset)
+                         struct planned_site site, uint32_t offset)
 {
     if (may_hand_over(recorder, site.kind))
         call_helper(recorder->rewriter, HELPER_DEVICE_FENCE, NULL, 0);
@@ -140,10 +140,11 @@ static uint32_t find_subscripts(struct access_recorder *recorder, const struct a
     return element_site_word(rewriter, access);
 }
 
-static struct access_site site_of_access(struct access_recorder *recorder, const struct placed_access *placed)
+static struct planned_site site_of_access(struct access_recorder *recorder,
+                                          const struct placed_access *placed)
 {
     const struct access *access = placed->access;
-    struct access_site site = {.kind = access->kind, .addressing = BY_DESCRIPTOR, .bytes = access->bytes};
+    struct planned_site site = {.kind = access->kind, .addressing = BY_DESCRIPTOR, .bytes = access->bytes};
     if (access->storage != STORAGE_BUFFER)
         site.addressing = access->storage == STORAGE_SHARED ? IN_SHARED_MEMORY : BY_RANGE;
     uint32_t word = find_subscripts(recorder, access, site.subscripts);
@@ -158,7 +159,7 @@ void record_before_access(struct access_recorder *recorder, const struct placed_
 
 /* Each lane records its share of the components. */
 static void record_matrix(struct access_recorder *recorder, const struct placed_access *placed,
-                          struct access_site site)
+                          struct planned_site site)
 {
     struct rewriter *rewriter = recorder->rewriter;
     struct module *module = &rewriter->module;
@@ -205,7 +206,7 @@ static uint32_t add_hash(struct module *module, uint32_t value)
 
 /* The two records are claimed together, so that no other thread's comes between them. */
 static void record_write(struct access_recorder *recorder, const struct placed_access *placed,
-                         struct access_site site, uint32_t value, uint32_t hash)
+                         struct planned_site site, uint32_t value, uint32_t hash)
 {
     if (recorder->pending_count + 2 > MAX_PENDING_RECORDS)
         flush_records(recorder);
@@ -217,7 +218,7 @@ static void record_write(struct access_recorder *recorder, const struct placed_a
 
 void record_after_access(struct access_recorder *recorder, const struct placed_access *placed)
 {
-    struct access_site site = site_of_access(recorder, placed);
+    struct planned_site site = site_of_access(recorder, placed);
     if (placed->access->matrix_type) {
         record_matrix(recorder, placed, site);
         return;
@@ -238,10 +239,10 @@ void record_after_access(struct access_recorder *recorder, const struct placed_a
     }
 }
 
-static struct access_site site_of_texel(struct rewriter *rewriter, const uint32_t *at,
-                                        const struct texel_access *texel)
+static struct planned_site site_of_texel(struct rewriter *rewriter, const uint32_t *at,
+                                         const struct texel_access *texel)
 {
-    struct access_site site = {
+    struct planned_site site = {
         .kind = texel->kind, .addressing = texel->is_in_buffer ? BY_TEXEL_INDEX : BY_TEXEL, .bytes = 1};
     return describe_site(rewriter, at, site, texel_site_word(rewriter, texel));
 }
@@ -256,7 +257,7 @@ void record_before_texel(struct access_recorder *recorder, const struct placed_a
 void record_after_texel(struct access_recorder *recorder, const struct placed_access *placed,
                         const struct texel_access *texel)
 {
-    struct access_site site = site_of_texel(recorder->rewriter, placed->instruction, texel);
+    struct planned_site site = site_of_texel(recorder->rewriter, placed->instruction, texel);
     uint32_t value = opcode(placed->instruction) == SpvOpImageWrite ? operand_of(placed->instruction, 2) : 0;
     uint32_t hash = value ? add_hash(&recorder->rewriter->module, value) : 0;
     if (hash)
@@ -284,7 +285,7 @@ void record_sync(struct access_recorder *recorder, const uint32_t *instruction, 
     uint32_t fences = ordering.releases ? fence_bits(ordering.classes, ordering.reach) : 0;
     if (waiting != REACH_THREAD)
         fences |= UNSYNCED_CLOCK;
-    uint32_t site = add_site(rewriter, (struct access_site){.role = SITE_SYNC, .ordering = ordering});
+    uint32_t site = add_site(rewriter, (struct planned_site){.role = SITE_SYNC, .ordering = ordering});
     call_helper(rewriter, HELPER_RECORD_SYNC,
                 WORDS(site, uint_constant(module, fences),
                       bool_constant(module, is_fence && recorder->syncs->may_hand_over),
@@ -313,6 +314,6 @@ void end_access_log(struct access_recorder *recorder)
     if (!rewriter->plan->has_barriers)
         return;
     call_helper(rewriter, HELPER_FINISH_ACCESS_LOG,
-                WORDS(add_site(rewriter, (struct access_site){.role = SITE_SYNC})));
+                WORDS(add_site(rewriter, (struct planned_site){.role = SITE_SYNC})));
     rewriter->plan->records_per_thread++;
 }

@@ -57,7 +57,7 @@ struct subscript {
 
 enum { MAX_SUBSCRIPTS = 2 };
 
-struct access_site {
+struct planned_site {
     enum site_role role;
     struct ordering ordering; /* of a sync or an atomic */
 
@@ -100,8 +100,8 @@ struct access_plan {
     uint32_t descriptors; /* in the table; 0 if the kernel needs none */
     bool reads_addresses, writes_addresses;
 
-    LIST(struct access_site) sites; /* empty if it has no access log */
-    uint32_t records_per_thread;    /* the most, or 0 if there is no telling */
+    LIST(struct planned_site) sites; /* empty if it has no access log */
+    uint32_t records_per_thread;     /* the most, or 0 if there is no telling */
     bool has_barriers;
     bool finds_races, finds_suspects;
 };

@@ -27,6 +27,7 @@ struct layer_device {
     VkResult(VKAPI_PTR *set_loader_data)(VkDevice, void *); /* for each dispatchable object that we make */
     struct gpu_allocator allocator;
     VkPhysicalDeviceProperties properties;
+    uint64_t waits;             /* how often the program has waited for it, with success; under the lock */
     uint32_t subgroup_size;     /* 0 on Vulkan 1.0 */
     uint64_t graphics_families; /* a bit for each family of queues that can draw */
     struct device_setup setup;

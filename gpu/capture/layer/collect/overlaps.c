@@ -95,6 +95,12 @@ void pass_dependency(struct layer_device *device, struct open_runs *open, const 
         open->has_forgotten = false;
 }
 
+void mark_as_submitted(struct open_runs *open)
+{
+    for (size_t i = 0; i < open->list.count; i++)
+        open->list.items[i].is_submitted = true;
+}
+
 void close_runs(struct layer_device *device, struct open_runs *open)
 {
     for (size_t i = 0; i < open->list.count; i++)
@@ -124,7 +130,8 @@ static bool compare_footprints(const struct open_run *open, const struct watched
             if (!could_race(flush_of(open, a), &first->targets[a], &second->targets[b]) ||
                 !may_meet(first, a, second, b, ranges))
                 continue;
-            if (!records || first->targets[a].is_sampled || second->targets[b].is_sampled) {
+            bool is_too_late = open->is_submitted && !first->targets[a].is_recorded;
+            if (!records || is_too_late || first->targets[a].is_sampled || second->targets[b].is_sampled) {
                 overlaps->has_others = true;
                 continue;
             }

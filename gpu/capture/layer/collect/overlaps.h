@@ -37,10 +37,11 @@ struct watched_run *watched_run_create(struct layer_device *device, struct dispa
 struct open_run {
     struct watched_run *run;
     bool is_in_chain, is_ordered;
-    uint8_t *writes; /* for each descriptor: FLUSH_NONE, FLUSH_AVAILABLE or FLUSH_VISIBLE */
+    bool is_submitted; /* so it is too late to have more of its accesses recorded */
+    uint8_t *writes;   /* for each descriptor: FLUSH_NONE, FLUSH_AVAILABLE or FLUSH_VISIBLE */
 };
 
-/* The runs of a submission that barriers have not yet wholly parted from what follows. All zeros is none. */
+/* The runs on a queue that barriers have not yet wholly parted from what follows. All zeros is none. */
 struct open_runs {
     LIST(struct open_run) list;
     bool has_forgotten; /* some, since they were too many */
@@ -53,5 +54,7 @@ void pass_dependency(struct layer_device *device, struct open_runs *open,
 void open_run(struct layer_device *device, struct open_runs *open, struct watched_run *run,
               struct overlaps *overlaps);
 
-/* For a semaphore's wait, and for the end of the submission. */
+void mark_as_submitted(struct open_runs *open);
+
+/* For any wait, by a semaphore or by the program. */
 void close_runs(struct layer_device *device, struct open_runs *open);

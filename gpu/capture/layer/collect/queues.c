@@ -7,12 +7,14 @@
 #include "gpu/capture/layer/collect/collector.h"
 #include "gpu/capture/layer/collect/resubmission.h"
 
-/* ---- Labels ---- */
+/* ---- Shadows and labels ---- */
 
-/* A queue has a shadow only once it has had a label. */
+/* A queue has a shadow only once it has needed one. */
 struct shadow_queue {
     struct object object;
     struct text labels;
+    struct open_runs open; /* that its last submission left */
+    uint64_t waits;        /* the device's, at that time */
 };
 
 static struct shadow_queue *find_queue(const struct layer_device *device, VkQueue handle)
@@ -22,19 +24,25 @@ static struct shadow_queue *find_queue(const struct layer_device *device, VkQueu
 
 static void destroy_queue(struct layer_device *device, struct object *object)
 {
-    (void)device;
     struct shadow_queue *queue = (struct shadow_queue *)object;
     text_free(&queue->labels);
+    close_runs(device, &queue->open);
+}
+
+/* NULL if there is no memory. */
+static struct shadow_queue *find_or_add_queue(struct layer_device *device, VkQueue handle)
+{
+    if (!find_queue(device, handle)) {
+        struct shadow_queue *made = object_create(sizeof *made, destroy_queue);
+        object_register(device, made, VK_OBJECT_TYPE_QUEUE, POINTER_HANDLE(handle), NULL);
+    }
+    return find_queue(device, handle);
 }
 
 static void hook_QueueBeginDebugUtilsLabelEXT(VkQueue handle, const VkDebugUtilsLabelEXT *label)
 {
     struct layer_device *device = lock_device_of(handle);
-    if (!find_queue(device, handle)) {
-        struct shadow_queue *made = object_create(sizeof *made, destroy_queue);
-        object_register(device, made, VK_OBJECT_TYPE_QUEUE, POINTER_HANDLE(handle), NULL);
-    }
-    struct shadow_queue *queue = find_queue(device, handle);
+    struct shadow_queue *queue = find_or_add_queue(device, handle);
     if (queue)
         labels_open(&queue->labels, label->pLabelName);
     unlock_device(device);
@@ -66,6 +74,7 @@ static VkResult after_wait(struct layer_device *device, VkResult result)
         collect(device, PEEK_NOW);
     } else if (result == VK_SUCCESS) {
         lock_device(device);
+        device->waits++;
         bool has_unread = collector_has_unread(device);
         unlock_device(device);
         if (has_unread)
@@ -115,6 +124,7 @@ struct submission {
     bool holds_session_lock; /* so that no readback is read while it is decided which to move */
     bool is_past_limit;      /* one of its dispatches is */
     struct open_runs open;
+    bool signals; /* a semaphore, whose value the program can learn in ways that we do not see */
     LIST(void *) allocations;
 };
 
@@ -182,6 +192,40 @@ static void forget_open_runs(struct submission *submission)
     unlock_device(submission->device);
 }
 
+/* What an earlier submission left open still is, unless the program has waited for anything since. */
+static void resume_open_runs(struct submission *submission)
+{
+    struct layer_device *device = submission->device;
+    if (!session_watches_dispatch_order())
+        return;
+    lock_device(device);
+    struct shadow_queue *queue = find_queue(device, submission->queue);
+    if (queue) {
+        if (queue->waits != device->waits)
+            close_runs(device, &queue->open);
+        submission->open = queue->open;
+        queue->open = (struct open_runs){0};
+    }
+    unlock_device(device);
+}
+
+static void leave_open_runs(struct submission *submission)
+{
+    struct layer_device *device = submission->device;
+    if (!submission->open.list.items)
+        return;
+    lock_device(device);
+    struct shadow_queue *queue = submission->signals ? NULL : find_or_add_queue(device, submission->queue);
+    if (queue) {
+        mark_as_submitted(&submission->open);
+        queue->open = submission->open;
+        queue->waits = device->waits;
+    } else {
+        close_runs(device, &submission->open);
+    }
+    unlock_device(device);
+}
+
 /* Tells the collector of a command buffer's dispatches. Returns a mover that must go before it, or null. */
 static VkCommandBuffer expect_dispatches(struct submission *submission, VkCommandBuffer handle)
 {
@@ -210,7 +254,7 @@ static VkCommandBuffer expect_dispatches(struct submission *submission, VkComman
 
 static void before_submit(struct submission *submission)
 {
-    forget_open_runs(submission);
+    leave_open_runs(submission);
     if (submission->holds_session_lock)
         session_unlock();
 
@@ -244,6 +288,7 @@ static VkSubmitInfo expect_batch(struct submission *submission, VkSubmitInfo bat
     if (!list)
         return batch;
 
+    submission->signals |= batch.signalSemaphoreCount > 0;
     if (batch.waitSemaphoreCount > 0)
         forget_open_runs(submission);
     uint32_t count = 0;
@@ -265,6 +310,7 @@ static VkResult hook_QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitIn
         for (uint32_t n = 0; n < given[i].commandBufferCount; n++)
             collect_earlier_runs(&submission, given[i].pCommandBuffers[n]);
 
+    resume_open_runs(&submission);
     VkSubmitInfo *batches = count ? allocate_for(&submission, count, sizeof *batches) : NULL;
     for (uint32_t i = 0; batches && i < count; i++)
         batches[i] = expect_batch(&submission, given[i]);
@@ -282,6 +328,7 @@ static VkSubmitInfo2 expect_batch_2(struct submission *submission, VkSubmitInfo2
     if (!list)
         return batch;
 
+    submission->signals |= batch.signalSemaphoreInfoCount > 0;
     if (batch.waitSemaphoreInfoCount > 0)
         forget_open_runs(submission);
     uint32_t count = 0;
@@ -306,6 +353,7 @@ static VkResult hook_QueueSubmit2(VkQueue queue, uint32_t count, const VkSubmitI
         for (uint32_t n = 0; n < given[i].commandBufferInfoCount; n++)
             collect_earlier_runs(&submission, given[i].pCommandBufferInfos[n].commandBuffer);
 
+    resume_open_runs(&submission);
     VkSubmitInfo2 *batches = count ? allocate_for(&submission, count, sizeof *batches) : NULL;
     for (uint32_t i = 0; batches && i < count; i++)
         batches[i] = expect_batch_2(&submission, given[i]);
