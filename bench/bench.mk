@@ -18,7 +18,9 @@ bench:
 	@scripts/install-packages.sh build run bench
 	@$(MAKE) --no-print-directory -j$(JOBS) all $(BUILD)/bench/generate $(BUILD)/bench/kernel $(CLIENT) \
 	    build/bench/python
+	@$(MAKE) --no-print-directory $(MESA)/ready
 	@$(BUILD)/bench/kernel
+	@python3 -B bench/watches.py $(BUILD) $(MESA) $(REAL)
 	@python3 -B bench/capture.py $(BUILD)
 	@python3 -B bench/replay.py $(BUILD)
 	@python3 -B bench/memory.py $(BUILD)

@@ -1,6 +1,4 @@
-/* What logging costs inside a kernel, beside a bare atomic append of 16 bytes; and what the watches cost.
- */
-#include "gpu/compile/embedded.h"
+/* What logging costs inside a kernel, beside a bare atomic append of 16 bytes. */
 #include "gpu/run/run.h"
 #include "trace/base/clock.h"
 
@@ -95,55 +93,12 @@ static void print_costs(void)
     }
 }
 
-/* The demo's kernel with no logging, on 256 x 256 matrices. */
-static struct run_report time_gemm(unsigned watches)
-{
-    enum { SIDE = 256, BYTES = sizeof(float) * SIDE * SIDE, ONE = 0x3F800000 };
-    struct task task = {0};
-    struct kernel kernel;
-    struct run_report report = {0};
-    struct run_buffer buffers[] = {{.binding = 0, .size = BYTES, .fill = ONE},
-                                   {.binding = 1, .size = BYTES, .fill = ONE},
-                                   {.binding = 2, .size = BYTES}};
-    struct run_options options = {
-        .run_plan = {.logging = {.watches = watches, .max_entries = 1024}, .repeat = 20},
-        .groups = {SIDE / 16, SIDE / 16, 1},
-        .buffers = buffers,
-        .buffer_count = COUNT_OF(buffers),
-        .push = (uint32_t[]){SIDE, SIDE, SIDE},
-        .push_size = 3 * sizeof(uint32_t)};
-    struct compile_options compile = {.defines = {(const char *[]){"GPUTRACE_DISABLE"}, 1, 1}};
-    if (kernel_compile(&task, "gemm.comp", find_embedded("gemm.comp")->bytes, &compile, &kernel))
-        trace_free(run_kernel(&task, &kernel, &options, &report));
-    exit_if_failed(&task, &kernel);
-    kernel_free(&kernel);
-    return report;
-}
-
-static void print_watch_costs(void)
-{
-    static const struct {
-        const char *name;
-        unsigned watches;
-    } cases[] = {{"alone", 0}, {"`--watch-nan`", WATCH_NAN}, {"`--watch-races`", WATCH_RACES}};
-    double plain = 0;
-    printf("\n| The demo GEMM | A dispatch | The driver's compilation |\n|---|---|---|\n");
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct run_report report = time_gemm(cases[i].watches);
-        if (!cases[i].watches)
-            plain = report.best_seconds;
-        printf("| %s | %.1f ms (%.2fx) | %.2f s |\n", cases[i].name, report.best_seconds * 1e3,
-               report.best_seconds / plain, report.first_seconds - report.best_seconds);
-    }
-}
-
 int main(void)
 {
     setenv("MESA_SHADER_CACHE_DISABLE", "true", true);
     /* With several, lavapipe's threads fight over the counter, which drowns what is being measured. */
     setenv("LP_NUM_THREADS", "1", false);
     print_costs();
-    print_watch_costs();
 
     struct text sites = {0};
     for (int site = 0; site < SITES; site++)

@@ -14,7 +14,7 @@ compile_logging doctor_float16.spv doctor_values.comp GPUTRACE_FLOAT16
 compile_logging doctor_int64.spv doctor_values.comp GPUTRACE_INT64
 compile_logging doctor_float64.spv doctor_values.comp GPUTRACE_FLOAT64
 compile_logging doctor_flood.spv doctor_flood.comp
-for name in printf nan race bounds uninitialised stride sums; do
+for name in printf nan race groups bounds uninitialised undefined stride sums; do
     glslc --target-env=vulkan1.1 -g "doctor_$name.comp" -o "doctor_$name.spv"
 done
 

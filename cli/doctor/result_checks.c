@@ -9,7 +9,7 @@ enum { GROUP_SIZE = 64, ELEMENTS = 32 * GROUP_SIZE, FACTOR = 3 };
 #define RUN_SUMS                                                                                             \
     "gputrace run $k.spv --groups 32 --max-entries 256K --buffer 0=$data --buffer 1=zeros:8K --save "        \
     "1=$sums.npy"
-#define ALL_WATCHES "--watch-nan --watch-races --watch-access"
+#define ALL_WATCHES "--watch-all --watch-suspect --watch-loops 10000 --watch-access"
 
 static float input_at(uint64_t i)
 {

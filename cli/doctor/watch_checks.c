@@ -105,6 +105,8 @@ static const struct known_bug race_bug = {"race", "--watch-races", false, KIND_R
 static const struct known_bug bounds_bug = {"bounds", "--watch-races", false, KIND_BOUNDS, THREADS - 1};
 static const struct known_bug uninitialised_bug = {"uninitialised", "--watch-races", false, KIND_UNWRITTEN,
                                                    58};
+static const struct known_bug buffer_race_bug = {"groups", "--watch-races", false, KIND_RACE, NO_THREAD};
+static const struct known_bug undefined_bug = {"undefined", "--watch-undefined", false, KIND_UNDEFINED, 37};
 static const struct known_bug captured_nan_bug = {"nan", "--watch-nan", true, KIND_NAN, 37};
 
 const struct check watch_checks[] = {
@@ -115,6 +117,8 @@ const struct check watch_checks[] = {
      .run = check_bug_and_twin,
      .subject = &bounds_bug},
     {.name = "watch uninitialised", .run = check_bug_and_twin, .subject = &uninitialised_bug},
+    {.name = "watch buffer race", .run = check_bug_and_twin, .subject = &buffer_race_bug},
+    {.name = "watch undefined", .run = check_bug_and_twin, .subject = &undefined_bug},
     {.name = "watch access", .run = check_accesses, .subject = "stride"},
     {.name = "capture", .needs_layer = true, .run = check_bug_and_twin, .subject = &captured_nan_bug},
     {0},

@@ -21,7 +21,7 @@ static void open_null_device(void)
 {
     struct gpu_context *gpu = &device.gpu;
     uint32_t count = 1;
-    setenv("RADV_DEBUG", "shaders", true);
+    setenv("RADV_DEBUG", "shaders,shaderstats", true);
     CHECK(device_open_instance(&task, &device));
     gpu->vk.EnumeratePhysicalDevices(device.instance, &count, &gpu->physical);
     cr_assert(count == 1, "RADV has no null device");
@@ -81,25 +81,66 @@ static char *machine_code_of(const word_list *words)
     return load("driver.log", NULL);
 }
 
-static void expect_to_compile(const char *path, unsigned watches)
+/* Of the kernel as it is, if there is nothing to log. */
+static const char *compile_for_amd(const char *path, const char *define, unsigned watches)
 {
     struct kernel kernel = {0};
     struct kernel_interface interface;
     struct rewritten rewritten;
     struct rewrite_options options = {.binding = LOG_BINDING, .watches = watches, .loop_limit = 1000};
-    CHECK(kernel_load(&task, path, &(struct compile_options){0}, &kernel));
+    CHECK(kernel_load(&task, path, &(struct compile_options){.defines = {&define, define != NULL, 1}},
+                      &kernel));
     CHECK(spirv_reflect(&task, kernel.spirv.bytes, kernel.spirv.size, NULL, &(specialisation_list){0},
                         &interface));
-    CHECK(spirv_rewrite(&task, (const void *)kernel.spirv.bytes, kernel.spirv.size / sizeof(uint32_t),
-                        &interface, &options, &kernel.symbols, &rewritten));
-    cr_assert(rewritten.words.count > 0, "%s logs nothing under watches %u", path, watches);
+    const uint32_t *given = (const void *)kernel.spirv.bytes;
+    size_t count = kernel.spirv.size / sizeof *given;
+    CHECK(spirv_rewrite(&task, given, count, &interface, &options, &kernel.symbols, &rewritten));
+    if (rewritten.words.count == 0)
+        add_words(&task, &rewritten.words, given, count);
 
     const char *code = machine_code_of(&rewritten.words);
-    cr_expect(strstr(code, "s_endpgm") && strstr(code, "buffer_atomic_add"), "%s, under watches %u:\n%.2000s",
-              path, watches, code);
     rewritten_free(&rewritten);
     kernel_interface_free(&interface);
     kernel_free(&kernel);
+    return code;
+}
+
+static void expect_to_compile(const char *path, unsigned watches)
+{
+    const char *code = compile_for_amd(path, NULL, watches);
+    cr_expect(strstr(code, "s_endpgm") && strstr(code, "buffer_atomic_add"), "%s, under watches %u:\n%.2000s",
+              path, watches, code);
+}
+
+/* The driver prints its own representations first. Only the last listing has the bytes of each instruction.
+ */
+static size_t count_instructions(const char *code, const char *mnemonic)
+{
+    size_t count = 0;
+    for (const char *at = strstr(code, mnemonic); at; at = strstr(at + 1, mnemonic))
+        count += at[strcspn(at, ";\n")] == ';';
+    return count;
+}
+
+static size_t count_fused(const char *code)
+{
+    return count_instructions(code, "\tv_fma") + count_instructions(code, "\tv_mad_f32") +
+           count_instructions(code, "\tv_mac_f32");
+}
+
+/* A product that is rounded before it is added would change the last bits of the result. */
+Test(radv, the_nan_watch_keeps_fused_multiply_adds_and_needs_few_registers)
+{
+    enum { PRODUCTS_IN_A_TILE = 16, MOST_REGISTERS = 32 };
+    open_null_device();
+    const char *gemm = format("%s/demo/kernels/gemm.comp", getenv("ROOT"));
+    cr_expect_eq(count_fused(compile_for_amd(gemm, "GPUTRACE_DISABLE", 0)), PRODUCTS_IN_A_TILE);
+
+    const char *watched = compile_for_amd(gemm, "GPUTRACE_DISABLE", WATCH_NAN);
+    cr_expect_eq(count_fused(watched), PRODUCTS_IN_A_TILE, "%zu", count_fused(watched));
+    const char *registers = strstr(watched, "\nVGPRs: ");
+    cr_assert(registers);
+    cr_expect_leq(strtol(registers + strlen("\nVGPRs: "), NULL, 10), MOST_REGISTERS, "%.12s", registers);
 }
 
 Test(radv, every_demo_compiles_under_every_watch)
@@ -130,10 +171,10 @@ Test(radv, each_watch_and_printf_compile_alone_with_every_width_of_float)
         "shared vec4 s[64]; shared uint n;\n"
         "void main() { uint t = gl_LocalInvocationID.x;\n"
         "s[t] = m[t] * vec4(h[t] / h[0]); subgroupBarrier(); atomicAdd(n, 1); barrier();\n"
-        "d[t] = sqrt(d[t]) * s[n].x; %s }\n";
+        "for (int i = 0; i < n; i++) d[t] += sqrt(d[t]) * s[t / n].x; %s }\n";
     open_null_device();
     save_text("k.comp", format(source, ""));
-    for (unsigned watch = WATCH_NAN; watch <= WATCH_RACES; watch <<= 1)
+    for (unsigned watch = WATCH_NAN; watch <= WATCH_LOOPS; watch <<= 1)
         expect_to_compile("k.comp", watch);
     save_text("k.comp", format(source, "debugPrintfEXT(\"%u %v4f %f\", t, s[t], d[t]);"));
     expect_to_compile("k.comp", 0);

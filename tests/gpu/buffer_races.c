@@ -61,7 +61,7 @@ Test(buffer_races, a_look_back_needs_release_and_acquire)
     TWINS(.groups = 4, .extensions = SCOPES, .declarations = "#pragma use_vulkan_memory_model",
           .body =
               "uint g = gl_WorkGroupID.x; if (l != 0) return;\nu[16 + g] = g + 1;\n"
-              "atomicStore(u[g], 1, gl_ScopeQueueFamily, gl_StorageSemanticsBuffer, gl_SemanticsRelease);\n"
+              "atomicStore(u[g], 1u, gl_ScopeQueueFamily, gl_StorageSemanticsBuffer, gl_SemanticsRelease);\n"
               "for (uint other = 0; other < 4; other++)\n"
               "  if (atomicLoad(u[other], gl_ScopeQueueFamily, BAD(0, gl_StorageSemanticsBuffer),\n"
               "                 BAD(gl_SemanticsRelaxed, gl_SemanticsAcquire)) == 1)\n"
@@ -95,13 +95,6 @@ Test(buffer_races, equal_zeros_from_blank_inputs_excuse_nothing)
     TWINS(.body = "v[BAD(l / 2, l)] = u[l]; // here", .kind = "race", .message = "writes v[0]");
 }
 
-Test(buffer_races, a_read_past_a_short_binding_is_found_whatever_its_type_says)
-{
-    TWINS(.declarations = "layout(binding = 0) readonly buffer W { uvec4 wide[4096]; };",
-          .body = "v[l] = wide[BAD(200, 192) + l].w; // here", .kind = "bounds",
-          .message = "index 256 of wide, but its binding holds only 256", .members = "findings.0.count=8");
-}
-
 Test(buffer_races, an_unsigned_index_is_shown_as_unsigned)
 {
     TWINS(.body = "v[l] = u[BAD(l, l + 1) - one]; // here", .kind = "bounds",
@@ -112,8 +105,9 @@ Test(buffer_races, an_unsigned_index_is_shown_as_unsigned)
 Test(buffer_races, a_size_from_signed_specialisation_constants)
 {
     TWINS(.declarations = "layout(constant_id = 0) const int N = -7; shared uint s[64 + N / 2];",
-          .body = "if (l < BAD(62, 61)) s[l] = l; // here\nbarrier(); u[l] = s[l % 61];", .kind = "bounds",
-          .message = "whose size is 61");
+          .body =
+              "if (l == 0) s[0] = 0;\nif (l < BAD(62, 61)) s[l] = l; // here\nbarrier(); u[l] = s[l % 61];",
+          .kind = "bounds", .message = "whose size is 61");
 }
 
 Test(buffer_races, an_unwritten_member_may_be_copied_but_not_used)
@@ -141,5 +135,5 @@ Test(buffer_races, a_full_access_log_is_reported)
                  "for (uint i = 0; i < 2048; i++) v[t] += i;");
     run_with("--groups 32 --buffer 0=zeros:8K --watch-races");
     expect_in(shell("gputrace check t.bin").out, "did not fit the access log");
-    expect_members(report(0, "gputrace summary t.bin --json"), "findings=[]; complete=false");
+    expect_members(report(1, "gputrace check t.bin --strict --json"), "findings=[]");
 }

@@ -55,6 +55,20 @@ Test(captured_races, dispatches_that_share_a_binding_but_no_bytes_need_none)
     expect_clean("no-barrier");
 }
 
+/* The client's buffer has 4,096 bytes. */
+Test(captured_races, a_read_past_a_short_binding_is_found_whatever_its_type_says)
+{
+    require_device();
+    save_text(
+        "k.comp",
+        "#version 450\nlayout(local_size_x = 8) in; layout(binding = 0) buffer D { uvec4 wide[4096]; };\n"
+        "void main() { uint t = gl_GlobalInvocationID.x; wide[t].x = wide[250 + t].w; }\n");
+    succeed("glslc -g k.comp -o k.spv");
+    cJSON *summary = watch(1, "batch 1 1");
+    expect_members(summary, "findings.0.kind=bounds; findings.0.thread=6; findings.0.count=2");
+    expect_in(member(summary, "findings.0.message"), "index 256 of wide, but its binding holds only 256");
+}
+
 Test(captured_races, two_threads_store_one_texel)
 {
     static const char source[] =

@@ -7,9 +7,9 @@
 
 SUITE(coverage);
 
-/* Two stores to a local array, at indices that the race watch does not check. */
-#define LOCAL_ARRAY   "uint own[4]; own[t & 3] = 1; own[add] = 2; v[t] += own[0] * 0;"
-#define LOCAL_INDICES "indices into local, constant or push-constant arrays"
+/* Two loads from a local array that is too large to follow. */
+#define LOCAL_ARRAY  "uint own[1100]; own[t] = 1; own[add] = 1; v[t] += own[t] - own[add];"
+#define LARGE_LOCALS "uninitialised reads of large local arrays"
 
 static const char *last_line(const char *text)
 {
@@ -77,20 +77,20 @@ Test(coverage, what_the_user_leaves_out_is_said_but_fails_no_check)
 Test(coverage, unchecked_operations_are_listed_once_for_a_kernel_and_fail_only_a_strict_check)
 {
     build("k", 0, LOCAL_ARRAY);
-    succeed("gputrace capture --watch-races -o captured.bin -- client batch; gputrace convert captured.bin "
+    succeed("gputrace capture --watch-all -o captured.bin -- client batch; gputrace convert captured.bin "
             "-o copy.bin;"
-            "gputrace record -o rec -- client batch; gputrace replay rec --watch-races -o replayed.bin;"
-            "gputrace run k.comp --groups 1 --buffer 0=zeros:4K --push u32:1 --repeat 3 --watch-races -o "
+            "gputrace record -o rec -- client batch; gputrace replay rec --watch-all -o replayed.bin;"
+            "gputrace run k.comp --groups 1 --buffer 0=zeros:4K --push u32:1 --repeat 3 --watch-all -o "
             "run.bin");
     static const char *const traces[] = {"captured.bin", "copy.bin", "replayed.bin", "run.bin"};
     for (size_t i = 0; i < COUNT_OF(traces); i++) {
         expect_statuses(traces[i], 0, 1);
         expect_members(report(0, "gputrace summary %s --json", traces[i]),
                        "complete=true; coverage.watched=3;"
-                       "coverage.unchecked=[{\"kernel\":\"k.comp\",\"what\":\"" LOCAL_INDICES
+                       "coverage.unchecked=[{\"kernel\":\"k.comp\",\"what\":\"" LARGE_LOCALS
                        "\",\"count\":2}]");
     }
-    expect_last_words("gputrace replay rec --watch-races --json",
+    expect_last_words("gputrace replay rec --watch-all --json",
                       "0 findings; 3 of 3 dispatches watched, 3 only in part");
     expect_last_words("gputrace replay rec",
                       "0 findings; 0 of 3 dispatches watched (no --watch option was given)");
@@ -98,10 +98,10 @@ Test(coverage, unchecked_operations_are_listed_once_for_a_kernel_and_fail_only_a
 
 Test(coverage, every_front_end_says_what_went_unchecked)
 {
-    static const char line[] = "unchecked: " LOCAL_INDICES ": 2 instructions in k.comp";
+    static const char line[] = "unchecked: " LARGE_LOCALS ": 2 instructions in k.comp";
     static const char verdict[] = "no findings in what was checked, but some operations were left unchecked";
     build("k", 0, LOCAL_ARRAY "debugPrintfEXT(\"here\");");
-    expect_in(shell("gputrace capture --watch-races -o t.bin -- client batch").err, line);
+    expect_in(shell("gputrace capture --watch-all -o t.bin -- client batch").err, line);
     const char *reports[] = {succeed("gputrace check t.bin"),
                              succeed("gputrace report t.bin -o t.html; cat t.html")};
     for (size_t i = 0; i < COUNT_OF(reports); i++)
@@ -218,7 +218,7 @@ Test(coverage, a_replay_says_that_its_recording_was_cut_short)
 Test(coverage, record_on_finding_says_that_operations_went_unchecked)
 {
     build("k", 0, LOCAL_ARRAY);
-    const char *record = "gputrace record --on-finding --watch-races -o rec";
+    const char *record = "gputrace record --on-finding --watch-all -o rec";
     expect_in(shell("%s -- client batch", record).err, "some operations were left unchecked");
     expect_in(shell("%s --kernel mistyped -- client batch", record).err, "no dispatch matched");
 }

@@ -9,7 +9,7 @@ SUITE(doctor);
     "VK_INSTANCE_LAYERS=VK_LAYER_TEST_faulty_driver "
 
 /* Checks 0 and 1 only look for the device and the layer. */
-enum { FIRST_KERNEL_CHECK = 2, CHECKS = 21 };
+enum { FIRST_KERNEL_CHECK = 2, CHECKS = 23 };
 
 static cJSON *doctor(int status, const char *environment, const char *options)
 {

@@ -128,3 +128,31 @@ Test(printf, it_keeps_its_order_among_header_calls)
     expect_members(report(0, "gputrace dump t.bin --json --where 'thread == 1'"),
                    "0.tag=one; 0.line=6; 1.tag=two; 1.line=7; 1.file=k.comp; 2.tag=three; 2.line=8");
 }
+
+/* The validation layer documents %ul and %lx as hexadecimal, and %lu as decimal. */
+Test(printf, longs_in_hexadecimal_and_pointers)
+{
+    save_text("k.comp",
+              "#version 450\n#extension GL_EXT_debug_printf : require\n"
+              "#extension GL_EXT_buffer_reference : require\n#extension GL_ARB_gpu_shader_int64 : require\n"
+              "layout(buffer_reference) buffer R { uint x; };\n"
+              "void main() { uint64_t a = 0xAB00000010ul;\n"
+              "debugPrintfEXT(\"a=%ul b=%lu c=%p d=%p\", a, a, a, R(a)); }\n");
+    run_with("--groups 1 --target-env vulkan1.2");
+    expect_members(
+        report(0, "gputrace dump t.bin --json"),
+        "0.message=a=ab00000010 b=734439407632 c=0xab00000010 d=0xab00000010; 3.value=734439407632");
+    expect_members(report(0, "gputrace summary t.bin --json"), "notes=[]");
+}
+
+Test(printf, a_format_that_does_not_fit_gets_a_note)
+{
+    run_prints("debugPrintfEXT(\"a=%d\", 0.5);\ndebugPrintfEXT(\"b=%f c=%f\", 1.0);\n"
+               "debugPrintfEXT(\"d=%u e=%v2f\", t, vec3(1));\ndebugPrintfEXT(\"f=%u 100%%\", t);",
+               "--groups 1");
+    const char *notes = member(report(0, "gputrace summary t.bin --json"), "notes");
+    expect_in(notes, "k.comp:5 does not fit argument 1: it asks for an integer");
+    expect_in(notes, "k.comp:6 has 2 conversions for 1 argument");
+    expect_in(notes, "k.comp:7 does not fit argument 2: it asks for a vector of another size");
+    expect_not_in(notes, "k.comp:8");
+}

@@ -157,7 +157,7 @@ Test(rewrite, a_kernel_with_nothing_to_watch_is_left_as_it_is)
               "#version 450\nlayout(binding = 0) uniform B { uint u; };\nvoid main() { uint i = u + 1; }");
     succeed("glslc k.comp -o k.spv");
     word_list module = load_words("k.spv");
-    cr_expect(rewrite_words(module.items, module.count).count == 0);
+    cr_expect(rewrite_with_watches(module.items, module.count, WATCH_NAN | WATCH_UNDEFINED).count == 0);
 }
 
 /* The NaN watch has no operation to follow here, but its call at the store must still find its function. */

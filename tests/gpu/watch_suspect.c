@@ -18,9 +18,10 @@ Test(watch_suspect, an_unsigned_hash_may_wrap)
     TWINS(.options = "--watch-suspect", .body = "u[l] = (t + 0xFFFFFFF0u) * 0x9E3779B1u - 5u;");
 }
 
+/* exp() overflows from 88.73 on, which 63 * 1.4 does not reach. */
 Test(watch_suspect, tanh_of_a_large_argument)
 {
-    TWINS(SUSPECT, .body = "u[l] = uint(tanh(l * BAD(0.9, 0.1)) > 2); // here", .message = "tanh(");
+    TWINS(SUSPECT, .body = "u[l] = uint(tanh(l * BAD(1.5, 1.4)) > 2); // here", .message = "tanh(90.0)");
 }
 
 /* A float has 24 bits, so at 2^24 it loses each 1, but not each 2. */
@@ -41,7 +42,7 @@ Test(watch_suspect, a_series_whose_last_terms_vanish_is_fine)
 Test(watch_suspect, an_atomic_store_that_may_undo_an_update)
 {
     TWINS(SUSPECT, .extensions = "KHR_memory_scope_semantics", .declarations = "shared uint n;",
-          .body = "if (l == 0) atomicStore(n, 0, gl_ScopeWorkgroup, 0, 0); // here\n"
+          .body = "if (l == 0) atomicStore(n, 0u, gl_ScopeWorkgroup, 0, 0); // here\n"
                   "BAD(, barrier()); atomicAdd(n, 1); barrier(); u[l] = n;",
           .message = "the update is lost");
 }

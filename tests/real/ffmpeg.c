@@ -14,11 +14,11 @@ static const char *filtering(const char *ffmpeg, const char *filter)
                   ffmpeg, filter);
 }
 
-/* Expects the same frames under the NaN watch as without, and returns the summary. */
+/* Expects the same frames under the watches as without, and returns the summary. */
 static cJSON *same_frames(const char *ffmpeg, const char *filter)
 {
     const char *frames;
-    cJSON *summary = expect_same_under_capture("--watch-nan", filtering(ffmpeg, filter), &frames);
+    cJSON *summary = expect_same_under_capture("--watch-all", filtering(ffmpeg, filter), &frames);
     cr_expect_eq(count_of(frames, "\n0,"), 5, "%s", frames);
     return summary;
 }

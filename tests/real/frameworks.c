@@ -17,7 +17,8 @@ static const char *python_program(const char *framework)
 static cJSON *expect_root_of_minus_one(const char *framework, size_t dispatches)
 {
     const char *output;
-    cJSON *summary = expect_same_under_capture("--watch-nan", python_program(framework), &output);
+    cJSON *summary = expect_same_under_capture("--watch-all", python_program(framework), &output);
+    cr_expect_eq(length(summary, "findings"), 1, "%s", member(summary, "findings"));
     expect_in(output, " 35.0 36.0 nan 38.0 ");
     cr_expect_eq(count_of(output, "nan"), 1);
     expect_members(summary,
@@ -85,7 +86,7 @@ Test(frameworks, iree_names_its_kernels_by_their_entry_points)
                           "--function=main --input=@x.npy --input=@w.npy";
 
     const char *output;
-    cJSON *summary = expect_same_under_capture("--watch-nan", program, &output);
+    cJSON *summary = expect_same_under_capture("--watch-all", program, &output);
     expect_in(output, "[0.015625 0.015625 "); /* the softmax of 64 equal numbers */
     expect_in(member(summary, "findings.0.kernel"), "main_dispatch_0_matmul_16x64x64");
     expect_in(member(summary, "findings.0.message"), "gives inf");

@@ -71,7 +71,7 @@ Test(llama, it_has_no_race_and_two_harmless_reads)
 {
     write_model("");
     const char *text;
-    const cJSON *summary = expect_same_under_capture("--watch-races", LLAMA, &text);
+    const cJSON *summary = expect_same_under_capture("--watch-all", LLAMA, &text);
     cr_expect(number(summary, "dispatches") > 50);
 
     const cJSON *finding;
