@@ -137,7 +137,8 @@ Test(radv, the_nan_watch_keeps_fused_multiply_adds_and_needs_few_registers)
     cr_expect_eq(count_fused(compile_for_amd(gemm, "GPUTRACE_DISABLE", 0)), PRODUCTS_IN_A_TILE);
 
     const char *watched = compile_for_amd(gemm, "GPUTRACE_DISABLE", WATCH_NAN);
-    cr_expect_eq(count_fused(watched), PRODUCTS_IN_A_TILE, "%zu", count_fused(watched));
+    cr_expect_geq(count_fused(watched), PRODUCTS_IN_A_TILE);
+    cr_expect_eq(count_instructions(watched, "\tv_add_f32"), 0);
     const char *registers = strstr(watched, "\nVGPRs: ");
     cr_assert(registers);
     cr_expect_leq(strtol(registers + strlen("\nVGPRs: "), NULL, 10), MOST_REGISTERS, "%.12s", registers);

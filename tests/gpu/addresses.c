@@ -14,7 +14,7 @@ static const char list_glsl[] =
     "#extension GL_EXT_buffer_reference : require\n"
     "#extension GL_EXT_buffer_reference_uvec2 : require\n"
     "layout(local_size_x = 4) in;\n"
-    "layout(buffer_reference, buffer_reference_align = 8, row_major) buffer Node { mat4 m; uvec2 next; };\n"
+    "layout(buffer_reference, row_major) buffer Node { mat4 m; uvec2 next; };\n"
     "layout(buffer_reference, buffer_reference_align = 8) buffer Out { Node last; uint visits; float sums[]; "
     "};\n"
     "layout(binding = 0) readonly buffer Head { uvec2 head; };\n"

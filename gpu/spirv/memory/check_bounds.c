@@ -207,6 +207,18 @@ uint32_t check_place(struct rewriter *rewriter, const struct access *access, con
 
 /* ---- Device addresses ---- */
 
+/* glslang repeats the alignment of a whole vector or matrix for a part that a variable chooses. The kernel's
+ * author promised no more than the stride allows. */
+static uint32_t alignment_of(const struct module *module, const struct access *access)
+{
+    uint32_t alignment = access->alignment;
+    for (const struct step *step = access->steps; step < access->steps + access->depth; step++)
+        if (is_defined_by(module, step->container, SpvOpTypeVector) ||
+            is_defined_by(module, step->container, SpvOpTypeMatrix))
+            alignment = (uint32_t)common_divisor(alignment, step->stride);
+    return alignment;
+}
+
 static void check_alignment(struct rewriter *rewriter, const uint32_t *at, const struct access *access,
                             uint32_t address)
 {
@@ -215,7 +227,7 @@ static void check_alignment(struct rewriter *rewriter, const uint32_t *at, const
     struct brief format =
         brief("the device address of %.60s is %%u past a multiple of %%u, its promised alignment",
               escaped_for_format(brief("%.30s", name.text).text).text);
-    uint32_t alignment = uint_constant(module, access->alignment);
+    uint32_t alignment = uint_constant(module, alignment_of(module, access));
     uint32_t excess =
         add_uint_operation(module, SpvOpUMod, add_uint_component(module, address, 0), alignment);
     uint32_t is_misaligned = add_comparison(module, SpvOpINotEqual, excess, uint_constant(module, 0));

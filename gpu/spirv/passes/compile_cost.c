@@ -5,7 +5,7 @@
 #include "gpu/spirv/core/blocks.h"
 
 enum {
-    MOST_WITHOUT_THINNING = 40, /* copies */
+    MOST_WITHOUT_THINNING = 32, /* copies */
     MOST_COPIES_OF_CHECK = 16,
     LONGEST_RUN = 128,
     MOST_PASSES_UNROLLED = 32, /* by Mesa, unless it is asked to */
@@ -132,7 +132,8 @@ static bool has_too_many(struct copy_counter *counter, const word_list *code, ui
     return copies > MOST_WITHOUT_THINNING;
 }
 
-/* A call that is due goes in before the end of a block that has one copy. */
+/* A call that is due goes in before the end of a block that has one copy. The NaN watch keeps so much that it
+ * has none in any loop, where that would take registers from the kernel. */
 static void thin_calls(struct copy_counter *counter, enum helper settler, uint32_t function)
 {
     struct rewriter *rewriter = counter->rewriter;
@@ -140,7 +141,9 @@ static void thin_calls(struct copy_counter *counter, enum helper settler, uint32
     unsigned unsettled = 0;
     FOR_EACH_INSTRUCTION (at, &code) {
         bool is_due = unsettled >= LONGEST_RUN && calls(at, function);
-        if (counter->copies == 1 && (is_due || (unsettled > 0 && ends_block(opcode(at))))) {
+        bool may_settle =
+            counter->copies == 1 && (settler != HELPER_SETTLE_NANS || counter->loops.count == 0);
+        if (may_settle && (is_due || (unsettled > 0 && ends_block(opcode(at))))) {
             call_helper(rewriter, settler, NULL, 0);
             unsettled = 0;
         }

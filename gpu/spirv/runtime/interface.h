@@ -81,11 +81,9 @@
 #define SITE_FLAG      0x80000000u
 
 /* What the flag says, by the watch. */
-#define SITE_IS_NEGATIVE SITE_FLAG /* of an overflow */
-#define SITE_IS_ARRIVAL  SITE_FLAG /* of a NaN: it was loaded */
-#define SITE_IS_UNWRITTEN                                                                                    \
-    SITE_FLAG                    /* of an undefined value: it was read from memory that nothing had written */
-#define SITE_IS_SIGNED SITE_FLAG /* of an index, or of a suspect operation on integers */
+#define SITE_IS_NEGATIVE  SITE_FLAG /* of an overflow */
+#define SITE_IS_UNWRITTEN SITE_FLAG /* of an undefined value: nothing had written its memory */
+#define SITE_IS_SIGNED    SITE_FLAG /* of an index, or of a suspect operation on integers */
 
 /* The kinds of finding that a kernel can have, as bits, and the most entries that a thread logs for each. */
 #define KEEPS_NANS      1u

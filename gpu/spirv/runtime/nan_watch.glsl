@@ -11,10 +11,11 @@ const uint MAGNITUDE = 0x7FFFFFFFu, F32_NAN = 0x7FC00000u;
 
 /* How bad a value is. Any lower level is that of a finite number. */
 const uint LEVEL_FINITE = F32_INFINITY - 1u, LEVEL_INFINITE = F32_INFINITY, LEVEL_NAN = F32_INFINITY + 1u;
+const uint LEVEL_ARRIVED = LEVEL_NAN + 1u; /* only in a note: a NaN that was loaded */
 
-/* The first origin of the worst level since the last was settled, and the bits of its result. */
+/* The first origin of the worst level since the last was settled. Its site has the sign of its result. */
 note noted_origin;
-uint noted_level, noted_result;
+uint noted_level;
 bool noted_rejection, noted_escape_of_overflow;
 
 /* The first two instructions that made or loaded a NaN, and an overflow. */
@@ -27,7 +28,6 @@ void clear_nan_notes()
 {
     noted_origin = NO_NOTE;
     noted_level = LEVEL_FINITE;
-    noted_result = 0u;
     noted_rejection = noted_escape_of_overflow = false;
 }
 
@@ -70,19 +70,19 @@ void note_operation(const uint site, const uint result, const uvec2 limits, cons
     bool is_origin = level > worst;
     steps++;
 
-    TAKE_NOTE(noted_origin, is_origin, site, uvec3(operands.xy, mix(noted_origin.operands.z, operands.z, has_third)));
+    TAKE_NOTE(noted_origin, is_origin, site | (result & SITE_IS_NEGATIVE),
+              uvec3(operands.xy, mix(noted_origin.operands.z, operands.z, has_third)));
     noted_level = mix(noted_level, level, is_origin);
-    noted_result = mix(noted_result, result, is_origin);
 }
 
-/* Its site has the flag SITE_IS_ARRIVAL. An infinity that arrives is no origin. */
+/* An infinity that arrives is no origin. */
 void note_arrival(const uint site, const uint value, const uvec2 limits, const uvec2 element, const bool has_second)
 {
     bool is_origin = level_of(value, limits) > max(noted_level, LEVEL_INFINITE);
     steps++;
     uvec3 operands = noted_origin.operands;
-    TAKE_NOTE(noted_origin, is_origin, site | SITE_IS_ARRIVAL, uvec3(element.x, mix(operands.y, element.y, has_second), operands.z));
-    noted_level = mix(noted_level, LEVEL_NAN, is_origin);
+    TAKE_NOTE(noted_origin, is_origin, site, uvec3(element.x, mix(operands.y, element.y, has_second), operands.z));
+    noted_level = mix(noted_level, LEVEL_ARRIVED, is_origin);
 }
 
 void note_store(const uint value, const uvec2 limits)
@@ -120,7 +120,7 @@ void note_choice(const uint offered, const uint chosen, const uvec2 limits)
 /* An overflow is often harmless, so the one to blame is the last before any harm came of it. */
 void settle_overflow()
 {
-    uint site = noted_origin.site | (noted_result & SITE_IS_NEGATIVE);
+    uint site = noted_origin.site;
     bool is_noted = noted_level == LEVEL_INFINITE, has_no_nan = nan_0.count == 0u, has_not_escaped = !overflow_escaped;
     bool is_sound = has_no_nan || rejected_0;
     bool is_harmless = is_sound && has_not_escaped;
@@ -134,10 +134,10 @@ void settle_overflow()
  * rejected. */
 void settle_nan()
 {
-    uint site = noted_origin.site & ~SITE_IS_ARRIVAL;
-    bool is_arrival = site != noted_origin.site, is_elsewhere = site != nan_0.site;
+    uint site = noted_origin.site & ~SITE_IS_NEGATIVE;
+    bool is_arrival = noted_level == LEVEL_ARRIVED, is_elsewhere = site != nan_0.site;
     bool is_echo = is_arrival && is_elsewhere && nan_had_escaped;
-    bool is_nan = noted_level == LEVEL_NAN, is_fresh = !is_echo;
+    bool is_nan = noted_level >= LEVEL_NAN, is_fresh = !is_echo;
     bool is_noted = is_nan && is_fresh;
     nan_had_escaped = nan_escaped;
 

@@ -21,6 +21,8 @@ void start_findings()
     X(10u, race_0, KEEPS_RACES) X(11u, race_1, KEEPS_RACES) X(12u, race_2, KEEPS_RACES)                                \
     X(DIVERGENCE, divergence, KEEPS_RACES) X(UNFOLLOWED, unfollowed, KEEPS_RACES)
 
+finding undefined_0, undefined_1; /* the origins of the taints that were used */
+
 const uint OVERFLOW = 0u, DIVERGENCE = 13u, UNFOLLOWED = 14u;
 
 /* What differs between the entries of one finding and another. */
@@ -122,25 +124,6 @@ report report_finding(const uint number, const finding found, const uint watch, 
     return made;
 }
 
-/* Slots are claimed alike for every kind of finding. Naming a constant one spares the driver the code for other
- * records. */
-void log_report(const report made, const finding found, const uint first_tag)
-{
-    uint tag = first_tag + (made.site >> SITE_TAG_SHIFT) % SITE_TAGS;
-    gputrace_site site = gputrace_call(gputrace_site_at(tag, made.site & GPUTRACE_LOCATION_MASK, runtime_size), true);
-    site.local_index = made.local;
-    uint at = GPUTRACE_NO_SLOT;
-    if (site.wanted)
-        at = gputrace_claim(site, GPUTRACE_KIND_ASSERT, 2u + uint(gputrace_needs_identity(site)) + uint(made.has_operands));
-    if (at != GPUTRACE_NO_SLOT) {
-        at = gputrace_store(site, at, made.kind, gputrace_value(made.type, 1u, uvec4(made.value, 0u, 0u, 0u), uvec4(0u)));
-        uint step = mix(found.step, steps, found.step == 0u);
-        GPUTRACE_PUT(site, at, gputrace_more(GPUTRACE_ROLE_STEP, step, found.count - 1u, 0u));
-        if (made.has_operands)
-            GPUTRACE_PUT(site, at + 1u, gputrace_more(GPUTRACE_ROLE_OPERANDS, made.operands.x, made.operands.y, made.operands.z));
-    }
-}
-
 /* An uninitialised read that came too early is left to the race. */
 finding used_origin(const uint taint)
 {
@@ -148,6 +131,44 @@ finding used_origin(const uint taint)
     finding origin = origin_of(taint);
     origin.count = mix(origin.count, 0u, is_excused || taint == 0u);
     return origin;
+}
+
+report report_kept(const uint number, const uint keeps, out finding found)
+{
+    uint watch = 0u;
+    found = NO_FINDING;
+#define CHOOSE(n, kept, its_watch)                                                                                     \
+    if ((keeps & its_watch) != 0u) {                                                                                   \
+        bool is_it = number == n;                                                                                      \
+        found = finding(mix(found.site, kept.site, is_it), mix(found.count, kept.count, is_it),                        \
+                        mix(found.step, kept.step, is_it), mix(found.operands, kept.operands, bvec3(is_it)));          \
+        watch = mix(watch, its_watch, is_it);                                                                          \
+    }
+    KEPT_FINDINGS(CHOOSE)
+    return report_finding(number, found, watch, keeps);
+}
+
+/* Slots are claimed alike for every kind of finding, so naming a constant one spares the driver the code for other
+ * records. The report is made again after the claim, so that little of it takes registers meanwhile. */
+void log_kept(const uint number, const uint keeps, const uint first_tag)
+{
+    finding found;
+    report made = report_kept(number, keeps, found);
+    uint tag = first_tag + (made.site >> SITE_TAG_SHIFT) % SITE_TAGS;
+    gputrace_site site = gputrace_call(gputrace_site_at(tag, made.site & GPUTRACE_LOCATION_MASK, runtime_size), true);
+    uint at = GPUTRACE_NO_SLOT;
+    if (site.wanted)
+        at = gputrace_claim(site, GPUTRACE_KIND_ASSERT, 2u + uint(gputrace_needs_identity(site)) + uint(made.has_operands));
+
+    if (at != GPUTRACE_NO_SLOT) {
+        made = report_kept(number, keeps, found);
+        site.local_index = made.local;
+        at = gputrace_store(site, at, made.kind, gputrace_value(made.type, 1u, uvec4(made.value, 0u, 0u, 0u), uvec4(0u)));
+        uint step = mix(found.step, steps, found.step == 0u);
+        GPUTRACE_PUT(site, at, gputrace_more(GPUTRACE_ROLE_STEP, step, found.count - 1u, 0u));
+        if (made.has_operands)
+            GPUTRACE_PUT(site, at + 1u, gputrace_more(GPUTRACE_ROLE_OPERANDS, made.operands.x, made.operands.y, made.operands.z));
+    }
 }
 
 /* Both parameters are constants. */
@@ -161,7 +182,8 @@ void log_findings(const uint keeps, const uint first_tag)
     settle_races();
     if (gaps != 0u)
         atomicOr(gputrace_words[WATCH_AT_GAPS], gaps);
-    finding undefined_0 = used_origin(used_0), undefined_1 = used_origin(used_1);
+    undefined_0 = used_origin(used_0);
+    undefined_1 = used_origin(used_1);
 
     uint pending = 0u;
 #define MARK_PENDING(n, kept, its_watch)                                                                               \
@@ -169,17 +191,6 @@ void log_findings(const uint keeps, const uint first_tag)
         pending |= uint(kept.count != 0u) << n;
     KEPT_FINDINGS(MARK_PENDING)
 
-    for (; pending != 0u; pending &= pending - 1u) {
-        uint number = uint(findLSB(pending)), watch = 0u;
-        finding found = NO_FINDING;
-#define CHOOSE(n, kept, its_watch)                                                                                     \
-    if ((keeps & its_watch) != 0u) {                                                                                   \
-        bool is_it = number == n;                                                                                      \
-        found = finding(mix(found.site, kept.site, is_it), mix(found.count, kept.count, is_it),                        \
-                        mix(found.step, kept.step, is_it), mix(found.operands, kept.operands, bvec3(is_it)));          \
-        watch = mix(watch, its_watch, is_it);                                                                          \
-    }
-        KEPT_FINDINGS(CHOOSE)
-        log_report(report_finding(number, found, watch, keeps), found, first_tag);
-    }
+    for (; pending != 0u; pending &= pending - 1u)
+        log_kept(uint(findLSB(pending)), keeps, first_tag);
 }
