@@ -25,6 +25,7 @@
     HELPER(HELPER_NOTE_OPERATION,         note_operation,         (UINT, UINT, UVEC2, UVEC3, UVEC2, BOOL)) \
     HELPER(HELPER_NOTE_ARRIVAL,           note_arrival,           (UINT, UINT, UVEC2, UVEC2, BOOL)) \
     HELPER(HELPER_NOTE_STORE,             note_store,             (UINT, UVEC2)) \
+    HELPER(HELPER_NOTE_WIDENING,          note_widening,          (UINT, UVEC2)) \
     HELPER(HELPER_NOTE_USE,               note_use,               (UINT, UINT, UVEC2)) \
     HELPER(HELPER_NOTE_CHOICE,            note_choice,            (UINT, UINT, UVEC2)) \
     HELPER(HELPER_SETTLE_NANS,            settle_nans,            ()) \

@@ -96,6 +96,14 @@ void note_store(const uint value, const uvec2 limits)
     noted_escape_of_overflow = noted_escape_of_overflow || escapes;
 }
 
+/* The kernel has widened a narrow float, whose limits these are. If the result is finite and yet too large for that,
+ * the driver has left out the narrowing too. Another would have an infinity here, which we cannot follow. */
+void note_widening(const uint result, const uvec2 limits)
+{
+    bool is_hidden = (result & MAGNITUDE) - limits.y < limits.x - limits.y;
+    noted_escape_of_overflow = noted_escape_of_overflow || is_hidden;
+}
+
 /* Whether the first is a NaN and the second is not. */
 bool nan_is_lost(const uint before, const uint after, const uvec2 limits)
 {

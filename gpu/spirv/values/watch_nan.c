@@ -96,11 +96,29 @@ static bool is_safe_conversion(const struct rewriter *rewriter, const uint32_t *
                                : result_width > 16;
 }
 
+/* What is loaded from memory has really been narrow. */
+static void watch_widening(struct nan_watch *watch, const uint32_t *at)
+{
+    struct rewriter *rewriter = watch->rewriter;
+    const uint32_t *source = definition_of(watch->module, input_of(at, 0));
+    bool is_loaded =
+        loaded_pointer(source) && storage_of_pointer(rewriter, loaded_pointer(source)) != STORAGE_LOCAL;
+    if (is_loaded || float_width_of_value(rewriter, input_of(at, 0)) >= 32 ||
+        float_width(rewriter, operand_of(at, 0)) != 32)
+        return;
+    struct floats narrow = floats_of_value(&watch->reader, input_of(at, 0));
+    struct floats wide = floats_of_value(&watch->reader, operand_of(at, 1));
+    for (uint32_t i = 0; i < wide.count; i++)
+        call_helper(rewriter, HELPER_NOTE_WIDENING, WORDS(wide.bits[i], narrow.limits));
+}
+
 /* The elements of a cooperative matrix may be made from those of any lane. */
 static void watch_operation(struct nan_watch *watch, const uint32_t *at,
                             const struct float_operation *operation)
 {
     struct module *module = watch->module;
+    if (opcode(at) == SpvOpFConvert)
+        watch_widening(watch, at);
     if (is_safe_conversion(watch->rewriter, at))
         return;
     struct floats result = floats_of_value(&watch->reader, operand_of(at, 1));
