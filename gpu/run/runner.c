@@ -33,9 +33,7 @@ static uint64_t choose_capacity(struct runner *runner, uint64_t limit, uint64_t 
                                 uint32_t *records_limit)
 {
     enum { SHARE_FOR_FINDINGS = 8 };
-    const struct job *job = runner->job;
-    const uint32_t *size = runner->interface.group_size;
-    double threads = (double)job->groups[0] * job->groups[1] * job->groups[2] * size[0] * size[1] * size[2];
+    double threads = runner_threads(runner);
     uint64_t records = slots_for_records(&runner->rewritten.plan, threads < 0x1p53 ? (uint64_t)threads : 0);
     bool logs_inline = runner->rewritten.logs_inline;
     double most = threads * runner->rewritten.slots_per_thread;

@@ -46,6 +46,13 @@ static inline struct input words_as_input(const word_list *words)
     return (struct input){.bytes = (const void *)words->items, .size = words->count * sizeof *words->items};
 }
 
+/* There may be more than an integer holds. */
+static inline double runner_threads(const struct runner *runner)
+{
+    const uint32_t *groups = runner->job->groups, *size = runner->interface.group_size;
+    return (double)groups[0] * groups[1] * groups[2] * size[0] * size[1] * size[2];
+}
+
 /* Reads and rewrites the kernel, adding to `symbols`, and checks that the job has what it uses. That needs no
  * device. Close the runner even on failure. */
 bool runner_prepare(struct task *task, struct job *job, struct input spirv, const struct logging *logging,

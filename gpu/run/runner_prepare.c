@@ -84,6 +84,14 @@ static bool isolate(struct runner *runner)
     return task_running(runner->task);
 }
 
+/* That the log is sure to have, on any device. */
+static uint32_t slots_for_each_thread(const struct runner *runner)
+{
+    enum { SLOTS_THAT_ANY_DEVICE_BINDS = 1 << 22 };
+    double slots = (double)MIN(runner->logging.max_entries, SLOTS_THAT_ANY_DEVICE_BINDS);
+    return (uint32_t)(slots / MAX(runner_threads(runner), 1));
+}
+
 /* Puts rewritten SPIR-V in place of the kernel's, if that has anything to log. */
 static bool instrument(struct runner *runner)
 {
@@ -94,6 +102,7 @@ static bool instrument(struct runner *runner)
         .watches = runner->logging.watches,
         .loop_limit = runner->logging.loop_limit,
         .constants = &runner->job->constants,
+        .slots_for_each_thread = slots_for_each_thread(runner),
         .unfiltered = !runner->logging.only,
         .inputs_are_constant =
             (runner->logging.watches & WATCH_RACES) && job_has_constant_inputs(runner->job),

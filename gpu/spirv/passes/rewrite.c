@@ -65,6 +65,27 @@ static void release_passes(struct chosen_passes *chosen)
     }
 }
 
+/* The most that a thread fills as it ends. */
+static uint32_t slots_for_findings(unsigned keeps)
+{
+    enum { SLOTS_PER_ENTRY = 4 }; /* its first, its identity, its step and its operands */
+    static const uint32_t entries[] = {NAN_ENTRIES,     UNDEFINED_ENTRIES, INDEX_ENTRIES,
+                                       SUSPECT_ENTRIES, LOOP_ENTRIES,      RACE_ENTRIES}; /* by KEEPS_ bit */
+    uint32_t slots = 0;
+    for (size_t bit = 0; bit < COUNT_OF(entries); bit++)
+        if (keeps >> bit & 1)
+            slots += entries[bit] * SLOTS_PER_ENTRY;
+    return slots;
+}
+
+static bool may_fill_log(const struct rewriter *rewriter)
+{
+    bool logs_only_findings = !find_debug_binding(rewriter->kernel) && rewriter->inline_slots == 0 &&
+                              rewriter->plan->sites.count == 0;
+    return !logs_only_findings ||
+           slots_for_findings(rewriter->keeps) > rewriter->options->slots_for_each_thread;
+}
+
 /* Returns the id of the new entry point's function. */
 static uint32_t add_wrapper(struct rewriter *rewriter, const struct chosen_passes *chosen)
 {
@@ -84,7 +105,8 @@ static uint32_t add_wrapper(struct rewriter *rewriter, const struct chosen_passe
     if (rewriter->keeps)
         call_helper(rewriter, HELPER_LOG_FINDINGS,
                     WORDS(uint_constant(module, rewriter->keeps),
-                          uint_constant(module, rewriter->plan->first_site_tag)));
+                          uint_constant(module, rewriter->plan->first_site_tag),
+                          bool_constant(module, may_fill_log(rewriter))));
     for (size_t i = 0; i < chosen->count; i++)
         if (chosen->passes[i]->leave_thread)
             chosen->passes[i]->leave_thread(rewriter, chosen->states[i]);
@@ -150,19 +172,6 @@ static void count_unchecked(const struct rewriter *rewriter, const struct chosen
         if (!position.in_header)
             count_gaps(rewriter, chosen, at, counts);
     }
-}
-
-/* The most that a thread fills as it ends. */
-static uint32_t slots_for_findings(unsigned keeps)
-{
-    enum { SLOTS_PER_ENTRY = 4 }; /* its first, its identity, its step and its operands */
-    static const uint32_t entries[] = {NAN_ENTRIES,     UNDEFINED_ENTRIES, INDEX_ENTRIES,
-                                       SUSPECT_ENTRIES, LOOP_ENTRIES,      RACE_ENTRIES}; /* by KEEPS_ bit */
-    uint32_t slots = 0;
-    for (size_t bit = 0; bit < COUNT_OF(entries); bit++)
-        if (keeps >> bit & 1)
-            slots += entries[bit] * SLOTS_PER_ENTRY;
-    return slots;
 }
 
 static void run_passes(struct rewriter *rewriter, const struct chosen_passes *chosen,

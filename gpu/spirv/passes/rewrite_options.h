@@ -15,6 +15,10 @@ struct rewrite_options {
                             version */
     bool unfiltered;     /* the host sets no --only filter */
 
+    /* A promise that spares the code for a full log: it has so many slots for each thread. 0 promises
+     * nothing. */
+    uint32_t slots_for_each_thread;
+
     /* A promise that spares the race watch some code: nothing writes what a binding that is only read refers
      * to. */
     bool inputs_are_constant;

@@ -18,7 +18,7 @@
     /* findings.glsl and report.glsl */ \
     HELPER(HELPER_START_FINDINGS,         start_findings,         ()) \
     HELPER(HELPER_OWN_LOCAL_INDEX,        own_local_index,        ()) \
-    HELPER(HELPER_LOG_FINDINGS,           log_findings,           (UINT, UINT)) \
+    HELPER(HELPER_LOG_FINDINGS,           log_findings,           (UINT, UINT, BOOL)) \
     /* nan_watch.glsl */ \
     HELPER(HELPER_OPAQUE_ZERO,            opaque_zero,            ()) \
     HELPER(HELPER_LARGER,                 larger,                 (UINT, UINT)) \

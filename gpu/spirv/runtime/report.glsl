@@ -150,15 +150,18 @@ report report_kept(const uint number, const uint keeps, out finding found)
 
 /* Slots are claimed alike for every kind of finding, so naming a constant one spares the driver the code for other
  * records. The report is made again after the claim, so that little of it takes registers meanwhile. */
-void log_kept(const uint number, const uint keeps, const uint first_tag)
+void log_kept(const uint number, const uint keeps, const uint first_tag, const bool may_fill_log)
 {
     finding found;
     report made = report_kept(number, keeps, found);
     uint tag = first_tag + (made.site >> SITE_TAG_SHIFT) % SITE_TAGS;
     gputrace_site site = gputrace_call(gputrace_site_at(tag, made.site & GPUTRACE_LOCATION_MASK, runtime_size), true);
+    uint slots = 2u + uint(gputrace_needs_identity(site)) + uint(made.has_operands);
     uint at = GPUTRACE_NO_SLOT;
-    if (site.wanted)
-        at = gputrace_claim(site, GPUTRACE_KIND_ASSERT, 2u + uint(gputrace_needs_identity(site)) + uint(made.has_operands));
+    if (site.wanted && may_fill_log)
+        at = gputrace_claim(site, GPUTRACE_KIND_ASSERT, slots);
+    else if (site.wanted)
+        at = GPUTRACE_ADD(site, GPUTRACE_AT_NEXT_SLOT, slots) + GPUTRACE_LOG_AT(site.scale) / 4u;
 
     if (at != GPUTRACE_NO_SLOT) {
         made = report_kept(number, keeps, found);
@@ -171,8 +174,8 @@ void log_kept(const uint number, const uint keeps, const uint first_tag)
     }
 }
 
-/* Both parameters are constants. */
-void log_findings(const uint keeps, const uint first_tag)
+/* The parameters are constants. The code for a full log is most of what a small kernel's watch takes to compile. */
+void log_findings(const uint keeps, const uint first_tag, const bool may_fill_log)
 {
     if ((keeps & KEEPS_NANS) != 0u)
         finish_nan_watch();
@@ -192,5 +195,5 @@ void log_findings(const uint keeps, const uint first_tag)
     KEPT_FINDINGS(MARK_PENDING)
 
     for (; pending != 0u; pending &= pending - 1u)
-        log_kept(uint(findLSB(pending)), keeps, first_tag);
+        log_kept(uint(findLSB(pending)), keeps, first_tag, may_fill_log);
 }
