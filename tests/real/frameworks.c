@@ -18,7 +18,8 @@ static cJSON *expect_root_of_minus_one(const char *framework, size_t dispatches)
 {
     const char *output;
     cJSON *summary = expect_same_under_capture("--watch-all", python_program(framework), &output);
-    cr_expect_eq(length(summary, "findings"), 1, "%s", member(summary, "findings"));
+    for (size_t i = 1; i < length(summary, "findings"); i++)
+        expect_in(member(summary, format("findings.%zu.message", i)), "arrives from");
     expect_in(output, " 35.0 36.0 nan 38.0 ");
     cr_expect_eq(count_of(output, "nan"), 1);
     expect_members(summary,

@@ -251,6 +251,16 @@ static void watch_extended(struct nan_watch *watch, const uint32_t *at)
     }
 }
 
+/* The texel that a NaN chooses is anyone's guess. */
+static void watch_coordinates(struct nan_watch *watch, const uint32_t *at)
+{
+    struct floats floats = floats_of_value(&watch->reader, input_of(at, 1));
+    if (floats.count > 0)
+        call_helper(
+            watch->rewriter, HELPER_NOTE_USE,
+            WORDS(largest_of(watch->rewriter, &floats), uint_constant(watch->module, 0), floats.limits));
+}
+
 static bool leaves_thread(const struct rewriter *rewriter, uint32_t pointer)
 {
     return storage_of_pointer(rewriter, pointer) != STORAGE_LOCAL;
@@ -266,6 +276,8 @@ static void watch_departures(struct nan_watch *watch, const uint32_t *at)
         watch_fate(watch, at, 2, HELPER_NOTE_USE);
     } else if (op == SpvOpExtInst) {
         watch_extended(watch, at);
+    } else if (reads_image(op)) {
+        watch_coordinates(watch, at);
     } else if (op == SpvOpAtomicFAddEXT) {
         watch_atomic_sum(watch, at);
     } else if (stored_value(at) &&
