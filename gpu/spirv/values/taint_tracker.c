@@ -12,7 +12,9 @@
 uint32_t taint_of(struct taint_tracker *tracker, uint32_t value)
 {
     uint32_t type = type_of(tracker->module, value);
-    if (!is_tracked(tracker, value))
+    /* A function can be an operand, as the decoder of a matrix is. Its own id holds the taint of its result.
+     */
+    if (!is_tracked(tracker, value) || is_defined_by(tracker->module, value, SpvOpFunction))
         return taint_constant(tracker->rewriter, type, 0);
     if (is_defined_by(tracker->module, value, SpvOpUndef))
         return taint_constant(tracker->rewriter, type, TAINT_UNWRITTEN);
