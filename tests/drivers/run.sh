@@ -43,7 +43,7 @@ use_discrete() {
     use_mesa || return 1
     export VK_ADD_LAYER_PATH="$BUILD/tests/mocks" VK_INSTANCE_LAYERS=VK_LAYER_TEST_discrete_gpu
     tests=$(tests_but memory access demos kernel_text languages logging printf races reflect rewrite statistics \
-        tensor unchecked watch_nan nan_fates watch_suspect watch_undefined buffer_races)
+        tensor unchecked watch_nan nan_fates watch_suspect watch_undefined buffer_races pointer_races)
 }
 
 # Its null device compiles, but runs nothing.

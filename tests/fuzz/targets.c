@@ -339,7 +339,7 @@ static void read_spirv(const uint8_t *bytes, size_t size)
     if (spirv_reflect(&task, (uint8_t *)aligned, size, NULL, &constants, &kernel))
         spirv_rewrite(&task, words, word_count, &kernel, &options, &symbols, &result);
 
-    free(result.words.items);
+    rewritten_free(&result);
     symbols_free(&symbols);
     kernel_interface_free(&kernel);
     free(aligned);
