@@ -331,7 +331,7 @@ static void read_spirv(const uint8_t *bytes, size_t size)
 
     struct specialisation given = {.text = "7"};
     specialisation_list constants = {.items = &given, .count = word_count % 2, .capacity = 1};
-    struct rewrite_options options = {.watches = WATCH_NAN | WATCH_ACCESS | WATCH_RACES};
+    struct rewrite_options options = {.watches = ~0u, .loop_limit = 1000};
     struct task task = {0};
     struct kernel_interface kernel;
     struct symbols symbols = {0};
