@@ -151,7 +151,7 @@ static void draw_entry_message(struct canvas *canvas, struct rect *area, const s
     text_free(&text);
 }
 
-/* A hazard's value is only an index, so the room goes to what happened, and to the lines of both threads. */
+/* Such an entry's value says little, so the room goes to what happened, and to the lines of both threads. */
 static void draw_hazard(struct canvas *canvas, struct rect area, const struct entry *entry,
                         const struct hazard *hazard)
 {
@@ -219,9 +219,12 @@ static void draw_tall_panel(struct canvas *canvas, struct rect area, const struc
 void draw_entry_panel(struct canvas *canvas, struct rect area, const struct entry_details *details)
 {
     assert(details->index || !details->tag);
+    enum kind kind = details->entry->kind;
     struct hazard hazard;
     if (entry_hazard(details->entry, &hazard))
         draw_hazard(canvas, area, details->entry, &hazard);
+    else if (kind == KIND_UNDEFINED || kind == KIND_SUSPECT || kind == KIND_LOOP)
+        draw_hazard(canvas, area, details->entry, &(struct hazard){0});
     else if (is_tall(area))
         draw_tall_panel(canvas, area, details);
     else

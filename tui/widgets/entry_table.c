@@ -54,6 +54,7 @@ static void measure_columns(struct entry_table *table)
         struct brief spare;
         widen(table, ENTRY_THREAD, thread_column(geometry, last).text);
         widen(table, ENTRY_TAG, entry_label(entry, &spare));
+        widen(table, ENTRY_KIND, kind_names[entry->kind]);
         if (geometry->group_threads) {
             widen(table, ENTRY_GROUP, point_text(geometry, last, COORD_GROUP_X).text);
             widen(table, ENTRY_LOCAL, point_text(geometry, last, COORD_LOCAL_X).text);
@@ -68,7 +69,7 @@ static void measure_columns(struct entry_table *table)
 
     table->widths[ENTRY_TAG] = MIN(table->widths[ENTRY_TAG], MAX_TAG_WIDTH);
     table->widths[ENTRY_ITER] = table->index ? ITER_WIDTH : 0;
-    table->widths[ENTRY_KIND] = KIND_WIDTH;
+    table->widths[ENTRY_KIND] = MAX(table->widths[ENTRY_KIND], KIND_WIDTH);
 }
 
 /* What the other columns leave for the value and the gap after it. */

@@ -242,8 +242,8 @@ static bool find_plain_access(const struct rewriter *rewriter, const uint32_t *a
     uint32_t type = info.has_result ? operand_of(at, 0) : type_of(&rewriter->module, last_value);
     if (!start_access(rewriter, kind, operand_of(at, info.first_input), type, access))
         return false;
-    access->alignment =
-        access_is_atomic(kind) ? access->bytes : promised_alignment(at, info.has_result ? 3 : 2);
+    uint32_t mask = info.has_result ? 3 : 2;
+    access->alignment = access_is_atomic(kind) ? access->bytes : promised_alignment(at, mask);
     return true;
 }
 

@@ -186,14 +186,14 @@ static uint32_t visit_as(struct shared_watch *watch, const struct placed_access 
         reads && !area->is_initialised && sees_unwritten_reads(watch->plan, placed->instruction, access);
     uint32_t is_wanted = add_both(module, placed->is_inside, happens);
     uint32_t cell = add_quotient(module, placed->place.offset, area->cell_bytes);
+    uint32_t traits = is_checked ? area->traits : area->traits & ~TRAIT_CHECK_UNINITIALISED;
     struct visit visit = {
         .watch = watch,
         .placed = placed,
         .area = area,
         .site = uint_constant(module, site_of_access(watch, access, kind)),
         .kind = uint_constant(module, kind),
-        .traits =
-            uint_constant(module, is_checked ? area->traits : area->traits & ~TRAIT_CHECK_UNINITIALISED),
+        .traits = uint_constant(module, traits),
         .is_wanted = is_wanted ? is_wanted : bool_constant(module, true),
         .first_cell = add_sum(module, add_product(module, cell, words_per_cell(area)), area->first_word),
     };

@@ -321,9 +321,8 @@ uint32_t check_domain(struct float_reader *reader, const uint32_t *at)
     const struct domain *domain = domain_of(rewriter, at);
     struct shape result = shape_of_type(module, operand_of(at, 0));
     bool is_wide = operand_of(shape_of_type(module, type_of(module, input_of(at, 0))).scalar, 1) == 64;
-    uint32_t site = operation_site(rewriter, at, domain->name,
-                                   is_wide && domain->wide_format ? domain->wide_format : domain->format,
-                                   is_wide ? TYPE_F64 : TYPE_F32);
+    const char *format = is_wide && domain->wide_format ? domain->wide_format : domain->format;
+    uint32_t site = operation_site(rewriter, at, domain->name, format, is_wide ? TYPE_F64 : TYPE_F32);
 
     uint32_t taints[MAX_VECTOR_SIZE];
     for (uint32_t component = 0; component < result.components; component++) {
