@@ -50,13 +50,15 @@ def unrolled_cost(gputrace: str, terms: int) -> None:
     run("glslc", "-O", f"-DTERMS={terms}", "k.comp", "-o", "k.spv")
     command = [gputrace, "run", "k.spv", "--groups", "1", "--buffer", "0=zeros:1K", "-o", "t.bin"]
     runs = [partial(run, *command, *watch) for watch in ([], *([each] for each in WATCHES))]
-    cost_row(f"Compile and run {terms} unrolled multiply-adds", [best_of(9, partial(timed, each)) for each in runs])
+    times = [best_of(9, partial(timed, each)) for each in runs]
+    cost_row(f"Compile and run {terms} unrolled multiply-adds", times)
 
 
 def gemm_seconds(gputrace: str, watch: list[str]) -> float:
     launch = ["--groups", "8,8", "--push", "u32:128,u32:128,u32:128", "--repeat", "10"]
     buffers = [f"--buffer={binding}=zeros:64K" for binding in range(3)]
-    run(gputrace, "run", str(ROOT / "demo/kernels/gemm.comp"), "-DGPUTRACE_DISABLE", *launch, *buffers, *watch, "-o", "t.bin")
+    kernel = [str(ROOT / "demo/kernels/gemm.comp"), "-DGPUTRACE_DISABLE"]
+    run(gputrace, "run", *kernel, *launch, *buffers, *watch, "-o", "t.bin")
     dispatches = json.loads(run(gputrace, "dispatches", "t.bin", "--json"))["dispatch_list"]
     return float(min(each["ms"] for each in dispatches if each["ms"] is not None)) / 1e3
 

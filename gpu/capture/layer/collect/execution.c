@@ -102,7 +102,7 @@ static void complete_geometry(const struct layer_device *device, const struct di
 static struct neighbour *list_neighbours(struct task *task, const struct execution *execution)
 {
     struct neighbour *neighbours = allocate(task, execution->overlaps.list.count, sizeof *neighbours);
-    for (size_t i = 0; neighbours && i < execution->overlaps.list.count; i++) {
+    for (size_t i = 0; neighbours && execution->run && i < execution->overlaps.list.count; i++) {
         const struct overlap *overlap = &execution->overlaps.list.items[i];
         uint32_t distance = execution->run->number_in_trace - overlap->run->number_in_trace;
         neighbours[i] = (struct neighbour){
