@@ -184,7 +184,8 @@ uint look_at_pair(const uint pair, const bool writes, const uint found)
 }
 
 /* Adds a stamp to a pair. Two current stamps from different subgroups need no third, since any writer is unordered
- * with one of them. Returns what the pair had for its highest thread. */
+ * with one of them, and one that finds a lower one there cannot be the lowest. Returns what the
+ * pair had for its highest thread. */
 uint add_to_pair(const uint pair, const uint own_stamp)
 {
     uint highest = load_word(pair);
@@ -193,7 +194,9 @@ uint add_to_pair(const uint pair, const uint own_stamp)
     bool is_one_subgroup = ((highest ^ lowest) & subgroup_mask) == 0u;
     if (is_outdated || is_one_subgroup) {
         highest = atomicMax(gputrace_words[pair], own_stamp);
-        atomicMax(gputrace_words[pair + 1u], flip_thread(own_stamp));
+        bool is_current = (highest ^ own_stamp) < one_barrier, is_lower = (highest & subgroup_mask) < (own_stamp & subgroup_mask);
+        if (!(is_current && is_lower))
+            atomicMax(gputrace_words[pair + 1u], flip_thread(own_stamp));
     }
     return highest;
 }
