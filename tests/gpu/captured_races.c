@@ -69,6 +69,17 @@ Test(captured_races, a_read_past_a_short_binding_is_found_whatever_its_type_says
     expect_in(member(summary, "findings.0.message"), "index 256 of wide, but its binding holds only 256");
 }
 
+/* Each thread makes 3 records a pass, which is 12 million in all. Claims that failed must leave nothing
+ * behind, even in memory that was never cleared. */
+Test(captured_races, a_full_access_log_is_reported_and_tears_nothing)
+{
+    build("k", 0, "for (uint i = 0; i < 4096 * add; i++) v[t] += i;");
+    succeed("gputrace capture --watch-races --max-entries 1K -o t.bin -- client batch 128 1");
+    cJSON *summary = report(1, "gputrace check t.bin --strict --json");
+    expect_members(summary, "findings=[]; entries=0; torn=0; complete=true");
+    expect_in(member(summary, "coverage.unchecked.0.what"), "did not fit the access log");
+}
+
 Test(captured_races, two_threads_store_one_texel)
 {
     static const char source[] =

@@ -311,9 +311,10 @@ void begin_access_log(struct access_recorder *recorder)
 void end_access_log(struct access_recorder *recorder)
 {
     struct rewriter *rewriter = recorder->rewriter;
-    if (!rewriter->plan->has_barriers)
-        return;
-    call_helper(rewriter, HELPER_FINISH_ACCESS_LOG,
-                WORDS(add_site(rewriter, (struct planned_site){.role = SITE_SYNC})));
-    rewriter->plan->records_per_thread++;
+    if (rewriter->plan->has_barriers) {
+        call_helper(rewriter, HELPER_FINISH_ACCESS_LOG,
+                    WORDS(add_site(rewriter, (struct planned_site){.role = SITE_SYNC})));
+        rewriter->plan->records_per_thread++;
+    }
+    call_helper(rewriter, HELPER_BLANK_FAILED_CLAIM, NULL, 0);
 }

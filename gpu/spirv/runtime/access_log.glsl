@@ -6,6 +6,7 @@
 
 uint records_limit;
 bool wants_records, has_room;
+uvec2 last_claim; /* its first slot of the log, and the one after its last */
 uint record_clock, unsynced, subgroup_leader;
 
 /* A kernel that hands data over needs the records of every thread, whatever --only says. */
@@ -14,6 +15,7 @@ void start_access_log(const uint leader, const bool hands_over)
     records_limit = gputrace_words[WATCH_AT_RECORDS_LIMIT];
     wants_records = table != 0u && (gputrace_thread.enabled || hands_over);
     has_room = load_word(GPUTRACE_AT_NEXT_SLOT) < records_limit;
+    last_claim = uvec2(0u);
     record_clock = 0u;
     unsynced = 0u;
     subgroup_leader = leader;
@@ -28,7 +30,8 @@ uint claim_records(const uint count)
     bool is_wanted = has_some && wants_records;
     if (is_wanted && has_room) {
         uint first = atomicAdd(gputrace_words[GPUTRACE_AT_NEXT_SLOT], count);
-        has_room = first + count <= records_limit;
+        last_claim = uvec2(first, first + count);
+        has_room = last_claim.y <= records_limit;
         at = mix(at, first + GPUTRACE_LOG_AT(gputrace_thread.scale) / 4u, has_room);
     }
     gaps |= mix(0u, GAP_ACCESS_LOG, is_wanted && !has_room);
@@ -78,4 +81,12 @@ void record_sync(const uint site, const uint fences, const bool always, const ui
 void finish_access_log(const uint end_site)
 {
     record_sync(end_site, mix(0u, UNSYNCED_CLOCK, record_clock != 0u), false, TICK_NONE);
+}
+
+/* The log is not cleared beforehand on every device. */
+void blank_failed_claim()
+{
+    uint end = mix(0u, min(last_claim.y, gputrace_thread.capacity), last_claim.y > records_limit);
+    for (uint slot = last_claim.x; slot < end; slot++)
+        gputrace_slots[slot + GPUTRACE_LOG_AT(gputrace_thread.scale) / 4u] = uvec4(0u);
 }

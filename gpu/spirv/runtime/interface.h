@@ -70,6 +70,7 @@
     HELPER(HELPER_RECORD_BLOCK,           record_block,           (BOOL, UINT, UINT, UINT, UINT, UINT, UVEC3, UINT)) \
     HELPER(HELPER_RECORD_SYNC,            record_sync,            (UINT, UINT, BOOL, UINT)) \
     HELPER(HELPER_FINISH_ACCESS_LOG,      finish_access_log,      (UINT)) \
+    HELPER(HELPER_BLANK_FAILED_CLAIM,     blank_failed_claim,     ()) \
     HELPER(HELPER_DEVICE_FENCE,           device_fence,           ())
 /* clang-format on */
 

@@ -61,12 +61,14 @@ static uint32_t records_limit_in(const struct room *room, const struct room_requ
                                  const struct log_needs *needs)
 {
     enum { SHARE_FOR_FINDINGS = 8, SHARE_FOR_CALLS = 2 };
-    if (room->kind == ROOM_ASSURED)
+    double most = (double)request->threads * request->slots_per_thread;
+    bool holds_all = room->kind == ROOM_PRIVATE && most > 0 && most <= room->capacity;
+    if (room->kind == ROOM_ASSURED || holds_all)
         return room->capacity;
     uint32_t limit =
         room->capacity - room->capacity / (needs->logs_inline ? SHARE_FOR_CALLS : SHARE_FOR_FINDINGS);
     bool has_all_it_asked_for = room->kind == ROOM_PRIVATE && room->capacity >= request->record_slots;
-    return has_all_it_asked_for ? (uint32_t)request->record_slots : limit;
+    return has_all_it_asked_for ? MAX((uint32_t)request->record_slots, limit) : limit;
 }
 
 struct log *log_create(struct layer_device *device, room_list *open, const struct log_request *request)
