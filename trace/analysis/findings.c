@@ -32,7 +32,8 @@ static uint64_t finding_key(enum kind kind, uint64_t tag_key, struct source_line
 /* Where there is no file, only the kernel tells one place from another. This is its part of the key. */
 static uint64_t kernel_part_of_key(const struct dispatch *dispatch, struct source_line source)
 {
-    return !source.file && dispatch->module && dispatch->kernel ? string_key(dispatch->kernel) : 0;
+    bool has_true_name = dispatch->kernel && (dispatch->module || dispatch->geometry.by_thread);
+    return !source.file && has_true_name ? string_key(dispatch->kernel) : 0;
 }
 
 /* Returns NULL on failure. The pointer lasts until the next finding is added. */
@@ -90,6 +91,8 @@ static uint64_t other_line_key(const struct entry *entry)
     struct hazard hazard;
     if (!entry_hazard(entry, &hazard))
         return 0;
+    if (hazard.cause == GPUTRACE_CAUSE_REPORTED && entry->kind == KIND_BOUNDS)
+        return hazard.access == ACCESS_READ; /* such a finding is worded as reads or as writes */
     bool is_between_dispatches = hazard.cause == GPUTRACE_CAUSE_OTHER_DISPATCH;
     return ((uint64_t)hazard.other_source.line << OTHER_LINE_SHIFT) + is_between_dispatches;
 }

@@ -166,6 +166,39 @@ uint32_t utf8_next(const char **cursor)
     return code;
 }
 
+static bool is_group_of_thousands(const char *at)
+{
+    return strspn(at, "0123456789") == 3;
+}
+
+size_t fold_to_ascii(char *string)
+{
+    enum { FULL_WIDTH_FIRST = 0xFF01, FULL_WIDTH_LAST = 0xFF5E, MINUS_SIGN = 0x2212, ZERO_WIDTH = 0x200B };
+    char *out = string;
+    size_t digits = 0; /* of a whole number that ends just before; more than three within a fraction */
+    for (const char *at = string; *at;) {
+        const char *start = at;
+        uint32_t code = utf8_next(&at);
+        if (code >= FULL_WIDTH_FIRST && code <= FULL_WIDTH_LAST) {
+            *out++ = (char)(code - FULL_WIDTH_FIRST + '!');
+        } else if (code == MINUS_SIGN) {
+            *out++ = '-';
+        } else if (is_wide_blank(code) && !(digits >= 1 && digits <= 3 && is_group_of_thousands(at))) {
+            *out++ = ' ';
+        } else if (code != ZERO_WIDTH) {
+            memmove(out, start, (size_t)(at - start));
+            out += at - start;
+        }
+
+        if (code >= '0' && code <= '9')
+            digits++;
+        else
+            digits = code == '.' ? 4 : 0;
+    }
+    *out = '\0';
+    return (size_t)(out - string);
+}
+
 static locale_t neutral;
 
 static void create_neutral_locale(void)

@@ -80,6 +80,16 @@ static inline bool is_word_byte(char c)
     return is_letter || is_digit || c == '_' || (uint8_t)c >= 0x80;
 }
 
+/* Whether it is a no-break, thin or full-width space, as a web page or a spreadsheet puts for a plain one. */
+static inline bool is_wide_blank(uint32_t code)
+{
+    return code == 0xA0 || (code >= 0x2002 && code <= 0x200A) || code == 0x202F || code == 0x3000;
+}
+
+/* Replaces such spaces, full-width forms and the minus sign by ASCII, in place, and returns the new length. A
+ * space that could separate thousands, as in "1 234", is left alone. */
+size_t fold_to_ascii(char *string);
+
 /* One character as a terminal may show it: itself, or an escape such as \x1b for a control character, a
  * change of text direction or a byte that is not UTF-8. */
 struct glyph {

@@ -186,8 +186,7 @@ bool entry_index(const struct entry *entry, struct tensor_index *index)
 {
     const struct dispatch *dispatch = entry->dispatch;
     index->rank = 0;
-    bool may_have_index =
-        entry->kind == KIND_TENSOR || dispatch->geometry.known == KNOWS_GROUP || dispatch->is_array;
+    bool may_have_index = entry->kind == KIND_TENSOR || dispatch->geometry.by_thread;
     if (!may_have_index)
         return false;
 

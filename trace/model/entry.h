@@ -43,7 +43,7 @@ struct entry entry_at(const struct trace *trace, uint32_t position);
 /* Gets the payload of the record's continuation slot with that role. Returns false if it has none. */
 bool entry_payload(const struct entry *entry, uint32_t role, uint32_t words[PAYLOAD_WORDS]);
 
-/* Gets the index of an element of a tensor, or of a tile in a Triton log. Returns false for other entries. */
+/* Gets the index of an element of a tensor, or of a list in a text log. Returns false for other entries. */
 bool entry_index(const struct entry *entry, struct tensor_index *index);
 
 /* The axes that an element's tag declares, or else the default ones for its index. */

@@ -31,8 +31,11 @@ static void find_other_thread(const struct entry *entry, uint32_t local_index, u
 {
     enum { GROUP, DISTANCE, MODULE };
     const struct dispatch *dispatch = entry->dispatch;
-    if (dispatch->geometry.by_thread)
+    if (dispatch->geometry.by_thread) {
+        hazard->other_source = symbols_locate(dispatch->symbols, location);
+        hazard->has_other_line = location != 0 && location != entry->location;
         return;
+    }
 
     uint32_t other[PAYLOAD_WORDS] = {0};
     bool names_group = entry_payload(entry, GPUTRACE_ROLE_OTHER, other);

@@ -29,6 +29,7 @@
 #define GPUTRACE_CAUSE_PAST_BYTES     6u /* the index is an offset, and the size is in bytes */
 #define GPUTRACE_CAUSE_PAST_BUFFER    7u /* the same, for the buffer just below a device address */
 #define GPUTRACE_CAUSE_NO_BUFFER      8u /* the index and the size are the two halves of a device address */
+#define GPUTRACE_CAUSE_REPORTED       9u /* by another tool: the entry's text says what, and a size is in bytes */
 
 /* The second operand holds the other thread's location, what that thread did, what this one did, and the
  * cause. */

@@ -66,6 +66,18 @@ uint32_t count_conversions(const char *format)
     return count;
 }
 
+void append_as_format(struct text *format, struct span text)
+{
+    while (text.length > 0) {
+        const char *percent = memchr(text.start, '%', text.length);
+        size_t length = percent ? (size_t)(percent - text.start) + 1 : text.length;
+        text_append(format, text.start, length);
+        if (percent)
+            text_add(format, "%");
+        text = (struct span){text.start + length, text.length - length};
+    }
+}
+
 /* Prints an integer with the conversion's flags, width and precision, and this letter. */
 static void format_integer(const struct conversion *c, int letter, uint64_t bits, struct text *out)
 {
@@ -105,9 +117,9 @@ static void format_value(const struct conversion *conversion, struct value value
 }
 
 /* Gives the value for a format's nth conversion, or no value if it has none. */
-typedef struct value value_source(const void *context, const struct conversion *conversion, uint32_t n);
+typedef struct value value_source(void *context, const struct conversion *conversion, uint32_t n);
 
-static void fill_in_format(const char *format, value_source *value_for, const void *context, struct text *out)
+static void fill_in_format(const char *format, value_source *value_for, void *context, struct text *out)
 {
     uint32_t n = 0;
     for (;;) {
@@ -127,7 +139,7 @@ struct value_array {
     size_t count;
 };
 
-static struct value listed_value(const void *context, const struct conversion *conversion, uint32_t n)
+static struct value listed_value(void *context, const struct conversion *conversion, uint32_t n)
 {
     (void)conversion;
     const struct value_array *array = context;
@@ -165,7 +177,7 @@ bool entry_argument(const struct entry *entry, uint32_t index, struct entry *arg
 
 /* An operand of the operation that a watch caught. It is a float, unless its conversion is one for integers.
  */
-static struct value operand_value(const void *context, const struct conversion *conversion, uint32_t index)
+static struct value operand_value(void *context, const struct conversion *conversion, uint32_t index)
 {
     const struct entry *entry = context;
     uint32_t operands[PAYLOAD_WORDS];
@@ -183,11 +195,16 @@ static struct value operand_value(const void *context, const struct conversion *
     return value_of_scalar(scalar_double(rounded));
 }
 
-static struct value argument_value(const void *context, const struct conversion *conversion, uint32_t index)
+/* Each argument is sought from the one before, so that a long message takes linear time. */
+static struct value argument_value(void *context, const struct conversion *conversion, uint32_t index)
 {
     (void)conversion;
+    struct entry *latest = context;
     struct entry argument;
-    return entry_argument(context, index, &argument) ? argument.value : (struct value){0};
+    if (!entry_argument(latest, index, &argument))
+        return (struct value){0};
+    *latest = argument;
+    return argument.value;
 }
 
 /* ---- Messages ---- */
@@ -213,8 +230,9 @@ bool entry_message(const struct entry *entry, struct text *out)
     const struct message *message = symbols_message(entry->dispatch->symbols, entry->tag);
     if (!message)
         return false;
+    struct entry context = *entry;
     if (!append_own_text(entry, out))
         fill_in_format(message->format, message->operands != TYPE_NONE ? operand_value : argument_value,
-                       entry, out);
+                       &context, out);
     return true;
 }

@@ -20,6 +20,9 @@ struct conversion next_conversion(const char **format);
 /* How many values a format takes. */
 uint32_t count_conversions(const char *format);
 
+/* Appends text to a format, so that it prints as it is. */
+void append_as_format(struct text *format, struct span text);
+
 /* Appends a format with its conversions filled in. One that has no value gets a "?". */
 void format_values(const char *format, const struct value *values, size_t count, struct text *out);
 

@@ -55,18 +55,19 @@ struct brief *name_printf_tags(struct task *task, const char *format, uint32_t a
     /* An argument with no word of its own takes the last word, and a name that is taken gets a number. */
     struct map taken = {0};
     struct brief stem = {"arg"};
-    unsigned suffix = 1;
     for (uint32_t i = 0; i < arguments; i++) {
         struct span word = next_argument_word(&format);
-        if (word.length > 0) {
+        if (word.length > 0)
             stem = brief("%.*s", (int)word.length, word.start);
-            suffix = 1;
-        }
 
+        /* The map gives each name the last number that was tried after it. */
+        uint32_t suffix = map_get(&taken, string_key(stem.text));
         names[i] = stem;
         while (map_get(&taken, string_key(names[i].text)) != MAP_ABSENT)
-            names[i] = brief("%s_%u", stem.text, suffix++);
-        map_put(task, &taken, string_key(names[i].text), i);
+            names[i] = brief("%s_%u", stem.text, ++suffix);
+        map_put(task, &taken, string_key(names[i].text), 0);
+        if (suffix != MAP_ABSENT)
+            map_put(task, &taken, string_key(stem.text), suffix);
     }
     map_free(&taken);
     return names;

@@ -147,7 +147,7 @@ void describe_entry(const struct entry *entry, struct text *out)
 bool describe_message(const struct entry *entry, struct text *out)
 {
     struct hazard hazard;
-    if (entry_hazard(entry, &hazard)) {
+    if (entry_hazard(entry, &hazard) && hazard.cause != GPUTRACE_CAUSE_REPORTED) {
         describe_hazard(entry, &hazard, out);
         return true;
     }
@@ -236,6 +236,14 @@ static struct brief counted_hits(const struct finding *finding)
     }
 }
 
+/* Another tool's report has an address, and no index. */
+static struct brief counted_invalid_accesses(const struct finding *finding, const struct hazard *hazard)
+{
+    if (hazard->access == ACCESS_READ)
+        return brief_plural(finding->count, "invalid read of", "invalid reads of");
+    return brief_plural(finding->count, "invalid write to", "invalid writes to");
+}
+
 void describe_finding(const struct finding *finding, struct text *out)
 {
     if (finding->excess) {
@@ -250,6 +258,8 @@ void describe_finding(const struct finding *finding, struct text *out)
     bool tag_names_the_call = finding->kind == KIND_ASSERT || finding->kind == KIND_BREAK;
     if (is_hazard && is_divergent_barrier(&hazard))
         text_add(out, "a barrier that only part of a group reaches");
+    else if (is_hazard && hazard.cause == GPUTRACE_CAUSE_REPORTED && finding->kind == KIND_BOUNDS)
+        text_format(out, "%s \"%s\"", counted_invalid_accesses(finding, &hazard).text, finding->tag);
     else if (finding->kind == KIND_LOOP)
         text_format(out, "%s in a loop", counted_hits(finding).text);
     else

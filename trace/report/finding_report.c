@@ -234,6 +234,8 @@ static void json_hazard(struct json *json, const struct entry *first)
     const struct dispatch *other = hazard.other_thread != NO_THREAD ? hazard.other_dispatch : NULL;
     json_unsigned_if(json, "other_dispatch", other != NULL, other ? other->number : 0);
     bool has_size = first->kind == KIND_BOUNDS && hazard.cause != GPUTRACE_CAUSE_NO_BUFFER;
+    if (hazard.cause == GPUTRACE_CAUSE_REPORTED && hazard.size == 0)
+        has_size = false;
     json_unsigned_if(json, "size", has_size, hazard.size);
 }
 

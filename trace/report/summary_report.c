@@ -36,7 +36,8 @@ static const struct dispatch *typical_dispatch(const struct trace *trace)
 static void print_title(struct printer *printer, const struct trace *trace)
 {
     const struct dispatch *typical = typical_dispatch(trace);
-    bool is_capture = trace->if_empty || (trace->dispatches.count && trace->dispatches.items[0].captured);
+    bool is_capture = (trace->if_empty && !trace->is_text) ||
+                      (trace->dispatches.count && trace->dispatches.items[0].captured);
     const char *subject = trace->format;
     if (typical && typical->kernel)
         subject = typical->kernel;

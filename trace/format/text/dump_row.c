@@ -5,7 +5,6 @@
 #include "trace/base/wording.h"
 
 #include <math.h>
-#include <strings.h>
 
 const char *const column_names[KNOWN_COLUMNS] = {
     [COLUMN_DISPATCH] = "dispatch",
@@ -157,17 +156,6 @@ static bool read_type(struct log *log, const struct row_reader *reader, struct v
     return fail_cell(log, reader, COLUMN_TYPE, "expected a type such as f32, u8 or i32x4");
 }
 
-static bool take_boolean(const char **cursor, struct number *number)
-{
-    bool truth = fold_case(**cursor) == 't';
-    const char *word = truth ? "true" : "false";
-    if (strncasecmp(*cursor, word, strlen(word)) != 0)
-        return false;
-    *cursor += strlen(word);
-    *number = (struct number){.scalar = {truth, TYPE_BOOL}, .exact = truth, .decimals = NO_DECIMALS};
-    return true;
-}
-
 /* Reads a number again with a point for its decimal comma. All the rest of the text must belong to it. */
 static bool read_with_decimal_comma(const char *start, const char *comma, struct number *number)
 {
@@ -309,43 +297,12 @@ static bool read_kind(struct log *log, const struct row_reader *reader, enum kin
     return fail_cell(log, reader, COLUMN_KIND, "expected a kind such as value, nan or assert");
 }
 
-/* Gives a new tag its name, and a format that prints `text` as it is. */
-static void name_tag_with_text(struct log *log, uint32_t tag, const char *name, const char *text)
-{
-    struct text format = {0};
-    for (; *text; text++) {
-        if (*text == '%')
-            text_add(&format, "%");
-        text_append(&format, text, 1);
-    }
-
-    struct message message = {.format = (char *)text_string(&format), .count = 1};
-    if (format.failed)
-        task_out_of_memory(log->task);
-    else if (symbols_name_tag(log->task, log->symbols, tag, name))
-        symbols_add_message(log->task, log->symbols, tag, &message);
-    text_free(&format);
-}
-
-/* A message that is too long for the entry's own slots gets a tag number to itself, and becomes its format.
- */
-static uint32_t tag_with_message(struct log *log, struct span name, struct span message)
-{
-    const char *long_message = message.length > MAX_INLINE_MESSAGE ? message.start : "";
-    uint64_t key = bytes_key(name.start, name.length) + 3 * string_key(long_message);
-    bool is_new;
-    uint32_t tag = log_reserve_tags(log, key, 1, &is_new);
-    if (is_new)
-        name_tag_with_text(log, tag, name.start, long_message);
-    return tag;
-}
-
 /* Also declares the tag's axes, if the row has them. */
 static uint32_t read_tag(struct log *log, const struct row_reader *reader)
 {
     struct span name = reader->cells[COLUMN_TAG];
     struct span message = reader->cells[COLUMN_MESSAGE];
-    uint32_t tag = message.start ? tag_with_message(log, name, message) : log_tag(log, name);
+    uint32_t tag = message.start ? log_tag_with_message(log, name, message) : log_tag(log, name);
 
     struct span declaration = reader->cells[COLUMN_AXES];
     struct axes axes;

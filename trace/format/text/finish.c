@@ -7,6 +7,51 @@
 
 /* ---- Locations ---- */
 
+/* The longest end that two paths share, from a point where a path could start. */
+static const char *common_path(const char *a, const char *b)
+{
+    const char *start = a + strlen(a);
+    const char *other = b + strlen(b);
+    while (start > a && other > b && start[-1] == other[-1]) {
+        start--;
+        other--;
+    }
+    if (start == a || other == b)
+        return start;
+
+    const char *slash = strchr(start, '/');
+    if (!slash)
+        return start + strcspn(start, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_");
+    const char *dots = slash - MIN(slash - start, 2);
+    return starts_with(dots, "../") ? dots : slash;
+}
+
+/* Output that had no line end is glued to the path that starts the next message. So the sites of one call all
+ * get the part of their paths that they share. */
+static void unglue_paths(struct log *log)
+{
+    struct map first_by_call = {0};
+    struct log_site *sites = log->sites.items;
+    for (uint32_t i = 0; i < log->sites.count && task_running(log->task); i++) {
+        if (!sites[i].call || !sites[i].file)
+            continue;
+        uint32_t first = map_get(&first_by_call, sites[i].call);
+        if (first == MAP_ABSENT) {
+            map_put(log->task, &first_by_call, sites[i].call, i);
+            continue;
+        }
+        const struct source_file *files = log->symbols->files.items;
+        const char *path = common_path(files[sites[first].file - 1].name, files[sites[i].file - 1].name);
+        sites[first].file = *path ? log_file(log, span_of(path)) : sites[first].file;
+    }
+    for (uint32_t i = 0; i < log->sites.count; i++) {
+        uint32_t first = sites[i].call ? map_get(&first_by_call, sites[i].call) : MAP_ABSENT;
+        if (first != MAP_ABSENT)
+            sites[i].file = sites[first].file;
+    }
+    map_free(&first_by_call);
+}
+
 /* Gives each file as many lines as its greatest site needs. Sites with no file come first, as plain line
  * numbers; returns how many lines they take. A site that there is no room for gets line 0. */
 static uint32_t count_lines(struct log *log, struct trace *trace)
@@ -57,6 +102,14 @@ static size_t end_of_record(const struct draft *draft, size_t record)
                                              : draft->slots.count;
 }
 
+/* If a continuation slot has the other site of a race, puts its location there. */
+static void locate_other_access(const struct log *log, struct slot *slot)
+{
+    uint32_t site = slot->value & GPUTRACE_LOCATION_MASK;
+    if (slot_type(*slot) == GPUTRACE_ROLE_OPERANDS && site)
+        slot->value = (slot->value - site) | log->sites.items[site - 1].location;
+}
+
 struct slot_filler {
     const struct log *log;
     const struct draft *draft;
@@ -76,8 +129,10 @@ static void fill_in_slots(void *context, size_t item, unsigned worker)
         size_t end = end_of_record(draft, r);
         for (size_t i = record->first_slot; i < end; i++) {
             struct slot *slot = &draft->slots.items[i];
-            if (slot_kind(*slot) == KIND_MORE)
+            if (slot_kind(*slot) == KIND_MORE) {
+                locate_other_access(filler->log, slot);
                 continue;
+            }
             slot->group = thread;
             uint32_t site = slot_location(*slot);
             if (site)
@@ -161,17 +216,20 @@ static void add_dispatches(struct log *log, struct trace *trace)
 
 static void note_losses(const struct log *log, struct trace *trace)
 {
-    if (log->overflow_line)
-        trace_set_once(log->task, &trace->incomplete,
-                       "the validation layer's buffer overflowed (line %" PRIu64
-                       "), so messages are missing: raise printf_buffer_size, or use `gputrace capture`",
-                       log->overflow_line);
+    if (log->gap)
+        trace_set_once(log->task, &trace->incomplete, "%s (line %" PRIu64 ")%s", log->gap->what,
+                       log->gap_line, log->gap->advice);
     if (log->cut_line)
         trace_set_once(log->task, &trace->incomplete,
                        "the log is cut short in line %" PRIu64 ", so its last record is left out",
                        log->cut_line);
     if (log->maybe_cut)
         trace_add_note(log->task, trace, "the last line has no line end, so its value may be cut short");
+
+    if (log->note.failed)
+        task_out_of_memory(log->task);
+    else if (log->note.length > 0)
+        trace_add_note(log->task, trace, log->note.bytes);
 
     trace->lines_skipped = log->lines_skipped;
     if (log->lines_skipped > 0) {
@@ -184,6 +242,7 @@ static void note_losses(const struct log *log, struct trace *trace)
 
 bool log_finish(struct log *log, struct trace *trace)
 {
+    unglue_paths(log);
     locate_sites(log, trace);
     add_dispatches(log, trace);
     note_losses(log, trace);

@@ -3,6 +3,7 @@
 #include "trace/format/text/line_pattern.h"
 
 #include "trace/base/wording.h"
+#include "trace/format/text/number_list.h"
 
 enum { MAX_PIECES = 96 };
 
@@ -15,6 +16,8 @@ enum piece_kind {
     PIECE_TAG,
     PIECE_VALUE,
     PIECE_NAMED_VALUE, /* such as {loss}, whose name is its tag */
+    PIECE_VALUES,
+    PIECE_FAILURE,
     PIECE_IGNORED
 };
 
@@ -28,14 +31,26 @@ struct piece {
     unsigned axis;
 };
 
+/* The text that a piece of any length took, in an attempt to match that then failed. */
+struct dead_end {
+    const char *start, *end;
+};
+
 struct line_pattern {
+    char *text; /* which the pieces point into */
     struct piece pieces[MAX_PIECES];
     size_t count;
     enum knowledge known;
     bool has_dispatch;
-    uint32_t values, tags; /* how many fields there are of each */
-    size_t last_tag;       /* the index of the last {tag} */
+    uint32_t values, lists, tags, failures; /* how many fields there are of each */
+    size_t last_tag;                        /* the index of the last {tag} */
     uint32_t first_tag; /* if the values are arguments of one printf, the first one's tag; 0 until a match */
+
+    /* The state of matching the current line. */
+    struct task *task;
+    struct number_list list;
+    struct dead_end dead_ends[MAX_PIECES];
+    bool met_malformed; /* a number stood where one was wanted, but could not be read whole */
 };
 
 static bool is_value(const struct piece *piece)
@@ -56,9 +71,9 @@ static struct piece field_named(struct span name)
     static const struct {
         const char *name;
         enum piece_kind kind;
-    } fields[] = {{"dispatch", PIECE_DISPATCH}, {"line", PIECE_LINE},   {"file", PIECE_FILE},
-                  {"tag", PIECE_TAG},           {"value", PIECE_VALUE}, {"", PIECE_IGNORED},
-                  {"*", PIECE_IGNORED}};
+    } fields[] = {{"dispatch", PIECE_DISPATCH}, {"line", PIECE_LINE},     {"file", PIECE_FILE},
+                  {"tag", PIECE_TAG},           {"value", PIECE_VALUE},   {"", PIECE_IGNORED},
+                  {"*", PIECE_IGNORED},         {"values", PIECE_VALUES}, {"failure", PIECE_FAILURE}};
     static const struct {
         enum coordinate coordinate;
         enum frame frame;
@@ -142,6 +157,10 @@ static bool check_fields(struct task *task, struct line_pattern *pattern)
             pattern->last_tag = i;
         } else if (is_value(piece)) {
             pattern->values++;
+        } else if (piece->kind == PIECE_VALUES) {
+            pattern->lists++;
+        } else if (piece->kind == PIECE_FAILURE) {
+            pattern->failures++;
         }
     }
     pattern->known = knowledge_from(has);
@@ -151,18 +170,34 @@ static bool check_fields(struct task *task, struct line_pattern *pattern)
             task, "{thread} counts through the whole grid: write {group} with {local}, or {thread} alone");
     if (has[FRAME_LOCAL] && pattern->known == KNOWS_NOTHING)
         return fail_pattern(task, "{local} needs {group}; for one group, write {thread}");
-    if (pattern->values == 0 && pattern->tags == 0)
-        return fail_pattern(task, "it needs {value}, {tag} or a named value");
+    if (pattern->values + pattern->lists + pattern->tags + pattern->failures == 0)
+        return fail_pattern(task, "it needs {value}, {values}, {tag}, {failure} or a named value");
     return true;
 }
 
 struct line_pattern *line_pattern_parse(struct task *task, const char *text)
 {
     struct line_pattern *pattern = allocate(task, 1, sizeof *pattern);
-    if (pattern && split_pattern(task, text, pattern) && check_fields(task, pattern))
-        return pattern;
-    free(pattern);
+    if (!pattern)
+        return NULL;
+    pattern->task = task;
+    pattern->text = copy_string(task, text);
+    if (pattern->text) {
+        fold_to_ascii(pattern->text); /* as the lines are */
+        if (split_pattern(task, pattern->text, pattern) && check_fields(task, pattern))
+            return pattern;
+    }
+    line_pattern_free(pattern);
     return NULL;
+}
+
+void line_pattern_free(struct line_pattern *pattern)
+{
+    if (!pattern)
+        return;
+    free(pattern->list.elements.items);
+    free(pattern->text);
+    free(pattern);
 }
 
 /* ---- Matching a line ---- */
@@ -183,11 +218,13 @@ static bool has_literal_at(const char *at, struct span literal)
 }
 
 /* Takes the text of field number `i`, which runs up to the literal that follows it. With none, or at the
- * start of the pattern, it is at most one word. */
+ * start of the pattern, it is at most one word; but a failure that ends the pattern has the rest of the line.
+ */
 static struct span take_free_text(const char **cursor, const struct line_pattern *pattern, size_t i)
 {
     bool has_closer = i + 1 < pattern->count && pattern->pieces[i + 1].kind == PIECE_LITERAL;
-    bool is_one_word = !has_closer || i == 0;
+    bool takes_rest = pattern->pieces[i].kind == PIECE_FAILURE && i + 1 == pattern->count;
+    bool is_one_word = (!has_closer || i == 0) && !takes_rest;
     struct span closer = has_closer ? pattern->pieces[i + 1].text : (struct span){"", 0};
 
     const char *end = *cursor;
@@ -205,17 +242,61 @@ static struct span take_free_text(const char **cursor, const struct line_pattern
     return text;
 }
 
-/* A unit may follow digits, as in 5ms, but "info" does not start with an infinity. */
-static bool take_value(const char **cursor, struct number *number)
+/* Whether the pattern itself says what follows a number, as the comma of "{a},{b}" does. */
+static bool is_expected_next(const struct line_pattern *pattern, size_t i, const char *at)
 {
-    if (!take_number(cursor, number))
-        return false;
-    const char *after = *cursor;
-    return is_digit(after[-1]) || !is_word_byte(*after);
+    const struct piece *next = &pattern->pieces[i + 1];
+    return i + 1 < pattern->count && next->kind == PIECE_LITERAL && has_literal_at(at, next->text);
 }
 
-static bool take_piece(const char **cursor, const struct line_pattern *pattern, size_t i,
-                       union capture *capture)
+static bool take_value(const char **cursor, const struct line_pattern *pattern, size_t i,
+                       struct number *number)
+{
+    if (take_whole_number(cursor, number))
+        return true;
+    const char *at = *cursor;
+    if (!take_number(&at, number) || !is_expected_next(pattern, i, at))
+        return false;
+
+    /* A comma that merely ends the pattern does not account for the digits after it. */
+    if (i + 2 == pattern->count && pattern->pieces[i + 1].text.length == 1 && number_goes_on(at))
+        return false;
+    *cursor = at;
+    return true;
+}
+
+static bool take_integer(const char **cursor, const struct line_pattern *pattern, size_t i, uint32_t *integer)
+{
+    const char *at = *cursor;
+    if (!take_u32(&at, integer) || (number_goes_on(at) && !is_expected_next(pattern, i, at)))
+        return false;
+    *cursor = at;
+    return true;
+}
+
+/* Takes a piece of any length. From anywhere within what it took before, it would end at the same place, and
+ * the rest would fail again. Knowing that keeps the time for a line linear in its length. */
+static bool take_stretch(const char **cursor, struct line_pattern *pattern, size_t i, union capture *capture)
+{
+    struct dead_end *tried = &pattern->dead_ends[i];
+    const char *start = *cursor;
+    if (tried->start && start >= tried->start && start <= tried->end)
+        return false;
+
+    bool is_taken;
+    if (pattern->pieces[i].kind == PIECE_VALUES) {
+        is_taken = scan_list(pattern->task, &pattern->list, cursor);
+        capture->text = (struct span){start, (size_t)(*cursor - start)};
+        pattern->met_malformed |= !is_taken && pattern->list.elements.count > 0;
+    } else {
+        capture->text = take_free_text(cursor, pattern, i);
+        is_taken = capture->text.length > 0 || pattern->pieces[i].kind == PIECE_IGNORED;
+    }
+    *tried = (struct dead_end){start, *cursor};
+    return is_taken;
+}
+
+static bool take_piece(const char **cursor, struct line_pattern *pattern, size_t i, union capture *capture)
 {
     const struct piece *piece = &pattern->pieces[i];
     switch (piece->kind) {
@@ -226,17 +307,19 @@ static bool take_piece(const char **cursor, const struct line_pattern *pattern, 
         return true;
     case PIECE_COORDINATE:
     case PIECE_DISPATCH:
-    case PIECE_LINE: return take_u32(cursor, &capture->integer);
+    case PIECE_LINE: return take_integer(cursor, pattern, i, &capture->integer);
     case PIECE_VALUE:
-    case PIECE_NAMED_VALUE: return take_value(cursor, &capture->number);
-    default:
-        capture->text = take_free_text(cursor, pattern, i);
-        return capture->text.length > 0 || piece->kind == PIECE_IGNORED;
+    case PIECE_NAMED_VALUE:
+        if (take_value(cursor, pattern, i, &capture->number))
+            return true;
+        pattern->met_malformed |= starts_like_number(*cursor);
+        return false;
+    default: return take_stretch(cursor, pattern, i, capture);
     }
 }
 
 /* Returns where the match ends, or NULL. */
-static const char *match_at(const struct line_pattern *pattern, const char *at, union capture *captures)
+static const char *match_at(struct line_pattern *pattern, const char *at, union capture *captures)
 {
     for (size_t i = 0; i < pattern->count; i++) {
         at = skip_blanks(at);
@@ -293,7 +376,7 @@ static uint32_t tag_values_as_printf(struct log *log, const struct line_pattern 
 static struct span entry_name(const struct line_pattern *pattern, const union capture *captures, size_t i)
 {
     const struct piece *pieces = pattern->pieces;
-    if (pieces[i].kind == PIECE_TAG)
+    if (pieces[i].kind == PIECE_TAG || (pieces[i].kind == PIECE_FAILURE && pattern->tags == 0))
         return captures[i].text;
     if (pieces[i].kind == PIECE_NAMED_VALUE || pattern->tags == 0)
         return pieces[i].text;
@@ -302,7 +385,7 @@ static struct span entry_name(const struct line_pattern *pattern, const union ca
 
     size_t earlier_values = 0;
     for (size_t before = 0; before < i; before++)
-        if (pieces[before].kind == PIECE_VALUE)
+        if (pieces[before].kind == PIECE_VALUE || pieces[before].kind == PIECE_VALUES)
             earlier_values++;
     size_t earlier_tags = 0;
     for (size_t tag = 0; tag < pattern->last_tag; tag++) {
@@ -343,12 +426,35 @@ static void interpret_match(struct log *log, const struct line_pattern *pattern,
             match->line = captures[i].integer;
         } else if (piece->kind == PIECE_FILE) {
             match->file = captures[i].text;
-        } else if (is_value(piece) || (piece->kind == PIECE_TAG && pattern->values == 0)) {
+        } else if (is_value(piece) ||
+                   (piece->kind == PIECE_TAG && pattern->values + pattern->lists + pattern->failures == 0)) {
             uint32_t n = match->count++;
             match->numbers[n] = &captures[i].number;
             match->tags[n] =
                 pattern->first_tag ? pattern->first_tag + n : log_tag(log, entry_name(pattern, captures, i));
         }
+    }
+}
+
+/* Adds the entries of the fields that are not single numbers. */
+static void add_lists_and_failures(struct log *log, struct line_pattern *pattern,
+                                   const union capture *captures, uint32_t site)
+{
+    for (size_t i = 0; i < pattern->count; i++) {
+        enum piece_kind kind = pattern->pieces[i].kind;
+        if (kind != PIECE_VALUES && kind != PIECE_FAILURE)
+            continue;
+        struct span name = entry_name(pattern, captures, i);
+        struct log_entry entry = {.site = site, .kind = kind == PIECE_VALUES ? KIND_VALUE : KIND_ASSERT};
+        if (kind == PIECE_FAILURE && pattern->tags > 0)
+            entry.message = captures[i].text;
+        entry.tag = entry.message.start ? log_tag_with_message(log, name, entry.message) : log_tag(log, name);
+
+        const char *list = captures[i].text.start;
+        if (kind == PIECE_FAILURE)
+            log_add(log, &entry);
+        else if (scan_list(log->task, &pattern->list, &list))
+            log_add_list(log, &pattern->list, entry);
     }
 }
 
@@ -362,7 +468,10 @@ static void add_match(struct log *log, struct line_pattern *pattern, const union
     interpret_match(log, pattern, captures, &match);
 
     bool has_values = match.count > 0 && pattern->values > 0;
-    if (has_values && pattern->pieces[pattern->count - 1].kind != PIECE_LITERAL) {
+    enum piece_kind last_kind = pattern->pieces[pattern->count - 1].kind;
+    if (last_kind == PIECE_VALUES && log->unended && is_digit(rest[-1]) && *rest == '\0')
+        log->maybe_cut = true;
+    if (has_values && last_kind != PIECE_LITERAL && last_kind != PIECE_VALUES) {
         uint32_t last = match.count - 1;
         if (!log_number_is_whole(log, match.tags[last], match.numbers[last], rest))
             return;
@@ -377,7 +486,18 @@ static void add_match(struct log *log, struct line_pattern *pattern, const union
             entry.value = number_value(match.numbers[i]);
         log_add(log, &entry);
     }
+    if (pattern->lists + pattern->failures > 0)
+        add_lists_and_failures(log, pattern, captures, entry.site);
     log->numbered |= pattern->has_dispatch;
+}
+
+/* Whether `at` lies after the sign, the point or the comma of a number. */
+static bool is_within_number(const char *line, const char *at)
+{
+    if (at - line < 1 || !strchr("-+.,'#", at[-1]))
+        return false;
+    bool follows_digit = at - line >= 2 && (is_digit(at[-2]) || at[-2] == '.');
+    return follows_digit || (is_digit(*at) && (at[-1] == '-' || at[-1] == '.'));
 }
 
 /* A match starts at the pattern's first literal or, if it starts with a field, at the start of a word. */
@@ -386,20 +506,33 @@ static bool may_start_match(const struct line_pattern *pattern, const char *line
     const struct piece *first = &pattern->pieces[0];
     if (first->kind == PIECE_LITERAL)
         return *at == *first->text.start;
-    return at == line || !is_word_byte(at[-1]);
+    if (at > line && (is_word_byte(at[-1]) || (is_blank(*at) && is_blank(at[-1]))))
+        return false;
+    bool wants_number = is_value(first) || first->kind == PIECE_VALUES || first->kind == PIECE_COORDINATE;
+    return !wants_number || !is_within_number(line, at);
+}
+
+static void forget_dead_ends(struct line_pattern *pattern)
+{
+    memset(pattern->dead_ends, 0, pattern->count * sizeof *pattern->dead_ends);
 }
 
 enum line_result read_pattern_line(struct log *log, struct line_pattern *pattern, const char *line)
 {
     union capture captures[MAX_PIECES];
-    enum line_result result = LINE_FOREIGN;
+    bool has_match = false;
+    pattern->met_malformed = false;
+    forget_dead_ends(pattern);
     for (const char *at = line; *at;) {
         const char *end = may_start_match(pattern, line, at) ? match_at(pattern, at, captures) : NULL;
         if (end) {
             add_match(log, pattern, captures, end);
-            result = LINE_TAKEN;
+            forget_dead_ends(pattern);
+            has_match = true;
         }
         at = end && end > at ? end : at + 1;
     }
-    return result;
+    if (!has_match)
+        return LINE_FOREIGN;
+    return pattern->met_malformed ? LINE_PARTLY_TAKEN : LINE_TAKEN;
 }

@@ -5,8 +5,9 @@
 
 struct line_pattern;
 
-/* The result refers to `text`, and serves one log. Release it with free(). NULL on failure. */
+/* The result serves one log. NULL on failure. */
 struct line_pattern *line_pattern_parse(struct task *task, const char *text);
+void line_pattern_free(struct line_pattern *pattern);
 
 /* Adds a record for each match in the line. */
 enum line_result read_pattern_line(struct log *log, struct line_pattern *pattern, const char *line);

@@ -17,6 +17,7 @@ void log_free(struct log *log)
         free(log->drafts.items[i].records.items);
     }
     free(log->drafts.items);
+    text_free(&log->note);
     free(log->sites.items);
     free(log->tags.items);
     map_free(&log->draft_by_key);
@@ -33,6 +34,13 @@ bool log_fail(struct log *log, const char *format, ...)
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
     return task_fail(log->task, GPUTRACE_E_CORRUPT, "line %" PRIu64 ": %s", log->line, cause);
+}
+
+bool log_needs_one_reader(struct log *log)
+{
+    if (log->is_divided)
+        task_fail(log->task, GPUTRACE_E_INVALID, "the log cannot be read in chunks");
+    return !log->is_divided;
 }
 
 /* ---- Names ---- */
@@ -56,17 +64,41 @@ uint32_t log_reserve_tags(struct log *log, uint64_t key, uint32_t count, bool *i
     return first;
 }
 
+void log_name_tag(struct log *log, uint32_t tag, struct span name, const struct message *message)
+{
+    char *copy = copy_span(log->task, name);
+    if (copy && symbols_name_tag(log->task, log->symbols, tag, copy) && message)
+        symbols_add_message(log->task, log->symbols, tag, message);
+    free(copy);
+}
+
 uint32_t log_tag(struct log *log, struct span name)
 {
     bool is_new;
     uint32_t tag = log_reserve_tags(log, bytes_key(name.start, name.length), 1, &is_new);
+    if (is_new)
+        log_name_tag(log, tag, name, NULL);
+    return tag;
+}
+
+/* A message that is too long for the entry's own slots gets a tag number to itself, and becomes its format.
+ */
+uint32_t log_tag_with_message(struct log *log, struct span name, struct span message)
+{
+    if (message.length <= MAX_INLINE_MESSAGE)
+        message.length = 0;
+    uint64_t key = bytes_key(name.start, name.length) + 3 * bytes_key(message.start, message.length);
+    bool is_new;
+    uint32_t tag = log_reserve_tags(log, key, 1, &is_new);
     if (!is_new)
         return tag;
 
-    char *copy = copy_span(log->task, name);
-    if (copy)
-        symbols_name_tag(log->task, log->symbols, tag, copy);
-    free(copy);
+    struct text format = {0};
+    append_as_format(&format, message);
+    if (format.failed)
+        task_out_of_memory(log->task);
+    log_name_tag(log, tag, name, &(struct message){.format = (char *)text_string(&format), .count = 1});
+    text_free(&format);
     return tag;
 }
 
@@ -80,16 +112,13 @@ uint32_t log_printf_tags(struct log *log, const char *format, uint32_t arguments
         return first;
 
     struct brief *names = name_printf_tags(log->task, format, arguments);
-    for (; names && message.index < message.count; message.index++) {
-        uint32_t tag = first + message.index;
-        if (symbols_name_tag(log->task, log->symbols, tag, names[message.index].text))
-            symbols_add_message(log->task, log->symbols, tag, &message);
-    }
+    for (; names && message.index < message.count; message.index++)
+        log_name_tag(log, first + message.index, span_of(names[message.index].text), &message);
     free(names);
     return first;
 }
 
-static uint32_t file_number(struct log *log, struct span name)
+uint32_t log_file(struct log *log, struct span name)
 {
     if (name.length == 0)
         return 0;
@@ -107,18 +136,18 @@ static uint32_t file_number(struct log *log, struct span name)
     return number;
 }
 
-uint32_t log_site(struct log *log, struct span file, uint32_t line)
+uint32_t log_site_of_call(struct log *log, struct span file, uint32_t line, uint64_t call)
 {
     if (line == 0)
         return 0;
-    uint64_t key = bytes_key(file.start, file.length) + line;
+    uint64_t key = bytes_key(file.start, file.length) + line + 2 * call;
     uint32_t number = map_get(&log->site_by_key, key);
     if (number != MAP_ABSENT)
         return number;
     if (log->sites.count == GPUTRACE_LOCATION_MASK)
         return 0;
 
-    struct log_site site = {.file = file_number(log, file), .line = line};
+    struct log_site site = {.file = log_file(log, file), .line = line, .call = call};
     if (!LIST_PUSH(log->task, &log->sites, site))
         return 0;
     number = (uint32_t)log->sites.count;
@@ -161,6 +190,15 @@ bool log_begin_record(struct log *log, const struct origin *origin)
     return LIST_PUSH(log->task, &log->draft->records, record);
 }
 
+bool log_begin_printed_tensor(struct log *log, uint32_t tag)
+{
+    if (!task_running(log->task))
+        return false;
+    uint32_t *prints = &log->tags.items[tag - GPUTRACE_FIRST_STRING_TAG].prints;
+    return log_begin_record(log,
+                            &(struct origin){.launch = COUNTED_LAUNCH + (*prints)++, .known = KNOWS_NOTHING});
+}
+
 /* Writes bytes into as many continuation slots as they need, and returns the slot after those. */
 static struct slot *add_payload(struct slot *slot, uint32_t role, uint32_t tag, const void *bytes,
                                 size_t size)
@@ -172,6 +210,16 @@ static struct slot *add_payload(struct slot *slot, uint32_t role, uint32_t tag, 
         slot++;
     }
     return slot;
+}
+
+/* The other access has a site in place of a location, as the entry itself does. */
+static struct slot *add_hazard(struct slot *slot, const struct log_hazard *hazard)
+{
+    uint32_t accesses = hazard->other_site | hazard->other_access << GPUTRACE_OTHER_ACCESS_SHIFT |
+                        hazard->access << GPUTRACE_OWN_ACCESS_SHIFT |
+                        GPUTRACE_CAUSE_REPORTED << GPUTRACE_CAUSE_SHIFT;
+    const uint32_t operands[PAYLOAD_WORDS] = {0, accesses, hazard->size};
+    return add_payload(slot, GPUTRACE_ROLE_OPERANDS, 0, operands, sizeof operands);
 }
 
 void log_add(struct log *log, const struct log_entry *entry)
@@ -205,6 +253,11 @@ void log_add(struct log *log, const struct log_entry *entry)
             add_payload(slot, GPUTRACE_ROLE_INDEX, index->rank, index->at, index->rank * sizeof *index->at);
     else if (entry->bytes)
         slot = add_payload(slot, GPUTRACE_ROLE_BYTES, 0, &entry->bytes, sizeof entry->bytes);
+    if (entry->hazard)
+        slot = add_hazard(slot, entry->hazard);
+    if (entry->repeats)
+        slot =
+            add_payload(slot, GPUTRACE_ROLE_STEP, 0, (uint32_t[]){0, entry->repeats}, 2 * sizeof(uint32_t));
     if (entry->message.length <= MAX_INLINE_MESSAGE)
         slot = add_payload(slot, GPUTRACE_ROLE_TEXT, 0, entry->message.start, entry->message.length);
     draft->slots.count = (size_t)(slot - draft->slots.items);
@@ -212,11 +265,25 @@ void log_add(struct log *log, const struct log_entry *entry)
 
 /* ---- What is left out ---- */
 
-void log_skip_line(struct log *log)
+void log_skip_lines(struct log *log, uint64_t first, uint64_t count)
 {
     if (log->lines_skipped == 0)
-        log->first_skipped = log->line;
-    log->lines_skipped++;
+        log->first_skipped = first;
+    log->lines_skipped += count;
+}
+
+void log_unskip_line(struct log *log)
+{
+    if (log->lines_skipped > 0 && --log->lines_skipped == 0)
+        log->first_skipped = 0;
+}
+
+void log_note_gap(struct log *log, const struct log_gap *gap)
+{
+    if (log->gap)
+        return;
+    log->gap = gap;
+    log->gap_line = log->line;
 }
 
 void log_note_cut(struct log *log)

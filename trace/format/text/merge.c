@@ -42,7 +42,7 @@ static uint32_t *merge_sites(struct log *log, const struct log *next)
     for (size_t i = 0; new_sites && i < next->sites.count; i++) {
         const struct log_site *site = &next->sites.items[i];
         const char *file = site->file ? next->symbols->files.items[site->file - 1].name : "";
-        new_sites[i + 1] = log_site(log, span_of(file), site->line);
+        new_sites[i + 1] = log_site_of_call(log, span_of(file), site->line, site->call);
     }
     return new_sites;
 }
@@ -143,10 +143,13 @@ void log_merge(struct log *log, const struct log *next)
         log->last_launch_key = next->last_launch_key;
 
     log->numbered |= next->numbered;
+    log->id_names_used |= next->id_names_used;
     log->shuffled |= next->shuffled;
     log->maybe_cut |= next->maybe_cut;
     keep_first_line(&log->first_skipped, next->first_skipped, log->line);
-    keep_first_line(&log->overflow_line, next->overflow_line, log->line);
+    keep_first_line(&log->gap_line, next->gap_line, log->line);
+    if (!log->gap)
+        log->gap = next->gap;
     keep_first_line(&log->cut_line, next->cut_line, log->line);
 
     for (size_t i = 0; i < LAYOUT_COUNT; i++)

@@ -67,6 +67,31 @@ static const char *read_non_finite(const char *at, bool negative, struct number 
     return at;
 }
 
+/* Reads what follows the "1.#" of Microsoft's older runtimes, as in 1.#INF00 and -1.#IND00e+000. With few
+ * decimals they round the letters too, as in 1.#J, which could be either. Returns the end, or NULL. */
+static const char *read_windows_non_finite(const char *at, bool negative, struct number *number)
+{
+    static const char *const words[] = {"INF", "IND", "QNAN", "SNAN"};
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (strncasecmp(at, words[i], strlen(words[i])) != 0)
+            continue;
+        set_float(number, copysign(i == 0 ? INFINITY : NAN, negative ? -1 : 1), 0);
+        at += strlen(words[i]);
+        at += strspn(at, "0");
+        if (fold_case(at[0]) == 'e' && at[1] == '+')
+            at += 2 + strspn(at + 2, "0");
+        return at;
+    }
+    return NULL;
+}
+
+static bool is_exponent(const char *at)
+{
+    if (fold_case(*at) != 'e')
+        return false;
+    return is_digit(at[1]) || ((at[1] == '+' || at[1] == '-') && is_digit(at[2]));
+}
+
 /* Reads a number with many digits, an exponent or a hex prefix, and returns its end. `decimals` must be set.
  */
 static const char *read_with_libc(const char *digits, bool negative, struct number *number)
@@ -127,7 +152,12 @@ bool take_number(const char **cursor, struct number *number)
         end = may_be_word ? read_non_finite(start, negative, number) : NULL;
         if (!end)
             return false;
-    } else if (end - start > MAX_EXACT_DIGITS || fold_case(*end) == 'e' || fold_case(*end) == 'x') {
+    } else if (end[0] == '.' && end[1] == '#') {
+        end = read_windows_non_finite(end + 2, negative, number);
+        if (!end)
+            return false;
+    } else if (end - start > MAX_EXACT_DIGITS || fold_case(*end) == 'e' || fold_case(*end) == 'x' ||
+               (*end == '.' && is_exponent(end + 1))) {
         end = read_with_libc(start, negative, number);
     } else if (end == point) {
         set_integer(number, digits, negative, false);
@@ -136,6 +166,63 @@ bool take_number(const char **cursor, struct number *number)
         set_float(number, (negative ? -(double)digits : (double)digits) / scale, 0.5 / scale);
     }
     *cursor = end;
+    return true;
+}
+
+bool take_number_or_bare_point(const char **cursor, struct number *number)
+{
+    if (!take_number(cursor, number))
+        return false;
+    if (**cursor == '.' && !type_is_float(number->scalar.type)) {
+        set_float(number, number->exact, 0.5);
+        *cursor += 1;
+    }
+    return true;
+}
+
+bool take_boolean(const char **cursor, struct number *number)
+{
+    bool truth = fold_case(**cursor) == 't';
+    const char *word = truth ? "true" : "false";
+    if (fold_case(**cursor) != *word || strncasecmp(*cursor, word, strlen(word)) != 0)
+        return false;
+    *cursor += strlen(word);
+    *number = (struct number){.scalar = {truth, TYPE_BOOL}, .exact = truth, .decimals = NO_DECIMALS};
+    return true;
+}
+
+bool number_goes_on(const char *rest)
+{
+    if (*rest == '\0' || *rest == ' ')
+        return false;
+    bool is_separator = strchr(",.'_", *rest) || is_wide_blank(utf8_next(&(const char *){rest}));
+    utf8_next(&rest);
+    return is_separator && is_digit(*rest);
+}
+
+/* Letters after digits are a unit, unless they could be the rest of bare hex, or more digits follow, as in
+ * Fortran's 1.5D+03. */
+static bool is_unit(const char *at, const struct number *number)
+{
+    const char *end = at;
+    while (is_word_byte(*end) && !is_digit(*end))
+        end++;
+    bool has_exponent = end == at + 1 && (*end == '+' || *end == '-') && is_digit(end[1]);
+    if (is_digit(*end) || has_exponent)
+        return false;
+    bool could_be_hex = at + strspn(at, "abcdefABCDEF") == end && !(end == at + 1 && *at == 'B');
+    return !could_be_hex || (type_is_float(number->scalar.type) && fold_case(*at) == 'f');
+}
+
+bool take_whole_number(const char **cursor, struct number *number)
+{
+    const char *at = *cursor;
+    if (!take_number(&at, number) || number_goes_on(at))
+        return false;
+    bool ends_in_digit = is_digit(at[-1]); /* "info" does not start with an infinity */
+    if (is_word_byte(*at) && !(ends_in_digit && is_unit(at, number)))
+        return false;
+    *cursor = at;
     return true;
 }
 

@@ -13,8 +13,20 @@ struct number {
     int decimals;         /* digits after the point, or NO_DECIMALS */
 };
 
-/* Takes an integer, a decimal, hex, nan or inf, perhaps with a sign. */
+/* Takes an integer, a decimal, hex, nan or inf, perhaps with a sign. It does not look at what follows. */
 bool take_number(const char **cursor, struct number *number);
+
+/* As take_number(), but it also takes the point of "2.", which is how NumPy prints a float. */
+bool take_number_or_bare_point(const char **cursor, struct number *number);
+
+/* Takes true or false, in any case. */
+bool take_boolean(const char **cursor, struct number *number);
+
+/* Whether what follows some digits shows that they were only part of a number, as in "1,5" and "1.2.3". */
+bool number_goes_on(const char *rest);
+
+/* As take_number(), but only if that is the whole of it. A unit may follow, as in 5ms, and is not taken. */
+bool take_whole_number(const char **cursor, struct number *number);
 
 /* Whether printing `x` could have given this number. The margin allows for rounding in the comparison itself.
  */
@@ -35,6 +47,18 @@ size_t match_but_for_digits(const char *line, const char *model);
 static inline bool is_digit(char c)
 {
     return c >= '0' && c <= '9';
+}
+
+static inline bool is_letter(char c)
+{
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
+static inline bool starts_like_number(const char *at)
+{
+    if (*at == '-' || *at == '+')
+        at++;
+    return is_digit(*at) || (*at == '.' && is_digit(at[1]));
 }
 
 static inline bool is_blank(char c)

@@ -7,6 +7,7 @@
 #include "trace/format/text/finish.h"
 #include "trace/format/text/lines.h"
 #include "trace/format/text/merge.h"
+#include "trace/format/text/named_values.h"
 #include "trace/format/text/validation.h"
 
 static const char *const layout_names[LAYOUT_COUNT] = {
@@ -15,6 +16,12 @@ static const char *const layout_names[LAYOUT_COUNT] = {
     [LAYOUT_TRITON] = "Triton log",
     [LAYOUT_ASSERT] = "CUDA asserts",
     [LAYOUT_VALIDATION] = "validation layer log",
+    [LAYOUT_SANITIZER] = "compute-sanitizer log",
+    [LAYOUT_METAL] = "Metal validation log",
+    [LAYOUT_INTERPRETER] = "Triton interpreter log",
+    [LAYOUT_CUTE] = "printed tensors",
+    [LAYOUT_NAMED] = "printf log",
+    [LAYOUT_ARRAY] = "printed arrays",
     [LAYOUT_CSV] = "CSV dump",
 };
 
@@ -117,10 +124,12 @@ static bool read_chunks(struct task *task, struct chunks *chunks)
     struct task attempt = {0};
     struct log *whole = &chunks->logs[0];
     for (size_t i = 1; i < chunks->count; i++)
-        chunks->logs[i] = (struct log){.symbols = &chunks->symbols[i], .options = whole->options};
+        chunks->logs[i] = (struct log){
+            .symbols = &chunks->symbols[i], .options = whole->options, .guesses = whole->guesses};
     for (size_t i = 0; i < chunks->count; i++) {
         chunks->logs[i].task = chunks->count > 1 ? &attempt : task;
         chunks->logs[i].owner = task;
+        chunks->logs[i].is_divided = chunks->count > 1;
     }
     parallel_for(task, chunks->count, read_chunk, chunks);
 
@@ -153,45 +162,104 @@ static bool fail_as_no_log(const struct log *log)
                          brief_plural(log->line, "line", "lines").text);
     return task_fail(
         log->task, GPUTRACE_E_CORRUPT,
-        "not a trace: it is text, but no line is a validation layer printf, a Triton print, a CUDA "
-        "assert or part of a dump. For other output, %s",
+        "not a trace: it is text, but no line is a known tool's message, a name=value, a printed array or "
+        "part of a dump. For other output, %s",
         phrase(PHRASE_GIVE_PATTERN));
+}
+
+static void note_how_it_was_read(struct log *log, struct trace *trace)
+{
+    struct text note = {0};
+    describe_named_values(log, &note);
+    text_format(&note, "; %s says otherwise", phrase(PHRASE_PATTERN));
+    if (note.failed)
+        task_out_of_memory(log->task);
+    else
+        trace_add_note(log->task, trace, note.bytes);
+    text_free(&note);
 }
 
 static bool make_trace(struct log *log, struct trace *trace, bool is_csv)
 {
     enum layout layout = main_layout(log, is_csv);
     trace->format = layout_names[layout];
+    bool has_entries = log->drafts.count > 0;
+    if (layout == LAYOUT_ASSERT && has_entries && log->drafts.items[0].known == KNOWS_NOTHING)
+        trace->format = "HIP asserts";
 
-    /* A log with no entries is still one if it shows that it has lost them. */
-    bool lost_entries = log->overflow_line || (log->cut_line && log->lines_taken[layout]);
-    if (!is_csv && log->drafts.count == 0 && !lost_entries)
+    /* A log with no entries is still one if it shows that it has lost them, or that a tool found nothing. */
+    bool lost_entries = (log->gap || log->cut_line) && log->lines_taken[layout];
+    bool is_clean_run = log->lines_taken[LAYOUT_SANITIZER] > 0 && !log->options->pattern;
+    if (!is_csv && !has_entries && !lost_entries && !is_clean_run)
         return fail_as_no_log(log);
+    if (!has_entries && is_clean_run)
+        trace_set_once(log->task, &trace->if_empty, "compute-sanitizer reported no errors");
+    if (log->lines_taken[LAYOUT_NAMED] > 0)
+        note_how_it_was_read(log, trace);
     return log_finish(log, trace);
 }
 
-/* `blank` is the log to start from. Returns false if the text was divided and some chunk had an error. The
- * task and the trace are then as they were. */
-static bool read_in_chunks(const struct log *blank, struct trace *trace, struct span text, size_t most_chunks)
+/* Whether no known layout gave anything, so that it is worth guessing. */
+static bool should_guess(const struct log *log, bool is_csv)
+{
+    if (is_csv || log->guesses || log->options->pattern || log->drafts.count > 0 || log->lines_skipped == 0)
+        return false;
+    return main_layout(log, false) == LAYOUT_PATTERN || main_layout(log, false) == LAYOUT_SANITIZER;
+}
+
+/* How the text is to be read. */
+struct attempt {
+    size_t most_chunks;
+    bool guesses;
+};
+
+/* `blank` is the log to start from. If this returns false, it has changed the attempt, which must be made
+ * again. The task and the trace are then as they were. */
+static bool read_in_chunks(const struct log *blank, struct trace *trace, struct span text,
+                           struct attempt *attempt)
 {
     struct chunks chunks = {.logs = {*blank}};
     struct log *log = &chunks.logs[0];
+    log->guesses = attempt->guesses;
     chunks.is_csv = find_csv_headings(log, &text, &chunks.csv);
-    divide(&chunks, text, most_chunks);
+    divide(&chunks, text, attempt->most_chunks);
 
-    bool was_read = read_chunks(blank->task, &chunks);
-    if (!was_read)
+    /* After an error, one reader tries again. It knows the line's true number, and it cannot have been misled
+     * by a chunk that began within quotes or within a report. */
+    bool is_done = false;
+    if (!read_chunks(blank->task, &chunks))
+        attempt->most_chunks = 1;
+    else if (task_running(blank->task) && should_guess(log, chunks.is_csv))
+        attempt->guesses = true;
+    else
+        is_done = true;
+
+    if (!is_done)
         symbols_free(log->symbols);
     else if (task_running(blank->task))
         make_trace(log, trace, chunks.is_csv);
     log_free(log);
-    return was_read;
+    return is_done;
 }
 
+/* Text may have a stray NUL, or a run of them where its writer was cut off. Binary data has many such runs,
+ * and other control characters. */
 bool log_recognises(const uint8_t *bytes, size_t size)
 {
-    enum { BYTES_SAMPLED = 4096 };
-    return has_utf16_mark(bytes, size) || !memchr(bytes, 0, MIN(size, BYTES_SAMPLED));
+    enum { BYTES_SAMPLED = 4096, BYTES_PER_ODDITY = 64 };
+    size_t sampled = MIN(size, BYTES_SAMPLED);
+    if (has_utf16_mark(bytes, size) || !memchr(bytes, 0, sampled))
+        return true;
+
+    size_t oddities = 0;
+    size_t printable = 0;
+    for (size_t i = 0; i < size && printable + oddities < BYTES_SAMPLED; i++) {
+        if (bytes[i] >= ' ' || (bytes[i] != 0 && strchr("\t\n\r\033", bytes[i])))
+            printable++;
+        else if (bytes[i] != 0 || i == 0 || bytes[i - 1] != 0)
+            oddities++;
+    }
+    return oddities <= 2 + printable / BYTES_PER_ODDITY && printable > 4 * oddities;
 }
 
 bool log_read(struct task *task, struct trace *trace, const struct open_options *options)
@@ -205,10 +273,8 @@ bool log_read(struct task *task, struct trace *trace, const struct open_options 
     trace->is_text = true;
     task_begin_phase(task, "parsing", text.length);
 
-    /* After an error, one reader tries again. It knows the line's true number, and it cannot have been misled
-     * by a chunk that began within quotes. */
-    size_t most_chunks = is_json_array(text) ? 1 : worker_count();
-    if (!read_in_chunks(&blank, trace, text, most_chunks))
-        read_in_chunks(&blank, trace, text, 1);
+    struct attempt attempt = {.most_chunks = is_json_array(text) ? 1 : worker_count()};
+    while (!read_in_chunks(&blank, trace, text, &attempt))
+        task_begin_phase(task, "parsing", text.length);
     return task_running(task);
 }

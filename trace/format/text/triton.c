@@ -19,8 +19,7 @@ static bool take_index(const char **cursor, struct tensor_index *index)
     return take_text(cursor, ")");
 }
 
-/* A label without the blanks and colons round it, or "value" if that leaves nothing. */
-static struct span trim_label(const char *start, const char *end)
+struct span trim_label(const char *start, const char *end)
 {
     while (start < end && (*start == ' ' || *start == ':'))
         start++;
@@ -43,8 +42,7 @@ static enum line_result read_element(struct log *log, struct origin *origin, con
     if (!take_number(&rest, &number) || *rest)
         return LINE_BROKEN;
 
-    for (unsigned axis = 0; axis < MIN(index.rank, 3); axis++)
-        origin->inner[axis] = (uint32_t)index.at[axis];
+    place_in_tile(origin, &index);
     uint32_t tag = log_tag(log, trim_label(at, last_space));
     if (log_number_is_whole(log, tag, &number, rest) && log_begin_record(log, origin))
         log_add(log, &(struct log_entry){

@@ -9,83 +9,96 @@
  * each. */
 #include "trace/format/text/validation.h"
 
-enum { MAX_ARGUMENTS = 64 };
-
 /* ---- The message's text ---- */
-
-/* The numbers in a message. */
-struct arguments {
-    struct number numbers[MAX_ARGUMENTS];
-    uint32_t count;
-    const char *rest; /* what follows the last */
-};
 
 /* Takes a number that is not part of a word, or of something like a version. */
 static bool take_argument(const char **cursor, const char *text, struct number *number)
 {
     const char *at = *cursor;
-    if (at > text && (is_word_byte(at[-1]) || at[-1] == '.'))
+    if (at > text &&
+        (is_word_byte(at[-1]) || at[-1] == '.' || (at[-1] == '#' && at - text > 1 && at[-2] == '.')))
         return false;
-    if (!take_number(&at, number) || is_word_byte(*at))
+    if (!take_number(&at, number) || is_word_byte(*at) || (*at == '.' && is_digit(at[1])))
         return false;
     *cursor = at;
     return true;
 }
 
-/* Works the format out again, so that the tags are those that `gputrace capture` would give. */
-static void split_message(const char *text, struct text *format, struct arguments *arguments)
+/* The length of what could be one number or two, as "1,5" could, or of the rounded "1.#J" of Windows; or else
+ * 0. In brackets, or among more of them, a comma is taken to separate. */
+static size_t unreadable_length(const char *text, const char *at, int open_brackets)
 {
-    uint32_t count = 0;
+    if (!is_digit(*at) || (at > text && (is_word_byte(at[-1]) || at[-1] == '.' || at[-1] == ',')))
+        return 0;
+    const char *end = at + strspn(at, "0123456789");
+    struct number number;
+    if (starts_with(end, ".#") && !take_number(&(const char *){at}, &number))
+        return (size_t)(end - at) + strlen(".#");
+    if (open_brackets > 0 || *end != ',' || !is_digit(end[1]))
+        return 0;
+    end += 1 + strspn(end + 1, "0123456789");
+    return number_goes_on(end) || (*end == ',' && starts_like_number(end + 1)) ? 0 : (size_t)(end - at);
+}
+
+/* Finds the numbers of the pending message, and works its format out again, so that the tags are those that
+ * `gputrace capture` would give. Returns what follows the last number. */
+static const char *split_message(struct log *log, struct validation *state)
+{
+    const char *text = text_string(&state->message);
     const char *copied = text; /* the format has all before this */
-    text_clear(format);
+    int open_brackets = 0;
+    bool is_understood = true;
+    text_clear(&state->format);
+    state->numbers.count = 0;
     for (const char *at = text; *at;) {
         const char *start = at;
-        const char *replacement;
-        if (count < MAX_ARGUMENTS && take_argument(&at, text, &arguments->numbers[count])) {
-            count++;
-            replacement = "%s";
-        } else if (*at == '%') {
-            at++;
-            replacement = "%%";
+        size_t sign = *at == '-';
+        size_t unreadable = unreadable_length(text, at + sign, open_brackets);
+        struct number number;
+        if (unreadable > 0) {
+            is_understood = false;
+            at += sign + unreadable;
+        } else if (take_argument(&at, text, &number) && LIST_PUSH(log->task, &state->numbers, number)) {
+            append_as_format(&state->format, (struct span){copied, (size_t)(start - copied)});
+            text_add(&state->format, "%s");
+            copied = at;
         } else {
+            open_brackets +=
+                (*at == '(' || *at == '[' || *at == '{') - (*at == ')' || *at == ']' || *at == '}');
             at++;
-            continue;
         }
-        text_append(format, copied, (size_t)(start - copied));
-        text_add(format, replacement);
-        copied = at;
     }
-    text_add(format, copied);
-    arguments->count = count;
-    arguments->rest = copied;
+    append_as_format(&state->format, span_of(copied));
+    if (!is_understood)
+        log_skip_lines(log, state->text_line, 1);
+    return copied;
 }
 
 /* Adds an entry for each number in the pending message, or one bare entry if it has none. */
 static void add_entries(struct log *log, struct validation *state)
 {
     const char *text = text_string(&state->message);
-    struct arguments arguments;
-    split_message(text, &state->format, &arguments);
+    const char *rest = split_message(log, state);
+    const struct number *numbers = state->numbers.items;
+    uint32_t count = (uint32_t)MIN(state->numbers.count, UINT32_MAX);
     if (state->message.failed || state->format.failed)
         task_out_of_memory(log->task);
-    uint32_t first_tag = log_printf_tags(log, text_string(&state->format), arguments.count);
+    uint32_t first_tag = log_printf_tags(log, text_string(&state->format), count);
 
-    if (arguments.count > 0) {
-        uint32_t last = arguments.count - 1;
-        const char *rest = state->open_ended ? arguments.rest : "(details)";
-        if (!log_number_is_whole(log, first_tag + last, &arguments.numbers[last], rest))
-            return;
-    }
+    if (!state->open_ended)
+        rest = "(details)";
+    if (count > 0 && !log_number_is_whole(log, first_tag + count - 1, &numbers[count - 1], rest))
+        return;
     if (!log_begin_record(log, &state->origin))
         return;
 
     struct log_entry entry = {.tag = first_tag, .site = state->site, .kind = KIND_VALUE};
-    if (arguments.count == 0)
+    if (count == 0)
         log_add(log, &entry);
     entry.message = (struct span){text, state->message.length};
-    for (uint32_t i = 0; i < arguments.count; i++) {
+    for (uint32_t i = 0; i < count; i++) {
         entry.tag = first_tag + i;
-        entry.value = number_value(&arguments.numbers[i]);
+        entry.value = number_value(&numbers[i]);
         log_add(log, &entry);
     }
 }
@@ -352,6 +365,7 @@ static void read_body(struct log *log, struct validation *state, const struct fo
         length--;
     text_clear(&state->message);
     text_append(&state->message, at, length);
+    state->text_line = log->line;
     state->awaiting_text = length == 0;
 }
 
@@ -376,8 +390,10 @@ static const char *find_body(struct found_markers *found)
 
 static void note_overflow(struct log *log)
 {
-    if (!log->overflow_line)
-        log->overflow_line = log->line;
+    static const struct log_gap overflow = {
+        "the validation layer's buffer overflowed",
+        ", so messages are missing: raise printf_buffer_size, or use `gputrace capture`"};
+    log_note_gap(log, &overflow);
 }
 
 /* Starts the message whose id `found` has reached, and moves `found` on to the next. There may be one on the
@@ -480,6 +496,7 @@ void validation_finish(struct log *log, struct validation *state)
     else
         flush_message(log, state);
 
+    free(state->numbers.items);
     text_free(&state->message);
     text_free(&state->format);
     text_free(&state->prefix);

@@ -17,12 +17,16 @@ struct validation {
     bool awaiting_text; /* its text is still to come */
     bool open_ended;    /* nothing has followed its text, so that may be cut short */
     struct text message;
+    uint64_t text_line;
     struct origin origin;
     uint32_t site;
     uint64_t command_buffer, dispatch_index;
 
     bool had_thread, had_site; /* the message before it did */
-    struct text format;        /* scratch */
+
+    /* Scratch. */
+    struct text format;
+    LIST(struct number) numbers;
 };
 
 /* It may write over the line. */
