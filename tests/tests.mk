@@ -74,7 +74,7 @@ lint:
 	@LANGUAGE_FLAGS='$(LANGUAGE)' JOBS=$(JOBS) scripts/lint.sh
 
 FUZZ_SECONDS ?= 600
-FUZZ_TARGETS ?= saved raw metal npy log csv json pattern manifest tags filter source spirv profile sass
+FUZZ_TARGETS ?= saved raw metal npy npz safetensors log tools csv json pattern manifest tags filter source spirv profile sass
 FUZZ_COMMON  := $(call objects,tests/fuzz/no_checksum.c) $(INTERNAL)
 
 $(BUILD)/fuzzer: $(call objects,tests/fuzz/main.c tests/fuzz/targets.c) $(FUZZ_COMMON)

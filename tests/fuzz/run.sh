@@ -41,6 +41,7 @@ metal) metal >seed; head -c 104 seed >seed-cut ;;
 manifest) cp "$fixtures/v1-recording/manifest.json" . ;;
 npy) "$build/bin/gputrace" tensor "$fixtures/v1-tensors.bin" clash -o seed ;;
 log) split -l 8 "$ROOT/tests/fuzz/logs.txt" seed- && iconv -t UTF-16 seed-aa >seed-16 ;;
+tools) split -l 12 "$ROOT/tests/fuzz/tools.txt" seed- && cp "$ROOT"/tests/fuzz/{tools,printed}.txt "$fixtures"/files/*.log . ;;
 csv | json)
     for name in v1-small.raw v1-tensors.bin ../fuzz/logs.txt; do
         "$build/bin/gputrace" dump "$fixtures/$name" --format "${3/json/jsonl}" | sed -n 1,12p >"seed-${name##*/}"
@@ -49,6 +50,7 @@ csv | json)
 pattern)
     printf 't={thread} {tag}={value}\nt=1 a=2.5\nt=2 a=nan t=3 b c=0x1f\n' >seed-1
     printf '{file}:{line} {dispatch} [{group.x},{group.y}] {local} {} {{{a} {b}}}\nk.cu:3 1 [1,0] 2 x {1 1e3}' >seed-2
+    printf '{thread}: {tag} = {values} ! {failure}\n1: v = [[1, 2.], [nan ... 4]] ! bad\n2: w = 1,5 1.#INF ! x' >seed-3
     ;;
 profile) cp "$fixtures"/profile*.csv . && tr , ';' <profile.csv | iconv -t UTF-16 >seed-16 ;;
 sass) cp "$fixtures/listing.sass" . ;;

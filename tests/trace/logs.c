@@ -195,7 +195,7 @@ Test(logs, a_pattern_reads_any_printf)
                          "{local} {{{n} {eps}}}'",
                          "tag == n && @eps < 1"),
                    "dispatch=2; thread=7; value=16; file=k.cu; line=7");
-    refuse("--pattern 't={thread}", "gputrace summary a.txt");
+    refuse("--pattern 't={thread}", "echo 'sum 1.5' | gputrace summary -");
     refuse("matches none of its 4 lines", "gputrace summary a.txt --pattern 'q={value}'");
     refuse("is not closed", "gputrace summary a.txt --pattern 't={thread'");
     refuse("write {group} with {local}", "gputrace summary a.txt --pattern '{group} {thread} {value}'");

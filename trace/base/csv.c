@@ -79,8 +79,8 @@ static char *take_bare_cell(char *start, char delimiter, size_t *length)
     while (*at && *at != delimiter)
         at++;
     const char *end = at;
-    while (end > start && is_padding(end[-1]))
-        end--;
+    while (end > start && (is_padding(end[-1]) || (end - start >= 2 && starts_with(end - 2, NO_BREAK_SPACE))))
+        end -= is_padding(end[-1]) ? 1 : 2;
     *length = (size_t)(end - start);
     return at;
 }
@@ -115,8 +115,8 @@ bool csv_split_row(struct task *task, char *text, const struct csv_dialect *dial
     row->width = 0;
     row->ends_within_quotes = false;
     for (char *start = text;;) {
-        while (*start == ' ')
-            start++;
+        while (*start == ' ' || (*start == *NO_BREAK_SPACE && starts_with(start, NO_BREAK_SPACE)))
+            start += *start == ' ' ? 1 : 2;
         size_t length;
         char *after = *start == '"' ? take_quoted_cell(start, dialect, &length, &row->ends_within_quotes)
                                     : take_bare_cell(start, delimiter, &length);

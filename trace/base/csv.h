@@ -7,6 +7,8 @@
 /* The delimiters that spreadsheets write, the most usual first. */
 #define CSV_DELIMITERS ",;\t|"
 
+#define NO_BREAK_SPACE "\u00A0"
+
 /* What ends a quoted cell. In all of them, a doubled quote stands for one. */
 enum csv_quoting {
     CSV_STANDARD,     /* any single quote */

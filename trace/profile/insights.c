@@ -138,8 +138,57 @@ static size_t find_loop_end(const struct profiled_kernel *kernel, size_t instruc
     return NO_INSTRUCTION;
 }
 
+/* The try of an mbarrier that sets an instruction's predicate, or NO_INSTRUCTION. Nsight Compute counts the
+ * wait for it as long_sb, though no data is awaited. */
+static size_t find_mbarrier_try(const struct profiled_kernel *kernel, size_t consumer)
+{
+    struct span predicate = sass_parse(kernel->instructions.items[consumer].text).predicate;
+    size_t marks = predicate.length > 0 ? strspn(predicate.start, "@!") : 0;
+    if (predicate.length <= marks)
+        return NO_INSTRUCTION;
+    struct brief written = brief("%.*s,", (int)MIN(predicate.length - marks, 8), predicate.start + marks);
+
+    for (size_t step = 1; step <= MIN(consumer, MAX_PRODUCER_DISTANCE); step++) {
+        struct sass sass = sass_parse(kernel->instructions.items[consumer - step].text);
+        if (starts_with(sass.operands + strspn(sass.operands, " "), written.text))
+            return sass_is(&sass, "SYNCS") ? consumer - step : NO_INSTRUCTION;
+    }
+    return NO_INSTRUCTION;
+}
+
+struct reason_info reason_info_at(const struct profiled_kernel *kernel, size_t at, unsigned reason)
+{
+    struct reason_info info = reason_info(reason);
+    if (reason == REASON_LONG_SB && find_mbarrier_try(kernel, at) != NO_INSTRUCTION) {
+        info.awaited = "an mbarrier, whose producer is late";
+        info.remedy = "more stages, or a faster producer";
+    }
+    return info;
+}
+
+struct reason_info reason_info_in(const struct profiled_kernel *kernel, unsigned reason)
+{
+    if (reason != REASON_LONG_SB)
+        return reason_info(reason);
+    uint64_t at_mbarriers = 0;
+    size_t example = NO_INSTRUCTION;
+    for (size_t at = 0; at < kernel->instructions.count; at++) {
+        uint64_t samples = stalled(kernel->instructions.items[at].figures, reason);
+        if (samples > 0 && find_mbarrier_try(kernel, at) != NO_INSTRUCTION) {
+            at_mbarriers = add_saturating(at_mbarriers, samples);
+            example = at;
+        }
+    }
+    bool is_most = at_mbarriers > stalled(kernel->totals, reason) / 2;
+    return is_most ? reason_info_at(kernel, example, reason) : reason_info(reason);
+}
+
 size_t find_producer(const struct profiled_kernel *kernel, size_t consumer, enum reason reason)
 {
+    size_t mbarrier_try = reason == REASON_LONG_SB ? find_mbarrier_try(kernel, consumer) : NO_INSTRUCTION;
+    if (mbarrier_try != NO_INSTRUCTION)
+        return mbarrier_try;
+
     const char *slow = reason == REASON_LONG_SB ? LONG_LATENCY : SHORT_LATENCY;
     struct sass sass = sass_parse(kernel->instructions.items[consumer].text);
     size_t earlier = trace_back(kernel, &sass, slow, 0, consumer);

@@ -33,6 +33,10 @@ double issue_gap(const struct profiled_kernel *kernel, const uint64_t *figures);
 /* The instruction whose result a long_sb or short_sb stall waits for, or NO_INSTRUCTION. */
 size_t find_producer(const struct profiled_kernel *kernel, size_t consumer, enum reason reason);
 
+/* What a reason means at one instruction, and for most of its samples in a kernel. */
+struct reason_info reason_info_at(const struct profiled_kernel *kernel, size_t at, unsigned reason);
+struct reason_info reason_info_in(const struct profiled_kernel *kernel, unsigned reason);
+
 /* The tensor-core instructions of one opcode. One that directly follows another of them makes a pair with it,
  * and only pairs show the opcode's issue interval. */
 struct mma_kind {

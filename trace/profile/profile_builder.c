@@ -1,9 +1,9 @@
 /* Hands a parser clean lines, takes its kernels and instructions, and puts those in order at the end. */
 #include "trace/profile/profile_builder.h"
 
+#include "trace/base/csv.h"
+#include "trace/base/text.h"
 #include "trace/profile/sass.h"
-
-#define NO_BREAK_SPACE "\u00A0"
 
 /* ---- For the parsers ---- */
 
@@ -32,6 +32,7 @@ char *next_profile_line(struct profile_builder *builder)
     builder->rest = builder->is_unended ? in : in + 1;
     builder->line++;
     *out = '\0';
+    fold_to_ascii(line);
     return line;
 }
 

@@ -287,6 +287,14 @@ static const char *advice_on_figure(const char *text)
     return "expected a count";
 }
 
+static bool has_stall_counts(const struct source_page *page)
+{
+    for (enum figure figure = FIGURE_REASONS; figure < FIGURES; figure++)
+        if (is_digit(*cell(page, page->table.figures[figure])))
+            return true;
+    return false;
+}
+
 static void add_sampled_instruction(struct source_page *page, uint64_t address)
 {
     const struct table *table = &page->table;
@@ -308,7 +316,9 @@ static void add_sampled_instruction(struct source_page *page, uint64_t address)
             continue;
         kernel->known |= UINT64_C(1) << figure;
         const char *text = cell(page, table->figures[figure]);
-        if (!parse_figure(text, &instruction->figures[figure]))
+        if (*text == '\0' && figure == FIGURE_SAMPLES && has_stall_counts(page))
+            fail_cell(page, table->headings[figure], text, "expected a count, as the rest of its row has");
+        else if (!parse_figure(text, &instruction->figures[figure]))
             fail_cell(page, table->headings[figure], text, advice_on_figure(text));
     }
 }

@@ -62,7 +62,7 @@ static void print_stall(struct printer *printer, const struct profile *profile,
                         const struct profiled_kernel *kernel, size_t at, unsigned reason)
 {
     const uint64_t *figures = kernel->instructions.items[at].figures;
-    struct reason_info info = reason_info(reason);
+    struct reason_info info = reason_info_at(kernel, at, reason);
     say_label(printer, "stall");
     say(printer, reason_style(reason), "%s", profile->reasons[reason]);
     say(printer, STYLE_PLAIN, " %s: for %s", share_text(stalled(figures, reason), weight_of(figures)).text,

@@ -22,8 +22,10 @@ static void add_reason_row(struct printer *printer, struct table *table, const c
     table_add(printer, table, STYLE_FAINT, info.remedy ? info.remedy : "");
 }
 
-static void print_reasons(struct printer *printer, const struct profile *profile, const uint64_t *totals)
+static void print_reasons(struct printer *printer, const struct profile *profile,
+                          const struct profiled_kernel *kernel)
 {
+    const uint64_t *totals = kernel->totals;
     struct table table = {.alignment = "lrrlll"};
     table_headings(printer, &table, "reason,samples,share,bar,the warp waits for,what usually helps");
 
@@ -31,8 +33,8 @@ static void print_reasons(struct printer *printer, const struct profile *profile
     unsigned count = rank_reasons(totals, reasons);
     for (unsigned i = 0; i < count; i++) {
         unsigned reason = reasons[i];
-        add_reason_row(printer, &table, profile->reasons[reason], reason_info(reason), reason_style(reason),
-                       stalled(totals, reason), weight_of(totals));
+        add_reason_row(printer, &table, profile->reasons[reason], reason_info_in(kernel, reason),
+                       reason_style(reason), stalled(totals, reason), weight_of(totals));
     }
     if (unexplained(totals) > 0) {
         struct reason_info other = {.letter = UNEXPLAINED_LETTER,
@@ -217,7 +219,7 @@ void print_profiled_kernel(struct printer *printer, const struct profile *profil
     struct insights insights;
     if (find_insights(printer->task, kernel, &insights)) {
         if (has_reasons(kernel) && weight_of(kernel->totals))
-            print_reasons(printer, profile, kernel->totals);
+            print_reasons(printer, profile, kernel);
         print_hot_spots(printer, profile, kernel, &insights);
         print_waste(printer, kernel, "poor coalescing", FIGURE_SECTORS);
         print_waste(printer, kernel, "bank conflicts", FIGURE_WAVEFRONTS);

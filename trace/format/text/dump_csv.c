@@ -4,6 +4,8 @@
 
 #include "trace/base/csv.h"
 
+#include <strings.h>
+
 /* ---- Rows ---- */
 
 struct csv_reader {
@@ -16,6 +18,7 @@ struct csv_reader {
     LIST(char) bytes;
     struct csv_row row;
     bool unended; /* it has no line end */
+    bool has_nul;
 };
 
 static struct csv_dialect dialect_with(char delimiter)
@@ -46,6 +49,7 @@ static bool next_row(struct csv_reader *csv)
     memcpy(csv->bytes.items, csv->rest.start, extent.length);
     csv->bytes.items[extent.length] = '\0';
 
+    csv->has_nul = memchr(csv->rest.start, '\0', extent.length) != NULL;
     csv->unended = extent.length == csv->rest.length;
     size_t passed = csv->unended ? extent.length : extent.length + 1;
     csv->rest = (struct span){csv->rest.start + passed, csv->rest.length - passed};
@@ -122,6 +126,32 @@ static struct span cell_of(const struct csv_row *row, size_t i)
     return cell;
 }
 
+/* Whether it is a row of totals that a spreadsheet has added. A tag may be called "total" too, but then the
+ * row has its thread, or others follow it. */
+static bool is_total(const struct csv_reader *csv, const struct csv_layout *layout,
+                     const struct row_reader *reader)
+{
+    static const char *const labels[] = {"Total", "Totals", "Grand Total", "Subtotal", "Sum"};
+    size_t first = 0;
+    while (csv->row.cells.items[first].length == 0)
+        first++;
+    const char *label = csv->row.cells.items[first].start;
+    if (fold_case(*label) != 't' && fold_case(*label) != 'g' && fold_case(*label) != 's')
+        return false;
+
+    for (size_t i = 0; i < COUNT_OF(labels); i++) {
+        if (strcasecmp(label, labels[i]) != 0)
+            continue;
+        if (layout->columns[first] != COLUMN_TAG)
+            return layout->columns[first] != COLUMN_OTHER || !reader->cells[COLUMN_TAG].start;
+        if (reader->has_column[COLUMN_THREAD] && reader->previous.known != KNOWS_NOTHING)
+            return !reader->cells[COLUMN_THREAD].start && !reader->cells[COLUMN_DISPATCH].start;
+        bool is_last = csv->log->is_last_chunk && csv->rest.length <= strlen("\r\n");
+        return is_last && label[0] == labels[i][0] && !reader->cells[COLUMN_DISPATCH].start;
+    }
+    return false;
+}
+
 /* `usual_count` is how many cells the row before had. */
 static void read_entry(const struct csv_reader *csv, const struct csv_layout *layout,
                        struct row_reader *reader, size_t usual_count)
@@ -147,7 +177,7 @@ static void read_entry(const struct csv_reader *csv, const struct csv_layout *la
         reader->cells[layout->columns[i]] = cell_of(row, i);
     const char *value = reader->cells[COLUMN_VALUE].start;
     bool repeats_headings = value && fold_case(*value) == 'v'; /* as in files that were joined */
-    if (repeats_headings || !read_row(log, reader))
+    if (repeats_headings || is_total(csv, layout, reader) || !read_row(log, reader))
         log_skip_line(log);
 }
 
@@ -156,9 +186,15 @@ void read_csv_rows(struct log *log, const struct csv_layout *layout, struct span
     struct csv_reader csv = {
         .log = log, .dialect = dialect_with(layout->delimiter), .rest = text, .lines = log->line};
     struct row_reader reader = {.decimal_comma = layout->delimiter == ';'};
+    for (size_t i = 0; i < layout->count; i++)
+        reader.has_column[layout->columns[i]] = true;
     size_t usual_count = layout->count;
     while (task_running(log->task) && next_row(&csv)) {
         log_progress(log, csv.rest.length);
+        if (csv.has_nul) {
+            log_skip_line(log);
+            continue;
+        }
         if (csv.row.width > 0)
             read_entry(&csv, layout, &reader, usual_count);
         usual_count = csv.row.cells.count;

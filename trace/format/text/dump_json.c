@@ -198,6 +198,8 @@ bool is_json_array(struct span text)
 
 bool read_json_array(struct log *log, struct span text)
 {
+    if (memchr(text.start, '\0', text.length))
+        return false;
     char *copy = copy_span(log->task, text);
     if (!copy)
         return false;

@@ -329,13 +329,44 @@ static void check_order(struct log *log, struct row_reader *reader, const struct
     }
     reader->previous = *origin;
     reader->previous_tag = tag;
+    reader->has_previous = true;
+}
+
+static bool is_emptied(const struct row_reader *reader, enum column column)
+{
+    return reader->has_column[column] && !cell_text(reader, column);
+}
+
+/* An empty cell would put the entry in another dispatch, or at another thread or iteration. */
+static bool check_not_emptied(struct log *log, const struct row_reader *reader, const struct origin *origin)
+{
+    static const char advice[] = "fill it in, or delete its row or its column";
+    if (is_emptied(reader, COLUMN_DISPATCH))
+        return fail_cell(log, reader, COLUMN_DISPATCH, advice);
+    if (is_emptied(reader, COLUMN_ITER))
+        return fail_cell(log, reader, COLUMN_ITER, advice);
+    if (is_emptied(reader, COLUMN_KIND))
+        return fail_cell(log, reader, COLUMN_KIND, advice);
+    if (is_emptied(reader, COLUMN_TYPE) && cell_text(reader, COLUMN_BITS))
+        return fail_cell(log, reader, COLUMN_TYPE, advice);
+    bool has_position =
+        cell_text(reader, COLUMN_X) || cell_text(reader, COLUMN_Y) || cell_text(reader, COLUMN_Z);
+    for (enum column axis = COLUMN_X; has_position && axis <= COLUMN_Z; axis++)
+        if (is_emptied(reader, axis))
+            return fail_cell(log, reader, axis, advice);
+
+    bool is_csv = reader->has_column[COLUMN_TAG];
+    if (is_csv && reader->has_previous && origin->launch == reader->previous.launch &&
+        origin->known != reader->previous.known)
+        return log_fail(log, "this row or the one before has an empty cell for its thread: %s", advice);
+    return true;
 }
 
 static void add_row(struct log *log, struct row_reader *reader)
 {
     struct origin origin;
     struct log_entry entry = {.message = reader->cells[COLUMN_MESSAGE]};
-    if (!read_origin(log, reader, &origin))
+    if (!read_origin(log, reader, &origin) || !check_not_emptied(log, reader, &origin))
         return;
     if (!read_kind(log, reader, &entry.kind) || !read_value(log, reader, &entry.value))
         return;

@@ -38,11 +38,13 @@ enum column column_named(struct span name, unsigned guess);
 /* All zeros to begin with. */
 struct row_reader {
     struct span cells[KNOWN_COLUMNS + 1]; /* each ends in a NUL; `start` is NULL for one that is empty */
+    bool has_column[KNOWN_COLUMNS + 1];   /* in a CSV, whose cells can be emptied by accident */
     bool decimal_comma;                   /* a comma in a number is surely a decimal one */
 
     /* Of the row before, to tell whether the rows have been sorted. */
     struct origin previous;
     uint32_t previous_tag;
+    bool has_previous;
 };
 
 /* Returns false if the cells are no entry at all. An entry that is wrong fails the task. */

@@ -286,6 +286,11 @@ static void read_hazard_side(struct log *log, struct sanitizer *state, const cha
     append_to(state->what.text, sizeof state->what.text, " and %s it, with no barrier between", side.text);
 }
 
+static struct brief at_line(const struct log *log, uint32_t site)
+{
+    return site ? brief(" at line %" PRIu32, log->sites.items[site - 1].line) : (struct brief){""};
+}
+
 /* Reads "and Read access at PLACE [96 hazards]". A report may have several, and each is a race. */
 static void read_race_side(struct log *log, struct sanitizer *state, const char *text)
 {
@@ -299,8 +304,9 @@ static void read_race_side(struct log *log, struct sanitizer *state, const char 
     state->hazard.other_access = access_at(text);
     state->hazard.other_site = log_site(log, place.file, place.line);
     state->entry.repeats = MAX(hazards, 1) - 1;
-    state->what = brief("a %s on the first line and a %s on the second, with no barrier between",
-                        access_nouns[state->hazard.access], access_nouns[state->hazard.other_access]);
+    state->what = brief("a %s%s and a %s%s, with no barrier between", access_nouns[state->hazard.access],
+                        at_line(log, state->entry.site).text, access_nouns[state->hazard.other_access],
+                        at_line(log, state->hazard.other_site).text);
     state->sides++;
     add_report(log, state, span_of(state->memory.text));
 }
