@@ -5,7 +5,7 @@ set -eu
 
 packages_for() {
     case $1 in
-    build) echo gcc libc6-dev pkg-config libncurses-dev libcjson-dev libzstd-dev libxxhash-dev libvulkan-dev spirv-headers ;;
+    build) echo gcc libc6-dev pkg-config libncurses-dev libcjson-dev libzstd-dev libxxhash-dev libzip-dev libvulkan-dev spirv-headers ;;
     run) echo glslc libvulkan1 mesa-vulkan-drivers ;;
     test) echo libcriterion-dev libvterm-dev vulkan-validationlayers glslang-tools spirv-tools ncurses-base zstd g++ python3-venv chromium ocl-icd-opencl-dev pocl-opencl-icd ;;
     lint) echo clang-format clang-tidy shellcheck groff-base python3-venv ;;

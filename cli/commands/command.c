@@ -7,6 +7,7 @@ void cli_free(struct cli *cli)
         trace_free(cli->traces[i]);
         free(cli->selections[i]);
     }
+    free(cli->expected);
     input_close(&cli->peeked);
     filter_free(cli->filter);
     text_free(&cli->filter_text);

@@ -29,6 +29,7 @@ struct cli {
     struct filter *filter;   /* from --where and the tags asked for, or from --only */
     struct text filter_text;
     uint64_t *selections[2]; /* what the filter matches in each trace */
+    uint64_t *expected;      /* what --expect matches in the first */
 };
 
 struct command {

@@ -50,7 +50,8 @@ static void print_tag_histograms(struct cli *cli, const struct tag_scope *found,
                                  const struct histogram_options *options)
 {
     struct task *task = &cli->task;
-    const struct tag_summary *tag = found->tag;
+    const struct tag_summary whole = tag_with_indices(found->tag);
+    const struct tag_summary *tag = has_option(cli, OPT_JSON) ? &whole : found->tag;
     if (tag->entries.count == 0 && !tag->histogram && tag->device) {
         task_fail(task, GPUTRACE_E_INVALID,
                   "\"%.100s\" has only statistics: see `gputrace stats`, or add dbg_histogram to the kernel",

@@ -86,6 +86,35 @@ bool open_scope(struct cli *cli, const string_list *tags, struct scope *scope)
     return open_scopes(cli, 1, tags, scope);
 }
 
+/* Returns the entries that one --expect matches, or NULL on failure. */
+static uint64_t *match_expectation(struct cli *cli, struct trace *trace, const char *text)
+{
+    struct filter *filter = parse_user_filter(cli, text);
+    uint64_t *matches = NULL;
+    size_t error_offset = 0;
+    if (filter && filter_check(&cli->task, filter, trace, NULL, &error_offset))
+        matches = select_matching(&cli->task, trace, filter, NULL);
+    else if (filter)
+        blame_filter(cli, text, error_offset);
+    filter_free(filter);
+    return matches;
+}
+
+bool select_expected(struct cli *cli, struct scope *scope)
+{
+    const string_list *filters = option_values(cli, OPT_EXPECT);
+    if (filters->count > 0)
+        cli->expected = selection_allocate(&cli->task, scope->trace);
+    for (size_t i = 0; i < filters->count && task_running(&cli->task); i++) {
+        uint64_t *matches = match_expectation(cli, scope->trace, filters->items[i]);
+        for (size_t word = 0; matches && word < divide_up(scope->trace->position_count, 64); word++)
+            cli->expected[word] |= matches[word];
+        free(matches);
+    }
+    scope->expected = cli->expected;
+    return task_running(&cli->task);
+}
+
 struct trace *open_whole_trace(struct cli *cli)
 {
     struct open_options options;

@@ -8,6 +8,9 @@
  * NULL, it selects among all. */
 bool open_scope(struct cli *cli, const string_list *tags, struct scope *scope);
 
+/* Adds to the scope of operand 0 the entries that any --expect matches. */
+bool select_expected(struct cli *cli, struct scope *scope);
+
 /* Opens operand 0 as cli->traces[0] under FILE_OPTIONS alone, and returns it. NULL on failure. */
 struct trace *open_whole_trace(struct cli *cli);
 

@@ -17,7 +17,7 @@ static bool passes_check(const struct cli *cli, const struct summary *summary)
 static int summarise_trace(struct cli *cli, bool is_check)
 {
     struct scope scope;
-    if (!open_scope(cli, NULL, &scope))
+    if (!open_scope(cli, NULL, &scope) || !select_expected(cli, &scope))
         return EXIT_TROUBLE;
 
     struct summary summary = {0};
@@ -66,7 +66,7 @@ const struct command summary_command = {
     .syntax.operands = "TRACE",
     .syntax.least_operands = 1,
     .syntax.most_operands = 1,
-    .syntax.options = {OPT_JSON, READING_OPTIONS},
+    .syntax.options = {OPT_EXPECT, OPT_JSON, READING_OPTIONS},
     .syntax.details = "Lists the findings, earliest first: failed asserts, breakpoint hits, watch hits and\n"
                       "logged NaNs and infinities, each with the pattern that its threads share.",
     .syntax.examples = "  gputrace summary trace.bin\n"
@@ -80,10 +80,10 @@ const struct command check_command = {
     .syntax.operands = "TRACE",
     .syntax.least_operands = 1,
     .syntax.most_operands = 1,
-    .syntax.options = {OPT_STRICT, OPT_JSON, READING_OPTIONS},
+    .syntax.options = {OPT_STRICT, OPT_EXPECT, OPT_JSON, READING_OPTIONS},
     .syntax.details =
         "For scripts and CI: exits 1 if the trace has findings or is incomplete, as it is if a watch\n"
         "could not be applied to some dispatch.",
     .syntax.examples = "  gputrace check trace.bin\n"
-                       "  gputrace check trace.bin --where 'tag != mask'\n",
+                       "  gputrace check trace.bin --expect 'tag == mask && isinf(value)'\n",
 };

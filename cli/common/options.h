@@ -10,6 +10,8 @@ enum option_id {
     OPT_WHERE,
     OPT_JSON,
     OPT_STRICT,
+    OPT_EXPECT,
+    OPT_REPLAY,
     OPT_FORMAT,
     OPT_FOLD,
     OPT_PIVOT,

@@ -18,6 +18,7 @@ struct finding_identity {
     enum kind kind;
     const char *tag;
     struct source_line source;
+    bool is_expected;
 };
 
 /* A hash of the kind, the tag and the line. Findings tie-break on it, so it must not change. */
@@ -40,7 +41,8 @@ static uint64_t kernel_part_of_key(const struct dispatch *dispatch, struct sourc
 static struct finding *find_or_add(struct task *task, struct finding_set *set,
                                    const struct finding_identity *identity)
 {
-    uint32_t number = map_get(&set->by_key, identity->key);
+    uint64_t lookup_key = identity->is_expected ? ~identity->key : identity->key;
+    uint32_t number = map_get(&set->by_key, lookup_key);
     if (number != MAP_ABSENT)
         return &set->list.items[number];
     if (set->list.count == MAX_TAGS) {
@@ -51,23 +53,44 @@ static struct finding *find_or_add(struct task *task, struct finding_set *set,
     struct finding empty = {.key = identity->key,
                             .kind = identity->kind,
                             .source = identity->source,
+                            .is_expected = identity->is_expected,
                             .first = {.position = NO_POSITION, .thread = NO_THREAD}};
     if (!LIST_PUSH(task, &set->list, empty))
         return NULL;
     struct finding *finding = LIST_LAST(&set->list);
     finding->tag = copy_string(task, identity->tag);
-    if (!finding->tag || !map_put(task, &set->by_key, identity->key, (uint32_t)set->list.count - 1))
+    if (!finding->tag || !map_put(task, &set->by_key, lookup_key, (uint32_t)set->list.count - 1))
         return NULL;
     return finding;
 }
 
 /* ---- Hits that were kept ---- */
 
-/* Hits are offered in order of dispatch and thread, so only an earlier step can displace the first. */
+bool is_logged_minus_infinity(const struct entry *entry)
+{
+    if (entry->kind != KIND_VALUE && entry->kind != KIND_TENSOR)
+        return false;
+    bool has_one = false;
+    for (unsigned i = 0; i < entry->value.count; i++) {
+        struct scalar component = value_component(&entry->value, i);
+        if (scalar_is_finite(component))
+            continue;
+        if (!scalar_is_inf(component) || !scalar_is_negative(component))
+            return false;
+        has_one = true;
+    }
+    return has_one;
+}
+
+/* Hits are offered in order of dispatch and thread, so only an earlier step, or a more telling value, can
+ * displace the first. */
 static void offer_first(struct finding *finding, const struct entry *entry, uint64_t step)
 {
-    bool has_first = finding->first.position != NO_POSITION;
-    if (!has_first || (entry->dispatch == finding->first.dispatch && step < finding->step)) {
+    bool comes_first = entry->dispatch == finding->first.dispatch && step < finding->step;
+    bool holds_minus_infinity = finding->kind == KIND_NAN && is_logged_minus_infinity(&finding->first);
+    if (finding->kind == KIND_NAN && holds_minus_infinity != is_logged_minus_infinity(entry))
+        comes_first = holds_minus_infinity;
+    if (comes_first || finding->first.position == NO_POSITION) {
         finding->first = *entry;
         finding->step = step;
     }
@@ -100,7 +123,8 @@ static uint64_t other_line_key(const struct entry *entry)
 struct collector {
     struct task *task;
     const uint64_t *hits;
-    enum kind kind; /* of all those hits, or KIND_BLANK if each has its own */
+    const uint64_t *expected; /* may be NULL */
+    enum kind kind;           /* of all those hits, or KIND_BLANK if each has its own */
     struct finding_set parts[MAX_WORKERS];
 };
 
@@ -113,6 +137,7 @@ static bool add_hit(struct collector *collector, struct finding_set *set, const 
         .kind = collector->kind == KIND_BLANK ? finding_kind(entry) : collector->kind,
         .tag = tag->name,
         .source = entry_source(entry),
+        .is_expected = collector->expected && bit_test(collector->expected, entry->position),
     };
     uint64_t place_key = other_line_key(entry) + kernel_part_of_key(entry->dispatch, identity.source);
     identity.key = finding_key(identity.kind, tag->key + place_key, identity.source);
@@ -143,8 +168,11 @@ static void merge_later_part(struct task *task, struct finding_set *into, const 
 {
     for (size_t i = 0; i < from->list.count; i++) {
         const struct finding *part = &from->list.items[i];
-        struct finding_identity identity = {
-            .key = part->key, .kind = part->kind, .tag = part->tag, .source = part->source};
+        struct finding_identity identity = {.key = part->key,
+                                            .kind = part->kind,
+                                            .tag = part->tag,
+                                            .source = part->source,
+                                            .is_expected = part->is_expected};
         struct finding *finding = find_or_add(task, into, &identity);
         if (!finding || !affected_append(task, &finding->affected, &part->affected))
             return;
@@ -174,15 +202,17 @@ static void add_history(const struct index *index, struct finding *finding)
 }
 
 /* Adds the hits of one selection, which may be NULL. `kind` is as in struct collector. */
-static void collect_kept_hits(struct task *task, struct trace *trace, const uint64_t *hits, enum kind kind,
-                              struct finding_set *all)
+static void collect_kept_hits(struct task *task, const struct scope *scope, const uint64_t *hits,
+                              enum kind kind, struct finding_set *all)
 {
+    struct trace *trace = scope->trace;
     if (!hits || !task_running(task) || selection_count(trace, hits) == 0)
         return;
 
     /* The first part adds straight to the findings that there are. */
     size_t first_new = all->list.count;
-    struct collector collector = {.task = task, .hits = hits, .kind = kind, .parts = {*all}};
+    struct collector collector = {
+        .task = task, .hits = hits, .expected = scope->expected, .kind = kind, .parts = {*all}};
     struct index index;
     if (index_whole_threads(task, trace, hits, &index))
         walk_in_parallel(task, &index, "gathering findings", collect_part, &collector);
@@ -330,10 +360,20 @@ static void drop_repeated_nans(struct task *task, finding_list *findings)
     map_free(&explained);
 }
 
+/* Findings that are less likely to be the bug come later, whenever they happened. */
+static unsigned demotion(const struct finding *finding)
+{
+    if (finding->is_expected)
+        return 2;
+    return finding->kind == KIND_NAN && is_logged_minus_infinity(&finding->first);
+}
+
 static int compare_findings(const void *a, const void *b)
 {
     const struct finding *x = a;
     const struct finding *y = b;
+    if (demotion(x) != demotion(y))
+        return compare_u64(demotion(x), demotion(y));
     if (x->first.dispatch != y->first.dispatch)
         return compare_u64(x->first.dispatch->number, y->first.dispatch->number);
 
@@ -357,9 +397,9 @@ bool collect_findings(struct task *task, const struct scope *scope, const struct
 {
     struct trace *trace = scope->trace;
     struct finding_set all = {0};
-    collect_kept_hits(task, trace, hits->own, KIND_BLANK, &all);
-    collect_kept_hits(task, trace, hits->out_of_range, KIND_BOUNDS, &all);
-    collect_kept_hits(task, trace, hits->conflicts, KIND_RACE, &all);
+    collect_kept_hits(task, scope, hits->own, KIND_BLANK, &all);
+    collect_kept_hits(task, scope, hits->out_of_range, KIND_BOUNDS, &all);
+    collect_kept_hits(task, scope, hits->conflicts, KIND_RACE, &all);
     for (size_t i = 0; i < trace->dispatches.count && task_running(task); i++)
         add_findings_without_entries(task, &all, scope->filter, &trace->dispatches.items[i]);
 

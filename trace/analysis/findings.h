@@ -17,6 +17,7 @@ struct finding {
     uint64_t count;     /* of hits, the lost ones included */
     uint64_t lost;      /* hits that did not fit the buffer */
     uint64_t nan, inf;  /* hits that were kept and whose value has one */
+    bool is_expected;   /* the user said so, and it does not fail a check */
 
     /* The first hit that was kept. If none was, `position` is NO_POSITION and `thread` may be NO_THREAD. */
     struct entry first;
@@ -36,6 +37,10 @@ struct finding {
 };
 
 typedef LIST(struct finding) finding_list;
+
+/* Whether a hit is a logged -inf, which is usually a mask or the start of a maximum. It is a finding's first
+ * only if the finding has no other sort. */
+bool is_logged_minus_infinity(const struct entry *entry);
 
 /* Selections of the hits. The last two may be NULL. */
 struct hit_selections {

@@ -107,6 +107,7 @@ static struct range choose_range(struct task *task, struct trace *trace, const u
 /* ---- Counting ---- */
 
 struct binner {
+    bool skips_indices; /* those of hazards, which are no values */
     const struct histogram *histogram;
     uint64_t *counters;
     size_t stride; /* from one worker's counters to the next's */
@@ -148,6 +149,8 @@ static void count_block(void *context, const struct block *block, unsigned worke
 
     block_prefetch_selected(block);
     FOR_EACH_ENTRY (i, block) {
+        if (binner->skips_indices && kind_is_hazard(slot_kind(block_slot(block, i))))
+            continue;
         struct value value = block_value(block, i);
         for (unsigned component = 0; component < value.count; component++)
             counters[counter_for(histogram, bins_per_unit, component_as_double(&value, component))]++;
@@ -171,7 +174,7 @@ bool histogram_of_entries(struct task *task, struct trace *trace, const uint64_t
     if (!lay_out(task, histogram, options->bins, range, options->logarithmic))
         return false;
 
-    struct binner binner = {.histogram = histogram,
+    struct binner binner = {.histogram = histogram, .skips_indices = tag->indices != NULL,
                             .stride = round_up(FIRST_BIN_COUNTER + options->bins, COUNTERS_PER_CACHE_LINE)};
     binner.counters = allocate(task, worker_count() * binner.stride, sizeof *binner.counters);
     if (!binner.counters)

@@ -79,8 +79,12 @@ static bool explain_findings(struct task *task, const struct scope *scope, const
         if (finding->first.kind == KIND_TENSOR && explainer.effort == EFFORT_FULL && task_running(task))
             explain_tensor_finding(task, scope, hits, finding);
 
+        struct evidence evidence = {.source = finding->source,
+                                    .is_out_of_range = finding->kind == KIND_BOUNDS};
         if (hint_would_mislead(finding))
             finding->explanation.hint = NULL;
+        else
+            add_hint(task, &evidence, &finding->explanation);
 
         /* Which hits fit a full buffer is an accident of timing, so their pattern means nothing. */
         if (finding->lost && finding->first.position != NO_POSITION)

@@ -33,8 +33,9 @@ bool summarise(struct task *task, const struct scope *scope, struct summary *sum
 bool summarise_unexplained(struct task *task, const struct scope *scope, struct summary *summary);
 void summary_free(struct summary *summary);
 
-/* The verdict of `gputrace check`. */
+/* The verdict of `gputrace check`. Expected findings come last, so the first settles it. */
 static inline bool summary_is_clean(const struct summary *summary)
 {
-    return summary->health.complete && summary->findings.count == 0;
+    const finding_list *findings = &summary->findings;
+    return summary->health.complete && (findings->count == 0 || findings->items[0].is_expected);
 }

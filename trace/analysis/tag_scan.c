@@ -42,6 +42,14 @@ struct tag_summary *totals_of_tag(struct task *task, struct tag_totals *totals,
     return totals_with_id(task, totals, tag_id(task, &totals->table, 0, dispatch->symbols, number));
 }
 
+/* NULL on failure. */
+static struct moments *indices_of(struct task *task, struct tag_summary *tag)
+{
+    if (!tag->indices)
+        tag->indices = allocate(task, 1, sizeof *tag->indices);
+    return tag->indices;
+}
+
 static void merge_totals(struct task *task, struct tag_totals *into, const struct tag_totals *from)
 {
     for (size_t i = 0; i < from->by_id.count; i++) {
@@ -52,6 +60,9 @@ static void merge_totals(struct task *task, struct tag_totals *into, const struc
             return;
 
         moments_merge(&tag->entries, &part->entries);
+        if (part->indices && indices_of(task, tag))
+            moments_merge(tag->indices, part->indices);
+        tag->index_types |= part->index_types;
         tag->kinds |= part->kinds;
         tag->types |= part->types;
         tag->components |= part->components;
@@ -75,8 +86,12 @@ static struct tag_summary *note_entry(struct tag_worker *worker, const struct en
     if (!tag)
         return NULL;
     tag->kinds |= (uint16_t)(1u << entry->kind);
-    tag->types |= (uint16_t)(1u << entry->value.type);
-    tag->components |= (uint8_t)(1u << entry->value.count);
+    if (entry_holds_index(entry)) {
+        tag->index_types |= (uint16_t)(1u << entry->value.type);
+    } else {
+        tag->types |= (uint16_t)(1u << entry->value.type);
+        tag->components |= (uint8_t)(1u << entry->value.count);
+    }
     tag_offer_call_site(tag, entry->dispatch, entry->location);
     return tag;
 }
@@ -86,8 +101,12 @@ static void add_entry(struct tag_worker *worker, const struct dispatch *dispatch
     struct entry entry;
     entry_read(dispatch, position, &entry);
     struct tag_summary *tag = note_entry(worker, &entry);
-    if (tag)
+    if (tag && entry_holds_index(&entry) && indices_of(worker->task, tag)) {
+        moments_add(tag->indices, &entry.value);
+        tag->entries.count++;
+    } else if (tag) {
         moments_add(&tag->entries, &entry.value);
+    }
     if (worker->hits && finding_kind(&entry) != KIND_BLANK)
         bit_set(worker->hits, position);
 }

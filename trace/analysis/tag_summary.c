@@ -5,6 +5,7 @@ void tag_list_free(tag_list *tags)
 {
     for (size_t i = 0; i < tags->count; i++) {
         free(tags->items[i].name);
+        free(tags->items[i].indices);
         free(tags->items[i].device);
         free(tags->items[i].histogram);
     }
@@ -36,6 +37,19 @@ void tag_offer_call_site(struct tag_summary *tag, const struct dispatch *dispatc
         tag->dispatch = dispatch;
         tag->location = location;
     }
+}
+
+struct tag_summary tag_with_indices(const struct tag_summary *tag)
+{
+    struct tag_summary copy = *tag;
+    if (!tag->indices)
+        return copy;
+    moments_merge(&copy.entries, tag->indices);
+    copy.entries.count = tag->entries.count;
+    copy.types |= tag->index_types;
+    copy.components |= 1u << 1;
+    copy.indices = NULL;
+    return copy;
 }
 
 const struct moments *tag_moments(const struct tag_summary *tag)

@@ -11,6 +11,11 @@ struct tag_summary {
     uint64_t dropped;                   /* entries that did not fit the buffer */
     bool dropped_unknown;               /* some entries were dropped with no record of their tag */
 
+    /* The value of a race, or of another hazard, is only an index. It is kept here, and in `entries` the
+     * hazard counts as an entry with no value. NULL if there are none. */
+    struct moments *indices;
+    uint16_t index_types;
+
     /* Bit sets of what occurs. */
     uint16_t kinds, types;
     uint8_t components; /* bit n is set if some value has n components */
@@ -52,6 +57,10 @@ static inline bool tag_has_tensor_values(const struct tag_summary *tag)
 {
     return tag_is_tensor(tag) || (tag_has_kind(tag, KIND_VALUE) && tag_value_types(tag));
 }
+
+/* A copy in which the indices of hazards count as values, as they do in JSON and in the library. It borrows
+ * all that it points to. */
+struct tag_summary tag_with_indices(const struct tag_summary *tag);
 
 /* The statistics to show first: those of the entries if there are any, or else the device's. */
 const struct moments *tag_moments(const struct tag_summary *tag);

@@ -48,8 +48,10 @@ static const gputrace_histogram *publish_histogram(struct result_builder *builde
     return result_copy(builder, &out, sizeof out);
 }
 
-static const gputrace_tag *publish_tag(struct result_builder *builder, const struct tag_summary *tag)
+static const gputrace_tag *publish_tag(struct result_builder *builder, const struct tag_summary *summary)
 {
+    const struct tag_summary whole = tag_with_indices(summary);
+    const struct tag_summary *tag = &whole;
     gputrace_tag out = {
         .struct_size = sizeof out,
         .name = result_string(builder, tag->name),

@@ -1,17 +1,19 @@
-/* Runs with equally many dispatches pair them in order. Other runs are aligned as a text diff aligns lines,
- * by dynamic programming over a window of dispatches. Two dispatches are alike if they log the same tags. */
+/* Runs that plainly have the same dispatches pair them in order. Other runs are aligned. Two dispatches are
+ * alike if they log the same tags, and more so if they have the same kernel, grid and values. */
 #include "trace/diff/align.h"
 
+#include "trace/base/alignment.h"
 #include "trace/model/tag_table.h"
 
 enum {
     SIGNATURE_WORDS = 16,
-    WINDOW = 512, /* dispatches of each side */
 
-    /* Likeness is the percentage of tags that two dispatches share, and a point for each tie-breaker. */
+    /* Likeness is the percentage of tags that two dispatches share, and some points for each tie-breaker. */
     ALL_TAGS_SHARED = 100,
     LEAST_LIKENESS = 30,
-    GREATEST_LIKENESS = ALL_TAGS_SHARED + 2
+    SAME_KERNEL = 4,
+    SAME_VALUES = 2,
+    SAME_GRID = 1
 };
 
 /* ---- Signatures ---- */
@@ -19,6 +21,7 @@ enum {
 /* The tags that a dispatch logs, as a bit for the hash of each name. */
 struct signature {
     uint64_t bits[SIGNATURE_WORDS];
+    _Atomic uint64_t values; /* a hash of its entries' first words, in any order */
 };
 
 struct signer {
@@ -41,14 +44,20 @@ static void add_to_signature(struct signer *signer, unsigned worker, const struc
 /* The tags of findings are left out, since a run that goes wrong has them and a good run does not. */
 static void sign_block(void *context, const struct block *block, unsigned worker)
 {
+    const uint64_t odd_multiplier = 0x9E3779B97F4A7C15u;
+    struct signer *signer = context;
     uint32_t previous_label = 0;
+    uint64_t values = 0;
     FOR_EACH_ENTRY (i, block) {
         struct slot slot = block_slot(block, i);
+        uint64_t mixed = (slot.value + UINT64_C(1)) * odd_multiplier;
+        values += mixed ^ mixed >> 32;
         bool same_tag = slot.label == previous_label && slot_tag(slot) != GPUTRACE_TAG_MASK;
         if (!same_tag && !kind_is_finding(slot_kind(slot)))
-            add_to_signature(context, worker, block->dispatch, tag_at(block->dispatch, block->position + i));
+            add_to_signature(signer, worker, block->dispatch, tag_at(block->dispatch, block->position + i));
         previous_label = slot.label;
     }
+    signer->signatures[block->dispatch->number].values += values;
 }
 
 /* Returns a signature for each dispatch, for the caller to free even on failure. */
@@ -73,146 +82,151 @@ static struct signature *sign_dispatches(struct task *task, struct trace *trace)
 
 /* ---- Alignment ---- */
 
-struct aligner {
-    struct task *task;
-    struct trace *traces[2];
-    struct signature *signatures[2];
-    size_t next[2]; /* the first dispatch of each side that is not in a pair yet */
-    pair_list *pairs;
-
-    /* best[i][j] is the greatest total likeness for the window from its ith of A and its jth of B on. */
-    int (*best)[WINDOW + 1];
+/* The dispatches of one side that a kernel ran in. */
+struct kernel_runs {
+    LIST(const struct dispatch *) dispatches;
+    struct signature *signatures; /* by the number of a dispatch */
+    struct item_keys *keys;
 };
 
-static size_t dispatches_left(const struct aligner *aligner, enum side side)
+static uint64_t kernel_key(const struct dispatch *dispatch)
 {
-    return aligner->traces[side]->dispatches.count - aligner->next[side];
+    return string_key(dispatch->kernel ? dispatch->kernel : "");
 }
 
-static bool same_kernel_name(const struct dispatch *a, const struct dispatch *b)
+static void make_keys(struct task *task, struct trace *trace, struct kernel_runs *runs)
 {
-    if (!a->kernel || !b->kernel)
-        return a->kernel == b->kernel;
-    return strcmp(a->kernel, b->kernel) == 0;
+    runs->signatures = sign_dispatches(task, trace);
+    runs->keys = allocate(task, runs->dispatches.count, sizeof *runs->keys);
+    for (size_t i = 0; i < runs->dispatches.count && task_running(task); i++) {
+        const struct dispatch *dispatch = runs->dispatches.items[i];
+        const struct signature *signature = &runs->signatures[dispatch->number];
+        uint64_t shape = bytes_key(signature->bits, sizeof signature->bits);
+        if (all_zero((const uint8_t *)signature->bits, sizeof signature->bits))
+            shape = kernel_key(dispatch);
+        runs->keys[i] = (struct item_keys){.shape = shape, .contents = shape + signature->values};
+    }
 }
 
-/* The likeness of the ith dispatch of A and the jth of B, counted from the next ones. 0 means that the two
- * must not pair. */
-VECTORISED static int likeness(const struct aligner *aligner, size_t i, size_t j)
+VECTORISED static unsigned likeness(const void *context, size_t i, size_t j)
 {
-    size_t a_number = aligner->next[SIDE_A] + i;
-    size_t b_number = aligner->next[SIDE_B] + j;
-    const uint64_t *a_bits = aligner->signatures[SIDE_A][a_number].bits;
-    const uint64_t *b_bits = aligner->signatures[SIDE_B][b_number].bits;
+    const struct kernel_runs *runs = context;
+    const struct dispatch *a = runs[SIDE_A].dispatches.items[i];
+    const struct dispatch *b = runs[SIDE_B].dispatches.items[j];
+    const uint64_t *a_bits = runs[SIDE_A].signatures[a->number].bits;
+    const uint64_t *b_bits = runs[SIDE_B].signatures[b->number].bits;
     unsigned in_both = 0;
     unsigned in_either = 0;
     for (size_t word = 0; word < SIGNATURE_WORDS; word++) {
         in_both += count_bits(a_bits[word] & b_bits[word]);
         in_either += count_bits(a_bits[word] | b_bits[word]);
     }
-    int score = in_either ? (int)(ALL_TAGS_SHARED * in_both / in_either) : ALL_TAGS_SHARED;
-    if (score < LEAST_LIKENESS)
-        return 0;
+    unsigned score = in_either ? ALL_TAGS_SHARED * in_both / in_either : ALL_TAGS_SHARED;
 
-    const struct dispatch *a = &aligner->traces[SIDE_A]->dispatches.items[a_number];
-    const struct dispatch *b = &aligner->traces[SIDE_B]->dispatches.items[b_number];
-    if (same_kernel_name(a, b))
-        score++;
+    /* A kernel that logs only when it fails has no tags in its good run. */
+    bool has_same_name = a->kernel && b->kernel && strcmp(a->kernel, b->kernel) == 0;
+    if (score < LEAST_LIKENESS && !has_same_name)
+        return 0;
+    if (has_same_name || a->kernel == b->kernel)
+        score += SAME_KERNEL;
+    if (runs[SIDE_A].keys[i].contents == runs[SIDE_B].keys[j].contents)
+        score += SAME_VALUES;
     if (a->geometry.threads == b->geometry.threads)
-        score++;
+        score += SAME_GRID;
     return score;
 }
 
-/* Which sides give their next dispatch to the next pair. */
-enum move { TAKE_A, TAKE_B, TAKE_BOTH };
-
-static const struct dispatch *take_next(struct aligner *aligner, enum side side)
+/* A kernel may have been renamed. But if a name has moved, then some dispatch was added and another removed.
+ */
+static bool pair_in_order(struct task *task, const struct kernel_runs runs[2])
 {
-    assert(dispatches_left(aligner, side) > 0);
-    return &aligner->traces[side]->dispatches.items[aligner->next[side]++];
+    size_t count = runs[SIDE_A].dispatches.count;
+    if (count != runs[SIDE_B].dispatches.count)
+        return false;
+    struct map names_of_b = {0};
+    for (size_t i = 0; i < count; i++)
+        map_put(task, &names_of_b, kernel_key(runs[SIDE_B].dispatches.items[i]), 0);
+
+    bool has_moved = false;
+    for (size_t i = 0; i < count && !has_moved; i++) {
+        uint64_t name = kernel_key(runs[SIDE_A].dispatches.items[i]);
+        has_moved =
+            name != kernel_key(runs[SIDE_B].dispatches.items[i]) && map_get(&names_of_b, name) != MAP_ABSENT;
+    }
+    map_free(&names_of_b);
+    return !has_moved;
 }
 
-static void add_pair(struct aligner *aligner, enum move move)
+/* The findings about an output follow their dispatch, or NULL. */
+static const struct dispatch *next_output(const struct trace *trace, const struct dispatch *dispatch)
 {
-    struct dispatch_pair pair = {{NULL, NULL}};
-    if (move != TAKE_B)
-        pair.of[SIDE_A] = take_next(aligner, SIDE_A);
-    if (move != TAKE_A)
-        pair.of[SIDE_B] = take_next(aligner, SIDE_B);
-    (void)LIST_PUSH(aligner->task, aligner->pairs, pair);
+    bool has_next = dispatch->number + 1 < trace->dispatches.count;
+    return has_next && holds_outputs(dispatch + 1) ? dispatch + 1 : NULL;
 }
 
-static void score_window(struct aligner *aligner, size_t a_count, size_t b_count)
+/* Adds a pair, and then the outputs that both sides have findings about. The others are of no kernel, and so
+ * are not unmatched. */
+static void add_pair(struct task *task, struct trace *const traces[2], struct dispatch_pair pair,
+                     pair_list *pairs)
 {
-    int(*best)[WINDOW + 1] = aligner->best;
-    for (size_t j = 0; j <= b_count; j++)
-        best[a_count][j] = 0;
-    for (size_t i = a_count; i-- > 0;) {
-        best[i][b_count] = 0;
-        for (size_t j = b_count; j-- > 0;) {
-            int paired = best[i + 1][j + 1] + likeness(aligner, i, j);
-            int unpaired = MAX(best[i + 1][j], best[i][j + 1]);
-            best[i][j] = MAX(paired, unpaired);
+    if (!LIST_PUSH(task, pairs, pair) || !pair_is_matched(pair))
+        return;
+    const struct dispatch *rest_of_b = pair.of[SIDE_B];
+    for (const struct dispatch *a = pair.of[SIDE_A]; (a = next_output(traces[SIDE_A], a));) {
+        for (const struct dispatch *b = rest_of_b; (b = next_output(traces[SIDE_B], b));) {
+            struct brief spares[2];
+            if (strcmp(tag_name(a->symbols, 0, &spares[0]), tag_name(b->symbols, 0, &spares[1])) != 0)
+                continue;
+            (void)LIST_PUSH(task, pairs, (struct dispatch_pair){{a, b}});
+            rest_of_b = b;
+            break;
         }
     }
 }
 
-/* The next dispatches must be the window's ith of A and jth of B. */
-static enum move best_move(const struct aligner *aligner, size_t i, size_t j)
+static void align_runs(struct task *task, struct trace *const traces[2], struct kernel_runs runs[2],
+                       alignment *aligned)
 {
-    int(*best)[WINDOW + 1] = aligner->best;
-    int score = likeness(aligner, 0, 0);
-    if (score > 0 && best[i][j] == best[i + 1][j + 1] + score)
-        return TAKE_BOTH;
-    if (best[i + 1][j] != best[i][j + 1])
-        return best[i + 1][j] > best[i][j + 1] ? TAKE_A : TAKE_B;
-    return dispatches_left(aligner, SIDE_A) > dispatches_left(aligner, SIDE_B) ? TAKE_A : TAKE_B;
-}
-
-static void align_window(struct aligner *aligner)
-{
-    size_t a_count = MIN(dispatches_left(aligner, SIDE_A), WINDOW);
-    size_t b_count = MIN(dispatches_left(aligner, SIDE_B), WINDOW);
-    score_window(aligner, a_count, b_count);
-
-    /* Near the end of a window that cuts the runs short, the best pairs may lie beyond it. */
-    bool reaches_end = a_count < WINDOW && b_count < WINDOW;
-    size_t trusted = reaches_end ? WINDOW : WINDOW / 2;
-    size_t i = 0;
-    size_t j = 0;
-    while (i < MIN(a_count, trusted) && j < MIN(b_count, trusted) && task_running(aligner->task)) {
-        enum move move = best_move(aligner, i, j);
-        add_pair(aligner, move);
-        if (move != TAKE_B)
-            i++;
-        if (move != TAKE_A)
-            j++;
+    if (pair_in_order(task, runs)) {
+        for (size_t i = 0; i < runs[SIDE_A].dispatches.count; i++)
+            (void)LIST_PUSH(task, aligned, (struct aligned_items){{i, i}});
+        return;
     }
+    struct sequences sequences = {.likeness = likeness, .context = runs};
+    for (int side = SIDE_A; side <= SIDE_B; side++) {
+        make_keys(task, traces[side], &runs[side]);
+        sequences.counts[side] = runs[side].dispatches.count;
+        sequences.keys[side] = runs[side].keys;
+    }
+    if (task_running(task))
+        align_sequences(task, &sequences, aligned);
 }
 
 bool align_dispatches(struct task *task, struct trace *a, struct trace *b, pair_list *pairs)
 {
-    struct aligner aligner = {.task = task, .traces = {a, b}, .pairs = pairs};
-    bool in_order = a->dispatches.count == b->dispatches.count;
-    if (!in_order) {
-        aligner.signatures[SIDE_A] = sign_dispatches(task, a);
-        aligner.signatures[SIDE_B] = sign_dispatches(task, b);
-        aligner.best = allocate(task, WINDOW + 1, sizeof *aligner.best);
+    struct trace *const traces[2] = {a, b};
+    struct kernel_runs runs[2] = {0};
+    for (int side = SIDE_A; side <= SIDE_B; side++)
+        for (size_t i = 0; i < traces[side]->dispatches.count; i++)
+            if (!holds_outputs(&traces[side]->dispatches.items[i]))
+                (void)LIST_PUSH(task, &runs[side].dispatches, &traces[side]->dispatches.items[i]);
+
+    alignment aligned = {0};
+    if (task_running(task))
+        align_runs(task, traces, runs, &aligned);
+    for (size_t i = 0; i < aligned.count && task_running(task); i++) {
+        struct dispatch_pair pair = {{NULL, NULL}};
+        for (int side = SIDE_A; side <= SIDE_B; side++)
+            if (aligned.items[i].of[side] != NOT_ALIGNED)
+                pair.of[side] = runs[side].dispatches.items[aligned.items[i].of[side]];
+        add_pair(task, traces, pair, pairs);
     }
 
-    while (task_running(task) && (dispatches_left(&aligner, SIDE_A) || dispatches_left(&aligner, SIDE_B))) {
-        if (!dispatches_left(&aligner, SIDE_B))
-            add_pair(&aligner, TAKE_A);
-        else if (!dispatches_left(&aligner, SIDE_A))
-            add_pair(&aligner, TAKE_B);
-        else if (in_order || likeness(&aligner, 0, 0) == GREATEST_LIKENESS)
-            add_pair(&aligner, TAKE_BOTH);
-        else
-            align_window(&aligner);
+    free(aligned.items);
+    for (int side = SIDE_A; side <= SIDE_B; side++) {
+        free(runs[side].dispatches.items);
+        free(runs[side].signatures);
+        free(runs[side].keys);
     }
-
-    free(aligner.signatures[SIDE_A]);
-    free(aligner.signatures[SIDE_B]);
-    free(aligner.best);
     return task_running(task);
 }

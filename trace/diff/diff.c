@@ -309,6 +309,21 @@ static bool explain_first_tensor(struct task *task, const struct differing_tenso
     return explain_elements(task, &elements, &diff->explanation);
 }
 
+static void add_hints(struct task *task, struct diff *diff)
+{
+    if (!diff->first.present)
+        return;
+    struct entry entry = difference_entry(diff, diff->first.at, difference_subject(diff, diff->first.at));
+    struct evidence evidence = {.source = entry_source(&entry),
+                                .is_out_of_range =
+                                    entry.kind == KIND_BOUNDS ||
+                                    (!difference_is_paired(diff->first.at) && !kind_is_finding(entry.kind))};
+    if (entry.kind == KIND_RACE) /* which threads it catches depends on timing */
+        return;
+    add_hint(task, &evidence, &diff->explanation);
+    add_hint(task, &evidence, &diff->origin_explanation);
+}
+
 /* ---- The diff ---- */
 
 bool diff_traces(struct task *task, const struct scope scopes[2], const struct tolerance *tolerance,
@@ -321,8 +336,8 @@ bool diff_traces(struct task *task, const struct scope scopes[2], const struct t
 
     struct tensor_diff tensors = {.totals.task = task, .diff = diff, .max_listed = max_listed};
     bool compared = pair_everything(task, diff, &tensors) && reach_verdict(task, diff);
-    if (compared && explain_threads(task, diff))
-        explain_first_tensor(task, &tensors.first_tensor, diff);
+    if (compared && explain_threads(task, diff) && explain_first_tensor(task, &tensors.first_tensor, diff))
+        add_hints(task, diff);
     tensor_diff_free(&tensors);
     return task_running(task);
 }

@@ -142,13 +142,6 @@ static int compare_number_with_item(const void *number, const void *item)
     return compare_u64(*(const uint32_t *)number, ((const struct listed_dispatch *)item)->number);
 }
 
-/* `run` and `replay` put what they find in a dispatch's outputs after it, as arrays. */
-static bool holds_outputs(const struct dispatch *dispatch)
-{
-    return dispatch->is_array && dispatch->number > 0 && dispatch->kernel &&
-           starts_with(dispatch->kernel, OUTPUTS_PREFIX);
-}
-
 static void count_finding_in(struct dispatch_list *list, const struct dispatch *dispatch,
                              const struct finding *finding)
 {

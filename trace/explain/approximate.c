@@ -2,6 +2,7 @@
 #include "trace/explain/approximate.h"
 
 #include "trace/explain/candidates.h"
+#include "trace/explain/chance.h"
 
 enum { MAX_MODULUS = 16, MIN_COVERED = 4 };
 
@@ -187,5 +188,7 @@ bool search_approximate(struct task *task, const struct space *space, const stru
         return false;
 
     struct run_cursor members = {.set = sampled->set};
-    return check_pattern(task, space, best, members, true, fit) && is_worth_showing(space, sampled->set, fit);
+    if (!check_pattern(task, space, best, members, true, fit))
+        return false;
+    return is_worth_showing(space, sampled->set, fit) && !rough_fit_is_chance(space, sampled->set, best, fit);
 }

@@ -108,11 +108,23 @@ static size_t find_residues(const struct proposer *proposer, uint64_t modulus)
     return distinct;
 }
 
+/* How many periods hold some of the values, counted as far as three. */
+static unsigned periods_reached(const struct proposer *proposer, uint64_t modulus)
+{
+    const uint64_t *values = proposer->values.items;
+    unsigned periods = 1;
+    for (size_t i = 1; i < proposer->values.count && periods < 3; i++)
+        if (values[i] / modulus != values[i - 1] / modulus)
+            periods++;
+    return periods;
+}
+
 static void propose_modulus(const struct proposer *proposer, uint64_t modulus)
 {
-    /* If the values all lie in one period, a plain range says the same. */
+    /* If the values all lie in one period, a plain range says the same. And any two runs repeat with the
+     * distance between them, so two show a period only if it is a power of two. */
     assert(modulus >= 2);
-    if (proposer->values.items[0] / modulus == *LIST_LAST(&proposer->values) / modulus)
+    if (periods_reached(proposer, modulus) < (is_power_of_two(modulus) ? 2 : 3))
         return;
     size_t count = find_residues(proposer, modulus);
     propose_ranges(proposer, modulus, proposer->residues.items, count);

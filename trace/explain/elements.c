@@ -111,6 +111,7 @@ static void prefer_elements(struct task *task, const char *lead, struct explanat
         .where = where.bytes,
         .pattern = copy_string(task, explanation->elements),
         .exact = true,
+        .shapes = explanation->shapes,
         .hint = explanation->hint,
         .elements = explanation->elements,
     };

@@ -4,7 +4,7 @@
 #include "trace/explain/exact.h"
 
 #include "trace/explain/candidates.h"
-#include "trace/explain/check.h"
+#include "trace/explain/chance.h"
 
 enum {
     MAX_ROUNDS = 40,
@@ -195,6 +195,8 @@ static void search_conjunction(struct task *task, const struct space *space, str
         if (!check_pattern(task, space, &search->best, members, false, &fit))
             break;
         if (fit.missed.count == 0 && fit.extra.count == 0) {
+            if (exact_fit_is_chance(space, members.set, &search->best))
+                break;
             *best = search->best;
             qsort(best->terms, (size_t)best->count, sizeof *best->terms, compare_reading_order);
             break;

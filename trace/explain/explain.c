@@ -6,7 +6,6 @@
 
 #include "trace/explain/approximate.h"
 #include "trace/explain/exact.h"
-#include "trace/explain/hint.h"
 #include "trace/explain/logged.h"
 #include "trace/explain/padding.h"
 
@@ -62,6 +61,12 @@ static bool is_worth_searching(const struct explainer *explainer, const struct a
     return explainer->effort != EFFORT_RANGES && affected->threads.count > 1;
 }
 
+static bool may_be_padded(const struct space *space)
+{
+    const struct geometry *g = space->geometry;
+    return !g->by_thread && g->narrow && space->threads == g->threads;
+}
+
 static struct space space_for(struct explainer *explainer, const struct affected *affected)
 {
     /* An affected thread may have no entry in this trace: it may have been dropped, or be missing in a diff.
@@ -76,8 +81,7 @@ static struct space space_for(struct explainer *explainer, const struct affected
     if (g->known == KNOWS_GROUP)
         space.names = tile_coordinate_names;
 
-    bool may_be_padded = !g->by_thread && g->narrow && threads == g->threads;
-    if (may_be_padded && is_worth_searching(explainer, affected))
+    if (may_be_padded(&space) && is_worth_searching(explainer, affected))
         leave_out_padding(explainer, affected, &space);
     return space;
 }
@@ -89,7 +93,7 @@ static void adopt_pattern(const struct space *space, const struct pattern *patte
 
     /* Hints speak of the ends of the grid and of groups, so they need the real sizes. */
     if (space->geometry->known == KNOWS_ALL)
-        result->hint = pattern_hint(space, pattern);
+        result->shapes = pattern_shapes(space, pattern);
     for (int i = 0; i < pattern->count; i++)
         if (coordinate_is_estimated(pattern->terms[i].coordinate))
             result->lanes_estimated = true;
@@ -126,6 +130,9 @@ static void search(struct explainer *explainer, const struct space *space, const
     } else {
         result->exact = false;
     }
+    for (int axis = 0; axis < 3 && result->shapes && may_be_padded(space); axis++)
+        if (has_padding(explainer, affected->dispatch, axis))
+            result->shapes |= SHAPE_PADDED << axis;
     sampled_set_free(&sampled);
 }
 
@@ -266,6 +273,12 @@ bool explain(struct explainer *explainer, const affected_list *affected, struct 
     if (where.failed)
         return task_out_of_memory(explainer->task);
     return task_running(explainer->task);
+}
+
+void add_hint(struct task *task, const struct evidence *evidence, struct explanation *explanation)
+{
+    if (!explanation->hint)
+        explanation->hint = hint_for(task, explanation->shapes, evidence);
 }
 
 void explanation_free(struct explanation *explanation)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "trace/explain/explainer.h"
+#include "trace/explain/hint.h"
 
 /* It owns its strings, but for `hint`. All zeros is safe to free. */
 struct explanation {
@@ -15,7 +16,8 @@ struct explanation {
     bool lanes_estimated; /* the pattern speaks of lanes or subgroups */
     uint64_t covered,
         extra;        /* if it is not exact: how many affected threads it selects, and how many others */
-    const char *hint; /* the usual cause of such a pattern, or NULL */
+    unsigned shapes;  /* of the pattern: see hint.h */
+    const char *hint; /* its likely cause, or NULL */
 
     /* These are set by explain_elements(). */
     char *elements;  /* the pattern along a tensor's axes, or NULL */
@@ -23,6 +25,9 @@ struct explanation {
 };
 
 bool explain(struct explainer *explainer, const affected_list *affected, struct explanation *explanation);
+
+/* Gives the explanation a hint, if the evidence bears out what its pattern suggests. */
+void add_hint(struct task *task, const struct evidence *evidence, struct explanation *explanation);
 
 /* Some elements of a tensor. */
 struct element_set {

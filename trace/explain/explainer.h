@@ -8,7 +8,7 @@
 enum effort {
     EFFORT_RANGES,   /* a few ranges of threads */
     EFFORT_PATTERNS, /* exact patterns in the coordinates */
-    EFFORT_FULL      /* logged integers, and approximate patterns */
+    EFFORT_FULL      /* logged values, and approximate patterns */
 };
 
 /* Set the first four fields and zero the rest. One explainer can serve for many explanations. */

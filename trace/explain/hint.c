@@ -1,12 +1,18 @@
 /* Each term of a pattern is matched against the shapes that common bugs leave: the end of the grid, the upper
- * lanes of a subgroup, the edge of a group. The first match gives the hint. */
+ * lanes of a subgroup, the edge of a group. The first shape that has evidence gives the hint. */
 #include "trace/explain/hint.h"
+
+#include "trace/explain/dependence.h"
 
 #define PARTIAL_GROUP_HINT "the last partial group: is a bounds check missing or off by one?"
 #define LAST_GROUP_HINT    "the last group: does the edge tile need a bounds check?"
-#define UPPER_LANES_HINT   "the upper lanes: does the kernel assume a subgroup size?"
-#define GROUP_EDGE_HINT    "the edge of a group: a missing halo or barrier, or a loop that stops one short?"
-#define LAST_LANE_HINT     "the last lane: does a shuffle or an index run past the subgroup?"
+#define UPPER_LANES_HINT   "the upper lanes, with a value from the subgroup: does the kernel assume its size?"
+#define GROUP_EDGE_HINT                                                                                      \
+    "a group's edge, with a value from shared memory: a missing halo or barrier, or a loop that stops one "  \
+    "short?"
+#define LAST_LANE_HINT "the last lane, with a value from the subgroup: does a shuffle run past its end?"
+
+/* ---- Shapes ---- */
 
 /* An edge is at most this fraction of a group's width, or else one thread. */
 enum { EDGE_FRACTION = 8 };
@@ -42,25 +48,29 @@ static bool is_top_only(struct shape shape)
     return shape.top > 0 && shape.bottom == 0;
 }
 
-/* For a term that selects the end of the grid along one axis. Returns NULL for any other. */
-static const char *end_of_grid_hint(const struct geometry *g, struct shape shape)
+/* For a term that selects the end of the grid along one axis. Returns 0 for any other. */
+static unsigned end_of_grid_shape(const struct geometry *g, struct shape shape)
 {
     if (shape.has_modulus || !is_top_only(shape))
-        return NULL;
-    if (coordinate_is_group(shape.coordinate))
-        return shape.top == 1 ? LAST_GROUP_HINT : NULL;
+        return 0;
+    if (coordinate_is_group(shape.coordinate)) {
+        int axis =
+            shape.coordinate == COORD_GROUP ? geometry_rank(g) - 1 : (int)shape.coordinate - COORD_GROUP_X;
+        return shape.top == 1 ? SHAPE_LAST_GROUP << axis : 0;
+    }
     if (!coordinate_is_global_axis(shape.coordinate))
-        return NULL;
+        return 0;
 
     uint64_t group_size = MAX(g->group_size[shape.coordinate - COORD_X], 1);
     uint64_t start = shape.limit - shape.top;
     bool starts_in_last_group = start / group_size == (shape.limit - 1) / group_size;
     bool is_second_of_two_groups = start == group_size; /* half of the grid is no edge */
     if (!starts_in_last_group || is_second_of_two_groups)
-        return NULL;
+        return 0;
 
     bool is_whole_group = start % group_size == 0 && shape.limit % group_size == 0;
-    return is_whole_group ? LAST_GROUP_HINT : PARTIAL_GROUP_HINT;
+    unsigned bit = is_whole_group ? SHAPE_LAST_GROUP : SHAPE_PARTIAL_GROUP;
+    return bit << (shape.coordinate - COORD_X);
 }
 
 /* Whether the term selects all lanes from a power of two on, or all subgroups but the first. */
@@ -91,28 +101,46 @@ static bool is_last_lane(struct shape shape)
     return shape.coordinate == COORD_LANE && is_top_only(shape) && shape.top == 1;
 }
 
-static const char *shape_hint(const struct geometry *g, struct shape shape)
+unsigned pattern_shapes(const struct space *space, const struct pattern *pattern)
 {
-    const char *hint = end_of_grid_hint(g, shape);
-    if (hint)
-        return hint;
-    if (is_upper_lanes(g, shape))
-        return UPPER_LANES_HINT;
-    if (is_group_edge(shape))
-        return GROUP_EDGE_HINT;
-    if (is_last_lane(shape))
-        return LAST_LANE_HINT;
-    return NULL;
-}
-
-const char *pattern_hint(const struct space *space, const struct pattern *pattern)
-{
+    unsigned shapes = 0;
     for (int i = 0; i < pattern->count; i++) {
         const struct term *term = &pattern->terms[i];
-        const char *hint =
-            shape_hint(space->geometry, shape_of(space, term, term_reads_outside(pattern, term)));
-        if (hint)
-            return hint;
+        struct shape shape = shape_of(space, term, term_reads_outside(pattern, term));
+        shapes |= end_of_grid_shape(space->geometry, shape);
+        if (is_upper_lanes(space->geometry, shape))
+            shapes |= SHAPE_UPPER_LANES;
+        if (is_group_edge(shape))
+            shapes |= SHAPE_GROUP_EDGE;
+        if (is_last_lane(shape))
+            shapes |= SHAPE_LAST_LANE;
     }
+    return shapes;
+}
+
+/* ---- Evidence ---- */
+
+const char *hint_for(struct task *task, unsigned shapes, const struct evidence *evidence)
+{
+    /* Where every group is full, there is no bound to check. */
+    for (int axis = 0; axis < 3; axis++) {
+        unsigned along_axis = shapes >> axis;
+        if (!evidence->is_out_of_range && !(along_axis & SHAPE_PADDED))
+            continue;
+        if (along_axis & SHAPE_PARTIAL_GROUP)
+            return PARTIAL_GROUP_HINT;
+        if (along_axis & SHAPE_LAST_GROUP)
+            return LAST_GROUP_HINT;
+    }
+    if (!(shapes & (SHAPE_UPPER_LANES | SHAPE_GROUP_EDGE | SHAPE_LAST_LANE)))
+        return NULL;
+
+    struct dependences dependences = find_dependences(task, evidence->source);
+    if (dependences.on_subgroup && (shapes & SHAPE_UPPER_LANES))
+        return UPPER_LANES_HINT;
+    if (dependences.on_shared_memory && (shapes & SHAPE_GROUP_EDGE))
+        return GROUP_EDGE_HINT;
+    if (dependences.on_subgroup && (shapes & SHAPE_LAST_LANE))
+        return LAST_LANE_HINT;
     return NULL;
 }

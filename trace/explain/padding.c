@@ -68,6 +68,13 @@ static void unpadded_extent(struct explainer *explainer, const struct dispatch *
     }
 }
 
+bool has_padding(struct explainer *explainer, const struct dispatch *dispatch, int axis)
+{
+    uint64_t unpadded[3];
+    unpadded_extent(explainer, dispatch, unpadded);
+    return unpadded[axis] < dispatch->geometry.size[axis];
+}
+
 /* Widens an extent to hold a set. Only the last thread of a run in each row of the grid can matter. */
 static void widen_to_hold(const struct geometry *g, const struct thread_set *set, uint64_t extent[3])
 {

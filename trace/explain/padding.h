@@ -9,3 +9,6 @@
  * among it, and altogether if the affected threads are all the rest. The geometry must be narrow, with groups
  * in its slots. */
 void leave_out_padding(struct explainer *explainer, const struct affected *affected, struct space *space);
+
+/* Whether the grid is padded along an axis. The geometry must be as for leave_out_padding(). */
+bool has_padding(struct explainer *explainer, const struct dispatch *dispatch, int axis);

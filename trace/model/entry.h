@@ -118,6 +118,12 @@ static inline enum kind finding_kind(const struct entry *entry)
     return KIND_BLANK;
 }
 
+/* Whether its value is only the index at which a race, or another hazard, happened. */
+static inline bool entry_holds_index(const struct entry *entry)
+{
+    return kind_is_hazard(entry->kind) && entry->value.count > 0;
+}
+
 /* See tag_name(). */
 static inline const char *entry_tag_name(const struct entry *entry, struct brief *spare)
 {

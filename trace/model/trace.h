@@ -212,6 +212,16 @@ uint64_t dispatch_dropped(const struct dispatch *dispatch);
 /* How many records of a surveyed dispatch are torn. */
 uint64_t dispatch_torn(const struct trace *trace, const struct dispatch *dispatch);
 
+/* `run` and `replay` put what they find in a dispatch's outputs after it, as arrays. The name of such an
+ * array's kernel starts with this. */
+#define OUTPUTS_PREFIX "outputs of "
+
+static inline bool holds_outputs(const struct dispatch *dispatch)
+{
+    return dispatch->is_array && dispatch->number > 0 && dispatch->kernel &&
+           starts_with(dispatch->kernel, OUTPUTS_PREFIX);
+}
+
 /* Whether it is from a replay, and has another number in its recording. */
 static inline bool was_renumbered(const struct dispatch *dispatch)
 {

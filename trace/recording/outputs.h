@@ -6,9 +6,6 @@
 #include "trace/model/trace.h"
 #include "trace/recording/job.h"
 
-/* Such a dispatch's kernel is named by this, and then the name of the real one. */
-#define OUTPUTS_PREFIX "outputs of "
-
 /* Fills the initial contents of a resource with POISON_WORD. The job must be loaded. */
 void poison_resource(const struct job *job, struct resource *resource);
 

@@ -116,6 +116,8 @@ const char *entry_label(const struct entry *entry, struct brief *spare)
 
 struct brief entry_value_text(const struct entry *entry)
 {
+    if (entry_holds_index(entry))
+        return brief("at [%s]", value_text(&entry->value).text);
     if (entry->value.count == 0 && entry->kind == KIND_ASSERT)
         return brief("failed");
     if (entry->value.count == 0 && entry->kind == KIND_BREAK)

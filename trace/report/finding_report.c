@@ -117,6 +117,8 @@ static void print_values(struct printer *printer, const struct trace *trace, con
         return;
     if (has_history)
         print_history(printer, trace, finding);
+    if (kind_is_hazard(first->kind)) /* its value is only an index */
+        return;
     if (!has_history || finding->sample_count > 1) /* a history ends with the first value */
         print_samples(printer, finding);
 }
@@ -152,22 +154,26 @@ static void print_details(struct printer *printer, const struct trace *trace, co
         say_field(printer, "where", STYLE_ACCENT, "%s", finding->explanation.where);
     else if (!finding->lost) /* the hits that were kept might show a pattern that the whole does not have */
         print_explanation(printer, &finding->explanation, &finding->affected);
+    if (finding->kind == KIND_NAN && is_logged_minus_infinity(first) && !finding->is_expected)
+        say_field(printer, "note", STYLE_FAINT, "a logged -inf is often a mask or a starting maximum");
 }
 
 static void print_finding(struct printer *printer, const struct trace *trace, const finding_list *findings,
                           size_t number)
 {
     const struct finding *finding = &findings->items[number];
-    bool in_full = number < FINDINGS_IN_FULL;
-    if (in_full || number == FINDINGS_IN_FULL)
+    bool in_full = number < FINDINGS_IN_FULL && !finding->is_expected;
+    bool follows_full = number > 0 && number <= FINDINGS_IN_FULL && !finding[-1].is_expected;
+    if (in_full || follows_full)
         end_line(printer);
 
     struct text text = {0};
     describe_finding(finding, &text);
     if (!in_full && finding->explanation.where)
         text_format(&text, ", where %s", finding->explanation.where);
-    say(printer, STYLE_FAINT, "%s", number == 0 ? "first: " : "then: ");
-    print_built(printer, NULL, STYLE_BAD, &text);
+    const char *lead = number == 0 ? "first: " : "then: ";
+    say(printer, STYLE_FAINT, "%s", finding->is_expected ? "expected: " : lead);
+    print_built(printer, NULL, finding->is_expected ? STYLE_PLAIN : STYLE_BAD, &text);
 
     if (in_full)
         print_details(printer, trace, findings, number);
@@ -176,9 +182,10 @@ static void print_finding(struct printer *printer, const struct trace *trace, co
 void print_findings(struct printer *printer, const struct trace *trace, const struct summary *summary)
 {
     size_t count = summary->findings.count;
-    if (count == 0)
-        say_line(printer, health_is_all_clear(&summary->health) ? STYLE_GOOD : STYLE_PLAIN, "%s",
-                 verdict_without_findings(&summary->health).text);
+    if (count == 0 || summary->findings.items[0].is_expected)
+        say_line(printer, health_is_all_clear(&summary->health) ? STYLE_GOOD : STYLE_PLAIN, "%s%s",
+                 verdict_without_findings(&summary->health).text,
+                 count > 0 ? ", other than those expected" : "");
 
     for (size_t i = 0; i < MIN(count, FINDINGS_LISTED); i++)
         print_finding(printer, trace, &summary->findings, i);
@@ -264,6 +271,7 @@ static void json_finding(struct json *json, const struct trace *trace, const str
     json_instruction(json, finding);
     json_unsigned(json, "count", finding->count);
     json_unsigned(json, "dropped", finding->lost);
+    json_bool(json, "expected", finding->is_expected);
 
     json_unsigned(json, "dispatch", first->dispatch->number);
     if (first->dispatch->is_replayed)

@@ -24,6 +24,8 @@ static const struct dispatch *typical_dispatch(const struct trace *trace)
     const struct dispatch *first = &trace->dispatches.items[0];
     for (size_t i = 1; i < trace->dispatches.count; i++) {
         const struct dispatch *other = &trace->dispatches.items[i];
+        if (holds_outputs(other))
+            continue;
         if (!geometry_alike(&first->geometry, &other->geometry))
             return NULL;
         if (strcmp(kernel_or_empty(first), kernel_or_empty(other)) != 0)

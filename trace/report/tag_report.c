@@ -130,8 +130,10 @@ static void json_statistics(struct json *json, const struct moments *moments, ui
     json_unsigned_if(json, "inf", !moments->specials_unknown, moments->inf);
 }
 
-void json_tag_members(struct json *json, const struct tag_summary *tag)
+void json_tag_members(struct json *json, const struct tag_summary *summary)
 {
+    const struct tag_summary whole = tag_with_indices(summary);
+    const struct tag_summary *tag = &whole;
     const struct moments *moments = tag_moments(tag);
     bool has_values = tag->types & ~(1u << TYPE_NONE);
     json_string(json, "tag", tag->name);

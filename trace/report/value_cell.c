@@ -11,7 +11,7 @@ struct value_cell value_cell_of(const struct entry *entry, int digits)
         return (struct value_cell){.text = {"."}, .style = STYLE_FAINT};
 
     struct value_cell cell = {.style = entry_value_style(entry)};
-    if (entry->value.count == 1)
+    if (entry->value.count == 1 && !entry_holds_index(entry))
         cell.text = scalar_rounded_text(value_component(&entry->value, 0), digits);
     else
         cell.text = entry_value_text(entry);

@@ -40,6 +40,8 @@ static void draw_title(const struct trace_session *session, struct pen pen)
 {
     const struct trace *trace = session_trace(session);
     const struct dispatch *dispatch = trace->dispatches.count ? session_dispatch(session) : NULL;
+    while (dispatch && holds_outputs(dispatch))
+        dispatch--;
     struct text title = {0};
     describe_title(session, dispatch, &title);
 

@@ -10,7 +10,7 @@ static struct brief race_text(const struct entry *entry, const struct hazard *ha
 {
     struct brief text = {""};
     if (hazard->rank)
-        text = brief("[%.20s] ", entry_value_text(entry).text);
+        text = brief("[%.20s] ", value_text(&entry->value).text);
     append_to(text.text, sizeof text.text, "%s %" PRIu64, width >= WIDTH_FOR_WORDS ? "with thread" : "with",
               hazard->other_thread);
     return text;
