@@ -31,14 +31,17 @@ hash := \#
 # Without the Vulkan headers, everything that reads traces still builds.
 VULKAN ?= $(call links,$(hash)include <vulkan/vulkan.h>\n$(hash)include <spirv/unified1/spirv.h>\nint main(void){return 0;})
 VULKAN := $(VULKAN)
+# Without libzip, a .npz is refused with a message that says so.
+LIBZIP := $(call links,$(hash)include <zip.h>\nint main(void){return !zip_libzip_version();},$(call package_flags,libzip) $(call package_libs,libzip,-lzip))
 XXH_DISPATCH := $(call links,$(hash)include <xxh_x86dispatch.h>\nint main(void){return !XXH3_64bits("", 0);},-lxxhash)
 
 LANGUAGE := -std=c11 -D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -D_DARWIN_C_SOURCE -I. -Itrace/include -Igpu/include \
-            $(if $(XXH_DISPATCH),-DHAVE_XXH_DISPATCH) $(call package_flags,libcjson libzstd libxxhash ncursesw)
+            $(if $(XXH_DISPATCH),-DHAVE_XXH_DISPATCH) $(if $(LIBZIP),-DHAVE_LIBZIP $(call package_flags,libzip)) \
+            $(call package_flags,libcjson libzstd libxxhash ncursesw)
 WARNINGS := -Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes -Wmissing-prototypes $(if $(WERROR),-Werror)
 COMPILE   = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden -ffp-contract=off -pthread $(CPPFLAGS) $(CFLAGS) $(SANITIZE_FLAGS)
 LINK      = $(CC) -pthread $(CFLAGS) $(SANITIZE_FLAGS) $(LDFLAGS)
-LIBS     := $(call package_libs,libcjson libzstd libxxhash,-lcjson -lzstd -lxxhash) -lm -ldl
+LIBS     := $(call package_libs,libcjson libzstd libxxhash,-lcjson -lzstd -lxxhash) $(if $(LIBZIP),$(call package_libs,libzip,-lzip)) -lm -ldl
 
 ifeq ($(shell uname),Darwin)
 LIBS    += -liconv

@@ -61,7 +61,7 @@ static bool parse_fill(struct buffer_files *files, struct run_buffer *buffer)
     if (!array_parse_text(size, &array))
         return parse_count(size, &buffer->size);
     files->array = array;
-    buffer->size = array.count * element_size(array.type);
+    buffer->size = array.count * array_item_size(&array);
     return true;
 }
 
@@ -84,7 +84,7 @@ static bool load_file(struct task *task, struct buffer_files *files, struct run_
         return false;
     files->packed = array_pack(task, &files->array);
     buffer->bytes = files->packed;
-    buffer->size = files->array.count * element_size(files->array.type);
+    buffer->size = files->array.count * array_item_size(&files->array);
     return files->packed != NULL;
 }
 
@@ -104,7 +104,7 @@ static bool add_buffer(struct task *task, struct buffer_set *set, const char *te
         return task_blame(task, files->source);
 
     const struct array *array = &files->array;
-    if (array->type != TYPE_NONE && array->rank > 0 && array->rank <= MAX_AXES)
+    if (array->type != TYPE_NONE && !array->is_raw && array->rank > 0 && array->rank <= MAX_AXES)
         buffer->layout = array;
     return true;
 }

@@ -24,6 +24,7 @@ struct cli {
     struct printer printer; /* of standard output: see begin_output() */
     struct text_fault fault;
 
+    bool only_compares;      /* it shows only the few elements of an array that a diff picks out */
     struct input peeked;     /* operand 0, if it has been read to see what it is */
     struct trace *traces[2]; /* those that the command has opened or made */
     struct filter *filter;   /* from --where and the tags asked for, or from --only */

@@ -32,6 +32,7 @@ static int compare_traces(struct cli *cli)
     struct scope scopes[2];
     struct diff diff = {0};
     int status = EXIT_TROUBLE;
+    cli->only_compares = true;
     if (open_and_diff(cli, scopes, &diff))
         status = report_trace_diff(cli, &diff);
     diff_free(&diff);

@@ -4,16 +4,16 @@
 #include "cli/commands/diagnostics.h"
 #include "trace/base/path.h"
 
-/* Whether any option is given that says which binding of a recording to open, or how. */
+/* Whether any option is given that says which binding of a recording to open. */
 static bool picks_a_binding(const struct cli *cli)
 {
-    return has_option(cli, OPT_DISPATCH) || has_option(cli, OPT_BINDING) || has_option(cli, OPT_AS) ||
-           has_option(cli, OPT_BEFORE);
+    return has_option(cli, OPT_DISPATCH) || has_option(cli, OPT_BINDING) || has_option(cli, OPT_BEFORE);
 }
 
 bool is_whole_recording(const struct cli *cli, size_t operand_number)
 {
-    return is_folder(operand(cli, operand_number)) && !picks_a_binding(cli) && !has_option(cli, OPT_WHERE);
+    return is_folder(operand(cli, operand_number)) && !picks_a_binding(cli) && !has_option(cli, OPT_AS) &&
+           !has_option(cli, OPT_WHERE);
 }
 
 static bool check_binding_options(struct cli *cli)
@@ -21,7 +21,7 @@ static bool check_binding_options(struct cli *cli)
     bool has_recording = is_folder(operand(cli, 0)) || (operand(cli, 1) && is_folder(operand(cli, 1)));
     if (picks_a_binding(cli) && !has_recording)
         return task_fail(&cli->task, GPUTRACE_E_INVALID,
-                         "--dispatch, --binding, --as and --before are for a recording; in a trace, use "
+                         "--dispatch, --binding and --before are for a recording; in a trace, use "
                          "--where 'dispatch == N'");
     return true;
 }
@@ -69,6 +69,7 @@ static bool open_scopes(struct cli *cli, size_t count, const string_list *tags, 
         return false;
 
     options.opened = &cli->peeked;
+    options.leaves_elements = cli->only_compares && !has_option(cli, OPT_WHERE);
     if (!open_trace_operands(&cli->task, &cli->arguments, count, &options, cli->traces))
         return false;
 

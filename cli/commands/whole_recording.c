@@ -22,10 +22,11 @@ static bool read_output_choice(struct cli *cli, struct output_choice *choice)
     if (!type)
         return true;
 
-    struct array one_element;
-    if (!array_parse_text(brief("%.20s[1]", type).text, &one_element) || !type_is_number(one_element.type))
+    struct array typed;
+    if (!array_set_type(&typed, span_of(type)) || !type_is_number(typed.type))
         return fail_option(&cli->task, OPT_AS, type, "a type of number with no shape, such as f32");
-    choice->type = one_element.type;
+    choice->type = typed.type;
+    choice->fp8 = typed.fp8;
     return true;
 }
 

@@ -102,6 +102,11 @@ bool open_trace_operands(struct task *task, const struct arguments *arguments, s
         if (!traces[i] || !add_kernel_listings(task, traces[i]))
             return false;
     }
+    if (options->binding.layout && !traces[0]->was_retyped && !traces[count - 1]->was_retyped)
+        return task_fail(
+            task, GPUTRACE_E_INVALID,
+            "--as types a recorded binding, or an array of raw items or integers of that size, and "
+            "there is none here");
     return true;
 }
 

@@ -66,7 +66,7 @@ static const struct option_info {
     [OPT_TIME] = {"--time", NULL, NULL, "measure how long each dispatch takes on the device"},
     [OPT_ON_FINDING] = {"--on-finding", NULL, NULL, "keep only the first dispatch in which a watch fires"},
     [OPT_BINDING] = {"--binding", NULL, "BINDING", "a recorded binding, as N, SET:N or its name"},
-    [OPT_AS] = {"--as", NULL, "TYPE[SHAPE]", "its type and shape, as in 'f16[45,64]'"},
+    [OPT_AS] = {"--as", NULL, "TYPE", "the type of a binding or a raw .npy, as in bf16 or 'f16[45,64]'"},
     [OPT_BEFORE] = {"--before", NULL, NULL, "what it held before the dispatch, not after"},
     [OPT_DISASSEMBLE] = {"--disassemble", NULL, NULL, "print the instructions even if there is source"},
     [OPT_SHADER] = {"--shader", NULL, "FILE", "an edited kernel to run instead, as source or SPIR-V"},

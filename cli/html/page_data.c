@@ -247,8 +247,9 @@ static void add_output(struct page *page, const struct recording *recording,
     struct brief binding = resource_id(output->resource);
     struct open_options options = {
         .binding = {.has_dispatch = true, .dispatch = item->number, .binding = binding.text}};
-    if (output->contents.type != resource_layout(item->job, output->resource).type)
-        options.binding.layout = type_infos[output->contents.type].name;
+    struct array own = resource_layout(item->job, output->resource);
+    if (output->contents.type != own.type || output->contents.fp8 != own.fp8)
+        options.binding.layout = contents_type_name(&output->contents);
 
     struct trace *trace = trace_open(page->task, recording->folder, &options);
     if (!trace)

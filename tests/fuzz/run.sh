@@ -40,6 +40,8 @@ raw) zstd -dc "$fixtures/v1-raw.bin.zst" >seed && cp "$fixtures/v1-raw.bin.zst" 
 metal) metal >seed; head -c 104 seed >seed-cut ;;
 manifest) cp "$fixtures/v1-recording/manifest.json" . ;;
 npy) "$build/bin/gputrace" tensor "$fixtures/v1-tensors.bin" clash -o seed ;;
+npz) cp "$fixtures"/files/*.npz . ;;
+safetensors) cp "$fixtures"/files/*.safetensors . ;;
 log) split -l 8 "$ROOT/tests/fuzz/logs.txt" seed- && iconv -t UTF-16 seed-aa >seed-16 ;;
 tools) split -l 12 "$ROOT/tests/fuzz/tools.txt" seed- && cp "$ROOT"/tests/fuzz/{tools,printed}.txt "$fixtures"/files/*.log . ;;
 csv | json)

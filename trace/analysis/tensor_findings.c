@@ -66,6 +66,7 @@ static void explain_cells(struct task *task, const struct tensor *tensor, const 
     struct element_set set = {.axes = &search->axes,
                               .indexed = true,
                               .cells = &cells,
+                              .seed = NO_CELL,
                               .lead = cells_stand_for_threads(tensor, finding) ? text_string(&prefix) : NULL};
     if (prefix.failed)
         task_out_of_memory(task);

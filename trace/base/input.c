@@ -12,21 +12,24 @@
 #include <zstd.h>
 
 enum {
-    READ_STEP = 1 << 16,       /* the least room that a read or a decompression is given */
-    DECOMPRESS_STEP = 4 << 20, /* the most that is decompressed between checks for cancellation */
-    RELEASE_STEP = 64 << 20,   /* how much of a mapping one worker releases at a time */
-    MAX_TEXT_BYTES = 256 << 20
+    READ_STEP = 1 << 16,        /* the least room that a read or a decompression is given */
+    DECOMPRESS_STEP = 4 << 20,  /* the most that is decompressed between checks for cancellation */
+    RELEASE_STEP = 64 << 20,    /* how much of a mapping one worker releases at a time */
+    UNCHECKED_BYTES = 16 << 20, /* so much is decompressed before anyone looks at it */
 };
 
 typedef LIST(uint8_t) byte_list;
 
 /* ---- Opening and closing ---- */
 
-/* What cannot be mapped must fit in memory, with room left to analyse it. */
-static bool check_fits(struct task *task, uint64_t size)
+uint64_t physical_memory(void)
 {
-    uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-    if (size > memory / 2)
+    return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+}
+
+bool check_fits_in_memory(struct task *task, uint64_t size)
+{
+    if (size > physical_memory() / 2)
         return task_fail(
             task, GPUTRACE_E_LIMIT,
             "holds more than half of this machine's memory: save it as a plain file and open that");
@@ -36,7 +39,7 @@ static bool check_fits(struct task *task, uint64_t size)
 /* Makes room for at least READ_STEP more bytes, unless the task has stopped. */
 static bool make_room(struct task *task, byte_list *data)
 {
-    if (!task_running(task) || !check_fits(task, data->count))
+    if (!task_running(task) || !check_fits_in_memory(task, data->count))
         return false;
     return LIST_RESERVE(task, data, data->count + READ_STEP);
 }
@@ -129,11 +132,18 @@ void input_close(struct input *input)
     *input = (struct input){0};
 }
 
+bool input_replace(struct task *task, struct input *input, struct input made)
+{
+    input_close(input);
+    *input = made;
+    return task_running(task);
+}
+
 /* ---- zstd ---- */
 
 /* Decompresses every frame of the input. Sets `*cut` if the input ends in the middle of one. */
 static void decompress_frames(struct task *task, ZSTD_DCtx *context, const struct input *input,
-                              byte_list *plain, bool *cut)
+                              stream_check *check, byte_list *plain, bool *cut)
 {
     ZSTD_inBuffer in = {.src = input->bytes, .size = input->size};
     task_begin_phase(task, "decompressing", input->size);
@@ -148,6 +158,8 @@ static void decompress_frames(struct task *task, ZSTD_DCtx *context, const struc
         }
         plain->count += out.pos;
         task->done = in.pos;
+        if (plain->count >= UNCHECKED_BYTES && !check(task, plain->items, plain->count, in.pos))
+            return;
 
         bool has_more_output = pending != 0 && out.pos == out.size;
         if (in.pos == in.size && !has_more_output) {
@@ -157,13 +169,13 @@ static void decompress_frames(struct task *task, ZSTD_DCtx *context, const struc
     }
 }
 
-bool input_decompress(struct task *task, struct input *input)
+bool input_decompress(struct task *task, struct input *input, stream_check *check)
 {
     if (input->size < sizeof(uint32_t) || load_u32(input->bytes) != ZSTD_MAGICNUMBER)
         return true;
     unsigned long long stated = ZSTD_getFrameContentSize(input->bytes, input->size);
     bool states_size = stated != ZSTD_CONTENTSIZE_ERROR && stated != ZSTD_CONTENTSIZE_UNKNOWN;
-    if (states_size && !check_fits(task, stated))
+    if (states_size && !check_fits_in_memory(task, stated))
         return false;
 
     ZSTD_DCtx *context = ZSTD_createDCtx();
@@ -171,12 +183,10 @@ bool input_decompress(struct task *task, struct input *input)
         return task_out_of_memory(task);
     byte_list plain = {0};
     bool cut = false;
-    decompress_frames(task, context, input, &plain, &cut);
+    decompress_frames(task, context, input, check, &plain, &cut);
     ZSTD_freeDCtx(context);
 
-    input_close(input);
-    *input = (struct input){.bytes = plain.items, .size = plain.count, .cut = cut};
-    return task_running(task);
+    return input_replace(task, input, (struct input){.bytes = plain.items, .size = plain.count, .cut = cut});
 }
 
 /* ---- Text ---- */
@@ -219,9 +229,7 @@ bool input_to_utf8(struct task *task, struct input *input)
 
     struct input converted = {.cut = input->cut};
     converted.bytes = (const uint8_t *)convert_utf16(task, input, &converted.size);
-    input_close(input);
-    *input = converted;
-    return converted.bytes != NULL;
+    return input_replace(task, input, converted);
 }
 
 char *decode_text(struct task *task, const struct input *input)

@@ -26,10 +26,24 @@ static inline const char *input_name(const char *path)
     return strcmp(path, "-") == 0 ? "standard input" : path;
 }
 
+/* Closes the input, and puts what was made from it in its place. */
+bool input_replace(struct task *task, struct input *input, struct input made);
+
+uint64_t physical_memory(void);
+
+/* What cannot be mapped must fit in memory, with room left to analyse it. */
+bool check_fits_in_memory(struct task *task, uint64_t size);
+
+/* Looks at what a long stream has given so far, from `packed_size` bytes. It fails the task if the rest is
+ * not worth waiting for. It is called often, so it must not read it all. */
+typedef bool stream_check(struct task *task, const uint8_t *bytes, size_t size, size_t packed_size);
+
 /* If the input is compressed with zstd, replaces it with what it holds. */
-bool input_decompress(struct task *task, struct input *input);
+bool input_decompress(struct task *task, struct input *input, stream_check *check);
 
 /* ---- Text ---- */
+
+enum { MAX_TEXT_BYTES = 256 << 20 }; /* for decode_text() */
 
 /* Whether the bytes start with the byte order mark of UTF-16, in either order. */
 static inline bool has_utf16_mark(const uint8_t *bytes, size_t size)

@@ -1,14 +1,14 @@
 /* The steps of a diff. It aligns the dispatches, sets aside the threads whose digests match, pairs the
  * entries of the other threads, compares the device's statistics, and pairs the elements of tensors. It then
- * reaches a verdict and looks for a pattern in the threads that differ. A trace and an array need only the
- * tensors.
- */
+ * reaches a verdict, and looks for patterns in what differs. Arrays need only the tensors. */
 #include "trace/diff/diff.h"
 
 #include "trace/diff/align.h"
+#include "trace/diff/clusters.h"
 #include "trace/diff/device_figures.h"
 #include "trace/diff/digest.h"
 #include "trace/diff/pair_array.h"
+#include "trace/diff/pair_arrays.h"
 #include "trace/diff/pair_tensors.h"
 #include "trace/diff/pair_threads.h"
 #include "trace/query/iterations.h"
@@ -131,13 +131,14 @@ static bool index_both_sides(struct task *task, struct diff *diff, struct diff_t
 /* ---- Pairing everything ---- */
 
 static void pair_two_traces(struct task *task, struct diff *diff, struct diff_totals *totals,
-                            struct tensor_diff *tensors)
+                            struct tensor_diff *tensors, struct site_groups *groups)
 {
     if (!align_dispatches(task, diff->scopes[SIDE_A].trace, diff->scopes[SIDE_B].trace, &diff->pairs))
         return;
     if (!index_both_sides(task, diff, totals))
         return;
-    if (!pair_threads(task, diff, tensors->max_listed, totals))
+    if (!pair_threads(task, diff, tensors->max_listed, totals) ||
+        !group_by_site(task, diff, &totals->first, groups))
         return;
     if (!compare_device_figures(task, diff))
         return;
@@ -183,13 +184,17 @@ static void join_totals(struct diff *diff, struct diff_totals *totals, struct te
     totals->first = first;
 }
 
-static bool pair_everything(struct task *task, struct diff *diff, struct tensor_diff *tensors)
+static bool pair_everything(struct task *task, struct diff *diff, struct tensor_diff *tensors,
+                            struct site_groups *groups)
 {
     struct diff_totals totals = {.task = task};
-    if (trace_is_array(diff->scopes[SIDE_A].trace) != trace_is_array(diff->scopes[SIDE_B].trace))
+    int arrays = trace_is_array(diff->scopes[SIDE_A].trace) + trace_is_array(diff->scopes[SIDE_B].trace);
+    if (arrays == 2)
+        pair_arrays(tensors);
+    else if (arrays == 1)
         pair_with_array(tensors);
     else
-        pair_two_traces(task, diff, &totals, tensors);
+        pair_two_traces(task, diff, &totals, tensors, groups);
 
     if (task_running(task)) {
         join_totals(diff, &totals, tensors);
@@ -238,6 +243,21 @@ static void count_unmatched(struct diff *diff)
     }
 }
 
+/* Findings about outputs that only one side has are no difference, since the other may not have been
+ * poisoned. */
+static void note_unpaired_outputs(struct task *task, struct diff *diff, enum side side)
+{
+    const struct trace *trace = diff->scopes[side].trace;
+    size_t unpaired = 0;
+    for (size_t i = 0; i < trace->dispatches.count; i++)
+        unpaired += holds_outputs(&trace->dispatches.items[i]);
+    for (size_t i = 0; i < diff->pairs.count && unpaired > 0; i++)
+        unpaired -= diff->pairs.items[i].of[side] && holds_outputs(diff->pairs.items[i].of[side]);
+    if (unpaired > 0)
+        diff_add_note(task, diff, "only %s has findings about %s, which `gputrace check` shows",
+                      side == SIDE_A ? "A" : "B", brief_plural(unpaired, "output", "outputs").text);
+}
+
 static bool anything_differs(const struct diff *diff)
 {
     if (diff->differing || diff->only[SIDE_A] || diff->only[SIDE_B] || diff->device.count)
@@ -258,8 +278,10 @@ static bool reach_verdict(struct task *task, struct diff *diff)
     if (diff->worst.present)
         diff->worst.iter = difference_iter(diff, diff->worst.at);
 
-    for (int side = SIDE_A; side <= SIDE_B; side++)
+    for (int side = SIDE_A; side <= SIDE_B; side++) {
         trace_health(task, diff->scopes[side].trace, &diff->health[side]);
+        note_unpaired_outputs(task, diff, side);
+    }
     diff->complete = diff->health[SIDE_A].complete && diff->health[SIDE_B].complete;
     diff->equal = diff->complete && !anything_differs(diff);
     return task_running(task);
@@ -275,29 +297,22 @@ static bool origin_says_more(const struct diff *diff)
     return diff->origin.items[0].threads.count != diff->affected.items[0].threads.count;
 }
 
-static bool explain_threads(struct task *task, struct diff *diff)
+static bool explain_threads(struct explainer *explainer, struct diff *diff)
 {
-    const struct scope *subject = &diff->scopes[diff->subject];
-    bool index_is_partial = subject->index == &diff->own_indexes[diff->subject];
-    struct explainer explainer = {.task = task, .trace = subject->trace, .effort = EFFORT_FULL};
-    if (!index_is_partial)
-        explainer.index = subject->index;
-    if (trace_is_array(subject->trace))
-        explainer.effort = EFFORT_RANGES; /* its threads are only elements, which are explained apart */
-
     if (!origin_says_more(diff))
         affected_free(&diff->origin);
-    if (!explain(&explainer, &diff->affected, &diff->explanation))
+    if (!explain(explainer, &diff->affected, &diff->explanation))
         return false;
     if (diff->beyond_subject) { /* no filter can select threads that the subject does not have */
         free(diff->explanation.where);
         diff->explanation.where = NULL;
     }
-    return explain(&explainer, &diff->origin, &diff->origin_explanation);
+    return explain(explainer, &diff->origin, &diff->origin_explanation);
 }
 
-static bool explain_first_tensor(struct task *task, const struct differing_tensor *tensor, struct diff *diff)
+static bool explain_first_tensor(struct task *task, struct tensor_diff *state)
 {
+    const struct differing_tensor *tensor = &state->first_tensor;
     if (tensor->filter_prefix.failed)
         return task_out_of_memory(task);
     struct element_set elements = {
@@ -305,15 +320,14 @@ static bool explain_first_tensor(struct task *task, const struct differing_tenso
         .indexed = tensor->indexed,
         .cells = &tensor->cells,
         .lead = tensor->stands_for_threads ? text_string(&tensor->filter_prefix) : NULL,
+        .seed = state->diff->first.order[BY_THREAD],
     };
-    return explain_elements(task, &elements, &diff->explanation);
+    return explain_elements(task, &elements, &state->diff->explanation) &&
+           cluster_elements(task, state, &elements);
 }
 
-static void add_hints(struct task *task, struct diff *diff)
+static void add_hints(struct task *task, struct diff *diff, struct entry entry)
 {
-    if (!diff->first.present)
-        return;
-    struct entry entry = difference_entry(diff, diff->first.at, difference_subject(diff, diff->first.at));
     struct evidence evidence = {.source = entry_source(&entry),
                                 .is_out_of_range =
                                     entry.kind == KIND_BOUNDS ||
@@ -322,6 +336,31 @@ static void add_hints(struct task *task, struct diff *diff)
         return;
     add_hint(task, &evidence, &diff->explanation);
     add_hint(task, &evidence, &diff->origin_explanation);
+}
+
+static void explain_differences(struct task *task, struct tensor_diff *tensors,
+                                const struct site_groups *groups)
+{
+    struct diff *diff = tensors->diff;
+    const struct scope *subject = &diff->scopes[diff->subject];
+    struct entry first = difference_entry(diff, diff->first.at, difference_subject(diff, diff->first.at));
+    struct explainer explainer = {
+        .task = task, .trace = subject->trace, .effort = EFFORT_FULL, .seed = &first};
+    if (subject->index != &diff->own_indexes[diff->subject]) /* which has only some threads */
+        explainer.index = subject->index;
+    if (trace_is_array(subject->trace))
+        explainer.effort = EFFORT_RANGES; /* its threads are only elements, which are explained apart */
+    if (!explain_threads(&explainer, diff))
+        return;
+
+    if (tensors->first_tensor.cells.count > 0)
+        explain_first_tensor(task, tensors);
+    else if (first.kind != KIND_TENSOR)
+        cluster_threads(&explainer, groups, diff);
+    for (size_t i = 0; i < diff->cluster_count && task_running(task); i++)
+        diff->clusters[i].first.iter = difference_iter(diff, diff->clusters[i].first.at);
+    if (task_running(task))
+        add_hints(task, diff, first);
 }
 
 /* ---- The diff ---- */
@@ -335,9 +374,10 @@ bool diff_traces(struct task *task, const struct scope scopes[2], const struct t
                           .subject = only_b_is_array ? SIDE_A : SIDE_B};
 
     struct tensor_diff tensors = {.totals.task = task, .diff = diff, .max_listed = max_listed};
-    bool compared = pair_everything(task, diff, &tensors) && reach_verdict(task, diff);
-    if (compared && explain_threads(task, diff) && explain_first_tensor(task, &tensors.first_tensor, diff))
-        add_hints(task, diff);
+    struct site_groups groups = {0};
+    if (pair_everything(task, diff, &tensors, &groups) && reach_verdict(task, diff) && diff->first.present)
+        explain_differences(task, &tensors, &groups);
+    site_groups_free(&groups);
     tensor_diff_free(&tensors);
     return task_running(task);
 }
@@ -356,6 +396,11 @@ void diff_free(struct diff *diff)
         free(diff->tags.items[i].name);
     for (size_t i = 0; i < diff->device.count; i++)
         free(diff->device.items[i].tag);
+    for (size_t i = 0; i < diff->cluster_count; i++)
+        free(diff->clusters[i].pattern);
+    for (size_t i = 0; i < diff->notes.count; i++)
+        free(diff->notes.items[i]);
+    free(diff->notes.items);
     index_free(&diff->own_indexes[SIDE_A]);
     index_free(&diff->own_indexes[SIDE_B]);
     affected_free(&diff->affected);

@@ -4,18 +4,10 @@
 
 #include "trace/analysis/tags.h"
 #include "trace/base/wording.h"
+#include "trace/diff/shapes.h"
+#include "trace/format/binary/array_trace.h"
 
 /* ---- Fitting shapes ---- */
-
-/* The axes that are longer than 1. */
-static struct axes squeeze(const struct axes *axes)
-{
-    struct axes squeezed = {0};
-    for (unsigned axis = 0; axis < axes->rank; axis++)
-        if (axes->of[axis].size > 1)
-            squeezed.of[squeezed.rank++] = axes->of[axis];
-    return squeezed;
-}
 
 /* The same axes, with a size of 1 for each iteration axis. */
 static struct axes without_iterations(const struct axes *axes)
@@ -34,19 +26,7 @@ typedef bool fit_function(const struct axes *array, const struct axes *target, s
 static bool fit_exactly(const struct axes *array, const struct axes *target, struct axes *fitted)
 {
     *fitted = *target;
-    if (axes_volume(array) != axes_volume(target))
-        return false;
-
-    struct axes long_array = squeeze(array);
-    struct axes long_target = squeeze(target);
-    if (long_array.rank == 1 || long_target.rank == 1)
-        return true;
-    if (long_array.rank != long_target.rank)
-        return false;
-    for (unsigned axis = 0; axis < long_array.rank; axis++)
-        if (long_array.of[axis].size != long_target.of[axis].size)
-            return false;
-    return true;
+    return shapes_match(array, target);
 }
 
 /* The array has the target's rank, with or without the 1s. It keeps its own sizes, so some elements will have
@@ -60,8 +40,8 @@ static bool fit_by_rank(const struct axes *array, const struct axes *target, str
         return true;
     }
 
-    struct axes long_array = squeeze(array);
-    if (long_array.rank != squeeze(target).rank)
+    struct axes long_array = squeeze_axes(array);
+    if (long_array.rank != squeeze_axes(target).rank)
         return false;
     unsigned taken = 0;
     for (unsigned axis = 0; axis < target->rank; axis++)
@@ -133,74 +113,133 @@ static bool fit_array(struct task *task, struct tensor *array, struct tensor *te
 
 /* ---- Comparing ---- */
 
-/* Adds the diff's one pair of dispatches, and builds its two tensors. */
-static bool build_tensors(struct task *task, struct diff *diff, const char *name, struct tensor tensors[2])
-{
-    enum side logged = diff->subject;
-    enum side array = other_side(logged);
-    size_t dispatch_count;
-    struct dispatch_pair pair;
-    pair.of[logged] = last_dispatch_with(task, &diff->scopes[logged], name, &dispatch_count);
-    pair.of[array] = diff->scopes[array].trace->dispatches.items;
-    if (!task_running(task) || !LIST_PUSH(task, &diff->pairs, pair))
-        return false;
+/* A tag, and the array that is its reference. */
+struct reference {
+    const char *tag;
+    const struct dispatch *logged, *array;
+};
 
-    if (!tensor_build(task, &diff->scopes[logged], pair.of[logged], name, &tensors[logged]))
-        return false;
-    if (!tensor_build(task, &diff->scopes[array], pair.of[array], ARRAY_TAG, &tensors[array]))
-        return false;
-    return fit_array(task, &tensors[array], &tensors[logged]);
+typedef LIST(struct reference) reference_list;
+
+static void add_reference(struct task *task, const struct scope *scope, const char *tag,
+                          const struct dispatch *array, reference_list *references)
+{
+    size_t dispatch_count;
+    const struct dispatch *logged = last_dispatch_with(task, scope, tag, &dispatch_count);
+    if (logged)
+        (void)LIST_PUSH(task, references, (struct reference){tag, logged, array});
 }
 
-static void compare_fitted(struct tensor_diff *state, struct tensor tensors[2])
+static int compare_references(const void *a, const void *b)
+{
+    const struct reference *x = a;
+    const struct reference *y = b;
+    if (x->logged != y->logged)
+        return compare_u64(x->logged->number, y->logged->number);
+    return compare_u64(x->array->number, y->array->number);
+}
+
+/* Arrays go with the tags of their names. If there is only one, it may have any name. */
+static void find_references(struct task *task, struct diff *diff, const tag_list *tags,
+                            reference_list *references)
+{
+    const struct scope *scope = &diff->scopes[diff->subject];
+    const struct trace *arrays = diff->scopes[other_side(diff->subject)].trace;
+    for (size_t i = 0; i < arrays->dispatches.count && task_running(task); i++) {
+        const struct dispatch *array = &arrays->dispatches.items[i];
+        const struct tag_summary *tag = array->kernel ? find_tag(tags, array_name(array)) : NULL;
+        if (tag)
+            add_reference(task, scope, tag->name, array, references);
+        else if (arrays->dispatches.count > 1 && !scope->filter)
+            diff_add_note(task, diff, "the trace has no tag \"%.100s\", so that array is not compared",
+                          array_name(array));
+    }
+    LIST_SORT(references, compare_references);
+    if (references->count > 0)
+        return;
+    if (arrays->dispatches.count > 1) {
+        task_fail(task, GPUTRACE_E_INVALID, "no array of %.200s has the name of a tag that is to be compared",
+                  arrays->name);
+        return;
+    }
+
+    struct brief request = brief("say which tag the array is a reference for, %s", phrase(PHRASE_GIVE_TAG));
+    const struct tag_summary *tag = choose_default_tag(task, scope, tags, request.text);
+    if (tag)
+        add_reference(task, scope, tag->name, arrays->dispatches.items, references);
+}
+
+static void compare_with_reference(struct tensor_diff *state, const struct reference *reference)
+{
+    struct task *task = state->totals.task;
+    enum side logged = state->diff->subject;
+    enum side array = other_side(logged);
+    struct scope whole_array = {.trace = state->diff->scopes[array].trace};
+    struct tensor tensors[2] = {0};
+    if (tensor_build(task, &state->diff->scopes[logged], reference->logged, reference->tag,
+                     &tensors[logged]) &&
+        tensor_build(task, &whole_array, reference->array, array_name(reference->array), &tensors[array]) &&
+        fit_array(task, &tensors[array], &tensors[logged]))
+        compare_tensors(state, reference->tag, tensors);
+    tensor_free(&tensors[SIDE_A]);
+    tensor_free(&tensors[SIDE_B]);
+}
+
+/* The diff gets a pair for each dispatch that logged some of the tags. */
+static void compare_references_by_dispatch(struct tensor_diff *state, const reference_list *references)
+{
+    struct diff *diff = state->diff;
+    for (size_t i = 0; i < references->count && task_running(state->totals.task);) {
+        struct dispatch_pair pair;
+        pair.of[diff->subject] = references->items[i].logged;
+        pair.of[other_side(diff->subject)] = references->items[i].array;
+        if (!LIST_PUSH(state->totals.task, &diff->pairs, pair))
+            return;
+        begin_tensor_pair(state, diff->pairs.count - 1);
+        for (; i < references->count && references->items[i].logged == pair.of[diff->subject]; i++)
+            if (task_running(state->totals.task))
+                compare_with_reference(state, &references->items[i]);
+        end_tensor_pair(state);
+    }
+}
+
+static void compare_all(struct tensor_diff *state, const reference_list *references)
 {
     struct diff *diff = state->diff;
     const struct filter *filter = diff->scopes[diff->subject].filter;
     struct scope *array_scope = &diff->scopes[other_side(diff->subject)];
 
-    /* A filter on more than the tag and dispatch leaves elements of the trace out. Those of the array must
-     * not then count as having no partner, so none of them is in scope by itself. */
+    /* The filter speaks of the trace's tags and threads, so it does not apply to the array. If it is on more
+     * than the tag and dispatch, it leaves elements of the trace out. Those of the array must not then count
+     * as having no partner, so none of them is in scope by itself. */
     bool takes_part = filter && (filter_uses(filter) & ~(unsigned)(USES_TAG | USES_DISPATCH));
     uint64_t *empty_selection =
         takes_part ? selection_allocate(state->totals.task, array_scope->trace) : NULL;
-    array_scope->selection = empty_selection;
-
-    if (begin_tensor_pair(state, 0))
-        compare_tensors(state, tensors);
-    end_tensor_pair(state);
+    *array_scope = (struct scope){
+        .trace = array_scope->trace, .selection = empty_selection, .index = array_scope->index};
+    compare_references_by_dispatch(state, references);
     array_scope->selection = NULL;
     free(empty_selection);
-}
 
-static void pair_tag(struct tensor_diff *state, const char *name)
-{
-    /* The filter speaks of the trace's tags and threads, so it does not apply to the array. */
-    struct scope *array_scope = &state->diff->scopes[other_side(state->diff->subject)];
-    *array_scope = (struct scope){.trace = array_scope->trace, .index = array_scope->index};
-
-    struct tensor tensors[2] = {0};
-    if (build_tensors(state->totals.task, state->diff, name, tensors))
-        compare_fitted(state, tensors);
-    tensor_free(&tensors[SIDE_A]);
-    tensor_free(&tensors[SIDE_B]);
-
-    /* Only one tensor was compared, so a filter on its axes says all that there is to say. */
-    state->first_tensor.stands_for_threads = true;
-    text_clear(&state->first_tensor.filter_prefix);
+    /* If only one tensor was compared, a filter on its axes says all that there is to say. */
+    if (references->count == 1) {
+        state->first_tensor.stands_for_threads = true;
+        text_clear(&state->first_tensor.filter_prefix);
+    }
 }
 
 bool pair_with_array(struct tensor_diff *state)
 {
     struct task *task = state->totals.task;
-    const struct scope *scope = &state->diff->scopes[state->diff->subject];
-    tag_list tags;
-    if (summarise_tags(task, scope, &tags, NULL)) {
-        struct brief request =
-            brief("say which tag the array is a reference for, %s", phrase(PHRASE_GIVE_TAG));
-        const struct tag_summary *tag = choose_default_tag(task, scope, &tags, request.text);
-        if (tag)
-            pair_tag(state, tag->name);
-    }
+    struct diff *diff = state->diff;
+    tag_list tags = {0};
+    reference_list references = {0};
+    if (add_array_elements(task, diff->scopes[other_side(diff->subject)].trace) &&
+        summarise_tags(task, &diff->scopes[diff->subject], &tags, NULL))
+        find_references(task, diff, &tags, &references);
+    if (task_running(task))
+        compare_all(state, &references);
+    free(references.items);
     tag_list_free(&tags);
     return task_running(task);
 }

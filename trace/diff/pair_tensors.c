@@ -18,7 +18,7 @@ static void pair_by_name(struct tensor_diff *state, const char *name)
     }
 
     if (task_running(task) && (tensors[SIDE_A].shape.entries || tensors[SIDE_B].shape.entries))
-        compare_tensors(state, tensors);
+        compare_tensors(state, name, tensors);
     tensor_free(&tensors[SIDE_A]);
     tensor_free(&tensors[SIDE_B]);
 }

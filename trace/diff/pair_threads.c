@@ -76,10 +76,12 @@ static struct ranked_difference rank_difference(struct comparer *c, struct diffe
                                                 [BY_THREAD] = common_thread(c->pair, side, entry->thread)}};
 }
 
-/* Takes a thread of B, or NO_THREAD, with the step of its first difference. */
-static void add_affected_thread(struct comparer *c, uint64_t thread, uint64_t step)
+/* Takes a thread of B, or NO_THREAD, with its first difference and that one's entry. */
+static void add_affected_thread(struct comparer *c, uint64_t thread, const struct ranked_difference *first,
+                                const struct entry *entry)
 {
     struct chunk *chunk = c->chunk;
+    uint64_t step = first->order[BY_STEP];
     if (step < chunk->earliest_step) {
         affected_free(&chunk->earliest);
         chunk->earliest_step = step;
@@ -91,7 +93,13 @@ static void add_affected_thread(struct comparer *c, uint64_t thread, uint64_t st
 
     if (step == chunk->earliest_step)
         affected_add(c->task, &chunk->earliest, c->pair.of[SIDE_B], thread);
-    if (affected_add(c->task, &chunk->affected, c->pair.of[SIDE_B], thread))
+    if (!affected_add(c->task, &chunk->affected, c->pair.of[SIDE_B], thread))
+        return;
+
+    struct thread_difference own = {.positions = {first->at.positions[SIDE_A], first->at.positions[SIDE_B]},
+                                    .step = (uint32_t)step,
+                                    .site = entry->tag * 0x9E3779B9u + entry->location};
+    if (LIST_PUSH(c->task, &LIST_LAST(&chunk->affected)->firsts, own))
         (void)LIST_PUSH(c->task, &LIST_LAST(&chunk->affected)->errors, 0);
 }
 
@@ -125,7 +133,7 @@ static void record_difference(struct comparer *c, struct difference at, const st
         c->last_differing = ranked.order[BY_THREAD];
         if (comes_first(&ranked, &totals->first))
             totals->first = ranked;
-        add_affected_thread(c, thread, ranked.order[BY_STEP]);
+        add_affected_thread(c, thread, &ranked, entry);
     }
     if (thread != NO_THREAD && task_running(c->task))
         raise_thread_error(c->chunk, error);

@@ -18,6 +18,9 @@ static inline enum side other_side(enum side side)
  * all that are larger. */
 enum { ERROR_BINS = 26, LEAST_ERROR_POWER = -15 };
 
+/* The greatest error in a bin other than the last. */
+double error_bin_limit(size_t bin);
+
 /* Two dispatches that are compared. One is NULL if the other is unmatched. */
 struct dispatch_pair {
     const struct dispatch *of[2];
@@ -84,6 +87,15 @@ struct device_difference {
     struct scalar values[2]; /* TYPE_NONE for a side that lacks the tag */
 };
 
+enum { MAX_CLUSTERS = 6 };
+
+/* Some of the threads that differ in the first affected dispatch, or of the elements of the first tensor. */
+struct cluster {
+    char *pattern;  /* it selects them, and only others that differ; NULL if none was found */
+    uint64_t count; /* that are in no earlier cluster */
+    struct ranked_difference first;
+};
+
 struct diff {
     /* What was compared. A scope that has an index holds in it at least the threads that differ. */
     struct scope scopes[2];
@@ -110,13 +122,22 @@ struct diff {
     LIST(struct device_difference) device;
     difference_list differences; /* as many as were asked for: by dispatch and thread, and then by element */
 
-    /* The threads that differ. They are those of the subject, which is B unless only B is an array. */
+    /* The threads that differ. They are those of the subject, which is B unless only B is an array, or is
+     * flat. */
     enum side subject;
     affected_list affected;
     bool beyond_subject; /* some threads that differ are outside its grid, so `affected` lacks them */
     struct explanation explanation;
     affected_list origin; /* those that differ as early as the first does; empty if all do */
     struct explanation origin_explanation;
+
+    /* There are none if one pattern says it all. The first holds the first difference. */
+    struct cluster clusters[MAX_CLUSTERS];
+    size_t cluster_count;
+    uint64_t unclustered;
+    bool clusters_are_elements;
+
+    LIST(char *) notes; /* about what was compared, and what was not */
 };
 
 /* The side that a difference is listed under: B, unless B has no entry in it. */
@@ -146,3 +167,5 @@ static inline bool difference_in_scope(const struct diff *diff, struct differenc
             return true;
     return false;
 }
+
+bool diff_add_note(struct task *task, struct diff *diff, const char *format, ...) PRINTF_LIKE(3, 4);

@@ -2,6 +2,7 @@
  * for both. The entries that have no cell are then sorted by index and merged in the same way. */
 #include "trace/diff/tensor_diff.h"
 
+#include "trace/format/binary/array_trace.h"
 #include "trace/tensor/element_list.h"
 
 enum {
@@ -88,6 +89,7 @@ struct tensor_comparer {
     struct task *task;
     struct tensor *tensors; /* by side */
     struct tag_diff *tag;
+    struct tolerance tolerance;
     struct axes axes; /* large enough for both; cells are numbered along these */
 
     struct thread_set differing_cells;
@@ -162,7 +164,7 @@ static void compare_element(struct tensor_comparer *c, struct element_pair eleme
     struct error error = {.incomparable = true};
     bool agree = false;
     if (difference_is_paired(element.at)) {
-        agree = compare_values(&entries[SIDE_A].value, &entries[SIDE_B].value, &diff->tolerance, &error);
+        agree = compare_values(&entries[SIDE_A].value, &entries[SIDE_B].value, &c->tolerance, &error);
         totals_count_pair(&c->state->totals, c->tag, agree, &error);
     } else {
         c->tag->only[difference_side(element.at)]++;
@@ -343,15 +345,26 @@ static void keep_as_first(struct tensor_comparer *c)
     first->cells = c->differing_cells;
     c->differing_cells = (struct thread_set){0};
     text_clear(&first->filter_prefix);
-    tensor_filter_prefix(subject, &first->filter_prefix);
+    if (subject->shape.dispatch)
+        tensor_filter_prefix(subject, &first->filter_prefix);
+    for (int side = SIDE_A; side <= SIDE_B; side++) {
+        free(first->own_cells[side]);
+        first->own_axes[side] = c->tensors[side].shape.axes;
+        first->own_cells[side] = c->tensors[side].cells;
+        c->tensors[side].cells = NULL;
+    }
 }
 
-bool compare_tensors(struct tensor_diff *state, struct tensor tensors[2])
+bool compare_tensors(struct tensor_diff *state, const char *name, struct tensor tensors[2])
 {
     struct tensor_comparer c = {.state = state,
                                 .task = state->totals.task,
                                 .tensors = tensors,
-                                .tag = totals_by_name(&state->totals, tensors[state->diff->subject].name)};
+                                .tolerance = state->diff->tolerance,
+                                .tag = totals_by_name(&state->totals, name)};
+    for (int side = SIDE_A; side <= SIDE_B; side++)
+        if (tensors[side].shape.dispatch)
+            c.tolerance.fp8 = MAX(c.tolerance.fp8, tensors[side].shape.dispatch->fp8);
     if (!c.tag)
         return false;
 
@@ -374,9 +387,43 @@ bool compare_tensors(struct tensor_diff *state, struct tensor tensors[2])
     return task_running(c.task);
 }
 
+struct ranked_difference dense_difference(struct diff *diff, size_t pair, uint64_t n)
+{
+    struct ranked_difference ranked = {.present = true, .order = {[BY_PAIR] = pair, [BY_THREAD] = n}};
+    for (int side = SIDE_A; side <= SIDE_B; side++)
+        ranked.at.positions[side] =
+            array_entry(diff->scopes[side].trace, diff->pairs.items[pair].of[side], n);
+    return ranked;
+}
+
+struct ranked_difference difference_in_cell(struct tensor_diff *state, uint64_t cell)
+{
+    const struct differing_tensor *tensor = &state->first_tensor;
+    size_t pair = state->diff->first.order[BY_PAIR];
+    if (tensor->is_dense)
+        return dense_difference(state->diff, pair, cell);
+
+    struct ranked_difference ranked = {.present = true, .order = {[BY_PAIR] = pair, [BY_THREAD] = cell}};
+    struct tensor_index index = unflatten_index(&tensor->axes, cell);
+    for (int side = SIDE_A; side <= SIDE_B; side++) {
+        const struct axes *axes = &tensor->own_axes[side];
+        bool has_cell = tensor->own_cells[side] != NULL;
+        for (unsigned axis = 0; axis < axes->rank; axis++)
+            has_cell &= (uint32_t)index.at[axis] < axes->of[axis].size;
+        /* An unwritten cell holds 0, which gives NO_POSITION. */
+        ranked.at.positions[side] =
+            has_cell ? tensor->own_cells[side][tensor_cell(axes, &index)] - 1 : NO_POSITION;
+    }
+    return ranked;
+}
+
 void tensor_diff_free(struct tensor_diff *state)
 {
+    struct differing_tensor *first = &state->first_tensor;
     totals_free(&state->totals);
-    free(state->first_tensor.cells.bytes.items);
-    text_free(&state->first_tensor.filter_prefix);
+    if (!first->is_dense)
+        free(first->cells.bytes.items);
+    free(first->own_cells[SIDE_A]);
+    free(first->own_cells[SIDE_B]);
+    text_free(&first->filter_prefix);
 }

@@ -27,17 +27,23 @@ struct tag_diff *totals_by_name(struct diff_totals *totals, const char *name)
     return totals_by_id(totals, tag_id_of_name(totals->task, &totals->table, name));
 }
 
-void totals_count_error(struct diff_totals *totals, double absolute)
-{
-    static const double limits[ERROR_BINS - 1] = {1e-15, 1e-14, 1e-13, 1e-12, 1e-11, 1e-10, 1e-9, 1e-8, 1e-7,
+static const double bin_limits[ERROR_BINS - 1] = {1e-15, 1e-14, 1e-13, 1e-12, 1e-11, 1e-10, 1e-9, 1e-8, 1e-7,
                                                   1e-6,  1e-5,  1e-4,  1e-3,  1e-2,  1e-1,  1e0,  1e1,  1e2,
                                                   1e3,   1e4,   1e5,   1e6,   1e7,   1e8,   1e9};
 
-    /* Counting the limits below it needs no branch, where a search would mispredict. */
-    size_t bin = 0;
-    for (size_t i = 0; i < COUNT_OF(limits); i++)
-        bin += absolute > limits[i];
-    totals->error_bins[bin]++;
+double error_bin_limit(size_t bin)
+{
+    return bin_limits[bin];
+}
+
+/* The exponent settles the bin but for one comparison, since a power of two spans less than a bin. */
+size_t error_bin(double absolute)
+{
+    enum { LOG10_OF_2 = 1233, LOG_SHIFT = 12, BIAS = 1023, OFFSET = 400 };
+    int exponent = (int)(double_bits(absolute) >> 52) - BIAS;
+    int power = ((exponent * LOG10_OF_2 + (OFFSET << LOG_SHIFT)) >> LOG_SHIFT) - OFFSET;
+    int bin = MIN(MAX(power - LEAST_ERROR_POWER, 0), ERROR_BINS - 3);
+    return (size_t)bin + (absolute > bin_limits[bin]) + (absolute > bin_limits[bin + 1]);
 }
 
 static void merge_tags(struct diff_totals *into, const struct diff_totals *from)
@@ -93,6 +99,19 @@ void totals_move_to_diff(struct diff_totals *totals, struct diff *diff)
         if (LIST_PUSH(totals->task, &diff->tags, tag))
             totals->table.tags.items[id].name = NULL;
     }
+}
+
+bool diff_add_note(struct task *task, struct diff *diff, const char *format, ...)
+{
+    struct text note = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vformat(&note, format, arguments);
+    va_end(arguments);
+    if (!note.failed && LIST_PUSH(task, &diff->notes, note.bytes))
+        return true;
+    text_free(&note);
+    return task_out_of_memory(task);
 }
 
 void totals_free(struct diff_totals *totals)

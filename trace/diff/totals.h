@@ -26,8 +26,8 @@ static inline struct tag_diff *totals_by_id(struct diff_totals *totals, uint32_t
 
 struct tag_diff *totals_by_name(struct diff_totals *totals, const char *name);
 
-/* Adds an absolute error that is above zero to the histogram. */
-void totals_count_error(struct diff_totals *totals, double absolute);
+/* The bin of an absolute error that is above zero. */
+size_t error_bin(double absolute);
 
 /* Counts one pair of entries under one of the totals' tags. */
 static inline void totals_count_pair(struct diff_totals *totals, struct tag_diff *tag, bool agree,
@@ -36,7 +36,7 @@ static inline void totals_count_pair(struct diff_totals *totals, struct tag_diff
     tag->compared++;
     error_include(&tag->largest, error);
     if (error->absolute > 0 && !error->incomparable)
-        totals_count_error(totals, error->absolute);
+        totals->error_bins[error_bin(error->absolute)]++;
     if (!agree)
         tag->differing++;
     if (error->incomparable)

@@ -21,14 +21,20 @@ extern const char *const dispatch_status_names[DISPATCH_STATUSES];
 /* What some recorded memory holds, taken as an array of one type. */
 struct contents {
     enum type type;
+    enum fp8 fp8; /* as in struct array */
     uint64_t count, nan, inf;
     struct scalar min, max, mean; /* of the finite elements; TYPE_NONE if there are none */
 };
 
+static inline const char *contents_type_name(const struct contents *contents)
+{
+    return contents->fp8 ? fp8_names[contents->fp8] : type_infos[contents->type].name;
+}
+
 /* Memory that a recorded dispatch could write, as the dispatch left it. */
 struct dispatch_output {
     const struct resource *resource;
-    bool has_type; /* false if it holds several types, or 8-bit floats, and so is taken as plain words or
+    bool has_type; /* false if it holds several types, and so is taken as plain words or
                       bytes */
     struct contents contents;
     uint64_t new_nan;       /* elements that are NaN, and were not before the dispatch */

@@ -13,6 +13,7 @@ struct view {
     const struct region *region;
     uint64_t offset, range;
     enum type type;
+    enum fp8 fp8;
 };
 
 struct measurer {
@@ -33,9 +34,10 @@ static void *load_view(struct measurer *measurer, const struct view *view, enum 
     blob.bytes = NULL;
     if (!blob_load(measurer->task, measurer->folder, view->region->size, &blob) || !blob.bytes)
         return NULL;
-    uint64_t count = view->range / element_size(view->type);
-    *array = (struct array){
-        .type = view->type, .rank = 1, .shape = {count}, .count = count, .data = blob.bytes + view->offset};
+    *array =
+        (struct array){.type = view->type, .fp8 = view->fp8, .rank = 1, .data = blob.bytes + view->offset};
+    array->count = view->range / array_item_size(array);
+    array->shape[0] = array->count;
     return (void *)blob.bytes;
 }
 
@@ -69,6 +71,7 @@ static struct contents scan_view(struct measurer *measurer, const struct view *v
         if (scan.parts[i].count > 0)
             moments_merge(all, &scan.parts[i]);
     return (struct contents){.type = view->type,
+                             .fp8 = view->fp8,
                              .count = all->count,
                              .nan = all->nan,
                              .inf = all->inf,
@@ -80,7 +83,7 @@ static struct contents scan_view(struct measurer *measurer, const struct view *v
 static uint64_t view_key(const struct view *view, enum moment moment)
 {
     const uint64_t parts[] = {string_key(view->region->at[moment].hash), view->offset, view->range,
-                              view->type};
+                              view->type, view->fp8};
     return bytes_key(parts, sizeof parts);
 }
 
@@ -102,11 +105,13 @@ static struct contents contents_of(struct measurer *measurer, const struct view 
 static struct view view_of(const struct measurer *measurer, const struct job *job,
                            const struct resource *resource)
 {
-    enum type type = measurer->choice->type;
+    const struct output_choice *choice = measurer->choice;
+    struct array own = resource_layout(job, resource);
     return (struct view){.region = &job->regions.items[resource->region],
                          .offset = resource->offset,
                          .range = resource->range,
-                         .type = type != TYPE_NONE ? type : resource_layout(job, resource).type};
+                         .type = choice->type != TYPE_NONE ? choice->type : own.type,
+                         .fp8 = choice->type != TYPE_NONE ? choice->fp8 : own.fp8};
 }
 
 /* Memory that a kernel may write often holds old NaNs in parts that it leaves alone. */

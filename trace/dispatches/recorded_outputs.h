@@ -7,6 +7,7 @@
 struct output_choice {
     const char *binding; /* only outputs of this id or name, or NULL */
     enum type type;      /* take them as this type, or TYPE_NONE */
+    enum fp8 fp8;        /* as in struct array */
 };
 
 /* The first output in which a dispatch made a NaN or, if none did, the first that holds one. */

@@ -174,7 +174,7 @@ static bool is_worth_showing(const struct space *space, const struct thread_set 
 }
 
 bool search_approximate(struct task *task, const struct space *space, const struct sampled_set *sampled,
-                        struct pattern *best, struct fit *fit)
+                        uint64_t seed, struct pattern *best, struct fit *fit)
 {
     term_list terms = {0};
     propose_all_terms(task, space, sampled, &terms);
@@ -184,7 +184,8 @@ bool search_approximate(struct task *task, const struct space *space, const stru
         if (!add_best_term(space, sampled, &terms, best))
             break;
     free(terms.items);
-    if (best->count == 0)
+    struct point seed_point = point_of(space, seed);
+    if (best->count == 0 || (seed != NO_THREAD && !all_terms_hold(best, &seed_point)))
         return false;
 
     struct run_cursor members = {.set = sampled->set};

@@ -6,7 +6,7 @@
 
 enum { BITS_OF_COORDINATE = 2, BITS_OF_POWER_OF_TWO = 3, MARGIN_BITS = 3 };
 
-static double pattern_bits(const struct space *space, const struct pattern *pattern)
+double pattern_bits(const struct space *space, const struct pattern *pattern)
 {
     double bits = MARGIN_BITS;
     for (int i = 0; i < pattern->count; i++) {

@@ -4,6 +4,8 @@
 
 #include "trace/explain/check.h"
 
+double pattern_bits(const struct space *space, const struct pattern *pattern);
+
 /* For a pattern that selects exactly the set. */
 bool exact_fit_is_chance(const struct space *space, const struct thread_set *set,
                          const struct pattern *pattern);

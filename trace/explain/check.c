@@ -3,6 +3,8 @@
  * answer will last, and the check leaps from one change to the next. */
 #include "trace/explain/check.h"
 
+#include "trace/explain/check_bitmap.h"
+
 /* The check gives up after this many leaps, and so many more for each run of the set. */
 enum { BASE_STEPS = 1 << 22, STEPS_PER_RUN = 64 };
 
@@ -118,6 +120,10 @@ static int extent_terms(const struct space *space, struct term terms[3])
 bool check_pattern(struct task *task, const struct space *space, const struct pattern *pattern,
                    struct run_cursor members, bool exhaustive, struct fit *fit)
 {
+    /* With few runs, leaping is quicker even than taking 64 at a time. */
+    if (members.set->is_bitmap && space->names && members.set->runs > space->threads / 1024)
+        return check_pattern_on_bitmap(task, space, pattern, members, exhaustive, fit);
+
     const struct geometry *g = space->geometry;
     struct term extent[3];
     int extent_count = extent_terms(space, extent);

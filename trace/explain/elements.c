@@ -65,19 +65,24 @@ static void list_elements(const struct element_set *set, const struct element_gr
     }
 }
 
-/* Writes an exact pattern, or else an approximate one if the set is too long to list. Returns whether it
- * wrote an exact one. */
-static bool search_elements(struct task *task, const struct element_grid *grid,
-                            const struct thread_set *cells, struct text *out)
+static struct space space_of(const struct element_grid *grid)
 {
     const struct geometry *g = &grid->geometry;
-    struct space space = {
+    return (struct space){
         .geometry = g,
         .threads = g->threads,
         .extent = {g->size[0], g->size[1], g->size[2]},
         .names = grid->coordinate_names,
     };
+}
 
+/* Writes an exact pattern, or else an approximate one if the set is too long to list. Returns whether it
+ * wrote an exact one. */
+static bool search_elements(struct task *task, const struct element_grid *grid, const struct element_set *set,
+                            struct text *out)
+{
+    const struct thread_set *cells = set->cells;
+    struct space space = space_of(grid);
     struct pattern best = {.cost = COST_OF_NO_PATTERN};
     struct sampled_set sampled;
     if (sample_set(task, &space, cells, &sampled))
@@ -88,8 +93,8 @@ static bool search_elements(struct task *task, const struct element_grid *grid,
     struct fit fit;
     if (exact) {
         pattern_text(&space, &best, out);
-    } else if (wants_approximation && search_approximate(task, &space, &sampled, &best, &fit)) {
-        text_add(out, "approximately ");
+    } else if (wants_approximation && search_approximate(task, &space, &sampled, set->seed, &best, &fit)) {
+        text_add(out, APPROXIMATELY);
         pattern_text(&space, &best, out);
     }
     sampled_set_free(&sampled);
@@ -134,7 +139,7 @@ bool explain_elements(struct task *task, const struct element_set *set, struct e
     struct text text = {0};
     bool exact = false;
     if (count > 1 && lay_out_grid(set->axes, &grid))
-        exact = search_elements(task, &grid, set->cells, &text);
+        exact = search_elements(task, &grid, set, &text);
     if (!exact && count <= MAX_LISTED_ELEMENTS) {
         list_elements(set, &grid, &text);
         exact = true;
@@ -145,5 +150,28 @@ bool explain_elements(struct task *task, const struct element_set *set, struct e
         return task_out_of_memory(task);
     if (exact && set->lead && text.bytes)
         prefer_elements(task, set->lead, explanation);
+    return task_running(task);
+}
+
+bool split_elements(struct task *task, const struct element_set *set, struct parts *parts)
+{
+    struct element_grid grid = {0};
+    name_axes(set, &grid);
+    if (!lay_out_grid(set->axes, &grid))
+        return true;
+    struct space space = space_of(&grid);
+    struct cover cover;
+    find_cover_of(task, &space, set->cells, set->seed, &cover);
+
+    struct element_set seed_alone = *set;
+    seed_alone.cells = &(struct thread_set){.last = {set->seed, set->seed + 1}, .count = 1};
+    for (size_t i = 0; i < cover.count; i++) {
+        struct text text = {0};
+        if (cover.parts[i].pattern.count > 0)
+            pattern_text(&space, &cover.parts[i].pattern, &text);
+        else
+            list_elements(&seed_alone, &grid, &text);
+        add_part(task, &cover.parts[i], &text, parts);
+    }
     return task_running(task);
 }

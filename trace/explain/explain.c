@@ -99,6 +99,12 @@ static void adopt_pattern(const struct space *space, const struct pattern *patte
             result->lanes_estimated = true;
 }
 
+static uint64_t seed_in(const struct explainer *explainer, const struct affected *affected)
+{
+    const struct entry *seed = explainer->seed;
+    return seed && seed->dispatch == affected->dispatch ? seed->thread : NO_THREAD;
+}
+
 /* Writes the best filter that it finds to `text`, and sets the rest of the result but for its `pattern`. */
 static void search(struct explainer *explainer, const struct space *space, const struct affected *affected,
                    struct text *text, struct explanation *result)
@@ -122,7 +128,8 @@ static void search(struct explainer *explainer, const struct space *space, const
         adopt_pattern(space, &best, text, result);
     } else if (listable) {
         list_threads(space->geometry, set, text);
-    } else if (thorough && search_approximate(task, space, &sampled, &best, &fit)) {
+    } else if (thorough &&
+               search_approximate(task, space, &sampled, seed_in(explainer, affected), &best, &fit)) {
         result->exact = false;
         result->covered = fit.covered;
         result->extra = fit.extra.count;
@@ -166,6 +173,33 @@ static bool explain_dispatch(struct explainer *explainer, const struct affected 
     if (text.failed)
         return task_out_of_memory(explainer->task);
     return task_running(explainer->task);
+}
+
+bool split_threads(struct explainer *explainer, const struct affected *affected, uint64_t seed,
+                   struct parts *parts)
+{
+    struct space space = space_for(explainer, affected);
+    struct cover cover = {0};
+    if (space.geometry->known != KNOWS_NOTHING)
+        find_cover_of(explainer->task, &space, &affected->threads, seed, &cover);
+    for (size_t i = 0; i < cover.count; i++) {
+        const struct cover_part *part = &cover.parts[i];
+        struct text text = {0};
+        if (part->pattern.count > 0)
+            pattern_text(&space, &part->pattern, &text);
+        else
+            list_threads(space.geometry, &(struct thread_set){.last = {seed, seed + 1}, .count = 1}, &text);
+        add_part(explainer->task, part, &text, parts);
+    }
+    return task_running(explainer->task);
+}
+
+void add_part(struct task *task, const struct cover_part *part, struct text *pattern, struct parts *parts)
+{
+    if (pattern->failed)
+        task_out_of_memory(task);
+    parts->items[parts->count++] =
+        (struct part){.pattern = pattern->bytes, .count = part->count, .first = part->first};
 }
 
 /* ---- Several dispatches ---- */

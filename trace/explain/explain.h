@@ -2,8 +2,12 @@
  * 48`. explain.c does this for threads, and elements.c for the elements of a tensor. */
 #pragma once
 
+#include "trace/explain/cover.h"
 #include "trace/explain/explainer.h"
 #include "trace/explain/hint.h"
+
+/* What a pattern of elements starts with if it is not exact. */
+#define APPROXIMATELY "approximately "
 
 /* It owns its strings, but for `hint`. All zeros is safe to free. */
 struct explanation {
@@ -38,11 +42,29 @@ struct element_set {
     /* What a filter needs before a pattern of axes: see tensor_filter_prefix(). It is NULL unless the threads
      * that wrote the elements are exactly the affected ones. */
     const char *lead;
+
+    uint64_t seed; /* a cell for which any pattern must hold, or UINT64_MAX */
 };
 
 /* Adds the pattern of the elements to an explanation of threads. If it is exact, and the set has a `lead`, it
  * replaces `where` and `pattern`. */
 bool explain_elements(struct task *task, const struct element_set *set, struct explanation *explanation);
+
+/* A set that is split into patterns: see cover.h. All zeros to begin with. The caller frees each pattern. */
+struct parts {
+    struct part {
+        char *pattern;
+        uint64_t count, first;
+    } items[MAX_COVER_PARTS];
+    size_t count;
+};
+
+bool split_threads(struct explainer *explainer, const struct affected *affected, uint64_t seed,
+                   struct parts *parts);
+bool split_elements(struct task *task, const struct element_set *set, struct parts *parts);
+
+/* For those two. It takes the text over. */
+void add_part(struct task *task, const struct cover_part *part, struct text *pattern, struct parts *parts);
 
 void explanation_free(struct explanation *explanation);
 

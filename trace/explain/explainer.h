@@ -11,12 +11,15 @@ enum effort {
     EFFORT_FULL      /* logged values, and approximate patterns */
 };
 
-/* Set the first four fields and zero the rest. One explainer can serve for many explanations. */
+/* Set the first five fields and zero the rest. One explainer can serve for many explanations. */
 struct explainer {
     struct task *task;
     struct trace *trace;       /* it must have been surveyed */
     const struct index *index; /* of the whole trace; may be NULL */
     enum effort effort;
+
+    /* If it is not NULL, a pattern that is only approximate must hold for this entry's thread. */
+    const struct entry *seed;
 
     /* How far the threads that logged reach in the dispatch last measured: see padding.c. */
     const struct dispatch *measured;

@@ -335,9 +335,8 @@ bool search_logged_values(const struct explainer *explainer, const struct affect
 
     search.members = bits_allocate(explainer->task, search.threads);
     search.seen = bits_allocate(explainer->task, search.threads);
-    for (struct run_cursor at = {.set = &affected->threads}; search.members && run_next(&at);)
-        for (uint64_t thread = at.run.first; thread < at.run.end; thread++)
-            bit_set(search.members, thread);
+    if (search.members)
+        thread_set_to_bits(&affected->threads, search.members);
 
     bool found = task_running(explainer->task) && find_filter(&search, out);
     free(search.members);

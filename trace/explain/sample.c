@@ -8,12 +8,17 @@ enum {
     INNER_RUNS = 128 /* and those of about this many in between */
 };
 
-bool sample_add(struct task *task, const struct space *space, struct sample *sample, uint64_t thread)
+struct point point_of(const struct space *space, uint64_t thread)
 {
     struct point point;
     for (int c = 0; c < COORD_COUNT; c++)
         point.at[c] = coordinate_of(space->geometry, thread, c);
+    return point;
+}
 
+bool sample_add(struct task *task, const struct space *space, struct sample *sample, uint64_t thread)
+{
+    struct point point = point_of(space, thread);
     for (int axis = 0; axis < 3; axis++)
         if (point.at[COORD_X + axis] >= space->extent[axis])
             return true;
@@ -49,21 +54,27 @@ static bool add_uniform(struct task *task, const struct space *space, struct run
             rank = stratum * stride + jitter(stratum, stride);
         }
         before += length;
+        before += run_skip(&at, rank - before);
     }
     sample->uniform = sample->points.count;
     return true;
 }
 
-static bool add_run_ends(struct task *task, const struct space *space, struct run_cursor at,
+static bool add_run_ends(struct task *task, const struct space *space, struct run_cursor at, uint64_t count,
                          struct sample *sample)
 {
     uint64_t runs = at.set->runs;
     uint64_t stride = runs / INNER_RUNS + 1;
     uint64_t next_inner = 0;
-    for (uint64_t i = 0; run_next(&at); i++) {
+    for (uint64_t i = 0; i <= runs && run_next(&at); i++) {
         bool is_inner = i >= OUTER_RUNS && i + OUTER_RUNS < runs;
-        if (is_inner && i < next_inner)
+        if (is_inner && i < next_inner) {
+            /* Runs of the usual length stand in for those that are skipped, which are not counted. */
+            uint64_t usual_length = divide_up(count, runs);
+            uint64_t wanted = MIN(next_inner, runs - OUTER_RUNS) - i;
+            i += run_skip(&at, wanted * usual_length) / usual_length;
             continue;
+        }
         next_inner = i + 1 + jitter(i, 2 * stride);
 
         uint64_t last = at.run.end - 1;
@@ -82,7 +93,7 @@ static bool sample_threads(struct task *task, const struct space *space, struct 
     if (!add_uniform(task, space, threads, count, sample))
         return false;
     bool took_all = count <= UNIFORM_POINTS;
-    return took_all || add_run_ends(task, space, threads, sample);
+    return took_all || add_run_ends(task, space, threads, count, sample);
 }
 
 bool sample_set(struct task *task, const struct space *space, const struct thread_set *set,

@@ -21,5 +21,7 @@ bool sample_set(struct task *task, const struct space *space, const struct threa
                 struct sampled_set *sampled);
 void sampled_set_free(struct sampled_set *sampled);
 
+struct point point_of(const struct space *space, uint64_t thread);
+
 /* Adds one thread, unless it is padding. */
 bool sample_add(struct task *task, const struct space *space, struct sample *sample, uint64_t thread);

@@ -46,7 +46,49 @@ bool thread_set_add(struct task *task, struct thread_set *set, struct run run)
     return true;
 }
 
+VECTORISED static void count_members_and_runs(const uint64_t *bits, size_t words, struct thread_set *set)
+{
+    uint64_t previous = 0;
+    for (size_t word = 0; word < words; word++) {
+        set->count += count_bits(bits[word]);
+        set->runs += count_bits(bits[word] & ~(bits[word] << 1 | previous >> 63));
+        previous = bits[word];
+        if (previous)
+            set->last.end = 64 * word + bit_length(previous);
+    }
+}
+
+struct thread_set thread_set_of_bits(uint64_t *bits, uint64_t count)
+{
+    size_t words = count / 64 + 1;
+    struct thread_set set = {.bytes = {.items = (uint8_t *)bits, .count = words * sizeof *bits},
+                             .is_bitmap = true};
+    count_members_and_runs(bits, words, &set);
+    return set;
+}
+
 /* ---- Reading a set ---- */
+
+void thread_set_to_bits(const struct thread_set *set, uint64_t *bits)
+{
+    if (set->is_bitmap) {
+        memcpy(bits, set->bytes.items, divide_up(set->last.end, 64) * sizeof *bits);
+        return;
+    }
+    for (struct run_cursor at = {.set = set}; run_next(&at);)
+        for (uint64_t thread = at.run.first; thread < at.run.end; thread++)
+            bit_set(bits, thread);
+}
+
+/* The first bit from `from` on that differs from those of `skipped`. There must be one. */
+static uint64_t next_other_bit(const uint64_t *bits, uint64_t from, uint64_t skipped)
+{
+    uint64_t word = from / 64;
+    uint64_t others = (bits[word] ^ skipped) & UINT64_MAX << from % 64;
+    while (!others)
+        others = bits[++word] ^ skipped;
+    return 64 * word + lowest_bit(others);
+}
 
 static uint64_t take_number(struct run_cursor *cursor)
 {
@@ -62,7 +104,11 @@ static uint64_t take_number(struct run_cursor *cursor)
 static bool next_member_run(struct run_cursor *cursor, struct run *run)
 {
     const struct thread_set *set = cursor->set;
-    if (cursor->offset < set->bytes.count) {
+    if (set->is_bitmap && cursor->member_end < set->last.end) {
+        const uint64_t *bits = (const uint64_t *)set->bytes.items;
+        run->first = next_other_bit(bits, cursor->member_end, 0);
+        run->end = next_other_bit(bits, run->first, UINT64_MAX);
+    } else if (!set->is_bitmap && cursor->offset < set->bytes.count) {
         run->first = cursor->member_end + take_number(cursor);
         run->end = run->first + take_number(cursor);
     } else if (cursor->member_end < set->last.end) {
@@ -96,6 +142,21 @@ static bool next_gap(struct run_cursor *cursor)
 bool run_next(struct run_cursor *cursor)
 {
     return cursor->complement_end ? next_gap(cursor) : next_member_run(cursor, &cursor->run);
+}
+
+VECTORISED uint64_t run_skip(struct run_cursor *cursor, uint64_t most)
+{
+    enum { WORTH_SKIPPING = 4096 };
+    if (!cursor->set->is_bitmap || most < WORTH_SKIPPING)
+        return 0;
+    const uint64_t *bits = (const uint64_t *)cursor->set->bytes.items;
+    uint64_t flip = cursor->complement_end ? UINT64_MAX : 0;
+    uint64_t passed = 0;
+    uint64_t at = cursor->member_end;
+    for (; at + 64 < cursor->set->last.end && passed + 64 <= most; at += 64 - at % 64)
+        passed += count_bits((bits[at / 64] ^ flip) >> at % 64);
+    cursor->member_end = at;
+    return passed;
 }
 
 /* A set has only one encoding, so the bytes can be compared. */
@@ -157,9 +218,13 @@ bool affected_append(struct task *task, affected_list *list, const affected_list
         struct affected *to = last_for(task, list, from->dispatch);
         if (!to || !LIST_RESERVE(task, &to->errors, to->errors.count + from->errors.count))
             return false;
+        if (!LIST_RESERVE(task, &to->firsts, to->firsts.count + from->firsts.count))
+            return false;
 
         for (size_t e = 0; e < from->errors.count; e++)
             to->errors.items[to->errors.count++] = from->errors.items[e];
+        for (size_t e = 0; e < from->firsts.count; e++)
+            to->firsts.items[to->firsts.count++] = from->firsts.items[e];
         for (struct run_cursor at = {.set = &from->threads}; run_next(&at);)
             if (!thread_set_add(task, &to->threads, at.run))
                 return false;
@@ -172,6 +237,7 @@ void affected_free(affected_list *list)
     for (size_t i = 0; i < list->count; i++) {
         free(list->items[i].threads.bytes.items);
         free(list->items[i].errors.items);
+        free(list->items[i].firsts.items);
     }
     free(list->items);
     *list = (affected_list){0};

@@ -15,7 +15,14 @@ struct thread_set {
     struct run last;      /* it may still grow, so it is not in `bytes` */
     uint64_t count;       /* of threads */
     uint64_t runs;
+    bool is_bitmap; /* `bytes` has a bit for each thread instead, and nothing can be added */
 };
+
+/* Takes over a bitmap of `count` bits, from bits_allocate(). It suits a set with very many runs. */
+struct thread_set thread_set_of_bits(uint64_t *bits, uint64_t count);
+
+/* Sets the bit of each member. */
+void thread_set_to_bits(const struct thread_set *set, uint64_t *bits);
 
 /* The run must not begin before the last one added. It may overlap it. */
 bool thread_set_add(struct task *task, struct thread_set *set, struct run run);
@@ -40,11 +47,23 @@ struct run_cursor {
 
 bool run_next(struct run_cursor *cursor);
 
+/* In a set that is a bitmap, passes over at most `most` of the threads that the cursor would visit, a word at
+ * a time. Returns how many that was. It does nothing in any other set. */
+uint64_t run_skip(struct run_cursor *cursor, uint64_t most);
+
+/* Where a thread of a diff first differs. */
+struct thread_difference {
+    uint32_t positions[2]; /* as in struct difference */
+    uint32_t step;
+    uint32_t site; /* a hash of the call */
+};
+
 /* The threads of one dispatch that have some finding or difference. */
 struct affected {
     const struct dispatch *dispatch;
     struct thread_set threads;
-    LIST(float) errors; /* in a diff: the greatest error of each thread, in order */
+    LIST(float) errors;                    /* in a diff: the greatest error of each thread, in order */
+    LIST(struct thread_difference) firsts; /* likewise, until tensors have been compared */
 };
 
 /* In the order of the dispatches. */

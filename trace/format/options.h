@@ -16,8 +16,9 @@ struct binding_choice {
 struct open_options {
     uint64_t size[3]; /* of the grid, in threads */
     uint32_t group_size[3];
-    const char *tags_path; /* a .tags.json whose names overrule the file's own */
-    const char *pattern;   /* of a text log's lines */
-    struct binding_choice binding;
+    const char *tags_path;         /* a .tags.json whose names overrule the file's own */
+    const char *pattern;           /* of a text log's lines */
+    struct binding_choice binding; /* its `layout` also types the raw items of an array */
+    bool leaves_elements;          /* of arrays in their files, which only diff_traces() can then use */
     struct input *opened; /* if this holds the file already, the trace takes it over and leaves it empty */
 };

@@ -110,6 +110,7 @@ void trace_remove_dispatches(struct trace *trace, size_t keep)
 {
     while (trace->dispatches.count > keep) {
         struct dispatch *dispatch = LIST_LAST(&trace->dispatches);
+        free(dispatch->array);
         free(dispatch->kernel);
         free(dispatch->metadata);
         free(dispatch->past_limit);

@@ -87,10 +87,12 @@ struct dispatch {
 
     const struct slot *slots;
     uint32_t slot_count;
-    bool metal;        /* the slots are in metal-debug's layout: see slot_from_metal() */
-    bool is_array;     /* it came from an array, whose nth element is thread n's */
-    bool silent;       /* no thread reached a debug call */
-    void *owned_slots; /* the same as `slots` if those are a copy that must be freed, and otherwise NULL */
+    bool metal;          /* the slots are in metal-debug's layout: see slot_from_metal() */
+    bool is_array;       /* it came from an array, whose nth element is thread n's */
+    enum fp8 fp8;        /* what that array's elements were stored as */
+    struct array *array; /* where they lie, if that is in the trace's input: see array_trace.h */
+    bool silent;         /* no thread reached a debug call */
+    void *owned_slots;   /* the same as `slots` if those are a copy that must be freed, and otherwise NULL */
 
     /* Set by trace_seal(). */
     uint32_t base; /* the position of its first slot; a multiple of 64, so that bitmap words are not shared */
@@ -141,6 +143,8 @@ struct trace {
     uint32_t skipped_dispatches;    /* that a replay could not run, and so are not among its own */
     uint32_t unreplayed_dispatches; /* of the program, which were not recorded or not chosen for a replay */
 
+    bool lacks_elements; /* its arrays' elements are not entries yet: see array_trace.h */
+    bool was_retyped;    /* the user's type applied to some array */
     bool is_text;
     uint64_t lines_skipped; /* lines of a text log that were not understood */
     LIST(struct symbols *) symbols;
@@ -192,12 +196,14 @@ bool trace_seal(struct task *task, struct trace *trace);
 
 /* ---- Asking about a sealed trace ---- */
 
-/* The name of the one tag of a trace that is an array. */
+/* The name of the one tag of an array that has no name of its own. */
 #define ARRAY_TAG "array"
 
+/* Whether it is an array, or a file of several. */
 static inline bool trace_is_array(const struct trace *trace)
 {
-    return trace->dispatches.count == 1 && trace->dispatches.items[0].is_array;
+    return trace->dispatches.count > 0 && trace->dispatches.items[0].is_array &&
+           LIST_LAST(&trace->dispatches)->is_array;
 }
 
 /* A tensor that the symbols do not declare is seen only once its block has been surveyed. */

@@ -20,6 +20,8 @@ const struct type_info type_infos[TYPE_COUNT] = {
     [TYPE_F64] = {.name = "f64", .bits = 64, .fraction_bits = 52, .is_signed = true},
 };
 
+const char *const fp8_names[FP8_KINDS] = {[FP8_E4M3] = "e4m3", [FP8_E5M2] = "e5m2"};
+
 /* f16 comes before bf16, so a 16-bit float is the former. */
 enum type number_type(bool is_float, uint32_t width, bool is_signed)
 {
@@ -59,11 +61,19 @@ static double half_to_double(uint64_t bits)
     return bits & SIGN ? -magnitude : magnitude;
 }
 
-static double double_from_bits(uint64_t bits)
+/* An e5m2 is the upper byte of an f16. An e4m3 has a bias of 7, no infinity, and one NaN of each sign. */
+struct scalar scalar_from_fp8(uint8_t bits, enum fp8 kind)
 {
-    double x;
-    memcpy(&x, &bits, sizeof x);
-    return x;
+    enum { SIGN = 0x80, HALF_NAN = 0x7E00 };
+    if (kind == FP8_E5M2)
+        return (struct scalar){(uint64_t)bits << 8, TYPE_F16};
+    uint64_t sign = (uint64_t)(bits & SIGN) << 8;
+    uint64_t magnitude = bits & (SIGN - 1);
+    if (magnitude == SIGN - 1)
+        return (struct scalar){sign | HALF_NAN, TYPE_F16};
+
+    /* In an f16's place, its bits mean 2^8 times too little. */
+    return scalar_round(half_to_double(sign | magnitude << 7) * 0x1p8, TYPE_F16);
 }
 
 double scalar_to_double(struct scalar s)

@@ -29,6 +29,11 @@ enum { NARROW_TYPE_COUNT = TYPE_I64 };
 
 enum { MAX_COMPONENTS = 4 };
 
+/* Floats of 8 bits, which only arrays and buffers hold. They are read as f16, which holds them exactly. */
+enum fp8 { NOT_FP8, FP8_E4M3, FP8_E5M2, FP8_KINDS };
+
+extern const char *const fp8_names[FP8_KINDS];
+
 struct type_info {
     const char *name;
     uint8_t bits;
@@ -115,6 +120,18 @@ static inline struct scalar scalar_double(double x)
     return scalar;
 }
 
+static inline int64_t double_bits(double x)
+{
+    return (int64_t)scalar_double(x).bits;
+}
+
+static inline double double_from_bits(uint64_t bits)
+{
+    double x;
+    memcpy(&x, &bits, sizeof x);
+    return x;
+}
+
 static inline float float_from_bits(uint32_t bits)
 {
     float x;
@@ -160,6 +177,8 @@ static inline uint64_t scalar_key(struct scalar s)
 
 /* The inverse of scalar_key(). */
 struct scalar scalar_from_key(uint64_t key, enum type type);
+
+struct scalar scalar_from_fp8(uint8_t bits, enum fp8 kind);
 
 /* The nearest double; NaN for TYPE_NONE. */
 double scalar_to_double(struct scalar s);

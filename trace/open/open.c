@@ -6,9 +6,12 @@
 
 #include "trace/base/path.h"
 #include "trace/base/wording.h"
+#include "trace/format/binary/array_trace.h"
 #include "trace/format/binary/metal.h"
 #include "trace/format/binary/npy.h"
+#include "trace/format/binary/npz.h"
 #include "trace/format/binary/raw.h"
+#include "trace/format/binary/safetensors.h"
 #include "trace/format/binary/saved.h"
 #include "trace/format/text/read.h"
 #include "trace/profile/profile.h"
@@ -35,6 +38,8 @@ struct format {
 static const struct format formats[] = {
     {"gputrace", "a saved trace", saved_recognises, saved_read},
     {"NumPy array", "a .npy", npy_recognises, npy_read},
+    {"NumPy arrays", "a .npz", npz_recognises, npz_read},
+    {"safetensors", "a .safetensors", safetensors_recognises, safetensors_read},
     {"raw buffer", "a raw debug buffer", raw_recognises, raw_read},
     {"metal-debug", "a metal-debug buffer", metal_recognises, metal_read},
 };
@@ -46,7 +51,6 @@ static const struct {
     {"\x03\x02\x23\x07", "it is SPIR-V, which `gputrace run` takes"},
     {"\x1F\x8B", "it is compressed with gzip, so unpack it first"},
     {"\177ELF", "it is a program"},
-    {"PK\3\4", "it is a zip or .npz file, so unpack one array from it"},
 };
 
 static bool fail_not_a_trace(struct task *task, const char *what_it_is)
@@ -70,6 +74,10 @@ static bool check_could_be_log(struct task *task, const struct input *input,
         return task_fail(task, GPUTRACE_E_CORRUPT,
                          "not a trace: it is a profile or a SASS listing, which `gputrace stalls` reads");
 
+    static const char pytorch_magic[] = "\x80\x02\x8a\x0a\x6c\xfc\x9c\x46"; /* before it used zip archives */
+    if (input->size >= strlen(pytorch_magic) &&
+        memcmp(input->bytes, pytorch_magic, strlen(pytorch_magic)) == 0)
+        return task_fail(task, GPUTRACE_E_INVALID, PYTORCH_ADVICE);
     for (size_t i = 0; i < COUNT_OF(foreign_formats); i++) {
         const char *magic = foreign_formats[i].magic;
         if (input->size >= strlen(magic) && memcmp(input->bytes, magic, strlen(magic)) == 0)
@@ -77,6 +85,25 @@ static bool check_could_be_log(struct task *task, const struct input *input,
     }
     if (!log_recognises(input->bytes, input->size))
         return fail_not_a_trace(task, "its format is unknown");
+    return true;
+}
+
+/* A small stream can hold gigabytes, so its start must be that of something that we read. Text has no magic
+ * number, but no log that is worth reading shrinks a thousandfold. */
+static bool check_stream(struct task *task, const uint8_t *bytes, size_t size, size_t packed_size)
+{
+    enum { HEAD_BYTES = 1 << 16, MOST_TEXT_OF_ANY_RATIO = 64 << 20, GREATEST_TEXT_RATIO = 1000 };
+    struct input head = {.bytes = bytes, .size = MIN(size, HEAD_BYTES)};
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (formats[i].recognises(head.bytes, head.size))
+            return true;
+    if (!check_could_be_log(task, &head, &no_options))
+        return false;
+    if (size > MOST_TEXT_OF_ANY_RATIO && size / GREATEST_TEXT_RATIO > packed_size)
+        return task_fail(task, GPUTRACE_E_LIMIT,
+                         "it is over 64 MiB of text that is compressed more than %d to 1: if it is a log, "
+                         "unpack it with `zstd -d`",
+                         GREATEST_TEXT_RATIO);
     return true;
 }
 
@@ -148,15 +175,25 @@ static void apply_tags_beside(struct task *task, struct trace *trace, const char
 
 /* ---- Opening ---- */
 
+static bool finish_arrays(struct task *task, struct trace *trace, const struct open_options *options)
+{
+    if (!type_raw_arrays(task, trace, options->binding.layout))
+        return false;
+    return options->leaves_elements ? leave_array_elements(task, trace) : add_array_elements(task, trace);
+}
+
 /* Fills and seals a trace whose input is open. `options` may be NULL. */
 static bool read_input(struct task *task, struct trace *trace, const struct open_options *options)
 {
-    if (!input_decompress(task, &trace->input))
+    if (!input_decompress(task, &trace->input, check_stream))
         return false;
     if (!read_by_content(task, trace, options ? options : &no_options))
         return false;
     if (trace->input.cut && !trace_set_once(task, &trace->incomplete, "the compressed file is cut short"))
         return false;
+
+    if (trace->lacks_elements)
+        return finish_arrays(task, trace, options ? options : &no_options);
 
     /* An array has a shape of its own. */
     if (options && !trace_is_array(trace))
@@ -198,8 +235,12 @@ static void read_folder(struct task *task, struct trace *trace, const char *path
                         const struct open_options *options)
 {
     const struct binding_choice *binding = options ? &options->binding : &no_options.binding;
-    if (recording_read(task, trace, path, binding))
-        trace_seal(task, trace);
+    if (!recording_read(task, trace, path, binding))
+        return;
+    if (options && options->leaves_elements)
+        leave_array_elements(task, trace);
+    else
+        add_array_elements(task, trace);
 }
 
 /* Returns the trace, or frees it if the task has stopped. */

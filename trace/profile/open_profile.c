@@ -72,12 +72,20 @@ static bool export_report(struct task *task, const char *path, struct input *inp
     return task_running(task);
 }
 
+static bool check_stream(struct task *task, const uint8_t *bytes, size_t size, size_t packed_size)
+{
+    (void)bytes;
+    (void)packed_size;
+    return size <= MAX_TEXT_BYTES ||
+           task_fail(task, GPUTRACE_E_LIMIT, "it holds more than 256 MiB, the limit for a profile");
+}
+
 /* Leaves text in the input. */
 static bool load_text(struct task *task, const char *path, struct input *input)
 {
     if (!input->bytes && !input_open(task, path, input))
         return task_blame(task, input_name(path));
-    if (!input_decompress(task, input))
+    if (!input_decompress(task, input, check_stream))
         return task_blame(task, input_name(path));
     if (is_ncu_report(input))
         return export_report(task, path, input);

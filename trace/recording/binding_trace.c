@@ -48,13 +48,16 @@ static bool read_binding(struct task *task, struct trace *trace, const struct re
         return false;
     array.data = blob->bytes + resource->offset;
     trace->format = "recorded binding";
-    if (!array_read(task, trace, &array))
+    trace->input = (struct input){.bytes = blob->bytes, .size = region->size};
+    blob->bytes = NULL;
+    if (!add_array(task, trace, &array, NULL))
         return false;
 
     struct brief title = brief("%.40s %s %.40s", resource_text(resource).text,
                                choice->before ? "before" : "after", job->kernel);
     struct dispatch *dispatch = &trace->dispatches.items[0];
     dispatch->kernel = copy_string(task, title.text);
+    trace->was_retyped = choice->layout != NULL;
     return dispatch->kernel != NULL;
 }
 

@@ -20,7 +20,7 @@ bool element_is_poison(const uint8_t *bytes, uint64_t range, size_t element_size
 struct comparer {
     const struct resource *resource;
     const struct comparison *comparison;
-    struct array layout;
+    struct array arrays[2];
     size_t element_size;
     struct tolerance tolerance;
     bool needs_equal_bits;
@@ -56,8 +56,8 @@ static struct tensor_index index_in(const struct array *layout, uint64_t n)
 
 static void compare_element(const struct comparer *comparer, uint64_t n)
 {
-    struct scalar a = element_of(comparer->comparison->bytes[0], comparer->layout.type, n);
-    struct scalar b = element_of(comparer->comparison->bytes[1], comparer->layout.type, n);
+    struct scalar a = array_element(&comparer->arrays[0], n);
+    struct scalar b = array_element(&comparer->arrays[1], n);
     if (a.bits == b.bits || is_left_out(comparer, n))
         return;
 
@@ -72,30 +72,39 @@ static void compare_element(const struct comparer *comparer, uint64_t n)
     if (mismatch->differing == 0) {
         mismatch->resource = *comparer->resource;
         mismatch->element = n;
-        mismatch->index = index_in(&comparer->layout, n);
+        mismatch->index = index_in(&comparer->arrays[0], n);
         mismatch->values[0] = a;
         mismatch->values[1] = b;
     }
     mismatch->differing++;
 }
 
+bool has_meaningful_values(const struct resource *resource, const struct array *layout)
+{
+    if (resource->layout || resource->fp8)
+        return true;
+    return resource->scalar == layout->type && (type_is_float(layout->type) || resource->is_true_integer);
+}
+
 void compare_resource(const struct job *job, const struct resource *resource,
                       const struct comparison *comparison, struct mismatch *mismatch)
 {
-    struct comparer comparer = {
-        .resource = resource,
-        .comparison = comparison,
-        .layout = resource_layout(job, resource),
-        .mismatch = mismatch,
-    };
-    comparer.element_size = element_size(comparer.layout.type);
-    if (comparison->tolerance)
+    struct array layout = resource_layout(job, resource);
+    layout.big_endian = false; /* whatever the file was that it came from */
+    layout.fortran_order = false;
+    struct comparer comparer = {.resource = resource,
+                                .comparison = comparison,
+                                .arrays = {layout, layout},
+                                .element_size = array_item_size(&layout),
+                                .mismatch = mismatch};
+    comparer.arrays[0].data = comparison->bytes[0];
+    comparer.arrays[1].data = comparison->bytes[1];
+    if (comparison->tolerance && has_meaningful_values(resource, &layout))
         comparer.tolerance = *comparison->tolerance;
-    bool is_typed = resource->layout || resource->scalar == comparer.layout.type;
-    bool has_tolerance = comparer.tolerance.absolute || comparer.tolerance.relative || comparer.tolerance.ulp;
-    comparer.needs_equal_bits = !is_typed || !has_tolerance;
+    comparer.needs_equal_bits = !tolerance_allows_any(&comparer.tolerance);
+    comparer.tolerance.fp8 = layout.fp8;
 
-    uint64_t count = comparer.layout.count;
+    uint64_t count = layout.count;
     size_t size = comparer.element_size;
     mismatch->compared += count;
     for (uint64_t start = 0; start < count; start += BLOCK_ELEMENTS) {

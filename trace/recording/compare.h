@@ -29,6 +29,10 @@ struct comparison {
     bool skip_poison; /* an element that is poison in the first does not count */
 };
 
+/* Whether a tolerance applies to a resource that has this layout. A buffer of words may well hold the bits of
+ * floats, so integers must be known for such. */
+bool has_meaningful_values(const struct resource *resource, const struct array *layout);
+
 /* Adds the outcome to `mismatch`. */
 void compare_resource(const struct job *job, const struct resource *resource,
                       const struct comparison *comparison, struct mismatch *mismatch);
@@ -40,10 +44,3 @@ void verify_results(const struct job *job, uint8_t *const *results, const struct
 
 /* Whether an element of a resource of `range` bytes still holds POISON_WORD's pattern. */
 bool element_is_poison(const uint8_t *bytes, uint64_t range, size_t element_size, uint64_t element);
-
-static inline struct scalar element_of(const uint8_t *bytes, enum type type, uint64_t n)
-{
-    struct scalar scalar = {.type = type};
-    memcpy(&scalar.bits, bytes + n * element_size(type), element_size(type));
-    return scalar;
-}

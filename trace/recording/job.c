@@ -2,7 +2,6 @@
  */
 #include "trace/recording/job.h"
 
-#include "trace/base/wording.h"
 #include "trace/format/binary/npy.h"
 
 const char *const resource_type_names[RESOURCE_TYPES] = {
@@ -127,8 +126,6 @@ struct resource *find_resource(struct task *task, const struct job *job, const c
 
 /* ---- Layouts ---- */
 
-static const char *const fp8_names[FP8_KINDS] = {[FP8_E4M3] = "e4m3", [FP8_E5M2] = "e5m2"};
-
 const char *resource_scalar_name(const struct resource *resource)
 {
     return resource->scalar != TYPE_NONE ? type_infos[resource->scalar].name : fp8_names[resource->fp8];
@@ -136,14 +133,12 @@ const char *resource_scalar_name(const struct resource *resource)
 
 void resource_set_scalar(struct resource *resource, const char *name)
 {
-    if (!name)
+    struct array typed;
+    if (!name || !array_set_type(&typed, span_of(name)))
         return;
-    for (enum type type = TYPE_BOOL; type < TYPE_COUNT; type++)
-        if (strcmp(name, type_infos[type].name) == 0)
-            resource->scalar = type;
-    for (enum fp8 fp8 = FP8_E4M3; fp8 < FP8_KINDS; fp8++)
-        if (strcmp(name, fp8_names[fp8]) == 0)
-            resource->fp8 = fp8;
+    resource->fp8 = typed.fp8;
+    if (!typed.fp8)
+        resource->scalar = typed.type;
 }
 
 /* Returns the type that the kernel gives its elements, if that is a number that fills it. Otherwise it is
@@ -153,7 +148,9 @@ static enum type element_type(const struct resource *resource)
     bool is_number = resource->scalar != TYPE_NONE && resource->scalar != TYPE_BOOL;
     if (is_number && resource->range % element_size(resource->scalar) == 0)
         return resource->scalar;
-    return resource->fp8 == NOT_FP8 && resource->range % sizeof(uint32_t) == 0 ? TYPE_U32 : TYPE_U8;
+    if (resource->fp8)
+        return TYPE_F16;
+    return resource->range % sizeof(uint32_t) == 0 ? TYPE_U32 : TYPE_U8;
 }
 
 /* Gives the layout the axes layer, z, y, x and channel. Those of size 1 are left out, but for x. */
@@ -173,8 +170,8 @@ struct array resource_layout(const struct job *job, const struct resource *resou
     if (resource->layout)
         return *resource->layout;
 
-    struct array layout = {.type = element_type(resource), .rank = 1};
-    size_t size = element_size(layout.type);
+    struct array layout = {.type = element_type(resource), .fp8 = resource->fp8, .rank = 1};
+    size_t size = array_item_size(&layout);
     layout.count = resource->range / size;
     layout.shape[0] = layout.count;
 
@@ -188,18 +185,9 @@ struct array resource_layout(const struct job *job, const struct resource *resou
 
 bool parse_layout(struct task *task, const struct resource *resource, const char *text, struct array *layout)
 {
-    bool has_shape = strchr(text, '[');
-    struct brief one_element = brief("%.20s[1]", text);
-    if (!array_parse_text(has_shape ? text : one_element.text, layout) || layout->rank > MAX_AXES)
-        return task_fail(task, GPUTRACE_E_INVALID,
-                         "%s \"%.60s\": expected a type, perhaps with a shape, as in f16[45,64]",
-                         phrase(PHRASE_LAYOUT), text);
-    if (!has_shape) {
-        layout->count = resource->range / element_size(layout->type);
-        layout->shape[0] = layout->count;
-    }
-
-    uint64_t bytes = layout->count * element_size(layout->type);
+    if (!array_parse_layout(task, text, resource->range, layout))
+        return false;
+    uint64_t bytes = layout->count * array_item_size(layout);
     if (bytes > resource->range)
         return task_fail(task, GPUTRACE_E_INVALID, "%.60s takes %s bytes, but %s has %s", text,
                          brief_count(bytes).text, resource_text(resource).text,

@@ -88,9 +88,6 @@ enum resource_type {
  */
 enum { ADDRESSED_SET = MAX_SETS };
 
-/* Floats of 8 bits have no `enum type`, so they are shown and compared as bytes. */
-enum fp8 { NOT_FP8, FP8_E4M3, FP8_E5M2, FP8_KINDS };
-
 struct array;
 
 /* What one descriptor refers to, or memory that a device address leads to. */
@@ -112,6 +109,7 @@ struct resource {
 
     /* These are not recorded. */
     bool poisoned;
+    bool is_true_integer;       /* the kernel computes with it as one */
     const struct array *layout; /* the type and shape that the user gave, or NULL */
 };
 

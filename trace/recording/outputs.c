@@ -23,7 +23,7 @@ typedef LIST(struct slot) slot_list;
 static slot_list find_bad_elements(struct task *task, const struct resource *resource,
                                    const struct array *layout, const uint8_t *result, const uint8_t *varied)
 {
-    size_t size = element_size(layout->type);
+    size_t size = array_item_size(layout);
     slot_list slots = {0};
 
     for (uint64_t n = 0; n < MIN(layout->count, INT32_MAX) && task_running(task); n++) {

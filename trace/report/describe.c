@@ -99,7 +99,7 @@ void describe_pattern(const struct explanation *explanation, struct text *out)
     if (explanation->everywhere)
         text_add(out, "every thread");
     else if (explanation->pattern)
-        text_format(out, "%s%s", explanation->exact ? "" : "approximately ", explanation->pattern);
+        text_format(out, "%s%s", explanation->exact ? "" : APPROXIMATELY, explanation->pattern);
 }
 
 /* ---- Entries ---- */
@@ -381,6 +381,9 @@ void describe_passing_tolerance(const struct diff *diff, struct text *out)
     const struct error *largest = &diff->largest;
     if (!diff->differing || !tolerance_could_pass(diff))
         return;
+    for (size_t i = 0; i < diff->tags.count; i++)
+        if (diff->tags.items[i].differing && !looks_like_rounding(&diff->tags.items[i].largest))
+            return;
     text_format(out, "--atol %s", tolerance_text(largest->absolute).text);
     if (!largest->beyond_relative)
         text_format(out, " or --rtol %s", tolerance_text(largest->relative).text);

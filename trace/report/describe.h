@@ -88,5 +88,6 @@ static inline bool tolerance_could_pass(const struct diff *diff)
     return !diff->largest.incomparable && !diff->only[SIDE_A] && !diff->only[SIDE_B];
 }
 
-/* "--atol 0.1 or --rtol 0.02 or --ulp 3"; nothing if no tolerance is needed, or none would do. */
+/* "--atol 0.1 or --rtol 0.02 or --ulp 3"; nothing if none is needed or none would do, or if the errors are
+ * too large for rounding, so that it would only hide a bug. */
 void describe_passing_tolerance(const struct diff *diff, struct text *out);

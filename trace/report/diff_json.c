@@ -69,6 +69,19 @@ static void json_difference(struct json *json, const char *key, const struct dif
     json_close(json, '}');
 }
 
+static void json_clusters(struct json *json, const struct diff *diff)
+{
+    json_open(json, "clusters", '[');
+    for (size_t i = 0; i < diff->cluster_count; i++) {
+        json_open(json, NULL, '{');
+        json_string(json, "pattern", diff->clusters[i].pattern);
+        json_unsigned(json, "count", diff->clusters[i].count);
+        json_difference(json, "first", diff, &diff->clusters[i].first);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
 static void json_fork(struct json *json, const struct diff *diff)
 {
     const struct fork *fork = &diff->fork;
@@ -182,6 +195,7 @@ void print_diff_json(struct printer *printer, const struct diff *diff)
     json_string(&json, "starts_at", origin->pattern);
     json_difference(&json, "first", diff, &diff->first);
     json_difference(&json, "worst", diff, &diff->worst);
+    json_clusters(&json, diff);
     json_fork(&json, diff);
 
     json_tag_diffs(&json, diff);
@@ -193,5 +207,9 @@ void print_diff_json(struct printer *printer, const struct diff *diff)
     json_notes(&json, "notes_a", diff->scopes[SIDE_A].trace, &diff->health[SIDE_A]);
     json_unmatched(&json, "unmatched_b", diff, SIDE_B);
     json_notes(&json, "notes_b", diff->scopes[SIDE_B].trace, &diff->health[SIDE_B]);
+    json_open(&json, "notes", '[');
+    for (size_t i = 0; i < diff->notes.count; i++)
+        json_string(&json, NULL, diff->notes.items[i]);
+    json_close(&json, ']');
     json_finish(printer, &json);
 }

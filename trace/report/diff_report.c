@@ -83,6 +83,49 @@ static void print_origin(struct printer *printer, const struct explanation *orig
     print_built(printer, "starts at", STYLE_ACCENT, &text);
 }
 
+static struct brief counted_members(const struct diff *diff, uint64_t count)
+{
+    return diff->clusters_are_elements ? brief_plural(count, "element", "elements")
+                                       : brief_plural(count, "thread", "threads");
+}
+
+static void print_cluster(struct printer *printer, const struct diff *diff, size_t number)
+{
+    const struct cluster *cluster = &diff->clusters[number];
+    say_label(printer, brief("cluster %zu", number + 1).text);
+    say(printer, cluster->pattern ? STYLE_ACCENT : STYLE_PLAIN, "%s",
+        cluster->pattern ? cluster->pattern : "no short pattern");
+    say_line(printer, STYLE_FAINT, "  (%s)", counted_members(diff, cluster->count).text);
+
+    struct text text = {0};
+    struct difference at = cluster->first.at;
+    struct entry entry = difference_entry(diff, at, difference_subject(diff, at));
+    struct brief spare;
+    if (entry.kind == KIND_TENSOR) {
+        text_add(&text, "from ");
+        describe_element(&entry, &text);
+    } else {
+        text_format(&text, "from \"%s\" iter %" PRIu32 " of %s", entry_tag_name(&entry, &spare),
+                    cluster->first.iter, thread_name(&entry.dispatch->geometry, entry.thread).text);
+    }
+    if (entry_has_line(&entry))
+        text_format(&text, ", at %s", source_line_text(entry_source(&entry)).text);
+    text_add(&text, ": ");
+    describe_side(diff, at, SIDE_A, &text);
+    text_add(&text, " in A, ");
+    describe_side(diff, at, SIDE_B, &text);
+    text_add(&text, " in B");
+    print_built(printer, "", STYLE_PLAIN, &text);
+}
+
+static void print_clusters(struct printer *printer, const struct diff *diff)
+{
+    for (size_t i = 0; i < diff->cluster_count; i++)
+        print_cluster(printer, diff, i);
+    if (diff->cluster_count > 0 && diff->unclustered > 0)
+        say_field(printer, "others", STYLE_PLAIN, "%s", counted_members(diff, diff->unclustered).text);
+}
+
 /* Prints where a thread's control flow first differs. */
 static void print_fork(struct printer *printer, const struct diff *diff)
 {
@@ -101,7 +144,9 @@ static void print_divergence(struct printer *printer, const struct diff *diff)
 {
     print_difference(printer, diff, "first difference", &diff->first);
     print_origin(printer, &diff->origin_explanation);
-    print_explanation(printer, &diff->explanation, &diff->affected);
+    if (diff->explanation.pattern || diff->cluster_count == 0)
+        print_explanation(printer, &diff->explanation, &diff->affected);
+    print_clusters(printer, diff);
     if (diff->fork.where.present)
         print_fork(printer, diff);
     end_line(printer);
@@ -173,7 +218,10 @@ static void print_unmatched_dispatches(struct printer *printer, const struct dif
             continue;
         enum side side = pair.of[SIDE_B] ? SIDE_B : SIDE_A;
         struct text text = {0};
-        describe_dispatch(pair.of[side], &text);
+        if (pair.of[side]->is_array && pair.of[side]->kernel)
+            text_format(&text, "\"%s\"", pair.of[side]->kernel);
+        else
+            describe_dispatch(pair.of[side], &text);
         text_format(&text, " is only in %s", side_names[side]);
         print_built(printer, "unmatched", STYLE_WARNING, &text);
         listed++;
@@ -226,18 +274,11 @@ static void print_tags(struct printer *printer, const struct diff *diff)
     print_unlisted(printer, diff->tags.count, TAGS_LISTED);
 }
 
-/* The greatest error in a bin other than the last. strtod() gives the nearest double, which pow()
- * need not. */
-static double error_bin_limit(int bin)
-{
-    return strtod(brief("1e%d", bin + LEAST_ERROR_POWER).text, NULL);
-}
-
 static struct brief error_bin_label(int bin)
 {
     if (bin == ERROR_BINS - 1)
-        return brief("above %g", error_bin_limit(bin - 1));
-    return brief("up to %g", error_bin_limit(bin));
+        return brief("above %g", error_bin_limit((size_t)bin - 1));
+    return brief("up to %g", error_bin_limit((size_t)bin));
 }
 
 static void print_error_histogram(struct printer *printer, const struct diff *diff)
@@ -271,6 +312,9 @@ void print_diff(struct printer *printer, const struct diff *diff)
     print_verdict(printer, diff);
     print_side(printer, diff, SIDE_A);
     print_side(printer, diff, SIDE_B);
+    for (size_t i = 0; i < MIN(diff->notes.count, ITEMS_LISTED); i++)
+        say_field(printer, "note", STYLE_WARNING, "%s", diff->notes.items[i]);
+    print_unlisted(printer, diff->notes.count, ITEMS_LISTED);
     print_passing_tolerance(printer, diff);
     print_unmatched_dispatches(printer, diff);
     print_device_differences(printer, diff);

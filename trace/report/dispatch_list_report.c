@@ -188,7 +188,7 @@ static void add_output(struct printer *printer, struct table *table, const struc
 {
     const struct contents *contents = &output->contents;
     table_add(printer, table, contents->nan ? STYLE_BAD : STYLE_PLAIN,
-              brief("%s %s", output_name_text(output).text, type_infos[contents->type].name).text);
+              brief("%s %s", output_name_text(output).text, contents_type_name(contents)).text);
     table_add_figure(printer, table, contents->min);
     table_add_figure(printer, table, contents->max);
     table_add_nonzero(printer, table, STYLE_BAD, contents->nan);

@@ -95,7 +95,9 @@ void print_explanation(struct printer *printer, const struct explanation *explan
                        const affected_list *affected)
 {
     bool knows_threads = affected->count && affected->items[0].dispatch->geometry.known != KNOWS_NOTHING;
-    if (explanation->where || knows_threads)
+    bool says_it_by_elements =
+        knows_threads && affected->items[0].dispatch->is_array && explanation->elements;
+    if (explanation->where || (knows_threads && !says_it_by_elements))
         print_where(printer, explanation, affected);
 
     if (explanation->elements && !both_are(explanation->elements, explanation->pattern))

@@ -31,7 +31,6 @@ static void print_no_nan(struct printer *printer, const struct dispatch_list *li
 {
     size_t floats = 0;
     size_t words = 0;
-    size_t small_floats = 0;
     for (size_t i = 0; i < list->dispatches.count; i++) {
         const struct listed_dispatch *item = &list->dispatches.items[i];
         for (size_t k = 0; k < item->outputs.count; k++) {
@@ -40,11 +39,9 @@ static void print_no_nan(struct printer *printer, const struct dispatch_list *li
                 floats++;
             else if (type == TYPE_U32 || type == TYPE_I32)
                 words++;
-            else if (item->outputs.items[k].resource->fp8)
-                small_floats++;
         }
     }
-    if (floats + words + small_floats > 0)
+    if (floats + words > 0)
         end_line(printer);
     if (floats > 0)
         say_line(printer, STYLE_PLAIN, "no NaN in the %s of floats",
@@ -52,10 +49,6 @@ static void print_no_nan(struct printer *printer, const struct dispatch_list *li
     if (words > 0)
         say_line(printer, STYLE_FAINT, "%s taken as 32-bit integers: to look for NaNs there, add --as f32",
                  brief_plural(words, "output was", "outputs were").text);
-    if (small_floats > 0)
-        say_line(
-            printer, STYLE_WARNING, "%s taken as bytes, so no NaN would be seen there",
-            brief_plural(small_floats, "output of 8-bit floats was", "outputs of 8-bit floats were").text);
 }
 
 void print_first_nan(struct printer *printer, const struct recording *recording,
@@ -91,7 +84,7 @@ static void add_output_row(struct printer *printer, struct table *table, const s
     table_add(printer, table, contents->nan ? STYLE_BAD : STYLE_STRONG, brief_unsigned(item->number).text);
     table_add(printer, table, STYLE_ACCENT, item->kernel);
     table_add(printer, table, STYLE_PLAIN, output_name_text(output).text);
-    table_add(printer, table, STYLE_FAINT, type_infos[contents->type].name);
+    table_add(printer, table, STYLE_FAINT, contents_type_name(contents));
     table_add(printer, table, STYLE_PLAIN, brief_count(contents->count).text);
     table_add_figure(printer, table, contents->min);
     table_add_figure(printer, table, contents->max);
@@ -130,7 +123,7 @@ void json_output_members(struct json *json, const struct dispatch_output *output
 {
     const struct contents *contents = &output->contents;
     json_output_name(json, output);
-    json_string(json, "type", type_infos[contents->type].name);
+    json_string(json, "type", contents_type_name(contents));
     json_unsigned(json, "count", contents->count);
     json_scalar(json, "min", contents->min);
     json_scalar(json, "max", contents->max);

@@ -83,8 +83,6 @@ static void describe_bindings(const struct job *job, struct text *out)
             text_add(out, "w");
         struct array layout = resource_layout(job, resource);
         text_format(out, " %s", array_text(&layout).text);
-        if (resource->fp8)
-            text_format(out, " (%s)", resource_scalar_name(resource));
     }
 }
 

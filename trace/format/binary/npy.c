@@ -70,6 +70,13 @@ static bool parse_dtype(struct task *task, const char *text, struct array *array
         }
     }
 
+    /* NumPy has no bf16 or fp8 of its own, so ml_dtypes has them saved as items of that size. */
+    array->is_raw = strcmp(code, "V1") == 0 || strcmp(code, "f1") == 0 || strcmp(code, "V2") == 0;
+    if (array->is_raw) {
+        array->type = code[1] == '1' ? TYPE_U8 : TYPE_U16;
+        return true;
+    }
+
     if (*code == 'O')
         return task_fail(
             task, GPUTRACE_E_INVALID,
@@ -120,7 +127,7 @@ bool npy_parse(struct task *task, const uint8_t *bytes, size_t size, struct arra
 
     size_t data_bytes = size - start - length;
     array->data = bytes + start + length;
-    if (array->count > data_bytes / element_size(array->type))
+    if (array->count > data_bytes / array_item_size(array))
         return task_fail(task, GPUTRACE_E_CORRUPT,
                          "the NumPy array is cut short: it has %zu bytes of data for %s", data_bytes,
                          array_text(array).text);
@@ -132,16 +139,17 @@ bool npy_read(struct task *task, struct trace *trace)
     struct array array;
     if (!npy_parse(task, trace->input.bytes, trace->input.size, &array))
         return false;
-    return array_read(task, trace, &array);
+    return add_array(task, trace, &array, NULL);
 }
 
 /* ---- Writing, always as version 1.0 ---- */
 
 static void format_header(const struct array *array, struct text *header)
 {
-    char byte_order = element_size(array->type) == 1 ? '|' : '<';
-    text_format(header, "{'descr': '%c%s', 'fortran_order': False, 'shape': (", byte_order,
-                type_codes[array->type]);
+    char byte_order = array_item_size(array) == 1 ? '|' : '<';
+    bool is_raw = array->is_raw || array->fp8 || array->type == TYPE_BF16;
+    struct brief code = is_raw ? brief("V%zu", array_item_size(array)) : brief("%s", type_codes[array->type]);
+    text_format(header, "{'descr': '%c%s', 'fortran_order': False, 'shape': (", byte_order, code.text);
     for (unsigned axis = 0; axis < array->rank; axis++)
         text_format(header, "%" PRIu64 ", ", array->shape[axis]);
     text_add(header, ")}");
@@ -154,10 +162,6 @@ static void format_header(const struct array *array, struct text *header)
 bool npy_write_header(struct output *output, const struct array *array)
 {
     static const uint8_t version[2] = {1, 0};
-    if (!type_codes[array->type])
-        return task_fail(output->task, GPUTRACE_E_INVALID,
-                         "NumPy has no %s: save the bytes, or call them u16", type_infos[array->type].name);
-
     struct text header = {0};
     format_header(array, &header);
     if (header.failed) {

@@ -14,6 +14,6 @@ bool npy_parse(struct task *task, const uint8_t *bytes, size_t size, struct arra
 /* Fills a trace from its input: see array_trace.h. */
 bool npy_read(struct task *task, struct trace *trace);
 
-/* Writes the header for an array, after which the caller writes its elements as array_pack() gives them. It
- * fails for bf16, which NumPy lacks. */
+/* Writes the header for an array, after which the caller writes its elements as array_pack() gives them.
+ * NumPy lacks bf16 and fp8, so those are written as raw items, as ml_dtypes writes them. */
 bool npy_write_header(struct output *output, const struct array *array);
