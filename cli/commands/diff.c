@@ -2,11 +2,11 @@
 #include "cli/commands/diagnostics.h"
 #include "cli/commands/inputs.h"
 #include "cli/commands/outputs.h"
+#include "cli/commands/recording_diff.h"
 #include "trace/profile/open_profile.h"
 #include "trace/report/diff_json.h"
 #include "trace/report/diff_report.h"
 #include "trace/report/profile_diff_report.h"
-#include "trace/report/recording_diff_report.h"
 
 /* ---- Traces ---- */
 
@@ -36,38 +36,6 @@ static int compare_traces(struct cli *cli)
     if (open_and_diff(cli, scopes, &diff))
         status = report_trace_diff(cli, &diff);
     diff_free(&diff);
-    return status;
-}
-
-/* ---- Recordings ---- */
-
-static bool open_and_diff_recordings(struct cli *cli, struct recording recordings[2],
-                                     struct recording_diff *diff)
-{
-    struct tolerance tolerance;
-    if (!read_tolerance(&cli->task, &cli->arguments, &tolerance))
-        return false;
-    for (size_t i = 0; i < 2; i++)
-        if (!recording_open(&cli->task, operand(cli, i), &recordings[i]))
-            return false;
-    return diff_recordings(&cli->task, recordings, &tolerance, diff);
-}
-
-static int compare_recordings(struct cli *cli)
-{
-    struct recording recordings[2] = {0};
-    struct recording_diff diff = {0};
-    if (open_and_diff_recordings(cli, recordings, &diff)) {
-        if (has_option(cli, OPT_JSON))
-            print_recording_diff_json(begin_output(cli), &diff);
-        else
-            print_recording_diff(begin_output(cli), &diff);
-    }
-
-    int status = diff.equal ? EXIT_CLEAN : EXIT_FINDINGS;
-    free(diff.pairs.items);
-    recording_free(&recordings[0]);
-    recording_free(&recordings[1]);
     return status;
 }
 
@@ -105,8 +73,12 @@ static int compare_profiles(struct cli *cli)
 
 static int run_diff(struct cli *cli)
 {
-    if (is_whole_recording(cli, 0) && is_whole_recording(cli, 1))
+    if (compares_whole_recordings(cli))
         return compare_recordings(cli);
+    if (has_option(cli, OPT_REPLAY) || has_option(cli, OPT_DEVICE)) {
+        task_fail(&cli->task, GPUTRACE_E_INVALID, "--replay and --device are for two whole recordings");
+        return EXIT_TROUBLE;
+    }
 
     /* A pipe can be read only once, so what this reads stays in cli->peeked for whoever opens it next. */
     bool is_text_log = has_option(cli, OPT_PATTERN);
@@ -122,12 +94,13 @@ const struct command diff_command = {
     .syntax.operands = "A B",
     .syntax.least_operands = 2,
     .syntax.most_operands = 2,
-    .syntax.options = {TOLERANCE_OPTIONS, OPT_TAG, OPT_JSON, READING_OPTIONS},
+    .syntax.options = {TOLERANCE_OPTIONS, OPT_TAG, OPT_REPLAY, OPT_DEVICE, OPT_JSON, READING_OPTIONS},
     .syntax.details = "Pairs entries by dispatch, global coordinates, tag name and iteration, and compares\n"
                       "them and the device's statistics and histograms. Threads are numbered as in B.\n"
-                      "Tensors pair by index, and either side may be a NumPy array. Two recordings or two\n"
-                      "profiles compare too.",
+                      "Tensors pair by index, and either side may be a .npy, .npz or .safetensors, whose\n"
+                      "arrays pair by name. Two recordings or two profiles compare too.",
     .syntax.examples = "  gputrace diff good.bin bad.bin\n"
                        "  gputrace diff cpu.bin gpu.bin --rtol 1e-5 --tag acc\n"
-                       "  gputrace diff trace.bin reference.npy --tag acc --atol 1e-4\n",
+                       "  gputrace diff trace.bin reference.npy --tag acc --atol 1e-4\n"
+                       "  gputrace diff cpu-recording gpu-recording --rtol 1e-3 --replay\n",
 };

@@ -3,6 +3,7 @@
 #include "cli/commands/outputs.h"
 #include "cli/commands/progress.h"
 #include "cli/commands/tuning_report.h"
+#include "gpu/spirv/show/held_types.h"
 #include "trace/base/path.h"
 #include "trace/recording/recording.h"
 
@@ -74,7 +75,7 @@ static struct job *load_dispatch(struct cli *cli, struct recording *recording)
     if (!recording_open(task, operand(cli, 0), recording))
         return NULL;
     struct job *job = recording_job(task, recording, number);
-    if (!job || !job_load(task, recording->folder, job))
+    if (!job || !job_load(task, recording->folder, job) || !infer_held_types(task, job))
         return NULL;
     return job;
 }

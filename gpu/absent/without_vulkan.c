@@ -4,6 +4,7 @@
 #include "gpu/run/replay.h"
 #include "gpu/run/rescue.h"
 #include "gpu/run/run.h"
+#include "gpu/spirv/show/held_types.h"
 #include "gpu/spirv/show/kernel_text.h"
 #include "gpu/tune/tune.h"
 #include "gpu/vulkan/inventory.h"
@@ -44,6 +45,13 @@ bool disassemble_kernel(struct task *task, const void *bytes, size_t size, struc
 bool add_kernel_listings(struct task *task, struct trace *trace)
 {
     (void)trace;
+    return task_running(task);
+}
+
+/* Buffers of integers are then compared exactly. */
+bool infer_held_types(struct task *task, struct job *job)
+{
+    (void)job;
     return task_running(task);
 }
 

@@ -4,6 +4,7 @@
 
 #include "gpu/run/limits.h"
 #include "gpu/run/traced_run.h"
+#include "gpu/spirv/show/held_types.h"
 #include "trace/recording/compare.h"
 #include "trace/recording/outputs.h"
 
@@ -66,6 +67,9 @@ static bool apply_options(struct replayer *replayer, struct job *job)
 {
     struct task *task = replayer->task;
     const struct replay_options *options = replayer->options;
+    if (options->change_job)
+        return options->change_job(task, job, options->context);
+    infer_held_types(task, job);
     name_by_entry_point(task, job);
     if (options->shader && !has_entry_point(options->shader, job)) { /* then its first is run */
         free(job->entry_point);
@@ -180,7 +184,7 @@ static void run_and_verify(struct replayer *replayer, struct runner *runner, str
     const struct job *job = runner->job;
     struct input spirv = spirv_to_run(options, job);
     struct run_plan plan = options->run_plan;
-    plan.warms_up = true;
+    plan.warms_up = !options->change_job;
     if (options->compare_unlogged && !plan.unlogged)
         plan.unlogged = &spirv;
 

@@ -18,6 +18,11 @@ struct replay_options {
     const char *binding;       /* the one that `layout` is for; NULL for the first that is poisoned */
     const char *layout;        /* a type and a shape, or NULL */
     const char *new_recording; /* a folder for the replay's own results, or NULL */
+
+    /* If it is not NULL, it may change the memory of each job once that is loaded. Such runs are not timed.
+     */
+    bool (*change_job)(struct task *task, struct job *job, void *context);
+    void *context;
 };
 
 /* `replay` lists the jobs to run, and gets their outcomes. Returns a sealed trace. */

@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -25,6 +26,22 @@ static VkCommandBuffer recorded(struct gpu *gpu, VkCommandBufferLevel level, VkC
 static void batch(struct gpu *gpu)
 {
     submit_and_wait(gpu, recorded(gpu, PRIMARY, 0, arguments.repeats));
+}
+
+/* It dispatches the kernels that $CHAIN names, such as "fill scale:3 sum". A number after one is pushed. */
+static void chain(struct gpu *gpu)
+{
+    char *names = getenv("CHAIN");
+    require(names != NULL, "CHAIN is set");
+    VkCommandBuffer commands = begin_primary(gpu);
+    for (char *name = strtok(names, " "); name; name = strtok(NULL, " ")) {
+        int length = (int)strcspn(name, ":");
+        char path[64];
+        snprintf(path, sizeof path, "%.*s.spv", length, name);
+        uint32_t push = name[length] ? (uint32_t)strtoul(name + length + 1, NULL, 10) : 1;
+        record_dispatch(gpu, commands, make_pipeline(gpu, path, gpu->layout), push);
+    }
+    submit_and_wait(gpu, end_commands(commands));
 }
 
 static void resubmit(struct gpu *gpu)
@@ -221,6 +238,7 @@ static void hang(struct gpu *gpu)
 
 const struct scenario submission_scenarios[] = {
     {"batch", batch},
+    {"chain", chain},
     {"resubmit", resubmit},
     {"rerecord", rerecord},
     {"simultaneous", simultaneous},

@@ -70,6 +70,25 @@ void text_free(struct text *text)
     *text = (struct text){0};
 }
 
+void shell_quote(struct text *out, const char *path)
+{
+    static const char plain[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_./+-,:@%=";
+    if (path[0] == '-' && path[1] != '\0')
+        text_add(out, "./");
+    if (*path && path[strspn(path, plain)] == '\0') {
+        text_add(out, path);
+        return;
+    }
+    text_add(out, "'");
+    for (; *path; path++) {
+        if (*path == '\'')
+            text_add(out, "'\\''");
+        else
+            text_append(out, path, 1);
+    }
+    text_add(out, "'");
+}
+
 /* ---- Short strings ---- */
 
 struct brief brief(const char *format, ...)

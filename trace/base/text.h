@@ -55,6 +55,10 @@ struct brief brief_plural(uint64_t n, const char *one, const char *many);
 /* Appends to the string in a fixed buffer, and cuts what does not fit. */
 void append_to(char *buffer, size_t size, const char *format, ...) PRINTF_LIKE(3, 4);
 
+/* Appends a path as a shell must be given it: in quotes unless it is plain, and not to be taken for an
+ * option. */
+void shell_quote(struct text *out, const char *path);
+
 /* In CSV, text that starts with one of these gets an apostrophe, so that no spreadsheet runs it. */
 #define FORMULA_STARTS "=+-@\t'"
 

@@ -66,6 +66,7 @@ static void compare_element(const struct comparer *comparer, uint64_t n)
     struct error error;
     bool agree = compare_values(&values[0], &values[1], &comparer->tolerance, &error);
     error_include(&mismatch->largest, &error);
+    mismatch->unequal++;
     if (agree && !comparer->needs_equal_bits)
         return;
 
@@ -75,21 +76,37 @@ static void compare_element(const struct comparer *comparer, uint64_t n)
         mismatch->index = index_in(&comparer->arrays[0], n);
         mismatch->values[0] = a;
         mismatch->values[1] = b;
+        const struct tolerance *asked = comparer->comparison->tolerance;
+        mismatch->ignored_tolerance = comparer->needs_equal_bits && asked && tolerance_allows_any(asked);
     }
     mismatch->differing++;
 }
 
-bool has_meaningful_values(const struct resource *resource, const struct array *layout)
+/* Its layout, with the type that the kernel casts it to. */
+static struct array held_layout(const struct job *job, const struct resource *resource, enum moment moment)
 {
-    if (resource->layout || resource->fp8)
+    struct array layout = resource_layout(job, resource);
+    enum type held = resource->held_as[moment];
+    bool is_typed_already = resource->layout || type_is_float(layout.type);
+    if (is_typed_already || !type_is_float(held) || resource->range % element_size(held) != 0)
+        return layout;
+    uint64_t count = resource->range / element_size(held);
+    return (struct array){.type = held, .rank = 1, .shape = {count}, .count = count};
+}
+
+bool has_known_type(const struct job *job, const struct resource *resource, enum moment moment)
+{
+    enum type type = held_layout(job, resource, moment).type;
+    if (resource->layout || type_is_float(type))
         return true;
-    return resource->scalar == layout->type && (type_is_float(layout->type) || resource->is_true_integer);
+    bool has_format = resource_is_image(resource->type) || resource_is_texel_buffer(resource->type);
+    return type == (has_format ? resource->scalar : resource->held_as[moment]);
 }
 
 void compare_resource(const struct job *job, const struct resource *resource,
                       const struct comparison *comparison, struct mismatch *mismatch)
 {
-    struct array layout = resource_layout(job, resource);
+    struct array layout = held_layout(job, resource, comparison->moment);
     layout.big_endian = false; /* whatever the file was that it came from */
     layout.fortran_order = false;
     struct comparer comparer = {.resource = resource,
@@ -99,7 +116,7 @@ void compare_resource(const struct job *job, const struct resource *resource,
                                 .mismatch = mismatch};
     comparer.arrays[0].data = comparison->bytes[0];
     comparer.arrays[1].data = comparison->bytes[1];
-    if (comparison->tolerance && has_meaningful_values(resource, &layout))
+    if (comparison->tolerance && has_known_type(job, resource, comparison->moment))
         comparer.tolerance = *comparison->tolerance;
     comparer.needs_equal_bits = !tolerance_allows_any(&comparer.tolerance);
     comparer.tolerance.fp8 = layout.fp8;
@@ -119,18 +136,12 @@ void compare_resource(const struct job *job, const struct resource *resource,
 
 /* ---- A run against its recording ---- */
 
-static bool contains(const struct resource *outer, const struct resource *inner)
-{
-    return outer->region == inner->region && outer->offset <= inner->offset &&
-           outer->offset + outer->range >= inner->offset + inner->range;
-}
-
 /* Memory that is bound twice is compared once, through the first binding that writes it. */
 static bool is_compared_elsewhere(const struct job *job, const struct resource *resource)
 {
     FOR_EACH_RESOURCE (other, job) {
         bool goes_first = other->writes && (!resource->writes || other < resource);
-        if (goes_first && contains(other, resource))
+        if (goes_first && resource_contains(other, resource))
             return true;
     }
     return false;
@@ -146,6 +157,7 @@ static void verify_resource(const struct job *job, const struct resource *resour
     struct comparison comparison = {
         .bytes = {result + resource->offset, region_bytes(region, AFTER) + resource->offset},
         .tolerance = tolerance,
+        .moment = AFTER,
         .skip_poison = resource->poisoned,
     };
     compare_resource(job, resource, &comparison, mismatch);

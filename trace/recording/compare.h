@@ -8,6 +8,7 @@
 /* The outcome of one comparison or several. Start with all zeros. */
 struct mismatch {
     uint64_t compared, differing; /* counts of elements */
+    uint64_t unequal;             /* those whose bits differ, within the tolerance or not */
     struct error largest;         /* whether it is within the tolerance or not */
 
     /* The first element that differs. */
@@ -15,6 +16,7 @@ struct mismatch {
     uint64_t element;
     struct tensor_index index;
     struct scalar values[2];
+    bool ignored_tolerance; /* since its type is unknown */
 };
 
 /* The bytes are those of the resource, not of its whole region. */
@@ -26,12 +28,13 @@ struct comparison {
 
     /* NULL or all zeros asks for equal bits. A tolerance applies only where the type is known. */
     const struct tolerance *tolerance;
-    bool skip_poison; /* an element that is poison in the first does not count */
+    enum moment moment; /* whether the bytes are what the kernel loads, or what it stores */
+    bool skip_poison;   /* an element that is poison in the first does not count */
 };
 
-/* Whether a tolerance applies to a resource that has this layout. A buffer of words may well hold the bits of
- * floats, so integers must be known for such. */
-bool has_meaningful_values(const struct resource *resource, const struct array *layout);
+/* Whether a tolerance applies to a resource. A buffer of integers may well hold the bits of floats, so it
+ * does only if the user or the kernel's own code says what they are. */
+bool has_known_type(const struct job *job, const struct resource *resource, enum moment moment);
 
 /* Adds the outcome to `mismatch`. */
 void compare_resource(const struct job *job, const struct resource *resource,

@@ -2,6 +2,7 @@
  */
 #include "trace/recording/job.h"
 
+#include "trace/base/map.h"
 #include "trace/format/binary/npy.h"
 
 const char *const resource_type_names[RESOURCE_TYPES] = {
@@ -68,6 +69,12 @@ bool job_add_addressed_resources(struct task *task, struct job *job, struct addr
         resource.binding++;
     }
     return true;
+}
+
+/* Release 0.1.0 did not always record that an entry point is main. */
+uint64_t code_key(const struct job *job)
+{
+    return string_key(job->spirv.hash) + 3 * string_key(job->entry_point ? job->entry_point : "main");
 }
 
 /* ---- Names ---- */

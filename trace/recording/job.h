@@ -109,7 +109,7 @@ struct resource {
 
     /* These are not recorded. */
     bool poisoned;
-    bool is_true_integer;       /* the kernel computes with it as one */
+    enum type held_as[MOMENTS]; /* what the kernel loads it as, and stores it as; TYPE_NONE if unknown */
     const struct array *layout; /* the type and shape that the user gave, or NULL */
 };
 
@@ -158,6 +158,9 @@ bool job_copy_regions(struct task *task, const struct job *job, struct job *copy
 /* Adds a resource for each region that has an address. Call it once the job has all its other resources. */
 bool job_add_addressed_resources(struct task *task, struct job *job, struct address_use use);
 
+/* A hash of the job's SPIR-V and entry point. */
+uint64_t code_key(const struct job *job);
+
 static inline bool job_has_base(const struct job *job)
 {
     return job->base[0] || job->base[1] || job->base[2];
@@ -200,6 +203,13 @@ static inline bool resource_is_storage(enum resource_type type)
 {
     return type == RESOURCE_STORAGE_IMAGE || type == RESOURCE_STORAGE_TEXELS || type == RESOURCE_STORAGE ||
            type == RESOURCE_ADDRESSED;
+}
+
+/* Whether all the memory of `inner` is bound as `outer` too. Both must be of one job. */
+static inline bool resource_contains(const struct resource *outer, const struct resource *inner)
+{
+    return outer->region == inner->region && outer->offset <= inner->offset &&
+           outer->offset + outer->range >= inner->offset + inner->range;
 }
 
 /* ---- Naming resources, and seeing them as arrays ---- */

@@ -27,6 +27,8 @@ void describe_mismatch(const struct mismatch *mismatch, const char *first, const
 
     text_format(out, "; %s of %s %s", brief_count(mismatch->differing).text,
                 brief_count(mismatch->compared).text, mismatch->differing == 1 ? "differs" : "differ");
+    if (mismatch->ignored_tolerance)
+        text_add(out, "; compared exactly, since its type is unknown: give it with --as");
 }
 
 void json_mismatch(struct json *json, const struct mismatch *mismatch, const char *first_key,
@@ -44,6 +46,7 @@ void json_mismatch(struct json *json, const struct mismatch *mismatch, const cha
     json_unsigned_if(json, "element", has_first, mismatch->element);
     json_scalar(json, first_key, mismatch->values[0]);
     json_scalar(json, second_key, mismatch->values[1]);
+    json_bool(json, "compared_exactly", mismatch->ignored_tolerance);
 }
 
 void table_add_mismatch(struct printer *printer, struct table *table, const struct mismatch *mismatch)
