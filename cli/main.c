@@ -2,6 +2,7 @@
  * command, and prints the error if that failed. */
 #include "cli/command_table.h"
 #include "cli/commands/diagnostics.h"
+#include "cli/commands/outputs.h"
 #include "cli/commands/progress.h"
 #include "trace/base/output.h"
 #include "trace/base/wording.h"
@@ -50,7 +51,7 @@ static void handle_signals(void)
     catch_signal(SIGTERM, on_interrupt);
     catch_signal(SIGHUP, on_interrupt);
 
-    /* A closed pipe or a file size limit then fails the write, which is reported like any other error. */
+    /* A closed pipe or a file size limit then fails the write, and the command ends in good order. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
 }
@@ -106,9 +107,15 @@ static int parse_and_run(struct cli *cli, const struct command *command, int arg
         return EXIT_CLEAN;
     }
 
+    if (!claim_outputs(cli, command))
+        return EXIT_TROUBLE;
+
     progress_start(&cli->task);
     int status = command->run(cli);
     progress_stop();
+    for (size_t i = 0; i < COUNT_OF(cli->traces); i++)
+        if (cli->traces[i])
+            check_not_rewritten(&cli->task, cli->traces[i]->input.mapped, cli->traces[i]->name);
     return status;
 }
 
@@ -127,6 +134,8 @@ static int execute(const struct command *command, int argc, char **argv)
     if (!printer_finish(&cli.printer)) {
         if (cli.fault.text)
             report_text_fault(&cli.fault, cli.task.error.message);
+        else if (cli.task.reader_has_gone) /* as `head` does. Programs then end quietly, by this signal */
+            on_interrupt(SIGPIPE);
         else
             warn("%s", cli.task.error.message);
         status = EXIT_TROUBLE;

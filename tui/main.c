@@ -137,8 +137,12 @@ static void explore_traces(struct task *task, const struct settings *settings)
 
     bool loaded = option(arguments, OPT_DEMO) ? load_demo(task, arguments, &session)
                                               : load_traces(task, settings, &session);
-    if (loaded && set_first_filter(task, arguments, &session))
+    if (loaded && set_first_filter(task, arguments, &session)) {
+        struct trace *const *traces = session.worker.traces;
+        term_watch_files(traces[SIDE_A] ? traces[SIDE_A]->input.mapped : NULL, traces[SIDE_B]->input.mapped);
         run_explorer(&app, settings, VIEW_TABLE, VIEW_DIFF);
+        term_watch_files(NULL, NULL);
+    }
     session_free(&session);
 }
 

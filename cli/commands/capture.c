@@ -54,12 +54,16 @@ static int run_capture(struct cli *cli)
     cli->traces[0] = report.trace;
     if (!has_captured)
         return EXIT_TROUBLE;
-    tell_outcome(cli, &report);
+    if (report.kept_old_output)
+        tell_of_kept_output(cli, &report);
+    else
+        tell_outcome(cli, &report);
     return report.status;
 }
 
 const struct command capture_command = {
     .summary = "trace an unchanged Vulkan program",
+    .runs_program = true,
     .run = run_capture,
     .syntax.command = "capture",
     .syntax.operands = "-o TRACE -- PROGRAM [ARGUMENT...]",

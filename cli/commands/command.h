@@ -35,7 +35,9 @@ struct cli {
 
 struct command {
     struct syntax syntax;
-    const char *summary; /* its line in `gputrace --help` */
+    const char *summary;   /* its line in `gputrace --help` */
+    bool runs_program;     /* its operands are another program's command line */
+    bool updates_in_place; /* -o may name its operand */
 
     /* Returns the exit status. If it leaves the task failed, main() prints the error and exits with
      * EXIT_TROUBLE, whatever it returned. */

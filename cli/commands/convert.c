@@ -32,6 +32,7 @@ static int run_convert(struct cli *cli)
 
 const struct command convert_command = {
     .summary = "save any input as a trace with its names and sizes",
+    .updates_in_place = true,
     .run = run_convert,
     .syntax.command = "convert",
     .syntax.operands = "INPUT -o TRACE",

@@ -93,8 +93,11 @@ void tell_first_finding(const char *path, const finding_list *findings)
     }
 
     warn("%s, first: %s", brief_plural(findings->count, "finding", "findings").text, text_string(&text));
-    if (path)
-        warn("see `gputrace summary %s`, or gputrace-tui", path);
+    if (path) {
+        text_clear(&text);
+        shell_quote(&text, path);
+        warn("see `gputrace summary %s`, or gputrace-tui", text_string(&text));
+    }
     text_free(&text);
 }
 

@@ -193,3 +193,9 @@ bool read_capture_options(struct cli *cli, struct capture_options *options)
     options->command = (char *const *)cli->arguments.operands.items;
     return true;
 }
+
+void tell_of_kept_output(const struct cli *cli, const struct capture_report *report)
+{
+    warn("the program ended with status %d before its first dispatch, so %s was left as it was",
+         report->status, cli_option(cli, OPT_OUTPUT));
+}

@@ -41,3 +41,6 @@ void tell_run_report(struct cli *cli, const struct run_plan *run_plan, const str
 /* Reads the program's command line, the watches, and the options that limit what is traced and for how long.
  */
 bool read_capture_options(struct cli *cli, struct capture_options *options);
+
+/* For a report that has `kept_old_output`. */
+void tell_of_kept_output(const struct cli *cli, const struct capture_report *report);

@@ -23,5 +23,6 @@ static inline const char *output_name(const char *path)
     return is_standard_output(path) ? "standard output" : path;
 }
 
-/* Whether two paths lead to one file or folder that exists. */
-bool is_same_file(const char *a, const char *b);
+/* Claims all that the options name as outputs, so that none can destroy an input or another output: see
+ * claims.h. Call it before anything is read. */
+bool claim_outputs(struct cli *cli, const struct command *command);

@@ -40,10 +40,6 @@ static int run_preprocess(struct cli *cli)
     const char *path = output_path(cli, "out.comp", OUTPUT_TEXT);
     if (!path)
         return EXIT_TROUBLE;
-    if (is_same_file(source_path, path)) {
-        task_fail(task, GPUTRACE_E_INVALID, "-o %s would overwrite the source: name another file", path);
-        return EXIT_TROUBLE;
-    }
     char *source = read_text_file(task, source_path);
     if (!source)
         return EXIT_TROUBLE;

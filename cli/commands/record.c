@@ -89,7 +89,9 @@ static int run_record(struct cli *cli)
         return EXIT_TROUBLE;
 
     struct recording recording = {0};
-    if (recording_open(&cli->task, settings.folder, &recording))
+    if (report.kept_old_output)
+        tell_of_kept_output(cli, &report);
+    else if (recording_open(&cli->task, settings.folder, &recording))
         tell_what_was_recorded(&recording, &report);
     recording_free(&recording);
     return report.status;
@@ -97,6 +99,7 @@ static int run_record(struct cli *cli)
 
 const struct command record_command = {
     .summary = "save a program's dispatches, to run them alone",
+    .runs_program = true,
     .run = run_record,
     .syntax.command = "record",
     .syntax.operands = "-o DIR -- PROGRAM [ARGUMENT...]",

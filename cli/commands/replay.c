@@ -5,6 +5,7 @@
 #include "cli/commands/diagnostics.h"
 #include "cli/commands/launch.h"
 #include "cli/commands/outputs.h"
+#include "trace/base/claims.h"
 #include "trace/format/binary/saved.h"
 #include "trace/report/finding_report.h"
 #include "trace/report/replay_report.h"
@@ -20,7 +21,7 @@ static bool check_options(struct cli *cli, const struct replay_options *options)
                          "-o must name a file, since the results go to standard output");
     if (options->layout && !options->binding && options->poison.count != 1)
         return task_fail(task, GPUTRACE_E_INVALID, "say which binding --as describes, with --binding");
-    if (options->new_recording && is_same_file(options->new_recording, operand(cli, 0)))
+    if (options->new_recording && is_same_place(options->new_recording, operand(cli, 0)))
         return fail_option(task, OPT_RECORD, options->new_recording,
                            "another folder than the one being replayed");
     return true;

@@ -5,6 +5,7 @@
 #include "cli/commands/tuning_report.h"
 #include "gpu/spirv/show/held_types.h"
 #include "trace/base/path.h"
+#include "trace/recording/folder_rules.h"
 #include "trace/recording/recording.h"
 
 enum { DEFAULT_TRIALS = 40, DEFAULT_TIMEOUT_SECONDS = 60 };
@@ -98,11 +99,22 @@ static int report_search(struct cli *cli, const struct tuning *tuning, const cha
     return EXIT_CLEAN;
 }
 
+static bool check_folder(struct task *task, const char *folder)
+{
+    static const char *const files[] = {"trials.jsonl", "best.spv", "best.json"};
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        if (!check_no_link_in_recording(task, path_in(folder, files[i]).text))
+            return false;
+    return true;
+}
+
 static int tune_dispatch(struct cli *cli, struct job *job, struct tune_options options)
 {
     struct path default_folder = path_in(operand(cli, 0), brief("tune-%" PRIu32, job->number).text);
     if (!options.folder)
         options.folder = default_folder.text;
+    if (!check_folder(&cli->task, options.folder))
+        return EXIT_TROUBLE;
 
     struct tuning tuning = {0};
     int status = EXIT_TROUBLE;

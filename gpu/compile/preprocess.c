@@ -13,7 +13,7 @@
 
 #include <sys/stat.h>
 
-enum { MAX_INCLUDE_DEPTH = 64, MAX_OUTPUT_BYTES = 256 << 20 };
+enum { MAX_INCLUDE_DEPTH = 64, MAX_INCLUSIONS = 10000, MAX_OUTPUT_BYTES = 256 << 20 };
 
 /* A file that has been read, however often it is included. */
 struct known_file {
@@ -34,6 +34,7 @@ struct expander {
 
     LIST(struct known_file) files;
     uint32_t next_base;
+    uint32_t inclusions;      /* of files that were copied, each as often as it was */
     struct entry_point entry; /* the latest */
 };
 
@@ -358,6 +359,11 @@ static void expand_file(struct expander *expander, const struct open_file *inclu
     }
     if (!register_file(expander, &file) || would_be_empty(expander, &file))
         return;
+    if (expander->inclusions++ > MAX_INCLUSIONS) {
+        task_fail(expander->task, GPUTRACE_E_LIMIT,
+                  "%s: files are included over 10,000 times in all: put #pragma once in the headers", path);
+        return;
+    }
 
     if (includer)
         switch_to_file(expander, &file);

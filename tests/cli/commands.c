@@ -3,6 +3,7 @@
 #include "tests/support/terminal.h"
 
 #include <math.h>
+#include <signal.h>
 
 SUITE(commands);
 
@@ -150,7 +151,7 @@ Test(commands, each_mistake_gets_its_own_message)
         {"expected LO,HI with 0 < LO < HI", "hist t.bin acc --log --range 0,1"},
         {"neither trace has a tag \"ac\"", "diff t.bin t.bin --tag ac"},
         {"the trace has no tag \"ac\"", "report t.bin --tag ac -o r.html"},
-        {"would overwrite the source", "preprocess t.bin -o ./t.bin"},
+        {"would overwrite it", "preprocess t.bin -o ./t.bin"},
         {"another folder than the one being replayed", "replay . --record ./"},
         {"-o must name a file, since the results", "replay . -o -"},
         {"-o must name a file, since the traced program", "capture -o - true"},
@@ -182,7 +183,7 @@ Test(commands, colour_and_binary_depend_on_the_terminal)
     expect_in(screen_text(terminal), "standard output is a terminal");
 }
 
-Test(commands, a_full_disk_or_a_closed_pipe_ends_in_a_message_and_no_half_file)
+Test(commands, a_full_disk_ends_in_a_message_and_no_half_file)
 {
     write_trace(500);
     refuse("No space left on device", "gputrace dump t.bin > /dev/full");
@@ -190,7 +191,18 @@ Test(commands, a_full_disk_or_a_closed_pipe_ends_in_a_message_and_no_half_file)
     save_text("old.bin", "precious");
     refuse("cannot write old.bin: File too large", "ulimit -f 50; gputrace convert t.bin -o old.bin");
     cr_expect_str_eq(succeed("cat old.bin*"), "precious");
-    refuse("Broken pipe", "(gputrace dump t.bin || echo $? > status) | true; exit $(cat status)");
+}
+
+Test(commands, a_closed_pipe_is_quiet)
+{
+    write_trace(500);
+    static const char *const commands[] = {"dump t.bin", "dump t.bin --format csv",
+                                           "dump t.bin --format jsonl", "convert t.bin -o -"};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        struct result result = shell("(gputrace %s || echo $? > status) | true; cat status", commands[i]);
+        cr_expect_str_eq(result.err, "", "%s: %s", commands[i], result.err);
+        cr_expect_str_eq(result.out, format("%d\n", 128 + SIGPIPE));
+    }
 }
 
 Test(commands, a_file_that_shrinks_ends_in_a_message)
@@ -205,6 +217,8 @@ Test(commands, running_out_of_memory_ends_in_a_message)
 {
     if (*succeed("printf %%s \"$SANITIZE\""))
         cr_skip_test("a sanitizer cannot start under a memory limit");
-    refuse("out of memory",
-           "head -c 300M /dev/zero | zstd > big.zst; ulimit -v 150000; gputrace summary big.zst");
+    write_trace(1);
+    refuse(
+        "out of memory",
+        "(cat t.bin; head -c 300M /dev/zero) | zstd > big.zst; ulimit -v 150000; gputrace summary big.zst");
 }

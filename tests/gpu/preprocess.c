@@ -68,6 +68,23 @@ Test(preprocess, bad_input_is_refused_and_loses_nothing)
 {
     save_text("k.comp", "\n\ndbg(\"\", 1);\n");
     refuse("k.comp:3: a tag's name cannot be empty", "gputrace preprocess k.comp -o out.comp");
-    refuse("would overwrite the source", "gputrace preprocess k.comp -o ./k.comp");
+    refuse("would overwrite it", "gputrace preprocess k.comp -o ./k.comp");
     cr_expect_str_eq(succeed("ls"), "k.comp\n");
+}
+
+/* They would make 2^40 copies of the last. */
+Test(preprocess, headers_that_each_include_the_next_twice_are_refused_unless_they_say_once)
+{
+    static const char *const starts[] = {"", "#pragma once\n"};
+    save_text("k.comp", "#version 450\n#include \"0.h\"\nvoid main() {}\n");
+    save_text("40.h", "");
+    for (size_t once = 0; once < COUNT_OF(starts); once++) {
+        for (int i = 0; i < 40; i++)
+            save_text(format("%d.h", i),
+                      format("%s#include \"%d.h\"\n#include \"%d.h\"\n", starts[once], i + 1, i + 1));
+        if (once)
+            succeed("gputrace preprocess k.comp -o out.comp");
+        else
+            refuse("included over 10,000 times", "gputrace preprocess k.comp -o out.comp");
+    }
 }

@@ -108,7 +108,24 @@ Test(hygiene, a_file_that_shrinks_ends_in_a_message)
     cr_assert_eq(truncate("t.bin", 0), 0);
     press(terminal, END, NULL);
     cr_expect_eq(terminal_finish(terminal), 2);
-    expect_in(screen_text(terminal), "the trace file shrank");
+    expect_in(screen_text(terminal), "t.bin was rewritten while it was open");
+    expect_restored(terminal);
+}
+
+Test(hygiene, a_file_that_is_rewritten_at_the_same_size_ends_in_a_message_and_one_that_grows_does_not)
+{
+    write_trace();
+    struct terminal *terminal = explore("");
+    succeed("echo more >> t.bin");
+    press(terminal, "?", "quit");
+    terminal_quit(terminal);
+
+    write_trace();
+    terminal = explore("");
+    succeed("printf xxxx | dd of=t.bin bs=1 seek=$(($(wc -c < t.bin) / 2)) conv=notrunc");
+    press(terminal, END, NULL);
+    cr_expect_eq(terminal_finish(terminal), 2);
+    expect_in(screen_text(terminal), "t.bin was rewritten while it was open");
     expect_restored(terminal);
 }
 

@@ -17,8 +17,21 @@ struct task *call_begin(struct call *call)
 
 gputrace_status call_end(struct call *call, gputrace_error *error)
 {
+    for (size_t i = 0; i < COUNT_OF(call->files); i++)
+        file_let_writers_in(call->files[i]);
     uselocale(call->callers_locale);
     return task_finish(&call->task, error);
+}
+
+bool call_hold_file(struct task *task, const struct file_watch *file, const char *name)
+{
+    struct call *call = (struct call *)task;
+    if (!file)
+        return true;
+    bool has_another = call->files[0] && call->files[0] != file;
+    call->files[has_another] = file;
+    file_hold_off_writers(file);
+    return check_not_rewritten(task, file, name);
 }
 
 void fail_null_argument(struct task *task, const char *name)

@@ -5,17 +5,22 @@
  * another, and asks once whether the task is still running. */
 #pragma once
 
-#include "trace/base/task.h"
+#include "trace/base/file_watch.h"
 #include "trace/base/text.h"
 
 struct call {
-    struct task task;
+    struct task task; /* first, so that a call's task leads back to the call */
     locale_t callers_locale;
+    const struct file_watch *files[2]; /* whose writers wait for the call to end */
 };
 
 /* Returns the call's task. Every call that is begun must be ended. */
 struct task *call_begin(struct call *call);
 gputrace_status call_end(struct call *call, gputrace_error *error);
+
+/* Fails if a mapped file has been rewritten, and otherwise keeps it as it is until the call ends. `task` must
+ * be a call's. */
+bool call_hold_file(struct task *task, const struct file_watch *file, const char *name);
 
 /* Fails the task because the argument of that name is NULL. */
 void fail_null_argument(struct task *task, const char *name);

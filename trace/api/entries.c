@@ -105,7 +105,7 @@ static gputrace_batch *read_batch(struct task *task, gputrace_cursor *cursor)
                   "the trace has changed since the cursor was made: make a new one");
         return NULL;
     }
-    if (cursor->rows_left == 0)
+    if (cursor->rows_left == 0 || !handle_sealed(task, cursor->handle))
         return NULL;
 
     size_t rows = (size_t)MIN(MIN(cursor->rows_left, cursor->batch_rows), SIZE_MAX);

@@ -1,6 +1,8 @@
 /* The life of a public handle, which ends when its last owner closes it. */
 #include "trace/api/handle.h"
 
+#include "trace/api/call.h"
+
 gputrace_trace *handle_create(struct task *task, struct trace *trace)
 {
     gputrace_trace *handle = task_running(task) ? allocate(task, 1, sizeof *handle) : NULL;
@@ -14,6 +16,8 @@ gputrace_trace *handle_create(struct task *task, struct trace *trace)
 
 struct trace *handle_sealed(struct task *task, gputrace_trace *handle)
 {
+    if (!call_hold_file(task, handle->trace->input.mapped, handle->trace->name))
+        return NULL;
     if (!handle->sealed && !trace_seal(task, handle->trace))
         return NULL;
     handle->sealed = true;

@@ -17,5 +17,5 @@ struct gputrace_trace {
 /* Wraps a trace, which it takes over. If the task has failed or does so here, frees it and returns NULL. */
 gputrace_trace *handle_create(struct task *task, struct trace *trace);
 
-/* Returns the trace, ready for analysis, or NULL on failure. */
+/* Returns the trace, ready for analysis until the call ends, or NULL on failure. `task` must be a call's. */
 struct trace *handle_sealed(struct task *task, gputrace_trace *handle);

@@ -12,6 +12,7 @@ static bool translate_options(struct task *task, const gputrace_open_options *gi
     gputrace_open_options options;
     read_options(task, given, &options, sizeof options);
     *out = (struct open_options){
+        .is_steady = true,
         .tags_path = options.tags,
         .pattern = options.pattern,
         .binding = {.has_dispatch = options.dispatch != NULL,

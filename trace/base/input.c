@@ -1,6 +1,7 @@
 /* Maps or reads an input file, decompresses zstd, and converts UTF-16 with iconv. */
 #include "trace/base/input.h"
 
+#include "trace/base/claims.h"
 #include "trace/base/memory.h"
 
 #include <errno.h>
@@ -12,10 +13,11 @@
 #include <zstd.h>
 
 enum {
-    READ_STEP = 1 << 16,        /* the least room that a read or a decompression is given */
-    DECOMPRESS_STEP = 4 << 20,  /* the most that is decompressed between checks for cancellation */
-    RELEASE_STEP = 64 << 20,    /* how much of a mapping one worker releases at a time */
-    UNCHECKED_BYTES = 16 << 20, /* so much is decompressed before anyone looks at it */
+    READ_STEP = 1 << 16,          /* the least room that a read or a decompression is given */
+    DECOMPRESS_STEP = 4 << 20,    /* the most that is decompressed between checks for cancellation */
+    RELEASE_STEP = 64 << 20,      /* how much of a mapping one worker releases at a time */
+    UNCHECKED_BYTES = 16 << 20,   /* so much is decompressed before anyone looks at it */
+    MOST_COPIED_BYTES = 64 << 20, /* by input_open_steady() */
 };
 
 typedef LIST(uint8_t) byte_list;
@@ -60,36 +62,67 @@ static bool read_stream(struct task *task, int fd, struct input *input)
     return task_running(task);
 }
 
-static bool map_or_read(struct task *task, int fd, struct input *input)
+static bool map_file(struct task *task, int fd, size_t size, struct input *input)
 {
-    struct stat status;
-    bool is_plain_file = fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0;
-    /* Standard input may be a file of which the shell has already read a part. */
-    if (!is_plain_file || lseek(fd, 0, SEEK_CUR) != 0)
-        return read_stream(task, fd, input);
-
-    void *bytes = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_SHARED, fd, 0);
+    void *bytes = mmap(NULL, size, PROT_READ, MAP_SHARED, fd, 0);
     if (bytes == MAP_FAILED && errno == ENOMEM)
         return task_out_of_memory(task);
     if (bytes == MAP_FAILED)
-        return read_stream(task, fd, input);
-
-    *input = (struct input){.bytes = bytes, .size = (size_t)status.st_size, .mapped = true};
+        return false;
+    *input = (struct input){.bytes = bytes, .size = size};
     return true;
 }
 
-bool input_open(struct task *task, const char *path, struct input *input)
+static bool map_or_read(struct task *task, int fd, bool is_steady, struct input *input)
+{
+    struct stat status = {0};
+    bool is_plain_file = fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
+    if (is_plain_file && !check_not_claimed(task, &status))
+        return false;
+    /* Standard input may be a file of which the shell has already read a part. */
+    if (!is_plain_file || status.st_size == 0 || lseek(fd, 0, SEEK_CUR) != 0)
+        return read_stream(task, fd, input);
+
+    struct file_watch *watch = file_watch_start(task, fd, &status);
+    if (!watch)
+        return false;
+    if (is_steady)
+        file_hold_off_writers(watch);
+    bool is_copied = is_steady && status.st_size <= MOST_COPIED_BYTES;
+    if (!is_copied && map_file(task, fd, (size_t)status.st_size, input)) {
+        input->mapped = watch;
+        return !is_steady || check_not_rewritten(task, watch, "it");
+    }
+
+    if (read_stream(task, fd, input) && is_copied)
+        check_not_rewritten(task, watch, "it");
+    file_let_writers_in(watch);
+    file_watch_free(watch);
+    return task_running(task);
+}
+
+static bool open_path(struct task *task, const char *path, bool is_steady, struct input *input)
 {
     *input = (struct input){0};
     if (strcmp(path, "-") == 0)
-        return map_or_read(task, STDIN_FILENO, input);
+        return map_or_read(task, STDIN_FILENO, is_steady, input);
 
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return task_fail(task, GPUTRACE_E_IO, "%s", strerror(errno));
-    bool ok = map_or_read(task, fd, input);
+    bool ok = map_or_read(task, fd, is_steady, input);
     close(fd);
     return ok;
+}
+
+bool input_open(struct task *task, const char *path, struct input *input)
+{
+    return open_path(task, path, false, input);
+}
+
+bool input_open_steady(struct task *task, const char *path, struct input *input)
+{
+    return open_path(task, path, true, input);
 }
 
 bool input_copy(struct task *task, const void *bytes, size_t size, struct input *input)
@@ -121,6 +154,7 @@ static void unmap(struct input *input)
     parallel_for(&task, input->size / RELEASE_STEP, release_pages, input);
 #endif
     munmap((void *)input->bytes, input->size);
+    file_watch_free(input->mapped);
 }
 
 void input_close(struct input *input)
@@ -134,6 +168,7 @@ void input_close(struct input *input)
 
 bool input_replace(struct task *task, struct input *input, struct input made)
 {
+    check_not_rewritten(task, input->mapped, "it");
     input_close(input);
     *input = made;
     return task_running(task);

@@ -2,18 +2,22 @@
  * decompressed, or decoded as text. */
 #pragma once
 
-#include "trace/base/task.h"
+#include "trace/base/file_watch.h"
 
 /* All zeros is an empty input. Close one even if the call that should have filled it failed. */
 struct input {
     const uint8_t *bytes;
     size_t size;
-    bool mapped; /* `bytes` is a mapping of the file, and not a block of memory */
-    bool cut;    /* it came from a compressed stream that ended early */
+    struct file_watch *mapped; /* NULL unless `bytes` is a mapping of the file, and not a block of memory */
+    bool cut;                  /* it came from a compressed stream that ended early */
 };
 
 /* "-" is standard input. An error does not name the file: see input_name(). */
 bool input_open(struct task *task, const char *path, struct input *input);
+
+/* The same, for a caller that must not crash if the file is rewritten. A small file is read into memory, and
+ * a large one comes with its writers held off: see file_watch.h. */
+bool input_open_steady(struct task *task, const char *path, struct input *input);
 
 /* Makes an input from a copy of `bytes`. */
 bool input_copy(struct task *task, const void *bytes, size_t size, struct input *input);

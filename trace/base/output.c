@@ -1,6 +1,7 @@
 /* Buffers writes, compresses them if asked, and renames a temporary file into place at the end. */
 #include "trace/base/output.h"
 
+#include "trace/base/input.h"
 #include "trace/base/memory.h"
 #include "trace/base/text.h"
 
@@ -28,6 +29,7 @@ static bool is_special_file(const char *path)
 static bool fail_with_errno(struct output *output)
 {
     const char *name = is_standard_output(output->path) ? "standard output" : output->path;
+    output->task->reader_has_gone = errno == EPIPE;
     return task_fail(output->task, GPUTRACE_E_IO, "cannot write %s: %s", name, strerror(errno));
 }
 
@@ -54,6 +56,13 @@ static bool open_temporary(struct output *output)
     output->fd = open(output->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (output->fd < 0)
         return fail_with_errno(output);
+
+    /* It keeps the owners and the mode of the file that it replaces, as far as the system lets it. */
+    struct stat old;
+    if (stat(output->target, &old) == 0) {
+        (void)!fchown(output->fd, old.st_uid, old.st_gid);
+        fchmod(output->fd, old.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO));
+    }
     return true;
 }
 
@@ -195,6 +204,15 @@ bool write_file(struct task *task, const char *path, const void *bytes, size_t s
     if (output_open(task, path, &output))
         output_write(&output, bytes, size);
     return output_close(&output);
+}
+
+bool copy_file(struct task *task, const char *from, const char *to)
+{
+    struct input input;
+    if (input_open(task, from, &input))
+        write_file(task, to, input.bytes, input.size);
+    input_close(&input);
+    return task_running(task);
 }
 
 bool check_writable(struct task *task, const char *path)

@@ -31,6 +31,9 @@ bool output_close(struct output *output);
 /* Opens, writes and closes. */
 bool write_file(struct task *task, const char *path, const void *bytes, size_t size);
 
+/* The same, with the bytes of another file. */
+bool copy_file(struct task *task, const char *from, const char *to);
+
 /* Fails if `path` could not be written. Call it before long work whose result goes there. */
 bool check_writable(struct task *task, const char *path);
 

@@ -16,6 +16,7 @@ struct task {
     atomic_bool stopped; /* it was cancelled or has failed, so workers give up */
     atomic_bool failed;
     gputrace_error error; /* read it only once the workers have finished */
+    bool reader_has_gone; /* the error is only that the output is a pipe, which was closed */
 
     /* The progress of the current phase, for another thread to show. */
     const char *_Atomic phase;

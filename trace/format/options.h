@@ -20,5 +20,6 @@ struct open_options {
     const char *pattern;           /* of a text log's lines */
     struct binding_choice binding; /* its `layout` also types the raw items of an array */
     bool leaves_elements;          /* of arrays in their files, which only diff_traces() can then use */
+    bool is_steady;                /* see input_open_steady() */
     struct input *opened; /* if this holds the file already, the trace takes it over and leaves it empty */
 };

@@ -207,6 +207,8 @@ static bool read_input(struct task *task, struct trace *trace, const struct open
 static bool take_input(struct task *task, const char *path, const struct open_options *options,
                        struct input *input)
 {
+    if (options && options->is_steady)
+        return input_open_steady(task, path, input);
     if (!options || !options->opened || !options->opened->bytes)
         return input_open(task, path, input);
     *input = *options->opened;
@@ -261,6 +263,8 @@ struct trace *trace_open(struct task *task, const char *path, const struct open_
         read_folder(task, trace, path, options);
     else
         read_file(task, trace, path, options);
+    if (trace)
+        file_let_writers_in(trace->input.mapped);
     return keep_if_running(task, trace);
 }
 

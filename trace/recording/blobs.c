@@ -13,8 +13,6 @@
 #include <xxhash.h>
 #include <zstd.h>
 
-#define BLOB_FOLDER "blobs"
-
 /* No block of zstd holds more than 128 KiB, or takes fewer than 4 bytes. */
 enum { GREATEST_RATIO = 1 << 15 };
 
@@ -165,7 +163,7 @@ static void store_blob(struct task *task, const char *folder, uint64_t size, str
         blob_set_hash(blob, size);
     struct path path = blob_path(folder, blob);
     struct stat status;
-    if (stat(path.text, &status) == 0)
+    if (lstat(path.text, &status) == 0)
         return;
 
     /* Unless it is told the size, zstd prepares megabytes of tables for the smallest blob. */

@@ -5,6 +5,8 @@
 #include "trace/base/map.h"
 #include "trace/recording/job.h"
 
+#define BLOB_FOLDER "blobs"
+
 /* Makes the folder of blobs, or removes the blobs that an earlier recording left in it. */
 bool blobs_reset(struct task *task, const char *folder);
 

@@ -27,6 +27,16 @@ static bool parse_file(struct task *task, const char *path, parse_function *pars
     return parsed || task_blame(task, path);
 }
 
+/* A link could lead out of the folder, and a pipe could block for ever. The file need not exist. */
+static bool check_no_link(struct task *task, const char *folder, const char *name)
+{
+    struct path path = path_in(folder, name);
+    struct stat status;
+    if (lstat(path.text, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
+        return task_fail(task, GPUTRACE_E_CORRUPT, "%.300s must be a plain file, not a link", path.text);
+    return true;
+}
+
 bool recording_open(struct task *task, const char *folder, struct recording *recording)
 {
     *recording = (struct recording){.folder = folder};
@@ -39,16 +49,15 @@ bool recording_open(struct task *task, const char *folder, struct recording *rec
                          "%.300s is not a recording: %s. `gputrace record` makes one", folder, why);
     }
 
-    if (!parse_file(task, path.text, manifest_parse, recording))
+    if (!check_no_link(task, folder, MANIFEST_NAME) ||
+        !parse_file(task, path.text, manifest_parse, recording))
         return false;
 
-    /* A link could lead out of the folder, and a pipe could block for ever. */
     struct path journal = path_in(folder, JOURNAL_NAME);
     if (recording->is_finished || lstat(journal.text, &status) != 0)
         return true;
-    if (!S_ISREG(status.st_mode))
-        return task_fail(task, GPUTRACE_E_CORRUPT, "%.300s must be a plain file, not a link", journal.text);
-    return parse_file(task, journal.text, journal_parse, recording);
+    return check_no_link(task, folder, JOURNAL_NAME) &&
+           parse_file(task, journal.text, journal_parse, recording);
 }
 
 void recording_free(struct recording *recording)
@@ -116,13 +125,20 @@ static bool has_files(const char *folder)
     return found;
 }
 
-/* A damaged manifest counts, so that such a recording can be replaced. */
-static bool has_our_manifest(const char *folder)
+bool has_our_manifest(const char *folder)
 {
-    struct task attempt = {0};
-    char *manifest = read_text_file(&attempt, path_in(folder, MANIFEST_NAME).text);
-    bool is_ours = manifest && strstr(manifest, "\"" MANIFEST_FORMAT "\"");
-    free(manifest);
+    struct path path = path_in(folder, MANIFEST_NAME);
+    struct stat status;
+    FILE *file = stat(path.text, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path.text, "re") : NULL;
+    if (!file)
+        return false;
+    bool is_ours = false;
+    char *line = NULL;
+    size_t room = 0;
+    while (!is_ours && getline(&line, &room, file) >= 0)
+        is_ours = strstr(line, "\"" MANIFEST_FORMAT "\"") != NULL;
+    free(line);
+    fclose(file);
     return is_ours;
 }
 
@@ -144,6 +160,8 @@ bool recording_check_folder(struct task *task, const char *folder)
         return task_fail(task, GPUTRACE_E_INVALID,
                          "%.300s holds other files: name a new folder, or an old recording to replace",
                          folder);
+    if (!check_no_link(task, folder, MANIFEST_NAME) || !check_no_link(task, folder, BLOB_FOLDER))
+        return false;
     return check_writable(task, path_in(folder, MANIFEST_NAME).text);
 }
 

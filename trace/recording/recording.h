@@ -19,6 +19,9 @@ void recording_free(struct recording *recording);
  */
 struct job *recording_job(struct task *task, const struct recording *recording, uint64_t number);
 
+/* Whether the folder is a recording. One with a damaged manifest counts, so that it can be replaced. */
+bool has_our_manifest(const char *folder);
+
 /* Fails unless a recording could be made in the folder, which must be missing, empty or a recording. */
 bool recording_check_folder(struct task *task, const char *folder);
 

@@ -72,9 +72,11 @@ void print_first_nan(struct printer *printer, const struct recording *recording,
         say_field(printer, "but", STYLE_WARNING, "%s before it %s not recorded or not listed",
                   brief_plural(first_nan->earlier_unmeasured, "dispatch", "dispatches").text,
                   first_nan->earlier_unmeasured == 1 ? "was" : "were");
-    say_field(printer, "next", STYLE_PLAIN,
-              "gputrace replay %s --dispatch %" PRIu32 " --watch-nan -o nan.bin", recording->folder,
-              item->number);
+    struct text next = {0};
+    text_add(&next, "gputrace replay ");
+    shell_quote(&next, recording->folder);
+    text_format(&next, " --dispatch %" PRIu32 " --watch-nan -o nan.bin", item->number);
+    print_built(printer, "next", STYLE_PLAIN, &next);
 }
 
 static void add_output_row(struct printer *printer, struct table *table, const struct listed_dispatch *item,

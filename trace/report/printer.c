@@ -16,8 +16,10 @@ bool printer_ok(struct printer *printer)
 {
     if (printer->line.failed)
         return task_out_of_memory(printer->task);
-    if (printer->out && ferror(printer->out))
+    if (printer->out && ferror(printer->out) && !printer->task->failed) {
+        printer->task->reader_has_gone = errno == EPIPE;
         return task_fail(printer->task, GPUTRACE_E_IO, "cannot write the output: %s", strerror(errno));
+    }
     return task_running(printer->task);
 }
 

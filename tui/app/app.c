@@ -281,13 +281,21 @@ static bool make_frame(struct app *app, struct canvas *canvas)
     return is_busy;
 }
 
+static bool files_are_intact(struct app *app)
+{
+    if (app->mode->check_files)
+        app->mode->check_files(app);
+    return task_running(app->task);
+}
+
+/* The files are checked before anything reads them, and again before what was read is shown. */
 void app_run(struct app *app)
 {
     struct canvas canvas = {0};
     int frames_unshown = 0;
     while (!app->quitting) {
         bool is_busy = make_frame(app, &canvas);
-        if (!task_running(app->task))
+        if (!files_are_intact(app))
             break;
 
         /* Keys that are already waiting are handled before a frame is sent, so that a held key never lags. */
@@ -300,9 +308,11 @@ void app_run(struct app *app)
             event = term_next_event(is_busy ? PROGRESS_MILLISECONDS : -1);
         }
 
+        if (event.kind == EVENT_QUIT || !files_are_intact(app))
+            break;
         if (event.kind == EVENT_KEY)
             handle_key(app, event);
-        if (event.kind == EVENT_QUIT || !task_running(app->task))
+        if (!task_running(app->task))
             break;
     }
     canvas_free(&canvas);

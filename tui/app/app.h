@@ -8,7 +8,7 @@
 #include "tui/app/view.h"
 #include "tui/widgets/prompt.h"
 
-/* What differs between exploring traces and exploring profiles. The last three may be NULL. */
+/* What differs between exploring traces and exploring profiles. The last four may be NULL. */
 struct mode {
     int (*header_height)(const struct app *app);
     void (*draw_header)(const struct app *app, struct canvas *canvas, struct rect area);
@@ -17,6 +17,9 @@ struct mode {
     /* Asks for jobs, before each frame. Returns whether one is running, so that its progress must be shown.
      */
     bool (*ask)(struct app *app);
+
+    /* Fails the task if a file is no longer what was opened. */
+    void (*check_files)(struct app *app);
 
     /* Takes the actions that the view has left. */
     void (*act)(struct app *app, enum action action);

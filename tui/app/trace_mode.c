@@ -76,11 +76,21 @@ static void print_trace_help(struct printer *printer)
     }
 }
 
+static void check_files(struct app *app)
+{
+    for (enum side side = SIDE_A; side <= SIDE_B; side++) {
+        const struct trace *trace = app->session->worker.traces[side];
+        if (trace)
+            check_not_rewritten(app->task, trace->input.mapped, trace->name);
+    }
+}
+
 const struct mode trace_mode = {
     .header_height = trace_header_height,
     .draw_header = draw_trace_header,
     .print_help = print_trace_help,
     .ask = ask_for_jobs,
+    .check_files = check_files,
     .act = act,
     .interrupt = interrupt,
 };

@@ -36,6 +36,7 @@ static struct {
     /* For handlers that cannot call curses. */
     struct termios original_modes;
     char restore_sequence[256];
+    const struct file_watch *files[2];
 } term;
 
 static volatile sig_atomic_t active; /* curses has the screen */
@@ -59,12 +60,18 @@ static void note_signal(int number)
     term_wake();
 }
 
-/* SIGBUS is no fault of ours: it is how a mapped file that has shrunk shows itself. */
+void term_watch_files(const struct file_watch *a, const struct file_watch *b)
+{
+    term.files[0] = a;
+    term.files[1] = b;
+}
+
+/* SIGBUS is no fault of ours: it is how a mapped file that has shrunk shows itself. Nor is a crash of a job
+ * whose file was rewritten under it. */
 static void on_crash(int number)
 {
-    static const char shrunk[] =
-        "gputrace-tui: the trace file shrank or became unreadable while it was open: "
-        "let its writer finish, then try again\n";
+    static const char shrunk[] = "gputrace-tui: the trace file shrank or was rewritten while it was open: "
+                                 "let its writer finish, then try again\n";
     static atomic_flag handled = ATOMIC_FLAG_INIT;
     while (atomic_flag_test_and_set(&handled))
         pause(); /* another thread crashed first */
@@ -72,7 +79,7 @@ static void on_crash(int number)
         (void)!write(STDOUT_FILENO, term.restore_sequence, strlen(term.restore_sequence));
         tcsetattr(STDOUT_FILENO, TCSANOW, &term.original_modes);
     }
-    if (number == SIGBUS) {
+    if (number == SIGBUS || file_was_rewritten(term.files[0]) || file_was_rewritten(term.files[1])) {
         (void)!write(STDERR_FILENO, shrunk, sizeof shrunk - 1);
         _exit(2);
     }

@@ -1,6 +1,7 @@
 /* The terminal: keys and clicks come in as events, and a canvas goes out. Nothing else includes curses. */
 #pragma once
 
+#include "trace/base/file_watch.h"
 #include "trace/base/task.h"
 #include "tui/core/canvas.h"
 
@@ -42,6 +43,9 @@ struct event {
 
 /* Call it first: it readies the signal handlers, and fails if there is no terminal to use. */
 bool term_prepare(struct task *task);
+
+/* Names the mapped files, so that a crash can be told from their being rewritten. Either may be NULL. */
+void term_watch_files(const struct file_watch *a, const struct file_watch *b);
 
 /* Takes over the screen. Call term_close() even on failure. */
 bool term_open(struct task *task);

@@ -5,7 +5,6 @@
 #include "gpu/capture/session/child.h"
 #include "gpu/vulkan/device.h"
 #include "trace/base/clock.h"
-#include "trace/base/input.h"
 #include "trace/format/binary/saved.h"
 #include "trace/open/open.h"
 #include "trace/recording/recording.h"
@@ -133,14 +132,14 @@ static bool prepare_spool(struct task *task, const struct capture_options *optio
 
 /* ---- Starting ---- */
 
-/* A pipe, a device or a compressed file cannot be appended to. The trace is then built in the spool, and
- * copied out at the end. */
+/* A pipe, a device, a read-only or a compressed file cannot be appended to. The trace is then built in the
+ * spool, and copied out at the end. */
 static bool is_appendable(const char *path)
 {
     if (!path || strcmp(path, "-") == 0 || ends_with(path, ".zst"))
         return false;
     struct stat status;
-    return stat(path, &status) != 0 || S_ISREG(status.st_mode);
+    return stat(path, &status) != 0 || (S_ISREG(status.st_mode) && access(path, W_OK) == 0);
 }
 
 static struct path spooled_trace(const struct spool *spool)
@@ -163,8 +162,15 @@ static bool write_trace_start(struct output *output, const struct capture_option
     return options->only ? saved_write_info(output, "only", options->only) : true;
 }
 
-/* An old trace or recording is replaced only once the program has started. Until then the spool's lock keeps
- * the program's layer from writing. */
+static void start_recording(struct task *task, const char *folder, struct spool_state *state)
+{
+    state->has_old_recording = has_our_manifest(folder);
+    if (state->has_old_recording || recording_create(task, folder))
+        make_absolute(task, folder, state->recording.folder);
+}
+
+/* No output appears until the program has started. Until then the spool's lock keeps the program's layer from
+ * writing. */
 static void start(struct task *task, const struct capture_options *options, struct spool *spool,
                   struct child *child)
 {
@@ -172,6 +178,10 @@ static void start(struct task *task, const struct capture_options *options, stru
     struct path spooled = spooled_trace(spool);
     const char *path = is_appendable(options->trace_path) ? options->trace_path : spooled.text;
     spool_lock(spool);
+    if (access(path, F_OK) == 0) {
+        make_absolute(task, path, state->old_trace);
+        path = spooled.text;
+    }
 
     struct output output;
     if (output_open(task, path, &output) && write_trace_start(&output, options))
@@ -182,8 +192,8 @@ static void start(struct task *task, const struct capture_options *options, stru
     state->provisional_end = output.written;
     state->symbol_tables = 1; /* the start of the trace has an empty one */
 
-    if (options->recording && task_running(task) && recording_create(task, options->recording->folder))
-        make_absolute(task, options->recording->folder, state->recording.folder);
+    if (options->recording && task_running(task))
+        start_recording(task, options->recording->folder, state);
     spool_unlock(spool);
 }
 
@@ -370,6 +380,9 @@ static bool finish(struct task *task, struct spool *spool, struct brief cut_shor
     /* What the dispatches in flight had logged is all that we will get of them. */
     state->final_end = state->provisional_end;
     struct output output;
+    spool_lock(spool);
+    spool_replace_old_output(task, spool);
+    spool_unlock(spool);
     if (spool_begin(task, spool, &output))
         write_trace_end(&output, incomplete, saw_nothing && state->watches ? if_empty : NULL, if_empty);
     if (spool_is_recording(state) && task_running(task))
@@ -380,12 +393,25 @@ static bool finish(struct task *task, struct spool *spool, struct brief cut_shor
     return spool_end(spool, &output, SPOOL_FINAL);
 }
 
-static void copy_trace_out(struct task *task, const struct spool *spool, const char *path)
+/* A program that failed before its first dispatch has nothing to show that is worth an old output. */
+static bool keeps_old_output(const struct capture_options *options, const struct spool_state *state,
+                             const struct child *child)
 {
-    struct input trace;
-    if (input_open(task, spooled_trace(spool).text, &trace))
-        write_file(task, path, trace.bytes, trace.size);
-    input_close(&trace);
+    struct stat status;
+    bool has_old_file = options->trace_path && stat(options->trace_path, &status) == 0 &&
+                        S_ISREG(status.st_mode) && !is_appendable(options->trace_path);
+    bool has_old = has_old_file || *state->old_trace || state->has_old_recording;
+    return has_old && state->dispatches == 0 && (child->status != 0 || child->timed_out);
+}
+
+/* An error stops the writing of any process that outlives the program. */
+static void abandon(struct spool *spool)
+{
+    spool_lock(spool);
+    snprintf(spool->state->error, sizeof spool->state->error, "ended");
+    *spool->state->old_trace = '\0';
+    spool->state->has_old_recording = false;
+    spool_unlock(spool);
 }
 
 /* It reads our own copy, since the user's may have gone into a pipe. */
@@ -410,9 +436,12 @@ bool capture_program(struct task *task, const struct capture_options *options, s
     if (child.pid > 0)
         cut_short = wait_for_program(options, spool.state, &child);
 
-    if (task_running(task) && finish(task, &spool, cut_short, report) && options->trace_path) {
+    if (task_running(task) && keeps_old_output(options, spool.state, &child)) {
+        abandon(&spool);
+        report->kept_old_output = true;
+    } else if (task_running(task) && finish(task, &spool, cut_short, report) && options->trace_path) {
         if (!is_appendable(options->trace_path))
-            copy_trace_out(task, &spool, options->trace_path);
+            copy_file(task, spooled_trace(&spool).text, options->trace_path);
         report->trace = read_back(task, &spool, options->trace_path);
     }
     report->status = child.status;

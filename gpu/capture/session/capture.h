@@ -26,6 +26,7 @@ struct capture_options {
 
 struct capture_report {
     int status;               /* the program's, as a shell would give it */
+    bool kept_old_output;     /* the program failed before its first dispatch. Nothing below is then set */
     bool max_entries_lowered; /* a device could not bind so many */
     uint32_t dispatches;      /* that the program submitted */
     const char *why_empty; /* what to say if nothing was logged or recorded; NULL if the trace says enough */

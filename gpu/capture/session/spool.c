@@ -3,6 +3,7 @@
 
 #include "trace/format/binary/saved.h"
 #include "trace/model/modules.h"
+#include "trace/recording/recording.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -116,10 +117,24 @@ void spool_unlock(const struct spool *spool)
     flock(spool->fd, LOCK_UN);
 }
 
+bool spool_replace_old_output(struct task *task, struct spool *spool)
+{
+    struct spool_state *state = spool->state;
+    if (state->has_old_recording && recording_create(task, state->recording.folder))
+        state->has_old_recording = false;
+    if (*state->old_trace && copy_file(task, state->trace_path, state->old_trace)) {
+        memcpy(state->trace_path, state->old_trace, sizeof state->trace_path);
+        *state->old_trace = '\0';
+    }
+    return task_running(task);
+}
+
 bool spool_begin(struct task *task, struct spool *spool, struct output *output)
 {
     struct spool_state *state = spool->state;
     spool_lock(spool);
+    if (state->dispatches > 0)
+        spool_replace_old_output(task, spool);
     state->provisional_end = state->final_end;
     return output_open_at(task, state->trace_path, state->final_end, output);
 }

@@ -42,6 +42,11 @@ struct spool_state {
     uint64_t final_end, provisional_end;
     uint32_t symbol_tables, final_dispatches;
 
+    /* These are too. An old output is kept until the program's first dispatch: see
+     * spool_replace_old_output(). Meanwhile the trace is written in the spool. */
+    char old_trace[4096]; /* or "" */
+    bool has_old_recording;
+
     /* The first thing that a layer could not do, or "". Once it is set, no more dispatches are written. */
     char error[512];
 
@@ -82,6 +87,10 @@ struct path spool_tags_path(const struct spool *spool, uint32_t n);
 /* The lock is between processes. Threads need one of their own. */
 void spool_lock(const struct spool *spool);
 void spool_unlock(const struct spool *spool);
+
+/* Puts the new trace or recording in the place of an old one, if that is yet to be done. Call it under the
+ * lock. */
+bool spool_replace_old_output(struct task *task, struct spool *spool);
 
 /* What is provisional stays in the trace only until the next write. */
 enum spool_write { SPOOL_FINAL, SPOOL_PROVISIONAL };

@@ -132,6 +132,7 @@ void write_to_recording(struct spool *spool, struct layer_device *device, struct
         return;
 
     spool_lock(spool);
+    spool_replace_old_output(&task, spool);
     for (size_t i = 0; i < count && !*state->error && task_running(&task); i++) {
         if (!executions[i]->is_chosen)
             continue;
