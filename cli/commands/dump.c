@@ -1,17 +1,16 @@
-/* gputrace dump: the entries, as text, CSV or JSON. */
+/* gputrace dump: the entries, as text, CSV or JSON, or just the messages of printfs. */
 #include "cli/commands/diagnostics.h"
 #include "cli/commands/inputs.h"
 #include "cli/commands/outputs.h"
 #include "trace/report/entries_report.h"
+#include "trace/report/entry_messages.h"
 #include "trace/report/pivot_report.h"
 
 static bool read_format(struct cli *cli, enum dump_format *format)
 {
     static const char *const names[] = {
-        [DUMP_TEXT] = "text",
-        [DUMP_CSV] = "csv",
-        [DUMP_JSONL] = "jsonl",
-        [DUMP_JSON] = "json",
+        [DUMP_TEXT] = "text", [DUMP_CSV] = "csv",           [DUMP_JSONL] = "jsonl",
+        [DUMP_JSON] = "json", [DUMP_MESSAGES] = "messages",
     };
     const char *name = cli_option(cli, OPT_FORMAT);
     *format = has_option(cli, OPT_JSON) ? DUMP_JSON : DUMP_TEXT;
@@ -24,19 +23,27 @@ static bool read_format(struct cli *cli, enum dump_format *format)
             return true;
         }
     }
-    return fail_option(&cli->task, OPT_FORMAT, name, "text, csv or jsonl");
+    return fail_option(&cli->task, OPT_FORMAT, name, "text, csv, jsonl or messages");
+}
+
+static bool check_layout(struct cli *cli, enum dump_format format)
+{
+    if (has_option(cli, OPT_FOLD) && has_option(cli, OPT_PIVOT))
+        return task_fail(&cli->task, GPUTRACE_E_INVALID, "give --fold or --pivot, not both");
+    if (format == DUMP_MESSAGES && (has_option(cli, OPT_FOLD) || has_option(cli, OPT_PIVOT)))
+        return task_fail(&cli->task, GPUTRACE_E_INVALID,
+                         "--format messages takes neither --fold nor --pivot");
+    return true;
 }
 
 static int run_dump(struct cli *cli)
 {
-    if (has_option(cli, OPT_FOLD) && has_option(cli, OPT_PIVOT)) {
-        task_fail(&cli->task, GPUTRACE_E_INVALID, "give --fold or --pivot, not both");
-        return EXIT_TROUBLE;
-    }
     enum dump_format format;
     struct scope scope;
-    if (!read_format(cli, &format) || !open_scope(cli, NULL, &scope))
+    if (!read_format(cli, &format) || !check_layout(cli, format) || !open_scope(cli, NULL, &scope))
         return EXIT_TROUBLE;
+    if (format == DUMP_MESSAGES && !trace_has_printfs(scope.trace))
+        warn("%s has no printf messages: leave out --format to see its entries", scope.trace->name);
 
     struct index index = {0};
     if (index_whole_threads(&cli->task, scope.trace, scope.selection, &index)) {
@@ -62,5 +69,6 @@ const struct command dump_command = {
     .syntax.details = "Lists entries by dispatch, thread and program order, so it is the same on every run.",
     .syntax.examples = "  gputrace dump trace.bin --where 'thread == 37'\n"
                        "  gputrace dump trace.bin --where 'tag == acc && @row == 5' --format csv\n"
-                       "  gputrace dump trace.bin --pivot --where 'isnan(value)'\n",
+                       "  gputrace dump trace.bin --pivot --where 'isnan(value)'\n"
+                       "  gputrace dump trace.bin --format messages\n",
 };

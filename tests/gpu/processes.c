@@ -43,9 +43,9 @@ Test(processes, a_program_that_is_interrupted_or_reports_a_signal_makes_the_trac
     shell("gputrace capture -o t.bin -- sh -c 'trap \"exit 3\" TERM; kill $PPID; while :; do sleep 0.01; "
           "done'");
     expect_in(why_incomplete(), "was interrupted");
-    shell("gputrace capture -o t.bin -- sh -c 'exit 137'");
+    shell("rm t.bin; gputrace capture -o t.bin -- sh -c 'exit 137'");
     expect_in(why_incomplete(), "signal 9");
-    shell("gputrace capture -o t.bin -- sh -c 'exit 3'");
+    shell("rm t.bin; gputrace capture -o t.bin -- sh -c 'exit 3'");
     expect_members(report(0, "gputrace check t.bin --json"), "complete=true");
 }
 

@@ -35,6 +35,10 @@ static void quote(struct text *text, const char *string, bool keep_invalid)
     const char *unwritten = string;
     text_add(text, "\"");
     while (*string) {
+        if (*string >= ' ' && *string < 0x7F && *string != '"' && *string != '\\') {
+            string++;
+            continue;
+        }
         const char *start = string;
         uint32_t code = utf8_next(&string);
         if (needs_escape(code, keep_invalid)) {
@@ -43,7 +47,7 @@ static void quote(struct text *text, const char *string, bool keep_invalid)
             unwritten = string;
         }
     }
-    text_add(text, unwritten);
+    text_append(text, unwritten, (size_t)(string - unwritten));
     text_add(text, "\"");
 }
 
@@ -84,7 +88,8 @@ void json_literal(struct json *json, const char *key, const char *literal)
 
 void json_unsigned(struct json *json, const char *key, uint64_t n)
 {
-    json_literal(json, key, brief_unsigned(n).text);
+    begin_item(json, key);
+    text_add_unsigned(&json->text, n);
 }
 
 void json_bool(struct json *json, const char *key, bool truth)

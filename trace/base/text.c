@@ -6,14 +6,10 @@
 
 /* ---- Growable strings ---- */
 
-/* Makes room for `extra` more bytes and a NUL. */
-static bool reserve(struct text *text, size_t extra)
+bool text_grow(struct text *text, size_t extra)
 {
     if (text->failed)
         return false;
-    if (text->length + extra < text->capacity)
-        return true;
-
     size_t capacity = 2 * (text->length + extra) + 32;
     char *bytes = realloc(text->bytes, capacity);
     if (!bytes) {
@@ -25,18 +21,12 @@ static bool reserve(struct text *text, size_t extra)
     return true;
 }
 
-void text_append(struct text *text, const char *bytes, size_t length)
+void text_add_spaces(struct text *text, int count)
 {
-    if (!reserve(text, length))
+    if (count <= 0 || !text_reserve(text, (size_t)count))
         return;
-    memcpy(text->bytes + text->length, bytes, length);
-    text->length += length;
-    text->bytes[text->length] = '\0';
-}
-
-void text_add(struct text *text, const char *string)
-{
-    text_append(text, string, strlen(string));
+    memset(text->bytes + text->length, ' ', (size_t)count);
+    text_end_at(text, text->bytes + text->length + count);
 }
 
 void text_vformat(struct text *text, const char *format, va_list arguments)
@@ -44,7 +34,7 @@ void text_vformat(struct text *text, const char *format, va_list arguments)
     va_list again;
     va_copy(again, arguments);
     int length = vsnprintf(NULL, 0, format, arguments);
-    if (length >= 0 && reserve(text, (size_t)length))
+    if (length >= 0 && text_reserve(text, (size_t)length))
         text->length += (size_t)vsnprintf(text->bytes + text->length, (size_t)length + 1, format, again);
     va_end(again);
 }
@@ -103,32 +93,46 @@ struct brief brief(const char *format, ...)
 
 /* Writes a number in decimal, with commas if `grouped`. Dumps call this for every entry, and it is several
  * times faster than printf. */
-static struct brief write_digits(uint64_t n, bool grouped)
+char *write_unsigned(char *out, uint64_t n)
 {
-    char reversed[32];
-    size_t length = 0;
-    do {
-        if (grouped && length % 4 == 3)
-            reversed[length++] = ',';
-        reversed[length++] = (char)('0' + n % 10);
-        n /= 10;
-    } while (n > 0);
+    static const char pairs[] = "00010203040506070809101112131415161718192021222324252627282930313233"
+                                "34353637383940414243444546474849505152535455565758596061626364656667"
+                                "6869707172737475767778798081828384858687888990919293949596979899";
+    size_t length = 1;
+    for (uint64_t limit = 10; length < U64_DIGITS && n >= limit; limit *= 10)
+        length++;
 
-    struct brief result;
-    for (size_t i = 0; i < length; i++)
-        result.text[i] = reversed[length - 1 - i];
-    result.text[length] = '\0';
-    return result;
+    char *at = out + length;
+    for (; n >= 10; n /= 100) {
+        at -= 2;
+        memcpy(at, &pairs[2 * (n % 100)], 2);
+    }
+    if (at > out)
+        *out = (char)('0' + n);
+    out[length] = '\0';
+    return out + length;
 }
 
 struct brief brief_unsigned(uint64_t n)
 {
-    return write_digits(n, false);
+    struct brief result;
+    write_unsigned(result.text, n);
+    return result;
 }
 
 struct brief brief_count(uint64_t n)
 {
-    return write_digits(n, true);
+    char digits[U64_DIGITS + 1];
+    const char *end = write_unsigned(digits, n);
+    struct brief result;
+    char *out = result.text;
+    for (const char *digit = digits; digit < end; digit++) {
+        if (digit > digits && (end - digit) % 3 == 0)
+            *out++ = ',';
+        *out++ = *digit;
+    }
+    *out = '\0';
+    return result;
 }
 
 struct brief brief_plural(uint64_t n, const char *one, const char *many)
@@ -283,6 +287,18 @@ int display_width(const char *string)
     while (*rest)
         width += glyph_next(&rest).width;
     return width;
+}
+
+const char *text_add_safely_until(struct text *text, const char *string, const char *stops)
+{
+    for (;;) {
+        size_t plain = plain_prefix(string);
+        text_append(text, string, plain);
+        string += plain;
+        if (!*string || strchr(stops, *string))
+            return string;
+        text_add(text, glyph_next(&string).bytes);
+    }
 }
 
 void print_safely(FILE *out, const char *string)

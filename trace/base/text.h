@@ -17,8 +17,45 @@ struct text {
     bool failed;
 };
 
-void text_append(struct text *text, const char *bytes, size_t length);
-void text_add(struct text *text, const char *string);
+/* The slow path of text_reserve(). */
+bool text_grow(struct text *text, size_t extra);
+
+/* Makes room for `extra` more bytes and a NUL. A dump appends dozens of times a row, so these are inline. */
+static inline bool text_reserve(struct text *text, size_t extra)
+{
+    return (text->length + extra < text->capacity && !text->failed) || text_grow(text, extra);
+}
+
+/* For one who has written straight into the room that was reserved. */
+static inline void text_end_at(struct text *text, char *end)
+{
+    *end = '\0';
+    text->length = (size_t)(end - text->bytes);
+}
+
+static inline void text_append(struct text *text, const char *bytes, size_t length)
+{
+    if (text_reserve(text, length))
+        text_end_at(text, (char *)memcpy(text->bytes + text->length, bytes, length) + length);
+}
+
+static inline void text_add(struct text *text, const char *string)
+{
+    text_append(text, string, strlen(string));
+}
+
+enum { U64_DIGITS = 20 };
+
+/* Writes the digits and a NUL, and returns where that is. */
+char *write_unsigned(char *out, uint64_t n);
+
+static inline void text_add_unsigned(struct text *text, uint64_t n)
+{
+    if (text_reserve(text, U64_DIGITS))
+        text_end_at(text, write_unsigned(text->bytes + text->length, n));
+}
+
+void text_add_spaces(struct text *text, int count);
 void text_format(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 void text_vformat(struct text *text, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 
@@ -110,6 +147,9 @@ int display_width(const char *string);
 
 /* Prints the string as glyphs, so that nothing in it can control the terminal. */
 void print_safely(FILE *out, const char *string);
+
+/* Appends the string in that way, up to the first of some control characters. Returns where it stopped. */
+const char *text_add_safely_until(struct text *text, const char *string, const char *stops);
 
 /* A locale with UTF-8 characters and C's numbers, whatever the program's own locale is. */
 locale_t neutral_locale(void);

@@ -85,6 +85,23 @@ static void format_integer(const struct conversion *c, int letter, uint64_t bits
                 (unsigned long long)bits);
 }
 
+/* A plain %f, %.3f, %d or %u does not need printf. Returns whether it was one. */
+static bool format_plainly(const struct conversion *c, struct scalar value, struct text *out)
+{
+    enum { DEFAULT_DECIMALS = 6 };
+    if (*c->flags || c->width >= 0)
+        return false;
+    if (type_is_float(value.type))
+        return c->letter == 'f' &&
+               add_fixed_point(out, value, c->precision < 0 ? DEFAULT_DECIMALS : c->precision);
+    if (c->precision >= 0 || (c->letter != 'd' && c->letter != 'i' && c->letter != 'u'))
+        return false;
+    if (scalar_is_negative(value))
+        text_add(out, "-");
+    text_add_unsigned(out, scalar_magnitude(value));
+    return true;
+}
+
 /* The value's own type decides what is printed; the letter only chooses among the ways to print that. */
 static void format_scalar(const struct conversion *c, struct scalar value, struct text *out)
 {
@@ -112,7 +129,8 @@ static void format_value(const struct conversion *conversion, struct value value
     for (unsigned i = 0; i < value.count; i++) {
         if (i > 0)
             text_add(out, ", ");
-        format_scalar(conversion, value_component(&value, i), out);
+        if (!format_plainly(conversion, value_component(&value, i), out))
+            format_scalar(conversion, value_component(&value, i), out);
     }
 }
 
@@ -163,6 +181,10 @@ bool entry_argument(const struct entry *entry, uint32_t index, struct entry *arg
         return false;
 
     int64_t distance = (int64_t)index - message->index;
+    if (distance == 0) {
+        *argument = *entry;
+        return true;
+    }
     int64_t step = distance < 0 ? -1 : 1;
     int64_t start = entry->position - dispatch->base;
     int64_t end = start + distance * MAX_RECORD_SLOTS + step;

@@ -215,6 +215,10 @@ bool value_has_inf(const struct value *value);
 /* The shortest text that reads back to the same bits: 7, true, 0.1, 1e-10, -0.0, nan, -inf. */
 struct brief scalar_text(struct scalar s);
 
+/* Appends a float as printf's %.*f does, in a fraction of the time. Returns false, with nothing appended, for
+ * those that it cannot do. */
+bool add_fixed_point(struct text *out, struct scalar s, int decimals);
+
 /* As scalar_text(), with floats rounded to so many significant digits, for a narrow column. */
 struct brief scalar_rounded_text(struct scalar s, int digits);
 

@@ -5,6 +5,7 @@
 
 #include "trace/base/parse.h"
 
+#include <float.h>
 #include <math.h>
 
 /* The number digits * 10^exponent. */
@@ -17,12 +18,15 @@ enum {
     MAX_EXACT_POWER = 22, /* the greatest power of ten that a double holds exactly */
     F32_DIGITS = 9,       /* significant digits that tell any two floats apart */
     F64_DIGITS = 17,      /* and any two doubles */
-    F64_SAFE_DIGITS = 15, /* significant digits of a decimal that always survive a trip through a double */
+    F32_SAFE_DIGITS = 6,  /* significant digits of a decimal that always survive a trip through a float */
+    F64_SAFE_DIGITS = 15, /* and through a double */
     MAX_LEADING_ZEROS = 3 /* after the point; a smaller number is written with an exponent */
 };
 
 /* Whole numbers below this are written out in full. */
 #define MAX_WRITTEN_WHOLE 1e16
+
+#define LOG10_OF_2 0.30102999566398120
 
 /* ---- The shortest decimal for a positive, finite float ---- */
 
@@ -34,8 +38,16 @@ static double scale_by_ten(double x, int power)
     return power < 0 ? x / powers[-power] : x * powers[power];
 }
 
+/* As nearbyint() for a number from 0 to 2^52, without the call. */
+static double round_to_even(double x)
+{
+    return x + 0x1p52 - 0x1p52;
+}
+
 static bool reads_back(double candidate, double x, enum type type)
 {
+    if (type == TYPE_F32)
+        return (float)candidate == (float)x;
     return scalar_round(candidate, type).bits == scalar_round(x, type).bits;
 }
 
@@ -46,11 +58,15 @@ static bool shortest_by_arithmetic(double x, enum type type, struct decimal *res
     if (type == TYPE_F64)
         return false;
 
-    int leading = (int)floor(log10(x));
-    for (int exponent = leading + 1; exponent >= leading - F32_DIGITS; exponent--) {
+    /* The power of ten of its first digit is this, or one more. A float can skip the first tries: if fewer
+     * digits would do, the rest come out as zeros. */
+    int binary_exponent = (int)(double_bits(x) >> type_infos[TYPE_F64].fraction_bits) - (DBL_MAX_EXP - 1);
+    int leading = (int)(binary_exponent * LOG10_OF_2 + 100) - 100;
+    int least_digits = type == TYPE_F32 ? F32_SAFE_DIGITS : 0;
+    for (int exponent = leading + 2 - least_digits; exponent >= leading - F32_DIGITS; exponent--) {
         if (abs(exponent) > MAX_EXACT_POWER)
             return false;
-        double digits = nearbyint(scale_by_ten(x, -exponent));
+        double digits = round_to_even(scale_by_ten(x, -exponent));
         if (reads_back(scale_by_ten(digits, exponent), x, type)) {
             *result = (struct decimal){(uint64_t)digits, exponent};
             return true;
@@ -110,8 +126,8 @@ static void write_decimal(char *out, size_t size, struct decimal decimal)
         decimal.exponent++;
     }
 
-    struct brief digits = brief_unsigned(decimal.digits);
-    int length = (int)strlen(digits.text);
+    struct brief digits;
+    int length = (int)(write_unsigned(digits.text, decimal.digits) - digits.text);
     int whole = length + decimal.exponent; /* digits before the point */
     if (decimal.exponent < 0 && whole >= -MAX_LEADING_ZEROS)
         write_positional(out, digits.text, whole);
@@ -132,9 +148,8 @@ static struct brief float_text(struct scalar s)
     char *out = result.text;
     if (scalar_is_negative(s))
         *out++ = '-';
-    if (x < MAX_WRITTEN_WHOLE && x == floor(x)) {
-        out = stpcpy(out, brief_unsigned((uint64_t)x).text);
-        stpcpy(out, ".0");
+    if (x < MAX_WRITTEN_WHOLE && x == (double)(int64_t)x) {
+        stpcpy(write_unsigned(out, (uint64_t)x), ".0");
         return result;
     }
 
@@ -153,9 +168,29 @@ struct brief scalar_text(struct scalar s)
         return brief("-");
     if (s.type == TYPE_BOOL)
         return brief("%s", s.bits ? "true" : "false");
-    if (scalar_is_negative(s))
-        return brief("-%" PRIu64, scalar_magnitude(s));
-    return brief_unsigned(s.bits);
+    struct brief result;
+    result.text[0] = '-';
+    write_unsigned(result.text + scalar_is_negative(s), scalar_magnitude(s));
+    return result;
+}
+
+bool add_fixed_point(struct text *out, struct scalar s, int decimals)
+{
+    /* A float has 24 bits and 5^12 has 28, so their product is exact, and only its rounding is left. */
+    enum { MOST_DECIMALS = 12 };
+    if (s.type == TYPE_F64 || decimals < 1 || decimals > MOST_DECIMALS)
+        return false;
+    double scaled = scale_by_ten(fabs(scalar_to_double(s)), decimals);
+    if (!(scaled < 0x1p52))
+        return false;
+
+    char digits[U64_DIGITS + 1];
+    int length = (int)(write_unsigned(digits, (uint64_t)round_to_even(scaled)) - digits);
+    struct brief result;
+    result.text[0] = '-';
+    write_positional(result.text + scalar_is_negative(s), digits, length - decimals);
+    text_add(out, result.text);
+    return true;
 }
 
 struct brief scalar_rounded_text(struct scalar s, int digits)

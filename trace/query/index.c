@@ -52,6 +52,13 @@ uint32_t index_align(const struct index *index, uint32_t row)
     return row >= index->count ? index->count : index_thread_rows(index, row).first;
 }
 
+uint32_t index_next_start(const struct index *index, uint64_t row)
+{
+    if (row == 0 || row >= index->count)
+        return (uint32_t)MIN(row, index->count);
+    return index_thread_rows(index, (uint32_t)row - 1).end;
+}
+
 uint32_t index_row_of(const struct index *index, uint32_t position)
 {
     const struct dispatch *dispatch = dispatch_at(index->trace, position);

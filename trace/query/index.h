@@ -42,5 +42,8 @@ struct row_range index_thread_rows(const struct index *index, uint32_t row);
 /* The first row of the thread that `row` belongs to. A row past the end gives index->count. */
 uint32_t index_align(const struct index *index, uint32_t row);
 
+/* The first row at or after `row` that starts a thread, or else index->count. */
+uint32_t index_next_start(const struct index *index, uint64_t row);
+
 /* The row of an entry, which the index must hold. */
 uint32_t index_row_of(const struct index *index, uint32_t position);

@@ -13,8 +13,6 @@ enum { THREE_DIGITS = 999 };
 static const struct column_info {
     const char *heading;
     bool to_right;
-    bool is_faint;
-    bool marks_findings; /* it takes the style of the entry's value */
 } columns[DUMP_COLUMNS] = {
     [DUMP_COLUMN_DISPATCH] = {"dispatch", .to_right = true},
     [DUMP_COLUMN_THREAD] = {"thread", .to_right = true},
@@ -22,10 +20,10 @@ static const struct column_info {
     [DUMP_COLUMN_LOCAL] = {.heading = "local"},
     [DUMP_COLUMN_TAG] = {.heading = "tag"},
     [DUMP_COLUMN_ITER] = {"iter", .to_right = true},
-    [DUMP_COLUMN_KIND] = {"kind", .marks_findings = true},
-    [DUMP_COLUMN_TYPE] = {"type", .is_faint = true},
-    [DUMP_COLUMN_VALUE] = {"value", .marks_findings = true},
-    [DUMP_COLUMN_SOURCE] = {"source", .is_faint = true},
+    [DUMP_COLUMN_KIND] = {.heading = "kind"},
+    [DUMP_COLUMN_TYPE] = {.heading = "type"},
+    [DUMP_COLUMN_VALUE] = {.heading = "value"},
+    [DUMP_COLUMN_SOURCE] = {.heading = "source"},
     [DUMP_COLUMN_MESSAGE] = {.heading = "message"},
 };
 
@@ -36,7 +34,7 @@ static void fit(struct entry_lines *lines, enum dump_column column, const char *
 {
     int text_width = display_width(text);
     int heading_width = (int)strlen(columns[column].heading);
-    lines->widths[column] = MAX(lines->widths[column], MAX(text_width, heading_width));
+    lines->widths.of[column] = MAX(lines->widths.of[column], MAX(text_width, heading_width));
 }
 
 /* A dispatch's last thread has the longest coordinates. */
@@ -83,7 +81,7 @@ static void fit_names(struct entry_lines *lines, const struct symbols *symbols)
         fit(lines, DUMP_COLUMN_TAG, longest_label(symbols, &symbols->tags.items[i]).text);
 
     /* Without messages the source comes last, and needs no padding. */
-    if (lines->widths[DUMP_COLUMN_MESSAGE] == 0)
+    if (lines->widths.of[DUMP_COLUMN_MESSAGE] == 0)
         return;
     for (size_t i = 0; i < symbols->files.count; i++) {
         struct source_line source = {.file = &symbols->files.items[i], .line = THREE_DIGITS};
@@ -93,7 +91,7 @@ static void fit_names(struct entry_lines *lines, const struct symbols *symbols)
 
 static void choose_widths(struct entry_lines *lines, const struct trace *trace)
 {
-    int *widths = lines->widths;
+    int *widths = lines->widths.of;
     fit(lines, DUMP_COLUMN_TAG, "");
     fit(lines, DUMP_COLUMN_ITER, "");
     fit(lines, DUMP_COLUMN_KIND, "assert");
@@ -124,54 +122,51 @@ static void choose_widths(struct entry_lines *lines, const struct trace *trace)
 /* Widens a column from this line on, for text that could not be foreseen. */
 static void widen(struct entry_lines *lines, enum dump_column column, int width, int limit)
 {
-    lines->widths[column] = MAX(lines->widths[column], MIN(width, limit));
+    lines->widths.of[column] = MAX(lines->widths.of[column], MIN(width, limit));
+}
+
+struct entry_lines entry_lines_begin(const struct trace *trace, bool fold, bool colour)
+{
+    struct entry_lines lines = {.fold = fold, .colour = colour};
+    choose_widths(&lines, trace);
+    return lines;
+}
+
+void entry_lines_free(struct entry_lines *lines)
+{
+    row_pieces_free(&lines->pieces);
+    text_free(&lines->message);
 }
 
 /* ---- Printing ---- */
 
-/* The last column of a line that has anything in it. */
-static enum dump_column last_column(const struct entry_lines *lines, const char *const cells[DUMP_COLUMNS])
+/* The last cell of a line is not padded. */
+static void end_with_cell(const struct entry_lines *lines, enum style style, const char *text,
+                          struct text *out)
 {
-    if (lines->widths[DUMP_COLUMN_MESSAGE] && *cells[DUMP_COLUMN_MESSAGE])
-        return DUMP_COLUMN_MESSAGE;
-    return *cells[DUMP_COLUMN_SOURCE] ? DUMP_COLUMN_SOURCE : DUMP_COLUMN_VALUE;
+    text_add_styled(out, lines->colour ? style : STYLE_PLAIN, text);
+    text_add(out, "\n");
 }
 
-static void print_line(const struct entry_lines *lines, const char *const cells[DUMP_COLUMNS],
-                       enum style usual_style, enum style value_style)
+static void add_cell(const struct entry_lines *lines, enum dump_column column, enum style style,
+                     const char *text, struct text *out)
 {
-    enum dump_column last = last_column(lines, cells);
-    for (enum dump_column column = 0; column <= last; column++) {
-        int width = lines->widths[column];
-        if (width == 0)
-            continue;
-
-        enum style style = usual_style;
-        if (columns[column].is_faint)
-            style = STYLE_FAINT;
-        else if (columns[column].marks_findings)
-            style = value_style;
-
-        if (column == last) {
-            say_padded(lines->printer, style, cells[column], 0);
-            end_line(lines->printer);
-        } else {
-            say_padded(lines->printer, style, cells[column], columns[column].to_right ? width : -width);
-            say_spaces(lines->printer, COLUMN_GAP);
-        }
-    }
+    int width = lines->widths.of[column];
+    if (width == 0)
+        return;
+    int spare = MAX(width - display_width(text), 0);
+    if (columns[column].to_right)
+        text_add_spaces(out, spare);
+    text_add_styled(out, lines->colour ? style : STYLE_PLAIN, text);
+    text_add_spaces(out, COLUMN_GAP + (columns[column].to_right ? 0 : spare));
 }
 
-struct entry_lines entry_lines_begin(struct printer *printer, const struct trace *trace, bool fold)
+void entry_lines_add_headings(const struct entry_lines *lines, struct text *out)
 {
-    struct entry_lines lines = {.printer = printer, .fold = fold};
-    choose_widths(&lines, trace);
-
-    const char *headings[DUMP_COLUMNS];
-    for (enum dump_column column = 0; column < DUMP_COLUMNS; column++)
-        headings[column] = columns[column].heading;
-    print_line(&lines, headings, STYLE_FAINT, STYLE_FAINT);
-    return lines;
+    enum dump_column last = lines->widths.of[DUMP_COLUMN_MESSAGE] ? DUMP_COLUMN_MESSAGE : DUMP_COLUMN_SOURCE;
+    for (enum dump_column column = 0; column < last; column++)
+        add_cell(lines, column, STYLE_FAINT, columns[column].heading, out);
+    end_with_cell(lines, STYLE_FAINT, columns[last].heading, out);
 }
 
 static struct brief threads_text(const struct entry_lines *lines, const struct entry *entry, uint32_t run)
@@ -185,48 +180,84 @@ static struct brief threads_text(const struct entry_lines *lines, const struct e
                  thread_label(geometry, entry->thread + run - 1).text);
 }
 
-void entry_lines_add(struct entry_lines *lines, const struct walk *walk, uint32_t run)
+static void add_thread(struct entry_lines *lines, const struct walk *walk, uint32_t run, struct text *out)
 {
+    struct text *piece = thread_piece(&lines->pieces, walk, run);
+    if (add_piece(out, piece))
+        return;
     const struct entry *entry = &walk->entry;
     const struct geometry *geometry = &entry->dispatch->geometry;
-    struct brief dispatch = brief_unsigned(entry->dispatch->number);
-    struct brief threads = threads_text(lines, entry, run);
-    struct brief group = point_text(geometry, entry->thread, COORD_GROUP_X);
-    struct brief local = point_text(geometry, entry->thread, COORD_LOCAL_X);
-    struct brief iter = brief_unsigned(walk->iter);
-    struct brief type = value_type_name(&entry->value);
-    struct brief source = source_line_text(entry_source(entry));
+    size_t start = out->length;
+    add_cell(lines, DUMP_COLUMN_DISPATCH, STYLE_PLAIN, brief_unsigned(entry->dispatch->number).text, out);
+    add_cell(lines, DUMP_COLUMN_THREAD, STYLE_PLAIN, threads_text(lines, entry, run).text, out);
+    add_cell(lines, DUMP_COLUMN_GROUP, STYLE_PLAIN, point_text(geometry, entry->thread, COORD_GROUP_X).text,
+             out);
+    add_cell(lines, DUMP_COLUMN_LOCAL, STYLE_PLAIN, point_text(geometry, entry->thread, COORD_LOCAL_X).text,
+             out);
+    keep_piece(piece, out, start);
+}
 
-    struct brief value = entry_value_text(entry);
-    widen(lines, DUMP_COLUMN_VALUE, (int)strlen(value.text), MAX_VALUE_WIDTH);
-
+static void add_tag(struct entry_lines *lines, const struct walk *walk, struct text *out)
+{
     const char *tag = walk->tags.tags.items[walk->tag].name;
     struct tensor_index index;
     struct brief spare;
-    if (entry_index(entry, &index)) {
-        tag = entry_label(entry, &spare);
+    if (entry_index(&walk->entry, &index)) {
+        tag = entry_label(&walk->entry, &spare);
         widen(lines, DUMP_COLUMN_TAG, display_width(tag), MAX_TAG_WIDTH);
     }
+    add_cell(lines, DUMP_COLUMN_TAG, STYLE_PLAIN, tag, out);
+}
 
-    struct text message = {0};
-    describe_message(entry, &message);
+static void add_kind_and_type(const struct entry_lines *lines, const struct entry *entry, enum style style,
+                              struct text *out)
+{
+    add_cell(lines, DUMP_COLUMN_KIND, style, kind_names[entry->kind], out);
+    add_cell(lines, DUMP_COLUMN_TYPE, STYLE_FAINT,
+             entry->value.count ? value_type_name(&entry->value).text : "-", out);
+}
 
-    const char *const cells[DUMP_COLUMNS] = {
-        [DUMP_COLUMN_DISPATCH] = dispatch.text,
-        [DUMP_COLUMN_THREAD] = threads.text,
-        [DUMP_COLUMN_GROUP] = group.text,
-        [DUMP_COLUMN_LOCAL] = local.text,
-        [DUMP_COLUMN_TAG] = tag,
-        [DUMP_COLUMN_ITER] = iter.text,
-        [DUMP_COLUMN_KIND] = kind_names[entry->kind],
-        [DUMP_COLUMN_TYPE] = entry->value.count ? type.text : "-",
-        [DUMP_COLUMN_VALUE] = value.text,
-        [DUMP_COLUMN_SOURCE] = source.text,
-        [DUMP_COLUMN_MESSAGE] = text_string(&message),
-    };
-    print_line(lines, cells, STYLE_PLAIN, entry_value_style(entry));
+/* The line ends with the last of its value, its source and its message that there is. */
+static void add_value_and_rest(struct entry_lines *lines, const struct entry *entry, const char *source,
+                               struct text *out)
+{
+    enum style style = entry_value_style(entry);
+    struct brief value = entry_value_text(entry);
+    widen(lines, DUMP_COLUMN_VALUE, (int)strlen(value.text), MAX_VALUE_WIDTH);
+    text_clear(&lines->message);
+    if (lines->widths.of[DUMP_COLUMN_MESSAGE])
+        describe_message(entry, &lines->message);
+    out->failed = out->failed || lines->message.failed;
 
-    if (message.failed)
-        task_out_of_memory(lines->printer->task);
-    text_free(&message);
+    if (!*source && lines->message.length == 0) {
+        end_with_cell(lines, style, value.text, out);
+        return;
+    }
+    add_cell(lines, DUMP_COLUMN_VALUE, style, value.text, out);
+    if (lines->message.length == 0) {
+        end_with_cell(lines, STYLE_FAINT, source, out);
+        return;
+    }
+    add_cell(lines, DUMP_COLUMN_SOURCE, STYLE_FAINT, source, out);
+    end_with_cell(lines, STYLE_PLAIN, lines->message.bytes, out);
+}
+
+void entry_lines_add(struct entry_lines *lines, const struct walk *walk, uint32_t run, struct text *out)
+{
+    const struct entry *entry = &walk->entry;
+    add_thread(lines, walk, run, out);
+    add_tag(lines, walk, out);
+    add_cell(lines, DUMP_COLUMN_ITER, STYLE_PLAIN, brief_unsigned(walk->iter).text, out);
+
+    struct site_pieces *site = site_pieces(&lines->pieces, entry);
+    if (site->before_value.length == 0) {
+        add_kind_and_type(lines, entry, STYLE_PLAIN, &site->before_value);
+        text_add(&site->after_value, source_line_text(entry_source(entry)).text);
+        out->failed = out->failed || site->before_value.failed || site->after_value.failed;
+    }
+    if (entry_value_style(entry) == STYLE_PLAIN)
+        add_piece(out, &site->before_value);
+    else
+        add_kind_and_type(lines, entry, entry_value_style(entry), out);
+    add_value_and_rest(lines, entry, text_string(&site->after_value), out);
 }

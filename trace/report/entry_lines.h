@@ -1,8 +1,8 @@
 /* Entries as aligned lines of text, for `gputrace dump`. */
 #pragma once
 
-#include "trace/query/walk.h"
 #include "trace/report/printer.h"
+#include "trace/report/row_pieces.h"
 
 enum dump_column {
     DUMP_COLUMN_DISPATCH,
@@ -19,15 +19,24 @@ enum dump_column {
     DUMP_COLUMNS
 };
 
-/* It holds nothing that needs freeing. */
-struct entry_lines {
-    struct printer *printer;
-    bool fold;                /* whether each line stands for a run of threads */
-    int widths[DUMP_COLUMNS]; /* 0 hides a column */
+struct column_widths {
+    int of[DUMP_COLUMNS]; /* 0 hides a column */
 };
 
-/* Chooses the columns, and prints their headings. */
-struct entry_lines entry_lines_begin(struct printer *printer, const struct trace *trace, bool fold);
+struct entry_lines {
+    bool fold; /* whether each line stands for a run of threads */
+    bool colour;
+    struct column_widths widths;
 
-/* Prints the walk's current entry, which stands for `run` threads if folding. */
-void entry_lines_add(struct entry_lines *lines, const struct walk *walk, uint32_t run);
+    struct row_pieces pieces;
+    struct text message; /* room to format in */
+};
+
+/* Chooses the columns. */
+struct entry_lines entry_lines_begin(const struct trace *trace, bool fold, bool colour);
+void entry_lines_free(struct entry_lines *lines);
+
+void entry_lines_add_headings(const struct entry_lines *lines, struct text *out);
+
+/* Appends the line of the walk's current entry, which stands for `run` threads if folding. */
+void entry_lines_add(struct entry_lines *lines, const struct walk *walk, uint32_t run, struct text *out);

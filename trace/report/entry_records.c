@@ -1,4 +1,4 @@
-/* Writes entries as records. write_headings() and entry_records_add() must give the fields in one order. */
+/* Writes entries as records. The headings and the rows must give the fields in one order. */
 #include "trace/report/entry_records.h"
 
 #include "trace/report/describe.h"
@@ -11,7 +11,7 @@ static bool any_dispatch_knows_only_groups(const struct trace *trace)
     return false;
 }
 
-static void write_headings(struct entry_records *writer)
+void entry_records_add_headings(struct entry_records *writer)
 {
     static const char *const keys[] = {"tag",  "kind", "type",  "value",   "file",  "line",
                                        "iter", "bits", "index", "address", "bytes", "message"};
@@ -36,14 +36,12 @@ static void write_headings(struct entry_records *writer)
 struct entry_records entry_records_begin(struct printer *printer, const struct trace *trace,
                                          enum dump_format format, bool fold)
 {
-    struct entry_records writer = {
-        .records = records_begin(printer, format),
+    return (struct entry_records){
+        .records = {.printer = printer, .format = format},
         .has_groups = any_dispatch_knows_only_groups(trace),
         .has_axes = trace_has_tensors(trace),
         .fold = fold,
     };
-    write_headings(&writer);
-    return writer;
 }
 
 /* Writes a float's bit pattern, which keeps the sign and the payload of a NaN. */
@@ -70,14 +68,15 @@ static void write_memory_access(struct records *records, const struct entry *ent
     }
 }
 
-static void write_message(struct records *records, const struct entry *entry)
+static void write_message(struct entry_records *writer, const struct entry *entry)
 {
-    struct text message = {0};
-    if (describe_message(entry, &message))
-        record_built(records, "message", &message);
+    text_clear(&writer->message);
+    if (describe_message(entry, &writer->message))
+        record_string(&writer->records, "message", text_string(&writer->message));
     else
-        record_skip(records);
-    text_free(&message);
+        record_skip(&writer->records);
+    if (writer->message.failed)
+        task_out_of_memory(writer->records.printer->task);
 }
 
 static void write_group_and_local(struct records *records, const struct entry *entry)
@@ -98,40 +97,84 @@ static void write_group_and_local(struct records *records, const struct entry *e
         record_skip(records);
 }
 
-/* A tensor's axes are written once, with its first entry. */
+/* Whether it is the first entry of a tensor. */
+static bool needs_axes(struct entry_records *writer, const struct walk *walk)
+{
+    if (map_get(&writer->met, walk->tag) != MAP_ABSENT)
+        return false;
+    if (!writer->declared) {
+        writer->lacks_axes = true;
+        return false;
+    }
+    uint64_t name = string_key(walk->tags.tags.items[walk->tag].name);
+    bool is_first = map_get(writer->declared, name) == MAP_ABSENT;
+    map_put(walk->task, writer->declared, name, 0);
+    map_put(walk->task, &writer->met, walk->tag, 0);
+    return is_first;
+}
+
 static void write_axes(struct entry_records *writer, const struct walk *walk)
 {
-    struct records *records = &writer->records;
     const struct axes *axes = symbols_axes(walk->entry.dispatch->symbols, walk->entry.tag);
-    if (!axes || map_get(&writer->declared, walk->tag) != MAP_ABSENT) {
-        record_skip(records);
+    if (!axes || !needs_axes(writer, walk)) {
+        record_skip(&writer->records);
         return;
     }
     struct text text = {0};
     axes_text(axes, &text);
-    record_built(records, "axes", &text);
-    map_put(records->printer->task, &writer->declared, walk->tag, 0);
+    record_built(&writer->records, "axes", &text);
+}
+
+static void write_thread(struct entry_records *writer, const struct walk *walk)
+{
+    struct records *records = &writer->records;
+    struct text *out = &records->json.text;
+    struct text *piece = thread_piece(&writer->pieces, walk, 1);
+    size_t start = out->length;
+    if (add_piece(out, piece)) {
+        record_note_fields(records);
+        return;
+    }
+    record_thread(records, walk->entry.dispatch, walk->entry.thread);
+    keep_piece(piece, out, start);
+}
+
+static void write_site_and_value(struct entry_records *writer, const struct walk *walk)
+{
+    struct records *records = &writer->records;
+    struct text *out = &records->json.text;
+    const struct entry *entry = &walk->entry;
+    struct site_pieces *site = site_pieces(&writer->pieces, entry);
+    size_t start = out->length;
+    if (!add_piece(out, &site->before_value)) {
+        record_string(records, "tag", walk->tags.tags.items[walk->tag].name);
+        record_string(records, "kind", kind_names[entry->kind]);
+        record_string(records, "type", entry->value.count ? value_type_name(&entry->value).text : NULL);
+        keep_piece(&site->before_value, out, start);
+    }
+    record_value(records, "value", &entry->value);
+
+    start = out->length;
+    if (!add_piece(out, &site->after_value)) {
+        struct source_line source = entry_source(entry);
+        record_string(records, "file", source.file ? source.file->name : NULL);
+        record_number(records, "line", source.line != 0, source.line);
+        keep_piece(&site->after_value, out, start);
+    }
 }
 
 void entry_records_add(struct entry_records *writer, const struct walk *walk, uint32_t run)
 {
     struct records *records = &writer->records;
     const struct entry *entry = &walk->entry;
-    struct source_line source = entry_source(entry);
-
     record_begin(records);
-    record_thread(records, entry->dispatch, entry->thread);
-    record_string(records, "tag", walk->tags.tags.items[walk->tag].name);
-    record_string(records, "kind", kind_names[entry->kind]);
-    record_string(records, "type", entry->value.count ? value_type_name(&entry->value).text : NULL);
-    record_value(records, "value", &entry->value);
-    record_string(records, "file", source.file ? source.file->name : NULL);
-    record_number(records, "line", source.line != 0, source.line);
+    write_thread(writer, walk);
+    write_site_and_value(writer, walk);
     record_number(records, "iter", true, walk->iter);
     write_bits(records, &entry->value);
     record_index(records, entry);
     write_memory_access(records, entry);
-    write_message(records, entry);
+    write_message(writer, entry);
 
     if (writer->has_groups)
         write_group_and_local(records, entry);
@@ -145,8 +188,10 @@ void entry_records_add(struct entry_records *writer, const struct walk *walk, ui
     record_end(records);
 }
 
-void entry_records_finish(struct entry_records *writer)
+void entry_records_free(struct entry_records *writer)
 {
-    map_free(&writer->declared);
-    records_finish(&writer->records);
+    map_free(&writer->met);
+    row_pieces_free(&writer->pieces);
+    text_free(&writer->message);
+    text_free(&writer->records.json.text);
 }

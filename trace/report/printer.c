@@ -59,6 +59,19 @@ static void put_styled(struct printer *printer, enum style style, const char *te
         fputs("\033[0m", printer->out);
 }
 
+void text_add_styled(struct text *out, enum style style, const char *text)
+{
+    bool coloured = style != STYLE_PLAIN && *text;
+    if (coloured) {
+        text_add(out, "\033[");
+        text_add(out, style_codes[style]);
+        text_add(out, "m");
+    }
+    text_add_safely_until(out, text, "");
+    if (coloured)
+        text_add(out, "\033[0m");
+}
+
 PRINTF_LIKE(3, 0)
 static void put_formatted(struct printer *printer, enum style style, const char *format, va_list arguments)
 {

@@ -36,6 +36,9 @@ void say_label(struct printer *printer, const char *label);
 
 void end_line(struct printer *printer);
 
+/* Appends what say() would send to a terminal, for lines that are put together in memory. */
+void text_add_styled(struct text *out, enum style style, const char *text);
+
 /* ---- Whole lines ---- */
 
 /* As say(), and then it ends the line. */

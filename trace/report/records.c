@@ -111,10 +111,12 @@ void record_end(struct records *records)
 
 void record_number(struct records *records, const char *key, bool known, uint64_t n)
 {
-    if (records->format == DUMP_CSV)
-        text_add(csv_begin_field(records), known ? brief_unsigned(n).text : "");
-    else
+    if (records->format != DUMP_CSV)
         json_unsigned_if(&records->json, key, known, n);
+    else if (known)
+        text_add_unsigned(csv_begin_field(records), n);
+    else
+        csv_begin_field(records);
 }
 
 void record_string(struct records *records, const char *key, const char *string)

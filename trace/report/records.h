@@ -4,16 +4,16 @@
 
 #include "trace/report/printer.h"
 
-enum dump_format { DUMP_TEXT, DUMP_CSV, DUMP_JSONL, DUMP_JSON };
+enum dump_format { DUMP_TEXT, DUMP_CSV, DUMP_JSONL, DUMP_JSON, DUMP_MESSAGES };
 
 struct records {
     struct printer *printer;
-    enum dump_format format; /* any but DUMP_TEXT */
+    enum dump_format format; /* any but DUMP_TEXT and DUMP_MESSAGES */
     struct json json;        /* for CSV, its text holds the current line */
     bool line_has_field;     /* of CSV: the next field needs a comma before it */
 };
 
-/* The printer must have a stream. */
+/* The printer must have a stream. Records can also be gathered in the text of a `json` that has none. */
 struct records records_begin(struct printer *printer, enum dump_format format);
 void records_finish(struct records *records);
 
@@ -31,6 +31,13 @@ void record_value(struct records *records, const char *key, const struct value *
 
 /* Writes text that has been built up as a string, and frees it. */
 void record_built(struct records *records, const char *key, struct text *text);
+
+/* Call it after appending fields straight to the text, at the start of a record. */
+static inline void record_note_fields(struct records *records)
+{
+    records->line_has_field = true;
+    records->json.needs_comma = true;
+}
 
 /* Skips a field: JSON leaves out its key, and CSV leaves it empty. */
 void record_skip(struct records *records);
