@@ -21,8 +21,10 @@ bench:
 	@$(MAKE) --no-print-directory $(MESA)/ready
 	@$(BUILD)/bench/kernel
 	@python3 -B bench/watches.py $(BUILD) $(MESA) $(REAL)
+	@python3 -B bench/printf.py $(BUILD) $(MESA)
 	@python3 -B bench/capture.py $(BUILD)
 	@python3 -B bench/replay.py $(BUILD)
 	@python3 -B bench/memory.py $(BUILD)
 	@python3 -B bench/logs.py $(BUILD)
+	@PYTHONDONTWRITEBYTECODE=1 build/bench/venv/bin/python bench/files.py $(BUILD)
 	@PYTHONDONTWRITEBYTECODE=1 build/bench/venv/bin/python bench/main.py $(BUILD) $(ROWS)

@@ -1,4 +1,4 @@
-"""Times `gputrace capture` on tests/client: beside the validation layer's printf, and with nothing to do."""
+"""Times `gputrace capture` on tests/client, with nothing to instrument. The other benchmarks share its Bench."""
 
 import json
 import os
@@ -25,12 +25,6 @@ void main() {{
 """
 PRINT = 'debugPrintfEXT("loss=%f", t * 0.5);'
 WORK = "float x = t; for (int i = 0; i < 16; i++) x = sin(x); if (x > 2) v[0] = x;"
-WITH_VALIDATION = ["env", "VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation"]
-VALIDATION_SETTINGS = """khronos_validation.enables = VK_VALIDATION_FEATURE_ENABLE_DEBUG_PRINTF_EXT
-khronos_validation.printf_verbose = true
-khronos_validation.printf_to_stdout = true
-khronos_validation.printf_buffer_size = 1048576
-"""
 
 
 @dataclass
@@ -77,40 +71,6 @@ class Bench:
         return int(json.loads(subprocess.check_output(command, cwd=self.folder))["entries"])
 
 
-def count_messages(output: str) -> int:
-    """Counts the validation layer's messages. Each also quotes the source line, which has the same words."""
-    return output.count("loss=") - output.count('"loss=')
-
-
-def printf_rates(bench: Bench, per_thread: int) -> None:
-    """Prints the messages a second of both layers.
-
-    The validation layer slows as a dispatch prints more, so ours is compared with its best rate.
-    """
-    rounds = 6
-    bench.compile(f"for (uint i = 0; i < {per_thread}; i++) {PRINT}" if per_thread > 1 else PRINT)
-
-    their_best = 0.0
-    for messages in (1024, 16_384):
-        run = bench.run(WITH_VALIDATION, messages // GROUP // per_thread, rounds)
-        kept = count_messages(run.output) / rounds
-        rate = kept / run.steady_round()
-        their_best = max(their_best, rate)
-        row(
-            str(per_thread),
-            "the validation layer, verbose",
-            f"{messages:,}",
-            f"{kept / messages:.0%}",
-            f"{rate:,.0f}",
-        )
-
-    messages = 4_096_000
-    rate = messages / bench.capture(messages // GROUP // per_thread, rounds).steady_round()
-    share_kept = bench.captured_entries() / rounds / messages
-    rate_text = f"{rate:,.0f} ({rate / their_best:,.0f}x)"
-    row(str(per_thread), "`gputrace capture`", f"{messages:,}", f"{share_kept:.0%}", rate_text)
-
-
 def idle_cost(bench: Bench) -> None:
     """Prints the cost of capturing a kernel that logs nothing. The runs take turns, so drift hits both alike."""
     bench.compile(WORK)
@@ -126,12 +86,7 @@ def idle_cost(bench: Bench) -> None:
 def main(build: Path) -> None:
     os.environ.setdefault("LP_NUM_THREADS", "1")  # several would only fight over the log's counter
     with tempfile.TemporaryDirectory(dir=build) as folder:
-        bench = Bench(build, Path(folder))
-        (bench.folder / "vk_layer_settings.txt").write_text(VALIDATION_SETTINGS)
-        start_table("Messages a thread", "Through", "A dispatch", "Kept", "A second")
-        printf_rates(bench, 1)
-        printf_rates(bench, 16)
-        idle_cost(bench)
+        idle_cost(Bench(build, Path(folder)))
 
 
 if __name__ == "__main__":

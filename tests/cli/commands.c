@@ -222,3 +222,14 @@ Test(commands, running_out_of_memory_ends_in_a_message)
         "out of memory",
         "(cat t.bin; head -c 300M /dev/zero) | zstd > big.zst; ulimit -v 150000; gputrace summary big.zst");
 }
+
+/* Under the limit, neither could be inflated in full. */
+Test(commands, a_small_stream_that_holds_gigabytes_is_refused_by_its_start)
+{
+    if (*succeed("printf %%s \"$SANITIZE\""))
+        cr_skip_test("a sanitizer cannot start under a memory limit");
+    succeed("head -c 100M /dev/zero | zstd > zeros; yes | head -c 100M | zstd > text; "
+            "for i in $(seq 40); do cat zeros >> zeros.zst; cat text >> text.zst; done");
+    refuse("all zeros", "ulimit -v 1000000; gputrace summary zeros.zst");
+    refuse("compressed more than 1000 to 1", "ulimit -v 1000000; gputrace summary text.zst");
+}

@@ -180,7 +180,7 @@ static void read_manifest(const uint8_t *bytes, size_t size)
     char *text = as_string(bytes, size);
 
     bool opened = manifest_parse(&task, text, &sides[0]) && recording_open(&task, folder.text, &sides[1]);
-    if (opened && diff_recordings(&task, sides, NULL, &diff)) {
+    if (opened && diff_recordings(&task, sides, &(struct recording_diff_options){0}, &diff)) {
         print_recording_diff(&printer, &diff);
         print_recording(&printer, &sides[0]);
         print_recording_json(&printer, &sides[0]);

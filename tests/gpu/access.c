@@ -184,3 +184,20 @@ Test(access, clock_marks_show_the_slow_group)
     cr_expect(number(report(0, "gputrace stats t.bin loop --json"), "max") < 1e12,
               "a time of day, not a difference");
 }
+
+/* A site first appears far into the trace, where another core may meet it first. */
+Test(access, a_long_trace_gives_the_same_report_on_any_number_of_cores)
+{
+    write_kernel("local_size_x = 16, local_size_y = 4", "",
+                 "uint y = gl_GlobalInvocationID.y, i = y * 256u + t;\n"
+                 "dbg_global(\"row\", i * 4u, 4u);\n"
+                 "if (y >= 100u) { dbg_global(\"re\", i * 8u, 4u); dbg_global(\"im\", i * 8u + 4u, 4u); }\n"
+                 "if (t % 3u == 0u) dbg_shared(\"tile\", t * y * 4u, 4u);");
+    run_with("--groups 16,64 --max-entries 1M");
+    succeed("GPUTRACE_THREADS=1 gputrace access t.bin --json > one; "
+            "GPUTRACE_THREADS=5 gputrace access t.bin --json | cmp - one");
+
+    /* A warp is 2 rows of 16 threads, and 100 of the 256 rows skip the pair. */
+    expect_members(report(0, "gputrace access t.bin --json"),
+                   "sites.0.tag=row; sites.0.requests=2048; sites.2.tag=re; sites.2.requests=1248");
+}

@@ -143,3 +143,11 @@ Test(lost_files, nothing_follows_a_link_inside_a_recording)
                   "gputrace replay clean -o clean/manifest.json");
     refuse("part of a recording", "gputrace kernel clean -o $(ls clean/blobs/* | head -1)");
 }
+
+Test(lost_files, a_printed_command_can_be_pasted_whatever_the_path)
+{
+    write_kernel("local_size_x = 4", "", "dbg(\"x\", 1 / float(t));");
+    char *command = strstr(shell("gputrace run k.comp --groups 1 -o \"it's \\$(a) b.bin\"").err, "see `");
+    cr_assert(command);
+    expect_in(succeed("%s", strtok(command + strlen("see `"), "`")), "1 Inf");
+}

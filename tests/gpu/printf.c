@@ -156,3 +156,33 @@ Test(printf, a_format_that_does_not_fit_gets_a_note)
     expect_in(notes, "k.comp:7 does not fit argument 2: it asks for a vector of another size");
     expect_not_in(notes, "k.comp:8");
 }
+
+Test(printf, messages_are_printed_once_each_as_their_author_wrote_them)
+{
+    run_prints("for (int i = 0; i < 2; i++) debugPrintfEXT(\"t=%u i=%d x=%.2f\\n\", t, -i, t / 8.0);\n"
+               "if (t == 1) debugPrintfEXT(\"two\\n\\tlines, 100%%\");",
+               "--groups 1");
+    const char *expected = "";
+    for (int t = 0; t < 8; t++) {
+        for (int i = 0; i < 2; i++)
+            expected = format("%st=%d i=%d x=%.2f\n", expected, t, -i, t / 8.0);
+        expected = format("%s%s", expected, t == 1 ? "two\n\tlines, 100%\n" : "");
+    }
+    cr_expect_str_eq(succeed("gputrace dump t.bin --format messages"), expected);
+
+    /* Any one of its arguments selects a message. */
+    cr_expect_str_eq(succeed("gputrace dump t.bin --format messages --where 'thread == 2 && tag == i'"),
+                     "t=2 i=0 x=0.25\nt=2 i=-1 x=0.25\n");
+    cr_expect_str_eq(succeed("gputrace dump t.bin --format messages --where "
+                             "'thread == 2 && (tag == t && iter == 0 || tag == i && iter == 1)'"),
+                     "t=2 i=0 x=0.25\nt=2 i=-1 x=0.25\n");
+    refuse("neither --fold", "gputrace dump t.bin --format messages --fold");
+}
+
+Test(printf, a_trace_with_no_messages_says_so)
+{
+    run_body("dbg(\"x\", t); dbg_assert(\"three\", t != 3u);", "--groups 1");
+    struct result result = shell("gputrace dump t.bin --format messages");
+    cr_expect_str_eq(result.out, "");
+    expect_in(result.err, "has no printf messages");
+}

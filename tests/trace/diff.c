@@ -138,7 +138,11 @@ Test(diff, one_large_error_stands_out_from_a_thousand_roundings)
     diff_of(&a, &b, 1, "--atol 0.1");
     diff_of(&a, &b, 1, format("--ulp %.0f", number(diff, "tolerance.ulp") - 1));
 
-    /* Each tolerance that the report offers must pass. They are put on a line each. */
+    expect_not_in(shell("gputrace diff a.bin b.bin").out, "would pass");
+
+    /* With the roundings alone, the report offers tolerances, and each must pass. They are put on a line each. */
+    b.records.items[512].value = a.records.items[512].value;
+    diff_of(&a, &b, 1, "");
     char *advice = succeed("gputrace diff a.bin b.bin | sed -n 's/ *tolerance *//; s/ would pass//p' | "
                            "sed 's/ or /\\n/g'");
     char *rest;
@@ -272,4 +276,41 @@ Test(diff, random_changes_agree_with_a_naive_reference)
             report(0, "gputrace diff a.bin b.bin %s --atol %d --json || true", size_options(&b), atol),
             naive_diff(&a, &b, atol));
     }
+}
+
+/* ---- Two bugs at once ---- */
+
+/* In B, a stride of threads goes wrong at tag 1, and a band of rows at tag 2. Some threads have both. */
+Test(diff, overlapping_bugs_are_explained_one_by_one)
+{
+    struct model a = model_grid(4, 4, 16, 16);
+    struct model b = a;
+    for (uint32_t thread = 0; thread < 64 * 64; thread++) {
+        model_log(&a, thread, 1, f32(1));
+        model_log(&a, thread, 2, f32(1));
+        model_log(&b, thread, 1, f32(thread % 16 == 15 ? 2 : 1));
+        model_log(&b, thread, 2, f32(thread / 64 >= 20 && thread / 64 <= 29 ? 3 : 1));
+    }
+    expect_members(diff_of(&a, &b, 1, ""),
+                   "first.thread=15; clusters.0.pattern=local.x == 15; clusters.0.count=256; "
+                   "clusters.1.pattern=y in 20..29; clusters.1.count=600");
+}
+
+/* ---- Alignment ---- */
+
+Test(diff, hundreds_of_extra_dispatches_leave_the_rest_paired)
+{
+    struct model usual = model_grid(1, 1, 4, 1);
+    struct model extra = model_grid(2, 1, 4, 1);
+    model_log(&usual, 0, 1, f32(1));
+    model_log(&extra, 0, 2, f32(1));
+    for (int i = 0; i < 600; i++)
+        append_dump("b.bin", &extra);
+    append_dump("a.bin", &usual);
+    append_dump("a.bin", &usual);
+    append_dump("b.bin", &usual);
+    usual.records.items[0].value = f32(2);
+    append_dump("b.bin", &usual);
+    expect_members(report(1, "gputrace diff a.bin b.bin --json"),
+                   "compared=2; differing=1; first.dispatch=601");
 }

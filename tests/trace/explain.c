@@ -2,6 +2,8 @@
 #include "tests/support/model.h"
 #include "trace/query/select.h"
 
+#include <math.h>
+
 SUITE(explain);
 
 typedef bool thread_test(const struct model *grid, uint32_t thread);
@@ -37,24 +39,23 @@ PATTERN(both_edges, AT(LOCAL_X) == 0 || AT(LOCAL_X) == 15)
 PATTERN(mostly_last_column, AT(LOCAL_X) == 15 ? random_below(10) > 0 : random_below(300) == 0)
 PATTERN(scattered, random_below(model_threads(grid) + thread) % 9 == 0)
 
-Test(explain, usual_patterns_read_plainly_and_have_hints)
+Test(explain, usual_patterns_read_plainly_and_are_no_evidence_for_a_hint)
 {
     const struct {
         struct model grid;
         thread_test *fails;
-        const char *where, *hint;
+        const char *where;
     } cases[] = {
-        {model_grid(4, 4, 16, 16), last_column, "local.x == 15", "halo or barrier"},
-        {model_grid(16, 1, 64, 1), past_the_end, "x >= 1000", "bounds check"},
-        {model_grid(4, 4, 64, 2), upper_lanes, "lane >= 4 && group.y == 2", "subgroup size"},
-        {model_grid(40, 1, 64, 1), one_matrix_row, "x / 100 == 7", "null"},
-        {model_grid(40, 1, 64, 1), one_matrix_column, "x % 100 == 42", "null"},
-        {model_grid(4, 4, 16, 16), both_edges, "local.x == 0 || local.x == 15", "halo or barrier"},
+        {model_grid(4, 4, 16, 16), last_column, "local.x == 15"},
+        {model_grid(16, 1, 64, 1), past_the_end, "x >= 1000"},
+        {model_grid(4, 4, 64, 2), upper_lanes, "lane >= 4 && group.y == 2"},
+        {model_grid(40, 1, 64, 1), one_matrix_row, "x / 100 == 7"},
+        {model_grid(40, 1, 64, 1), one_matrix_column, "x % 100 == 42"},
+        {model_grid(4, 4, 16, 16), both_edges, "local.x == 0 || local.x == 15"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const cJSON *summary = findings_of(cases[i].grid, cases[i].fails);
-        expect_members(summary, format("findings.0.where=%s", cases[i].where));
-        expect_in(member(summary, "findings.0.hint"), cases[i].hint);
+        expect_members(summary, format("findings.0.where=%s; findings.0.hint=null", cases[i].where));
         expect_in(shell("gputrace check t.bin").out, format("where     %s", cases[i].where));
     }
 }
@@ -86,6 +87,60 @@ Test(explain, a_logged_integer_can_be_the_cause)
     save_text("t.tags.json", "{\"0\": \"row\", \"1\": \"len\", \"2\": \"mean\"}");
     expect_members(report(1, "gputrace check t.bin --json"),
                    format("findings.0.where=@len == 0; findings.0.count=%zu", failures));
+}
+
+PATTERN(two_runs, (AT(X) >= 64 && AT(X) <= 69) || (AT(X) >= 186 && AT(X) <= 191))
+
+Test(explain, two_runs_of_threads_are_not_a_period)
+{
+    const char *where = member(findings_of(model_grid(4, 1, 64, 1), two_runs), "findings.0.where");
+    expect_not_in(where, "%");
+    expect_in(where, "64..69");
+}
+
+Test(explain, a_logged_float_can_be_the_cause)
+{
+    struct model model = model_grid(32, 1, 64, 1);
+    for (uint32_t thread = 0; thread < 2048; thread++) {
+        float alpha = (float)random_below(4000) / 1000;
+        model_log(&model, thread, 0, f32((float)random_below(4000) / 1000));
+        model_log(&model, thread, 1, f32(alpha));
+        model_log(&model, thread, 2, f32(alpha < 1 ? NAN : 1));
+    }
+    append_dump("t.bin", &model);
+    save_text("t.tags.json", "{\"0\": \"beta\", \"1\": \"alpha\", \"2\": \"out\"}");
+    expect_members(report(1, "gputrace check t.bin --json"), "findings.0.where=@alpha < 1");
+}
+
+/* Every thread starts its maximum at -inf, and one later makes a NaN. */
+static void write_mask_and_nan(void)
+{
+    struct model model = model_grid(1, 1, 64, 1);
+    for (uint32_t thread = 0; thread < 64; thread++) {
+        model_log(&model, thread, 0, f32(-INFINITY));
+        model_log(&model, thread, 1, f32(thread == 9 ? NAN : 1));
+    }
+    append_dump("t.bin", &model);
+    save_text("t.tags.json", "{\"0\": \"top\", \"1\": \"out\"}");
+}
+
+Test(explain, a_logged_minus_infinity_ranks_after_other_findings)
+{
+    write_mask_and_nan();
+    expect_members(report(1, "gputrace check t.bin --json"), "findings.0.tag=out; findings.1.tag=top");
+}
+
+Test(explain, expected_findings_are_listed_last_and_do_not_fail)
+{
+    write_mask_and_nan();
+    expect_members(
+        report(1, "gputrace check t.bin --json --expect 'tag == out'"),
+        "findings.0.tag=top; findings.0.expected=false; findings.1.tag=out; findings.1.expected=true");
+    cr_expect_eq(
+        length(report(0, "gputrace check t.bin --json --expect 'tag == out || tag == top'"), "findings"), 2);
+
+    /* What the filter leaves of a finding still fails. */
+    report(1, "gputrace check t.bin --json --expect 'tag == out || thread < 63'");
 }
 
 /* ---- Planted patterns ---- */

@@ -22,11 +22,12 @@ struct access_site {
     /* The first of the requests whose cost is furthest above the ideal. */
     struct touch *worst;
     uint64_t worst_excess;
+    uint32_t worst_row; /* of its warp, in the index */
 
     /* The successor is the site whose bytes came straight after this one's in its first request. */
     uint32_t successor;               /* or NO_SITE */
     uint64_t requests_with_successor; /* those in which they still did */
-    bool is_successor;
+    bool knows_successor, is_successor;
 
     /* In a loop, the accesses of consecutive turns may lie end to end. */
     uint32_t shortest_run;     /* of such turns, up to WIDEST_ACCESS */

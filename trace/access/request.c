@@ -52,11 +52,32 @@ static struct units new_units(const struct byte_range *ranges, unsigned i, uint6
     return (struct units){first, ranges[i].last / size + 1 - first};
 }
 
+/* In one pass, for lanes that are all active, and each past the one before. Returns false for others. */
+static bool rising_global_cost(const struct touch *lanes, unsigned width, struct cost *cost)
+{
+    uint64_t sectors = 0;
+    uint64_t bytes = 0;
+    uint64_t last = 0;
+    for (unsigned i = 0; i < width; i++) {
+        uint64_t first = lanes[i].address;
+        if (lanes[i].bytes == 0 || first > INT64_MAX || (i > 0 && first <= last))
+            return false;
+        sectors -= i > 0 && first / SECTOR_BYTES == last / SECTOR_BYTES;
+        last = first + lanes[i].bytes - 1;
+        sectors += last / SECTOR_BYTES + 1 - first / SECTOR_BYTES;
+        bytes += lanes[i].bytes;
+    }
+    *cost = (struct cost){.actual = sectors, .ideal = divide_up(bytes, SECTOR_BYTES), .bytes = bytes};
+    return true;
+}
+
 static struct cost global_cost(const struct touch *lanes, unsigned width)
 {
+    struct cost cost = {0};
+    if (rising_global_cost(lanes, width, &cost))
+        return cost;
     struct byte_range ranges[MAX_WARP];
     unsigned count = merge_ranges(lanes, width, ranges);
-    struct cost cost = {0};
     for (unsigned i = 0; i < count; i++) {
         cost.actual += new_units(ranges, i, SECTOR_BYTES).count;
         cost.bytes += ranges[i].last - ranges[i].first + 1;
@@ -122,11 +143,35 @@ static void add_step(struct request_shape *shape, int64_t distance, int64_t lane
         shape->is_regular = false;
 
     uint64_t magnitude = distance < 0 ? -(uint64_t)distance : (uint64_t)distance;
-    shape->spacing = common_divisor(magnitude, shape->spacing);
+    if (magnitude != shape->spacing) /* it is usually the same, which spares a division */
+        shape->spacing = common_divisor(magnitude, shape->spacing);
+}
+
+/* Whether all lanes are active, with one width and one distance between neighbours, as in most requests. */
+static bool is_even(struct request_view request)
+{
+    const struct touch *lanes = request.lanes;
+    if (request.width < 2 || lanes[0].bytes == 0 || lanes[0].address > INT64_MAX)
+        return false;
+    uint64_t step = lanes[1].address - lanes[0].address;
+    uint64_t uneven = step > UINT32_MAX;
+    for (unsigned i = 1; i < request.width; i++)
+        uneven |= (lanes[i].address - lanes[i - 1].address - step) | (lanes[i].bytes ^ lanes[0].bytes);
+    return !uneven;
 }
 
 struct request_shape request_shape(struct request_view request)
 {
+    if (is_even(request)) {
+        uint64_t step = request.lanes[1].address - request.lanes[0].address;
+        return (struct request_shape){.active = request.width,
+                                      .lowest = request.lanes[0].address,
+                                      .bytes = request.lanes[0].bytes,
+                                      .stride = (int64_t)step,
+                                      .spacing = step,
+                                      .is_regular = true};
+    }
+
     struct request_shape shape = {.lowest = UINT64_MAX, .is_regular = true};
     const struct touch *previous = NULL;
     for (const struct touch *lane = request.lanes; lane < request.lanes + request.width; lane++) {

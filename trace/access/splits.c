@@ -80,16 +80,20 @@ static bool continues_run(const struct warp *warp, uint32_t site, uint32_t turn)
     return is_followed_by(warp, warp_find(warp, site, turn - 1), site, turn);
 }
 
+void choose_successor(struct accesses *accesses, const struct warp *warp, uint32_t request)
+{
+    struct access_site *site = &accesses->sites.items[warp->requests.items[request].site];
+    site->successor = find_successor(accesses, warp, request);
+    site->knows_successor = true;
+    if (site->successor != NO_SITE)
+        accesses->sites.items[site->successor].is_successor = true;
+}
+
 void note_adjacent_requests(struct accesses *accesses, const struct warp *warp, uint32_t request,
                             uint64_t lowest)
 {
     const struct warp_request *own = &warp->requests.items[request];
     struct access_site *site = &accesses->sites.items[own->site];
-    if (site->requests == 1) {
-        site->successor = find_successor(accesses, warp, request);
-        if (site->successor != NO_SITE)
-            accesses->sites.items[site->successor].is_successor = true;
-    }
     if (site->successor != NO_SITE && is_followed_by(warp, request, site->successor, own->turn))
         site->requests_with_successor++;
 

@@ -4,8 +4,11 @@
 
 #include "trace/access/accesses.h"
 
-/* Notes, in its site, which requests of the current warp have the bytes straight after this one's. The
- * request must have been counted in the site already. `lowest` is its lowest address. */
+/* Call it with each site's first request. */
+void choose_successor(struct accesses *accesses, const struct warp *warp, uint32_t request);
+
+/* Notes, in its site, which requests of the current warp have the bytes straight after this one's. The site
+ * must know its successor. `lowest` is the request's lowest address. */
 void note_adjacent_requests(struct accesses *accesses, const struct warp *warp, uint32_t request,
                             uint64_t lowest);
 

@@ -2,7 +2,7 @@
  * run of local indices of one group, so in a 2-D grid its threads need not be neighbours in the index. */
 #include "trace/access/warp.h"
 
-enum { PREFETCH_ROWS = 16 };
+enum { PREFETCH_ROWS = 32 };
 
 /* ---- The size of a warp ---- */
 
@@ -90,6 +90,16 @@ static uint64_t thread_in_lane(const struct warp_threads *threads, unsigned lane
     return wide_thread(geometry, threads->group, local);
 }
 
+/* How many lanes, from this one on, have consecutive threads: they lie along x. */
+static unsigned lanes_in_line(const struct warp_threads *threads, unsigned lane)
+{
+    const struct geometry *geometry = &threads->dispatch->geometry;
+    uint64_t lanes = threads->lane_count - lane;
+    if (geometry->group_threads && geometry->threads)
+        lanes = MIN(lanes, geometry->group_size[0] - (threads->first_local + lane) % geometry->group_size[0]);
+    return (unsigned)lanes;
+}
+
 /* Whether a row, which may lie outside the dispatch, is one of the thread's. */
 static bool row_is_of(const struct index *index, const struct dispatch *dispatch, uint32_t row,
                       uint64_t thread)
@@ -113,6 +123,17 @@ bool leads_warp(const struct warp *warp, uint32_t row)
     return true;
 }
 
+uint32_t skip_neighbours(const struct warp *warp, uint32_t row)
+{
+    struct warp_threads threads = warp_of_row(warp, row);
+    const struct geometry *geometry = &threads.dispatch->geometry;
+    uint64_t thread = thread_at(threads.dispatch, warp->index->positions[row]);
+    uint64_t count = lanes_in_line(&threads, threads.row_lane);
+    if (geometry->threads && geometry->group_threads) /* the edge of the grid may cut the group */
+        count = MIN(count, geometry->size[0] - thread % geometry->size[0]);
+    return index_seek_from(warp->index, threads.dispatch, row, thread + count);
+}
+
 /* ---- Sites ---- */
 
 /* A quick key for an entry's site, which holds only within its symbol table. */
@@ -134,25 +155,26 @@ static uint64_t named_site_key(const struct entry *entry)
     return bytes_key(parts, sizeof parts);
 }
 
-/* Adds the site if it is new. Returns NULL on failure. */
-static struct warp_site *find_site(struct warp *warp, const struct entry *entry)
+bool warp_add_site(struct warp *warp, const struct entry *entry)
+{
+    return map_put(warp->task, &warp->site_numbers, named_site_key(entry), (uint32_t)warp->sites.count) &&
+           LIST_PUSH(warp->task, &warp->sites, (struct warp_site){.entry = *entry});
+}
+
+/* Returns the number of the site, which is added if it is new; or MAP_ABSENT on failure. */
+static uint32_t find_site(struct warp *warp, const struct entry *entry)
 {
     uint32_t number = map_get(&warp->site_numbers, site_key(entry));
     if (number != MAP_ABSENT)
-        return &warp->sites.items[number];
+        return number;
 
-    uint64_t named_key = named_site_key(entry);
-    number = map_get(&warp->site_numbers, named_key);
+    number = map_get(&warp->site_numbers, named_site_key(entry));
     if (number == MAP_ABSENT) {
         number = (uint32_t)warp->sites.count;
-        if (!LIST_PUSH(warp->task, &warp->sites, (struct warp_site){.entry = *entry}))
-            return NULL;
-        if (!map_put(warp->task, &warp->site_numbers, named_key, number))
-            return NULL;
+        if (warp->takes_no_new_sites || !warp_add_site(warp, entry))
+            return MAP_ABSENT;
     }
-    if (!map_put(warp->task, &warp->site_numbers, site_key(entry), number))
-        return NULL;
-    return &warp->sites.items[number];
+    return map_put(warp->task, &warp->site_numbers, site_key(entry), number) ? number : MAP_ABSENT;
 }
 
 /* ---- Requests ---- */
@@ -172,39 +194,123 @@ static bool add_request(struct warp *warp, struct warp_site *site)
     return LIST_PUSH(warp->task, &site->requests, (uint32_t)warp->requests.count - 1);
 }
 
-/* An access that is not selected still takes its turn, so that later ones join the right requests. */
-static bool add_access(struct warp *warp, const struct entry *entry, unsigned lane)
+static inline void add_touch(struct warp *warp, uint32_t request, unsigned lane, uint32_t position,
+                             struct touch touch)
 {
-    struct warp_site *site = find_site(warp, entry);
-    if (!site)
-        return false;
+    if (touch.bytes == 0 || (warp->selection && !bit_test(warp->selection, position)))
+        return;
+    warp->touches.items[(size_t)request * warp->width + lane] = touch;
+    if (warp->requests.items[request].position == NO_POSITION)
+        warp->requests.items[request].position = position;
+}
+
+/* Returns its request, or NO_REQUEST on failure. An access that is not selected still takes its turn, so that
+ * later ones join the right requests. */
+static uint32_t add_access(struct warp *warp, const struct entry *entry, unsigned lane)
+{
+    uint32_t number = find_site(warp, entry);
+    if (number == MAP_ABSENT)
+        return NO_REQUEST;
+    struct warp_site *site = &warp->sites.items[number];
     if (site->lane_serial != warp->lane_serial) {
         site->lane_serial = warp->lane_serial;
         site->turns = 0;
     }
     if (site->turns == site->requests.count && !add_request(warp, site))
-        return false;
-    uint32_t request = site->requests.items[site->turns];
-    site->turns++;
+        return NO_REQUEST;
+    uint32_t request = site->requests.items[site->turns++];
 
-    uint32_t payload[PAYLOAD_WORDS];
-    if (warp->selection && !bit_test(warp->selection, entry->position))
-        return true;
-    if (!entry_payload(entry, GPUTRACE_ROLE_BYTES, payload) || payload[0] == 0)
-        return true;
+    uint32_t payload[PAYLOAD_WORDS] = {0};
+    entry_payload(entry, GPUTRACE_ROLE_BYTES, payload);
+    add_touch(warp, request, lane, entry->position, (struct touch){entry->value.bits[0], payload[0]});
+    return request;
+}
 
-    struct touch *lanes = warp->touches.items + (size_t)request * warp->width;
-    lanes[lane] = (struct touch){.address = entry->value.bits[0], .bytes = payload[0]};
-    if (warp->requests.items[request].position == NO_POSITION)
-        warp->requests.items[request].position = entry->position;
+/* ---- Lanes ---- */
+
+/* A thread that is being read. */
+struct lane {
+    const struct dispatch *dispatch;
+    unsigned number;
+    uint64_t thread;
+    uint32_t row; /* its first, and once it has been read, the one after its last */
+};
+
+static bool read_lane(struct warp *warp, struct lane *lane)
+{
+    warp->lane_serial++;
+    warp->steps.count = 0;
+    for (; row_is_of(warp->index, lane->dispatch, lane->row, lane->thread); lane->row++) {
+        struct entry entry;
+        entry_read(lane->dispatch, warp->index->positions[lane->row], &entry);
+        struct warp_step step = {.label = slot_at(lane->dispatch, entry.position).label,
+                                 .location = entry.location,
+                                 .request = is_access(entry.kind) ? add_access(warp, &entry, lane->number)
+                                                                  : NO_REQUEST};
+        if ((is_access(entry.kind) && step.request == NO_REQUEST) ||
+            !LIST_PUSH(warp->task, &warp->steps, step))
+            return false;
+    }
     return true;
 }
 
-/* A thread's entries lie far apart in the trace, so each would miss the cache. */
-static void prefetch_row(const struct index *index, const struct dispatch *dispatch, uint32_t row)
+/* The fast way, with no decoding and no search for sites. Returns false if the lane leaves the steps of the
+ * one before. What it has added by then is what read_lane() will add again. */
+static bool follow_steps(struct warp *warp, struct lane *lane)
 {
-    if (row < dispatch_rows(index, dispatch).end)
-        __builtin_prefetch(&dispatch->slots[index->positions[row] - dispatch->base]);
+    const struct dispatch *dispatch = lane->dispatch;
+    const struct slot *slots = dispatch->slots;
+    const uint32_t *positions = warp->index->positions;
+    uint32_t base = dispatch->base;
+    uint32_t end = dispatch_rows(warp->index, dispatch).end;
+    if (!dispatch->geometry.narrow || dispatch->metal)
+        return false;
+
+    struct slot first = slots[positions[lane->row] - base];
+    const struct warp_step *step = warp->steps.items;
+    uint32_t row = lane->row;
+    for (size_t left = warp->steps.count; row < end; row++, step++, left--) {
+        /* A thread's entries lie far apart in the trace, so each would miss the cache. */
+        if (end - row > PREFETCH_ROWS)
+            __builtin_prefetch(&slots[positions[row + PREFETCH_ROWS] - base]);
+        uint32_t position = positions[row];
+        struct slot head = slots[position - base];
+        if (head.group != first.group || slot_local(head) != slot_local(first))
+            break;
+        if (left == 0 || head.label != step->label || slot_location(head) != step->location)
+            return false;
+        if (step->request == NO_REQUEST)
+            continue;
+        struct usual_access access;
+        if (!read_usual_access(dispatch, position, &access))
+            return false;
+        add_touch(warp, step->request, lane->number, position, (struct touch){access.address, access.bytes});
+    }
+    lane->row = row;
+    return true;
+}
+
+/* Reads the lanes from `first_lane` on that lie along x, whose rows are sought from `*row`. It moves that
+ * past them. */
+static bool read_line(struct warp *warp, const struct warp_threads *threads, unsigned first_lane,
+                      uint32_t *row)
+{
+    const struct dispatch *dispatch = threads->dispatch;
+    uint32_t end = dispatch_rows(warp->index, dispatch).end;
+    uint64_t first_thread = thread_in_lane(threads, first_lane);
+    uint64_t lanes = lanes_in_line(threads, first_lane);
+    struct lane lane = {.dispatch = dispatch,
+                        .row = index_seek_from(warp->index, dispatch, *row, first_thread)};
+    while (lane.row < end) {
+        lane.thread = thread_at(dispatch, warp->index->positions[lane.row]);
+        if (lane.thread - first_thread >= lanes)
+            break;
+        lane.number = first_lane + (unsigned)(lane.thread - first_thread);
+        if (!follow_steps(warp, &lane) && !read_lane(warp, &lane))
+            return false;
+    }
+    *row = lane.row;
+    return true;
 }
 
 static void forget_requests(struct warp *warp)
@@ -213,30 +319,16 @@ static void forget_requests(struct warp *warp)
         warp->sites.items[warp->requests.items[i].site].requests.count = 0;
     warp->requests.count = 0;
     warp->touches.count = 0;
+    warp->steps.count = 0;
 }
 
 bool warp_read(struct warp *warp, uint32_t row)
 {
-    const struct index *index = warp->index;
     struct warp_threads threads = warp_of_row(warp, row);
-    const struct dispatch *dispatch = threads.dispatch;
     forget_requests(warp);
-
-    uint32_t next_row = index_seek(index, dispatch, thread_in_lane(&threads, 0));
-    for (unsigned lane = 0; lane < threads.lane_count; lane++) {
-        uint64_t thread = thread_in_lane(&threads, lane);
-        warp->lane_serial++;
-        if (!row_is_of(index, dispatch, next_row, thread))
-            next_row = index_seek(index, dispatch, thread);
-
-        for (; row_is_of(index, dispatch, next_row, thread); next_row++) {
-            struct entry entry;
-            prefetch_row(index, dispatch, next_row + PREFETCH_ROWS);
-            entry_read(dispatch, index->positions[next_row], &entry);
-            if (is_access(entry.kind) && !add_access(warp, &entry, lane))
-                return false;
-        }
-    }
+    for (unsigned lane = 0; lane < threads.lane_count; lane += lanes_in_line(&threads, lane))
+        if (!read_line(warp, &threads, lane, &row))
+            return false;
     return task_running(warp->task);
 }
 
@@ -267,6 +359,7 @@ void warp_free(struct warp *warp)
         free(warp->sites.items[i].requests.items);
     free(warp->sites.items);
     free(warp->requests.items);
+    free(warp->steps.items);
     free(warp->touches.items);
     map_free(&warp->site_numbers);
 }

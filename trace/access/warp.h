@@ -21,6 +21,12 @@ struct warp_request {
     uint32_t position; /* of its first selected entry, or NO_POSITION if it has none */
 };
 
+/* An entry of the lane that was last read in full. Most lanes do just as that did. */
+struct warp_step {
+    uint32_t label, location; /* of its first slot */
+    uint32_t request;         /* NO_REQUEST if it is no access */
+};
+
 /* Holds one warp at a time. Set the first four fields, and zero the rest. */
 struct warp {
     struct task *task;
@@ -31,10 +37,12 @@ struct warp {
     /* Sites keep their numbers from one warp to the next. */
     LIST(struct warp_site) sites;
     struct map site_numbers;
+    bool takes_no_new_sites; /* reading then stops at one, and fails without an error */
 
     uint64_t lane_serial;               /* counts the lanes that have been read */
     LIST(struct warp_request) requests; /* in program order */
-    LIST(struct touch) touches;         /* `width` of them for each request */
+    LIST(struct warp_step) steps;
+    LIST(struct touch) touches; /* `width` of them for each request */
 };
 
 static inline bool is_access(enum kind kind)
@@ -54,6 +62,12 @@ unsigned lane_in_warp(const struct geometry *geometry, uint64_t thread, unsigned
 
 /* Given the first row of a thread, whether no lower lane of its warp is in the index. */
 bool leads_warp(const struct warp *warp, uint32_t row);
+
+/* Given a row, the first row after it that may be of another warp. */
+uint32_t skip_neighbours(const struct warp *warp, uint32_t row);
+
+/* Gives the next number to the site of an entry, which must not have one. */
+bool warp_add_site(struct warp *warp, const struct entry *entry);
 
 /* Reads the requests of the warp that a row belongs to. */
 bool warp_read(struct warp *warp, uint32_t row);

@@ -18,3 +18,13 @@ void turn_pass(struct turns *turns)
     pthread_cond_broadcast(&turns->passed);
     pthread_mutex_unlock(&turns->lock);
 }
+
+void turn_finish(struct turns *turns, size_t part)
+{
+    pthread_mutex_lock(&turns->lock);
+    turns->is_finished[part] = true;
+    while (turns->is_finished[turns->current])
+        turns->current++;
+    pthread_cond_broadcast(&turns->passed);
+    pthread_mutex_unlock(&turns->lock);
+}

@@ -132,30 +132,58 @@ static struct ranked_difference first_of_thread(const struct site_group *group, 
                       group->first.order[BY_PAIR], thread);
 }
 
-/* Returns false if it finds no parts. */
-static bool add_parts_of_group(struct explainer *explainer, const struct site_group *group, struct diff *diff)
+static bool is_later(const struct diff *diff, const struct site_group *group)
+{
+    return comes_first(&diff->first, &group->first);
+}
+
+/* A thread that went wrong earlier is not in a later group, though it may have that bug too. */
+static struct parts split_group(struct explainer *explainer, const struct site_group *group,
+                                const struct diff *diff)
 {
     struct parts parts = {0};
-    split_threads(explainer, &group->affected, group->first.order[BY_THREAD], &parts);
+    const struct affected *allowed = is_later(diff, group) ? &diff->affected.items[0] : &group->affected;
+    split_threads(explainer, &group->affected, &allowed->threads, group->first.order[BY_THREAD], &parts);
+    return parts;
+}
+
+static void add_parts(const struct site_group *group, struct parts parts, struct diff *diff)
+{
     for (size_t i = 0; i < parts.count; i++)
         add_cluster(diff, parts.items[i].pattern, parts.items[i].count,
                     first_of_thread(group, parts.items[i].first));
-    return parts.count > 0;
 }
 
+static size_t count_terms(const char *pattern)
+{
+    size_t terms = 1;
+    for (const char *at = pattern; (at = strstr(at, " && ")); at++)
+        terms++;
+    return terms;
+}
+
+/* A later group's own pattern may have a term that only leaves out the threads of an earlier one. */
 static void add_group(struct explainer *explainer, const struct site_group *group, struct diff *diff)
 {
-    struct explanation explanation = {0};
-    explain(explainer, &(affected_list){.items = (struct affected *)&group->affected, .count = 1},
-            &explanation);
-    bool is_whole = is_one_piece(explanation.pattern, explanation.exact);
-    if (is_whole || !add_parts_of_group(explainer, group, diff)) {
-        add_cluster(diff, explanation.exact ? explanation.pattern : NULL, group->affected.threads.count,
-                    group->first);
-        if (explanation.exact)
-            explanation.pattern = NULL;
+    struct explanation own = {0};
+    explain(explainer, &(affected_list){.items = (struct affected *)&group->affected, .count = 1}, &own);
+    bool is_whole = is_one_piece(own.pattern, own.exact);
+    struct parts parts = {0};
+    if (!is_whole || is_later(diff, group))
+        parts = split_group(explainer, group, diff);
+
+    bool is_simpler = is_whole && parts.count == 1 && parts.items[0].pattern &&
+                      count_terms(parts.items[0].pattern) < count_terms(own.pattern);
+    if (is_simpler || (!is_whole && parts.count > 0)) {
+        add_parts(group, parts, diff);
+    } else {
+        for (size_t i = 0; i < parts.count; i++)
+            free(parts.items[i].pattern);
+        add_cluster(diff, own.exact ? own.pattern : NULL, group->affected.threads.count, group->first);
+        if (own.exact)
+            own.pattern = NULL;
     }
-    explanation_free(&explanation);
+    explanation_free(&own);
 }
 
 bool cluster_threads(struct explainer *explainer, const struct site_groups *groups, struct diff *diff)
@@ -166,7 +194,7 @@ bool cluster_threads(struct explainer *explainer, const struct site_groups *grou
         for (size_t i = 0; i < groups->count && diff->cluster_count < MAX_CLUSTERS; i++)
             add_group(explainer, &groups->items[i], diff);
     } else if (groups->count == 1 && !is_one_piece(whole->pattern, whole->exact)) {
-        add_parts_of_group(explainer, &groups->items[0], diff);
+        add_parts(&groups->items[0], split_group(explainer, &groups->items[0], diff), diff);
         drop_if_worse(diff, whole->exact);
     }
 

@@ -14,6 +14,10 @@
 /* Salts are written this many at a time, since a fixed size is one vector store. */
 enum { SALT_STEP = 8 };
 
+/* The lanes of a warp usually log side by side. So step 1 notes, for each run of so many slots whose threads
+ * are consecutive, the first of them; step 3 then need not read those slots again. */
+enum { RUN_SLOTS = 16, RUNS_PER_WORD = 64 / RUN_SLOTS };
+
 /* What has been done for one dispatch of one side. */
 struct dispatch_state {
     bool counted;       /* if it is B's, its entries are in the counts */
@@ -38,6 +42,8 @@ struct change_finder {
     /* These are indexed by a dispatch's base plus a thread_key(). */
     uint64_t *digests[2];
     uint64_t *changed[2]; /* a bit for each thread */
+
+    uint32_t *runs[2]; /* by position / RUN_SLOTS: one more than the first thread_key(), or 0 */
 
     /* The side that is being selected, and its selection. */
     enum side side;
@@ -84,6 +90,7 @@ struct digester {
     struct tag_counter *counter;
     enum side side;
     uint64_t *digests; /* by thread_key() */
+    uint32_t *runs;    /* of the whole trace */
 };
 
 /* An entry with no value still absorbs one word, so that it leaves a mark. */
@@ -144,6 +151,17 @@ static ALWAYS_INLINE void find_salts(const struct digester *digester, const stru
     }
 }
 
+static ALWAYS_INLINE void note_runs(const uint32_t threads[64], uint32_t runs[RUNS_PER_WORD])
+{
+    for (size_t run = 0; run < RUNS_PER_WORD; run++) {
+        const uint32_t *keys = &threads[RUN_SLOTS * run];
+        uint32_t strays = 0;
+        for (uint32_t i = 0; i < RUN_SLOTS; i++)
+            strays |= keys[i] - i - keys[0];
+        runs[run] = strays ? 0 : keys[0] + 1;
+    }
+}
+
 /* Digests a block of simple records, 64 slots at a time. A diff of two large runs spends most of its time
  * here. */
 VECTORISED static void digest_simple_block(const struct digester *original, const struct block *block)
@@ -166,6 +184,7 @@ VECTORISED static void digest_simple_block(const struct digester *original, cons
         }
 
         if (block->mask[word] == UINT64_MAX) {
+            note_runs(threads, &digester.runs[(block->position + 64 * word) / RUN_SLOTS]);
 #pragma GCC unroll 16
             for (size_t i = 0; i < 64; i++)
                 digests[threads[i]] = absorb(digests[threads[i]], words[i]);
@@ -213,7 +232,8 @@ static void digest_dispatch(void *context, size_t item, unsigned worker)
     struct digester digester = {.task = finder->task,
                                 .counter = &finder->counters[worker],
                                 .side = side,
-                                .digests = finder->digests[side] + dispatch->base};
+                                .digests = finder->digests[side] + dispatch->base,
+                                .runs = finder->runs[side]};
     struct dispatch_state state = {
         .counted = true, .digested = true, .key_count = (uint32_t)dispatch->geometry.threads};
     struct block block;
@@ -277,7 +297,9 @@ static void digest_and_mark(struct change_finder *finder)
         const struct trace *trace = diff->scopes[side].trace;
         finder->states[side] = allocate(task, trace->dispatches.count, sizeof(struct dispatch_state));
         finder->digests[side] = allocate_dense(task, trace->position_count, sizeof(uint64_t));
-        finder->changed[side] = bits_allocate(task, trace->position_count);
+        finder->changed[side] =
+            bits_allocate(task, (uint64_t)trace->position_count + 64); /* see marks_from() */
+        finder->runs[side] = allocate_dense(task, trace->position_count / RUN_SLOTS + 1, sizeof(uint32_t));
         blocks += trace->block_count;
     }
 
@@ -299,20 +321,52 @@ static bool may_have_changed(void *context, const struct block_survey *survey)
     return !state->digested || state->has_changes;
 }
 
+/* The marks of RUN_SLOTS threads. It reads a word past them. */
+static uint64_t marks_from(const uint64_t *marks, uint64_t first)
+{
+    uint64_t bits = marks[first / 64] >> first % 64 | marks[first / 64 + 1] << 1 << (63 - first % 64);
+    return bits & ((UINT64_C(1) << RUN_SLOTS) - 1);
+}
+
+/* Returns false, with nothing selected, unless the whole block is made of runs. */
+static bool select_by_runs(const struct change_finder *finder, const struct block *block, uint64_t *selected)
+{
+    const uint32_t *runs = &finder->runs[finder->side][block->position / RUN_SLOTS];
+    if (block->count % 64 != 0)
+        return false;
+    for (size_t run = 0; run < block->count / RUN_SLOTS; run++)
+        if (runs[run] == 0)
+            return false;
+
+    for (size_t word = 0; word < block->words; word++) {
+        uint64_t marked = 0;
+        for (size_t run = 0; run < RUNS_PER_WORD; run++) {
+            uint64_t first = (uint64_t)block->dispatch->base + runs[RUNS_PER_WORD * word + run] - 1;
+            marked |= marks_from(finder->changed[finder->side], first) << RUN_SLOTS * run;
+        }
+        if (marked) /* storing no zeros leaves the pages of a sparse selection untouched */
+            selected[word] = marked;
+    }
+    return true;
+}
+
 static void select_in_block(void *context, const struct block *block, unsigned worker)
 {
     struct change_finder *finder = context;
     const struct dispatch *dispatch = block->dispatch;
     const struct dispatch_state *state = &finder->states[finder->side][dispatch->number];
     uint64_t *selected = finder->selection + block->position / 64;
-    if (state->digested)
-        block_select_marked(block, finder->changed[finder->side], dispatch->base, UINT32_MAX, selected);
-    else
+    if (!state->digested)
         memcpy(selected, block->mask, block->words * sizeof *selected);
+    else if (!select_by_runs(finder, block, selected))
+        block_select_marked(block, finder->changed[finder->side], dispatch->base, UINT32_MAX, selected);
     if (finder->side != SIDE_B || !state->counted)
         return;
 
     /* These entries will be counted when they are paired. */
+    struct block chosen = *block;
+    memcpy(chosen.mask, selected, block->words * sizeof *selected);
+    block_prefetch_selected(&chosen);
     for (uint32_t word = 0; word < block->words; word++) {
         FOR_EACH_BIT (bit, selected[word]) {
             uint32_t tag = tag_at(dispatch, block->position + 64 * word + (uint32_t)bit);
@@ -353,6 +407,7 @@ bool select_changed_threads(const struct diff *diff, struct diff_totals *totals,
         selections[side] = select_side(&finder, side);
         free(finder.states[side]);
         free(finder.changed[side]);
+        free(finder.runs[side]);
     }
 
     for (size_t i = 0; i < MAX_WORKERS; i++) {

@@ -98,7 +98,8 @@ static void add_affected_thread(struct comparer *c, uint64_t thread, const struc
 
     struct thread_difference own = {.positions = {first->at.positions[SIDE_A], first->at.positions[SIDE_B]},
                                     .step = (uint32_t)step,
-                                    .site = entry->tag * 0x9E3779B9u + entry->location};
+                                    .site = entry->tag * 0x9E3779B9u + 2 * entry->location +
+                                            first->error.incomparable};
     if (LIST_PUSH(c->task, &LIST_LAST(&chunk->affected)->firsts, own))
         (void)LIST_PUSH(c->task, &LIST_LAST(&chunk->affected)->errors, 0);
 }

@@ -29,8 +29,9 @@ struct box {
 struct coverer {
     const struct space *space;
     uint64_t size[3];
-    uint64_t *allowed;   /* a bit for each member, and for the padding, which counts neither way */
+    uint64_t *allowed;   /* a bit for each member, and for what counts neither way, such as padding */
     uint64_t *uncovered; /* a bit for each member that no part has yet */
+    uint64_t left;       /* how many those are */
     double bits_per_member;
     uint64_t work;
 };
@@ -181,6 +182,8 @@ struct best_box {
 
 static void try_periods(struct coverer *c, const uint64_t periods[3], uint64_t seed, struct best_box *best)
 {
+    if (best->part.count == c->left)
+        return;
     for (int axis = 0; axis < 3; axis++)
         if (periods[axis] == 0 || c->size[axis] % periods[axis] != 0)
             return;
@@ -227,7 +230,7 @@ static void try_seed(struct coverer *c, uint64_t seed, struct best_box *best)
 }
 
 /* Takes seeds that are spread evenly among the members that are left, since the first may be a stray one. */
-static void try_spread_seeds(struct coverer *c, uint64_t left, struct best_box *best)
+static void try_spread_seeds(struct coverer *c, struct best_box *best)
 {
     uint64_t before = 0;
     unsigned taken = 0;
@@ -235,21 +238,21 @@ static void try_spread_seeds(struct coverer *c, uint64_t left, struct best_box *
         if (!c->uncovered[word])
             continue;
         before += count_bits(c->uncovered[word]);
-        if (before <= left * taken / SEEDS_TRIED)
+        if (before <= c->left * taken / SEEDS_TRIED)
             continue;
         try_seed(c, 64 * word + lowest_bit(c->uncovered[word]), best);
         taken++;
-        if (2 * best->part.count > left)
+        if (2 * best->part.count > c->left)
             return;
     }
 }
 
 /* ---- The cover ---- */
 
-static void fill_bitmaps(struct coverer *c, const struct thread_set *set)
+static void fill_bitmaps(struct coverer *c, const struct thread_set *set, const struct thread_set *allowed)
 {
     thread_set_to_bits(set, c->uncovered);
-    memcpy(c->allowed, c->uncovered, (c->space->threads / 64 + 1) * sizeof *c->allowed);
+    thread_set_to_bits(allowed, c->allowed);
     const uint64_t *extent = c->space->extent;
     if (memcmp(extent, c->size, sizeof c->size) == 0)
         return;
@@ -260,7 +263,7 @@ static void fill_bitmaps(struct coverer *c, const struct thread_set *set)
     }
 }
 
-static void add_parts(struct coverer *c, uint64_t left, uint64_t seed, struct cover *cover)
+static void add_parts(struct coverer *c, uint64_t seed, struct cover *cover)
 {
     struct best_box best = {.box = box_at(c, (const uint64_t[]){1, 1, 1}, seed), .part.count = 1};
     try_seed(c, seed, &best);
@@ -268,19 +271,19 @@ static void add_parts(struct coverer *c, uint64_t left, uint64_t seed, struct co
     while (best.part.count > 0) {
         walk_box(c, &(struct box_walk){.visit = MARK_COVERED}, &best.box);
         cover->parts[cover->count++] = best.part;
-        left -= best.part.count;
+        c->left -= best.part.count;
 
         best = (struct best_box){0};
         c->work = 0;
-        if (left > 0 && cover->count < MAX_COVER_PARTS)
-            try_spread_seeds(c, left, &best);
+        if (c->left > 0 && cover->count < MAX_COVER_PARTS)
+            try_spread_seeds(c, &best);
     }
     if (cover->count == 1 && cover->parts[0].pattern.count == 0)
         cover->count = 0;
 }
 
-bool find_cover_of(struct task *task, const struct space *space, const struct thread_set *set, uint64_t seed,
-                   struct cover *cover)
+bool find_cover_of(struct task *task, const struct space *space, const struct thread_set *set,
+                   const struct thread_set *allowed, uint64_t seed, struct cover *cover)
 {
     cover->count = 0;
     const struct geometry *g = space->geometry;
@@ -292,12 +295,13 @@ bool find_cover_of(struct task *task, const struct space *space, const struct th
                         .size = {space->threads, 1, 1},
                         .allowed = bits_allocate(task, space->threads),
                         .uncovered = bits_allocate(task, space->threads),
+                        .left = set->count,
                         .bits_per_member = log2((double)space->threads / (double)set->count)};
     if (g->threads)
         memcpy(c.size, g->size, sizeof c.size);
     if (c.allowed && c.uncovered) {
-        fill_bitmaps(&c, set);
-        add_parts(&c, set->count, seed, cover);
+        fill_bitmaps(&c, set, allowed);
+        add_parts(&c, seed, cover);
     }
     free(c.allowed);
     free(c.uncovered);

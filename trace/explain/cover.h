@@ -16,6 +16,7 @@ struct cover {
     size_t count;
 };
 
-/* The first part holds `seed`, which must be a member. There are no parts if no pattern is worth showing. */
-bool find_cover_of(struct task *task, const struct space *space, const struct thread_set *set, uint64_t seed,
-                   struct cover *cover);
+/* The first part holds `seed`, which must be a member. There are no parts if no pattern is worth showing.
+ * `allowed` is the set, or a larger one whose other threads count neither way. */
+bool find_cover_of(struct task *task, const struct space *space, const struct thread_set *set,
+                   const struct thread_set *allowed, uint64_t seed, struct cover *cover);

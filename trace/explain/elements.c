@@ -161,7 +161,7 @@ bool split_elements(struct task *task, const struct element_set *set, struct par
         return true;
     struct space space = space_of(&grid);
     struct cover cover;
-    find_cover_of(task, &space, set->cells, set->seed, &cover);
+    find_cover_of(task, &space, set->cells, set->cells, set->seed, &cover);
 
     struct element_set seed_alone = *set;
     seed_alone.cells = &(struct thread_set){.last = {set->seed, set->seed + 1}, .count = 1};

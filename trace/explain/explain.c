@@ -175,13 +175,13 @@ static bool explain_dispatch(struct explainer *explainer, const struct affected 
     return task_running(explainer->task);
 }
 
-bool split_threads(struct explainer *explainer, const struct affected *affected, uint64_t seed,
-                   struct parts *parts)
+bool split_threads(struct explainer *explainer, const struct affected *affected,
+                   const struct thread_set *allowed, uint64_t seed, struct parts *parts)
 {
     struct space space = space_for(explainer, affected);
     struct cover cover = {0};
     if (space.geometry->known != KNOWS_NOTHING)
-        find_cover_of(explainer->task, &space, &affected->threads, seed, &cover);
+        find_cover_of(explainer->task, &space, &affected->threads, allowed, seed, &cover);
     for (size_t i = 0; i < cover.count; i++) {
         const struct cover_part *part = &cover.parts[i];
         struct text text = {0};

@@ -59,8 +59,9 @@ struct parts {
     size_t count;
 };
 
-bool split_threads(struct explainer *explainer, const struct affected *affected, uint64_t seed,
-                   struct parts *parts);
+/* See find_cover_of() for `allowed`. */
+bool split_threads(struct explainer *explainer, const struct affected *affected,
+                   const struct thread_set *allowed, uint64_t seed, struct parts *parts);
 bool split_elements(struct task *task, const struct element_set *set, struct parts *parts);
 
 /* For those two. It takes the text over. */

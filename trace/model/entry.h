@@ -106,6 +106,33 @@ static inline const struct slot *usual_index(const struct dispatch *dispatch, ui
     return holds_whole_index ? &head[1] : NULL;
 }
 
+struct usual_access {
+    uint64_t address;
+    uint32_t bytes;
+};
+
+/* The usual access to memory has its address, with a slot for the high word if it has 64 bits, and then its
+ * width. Returns false for any other record. */
+static inline bool read_usual_access(const struct dispatch *dispatch, uint32_t position,
+                                     struct usual_access *access)
+{
+    uint32_t first = position - dispatch->base;
+    const struct slot *head = &dispatch->slots[first];
+    bool is_access = slot_kind(*head) == KIND_GLOBAL || slot_kind(*head) == KIND_SHARED;
+    if (dispatch->metal || !is_access || slot_components(*head) != 1 || slot_tag(*head) == GPUTRACE_TAG_MASK)
+        return false;
+    bool is_wide = slot_type(*head) == TYPE_U64;
+    if ((!is_wide && slot_type(*head) != TYPE_U32) || first + 1 + is_wide >= dispatch->slot_count)
+        return false;
+    if (is_wide && head[1].label != make_label(0, GPUTRACE_ROLE_VALUE, KIND_MORE))
+        return false;
+
+    const struct slot *width = &head[1 + is_wide];
+    *access = (struct usual_access){.address = (is_wide ? (uint64_t)head[1].group << 32 : 0) | head->value,
+                                    .bytes = width->group};
+    return width->label == make_label(0, GPUTRACE_ROLE_BYTES, KIND_MORE);
+}
+
 /* The kind of finding that an entry is, or KIND_BLANK if it is none. A logged NaN or infinity is a KIND_NAN.
  */
 static inline enum kind finding_kind(const struct entry *entry)

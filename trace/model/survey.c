@@ -104,12 +104,68 @@ static void survey_regular_block(const struct block *block, struct field_ranges 
         entries[block->count / 64] = (UINT64_C(1) << block->count % 64) - 1;
 }
 
-/* As entry_decode(), with a short cut for the usual element of a tensor. Of the entry, only the thread and
- * the type are sure to be set. */
+/* As measure_fields(), of the first slots of records alone, which it marks in `entries`. A continuation
+ * cannot spoil a simple record unless that has an index. */
+VECTORISED static struct field_ranges measure_first_slots(const struct block *block, uint64_t *entries)
+{
+    struct field_ranges ranges = {.min_group = UINT32_MAX};
+    uint32_t irregular = 0;
+    struct slot_columns columns;
+    for (size_t word = 0; word < block->words; word++) {
+        block_split(block, word, &columns, 0);
+        uint64_t firsts = 0;
+        for (size_t i = 0; i < 64; i++) {
+            struct slot slot = column_slot(&columns, i);
+            uint32_t if_first = -(uint32_t)(slot_kind(slot) != KIND_MORE);
+            ranges.min_group = MIN(ranges.min_group, slot.group | ~if_first);
+            ranges.max_group = MAX(ranges.max_group, slot.group & if_first);
+            ranges.max_local = MAX(ranges.max_local, slot_local(slot) & if_first);
+            ranges.types |= 1u << slot_type(slot) & if_first;
+            irregular |= (irregular_bits(slot) | (slot_kind(slot) == KIND_TENSOR)) & if_first;
+            irregular |= (slot_type(slot) == GPUTRACE_ROLE_INDEX) & ~if_first;
+            firsts |= (uint64_t)(if_first & 1) << i;
+        }
+        entries[word] = firsts;
+    }
+    ranges.all_simple = !irregular && ranges.types != 0 && ranges.types >> NARROW_TYPE_COUNT == 0;
+    return ranges;
+}
+
+/* Returns false, with nothing set, unless every record is simple and in the grid. */
+static bool survey_simple_records(const struct block *block, struct block_survey *survey, uint64_t *entries)
+{
+    uint64_t firsts[BLOCK_WORDS];
+    if (block->dispatch->metal || block->count % 64 != 0)
+        return false;
+    struct field_ranges ranges = measure_first_slots(block, firsts);
+    if (!is_regular(&block->dispatch->geometry, ranges))
+        return false;
+    survey_regular_block(block, ranges, survey, entries);
+    memcpy(entries, firsts, block->words * sizeof *entries);
+    survey->entries = (uint16_t)count_set_bits(entries, block->words);
+    return true;
+}
+
+/* Whether a record is whole if its thread is in the grid. Those that are not of the usual forms may be too.
+ */
+static inline bool has_usual_form(const struct dispatch *dispatch, uint32_t position)
+{
+    struct slot head = dispatch->slots[position - dispatch->base];
+    if (slot_kind(head) == KIND_TENSOR)
+        return usual_index(dispatch, position) != NULL;
+    if (slot_is_simple(head))
+        return kind_is_valid(slot_kind(head));
+    struct usual_access access;
+    return read_usual_access(dispatch, position, &access);
+}
+
+/* As entry_decode(), with a short cut for those. Of the entry, only the thread and the type are sure to be
+ * set.
+ */
 static enum record_state check_record(const struct dispatch *dispatch, uint32_t position, struct entry *entry)
 {
     const struct geometry *geometry = &dispatch->geometry;
-    if (!geometry->narrow || !usual_index(dispatch, position))
+    if (!geometry->narrow || dispatch->metal || !has_usual_form(dispatch, position))
         return entry_decode(dispatch, position, entry);
 
     struct slot head = dispatch->slots[position - dispatch->base];
@@ -165,6 +221,6 @@ void survey_block(struct trace *trace, const struct block *block, struct block_s
     uint64_t *entries = trace->entries + block->position / 64;
     if (is_regular(&block->dispatch->geometry, ranges))
         survey_regular_block(block, ranges, survey, entries);
-    else
+    else if (!survey_simple_records(block, survey, entries))
         survey_each_record(block, survey, entries);
 }

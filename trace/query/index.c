@@ -27,6 +27,20 @@ uint32_t index_seek(const struct index *index, const struct dispatch *dispatch, 
     return seek_within(index, dispatch, dispatch_rows(index, dispatch), thread);
 }
 
+uint32_t index_seek_from(const struct index *index, const struct dispatch *dispatch, uint32_t near,
+                         uint64_t thread)
+{
+    struct row_range all = dispatch_rows(index, dispatch);
+    if (near > all.first && thread_in_row(index, dispatch, near - 1) >= thread)
+        return seek_within(index, dispatch, (struct row_range){all.first, near}, thread);
+
+    uint64_t ahead = 0;
+    while (ahead < all.end - near && thread_in_row(index, dispatch, near + ahead) < thread)
+        ahead = ahead * GALLOP_FACTOR + 1;
+    return seek_within(index, dispatch, (struct row_range){near, near + (uint32_t)MIN(ahead, all.end - near)},
+                       thread);
+}
+
 struct row_range index_thread_rows(const struct index *index, uint32_t row)
 {
     const struct dispatch *dispatch = dispatch_at(index->trace, index->positions[row]);

@@ -36,6 +36,10 @@ static inline struct entry entry_in_row(const struct index *index, uint32_t row)
 /* The first row of the dispatch whose thread is at least `thread`, or else the dispatch's end. */
 uint32_t index_seek(const struct index *index, const struct dispatch *dispatch, uint64_t thread);
 
+/* The same, and faster if the answer is `near`, a row of the dispatch or its end, or soon after that. */
+uint32_t index_seek_from(const struct index *index, const struct dispatch *dispatch, uint32_t near,
+                         uint64_t thread);
+
 /* All the rows of the thread that `row` belongs to. */
 struct row_range index_thread_rows(const struct index *index, uint32_t row);
 

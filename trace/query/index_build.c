@@ -131,6 +131,8 @@ VECTORISED static size_t find_bins(const struct sorter *sorter, const struct blo
             for (size_t i = 0; i < 64; i++)
                 bins[count++] = thread_key(keys, column_slot(&columns, i));
         } else {
+            if (!sorter->selection) /* the gaps are only continuations */
+                block_prefetch(block, word + PREFETCH_WORDS);
             FOR_EACH_BIT (i, block->mask[word])
                 bins[count++] = thread_key(keys, block->raw[64 * word + i]);
         }

@@ -144,7 +144,9 @@ static void print_divergence(struct printer *printer, const struct diff *diff)
 {
     print_difference(printer, diff, "first difference", &diff->first);
     print_origin(printer, &diff->origin_explanation);
-    if (diff->explanation.pattern || diff->cluster_count == 0)
+    const char *pattern = diff->explanation.pattern;
+    const char *leading = diff->clusters[0].pattern; /* which need not be shown twice */
+    if (diff->cluster_count == 0 || (pattern && (!leading || strcmp(pattern, leading) != 0)))
         print_explanation(printer, &diff->explanation, &diff->affected);
     print_clusters(printer, diff);
     if (diff->fork.where.present)
