@@ -29,6 +29,6 @@ struct aligned_items {
 
 typedef LIST(struct aligned_items) alignment;
 
-/* Lists every item once, in order. It fails if two long sequences have too little in common: see "Limits" in
- * the man page. */
+/* Lists every item once, in order. It fails if two long sequences have too little in common: see
+ * docs/limits.md. */
 bool align_sequences(struct task *task, const struct sequences *sequences, alignment *result);

@@ -68,7 +68,9 @@ static uint8_t *bytes_of(const struct job *job, const struct resource *resource,
 static bool type_resources(struct task *task, struct recording_diff *diff, struct job *job)
 {
     const struct recording_diff_options *options = &diff->options;
-    if (!options->infer_types(task, job) || !LIST_RESERVE(task, &diff->layouts, job->resources.count))
+    if (options->infer_types && !options->infer_types(task, job))
+        return false;
+    if (!LIST_RESERVE(task, &diff->layouts, job->resources.count))
         return false;
     FOR_EACH_RESOURCE (resource, job) {
         resource->layout = NULL;

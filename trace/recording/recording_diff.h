@@ -35,7 +35,7 @@ struct recording_diff_options {
     struct tolerance tolerance;
     const char *layout;  /* a type for bindings that do not hold floats, or NULL */
     const char *binding; /* the only one that it is for, or NULL */
-    bool (*infer_types)(struct task *task, struct job *job); /* sets the `held_as` of a loaded job */
+    bool (*infer_types)(struct task *task, struct job *job); /* sets a loaded job's `held_as`; or NULL */
 };
 
 struct recording_diff {
