@@ -57,7 +57,9 @@ def compare(bench: Bench, per_thread: int, per_dispatch: int) -> None:
 
     theirs = best_of(3, partial(write_text, bench, [client], settings))
     ours = best_of(3, partial(write_text, bench, [capture, dump], {}))
-    row(str(per_thread), f"{per_dispatch:,}", f"{theirs:.2f} s", f"{ours:.2f} s ({theirs / ours:.1f}x faster)")
+    row(
+        str(per_thread), f"{per_dispatch:,}", f"{theirs:.2f} s", f"{ours:.2f} s ({theirs / ours:.1f}x faster)"
+    )
 
 
 def main(build: Path, mesa: Path) -> None:

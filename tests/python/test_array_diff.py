@@ -29,12 +29,13 @@ def selected(pattern, shape):
     for axis in ("i", "j"):
         terms = terms.replace(f"{axis} in ", f"within({axis}, '")
     parts = [part + "')" if "within" in part else part for part in terms.split(") & (")]
-    within = lambda x, text: (x >= int(text.split("..")[0])) & (x <= int(text.split("..")[1]))  # noqa: E731
+    within = lambda x, text: (x >= int(text.split("..")[0])) & (x <= int(text.split("..")[1]))
     return eval("(" + ") & (".join(parts) + ")", {"i": i, "j": j, "within": within})
 
 
 @pytest.mark.parametrize(
-    ("type_a", "type_b"), [("f4", "f4"), ("f4", "f8"), ("f8", "f8"), ("f2", "f4"), (">f4", "f2"), ("i4", "f4")]
+    ("type_a", "type_b"),
+    [("f4", "f4"), ("f4", "f8"), ("f8", "f8"), ("f2", "f4"), (">f4", "f2"), ("i4", "f4")],
 )
 @pytest.mark.parametrize("share", [0.02, 0.9])
 def test_arrays_that_stay_in_their_files_give_what_their_entries_do(type_a, type_b, share):
@@ -62,7 +63,9 @@ def test_steps_are_counted_across_zero_and_subnormals(dtype):
     a = np.full(600, -np.finfo(dtype).smallest_subnormal * 3, dtype)
     assert diff(a, -a)["tags"][0]["max_ulp"] == 6
     one = np.ones(600, dtype)
-    assert diff(np.nextafter(one, one - 1), np.nextafter(one, one + 1), "--ulp", "1")["tags"][0]["max_ulp"] == 2
+    assert (
+        diff(np.nextafter(one, one - 1), np.nextafter(one, one + 1), "--ulp", "1")["tags"][0]["max_ulp"] == 2
+    )
 
 
 def test_an_i64_and_an_f64_compare_exactly():
@@ -102,13 +105,19 @@ def test_two_bugs_that_overlap_are_explained_apart(where):
 def test_noise_has_no_pattern_and_no_clusters():
     for seed in range(6):
         a = np.zeros((64, 64), "f4")
-        result = diff(a, (np.random.default_rng(seed).random(a.shape) < [0.002, 0.05, 0.6][seed % 3]).astype("f4"))
+        result = diff(
+            a, (np.random.default_rng(seed).random(a.shape) < [0.002, 0.05, 0.6][seed % 3]).astype("f4")
+        )
         assert (result["elements"], result["clusters"]) == (None, [])
 
 
 def test_a_tolerance_is_offered_only_for_rounding():
     a = np.random.default_rng(3).standard_normal(1000).astype("f4")
-    for b, is_offered in ((a + np.float32(1e-6), True), (a * np.float32(1.1), False), (np.where(a > 2, 0, a), False)):
+    for b, is_offered in (
+        (a + np.float32(1e-6), True),
+        (a * np.float32(1.1), False),
+        (np.where(a > 2, 0, a), False),
+    ):
         assert diff(a, b)["tolerance"]["atol"] > 0
         assert ("would pass" in run("diff", "a.npy", "b.npy", status=1).stdout) == is_offered
 
@@ -132,7 +141,9 @@ def test_every_small_float_is_read_as_ml_dtypes_reads_it(name):
 
 
 def test_the_samples_of_bf16():
-    first = report("diff", FILES / "bf16.npy", FILES / "bf16-reference.npy", "--as", "bf16", status=1)["first"]
+    first = report("diff", FILES / "bf16.npy", FILES / "bf16-reference.npy", "--as", "bf16", status=1)[
+        "first"
+    ]
     assert (first["index"], first["a"], first["b"]) == ([1, 2], 4.0, 3.0)
     first = report("diff", FILES / "out.safetensors", FILES / "out-reference.npy", status=1)["first"]
     assert (first["index"], first["a"], first["b"]) == ([0, 1], -0.5, 0.5)
@@ -145,7 +156,9 @@ def test_files_of_several_arrays_pair_by_name(save, where):
     wrong[0, 1, 2] = np.nan
     save("a.npz", bias=np.arange(5), weight=EXAMPLE, old=np.ones(3), turned=EXAMPLE)
     safetensors.numpy.save_file(
-        {"weight": wrong, "bias": np.arange(5, dtype="i2"), "turned": EXAMPLE.T.copy()}, "b.safetensors", {"a": "b"}
+        {"weight": wrong, "bias": np.arange(5, dtype="i2"), "turned": EXAMPLE.T.copy()},
+        "b.safetensors",
+        {"a": "b"},
     )
     result = report("diff", "a.npz", "b.safetensors", *where, status=1)
     assert (result["compared"], result["differing"], result["only_a"], result["only_b"]) == (29, 1, 27, 24)

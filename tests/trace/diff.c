@@ -140,7 +140,8 @@ Test(diff, one_large_error_stands_out_from_a_thousand_roundings)
 
     expect_not_in(shell("gputrace diff a.bin b.bin").out, "would pass");
 
-    /* With the roundings alone, the report offers tolerances, and each must pass. They are put on a line each. */
+    /* With the roundings alone, the report offers tolerances, and each must pass. They are put on a line
+     * each. */
     b.records.items[512].value = a.records.items[512].value;
     diff_of(&a, &b, 1, "");
     char *advice = succeed("gputrace diff a.bin b.bin | sed -n 's/ *tolerance *//; s/ would pass//p' | "

@@ -174,7 +174,8 @@ bool histogram_of_entries(struct task *task, struct trace *trace, const uint64_t
     if (!lay_out(task, histogram, options->bins, range, options->logarithmic))
         return false;
 
-    struct binner binner = {.histogram = histogram, .skips_indices = tag->indices != NULL,
+    struct binner binner = {.histogram = histogram,
+                            .skips_indices = tag->indices != NULL,
                             .stride = round_up(FIRST_BIN_COUNTER + options->bins, COUNTERS_PER_CACHE_LINE)};
     binner.counters = allocate(task, worker_count() * binner.stride, sizeof *binner.counters);
     if (!binner.counters)

@@ -90,6 +90,7 @@ static const char *pair_name(struct dispatch_pair pair)
     const struct dispatch *named = pair.of[SIDE_B];
     if (!named || (pair.of[SIDE_A] && strcmp(array_name(named), ARRAY_TAG) == 0))
         named = pair.of[SIDE_A];
+    assert(named);
     return array_name(named);
 }
 

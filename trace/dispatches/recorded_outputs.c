@@ -107,11 +107,13 @@ static struct view view_of(const struct measurer *measurer, const struct job *jo
 {
     const struct output_choice *choice = measurer->choice;
     struct array own = resource_layout(job, resource);
+    if (choice->type != TYPE_NONE)
+        own = (struct array){.type = choice->type, .fp8 = choice->fp8};
     return (struct view){.region = &job->regions.items[resource->region],
                          .offset = resource->offset,
                          .range = resource->range,
-                         .type = choice->type != TYPE_NONE ? choice->type : own.type,
-                         .fp8 = choice->type != TYPE_NONE ? choice->fp8 : own.fp8};
+                         .type = own.type,
+                         .fp8 = own.fp8};
 }
 
 /* Memory that a kernel may write often holds old NaNs in parts that it leaves alone. */

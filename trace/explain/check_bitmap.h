@@ -2,7 +2,7 @@
  * runs, which check.h would take one by one. */
 #pragma once
 
-#include "trace/explain/check.h"
+#include "trace/explain/fit.h"
 
 /* As check_pattern(). The space must be that of a tensor's elements, in which only x changes along a row. */
 bool check_pattern_on_bitmap(struct task *task, const struct space *space, const struct pattern *pattern,

@@ -126,6 +126,7 @@ static struct box box_at(const struct coverer *c, const uint64_t periods[3], uin
     uint64_t stride = 1;
     for (int i = 0; i < DIGITS; i++) {
         uint64_t size = i % 2 ? c->size[i / 2] / periods[i / 2] : periods[i / 2];
+        assert(size > 0);
         uint64_t value = seed / stride % size;
         box.digits[i] = (struct digit){.stride = stride, .size = size, .low = value, .high = value};
         stride *= size;

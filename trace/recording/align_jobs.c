@@ -72,7 +72,7 @@ static unsigned score_inputs(const struct features *a, const struct features *b)
     unsigned equal = 0;
     for (unsigned i = 0; i < MIN(a->input_count, b->input_count); i++)
         equal += a->each_input[i] == b->each_input[i];
-    return SAME_INPUTS / 2 * equal / MAX(a->input_count, b->input_count);
+    return SAME_INPUTS / 2 * equal / MAX(MAX(a->input_count, b->input_count), 1);
 }
 
 static unsigned likeness(const void *context, size_t i, size_t j)

@@ -93,8 +93,10 @@ static void print_cluster(struct printer *printer, const struct diff *diff, size
 {
     const struct cluster *cluster = &diff->clusters[number];
     say_label(printer, brief("cluster %zu", number + 1).text);
-    say(printer, cluster->pattern ? STYLE_ACCENT : STYLE_PLAIN, "%s",
-        cluster->pattern ? cluster->pattern : "no short pattern");
+    if (cluster->pattern)
+        say(printer, STYLE_ACCENT, "%s", cluster->pattern);
+    else
+        say(printer, STYLE_PLAIN, "no short pattern");
     say_line(printer, STYLE_FAINT, "  (%s)", counted_members(diff, cluster->count).text);
 
     struct text text = {0};
@@ -220,6 +222,7 @@ static void print_unmatched_dispatches(struct printer *printer, const struct dif
             continue;
         enum side side = pair.of[SIDE_B] ? SIDE_B : SIDE_A;
         struct text text = {0};
+        assert(pair.of[side]);
         if (pair.of[side]->is_array && pair.of[side]->kernel)
             text_format(&text, "\"%s\"", pair.of[side]->kernel);
         else

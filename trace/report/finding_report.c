@@ -182,9 +182,9 @@ static void print_finding(struct printer *printer, const struct trace *trace, co
 void print_findings(struct printer *printer, const struct trace *trace, const struct summary *summary)
 {
     size_t count = summary->findings.count;
+    enum style style = health_is_all_clear(&summary->health) ? STYLE_GOOD : STYLE_PLAIN;
     if (count == 0 || summary->findings.items[0].is_expected)
-        say_line(printer, health_is_all_clear(&summary->health) ? STYLE_GOOD : STYLE_PLAIN, "%s%s",
-                 verdict_without_findings(&summary->health).text,
+        say_line(printer, style, "%s%s", verdict_without_findings(&summary->health).text,
                  count > 0 ? ", other than those expected" : "");
 
     for (size_t i = 0; i < MIN(count, FINDINGS_LISTED); i++)

@@ -66,6 +66,7 @@ static void print_cause(struct printer *printer, const struct job_pair *pair)
 {
     const struct job *a = pair->of[0];
     const struct job *b = pair->of[1];
+    assert(a && b);
     if (code_key(a) != code_key(b))
         say_field(printer, "cause", STYLE_ACCENT, "code: A and B ran different SPIR-V");
     else if (pair->other_constants)
@@ -167,8 +168,9 @@ static void print_unequal_pairs(struct printer *printer, const struct recording_
         table_add(printer, &table, STYLE_ACCENT, job->kernel);
         const char *result =
             pair->verdict == PAIR_UNMATCHED ? why_unmatched(pair) : verdict_names[pair->verdict];
-        table_add(printer, &table, pair == diff->culprit ? STYLE_BAD : STYLE_PLAIN,
-                  starts_with(result, "is ") ? result + strlen("is ") : result);
+        if (starts_with(result, "is "))
+            result += strlen("is ");
+        table_add(printer, &table, pair == diff->culprit ? STYLE_BAD : STYLE_PLAIN, result);
         table_add(printer, &table, STYLE_PLAIN, pair->cause ? cause_names[pair->cause] : "");
         table_add_mismatch(printer, &table, pair_mismatch(pair));
         listed++;

@@ -239,6 +239,16 @@ static void decide_types(const struct inference *in, struct resource *resource)
     }
 }
 
+static void infer(const struct task *task, struct inference *in, struct job *job)
+{
+    for (const uint32_t *at = in->module->first_function; at < in->module->input_end; at += word_count(at))
+        note_instruction(in, at);
+    FOR_EACH_RESOURCE (resource, job)
+        if (task_running(task) &&
+            (resource_is_plain_buffer(resource->type) || resource->type == RESOURCE_ADDRESSED))
+            decide_types(in, resource);
+}
+
 bool infer_held_types(struct task *task, struct job *job)
 {
     struct task attempt = {0};
@@ -249,13 +259,8 @@ bool infer_held_types(struct task *task, struct job *job)
         in.parents = allocate(&attempt, module.input_bound + 1, sizeof *in.parents);
         in.evidence = allocate(&attempt, module.input_bound + 1, sizeof *in.evidence);
     }
-    for (const uint32_t *at = module.first_function; task_running(&attempt) && at < module.input_end;
-         at += word_count(at))
-        note_instruction(&in, at);
-    FOR_EACH_RESOURCE (resource, job)
-        if (task_running(&attempt) &&
-            (resource_is_plain_buffer(resource->type) || resource->type == RESOURCE_ADDRESSED))
-            decide_types(&in, resource);
+    if (in.parents && in.evidence)
+        infer(&attempt, &in, job);
 
     free(in.parents);
     free(in.evidence);

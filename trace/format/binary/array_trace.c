@@ -105,9 +105,10 @@ bool type_raw_arrays(struct task *task, struct trace *trace, const char *layout)
             retype(task, trace, dispatch, &wanted, strchr(layout, '['));
         else if (array->is_raw)
             task_fail(task, GPUTRACE_E_INVALID,
-                      "it holds raw items of %s, as NumPy saves %s: give their type, as in %s %s",
-                      brief_plural(size, "byte", "bytes").text, size == 1 ? "8-bit floats" : "bfloat16",
-                      phrase(PHRASE_LAYOUT), size == 1 ? "e4m3 or e5m2" : "bf16");
+                      "it holds raw items of %s, as NumPy saves the floats that it lacks: give their type, "
+                      "as in %s %s",
+                      brief_plural(size, "byte", "bytes").text, phrase(PHRASE_LAYOUT),
+                      size == 1 ? "e4m3 or e5m2" : "bf16");
     }
     return task_running(task);
 }

@@ -136,12 +136,11 @@ static void read_line(struct line_reader *reader, char *line, struct span raw)
         return;
 
     enum line_result result = try_layouts(reader, line);
+    bool may_be_cut = log->unended && result != LINE_PARTLY_TAKEN;
     if (result == LINE_TAKEN) {
         if (*line != '\0' && *line != ' ')
             reader->latest_record = raw;
-    } else if (result == LINE_PARTLY_TAKEN) {
-        log_skip_line(log);
-    } else if (log->unended && (result == LINE_BROKEN || begins_like_a_record(reader, line))) {
+    } else if (may_be_cut && (result == LINE_BROKEN || begins_like_a_record(reader, line))) {
         log_note_cut(log);
     } else {
         log_skip_line(log);

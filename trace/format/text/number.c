@@ -75,7 +75,8 @@ static const char *read_windows_non_finite(const char *at, bool negative, struct
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         if (strncasecmp(at, words[i], strlen(words[i])) != 0)
             continue;
-        set_float(number, copysign(i == 0 ? INFINITY : NAN, negative ? -1 : 1), 0);
+        double magnitude = i == 0 ? INFINITY : NAN;
+        set_float(number, negative ? -magnitude : magnitude, 0);
         at += strlen(words[i]);
         at += strspn(at, "0");
         if (fold_case(at[0]) == 'e' && at[1] == '+')
