@@ -105,6 +105,7 @@ static void observe_block(struct value_search *search, uint32_t number, enum pas
         return;
     uint64_t threads[BLOCK_SLOTS];
     block_threads(&block, threads);
+    assert(search->members && search->seen);
 
     FOR_EACH_ENTRY (i, &block) {
         struct slot slot = block_slot(&block, i);
