@@ -187,7 +187,7 @@ static void read_manifest(const uint8_t *bytes, size_t size)
     }
 
     printer_finish(&printer);
-    free(diff.pairs.items);
+    recording_diff_free(&diff);
     recording_free(&sides[0]);
     recording_free(&sides[1]);
     free(text);

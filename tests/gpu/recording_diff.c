@@ -176,3 +176,35 @@ Test(recording_diff, a_replay_ranks_dispatches_by_the_error_that_each_adds)
     record_chain("b", "small exact large medium");
     expect_members(report(1, "gputrace diff a b --replay --json"), "ranking=[2,3,0]");
 }
+
+/* As in Taichi, no kernel has a name, and an extra one renames the variables of those after it. */
+Test(recording_diff, nameless_kernels_are_paired_by_their_instructions)
+{
+    static const char source[] = "#version 450\nlayout(local_size_x = 8) in;\n"
+                                 "layout(binding = 0) buffer Data { float v[]; };\n"
+                                 "layout(push_constant) uniform P { uint pushed; };\n"
+                                 "void main() { uint %s = gl_GlobalInvocationID.x; v[%s] %s; }\n";
+    compile_glsl("shift", "", format(source, "tmp1", "tmp1", "+= 2.0"));
+    compile_glsl("scale", "", format(source, "tmp2", "tmp2", "*= 3.0"));
+    record_chain("a", "shift scale");
+    compile_glsl("shift", "", format(source, "tmp1", "tmp1", "+= 2.5"));
+    compile_glsl("extra", "", format(source, "tmp2", "tmp2 + 8", "= 0.0"));
+    compile_glsl("scale", "", format(source, "tmp3", "tmp3", "*= 3.0"));
+    record_chain("b", "shift extra scale");
+    cJSON *diff = report(1, "gputrace diff a b --json");
+    cr_expect_str_eq(of_each_pair(diff, "dispatch_a"), "0 null 1");
+    cr_expect_str_eq(of_each_pair(diff, "cause"), "code null inputs");
+    expect_in(shell("gputrace diff a b --replay").out, "1 dispatch has no partner, and may add any error");
+}
+
+Test(recording_diff, a_replay_clears_a_dispatch_that_adds_nothing_even_if_there_is_no_other_to_blame)
+{
+    float_kernel("one", "x = 1.0;");
+    float_kernel("nudge", "x += 1.0 / 1048576.0;");
+    float_kernel("amplify", "x = (x - 1.0) * 1e6;");
+    record_chain("a", "one amplify");
+    record_chain("b", "one nudge amplify");
+    expect_members(report(1, "gputrace diff a b --atol 1e-4 --replay --json"), "first=null; ranking=[]");
+    expect_in(shell("gputrace diff a b --atol 1e-4 --replay").out,
+              "first: dispatch 1 (nudge.comp) is only in B");
+}

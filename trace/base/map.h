@@ -63,3 +63,9 @@ static inline void map_prefetch(const struct map *map, uint64_t key)
  * key by accident. */
 uint64_t string_key(const char *string);
 uint64_t bytes_key(const void *bytes, size_t size);
+
+/* A key for two keys, in that order. */
+static inline uint64_t mix_keys(uint64_t first, uint64_t second)
+{
+    return bytes_key((const uint64_t[]){first, second}, 2 * sizeof first);
+}

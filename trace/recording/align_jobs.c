@@ -5,6 +5,7 @@
 enum {
     SAME_CODE = 40,
     SAME_NAME = 30,
+    SAME_OPCODES = 20,
     COULD_BE_EDITED = 10,
     SAME_INPUTS = 64, /* if all are; a share of them earns that share of half as much */
     SAME_OUTPUTS = 16,
@@ -24,37 +25,34 @@ struct features {
     bool is_in_both; /* the other recording has its kernel, by code or by name */
 };
 
-static uint64_t mix(uint64_t key, uint64_t word)
-{
-    return bytes_key((const uint64_t[]){key, word}, 2 * sizeof word);
-}
-
 static void add_resource(const struct job *job, const struct resource *resource, struct features *features)
 {
     const uint64_t place[] = {resource->set, resource->binding, resource->element, resource->range};
-    features->bindings = mix(features->bindings, bytes_key(place, sizeof place));
+    features->bindings = mix_keys(features->bindings, bytes_key(place, sizeof place));
     if (resource->region == NO_REGION)
         return;
     const struct region *region = &job->regions.items[resource->region];
     if (resource->writes)
-        features->outputs = mix(features->outputs, string_key(region->at[AFTER].hash));
+        features->outputs = mix_keys(features->outputs, string_key(region->at[AFTER].hash));
     if (!resource->reads)
         return;
-    uint64_t input = mix(string_key(region->at[BEFORE].hash), resource->offset);
-    features->inputs = mix(features->inputs, input);
+    uint64_t input = mix_keys(string_key(region->at[BEFORE].hash), resource->offset);
+    features->inputs = mix_keys(features->inputs, input);
     if (features->input_count < INPUTS_KEPT)
         features->each_input[features->input_count++] = input;
 }
 
 static struct features features_of(const struct job *job)
 {
+    /* A kernel with no name of its own has one that is made from the hash of all its bytes. */
+    bool is_named = job->skipped || !starts_with(job->kernel, "kernel-");
     struct features features = {.job = job,
-                                .name = string_key(job->kernel),
+                                .name = is_named ? string_key(job->kernel) : code_key(job),
                                 .code = job->skipped ? string_key(job->kernel) : code_key(job),
                                 .groups = bytes_key(job->groups, sizeof job->groups),
                                 .constants = bytes_key(job->push.items, job->push.count * sizeof(uint32_t))};
     for (size_t i = 0; i < job->constants.count; i++)
-        features.constants += mix(job->constants.items[i].id, job->constants.items[i].value.bits);
+        features.constants += mix_keys(job->constants.items[i].id, job->constants.items[i].value.bits);
     FOR_EACH_RESOURCE (resource, job)
         add_resource(job, resource, &features);
     return features;
@@ -89,7 +87,7 @@ static unsigned likeness(const void *context, size_t i, size_t j)
     if (!is_same_kernel(a, b) && (a->is_in_both || b->is_in_both || a->bindings != b->bindings))
         return 0;
     if (!is_same_kernel(a, b))
-        score = COULD_BE_EDITED;
+        score = a->job->opcodes_key == b->job->opcodes_key ? SAME_OPCODES : COULD_BE_EDITED;
     if (a->bindings != b->bindings && a->groups != b->groups && !has_same_number)
         return 0;
 
@@ -121,8 +119,14 @@ static bool pairs_one_kernel(struct features *const sides[2], struct aligned_ite
            is_same_kernel(&sides[0][items.of[0]], &sides[1][items.of[1]]);
 }
 
+static bool pairs_other_opcodes(struct features *const sides[2], struct aligned_items items)
+{
+    return items.of[0] != NOT_ALIGNED && items.of[1] != NOT_ALIGNED &&
+           sides[0][items.of[0]].job->opcodes_key != sides[1][items.of[1]].job->opcodes_key;
+}
+
 /* Where one program runs more new kernels than the other in the same place, some were fused or split. None of
- * those is an edit of another, so they are left unmatched. */
+ * those is an edit of another, so they are left unmatched, unless two differ only in their operands. */
 static void unpair_fused(struct task *task, struct features *const sides[2], const alignment *rough,
                          alignment *aligned)
 {
@@ -136,8 +140,7 @@ static void unpair_fused(struct task *task, struct features *const sides[2], con
 
         for (size_t i = start; i < end; i++) {
             struct aligned_items items = rough->items[i];
-            if (new_kernels[0] != new_kernels[1] && items.of[0] != NOT_ALIGNED &&
-                items.of[1] != NOT_ALIGNED) {
+            if (new_kernels[0] != new_kernels[1] && pairs_other_opcodes(sides, items)) {
                 (void)LIST_PUSH(task, aligned, (struct aligned_items){{items.of[0], NOT_ALIGNED}});
                 items.of[0] = NOT_ALIGNED;
             }
@@ -157,9 +160,9 @@ bool align_jobs(struct task *task, const struct recording recordings[2], alignme
         keys[side] = allocate(task, count, sizeof *keys[side]);
         for (size_t i = 0; i < count && sides[side] && keys[side]; i++) {
             struct features features = features_of(&recordings[side].jobs.items[i]);
-            uint64_t shape = mix(features.name, features.bindings);
+            uint64_t shape = mix_keys(features.name, features.bindings);
             sides[side][i] = features;
-            keys[side][i] = (struct item_keys){shape, mix(shape, features.inputs + features.constants)};
+            keys[side][i] = (struct item_keys){shape, mix_keys(shape, features.inputs + features.constants)};
         }
         sequences.counts[side] = count;
         sequences.keys[side] = keys[side];

@@ -74,7 +74,7 @@ bool job_add_addressed_resources(struct task *task, struct job *job, struct addr
 /* Release 0.1.0 did not always record that an entry point is main. */
 uint64_t code_key(const struct job *job)
 {
-    return string_key(job->spirv.hash) + 3 * string_key(job->entry_point ? job->entry_point : "main");
+    return job->instructions_key + 3 * string_key(job->entry_point ? job->entry_point : "main");
 }
 
 /* ---- Names ---- */

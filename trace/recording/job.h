@@ -132,7 +132,8 @@ struct job {
 
     struct blob spirv;
     uint64_t spirv_size;
-    char *entry_point; /* NULL for the module's first */
+    uint64_t instructions_key, opcodes_key; /* not recorded: see code_keys.h */
+    char *entry_point;                      /* NULL for the module's first */
     uint32_t groups[3], base[3], group_size[3];
     uint32_t subgroup_size; /* 0 unless the pipeline asked for one */
     bool full_subgroups;
@@ -158,7 +159,7 @@ bool job_copy_regions(struct task *task, const struct job *job, struct job *copy
 /* Adds a resource for each region that has an address. Call it once the job has all its other resources. */
 bool job_add_addressed_resources(struct task *task, struct job *job, struct address_use use);
 
-/* A hash of the job's SPIR-V and entry point. */
+/* A hash of the job's instructions and entry point, once set_code_keys() has run. */
 uint64_t code_key(const struct job *job);
 
 static inline bool job_has_base(const struct job *job)

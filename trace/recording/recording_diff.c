@@ -2,6 +2,7 @@
 #include "trace/recording/recording_diff.h"
 
 #include "trace/recording/align_jobs.h"
+#include "trace/recording/code_keys.h"
 #include "trace/recording/same_addresses.h"
 
 #include <math.h>
@@ -239,7 +240,8 @@ bool diff_recordings(struct task *task, struct recording recordings[2],
                          "no dispatch has a binding \"%.60s\": `gputrace summary` lists them",
                          options->binding);
     alignment aligned = {0};
-    align_jobs(task, recordings, &aligned);
+    if (set_code_keys(task, &recordings[0]) && set_code_keys(task, &recordings[1]))
+        align_jobs(task, recordings, &aligned);
     task_begin_phase(task, "comparing", aligned.count);
     for (size_t i = 0; i < aligned.count && task_running(task); i++) {
         add_pair(task, diff, aligned.items[i]);
@@ -319,5 +321,7 @@ bool rank_added_errors(struct task *task, struct recording_diff *diff)
     diff->was_replayed = true;
     if (!diff->equal && diff->ranking.count > 0)
         diff->culprit = first_beyond ? first_beyond : diff->ranking.items[0];
+    else if (diff->culprit && diff->culprit->knows_added) /* it has been shown to add nothing */
+        diff->culprit = NULL;
     return task_running(task);
 }

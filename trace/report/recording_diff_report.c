@@ -25,13 +25,14 @@ static const struct job *listed_job(const struct job_pair *pair)
 
 /* ---- The first difference ---- */
 
-/* The pair to blame if there is one, or else the first that differs, or else the first that is unmatched. */
+/* The pair to blame if there is one, or else the first that differs, or else the first that is unmatched.
+ * After a replay that found none to blame, the last two count alike. */
 static const struct job_pair *first_pair_to_show(const struct recording_diff *diff)
 {
     const struct job_pair *unmatched = NULL;
     for (size_t i = 0; i < diff->pairs.count && !diff->culprit; i++) {
         const struct job_pair *pair = &diff->pairs.items[i];
-        if (pair->verdict == PAIR_INPUTS_DIFFER)
+        if (pair->verdict == PAIR_INPUTS_DIFFER || (diff->was_replayed && pair->verdict != PAIR_EQUAL))
             return pair;
         if (pair->verdict == PAIR_UNMATCHED && !unmatched)
             unmatched = pair;
@@ -54,6 +55,8 @@ static const char *sentence_for(const struct recording_diff *diff, const struct 
     if (diff->was_replayed && pair == diff->culprit && pair->added.unequal)
         return pair->added.differing ? "gives other outputs than A's from A's own inputs"
                                      : "adds the largest error, though within the tolerance";
+    if (pair != diff->culprit && pair->verdict == PAIR_OUTPUTS_DIFFER)
+        return "only amplifies the error in its inputs";
     if (pair != diff->culprit)
         return pair->unlike && pair->has_same_bindings ? "has other push constants" : "has different inputs";
     if (pair->inputs.unequal)
@@ -191,7 +194,7 @@ static void print_ranking(struct printer *printer, const struct recording_diff *
     end_line(printer);
     if (diff->ranking.count == 0)
         say_line(printer, STYLE_PLAIN,
-                 "no dispatch adds an error: on A's inputs, B's kernels give A's outputs");
+                 "no dispatch that was replayed adds an error: on A's inputs, B's kernels give A's outputs");
     else
         say_line(printer, STYLE_FAINT,
                  "the largest error that each dispatch adds, when B's kernel is given A's inputs");
@@ -240,6 +243,9 @@ static void print_limits_of_replay(struct printer *printer, const struct recordi
             printer, STYLE_WARNING, "%s not be replayed, first dispatch %" PRIu32 ": %s",
             brief_plural(unknown, "dispatch could", "dispatches could").text, first_unknown->of[1]->number,
             first_unknown->why_not_replayed ? first_unknown->why_not_replayed : "its bindings are not A's");
+    if (diff->counts[PAIR_UNMATCHED] > 0)
+        say_line(printer, STYLE_WARNING, "%s no partner, and may add any error",
+                 brief_plural(diff->counts[PAIR_UNMATCHED], "dispatch has", "dispatches have").text);
     if (other_device)
         say_line(printer, STYLE_WARNING,
                  "B ran on %s and the replay on %s, whose own errors these may be: see --device",
