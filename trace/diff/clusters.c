@@ -165,11 +165,18 @@ static size_t count_terms(const char *pattern)
 /* A later group's own pattern may have a term that only leaves out the threads of an earlier one. */
 static void add_group(struct explainer *explainer, const struct site_group *group, struct diff *diff)
 {
-    struct explanation own = {0};
-    explain(explainer, &(affected_list){.items = (struct affected *)&group->affected, .count = 1}, &own);
-    bool is_whole = is_one_piece(own.pattern, own.exact);
     struct parts parts = {0};
-    if (!is_whole || is_later(diff, group))
+    if (is_later(diff, group))
+        parts = split_group(explainer, group, diff);
+
+    /* With one part that holds them all, the slow searches are not needed. */
+    struct explainer for_group = *explainer;
+    if (parts.count == 1 && parts.items[0].count == group->affected.threads.count)
+        for_group.effort = MIN(explainer->effort, EFFORT_PATTERNS);
+    struct explanation own = {0};
+    explain(&for_group, &(affected_list){.items = (struct affected *)&group->affected, .count = 1}, &own);
+    bool is_whole = is_one_piece(own.pattern, own.exact);
+    if (!is_whole && !is_later(diff, group))
         parts = split_group(explainer, group, diff);
 
     bool is_simpler = is_whole && parts.count == 1 && parts.items[0].pattern &&

@@ -90,13 +90,13 @@ static bool should_digest(const struct diff *diff)
     return !filter || filter_uses(filter) == USES_TAG;
 }
 
-/* Selects the entries to pair by thread, or leaves a selection NULL for all. The pairs that it leaves out as
- * identical go into the totals. The caller frees the selections. */
-static void select_for_pairing(struct task *task, struct diff *diff, struct diff_totals *totals,
+/* Selects the entries to pair by thread, or leaves a selection NULL for all. If it leaves out identical
+ * threads, it counts B's entries in `of_b`. The caller frees the selections. */
+static void select_for_pairing(struct task *task, struct diff *diff, struct diff_totals *of_b,
                                uint64_t *selections[2])
 {
     if (should_digest(diff))
-        select_changed_threads(diff, totals, selections);
+        select_changed_threads(diff, of_b, selections);
     if (!trace_survey(task, diff->scopes[SIDE_A].trace, NULL) ||
         !trace_survey(task, diff->scopes[SIDE_B].trace, NULL))
         return;
@@ -104,8 +104,8 @@ static void select_for_pairing(struct task *task, struct diff *diff, struct diff
         return;
 
     /* Elements pair by index, so any digests or indexes that include them are void. */
-    totals_free(totals);
-    *totals = (struct diff_totals){.task = task};
+    totals_free(of_b);
+    *of_b = (struct diff_totals){.task = task};
     for (int side = SIDE_A; side <= SIDE_B; side++) {
         free(selections[side]);
         selections[side] = select_where(task, diff->scopes[side].trace, "kind != tensor", NULL);
@@ -113,18 +113,32 @@ static void select_for_pairing(struct task *task, struct diff *diff, struct diff
     }
 }
 
-static bool index_both_sides(struct task *task, struct diff *diff, struct diff_totals *totals)
+struct indexing {
+    struct task *task;
+    struct diff *diff;
+    uint64_t *selections[2];
+};
+
+static void index_side(void *context, size_t side, unsigned worker)
 {
-    uint64_t *selections[2] = {NULL, NULL};
-    select_for_pairing(task, diff, totals, selections);
-    for (int side = SIDE_A; side <= SIDE_B; side++) {
-        struct scope *scope = &diff->scopes[side];
-        if (!scope->index && task_running(task)) {
-            scope->index = &diff->own_indexes[side];
-            index_build(task, scope->trace, selections[side], &diff->own_indexes[side]);
-        }
-        free(selections[side]);
+    (void)worker;
+    const struct indexing *indexing = context;
+    struct scope *scope = &indexing->diff->scopes[side];
+    struct index *own = &indexing->diff->own_indexes[side];
+    if (!scope->index) {
+        scope->index = own;
+        index_build(indexing->task, scope->trace, indexing->selections[side], own);
     }
+}
+
+/* Some steps of a sort take only one core, so the two run at once. */
+static bool index_both_sides(struct task *task, struct diff *diff, struct diff_totals *of_b)
+{
+    struct indexing indexing = {.task = task, .diff = diff};
+    select_for_pairing(task, diff, of_b, indexing.selections);
+    parallel_for(task, 2, index_side, &indexing);
+    free(indexing.selections[SIDE_A]);
+    free(indexing.selections[SIDE_B]);
     return task_running(task);
 }
 
@@ -135,10 +149,11 @@ static void pair_two_traces(struct task *task, struct diff *diff, struct diff_to
 {
     if (!align_dispatches(task, diff->scopes[SIDE_A].trace, diff->scopes[SIDE_B].trace, &diff->pairs))
         return;
-    if (!index_both_sides(task, diff, totals))
-        return;
-    if (!pair_threads(task, diff, tensors->max_listed, totals) ||
-        !group_by_site(task, diff, &totals->first, groups))
+    struct diff_totals of_b = {.task = task};
+    if (index_both_sides(task, diff, &of_b) && pair_threads(task, diff, tensors->max_listed, totals))
+        count_all_pairs(&of_b, totals);
+    totals_free(&of_b);
+    if (!task_running(task) || !group_by_site(task, diff, &totals->first, groups))
         return;
     if (!compare_device_figures(task, diff))
         return;

@@ -3,8 +3,7 @@
  * 1. Digest. Each entry's tag name, kind, type and value are mixed into its thread's digest, in arrival
  * order, which for one thread is program order. B's entries are also counted by tag.
  * 2. Mark the threads whose two digests differ.
- * 3. Select the entries of those threads, and take B's back off the counts. What is left of the counts is the
- *    number of identical pairs.
+ * 3. Select the entries of those threads.
  *
  * A pair of dispatches that cannot be digested is selected whole. */
 #include "trace/diff/digest.h"
@@ -20,14 +19,12 @@ enum { RUN_SLOTS = 16, RUNS_PER_WORD = 64 / RUN_SLOTS };
 
 /* What has been done for one dispatch of one side. */
 struct dispatch_state {
-    bool counted;       /* if it is B's, its entries are in the counts */
     bool digested;      /* after marking, only if its partner is too */
     bool has_changes;   /* some thread is marked */
     uint32_t key_count; /* one more than the greatest thread_key() */
 };
 
-/* One worker's counts of B's entries. A count can be negative, since another worker may have added what this
- * one takes back. */
+/* One worker's counts of B's entries. */
 struct tag_counter {
     struct tag_table table;
     LIST(int64_t) counts; /* by tag id */
@@ -225,17 +222,17 @@ static void digest_dispatch(void *context, size_t item, unsigned worker)
     struct change_finder *finder = context;
     struct dispatch_pair pair = finder->diff->pairs.items[item / 2];
     enum side side = item % 2;
-    if (!can_digest(pair))
+    const struct dispatch *dispatch = pair.of[side];
+    if (!dispatch || (side == SIDE_A && !can_digest(pair)))
         return;
 
-    const struct dispatch *dispatch = pair.of[side];
     struct digester digester = {.task = finder->task,
                                 .counter = &finder->counters[worker],
                                 .side = side,
                                 .digests = finder->digests[side] + dispatch->base,
                                 .runs = finder->runs[side]};
-    struct dispatch_state state = {
-        .counted = true, .digested = true, .key_count = (uint32_t)dispatch->geometry.threads};
+    struct dispatch_state state = {.digested = can_digest(pair),
+                                   .key_count = (uint32_t)dispatch->geometry.threads};
     struct block block;
     for (uint32_t i = 0; i < dispatch_blocks(dispatch) && task_running(finder->task); i++) {
         task_advance(finder->task, 1);
@@ -243,7 +240,7 @@ static void digest_dispatch(void *context, size_t item, unsigned worker)
             continue;
 
         /* In a grid of unknown size, the threads may turn out to be too many. Counting then goes on alone. */
-        if (block.survey->last_thread >= room_for_digests(pair))
+        if (state.digested && block.survey->last_thread >= room_for_digests(pair))
             state.digested = false;
         state.key_count = (uint32_t)MAX(state.key_count, block.survey->last_thread + 1);
 
@@ -352,7 +349,8 @@ static bool select_by_runs(const struct change_finder *finder, const struct bloc
 
 static void select_in_block(void *context, const struct block *block, unsigned worker)
 {
-    struct change_finder *finder = context;
+    (void)worker;
+    const struct change_finder *finder = context;
     const struct dispatch *dispatch = block->dispatch;
     const struct dispatch_state *state = &finder->states[finder->side][dispatch->number];
     uint64_t *selected = finder->selection + block->position / 64;
@@ -360,19 +358,6 @@ static void select_in_block(void *context, const struct block *block, unsigned w
         memcpy(selected, block->mask, block->words * sizeof *selected);
     else if (!select_by_runs(finder, block, selected))
         block_select_marked(block, finder->changed[finder->side], dispatch->base, UINT32_MAX, selected);
-    if (finder->side != SIDE_B || !state->counted)
-        return;
-
-    /* These entries will be counted when they are paired. */
-    struct block chosen = *block;
-    memcpy(chosen.mask, selected, block->words * sizeof *selected);
-    block_prefetch_selected(&chosen);
-    for (uint32_t word = 0; word < block->words; word++) {
-        FOR_EACH_BIT (bit, selected[word]) {
-            uint32_t tag = tag_at(dispatch, block->position + 64 * word + (uint32_t)bit);
-            count_tag(finder->task, &finder->counters[worker], SIDE_B, dispatch, tag, -1);
-        }
-    }
 }
 
 static uint64_t *select_side(struct change_finder *finder, enum side side)
@@ -388,8 +373,8 @@ static uint64_t *select_side(struct change_finder *finder, enum side side)
     return finder->selection;
 }
 
-static void add_identical_pairs(const struct tag_counter *counter, const struct filter *filter,
-                                struct diff_totals *totals)
+static void add_counts(const struct tag_counter *counter, const struct filter *filter,
+                       struct diff_totals *totals)
 {
     for (size_t id = 0; id < counter->counts.count && task_running(totals->task); id++) {
         const char *name = counter->table.tags.items[id].name;
@@ -399,9 +384,9 @@ static void add_identical_pairs(const struct tag_counter *counter, const struct 
     }
 }
 
-bool select_changed_threads(const struct diff *diff, struct diff_totals *totals, uint64_t *selections[2])
+bool select_changed_threads(const struct diff *diff, struct diff_totals *of_b, uint64_t *selections[2])
 {
-    struct change_finder finder = {.task = totals->task, .diff = diff};
+    struct change_finder finder = {.task = of_b->task, .diff = diff};
     digest_and_mark(&finder);
     for (int side = SIDE_A; side <= SIDE_B; side++) {
         selections[side] = select_side(&finder, side);
@@ -411,9 +396,18 @@ bool select_changed_threads(const struct diff *diff, struct diff_totals *totals,
     }
 
     for (size_t i = 0; i < MAX_WORKERS; i++) {
-        add_identical_pairs(&finder.counters[i], diff->scopes[SIDE_B].filter, totals);
+        add_counts(&finder.counters[i], diff->scopes[SIDE_B].filter, of_b);
         tag_table_free(&finder.counters[i].table);
         free(finder.counters[i].counts.items);
     }
     return task_running(finder.task);
+}
+
+void count_all_pairs(const struct diff_totals *of_b, struct diff_totals *totals)
+{
+    for (size_t id = 0; id < of_b->tags.count && task_running(totals->task); id++) {
+        struct tag_diff *tag = totals_by_name(totals, of_b->table.tags.items[id].name);
+        if (tag)
+            tag->compared = of_b->tags.items[id].compared - tag->only[SIDE_B];
+    }
 }

@@ -7,7 +7,7 @@
 #include "trace/diff/chunks.h"
 #include "trace/diff/common_grid.h"
 
-enum { PREFETCH_ROWS = 48 };
+enum { PREFETCH_ROWS = 24 };
 
 /* What a worker keeps from one chunk to the next. */
 struct pair_worker {
