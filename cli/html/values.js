@@ -130,11 +130,15 @@ function integerDistance(x, y) {
   return Math.abs(Number(BigInt(x) - BigInt(y)));
 }
 
-// The result is never 0 or infinite, since the numbers are finite and differ. It would be 0 for a 64-bit integer
-// that rounds to the float that it is compared with.
+// What a 64-bit integer loses when it becomes a Number.
+function lostInRounding(x) {
+  return typeof x === "bigint" ? Number(x - BigInt(Number(x))) : 0;
+}
+
+// The result is never 0 or infinite, since the numbers are finite and differ.
 function floatDistance(x, y) {
-  const distance = Math.abs(Number(x) - Number(y));
-  return Math.min(Math.max(distance, Number.MIN_VALUE), Number.MAX_VALUE);
+  const distance = Math.abs(Number(x) - Number(y) + (lostInRounding(x) - lostInRounding(y)));
+  return Math.min(distance, Number.MAX_VALUE);
 }
 
 function scalarError(x, y, bothAreIntegers) {

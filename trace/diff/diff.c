@@ -113,32 +113,18 @@ static void select_for_pairing(struct task *task, struct diff *diff, struct diff
     }
 }
 
-struct indexing {
-    struct task *task;
-    struct diff *diff;
-    uint64_t *selections[2];
-};
-
-static void index_side(void *context, size_t side, unsigned worker)
-{
-    (void)worker;
-    const struct indexing *indexing = context;
-    struct scope *scope = &indexing->diff->scopes[side];
-    struct index *own = &indexing->diff->own_indexes[side];
-    if (!scope->index) {
-        scope->index = own;
-        index_build(indexing->task, scope->trace, indexing->selections[side], own);
-    }
-}
-
-/* Some steps of a sort take only one core, so the two run at once. */
 static bool index_both_sides(struct task *task, struct diff *diff, struct diff_totals *of_b)
 {
-    struct indexing indexing = {.task = task, .diff = diff};
-    select_for_pairing(task, diff, of_b, indexing.selections);
-    parallel_for(task, 2, index_side, &indexing);
-    free(indexing.selections[SIDE_A]);
-    free(indexing.selections[SIDE_B]);
+    uint64_t *selections[2] = {NULL, NULL};
+    select_for_pairing(task, diff, of_b, selections);
+    for (int side = SIDE_A; side <= SIDE_B; side++) {
+        struct scope *scope = &diff->scopes[side];
+        if (!scope->index && task_running(task)) {
+            scope->index = &diff->own_indexes[side];
+            index_build(task, scope->trace, selections[side], &diff->own_indexes[side]);
+        }
+        free(selections[side]);
+    }
     return task_running(task);
 }
 
