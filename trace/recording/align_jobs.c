@@ -45,10 +45,10 @@ static void add_resource(const struct job *job, const struct resource *resource,
 static struct features features_of(const struct job *job)
 {
     /* A kernel with no name of its own has one that is made from the hash of all its bytes. */
-    bool is_named = job->skipped || !starts_with(job->kernel, "kernel-");
+    uint64_t code = job->skipped ? string_key(job->kernel) : code_key(job);
     struct features features = {.job = job,
-                                .name = is_named ? string_key(job->kernel) : code_key(job),
-                                .code = job->skipped ? string_key(job->kernel) : code_key(job),
+                                .name = starts_with(job->kernel, "kernel-") ? code : string_key(job->kernel),
+                                .code = code,
                                 .groups = bytes_key(job->groups, sizeof job->groups),
                                 .constants = bytes_key(job->push.items, job->push.count * sizeof(uint32_t))};
     for (size_t i = 0; i < job->constants.count; i++)
