@@ -12,9 +12,19 @@ static const cJSON *check(const char *declarations, const char *body, const char
     return report(1, "gputrace check t.bin --json");
 }
 
+/* Vulkan leaves log(0) undefined, and SwiftShader gives about -88. */
+static void require_an_infinite_log_of_zero(void)
+{
+    write_kernel("local_size_x = 1", DATA, "dbg(\"log\", log(v[0]));");
+    run_with("--groups 1 --buffer 0=zeros:4K");
+    if (!strstr(succeed("gputrace dump t.bin"), "-inf"))
+        cr_skip_test("this driver's log(0) is finite");
+}
+
 /* It is the README's kernel. */
 Test(hints, the_log_of_zero_at_a_groups_edge_gets_none)
 {
+    require_an_infinite_log_of_zero();
     expect_members(check(DATA, "v[t] = log(v[t] + float(t % 64u));\ndbg_watch_nan(\"out\", v[t]);",
                          "--buffer 0=zeros:4K"),
                    "findings.0.where=local.x == 0; findings.0.hint=null");
