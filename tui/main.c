@@ -10,8 +10,8 @@
 
 enum { EXIT_TROUBLE = 2 };
 
-#define DECLARE_VIEW(name, type, key, help) extern const struct view_type type;
-#define LIST_VIEW(name, type, key, help)    [VIEW_##name] = &(type),
+#define DECLARE_VIEW(name, type, title, key, help) extern const struct view_type type;
+#define LIST_VIEW(name, type, title, key, help)    [VIEW_##name] = &(type),
 FOR_EACH_VIEW(DECLARE_VIEW)
 static const struct view_type *const view_types[VIEW_COUNT] = {FOR_EACH_VIEW(LIST_VIEW)};
 

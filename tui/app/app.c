@@ -193,7 +193,9 @@ static void handle_key(struct app *app, struct event event)
     if (action != ACT_QUIT && interrupt(app))
         return;
     struct view *view = app_top(app);
-    if (event.key == K_CLICK && view->type->click)
+    if (event.key == K_CLICK && event.y < app->body.y && app->mode->click_header)
+        action = app->mode->click_header(app, event.x, event.y);
+    if (event.key == K_CLICK && event.y >= app->body.y && view->type->click)
         view->type->click(view, event.x, event.y);
     else if (action != ACT_NONE)
         app_act(app, action);

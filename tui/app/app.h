@@ -8,7 +8,7 @@
 #include "tui/app/view.h"
 #include "tui/widgets/prompt.h"
 
-/* What differs between exploring traces and exploring profiles. The last four may be NULL. */
+/* What differs between exploring traces and exploring profiles. All but the first three may be NULL. */
 struct mode {
     int (*header_height)(const struct app *app);
     void (*draw_header)(const struct app *app, struct canvas *canvas, struct rect area);
@@ -20,6 +20,9 @@ struct mode {
 
     /* Fails the task if a file is no longer what was opened. */
     void (*check_files)(struct app *app);
+
+    /* The action that a click in the header stands for, or ACT_NONE. */
+    enum action (*click_header)(const struct app *app, int x, int y);
 
     /* Takes the actions that the view has left. */
     void (*act)(struct app *app, enum action action);

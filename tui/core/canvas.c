@@ -115,11 +115,13 @@ void pen_repeat(struct pen *pen, enum role role, const char *text, int times)
 
 static void put_field(struct pen *pen, enum role role, const char *text, int width, bool to_right)
 {
+    /* On a selected line, what is wrong gets a red background. Only the text should, and not the blanks. */
+    enum role padding = role == ROLE_BAD ? ROLE_PLAIN : role;
     struct pen field = *pen;
     field.end = MIN(pen->x + width, pen->end);
     int spare = pen_room(&field) - display_width(text);
     if (spare >= 0) {
-        pen_repeat(&field, role, " ", to_right ? spare : 0);
+        pen_repeat(&field, padding, " ", to_right ? spare : 0);
         pen_text(&field, role, text);
     } else {
         field.end--;
@@ -127,7 +129,7 @@ static void put_field(struct pen *pen, enum role role, const char *text, int wid
         field.end++;
         pen_text(&field, role, glyph(pen->canvas, "…", "~"));
     }
-    pen_fill(&field, role);
+    pen_fill(&field, padding);
     pen->x = field.x;
 }
 
@@ -183,6 +185,15 @@ struct rect take_bottom(struct rect *area, int height)
     strip.height = MIN(height, area->height);
     area->height -= strip.height;
     strip.y += area->height;
+    return strip;
+}
+
+struct rect take_left(struct rect *area, int width)
+{
+    struct rect strip = *area;
+    strip.width = MIN(width, area->width);
+    area->x += strip.width;
+    area->width -= strip.width;
     return strip;
 }
 

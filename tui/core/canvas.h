@@ -14,6 +14,12 @@ enum role {
     ROLE_WARNING,
     ROLE_GOOD,
     ROLE_ACCENT,
+    ROLE_KEYWORD, /* these four, and ROLE_FAINT for comments, are for source code */
+    ROLE_TYPE,
+    ROLE_NUMBER,
+    ROLE_STRING,
+    ROLE_MATCH, /* of a search */
+    ROLE_CURRENT_TAB,
     ROLE_BAR,                                 /* the title bar */
     ROLE_ALARM,                               /* a cell of a heat map that holds a finding */
     ROLE_HEAT,                                /* plus a level: a shade that colour may replace */
@@ -97,6 +103,7 @@ static inline void pen_fill(struct pen *pen, enum role role)
 /* These cut a strip off `area` and return it. It is smaller than asked for if the area is. */
 struct rect take_top(struct rect *area, int height);
 struct rect take_bottom(struct rect *area, int height);
+struct rect take_left(struct rect *area, int width);
 struct rect take_right(struct rect *area, int width);
 
 /* A pen for the top line of `area`, which loses that line. */

@@ -1,7 +1,7 @@
 /* The keymap, in the order in which the help lists it. */
 #include "tui/core/keys.h"
 
-#define VIEW_BINDING(name, type, key, text) {{key}, {key}, ACT_SHOW_##name, .help = (text)},
+#define VIEW_BINDING(name, type, title, key, text) {{key}, {key}, ACT_SHOW_##name, .help = (text)},
 
 // clang-format off
 const struct key_binding keymap[] = {
@@ -85,7 +85,7 @@ const char *label_for(enum action action)
 
 bool action_shows_view(enum action action, enum view_id *view)
 {
-#define SHOW_ACTION(name, type, key, help) [VIEW_##name] = ACT_SHOW_##name,
+#define SHOW_ACTION(name, type, title, key, help) [VIEW_##name] = ACT_SHOW_##name,
     static const enum action shows[VIEW_COUNT] = {FOR_EACH_VIEW(SHOW_ACTION)};
     for (enum view_id id = 0; id < VIEW_COUNT; id++) {
         if (shows[id] == action) {

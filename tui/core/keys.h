@@ -48,7 +48,7 @@ enum action {
     ACT_QUIT,
 
 /* ACT_SHOW_GRID and so on: one for each view. */
-#define SHOW_ACTION(name, type, key, help) ACT_SHOW_##name,
+#define SHOW_ACTION(name, type, title, key, help) ACT_SHOW_##name,
     FOR_EACH_VIEW(SHOW_ACTION)
 #undef SHOW_ACTION
 };

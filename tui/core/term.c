@@ -126,11 +126,25 @@ static void define_look(enum role role, attr_t attributes, int foreground, int b
 /* A heat map runs through the viridis palette. Numbers are those of xterm's 256 colours. */
 static void define_rich_colours(void)
 {
-    enum { BLACK = 16, DARK_BLUE = 24, BLUE = 32, RED = 160, WHITE = 231, GREY = 244 };
+    enum {
+        BLACK = 16,
+        DARK_BLUE = 24,
+        BLUE = 32,
+        TEAL = 37,
+        PURPLE = 134,
+        RED = 160,
+        ORANGE = 172,
+        WHITE = 231,
+        GREY = 244
+    };
     static const short viridis[HEAT_LEVELS] = {53, 54, 55, 61,  25,  31,  30,  36,
                                                35, 71, 77, 113, 149, 148, 184, 226};
     define_look(ROLE_FAINT, A_NORMAL, GREY, DEFAULT_COLOUR);
     define_look(ROLE_ACCENT, A_NORMAL, BLUE, DEFAULT_COLOUR);
+    define_look(ROLE_KEYWORD, A_NORMAL, PURPLE, DEFAULT_COLOUR);
+    define_look(ROLE_TYPE, A_NORMAL, TEAL, DEFAULT_COLOUR);
+    define_look(ROLE_NUMBER, A_NORMAL, ORANGE, DEFAULT_COLOUR);
+    define_look(ROLE_CURRENT_TAB, A_BOLD, WHITE, BLUE);
     define_look(ROLE_BAR, A_BOLD, WHITE, DARK_BLUE);
     define_look(ROLE_ALARM, A_BOLD, WHITE, RED);
     for (int level = 0; level < HEAT_LEVELS; level++) {
@@ -145,6 +159,8 @@ static void define_basic_colours(void)
 {
     static const short ramp[] = {COLOR_BLUE, COLOR_CYAN, COLOR_GREEN, COLOR_YELLOW};
     define_look(ROLE_ACCENT, A_NORMAL, COLOR_CYAN, DEFAULT_COLOUR);
+    define_look(ROLE_KEYWORD, A_NORMAL, COLOR_MAGENTA, DEFAULT_COLOUR);
+    define_look(ROLE_TYPE, A_NORMAL, COLOR_CYAN, DEFAULT_COLOUR);
     define_look(ROLE_BAR, A_BOLD, COLOR_WHITE, COLOR_BLUE);
     define_look(ROLE_ALARM, A_BOLD, COLOR_WHITE, COLOR_RED);
     for (int level = 0; level < HEAT_LEVELS; level++) {
@@ -169,6 +185,9 @@ static void define_looks(void)
     term.looks[ROLE_STRONG].attributes = A_BOLD;
     term.looks[ROLE_BAD].attributes = A_BOLD;
     term.looks[ROLE_WARNING].attributes = A_BOLD;
+    term.looks[ROLE_KEYWORD].attributes = A_BOLD;
+    term.looks[ROLE_MATCH].attributes = A_REVERSE | A_UNDERLINE;
+    term.looks[ROLE_CURRENT_TAB].attributes = A_BOLD;
     term.looks[ROLE_BAR].attributes = A_REVERSE;
     term.looks[ROLE_ALARM].attributes = A_REVERSE | A_BOLD;
     if (!start_colour())
@@ -177,6 +196,8 @@ static void define_looks(void)
     define_look(ROLE_BAD, A_BOLD, COLOR_RED, DEFAULT_COLOUR);
     define_look(ROLE_WARNING, A_NORMAL, COLOR_MAGENTA, DEFAULT_COLOUR);
     define_look(ROLE_GOOD, A_NORMAL, COLOR_GREEN, DEFAULT_COLOUR);
+    define_look(ROLE_STRING, A_NORMAL, COLOR_GREEN, DEFAULT_COLOUR);
+    define_look(ROLE_MATCH, A_NORMAL, COLOR_BLACK, COLOR_YELLOW);
     if (COLORS >= 256)
         define_rich_colours();
     else
@@ -254,6 +275,11 @@ void term_use_mouse(bool on)
     term.mouse = on;
 }
 
+void term_repaint(void)
+{
+    clearok(curscr, true);
+}
+
 /* ---- Events ---- */
 
 static void follow_size(void)
@@ -273,6 +299,22 @@ static void suspend(void)
     signal(SIGTSTP, SIG_DFL);
     raise(SIGTSTP);
     handle(SIGTSTP, note_signal);
+    refresh();
+    follow_size();
+}
+
+int term_lend(void)
+{
+    endwin();
+    return fileno(term.keyboard);
+}
+
+void term_take_back(void)
+{
+    /* The keys that send these were meant for the other program. */
+    if (fatal_signal == SIGINT || fatal_signal == SIGQUIT)
+        fatal_signal = 0;
+    suspend_wanted = false;
     refresh();
     follow_size();
 }
@@ -360,7 +402,7 @@ static struct event key_event(int code)
         event = (struct event){.key = mouse_key(mouse.bstate), .x = mouse.x, .y = mouse.y};
 
     if (code == CONTROL('L'))
-        clearok(curscr, true); /* repaint all, over whatever else has written to the terminal */
+        term_repaint();
     event.kind = event.key ? EVENT_KEY : EVENT_REDRAW;
     return event;
 }

@@ -63,3 +63,11 @@ void term_wake(void);
 void term_begin_frame(struct canvas *canvas);
 void term_show(const struct canvas *canvas);
 void term_use_mouse(bool on);
+
+/* Makes the next frame paint every cell, over whatever else has written to the terminal. */
+void term_repaint(void);
+
+/* Between these two, the terminal is as the shell left it, for another program to use. The first returns the
+ * descriptor that keys come from. */
+int term_lend(void);
+void term_take_back(void);
