@@ -86,6 +86,17 @@ static inline unsigned filter_uses(const struct filter *filter)
 struct filter *filter_parse(struct task *task, const char *text, size_t *error_offset);
 void filter_free(struct filter *filter);
 
+/* ---- Spelling: filter_words.c ---- */
+
+/* The words of the language, for completion: the fields, with their .x forms, the functions and the operators
+ * that are words. Returns NULL past the last. */
+const char *filter_word(size_t i);
+
+/* Whether the text must be put in brackets before it is joined to another with &&. It need not parse. */
+bool filter_needs_brackets(const char *text);
+
+/* ---- More of filter_parse.c ---- */
+
 /* Whether some field's name starts with `word`, as it would while the user is typing it. */
 bool begins_field_name(const char *word);
 
