@@ -7,7 +7,6 @@
 #include "trace/base/output.h"
 #include "trace/base/wording.h"
 
-#include <langinfo.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -126,7 +125,7 @@ static int execute(const struct command *command, int argc, char **argv)
     cli.printer = (struct printer){
         .task = &cli.task,
         .out = stdout,
-        .unicode = strcmp(nl_langinfo(CODESET), "UTF-8") == 0,
+        .unicode = locale_is_utf8(),
     };
     int status = parse_and_run(&cli, command, argc, argv);
 

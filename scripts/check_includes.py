@@ -60,6 +60,7 @@ FOLDERS = [
     "tui/core",
     "tui/widgets",
     "tui/jobs",
+    "tui/live",
     "tui/app",
     "tui/views",
     "tui",

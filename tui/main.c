@@ -2,11 +2,16 @@
 #include "cli/common/operands.h"
 #include "demo/demo.h"
 #include "trace/access/request.h"
+#include "trace/base/clock.h"
 #include "trace/base/wording.h"
 #include "trace/profile/open_profile.h"
 #include "tui/app/filter_prompt.h"
 #include "tui/app/profile_mode.h"
+#include "tui/app/reloading.h"
 #include "tui/app/trace_mode.h"
+
+#include <poll.h>
+#include <unistd.h>
 
 enum { EXIT_TROUBLE = 2 };
 
@@ -16,11 +21,14 @@ FOR_EACH_VIEW(DECLARE_VIEW)
 static const struct view_type *const view_types[VIEW_COUNT] = {FOR_EACH_VIEW(LIST_VIEW)};
 
 static const struct syntax syntax = {
-    .operands = "TRACE | A B | --demo [NAME]",
+    .operands = "TRACE | DIR | A B | --demo [NAME]",
     .most_operands = 2,
-    .options = {OPT_DEMO, READING_OPTIONS, TOLERANCE_OPTIONS, OPT_WARP, OPT_VERSION},
-    .details = "Explores a trace or a profile, or the diff of two. - is standard input.",
+    .options = {OPT_RUN, OPT_DEMO, OPT_TAG, READING_OPTIONS, TOLERANCE_OPTIONS, OPT_WARP, OPT_VERSION},
+    .details = "Explores a trace, a recording or a profile, or the diff of two. - is standard input.\n"
+               "A trace is read again when its file changes, and the run before becomes side A of the diff.",
     .examples = "  gputrace-tui --demo gemm\n"
+                "  gputrace-tui --run 'gputrace run k.comp --groups 64 --watch-nan -o t.bin' t.bin\n"
+                "  python train.py | gputrace-tui -\n"
                 "  gputrace-tui good.bin bad.bin --rtol 1e-5\n",
 };
 
@@ -40,6 +48,10 @@ static bool read_settings(struct task *task, struct settings *settings)
         return fail_usage(task, &syntax, false);
     if (!is_demo && arguments->operands.count == 0)
         return fail_usage(task, &syntax, true);
+    const char *shown = is_demo ? "-" : *LIST_LAST(&arguments->operands);
+    if (option(arguments, OPT_RUN) && strcmp(shown, "-") == 0)
+        return task_fail(task, GPUTRACE_E_INVALID,
+                         "--run needs the name of the trace that the command writes");
     if (!read_open_options(task, arguments, &settings->open))
         return false;
     if (!read_tolerance(task, arguments, &settings->tolerance))
@@ -47,13 +59,9 @@ static bool read_settings(struct task *task, struct settings *settings)
     return option_count(task, arguments, OPT_WARP, 1, MAX_WARP, &settings->warp_width);
 }
 
-/* Runs the explorer on `first`. With two operands, it starts in `diff`. */
-static void run_explorer(struct app *app, const struct settings *settings, enum view_id first,
-                         enum view_id diff)
+/* Runs the explorer on the views that are open. */
+static void run_explorer(struct app *app)
 {
-    app_open(app, first);
-    if (task_running(app->task) && settings->arguments.operands.count == 2)
-        app_open(app, diff);
     if (task_running(app->task) && term_open(app->task))
         app_run(app);
     term_close();
@@ -82,20 +90,19 @@ static bool load_demo(struct task *task, const struct arguments *arguments, stru
     return task_running(task);
 }
 
-/* A lone trace is B. */
+/* A lone trace is B. It may start blank if it is still on its way. */
 static bool load_traces(struct task *task, const struct settings *settings, struct trace_session *session)
 {
-    size_t count = settings->arguments.operands.count;
-    enum side first = count == 2 ? SIDE_A : SIDE_B;
-    if (!open_trace_operands(task, &settings->arguments, count, &settings->open,
-                             &session->worker.traces[first]))
+    struct live *live = &session->live;
+    bool is_lone = !live->feeds[SIDE_A].path;
+    if (!is_lone && !load_first(task, session, SIDE_A, false))
         return false;
-
-    /* A text log's last note says how many of its lines were not understood. */
-    const struct trace *shown = session_trace(session);
-    if (shown->is_text && shown->notes.count)
-        append_to(session->banner, sizeof session->banner, "%s", *LIST_LAST(&shown->notes));
-    return true;
+    bool may_wait = live->command.text || (is_lone && feed_is_flowing(&live->feeds[SIDE_B]));
+    if (!load_first(task, session, SIDE_B, may_wait))
+        return false;
+    struct trace *const *traces = session->worker.traces;
+    return !session_has_trace(session) ||
+           check_retyped(task, &settings->open, traces[is_lone ? SIDE_B : SIDE_A], traces[SIDE_B]);
 }
 
 /* Each --where is checked alone, so that an error points into the text as it was typed. */
@@ -111,7 +118,7 @@ static bool set_first_filter(struct task *task, const struct arguments *argument
     }
 
     struct text joined = {0};
-    join_filters(arguments, NULL, &joined);
+    join_filters(arguments, &arguments->values[OPT_TAG], &joined);
     if (joined.failed)
         task_out_of_memory(task);
     else if (joined.length >= sizeof session->filters.typed)
@@ -122,42 +129,64 @@ static bool set_first_filter(struct task *task, const struct arguments *argument
     text_free(&joined);
 
     /* Going to the first finding might lift the filter. */
-    session->focus_is_chosen = filters->count > 0;
+    session->focus_is_chosen = filters->count > 0 || option(arguments, OPT_TAG);
     return task_running(task);
 }
 
-static void explore_traces(struct task *task, const struct settings *settings)
+static void open_first_views(struct app *app, const struct settings *settings)
+{
+    struct trace_session *session = app->session;
+    app_open(app, VIEW_TABLE);
+    if (!task_running(app->task))
+        return;
+    if (settings->arguments.operands.count == 2) {
+        session->differences.leads = true;
+        app_open(app, VIEW_DIFF);
+    } else if (session->recording && !session_has_trace(session)) {
+        app_open(app, VIEW_DISPATCHES);
+    }
+
+    bool is_missing = !session_has_trace(session) && !session->recording;
+    if (session->live.command.text && is_missing)
+        rerun(session);
+    else if (session->live.command.text)
+        app_notice(app, "this is the trace as it was saved; R runs the command");
+}
+
+static void explore_traces(struct app *app, const struct settings *settings)
 {
     const struct arguments *arguments = &settings->arguments;
-    struct trace_session session;
-    struct app app = {.task = task, .view_types = view_types, .mode = &trace_mode, .session = &session};
-    session_init(&session, &app);
-    session.worker.tolerance = settings->tolerance;
-    session.warp_width = (unsigned)settings->warp_width;
+    struct trace_session *session = app->session;
+    session->worker.tolerance = settings->tolerance;
+    session->warp_width = (uint32_t)settings->warp_width;
+    session->live.command.text = option(arguments, OPT_RUN);
 
-    bool loaded = option(arguments, OPT_DEMO) ? load_demo(task, arguments, &session)
-                                              : load_traces(task, settings, &session);
-    if (loaded && set_first_filter(task, arguments, &session)) {
-        struct trace *const *traces = session.worker.traces;
-        term_watch_files(traces[SIDE_A] ? traces[SIDE_A]->input.mapped : NULL, traces[SIDE_B]->input.mapped);
-        run_explorer(&app, settings, VIEW_TABLE, VIEW_DIFF);
-        term_watch_files(NULL, NULL);
+    bool loaded = option(arguments, OPT_DEMO) ? load_demo(app->task, arguments, session)
+                                              : load_traces(app->task, settings, session);
+    if (loaded && set_first_filter(app->task, arguments, session)) {
+        open_first_views(app, settings);
+        run_explorer(app);
     }
-    session_free(&session);
 }
 
 /* ---- Profiles ---- */
 
-static void explore_profiles(struct task *task, const struct settings *settings)
+/* `feeds` has one for each operand. */
+static void explore_profiles(struct task *task, const struct feed *feeds, size_t count)
 {
-    const string_list *paths = &settings->arguments.operands;
-    struct profile_session session = {.count = paths->count};
+    struct profile_session session = {.count = count};
     struct app app = {.task = task, .view_types = view_types, .mode = &profile_mode, .profiles = &session};
-    for (size_t i = 0; i < paths->count && task_running(task); i++)
-        open_profile_operand(task, paths->items[i], settings->open.opened, &session.profiles[i]);
+    for (size_t i = 0; i < count && task_running(task); i++) {
+        const struct feed *feed = &feeds[i];
+        struct input piped = {0};
+        if (!feed->pipe || pipe_reader_copy(task, feed->pipe, feed->pipe_state.size, &piped))
+            profile_open(task, feed->path, &piped, &session.profiles[i]);
+    }
     if (task_running(task)) {
         profile_session_start(&session);
-        run_explorer(&app, settings, VIEW_PROFILE, VIEW_PROFILE_DIFF);
+        if (app_open(&app, VIEW_PROFILE) && count == 2)
+            app_open(&app, VIEW_PROFILE_DIFF);
+        run_explorer(&app);
     }
     for (size_t i = 0; i < COUNT_OF(session.profiles); i++)
         profile_free(&session.profiles[i]);
@@ -165,20 +194,55 @@ static void explore_profiles(struct task *task, const struct settings *settings)
 
 /* ---- The program ---- */
 
-/* The first operand says whether these are traces or profiles. It is read only once, as it may be a pipe. */
+/* Most pipes end at once, and are then as good as a file. Only a lone one is followed if it does not. */
+static void wait_for_pipe(struct feed *feed, bool is_lone)
+{
+    const double patience = 0.05; /* in seconds */
+    double start = seconds_now();
+    while (!pipe_reader_state(feed->pipe).has_ended && (!is_lone || seconds_now() < start + patience))
+        poll(NULL, 0, 1);
+    feed_pin(feed);
+}
+
+static bool start_feeds(struct task *task, const struct settings *settings, struct feed *feeds)
+{
+    const string_list *paths = &settings->arguments.operands;
+    if (!check_standard_input(task, paths->items, paths->count))
+        return false;
+    for (size_t i = 0; i < paths->count; i++) {
+        feeds[i] = (struct feed){.path = paths->items[i], .options = settings->open};
+        if (!feed_start(task, &feeds[i], term_wake))
+            return false;
+    }
+    for (size_t i = 0; i < paths->count; i++)
+        if (feeds[i].pipe)
+            wait_for_pipe(&feeds[i], paths->count == 1);
+    return true;
+}
+
+/* The first operand says whether these are traces or profiles. A pipe may do so only once it has ended. */
 static void explore(struct task *task, struct settings *settings)
 {
     if (!read_settings(task, settings) || !term_prepare(task))
         return;
-    struct input first = {0};
-    settings->open.opened = &first;
-    bool could_be_profile = !option(&settings->arguments, OPT_DEMO) && !settings->open.pattern;
-    if (could_be_profile && peek_at_profile(settings->arguments.operands.items[0], &first))
-        explore_profiles(task, settings);
-    else
-        explore_traces(task, settings);
-    settings->open.opened = NULL;
-    input_close(&first);
+    struct trace_session session;
+    struct app app = {.task = task, .view_types = view_types, .mode = &trace_mode, .session = &session};
+    session_init(&session, &app);
+
+    size_t count = settings->arguments.operands.count;
+    struct feed *feeds = &session.live.feeds[count == 2 ? SIDE_A : SIDE_B];
+    if (option(&settings->arguments, OPT_DEMO)) {
+        explore_traces(&app, settings);
+    } else if (start_feeds(task, settings, feeds)) {
+        bool is_profile = feed_holds_profile(feeds);
+        if (is_profile && option(&settings->arguments, OPT_RUN))
+            task_fail(task, GPUTRACE_E_INVALID, "--run is for traces, and this is a profile");
+        else if (!is_profile)
+            explore_traces(&app, settings);
+        if (task_running(task) && (is_profile || session.live.pipe_holds_profile))
+            explore_profiles(task, feeds, count);
+    }
+    session_free(&session);
 }
 
 static void print_help_and_keys(struct task *task)

@@ -2,7 +2,6 @@
 #include "cli/commands/diagnostics.h"
 #include "cli/commands/outputs.h"
 #include "cli/commands/tag_scope.h"
-#include "trace/base/output.h"
 #include "trace/report/describe.h"
 #include "trace/report/tensor_report.h"
 #include "trace/tensor/export.h"
@@ -27,19 +26,11 @@ static bool choose_slice(struct cli *cli, const struct tensor_shape *shape, stru
     return false;
 }
 
-static bool write_array(struct task *task, const struct dense_slice *dense, const char *path)
-{
-    struct output output;
-    if (output_open(task, path, &output) && npy_write_header(&output, &dense->array))
-        output_write(&output, dense->data, dense->array.count * element_size(dense->array.type));
-    return output_close(&output);
-}
-
 static void save_slice(struct task *task, const struct tensor *tensor, const struct slice *slice,
                        const char *path)
 {
     struct dense_slice dense;
-    if (export_slice(task, tensor, slice, &dense) && write_array(task, &dense, path)) {
+    if (export_slice(task, tensor, slice, &dense) && dense_slice_save(task, &dense, path)) {
         warn("wrote %s: %s", output_name(path), array_text(&dense.array).text);
         if (dense.unwritten)
             warn("%s unwritten, and saved as %s",

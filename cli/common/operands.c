@@ -87,27 +87,40 @@ static bool refuse_terminal(struct task *task, const char *path, const char *wha
     return true;
 }
 
-bool open_trace_operands(struct task *task, const struct arguments *arguments, size_t count,
-                         const struct open_options *options, struct trace **traces)
+bool check_standard_input(struct task *task, const char *const *paths, size_t count)
 {
-    assert(count <= 2 && count <= arguments->operands.count);
-    const char *const *paths = arguments->operands.items;
     if (count == 2 && is_standard_input(paths[0]) && is_standard_input(paths[1]))
         return task_fail(task, GPUTRACE_E_INVALID, "only one of the two traces can come from standard input");
-
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         if (!refuse_terminal(task, paths[i], "a trace"))
             return false;
-        traces[i] = trace_open(task, paths[i], options);
-        if (!traces[i] || !add_kernel_listings(task, traces[i]))
-            return false;
-    }
-    if (options->binding.layout && !traces[0]->was_retyped && !traces[count - 1]->was_retyped)
+    return true;
+}
+
+bool check_retyped(struct task *task, const struct open_options *options, const struct trace *first,
+                   const struct trace *last)
+{
+    if (options->binding.layout && !first->was_retyped && !last->was_retyped)
         return task_fail(
             task, GPUTRACE_E_INVALID,
             "--as types a recorded binding, or an array of raw items or integers of that size, and "
             "there is none here");
     return true;
+}
+
+bool open_trace_operands(struct task *task, const struct arguments *arguments, size_t count,
+                         const struct open_options *options, struct trace **traces)
+{
+    assert(count <= 2 && count <= arguments->operands.count);
+    const char *const *paths = arguments->operands.items;
+    if (!check_standard_input(task, paths, count))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        traces[i] = trace_open(task, paths[i], options);
+        if (!traces[i] || !add_kernel_listings(task, traces[i]))
+            return false;
+    }
+    return check_retyped(task, options, traces[0], traces[count - 1]);
 }
 
 bool open_profile_operand(struct task *task, const char *path, struct input *peeked, struct profile *profile)

@@ -25,6 +25,13 @@ bool read_tolerance(struct task *task, const struct arguments *arguments, struct
  * tags. It appends nothing if there is neither. */
 void join_filters(const struct arguments *arguments, const string_list *tags, struct text *out);
 
+/* Fails if "-" is given twice, or stands for a terminal. */
+bool check_standard_input(struct task *task, const char *const *paths, size_t count);
+
+/* Fails if --as was given, and applied to neither trace. They may be the same one. */
+bool check_retyped(struct task *task, const struct open_options *options, const struct trace *first,
+                   const struct trace *last);
+
 /* Opens the first `count` operands, one or two. Free the traces even on failure. */
 bool open_trace_operands(struct task *task, const struct arguments *arguments, size_t count,
                          const struct open_options *options, struct trace **traces);

@@ -85,6 +85,7 @@ static const struct option_info {
     [OPT_VALIDATE] = {"--validate", NULL, NULL, "run under the validation layer (GPUTRACE_VALIDATE=1)"},
     [OPT_CHECK] = {"--check", NULL, "NAME", "only the checks whose names start so"},
     [OPT_DEMO] = {"--demo", NULL, NULL, "run demo NAME (softmax) with its bug and without, and explore both"},
+    [OPT_RUN] = {"--run", NULL, "COMMAND", "the shell command that writes the trace; R runs it"},
     [OPT_VERSION] = {"--version", NULL, NULL, "show the version"},
     [OPT_COLOR] = {"--color", NULL, "WHEN", "auto (the default), always or never"},
     [OPT_HELP] = {"--help", "-h", NULL, "show this help"},

@@ -74,6 +74,7 @@ enum option_id {
     OPT_VALIDATE,
     OPT_CHECK,
     OPT_DEMO,
+    OPT_RUN,
     OPT_VERSION,
     OPT_COLOR,
     OPT_HELP,

@@ -30,7 +30,7 @@ Test(commands, summary_leads_with_the_finding_and_check_fails_on_it)
                      "48 entries in 1 dispatch, none dropped\n\n"
                      "first: 1 NaN in \"acc\" at line 11\n"
                      "  first     thread 9 at (1,2), group (0,0), local (1,2)\n"
-                     "  history   row 2 > acc 9.0 > acc nan\n"
+                     "  history   row=2 → acc=9.0 → acc=nan\n"
                      "  where     thread == 9\n\n"
                      "tag  type  count  min   max     mean  NaN\n"
                      "row  i32      16    0     3      1.5\n"

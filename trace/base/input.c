@@ -46,7 +46,7 @@ static bool make_room(struct task *task, byte_list *data)
     return LIST_RESERVE(task, data, data->count + READ_STEP);
 }
 
-static bool read_stream(struct task *task, int fd, struct input *input)
+bool input_read(struct task *task, int fd, struct input *input)
 {
     byte_list data = {0};
     while (make_room(task, &data)) {
@@ -81,7 +81,7 @@ static bool map_or_read(struct task *task, int fd, bool is_steady, struct input 
         return false;
     /* Standard input may be a file of which the shell has already read a part. */
     if (!is_plain_file || status.st_size == 0 || lseek(fd, 0, SEEK_CUR) != 0)
-        return read_stream(task, fd, input);
+        return input_read(task, fd, input);
 
     struct file_watch *watch = file_watch_start(task, fd, &status);
     if (!watch)
@@ -94,11 +94,17 @@ static bool map_or_read(struct task *task, int fd, bool is_steady, struct input 
         return !is_steady || check_not_rewritten(task, watch, "it");
     }
 
-    if (read_stream(task, fd, input) && is_copied)
+    if (input_read(task, fd, input) && is_copied)
         check_not_rewritten(task, watch, "it");
     file_let_writers_in(watch);
     file_watch_free(watch);
     return task_running(task);
+}
+
+bool input_map(struct task *task, int fd, struct input *input)
+{
+    *input = (struct input){0};
+    return map_or_read(task, fd, false, input);
 }
 
 static bool open_path(struct task *task, const char *path, bool is_steady, struct input *input)

@@ -19,6 +19,11 @@ bool input_open(struct task *task, const char *path, struct input *input);
  * a large one comes with its writers held off: see file_watch.h. */
 bool input_open_steady(struct task *task, const char *path, struct input *input);
 
+/* These take a file that is open, and stays so. The first is as input_open(), and the second never maps it.
+ */
+bool input_map(struct task *task, int fd, struct input *input);
+bool input_read(struct task *task, int fd, struct input *input);
+
 /* Makes an input from a copy of `bytes`. */
 bool input_copy(struct task *task, const void *bytes, size_t size, struct input *input);
 

@@ -1,6 +1,7 @@
 /* Growable and short strings, UTF-8 decoding, and the escaping of what a terminal must not be sent. */
 #include "trace/base/text.h"
 
+#include <langinfo.h>
 #include <pthread.h>
 #include <wchar.h>
 
@@ -309,4 +310,9 @@ void print_safely(FILE *out, const char *string)
     const char *rest = string + plain;
     while (*rest)
         fputs(glyph_next(&rest).bytes, out);
+}
+
+bool locale_is_utf8(void)
+{
+    return strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
 }

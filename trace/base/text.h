@@ -151,5 +151,8 @@ void print_safely(FILE *out, const char *string);
 /* Appends the string in that way, up to the first of some control characters. Returns where it stopped. */
 const char *text_add_safely_until(struct text *text, const char *string, const char *stops);
 
+/* Whether the program's own locale is UTF-8, so that a terminal can be sent more than ASCII. */
+bool locale_is_utf8(void);
+
 /* A locale with UTF-8 characters and C's numbers, whatever the program's own locale is. */
 locale_t neutral_locale(void);

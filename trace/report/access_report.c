@@ -16,13 +16,6 @@ static bool has_one_stride(const struct access_site *site)
     return site->has_stride && !site->is_irregular;
 }
 
-/* What a site costs beyond its ideal. That counts as nothing if joining a split access would cure it, since
- * the advice on the split covers it. */
-static uint64_t excess_of(const struct access_site *site)
-{
-    return site->is_ideal_when_joined ? 0 : site->cost.actual - site->cost.ideal;
-}
-
 static const struct access_site *part_of(const struct accesses *accesses, const struct split_access *split,
                                          unsigned part)
 {
@@ -81,21 +74,18 @@ static void print_request(struct printer *printer, const char *label, struct req
     print_built(printer, label, STYLE_PLAIN, &text);
 }
 
-static void print_split_title(struct printer *printer, const struct accesses *accesses,
-                              const struct split_access *split)
+static void describe_split(const struct accesses *accesses, const struct split_access *split,
+                           struct text *out)
 {
-    struct text text = {0};
-    text_add(&text, "split access: ");
     for (unsigned i = 0; i < split->count; i++) {
         struct brief spare;
         if (i > 0)
-            text_add(&text, i + 1 < split->count ? ", " : " and ");
-        text_format(&text, "\"%s\"", entry_tag_name(&part_of(accesses, split, i)->entry, &spare));
+            text_add(out, i + 1 < split->count ? ", " : " and ");
+        text_format(out, "\"%s\"", entry_tag_name(&part_of(accesses, split, i)->entry, &spare));
     }
     if (split->passes > 1)
-        text_format(&text, ", %u times in a row,", split->passes);
-    text_format(&text, " could be one access of %" PRIu32 " B", split->bytes);
-    print_built(printer, NULL, STYLE_BAD, &text);
+        text_format(out, ", %u times in a row,", split->passes);
+    text_format(out, " could be one access of %" PRIu32 " B", split->bytes);
 }
 
 static void print_split_advice(struct printer *printer, const struct split_access *split)
@@ -117,8 +107,6 @@ static void print_split_advice(struct printer *printer, const struct split_acces
 static void print_split(struct printer *printer, const struct accesses *accesses,
                         const struct split_access *split)
 {
-    end_line(printer);
-    print_split_title(printer, accesses, split);
     for (unsigned i = 0; i < split->count; i++) {
         const struct entry *entry = &part_of(accesses, split, i)->entry;
         if (i == 0 || entry->location != part_of(accesses, split, i - 1)->entry.location)
@@ -139,12 +127,6 @@ static void print_split(struct printer *printer, const struct accesses *accesses
 static void print_costly_site(struct printer *printer, const struct accesses *accesses,
                               const struct access_site *site)
 {
-    struct brief spare;
-    end_line(printer);
-    say_line(printer, STYLE_BAD, "%s: \"%s\" takes %s where %s would do (%.3gx)",
-             is_shared(site) ? "bank conflicts" : "poor coalescing", entry_tag_name(&site->entry, &spare),
-             request_cost_text(is_shared(site), site->cost.actual).text, brief_count(site->cost.ideal).text,
-             (double)site->cost.actual / (double)site->cost.ideal);
     print_source(printer, entry_source(&site->entry));
     print_request(printer, "worst", worst_request(accesses, site));
 
@@ -153,27 +135,53 @@ static void print_costly_site(struct printer *printer, const struct accesses *ac
     print_built(printer, "advice", STYLE_ACCENT, &advice);
 }
 
-/* Sites rank by their excess, and then by their order in the list. */
-static bool ranks_before(const struct access_site *a, const struct access_site *b)
+/* ---- Either ---- */
+
+void describe_slow_access(const struct accesses *accesses, struct slow_access slow, struct text *out)
 {
-    if (excess_of(a) != excess_of(b))
-        return excess_of(a) > excess_of(b);
-    return a < b;
+    const struct access_site *site = slow.site;
+    struct brief spare;
+    text_format(out, "%s: ", slow_access_name(slow));
+    if (slow.split)
+        describe_split(accesses, slow.split, out);
+    else
+        text_format(out, "\"%s\" takes %s where %s would do (%.3gx)", entry_tag_name(&site->entry, &spare),
+                    request_cost_text(is_shared(site), site->cost.actual).text,
+                    brief_count(site->cost.ideal).text, (double)site->cost.actual / (double)site->cost.ideal);
 }
 
-/* The site with any excess that ranks next after `previous`, or first if that is NULL. NULL at the end. */
-static const struct access_site *next_costliest(const struct accesses *accesses,
-                                                const struct access_site *previous)
+void print_slow_access(struct printer *printer, const struct accesses *accesses, struct slow_access slow)
 {
-    const struct access_site *next = NULL;
-    for (size_t i = 0; i < accesses->sites.count; i++) {
-        const struct access_site *site = &accesses->sites.items[i];
-        if (excess_of(site) == 0 || (previous && !ranks_before(previous, site)))
+    struct text title = {0};
+    describe_slow_access(accesses, slow, &title);
+    print_built(printer, NULL, STYLE_BAD, &title);
+    if (slow.split)
+        print_split(printer, accesses, slow.split);
+    else
+        print_costly_site(printer, accesses, slow.site);
+}
+
+/* Of the splits and of the costly sites, only the first few each. */
+static void print_advice(struct printer *printer, const struct accesses *accesses,
+                         const slow_access_list *list)
+{
+    size_t splits = accesses->splits.count;
+    size_t printed = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        size_t rank = i < splits ? i : i - splits;
+        if (rank >= SITES_EXPLAINED)
             continue;
-        if (!next || ranks_before(site, next))
-            next = site;
+        end_line(printer);
+        print_slow_access(printer, accesses, list->items[i]);
+        printed++;
     }
-    return next;
+    if (list->count == 0) {
+        end_line(printer);
+        say_line(printer, STYLE_GOOD, "every request is ideal");
+    } else if (printed < list->count) {
+        end_line(printer);
+        say_line(printer, STYLE_FAINT, "more sites have advice: choose them with --where, or see --json");
+    }
 }
 
 void print_accesses(struct printer *printer, const struct trace *trace, const struct accesses *accesses)
@@ -185,23 +193,10 @@ void print_accesses(struct printer *printer, const struct trace *trace, const st
     end_line(printer);
     print_sites(printer, accesses);
 
-    const struct access_site *site = next_costliest(accesses, NULL);
-    if (!site && accesses->splits.count == 0) {
-        end_line(printer);
-        say_line(printer, STYLE_GOOD, "every request is ideal");
-        return;
-    }
-
-    for (size_t i = 0; i < MIN(accesses->splits.count, SITES_EXPLAINED); i++)
-        print_split(printer, accesses, &accesses->splits.items[i]);
-    for (int shown = 0; site && shown < SITES_EXPLAINED; shown++) {
-        print_costly_site(printer, accesses, site);
-        site = next_costliest(accesses, site);
-    }
-    if (site || accesses->splits.count > SITES_EXPLAINED) {
-        end_line(printer);
-        say_line(printer, STYLE_FAINT, "more sites have advice: choose them with --where, or see --json");
-    }
+    slow_access_list list;
+    if (list_slow_accesses(printer->task, accesses, &list))
+        print_advice(printer, accesses, &list);
+    free(list.items);
 }
 
 /* ---- JSON ---- */

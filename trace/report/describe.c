@@ -143,7 +143,7 @@ void describe_entry(const struct entry *entry, struct text *out)
         text_format(out, "\"%s\"", label);
     else
         text_add(out, label);
-    text_format(out, " %s", entry_value_text(entry).text);
+    text_format(out, "=%s", entry_value_text(entry).text);
 }
 
 bool describe_message(const struct entry *entry, struct text *out)

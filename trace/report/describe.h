@@ -36,8 +36,14 @@ const char *entry_label(const struct entry *entry, struct brief *spare);
 /* The entry's value. For an assert or a breakpoint that has none, "failed" or "hit". */
 struct brief entry_value_text(const struct entry *entry);
 
-/* Its label and its value: "x 91.5" */
+/* Its label and its value: "x=91.5" */
 void describe_entry(const struct entry *entry, struct text *out);
+
+/* What goes between two entries of a thread's history. */
+static inline const char *history_joint(bool unicode)
+{
+    return unicode ? " → " : " -> ";
+}
 
 /* The text of a printf, or what a watch saw: "loss=0.5 step=3" or "inf - inf gives nan". Returns false if the
  * entry has no message. */

@@ -118,7 +118,7 @@ static void add_labels(struct printer *printer, struct table *table, const struc
     text_free(&all);
 }
 
-static struct brief groups_text(const struct listed_dispatch *item)
+struct brief listed_groups_text(const struct listed_dispatch *item)
 {
     if (item->knows_groups)
         return extent_text(item->groups);
@@ -139,8 +139,7 @@ static void name_finding(const struct finding *finding, struct text *out)
     text_format(out, "%s in \"%s\"%s%s", kind, finding->tag, *line.text ? " at " : "", line.text);
 }
 
-/* Says what went wrong in a dispatch, and what was not seen of it. */
-static void describe_outcome(const struct listed_dispatch *item, struct text *note)
+void describe_outcome(const struct listed_dispatch *item, struct text *note)
 {
     if (item->status != DISPATCH_TRACED && item->status != DISPATCH_RECORDED)
         text_add(note, dispatch_status_names[item->status]);
@@ -166,7 +165,7 @@ static void describe_outcome(const struct listed_dispatch *item, struct text *no
     }
 }
 
-static enum style note_style(const struct listed_dispatch *item)
+enum style outcome_style(const struct listed_dispatch *item)
 {
     if (item->findings > 0)
         return STYLE_BAD;
@@ -178,7 +177,7 @@ static void add_note(struct printer *printer, struct table *table, const struct 
 {
     struct text note = {0};
     describe_outcome(item, &note);
-    table_add(printer, table, note_style(item), text_string(&note));
+    table_add(printer, table, outcome_style(item), text_string(&note));
     if (note.failed)
         task_out_of_memory(printer->task);
     text_free(&note);
@@ -203,7 +202,7 @@ static void add_dispatch_rows(struct printer *printer, struct table *table,
     table_add(printer, table, is_bad ? STYLE_BAD : STYLE_STRONG, brief_unsigned(item->number).text);
     table_add(printer, table, STYLE_ACCENT, item->kernel ? item->kernel : "");
     add_labels(printer, table, item);
-    table_add(printer, table, STYLE_PLAIN, groups_text(item).text);
+    table_add(printer, table, STYLE_PLAIN, listed_groups_text(item).text);
     table_add(printer, table, STYLE_PLAIN, item->is_timed ? ms_text(item->ms).text : "");
     table_add_nonzero(printer, table, STYLE_BAD, item->findings);
     if (item->outputs.count > 0)

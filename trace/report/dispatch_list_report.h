@@ -11,3 +11,10 @@ void print_traced_dispatches(struct printer *printer, const struct trace *trace,
 void print_recorded_dispatches(struct printer *printer, const struct recording *recording,
                                const struct dispatch_list *list, const struct first_nan *first_nan,
                                bool lists_all);
+
+/* "4x4", "indirect" or "". */
+struct brief listed_groups_text(const struct listed_dispatch *item);
+
+/* Says what went wrong in a dispatch, and what was not seen of it. `note` must be empty, and may stay so. */
+void describe_outcome(const struct listed_dispatch *item, struct text *note);
+enum style outcome_style(const struct listed_dispatch *item);

@@ -26,6 +26,8 @@ static void print_instructions(struct printer *printer, struct source_line focus
 
 void print_source(struct printer *printer, struct source_line source)
 {
+    if (printer->omits_source)
+        return;
     if (source.listing)
         print_instructions(printer, instruction_line(source));
     struct span line = source_text(source);

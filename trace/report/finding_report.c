@@ -83,12 +83,13 @@ static const char *first_hit_label(const struct entry *first)
 static void print_history(struct printer *printer, const struct trace *trace, const struct finding *finding)
 {
     struct text text = {0};
+    const char *joint = history_joint(printer->unicode);
     if (finding->history_cut)
-        text_add(&text, "... > ");
+        text_format(&text, "...%s", joint);
     for (unsigned i = 0; i < finding->history_count; i++) {
         struct entry entry = entry_at(trace, finding->history[i]);
         describe_entry(&entry, &text);
-        text_add(&text, " > ");
+        text_add(&text, joint);
     }
     describe_entry(&finding->first, &text);
     print_built(printer, "history", STYLE_PLAIN, &text);
@@ -138,7 +139,7 @@ static bool repeats_pattern(const finding_list *findings, size_t number)
 }
 
 static void print_details(struct printer *printer, const struct trace *trace, const finding_list *findings,
-                          size_t number)
+                          size_t number, bool follows_others)
 {
     const struct finding *finding = &findings->items[number];
     const struct entry *first = &finding->first;
@@ -150,7 +151,7 @@ static void print_details(struct printer *printer, const struct trace *trace, co
     print_first_thread(printer, trace, finding);
     print_values(printer, trace, finding);
 
-    if (repeats_pattern(findings, number))
+    if (follows_others && repeats_pattern(findings, number))
         say_field(printer, "where", STYLE_ACCENT, "%s", finding->explanation.where);
     else if (!finding->lost) /* the hits that were kept might show a pattern that the whole does not have */
         print_explanation(printer, &finding->explanation, &finding->affected);
@@ -176,7 +177,16 @@ static void print_finding(struct printer *printer, const struct trace *trace, co
     print_built(printer, NULL, finding->is_expected ? STYLE_PLAIN : STYLE_BAD, &text);
 
     if (in_full)
-        print_details(printer, trace, findings, number);
+        print_details(printer, trace, findings, number, true);
+}
+
+void print_one_finding(struct printer *printer, const struct trace *trace, const finding_list *findings,
+                       size_t number)
+{
+    struct text text = {0};
+    describe_finding(&findings->items[number], &text);
+    print_built(printer, NULL, STYLE_BAD, &text);
+    print_details(printer, trace, findings, number, false);
 }
 
 void print_findings(struct printer *printer, const struct trace *trace, const struct summary *summary)

@@ -13,6 +13,7 @@ struct printer {
     struct styled_text *styled; /* where text goes if there is no stream */
     bool colour;                /* whether the stream gets a terminal's escape codes */
     bool unicode;               /* whether bars may use block characters */
+    bool omits_source;          /* since that is on show beside the text */
     struct text line;           /* room to format in */
 };
 

@@ -84,3 +84,11 @@ void dense_slice_free(struct dense_slice *dense)
     free(dense->data);
     free(dense->written);
 }
+
+bool dense_slice_save(struct task *task, const struct dense_slice *dense, const char *path)
+{
+    struct output output;
+    if (output_open(task, path, &output) && npy_write_header(&output, &dense->array))
+        output_write(&output, dense->data, dense->array.count * element_size(dense->array.type));
+    return output_close(&output);
+}

@@ -15,3 +15,6 @@ struct dense_slice {
 bool export_slice(struct task *task, const struct tensor *tensor, const struct slice *slice,
                   struct dense_slice *dense);
 void dense_slice_free(struct dense_slice *dense);
+
+/* Writes it as a .npy. */
+bool dense_slice_save(struct task *task, const struct dense_slice *dense, const char *path);

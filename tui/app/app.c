@@ -4,8 +4,11 @@
  * view on top; the shell; the mode. */
 #include "tui/app/app.h"
 
+#include "tui/core/clipboard.h"
+
 enum {
     PROGRESS_MILLISECONDS = 100, /* between frames, while a job runs */
+    POLL_MILLISECONDS = 100,
     KEYS_PER_FRAME = 256,
     WHEEL_LINES = 3,
     LEAST_WIDTH = 30,
@@ -20,11 +23,11 @@ void app_notice(struct app *app, const char *format, ...)
     va_end(arguments);
 }
 
-void app_open_prompt(struct app *app, const struct prompt_use *use, void *context, const char *text)
+const char *view_title(const struct view *view)
 {
-    prompt_reset(&app->prompt, text);
-    app->prompt_use = use;
-    app->prompt_context = context;
+#define VIEW_TITLE(name, type, title, key, help) [VIEW_##name] = (title),
+    static const char *const titles[VIEW_COUNT] = {FOR_EACH_VIEW(VIEW_TITLE)};
+    return titles[view->id];
 }
 
 /* ---- The stack ---- */
@@ -39,7 +42,8 @@ static struct view *view_with_id(struct app *app, enum view_id id)
     struct view *view = allocate(app->task, 1, type->size);
     if (!view)
         return NULL;
-    *view = (struct view){.type = type, .app = app, .session = app->session, .profiles = app->profiles};
+    *view =
+        (struct view){.id = id, .type = type, .app = app, .session = app->session, .profiles = app->profiles};
     if (type->create)
         type->create(view);
     app->views[id] = view;
@@ -70,14 +74,24 @@ void app_back_to_first(struct app *app)
         pop(app);
 }
 
-bool app_open(struct app *app, enum view_id id)
+static bool open_view(struct app *app, enum view_id id, bool on_top)
 {
     struct view *view = view_with_id(app, id);
     if (!view || (view->type->open && !view->type->open(view)))
         return false;
-    if (!view->type->opens_on_top)
+    if (!on_top)
         app_back_to_first(app);
     return LIST_PUSH(app->task, &app->stack, (struct open_view){.view = view});
+}
+
+bool app_open(struct app *app, enum view_id id)
+{
+    return open_view(app, id, app->view_types[id]->opens_on_top);
+}
+
+bool app_push(struct app *app, enum view_id id)
+{
+    return open_view(app, id, true);
 }
 
 void app_open_narrowed(struct app *app, enum view_id id, const char *filter)
@@ -85,6 +99,26 @@ void app_open_narrowed(struct app *app, enum view_id id, const char *filter)
     assert(app->view_types[id]->opens_on_top);
     if (app_open(app, id))
         LIST_LAST(&app->stack)->filter = copy_string(app->task, filter);
+}
+
+/* While a view opens, the one that it was opened from must be the top one. */
+void app_reopen_views(struct app *app)
+{
+    size_t count = app->stack.count;
+    size_t kept = 0;
+    app->is_reopening = true;
+    for (; kept < count; kept++) {
+        struct view *view = app->stack.items[kept].view;
+        app->stack.count = MAX(kept, 1);
+        if (view->type->follow_focus)
+            view->type->follow_focus(view);
+        else if (view->type->open && !view->type->open(view))
+            break;
+    }
+    app->is_reopening = false;
+    app->stack.count = count;
+    while (app->stack.count > MAX(kept, 1))
+        pop(app);
 }
 
 void app_toggle(struct app *app, enum view_id id)
@@ -115,6 +149,10 @@ void app_free(struct app *app)
     while (app->stack.count)
         pop(app);
     free(app->stack.items);
+    for (size_t i = 0; i < app->history.count; i++)
+        free(app->history.items[i].text);
+    free(app->history.items);
+    completion_free(&app->completion);
     for (size_t i = 0; i < VIEW_COUNT; i++) {
         struct view *view = app->views[i];
         if (view && view->type->destroy)
@@ -131,6 +169,26 @@ static bool act_in_view(struct app *app, enum action action)
     return view->type->act(view, action);
 }
 
+static void copy_from_view(struct app *app)
+{
+    struct view *view = app_top(app);
+    struct text text = {0};
+    if (view->type->copy)
+        view->type->copy(view, &text);
+    else if (app->mode->copy)
+        app->mode->copy(app, &text);
+
+    size_t first_line = strcspn(text_string(&text), "\n");
+    if (text.length == 0)
+        app_notice(app, "there is nothing to copy here");
+    else if (!copy_to_clipboard(text.bytes))
+        app_notice(app, "that is more than a terminal's clipboard takes; X saves it to a file");
+    else
+        app_notice(app, "copied: %.*s%s", (int)first_line, text.bytes,
+                   first_line + 1 < text.length ? " ..." : "");
+    text_free(&text);
+}
+
 void app_act(struct app *app, enum action action)
 {
     if (act_in_view(app, action))
@@ -139,6 +197,7 @@ void app_act(struct app *app, enum action action)
     case ACT_QUIT: app->quitting = true; break;
     case ACT_BACK: app_back(app); break;
     case ACT_SHOW_HELP: app_open(app, VIEW_HELP); break;
+    case ACT_COPY: copy_from_view(app); break;
     case ACT_MOUSE:
         app->mouse_is_off = !app->mouse_is_off;
         app_notice(app, app->mouse_is_off ? "mouse off: text can be selected and copied" : "mouse on");
@@ -154,28 +213,6 @@ static bool interrupt(struct app *app)
     return app->mode->interrupt && app->mode->interrupt(app);
 }
 
-static void handle_key_in_prompt(struct app *app, int key)
-{
-    switch (key) {
-    case K_ESCAPE:
-        interrupt(app);
-        app->prompt_use = NULL;
-        break;
-    case K_ENTER:
-        app->prompt_use->apply(app->prompt_context, &app->prompt, true);
-        if (!*app->prompt.error)
-            app->prompt_use = NULL;
-        break;
-    case K_UP:
-    case K_DOWN:
-    case K_PAGE_UP:
-    case K_PAGE_DOWN: act_in_view(app, action_for(key)); break;
-    default:
-        if (prompt_edit(&app->prompt, key))
-            app->prompt_use->apply(app->prompt_context, &app->prompt, false);
-    }
-}
-
 static void handle_key(struct app *app, struct event event)
 {
     *app->notice = '\0';
@@ -185,7 +222,7 @@ static void handle_key(struct app *app, struct event event)
         return;
     }
     if (app->prompt_use) {
-        handle_key_in_prompt(app, event.key);
+        app_handle_prompt_key(app, event.key);
         return;
     }
 
@@ -203,51 +240,15 @@ static void handle_key(struct app *app, struct event event)
 
 /* ---- Drawing ---- */
 
-/* Nothing if it does not fit. */
-static void draw_hint(struct pen *pen, enum action action, const char *text)
-{
-    const char *label = label_for(action);
-    if (display_width(brief(" %s %s ", label, text).text) > pen_room(pen))
-        return;
-    pen_format(pen, ROLE_ACCENT, " %s", label);
-    pen_format(pen, ROLE_PLAIN, " %s ", text);
-}
-
-static void draw_hint_bar(const struct app *app, struct pen pen)
-{
-    if (*app->notice) {
-        pen_format(&pen, ROLE_WARNING, " %s", app->notice);
-        return;
-    }
-    if (app->prompt_use) {
-        pen_format(&pen, ROLE_FAINT, " Enter or Esc: done.  %s", app->prompt_use->help);
-        return;
-    }
-
-    /* Help and quit keep their place at the right end. The view's own hints get what is left. */
-    struct pen end = pen;
-    end.x = MAX(pen.end - (int)strlen(" ? help  q quit  "), pen.x);
-    pen.end = end.x;
-    draw_hint(&end, ACT_SHOW_HELP, "help");
-    draw_hint(&end, ACT_QUIT, "quit");
-
-    const struct view *view = app_top(app);
-    for (size_t i = 0; i < MAX_HINTS && view->type->hints[i].text; i++) {
-        const struct hint *hint = &view->type->hints[i];
-        if (!hint->applies || hint->applies(view))
-            draw_hint(&pen, hint->action, hint->text);
-    }
-}
-
 struct frame {
-    struct rect header, body, hint_bar;
+    struct rect header, body;
 };
 
 static struct frame divide_screen(const struct app *app, const struct canvas *canvas)
 {
     struct frame frame = {.body = {.width = canvas->width, .height = canvas->height}};
     frame.header = take_top(&frame.body, app->mode->header_height(app));
-    frame.hint_bar = take_bottom(&frame.body, 1);
+    take_bottom(&frame.body, 1); /* for the hint bar */
     return frame;
 }
 
@@ -265,7 +266,7 @@ static void draw_frame(struct app *app, struct canvas *canvas)
 
     /* The header comes after the view, since a prompt's error lies over the body, so that nothing jumps. */
     app->mode->draw_header(app, canvas, frame.header);
-    draw_hint_bar(app, pen_at(canvas, frame.hint_bar, 0));
+    app_draw_hint_bar(app, canvas);
 }
 
 /* ---- The loop ---- */
@@ -283,11 +284,25 @@ static bool make_frame(struct app *app, struct canvas *canvas)
     return is_busy;
 }
 
-static bool files_are_intact(struct app *app)
+static bool drop_stale_files(struct app *app)
 {
-    if (app->mode->check_files)
-        app->mode->check_files(app);
-    return task_running(app->task);
+    return app->mode->drop_stale_files && app->mode->drop_stale_files(app);
+}
+
+static bool has_news(struct app *app)
+{
+    return app->mode->poll && app->mode->poll(app);
+}
+
+static struct event wait_for_event(struct app *app, bool is_busy)
+{
+    if (!app->mode->poll)
+        return term_next_event(is_busy ? PROGRESS_MILLISECONDS : -1);
+    for (;;) {
+        struct event event = term_next_event(is_busy ? PROGRESS_MILLISECONDS : POLL_MILLISECONDS);
+        if (has_news(app) || is_busy || event.kind != EVENT_NONE)
+            return event;
+    }
 }
 
 /* The files are checked before anything reads them, and again before what was read is shown. */
@@ -295,10 +310,10 @@ void app_run(struct app *app)
 {
     struct canvas canvas = {0};
     int frames_unshown = 0;
-    while (!app->quitting) {
+    while (!app->quitting && task_running(app->task)) {
         bool is_busy = make_frame(app, &canvas);
-        if (!files_are_intact(app))
-            break;
+        if (drop_stale_files(app) || app->quitting || !task_running(app->task))
+            continue;
 
         /* Keys that are already waiting are handled before a frame is sent, so that a held key never lags. */
         struct event event = {.kind = EVENT_NONE};
@@ -307,15 +322,13 @@ void app_run(struct app *app)
         if (event.kind == EVENT_NONE) {
             term_show(&canvas);
             frames_unshown = 0;
-            event = term_next_event(is_busy ? PROGRESS_MILLISECONDS : -1);
+            event = wait_for_event(app, is_busy);
         }
 
-        if (event.kind == EVENT_QUIT || !files_are_intact(app))
+        if (event.kind == EVENT_QUIT)
             break;
-        if (event.kind == EVENT_KEY)
+        if (!drop_stale_files(app) && event.kind == EVENT_KEY)
             handle_key(app, event);
-        if (!task_running(app->task))
-            break;
     }
     canvas_free(&canvas);
 }

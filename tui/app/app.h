@@ -6,7 +6,7 @@
 
 #include "trace/report/printer.h"
 #include "tui/app/view.h"
-#include "tui/widgets/prompt.h"
+#include "tui/widgets/completion.h"
 
 /* What differs between exploring traces and exploring profiles. All but the first three may be NULL. */
 struct mode {
@@ -18,8 +18,17 @@ struct mode {
      */
     bool (*ask)(struct app *app);
 
-    /* Fails the task if a file is no longer what was opened. */
-    void (*check_files)(struct app *app);
+    /* Called a few times a second, even while nothing happens. Returns whether a new frame is due. */
+    bool (*poll)(struct app *app);
+
+    /* Lets go of any file that is no longer what was opened, and returns whether there was one. */
+    bool (*drop_stale_files)(struct app *app);
+
+    /* Appends the end of the breadcrumb, after the views. */
+    void (*locate)(const struct app *app, struct text *out);
+
+    /* Appends what y copies in a view that does not say. */
+    void (*copy)(const struct app *app, struct text *out);
 
     /* The action that a click in the header stands for, or ACT_NONE. */
     enum action (*click_header)(const struct app *app, int x, int y);
@@ -37,9 +46,21 @@ struct prompt_use {
     const char *label; /* before the text */
     const char *help;  /* in the hint bar */
 
-    /* Called after each edit, and with `finished` on Enter. It applies the text, or sets the prompt's error.
-     */
+    /* Called after each edit, and with `finished` on Enter or Esc. It applies the text, or sets the prompt's
+     * error. */
     void (*apply)(void *context, struct prompt *prompt, bool finished);
+
+    /* Offers every word that Tab may complete to. It may be NULL. */
+    void (*complete)(void *context, struct completion *completion);
+
+    bool waits_for_enter; /* only that applies it, and Esc cancels */
+    bool has_history;     /* which Up and Down go through; otherwise they move the view */
+};
+
+/* A text that a prompt was closed with. */
+struct past_text {
+    const struct prompt_use *use;
+    char *text;
 };
 
 struct open_view {
@@ -59,11 +80,17 @@ struct app {
 
     struct view *views[VIEW_COUNT]; /* NULL until first opened */
     LIST(struct open_view) stack;   /* the first is never taken off */
+    bool is_reopening;              /* see app_reopen_views() */
     struct rect body;               /* the room for the view */
 
     struct prompt prompt;
     const struct prompt_use *prompt_use; /* NULL while no prompt is open */
     void *prompt_context;
+    char text_before_prompt[MAX_PROMPT_BYTES]; /* what a cancel goes back to */
+    char draft[MAX_PROMPT_BYTES];              /* what was being typed before the history was entered */
+    LIST(struct past_text) history;            /* oldest first */
+    size_t place_in_history;                   /* its count while the draft is on show */
+    struct completion completion;
 
     char notice[MAX_NOTICE_BYTES]; /* in place of the hints, until the next key */
     bool mouse_is_off;
@@ -78,7 +105,24 @@ void app_free(struct app *app);
 void app_act(struct app *app, enum action action);
 
 void app_notice(struct app *app, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* What the breadcrumb calls a view. */
+const char *view_title(const struct view *view);
+
+/* ---- app_prompt.c ---- */
+
 void app_open_prompt(struct app *app, const struct prompt_use *use, void *context, const char *text);
+
+void app_handle_prompt_key(struct app *app, int key);
+
+/* Draws the open prompt with the pen, and any error or choice of words on `line_below`. */
+void app_draw_prompt(const struct app *app, struct pen *pen, struct rect line_below);
+
+/* ---- app_hints.c ---- */
+
+/* Draws the breadcrumb and the hints, or the notice, on the line below the body. A long notice lies over the
+ * end of the body. */
+void app_draw_hint_bar(const struct app *app, struct canvas *canvas);
 
 /* ---- The stack ---- */
 
@@ -91,11 +135,17 @@ static inline struct view *app_top(const struct app *app)
 /* Returns false if the view refused. */
 bool app_open(struct app *app, enum view_id id);
 
+/* The same, but on top of the view on show, whatever kind of view it is. */
+bool app_push(struct app *app, enum view_id id);
+
 /* Opens a view on top, narrowed by a further filter until it is closed. */
 void app_open_narrowed(struct app *app, enum view_id id, const char *filter);
 
 /* Opens a view, or closes it if it is the one on screen. */
 void app_toggle(struct app *app, enum view_id id);
+
+/* Has each open view take up the focus afresh. One that refuses is closed, with those above it. */
+void app_reopen_views(struct app *app);
 
 void app_back(struct app *app);
 

@@ -6,14 +6,16 @@ struct filter *parse_session_filter(struct task *task, const struct trace_sessio
 {
     struct trace *other = session->worker.traces[session->side == SIDE_A ? SIDE_B : SIDE_A];
     struct filter *filter = filter_parse(task, text, error_offset);
-    if (filter && !filter_check(task, filter, session_trace(session), other, error_offset)) {
+    if (filter && session_has_trace(session) &&
+        !filter_check(task, filter, session_trace(session), other, error_offset)) {
         filter_free(filter);
         return NULL;
     }
     return filter;
 }
 
-/* "thr" is a filter that matches no tag, but it is more likely the start of "thread == 5". */
+/* "thr" is a filter that matches no tag, but it is more likely the start of "thread == 5". To apply it would
+ * leave the table empty for as long as the rest does not parse. */
 static bool ends_in_unfinished_word(const struct trace_session *session, const struct filter *filter)
 {
     const struct node *last_named = NULL;
@@ -27,7 +29,7 @@ static bool ends_in_unfinished_word(const struct trace_session *session, const s
     for (size_t i = 0; i < tags->count; i++)
         if (strstr(tags->items[i].name, last_named->name))
             return false;
-    return begins_field_name(last_named->name);
+    return true;
 }
 
 static bool is_ready_to_apply(struct task *task, const struct trace_session *session, struct prompt *prompt,
@@ -51,12 +53,29 @@ static void apply_filter(void *context, struct prompt *prompt, bool finished)
     prompt_set_error(prompt, &task);
 }
 
+static void offer_words(void *context, struct completion *completion)
+{
+    const struct indexed_trace *indexed = session_indexed(context);
+    struct text quoted = {0};
+    for (size_t i = 0; indexed && i < indexed->summary.tags.count; i++) {
+        const char *name = indexed->summary.tags.items[i].name;
+        text_clear(&quoted);
+        filter_quote(&quoted, name);
+        completion_offer(completion, name, text_string(&quoted));
+    }
+    text_free(&quoted);
+    for (size_t i = 0; filter_word(i); i++)
+        completion_offer(completion, filter_word(i), filter_word(i));
+}
+
 void open_filter_prompt(struct trace_session *session)
 {
     static const struct prompt_use use = {
         .label = "filter",
-        .help = "Try: tag == acc && x in 8..15, isnan(value), @row == 5",
+        .help = "Try: acc > 3 and x in 8..15, isnan(value), @row == 5",
         .apply = apply_filter,
+        .complete = offer_words,
+        .has_history = true,
     };
     app_open_prompt(session->app, &use, session, session->filters.typed);
 }

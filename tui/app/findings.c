@@ -1,57 +1,167 @@
-/* Finds the entry of a finding or a breakpoint hit, and brings it on screen. */
+/* Numbers the findings and the slow accesses as one list, and brings one of them or a breakpoint hit on
+ * screen.
+ */
 #include "tui/app/findings.h"
+
+#include "trace/report/access_report.h"
+#include "trace/report/describe.h"
+#include "trace/report/finding_report.h"
+#include "tui/app/focus.h"
 
 static const finding_list *findings_of(const struct trace_session *session)
 {
     return &session_indexed(session)->summary.findings;
 }
 
-/* Puts an entry in focus, and lifts any filter that would hide it. */
-static void focus_on_entry(struct trace_session *session, uint32_t position)
+/* ---- The list ---- */
+
+bool logs_accesses(const struct trace_session *session)
 {
-    const struct selected_entries *selected = session_result(session, &selection_job);
-    if (selected && selected->matches.selection && !bit_test(selected->matches.selection, position)) {
-        session_clear_filters(session);
-        app_notice(session->app, "the filter was cleared, since it hid this entry");
-    }
-    session_focus_on(session, position);
+    const tag_list *tags = &session_indexed(session)->summary.tags;
+    for (size_t i = 0; i < tags->count; i++)
+        if (tag_has_kind(&tags->items[i], KIND_GLOBAL) || tag_has_kind(&tags->items[i], KIND_SHARED))
+            return true;
+    return false;
 }
 
-/* Returns false, with a notice, if the finding has no entry. */
-static bool focus_on_finding(struct trace_session *session, size_t number)
+const struct priced_accesses *session_accesses(const struct trace_session *session)
+{
+    return worker_result(&session->worker, &access_jobs[session->side]);
+}
+
+size_t finding_count(const struct trace_session *session)
+{
+    if (!session_indexed(session))
+        return 0;
+    const struct priced_accesses *priced = session_accesses(session);
+    return findings_of(session)->count + (priced ? priced->slow.count : 0);
+}
+
+static struct brief name_of(const struct finding *finding)
+{
+    static const char *const names[KIND_COUNT] = {
+        [KIND_RANGE] = "out of range",   [KIND_ASSERT] = "failed assert", [KIND_BREAK] = "breakpoint",
+        [KIND_BOUNDS] = "out of bounds", [KIND_LOOP] = "long loop",
+    };
+    if (finding->excess)
+        return brief("past a limit");
+    if (finding->kind != KIND_NAN)
+        return brief("%s", names[finding->kind] ? names[finding->kind] : kind_names[finding->kind]);
+    const char *verb = "";
+    if (finding->first.position != NO_POSITION && entry_is_origin(&finding->first))
+        verb = entry_is_arrival(&finding->first) ? " loaded" : " made";
+    return brief("%s%s", non_finite_noun(finding), verb);
+}
+
+struct listed_finding listed_finding(const struct trace_session *session, size_t number)
+{
+    assert(number < finding_count(session));
+    const finding_list *findings = findings_of(session);
+    if (number < findings->count) {
+        const struct finding *finding = &findings->items[number];
+        return (struct listed_finding){.finding = finding,
+                                       .name = name_of(finding),
+                                       .tag = brief("%s", finding->tag ? finding->tag : ""),
+                                       .source = finding->source,
+                                       .count = finding->count,
+                                       .position = finding->first.position,
+                                       .role = ROLE_BAD};
+    }
+    struct slow_access slow = session_accesses(session)->slow.items[number - findings->count];
+    struct brief spare;
+    return (struct listed_finding){.slow = slow,
+                                   .name = brief("%s", slow_access_name(slow)),
+                                   .tag = brief("%s", entry_tag_name(&slow.site->entry, &spare)),
+                                   .source = entry_source(&slow.site->entry),
+                                   .count = slow.site->requests,
+                                   .position = slow.site->entry.position,
+                                   .role = ROLE_WARNING};
+}
+
+const struct finding *session_finding(const struct trace_session *session)
+{
+    return session->finding < finding_count(session) ? listed_finding(session, session->finding).finding
+                                                     : NULL;
+}
+
+void describe_listed_finding(const struct trace_session *session, size_t number, struct text *out)
+{
+    struct listed_finding listed = listed_finding(session, number);
+    if (listed.finding)
+        describe_finding(listed.finding, out);
+    else
+        describe_slow_access(&session_accesses(session)->accesses, listed.slow, out);
+}
+
+void print_listed_finding(struct printer *printer, const struct trace_session *session, size_t number)
+{
+    struct listed_finding listed = listed_finding(session, number);
+    if (listed.finding)
+        print_one_finding(printer, session_trace(session), findings_of(session), number);
+    else
+        print_slow_access(printer, &session_accesses(session)->accesses, listed.slow);
+}
+
+void find_finding_again(struct trace_session *session)
+{
+    const struct bookmark *mark = &session->bookmark;
+    for (size_t number = 0; mark->is_set && number < finding_count(session); number++) {
+        if (strcmp(listed_finding(session, number).tag.text, mark->tag) == 0) {
+            session->finding = number;
+            return;
+        }
+    }
+}
+
+/* ---- Going to one ---- */
+
+/* For a slow access, that is in the warp that has its worst request. */
+static uint32_t entry_to_show(const struct trace_session *session, const struct listed_finding *listed)
+{
+    if (listed->finding || !listed->slow.site->worst_excess)
+        return listed->position;
+    const struct index *index = session_index(session);
+    const struct entry *site = &listed->slow.site->entry;
+    uint32_t first = listed->slow.site->worst_row;
+    for (uint32_t row = first; row < index->count && row - first < MAX_PAGE * MAX_WARP; row++) {
+        struct entry entry = entry_in_row(index, row);
+        if (entry.tag == site->tag && entry.location == site->location && entry.kind == site->kind)
+            return entry.position;
+    }
+    return listed->position;
+}
+
+/* NO_POSITION, with a notice, if the finding has no entry. */
+static uint32_t choose_finding(struct trace_session *session, size_t number)
 {
     session->finding = number;
-    uint32_t position = session_finding(session)->first.position;
-    if (position == NO_POSITION) {
+    struct listed_finding listed = listed_finding(session, number);
+    if (listed.position == NO_POSITION && !listed.finding->excess)
         app_notice(session->app, "this finding's entry was dropped from a full buffer");
-        return false;
-    }
-    focus_on_entry(session, position);
-    return true;
+    return entry_to_show(session, &listed);
 }
 
-static void show_focus(struct trace_session *session)
+void focus_on_finding(struct trace_session *session, size_t number)
 {
-    struct view *view = app_top(session->app);
-    if (view->type->follow_focus)
-        view->type->follow_focus(view);
-    else
-        app_back_to(session->app, VIEW_TABLE);
+    uint32_t position = choose_finding(session, number);
+    if (position != NO_POSITION)
+        focus_on_entry(session, position);
 }
 
-void focus_on_first_finding(struct trace_session *session)
+void go_to_finding(struct trace_session *session, size_t number)
 {
-    if (findings_of(session)->count)
-        focus_on_finding(session, 0);
+    uint32_t position = choose_finding(session, number);
+    if (position != NO_POSITION)
+        reveal_entry(session, position);
 }
 
 void step_finding(struct trace_session *session, bool forward)
 {
-    size_t count = findings_of(session)->count;
+    size_t count = finding_count(session);
     if (count == 0)
         app_notice(session->app, "there are no findings");
-    else if (focus_on_finding(session, step_round(session->finding, count, forward)))
-        show_focus(session);
+    else
+        go_to_finding(session, step_round(session->finding, count, forward));
 }
 
 /* ---- Breakpoints ---- */
@@ -109,8 +219,7 @@ static void go_to_unlocated_breakpoint(struct trace_session *session)
     for (size_t i = findings->count; i > 0; i--) {
         if (findings->items[i - 1].kind != KIND_BREAK)
             continue;
-        if (focus_on_finding(session, i - 1))
-            show_focus(session);
+        go_to_finding(session, i - 1);
         return;
     }
     app_notice(session->app, "no breakpoint was hit");
@@ -129,6 +238,5 @@ void go_to_next_breakpoint(struct trace_session *session)
         return;
     }
     session->finding = hit.finding;
-    focus_on_entry(session, position_of_hit(session_index(session), hit));
-    show_focus(session);
+    reveal_entry(session, position_of_hit(session_index(session), hit));
 }

@@ -2,9 +2,15 @@
  * on screen it reads from that view's type. */
 #include "tui/app/trace_actions.h"
 
+#include "tui/app/bindings.h"
 #include "tui/app/differences.h"
+#include "tui/app/editing.h"
 #include "tui/app/filter_prompt.h"
 #include "tui/app/findings.h"
+#include "tui/app/focus.h"
+#include "tui/app/questions.h"
+#include "tui/app/reloading.h"
+#include "tui/app/saving.h"
 
 /* Where a diff's first differences have a pattern, that says more than the pattern of all that they spread
  * to. */
@@ -59,6 +65,17 @@ static void toggle_asserts(struct trace_session *session)
         app_back_to(session->app, VIEW_TABLE);
 }
 
+/* A diff is of both sides, so it gives way to the entries of the one. */
+static void leave_for_other_side(struct trace_session *session)
+{
+    if (session_compares(session)) {
+        if (app_top(session->app)->id != VIEW_HISTORY)
+            focus_on_difference(session);
+        app_back_to_first(session->app);
+    }
+    session->wants_other_side = !session->wants_other_side;
+}
+
 static void act_with_index(struct trace_session *session, enum action action)
 {
     const struct view_type *shown = app_top(session->app)->type;
@@ -66,8 +83,11 @@ static void act_with_index(struct trace_session *session, enum action action)
     case ACT_NEXT:
     case ACT_PREVIOUS: step_finding(session, action == ACT_NEXT); break;
     case ACT_NEXT_TAG:
-    case ACT_PREVIOUS_TAG: session_step_tag(session, shown, action == ACT_NEXT_TAG); break;
+    case ACT_PREVIOUS_TAG: step_tag(session, shown, action == ACT_NEXT_TAG); break;
     case ACT_BREAKPOINT: go_to_next_breakpoint(session); break;
+    case ACT_GO_TO_THREAD: ask_for_thread(session); break;
+    case ACT_SAVE: ask_where_to_save(session); break;
+    case ACT_WRITER: go_to_writer(session); break;
     case ACT_EXPLAIN: filter_by_pattern(session); break;
     default: break;
     }
@@ -76,20 +96,32 @@ static void act_with_index(struct trace_session *session, enum action action)
 void act_on_traces(struct trace_session *session, enum action action)
 {
     enum view_id view;
+    if (action == ACT_SHOW_TABLE) {
+        app_back_to_first(session->app);
+        return;
+    }
+    if (act_on_bindings(session, action))
+        return;
     if (action_shows_view(action, &view)) {
         if (session->app->view_types[view]->opens_unindexed || session_require_index(session))
-            app_toggle(session->app, view);
+            app_toggle(session->app,
+                       view == VIEW_REPORT && session_compares(session) ? VIEW_DIFF_REPORT : view);
         return;
     }
     switch (action) {
-    case ACT_FILTER: open_filter_prompt(session); break;
+    case ACT_FILTER:
+    case ACT_EDIT_FILTER: open_filter_prompt(session); break;
+    case ACT_EDIT: edit_line(session); break;
+    case ACT_RERUN: rerun(session); break;
+    case ACT_SET_SHAPE: ask_for_shape(session); break;
+    case ACT_SET_TOLERANCE: ask_for_tolerance(session); break;
     case ACT_CLEAR: session_clear_filters(session); break;
     case ACT_ASSERTS: toggle_asserts(session); break;
     case ACT_NEXT_DISPATCH:
     case ACT_PREVIOUS_DISPATCH: step_dispatch(session, action == ACT_NEXT_DISPATCH); break;
     case ACT_SWAP:
         if (session_require_two_traces(session))
-            session_swap_sides(session);
+            leave_for_other_side(session);
         break;
     default:
         if (session_require_index(session))

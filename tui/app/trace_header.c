@@ -2,7 +2,58 @@
 #include "tui/app/trace_header.h"
 
 #include "trace/report/describe.h"
+#include "tui/app/bindings.h"
 #include "tui/app/differences.h"
+#include "tui/app/findings.h"
+#include "tui/app/questions.h"
+#include "tui/app/reloading.h"
+#include "tui/widgets/view_bar.h"
+
+/* ---- The bar of views ---- */
+
+/* A view that has no tab belongs to the nearest below it that has. */
+static void mark_current_tab(const struct app *app, struct view_bar *bar)
+{
+    for (size_t depth = app->stack.count; depth > 0; depth--) {
+        for (size_t i = 0; i < bar->count; i++) {
+            enum view_id id;
+            if (action_shows_view(bar->tabs[i].action, &id) && id == app->stack.items[depth - 1].view->id) {
+                bar->tabs[i].is_current = true;
+                return;
+            }
+        }
+    }
+}
+
+static struct view_bar bar_of_views(const struct app *app, const char *status)
+{
+    const struct trace_session *session = app->session;
+    struct view_bar bar = {
+        .tabs = {{.name = "Entries", .action = ACT_SHOW_TABLE},
+                 {.name = "Source", .action = ACT_SHOW_SOURCE},
+                 {.name = "Grid", .action = ACT_SHOW_GRID},
+                 {.name = "Histogram", .action = ACT_SHOW_HISTOGRAM},
+                 {.name = "Tensor", .action = ACT_SHOW_TENSOR},
+                 {.name = "Stats", .action = ACT_SHOW_STATS, .is_minor = true},
+                 {.name = "Pivot", .action = ACT_SHOW_PIVOT, .is_minor = true},
+                 {.name = "Diff", .action = ACT_SHOW_DIFF, .is_empty = !session_has_two_traces(session)},
+                 {.name = "Findings", .action = ACT_SHOW_FINDINGS, .is_empty = finding_count(session) == 0},
+                 {.name = "Dispatches", .action = ACT_SHOW_DISPATCHES}},
+        .status = status,
+    };
+    while (bar.tabs[bar.count].name)
+        bar.count++;
+    mark_current_tab(app, &bar);
+    return bar;
+}
+
+enum action click_trace_header(const struct app *app, int x, int y)
+{
+    struct brief status = reloading_status(app->session);
+    struct view_bar bar = bar_of_views(app, status.text);
+    const struct tab *tab = y == 0 ? view_bar_tab_at(&bar, app->body.width, x) : NULL;
+    return tab && !tab->is_current ? tab->action : ACT_NONE;
+}
 
 /* ---- The title ---- */
 
@@ -10,13 +61,19 @@ static void describe_title(const struct trace_session *session, const struct dis
                            struct text *out)
 {
     const struct trace *trace = session_trace(session);
-    if (session_compares(session)) {
+    bool a_is_run_before = session_has_two_traces(session) && session->live.feeds[SIDE_B].path &&
+                           !session->live.feeds[SIDE_A].path;
+    if (session_compares(session) && a_is_run_before) {
+        text_format(out, " %s  A the run before  B this run", base_name(trace->name));
+    } else if (session_compares(session)) {
         text_format(out, " A %s  B %s", base_name(session->worker.traces[SIDE_A]->name),
                     base_name(trace->name));
     } else {
         if (session_has_two_traces(session))
             text_add(out, session->side == SIDE_A ? " A" : " B");
         text_format(out, " %s", base_name(trace->name));
+        if (a_is_run_before && session->side == SIDE_A)
+            text_add(out, ", the run before");
         if (dispatch && trace->dispatches.count > 1)
             text_format(out, "  dispatch %" PRIu32 " of 0-%zu", dispatch->number,
                         trace->dispatches.count - 1);
@@ -29,7 +86,7 @@ static void describe_title(const struct trace_session *session, const struct dis
 static struct brief entry_counts_text(const struct trace_session *session)
 {
     const struct indexed_trace *indexed = session_indexed(session);
-    if (!indexed)
+    if (!indexed || !session_has_trace(session))
         return (struct brief){""};
     const struct health *health = &indexed->summary.health;
     return brief("  %s, %s dropped ", brief_plural(health->entries, "entry", "entries").text,
@@ -97,16 +154,49 @@ static void warn_if_unchecked(const struct trace_session *session, struct warnin
     text_free(&first);
 }
 
+static void warn_if_stale(const struct trace_session *session, struct warning *warning)
+{
+    const struct live *live = &session->live;
+    const char *outcome =
+        session_has_trace(session) || session->recording ? "this is an earlier run" : "there is no trace";
+    if (live->command_left_no_trace && live->command.status != 0)
+        append_to(warning->text, sizeof warning->text,
+                  "the command failed with status %d, so %s; O shows why", live->command.status, outcome);
+    else if (live->command_left_no_trace)
+        append_to(warning->text, sizeof warning->text, "the command did not write %.200s, so %s",
+                  live->feeds[SIDE_B].path, outcome);
+    else if (*live->problem)
+        append_to(warning->text, sizeof warning->text, "%s: %s", outcome, live->problem);
+    else if (live->command.runs && !live->command.pid && live->command.status > 1)
+        append_to(warning->text, sizeof warning->text,
+                  "the command wrote this, but failed with status %d; O shows why", live->command.status);
+}
+
+static void warn_if_unpriced(const struct trace_session *session, struct warning *warning)
+{
+    const gputrace_error *error = worker_error(&session->worker, &access_jobs[session->side]);
+    if (error && !*warning->text)
+        append_to(warning->text, sizeof warning->text, "memory accesses are unchecked: %s", error->message);
+}
+
 /* Why what is on screen is not the whole truth; "" if it is. */
 static struct warning find_warning(const struct trace_session *session)
 {
     struct warning warning = {""};
+    const struct trace *trace = session_trace(session);
+    warn_if_stale(session, &warning);
+    if (session->recording && session->recording->incomplete)
+        keep_first_sentence(&warning, session->recording->incomplete);
     warn_if_incomplete(session, session->side, &warning);
     if (session_compares(session))
-        warn_if_incomplete(session, SIDE_A, &warning);
+        warn_if_incomplete(session, other_side(session->side), &warning);
     warn_if_unchecked(session, &warning);
+    warn_if_unpriced(session, &warning);
+
+    /* A text log's last note says how many of its lines were not understood. */
+    const char *remark = trace->is_text && trace->notes.count ? *LIST_LAST(&trace->notes) : session->banner;
     if (!*warning.text)
-        append_to(warning.text, sizeof warning.text, "%s", session->banner);
+        append_to(warning.text, sizeof warning.text, "%s", remark);
     return warning;
 }
 
@@ -131,35 +221,60 @@ static void draw_pattern(struct pen *pen, const struct explanation *explanation,
     pen_take_text(pen, ROLE_ACCENT, &pattern);
 }
 
-static void draw_no_findings(const struct trace *trace, const struct health *health, struct pen pen)
+static void draw_no_findings(const struct trace_session *session, struct pen pen)
 {
-    const char *why = why_empty(trace, health);
-    if (why)
+    const struct health *health = &session_indexed(session)->summary.health;
+    const char *why = why_empty(session_trace(session), health);
+    if (session->live.is_flowing)
+        pen_text(&pen, ROLE_WARNING, " no findings so far; more is on its way");
+    else if (why)
         pen_format(&pen, ROLE_WARNING, " nothing was recorded: %s", why);
+    else if (logs_accesses(session) && !session_accesses(session))
+        pen_text(&pen, ROLE_WARNING, " no wrong values; the memory accesses have not been checked yet");
     else
         pen_format(&pen, health_is_all_clear(health) ? ROLE_GOOD : ROLE_WARNING, " %s",
                    verdict_without_findings(health).text);
 }
 
+static void draw_lack_of_trace(const struct trace_session *session, struct pen pen)
+{
+    const struct live *live = &session->live;
+    if (session->recording)
+        draw_recording_line(session, pen);
+    else if (live->is_flowing)
+        pen_format(&pen, ROLE_WARNING, " waiting for entries; %s read so far",
+                   size_text(live->feeds[SIDE_B].pipe_state.size).text);
+    else if (live->command.pid)
+        pen_text(&pen, ROLE_WARNING, " waiting for the command to write the trace; O shows its output");
+}
+
 static void draw_finding(const struct trace_session *session, struct pen pen)
 {
-    const struct indexed_trace *indexed = session_indexed(session);
-    if (!indexed) {
+    bool is_about_recording = session->recording && app_top(session->app)->id == VIEW_DISPATCHES;
+    if (!session_has_trace(session) || is_about_recording) {
+        draw_lack_of_trace(session, pen);
+        return;
+    }
+    if (!session_indexed(session)) {
         pen_text(&pen, ROLE_WARNING, " arrival order, until the index and the findings are ready");
         return;
     }
-    const struct finding *finding = session_finding(session);
-    if (!finding) {
-        draw_no_findings(session_trace(session), &indexed->summary.health, pen);
+    size_t count = finding_count(session);
+    if (session->finding >= count) {
+        draw_no_findings(session, pen);
         return;
     }
 
-    pen_at_end(&pen, ROLE_FAINT,
-               brief(" %zu/%zu ", session->finding + 1, indexed->summary.findings.count).text);
+    const char *scope = session_filter(session) ? " unfiltered" : "";
+    pen_at_end(&pen, ROLE_FAINT, brief("%s %zu/%zu ", scope, session->finding + 1, count).text);
+    struct listed_finding listed = listed_finding(session, session->finding);
     struct text text = {0};
     text_add(&text, " ! ");
-    describe_finding(finding, &text);
-    pen_take_text(&pen, ROLE_BAD, &text);
+    describe_listed_finding(session, session->finding, &text);
+    pen_take_text(&pen, listed.role, &text);
+    const struct finding *finding = listed.finding;
+    if (!finding)
+        return;
 
     struct brief first = {""};
     if (finding->first.thread != NO_THREAD)
@@ -171,12 +286,22 @@ static void draw_finding(const struct trace_session *session, struct pen pen)
 static void draw_verdict(const struct trace_session *session, struct pen pen)
 {
     const struct diff *diff = session_diff(session);
+    if (!diff && session_diff_error(session)) {
+        pen_text(&pen, ROLE_BAD, " the traces could not be compared");
+        return;
+    }
     if (!diff) {
         pen_text(&pen, ROLE_FAINT, " comparing");
         return;
     }
     if (diff->equal) {
         pen_format(&pen, ROLE_GOOD, " equal: %s",
+                   brief_plural(diff->compared, "pair agrees", "pairs agree").text);
+        return;
+    }
+
+    if (!diff->differing && !diff->only[SIDE_A] && !diff->only[SIDE_B]) {
+        pen_format(&pen, ROLE_WARNING, " not equal, though %s; f says why",
                    brief_plural(diff->compared, "pair agrees", "pairs agree").text);
         return;
     }
@@ -194,56 +319,107 @@ static void draw_verdict(const struct trace_session *session, struct pen pen)
 
 /* ---- The filter ---- */
 
-/* At the end of the line: the progress of a running job, or else how many entries the filter selects. */
-static void draw_progress_or_matches(const struct trace_session *session, struct pen *pen)
+/* How many entries the filter selects; in a diff, of B. */
+static void draw_matches(const struct trace_session *session, struct pen *pen)
+{
+    const struct selected_entries *selected = session_result(session, &selection_job);
+    const struct compared_traces *compared = worker_result(&session->worker, &diff_job);
+    uint64_t count;
+    if (session_compares(session) && compared && compared->matches[SIDE_B].filter)
+        count = compared->selected[session->side];
+    else if (!session_compares(session) && selected && selected->matches.filter)
+        count = selected->count;
+    else
+        return;
+    pen_at_end(
+        pen, ROLE_PLAIN,
+        brief(" %s of %s ", brief_count(count).text, brief_count(session_index(session)->count).text).text);
+}
+
+static bool draw_progress(const struct trace_session *session, struct pen *pen)
 {
     const struct background_job *job = session->worker.running;
     const char *phase = job && !job->type->hides_progress ? job->task.phase : NULL;
-    if (phase) {
-        struct brief progress = brief(" %s ", phase);
-        if (job->task.total)
-            append_to(progress.text, sizeof progress.text, "%d%% ", task_percent(&job->task));
-        pen_at_end(pen, ROLE_WARNING, progress.text);
+    if (!phase)
+        return false;
+    struct brief progress = brief(" %s ", phase);
+    if (job->task.total)
+        append_to(progress.text, sizeof progress.text, "%d%% ", task_percent(&job->task));
+    pen_at_end(pen, ROLE_WARNING, progress.text);
+    return true;
+}
+
+/* What the watches covered, in as many words as fit in `room`. */
+static void draw_coverage(const struct trace_session *session, struct pen *pen, int room)
+{
+    const struct indexed_trace *indexed = session_indexed(session);
+    const struct coverage *coverage = indexed ? &indexed->summary.health.coverage : NULL;
+    if (!coverage || !coverage->is_known || coverage->dispatches == 0)
         return;
+    struct brief forms[] = {brief("no watch was on, so only what the kernel logs is checked"),
+                            brief("no watch was on"), brief("no watch")};
+    if (coverage->has_watches) {
+        const char *watches = session_trace(session)->watches;
+        forms[0] = brief("%s for %s", coverage_text(coverage).text, watches ? watches : "findings");
+        forms[1] = coverage_text(coverage);
+        forms[2] = brief("%" PRIu64 "/%" PRIu64 " watched", coverage->watched, coverage->dispatches);
     }
-    const struct selected_entries *selected = session_result(session, &selection_job);
-    if (selected && selected->matches.filter && !session_compares(session))
-        pen_at_end(pen, ROLE_PLAIN,
-                   brief(" %s of %s ", brief_count(selected->count).text,
-                         brief_count(session_index(session)->count).text)
-                       .text);
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        if (display_width(forms[i].text) + 3 <= room) {
+            pen_at_end(pen, coverage_has_gaps(coverage) ? ROLE_WARNING : ROLE_FAINT,
+                       brief("  %s ", forms[i].text).text);
+            return;
+        }
+    }
 }
 
 /* An open prompt takes this line, whatever it edits. */
-static void draw_filter(const struct app *app, struct pen pen, struct rect error_line)
+static void draw_filter(const struct app *app, struct pen pen, struct rect line_below)
 {
-    draw_progress_or_matches(app->session, &pen);
+    const struct trace_session *session = app->session;
+    draw_matches(session, &pen);
+    bool is_in_progress = draw_progress(session, &pen);
     if (app->prompt_use) {
-        pen_text(&pen, ROLE_ACCENT, brief(" %s: ", app->prompt_use->label).text);
-        prompt_draw(&app->prompt, &pen, error_line);
+        app_draw_prompt(app, &pen, line_below);
         return;
     }
-    const char *filter = session_filter(app->session);
+    const char *filter = session_filter(session);
     pen_text(&pen, ROLE_FAINT, " filter: ");
-    if (filter)
-        pen_format(&pen, ROLE_STRONG, "%s", filter);
-    else
-        pen_format(&pen, ROLE_FAINT, "none");
+    pen_format(&pen, filter ? ROLE_STRONG : ROLE_FAINT, "%s", filter ? filter : "none");
+    if (filter && app_top(app)->type->ignores_filter)
+        pen_text(&pen, ROLE_WARNING, "  (not applied in this view)");
+    if (session_compares(session)) {
+        struct brief tolerance = tolerance_words(&session->worker.tolerance);
+        pen_text(&pen, ROLE_FAINT, "   tolerance: ");
+        pen_text(&pen, *tolerance.text ? ROLE_STRONG : ROLE_FAINT, *tolerance.text ? tolerance.text : "none");
+    }
+    if (!is_in_progress)
+        draw_coverage(session, &pen, pen_room(&pen));
 }
 
 /* ---- The whole ---- */
 
+static bool shows_binding(const struct app *app)
+{
+    return app->session->recording && session_has_trace(app->session) && app_top(app)->id != VIEW_DISPATCHES;
+}
+
 int trace_header_height(const struct app *app)
 {
-    enum { STANDING_LINES = 3 };
+    enum { STANDING_LINES = 4 };
     struct warning warning = find_warning(app->session);
-    return *warning.text ? STANDING_LINES + 1 : STANDING_LINES;
+    return STANDING_LINES + (*warning.text != '\0') + shows_binding(app);
 }
 
 void draw_trace_header(const struct app *app, struct canvas *canvas, struct rect area)
 {
     const struct trace_session *session = app->session;
+    struct brief status = reloading_status(session);
+    struct view_bar bar = bar_of_views(app, status.text);
+    draw_view_bar(&bar, take_line(canvas, &area));
     draw_title(session, take_line(canvas, &area));
+    if (shows_binding(app))
+        draw_binding_tabs(session, take_line(canvas, &area));
 
     struct warning warning = find_warning(session);
     if (*warning.text) {

@@ -8,6 +8,7 @@ void session_init(struct trace_session *session, struct app *app)
     *session = (struct trace_session){
         .app = app,
         .worker.wake = term_wake,
+        .live.loader.wake = term_wake,
         .side = SIDE_B,
         .filters.dispatch = ALL_DISPATCHES,
         .applied_filters.dispatch = ALL_DISPATCHES,
@@ -18,8 +19,14 @@ void session_init(struct trace_session *session, struct app *app)
 void session_free(struct trace_session *session)
 {
     worker_free(&session->worker);
-    trace_free(session->worker.traces[SIDE_A]);
-    trace_free(session->worker.traces[SIDE_B]);
+    worker_free(&session->live.loader);
+    command_free(&session->live.command);
+    term_watch_files(NULL, NULL);
+    for (enum side side = SIDE_A; side <= SIDE_B; side++) {
+        trace_free(session->worker.traces[side]);
+        feed_stop(&session->live.feeds[side]);
+    }
+    loaded_free(&(struct loaded){.recording = session->recording});
     text_free(&session->filter_text);
     free(session->tag);
 }
@@ -27,7 +34,7 @@ void session_free(struct trace_session *session)
 bool session_require_two_traces(struct trace_session *session)
 {
     if (!session_has_two_traces(session))
-        app_notice(session->app, "this needs two traces: gputrace-tui A B");
+        app_notice(session->app, "this needs two traces: run the kernel again, or gputrace-tui A B");
     return session_has_two_traces(session);
 }
 
@@ -36,18 +43,6 @@ bool session_require_index(struct trace_session *session)
     if (!session_indexed(session))
         app_notice(session->app, "that needs the index, which is not ready");
     return session_indexed(session) != NULL;
-}
-
-void session_swap_sides(struct trace_session *session)
-{
-    assert(session_has_two_traces(session));
-    session->side = session->side == SIDE_A ? SIDE_B : SIDE_A;
-    session->side_changes++;
-    session->focus_is_chosen = false;
-    session->focus = NO_POSITION;
-    session->finding = 0;
-    session->filters.dispatch = ALL_DISPATCHES;
-    app_back_to_first(session->app);
 }
 
 const struct dispatch *session_dispatch(const struct trace_session *session)
@@ -74,7 +69,7 @@ static void add_filter(struct text *text, const char *filter)
         return;
     if (text->length)
         text_add(text, " && ");
-    if (strstr(filter, "||"))
+    if (filter_needs_brackets(filter))
         text_format(text, "(%s)", filter);
     else
         text_add(text, filter);
@@ -140,6 +135,13 @@ const void *session_result_for_tag(const struct trace_session *session, const st
     return job && same_string(job->key.tag, session->tag) ? job->result : NULL;
 }
 
+const void *session_result_for(const struct trace_session *session, const struct job_type *type,
+                               const void *settings)
+{
+    const struct background_job *job = session_latest(session, type);
+    return job && memcmp(job->key.settings, settings, type->settings_size) == 0 ? job->result : NULL;
+}
+
 void session_draw_empty(const struct trace_session *session, struct canvas *canvas, struct rect area,
                         const char *why)
 {
@@ -201,31 +203,25 @@ static bool view_accepts(const struct view_type *type, const struct tag_summary 
     return type->accepts_tag ? type->accepts_tag(tag) : tag->entries.count > 0;
 }
 
-void session_step_tag(struct trace_session *session, const struct view_type *type, bool forward)
+const char *session_next_tag(const struct trace_session *session, const struct view_type *type, bool forward)
 {
     const tag_list *tags = &session_indexed(session)->summary.tags;
     const struct tag_summary *current = session_tag(session);
     size_t at = current ? (size_t)(current - tags->items) : tags->count - 1;
     for (size_t tried = 0; tried < tags->count; tried++) {
         at = step_round(at, tags->count, forward);
-        if (view_accepts(type, &tags->items[at])) {
-            session_set_tag(session, tags->items[at].name);
-            return;
-        }
+        if (view_accepts(type, &tags->items[at]))
+            return tags->items[at].name;
     }
+    return NULL;
 }
 
 void session_suit_tag(struct trace_session *session, const struct view_type *type)
 {
     const struct tag_summary *current = session_tag(session);
-    if (!current || !view_accepts(type, current))
-        session_step_tag(session, type, true);
-}
-
-const struct finding *session_finding(const struct trace_session *session)
-{
-    const struct indexed_trace *indexed = session_indexed(session);
-    if (!indexed || session->finding >= indexed->summary.findings.count)
-        return NULL;
-    return &indexed->summary.findings.items[session->finding];
+    if (current && view_accepts(type, current))
+        return;
+    const char *name = session_next_tag(session, type, true);
+    if (name)
+        session_set_tag(session, name);
 }

@@ -2,8 +2,10 @@
  * these live here, they survive a change of view. */
 #pragma once
 
-#include "tui/app/app.h"
+#include "trace/base/path.h"
+#include "tui/app/live.h"
 #include "tui/jobs/diff_jobs.h"
+#include "tui/jobs/dispatch_jobs.h"
 #include "tui/widgets/scroll.h"
 
 enum { ALL_DISPATCHES = -1 };
@@ -15,12 +17,49 @@ struct filters {
     long dispatch;
 };
 
+/* The entry in focus, in terms that hold in another run too: see focus.h. */
+struct bookmark {
+    bool is_set;
+    uint32_t dispatch;
+    struct geometry geometry;
+    uint64_t thread;
+    char tag[256];
+    uint32_t iter, location;
+};
+
+/* The cursor in the diff's list of differences. */
+struct difference_cursor {
+    struct scroll scroll;
+    bool is_placed;      /* otherwise it goes to the thread in focus, once the diff is ready */
+    uint64_t filter_key; /* that it was placed under */
+    bool leads;          /* the explorer opened on the diff, so the focus goes to the cursor instead */
+};
+
+/* A file that the view on show is being written to: see saving.h. */
+struct saving {
+    bool is_active;
+    char path[MAX_PROMPT_BYTES];
+    char confirmed[MAX_PROMPT_BYTES]; /* a file of which the user has been told that it exists */
+};
+
+/* What the options of B's feed point to, once the user has changed them. Two take turns, since the one before
+ * is still needed if the change fails. */
+struct chosen_names {
+    struct brief binding, layout;
+};
+
 struct trace_session {
     struct app *app;
     struct worker worker;
-    enum side side;                /* the trace on show; B if there is only one */
-    unsigned side_changes;         /* how often that has changed, for views that remember a place in it */
-    unsigned warp_width;           /* from --warp, or 0 */
+    enum side side;         /* the trace on show; B if there is only one */
+    bool wants_other_side;  /* as soon as its index is ready */
+    unsigned trace_changes; /* how often the one on show has changed, for views that remember a place in it */
+    struct recording *recording; /* NULL unless B is one of its bindings, or blank in place of one */
+    struct chosen_names names[2];
+    struct live live;
+    struct saving saving;
+    struct path source_folder;     /* where the user has said that sources are; may be "" */
+    uint32_t warp_width;           /* from --warp, or 0 */
     char banner[MAX_NOTICE_BYTES]; /* a standing remark on where the trace came from; may be "" */
 
     struct filters filters;
@@ -30,11 +69,11 @@ struct trace_session {
     bool focus_is_chosen; /* until then, the first finding gets the focus as soon as it is known */
     uint32_t focus;       /* the position of an entry, or NO_POSITION */
     char *tag;            /* may be NULL */
-    size_t finding;
-
-    /* The cursor in the diff's list of differences, and the filter that it was put there for. */
-    struct scroll differences;
-    uint64_t differences_filter_key;
+    struct bookmark bookmark;
+    size_t finding;       /* see findings.h */
+    bool finding_is_lost; /* that number is of another trace */
+    struct difference_cursor differences;
+    uint32_t listed_dispatch; /* the number of the one that the list of dispatches is on */
 };
 
 /* The caller then gives the worker its traces, which session_free() frees. */
@@ -63,8 +102,11 @@ bool session_require_two_traces(struct trace_session *session);
 /* Likewise, if the index is not ready. */
 bool session_require_index(struct trace_session *session);
 
-/* Shows the other trace, in the table, from its first finding. */
-void session_swap_sides(struct trace_session *session);
+/* Whether there is a trace on show, and not only a stand-in for one. */
+static inline bool session_has_trace(const struct trace_session *session)
+{
+    return !trace_is_blank(session_trace(session));
+}
 
 /* The dispatch that the view shows, or else that of the filter or the focus. The trace must have one. */
 const struct dispatch *session_dispatch(const struct trace_session *session);
@@ -98,6 +140,10 @@ const struct background_job *session_latest(const struct trace_session *session,
 /* The result of that job, or NULL. The second also requires that it was for the tag in focus. */
 const void *session_result(const struct trace_session *session, const struct job_type *type);
 const void *session_result_for_tag(const struct trace_session *session, const struct job_type *type);
+
+/* The same, if it was for these settings. */
+const void *session_result_for(const struct trace_session *session, const struct job_type *type,
+                               const void *settings);
 
 /* The index and the summary of the trace on show; NULL until they are ready. */
 static inline const struct indexed_trace *session_indexed(const struct trace_session *session)
@@ -135,11 +181,8 @@ void session_set_tag(struct trace_session *session, const char *name);
 /* The figures of the tag in focus, or NULL. The index must be ready, as for the next two. */
 const struct tag_summary *session_tag(const struct trace_session *session);
 
-/* Moves to the next or the previous tag that a view accepts. */
-void session_step_tag(struct trace_session *session, const struct view_type *type, bool forward);
+/* The next or the previous tag that a view accepts, or NULL. */
+const char *session_next_tag(const struct trace_session *session, const struct view_type *type, bool forward);
 
 /* Keeps the tag in focus if the view accepts it, and otherwise moves to one that it does. */
 void session_suit_tag(struct trace_session *session, const struct view_type *type);
-
-/* The finding in focus; NULL if there is none, or the index is not ready. */
-const struct finding *session_finding(const struct trace_session *session);

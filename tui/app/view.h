@@ -11,10 +11,14 @@
 struct app;
 struct dispatch;
 struct profile_session;
+struct slice;
+struct source_line;
 struct tag_summary;
+struct tensor;
 struct trace_session;
 
 struct view {
+    enum view_id id;
     const struct view_type *type;
     struct app *app;
 
@@ -64,14 +68,33 @@ struct view_type {
     void (*click)(struct view *view, int x, int y);
     struct hint hints[MAX_HINTS];
 
+    /* ---- Telling what it shows ---- */
+
+    /* Appends the few words that follow its title in the breadcrumb. */
+    void (*locate)(const struct view *view, struct text *out);
+
+    /* Appends what y copies. Without it, that is the entry in focus. */
+    void (*copy)(struct view *view, struct text *out);
+
+    /* Writes all that it lists as CSV. It runs as a job, after those of `ask`, and must change nothing. */
+    void (*write_csv)(const struct view *view, struct printer *printer);
+
+    /* The tensor and the slice that go into a .npy, or NULL. Without it, all of the tag in focus goes. */
+    const struct tensor *(*tensor)(const struct view *view, struct slice *slice);
+
+    /* Sets the line that E opens, and returns whether there is one. Without it, that is the focus's. */
+    bool (*line_to_edit)(struct view *view, struct source_line *line);
+
     /* ---- What the shared keys and the header need to know of a view of traces ---- */
 
     bool compares;        /* it is about the diff of two traces, and not about the one on show */
     bool opens_unindexed; /* its key works before the index is ready */
+    bool ignores_filter;  /* it shows the same whatever the filter is, and the header says so */
     bool lists_entries;   /* it can show the asserts alone; other views give way to the table for that */
     bool one_dispatch;    /* it shows one dispatch at a time, so [ and ] do not stop at "all" */
 
-    /* Called when a shared key has moved the focus. A view without it gives way to the table. */
+    /* Called when a shared key has moved the focus. A view without it gives way to the table. When the trace
+     * on show is replaced, this is called, or else `open`, and must drop any pointer into the old one. */
     void (*follow_focus)(struct view *view);
 
     /* The dispatch on show, or NULL to go by the filter and the focus. */

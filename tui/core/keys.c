@@ -15,16 +15,24 @@ const struct key_binding keymap[] = {
     {"Home", {K_HOME}, ACT_FIRST, .help = "to the start"},
     {"End", {K_END}, ACT_LAST, .help = "to the end"},
     {"Enter", {K_ENTER}, ACT_DRILL, .help = "drill in: a cell or bin to its entries, an entry to its thread"},
-    {"Esc", {K_ESCAPE}, ACT_BACK, .help = "back to the table"},
+    {"Esc", {K_ESCAPE}, ACT_BACK, .help = "back one view, and in the end to the table"},
+    {"G", {'G'}, ACT_GO_TO_THREAD, .help = "go to a thread, without filtering"},
+
+    {.heading = "Edit, run, look"},
+    {"E", {'E'}, ACT_EDIT, .help = "open this line in $EDITOR"},
+    {"R", {'R'}, ACT_RERUN, .help = "run the --run command again, or else reload"},
+    {"y", {'y'}, ACT_COPY, .help = "copy what is selected to the clipboard"},
+    {"X", {'X'}, ACT_SAVE, .help = "save this view as CSV, or its tag as .npy"},
 
     {.heading = "Finding"},
-    {"n", {'n'}, ACT_NEXT, .help = "next finding or difference"},
-    {"N", {'N'}, ACT_PREVIOUS, .help = "previous finding or difference"},
+    {"n", {'n'}, ACT_NEXT, .help = "next finding, difference or match"},
+    {"N", {'N'}, ACT_PREVIOUS, .help = "previous finding, difference or match"},
     {"b", {'b'}, ACT_BREAKPOINT, .help = "next thread that hit a breakpoint"},
     {"e", {'e'}, ACT_EXPLAIN, .help = "filter by the pattern that explains the finding or the diff"},
 
     {.heading = "Filtering"},
-    {"/", {'/'}, ACT_FILTER, .help = "edit the filter; it applies as you type"},
+    {"/", {'/'}, ACT_FILTER, .help = "edit the filter; in the source, dispatches or a profile, search"},
+    {"&", {'&'}, ACT_EDIT_FILTER, .help = "edit the filter, in any view"},
     {"a", {'a'}, ACT_ASSERTS, .help = "assertions only"},
     {"]", {']'}, ACT_NEXT_DISPATCH, .help = "next dispatch"},
     {"[", {'['}, ACT_PREVIOUS_DISPATCH, .help = "previous dispatch"},
@@ -33,14 +41,18 @@ const struct key_binding keymap[] = {
     {.heading = "Views"},
     FOR_EACH_VIEW(VIEW_BINDING)
     {"x", {'x'}, ACT_SWAP, .help = "explore the other of two traces"},
+    {"~", {'~'}, ACT_SET_TOLERANCE, .help = "edit the diff's tolerance"},
+    {"#", {'#'}, ACT_SET_SHAPE, .help = "set the grid of a dump, or the type and shape of a binding"},
 
-    {.heading = "Table"},
-    {"o", {'o'}, ACT_SORT, .help = "order by thread, tag, value or line"},
+    {.heading = "Entries and dispatches"},
+    {"o", {'o'}, ACT_SORT, .help = "order by the next column"},
     {"r", {'r'}, ACT_REVERSE, .help = "reverse the order"},
+    {"u", {'u'}, ACT_WRITER, .help = "go to the dispatch that wrote an input"},
+    {"B", {'B'}, ACT_MOMENT, .help = "a recorded binding before its dispatch, or after it"},
 
     {.heading = "Grid, tensor and histogram"},
-    {"Tab", {K_TAB}, ACT_NEXT_TAG, .help = "next tag"},
-    {"Shift-Tab", {K_BACK_TAB}, ACT_PREVIOUS_TAG, .help = "previous tag"},
+    {"Tab", {K_TAB}, ACT_NEXT_TAG, .help = "next tag, binding or cluster of differences"},
+    {"Shift-Tab", {K_BACK_TAB}, ACT_PREVIOUS_TAG, .help = "the previous one"},
     {"+", {'+', '='}, ACT_ZOOM_IN, .help = "zoom in; more bins"},
     {"-", {'-'}, ACT_ZOOM_OUT, .help = "zoom out; fewer bins"},
     {"v", {'v'}, ACT_NUMBERS, .help = "numbers or heat map; the device's histogram or the entries'"},
@@ -51,8 +63,8 @@ const struct key_binding keymap[] = {
 
     {.heading = "Tensor"},
     {":", {':'}, ACT_EDIT_SLICE, .help = "edit the view, as in iter=0, M, N=0-16"},
-    {">", {'>', '.'}, ACT_SWEEP, .help = "step along the fixed axis that is underlined"},
-    {"<", {'<', ','}, ACT_SWEEP_BACK, .help = "step back along it"},
+    {">", {'>', '.'}, ACT_SWEEP, .help = "step along the underlined axis; in the source, through the thread"},
+    {"<", {'<', ','}, ACT_SWEEP_BACK, .help = "step back"},
     {";", {';'}, ACT_NEXT_AXIS, .help = "underline the next fixed axis"},
     {"T", {'T'}, ACT_TRANSPOSE, .help = "transpose"},
 
@@ -74,13 +86,24 @@ enum action action_for(int key)
     return ACT_NONE;
 }
 
+static const struct key_binding *binding_for(enum action action)
+{
+    size_t at = 0;
+    while (keymap[at].action != action || !keymap[at].keys[0]) {
+        at++;
+        assert(at < keymap_size);
+    }
+    return &keymap[at];
+}
+
 const char *label_for(enum action action)
 {
-    for (size_t i = 0; i < keymap_size; i++)
-        if (keymap[i].action == action && keymap[i].keys[0])
-            return keymap[i].label;
-    assert(!"the action has no key");
-    return "";
+    return binding_for(action)->label;
+}
+
+const char *help_for(enum action action)
+{
+    return binding_for(action)->help;
 }
 
 bool action_shows_view(enum action action, enum view_id *view)

@@ -44,6 +44,16 @@ enum action {
     ACT_SWEEP_BACK,
     ACT_NEXT_AXIS,
     ACT_TRANSPOSE,
+    ACT_EDIT_FILTER,
+    ACT_GO_TO_THREAD,
+    ACT_SET_SHAPE,
+    ACT_SET_TOLERANCE,
+    ACT_WRITER,
+    ACT_MOMENT,
+    ACT_EDIT,
+    ACT_RERUN,
+    ACT_COPY,
+    ACT_SAVE,
     ACT_MOUSE,
     ACT_QUIT,
 
@@ -71,6 +81,7 @@ enum action action_for(int key);
 
 /* The action must have a key. */
 const char *label_for(enum action action);
+const char *help_for(enum action action);
 
 /* Whether the action opens a view. If it does, sets *view. */
 bool action_shows_view(enum action action, enum view_id *view);

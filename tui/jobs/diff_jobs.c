@@ -1,4 +1,5 @@
-/* Diffs the two traces, and draws the errors into a raster, each as a background job. */
+/* Diffs the two traces, draws the errors into a raster and pairs the entries of a thread, each as a
+ * background job. */
 #include "tui/jobs/diff_jobs.h"
 
 enum { DIFFERENCES_LISTED = 1 << 20 };
@@ -11,6 +12,7 @@ static void run_diff(struct task *task, const struct worker *worker, const struc
         scopes[side] = whole_trace(worker, side);
         if (!narrow_scope(task, key->filter, &scopes[side], &compared->matches[side]))
             return;
+        compared->selected[side] = selection_count(scopes[side].trace, scopes[side].selection);
     }
     diff_traces(task, scopes, &worker->tolerance, DIFFERENCES_LISTED, &compared->diff);
 }
@@ -48,4 +50,27 @@ const struct job_type error_raster_job = {
     .result_size = sizeof(struct raster),
     .run = run_error_raster,
     .release = release_raster,
+};
+
+static void run_history(struct task *task, const struct worker *worker, const struct job_key *key,
+                        void *history)
+{
+    const struct history_choice *choice = key->settings;
+    const struct compared_traces *compared = worker_result(worker, &diff_job);
+    assert(compared);
+    list_thread_history(task, &compared->diff, (enum side)choice->side, choice->position, history);
+}
+
+static void release_history(void *result)
+{
+    thread_history *history = result;
+    free(history->items);
+}
+
+const struct job_type history_job = {
+    .settings_size = sizeof(struct history_choice),
+    .result_size = sizeof(thread_history),
+    .run = run_history,
+    .release = release_history,
+    .hides_progress = true,
 };

@@ -1,6 +1,7 @@
 /* Indexes a trace, filters it, sorts its rows and sums up its tags, each as a background job. */
 #include "tui/jobs/trace_jobs.h"
 
+#include "trace/access/sites.h"
 #include "trace/query/iterations.h"
 
 /* ---- For other jobs ---- */
@@ -72,14 +73,17 @@ void release_raster(void *raster)
 
 /* ---- The index ---- */
 
+bool index_trace(struct task *task, struct trace *trace, struct indexed_trace *indexed)
+{
+    struct scope scope = {.trace = trace, .index = &indexed->index};
+    if (!index_build(task, trace, NULL, &indexed->index) || !index_count_long_threads(task, &indexed->index))
+        return false;
+    return summarise(task, &scope, &indexed->summary);
+}
+
 static void run_index(struct task *task, const struct worker *worker, const struct job_key *key, void *result)
 {
-    struct indexed_trace *indexed = result;
-    struct scope scope = {.trace = worker->traces[key->side], .index = &indexed->index};
-    if (!index_build(task, scope.trace, NULL, &indexed->index))
-        return;
-    if (index_count_long_threads(task, &indexed->index))
-        summarise(task, &scope, &indexed->summary);
+    index_trace(task, worker->traces[key->side], result);
 }
 
 static void release_index(void *result)
@@ -93,6 +97,32 @@ const struct job_type index_jobs[2] = {
     [SIDE_A] = {.result_size = sizeof(struct indexed_trace), .run = run_index, .release = release_index},
     [SIDE_B] = {.result_size = sizeof(struct indexed_trace), .run = run_index, .release = release_index},
 };
+
+/* ---- Memory accesses ---- */
+
+static void run_accesses(struct task *task, const struct worker *worker, const struct job_key *key,
+                         void *result)
+{
+    struct priced_accesses *priced = result;
+    const uint32_t *warp_width = key->settings;
+    struct scope scope = whole_trace(worker, key->side);
+    if (analyse_accesses(task, &scope, *warp_width, &priced->accesses))
+        list_slow_accesses(task, &priced->accesses, &priced->slow);
+}
+
+static void release_accesses(void *result)
+{
+    struct priced_accesses *priced = result;
+    accesses_free(&priced->accesses);
+    free(priced->slow.items);
+}
+
+#define ACCESS_JOB                                                                                           \
+    {                                                                                                        \
+        .settings_size = sizeof(uint32_t), .result_size = sizeof(struct priced_accesses),                    \
+        .run = run_accesses, .release = release_accesses                                                     \
+    }
+const struct job_type access_jobs[2] = {ACCESS_JOB, ACCESS_JOB};
 
 /* ---- The selection ---- */
 

@@ -2,6 +2,7 @@
  * one view needs can be in that view's file. */
 #pragma once
 
+#include "trace/access/slow_accesses.h"
 #include "trace/analysis/summary.h"
 #include "trace/query/rows.h"
 #include "trace/raster/raster.h"
@@ -15,6 +16,16 @@ extern const struct job_type index_jobs[2];
 struct indexed_trace {
     struct index index;
     struct summary summary;
+};
+
+/* What that job does. */
+bool index_trace(struct task *task, struct trace *trace, struct indexed_trace *indexed);
+
+/* Prices all the memory accesses of a side. Its settings are the warp's width, or 0, as a uint32_t. */
+extern const struct job_type access_jobs[2];
+struct priced_accesses {
+    struct accesses accesses;
+    slow_access_list slow;
 };
 
 /* A filter, and the entries that match it. Both are NULL where there is no filter. */

@@ -3,19 +3,24 @@
 
 #include <signal.h>
 
-/* Below this many slots no job takes long enough to notice, and a frame with no result would only flicker. So
- * the main thread runs them itself. */
-enum { SMALL_TRACE = 1 << 17 };
+/* Below this many slots and dispatches no job takes long enough to notice, and a frame with no result would
+ * only flicker. So the main thread runs them itself. */
+enum { SMALL_TRACE = 1 << 17, FEW_DISPATCHES = 1 << 11 };
 
 /* ---- One job ---- */
+
+void free_result(const struct job_type *type, void *result)
+{
+    if (result && type->release)
+        type->release(result);
+    free(result);
+}
 
 static void destroy_job(struct background_job *job)
 {
     if (!job)
         return;
-    if (job->result && job->type->release)
-        job->type->release(job->result);
-    free(job->result);
+    free_result(job->type, job->result);
     free((void *)job->key.filter);
     free((void *)job->key.tag);
     free((void *)job->key.settings);
@@ -126,8 +131,7 @@ static void *run_in_background(void *argument)
     return NULL;
 }
 
-/* The terminal's signals are for the main thread; a fault is for whichever thread caused it. */
-static bool start_thread(struct worker *worker, struct background_job *job)
+bool start_background_thread(pthread_t *thread, void *(*run)(void *argument), void *argument)
 {
     sigset_t blocked;
     sigfillset(&blocked);
@@ -136,11 +140,17 @@ static bool start_thread(struct worker *worker, struct background_job *job)
     sigdelset(&blocked, SIGABRT);
 
     sigset_t before;
+    pthread_sigmask(SIG_BLOCK, &blocked, &before);
+    bool started = pthread_create(thread, NULL, run, argument) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return started;
+}
+
+static bool start_thread(struct worker *worker, struct background_job *job)
+{
     worker->running = job;
     worker->finished = false;
-    pthread_sigmask(SIG_BLOCK, &blocked, &before);
-    bool started = pthread_create(&worker->thread, NULL, run_in_background, worker) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    bool started = start_background_thread(&worker->thread, run_in_background, worker);
     if (!started)
         worker->running = NULL;
     return started;
@@ -165,9 +175,11 @@ static void cancel_job(struct worker *worker)
 
 static bool traces_are_small(const struct worker *worker)
 {
-    for (size_t i = 0; i < COUNT_OF(worker->traces); i++)
-        if (worker->traces[i] && worker->traces[i]->position_count >= SMALL_TRACE)
+    for (size_t i = 0; i < COUNT_OF(worker->traces); i++) {
+        const struct trace *trace = worker->traces[i];
+        if (trace && (trace->position_count >= SMALL_TRACE || trace->dispatches.count >= FEW_DISPATCHES))
             return false;
+    }
     return true;
 }
 
@@ -180,7 +192,8 @@ static void start_job(struct worker *worker, const struct job_type *type, const 
         worker->failure = (gputrace_error){.status = GPUTRACE_E_NOMEM, .message = "out of memory"};
         return;
     }
-    if (traces_are_small(worker) || !start_thread(worker, job)) {
+    bool is_quick = !type->ignores_traces && traces_are_small(worker);
+    if (is_quick || !start_thread(worker, job)) {
         run_job(worker, job);
         keep(worker, job);
     }
@@ -226,6 +239,59 @@ void worker_end_round(struct worker *worker)
 {
     if (!worker->running_is_wanted)
         cancel_job(worker);
+}
+
+/* ---- Changing what is kept ---- */
+
+static void drop_kept(struct worker *worker, struct background_job **kept)
+{
+    destroy_job(*kept);
+    size_t later = (size_t)(LIST_LAST(&worker->kept) - kept);
+    memmove(kept, kept + 1, later * sizeof(struct background_job *));
+    worker->kept.count--;
+}
+
+void worker_forget(struct worker *worker, const struct job_type *type)
+{
+    cancel_job(worker);
+    struct background_job **kept = find_kept(worker, type);
+    if (kept)
+        drop_kept(worker, kept);
+}
+
+void worker_forget_traces(struct worker *worker)
+{
+    cancel_job(worker);
+    for (size_t i = worker->kept.count; i > 0; i--)
+        if (!worker->kept.items[i - 1]->type->ignores_traces)
+            drop_kept(worker, &worker->kept.items[i - 1]);
+}
+
+void *worker_take(struct worker *worker, const struct job_type *type)
+{
+    cancel_job(worker);
+    if (!worker_result(worker, type))
+        return NULL;
+    struct background_job **kept = find_kept(worker, type);
+    void *result = (*kept)->result;
+    (*kept)->result = NULL;
+    drop_kept(worker, kept);
+    return result;
+}
+
+void worker_give(struct worker *worker, const struct job_type *type, enum side side, void *result)
+{
+    cancel_job(worker);
+    struct background_job *job = result ? calloc(1, sizeof *job) : NULL;
+    if (!job || !LIST_RESERVE(&job->task, &worker->kept, worker->kept.count + 1)) {
+        free(job);
+        free_result(type, result);
+        return;
+    }
+    job->type = type;
+    job->key.side = side;
+    job->result = result;
+    keep(worker, job);
 }
 
 void worker_free(struct worker *worker)

@@ -39,6 +39,7 @@ struct job_type {
     void (*release)(void *result);
 
     bool hides_progress; /* for what the user is not waiting for */
+    bool ignores_traces; /* it works on something else, so it may be slow even if they are small */
 };
 
 struct background_job {
@@ -90,8 +91,28 @@ static inline bool worker_is_busy(const struct worker *worker)
     return worker->running != NULL;
 }
 
+/* ---- Changing what is kept. Each of these first stops any job. ---- */
+
+/* Drops the result of a type, so that it is made again when it is next asked for. */
+void worker_forget(struct worker *worker, const struct job_type *type);
+
+/* Drops every result that is about the traces, so that those can be replaced. */
+void worker_forget_traces(struct worker *worker);
+
+/* Takes the result of a type away, for the caller to own. NULL if there is none. */
+void *worker_take(struct worker *worker, const struct job_type *type);
+
+/* Keeps a result, which may be NULL, as if a job with a key of only this side had made it. */
+void worker_give(struct worker *worker, const struct job_type *type, enum side side, void *result);
+
+/* Frees a result that was taken. It may be NULL. */
+void free_result(const struct job_type *type, void *result);
+
 /* Stops any job, and frees the results but not the traces. */
 void worker_free(struct worker *worker);
+
+/* The terminal's signals are for the main thread, so the new one gets only those of its own faults. */
+bool start_background_thread(pthread_t *thread, void *(*run)(void *argument), void *argument);
 
 /* Whether two strings of a key are equal. Either may be NULL. */
 static inline bool same_string(const char *a, const char *b)

@@ -33,6 +33,8 @@ bool page_view_act(struct view *view, enum action action)
     struct app *app = view->app;
     if (page_scroll(page_of(view), action, app->body))
         return true;
+    if (action == ACT_COPY || action == ACT_MOUSE)
+        return false;
     app_back(app);
 
     enum view_id wanted;
@@ -45,6 +47,11 @@ bool page_view_act(struct view *view, enum action action)
     if (!wants_a_page)
         app_act(app, action);
     return true;
+}
+
+void page_view_copy(struct view *view, struct text *out)
+{
+    text_add(out, text_string(&page_of(view)->text.text));
 }
 
 bool is_over_traces(const struct view *view)

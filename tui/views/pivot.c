@@ -2,6 +2,7 @@
  * from thread to thread, so nothing has to be counted in advance. */
 #include "trace/analysis/pivot.h"
 #include "trace/query/iterations.h"
+#include "trace/report/pivot_report.h"
 #include "tui/app/trace_session.h"
 #include "tui/widgets/entry_text.h"
 
@@ -252,6 +253,21 @@ static void draw_line(const struct pivot_view *self, struct pen pen, struct pivo
     }
 }
 
+/* Room for the names and for any scalar, or else the most that a column gets. */
+static int needed_width(const struct pivot_view *self)
+{
+    enum { SCALAR_WIDTH = 15, ONLY_SCALARS = 1 << 0 | 1 << 1 /* as counts of components */ };
+    const tag_list *tags = &session_indexed(self->view.session)->summary.tags;
+    int width = tags->count > MAX_PAGE ? MAX_CELL_WIDTH : SCALAR_WIDTH;
+    for (size_t i = 0; i < MIN(tags->count, MAX_PAGE); i++) {
+        const struct tag_summary *tag = &tags->items[i];
+        bool is_wide = (tag->components & ~ONLY_SCALARS) ||
+                       (tag->types & (1u << TYPE_F64 | 1u << TYPE_U64 | 1u << TYPE_I64));
+        width = MAX(width, is_wide ? MAX_CELL_WIDTH : display_width(tag->name) + 1);
+    }
+    return MIN(width, MAX_CELL_WIDTH);
+}
+
 static void pivot_draw(struct view *view, struct canvas *canvas)
 {
     struct pivot_view *self = (struct pivot_view *)view;
@@ -262,7 +278,7 @@ static void pivot_draw(struct view *view, struct canvas *canvas)
     }
     int room = area.width - LABELS_WIDTH - (int)strlen(" >");
     int even_share = room / (int)MIN(self->pivot.columns, 64);
-    self->cell_width = MIN(MAX(even_share, LEAST_CELL_WIDTH), MAX_CELL_WIDTH);
+    self->cell_width = MIN(MAX(even_share, LEAST_CELL_WIDTH), needed_width(self));
     uint32_t columns = (uint32_t)MAX(room / self->cell_width, 1);
 
     struct pen headings = take_line(canvas, &area);
@@ -349,6 +365,12 @@ static void pivot_click(struct view *view, int x, int y)
     focus_on_cursor(self);
 }
 
+static void pivot_write_csv(const struct view *view, struct printer *printer)
+{
+    struct scope scope = selected_scope(&view->session->worker, view->session->side);
+    print_pivot(printer, &scope, scope.index, DUMP_CSV);
+}
+
 const struct view_type pivot_view = {
     .size = sizeof(struct pivot_view),
     .destroy = pivot_destroy,
@@ -357,6 +379,7 @@ const struct view_type pivot_view = {
     .draw = pivot_draw,
     .act = pivot_act,
     .click = pivot_click,
+    .write_csv = pivot_write_csv,
     .follow_focus = pivot_follow_focus,
     .hints = {{ACT_DRILL, "thread", NULL},
               {ACT_FILTER, "filter", NULL},

@@ -1,5 +1,6 @@
 /* The statistics: a line of figures for each tag, under the filter, with the selected tag's in full below. */
-#include "tui/app/trace_session.h"
+#include "tui/app/focus.h"
+#include "tui/app/saving.h"
 #include "tui/widgets/layout.h"
 
 enum {
@@ -99,6 +100,14 @@ static void draw_details(struct canvas *canvas, struct rect area, const struct t
     }
 }
 
+static int widest_name(const tag_list *tags)
+{
+    int widest = (int)strlen("on device");
+    for (size_t i = 0; i < MIN(tags->count, MAX_PAGE); i++)
+        widest = MAX(widest, display_width(tags->items[i].name));
+    return tags->count > MAX_PAGE ? MAX_NAME_WIDTH : MIN(widest, MAX_NAME_WIDTH);
+}
+
 static void stats_draw(struct view *view, struct canvas *canvas)
 {
     struct scroll *scroll = &((struct stats_view *)view)->scroll;
@@ -108,7 +117,7 @@ static void stats_draw(struct view *view, struct canvas *canvas)
         session_draw_empty(view->session, canvas, area, "no tag has anything to show");
         return;
     }
-    int name_width = MIN(MAX(area.width - FIXED_WIDTH, LEAST_NAME_WIDTH), MAX_NAME_WIDTH);
+    int name_width = MIN(MAX(area.width - FIXED_WIDTH, LEAST_NAME_WIDTH), widest_name(tags));
     draw_headings(take_heading_line(canvas, &area), name_width);
     struct rect details = take_bottom(&area, area.height > 2 * DETAIL_LINES ? DETAIL_LINES : 0);
 
@@ -152,7 +161,8 @@ static bool stats_act(struct view *view, enum action action)
     if (scroll->line >= tags->count)
         return moved;
     const struct tag_summary *tag = &tags->items[scroll->line];
-    session_set_tag(view->session, tag->name);
+    if (!same_string(tag->name, view->session->tag))
+        choose_tag(view->session, tag->name);
     if (action != ACT_DRILL)
         return moved;
     open_tag(view->session, tag);
@@ -165,9 +175,31 @@ static void stats_click(struct view *view, int x, int y)
     const tag_list *tags = current_tags(view->session);
     enum click click = scroll_click(scroll, x, y, tags->count);
     if (click == CLICK_SELECTED)
-        session_set_tag(view->session, tags->items[scroll->line].name);
+        choose_tag(view->session, tags->items[scroll->line].name);
     else if (click == CLICK_AGAIN)
         stats_act(view, ACT_DRILL);
+}
+
+static void stats_write_csv(const struct view *view, struct printer *printer)
+{
+    const tag_list *tags = current_tags(view->session);
+    struct records csv = begin_csv(
+        printer, (const char *[]){"tag", "type", "count", "min", "max", "mean", "nan", "inf", NULL});
+    for (size_t i = 0; i < tags->count; i++) {
+        const struct tag_summary *tag = &tags->items[i];
+        const struct moments *moments = tag_moments(tag);
+        record_begin(&csv);
+        record_string(&csv, NULL, tag->name);
+        record_string(&csv, NULL, tag_type_text(tag).text);
+        record_number(&csv, NULL, true, tag_count(tag, moments));
+        record_scalar(&csv, moments->min);
+        record_scalar(&csv, moments->max);
+        record_scalar(&csv, moments_mean(moments));
+        record_number(&csv, NULL, !moments->specials_unknown, moments->nan);
+        record_number(&csv, NULL, !moments->specials_unknown, moments->inf);
+        record_end(&csv);
+    }
+    records_finish(&csv);
 }
 
 const struct view_type stats_view = {
@@ -176,6 +208,7 @@ const struct view_type stats_view = {
     .draw = stats_draw,
     .act = stats_act,
     .click = stats_click,
+    .write_csv = stats_write_csv,
     .hints = {{ACT_DRILL, "entries", NULL},
               {ACT_SHOW_HISTOGRAM, "hist", NULL},
               {ACT_SHOW_GRID, "grid", NULL},

@@ -2,14 +2,14 @@
  * the first view of a trace. Until the index is ready, it shows the first entries of the file as they
  * arrived. */
 #include "trace/access/warp.h"
-#include "tui/app/trace_session.h"
+#include "tui/app/findings.h"
+#include "tui/app/saving.h"
 #include "tui/jobs/sparklines.h"
 #include "tui/widgets/entry_table.h"
 #include "tui/widgets/layout.h"
 
 enum {
     BOTTOM_PANEL_LINES = 4,
-    MAX_PANEL_WIDTH = 90,
     MOST_ARRIVALS_SEARCHED = 1 << 16 /* slots */
 };
 
@@ -19,7 +19,7 @@ struct cursor_basis {
     struct row_order order;
     uint32_t row_count;
     uint32_t focus;
-    unsigned side_changes;
+    unsigned trace_changes;
 };
 
 struct table_view {
@@ -28,6 +28,7 @@ struct table_view {
     struct scroll scroll;
     struct cursor_basis basis;
     struct sparklines sparklines;
+    unsigned trace_changes;
 
     /* As last drawn. */
     struct table_line lines[MAX_PAGE];
@@ -44,10 +45,22 @@ static bool same_order(struct row_order a, struct row_order b)
     return a.key == b.key && a.descending == b.descending;
 }
 
-static struct split lay_out(const struct table_view *table)
+/* The source gets all the width that the table does not need, and two fifths at least. */
+static struct split lay_out(const struct table_view *table, int table_width)
 {
     struct rect body = table->view.app->body;
-    return split_area(body, MIN(body.width * 9 / 20, MAX_PANEL_WIDTH), BOTTOM_PANEL_LINES);
+    return split_area(body, MAX(body.width - table_width - 1, body.width * 2 / 5),
+                      MAX(body.height / 4, BOTTOM_PANEL_LINES));
+}
+
+/* What the view remembers is of one trace. */
+static void notice_change_of_trace(struct table_view *table)
+{
+    if (table->trace_changes == table->view.session->trace_changes)
+        return;
+    table->trace_changes = table->view.session->trace_changes;
+    table->sparklines = (struct sparklines){0};
+    table->columns = (struct entry_table){0};
 }
 
 /* ---- The rows ---- */
@@ -90,7 +103,7 @@ static void focus_on_cursor(struct table_view *table, const struct rows *rows)
 static bool same_basis(const struct cursor_basis *a, const struct cursor_basis *b)
 {
     return a->filter_key == b->filter_key && same_order(a->order, b->order) && a->row_count == b->row_count &&
-           a->focus == b->focus && a->side_changes == b->side_changes;
+           a->focus == b->focus && a->trace_changes == b->trace_changes;
 }
 
 /* Keeps the cursor on the entry in focus when the rows change under it, or when another view moves the focus.
@@ -105,7 +118,7 @@ static void put_cursor_on_focus(struct table_view *table)
         .order = listed.order,
         .row_count = listed.rows->count,
         .focus = session->focus,
-        .side_changes = session->side_changes,
+        .trace_changes = session->trace_changes,
     };
     if (same_basis(&basis, &table->basis))
         return;
@@ -114,8 +127,11 @@ static void put_cursor_on_focus(struct table_view *table)
     uint32_t line = 0;
     if (session->focus != NO_POSITION)
         line = line_of_row(listed.rows, session_focused_row(session));
-    scroll_centre(&table->scroll, line, lay_out(table).main.height - 1);
-    focus_on_cursor(table, listed.rows);
+    scroll_centre(&table->scroll, line, lay_out(table, 0).main.height - 1);
+    bool is_on_focus = line < listed.rows->count && session->focus != NO_POSITION &&
+                       row_on_line(listed.rows, line) == session_focused_row(session);
+    if (!is_on_focus || !session->tag)
+        focus_on_cursor(table, listed.rows);
 }
 
 static void table_ask(struct view *view)
@@ -124,6 +140,7 @@ static void table_ask(struct view *view)
     struct trace_session *session = view->session;
     struct job_key key = session_key(session);
     key.settings = &table->order;
+    notice_change_of_trace(table);
     bool has_all_rows = worker_ask(&session->worker, &rows_job, &key) != NULL;
     if (has_all_rows || is_usual_order(table->order))
         put_cursor_on_focus(table);
@@ -176,7 +193,9 @@ static size_t fill_from_arrivals(struct table_view *table, struct rect area)
 static const char *why_no_lines(const struct trace_session *session)
 {
     const struct indexed_trace *indexed = session_indexed(session);
-    if (!indexed)
+    if (!indexed || !session_has_trace(session))
+        return session->recording ? "D lists the dispatches, and Enter there opens their bindings" : "";
+    if (!session_result(session, &selection_job))
         return "";
     if (indexed->index.count == 0)
         return indexed->summary.tags.count ? "no entries; s shows what the device gathered" : "no entries";
@@ -189,7 +208,7 @@ static struct entry_details details_of(const struct table_view *table, const str
 {
     const struct trace_session *session = table->view.session;
     const struct indexed_trace *indexed = session_indexed(session);
-    struct entry_details details = {.entry = entry};
+    struct entry_details details = {.entry = entry, .is_filtered = session_filter(session) != NULL};
     if (!indexed)
         return details;
 
@@ -209,25 +228,34 @@ static void table_draw(struct view *view, struct canvas *canvas)
     struct table_view *table = (struct table_view *)view;
     const struct indexed_trace *indexed = session_indexed(view->session);
     const struct rows *rows = current_rows(table).rows;
-    struct split split = lay_out(table);
-    draw_split_rule(canvas, &split);
+    notice_change_of_trace(table);
 
-    struct rect area = split.main;
-    struct pen heading = take_heading_line(canvas, &area);
+    /* The lines must be known before the width that they need is. */
+    struct rect area = lay_out(table, 0).main;
+    take_top(&area, 1);
     area.height = MIN(area.height, MAX_PAGE);
-    size_t count = rows ? fill_from_rows(table, rows, area) : fill_from_arrivals(table, area);
+    size_t count = 0;
+    if (rows)
+        count = fill_from_rows(table, rows, area);
+    else if (!indexed || !session_filter(view->session))
+        count = fill_from_arrivals(table, area);
     if (count == 0) {
-        draw_message(canvas, area, why_no_lines(view->session));
+        draw_message(canvas, view->app->body, why_no_lines(view->session));
         return;
     }
 
-    table->columns =
-        (struct entry_table){.trace = session_trace(view->session), .lines = table->lines, .count = count};
+    table->columns = (struct entry_table){.trace = session_trace(view->session),
+                                          .lines = table->lines,
+                                          .count = count,
+                                          .value_width = table->columns.value_width};
     table->columns.index = rows ? rows->index : NULL;
     table->columns.tags = indexed ? &indexed->summary.tags : NULL;
-    entry_table_fit(&table->columns, area.width);
-    entry_table_draw_headings(&table->columns, heading, (enum sort_key)table->order.key,
-                              table->order.descending);
+    struct split split = lay_out(table, entry_table_width(&table->columns));
+    draw_split_rule(canvas, &split);
+    table->scroll.area.width = split.main.width;
+    entry_table_fit(&table->columns, split.main.width);
+    entry_table_draw_headings(&table->columns, take_heading_line(canvas, &split.main),
+                              (enum sort_key)table->order.key, table->order.descending);
     for (size_t i = 0; i < count; i++)
         entry_table_draw_line(&table->columns, scroll_pen(&table->scroll, canvas, table->scroll.top + i), i);
 
@@ -315,16 +343,17 @@ const struct view_type table_view = {
     .act = table_act,
     .click = table_click,
     .lists_entries = true,
+    .write_csv = write_selected_entries,
     .hints = {{ACT_FILTER, "filter", NULL},
               {ACT_SHOW_REQUEST, "request", is_on_an_access},
               {ACT_NEXT, "next", NULL},
-              {ACT_EXPLAIN, "explain", NULL},
+              {ACT_SHOW_SOURCE, "source", NULL},
+              {ACT_SHOW_DIFF, "diff", has_two_traces},
               {ACT_SHOW_TENSOR, "tensor", has_tensors},
               {ACT_SHOW_GRID, "grid", NULL},
-              {ACT_SHOW_HISTOGRAM, "hist", NULL},
-              {ACT_SHOW_DIFF, "diff", has_two_traces},
-              {ACT_SHOW_STATS, "stats", NULL},
-              {ACT_SHOW_PIVOT, "pivot", NULL},
-              {ACT_ASSERTS, "asserts", NULL},
-              {ACT_BREAKPOINT, "breakpoint", NULL}},
+              {ACT_EXPLAIN, "explain", NULL},
+              {ACT_DRILL, "thread", NULL},
+              {ACT_GO_TO_THREAD, "go to", NULL},
+              {ACT_SORT, "sort", NULL},
+              {ACT_ASSERTS, "asserts", NULL}},
 };

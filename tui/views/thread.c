@@ -1,6 +1,7 @@
 /* The thread view: all that the thread in focus logged, whatever the filter, beside the source. */
 #include "trace/query/iterations.h"
-#include "tui/app/trace_session.h"
+#include "trace/report/entries_report.h"
+#include "tui/app/focus.h"
 #include "tui/widgets/entry_text.h"
 #include "tui/widgets/layout.h"
 #include "tui/widgets/source.h"
@@ -11,6 +12,7 @@ enum {
     ITER_WIDTH = 7,
     KIND_WIDTH = 7,
     LEAST_VALUE_WIDTH = 15,
+    USUAL_WIDTH = 68, /* in which all but vectors fit */
     LEAST_LINES_FOR_ENTRIES = 6
 };
 
@@ -28,6 +30,8 @@ static struct row_range rows_of_thread(const struct view *view)
 static void thread_follow_focus(struct view *view)
 {
     struct thread_view *thread = (struct thread_view *)view;
+    if (view->session->focus == NO_POSITION)
+        return;
     uint32_t line = session_focused_row(view->session) - rows_of_thread(view).first;
     scroll_centre(&thread->scroll, line, view->app->body.height / 2);
 }
@@ -95,13 +99,19 @@ static struct split lay_out(struct rect area, uint32_t count)
     enum { HEADINGS_AND_RULE = 2 };
     int entry_lines = (int)MIN(count, (uint32_t)area.height / 2);
     int source_lines = MAX(area.height - HEADINGS_AND_RULE - entry_lines, 0);
-    return split_area(area, area.width / 2, MIN(source_lines, area.height - LEAST_LINES_FOR_ENTRIES));
+    return split_area(area, MAX(area.width - USUAL_WIDTH, area.width / 2),
+                      MIN(source_lines, area.height - LEAST_LINES_FOR_ENTRIES));
 }
 
 static void thread_draw(struct view *view, struct canvas *canvas)
 {
     struct scroll *scroll = &((struct thread_view *)view)->scroll;
+    if (view->session->focus == NO_POSITION) {
+        draw_message(canvas, view->app->body, "no thread logged anything");
+        return;
+    }
     struct row_range rows = rows_of_thread(view);
+    scroll->line = session_focused_row(view->session) - rows.first;
     uint32_t count = rows.end - rows.first;
     struct entry focus = entry_at(session_trace(view->session), view->session->focus);
     struct rect area = view->app->body;
@@ -119,17 +129,18 @@ static void thread_draw(struct view *view, struct canvas *canvas)
 
 /* ---- Input ---- */
 
-/* In a thread that has fewer entries, the focus goes to the last. */
 static void focus_on_cursor(struct thread_view *thread, struct row_range rows)
 {
     uint64_t row = MIN(rows.first + thread->scroll.line, rows.end - 1);
-    thread->view.session->focus = session_index(thread->view.session)->positions[row];
+    session_focus_on(thread->view.session, session_index(thread->view.session)->positions[row]);
 }
 
 static bool thread_act(struct view *view, enum action action)
 {
     struct thread_view *thread = (struct thread_view *)view;
     const struct index *index = session_index(view->session);
+    if (view->session->focus == NO_POSITION)
+        return false;
     struct row_range rows = rows_of_thread(view);
     switch (action) {
     case ACT_DRILL: app_back(view->app); return true;
@@ -138,11 +149,11 @@ static bool thread_act(struct view *view, enum action action)
         return false;
     case ACT_LEFT:
         if (rows.first > 0)
-            focus_on_cursor(thread, index_thread_rows(index, rows.first - 1));
+            move_to_thread_of(view->session, rows.first - 1);
         return true;
     case ACT_RIGHT:
         if (rows.end < index->count)
-            focus_on_cursor(thread, index_thread_rows(index, rows.end));
+            move_to_thread_of(view->session, rows.end);
         return true;
     default:
         if (!scroll_act(&thread->scroll, action, rows.end - rows.first))
@@ -155,12 +166,29 @@ static bool thread_act(struct view *view, enum action action)
 static void thread_click(struct view *view, int x, int y)
 {
     struct thread_view *thread = (struct thread_view *)view;
+    if (view->session->focus == NO_POSITION)
+        return;
     struct row_range rows = rows_of_thread(view);
     enum click click = scroll_click(&thread->scroll, x, y, rows.end - rows.first);
     if (click == CLICK_SELECTED)
         focus_on_cursor(thread, rows);
     else if (click == CLICK_AGAIN)
         app_back(view->app);
+}
+
+static void thread_write_csv(const struct view *view, struct printer *printer)
+{
+    struct scope scope = whole_trace(&view->session->worker, view->session->side);
+    uint64_t *selection = selection_allocate(printer->task, scope.trace);
+    if (!selection)
+        return;
+    struct row_range rows =
+        view->session->focus == NO_POSITION ? (struct row_range){0} : rows_of_thread(view);
+    for (uint32_t row = rows.first; row < rows.end; row++)
+        bit_set(selection, scope.index->positions[row]);
+    scope.selection = selection;
+    print_entries(printer, &scope, scope.index, DUMP_CSV, false);
+    free(selection);
 }
 
 const struct view_type thread_view = {
@@ -171,8 +199,12 @@ const struct view_type thread_view = {
     .act = thread_act,
     .click = thread_click,
     .follow_focus = thread_follow_focus,
-    .hints = {{ACT_BACK, "back", NULL},
-              {ACT_LEFT, "previous thread", NULL},
-              {ACT_RIGHT, "next thread", NULL},
-              {ACT_NEXT, "next finding", NULL}},
+    .write_csv = thread_write_csv,
+    .ignores_filter = true,
+    .hints = {{ACT_RIGHT, "thread", NULL},
+              {ACT_BACK, "back", NULL},
+              {ACT_SHOW_SOURCE, "source", NULL},
+              {ACT_NEXT, "next finding", NULL},
+              {ACT_EDIT, "edit", NULL},
+              {ACT_COPY, "copy", NULL}},
 };

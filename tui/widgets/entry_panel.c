@@ -9,8 +9,7 @@
 
 enum { FIGURE_DIGITS = 5, MOST_HISTORY_ON_A_LINE = 16, LABEL_WIDTH = 14, LEAST_TALL_HEIGHT = 9 };
 
-#define HISTORY_CUT   "... "
-#define HISTORY_JOINT " > "
+#define HISTORY_CUT "... "
 
 static bool is_tall(struct rect area)
 {
@@ -19,8 +18,11 @@ static bool is_tall(struct rect area)
 
 /* ---- The tag ---- */
 
-static void draw_tag_counts(struct pen *pen, const struct tag_summary *tag)
+static void draw_tag_counts(struct pen *pen, const struct entry_details *details)
 {
+    const struct tag_summary *tag = details->tag;
+    if (details->is_filtered)
+        pen_at_end(pen, ROLE_FAINT, " unfiltered ");
     const struct moments *moments = &tag->entries;
     pen_format(pen, ROLE_STRONG, " %s", tag->name);
     pen_format(pen, ROLE_FAINT, "  %s x%s ", tag_type_text(tag).text, brief_count(moments->count).text);
@@ -34,8 +36,11 @@ static void draw_figure(struct pen *pen, const char *label, struct scalar figure
 {
     if (figure.type == TYPE_NONE)
         return;
+    struct brief number = scalar_rounded_text(figure, FIGURE_DIGITS);
+    if ((int)(strlen(label) + strlen(number.text)) + 3 > pen_room(pen))
+        return;
     pen_format(pen, ROLE_FAINT, " %s ", label);
-    pen_format(pen, ROLE_PLAIN, "%s ", scalar_rounded_text(figure, FIGURE_DIGITS).text);
+    pen_format(pen, ROLE_PLAIN, "%s ", number.text);
 }
 
 static void draw_tag_figures(struct pen *pen, const struct tag_summary *tag)
@@ -45,19 +50,22 @@ static void draw_tag_figures(struct pen *pen, const struct tag_summary *tag)
     draw_figure(pen, "mean", moments_mean(&tag->entries));
 }
 
-/* It is drawn whole or not at all. */
-static void draw_sparkline(struct pen *pen, const struct sparkline *sparkline)
+void draw_spark(struct pen *pen, unsigned height)
 {
     static const char *const blocks[SPARKLINE_LEVELS + 1] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     static const char *const ascii[SPARKLINE_LEVELS + 1] = {" ", ".", ".", ":", ":", "i", "i", "I", "#"};
+    assert(height <= SPARKLINE_LEVELS);
+    pen_text(pen, ROLE_ACCENT, glyph(pen->canvas, blocks[height], ascii[height]));
+}
+
+/* It is drawn whole or not at all. */
+static void draw_sparkline(struct pen *pen, const struct sparkline *sparkline)
+{
     pen_text(pen, ROLE_PLAIN, " ");
     if (!sparkline || pen_room(pen) < SPARKLINE_BINS)
         return;
-    for (size_t i = 0; i < SPARKLINE_BINS; i++) {
-        uint8_t height = sparkline->heights[i];
-        assert(height <= SPARKLINE_LEVELS);
-        pen_text(pen, ROLE_ACCENT, glyph(pen->canvas, blocks[height], ascii[height]));
-    }
+    for (size_t i = 0; i < SPARKLINE_BINS; i++)
+        draw_spark(pen, sparkline->heights[i]);
 }
 
 /* ---- The thread ---- */
@@ -72,12 +80,13 @@ static struct text describe_row(const struct index *index, uint32_t row)
 
 /* The earliest row from which the thread's history, up to `row`, fits in `room`. `row` itself always shows.
  */
-static uint32_t first_row_that_fits(const struct index *index, uint32_t thread_start, uint32_t row, int room)
+static uint32_t first_row_that_fits(const struct index *index, uint32_t thread_start, uint32_t row, int room,
+                                    const char *joint)
 {
     uint32_t first = row + 1;
     while (first > thread_start && row + 1 - first < MOST_HISTORY_ON_A_LINE) {
         struct text text = describe_row(index, first - 1);
-        room -= display_width(text_string(&text)) + (int)strlen(HISTORY_JOINT);
+        room -= display_width(text_string(&text)) + display_width(joint);
         text_free(&text);
         if (room < 0 && first <= row)
             break;
@@ -93,14 +102,16 @@ static void draw_history_line(struct pen pen, const struct index *index, const s
     uint32_t thread_start = index_thread_rows(index, row).first;
     pen_format(&pen, ROLE_STRONG, " %s: ", thread_name(&entry->dispatch->geometry, entry->thread).text);
 
-    uint32_t first = first_row_that_fits(index, thread_start, row, pen_room(&pen) - (int)strlen(HISTORY_CUT));
+    const char *joint = history_joint(pen.canvas->unicode);
+    uint32_t first =
+        first_row_that_fits(index, thread_start, row, pen_room(&pen) - (int)strlen(HISTORY_CUT), joint);
     if (first > thread_start)
         pen_text(&pen, ROLE_FAINT, HISTORY_CUT);
     for (uint32_t at = first; at <= row; at++) {
         struct entry earlier = entry_in_row(index, at);
         struct text text = describe_row(index, at);
         if (at > first)
-            pen_text(&pen, ROLE_FAINT, HISTORY_JOINT);
+            pen_text(&pen, ROLE_FAINT, joint);
         pen_take_text(&pen, value_role(&earlier, ROLE_PLAIN), &text);
     }
 }
@@ -163,20 +174,17 @@ static void draw_hazard(struct canvas *canvas, struct rect area, const struct en
         take_top(&area, 1);
 
     struct source_line other = hazard->other_source;
-    if ((other.line || other.listing) && hazard->has_other_line) {
-        draw_source(canvas, take_bottom(&area, area.height / 2), other);
-        bool has_room_for_gap = area.height > 3;
-        if (has_room_for_gap)
-            take_bottom(&area, 1);
-    }
-    draw_source(canvas, area, entry_source(entry));
+    if ((other.line || other.listing) && hazard->has_other_line)
+        draw_two_sources(canvas, area, entry_source(entry), other);
+    else
+        draw_source(canvas, area, entry_source(entry));
 }
 
 static void draw_low_panel(struct canvas *canvas, struct rect area, const struct entry_details *details)
 {
     if (details->tag) {
         struct pen pen = take_line(canvas, &area);
-        draw_tag_counts(&pen, details->tag);
+        draw_tag_counts(&pen, details);
         draw_tag_figures(&pen, details->tag);
         draw_sparkline(&pen, details->sparkline);
         draw_history_line(take_line(canvas, &area), details->index, details->entry);
@@ -189,7 +197,7 @@ static void draw_tall_panel(struct canvas *canvas, struct rect area, const struc
 {
     if (details->tag) {
         struct pen pen = take_line(canvas, &area);
-        draw_tag_counts(&pen, details->tag);
+        draw_tag_counts(&pen, details);
         pen = take_line(canvas, &area);
         draw_tag_figures(&pen, details->tag);
         pen = take_line(canvas, &area);

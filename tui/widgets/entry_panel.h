@@ -18,6 +18,10 @@ struct entry_details {
     const struct tag_summary *tag;
     const struct sparkline *sparkline;
     const char *hint; /* at the usual cause, if the entry is the first of a finding */
+    bool is_filtered; /* the table is, and the panel must say that its figures are not */
 };
+
+/* One cell of a sparkline. */
+void draw_spark(struct pen *pen, unsigned height);
 
 void draw_entry_panel(struct canvas *canvas, struct rect area, const struct entry_details *details);

@@ -9,6 +9,7 @@ enum {
     KIND_WIDTH = 6,
     LEAST_VALUE_WIDTH = 14,
     LEAST_TAG_WIDTH = 4,
+    MAX_VALUE_WIDTH = 60,
     MAX_TAG_WIDTH = 24,
     MOST_TAGS_MEASURED = 512,
     MARGINS = 2
@@ -72,6 +73,15 @@ static void measure_columns(struct entry_table *table)
     table->widths[ENTRY_KIND] = MAX(table->widths[ENTRY_KIND], KIND_WIDTH);
 }
 
+/* The widest that any value on these lines is, up to a limit. */
+static int widest_value(const struct entry_table *table)
+{
+    int widest = LEAST_VALUE_WIDTH - 1;
+    for (size_t i = 0; i < table->count; i++)
+        widest = MAX(widest, display_width(fitted_value(&table->lines[i].entry, MAX_VALUE_WIDTH).text));
+    return MIN(widest, MAX_VALUE_WIDTH);
+}
+
 /* What the other columns leave for the value and the gap after it. */
 static int room_for_value(const struct entry_table *table, int width)
 {
@@ -82,19 +92,27 @@ static int room_for_value(const struct entry_table *table, int width)
     return room;
 }
 
-/* The value gets what is left, after the least useful columns have made way and the tag has been squeezed. */
+int entry_table_width(struct entry_table *table)
+{
+    measure_columns(table);
+    table->value_width = MAX(table->value_width, widest_value(table));
+    return table->value_width + 1 - room_for_value(table, 0);
+}
+
+/* The value gets what it needs of what is left, after the least useful columns have made way and the tag has
+ * been squeezed. */
 void entry_table_fit(struct entry_table *table, int width)
 {
     static const enum entry_column dispensable[] = {ENTRY_ITER, ENTRY_GROUP, ENTRY_LOCAL,
                                                     ENTRY_KIND, ENTRY_LINE,  ENTRY_DISPATCH};
-    measure_columns(table);
+    entry_table_width(table);
     for (size_t i = 0; i < COUNT_OF(dispensable) && room_for_value(table, width) < LEAST_VALUE_WIDTH; i++)
         table->widths[dispensable[i]] = 0;
 
     int lacking = MAX(LEAST_VALUE_WIDTH - room_for_value(table, width), 0);
     int spare_in_tag = MAX(table->widths[ENTRY_TAG] - LEAST_TAG_WIDTH, 0);
     table->widths[ENTRY_TAG] -= MIN(lacking, spare_in_tag);
-    table->widths[ENTRY_VALUE] = MAX(room_for_value(table, width) - 1, 1);
+    table->widths[ENTRY_VALUE] = MIN(MAX(room_for_value(table, width) - 1, 1), table->value_width);
 }
 
 /* ---- Drawing ---- */

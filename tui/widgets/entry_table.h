@@ -23,7 +23,7 @@ struct table_line {
     uint32_t row; /* in the index, if there is one */
 };
 
-/* Set all but `widths` and `ends`, and then call entry_table_fit(). */
+/* Set the first six, and then call entry_table_fit(). */
 struct entry_table {
     const struct trace *trace;
     const struct index *index; /* NULL for entries in arrival order, whose iterations are not known */
@@ -31,9 +31,13 @@ struct entry_table {
     const struct table_line *lines;
     size_t count;
 
+    int value_width;           /* that the values need. It only grows, so carry it from frame to frame */
     int widths[ENTRY_COLUMNS]; /* 0 for a column that is left out */
     int ends[ENTRY_COLUMNS];   /* on screen, once the headings are drawn */
 };
+
+/* The width in which nothing has to be cut or left out. */
+int entry_table_width(struct entry_table *table);
 
 void entry_table_fit(struct entry_table *table, int width);
 

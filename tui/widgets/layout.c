@@ -57,8 +57,44 @@ void draw_wrapped(struct canvas *canvas, struct rect *area, enum role role, cons
     }
 }
 
+int wrapped_height(const char *text, int width)
+{
+    int lines = 0;
+    for (; *text; lines++) {
+        const char *end = end_of_line(text, width - MARGINS);
+        text = *end == ' ' ? end + 1 : end;
+    }
+    return lines;
+}
+
 void draw_message(struct canvas *canvas, struct rect area, const char *message)
 {
-    struct pen pen = pen_at(canvas, area, MIN(MESSAGE_LINE, area.height - 1));
-    pen_format(&pen, ROLE_FAINT, "  %s", message);
+    take_top(&area, MIN(MESSAGE_LINE, MAX(area.height - 1, 0)));
+    take_left(&area, 1);
+    draw_wrapped(canvas, &area, ROLE_FAINT, message);
+}
+
+struct rect draw_pane(struct canvas *canvas, struct rect area, const char *title, const char *note)
+{
+    enum { RULE_AND_GAPS = 6 };
+    struct pen pen = take_line(canvas, &area);
+    struct pen rule = pen;
+    draw_rule(&rule);
+    pen.x++;
+    pen.end--;
+    if (note && *note) {
+        /* A note may say what the pane leaves out, so a long title gives way to it. */
+        int room_for_title = pen_room(&pen) - display_width(note) - RULE_AND_GAPS;
+        if (room_for_title >= MIN(display_width(title), pen_room(&pen) / 4))
+            pen_at_end(&pen, ROLE_FAINT, brief(" %s ", note).text);
+    }
+    pen_format(&pen, ROLE_STRONG, " %s ", title);
+    return area;
+}
+
+struct rect take_column(struct canvas *canvas, struct rect *area, int width)
+{
+    struct rect column = take_left(area, width);
+    draw_split_rule(canvas, &(struct split){.rule = take_left(area, 1), .side_by_side = true});
+    return column;
 }

@@ -21,5 +21,15 @@ void draw_rule(struct pen *pen);
 /* Draws text with a margin, breaking lines at spaces, and takes those lines off `area`. */
 void draw_wrapped(struct canvas *canvas, struct rect *area, enum role role, const char *text);
 
+/* How many lines that takes in an area so wide. */
+int wrapped_height(const char *text, int width);
+
 /* Says why an area has nothing to show. */
 void draw_message(struct canvas *canvas, struct rect area, const char *message);
+
+/* Draws a rule with a title, and a fainter note at its end, on the top line of `area`. Returns the rest. The
+ * note may be NULL. */
+struct rect draw_pane(struct canvas *canvas, struct rect area, const char *title, const char *note);
+
+/* Cuts a column off the left of `area`, and draws a rule between the two. */
+struct rect take_column(struct canvas *canvas, struct rect *area, int width);

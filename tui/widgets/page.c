@@ -11,7 +11,7 @@ enum {
 struct printer page_printer(struct task *task, struct page *page)
 {
     page_free(page);
-    return (struct printer){.task = task, .styled = &page->text};
+    return (struct printer){.task = task, .styled = &page->text, .unicode = locale_is_utf8()};
 }
 
 void page_free(struct page *page)
@@ -102,4 +102,9 @@ bool page_scroll(struct page *page, enum action action, struct rect area)
         return false;
     page->top = scroll.line;
     return true;
+}
+
+void page_draw_start(const struct page *page, struct canvas *canvas, struct rect area)
+{
+    flow_page(page, canvas, area);
 }

@@ -18,3 +18,6 @@ void page_draw(struct page *page, struct canvas *canvas, struct rect area);
 
 /* Returns false if the action is not one that scrolls. */
 bool page_scroll(struct page *page, enum action action, struct rect area);
+
+/* For a page that cannot be scrolled: draws as much of its start as fits. */
+void page_draw_start(const struct page *page, struct canvas *canvas, struct rect area);

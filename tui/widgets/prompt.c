@@ -68,6 +68,13 @@ static bool insert(struct prompt *prompt, int key)
     return true;
 }
 
+void prompt_replace(struct prompt *prompt, size_t from, const char *text)
+{
+    erase(prompt, from, prompt->cursor);
+    for (; *text; text++)
+        insert(prompt, (uint8_t)*text);
+}
+
 bool prompt_edit(struct prompt *prompt, int key)
 {
     switch (key) {

@@ -18,6 +18,9 @@ void prompt_reset(struct prompt *prompt, const char *text);
 /* Edits as a shell does. Returns whether the text changed. */
 bool prompt_edit(struct prompt *prompt, int key);
 
+/* Puts `text` in place of what lies from `from` to the cursor, if there is room. */
+void prompt_replace(struct prompt *prompt, size_t from, const char *text);
+
 /* Shows the task's error, or none if it has not failed. The caller sets error_offset. */
 void prompt_set_error(struct prompt *prompt, const struct task *task);
 

@@ -115,6 +115,8 @@ static void describe_binding(struct describer *describer, const struct bound_set
             json_unsigned(json, "element", element);
         if (*used->name)
             json_string(json, "name", used->name);
+        json_bool(json, "reads", used->reads);
+        json_bool(json, "writes", used->writes);
         if (buffers > 0)
             describe_range(describer, used, bound_range(bound, binding, element));
         json_close(json, '}');

@@ -1,0 +1,161 @@
+/* A trace keeps only the names of its files, so they are looked for: here, beside the trace, and in the
+ * places that the --run command names. Failing that, the user is asked. A trace is data, so a name from it is
+ * never more than one argument, and is never taken for an option. */
+#include "tui/app/editing.h"
+
+#include <unistd.h>
+
+#define WORD_BREAKS " \t\n'\"=;&|<>()"
+
+static bool is_file(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+/* Looks in a folder, or in the one that a file is in. */
+static bool look_near(struct span place, const char *name, struct path *found)
+{
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s", (int)place.length, place.start);
+    if (!is_folder(folder))
+        folder[base_name(folder) - folder] = '\0';
+    if (!*folder)
+        return false;
+    if (folder[1] && ends_with(folder, "/"))
+        folder[strlen(folder) - 1] = '\0';
+    *found = path_in(folder, name);
+    return is_file(found->text);
+}
+
+static bool look_in_command(const char *command, const char *name, struct path *found)
+{
+    while (command && *command) {
+        command += strspn(command, WORD_BREAKS);
+        if (starts_with(command, "-I"))
+            command += strlen("-I");
+        struct span word = {command, strcspn(command, WORD_BREAKS)};
+        if (look_near(word, name, found))
+            return true;
+        command += word.length;
+    }
+    return false;
+}
+
+static bool find_source(const struct trace_session *session, const char *name, struct path *found)
+{
+    const struct live *live = &session->live;
+    if (look_near(span_of(session->source_folder.text), name, found) ||
+        look_in_command(live->command.text, name, found))
+        return true;
+    const char *trace_path = live->feeds[SIDE_B].path;
+    return look_near(span_of("."), name, found) ||
+           (trace_path && look_near(span_of(trace_path), name, found));
+}
+
+/* ---- The editor ---- */
+
+/* The shell splits the variable, as it does for git, so that it may have options. */
+static const char *editor_script(const char *editor)
+{
+    static const struct {
+        const char *name, *script;
+    } others[] = {
+        {"code", "eval \"$1\" '--goto \"$3:$2\"'"},
+        {"codium", "eval \"$1\" '--goto \"$3:$2\"'"},
+        {"subl", "eval \"$1\" '\"$3:$2\"'"},
+        {"zed", "eval \"$1\" '\"$3:$2\"'"},
+    };
+    struct brief program = brief("%.*s", (int)strcspn(editor, " "), editor);
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (strcmp(base_name(program.text), others[i].name) == 0)
+            return others[i].script;
+    return "eval \"$1\" '\"+$2\" \"$3\"'";
+}
+
+static const char *users_editor(void)
+{
+    static const char *const variables[] = {"EDITOR", "VISUAL"};
+    for (size_t i = 0; i < COUNT_OF(variables); i++) {
+        const char *editor = getenv(variables[i]);
+        if (editor && *editor)
+            return editor;
+    }
+    return "vi";
+}
+
+static void open_editor(struct trace_session *session, const char *path, uint32_t line)
+{
+    enum { STATUS_NOT_FOUND = 127 };
+    struct text argument = {0};
+    text_format(&argument, "%s%s", *path == '-' || *path == '+' ? "./" : "", path);
+    struct stat before = {0};
+    struct stat after = {0};
+    stat(path, &before);
+
+    const char *editor = users_editor();
+    struct brief number = brief_unsigned(line);
+    const char *words[] = {editor, number.text, text_string(&argument), NULL};
+    int status = run_in_terminal(term_lend(), editor_script(editor), words);
+    term_take_back();
+    text_free(&argument);
+
+    stat(path, &after);
+    if (status < 0 || status == STATUS_NOT_FOUND)
+        app_notice(session->app, "cannot run the editor \"%s\": set EDITOR", editor);
+    else if (!is_same_version(&before, &after) && session->live.command.text)
+        app_notice(session->app, "%s has changed; R runs it again", base_name(path));
+    else if (!is_same_version(&before, &after))
+        app_notice(session->app, "%s has changed; the trace is reloaded when you run it again",
+                   base_name(path));
+}
+
+/* ---- The line ---- */
+
+static bool choose_line(struct trace_session *session, struct source_line *line)
+{
+    struct view *view = app_top(session->app);
+    struct entry focus;
+    if (view->type->line_to_edit)
+        return view->type->line_to_edit(view, line) && line->file;
+    if (!session_focused_entry(session, &focus))
+        return false;
+    *line = entry_source(&focus);
+    return line->file != NULL;
+}
+
+static void apply_source_place(void *context, struct prompt *prompt, bool finished)
+{
+    (void)finished;
+    struct trace_session *session = context;
+    struct source_line line;
+    struct path found;
+    if (!choose_line(session, &line))
+        return;
+    if (is_file(prompt->text)) {
+        snprintf(found.text, sizeof found.text, "%s", prompt->text);
+    } else if (!look_near(span_of(prompt->text), base_name(line.file->name), &found)) {
+        snprintf(prompt->error, sizeof prompt->error, "%.100s is not there", base_name(line.file->name));
+        return;
+    }
+    session->source_folder = found;
+    open_editor(session, found.text, line.line);
+}
+
+void edit_line(struct trace_session *session)
+{
+    static const struct prompt_use use = {
+        .label = "its folder",
+        .help = "The source file is not here or beside the trace",
+        .apply = apply_source_place,
+        .waits_for_enter = true,
+    };
+    struct source_line line;
+    struct path found;
+    if (!choose_line(session, &line))
+        app_notice(session->app, "no source file is known for this");
+    else if (find_source(session, base_name(line.file->name), &found))
+        open_editor(session, found.text, line.line);
+    else
+        app_open_prompt(session->app, &use, session, "");
+}
