@@ -30,6 +30,7 @@ static bool read_histogram_options(struct cli *cli, struct histogram_options *op
         .bins = bins,
         .has_range = range != NULL,
         .logarithmic = has_option(cli, OPT_LOG),
+        .fits_integers = !has_option(cli, OPT_BINS) && !has_option(cli, OPT_JSON),
     };
     if (range && !parse_range(range, options))
         return fail_option(&cli->task, OPT_RANGE, range,

@@ -2,6 +2,8 @@
  * and a value's bin is decided by comparing it with the edges, never by arithmetic that might round. */
 #include "trace/analysis/histogram.h"
 
+#include "trace/analysis/histogram_integers.h"
+
 #include <math.h>
 
 /* A worker's counters start with these three. Those of the bins follow. */
@@ -104,13 +106,40 @@ static struct range choose_range(struct task *task, struct trace *trace, const u
     return range;
 }
 
+/* Lays out bins that each hold as many of the values lo, lo + step and so on. The last may hold fewer. */
+static bool lay_out_for_integers(struct task *task, struct histogram *histogram, size_t most_bins,
+                                 struct range range, uint64_t step)
+{
+    uint64_t values = (uint64_t)(range.hi - range.lo) / step + 1;
+    uint64_t per_bin = values_per_bin(values, most_bins);
+    if (!lay_out(task, histogram, divide_up(values, per_bin), range, false))
+        return false;
+    for (size_t i = 1; i < histogram->bin_count; i++)
+        histogram->edges[i] = range.lo + (double)(i * per_bin * step);
+    histogram->step = (double)step;
+    return true;
+}
+
+static bool choose_bins(struct task *task, struct trace *trace, const uint64_t *selection,
+                        const struct tag_summary *tag, const struct histogram_options *options,
+                        struct histogram *histogram)
+{
+    struct range range = choose_range(task, trace, selection, tag, options);
+    bool may_fit = options->fits_integers && !options->has_range && !options->logarithmic;
+    uint64_t step = may_fit ? integer_step(task, trace, selection, tag) : 0;
+    if (step)
+        return lay_out_for_integers(task, histogram, options->bins, range, step);
+    return lay_out(task, histogram, options->bins, range, options->logarithmic);
+}
+
 /* ---- Counting ---- */
 
 struct binner {
     bool skips_indices; /* those of hazards, which are no values */
     const struct histogram *histogram;
     uint64_t *counters;
-    size_t stride; /* from one worker's counters to the next's */
+    uint32_t *firsts; /* beside each counter, the least position that it has counted; may be NULL */
+    size_t stride;    /* from one worker's counters to the next's */
 };
 
 static size_t search_for_counter(const struct histogram *histogram, double x)
@@ -144,16 +173,20 @@ static void count_block(void *context, const struct block *block, unsigned worke
     const struct binner *binner = context;
     const struct histogram *histogram = binner->histogram;
     uint64_t *counters = binner->counters + worker * binner->stride;
-    double width = histogram->edges[histogram->bin_count] - histogram->edges[0];
-    double bins_per_unit = (double)histogram->bin_count / width;
+    uint32_t *firsts = binner->firsts ? binner->firsts + worker * binner->stride : NULL;
+    double bins_per_unit = 1 / (histogram->edges[1] - histogram->edges[0]);
 
     block_prefetch_selected(block);
     FOR_EACH_ENTRY (i, block) {
         if (binner->skips_indices && kind_is_hazard(slot_kind(block_slot(block, i))))
             continue;
         struct value value = block_value(block, i);
-        for (unsigned component = 0; component < value.count; component++)
-            counters[counter_for(histogram, bins_per_unit, component_as_double(&value, component))]++;
+        for (unsigned component = 0; component < value.count; component++) {
+            size_t counter = counter_for(histogram, bins_per_unit, component_as_double(&value, component));
+            counters[counter]++;
+            if (firsts && block->position + i < firsts[counter])
+                firsts[counter] = block->position + i;
+        }
     }
 }
 
@@ -166,29 +199,49 @@ static void add_counters(struct histogram *histogram, const uint64_t *counters)
         histogram->bins[i] += counters[FIRST_BIN_COUNTER + i];
 }
 
+static uint32_t *allocate_positions(struct task *task, size_t count)
+{
+    uint32_t *positions = allocate(task, count, sizeof *positions);
+    for (size_t i = 0; positions && i < count; i++)
+        positions[i] = NO_POSITION;
+    return positions;
+}
+
+static void gather_counts(struct histogram *histogram, const struct binner *binner)
+{
+    for (size_t worker = 0; worker < worker_count(); worker++) {
+        add_counters(histogram, binner->counters + worker * binner->stride);
+        for (size_t i = 0; binner->firsts && i < binner->stride; i++)
+            histogram->firsts[i] = MIN(histogram->firsts[i], binner->firsts[worker * binner->stride + i]);
+    }
+}
+
 bool histogram_of_entries(struct task *task, struct trace *trace, const uint64_t *selection,
                           const struct tag_summary *tag, const struct histogram_options *options,
                           struct histogram *histogram)
 {
-    struct range range = choose_range(task, trace, selection, tag, options);
-    if (!lay_out(task, histogram, options->bins, range, options->logarithmic))
+    if (!choose_bins(task, trace, selection, tag, options, histogram))
         return false;
 
     struct binner binner = {.histogram = histogram,
                             .skips_indices = tag->indices != NULL,
-                            .stride = round_up(FIRST_BIN_COUNTER + options->bins, COUNTERS_PER_CACHE_LINE)};
+                            .stride =
+                                round_up(FIRST_BIN_COUNTER + histogram->bin_count, COUNTERS_PER_CACHE_LINE)};
     binner.counters = allocate(task, worker_count() * binner.stride, sizeof *binner.counters);
-    if (!binner.counters)
-        return false;
-    scan_blocks(task, &(struct scan){.trace = trace,
-                                     .selection = selection,
-                                     .phase = "binning",
-                                     .context = &binner,
-                                     .visit = count_block});
-
-    for (size_t worker = 0; worker < worker_count(); worker++)
-        add_counters(histogram, binner.counters + worker * binner.stride);
+    if (options->finds_firsts) {
+        binner.firsts = allocate_positions(task, worker_count() * binner.stride);
+        histogram->firsts = allocate_positions(task, binner.stride);
+    }
+    if (task_running(task)) {
+        scan_blocks(task, &(struct scan){.trace = trace,
+                                         .selection = selection,
+                                         .phase = "binning",
+                                         .context = &binner,
+                                         .visit = count_block});
+        gather_counts(histogram, &binner);
+    }
     free(binner.counters);
+    free(binner.firsts);
     return task_running(task);
 }
 
@@ -220,7 +273,20 @@ void histogram_free(struct histogram *histogram)
 {
     free(histogram->edges);
     free(histogram->bins);
+    free(histogram->firsts);
     *histogram = (struct histogram){0};
+}
+
+uint32_t histogram_first_entry(const struct histogram *histogram, long bin)
+{
+    long above = (long)histogram->bin_count;
+    if (!histogram->firsts)
+        return NO_POSITION;
+    if (bin < 0)
+        return histogram->firsts[COUNTER_BELOW];
+    if (bin < above)
+        return histogram->firsts[FIRST_BIN_COUNTER + bin];
+    return histogram->firsts[bin == above ? COUNTER_ABOVE : COUNTER_NAN];
 }
 
 uint64_t histogram_peak(const struct histogram *histogram)

@@ -10,6 +10,13 @@ struct histogram_options {
     bool has_range; /* otherwise it runs from the least finite value to the greatest */
     double lo, hi;
     bool logarithmic; /* the bins have equal ratios, and values that are not positive count as below */
+
+    /* Equal bins over integers hold unequal numbers of them, and draw as a comb. With this, values that are
+     * all whole get at most `bins` bins, each as wide as a whole number of their steps. It does nothing with
+     * a range, or on a logarithmic scale. */
+    bool fits_integers;
+
+    bool finds_firsts; /* for histogram_first_entry() */
 };
 
 /* Each bin holds its lower edge, and the last its upper edge too. A vector counts once for each component. */
@@ -19,6 +26,9 @@ struct histogram {
     uint64_t *bins;
     uint64_t below, above, nan;
     bool mixed_ranges; /* the device's calls gave different ranges, so the edges are unknown */
+
+    double step;      /* if the bins were fitted to integers: all values are multiples of it apart; else 0 */
+    uint32_t *firsts; /* may be NULL */
 };
 
 /* Bins the selected entries, which `tag` must summarise. Free the histogram even on failure. */
@@ -34,10 +44,22 @@ void histogram_free(struct histogram *histogram);
 /* The greatest count, those of below, above and NaN included. */
 uint64_t histogram_peak(const struct histogram *histogram);
 
+/* The position of the earliest entry in a bin, which is numbered as for histogram_bin_filter(). NO_POSITION
+ * if it has none, or they were not asked for. */
+uint32_t histogram_first_entry(const struct histogram *histogram, long bin);
+
 /* ---- histogram_text.c. The histogram must have edges. ---- */
 
 /* Edge i, with just enough digits to tell it from its neighbours. */
 struct brief bin_edge_text(const struct histogram *histogram, size_t i);
+
+/* The ends of a bin, as text. Those of a bin of integers are both in it, and `to` is "" if it has only one.
+ */
+struct bin_label {
+    struct brief from, to;
+};
+
+struct bin_label bin_label(const struct histogram *histogram, size_t bin);
 
 /* Appends the filter on `value` that selects exactly one bin. Bin -1 stands for below, bin_count for above,
  * and bin_count + 1 for NaN. */

@@ -18,6 +18,24 @@ struct brief bin_edge_text(const struct histogram *histogram, size_t i)
     return brief("%.*g", digits, edges[i]);
 }
 
+/* The greatest value that a bin of integers can hold. */
+static double last_integer(const struct histogram *histogram, size_t bin)
+{
+    bool is_last = bin + 1 == histogram->bin_count;
+    return histogram->edges[bin + 1] - (is_last ? 0 : histogram->step);
+}
+
+struct bin_label bin_label(const struct histogram *histogram, size_t bin)
+{
+    if (histogram->step == 0)
+        return (struct bin_label){bin_edge_text(histogram, bin), bin_edge_text(histogram, bin + 1)};
+    struct bin_label label = {.from =
+                                  brief("%.0f", histogram->edges[bin] + 0)}; /* adding 0 turns -0 into 0 */
+    if (last_integer(histogram, bin) > histogram->edges[bin])
+        label.to = brief("%.0f", last_integer(histogram, bin) + 0);
+    return label;
+}
+
 /* The values on one side of an edge. */
 struct half_line {
     double edge;
@@ -69,6 +87,10 @@ void histogram_bin_filter(const struct histogram *histogram, const struct tag_su
     } else if (bin < bins) {
         struct half_line from = {.edge = edges[bin], .direction = 1, .includes_edge = true};
         struct half_line to = {.edge = edges[bin + 1], .direction = -1, .includes_edge = bin == bins - 1};
+        if (histogram->step != 0) {
+            to.edge = last_integer(histogram, (size_t)bin);
+            to.includes_edge = true;
+        }
         text_format(out, "value in %s..%s", bound_text(tag, from).text, bound_text(tag, to).text);
     } else if (bin == bins) {
         struct half_line above = {.edge = edges[bins], .direction = 1};

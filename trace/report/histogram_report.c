@@ -16,11 +16,12 @@ static void print_bin(struct printer *printer, const char *label, enum style sty
     end_line(printer);
 }
 
-static struct brief bin_label(const struct histogram *histogram, size_t bin)
+static struct brief range_text(const struct histogram *histogram, size_t bin)
 {
     if (!histogram->edges)
         return brief("bin %zu", bin);
-    return brief("%s .. %10s", bin_edge_text(histogram, bin).text, bin_edge_text(histogram, bin + 1).text);
+    struct bin_label label = bin_label(histogram, bin);
+    return *label.to.text ? brief("%s .. %10s", label.from.text, label.to.text) : label.from;
 }
 
 static void print_histogram(struct printer *printer, const char *tag, const char *origin,
@@ -39,7 +40,7 @@ static void print_histogram(struct printer *printer, const char *tag, const char
     if (histogram->below)
         print_bin(printer, "below", STYLE_WARNING, histogram->below, peak);
     for (size_t i = 0; i < histogram->bin_count; i++)
-        print_bin(printer, bin_label(histogram, i).text, STYLE_ACCENT, histogram->bins[i], peak);
+        print_bin(printer, range_text(histogram, i).text, STYLE_ACCENT, histogram->bins[i], peak);
     if (histogram->above)
         print_bin(printer, "above", STYLE_WARNING, histogram->above, peak);
     if (histogram->nan)

@@ -9,13 +9,17 @@
 static void bin_values(struct task *task, const struct scope *scope, const struct tag_summary *tag,
                        struct sparkline *sparkline)
 {
-    struct histogram_options options = {.bins = SPARKLINE_BINS};
+    struct histogram_options options = {.bins = SPARKLINE_BINS, .fits_integers = true};
     struct histogram histogram = {0};
     if (histogram_of_entries(task, scope->trace, scope->selection, tag, &options, &histogram)) {
         assert(histogram.bin_count <= SPARKLINE_BINS);
         double peak = (double)MAX(histogram_peak(&histogram), 1);
-        for (size_t i = 0; i < histogram.bin_count; i++)
-            sparkline->heights[i] = (uint8_t)ceil(SPARKLINE_LEVELS * (double)histogram.bins[i] / peak);
+
+        /* Integers may get fewer bins, which are then stretched over the line. */
+        for (size_t i = 0; i < SPARKLINE_BINS; i++) {
+            uint64_t count = histogram.bins[i * histogram.bin_count / SPARKLINE_BINS];
+            sparkline->heights[i] = (uint8_t)ceil(SPARKLINE_LEVELS * (double)count / peak);
+        }
     }
     histogram_free(&histogram);
 }

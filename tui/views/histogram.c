@@ -2,6 +2,7 @@
  * from what dbg_histogram gathered on the device. */
 #include "trace/analysis/histogram.h"
 #include "tui/app/trace_session.h"
+#include "tui/widgets/entry_text.h"
 
 #include <math.h>
 
@@ -9,7 +10,7 @@ enum {
     LEAST_BINS = 4,
     MAX_DOUBLINGS = 6,
     EXTRA_LINES = 3, /* below, above and NaN */
-    RANGE_WIDTH = 25
+    OTHER_LINES = 2, /* the title, and the line about the cursor's bin */
 };
 
 /* ---- The job ---- */
@@ -31,7 +32,10 @@ static void bin_tag(struct task *task, const struct scope *scope, const struct b
     if (!summarise_tags(task, scope, &binned->tags, NULL) || !binned->tags.count)
         return;
     const struct tag_summary *tag = &binned->tags.items[0];
-    struct histogram_options options = {.bins = binning->bins, .logarithmic = binning->logarithmic};
+    struct histogram_options options = {.bins = binning->bins,
+                                        .logarithmic = binning->logarithmic,
+                                        .fits_integers = true,
+                                        .finds_firsts = true};
     if (tag->entries.finite || tag->entries.nan || tag->entries.inf)
         histogram_of_entries(task, scope->trace, scope->selection, tag, &options, &binned->of_entries);
     if (tag->histogram)
@@ -83,7 +87,7 @@ struct chart {
 
 static uint32_t bins_wanted(const struct histogram_view *self)
 {
-    uint32_t fitting = (uint32_t)MAX(self->view.app->body.height - 1 - EXTRA_LINES, LEAST_BINS);
+    uint32_t fitting = (uint32_t)MAX(self->view.app->body.height - OTHER_LINES - EXTRA_LINES, LEAST_BINS);
     if (self->doublings >= 0)
         return fitting << self->doublings;
     return MAX(fitting >> -self->doublings, LEAST_BINS);
@@ -147,10 +151,26 @@ static long bin_on_line(const struct histogram *histogram, uint64_t line)
     return skips_above ? bin + 1 : bin;
 }
 
+static long bin_under_cursor(const struct histogram_view *self, const struct chart *chart)
+{
+    return bin_on_line(chart->histogram, MIN(self->scroll.line, chart->lines - 1));
+}
+
+/* The first entry of the cursor's bin, or NO_POSITION. */
+static uint32_t position_under_cursor(const struct histogram_view *self)
+{
+    struct chart chart = current_chart(self);
+    if (!chart.histogram)
+        return NO_POSITION;
+    return histogram_first_entry(chart.histogram, bin_under_cursor(self, &chart));
+}
+
 /* ---- Drawing ---- */
 
+#define RANGE_SEPARATOR " .. "
+
 struct bin_look {
-    struct brief label;
+    struct bin_label label;
     uint64_t count;
     enum role label_role, bar_role;
 };
@@ -159,17 +179,35 @@ static struct bin_look look_of_bin(const struct histogram *histogram, long bin)
 {
     long above = (long)histogram->bin_count;
     if (bin < 0)
-        return (struct bin_look){{"below"}, histogram->below, ROLE_WARNING, ROLE_WARNING};
+        return (struct bin_look){{.from = {"below"}}, histogram->below, ROLE_WARNING, ROLE_WARNING};
     if (bin == above)
-        return (struct bin_look){{"above"}, histogram->above, ROLE_WARNING, ROLE_WARNING};
+        return (struct bin_look){{.from = {"above"}}, histogram->above, ROLE_WARNING, ROLE_WARNING};
     if (bin > above)
-        return (struct bin_look){{"NaN"}, histogram->nan, ROLE_BAD, ROLE_BAD};
+        return (struct bin_look){{.from = {"NaN"}}, histogram->nan, ROLE_BAD, ROLE_BAD};
 
-    struct brief label = brief("bin %ld", bin);
+    struct bin_label label = {.from = brief("bin %ld", bin)};
     if (histogram->edges)
-        label = brief("%s .. %10s", bin_edge_text(histogram, (size_t)bin).text,
-                      bin_edge_text(histogram, (size_t)bin + 1).text);
+        label = bin_label(histogram, (size_t)bin);
     return (struct bin_look){label, histogram->bins[bin], ROLE_PLAIN, ROLE_ACCENT};
+}
+
+/* The widths of the columns, and the greatest count. */
+struct columns {
+    int from, to, count;
+    uint64_t peak;
+};
+
+/* All bins count, and not just those on screen, so that nothing shifts as they scroll. */
+static struct columns fit_columns(const struct chart *chart)
+{
+    struct columns columns = {.peak = histogram_peak(chart->histogram)};
+    columns.count = (int)strlen(brief_count(columns.peak).text);
+    for (uint64_t line = 0; line < chart->lines; line++) {
+        struct bin_label label = look_of_bin(chart->histogram, bin_on_line(chart->histogram, line)).label;
+        columns.from = MAX(columns.from, (int)strlen(label.from.text));
+        columns.to = MAX(columns.to, (int)strlen(label.to.text));
+    }
+    return columns;
 }
 
 /* Fills a share of the pen's room. A share above zero always shows. */
@@ -195,13 +233,32 @@ static double share_of_peak(uint64_t count, uint64_t peak, bool logarithmic)
     return logarithmic ? log1p((double)count) / log1p((double)peak) : (double)count / (double)peak;
 }
 
-static void draw_bin(const struct histogram_view *self, struct pen pen, struct bin_look bin, uint64_t peak)
+static void draw_bin(const struct histogram_view *self, struct pen pen, struct bin_look bin,
+                     const struct columns *columns)
 {
-    int count_width = (int)strlen(brief_count(peak).text) + 3;
-    pen_right(&pen, bin.label_role, bin.label.text, MIN(RANGE_WIDTH, pen_room(&pen) / 2));
-    pen_right(&pen, bin.count ? ROLE_STRONG : ROLE_FAINT, brief("%s ", brief_count(bin.count).text).text,
-              count_width);
-    draw_bar(&pen, bin.bar_role, share_of_peak(bin.count, peak, self->log_counts));
+    pen_right(&pen, bin.label_role, bin.label.from.text, columns->from + 1);
+    if (columns->to) {
+        pen_left(&pen, ROLE_FAINT, *bin.label.to.text ? RANGE_SEPARATOR : "", (int)strlen(RANGE_SEPARATOR));
+        pen_right(&pen, bin.label_role, bin.label.to.text, columns->to);
+    }
+    pen_right(&pen, bin.count ? ROLE_STRONG : ROLE_FAINT, brief_count(bin.count).text, columns->count + 2);
+    pen_text(&pen, ROLE_PLAIN, " ");
+    draw_bar(&pen, bin.bar_role, share_of_peak(bin.count, columns->peak, self->log_counts));
+}
+
+static void draw_cursor_line(const struct histogram_view *self, struct pen pen)
+{
+    uint32_t position = position_under_cursor(self);
+    if (position == NO_POSITION)
+        return;
+    struct entry entry = entry_at(session_trace(self->view.session), position);
+    struct text text = {0};
+    pen_text(&pen, ROLE_FAINT, " first: ");
+    describe_thread(entry.dispatch, entry.thread, &text);
+    text_add(&text, ":  ");
+    pen_take_text(&pen, ROLE_PLAIN, &text);
+    describe_entry(&entry, &text);
+    pen_take_text(&pen, value_role(&entry, ROLE_STRONG), &text);
 }
 
 static const char *scale_name(bool logarithmic)
@@ -221,17 +278,19 @@ static void histogram_draw(struct view *view, struct canvas *canvas)
         session_draw_empty(view->session, canvas, area, "no values to bin; Tab picks another tag");
         return;
     }
-    pen_format(&title, ROLE_FAINT, "  %zu %s bins, %s counts, %s", chart.histogram->bin_count,
-               scale_name(self->log_values && !chart.from_device), scale_name(self->log_counts),
+    const char *bins = chart.histogram->bin_count == 1 ? "bin" : "bins";
+    pen_format(&title, ROLE_FAINT, "  %zu %s %s, %s counts, %s", chart.histogram->bin_count,
+               scale_name(self->log_values && !chart.from_device), bins, scale_name(self->log_counts),
                chart.from_device ? "gathered on the device" : "from its entries");
     if (!chart.from_device && chart.tag->histogram)
         pen_text(&title, ROLE_FAINT, " (v: the device's)");
 
-    uint64_t peak = histogram_peak(chart.histogram);
+    draw_cursor_line(self, pen_at(canvas, take_bottom(&area, 1), 0));
+    struct columns columns = fit_columns(&chart);
     uint64_t end = scroll_lay_out(&self->scroll, area, chart.lines);
     for (uint64_t line = self->scroll.top; line < end; line++) {
         struct bin_look bin = look_of_bin(chart.histogram, bin_on_line(chart.histogram, line));
-        draw_bin(self, scroll_pen(&self->scroll, canvas, line), bin, peak);
+        draw_bin(self, scroll_pen(&self->scroll, canvas, line), bin, &columns);
     }
 }
 
@@ -248,13 +307,30 @@ static void open_bin_in_table(struct histogram_view *self)
                    "the device only counted these values; log them with dbg_printf to see their threads");
         return;
     }
-    long bin = bin_on_line(chart.histogram, MIN(self->scroll.line, chart.lines - 1));
+    long bin = bin_under_cursor(self, &chart);
     struct text filter = {0};
     text_add(&filter, "tag == ");
     filter_quote(&filter, session->tag);
     text_add(&filter, " && ");
     histogram_bin_filter(chart.histogram, chart.tag, bin, &filter);
     session_drill(session, &filter, NO_POSITION);
+}
+
+static void focus_on_bin(struct histogram_view *self)
+{
+    uint32_t position = position_under_cursor(self);
+    if (position == NO_POSITION)
+        return;
+    self->view.session->focus = position;
+    self->view.session->focus_is_chosen = true;
+}
+
+static bool move_cursor(struct histogram_view *self, enum action action)
+{
+    if (!scroll_act(&self->scroll, action, current_chart(self).lines))
+        return false;
+    focus_on_bin(self);
+    return true;
 }
 
 static bool histogram_act(struct view *view, enum action action)
@@ -270,7 +346,7 @@ static bool histogram_act(struct view *view, enum action action)
             self->doublings--;
         break;
     case ACT_DRILL: open_bin_in_table(self); break;
-    default: return scroll_act(&self->scroll, action, current_chart(self).lines);
+    default: return move_cursor(self, action);
     }
     return true;
 }
@@ -278,7 +354,10 @@ static bool histogram_act(struct view *view, enum action action)
 static void histogram_click(struct view *view, int x, int y)
 {
     struct histogram_view *self = (struct histogram_view *)view;
-    if (scroll_click(&self->scroll, x, y, current_chart(self).lines) == CLICK_AGAIN)
+    enum click click = scroll_click(&self->scroll, x, y, current_chart(self).lines);
+    if (click == CLICK_SELECTED)
+        focus_on_bin(self);
+    else if (click == CLICK_AGAIN)
         open_bin_in_table(self);
 }
 
