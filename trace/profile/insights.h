@@ -28,6 +28,19 @@ size_t next_ranked(const struct profiled_kernel *kernel, enum figure figure, siz
 /* The cycles from the issue of the instruction before to this one's, or 0 if the samples cannot tell. */
 double issue_gap(const struct profiled_kernel *kernel, const uint64_t *figures);
 
+/* Whether the profile has the stall reasons that issue gaps are worked out from. */
+static inline bool measures_gaps(const struct profiled_kernel *kernel)
+{
+    return has_figure(kernel, FIGURE_REASONS + REASON_WAIT) &&
+           has_figure(kernel, FIGURE_REASONS + REASON_SELECTED);
+}
+
+/* Whether it has, but too few samples among these figures. */
+static inline bool gap_is_withheld(const struct profiled_kernel *kernel, const uint64_t *figures)
+{
+    return measures_gaps(kernel) && issue_gap(kernel, figures) == 0;
+}
+
 /* ---- Code ---- */
 
 /* The instruction whose result a long_sb or short_sb stall waits for, or NO_INSTRUCTION. */

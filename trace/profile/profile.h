@@ -34,6 +34,8 @@ struct instruction {
     int encoded_stall; /* the cycles that its encoding puts before the next instruction, or NOT_ENCODED */
     bool starts_block; /* control can reach it other than from the instruction before, or that one may branch
                         */
+    bool names_label;  /* as a branch does in nvdisasm's listing, where others give an address */
+    uint64_t label_address; /* where that label is */
     uint64_t figures[FIGURES];
 };
 

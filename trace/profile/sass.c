@@ -253,10 +253,15 @@ static size_t instruction_at_offset(const struct profiled_kernel *kernel, uint64
 size_t branch_target(const struct profiled_kernel *kernel, size_t branch)
 {
     assert(branch < kernel->instructions.count);
-    const char *text = kernel->instructions.items[branch].text;
-    struct sass sass = sass_parse(text);
-    const char *last_word = strrchr(text, ' ');
-    if (!sass_is(&sass, "BRA JMP BSSY") || !last_word || !starts_with(last_word, " 0x"))
+    const struct instruction *instruction = &kernel->instructions.items[branch];
+    struct sass sass = sass_parse(instruction->text);
+    if (!sass_is(&sass, "BRA JMP BSSY"))
+        return NO_INSTRUCTION;
+    if (instruction->names_label)
+        return instruction_at_offset(kernel, instruction->label_address - kernel->base);
+
+    const char *last_word = strrchr(instruction->text, ' ');
+    if (!last_word || !starts_with(last_word, " 0x"))
         return NO_INSTRUCTION;
     return instruction_at_offset(kernel, strtoull(last_word, NULL, 16) - kernel->base);
 }

@@ -58,7 +58,8 @@ static inline bool spans_equal(struct span a, struct span b)
     return a.length == b.length && memcmp(a.start, b.start, a.length) == 0;
 }
 
-/* The index of the instruction that a branch goes to. NO_INSTRUCTION if it is no branch, or names no address.
+/* The index of the instruction that a branch goes to. NO_INSTRUCTION if it is no branch, or its target is
+ * unknown.
  */
 size_t branch_target(const struct profiled_kernel *kernel, size_t branch);
 

@@ -92,12 +92,12 @@ static void print_stalls(struct printer *printer, const struct profile *profile,
 static void print_issue_gap(struct printer *printer, const struct profiled_kernel *kernel, size_t at)
 {
     const struct instruction *instructions = kernel->instructions.items;
-    bool is_measured = has_figure(kernel, FIGURE_REASONS + REASON_WAIT) &&
-                       has_figure(kernel, FIGURE_REASONS + REASON_SELECTED);
+    if (gap_is_withheld(kernel, instructions[at].figures))
+        return;
     int encoded = at > 0 ? instructions[at - 1].encoded_stall : NOT_ENCODED;
 
     struct text text = {0};
-    if (is_measured)
+    if (measures_gaps(kernel))
         describe_gap(kernel, instructions[at].figures, &text);
     else if (encoded != NOT_ENCODED)
         text_format(&text, "at least %s, which the compiler encoded in the instruction before",

@@ -4,7 +4,8 @@
 #include "trace/profile/insights.h"
 #include "trace/report/printer.h"
 
-/* Prints labelled lines on its source, its stalls and their causes, its issue gap and its memory traffic. */
+/* Prints labelled lines on its source, its stalls and their causes, its issue gap and its memory traffic.
+ * An issue gap that is withheld gets no line, so the caller should say why, once. */
 void explain_instruction(struct printer *printer, const struct profile *profile,
                          const struct profiled_kernel *kernel, const struct insights *insights, size_t at);
 

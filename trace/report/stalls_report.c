@@ -71,6 +71,7 @@ static void print_hot_spots(struct printer *printer, const struct profile *profi
     end_line(printer);
     say_line(printer, STYLE_STRONG, "hottest instructions");
 
+    uint64_t gaps_withheld = 0;
     for (int listed = 0; listed < HOT_SPOTS_LISTED && at != NO_INSTRUCTION; listed++) {
         const struct instruction *instruction = &kernel->instructions.items[at];
         say(printer, STYLE_PLAIN, "%s %6s  ", offset_text(instruction).text,
@@ -78,8 +79,14 @@ static void print_hot_spots(struct printer *printer, const struct profile *profi
         say_stacked_bar(printer, instruction->figures, peak);
         say_line(printer, STYLE_STRONG, "  %s", instruction->text);
         explain_instruction(printer, profile, kernel, insights, at);
+        if (gap_is_withheld(kernel, instruction->figures))
+            gaps_withheld++;
         at = next_ranked(kernel, FIGURES, at);
     }
+    if (gaps_withheld)
+        say_line(printer, STYLE_FAINT,
+                 "the issue gap is withheld for %" PRIu64 " of these: it needs %d selected samples",
+                 gaps_withheld, LEAST_SELECTED);
 }
 
 /* ---- Wasted memory traffic ---- */
