@@ -11,10 +11,21 @@ static const double settle_seconds = 1.0;
 
 static const char style_letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
 
+/* A heat map in half blocks has hundreds of styles. Those past the letters above get accented ones. */
+enum { FIRST_ACCENTED_LETTER = 0x100, MAX_STYLES = 384 };
+
 struct legend {
-    struct brief styles[sizeof style_letters - 1];
+    struct brief styles[MAX_STYLES];
     size_t count;
 };
+
+static struct brief style_letter(size_t style)
+{
+    if (style < strlen(style_letters))
+        return brief("%c", style_letters[style]);
+    size_t code = FIRST_ACCENTED_LETTER + style - strlen(style_letters);
+    return brief("%c%c", (int)(0xC0 | code >> 6), (int)(0x80 | (code & 0x3F))); /* in UTF-8 */
+}
 
 /* "" for the default style. */
 static struct brief describe_style(const VTermScreenCell *cell)
@@ -33,21 +44,21 @@ static struct brief describe_style(const VTermScreenCell *cell)
     return style;
 }
 
-static char letter_for(struct legend *legend, const VTermScreenCell *cell)
+static struct brief letter_for(struct legend *legend, const VTermScreenCell *cell)
 {
     /* Curses may erase a blank cell or write a space to it, so only what can be seen of one counts. */
     bool is_blank = cell->chars[0] == 0 || cell->chars[0] == ' ';
     bool has_ink = cell->attrs.reverse || cell->attrs.underline || !VTERM_COLOR_IS_DEFAULT_BG(&cell->bg);
     struct brief style = describe_style(cell);
     if (!*style.text || (is_blank && !has_ink))
-        return ' ';
+        return brief(" ");
 
     for (size_t i = 0; i < legend->count; i++)
         if (strcmp(legend->styles[i].text, style.text) == 0)
-            return style_letters[i];
+            return style_letter(i);
     cr_assert_lt(legend->count, COUNT_OF(legend->styles));
     legend->styles[legend->count] = style;
-    return style_letters[legend->count++];
+    return style_letter(legend->count++);
 }
 
 /* Appends a line without the spaces at its end. */
@@ -64,13 +75,14 @@ static void add_styles(struct text *out, const struct terminal *terminal, struct
     int rows;
     int columns;
     vterm_get_size(terminal->vterm, &rows, &columns);
-    char *letters = keep(malloc((size_t)columns));
     for (int row = 0; row < rows; row++) {
+        struct text letters = {0};
         for (int column = 0; column < columns; column++) {
             VTermScreenCell cell = cell_at(terminal, (VTermPos){row, column});
-            letters[column] = letter_for(legend, &cell);
+            text_add(&letters, letter_for(legend, &cell).text);
         }
-        add_line(out, letters, (size_t)columns);
+        add_line(out, text_string(&letters), letters.length);
+        text_free(&letters);
     }
 }
 
@@ -87,7 +99,7 @@ static const char *picture(const struct terminal *terminal)
 
     text_add(&out, "==== legend\n");
     for (size_t i = 0; i < legend.count; i++)
-        text_format(&out, "%c:%s\n", style_letters[i], legend.styles[i].text);
+        text_format(&out, "%s:%s\n", style_letter(i).text, legend.styles[i].text);
     return keep(out.bytes);
 }
 

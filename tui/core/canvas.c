@@ -160,6 +160,21 @@ void pen_format(struct pen *pen, enum role role, const char *format, ...)
     pen_take_text(pen, role, &text);
 }
 
+/* The terminal's own background can only be behind the block. */
+void pen_halves(struct pen *pen, enum role upper, enum role lower)
+{
+    if (pen_room(pen) == 0)
+        return;
+    bool inks_upper = upper != ROLE_PLAIN;
+    if (inks_upper)
+        pen_text(pen, upper, "▀");
+    else
+        pen_text(pen, lower, "▄");
+    struct screen_cell *cell = cell_at(pen, pen->x - 1);
+    cell->other_half = (uint8_t)(inks_upper ? lower : upper);
+    cell->flags = CELL_HALVED;
+}
+
 void pen_at_end(struct pen *pen, enum role role, const char *text)
 {
     struct pen end = *pen;

@@ -4,7 +4,20 @@
 
 #include "trace/report/styled_text.h"
 
-enum { HEAT_LEVELS = 16, MARKS_PER_CELL = 3 };
+enum { MARKS_PER_CELL = 3 };
+
+/* The levels of a heat map. The first HEAT_LEVELS run from low to high. The others are for signed data, and
+ * run from the most negative through ZERO_LEVEL to the most positive. */
+enum {
+    HEAT_LEVELS = 16,
+    LEVELS_PER_SIGN = 7,
+    ZERO_LEVEL = HEAT_LEVELS + LEVELS_PER_SIGN,
+    ALL_LEVELS = ZERO_LEVEL + LEVELS_PER_SIGN + 1
+};
+
+/* The colours of the series in a chart. With few colours, the tints of one hue look the same. */
+enum hue { HUE_GREEN, HUE_BLUE, HUE_RED, HUE_PURPLE, HUE_GREY, HUE_COUNT };
+enum { TINTS_PER_HUE = 5 };
 
 enum role {
     ROLE_PLAIN,
@@ -20,22 +33,35 @@ enum role {
     ROLE_STRING,
     ROLE_MATCH, /* of a search */
     ROLE_CURRENT_TAB,
-    ROLE_BAR,                                 /* the title bar */
-    ROLE_ALARM,                               /* a cell of a heat map that holds a finding */
-    ROLE_HEAT,                                /* plus a level: a shade that colour may replace */
-    ROLE_HEAT_TEXT = ROLE_HEAT + HEAT_LEVELS, /* plus a level: legible text on that colour */
-    ROLE_COUNT = ROLE_HEAT_TEXT + HEAT_LEVELS
+    ROLE_BAR,                                  /* the title bar */
+    ROLE_ALARM,                                /* a cell of a heat map that holds a finding */
+    ROLE_CURSOR,                               /* of a heat map, where it has only half a cell */
+    ROLE_HEAT,                                 /* plus a level: a shade that colour may replace */
+    ROLE_HEAT_TEXT = ROLE_HEAT + ALL_LEVELS,   /* plus a level: legible text on that colour */
+    ROLE_SERIES = ROLE_HEAT_TEXT + ALL_LEVELS, /* see series_role() */
+    ROLE_COUNT = ROLE_SERIES + HUE_COUNT * TINTS_PER_HUE
 };
 
 /* The role that draws a style of the reports. */
 enum role role_for_style(enum style style);
 
-enum { CELL_SELECTED = 1, CELL_UNDERLINED = 2 };
+static inline enum role series_role(enum hue hue, unsigned tint)
+{
+    return ROLE_SERIES + hue * TINTS_PER_HUE + tint % TINTS_PER_HUE;
+}
+
+enum {
+    CELL_SELECTED = 1,
+    CELL_UNDERLINED = 2,
+    CELL_INVERSE = 4, /* the role's colour goes behind the character */
+    CELL_HALVED = 8   /* see pen_halves() */
+};
 
 struct screen_cell {
     /* A character and its combining marks. The cell to the right of a wide character has none. */
     uint32_t code_points[1 + MARKS_PER_CELL];
     uint8_t role;
+    uint8_t other_half; /* the role of the half that a half block leaves free */
     uint8_t flags;
 };
 
@@ -83,6 +109,10 @@ void pen_take_text(struct pen *pen, enum role role, struct text *text);
 /* Writes exactly `width` cells, with the text at their left or right end, or cut with an ellipsis. */
 void pen_left(struct pen *pen, enum role role, const char *text, int width);
 void pen_right(struct pen *pen, enum role role, const char *text, int width);
+
+/* Writes one cell whose halves have the colours of two roles: their backgrounds, or else the colours of their
+ * text. ROLE_PLAIN leaves a half blank. It needs term_has_half_blocks(). */
+void pen_halves(struct pen *pen, enum role upper, enum role lower);
 
 /* Writes at the far end of the line, and takes that room from the pen. */
 void pen_at_end(struct pen *pen, enum role role, const char *text);

@@ -17,13 +17,17 @@
 enum {
     ESCAPE_MILLISECONDS = 25, /* to wait after Esc for the rest of a key */
     MAX_SIDE = 2000,          /* in cells; a larger window is used only in part */
-    DEFAULT_COLOUR = -1
+    DEFAULT_COLOUR = -1,
+    RICH_COLOURS = 256,
+    LEAST_PAIRS = 32,       /* for the roles, with eight colours */
+    PAIRS_FOR_HALVES = 1024 /* for the roles, and any two colours of one heat map */
 };
 
 /* How a role is drawn. */
 struct look {
     attr_t attributes;
     short pair;
+    short colour; /* for half a cell */
 };
 
 static struct {
@@ -31,7 +35,12 @@ static struct {
     FILE *keyboard;
     int wake_pipe[2];
     bool mouse;
+    bool has_rich_colour;
     struct look looks[ROLE_COUNT];
+
+    /* By foreground and background, each less DEFAULT_COLOUR; 0 until it is first needed. */
+    short pairs[RICH_COLOURS + 1][RICH_COLOURS + 1];
+    short pairs_made;
 
     /* For handlers that cannot call curses. */
     struct termios original_modes;
@@ -115,15 +124,33 @@ bool term_prepare(struct task *task)
 
 /* ---- Colour ---- */
 
-static void define_look(enum role role, attr_t attributes, int foreground, int background)
+static bool has_unicode(void)
 {
-    short pair = (short)(role + 1);
-    if (init_pair(pair, (short)foreground, (short)background) != OK)
-        pair = 0;
-    term.looks[role] = (struct look){.attributes = attributes, .pair = pair};
+    return strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
 }
 
-/* A heat map runs through the viridis palette. Numbers are those of xterm's 256 colours. */
+/* Makes the pair if it is new. If the terminal has no more, it gives the default one. */
+static short pair_for(int foreground, int background)
+{
+    short *pair = &term.pairs[foreground - DEFAULT_COLOUR][background - DEFAULT_COLOUR];
+    short next = (short)(term.pairs_made + 1);
+    if (!*pair && init_pair(next, (short)foreground, (short)background) == OK) {
+        *pair = next;
+        term.pairs_made = next;
+    }
+    return *pair;
+}
+
+static void define_look(enum role role, attr_t attributes, int foreground, int background)
+{
+    term.looks[role] =
+        (struct look){.attributes = attributes,
+                      .pair = pair_for(foreground, background),
+                      .colour = (short)(background == DEFAULT_COLOUR ? foreground : background)};
+}
+
+/* Numbers are those of xterm's 256 colours. A heat map runs through the viridis palette or, if its data is
+ * signed, from blue through grey to orange. Neither has red, which is for alarms. */
 static void define_rich_colours(void)
 {
     enum {
@@ -134,11 +161,19 @@ static void define_rich_colours(void)
         PURPLE = 134,
         RED = 160,
         ORANGE = 172,
+        PINK = 207,
         WHITE = 231,
         GREY = 244
     };
     static const short viridis[HEAT_LEVELS] = {53, 54, 55, 61,  25,  31,  30,  36,
                                                35, 71, 77, 113, 149, 148, 184, 226};
+    static const short diverging[ALL_LEVELS - HEAT_LEVELS] = {123, 81,  45,  39,  32,  25,  24, 238,
+                                                              94,  130, 172, 208, 214, 220, 228};
+    static const short tints[HUE_COUNT][TINTS_PER_HUE] = {
+        [HUE_GREEN] = {34, 108, 70, 72, 106},  [HUE_BLUE] = {74, 33, 37, 69, 110},
+        [HUE_RED] = {167, 208, 131, 174, 178}, [HUE_PURPLE] = {170, 135, 139, 168, 98},
+        [HUE_GREY] = {103, 144, 66, 245, 101},
+    };
     define_look(ROLE_FAINT, A_NORMAL, GREY, DEFAULT_COLOUR);
     define_look(ROLE_ACCENT, A_NORMAL, BLUE, DEFAULT_COLOUR);
     define_look(ROLE_KEYWORD, A_NORMAL, PURPLE, DEFAULT_COLOUR);
@@ -147,17 +182,40 @@ static void define_rich_colours(void)
     define_look(ROLE_CURRENT_TAB, A_BOLD, WHITE, BLUE);
     define_look(ROLE_BAR, A_BOLD, WHITE, DARK_BLUE);
     define_look(ROLE_ALARM, A_BOLD, WHITE, RED);
+    define_look(ROLE_CURSOR, A_NORMAL, BLACK, PINK);
     for (int level = 0; level < HEAT_LEVELS; level++) {
         int ink = level < HEAT_LEVELS / 2 ? WHITE : BLACK;
         define_look(ROLE_HEAT + level, A_NORMAL, viridis[level], viridis[level]);
         define_look(ROLE_HEAT_TEXT + level, A_NORMAL, ink, viridis[level]);
     }
+    for (int level = HEAT_LEVELS; level < ALL_LEVELS; level++) {
+        int colour = diverging[level - HEAT_LEVELS];
+        int ink = abs(level - ZERO_LEVEL) <= LEVELS_PER_SIGN / 2 ? WHITE : BLACK;
+        define_look(ROLE_HEAT + level, A_NORMAL, colour, colour);
+        define_look(ROLE_HEAT_TEXT + level, A_NORMAL, ink, colour);
+    }
+    for (enum hue hue = 0; hue < HUE_COUNT; hue++)
+        for (unsigned tint = 0; tint < TINTS_PER_HUE; tint++)
+            define_look(series_role(hue, tint), A_NORMAL, tints[hue][tint], DEFAULT_COLOUR);
+}
+
+/* Shades that are blocks are drawn in the colour, since a full one would cover any background. */
+static void define_basic_heat(int level, int colour)
+{
+    int ink = colour == COLOR_BLUE ? COLOR_WHITE : COLOR_BLACK;
+    bool is_block = has_unicode() && (level < HEAT_LEVELS || level > ZERO_LEVEL);
+    if (is_block)
+        define_look(ROLE_HEAT + level, A_NORMAL, colour, COLOR_BLACK);
+    else
+        define_look(ROLE_HEAT + level, A_NORMAL, ink, colour);
+    define_look(ROLE_HEAT_TEXT + level, A_NORMAL, ink, colour);
 }
 
 /* With eight colours, four levels of heat share each, and their shades of ink tell them apart. */
 static void define_basic_colours(void)
 {
     static const short ramp[] = {COLOR_BLUE, COLOR_CYAN, COLOR_GREEN, COLOR_YELLOW};
+    static const short hues[HUE_COUNT] = {COLOR_GREEN, COLOR_CYAN, COLOR_RED, COLOR_MAGENTA, DEFAULT_COLOUR};
     define_look(ROLE_ACCENT, A_NORMAL, COLOR_CYAN, DEFAULT_COLOUR);
     define_look(ROLE_KEYWORD, A_NORMAL, COLOR_MAGENTA, DEFAULT_COLOUR);
     define_look(ROLE_TYPE, A_NORMAL, COLOR_CYAN, DEFAULT_COLOUR);
@@ -165,10 +223,15 @@ static void define_basic_colours(void)
     define_look(ROLE_ALARM, A_BOLD, COLOR_WHITE, COLOR_RED);
     for (int level = 0; level < HEAT_LEVELS; level++) {
         int colour = ramp[level * (int)COUNT_OF(ramp) / HEAT_LEVELS];
-        int ink = colour == COLOR_BLUE ? COLOR_WHITE : COLOR_BLACK;
-        define_look(ROLE_HEAT + level, A_NORMAL, ink, colour);
-        define_look(ROLE_HEAT_TEXT + level, A_NORMAL, ink, colour);
+        define_basic_heat(level, colour);
     }
+    for (int level = HEAT_LEVELS; level < ALL_LEVELS; level++) {
+        int colour = level < ZERO_LEVEL ? COLOR_CYAN : COLOR_YELLOW;
+        define_basic_heat(level, level == ZERO_LEVEL ? COLOR_WHITE : colour);
+    }
+    for (enum hue hue = 0; hue < HUE_COUNT; hue++)
+        for (unsigned tint = 0; tint < TINTS_PER_HUE; tint++)
+            define_look(series_role(hue, tint), A_NORMAL, hues[hue], DEFAULT_COLOUR);
 }
 
 static bool start_colour(void)
@@ -176,12 +239,14 @@ static bool start_colour(void)
     const char *no_color = getenv("NO_COLOR");
     if ((no_color && *no_color) || !has_colors())
         return false;
-    return start_color() == OK && use_default_colors() == OK && COLOR_PAIRS > ROLE_COUNT;
+    return start_color() == OK && use_default_colors() == OK && COLOR_PAIRS > LEAST_PAIRS;
 }
 
 /* Text keeps the user's own background, and is never yellow or white on it, so a light one works too. */
 static void define_looks(void)
 {
+    for (enum role role = 0; role < ROLE_COUNT; role++)
+        term.looks[role] = (struct look){.colour = DEFAULT_COLOUR};
     term.looks[ROLE_STRONG].attributes = A_BOLD;
     term.looks[ROLE_BAD].attributes = A_BOLD;
     term.looks[ROLE_WARNING].attributes = A_BOLD;
@@ -198,7 +263,8 @@ static void define_looks(void)
     define_look(ROLE_GOOD, A_NORMAL, COLOR_GREEN, DEFAULT_COLOUR);
     define_look(ROLE_STRING, A_NORMAL, COLOR_GREEN, DEFAULT_COLOUR);
     define_look(ROLE_MATCH, A_NORMAL, COLOR_BLACK, COLOR_YELLOW);
-    if (COLORS >= 256)
+    term.has_rich_colour = COLORS >= RICH_COLOURS && COLOR_PAIRS > ROLE_COUNT;
+    if (term.has_rich_colour)
         define_rich_colours();
     else
         define_basic_colours();
@@ -449,16 +515,25 @@ struct event term_next_event(int milliseconds)
 
 /* ---- Drawing ---- */
 
+bool term_has_half_blocks(void)
+{
+    return has_unicode() && term.has_rich_colour && COLOR_PAIRS >= PAIRS_FOR_HALVES;
+}
+
 void term_begin_frame(struct canvas *canvas)
 {
-    canvas->unicode = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
-    canvas->rich_colour = term.looks[ROLE_HEAT].pair && COLORS >= 256;
+    canvas->unicode = has_unicode();
+    canvas->rich_colour = term.has_rich_colour;
     canvas_reset(canvas, COLS, LINES);
 }
 
 static void show_cell(const struct screen_cell *cell)
 {
     struct look look = term.looks[cell->role];
+    if (cell->flags & CELL_HALVED)
+        look = (struct look){.pair = pair_for(look.colour, term.looks[cell->other_half].colour)};
+    if (cell->flags & CELL_INVERSE)
+        look.attributes |= A_REVERSE;
     if (cell->flags & CELL_SELECTED) {
         look.attributes ^= A_REVERSE;
         if (cell->role != ROLE_BAD)

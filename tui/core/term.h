@@ -64,6 +64,9 @@ void term_begin_frame(struct canvas *canvas);
 void term_show(const struct canvas *canvas);
 void term_use_mouse(bool on);
 
+/* Whether a cell can show two colours of a heat map, one above the other. */
+bool term_has_half_blocks(void);
+
 /* Makes the next frame paint every cell, over whatever else has written to the terminal. */
 void term_repaint(void);
 
