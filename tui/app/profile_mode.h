@@ -1,24 +1,11 @@
-/* The mode for exploring one or two profiles, and the state that its views share. It needs app->profiles. */
+/* The mode for exploring one or two profiles. It needs app->profiles. */
 #pragma once
 
-#include "trace/profile/insights.h"
 #include "tui/app/app.h"
-
-struct profile_session {
-    struct profile profiles[2];
-    size_t count;
-
-    /* On show. */
-    const struct profile *profile;
-    const struct profiled_kernel *kernel;
-};
+#include "tui/app/profile_session.h"
 
 extern const struct mode profile_mode;
 
-/* Once the profiles are open: shows the last of them, at its kernel with the most samples. */
-void profile_session_start(struct profile_session *session);
-
-static inline size_t shown_kernel_number(const struct profile_session *session)
-{
-    return (size_t)(session->kernel - session->profile->kernels.items);
-}
+/* For the hints of its views. */
+bool has_two_profiles(const struct view *view);
+bool has_several_kernels(const struct view *view);

@@ -26,6 +26,7 @@
     VIEW(DISPATCH,       dispatch_view,       "dispatch",   'i', "the dispatch's labels, constants and bindings") \
     VIEW(OUTPUT,         output_view,         "output",     'O', "what the --run command printed") \
     VIEW(PROFILE,        profile_view,        "listing",    0,   NULL) \
+    VIEW(HOT_SPOTS,      hot_spots_view,      "hot spots",  0,   NULL) \
     VIEW(PROFILE_REPORT, profile_report_view, "report",     0,   NULL) \
     VIEW(PROFILE_DIFF,   profile_diff_view,   "diff",       0,   NULL) \
     VIEW(HELP,           help_view,           "help",       0,   NULL)

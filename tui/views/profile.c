@@ -1,105 +1,138 @@
-/* The listing of a profiled kernel: each instruction with its share of the samples and a bar of stall
- * reasons, above what there is to say of the selected one. */
+/* The listing of a profiled kernel: each instruction with its share of the samples, a bar of stall reasons
+ * and the arrows of its branches. Its cursor is the session's focus. A wide screen has the hot spots beside
+ * it. */
 #include "trace/report/describe_profile.h"
 #include "trace/report/instruction_report.h"
-#include "tui/app/profile_mode.h"
+#include "tui/views/profile_parts.h"
+#include "tui/widgets/jump_margin.h"
 #include "tui/widgets/layout.h"
-#include "tui/widgets/page.h"
 #include "tui/widgets/scroll.h"
 
-enum { PANEL_LINES = 8, SHARE_WIDTH = 6, WIDTH_FOR_BARS = 72, WIDTH_FOR_SOURCE = 110 };
+enum {
+    WIDTH_FOR_BARS = 64,
+    WIDTH_FOR_LONG_BARS = 100,
+    WIDTH_FOR_PANE = 120,
+    LEAST_PANE_WIDTH = 34,
+    MOST_PANE_WIDTH = 44,
+    WIDTH_PER_LANE = 18 /* of the listing, for each lane of its margin */
+};
 
 struct listing {
     struct view view;
-    struct insights insights; /* of the kernel on show */
-    uint64_t peak;            /* the weight of its hottest instruction; 0 if it has no samples */
-    struct scroll scroll;     /* a line is an instruction */
-
-    size_t hot_spot;      /* the instruction that n or N went to last, or NO_INSTRUCTION */
-    size_t hot_spot_rank; /* 1 for the hottest */
-    size_t jumped_from;   /* where Enter was last pressed, or NO_INSTRUCTION */
+    struct scroll scroll; /* a line is an instruction */
+    struct scroll pane;   /* a line is a hot spot */
 };
 
-static const struct profiled_kernel *kernel_of(const struct listing *listing)
+static size_t instruction_count(const struct view *view)
 {
-    return listing->view.profiles->kernel;
+    return view->profiles->kernel->instructions.count;
 }
 
-/* ---- Moving ---- */
+/* ---- Drawing ---- */
 
-static void go_to(struct listing *listing, size_t instruction)
+static int bar_width_in(int width)
 {
-    scroll_centre(&listing->scroll, instruction, listing->scroll.area.height);
+    if (width >= WIDTH_FOR_LONG_BARS)
+        return BAR_CELLS;
+    return width >= WIDTH_FOR_BARS ? BAR_CELLS / 2 : 0;
 }
 
-/* In a listing with no samples, these are what is worth a look. */
-static void step_to_split_or_mma(struct listing *listing, bool forward)
+static void draw_instruction(struct pen pen, const struct profile_session *session,
+                             const struct jump_margin *margin, size_t at)
 {
-    const struct profiled_kernel *kernel = kernel_of(listing);
-    size_t at = listing->scroll.line;
-    for (size_t tried = 0; tried < kernel->instructions.count; tried++) {
-        at = step_round(at, kernel->instructions.count, forward);
-        struct sass sass = sass_parse(kernel->instructions.items[at].text);
-        if (sass_is_mma(&sass) || split_with(&listing->insights, at)) {
-            go_to(listing, at);
-            return;
-        }
+    const struct instruction *instruction = &session->kernel->instructions.items[at];
+    draw_samples(&pen, session, at, bar_width_in(pen_room(&pen)));
+    draw_searched(&pen, session, ROLE_FAINT, offset_text(instruction).text);
+    pen_text(&pen, ROLE_FAINT, instruction->starts_block ? ": " : "  ");
+    draw_jump_margin(&pen, margin, at);
+    draw_instruction_text(pen, session, at);
+}
+
+static void draw_instructions(struct listing *listing, struct canvas *canvas, struct rect area)
+{
+    const struct profile_session *session = listing->view.profiles;
+    struct scroll *scroll = &listing->scroll;
+    bool has_jumped = scroll->line != session->focus;
+    if (has_jumped || area.height != scroll->area.height)
+        scroll_centre(scroll, session->focus, area.height);
+
+    struct jump_margin margin =
+        fit_jump_margin(&session->jumps, (unsigned)area.width / WIDTH_PER_LANE, session->focus);
+    uint64_t end = scroll_lay_out(scroll, area, instruction_count(&listing->view));
+    for (uint64_t line = scroll->top; line < end; line++)
+        draw_instruction(scroll_pen(scroll, canvas, line), session, &margin, line);
+}
+
+/* The hot spot that is in focus has a mark, but no highlight, since keys do not move in the pane. */
+static void draw_pane(struct listing *listing, struct canvas *canvas, struct rect area)
+{
+    const struct profile_session *session = listing->view.profiles;
+    struct scroll *pane = &listing->pane;
+    struct pen heading = take_heading_line(canvas, &area);
+    pen_text(&heading, ROLE_STRONG, hot_spots_name(session));
+
+    pane->line = session->hot_spot;
+    uint64_t end = scroll_lay_out(pane, area, session->hot_spots.count);
+    for (uint64_t line = pane->top; line < end; line++) {
+        struct pen pen = pen_at(canvas, area, (int)(line - pane->top));
+        bool is_in_focus = session->hot_spots.items[line].instruction == session->focus;
+        pen_text(&pen, ROLE_ACCENT, is_in_focus ? glyph(canvas, "▶", ">") : " ");
+        draw_hot_spot(pen, session, line);
     }
-    app_notice(listing->view.app, "this kernel has no samples, split vectors or MMAs");
 }
 
-/* NO_INSTRUCTION if fewer than `rank` have samples. */
-static size_t hot_spot_of_rank(const struct profiled_kernel *kernel, size_t rank)
+static void listing_draw(struct view *view, struct canvas *canvas)
 {
-    size_t at = NO_INSTRUCTION;
-    for (size_t i = 0; i < rank; i++) {
-        at = next_ranked(kernel, FIGURES, at);
-        if (at == NO_INSTRUCTION)
-            break;
+    struct listing *listing = (struct listing *)view;
+    if (!task_running(view->app->task))
+        return; /* the kernel could not be analysed */
+
+    struct rect area = draw_profile_frame(view, canvas);
+    listing->pane.area = (struct rect){0};
+    if (area.width >= WIDTH_FOR_PANE && view->profiles->hot_spots.count) {
+        struct split split = split_area(area, MIN(MAX(area.width / 4, LEAST_PANE_WIDTH), MOST_PANE_WIDTH), 0);
+        draw_split_rule(canvas, &split);
+        draw_pane(listing, canvas, split.panel);
+        area = split.main;
     }
-    return at;
+    draw_instructions(listing, canvas, area);
+}
+
+/* ---- Input ---- */
+
+/* In a kernel with no samples they are in the order of the code, and the next is the next from the focus. */
+static size_t nearest_spot(const struct profile_session *session, bool forward)
+{
+    const hot_spot_list *spots = &session->hot_spots;
+    size_t passed = 0;
+    while (passed < spots->count && spots->items[passed].instruction < session->focus + (forward ? 1 : 0))
+        passed++;
+    return (forward ? passed : passed + spots->count - 1) % spots->count;
 }
 
 /* Forward, it comes round to the hottest again; backward, it stops there. */
-static void step_hot_spot(struct listing *listing, bool forward)
+static void step_hot_spot(struct view *view, bool forward)
 {
-    const struct profiled_kernel *kernel = kernel_of(listing);
-    size_t next = forward ? next_ranked(kernel, FIGURES, listing->hot_spot) : NO_INSTRUCTION;
-    if (next != NO_INSTRUCTION) {
-        listing->hot_spot_rank++;
-        listing->hot_spot = next;
-    } else {
-        listing->hot_spot_rank = forward ? 1 : MAX(listing->hot_spot_rank, 2) - 1;
-        listing->hot_spot = hot_spot_of_rank(kernel, listing->hot_spot_rank);
-    }
-
-    if (listing->hot_spot == NO_INSTRUCTION)
-        step_to_split_or_mma(listing, forward);
+    struct profile_session *session = view->profiles;
+    if (session->hot_spots.count == 0)
+        app_notice(view->app, "this kernel has no samples, split vectors or MMAs");
+    else if (!peak_weight(session))
+        visit_hot_spot(session, nearest_spot(session, forward));
+    else if (forward)
+        visit_hot_spot(session, (session->hot_spot + 1) % session->hot_spots.count);
     else
-        go_to(listing, listing->hot_spot);
+        visit_hot_spot(session, MAX(session->hot_spot, 1) - 1);
 }
 
-/* Starts on the session's kernel, at its hottest instruction. */
-static void take_up_kernel(struct listing *listing)
+static void step(struct view *view, bool forward)
 {
-    const struct profiled_kernel *kernel = kernel_of(listing);
-    insights_free(&listing->insights);
-    find_insights(listing->view.app->task, kernel, &listing->insights);
-    listing->hot_spot = NO_INSTRUCTION;
-    listing->hot_spot_rank = 0;
-    listing->jumped_from = NO_INSTRUCTION;
-    go_to(listing, 0);
-    step_hot_spot(listing, true);
-    listing->peak = weight_of(kernel->instructions.items[listing->scroll.line].figures);
-    *listing->view.app->notice = '\0'; /* nobody asked for a hot spot, so the lack of one is no news */
-}
-
-static void show_kernel(struct listing *listing, const struct profile *profile, size_t number)
-{
-    struct profile_session *session = listing->view.profiles;
-    session->profile = profile;
-    session->kernel = &profile->kernels.items[number % profile->kernels.count];
-    take_up_kernel(listing);
+    const struct profile_search *search = &view->profiles->search;
+    if (!*search->text)
+        step_hot_spot(view, forward);
+    else if (search->matches.count)
+        step_to_match(view->profiles, forward);
+    else
+        app_notice(view->app, "nothing in this kernel matches; %s ends the search", label_for(ACT_CLEAR));
 }
 
 /* What an instruction waits for, going by its commonest stall that can be traced, or else where it branches
@@ -116,149 +149,38 @@ static size_t cause_or_target(const struct profiled_kernel *kernel, size_t at)
     return branch_target(kernel, at);
 }
 
-static void jump_to_cause(struct listing *listing)
+static void jump_to_cause(struct view *view)
 {
-    size_t target = cause_or_target(kernel_of(listing), listing->scroll.line);
+    struct profile_session *session = view->profiles;
+    size_t target = cause_or_target(session->kernel, session->focus);
     if (target == NO_INSTRUCTION) {
-        app_notice(listing->view.app, "this instruction waits for nothing that can be traced");
+        app_notice(view->app, "this instruction waits for nothing that can be traced");
         return;
     }
-    listing->jumped_from = listing->scroll.line;
-    go_to(listing, target);
+    session->jumped_from = session->focus;
+    session->focus = target;
 }
 
-/* ---- Drawing ---- */
-
-static void draw_totals(const struct listing *listing, struct pen pen)
+static bool move_cursor(struct listing *listing, enum action action)
 {
-    const struct profile *profile = listing->view.profiles->profile;
-    const uint64_t *totals = kernel_of(listing)->totals;
-    pen_format(&pen, ROLE_PLAIN, " %s", kernel_size_text(kernel_of(listing)).text);
-    if (profile->is_cut)
-        pen_text(&pen, ROLE_WARNING, ", cut short");
-
-    unsigned reasons[MAX_REASONS];
-    unsigned count = rank_reasons(totals, reasons);
-    for (unsigned i = 0; i < count; i++) {
-        unsigned reason = reasons[i];
-        struct brief share = share_text(stalled(totals, reason), weight_of(totals));
-        struct brief text =
-            brief("  %c %s %s", reason_info(reason).letter, profile->reasons[reason], share.text);
-        if ((int)strlen(text.text) > pen_room(&pen))
-            break;
-        pen_text(&pen, role_for_style(reason_style(reason)), text.text);
-    }
-}
-
-static void draw_samples(const struct listing *listing, struct pen *pen, const uint64_t *figures,
-                         bool with_bar)
-{
-    struct brief share = share_text(weight_of(figures), weight_of(kernel_of(listing)->totals));
-    pen_right(pen, ROLE_PLAIN, share.text, SHARE_WIDTH);
-    pen_text(pen, ROLE_PLAIN, " ");
-    if (!with_bar)
-        return;
-    struct stacked_bar bar = stack_reasons(figures, listing->peak);
-    for (int cell = 0; cell < BAR_CELLS; cell++)
-        pen_format(pen, role_for_style(bar.styles[cell]), "%c", bar.letters[cell]);
-}
-
-static void draw_instruction(const struct listing *listing, struct pen pen, size_t at)
-{
-    const struct instruction *instruction = &kernel_of(listing)->instructions.items[at];
-    const uint64_t *figures = instruction->figures;
-    int width = pen_room(&pen);
-    if (listing->peak)
-        draw_samples(listing, &pen, figures, width >= WIDTH_FOR_BARS);
-    pen_format(&pen, ROLE_FAINT, " %s%s ", offset_text(instruction).text,
-               instruction->starts_block ? ":" : " ");
-
-    if (width >= WIDTH_FOR_SOURCE && instruction->file)
-        pen_at_end(&pen, ROLE_FAINT, brief(" %.40s ", instruction_source_text(instruction).text).text);
-    if (split_with(&listing->insights, at))
-        pen_at_end(&pen, ROLE_WARNING, " split ");
-    if (figures[FIGURE_SECTORS + EXCESS] || figures[FIGURE_WAVEFRONTS + EXCESS])
-        pen_at_end(&pen, ROLE_BAD, " excess ");
-
-    bool is_hot = listing->peak && weight_of(figures) > listing->peak / 4;
-    pen_left(&pen, is_hot ? ROLE_STRONG : ROLE_PLAIN, instruction->text, pen_room(&pen));
-}
-
-static void draw_panel(const struct listing *listing, struct canvas *canvas, struct rect area)
-{
-    const struct profile_session *session = listing->view.profiles;
-    struct pen rule = take_line(canvas, &area);
-    pen_repeat(&rule, ROLE_FAINT, glyph(canvas, "─", "-"), 2);
-    if (listing->scroll.line == listing->hot_spot)
-        pen_format(&rule, ROLE_STRONG, " hot spot %zu ", listing->hot_spot_rank);
-    draw_rule(&rule);
-
-    struct page page = {0};
-    struct printer printer = page_printer(listing->view.app->task, &page);
-    explain_instruction(&printer, session->profile, session->kernel, &listing->insights,
-                        listing->scroll.line);
-    if (printer_finish(&printer))
-        page_draw(&page, canvas, area);
-    page_free(&page);
-}
-
-static void listing_draw(struct view *view, struct canvas *canvas)
-{
-    struct listing *listing = (struct listing *)view;
-    struct scroll *scroll = &listing->scroll;
-    struct rect area = view->app->body;
-    draw_totals(listing, take_line(canvas, &area));
-    struct rect panel = take_bottom(&area, MIN(PANEL_LINES, area.height / 2));
-
-    if (area.height != scroll->area.height)
-        scroll_centre(scroll, scroll->line, area.height);
-    uint64_t end = scroll_lay_out(scroll, area, kernel_of(listing)->instructions.count);
-    for (uint64_t line = scroll->top; line < end; line++)
-        draw_instruction(listing, scroll_pen(scroll, canvas, line), line);
-    draw_panel(listing, canvas, panel);
-}
-
-/* ---- Input ---- */
-
-static bool has_two_profiles(const struct view *view)
-{
-    return view->profiles->count == 2;
-}
-
-static void act_on_both_profiles(struct listing *listing, enum action action)
-{
-    const struct profile_session *session = listing->view.profiles;
-    if (!has_two_profiles(&listing->view)) {
-        app_notice(listing->view.app, "this needs two profiles: gputrace-tui A B");
-    } else if (action == ACT_SHOW_DIFF) {
-        app_open(listing->view.app, VIEW_PROFILE_DIFF);
-    } else {
-        size_t other = session->profile == &session->profiles[0] ? 1 : 0;
-        show_kernel(listing, &session->profiles[other], shown_kernel_number(session));
-    }
+    if (!scroll_act(&listing->scroll, action, instruction_count(&listing->view)))
+        return false;
+    listing->view.profiles->focus = listing->scroll.line;
+    return true;
 }
 
 static bool listing_act(struct view *view, enum action action)
 {
-    struct listing *listing = (struct listing *)view;
-    const struct profile_session *session = view->profiles;
+    struct profile_session *session = view->profiles;
     switch (action) {
     case ACT_NEXT:
-    case ACT_PREVIOUS: step_hot_spot(listing, action == ACT_NEXT); break;
-    case ACT_DRILL: jump_to_cause(listing); break;
+    case ACT_PREVIOUS: step(view, action == ACT_NEXT); break;
+    case ACT_DRILL: jump_to_cause(view); break;
     case ACT_BACK:
-        go_to(listing, listing->jumped_from != NO_INSTRUCTION ? listing->jumped_from : listing->scroll.line);
+        if (session->jumped_from != NO_INSTRUCTION)
+            session->focus = session->jumped_from;
         break;
-    case ACT_NEXT_DISPATCH:
-    case ACT_PREVIOUS_DISPATCH:
-        show_kernel(listing, session->profile,
-                    step_round(shown_kernel_number(session), session->profile->kernels.count,
-                               action == ACT_NEXT_DISPATCH));
-        break;
-    case ACT_SHOW_REPORT: app_open(view->app, VIEW_PROFILE_REPORT); break;
-    case ACT_SHOW_DIFF:
-    case ACT_SWAP: act_on_both_profiles(listing, action); break;
-    default: return scroll_act(&listing->scroll, action, session->kernel->instructions.count);
+    default: return move_cursor((struct listing *)view, action);
     }
     return true;
 }
@@ -266,32 +188,44 @@ static bool listing_act(struct view *view, enum action action)
 static void listing_click(struct view *view, int x, int y)
 {
     struct listing *listing = (struct listing *)view;
-    scroll_click(&listing->scroll, x, y, kernel_of(listing)->instructions.count);
+    struct profile_session *session = view->profiles;
+    if (scroll_click(&listing->pane, x, y, session->hot_spots.count) != CLICK_MISSED)
+        visit_hot_spot(session, listing->pane.line);
+    else if (scroll_click(&listing->scroll, x, y, instruction_count(view)) != CLICK_MISSED)
+        session->focus = listing->scroll.line;
 }
+
+/* ---- Its life. It is the first view and outlasts the others, so it has the kernel analysed for all. ---- */
 
 static void listing_create(struct view *view)
 {
-    take_up_kernel((struct listing *)view);
+    struct profile_session *session = view->profiles;
+    profile_session_show(view->app->task, session, session->profile, shown_kernel_number(session));
 }
 
 static void listing_destroy(struct view *view)
 {
-    insights_free(&((struct listing *)view)->insights);
+    profile_session_release(view->profiles);
 }
 
-static bool has_samples(const struct view *view)
+static bool has_search(const struct view *view)
 {
-    return ((const struct listing *)view)->peak > 0;
+    return *view->profiles->search.text;
 }
 
-static bool lacks_samples(const struct view *view)
+static bool lacks_search(const struct view *view)
 {
-    return !has_samples(view);
+    return !has_search(view);
 }
 
-static bool has_several_kernels(const struct view *view)
+static bool steps_to_hot_spots(const struct view *view)
 {
-    return view->profiles->profile->kernels.count > 1;
+    return lacks_search(view) && peak_weight(view->profiles);
+}
+
+static bool steps_to_splits(const struct view *view)
+{
+    return lacks_search(view) && !peak_weight(view->profiles);
 }
 
 const struct view_type profile_view = {
@@ -301,10 +235,13 @@ const struct view_type profile_view = {
     .draw = listing_draw,
     .act = listing_act,
     .click = listing_click,
-    .hints = {{ACT_NEXT, "next hot spot", has_samples},
-              {ACT_NEXT, "next split or MMA", lacks_samples},
+    .hints = {{ACT_NEXT, "next match", has_search},
+              {ACT_CLEAR, "end search", has_search},
+              {ACT_NEXT, "next hot spot", steps_to_hot_spots},
+              {ACT_NEXT, "next split or MMA", steps_to_splits},
               {ACT_DRILL, "cause", NULL},
-              {ACT_SHOW_REPORT, "report", NULL},
+              {ACT_FILTER, "search", lacks_search},
               {ACT_NEXT_DISPATCH, "next kernel", has_several_kernels},
+              {ACT_SHOW_REPORT, "report", NULL},
               {ACT_SHOW_DIFF, "diff", has_two_profiles}},
 };

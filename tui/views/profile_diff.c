@@ -17,9 +17,11 @@ static bool profile_diff_open(struct view *view)
     return page_view_fill(view, print_changes_page);
 }
 
-/* The key that opened it only closes it. */
+/* The key that opened it only closes it, and those of the other views lead on to them. */
 static bool profile_diff_act(struct view *view, enum action action)
 {
+    if (action == ACT_SHOW_REPORT || action == ACT_SHOW_FINDINGS)
+        return false;
     return page_view_act(view, action == ACT_SHOW_DIFF ? ACT_BACK : action);
 }
 

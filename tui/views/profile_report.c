@@ -13,5 +13,13 @@ static bool profile_report_open(struct view *view)
     return page_view_fill(view, print_kernel_page);
 }
 
+/* The keys of the other views lead on to them, and do not just close this page. */
+static bool profile_report_act(struct view *view, enum action action)
+{
+    if (action == ACT_SHOW_DIFF || action == ACT_SHOW_FINDINGS)
+        return false;
+    return page_view_act(view, action);
+}
+
 const struct view_type profile_report_view = {PAGE_VIEW_FIELDS, .open = profile_report_open,
-                                              .act = page_view_act};
+                                              .act = profile_report_act};
