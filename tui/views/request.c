@@ -78,7 +78,7 @@ static bool sector_is_touched(const uint8_t *lanes, int word)
 }
 
 /* A word shows the lane that uses it, or a line if that is the lane of the word before. One that no lane uses
- * is a dot: a red one if it is moved all the same, as the rest of a sector is. */
+ * is a dot. In global memory only those get one that are moved all the same, as the rest of a sector is. */
 static void draw_word(const struct diagram *diagram, struct pen *pen, const uint8_t *lanes, int word)
 {
     const char *dot = glyph(pen->canvas, "·", ".");
@@ -88,7 +88,7 @@ static void draw_word(const struct diagram *diagram, struct pen *pen, const uint
     if (lane == NO_LANE && diagram->is_shared)
         pen_right(pen, ROLE_FAINT, dot, width);
     else if (lane == NO_LANE)
-        pen_right(pen, ROLE_BAD, sector_is_touched(lanes, word) ? dot : "", width);
+        pen_right(pen, ROLE_FAINT, sector_is_touched(lanes, word) ? dot : "", width);
     else if (word > 0 && lane == lanes[word - 1])
         pen_repeat(pen, role, glyph(pen->canvas, "─", "-"), width);
     else
@@ -114,6 +114,12 @@ static void draw_row(const struct diagram *diagram, struct pen pen, unsigned row
     pen_text(&pen, ROLE_FAINT, border);
 }
 
+static void draw_key(const struct diagram *diagram, struct pen pen)
+{
+    pen_format(&pen, ROLE_FAINT, "%*sa number is a lane; %s is a word that %s", LABEL_WIDTH, "",
+               glyph(pen.canvas, "·", "."), diagram->is_shared ? "no lane uses" : "is moved but not used");
+}
+
 static void draw_diagram(struct canvas *canvas, struct rect area, struct request_view request,
                          unsigned own_lane)
 {
@@ -132,6 +138,8 @@ static void draw_diagram(struct canvas *canvas, struct rect area, struct request
         struct pen pen = pen_at(canvas, area, shown);
         pen_format(&pen, ROLE_FAINT, "%*sand %d more%s", LABEL_WIDTH, "", rows - shown,
                    rows == PICTURE_ROWS ? ", at least" : "");
+    } else {
+        draw_key(&diagram, pen_at(canvas, area, shown + 1));
     }
 }
 
