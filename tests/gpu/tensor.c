@@ -275,16 +275,17 @@ Test(tensor, the_explorer_edits_sweeps_transposes_and_finds_the_writer)
     struct terminal *terminal = terminal_run(80, 24, "exec gputrace-tui t.bin");
     await(terminal, "t tensor");
     press(terminal, "t", "view: iter=0, M, N"); /* where the table's cursor was */
-    press(terminal, ">", "120      121      122      123");
+    press(terminal, "v>", "120      121      122      123");
     press(terminal, "<", " 20       21       22       23");
     press(terminal, "T", "view: iter=0, N, M");
     await(terminal, "  3       13       23");
     press(terminal, ":\025iter, M=3", "^ M=3 is out of range");
     press(terminal, "\1772, N=1-4\r", "121      122      123");
-    cr_expect(locate(terminal, "3 \n").col == locate(terminal, "123").col + 2,
+    cr_expect(locate(terminal, "2        3").col == locate(terminal, "122").col + 2,
               "the headings follow the range");
     press(terminal, DOWN RIGHT, "T[iter=1, M=2, N=2] = 122  by thread 2");
-    press(terminal, "v", "◆");
+    press(terminal, "v", NULL);
+    await_gone(terminal, "121      122");
     press(terminal, "\r", "T[1,2,2]");
     cr_expect_eq(locate(terminal, "T[1,2,2]").row, locate(terminal, ">    6").row);
     press(terminal, ESC, "view: iter, M=2, N=1-4");

@@ -4,8 +4,6 @@
 
 #include "trace/base/wording.h"
 
-#include <math.h>
-
 enum { MAX_CELLS = 1 << 26 };
 
 bool raster_create(struct task *task, const struct window *window, struct raster *raster)
@@ -13,7 +11,8 @@ bool raster_create(struct task *task, const struct window *window, struct raster
     assert(window->x_scale > 0 && window->y_scale > 0);
     *raster = (struct raster){.window = *window,
                               .columns = divide_up(window->x_end - window->x, window->x_scale),
-                              .rows = divide_up(window->y_end - window->y, window->y_scale)};
+                              .rows = divide_up(window->y_end - window->y, window->y_scale),
+                              .range = EMPTY_RANGE};
     if (raster->columns > MAX_CELLS / MAX(raster->rows, 1))
         return task_fail(task, GPUTRACE_E_LIMIT,
                          "the grid has more than 2^26 threads: %s, or use the explorer",
@@ -76,6 +75,7 @@ enum alarm entry_alarm(const struct entry *entry)
 struct painter {
     struct raster *raster;
     bool failures_only;
+    struct value_range range_by_worker[MAX_WORKERS];
 };
 
 static void paint_alarm(struct cell *cell, const struct entry *entry)
@@ -87,8 +87,8 @@ static void paint_alarm(struct cell *cell, const struct entry *entry)
 
 static void paint_block(void *context, const struct block *block, unsigned worker)
 {
-    (void)worker;
-    const struct painter *painter = context;
+    struct painter *painter = context;
+    struct value_range range = painter->range_by_worker[worker];
     const struct window *window = &painter->raster->window;
     bool zoomed_out = window->x_scale > 1 || window->y_scale > 1;
 
@@ -105,11 +105,16 @@ static void paint_block(void *context, const struct block *block, unsigned worke
             continue;
         }
 
+        double x = scalar_to_double(value_component(&entry.value, 0));
+        if (entry.value.count)
+            range_add(&range, x);
+
         /* Where all ranks are 0, the greatest position wins, which is the thread's last entry. */
-        uint32_t rank = zoomed_out ? magnitude_rank(scalar_to_double(value_component(&entry.value, 0))) : 0;
+        uint32_t rank = zoomed_out ? magnitude_rank(x) : 0;
         paint_alarm(cell, &entry);
         offer(&cell->shown, rank, entry.position);
     }
+    painter->range_by_worker[worker] = range;
 }
 
 static bool may_reach_window(void *context, const struct block_survey *survey)
@@ -122,13 +127,18 @@ static bool may_reach_window(void *context, const struct block_survey *survey)
 
 static bool paint(struct task *task, struct painter painter, struct trace *trace, const uint64_t *selection)
 {
-    return scan_blocks(task, &(struct scan){.trace = trace,
-                                            .dispatch = painter.raster->window.dispatch,
-                                            .selection = selection,
-                                            .phase = "drawing",
-                                            .context = &painter,
-                                            .visit = paint_block,
-                                            .wants = may_reach_window});
+    for (size_t i = 0; i < MAX_WORKERS; i++)
+        painter.range_by_worker[i] = EMPTY_RANGE;
+    scan_blocks(task, &(struct scan){.trace = trace,
+                                     .dispatch = painter.raster->window.dispatch,
+                                     .selection = selection,
+                                     .phase = "drawing",
+                                     .context = &painter,
+                                     .visit = paint_block,
+                                     .wants = may_reach_window});
+    for (size_t i = 0; i < MAX_WORKERS; i++)
+        range_merge(&painter.raster->range, painter.range_by_worker[i]);
+    return task_running(task);
 }
 
 bool raster_draw_values(struct task *task, struct raster *raster, struct trace *trace,
@@ -144,14 +154,34 @@ bool raster_draw_failures(struct task *task, struct raster *raster, struct trace
 
 /* ---- Errors ---- */
 
-/* An error belongs to a thread and not to an entry, so any position will do to show that the cell is used. */
-static void paint_error(struct cell *cell, float error)
+/* An error belongs to a thread and not to an entry. In the place of a position, a cell has that thread's
+ * number within the cell, row by row. Where that would not fit, the cell's first thread stands in. */
+static uint32_t place_in_cell(const struct window *window, uint64_t thread)
 {
-    const uint32_t any_position = 0;
+    uint64_t x = (thread % window->width - window->x) % window->x_scale;
+    uint64_t y = (thread / window->width - window->y) % window->y_scale;
+    uint64_t place = y * window->x_scale + x;
+    return place < NO_POSITION ? (uint32_t)place : 0;
+}
+
+uint64_t cell_error_thread(const struct raster *raster, size_t column, size_t row)
+{
+    const struct window *window = &raster->window;
+    const struct cell *cell = raster_cell(raster, column, row);
+    uint32_t place = cell_alarm(cell) ? cell_alarm_position(cell) : cell_position(cell);
+    if (place == NO_POSITION)
+        return NO_THREAD;
+    uint64_t x = window->x + column * window->x_scale + place % window->x_scale;
+    uint64_t y = window->y + row * window->y_scale + place / window->x_scale;
+    return y * window->width + x;
+}
+
+static void paint_error(struct cell *cell, float error, uint32_t place)
+{
     if (isinf(error))
-        offer(&cell->alarm, ALARM_FAILURE, any_position);
+        offer(&cell->alarm, ALARM_FAILURE, place);
     else
-        offer(&cell->shown, magnitude_rank(error), any_position);
+        offer(&cell->shown, magnitude_rank(error), place);
 }
 
 void raster_draw_errors(struct raster *raster, const struct affected *affected)
@@ -162,8 +192,10 @@ void raster_draw_errors(struct raster *raster, const struct affected *affected)
         for (uint64_t thread = cursor.run.first; thread < cursor.run.end; thread++) {
             float error = affected->errors.items[next_error++];
             struct cell *cell = cell_of(raster, thread);
-            if (cell)
-                paint_error(cell, error);
+            if (!cell)
+                continue;
+            paint_error(cell, error, place_in_cell(&raster->window, thread));
+            range_add(&raster->range, error);
         }
     }
 }

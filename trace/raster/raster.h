@@ -5,6 +5,8 @@
 #include "trace/explain/thread_set.h"
 #include "trace/model/scan.h"
 
+#include <math.h>
+
 /* Why a cell is marked. The numbers are ranks: a cell has the highest of all that it covers, so that zooming
  * out never hides a failure. */
 enum alarm { ALARM_NONE = 0, ALARM_BREAK = 1, ALARM_FAILURE = 2, ALARM_INF = 3, ALARM_NAN = 4 };
@@ -29,10 +31,37 @@ struct window {
     uint64_t x_scale, y_scale;   /* threads to a cell */
 };
 
+/* Of some finite numbers. While there are none, `least` is above `greatest`. */
+struct value_range {
+    double least, greatest;
+    double least_magnitude; /* of those that are not zero */
+};
+
+#define EMPTY_RANGE ((struct value_range){INFINITY, -INFINITY, INFINITY})
+
+/* It ignores what is not finite. */
+static inline void range_add(struct value_range *range, double x)
+{
+    if (!isfinite(x))
+        return;
+    range->least = MIN(range->least, x);
+    range->greatest = MAX(range->greatest, x);
+    if (x != 0)
+        range->least_magnitude = MIN(range->least_magnitude, fabs(x));
+}
+
+static inline void range_merge(struct value_range *range, struct value_range other)
+{
+    range->least = MIN(range->least, other.least);
+    range->greatest = MAX(range->greatest, other.greatest);
+    range->least_magnitude = MIN(range->least_magnitude, other.least_magnitude);
+}
+
 struct raster {
     struct window window;
     size_t columns, rows;
-    struct cell *cells; /* row by row */
+    struct cell *cells;       /* row by row */
+    struct value_range range; /* of all that was drawn, and not just of what the cells show */
 };
 
 /* Makes a raster of empty cells. Free it even on failure. */
@@ -67,6 +96,9 @@ static inline float cell_error(const struct cell *cell)
 {
     return float_from_bits((uint32_t)(cell->shown >> 32));
 }
+
+/* The thread that raised such a cell's alarm, or else the one with its error; NO_THREAD if it is empty. */
+uint64_t cell_error_thread(const struct raster *raster, size_t column, size_t row);
 
 static inline enum alarm cell_alarm(const struct cell *cell)
 {

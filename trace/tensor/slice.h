@@ -58,7 +58,7 @@ void slice_text(const struct slice *slice, const struct axes *axes, struct text 
 
 /* ---- slice_draw.c ---- */
 
-/* The magnitude of each cell's value as a float, which is quicker to draw from than the entries. The tensor
+/* Each cell's value as a float, which is quicker to draw from than the entries. The tensor
  * must have cells. The caller frees the array. */
 float *tensor_preview(struct task *task, const struct tensor *tensor);
 

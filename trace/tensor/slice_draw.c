@@ -26,8 +26,8 @@ static float preview_of(const struct value *value)
         return INFINITY;
     if (value->count == 0)
         return 0;
-    double magnitude = fabs(scalar_to_double(value_component(value, 0)));
-    return (float)MIN(magnitude, FLT_MAX);
+    double x = scalar_to_double(value_component(value, 0));
+    return (float)MAX(MIN(x, FLT_MAX), -FLT_MAX);
 }
 
 static void preview_cells(void *context, size_t item, unsigned worker)
@@ -59,7 +59,20 @@ struct painter {
     const float *preview;
     const struct slice_layout *layout;
     const uint64_t *conflicts; /* may be NULL */
+    struct value_range range_by_worker[MAX_WORKERS];
 };
+
+/* The preview will do, unless the value is too large for a float. */
+static void measure_element(const struct painter *painter, uint64_t tensor_cell_number,
+                            struct value_range *range)
+{
+    float x = painter->preview[tensor_cell_number];
+    struct entry entry;
+    if (fabsf(x) == FLT_MAX && tensor_entry(painter->tensor, tensor_cell_number, &entry))
+        range_add(range, scalar_to_double(value_component(&entry.value, 0)));
+    else if (painter->tensor->cells[tensor_cell_number])
+        range_add(range, x);
+}
 
 /* Offers one of the tensor's cells to a cell of the raster. An unwritten one has NO_POSITION and a magnitude
  * of 0, which changes nothing. */
@@ -81,8 +94,8 @@ static void paint_element(const struct painter *painter, struct cell *cell, uint
 /* One worker paints a whole row of the raster, so its cells need no atomics. */
 static void paint_row(void *context, size_t row, unsigned worker)
 {
-    (void)worker;
-    const struct painter *painter = context;
+    struct painter *painter = context;
+    struct value_range range = painter->range_by_worker[worker];
     const struct window *window = &painter->raster->window;
     const struct slice_layout *layout = painter->layout;
     uint64_t stride = layout->strides[MAX(layout->rank, 1) - 1];
@@ -100,10 +113,12 @@ static void paint_row(void *context, size_t row, unsigned worker)
             uint64_t tensor_cell_number = nth_cell(layout, first);
             for (uint64_t n = first; n < end; n++) {
                 paint_element(painter, cell, tensor_cell_number);
+                measure_element(painter, tensor_cell_number, &range);
                 tensor_cell_number += stride;
             }
         }
     }
+    painter->range_by_worker[worker] = range;
 }
 
 bool raster_draw_slice(struct task *task, struct raster *raster, const struct tensor *tensor,
@@ -114,5 +129,10 @@ bool raster_draw_slice(struct task *task, struct raster *raster, const struct te
                               .preview = preview,
                               .layout = layout,
                               .conflicts = tensor->has_several_writers ? conflicts : NULL};
-    return parallel_for(task, raster->rows, paint_row, &painter);
+    for (size_t i = 0; i < MAX_WORKERS; i++)
+        painter.range_by_worker[i] = EMPTY_RANGE;
+    parallel_for(task, raster->rows, paint_row, &painter);
+    for (size_t i = 0; i < MAX_WORKERS; i++)
+        range_merge(&raster->range, painter.range_by_worker[i]);
+    return task_running(task);
 }

@@ -8,6 +8,7 @@
 static bool error_map_open(struct view *view)
 {
     map_of(view)->dispatch = NULL;
+    ((struct map_view *)view)->has_moved = false;
     point_map_at_difference(view->session, map_of(view));
     map_view_fall_back(view);
     return true;
@@ -17,6 +18,14 @@ static void error_map_ask(struct view *view)
 {
     if (map_of(view)->dispatch && ask_for_diff(view->session))
         ask_for_errors(view->session, map_view_follow_filter(view));
+}
+
+static void follow_cursor(struct view *view)
+{
+    const struct heatmap *map = map_of(view);
+    const struct raster *raster = session_result(view->session, &error_raster_job);
+    map_view_focus_on_thread(view, heatmap_error_thread(map, raster),
+                             heatmap_cursor_cell(map, raster) != NULL);
 }
 
 static void draw_cursor_line(struct view *view, struct pen pen)
@@ -45,6 +54,7 @@ static void error_map_draw(struct view *view, struct canvas *canvas)
         return;
     }
     map_view_lay_out(view);
+    follow_cursor(view);
     map_view_draw_title(view, canvas, "absolute error");
     draw_errors(view->session, map_of(view), canvas);
     draw_cursor_line(view, map_view_cursor_line(view, canvas));
@@ -73,7 +83,12 @@ static bool error_map_act(struct view *view, enum action action)
     }
 }
 
+static void error_map_click(struct view *view, int x, int y)
+{
+    map_view_click_on(view, session_result(view->session, &error_raster_job), x, y);
+}
+
 const struct view_type error_map_view = {
-    MAP_VIEW_FIELDS,        .open = error_map_open, .opens_on_top = true, .ask = error_map_ask,
-    .draw = error_map_draw, .act = error_map_act,   .compares = true,
+    MAP_VIEW_FIELDS,        .open = error_map_open, .opens_on_top = true,     .ask = error_map_ask,
+    .draw = error_map_draw, .act = error_map_act,   .click = error_map_click, .compares = true,
 };

@@ -37,6 +37,7 @@ static void grid_follow_focus(struct view *view)
 {
     struct entry focus;
     map_of(view)->dispatch = NULL;
+    ((struct map_view *)view)->has_moved = false;
     if (session_focused_entry(view->session, &focus))
         heatmap_focus(map_of(view), session_trace(view->session), focus.dispatch, focus.thread);
     map_view_fall_back(view);
@@ -81,6 +82,15 @@ static uint32_t position_under_cursor(struct view *view)
     return position_shown(cell);
 }
 
+static void follow_cursor(struct view *view)
+{
+    const struct cell *cell = cursor_cell(view);
+    if (position_shown(cell) != NO_POSITION)
+        map_view_focus_on_entry(view, position_shown(cell));
+    else
+        map_view_focus_on_thread(view, heatmap_cursor_thread(map_of(view)), cell != NULL);
+}
+
 static void draw_cursor_line(struct view *view, struct pen pen)
 {
     uint32_t position = position_under_cursor(view);
@@ -111,6 +121,7 @@ static void grid_draw(struct view *view, struct canvas *canvas)
                                         .trace = session_trace(view->session),
                                         .empty_means = "nothing logged"};
     map_view_lay_out(view);
+    follow_cursor(view);
     map_view_draw_title(view, canvas, view->session->tag);
     heatmap_draw(map_of(view), canvas, contents);
     draw_cursor_line(view, map_view_cursor_line(view, canvas));
@@ -137,7 +148,17 @@ static bool grid_act(struct view *view, enum action action)
     return true;
 }
 
+static void grid_click(struct view *view, int x, int y)
+{
+    map_view_click_on(view, session_result_for_tag(view->session, &raster_job), x, y);
+}
+
 const struct view_type grid_view = {
-    MAP_VIEW_FIELDS,   .open = grid_open, .ask = grid_ask,
-    .draw = grid_draw, .act = grid_act,   .follow_focus = grid_follow_focus,
+    MAP_VIEW_FIELDS,
+    .open = grid_open,
+    .ask = grid_ask,
+    .draw = grid_draw,
+    .act = grid_act,
+    .click = grid_click,
+    .follow_focus = grid_follow_focus,
 };

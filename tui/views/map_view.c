@@ -1,5 +1,10 @@
-/* Lays out a view that is a heat map of threads, draws its title, and takes its keys and clicks. */
+/* Lays out a view that is a heat map of threads, draws its title, takes its keys and clicks, and moves the
+ * focus with its cursor. */
 #include "tui/views/map_view.h"
+
+#include "tui/widgets/heatmap_draw.h"
+
+enum { MOST_ROWS_SEARCHED = 1 << 12 /* of one thread, between a key and its frame */ };
 
 void map_view_fall_back(struct view *view)
 {
@@ -13,6 +18,7 @@ struct window map_view_lay_out(struct view *view)
     struct rect area = view->app->body;
     take_top(&area, 1);
     take_bottom(&area, 1);
+    map_of(view)->can_move_legend = true;
     return heatmap_lay_out(map_of(view), area);
 }
 
@@ -28,7 +34,7 @@ struct window map_view_follow_filter(struct view *view)
 
 void map_view_draw_title(struct view *view, struct canvas *canvas, const char *title)
 {
-    const struct heatmap *map = map_of(view);
+    struct heatmap *map = map_of(view);
     const struct geometry *geometry = &map->dispatch->geometry;
     struct pen pen = pen_at(canvas, view->app->body, 0);
     pen_format(&pen, ROLE_STRONG, " %s", title);
@@ -38,15 +44,22 @@ void map_view_draw_title(struct view *view, struct canvas *canvas, const char *t
     if (geometry_rank(geometry) == 3)
         pen_format(&pen, ROLE_PLAIN, "  z = %" PRIu64 " of 0-%" PRIu64, map->plane, geometry->size[2] - 1);
 
+    struct text notes = {0};
     if (heatmap_is_folded(map) && map->width == geometry->group_size[0])
-        pen_format(&pen, ROLE_FAINT, "  a group to a row");
+        text_add(&notes, "  a group to a row");
     else if (heatmap_is_folded(map))
-        pen_format(&pen, ROLE_FAINT, "  %" PRIu64 " threads to a row", map->width);
-    if (heatmap_is_zoomed_out(map))
-        pen_format(&pen, ROLE_FAINT, "  a cell is the largest of %" PRIu64 "x%" PRIu64 " threads",
-                   map->x.scale, map->y.scale);
+        text_format(&notes, "  %" PRIu64 " threads to a row", map->width);
+    if (heatmap_is_zoomed_out(map)) {
+        struct brief box = brief("%" PRIu64 "x%" PRIu64, map->x.scale, map->y.scale);
+        if (heatmap_title_is_cramped(map, &pen))
+            text_format(&notes, "  largest of %s", box.text);
+        else
+            text_format(&notes, "  a cell is the largest of %s threads", box.text);
+    }
     if (!geometry->threads)
-        pen_text(&pen, ROLE_FAINT, "  (--size gives the shape)");
+        text_add(&notes, "  (--size gives the shape)");
+    heatmap_end_title(map, pen, text_string(&notes));
+    text_free(&notes);
 }
 
 struct pen map_view_cursor_line(const struct view *view, struct canvas *canvas)
@@ -60,13 +73,79 @@ bool map_view_act(struct view *view, enum action action)
         app_notice(view->app, "the file does not record its threadgroups: give --group-size");
         return true;
     }
-    return heatmap_act(map_of(view), action);
+    struct heatmap *map = map_of(view);
+    uint64_t before = heatmap_cursor_thread(map);
+    bool is_taken = heatmap_act(map, action);
+    if (heatmap_cursor_thread(map) != before)
+        ((struct map_view *)view)->has_moved = true;
+    return is_taken;
+}
+
+void map_view_click_on(struct view *view, const struct raster *raster, int x, int y)
+{
+    enum click click = map_of(view)->dispatch ? heatmap_click_on(map_of(view), raster, x, y) : CLICK_MISSED;
+    if (click == CLICK_SELECTED)
+        ((struct map_view *)view)->has_moved = true;
+    else if (click == CLICK_AGAIN)
+        view->type->act(view, ACT_DRILL);
 }
 
 void map_view_click(struct view *view, int x, int y)
 {
-    if (map_of(view)->dispatch && heatmap_click(map_of(view), x, y) == CLICK_AGAIN)
-        view->type->act(view, ACT_DRILL);
+    map_view_click_on(view, NULL, x, y);
+}
+
+/* ---- The focus ---- */
+
+/* The thread's last entry of the tag in focus, or else its last of any; NO_POSITION if it has none. */
+static uint32_t entry_of_thread(const struct trace_session *session, const struct dispatch *dispatch,
+                                uint64_t thread)
+{
+    const struct index *index = session_index(session);
+    uint32_t first = index_seek(index, dispatch, thread);
+    uint32_t end = index_seek_from(index, dispatch, first, thread + 1);
+    if (first == end)
+        return NO_POSITION;
+    for (uint32_t row = end; row > first && end - row < MOST_ROWS_SEARCHED; row--) {
+        struct entry entry = entry_in_row(index, row - 1);
+        struct brief spare;
+        if (same_string(entry_tag_name(&entry, &spare), session->tag))
+            return entry.position;
+    }
+    return index->positions[end - 1];
+}
+
+static void set_focus(struct trace_session *session, uint32_t position)
+{
+    if (position == NO_POSITION)
+        return;
+    session->focus = position;
+    session->focus_is_chosen = true;
+}
+
+/* A map of errors may be of a dispatch that only the other trace has. */
+static bool is_of_trace_on_show(const struct trace_session *session, const struct dispatch *dispatch)
+{
+    const struct trace *trace = session_trace(session);
+    return dispatch->number < trace->dispatches.count &&
+           dispatch == &trace->dispatches.items[dispatch->number];
+}
+
+void map_view_focus_on_thread(struct view *view, uint64_t thread, bool is_final)
+{
+    struct map_view *self = (struct map_view *)view;
+    if (self->has_moved && is_of_trace_on_show(view->session, self->map.dispatch))
+        set_focus(view->session, entry_of_thread(view->session, self->map.dispatch, thread));
+    if (is_final)
+        self->has_moved = false;
+}
+
+void map_view_focus_on_entry(struct view *view, uint32_t position)
+{
+    struct map_view *self = (struct map_view *)view;
+    if (self->has_moved)
+        set_focus(view->session, position);
+    self->has_moved = false;
 }
 
 const struct dispatch *map_view_dispatch(const struct view *view)

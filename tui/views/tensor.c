@@ -6,7 +6,7 @@
 #include "tui/widgets/entry_text.h"
 #include "tui/widgets/heatmap_draw.h"
 
-enum { ROOM_FOR_LABELS = 8 };
+enum { ROOM_FOR_LABELS = 8, ROOMY_CELL = 12 };
 
 struct tensor_view {
     struct view view;
@@ -19,6 +19,7 @@ struct tensor_view {
 
     struct dispatch slice_as_grid;
     struct heatmap map;
+    bool has_moved; /* the user has moved the cursor, and the focus has yet to follow it */
 };
 
 /* The tensor of the tag in focus, whether or not the slice fits it; NULL if there is none. */
@@ -52,8 +53,9 @@ static struct tensor_index cursor_index(const struct tensor_view *self)
 static struct window lay_out(struct tensor_view *self)
 {
     struct rect area = self->view.app->body;
-    take_top(&area, 2);
+    take_top(&area, 1);
     take_bottom(&area, 1);
+    self->map.can_move_legend = true;
     return heatmap_lay_out(&self->map, area);
 }
 
@@ -126,6 +128,17 @@ static void fix_item_at(struct slice_item *item, uint32_t at)
     item->end = at + 1;
 }
 
+/* Numbers, if a row of them fits; but the cells of a tiny slice are large enough to show both. */
+static void choose_numbers_or_heat(struct tensor_view *self)
+{
+    struct heatmap *map = &self->map;
+    map->numbers = false;
+    lay_out(self);
+    bool shows_both = map->x.cell_size >= ROOMY_CELL;
+    uint64_t width_of_numbers = ROOM_FOR_LABELS + map->width * NUMBER_CELL_WIDTH;
+    map->numbers = !shows_both && width_of_numbers <= (uint64_t)self->view.app->body.width;
+}
+
 /* The slice that the user had stays, if it makes sense for this tensor. Its fixed axes move to the focus. */
 static void fit_slice_to(struct tensor_view *self, const struct tensor *tensor)
 {
@@ -147,10 +160,8 @@ static void fit_slice_to(struct tensor_view *self, const struct tensor *tensor)
     }
     take_up_slice(self, &index);
 
-    if (!is_kept) {
-        uint64_t width_of_numbers = ROOM_FOR_LABELS + self->map.width * NUMBER_CELL_WIDTH;
-        self->map.numbers = width_of_numbers <= (uint64_t)self->view.app->body.width;
-    }
+    if (!is_kept)
+        choose_numbers_or_heat(self);
 }
 
 static bool can_be_arranged(const struct tag_summary *tag)
@@ -164,6 +175,7 @@ static void tensor_follow_focus(struct view *view)
     struct tensor_view *self = (struct tensor_view *)view;
     struct entry focus;
     self->axes = (struct axes){0};
+    self->has_moved = false;
     self->choice.preferred = session_focused_entry(view->session, &focus) ? focus.dispatch : NULL;
 }
 
@@ -215,7 +227,7 @@ static struct slice_item *swept_item(struct tensor_view *self)
 
 /* ---- Drawing ---- */
 
-static void draw_title(const struct tensor_view *self, const struct tensor *tensor, struct pen pen)
+static void draw_title(struct tensor_view *self, const struct tensor *tensor, struct pen pen)
 {
     const struct tensor_shape *shape = &tensor->shape;
     struct text text = {0};
@@ -227,50 +239,76 @@ static void draw_title(const struct tensor_view *self, const struct tensor *tens
         if (axis_overflowed(shape, axis))
             pen_format(&pen, ROLE_WARNING, "  %s overflowed, to %" PRIu32, shape->axes.of[axis].name,
                        shape->reached[axis] - 1);
+
+    struct text notes = {0};
+    bool is_cramped = heatmap_title_is_cramped(&self->map, &pen);
+    struct slice_layout slice_layout = current_placement(self);
+    if (slice_layout.rank == 2 && !is_cramped)
+        text_format(&notes, "  %s down, %s across", self->axes.of[slice_layout.items[0]->axis].name,
+                    self->axes.of[slice_layout.items[1]->axis].name);
     uint64_t unwritten = axes_volume(&shape->axes) - shape->written;
     if (unwritten)
-        pen_format(&pen, ROLE_FAINT, "  %s unwritten", brief_count(unwritten).text);
+        text_format(&notes, "  %s unwritten", brief_count(unwritten).text);
     if (heatmap_is_zoomed_out(&self->map))
-        pen_format(&pen, ROLE_FAINT, "  a cell is the largest of %" PRIu64 "x%" PRIu64, self->map.y.scale,
-                   self->map.x.scale);
+        text_format(&notes, "  %slargest of %" PRIu64 "x%" PRIu64, is_cramped ? "" : "a cell is the ",
+                    self->map.y.scale, self->map.x.scale);
+    heatmap_end_title(&self->map, pen, text_string(&notes));
+    text_free(&notes);
 }
 
 /* The slice as text, with the swept axis underlined. */
-static void draw_slice_line(struct tensor_view *self, struct pen pen)
+static void draw_slice(struct tensor_view *self, struct pen *pen)
 {
     const struct slice_item *swept = swept_item(self);
-    pen_text(&pen, ROLE_FAINT, " view: ");
+    pen_text(pen, ROLE_FAINT, " view: ");
     for (unsigned i = 0; i < self->slice.count; i++) {
-        bool is_swept = &self->slice.items[i] == swept;
-        struct slice alone = {.count = 1, .items = {self->slice.items[i]}};
+        const struct slice_item *item = &self->slice.items[i];
+        struct slice alone = {.count = 1, .items = {*item}};
         struct text text = {0};
         slice_text(&alone, &self->axes, &text);
         if (i > 0)
-            pen_text(&pen, ROLE_PLAIN, ", ");
-        pen.flags = is_swept ? CELL_UNDERLINED : 0;
-        pen_take_text(&pen, is_swept ? ROLE_ACCENT : ROLE_PLAIN, &text);
-        pen.flags = 0;
+            pen_text(pen, ROLE_PLAIN, ", ");
+        pen->flags = item == swept ? CELL_UNDERLINED : 0;
+        pen_take_text(pen, item == swept ? ROLE_ACCENT : ROLE_PLAIN, &text);
+        pen->flags = 0;
     }
+    pen_text(pen, ROLE_FAINT, glyph(pen->canvas, " │", " |"));
+}
+
+static uint32_t position_of_element(const struct tensor_view *self)
+{
     struct slice_layout slice_layout = current_placement(self);
-    if (slice_layout.rank == 2)
-        pen_format(&pen, ROLE_FAINT, "    %s down, %s across",
-                   self->axes.of[slice_layout.items[0]->axis].name,
-                   self->axes.of[slice_layout.items[1]->axis].name);
+    uint64_t element = heatmap_cursor_thread(&self->map);
+    if (element >= slice_layout.count)
+        return NO_POSITION;
+    uint32_t position_plus_one = shown_tensor(self)->cells[nth_cell(&slice_layout, element)];
+    return position_plus_one - 1;
 }
 
 /* Where a cell is one element, the tensor itself says, so there is no need to wait for the raster. */
 static uint32_t position_under_cursor(const struct tensor_view *self)
 {
-    if (heatmap_is_zoomed_out(&self->map)) {
-        const struct raster *raster = session_result_for_tag(self->view.session, &slice_job);
-        return position_shown(heatmap_cursor_cell(&self->map, raster));
+    if (!heatmap_is_zoomed_out(&self->map))
+        return position_of_element(self);
+    const struct raster *raster = session_result_for_tag(self->view.session, &slice_job);
+    return position_shown(heatmap_cursor_cell(&self->map, raster));
+}
+
+/* Puts the entry that wrote the cursor's element in focus. A cell of several is taken for its first until the
+ * raster says which it shows, in case the user leaves before that. */
+static void follow_cursor(struct tensor_view *self)
+{
+    if (!self->has_moved)
+        return;
+    struct trace_session *session = self->view.session;
+    const struct raster *raster = session_result_for_tag(session, &slice_job);
+    bool is_final = !heatmap_is_zoomed_out(&self->map) || heatmap_cursor_cell(&self->map, raster);
+    uint32_t position = is_final ? position_under_cursor(self) : position_of_element(self);
+    if (position != NO_POSITION) {
+        session->focus = position;
+        session->focus_is_chosen = true;
     }
-    struct slice_layout slice_layout = current_placement(self);
-    uint64_t element = heatmap_cursor_thread(&self->map);
-    if (element >= slice_layout.count)
-        return NO_POSITION;
-    return shown_tensor(self)->cells[nth_cell(&slice_layout, element)] -
-           1; /* a cell holds a position plus one */
+    self->has_moved = !is_final;
 }
 
 static void draw_cursor_line(const struct tensor_view *self, struct pen pen)
@@ -316,10 +354,13 @@ static void tensor_draw(struct view *view, struct canvas *canvas)
                                         .trace = session_trace(view->session),
                                         .empty_means = "unwritten"};
     lay_out(self);
+    follow_cursor(self);
     draw_title(self, tensor, pen_at(canvas, body, 0));
-    draw_slice_line(self, pen_at(canvas, body, 1));
     heatmap_draw(&self->map, canvas, contents);
-    draw_cursor_line(self, pen_at(canvas, body, body.height - 1));
+
+    struct pen last_line = pen_at(canvas, body, body.height - 1);
+    draw_slice(self, &last_line);
+    draw_cursor_line(self, last_line);
 }
 
 /* ---- Input ---- */
@@ -375,6 +416,7 @@ static void sweep(struct tensor_view *self, bool forward)
     struct tensor_index index = cursor_index(self);
     fix_item_at(item, (uint32_t)step_round(item->start, self->axes.of[item->axis].size, forward));
     take_up_slice(self, &index);
+    self->has_moved = !heatmap_is_zoomed_out(&self->map); /* else the raster is still of the slice before */
 }
 
 static void open_writing_thread(struct tensor_view *self)
@@ -384,6 +426,15 @@ static void open_writing_thread(struct tensor_view *self)
         app_notice(self->view.app, "no thread wrote this element");
     else
         session_open_thread(self->view.session, position);
+}
+
+static bool move_cursor(struct tensor_view *self, enum action action)
+{
+    uint64_t before = heatmap_cursor_thread(&self->map);
+    bool is_taken = heatmap_act(&self->map, action);
+    if (heatmap_cursor_thread(&self->map) != before)
+        self->has_moved = true;
+    return is_taken;
 }
 
 static bool tensor_act(struct view *view, enum action action)
@@ -404,7 +455,7 @@ static bool tensor_act(struct view *view, enum action action)
         require_swept_item(self);
         break;
     case ACT_ONE_GROUP: return false; /* elements are in no groups */
-    default: return heatmap_act(&self->map, action);
+    default: return move_cursor(self, action);
     }
     return true;
 }
@@ -412,7 +463,11 @@ static bool tensor_act(struct view *view, enum action action)
 static void tensor_click(struct view *view, int x, int y)
 {
     struct tensor_view *self = (struct tensor_view *)view;
-    if (shown_tensor(self) && heatmap_click(&self->map, x, y) == CLICK_AGAIN)
+    const struct raster *raster = session_result_for_tag(view->session, &slice_job);
+    enum click click = shown_tensor(self) ? heatmap_click_on(&self->map, raster, x, y) : CLICK_MISSED;
+    if (click == CLICK_SELECTED)
+        self->has_moved = true;
+    else if (click == CLICK_AGAIN)
         open_writing_thread(self);
 }
 

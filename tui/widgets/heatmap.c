@@ -1,16 +1,10 @@
-/* Lays a heat map out, one axis at a time, and moves its cursor. Scales are powers of two, so that the cells
- * of a zoomed-out map still line up with the usual sizes of groups. */
+/* Points a heat map at a dispatch, moves its cursor, and says what lies under that. heatmap_layout.c fits it
+ * into its area. */
 #include "tui/widgets/heatmap.h"
 
 #include "trace/model/scan.h"
 
 enum {
-    MAX_CELL_WIDTH = 4,
-
-    /* Groups narrower or lower than this, in cells, get no rules between them. */
-    LEAST_COLUMNS_BETWEEN_RULES = 4,
-    LEAST_ROWS_BETWEEN_RULES = 8,
-
     /* For folding a 1-D dispatch. */
     LEAST_GROUP_FOR_A_ROW = 8,
     MOST_THREADS_IN_A_LONE_ROW = 64,
@@ -51,165 +45,6 @@ void heatmap_focus(struct heatmap *map, const struct trace *trace, const struct 
     map->x.cursor = thread % map->width;
     map->y.cursor = thread / map->width % map->height;
     map->plane = thread / map->width / map->height;
-}
-
-/* ---- Layout ---- */
-
-/* What an axis is to be fitted into. */
-struct fit {
-    int room;                     /* in characters */
-    int cell_size;                /* likewise */
-    uint64_t least_between_rules; /* in cells */
-};
-
-static bool has_rules(const struct map_axis *axis, uint64_t scale, struct fit fit)
-{
-    bool has_several_groups = axis->group && axis->high - axis->low > axis->group;
-    return has_several_groups && axis->group % scale == 0 && axis->group / scale >= fit.least_between_rules;
-}
-
-/* The characters that all of the axis's region takes at a scale. */
-static uint64_t room_needed(const struct map_axis *axis, uint64_t scale, struct fit fit)
-{
-    uint64_t length = axis->high - axis->low;
-    uint64_t rules = has_rules(axis, scale, fit) ? (length - 1) / axis->group : 0;
-    return divide_up(length, scale) * (uint64_t)fit.cell_size + rules;
-}
-
-/* The finest scale at which all of the region fits. */
-static uint64_t scale_to_fit(const struct map_axis *axis, struct fit fit)
-{
-    assert(fit.room >= 1 && fit.cell_size == 1);
-    uint64_t scale = 1;
-    while (room_needed(axis, scale, fit) > (uint64_t)MIN(fit.room, MAX_MAP_CELLS))
-        scale *= 2;
-    return scale;
-}
-
-/* Limits an axis to the group that its cursor is in, or to its whole extent if `group` is 0. */
-static void choose_region(struct map_axis *axis, uint64_t extent, uint64_t group)
-{
-    if (group) {
-        axis->low = axis->cursor - axis->cursor % group;
-        axis->high = MIN(axis->low + group, extent);
-    } else {
-        axis->low = 0;
-        axis->high = extent;
-    }
-}
-
-static void choose_regions(struct heatmap *map)
-{
-    uint64_t across = 0;
-    uint64_t down = 0;
-    if (map->one_group) {
-        bool row_is_group = heatmap_is_folded(map) && map->width == map->dispatch->geometry.group_size[0];
-        across = map->x.group;
-        down = row_is_group ? 1 : map->y.group;
-    }
-    choose_region(&map->x, map->width, across);
-    choose_region(&map->y, map->height, down);
-}
-
-/* Gives an offset to as many cells as fit, from axis->first on. There is always at least one. */
-static void place_cells(struct map_axis *axis, struct fit fit)
-{
-    int offset = 0;
-    axis->cells = 0;
-    for (uint64_t thread = axis->first; thread < axis->high && axis->cells < MAX_MAP_CELLS;
-         thread += axis->scale) {
-        bool follows_rule = axis->ruled && thread > axis->first && thread % axis->group == 0;
-        if (follows_rule)
-            offset++;
-        if (offset + fit.cell_size > fit.room && axis->cells > 0)
-            break;
-        axis->offsets[axis->cells++] = offset;
-        offset += fit.cell_size;
-    }
-    axis->offsets[axis->cells] = offset;
-}
-
-static uint64_t end_on_screen(const struct map_axis *axis)
-{
-    return axis->first + (uint64_t)axis->cells * axis->scale;
-}
-
-/* Scrolls by half a screen at a time, since each new window means another pass over the trace. */
-static void lay_out_axis(struct map_axis *axis, uint64_t scale, struct fit fit)
-{
-    bool all_fits = room_needed(axis, scale, fit) <= (uint64_t)fit.room;
-    bool first_still_serves = scale == axis->scale && axis->first >= axis->low && axis->first <= axis->cursor;
-    if (all_fits || !first_still_serves)
-        axis->first = axis->low;
-    axis->scale = scale;
-    axis->ruled = has_rules(axis, scale, fit);
-    place_cells(axis, fit);
-
-    if (axis->cursor >= end_on_screen(axis)) {
-        uint64_t cursor_cell = (axis->cursor - axis->low) / scale;
-        uint64_t cells_before = MIN(cursor_cell, (uint64_t)axis->cells / 2);
-        axis->first = axis->low + (cursor_cell - cells_before) * scale;
-        place_cells(axis, fit);
-    }
-}
-
-static struct window window_on_screen(const struct heatmap *map)
-{
-    uint64_t top = map->plane * map->height;
-    return (struct window){
-        .dispatch = map->dispatch,
-        .width = map->width,
-        .x = map->x.first,
-        .y = top + map->y.first,
-        .x_end = MIN(end_on_screen(&map->x), map->x.high),
-        .y_end = top + MIN(end_on_screen(&map->y), map->y.high),
-        .x_scale = map->x.scale,
-        .y_scale = map->y.scale,
-    };
-}
-
-/* The area less the row labels at its left, the column labels above and the legend below. */
-static struct rect area_for_cells(const struct heatmap *map, struct rect area)
-{
-    uint64_t label_limit = heatmap_is_folded(map) ? map->width * map->height : map->height;
-    int margin = (int)strlen(brief_unsigned(map->y.origin + label_limit).text) + 2;
-    return (struct rect){.x = area.x + margin,
-                         .y = area.y + 1,
-                         .width = MAX(area.width - margin - 1, 1),
-                         .height = MAX(area.height - 2, 1)};
-}
-
-struct window heatmap_lay_out(struct heatmap *map, struct rect area)
-{
-    assert(map->dispatch);
-    map->area = area;
-    map->cells = area_for_cells(map, area);
-    choose_regions(map);
-
-    struct fit across = {
-        .room = map->cells.width, .cell_size = 1, .least_between_rules = LEAST_COLUMNS_BETWEEN_RULES};
-    struct fit down = {
-        .room = map->cells.height, .cell_size = 1, .least_between_rules = LEAST_ROWS_BETWEEN_RULES};
-    uint64_t x_scale = scale_to_fit(&map->x, across);
-    uint64_t y_scale = scale_to_fit(&map->y, down);
-    int most_zoom = (int)bit_length(MAX(x_scale, y_scale)) - 1;
-    map->zoom = MAX(MIN(map->zoom, most_zoom), 0);
-
-    if (map->numbers) {
-        x_scale = 1;
-        y_scale = 1;
-        across.cell_size = NUMBER_CELL_WIDTH;
-    } else {
-        x_scale = MAX(x_scale >> map->zoom, 1);
-        y_scale = MAX(y_scale >> map->zoom, 1);
-        across.cell_size = MAX_CELL_WIDTH;
-        while (across.cell_size > 1 && room_needed(&map->x, x_scale, across) > (uint64_t)across.room)
-            across.cell_size--;
-    }
-    map->cell_width = across.cell_size;
-    lay_out_axis(&map->x, x_scale, across);
-    lay_out_axis(&map->y, y_scale, down);
-    return window_on_screen(map);
 }
 
 /* ---- Keys and clicks ---- */
@@ -267,14 +102,7 @@ bool heatmap_act(struct heatmap *map, enum action action)
     return true;
 }
 
-/* Counted from the first cell on screen. */
-static int cursor_cell(const struct map_axis *axis)
-{
-    assert(axis->scale > 0);
-    return (int)((axis->cursor - axis->first) / axis->scale);
-}
-
-/* axis->cells for an offset past the last. */
+/* The cell that covers an offset, or else the one before the rule there; axis->cells past the last. */
 static int cell_at_offset(const struct map_axis *axis, int offset)
 {
     int cell = 0;
@@ -283,16 +111,42 @@ static int cell_at_offset(const struct map_axis *axis, int offset)
     return cell;
 }
 
+static bool is_of_window(const struct raster *raster, const struct heatmap *map)
+{
+    struct window window = heatmap_window(map);
+    return raster && memcmp(&window, &raster->window, sizeof window) == 0;
+}
+
+static bool shows_more(const struct cell *cell, const struct cell *other)
+{
+    if (cell_alarm(cell) != cell_alarm(other))
+        return cell_alarm(cell) > cell_alarm(other);
+    return cell_position(cell) != NO_POSITION && cell_position(other) == NO_POSITION;
+}
+
+enum click heatmap_click_on(struct heatmap *map, const struct raster *raster, int x, int y)
+{
+    int top = (y - map->cells.y) * STEPS_PER_LINE;
+    int column = cell_at_offset(&map->x, x - map->cells.x);
+    int upper = cell_at_offset(&map->y, top);
+    int lower = MIN(cell_at_offset(&map->y, top + 1), map->y.cells - 1);
+    if (!rect_holds(map->cells, x, y) || column == map->x.cells || upper == map->y.cells)
+        return CLICK_MISSED;
+
+    int cursor_row = axis_cursor_cell(&map->y);
+    if (column == axis_cursor_cell(&map->x) && (cursor_row == upper || cursor_row == lower))
+        return CLICK_AGAIN;
+    bool takes_lower =
+        is_of_window(raster, map) && shows_more(raster_cell(raster, (size_t)column, (size_t)lower),
+                                                raster_cell(raster, (size_t)column, (size_t)upper));
+    map->x.cursor = map->x.first + (uint64_t)column * map->x.scale;
+    map->y.cursor = map->y.first + (uint64_t)(takes_lower ? lower : upper) * map->y.scale;
+    return CLICK_SELECTED;
+}
+
 enum click heatmap_click(struct heatmap *map, int x, int y)
 {
-    int column = cell_at_offset(&map->x, x - map->cells.x);
-    int row = cell_at_offset(&map->y, y - map->cells.y);
-    if (!rect_holds(map->cells, x, y) || column == map->x.cells || row == map->y.cells)
-        return CLICK_MISSED;
-    bool again = column == cursor_cell(&map->x) && row == cursor_cell(&map->y);
-    map->x.cursor = map->x.first + (uint64_t)column * map->x.scale;
-    map->y.cursor = map->y.first + (uint64_t)row * map->y.scale;
-    return again ? CLICK_AGAIN : CLICK_SELECTED;
+    return heatmap_click_on(map, NULL, x, y);
 }
 
 /* ---- The cell under the cursor ---- */
@@ -356,14 +210,22 @@ bool heatmap_cursor_holds(const struct heatmap *map, uint64_t thread)
 
 const struct cell *heatmap_cursor_cell(const struct heatmap *map, const struct raster *raster)
 {
-    struct window window = window_on_screen(map);
-    if (!raster || memcmp(&window, &raster->window, sizeof window) != 0)
+    if (!is_of_window(raster, map))
         return NULL;
-    size_t column = (size_t)cursor_cell(&map->x);
-    size_t row = (size_t)cursor_cell(&map->y);
+    size_t column = (size_t)axis_cursor_cell(&map->x);
+    size_t row = (size_t)axis_cursor_cell(&map->y);
     if (column >= raster->columns || row >= raster->rows)
         return NULL;
     return raster_cell(raster, column, row);
+}
+
+uint64_t heatmap_error_thread(const struct heatmap *map, const struct raster *raster)
+{
+    uint64_t thread = NO_THREAD;
+    if (heatmap_cursor_cell(map, raster))
+        thread =
+            cell_error_thread(raster, (size_t)axis_cursor_cell(&map->x), (size_t)axis_cursor_cell(&map->y));
+    return thread != NO_THREAD ? thread : heatmap_cursor_thread(map);
 }
 
 uint32_t position_shown(const struct cell *cell)

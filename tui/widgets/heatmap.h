@@ -9,6 +9,9 @@
 
 enum { MAX_MAP_CELLS = 1024, NUMBER_CELL_WIDTH = 9 };
 
+/* On screen, a map is measured in steps: characters across, and halves of a line down. */
+enum { STEPS_PER_LINE = 2 };
+
 /* One direction of the picture. Its measures are in threads, unless they say otherwise. */
 struct map_axis {
     uint64_t low, high; /* the region that can be scrolled through: all of the axis, or one group */
@@ -19,8 +22,9 @@ struct map_axis {
     uint64_t scale; /* threads to a cell; 0 until the map is laid out */
     bool ruled;     /* whether borders are lines that take room of their own */
 
+    int cell_size;                  /* in steps */
     int cells;                      /* on screen */
-    int offsets[MAX_MAP_CELLS + 1]; /* in characters: of each cell, and then of the end */
+    int offsets[MAX_MAP_CELLS + 1]; /* in steps: of each cell, and then of the end */
 };
 
 struct heatmap {
@@ -32,9 +36,21 @@ struct heatmap {
     int zoom; /* how many times the scale that fits the area is halved */
     bool one_group, numbers, logarithmic;
 
-    struct rect area;  /* with the labels and the legend */
-    struct rect cells; /* without them */
-    int cell_width;
+    /* If the caller has a line that the legend could share, it sets this. When the layout then leaves
+     * `legend` empty, to make room for more cells, the caller puts that line there before it draws the map.
+     */
+    bool can_move_legend;
+
+    struct rect area;   /* with the labels and the legend, which a small area does without */
+    struct rect cells;  /* without them */
+    struct rect legend; /* one line, or empty */
+};
+
+/* What there is to draw in it. */
+struct heatmap_contents {
+    const struct raster *raster; /* NULL until it is ready; only the labels are drawn then */
+    const struct trace *trace;   /* whose entries the cells show; NULL if they hold a diff's errors */
+    const char *empty_means;     /* for the legend, such as "nothing logged" */
 };
 
 /* Shows a dispatch, with the cursor on a thread. */
@@ -50,6 +66,11 @@ bool heatmap_act(struct heatmap *map, enum action action);
 /* Moves the cursor to the cell that was clicked. */
 enum click heatmap_click(struct heatmap *map, int x, int y);
 
+/* Likewise. Of two cells that share a character, it takes the one that has more to show. `raster` may be
+ * NULL.
+ */
+enum click heatmap_click_on(struct heatmap *map, const struct raster *raster, int x, int y);
+
 /* ---- The cell under the cursor. The map must have been laid out. ---- */
 
 /* Appends a filter that selects its threads. */
@@ -59,6 +80,9 @@ bool heatmap_cursor_holds(const struct heatmap *map, uint64_t thread);
 /* NULL if the raster is NULL, or is of another window. */
 const struct cell *heatmap_cursor_cell(const struct heatmap *map, const struct raster *raster);
 
+/* In a raster of errors, the thread that the cell stands for. If it has none, the thread at the cursor. */
+uint64_t heatmap_error_thread(const struct heatmap *map, const struct raster *raster);
+
 /* The entry that a cell stands for: its finding if it has one, since that is what it shows. NO_POSITION if
  * the cell is NULL or empty. */
 uint32_t position_shown(const struct cell *cell);
@@ -67,6 +91,28 @@ static inline bool heatmap_is_folded(const struct heatmap *map)
 {
     return geometry_rank(&map->dispatch->geometry) == 1;
 }
+
+/* Whether a line holds two rows of cells. */
+static inline bool heatmap_is_halved(const struct heatmap *map)
+{
+    return map->y.cell_size == 1;
+}
+
+/* How many lines the cells take. */
+static inline int heatmap_lines(const struct heatmap *map)
+{
+    return (map->y.offsets[map->y.cells] + STEPS_PER_LINE - 1) / STEPS_PER_LINE;
+}
+
+/* The cursor's cell, counted from the first on screen. */
+static inline int axis_cursor_cell(const struct map_axis *axis)
+{
+    assert(axis->scale > 0);
+    return (int)((axis->cursor - axis->first) / axis->scale);
+}
+
+/* The window that heatmap_lay_out() returned. */
+struct window heatmap_window(const struct heatmap *map);
 
 static inline bool heatmap_is_zoomed_out(const struct heatmap *map)
 {

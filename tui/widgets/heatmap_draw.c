@@ -1,266 +1,208 @@
-/* Colours each cell by where its number lies between the least and the greatest on screen. A cell that covers
- * a finding shows a letter instead, at any zoom. */
+/* Draws a heat map's rows, with the rules between its groups and the labels round them. The label of the
+ * cursor's row and that of its column stand out, since a cursor of half a character is easy to lose. */
 #include "tui/widgets/heatmap_draw.h"
 
-#include "tui/widgets/entry_text.h"
+#include "tui/widgets/heatmap_cell.h"
 
-#include <math.h>
+enum { LEAST_LEGEND_WIDTH = 36, WIDTH_FOR_NOTES_AND_LEGEND = 90 };
 
-enum { NO_LEVEL = -1, WIDTH_FOR_FULL_LEGEND = 60 };
+/* ---- The title ---- */
 
-struct painter {
-    const struct heatmap *map;
-    struct canvas *canvas;
-    struct heatmap_contents contents;
-    double low, high; /* of the finite numbers on screen; of their magnitudes, on a logarithmic scale */
-    unsigned alarms_on_screen; /* a bit for each */
-};
-
-static const struct {
-    const char *mark, *meaning;
-} alarm_looks[] = {
-    [ALARM_BREAK] = {"B", "break"},
-    [ALARM_FAILURE] = {"!", "failed"},
-    [ALARM_INF] = {"I", "Inf"},
-    [ALARM_NAN] = {"N", "NaN"},
-};
-
-static bool shows_errors(const struct painter *painter)
+bool heatmap_title_is_cramped(const struct heatmap *map, const struct pen *title)
 {
-    return !painter->contents.trace;
+    return map->legend.height == 0 && pen_room(title) < WIDTH_FOR_NOTES_AND_LEGEND;
 }
 
-static const char *empty_mark(const struct canvas *canvas)
+void heatmap_end_title(struct heatmap *map, struct pen title, const char *notes)
 {
-    return glyph(canvas, "·", ".");
+    int end = title.end;
+    if (map->legend.height == 0)
+        title.end = MAX(end - LEAST_LEGEND_WIDTH, title.x);
+    pen_format(&title, ROLE_FAINT, "%s", notes);
+    if (map->legend.height == 0 && title.x < end)
+        map->legend = (struct rect){.x = title.x + 1, .y = title.y, .width = end - title.x - 1, .height = 1};
 }
 
-/* ---- From numbers to heat ---- */
+/* ---- Rows ---- */
 
-/* NaN for a cell with nothing to colour it by. */
-static double cell_number(const struct painter *painter, const struct cell *cell)
+static bool has_rule_before(const struct map_axis *axis, int cell)
 {
-    if (cell_position(cell) == NO_POSITION)
-        return NAN;
-    if (shows_errors(painter))
-        return cell_error(cell);
-    struct entry entry = entry_at(painter->contents.trace, cell_position(cell));
-    return scalar_to_double(value_component(&entry.value, 0));
+    return cell > 0 && axis->offsets[cell] - axis->offsets[cell - 1] > axis->cell_size;
 }
 
-static void measure_cells(struct painter *painter)
+static void draw_rule_between_rows(const struct heatmap *map, struct pen pen)
 {
-    const struct raster *raster = painter->contents.raster;
-    bool logarithmic = painter->map->logarithmic;
-    painter->low = INFINITY;
-    painter->high = -INFINITY;
-    for (size_t i = 0; i < raster->columns * raster->rows; i++) {
-        painter->alarms_on_screen |= 1u << cell_alarm(&raster->cells[i]);
-        double x = cell_number(painter, &raster->cells[i]);
-        if (logarithmic)
-            x = fabs(x);
-        if (!isfinite(x) || (logarithmic && x == 0))
-            continue;
-        painter->low = MIN(painter->low, x);
-        painter->high = MAX(painter->high, x);
+    for (int column = 0; column < map->x.cells; column++) {
+        if (has_rule_before(&map->x, column))
+            pen_text(&pen, ROLE_FAINT, glyph(pen.canvas, "┼", "+"));
+        pen_repeat(&pen, ROLE_FAINT, glyph(pen.canvas, "─", "-"), map->x.cell_size);
     }
 }
 
-static int heat_level(const struct painter *painter, double x)
+/* Where there is no room for rules, the last line of each group is underlined. That cannot show a border in
+ * the middle of a line, so groups that have such borders get none. */
+static bool ends_unruled_group(const struct map_axis *y, int row)
 {
-    double low = painter->low;
-    double high = painter->high;
-    if (!isfinite(x))
-        return NO_LEVEL;
-    bool is_the_only_value = low == high && fabs(x) >= fabs(low);
-    if (is_the_only_value)
-        return HEAT_LEVELS / 2;
-
-    double share;
-    if (painter->map->logarithmic)
-        share = (log(fabs(x)) - log(low)) / (log(high) - log(low));
-    else
-        share = (x / 2 - low / 2) / (high / 2 - low / 2); /* in halves, so that no difference overflows */
-
-    /* On a logarithmic scale, a zero gives a share of -inf or NaN. */
-    return share > 0 ? (int)MIN(share * HEAT_LEVELS, HEAT_LEVELS - 1) : 0;
+    if (y->ruled || y->group < 2 * y->scale || y->group % y->scale != 0)
+        return false;
+    uint64_t next = y->first + (uint64_t)(row + 1) * y->scale;
+    bool fills_its_lines = y->group / y->scale * (uint64_t)y->cell_size % STEPS_PER_LINE == 0;
+    return fills_its_lines && next % y->group == 0 && next < y->high;
 }
 
-/* Even the lowest is ink, so that a zero never looks like a thread that logged nothing. */
-static const char *shade(const struct canvas *canvas, int level)
+/* What one line of the screen holds. */
+struct map_line {
+    int row, last_row; /* they differ if it has two halves */
+    int line_in_cell;
+    int number; /* from the top of the cells */
+};
+
+static bool is_last_line_of_cell(const struct heatmap *map, struct map_line line)
 {
-    static const char *const blocks[] = {"░", "▒", "▓", "█"};
-    static const char *const marks[] = {"-", ":", "=", "+", "*", "%", "#", "@"};
-    assert(level >= 0 && level < HEAT_LEVELS);
-    return glyph(canvas, blocks[(size_t)level * COUNT_OF(blocks) / HEAT_LEVELS],
-                 marks[(size_t)level * COUNT_OF(marks) / HEAT_LEVELS]);
+    return (line.line_in_cell + 1) * STEPS_PER_LINE >= map->y.cell_size;
 }
 
-/* ---- Cells ---- */
-
-/* The first component of the cell's value. If that does not itself show why the cell has an alarm, the
- * alarm's letter goes before it. */
-static struct brief number_text(const struct painter *painter, const struct cell *cell)
+static uint8_t border_flags(const struct heatmap *map, struct map_line line)
 {
-    if (shows_errors(painter))
-        return cell_alarm(cell) ? brief("!") : brief("%.2g", cell_error(cell));
-
-    uint32_t position = cell_position(cell);
-    if (position == NO_POSITION)
-        position = position_shown(cell);
-    struct entry entry = entry_at(painter->contents.trace, position);
-    entry.value = (struct value){
-        .bits = {entry.value.bits[0]}, .type = entry.value.type, .count = MIN(entry.value.count, 1)};
-
-    const char *mark = "";
-    if (cell_alarm(cell) && !entry_alarm(&(struct entry){.kind = entry.kind, .value = entry.value}))
-        mark = alarm_looks[cell_alarm(cell)].mark;
-    int room = painter->map->cell_width - 1 - (int)strlen(mark);
-    return brief("%s%s", mark, fitted_value(&entry, room).text);
+    return is_last_line_of_cell(map, line) && ends_unruled_group(&map->y, line.last_row) ? CELL_UNDERLINED
+                                                                                         : 0;
 }
 
-/* The role of any text in a cell. */
-static enum role text_role(enum alarm alarm, int level, bool is_cursor)
+static void draw_row_label(const struct heatmap *map, struct canvas *canvas, struct map_line line)
 {
-    if (alarm)
-        return is_cursor ? ROLE_STRONG : ROLE_ALARM;
-    return level == NO_LEVEL ? ROLE_FAINT : ROLE_HEAT_TEXT + level;
+    const struct map_axis *y = &map->y;
+    int cursor_row = axis_cursor_cell(y);
+    bool has_cursor = cursor_row >= line.row && cursor_row <= line.last_row;
+    uint64_t top = y->first + (uint64_t)(has_cursor ? cursor_row : line.row) * y->scale;
+    struct brief label = brief("%" PRIu64 " ", y->origin + (heatmap_is_folded(map) ? top * map->width : top));
+    bool is_middle = line.line_in_cell == (y->cell_size / STEPS_PER_LINE - 1) / 2 || heatmap_is_halved(map);
+
+    struct pen pen = pen_at(canvas, map->area, map->cells.y - map->area.y + line.number);
+    pen.flags = border_flags(map, line);
+    enum role role = has_cursor ? ROLE_STRONG : ROLE_FAINT;
+    pen_right(&pen, role, is_middle ? label.text : "", map->cells.x - map->area.x);
 }
 
-/* The pen's flags say whether the cell is under the cursor, and whether it is the last row of a group. */
-static void draw_cell(const struct painter *painter, struct pen *pen, const struct cell *cell)
-{
-    const struct canvas *canvas = painter->canvas;
-    int width = painter->map->cell_width;
-    int level = heat_level(painter, cell_number(painter, cell));
-    enum alarm alarm = cell_alarm(cell);
-    bool is_cursor = pen->flags & CELL_SELECTED;
-    bool is_empty = !alarm && level == NO_LEVEL;
-    enum role role = text_role(alarm, level, is_cursor);
-
-    if (painter->map->numbers) {
-        struct brief text = is_empty ? brief("%s", empty_mark(canvas)) : number_text(painter, cell);
-        pen_right(pen, role, brief("%s ", text.text).text, width);
-    } else if (alarm) {
-        pen_left(pen, role, alarm_looks[alarm].mark, width);
-    } else if (is_cursor) {
-        pen_left(pen, role, glyph(canvas, "◆", "X"), width);
-    } else if (is_empty) {
-        pen_left(pen, role, empty_mark(canvas), width);
-    } else if ((pen->flags & CELL_UNDERLINED) && canvas->rich_colour) {
-        pen_repeat(pen, role, glyph(canvas, "▁", "_"),
-                   width); /* an underline would have the cell's own colour */
-    } else {
-        pen_repeat(pen, ROLE_HEAT + level, shade(canvas, level), width);
-    }
-}
-
-static bool has_rule_before(const struct map_axis *axis, int cell, int cell_size)
-{
-    return cell > 0 && axis->offsets[cell] - axis->offsets[cell - 1] > cell_size;
-}
-
-static void draw_rule_between_rows(const struct painter *painter, int line)
+/* An alarm that has only half a line is a red half block, and its letter goes into the margin. */
+static void draw_cells(const struct cell_painter *painter, struct canvas *canvas, struct map_line line)
 {
     const struct heatmap *map = painter->map;
-    struct pen pen = pen_at(painter->canvas, map->cells, line);
+    const struct raster *raster = painter->contents.raster;
+    struct pen pen = pen_at(canvas, map->cells, line.number);
+    enum alarm unlettered = ALARM_NONE;
     for (int column = 0; column < map->x.cells; column++) {
-        if (has_rule_before(&map->x, column, map->cell_width))
-            pen_text(&pen, ROLE_FAINT, glyph(pen.canvas, "┼", "+"));
-        pen_repeat(&pen, ROLE_FAINT, glyph(pen.canvas, "─", "-"), map->cell_width);
+        const struct cell *cell = raster_cell(raster, (size_t)column, (size_t)line.row);
+        pen.flags = border_flags(map, line);
+        if (has_rule_before(&map->x, column))
+            pen_text(&pen, ROLE_FAINT, glyph(canvas, "│", "|"));
+        if (heatmap_is_halved(map)) {
+            const struct cell *lower = raster_cell(raster, (size_t)column, (size_t)line.last_row);
+            pen.flags = 0;
+            enum alarm alarm = draw_cell_halves(painter, &pen, cell, lower == cell ? NULL : lower);
+            unlettered = MAX(unlettered, alarm);
+        } else {
+            draw_cell_line(painter, &pen, cell, line.line_in_cell);
+        }
     }
+
+    struct pen margin = pen_at(canvas, map->area, map->cells.y - map->area.y + line.number);
+    margin.x = pen.x;
+    margin.flags = heatmap_is_halved(map) ? border_flags(map, line) : 0;
+    pen_text(&margin, ROLE_FAINT, " ");
+    if (unlettered)
+        pen_text(&margin, ROLE_ALARM, alarm_mark(unlettered));
 }
 
-/* `cursor` is NULL while there is no raster to draw. */
-static void draw_row(const struct painter *painter, int row, const struct cell *cursor)
+/* Draws a row, and the next too if they share a line. Returns the last that it drew. */
+static int draw_row(const struct cell_painter *painter, struct canvas *canvas, int row)
 {
     const struct heatmap *map = painter->map;
     const struct map_axis *y = &map->y;
-    if (has_rule_before(y, row, 1))
-        draw_rule_between_rows(painter, y->offsets[row] - 1);
+    struct map_line line = {.row = row, .last_row = row, .number = y->offsets[row] / STEPS_PER_LINE};
+    if (row + 1 < y->cells && y->offsets[row + 1] / STEPS_PER_LINE == line.number)
+        line.last_row = row + 1;
+    if (has_rule_before(y, row))
+        draw_rule_between_rows(map, pen_at(canvas, map->cells, line.number - 1));
 
-    uint64_t top = y->first + (uint64_t)row * y->scale;
-    uint64_t label = y->origin + (heatmap_is_folded(map) ? top * map->width : top);
-    struct pen pen = pen_at(painter->canvas, map->area, 1 + y->offsets[row]);
-    pen_right(&pen, ROLE_FAINT, brief("%" PRIu64 " ", label).text, map->cells.x - map->area.x);
-    if (!cursor)
-        return;
-
-    /* Where there is no room for rules, the last row of each group is underlined. */
-    uint64_t next = top + y->scale;
-    bool ends_group = !y->ruled && y->group >= 2 * y->scale && next % y->group == 0 && next < y->high;
-    for (int column = 0; column < map->x.cells; column++) {
-        const struct cell *cell = raster_cell(painter->contents.raster, (size_t)column, (size_t)row);
-        pen.flags = 0;
-        if (has_rule_before(&map->x, column, map->cell_width))
-            pen_text(&pen, ROLE_FAINT, glyph(pen.canvas, "│", "|"));
-        if (cell == cursor)
-            pen.flags |= CELL_SELECTED;
-        if (ends_group)
-            pen.flags |= CELL_UNDERLINED;
-        draw_cell(painter, &pen, cell);
+    for (; line.line_in_cell * STEPS_PER_LINE < y->cell_size; line.line_in_cell++, line.number++) {
+        draw_row_label(map, canvas, line);
+        if (painter->cursor)
+            draw_cells(painter, canvas, line);
     }
+    return line.last_row;
 }
 
 /* ---- Labels and legend ---- */
 
-static void draw_column_labels(const struct heatmap *map, struct canvas *canvas)
+/* Where a label so wide starts within its cell, to stand over what the cell shows. */
+static int label_indent(const struct heatmap *map, int width)
+{
+    int spare = MAX(map->x.cell_size - width, 0);
+    return map->numbers ? MAX(spare - 1, 0) : spare / 2;
+}
+
+static struct brief column_label(const struct heatmap *map, int column)
+{
+    uint64_t thread = map->x.first + (uint64_t)column * map->x.scale;
+    return brief("%s%" PRIu64, heatmap_is_folded(map) ? "+" : "", map->x.origin + thread);
+}
+
+/* The cursor's column always has a label. Those that it would run into give way. */
+static void draw_column_labels(const struct heatmap *map, struct pen line)
 {
     const struct map_axis *x = &map->x;
     int room_for_label = (int)strlen(brief_unsigned(x->origin + x->high).text) + 3;
-    int cells_apart = 1;
-    while (cells_apart * map->cell_width < room_for_label)
+    uint64_t cells_apart = 1;
+    while ((int)cells_apart * x->cell_size < room_for_label)
         cells_apart *= 2;
 
-    struct pen pen = pen_at(canvas, map->area, 0);
+    int cursor = axis_cursor_cell(x);
+    struct brief own = column_label(map, cursor);
+    int own_width = (int)strlen(own.text);
+    int own_x = map->cells.x + x->offsets[cursor] + label_indent(map, own_width);
+    own_x = MAX(MIN(own_x, line.end - own_width), line.x);
     for (int column = 0; column < x->cells; column++) {
-        uint64_t thread = x->first + (uint64_t)column * x->scale;
-        if ((thread - x->low) % ((uint64_t)cells_apart * x->scale) != 0)
-            continue;
-        struct brief label = brief("%s%" PRIu64 " ", heatmap_is_folded(map) ? "+" : "", x->origin + thread);
-        pen.x = map->cells.x + x->offsets[column];
-        if ((int)strlen(label.text) > pen_room(&pen))
-            continue;
-        if (map->numbers)
-            pen_right(&pen, ROLE_FAINT, label.text, map->cell_width);
-        else
+        struct brief label = column_label(map, column);
+        int width = (int)strlen(label.text);
+        struct pen pen = line;
+        pen.x = map->cells.x + x->offsets[column] + label_indent(map, width);
+        bool is_due = ((x->first - x->low) / x->scale + (uint64_t)column) % cells_apart == 0;
+        bool is_clear = pen.x + width < own_x || pen.x > own_x + own_width;
+        if (is_due && is_clear && width <= pen_room(&pen))
             pen_text(&pen, ROLE_FAINT, label.text);
     }
+    line.x = own_x;
+    pen_text(&line, ROLE_STRONG, own.text);
 }
 
-static void draw_legend(const struct painter *painter, struct pen pen)
+/* The raster's range may have been rounded, so the numbers that the cells show are added to it. */
+static struct legend survey_cells(struct cell_painter *painter)
 {
-    bool has_numbers = painter->low <= painter->high;
-    if (has_numbers) {
-        pen_format(&pen, ROLE_PLAIN, " %s ", short_number(painter->low).text);
-        int step = pen_room(&pen) < WIDTH_FOR_FULL_LEGEND ? 2 : 1;
-        for (int level = 0; level < HEAT_LEVELS; level += step)
-            pen_text(&pen, ROLE_HEAT + level, shade(pen.canvas, level));
-        pen_format(&pen, ROLE_PLAIN, " %s%s ", short_number(painter->high).text,
-                   painter->map->logarithmic ? " (log)" : "");
+    const struct heatmap_contents *contents = &painter->contents;
+    const struct raster *raster = contents->raster;
+    struct legend legend = {.alarms_mean = contents->trace ? NULL : "not finite or unpaired"};
+    painter->scale = (struct heat_scale){.range = raster->range, .logarithmic = painter->map->logarithmic};
+    for (size_t i = 0; i < raster->columns * raster->rows; i++) {
+        const struct cell *cell = &raster->cells[i];
+        range_add(&painter->scale.range, cell_number(contents, cell));
+        legend.alarms |= 1u << cell_alarm(cell);
+        if (position_shown(cell) == NO_POSITION)
+            legend.empty_means = contents->empty_means;
     }
-    for (size_t alarm = COUNT_OF(alarm_looks) - 1; alarm > ALARM_NONE; alarm--) {
-        if (!(painter->alarms_on_screen & (1u << alarm)))
-            continue;
-        pen_text(&pen, ROLE_PLAIN, " ");
-        pen_text(&pen, ROLE_ALARM, alarm_looks[alarm].mark);
-        pen_format(&pen, ROLE_FAINT, " %s ",
-                   shows_errors(painter) ? "not finite or unpaired" : alarm_looks[alarm].meaning);
-    }
-    pen_format(&pen, ROLE_FAINT, " %s %s", empty_mark(pen.canvas), painter->contents.empty_means);
+    return legend;
 }
 
 void heatmap_draw(const struct heatmap *map, struct canvas *canvas, struct heatmap_contents contents)
 {
-    struct painter painter = {.map = map, .canvas = canvas, .contents = contents};
-    const struct cell *cursor = heatmap_cursor_cell(map, contents.raster);
-    if (cursor) {
-        int below_cells = 1 + map->y.offsets[map->y.cells];
-        measure_cells(&painter);
-        draw_legend(&painter, pen_at(canvas, map->area, MIN(below_cells, map->area.height - 1)));
+    struct cell_painter painter = {
+        .map = map, .contents = contents, .cursor = heatmap_cursor_cell(map, contents.raster)};
+    if (painter.cursor) {
+        struct legend legend = survey_cells(&painter);
+        draw_heat_legend(pen_at(canvas, map->legend, 0), &painter.scale, legend);
     }
-    draw_column_labels(map, canvas);
-    bool has_room_for_cells = map->area.height > 2;
-    for (int row = 0; has_room_for_cells && row < map->y.cells; row++)
-        draw_row(&painter, row, cursor);
+    if (map->cells.y > map->area.y)
+        draw_column_labels(map, pen_at(canvas, map->area, 0));
+    int row = 0;
+    while (row < map->y.cells)
+        row = draw_row(&painter, canvas, row) + 1;
 }
