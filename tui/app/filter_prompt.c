@@ -48,8 +48,14 @@ static void apply_filter(void *context, struct prompt *prompt, bool finished)
 {
     struct trace_session *session = context;
     struct task task = {0};
-    if (is_ready_to_apply(&task, session, prompt, finished))
+    if (is_ready_to_apply(&task, session, prompt, finished) &&
+        strcmp(session->filters.typed, prompt->text) != 0) {
         snprintf(session->filters.typed, sizeof session->filters.typed, "%s", prompt->text);
+
+        /* A filter that was only half typed may have moved it. */
+        if (session->focus_before_filter != NO_POSITION)
+            session->focus = session->focus_before_filter;
+    }
     prompt_set_error(prompt, &task);
 }
 
@@ -77,6 +83,7 @@ void open_filter_prompt(struct trace_session *session)
         .complete = offer_words,
         .has_history = true,
     };
+    session->focus_before_filter = session->focus;
     app_open_prompt(session->app, &use, session, session->filters.typed);
 }
 

@@ -149,6 +149,7 @@ void return_to_bookmark(struct trace_session *session)
     const struct indexed_trace *indexed = session_indexed(session);
     session->trace_changes++;
     session->focus = NO_POSITION;
+    session->focus_before_filter = NO_POSITION;
     session->finding = 0;
     session->finding_is_lost = true;
     session->differences.is_placed = false;

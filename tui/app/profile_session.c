@@ -3,17 +3,13 @@
 
 #include "trace/report/describe_profile.h"
 
-#include <strings.h>
+#include "tui/widgets/search.h"
 
 /* ---- The search ---- */
 
 const char *find_match(const struct profile_search *search, const char *text)
 {
-    size_t length = strlen(search->text);
-    for (const char *at = text; length && *at; at++)
-        if (strncasecmp(at, search->text, length) == 0)
-            return at;
-    return NULL;
+    return search_in(span_of(text), search->text);
 }
 
 static bool instruction_matches(const struct profile_search *search, const struct instruction *instruction)

@@ -62,7 +62,7 @@ static inline bool focus_is_on_hot_spot(const struct profile_session *session)
            session->hot_spots.items[session->hot_spot].instruction == session->focus;
 }
 
-/* ---- The search. It looks at an instruction's offset, its text and its source, and ignores case. ---- */
+/* ---- The search. It looks at an instruction's offset, its text and its source. ---- */
 
 /* Finds the matches, and goes to the first from the search's origin on. With none, it returns to the origin.
  */

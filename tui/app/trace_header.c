@@ -354,11 +354,15 @@ static void draw_coverage(const struct trace_session *session, struct pen *pen, 
 {
     const struct indexed_trace *indexed = session_indexed(session);
     const struct coverage *coverage = indexed ? &indexed->summary.health.coverage : NULL;
-    if (!coverage || !coverage->is_known || coverage->dispatches == 0)
+    if (!coverage || coverage->dispatches == 0)
         return;
     struct brief forms[] = {brief("no watch was on, so only what the kernel logs is checked"),
                             brief("no watch was on"), brief("no watch")};
-    if (coverage->has_watches) {
+    if (!coverage->is_known) {
+        forms[0] = brief("the trace does not say what was watched");
+        forms[1] = brief("watches unknown");
+        forms[2] = forms[1];
+    } else if (coverage->has_watches) {
         const char *watches = session_trace(session)->watches;
         forms[0] = brief("%s for %s", coverage_text(coverage).text, watches ? watches : "findings");
         forms[1] = coverage_text(coverage);

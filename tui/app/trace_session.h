@@ -66,9 +66,10 @@ struct trace_session {
     struct filters applied_filters; /* the latest whose selection is ready, to go back to on a cancel */
     struct text filter_text;        /* all the filters as one, made afresh before each frame */
 
-    bool focus_is_chosen; /* until then, the first finding gets the focus as soon as it is known */
-    uint32_t focus;       /* the position of an entry, or NO_POSITION */
-    char *tag;            /* may be NULL */
+    bool focus_is_chosen;         /* until then, the first finding gets the focus as soon as it is known */
+    uint32_t focus;               /* the position of an entry, or NO_POSITION */
+    char *tag;                    /* may be NULL */
+    uint32_t focus_before_filter; /* as it was when the filter line was opened */
     struct bookmark bookmark;
     size_t finding;       /* see findings.h */
     bool finding_is_lost; /* that number is of another trace */

@@ -31,7 +31,7 @@ const struct key_binding keymap[] = {
     {"e", {'e'}, ACT_EXPLAIN, .help = "filter by the pattern that explains the finding or the diff"},
 
     {.heading = "Filtering"},
-    {"/", {'/'}, ACT_FILTER, .help = "edit the filter; in the source, dispatches or a profile, search"},
+    {"/", {'/'}, ACT_FILTER, .help = "edit the filter, or search code or dispatches"},
     {"&", {'&'}, ACT_EDIT_FILTER, .help = "edit the filter, in any view"},
     {"a", {'a'}, ACT_ASSERTS, .help = "assertions only"},
     {"]", {']'}, ACT_NEXT_DISPATCH, .help = "next dispatch"},

@@ -330,6 +330,7 @@ static void diff_draw(struct view *view, struct canvas *canvas)
     draw_pane(canvas, panes.map, "Errors", "g enlarges");
     if (lay_out_map(self, &window))
         draw_errors(session, &self->map, canvas);
+    join_rules(canvas, panes.rule);
 }
 
 /* ---- Input ---- */

@@ -291,10 +291,11 @@ static void dispatches_draw(struct view *view, struct canvas *canvas)
         int most = area.height * 3 / 5;
         struct rect top =
             take_top(&area, (int)MIN(list->dispatches.count + TITLE_AND_HEADINGS + 1, (size_t)most));
-        draw_totals(
-            self, canvas,
-            take_column(canvas, &area, MAX(area.width * 2 / 5, MIN(LEAST_TOTALS_WIDTH, area.width / 2))));
+        struct rect totals =
+            take_column(canvas, &area, MAX(area.width * 2 / 5, MIN(LEAST_TOTALS_WIDTH, area.width / 2)));
+        draw_totals(self, canvas, totals);
         draw_item(self, canvas, area);
+        join_rules(canvas, rule_beside(totals));
         area = top;
     }
     draw_list(self, canvas, area);

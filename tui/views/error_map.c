@@ -1,7 +1,7 @@
 /* The map of errors: how far two traces differ, as a heat map of a dispatch's threads. It opens from the
  * diff. */
 #include "trace/report/describe.h"
-#include "tui/app/differences.h"
+#include "tui/views/diff_panes.h"
 #include "tui/views/map_view.h"
 #include "tui/widgets/layout.h"
 
@@ -16,7 +16,7 @@ static bool error_map_open(struct view *view)
 
 static void error_map_ask(struct view *view)
 {
-    if (map_of(view)->dispatch && ask_for_diff(view->session))
+    if (map_of(view)->dispatch && session_has_two_traces(view->session) && ask_for_diff(view->session))
         ask_for_errors(view->session, map_view_follow_filter(view));
 }
 
@@ -24,6 +24,8 @@ static void follow_cursor(struct view *view)
 {
     const struct heatmap *map = map_of(view);
     const struct raster *raster = session_result(view->session, &error_raster_job);
+    if (((struct map_view *)view)->has_moved)
+        view->session->differences.is_placed = false; /* the list's cursor goes along */
     map_view_focus_on_thread(view, heatmap_error_thread(map, raster),
                              heatmap_cursor_cell(map, raster) != NULL);
 }
@@ -89,6 +91,14 @@ static void error_map_click(struct view *view, int x, int y)
 }
 
 const struct view_type error_map_view = {
-    MAP_VIEW_FIELDS,        .open = error_map_open, .opens_on_top = true,     .ask = error_map_ask,
-    .draw = error_map_draw, .act = error_map_act,   .click = error_map_click, .compares = true,
+    MAP_VIEW_FIELDS,
+    .open = error_map_open,
+    .opens_on_top = true,
+    .ask = error_map_ask,
+    .draw = error_map_draw,
+    .act = error_map_act,
+    .click = error_map_click,
+    .compares = true,
+    .follow_focus = map_view_follow_focus,
+    .write_csv = write_differences,
 };

@@ -104,6 +104,7 @@ static void findings_draw(struct view *view, struct canvas *canvas)
     draw_finding_list(session, canvas, list, &((struct findings_view *)view)->scroll);
     draw_affected_pane(session, canvas, take_bottom(&area, affected_pane_height(session)));
     draw_details(view, canvas, draw_pane(canvas, area, "Details", NULL), split.side_by_side);
+    join_rules(canvas, split.rule);
 }
 
 /* ---- Input ---- */

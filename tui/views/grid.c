@@ -1,4 +1,5 @@
 /* The grid: one tag's values as a heat map of a dispatch's threads, with every finding marked on it. */
+#include "tui/app/saving.h"
 #include "tui/views/map_view.h"
 #include "tui/widgets/entry_text.h"
 #include "tui/widgets/heatmap_draw.h"
@@ -33,19 +34,9 @@ static bool has_picture(struct view *view)
     return map_of(view)->dispatch && view->session->tag;
 }
 
-static void grid_follow_focus(struct view *view)
-{
-    struct entry focus;
-    map_of(view)->dispatch = NULL;
-    ((struct map_view *)view)->has_moved = false;
-    if (session_focused_entry(view->session, &focus))
-        heatmap_focus(map_of(view), session_trace(view->session), focus.dispatch, focus.thread);
-    map_view_fall_back(view);
-}
-
 static bool grid_open(struct view *view)
 {
-    grid_follow_focus(view);
+    map_view_follow_focus(view);
     session_suit_tag(view->session, view->type);
     return true;
 }
@@ -160,5 +151,6 @@ const struct view_type grid_view = {
     .draw = grid_draw,
     .act = grid_act,
     .click = grid_click,
-    .follow_focus = grid_follow_focus,
+    .write_csv = write_entries_of_tag,
+    .follow_focus = map_view_follow_focus,
 };

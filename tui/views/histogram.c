@@ -1,7 +1,7 @@
 /* The histogram: the distribution of the tag in focus, a bin to a line. It comes from the tag's entries, or
  * from what dbg_histogram gathered on the device. */
 #include "trace/analysis/histogram.h"
-#include "tui/app/trace_session.h"
+#include "tui/app/saving.h"
 #include "tui/widgets/entry_text.h"
 
 #include <math.h>
@@ -361,6 +361,28 @@ static void histogram_click(struct view *view, int x, int y)
         open_bin_in_table(self);
 }
 
+static void histogram_write_csv(const struct view *view, struct printer *printer)
+{
+    struct chart chart = current_chart((const struct histogram_view *)view);
+    struct records csv = begin_csv(printer, (const char *[]){"bin", "from", "to", "count", NULL});
+    for (uint64_t line = 0; line < chart.lines; line++) {
+        long bin = bin_on_line(chart.histogram, line);
+        struct bin_look look = look_of_bin(chart.histogram, bin);
+        bool is_plain_bin = bin >= 0 && bin < (long)chart.histogram->bin_count;
+        record_begin(&csv);
+        record_string(&csv, NULL, is_plain_bin ? brief("%ld", bin).text : look.label.from.text);
+        for (long edge = bin; edge <= bin + 1; edge++) {
+            if (is_plain_bin && chart.histogram->edges)
+                record_double(&csv, chart.histogram->edges[edge]);
+            else
+                record_skip(&csv);
+        }
+        record_number(&csv, NULL, true, look.count);
+        record_end(&csv);
+    }
+    records_finish(&csv);
+}
+
 const struct view_type histogram_view = {
     .size = sizeof(struct histogram_view),
     .open = histogram_open,
@@ -368,6 +390,7 @@ const struct view_type histogram_view = {
     .draw = histogram_draw,
     .act = histogram_act,
     .click = histogram_click,
+    .write_csv = histogram_write_csv,
     .follow_focus = histogram_follow_focus,
     .accepts_tag = can_be_binned,
     .hints = {{ACT_DRILL, "entries", NULL},

@@ -107,6 +107,7 @@ static void history_draw(struct view *view, struct canvas *canvas)
     }
     draw_table(self, canvas, split.main, history);
     draw_source_and_changes(view->session, canvas, split.panel, cursor_pair(self));
+    join_rules(canvas, split.rule);
 }
 
 /* ---- Input ---- */

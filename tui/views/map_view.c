@@ -6,6 +6,16 @@
 
 enum { MOST_ROWS_SEARCHED = 1 << 12 /* of one thread, between a key and its frame */ };
 
+void map_view_follow_focus(struct view *view)
+{
+    struct entry focus;
+    map_of(view)->dispatch = NULL;
+    ((struct map_view *)view)->has_moved = false;
+    if (session_focused_entry(view->session, &focus))
+        heatmap_focus(map_of(view), session_trace(view->session), focus.dispatch, focus.thread);
+    map_view_fall_back(view);
+}
+
 void map_view_fall_back(struct view *view)
 {
     const struct trace *trace = session_trace(view->session);
@@ -57,7 +67,7 @@ void map_view_draw_title(struct view *view, struct canvas *canvas, const char *t
             text_format(&notes, "  a cell is the largest of %s threads", box.text);
     }
     if (!geometry->threads)
-        text_add(&notes, "  (--size gives the shape)");
+        text_add(&notes, "  (# sets the shape)");
     heatmap_end_title(map, pen, text_string(&notes));
     text_free(&notes);
 }
@@ -70,7 +80,7 @@ struct pen map_view_cursor_line(const struct view *view, struct canvas *canvas)
 bool map_view_act(struct view *view, enum action action)
 {
     if (action == ACT_ONE_GROUP && !map_of(view)->dispatch->geometry.group_threads) {
-        app_notice(view->app, "the file does not record its threadgroups: give --group-size");
+        app_notice(view->app, "the file does not record its threadgroups: # sets them");
         return true;
     }
     struct heatmap *map = map_of(view);
@@ -88,11 +98,6 @@ void map_view_click_on(struct view *view, const struct raster *raster, int x, in
         ((struct map_view *)view)->has_moved = true;
     else if (click == CLICK_AGAIN)
         view->type->act(view, ACT_DRILL);
-}
-
-void map_view_click(struct view *view, int x, int y)
-{
-    map_view_click_on(view, NULL, x, y);
 }
 
 /* ---- The focus ---- */

@@ -16,6 +16,9 @@ static inline struct heatmap *map_of(struct view *view)
     return &((struct map_view *)view)->map;
 }
 
+/* Puts the cursor on the thread in focus. */
+void map_view_follow_focus(struct view *view);
+
 /* If the map has no dispatch yet, shows the first. */
 void map_view_fall_back(struct view *view);
 
@@ -34,10 +37,8 @@ struct pen map_view_cursor_line(const struct view *view, struct canvas *canvas);
 /* Takes the keys that move and zoom. */
 bool map_view_act(struct view *view, enum action action);
 
-/* A second click on a cell is Enter. */
-void map_view_click(struct view *view, int x, int y);
-
-/* Likewise, with the raster on screen, which may be NULL, to choose between the halves of a character. */
+/* A second click on a cell is Enter. The raster on screen, which may be NULL, chooses between the halves of a
+ * character. */
 void map_view_click_on(struct view *view, const struct raster *raster, int x, int y);
 
 /* If the user has moved the cursor, puts an entry of `thread` in focus, preferably one of the tag in focus. A

@@ -64,7 +64,7 @@ static void draw_instructions(struct listing *listing, struct canvas *canvas, st
 }
 
 /* The hot spot that is in focus has a mark, but no highlight, since keys do not move in the pane. */
-static void draw_pane(struct listing *listing, struct canvas *canvas, struct rect area)
+static void draw_hot_spot_pane(struct listing *listing, struct canvas *canvas, struct rect area)
 {
     const struct profile_session *session = listing->view.profiles;
     struct scroll *pane = &listing->pane;
@@ -92,7 +92,7 @@ static void listing_draw(struct view *view, struct canvas *canvas)
     if (area.width >= WIDTH_FOR_PANE && view->profiles->hot_spots.count) {
         struct split split = split_area(area, MIN(MAX(area.width / 4, LEAST_PANE_WIDTH), MOST_PANE_WIDTH), 0);
         draw_split_rule(canvas, &split);
-        draw_pane(listing, canvas, split.panel);
+        draw_hot_spot_pane(listing, canvas, split.panel);
         area = split.main;
     }
     draw_instructions(listing, canvas, area);

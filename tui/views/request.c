@@ -240,5 +240,6 @@ const struct view_type request_view = {
     .open = request_open,
     .draw = request_draw,
     .act = request_act,
-    .hints = {{ACT_BACK, "back", NULL}, {ACT_DOWN, "next access", NULL}, {ACT_RIGHT, "next warp", NULL}},
+    .ignores_filter = true,
+    .hints = {{ACT_BACK, "back", NULL}, {ACT_DOWN, "next access", NULL}, {ACT_RIGHT, "warp", NULL}},
 };

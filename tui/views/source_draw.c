@@ -331,8 +331,11 @@ void source_draw(struct view *view, struct canvas *canvas)
         return;
     }
     self->scroll.line = MIN(self->scroll.line, code->lines.count - 1);
-    if (area.width >= WIDTH_FOR_SIDE)
-        draw_side(self, canvas, take_column(canvas, &area, SIDE_WIDTH));
+    struct rect side = {0};
+    if (area.width >= WIDTH_FOR_SIDE) {
+        side = take_column(canvas, &area, SIDE_WIDTH);
+        draw_side(self, canvas, side);
+    }
     if (area.height >= HEIGHT_FOR_PANES) {
         int lines_of_figures = area.height >= 3 * HEIGHT_FOR_PANES ? 3 : 1;
         draw_affected_pane(session, canvas, take_bottom(&area, affected_pane_height(session)));
@@ -342,4 +345,5 @@ void source_draw(struct view *view, struct canvas *canvas)
     if (*self->search)
         append_to(title.text, sizeof title.text, "  /%.40s", self->search);
     draw_lines(self, canvas, draw_pane(canvas, area, title.text, moment_text(self).text), code);
+    join_rules(canvas, rule_beside(side));
 }

@@ -10,7 +10,7 @@ enum {
     COUNT_WIDTH = 12,
     FIGURE_WIDTH = 12, /* min, max and mean */
     SPECIAL_WIDTH = 7, /* NaN and Inf */
-    FIXED_WIDTH = 1 + TYPE_WIDTH + COUNT_WIDTH + 3 * FIGURE_WIDTH + 2 * SPECIAL_WIDTH,
+    FIXED_WIDTH = 2 + TYPE_WIDTH + COUNT_WIDTH + 3 * FIGURE_WIDTH + 2 * SPECIAL_WIDTH,
     FIGURE_DIGITS = 5,
     DETAIL_LINES = 3
 };
@@ -41,6 +41,7 @@ static const tag_list *current_tags(const struct trace_session *session)
 
 static void draw_names(struct pen *pen, int name_width, enum role role, const char *name, const char *type)
 {
+    pen->x++;
     pen_left(pen, role, name, name_width);
     pen_left(pen, ROLE_FAINT, brief(" %s", type).text, TYPE_WIDTH);
 }

@@ -106,6 +106,21 @@ static bool same_basis(const struct cursor_basis *a, const struct cursor_basis *
            a->focus == b->focus && a->trace_changes == b->trace_changes;
 }
 
+/* If the filter hides the entry in focus, another of its thread is the next best. */
+static uint32_t line_nearest_focus(const struct trace_session *session, struct listed_rows listed)
+{
+    uint32_t row = session_focused_row(session);
+    if (row_is_selected(listed.rows, row))
+        return line_of_row(listed.rows, row);
+    struct row_range thread = index_thread_rows(listed.rows->index, row);
+    uint32_t before = rows_before(listed.rows, row);
+    bool has_later = rows_before(listed.rows, thread.end) > before;
+    bool has_earlier = before > rows_before(listed.rows, thread.first);
+    if (has_earlier && !has_later && is_usual_order(listed.order))
+        return before - 1;
+    return line_of_row(listed.rows, row);
+}
+
 /* Keeps the cursor on the entry in focus when the rows change under it, or when another view moves the focus.
  */
 static void put_cursor_on_focus(struct table_view *table)
@@ -122,15 +137,16 @@ static void put_cursor_on_focus(struct table_view *table)
     };
     if (same_basis(&basis, &table->basis))
         return;
+    bool filter_has_changed = basis.filter_key != table->basis.filter_key;
     table->basis = basis;
 
     uint32_t line = 0;
     if (session->focus != NO_POSITION)
-        line = line_of_row(listed.rows, session_focused_row(session));
+        line = line_nearest_focus(session, listed);
     scroll_centre(&table->scroll, line, lay_out(table, 0).main.height - 1);
     bool is_on_focus = line < listed.rows->count && session->focus != NO_POSITION &&
                        row_on_line(listed.rows, line) == session_focused_row(session);
-    if (!is_on_focus || !session->tag)
+    if (!is_on_focus || !session->tag || (filter_has_changed && session->app->prompt_use))
         focus_on_cursor(table, listed.rows);
 }
 

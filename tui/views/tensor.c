@@ -1,7 +1,7 @@
 /* The tensor view: a slice of the tag in focus, arranged by index, as a heat map or as numbers. A heat map
  * draws threads, so the slice poses as a dispatch whose nth thread is its nth element. */
 #include "trace/query/iterations.h"
-#include "tui/app/trace_session.h"
+#include "tui/app/saving.h"
 #include "tui/jobs/tensor_jobs.h"
 #include "tui/widgets/entry_text.h"
 #include "tui/widgets/heatmap_draw.h"
@@ -477,6 +477,47 @@ static const struct dispatch *tensor_dispatch(const struct view *view)
     return arranged ? arranged->tensor.shape.dispatch : NULL;
 }
 
+static const struct tensor *tensor_to_save(const struct view *view, struct slice *slice)
+{
+    const struct tensor_view *self = (const struct tensor_view *)view;
+    *slice = self->slice;
+    return shown_tensor(self);
+}
+
+/* The slice as a matrix, with an unwritten element left empty. */
+static void tensor_write_csv(const struct view *view, struct printer *printer)
+{
+    const struct tensor_view *self = (const struct tensor_view *)view;
+    const struct tensor *tensor = shown_tensor(self);
+    if (!tensor) {
+        task_fail(printer->task, GPUTRACE_E_INVALID, "there are no entries to arrange");
+        return;
+    }
+    struct slice_layout layout = current_placement(self);
+    uint64_t row_length = layout.rank == 2 ? layout.lengths[1] : 1;
+    struct records csv = records_begin(printer, DUMP_CSV);
+    for (uint64_t first = 0; first < layout.count && printer_ok(printer); first += row_length) {
+        record_begin(&csv);
+        for (uint64_t element = first; element < first + row_length; element++) {
+            struct entry entry = {.value.type = TYPE_NONE};
+            tensor_entry(tensor, nth_cell(&layout, element), &entry);
+            record_value(&csv, NULL, &entry.value);
+        }
+        record_end(&csv);
+    }
+    records_finish(&csv);
+}
+
+static bool is_of_recording(const struct view *view)
+{
+    return view->session->recording != NULL;
+}
+
+static bool is_of_trace(const struct view *view)
+{
+    return !is_of_recording(view);
+}
+
 const struct view_type tensor_view = {
     .size = sizeof(struct tensor_view),
     .open = tensor_open,
@@ -487,13 +528,18 @@ const struct view_type tensor_view = {
     .follow_focus = tensor_follow_focus,
     .dispatch = tensor_dispatch,
     .accepts_tag = can_be_arranged,
-    .hints = {{ACT_EDIT_SLICE, "view", NULL},
+    .tensor = tensor_to_save,
+    .write_csv = tensor_write_csv,
+    .hints = {{ACT_NEXT_TAG, "binding", is_of_recording},
+              {ACT_WRITER, "writer", is_of_recording},
+              {ACT_SET_SHAPE, "shape", is_of_recording},
+              {ACT_MOMENT, "before", is_of_recording},
+              {ACT_EDIT_SLICE, "view", NULL},
               {ACT_SWEEP, "sweep", NULL},
-              {ACT_TRANSPOSE, "transpose", NULL},
               {ACT_NUMBERS, "numbers", NULL},
-              {ACT_DRILL, "thread", NULL},
+              {ACT_TRANSPOSE, "transpose", NULL},
+              {ACT_DRILL, "thread", is_of_trace},
               {ACT_NEXT_AXIS, "axis", NULL},
-              {ACT_NEXT_TAG, "tag", NULL},
-              {ACT_ZOOM_IN, "zoom", NULL},
-              {ACT_BACK, "back", NULL}},
+              {ACT_NEXT_TAG, "tag", is_of_trace},
+              {ACT_ZOOM_IN, "zoom", NULL}},
 };

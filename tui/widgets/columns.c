@@ -3,7 +3,7 @@
  */
 #include "tui/widgets/columns.h"
 
-enum { GAP = 2, MARK_WIDTH = 1 };
+enum { GAP = 2, MARGINS = 3 /* the cursor's mark, and a blank at either end */ };
 
 static void measure(struct column_table *table, uint64_t first, uint64_t end)
 {
@@ -60,6 +60,7 @@ static void fit(const struct column_table *table, int room, int widths[MAX_COLUM
 static void draw_cells(struct column_table *table, struct pen pen, const int *widths,
                        const struct table_text *cells)
 {
+    pen.x++;
     for (size_t i = 0; i < table->column_count; i++) {
         if (widths[i] && table->columns[i].to_right)
             pen_right(&pen, cells[i].role, cells[i].text.text, widths[i]);
@@ -90,7 +91,7 @@ static void draw_table(struct column_table *table, struct canvas *canvas, struct
     uint64_t end = scroll_lay_out(scroll, area, count);
     int widths[MAX_COLUMNS] = {0};
     measure(table, scroll->top, end);
-    fit(table, area.width - 2 * MARK_WIDTH, widths);
+    fit(table, area.width - MARGINS, widths);
     draw_headings(table, headings, widths);
 
     struct scroll shown = *scroll;

@@ -53,7 +53,8 @@ static void measure_columns(struct entry_table *table)
         const struct geometry *geometry = &entry->dispatch->geometry;
         uint64_t last = geometry->threads ? geometry->threads - 1 : entry->thread;
         struct brief spare;
-        widen(table, ENTRY_THREAD, thread_column(geometry, last).text);
+        widen(table, ENTRY_THREAD,
+              brief(" %s", thread_column(geometry, last).text).text); /* clear of the mark */
         widen(table, ENTRY_TAG, entry_label(entry, &spare));
         widen(table, ENTRY_KIND, kind_names[entry->kind]);
         if (geometry->group_threads) {

@@ -98,3 +98,23 @@ struct rect take_column(struct canvas *canvas, struct rect *area, int width)
     draw_split_rule(canvas, &(struct split){.rule = take_left(area, 1), .side_by_side = true});
     return column;
 }
+
+static bool is_level_rule(const struct canvas *canvas, int x, int y)
+{
+    enum { LEVEL_RULE = 0x2500 };
+    bool is_on_canvas = x >= 0 && x < canvas->width && y < canvas->height;
+    return is_on_canvas && canvas->cells[y * canvas->width + x].code_points[0] == LEVEL_RULE;
+}
+
+void join_rules(struct canvas *canvas, struct rect rule)
+{
+    /* By whether a rule comes from the left, and from the right. */
+    static const char *const joints[2][2] = {{"│", "├"}, {"┤", "┼"}};
+    static const char *const top_joints[2][2] = {{"│", "┌"}, {"┐", "┬"}};
+    for (int line = 0; line < rule.height && rule.width == 1 && canvas->unicode; line++) {
+        bool left = is_level_rule(canvas, rule.x - 1, rule.y + line);
+        bool right = is_level_rule(canvas, rule.x + 1, rule.y + line);
+        struct pen pen = pen_at(canvas, rule, line);
+        pen_text(&pen, ROLE_FAINT, line == 0 ? top_joints[left][right] : joints[left][right]);
+    }
+}

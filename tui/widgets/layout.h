@@ -33,3 +33,12 @@ struct rect draw_pane(struct canvas *canvas, struct rect area, const char *title
 
 /* Cuts a column off the left of `area`, and draws a rule between the two. */
 struct rect take_column(struct canvas *canvas, struct rect *area, int width);
+
+/* Once the panes on both sides of an upright rule are drawn: joins their rules to it. */
+void join_rules(struct canvas *canvas, struct rect rule);
+
+/* The rule that take_column() drew beside a column. */
+static inline struct rect rule_beside(struct rect column)
+{
+    return (struct rect){.x = column.x + column.width, .y = column.y, .width = 1, .height = column.height};
+}

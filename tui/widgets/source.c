@@ -35,7 +35,7 @@ void draw_gutter(struct pen *pen, const struct code_line *line, bool own_is_newe
         pen_text(pen, ROLE_PLAIN, " ");
     else
         pen_text(pen, is_added ? ROLE_GOOD : ROLE_BAD, is_added ? "+" : "-");
-    pen_text(pen, role, mark ? mark : " ");
+    pen_text(pen, mark ? role : ROLE_PLAIN, mark ? mark : " ");
     pen_text(pen, ROLE_PLAIN, " ");
 }
 

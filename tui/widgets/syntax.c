@@ -178,6 +178,8 @@ void draw_code(struct pen *pen, struct span line, struct code_style *style)
             end++;
         text_clear(&run);
         add_expanded(&run, (struct span){line.start + start, end - start});
+        code.flags =
+            roles[start] == ROLE_MATCH ? 0 : pen->flags; /* so that it shows on the selected line too */
         pen_text(&code, roles[start], text_string(&run));
     }
     text_free(&run);
