@@ -54,6 +54,10 @@ static struct trace *run_compiled(struct task *task, const struct demo *demo, co
 
     struct run_report unused;
     struct trace *trace = task_running(task) ? run_kernel(task, kernel, &options, &unused) : NULL;
+    if (trace && !trace_set_once(task, &trace->watches, "%s", watches_text(logging.watches).text)) {
+        trace_free(trace);
+        trace = NULL;
+    }
     for (size_t i = 0; i < options.buffer_count; i++)
         free((void *)buffers[i].bytes);
     return trace;

@@ -62,6 +62,7 @@ static void add_entry(struct call_site *site, const struct entry *entry)
     site->has_floats |= type_is_float(entry->value.type);
     if (finding_kind(entry) != KIND_BLANK) {
         site->hits++;
+        site->repeated_hits = add_saturating(site->repeated_hits, entry_hits(entry));
         site->nan += value_has_nan(&entry->value);
         site->inf += value_has_inf(&entry->value);
     }
@@ -94,6 +95,7 @@ static void merge_site(struct call_site *into, const struct call_site *from)
     into->first = MIN(into->first, from->first);
     into->count += from->count;
     into->hits += from->hits;
+    into->repeated_hits = add_saturating(into->repeated_hits, from->repeated_hits);
     into->nan += from->nan;
     into->inf += from->inf;
     into->finite += from->finite;

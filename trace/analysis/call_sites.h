@@ -8,9 +8,10 @@ enum { SITE_BINS = 8 };
 
 struct call_site {
     uint32_t location, tag;
-    uint32_t first; /* the position of one of its entries */
-    uint64_t count; /* of entries */
-    uint64_t hits;  /* those that are findings */
+    uint32_t first;         /* the position of one of its entries */
+    uint64_t count;         /* of entries */
+    uint64_t hits;          /* those that are findings */
+    uint64_t repeated_hits; /* what those stand for: see entry_hits() */
     uint64_t nan, inf;
 
     /* These are about the finite components. The index of a race, or of another hazard, is none. */

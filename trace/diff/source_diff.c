@@ -132,8 +132,8 @@ static void list_file(struct lister lister, const struct source_file *partner)
 
 /* ---- The whole ---- */
 
-bool list_code(struct task *task, const struct symbols *symbols, const struct symbols *other,
-               bool other_is_older, struct code *code)
+bool list_source_lines(struct task *task, const struct symbols *symbols, const struct symbols *other,
+                       bool other_is_older, struct code *code)
 {
     *code = (struct code){0};
     struct lister lister = {
@@ -143,11 +143,14 @@ bool list_code(struct task *task, const struct symbols *symbols, const struct sy
         if (lister.file->text)
             list_file(lister, partner_of(symbols, lister.file, other));
     }
-    if (symbols->listing.text) {
-        lister.file = &symbols->listing;
-        lister.has_locations = false;
-        list_file(lister, NULL);
-    }
+    return task_running(task);
+}
+
+bool list_instruction_lines(struct task *task, const struct symbols *symbols, struct code *code)
+{
+    *code = (struct code){0};
+    if (symbols->listing.text)
+        list_file((struct lister){.task = task, .code = code, .file = &symbols->listing}, NULL);
     return task_running(task);
 }
 

@@ -25,12 +25,19 @@ struct code {
     bool is_compared;  /* some file had a partner in the other run */
 };
 
-/* Lists the files that have text, and then any listing of instructions.
- * `other` may be NULL. `other_is_older` puts its version of a changed passage first. Free the result even on
- * failure. */
-bool list_code(struct task *task, const struct symbols *symbols, const struct symbols *other,
-               bool other_is_older, struct code *code);
+/* Lists the files that have text. `other` may be NULL. `other_is_older` puts its version of a changed passage
+ * first. Free the result even on failure. */
+bool list_source_lines(struct task *task, const struct symbols *symbols, const struct symbols *other,
+                       bool other_is_older, struct code *code);
+
+/* The same for the listing of its instructions, if it has one. */
+bool list_instruction_lines(struct task *task, const struct symbols *symbols, struct code *code);
 void code_free(struct code *code);
+
+static inline const char *code_file_name(const struct code_line *line)
+{
+    return line->file->name ? line->file->name : "instructions";
+}
 
 #define NO_CODE_LINE SIZE_MAX
 

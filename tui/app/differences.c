@@ -189,6 +189,9 @@ const struct code *ask_for_code(struct trace_session *session, enum side side,
 {
     const struct dispatch *other = counterpart(session, side, dispatch);
     struct code_choice choice = {.own = dispatch->symbols, .other = other ? other->symbols : NULL};
+    struct entry focus;
+    if (!session_compares(session) && session_focused_entry(session, &focus))
+        choice.as_instructions = entry_source(&focus).listing != NULL;
     return worker_ask(&session->worker, &code_job, &(struct job_key){.side = side, .settings = &choice});
 }
 

@@ -5,6 +5,8 @@
 #include "trace/base/clock.h"
 #include "tui/app/focus.h"
 
+#define RUNNING_NOTICE "running the command; O shows its output"
+
 static bool is_loading(const struct live *live)
 {
     return live->load.is_active;
@@ -256,6 +258,8 @@ static void finish_command(struct trace_session *session)
     bool wrote_trace = !live->command_has_yet_to_write;
     live->command_has_yet_to_write = false;
     live->command_left_no_trace = !wrote_trace;
+    if (strcmp(session->app->notice, RUNNING_NOTICE) == 0)
+        *session->app->notice = '\0';
     if (!wrote_trace)
         show_output(session);
 }
@@ -267,8 +271,10 @@ void rerun(struct trace_session *session)
     if (live->command.text) {
         live->command_has_yet_to_write = command_start(&task, &live->command);
         live->command_left_no_trace = false;
-        app_notice(session->app, "%s",
-                   task.failed ? task.error.message : "running the command; O shows its output");
+        if (task.failed)
+            app_notice(session->app, "%s", task.error.message);
+        else if (app_top(session->app)->id != VIEW_OUTPUT)
+            app_notice(session->app, RUNNING_NOTICE);
     } else if (!live->feeds[SIDE_B].path || strcmp(live->feeds[SIDE_B].path, "-") == 0) {
         app_notice(session->app, "this trace has no file to read again");
     } else {

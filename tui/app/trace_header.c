@@ -225,12 +225,16 @@ static void draw_no_findings(const struct trace_session *session, struct pen pen
 {
     const struct health *health = &session_indexed(session)->summary.health;
     const char *why = why_empty(session_trace(session), health);
+    const char *of_diff = session_diff(session) ? "shows how it differs from" : "compares it with";
     if (session->live.is_flowing)
         pen_text(&pen, ROLE_WARNING, " no findings so far; more is on its way");
     else if (why)
         pen_format(&pen, ROLE_WARNING, " nothing was recorded: %s", why);
     else if (logs_accesses(session) && !session_accesses(session))
         pen_text(&pen, ROLE_WARNING, " no wrong values; the memory accesses have not been checked yet");
+    else if (session_has_two_traces(session) && !(session_diff(session) && session_diff(session)->equal))
+        pen_format(&pen, health_is_all_clear(health) ? ROLE_PLAIN : ROLE_WARNING, " %s; d %s %c",
+                   verdict_without_findings(health).text, of_diff, "AB"[other_side(session->side)]);
     else
         pen_format(&pen, health_is_all_clear(health) ? ROLE_GOOD : ROLE_WARNING, " %s",
                    verdict_without_findings(health).text);

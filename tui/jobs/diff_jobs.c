@@ -15,6 +15,10 @@ static void run_diff(struct task *task, const struct worker *worker, const struc
         compared->selected[side] = selection_count(scopes[side].trace, scopes[side].selection);
     }
     diff_traces(task, scopes, &worker->tolerance, DIFFERENCES_LISTED, &compared->diff);
+
+    /* The diff may have made indexes of only some entries, and a thread's history needs them all. */
+    for (enum side side = SIDE_A; side <= SIDE_B; side++)
+        compared->diff.scopes[side].index = scopes[side].index;
 }
 
 static void release_diff(void *result)

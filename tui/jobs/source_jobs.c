@@ -1,11 +1,17 @@
 /* Lists a kernel's lines, sums up its call sites, and projects a set of threads, each as a background job. */
 #include "tui/jobs/source_jobs.h"
 
-static void run_code(struct task *task, const struct worker *worker, const struct job_key *key, void *code)
+static void run_code(struct task *task, const struct worker *worker, const struct job_key *key, void *result)
 {
     (void)worker;
+    struct code *code = result;
     const struct code_choice *choice = key->settings;
-    list_code(task, choice->own, choice->other, key->side == SIDE_B, code);
+    if (!choice->as_instructions)
+        list_source_lines(task, choice->own, choice->other, key->side == SIDE_B, code);
+    if (code->lines.count == 0) {
+        code_free(code);
+        list_instruction_lines(task, choice->own, code);
+    }
 }
 
 static void release_code(void *code)

@@ -10,6 +10,8 @@
 extern const struct job_type code_job;
 struct code_choice {
     const struct symbols *own, *other; /* the second may be NULL */
+    uint64_t
+        as_instructions; /* it is taken so too if there is no source. Not a bool, which would leave padding */
 };
 
 /* The struct call_sites of a dispatch. It needs the selection. */

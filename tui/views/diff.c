@@ -60,7 +60,7 @@ static void draw_cluster(const struct diff_view *self, struct canvas *canvas, st
     const struct difference *selected = selected_difference(self->view.session);
     bool is_current = memcmp(selected, &cluster.first.at, sizeof *selected) == 0;
     struct pen pen = take_line(canvas, area);
-    pen_format(&pen, ROLE_ACCENT, "%s%zu ", is_current ? glyph(canvas, "▶", ">") : " ", number + 1);
+    pen_format(&pen, ROLE_ACCENT, "%s %zu  ", is_current ? glyph(canvas, "▶", ">") : " ", number + 1);
     bool counts_elements = diff->cluster_count ? diff->clusters_are_elements
                                                : pair_entry(diff, cluster.first.at).dispatch->is_array;
     struct brief count = counts_elements ? brief_plural(cluster.count, "element", "elements")
@@ -78,7 +78,7 @@ static void draw_cluster(const struct diff_view *self, struct canvas *canvas, st
     pen_take_text(&pen, ROLE_ACCENT, &text);
 
     pen = take_line(canvas, area);
-    pen_text(&pen, ROLE_FAINT, "   first ");
+    pen_text(&pen, ROLE_FAINT, "     first ");
     describe_pair(diff, cluster.first.at, &text);
     pen_take_text(&pen, ROLE_PLAIN, &text);
 }
@@ -106,7 +106,7 @@ static void draw_clusters(struct diff_view *self, struct canvas *canvas, struct 
         draw_cluster(self, canvas, &area, number);
     if (hint_of(diff)) {
         struct pen pen = take_line(canvas, &area);
-        pen_text(&pen, ROLE_FAINT, "   hint  ");
+        pen_text(&pen, ROLE_FAINT, "     hint  ");
         pen_format(&pen, ROLE_WARNING, "%s", hint_of(diff));
     }
 }

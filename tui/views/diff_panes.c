@@ -37,6 +37,16 @@ static struct error error_of(const struct diff *diff, struct difference at)
     return error;
 }
 
+static bool is_finite_pair(const struct diff *diff, struct difference at)
+{
+    for (enum side side = SIDE_A; side <= SIDE_B; side++) {
+        struct entry entry = difference_entry(diff, at, side);
+        if (value_has_nan(&entry.value) || value_has_inf(&entry.value))
+            return false;
+    }
+    return true;
+}
+
 static struct table_text error_cell(const struct diff *diff, struct history_line line)
 {
     if (line.pairing == PAIR_UNSEEN)
@@ -47,7 +57,9 @@ static struct table_text error_cell(const struct diff *diff, struct history_line
     if (line.pairing == PAIR_AGREES)
         return (struct table_text){error.absolute > 0 ? short_number(error.absolute) : brief("="),
                                    ROLE_FAINT};
-    return (struct table_text){error.incomparable ? brief("unlike") : short_number(error.absolute),
+    if (!error.incomparable)
+        return (struct table_text){short_number(error.absolute), ROLE_WARNING};
+    return (struct table_text){brief("%s", is_finite_pair(diff, line.at) ? "other kind" : "not finite"),
                                ROLE_WARNING};
 }
 

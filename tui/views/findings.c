@@ -38,7 +38,7 @@ static void print_what_was_checked(struct printer *printer, const struct trace_s
     const struct coverage *coverage = &summary->health.coverage;
     print_health(printer, "", session_trace(session), &summary->health);
     print_coverage(printer, session_trace(session), summary);
-    if (!coverage->has_watches)
+    if (coverage->is_known && !coverage->has_watches)
         say_line(printer, STYLE_FAINT,
                  "Only what was logged was checked. --watch-all finds NaNs, races and undefined operations "
                  "in the rest.");
@@ -92,7 +92,7 @@ static void findings_draw(struct view *view, struct canvas *canvas)
         draw_details(view, canvas, draw_pane(canvas, area, "What was checked", NULL), false);
         return;
     }
-    struct split split = split_area(area, area.width * 9 / 20, area.height);
+    struct split split = split_area(area, area.width / 2, area.height);
     if (split.side_by_side) {
         draw_split_rule(canvas, &split);
         draw_source_pane(view, canvas, split.panel);

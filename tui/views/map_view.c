@@ -157,3 +157,8 @@ const struct dispatch *map_view_dispatch(const struct view *view)
 {
     return ((const struct map_view *)view)->map.dispatch;
 }
+
+bool map_is_of_tag(const struct view *view)
+{
+    return !view->type->compares;
+}

@@ -51,9 +51,14 @@ void map_view_focus_on_entry(struct view *view, uint32_t position);
 
 const struct dispatch *map_view_dispatch(const struct view *view);
 
+/* And not of errors. */
+bool map_is_of_tag(const struct view *view);
+
 /* The fields that the struct view_type of both has. */
 #define MAP_VIEW_FIELDS                                                                                      \
     .size = sizeof(struct map_view), .dispatch = map_view_dispatch, .one_dispatch = true,                    \
-    .hints = {{ACT_DRILL, "open", NULL},      {ACT_NEXT_TAG, "tag", NULL},    {ACT_ZOOM_IN, "zoom", NULL},   \
-              {ACT_NUMBERS, "numbers", NULL}, {ACT_ONE_GROUP, "group", NULL}, {ACT_BACK, "back", NULL},      \
-              {ACT_LOG_VALUES, "log", NULL},  {ACT_NEXT, "next", NULL},       {ACT_FILTER, "filter", NULL}}
+    .hints = {{ACT_DRILL, "open", NULL},      {ACT_NEXT_TAG, "tag", map_is_of_tag},                          \
+              {ACT_ZOOM_IN, "zoom", NULL},    {ACT_NUMBERS, "numbers", NULL},                                \
+              {ACT_ONE_GROUP, "group", NULL}, {ACT_BACK, "back", NULL},                                      \
+              {ACT_LOG_VALUES, "log", NULL},  {ACT_NEXT, "next", NULL},                                      \
+              {ACT_FILTER, "filter", NULL}}

@@ -33,6 +33,19 @@ static void take_nearest(struct source_view *self, const struct call_sites *site
     }
 }
 
+/* A watch logs as its thread ends, so its entry does not tell in which pass of a loop it happened. The first
+ * bad value that the thread logged is the best sign of that. */
+static struct entry first_consequence(const struct index *index, const struct entry *origin)
+{
+    struct row_range rows = index_thread_rows(index, index_row_of(index, origin->position));
+    for (uint32_t row = rows.first; row < rows.end && row - rows.first < MOST_ROWS_SEARCHED; row++) {
+        struct entry entry = entry_in_row(index, row);
+        if (finding_kind(&entry) != KIND_BLANK && !entry_is_origin(&entry))
+            return entry;
+    }
+    return *origin;
+}
+
 /* A line above the focus shows what it logged last before it, and a line below what it logs next. In a loop,
  * all of those are of the same pass. */
 static void choose_values(struct source_view *self, const struct call_sites *sites)
@@ -52,6 +65,10 @@ static void choose_values(struct source_view *self, const struct call_sites *sit
     struct entry focus;
     if (!session_focused_entry(session, &focus) || focus.dispatch != session_dispatch(session))
         return;
+    if (call_site_of(sites, &focus) != MAP_ABSENT)
+        self->shown.items[call_site_of(sites, &focus)] = focus.position;
+    if (entry_is_origin(&focus))
+        focus = first_consequence(session_index(session), &focus);
     take_nearest(self, sites, &focus, false, true);
     take_nearest(self, sites, &focus, true, true);
     take_nearest(self, sites, &focus, false, false);
@@ -62,7 +79,9 @@ static void choose_values(struct source_view *self, const struct call_sites *sit
 
 static void source_follow_focus(struct view *view)
 {
-    ((struct source_view *)view)->follows_focus = true;
+    struct source_view *self = (struct source_view *)view;
+    self->follows_focus = true;
+    self->keeps_place = view->app->is_reopening && self->place_number > 0;
 }
 
 static bool source_open(struct view *view)
@@ -76,13 +95,23 @@ static void source_destroy(struct view *view)
     free(((struct source_view *)view)->shown.items);
 }
 
+static size_t line_to_show(const struct source_view *self, const struct code *code)
+{
+    for (size_t i = 0; self->keeps_place && i < code->lines.count; i++) {
+        const struct code_line *line = &code->lines.items[i];
+        if (line->number == self->place_number && string_key(code_file_name(line)) == self->place_file_key)
+            return i;
+    }
+    struct entry focus;
+    return session_focused_entry(self->view.session, &focus) ? find_code_line(code, entry_source(&focus))
+                                                             : NO_CODE_LINE;
+}
+
 static void put_cursor_on_focus(struct source_view *self, const struct code *code)
 {
-    struct entry focus;
+    size_t line = line_to_show(self, code);
     self->follows_focus = false;
-    if (!session_focused_entry(self->view.session, &focus))
-        return;
-    size_t line = find_code_line(code, entry_source(&focus));
+    self->keeps_place = false;
     if (line == NO_CODE_LINE)
         return;
     bool is_on_screen =
@@ -127,6 +156,10 @@ static void source_ask(struct view *view)
     keep_focus_in_filter(self, rows);
 
     const struct code *code = ask_for_code(session, session->side, session_dispatch(session));
+    if (code && code->lines.count && (code->lines.items[0].file->name == NULL) != self->shows_instructions) {
+        self->shows_instructions = !self->shows_instructions;
+        self->follows_focus = true;
+    }
     if (code && self->follows_focus)
         put_cursor_on_focus(self, code);
     key.settings = &(struct dispatch_choice){session_dispatch(session)};
@@ -367,7 +400,7 @@ static void source_copy(struct view *view, struct text *out)
     if (!line)
         return;
     size_t indent = MIN(strspn(line->text.start, " \t"), line->text.length);
-    text_format(out, "%s:%" PRIu32 ": %.*s", line->file->name, line->number,
+    text_format(out, "%s:%" PRIu32 ": %.*s", code_file_name(line), line->number,
                 (int)(line->text.length - indent), line->text.start + indent);
     struct site_range range = sites_on_line(self, line);
     for (size_t i = range.first; i < range.end; i++) {

@@ -47,6 +47,7 @@ static struct brief range_text(const struct call_site *site)
 static void draw_bins(struct pen *pen, const struct call_site *site)
 {
     uint64_t peak = 1;
+    pen->flags = 0; /* the highlight of a selected line would turn the bars inside out */
     for (unsigned i = 0; i < site->bin_count; i++)
         peak = MAX(peak, site->bins[i]);
     for (unsigned i = 0; i < SITE_BINS; i++)
@@ -59,7 +60,7 @@ static void draw_spread(struct pen *pen, const struct call_site *site)
     struct pen field = *pen;
     pen->x += SPREAD_WIDTH;
     if (site->hits == site->count)
-        pen_text(&field, ROLE_BAD, brief_plural(site->hits, "hit", "hits").text);
+        pen_text(&field, ROLE_BAD, brief_plural(site->repeated_hits, "hit", "hits").text);
     else if (site->hits)
         pen_text(&field, ROLE_BAD,
                  brief("%s of %s", brief_count(site->hits).text, brief_count(site->count).text).text);
@@ -189,7 +190,7 @@ static void draw_lines(struct source_view *self, struct canvas *canvas, struct r
         if (range.end > range.first)
             pen.end = MIN(pen.end, values_x - 1);
         else if (line->number == 1 && at > 0)
-            pen_at_end(&pen, ROLE_ACCENT, brief(" %s ", line->file->name).text);
+            pen_at_end(&pen, ROLE_ACCENT, brief(" %s ", code_file_name(line)).text);
         draw_code_line(&pen, line, &style);
         note.x = values_x;
         if (range.end > range.first)
@@ -197,7 +198,7 @@ static void draw_lines(struct source_view *self, struct canvas *canvas, struct r
     }
 }
 
-/* "thread 55, iter 2 of 0-6" */
+/* "thread 55, iter 2, entry 5 of 15" */
 static struct brief moment_text(const struct source_view *self)
 {
     const struct trace_session *session = self->view.session;
@@ -208,6 +209,8 @@ static struct brief moment_text(const struct source_view *self)
     struct brief text = thread_name(geometry, focus.thread);
     if (geometry_rank(geometry) > 1 && geometry->known == KNOWS_ALL)
         append_to(text.text, sizeof text.text, " at %s", point_text(geometry, focus.thread, COORD_X).text);
+    if (entry_is_origin(&focus))
+        return text;
     uint32_t row = session_focused_row(session);
     struct row_range rows = index_thread_rows(session_index(session), row);
     append_to(text.text, sizeof text.text, ", iter %" PRIu32 ", entry %" PRIu32 " of %" PRIu32,
@@ -243,8 +246,23 @@ static void draw_site_figures(const struct source_view *self, struct pen pen, si
     if (site->inf)
         append_to(figures.text, sizeof figures.text, "%s%s Inf", site->finite || site->nan ? ", " : "",
                   brief_count(site->inf).text);
-    if ((site->finite || site->nan || site->inf) && display_width(figures.text) <= pen_room(&pen))
+    if (site->hits == site->count)
+        figures = brief("   %s in all threads", brief_plural(site->repeated_hits, "hit", "hits").text);
+    if ((site->finite || site->hits) && display_width(figures.text) <= pen_room(&pen))
         pen_text(&pen, ROLE_FAINT, figures.text);
+}
+
+/* At least 1. */
+static int most_sites_on_a_line(const struct source_view *self)
+{
+    const struct call_sites *sites = source_sites(self);
+    int most = 1;
+    int run = 1;
+    for (size_t i = 1; sites && i < sites->sites.count; i++) {
+        run = site_at(self, i)->location == site_at(self, i - 1)->location ? run + 1 : 1;
+        most = MAX(most, run);
+    }
+    return most;
 }
 
 static void draw_line_pane(const struct source_view *self, struct canvas *canvas, struct rect area)
@@ -285,16 +303,20 @@ static void draw_tag_list(struct source_view *self, struct canvas *canvas, struc
         struct brief spare;
         struct pen pen = pen_at(canvas, area, (int)(i - self->sites.top));
         bool is_current = range.end > range.first && i == self->sites.line;
-        pen_text(&pen, ROLE_ACCENT, is_current ? glyph(canvas, "▶", ">") : " ");
+        pen_text(&pen, ROLE_ACCENT, is_current ? glyph(canvas, "▶ ", "> ") : "  ");
         pen_left(&pen, is_current ? ROLE_STRONG : ROLE_ACCENT, entry_tag_name(&entry, &spare), VALUE_WIDTH);
         pen.x++;
         draw_bins(&pen, site);
         uint64_t wrong = site->nan ? site->nan : site->inf;
+        if (wrong == site->count)
+            wrong = site->repeated_hits;
         const char *noun = site->nan ? " NaN" : " Inf";
         if (site->hits)
-            pen_right(&pen, ROLE_BAD,
-                      brief("%s%s ", brief_count(wrong ? wrong : site->hits).text, wrong ? noun : " !").text,
-                      pen_room(&pen));
+            pen_right(
+                &pen, ROLE_BAD,
+                brief("%s%s ", brief_count(wrong ? wrong : site->repeated_hits).text, wrong ? noun : " !")
+                    .text,
+                pen_room(&pen));
     }
 }
 
@@ -331,17 +353,21 @@ void source_draw(struct view *view, struct canvas *canvas)
         return;
     }
     self->scroll.line = MIN(self->scroll.line, code->lines.count - 1);
+    if (!self->follows_focus) {
+        self->place_number = source_cursor_line(self)->number;
+        self->place_file_key = string_key(code_file_name(source_cursor_line(self)));
+    }
     struct rect side = {0};
     if (area.width >= WIDTH_FOR_SIDE) {
         side = take_column(canvas, &area, SIDE_WIDTH);
         draw_side(self, canvas, side);
     }
     if (area.height >= HEIGHT_FOR_PANES) {
-        int lines_of_figures = area.height >= 3 * HEIGHT_FOR_PANES ? 3 : 1;
+        int lines_of_figures = MIN(most_sites_on_a_line(self), area.height / HEIGHT_FOR_PANES);
         draw_affected_pane(session, canvas, take_bottom(&area, affected_pane_height(session)));
         draw_line_pane(self, canvas, take_bottom(&area, 1 + lines_of_figures));
     }
-    struct brief title = brief("%s", source_cursor_line(self)->file->name);
+    struct brief title = brief("%s", code_file_name(source_cursor_line(self)));
     if (*self->search)
         append_to(title.text, sizeof title.text, "  /%.40s", self->search);
     draw_lines(self, canvas, draw_pane(canvas, area, title.text, moment_text(self).text), code);

@@ -8,6 +8,14 @@ struct source_view {
     struct view view;
     struct scroll scroll; /* a line is one of the code's */
     bool follows_focus;   /* the cursor goes to its line, once the code is ready */
+    bool shows_instructions;
+
+    /* Where the cursor was when it was last drawn. In another run it goes back there, and not to the focus.
+     */
+    bool keeps_place;
+    uint32_t place_number;
+    uint64_t place_file_key;
+
     char search[MAX_PROMPT_BYTES];
     uint64_t search_start; /* the line that the cursor was on when the search began */
 

@@ -102,6 +102,10 @@ static void draw_history_line(struct pen pen, const struct index *index, const s
     uint32_t thread_start = index_thread_rows(index, row).first;
     pen_format(&pen, ROLE_STRONG, " %s: ", thread_name(&entry->dispatch->geometry, entry->thread).text);
 
+    if (entry_is_origin(entry)) {
+        pen_text(&pen, ROLE_FAINT, "a watch saw this, and logged it as the thread ended");
+        return;
+    }
     const char *joint = history_joint(pen.canvas->unicode);
     uint32_t first =
         first_row_that_fits(index, thread_start, row, pen_room(&pen) - (int)strlen(HISTORY_CUT), joint);

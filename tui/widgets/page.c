@@ -5,7 +5,7 @@
 
 enum {
     MARGIN = 1,
-    HANGING_INDENT = 12 /* of a line that was wrapped, so that it starts under a report's values */
+    HANGING_INDENT = 12 /* of a field that was wrapped, so that it starts under a report's values */
 };
 
 struct printer page_printer(struct task *task, struct page *page)
@@ -27,6 +27,7 @@ struct flow {
     uint64_t top;
     uint64_t line;
     int column;
+    bool is_field; /* the line starts with a blank, as one with a label does */
 };
 
 /* Moves *at past one word, with the space before it, and returns its width. A very long word comes in parts.
@@ -49,10 +50,12 @@ static void flow_span(struct flow *flow, const char *at, const char *end, enum r
             continue;
         }
         const char *word = at;
+        if (flow->column == MARGIN)
+            flow->is_field = *word == ' ';
         int width = take_word(&at, end, flow->area.width / 2);
         if (flow->column + width > flow->area.width) {
             flow->line++;
-            flow->column = MIN(HANGING_INDENT, flow->area.width / 4);
+            flow->column = flow->is_field ? MIN(HANGING_INDENT, flow->area.width / 4) : MARGIN + 1;
         }
         bool shows = flow->line >= flow->top && flow->line - flow->top < (uint64_t)flow->area.height;
         if (flow->canvas && shows) {
