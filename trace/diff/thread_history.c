@@ -103,7 +103,8 @@ static struct history_line pair_entry(struct historian *historian, const struct 
     if (listed != NOT_LISTED)
         return (struct history_line){diff->differences.items[listed], PAIR_DIFFERS};
 
-    struct history_line line = {.pairing = is_element(entry) ? PAIR_UNSEEN : PAIR_DIFFERS};
+    bool pairs_by_index = is_element(entry) || trace_is_array(diff->scopes[historian->other].trace);
+    struct history_line line = {.pairing = pairs_by_index ? PAIR_UNSEEN : PAIR_DIFFERS};
     line.at.positions[historian->own] = entry->position;
     line.at.positions[historian->other] = NO_POSITION;
     if (partner == NO_POSITION)

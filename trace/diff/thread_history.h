@@ -6,7 +6,7 @@
 enum pairing {
     PAIR_AGREES,  /* within the tolerance */
     PAIR_DIFFERS, /* or one side lacks the entry */
-    PAIR_UNSEEN /* an element whose partner, if any, is not this thread's, and that the diff does not list */
+    PAIR_UNSEEN   /* its partner, if any, is another thread's or an array's, and the diff does not list it */
 };
 
 struct history_line {

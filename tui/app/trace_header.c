@@ -368,7 +368,8 @@ static void draw_coverage(const struct trace_session *session, struct pen *pen, 
         forms[2] = forms[1];
     } else if (coverage->has_watches) {
         const char *watches = session_trace(session)->watches;
-        forms[0] = brief("%s for %s", coverage_text(coverage).text, watches ? watches : "findings");
+        forms[0] =
+            watches ? brief("%s (%s)", coverage_text(coverage).text, watches) : coverage_text(coverage);
         forms[1] = coverage_text(coverage);
         forms[2] = brief("%" PRIu64 "/%" PRIu64 " watched", coverage->watched, coverage->dispatches);
     }

@@ -2,6 +2,7 @@
 #include "tui/app/trace_mode.h"
 
 #include "trace/report/describe.h"
+#include "tui/app/differences.h"
 #include "tui/app/filter_prompt.h"
 #include "tui/app/findings.h"
 #include "tui/app/focus.h"
@@ -76,6 +77,13 @@ static void ask_in_order(struct trace_session *session)
     continue_saving(session);
 }
 
+/* The diff shows its own error. The source view asks for it too, but can do without. */
+static bool has_place_on_screen(const struct trace_session *session, const gputrace_error *error)
+{
+    const gputrace_error *of_diff = session_diff_error(session);
+    return of_diff && strcmp(of_diff->message, error->message) == 0;
+}
+
 static bool ask_for_jobs(struct app *app)
 {
     struct trace_session *session = app->session;
@@ -94,7 +102,7 @@ static bool ask_for_jobs(struct app *app)
     const gputrace_error *fatal = worker_error(worker, &index_jobs[session->side]);
     if (fatal)
         task_fail(app->task, fatal->status, "%s", fatal->message);
-    else if (worker->failure.status != GPUTRACE_OK && !session_compares(session))
+    else if (worker->failure.status != GPUTRACE_OK && !has_place_on_screen(session, &worker->failure))
         app_notice(app, "%s", worker->failure.message);
     if (!worker_is_busy(worker) && worker->waiting) {
         session->saving.is_active = false;

@@ -96,8 +96,8 @@ static struct brief other_runs_text(const struct source_view *self, uint32_t pos
 static bool draw_watchs_message(struct pen pen, const struct entry *entry, int least_x)
 {
     struct text text = {0};
-    bool has_message =
-        finding_kind(entry) != KIND_BLANK && entry_is_origin(entry) && describe_message(entry, &text);
+    bool is_short = entry_is_origin(entry) && !kind_is_hazard(entry->kind);
+    bool has_message = is_short && finding_kind(entry) != KIND_BLANK && describe_message(entry, &text);
     if (has_message) {
         pen.x = MAX(MIN(pen.x, pen.end - display_width(text_string(&text)) - 1), MIN(least_x, pen.x));
         pen_format(&pen, ROLE_BAD, "%s", text_string(&text));
@@ -252,6 +252,21 @@ static void draw_site_figures(const struct source_view *self, struct pen pen, si
         pen_text(&pen, ROLE_FAINT, figures.text);
 }
 
+/* What a race was needs all the room that there is. Returns whether the entry has such a message. */
+static bool draw_long_message(const struct source_view *self, struct canvas *canvas, struct rect area,
+                              uint32_t position)
+{
+    if (position == NO_POSITION)
+        return false;
+    struct entry entry = entry_at(trace_of(self), position);
+    struct text text = {0};
+    bool is_long = describe_message(&entry, &text) && wrapped_height(text_string(&text), area.width) > 1;
+    if (is_long)
+        draw_wrapped(canvas, &area, value_role(&entry, ROLE_PLAIN), text.bytes);
+    text_free(&text);
+    return is_long;
+}
+
 /* At least 1. */
 static int most_sites_on_a_line(const struct source_view *self)
 {
@@ -282,6 +297,8 @@ static void draw_line_pane(const struct source_view *self, struct canvas *canvas
                  session_filter(self->view.session) ? " nothing that the filter selects was logged here"
                                                     : " nothing was logged here");
     }
+    if (count == 1 && draw_long_message(self, canvas, area, self->shown.items[range.first]))
+        return;
     size_t first = count > (size_t)area.height ? MIN(main_site(self, range), range.end - (size_t)area.height)
                                                : range.first;
     for (size_t i = first; i < range.end && area.height > 0; i++)
@@ -364,6 +381,8 @@ void source_draw(struct view *view, struct canvas *canvas)
     }
     if (area.height >= HEIGHT_FOR_PANES) {
         int lines_of_figures = MIN(most_sites_on_a_line(self), area.height / HEIGHT_FOR_PANES);
+        if (session_finding(session) && kind_is_hazard(session_finding(session)->kind))
+            lines_of_figures = MAX(lines_of_figures, 2);
         draw_affected_pane(session, canvas, take_bottom(&area, affected_pane_height(session)));
         draw_line_pane(self, canvas, take_bottom(&area, 1 + lines_of_figures));
     }
