@@ -105,3 +105,8 @@ bool check_not_claimed(struct task *task, const struct stat *status)
                              "it is an input, and the output would overwrite it: name another output");
     return true;
 }
+
+bool is_still_growing(const char *path)
+{
+    return is_busy_elsewhere(place_of(path).text, false);
+}

@@ -21,3 +21,6 @@ bool check_not_claimed(struct task *task, const struct stat *status);
 
 /* Whether two paths lead to one file or folder, which need not exist yet. */
 bool is_same_place(const char *a, const char *b);
+
+/* Whether another process has claimed it as CLAIM_GROWING, and has not ended. */
+bool is_still_growing(const char *path);

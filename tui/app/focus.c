@@ -11,10 +11,11 @@ void mark_focus(struct trace_session *session)
 {
     struct bookmark *mark = &session->bookmark;
     struct entry entry;
-    if (!session_focused_entry(session, &entry))
+    if (!session_focused_entry(session, &entry) || (mark->is_set && mark->stand_in == session->focus))
         return;
     struct brief spare;
     *mark = (struct bookmark){.is_set = true,
+                              .stand_in = NO_POSITION,
                               .dispatch = entry.dispatch->number,
                               .geometry = entry.dispatch->geometry,
                               .thread = entry.thread,
@@ -139,7 +140,9 @@ static void focus_on_bookmark(struct trace_session *session)
     move_to_thread_of(session, row);
 
     struct entry found = entry_in_row(index, row);
-    if (found.thread != thread || found.dispatch->number != mark->dispatch)
+    if (session->live.is_flowing || session->live.feeds[SIDE_B].is_unfinished)
+        session->bookmark.stand_in = session->focus;
+    else if (found.thread != thread || found.dispatch->number != mark->dispatch)
         app_notice(session->app, "%s logged nothing here, so this is the nearest that did",
                    thread_name(&mark->geometry, mark->thread).text);
 }
@@ -150,6 +153,7 @@ void return_to_bookmark(struct trace_session *session)
     session->trace_changes++;
     session->focus = NO_POSITION;
     session->focus_before_filter = NO_POSITION;
+    session->bookmark.stand_in = NO_POSITION;
     session->finding = 0;
     session->finding_is_lost = true;
     session->differences.is_placed = false;

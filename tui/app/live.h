@@ -31,6 +31,7 @@ struct live {
     unsigned run;                   /* how many runs have replaced the first */
     bool awaits_new_run;            /* the next trace to be read is one */
     bool is_flowing;                /* B is the start of a pipe that has not ended */
+    bool is_capturing;              /* B is unfinished, and the gputrace that writes it is running */
     bool pipe_holds_profile;        /* so the explorer must start again, for that */
     char problem[MAX_NOTICE_BYTES]; /* why the file as it is now is not on show; may be "" */
 

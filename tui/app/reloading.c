@@ -2,6 +2,7 @@
  * replaced, and the focus goes back to its bookmark. */
 #include "tui/app/reloading.h"
 
+#include "trace/base/claims.h"
 #include "trace/base/clock.h"
 #include "tui/app/focus.h"
 
@@ -24,6 +25,15 @@ static bool says_it_is_unfinished(const struct trace *trace, const struct record
     if (recording)
         return !recording->is_finished;
     return strcmp(trace->format, "gputrace") == 0 && (trace->incomplete || trace->damage);
+}
+
+/* Notes whether the capture that writes B is still running. Returns whether that has changed. */
+static bool look_for_capture(struct live *live)
+{
+    const struct feed *feed = &live->feeds[SIDE_B];
+    bool was_capturing = live->is_capturing;
+    live->is_capturing = feed->is_unfinished && !feed->pipe && is_still_growing(feed->path);
+    return live->is_capturing != was_capturing;
 }
 
 /* Only a lone recording is listed. Of two, a binding each is compared. */
@@ -75,6 +85,14 @@ static void replace_recording(struct trace_session *session, struct recording *r
     session->recording = recording;
 }
 
+static void announce_run(const struct trace_session *session)
+{
+    const char *advice =
+        session->live.feeds[SIDE_A].path ? "; d compares it with A" : "; d shows what changed";
+    app_notice(session->app, "run %u is on show%s", session->live.run + 1,
+               session_compares(session) ? "" : advice);
+}
+
 /* With two operands, A is the user's own reference, and stays. */
 static void adopt(struct trace_session *session, enum side side, struct loaded *loaded, enum arrival arrival)
 {
@@ -99,6 +117,7 @@ static void adopt(struct trace_session *session, enum side side, struct loaded *
     *loaded = (struct loaded){0};
     live->feeds[side].is_unfinished = says_it_is_unfinished(session->worker.traces[side], session->recording);
     live->is_flowing = feed_is_flowing(&live->feeds[SIDE_B]);
+    look_for_capture(live);
     session->wants_other_side = false;
     watch_mappings(session);
 
@@ -110,8 +129,7 @@ static void adopt(struct trace_session *session, enum side side, struct loaded *
         app_back(session->app);
     }
     if (is_new_run && had_trace)
-        app_notice(session->app, "run %u is on show; d shows %s", live->run + 1,
-                   live->feeds[SIDE_A].path ? "how it differs from A" : "what changed");
+        announce_run(session);
     return_to_bookmark(session);
     if (session->recording && !session_has_trace(session) && session->app->stack.count == 1)
         app_open(session->app, VIEW_DISPATCHES);
@@ -213,8 +231,10 @@ bool load_first(struct task *task, struct trace_session *session, enum side side
     session->recording = loaded.recording;
     feed->is_unfinished = says_it_is_unfinished(loaded.trace, loaded.recording);
     live->is_flowing = feed_is_flowing(feed);
-    if (side == SIDE_B)
+    if (side == SIDE_B) {
+        look_for_capture(live);
         watch_mappings(session);
+    }
     return true;
 }
 
@@ -300,7 +320,7 @@ bool poll_feeds(struct trace_session *session)
         if (change != CHANGE_NONE)
             start_load(live, side, change);
     }
-    return is_loading(live) || live->command.pid != 0;
+    return look_for_capture(live) || is_loading(live) || live->command.pid != 0;
 }
 
 /* A large file is mapped, so once it is rewritten in place, the run that it held is lost. */
@@ -334,7 +354,7 @@ struct brief reloading_status(const struct trace_session *session)
 {
     const struct live *live = &session->live;
     const struct feed *feed = &live->feeds[SIDE_B];
-    if (live->is_flowing)
+    if (live->is_flowing || (live->is_capturing && !live->command.pid))
         return brief("following");
     if (!feed->path || feed->pipe || strcmp(feed->path, "-") == 0)
         return (struct brief){""};

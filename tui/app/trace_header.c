@@ -185,6 +185,8 @@ static struct warning find_warning(const struct trace_session *session)
     struct warning warning = {""};
     const struct trace *trace = session_trace(session);
     warn_if_stale(session, &warning);
+    if (session->live.is_capturing && session->side == SIDE_B)
+        keep_first_sentence(&warning, "the program is still running, and this follows it");
     if (session->recording && session->recording->incomplete)
         keep_first_sentence(&warning, session->recording->incomplete);
     warn_if_incomplete(session, session->side, &warning);
@@ -226,7 +228,7 @@ static void draw_no_findings(const struct trace_session *session, struct pen pen
     const struct health *health = &session_indexed(session)->summary.health;
     const char *why = why_empty(session_trace(session), health);
     const char *of_diff = session_diff(session) ? "shows how it differs from" : "compares it with";
-    if (session->live.is_flowing)
+    if (session->live.is_flowing || (session->live.is_capturing && session->side == SIDE_B))
         pen_text(&pen, ROLE_WARNING, " no findings so far; more is on its way");
     else if (why)
         pen_format(&pen, ROLE_WARNING, " nothing was recorded: %s", why);
@@ -281,7 +283,7 @@ static void draw_finding(const struct trace_session *session, struct pen pen)
         return;
 
     struct brief first = {""};
-    if (finding->first.thread != NO_THREAD)
+    if (finding->first.thread != NO_THREAD && !finding->first.dispatch->is_array)
         first = brief(", first in %s",
                       thread_name(&finding->first.dispatch->geometry, finding->first.thread).text);
     draw_pattern(&pen, &finding->explanation, first.text, ", where ");

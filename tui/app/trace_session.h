@@ -25,6 +25,10 @@ struct bookmark {
     uint64_t thread;
     char tag[256];
     uint32_t iter, location;
+
+    /* A run that is not all there yet may lack the entry. While this one has the focus in its place, the
+     * bookmark stays as it is. Otherwise NO_POSITION. */
+    uint32_t stand_in;
 };
 
 /* The cursor in the diff's list of differences. */

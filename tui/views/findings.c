@@ -59,8 +59,7 @@ static void draw_details(const struct view *view, struct canvas *canvas, struct 
         print_listed_finding(&printer, session, session->finding);
         end_line(&printer);
     }
-    if (session_has_trace(session))
-        print_what_was_checked(&printer, session);
+    print_what_was_checked(&printer, session);
     if (printer_finish(&printer))
         page_draw_start(&page, canvas, area);
     page_free(&page);
@@ -88,6 +87,12 @@ static void findings_draw(struct view *view, struct canvas *canvas)
     enum { TITLE_AND_HEADINGS = 2 };
     const struct trace_session *session = view->session;
     struct rect area = view->app->body;
+    if (!session_has_trace(session)) {
+        draw_message(canvas, area,
+                     session->recording ? "D lists the dispatches, with the outputs that hold a NaN"
+                                        : "there is no trace yet");
+        return;
+    }
     if (!has_selection(view)) {
         draw_details(view, canvas, draw_pane(canvas, area, "What was checked", NULL), false);
         return;
