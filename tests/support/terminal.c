@@ -104,6 +104,14 @@ static void note_mouse(struct terminal *terminal, const char *output)
         terminal->mouse = at[strlen(mode)] == 'h'; /* 'h' sets the mode, and 'l' resets it */
 }
 
+static void note_clipboard(struct terminal *terminal, const char *output)
+{
+    static const char start[] = ESC "]52;c;";
+    const char *at = strstr(output, start);
+    if (at)
+        terminal->copied = format("%.*s", (int)strcspn(at + strlen(start), "\a"), at + strlen(start));
+}
+
 void terminal_drain(struct terminal *terminal)
 {
     char bytes[1 << 14];
@@ -114,6 +122,7 @@ void terminal_drain(struct terminal *terminal)
             return;
         bytes[count] = '\0';
         note_mouse(terminal, bytes);
+        note_clipboard(terminal, bytes);
         vterm_input_write(terminal->vterm, bytes, (size_t)count);
     }
 }
@@ -181,6 +190,14 @@ void click(struct terminal *terminal, VTermPos where, const char *text)
 {
     const char *button = format(ESC "[<0;%d;%d", where.col + 1, where.row + 1);
     press(terminal, format("%sM%sm", button, button), text);
+}
+
+const char *copy_text(struct terminal *terminal)
+{
+    terminal->copied = NULL;
+    press(terminal, "y", "copied: ");
+    cr_assert(terminal->copied);
+    return succeed("echo '%s' | base64 -d", terminal->copied);
 }
 
 VTermPos locate(const struct terminal *terminal, const char *text)

@@ -7,11 +7,13 @@
 #include <termios.h>
 #include <vterm.h>
 
-#define ESC   "\033"
-#define UP    ESC "OA"
-#define DOWN  ESC "OB"
-#define RIGHT ESC "OC"
-#define END   ESC "OF"
+#define ESC       "\033"
+#define UP        ESC "OA"
+#define DOWN      ESC "OB"
+#define RIGHT     ESC "OC"
+#define LEFT      ESC "OD"
+#define PAGE_DOWN ESC "[6~"
+#define END       ESC "OF"
 
 struct terminal {
     int fd, user_fd; /* the two ends */
@@ -19,6 +21,7 @@ struct terminal {
     VTerm *vterm;
     VTermScreen *screen;
     struct termios first_modes;
+    const char *copied; /* the last text that was sent to the clipboard, in Base64 */
     bool alternate_screen, cursor_hidden, mouse;
 };
 
@@ -43,6 +46,9 @@ void await_gone(struct terminal *terminal, const char *text);
 /* Types, and then awaits `text` unless that is NULL. */
 void press(struct terminal *terminal, const char *keys, const char *text);
 void click(struct terminal *terminal, VTermPos where, const char *text);
+
+/* Presses y, and returns what the terminal was asked to put in the clipboard. */
+const char *copy_text(struct terminal *terminal);
 
 /* Lines end in a newline, with runs of spaces kept. */
 const char *screen_text(const struct terminal *terminal);

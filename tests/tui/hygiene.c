@@ -22,7 +22,7 @@ static void write_trace(void)
 static struct terminal *explore(const char *prefix)
 {
     struct terminal *terminal = terminal_run(80, 24, "%s exec gputrace-tui t.bin", prefix);
-    await(terminal, "thread 5: v nan");
+    await(terminal, "thread 5: v=nan");
     return terminal;
 }
 
@@ -36,7 +36,7 @@ Test(hygiene, resizing_keeps_the_open_filter)
     await_gone(terminal, "128 entries, none dropped");
     await(terminal, "y <");
     terminal_resize(terminal, 1, 1);
-    press(terminal, ESC "OD" RIGHT, "t");
+    press(terminal, LEFT RIGHT, "t");
     terminal_resize(terminal, 80, 24);
     await(terminal, before);
     press(terminal, " 2\r", "24 of 128");
@@ -52,9 +52,42 @@ Test(hygiene, every_view_survives_every_size)
     await(terminal, "only in B");
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         terminal_resize(terminal, sizes[i][0], sizes[i][1]);
-        press(terminal, "dgv+w-vwhs\rp\rf?dg\rx" END "\r", NULL);
+        press(terminal, "dgv+w-vwhs\rp\rf?dg\r\r" RIGHT "S" RIGHT "F\rD\rx" END "\r", NULL);
         press(terminal, format("c/%zu\r", 100 + i),
               sizes[i][0] < 30 ? "too small" : format("filter: %zu", 100 + i));
+    }
+    terminal_quit(terminal);
+}
+
+/* Every key but those that leave the explorer or write a file. */
+static const char *random_key(void)
+{
+    static const char *const special[] = {UP,   DOWN, LEFT, RIGHT,    END,   PAGE_DOWN,
+                                          "\r", "\r", "\t", ESC "[Z", "\007"};
+    static const char plain[] = "nNbea][cSFDghstpdMfixor+-vwzlL><;Tym?RuB";
+    if (random_below(3) == 0)
+        return special[random_below(COUNT_OF(special))];
+    return format("%c", plain[random_below(strlen(plain))]);
+}
+
+Test(hygiene, any_keys_at_any_size_while_the_trace_is_replaced)
+{
+    static const char *const demos[] = {"softmax",   "gemm",       "reduce",
+                                        "transpose", "gemm-fixed", "split-store"};
+    succeed("cp \"$ROOT\"/demo/recordings/*.zst . && cp softmax-fixed.bin.zst t.zst");
+    struct terminal *terminal = terminal_run(80, 24, "exec gputrace-tui t.zst");
+    await(terminal, "q quit");
+    seed_random(17);
+    for (size_t run = 0; run < COUNT_OF(demos); run++) {
+        terminal_resize(terminal, 30 + (int)random_below(140), 8 + (int)random_below(42));
+        for (int i = 0; i < 15; i++) {
+            for (int k = 0; k < 10; k++)
+                press(terminal, random_key(), NULL);
+            terminal_drain(terminal);
+        }
+        succeed("cp %s.bin.zst new && mv new t.zst", demos[run]);
+        terminal_resize(terminal, 120, 40);
+        await(terminal, format("run %zu, watching", run + 2));
     }
     terminal_quit(terminal);
 }
@@ -73,12 +106,12 @@ Test(hygiene, keys_work_after_suspending)
     write_trace();
     struct terminal *terminal = terminal_run(80, 24, "PS1='ready$ ' exec bash --norc --noprofile -i");
     await(terminal, "ready$");
-    press(terminal, "gputrace-tui t.bin\r", "thread 5: v nan");
+    press(terminal, "gputrace-tui t.bin\r", "thread 5: v=nan");
     press(terminal, "\032", "Stopped");
     cr_expect(!terminal->alternate_screen && !terminal->mouse && !terminal->cursor_hidden);
-    press(terminal, "fg\r", "thread 5: v nan");
+    press(terminal, "fg\r", "thread 5: v=nan");
     cr_expect(terminal->mouse);
-    press(terminal, DOWN, "thread 6: v 1006");
+    press(terminal, DOWN, "thread 6: v=1006");
     press(terminal, "q", "ready$ fg");
     press(terminal, "exit\r", NULL);
     cr_expect_eq(terminal_finish(terminal), 0);
@@ -98,34 +131,6 @@ Test(hygiene, every_exit_restores_the_terminal)
     struct terminal *terminal = terminal_run(80, 24, "exec gputrace-tui t.tags.json");
     cr_expect_eq(terminal_finish(terminal), 2);
     expect_in(screen_text(terminal), "gputrace-tui: t.tags.json: not a trace");
-    expect_restored(terminal);
-}
-
-Test(hygiene, a_file_that_shrinks_ends_in_a_message)
-{
-    write_trace();
-    struct terminal *terminal = explore("");
-    cr_assert_eq(truncate("t.bin", 0), 0);
-    press(terminal, END, NULL);
-    cr_expect_eq(terminal_finish(terminal), 2);
-    expect_in(screen_text(terminal), "t.bin was rewritten while it was open");
-    expect_restored(terminal);
-}
-
-Test(hygiene, a_file_that_is_rewritten_at_the_same_size_ends_in_a_message_and_one_that_grows_does_not)
-{
-    write_trace();
-    struct terminal *terminal = explore("");
-    succeed("echo more >> t.bin");
-    press(terminal, "?", "quit");
-    terminal_quit(terminal);
-
-    write_trace();
-    terminal = explore("");
-    succeed("printf xxxx | dd of=t.bin bs=1 seek=$(($(wc -c < t.bin) / 2)) conv=notrunc");
-    press(terminal, END, NULL);
-    cr_expect_eq(terminal_finish(terminal), 2);
-    expect_in(screen_text(terminal), "t.bin was rewritten while it was open");
     expect_restored(terminal);
 }
 
@@ -214,7 +219,7 @@ Test(hygiene, a_lone_escape_acts_at_once)
         for (int attempt = 0; attempt < 20 && best > 0.2; attempt++) {
             press(terminal, "h", "linear bins");
             double start = seconds_now();
-            press(terminal, ESC, "thread 5: v nan");
+            press(terminal, ESC, "thread 5: v=nan");
             best = MIN(best, seconds_now() - start);
         }
         cr_expect_leq(best, 0.2, "%s", types[i]);
@@ -227,7 +232,7 @@ Test(hygiene, a_piped_trace_takes_keys_from_the_terminal)
     write_trace();
     struct terminal *terminal = terminal_run(80, 24, "cat t.bin | gputrace-tui - --tags t.tags.json");
     await(terminal, "standard input");
-    press(terminal, "j", "thread 6: v 1006");
+    press(terminal, "j", "thread 6: v=1006");
     terminal_quit(terminal);
     expect_restored(terminal);
     refuse("use `gputrace summary`", "gputrace-tui t.bin");

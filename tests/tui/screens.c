@@ -36,7 +36,8 @@ Test(screens, the_table_its_filter_and_a_thread)
     static const struct step steps[] = {
         {"", "table"},
         {"\r", "thread"},
-        {ESC "/x < 8 & y", "filter-error"},
+        {ESC "/x < 8 && )", "filter-error"},
+        {"\027lo\t\t", "filter-completion"},
         {"\027\027\roor", "table-sorted"},
         {0},
     };
@@ -46,15 +47,44 @@ Test(screens, the_table_its_filter_and_a_thread)
 Test(screens, the_views_of_one_trace)
 {
     static const struct step steps[] = {
-        {"g", "grid"},
-        {"wv", "grid-numbers"},
-        {"\r", "grid-drilled"},
-        {"nnh", "histogram"},
-        {"s", "stats"},
-        {"p", "pivot"},
+        {"g", "grid"},  {"wv", "grid-numbers"}, {"\r", "grid-drilled"},       {"nnh", "histogram"},
+        {"s", "stats"}, {"p", "pivot"},         {"cg\t\t\tl", "grid-signed"}, {0},
+    };
+    play("softmax.bin.zst", steps);
+}
+
+Test(screens, the_source_and_the_lists)
+{
+    static const struct step steps[] = {
+        {"S", "source"},
+        {RIGHT "/tile\rn", "source-search"},
+        {"F" DOWN DOWN, "findings"},
+        {"D", "dispatches"},
         {0},
     };
     play("softmax.bin.zst", steps);
+}
+
+Test(screens, a_recording)
+{
+    static const struct step steps[] = {{DOWN, "recording"}, {"\r", "binding"}, {0}};
+    succeed("cp -r \"$ROOT\"/tests/fixtures/v1-recording rec");
+    play("rec", steps);
+}
+
+Test(screens, a_command_that_fails)
+{
+    static const struct step steps[] = {{"R", "output"}, {0}};
+    save_text("build.sh",
+              "echo 'compiling softmax.comp'\n"
+              "printf '\\033[31msoftmax.comp:34: error:\\033[0m undeclared identifier\\n' >&2\nexit 2\n");
+    play("--run 'sh build.sh' softmax.bin.zst", steps);
+}
+
+Test(screens, a_threads_history_in_two_runs)
+{
+    static const struct step steps[] = {{"\r", "history"}, {"\r", "source-of-two-runs"}, {0}};
+    play("softmax-fixed.bin.zst softmax.bin.zst", steps);
 }
 
 Test(screens, the_pages)
@@ -73,7 +103,8 @@ Test(screens, a_diff_and_a_tensor)
 
 Test(screens, a_memory_request)
 {
-    static const struct step steps[] = {{"M", "request-global"}, {END UP, "request-shared"}, {0}};
+    static const struct step steps[] = {
+        {"F", "findings-of-accesses"}, {"\r", "request-shared"}, {ESC "OH", "request-global"}, {0}};
     play("transpose.bin.zst", steps);
 }
 
@@ -89,4 +120,10 @@ Test(screens, two_profiles)
         {"", "profile-diff"}, {ESC, "profile"}, {"f", "profile-report"}, {ESC "?", "profile-help"}, {0},
     };
     play("listing.sass profile.csv", steps);
+}
+
+Test(screens, a_profiles_hot_spots_and_its_search)
+{
+    static const struct step steps[] = {{"F", "profile-hot-spots"}, {ESC "/r4\rn", "profile-search"}, {0}};
+    play("profile.csv", steps);
 }

@@ -9,9 +9,9 @@ Test(speed_views, a_request_is_drawn_against_sectors_and_banks)
 {
     struct terminal *terminal =
         terminal_run(80, 24, "exec gputrace-tui \"$ROOT\"/demo/recordings/transpose.bin.zst");
-    await(terminal, "no findings");
+    await(terminal, "bank conflicts: \"load tile #1\" takes 4,096 wavefronts where 128");
     await(terminal, "M request");
-    press(terminal, "M", "touch 4 sectors");
+    press(terminal, ESC "OHM", "touch 4 sectors");
     expect_in(screen_text(terminal), "│ 0 1 2 3 4 5 6 7│ 8 9");
     press(terminal, END UP, "from 32 to 33 elements");
     expect_in(screen_text(terminal), "bank 24");
@@ -41,6 +41,12 @@ Test(speed_views, a_race_shows_both_threads_and_both_lines)
     expect_in(screen_text(terminal), "[0] with ");
     expect_in(screen_text(terminal), "partial[lane] = term;");
     expect_in(screen_text(terminal), "float sum = partial[0];");
+
+    /* With room for both excerpts to meet, they are one. */
+    terminal_resize(terminal, 160, 60);
+    await(terminal, "void main()");
+    cr_expect_eq(count_of(screen_text(terminal), "partial[lane] = term;"), 1);
+    cr_expect_eq(count_of(screen_text(terminal), "▶"), 2);
     terminal_quit(terminal);
 }
 
@@ -48,7 +54,7 @@ Test(speed_views, a_profile_is_a_listing_that_opens_on_its_hottest_instruction)
 {
     struct terminal *terminal = terminal_run(100, 24, "cat " PROFILE " | gputrace-tui -");
     await(terminal, "hot spot 1");
-    cr_expect_eq(locate(terminal, "> 57.3% LLLL").row, locate(terminal, "FMUL").row);
+    cr_expect_eq(locate(terminal, "> 57.3% L███").row, locate(terminal, "FMUL").row);
     press(terminal, "\r", "(0 wait + 20 selected)");
     cr_expect_eq(locate(terminal, ">  0.8%").row, locate(terminal, "LDG.E.128").row);
     press(terminal, "n", "= 8.00 cycles");

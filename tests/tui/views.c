@@ -24,7 +24,7 @@ Test(views, the_demo_runs_on_the_device_and_opens_on_the_first_finding)
     await(terminal, "where local.x == 15 && y >= 48");
     const char *screen = screen_text(terminal);
     expect_not_in(screen, "recording");
-    expect_in(screen, "thread 3087: score ");
+    expect_in(screen, "thread 3087: score=");
     expect_in(screen, "35 ▶ dbg(\"e\", e);");
     cr_expect_eq(locate(terminal, " inf ").row, locate(terminal, ">   3087").row);
     press(terminal, "d", "differ");
@@ -36,9 +36,10 @@ Test(views, the_filter_applies_as_it_is_typed_and_errors_point)
     struct terminal *terminal = open_demo(80, 24);
     press(terminal, "/pro", "4,096 of 16,");
     press(terminal, " && x < 8", "512 of 16,");
-    press(terminal, " & y", "^ write && for");
-    cr_expect_eq(locate(terminal, "^ write").col, locate(terminal, "8 & y").col + 2);
-    press(terminal, "\027\027\r", "q quit");
+    press(terminal, " && ) y", "^ expected");
+    cr_expect_eq(locate(terminal, "^ expected").col, locate(terminal, ") y").col);
+    expect_in(screen_text(terminal), "512 of 16,");
+    press(terminal, "\027\027\027\r", "/ filter");
     expect_in(screen_text(terminal), "512 of 16,");
     press(terminal, "c", "filter: none");
     press(terminal, "e", "filter: local.x == 15 && y >= 48");
@@ -72,12 +73,12 @@ Test(views, sorting_by_key_and_by_click)
     append_dump("t.bin", &model);
     struct terminal *terminal = terminal_run(80, 24, "exec gputrace-tui t.bin");
     await(terminal, "no findings");
-    press(terminal, "oo", "thread 21: [0] -10");
-    press(terminal, END, "thread 28: [0] 39");
+    press(terminal, "oo", "thread 21: [0]=-10");
+    press(terminal, END, "thread 28: [0]=39");
     click(terminal, locate(terminal, "value▲"), "value▼");
-    await(terminal, "thread 28: [0] 39");
-    click(terminal, locate(terminal, " 36  "), "thread 49: [0] 36");
-    press(terminal, ESC "[<65;9;9M", "thread 20: [0] 33");
+    await(terminal, "thread 28: [0]=39");
+    click(terminal, locate(terminal, " 36  "), "thread 49: [0]=36");
+    press(terminal, ESC "[<65;9;9M", "thread 20: [0]=33");
     press(terminal, "m", "mouse off");
     cr_expect_not(terminal->mouse);
     terminal_quit(terminal);
@@ -150,7 +151,8 @@ Test(views, the_diff_shows_both_values_and_dispatches_switch)
     press(terminal, "NNN", " 8/8");
     press(terminal, "g", "thread == 62:  off by 500");
     press(terminal, "\r\r", "thread 62 at (6,7)");
-    press(terminal, "xc]]]", "filter: dispatch == 2");
+    press(terminal, "x", "A a.bin  dispatch 1");
+    press(terminal, "c]]]", "filter: dispatch == 2");
     await(terminal, " 2005 ");
     expect_in(screen_text(terminal), "A a.bin");
     press(terminal, "[", " 1006 ");
@@ -182,9 +184,9 @@ Test(views, escape_goes_back_one_view_at_a_time)
     struct terminal *terminal = open_demo(100, 30);
     press(terminal, "g", "Tab tag");
     press(terminal, "w\r", "filter: thread == 3087");
-    press(terminal, "\r", "Left previous thread");
+    press(terminal, "\r", "←→ thread");
     press(terminal, "?", "PgDn more");
-    press(terminal, ESC, "Left previous thread");
+    press(terminal, ESC, "←→ thread");
     press(terminal, ESC, "/ filter  n next");
     expect_in(screen_text(terminal), "filter: thread == 3087");
     press(terminal, ESC, "e  group (0,3)");
@@ -202,7 +204,7 @@ Test(views, escape_goes_back_one_view_at_a_time)
 
 Test(views, each_key_has_one_meaning_and_is_in_the_help_and_the_manual)
 {
-    struct terminal *terminal = open_demo(100, 80);
+    struct terminal *terminal = open_demo(100, 120);
     press(terminal, "?", "Filters");
     const char *manual = succeed("sed 's/\\\\-/-/g' \"$ROOT/man/gputrace-tui.1\"");
     for (const struct key_binding *row = keymap; row < keymap + keymap_size; row++) {

@@ -90,7 +90,7 @@ static bool *choose_rows(struct task *task, const struct dispatch_list *list, bo
 
 /* ---- The table of dispatches ---- */
 
-static struct brief ms_text(double ms)
+struct brief ms_text(double ms)
 {
     return brief("%.3f", ms);
 }

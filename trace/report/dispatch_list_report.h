@@ -18,3 +18,6 @@ struct brief listed_groups_text(const struct listed_dispatch *item);
 /* Says what went wrong in a dispatch, and what was not seen of it. `note` must be empty, and may stay so. */
 void describe_outcome(const struct listed_dispatch *item, struct text *note);
 enum style outcome_style(const struct listed_dispatch *item);
+
+/* A time in milliseconds, without its unit. */
+struct brief ms_text(double ms);

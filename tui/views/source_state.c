@@ -1,5 +1,7 @@
-/* Answers what both halves of the source view ask of its state. */
+/* Finds the call sites of a line, and chooses which of the thread's values each shows. */
 #include "tui/views/source_state.h"
+
+#include "trace/model/message.h"
 
 const struct code *source_code(const struct source_view *self)
 {
@@ -68,4 +70,71 @@ size_t main_site(const struct source_view *self, struct site_range range)
         }
     }
     return best;
+}
+
+enum { MOST_ROWS_SEARCHED = 1 << 15 /* to either side of the focus, between a key and its frame */ };
+
+/* ---- The thread's values ---- */
+
+/* Gives each site that has no entry yet the first that is met from `row` on. With `in_order`, it is only for
+ * the sites that lie in that direction in the source too. */
+static void take_nearest(struct source_view *self, const struct call_sites *sites, const struct entry *focus,
+                         bool forward, bool in_order)
+{
+    const struct index *index = session_index(self->view.session);
+    int64_t row = index_row_of(index, focus->position);
+    struct row_range rows = index_thread_rows(index, (uint32_t)row);
+    for (int searched = 0; row >= rows.first && row < rows.end; row += forward ? 1 : -1) {
+        if (searched++ == MOST_ROWS_SEARCHED) {
+            self->is_thread_cut = true;
+            return;
+        }
+        struct entry entry = entry_in_row(index, (uint32_t)row);
+        uint32_t site = call_site_of(sites, &entry);
+        bool is_in_order = forward ? entry.location >= focus->location : entry.location <= focus->location;
+        if (site != MAP_ABSENT && self->shown.items[site] == NO_POSITION && (is_in_order || !in_order))
+            self->shown.items[site] = entry.position;
+    }
+}
+
+/* A watch logs as its thread ends, so its entry does not tell in which pass of a loop it happened. The first
+ * bad value that the thread logged is the best sign of that. */
+static struct entry first_consequence(const struct index *index, const struct entry *origin)
+{
+    struct row_range rows = index_thread_rows(index, index_row_of(index, origin->position));
+    for (uint32_t row = rows.first; row < rows.end && row - rows.first < MOST_ROWS_SEARCHED; row++) {
+        struct entry entry = entry_in_row(index, row);
+        if (finding_kind(&entry) != KIND_BLANK && !entry_is_origin(&entry))
+            return entry;
+    }
+    return *origin;
+}
+
+/* A line above the focus shows what it logged last before it, and a line below what it logs next. In a loop,
+ * all of those are of the same pass. */
+void choose_values(struct source_view *self, const struct call_sites *sites)
+{
+    const struct trace_session *session = self->view.session;
+    const uint64_t basis[] = {session->focus, session->trace_changes, session_filter_key(session),
+                              session_dispatch(session)->number};
+    uint64_t key = bytes_key(basis, sizeof basis);
+    if (key == self->shown_key || !LIST_RESERVE(self->view.app->task, &self->shown, sites->sites.count + 1))
+        return;
+    self->shown_key = key;
+    self->is_thread_cut = false;
+    self->shown.count = sites->sites.count;
+    for (size_t i = 0; i < self->shown.count; i++)
+        self->shown.items[i] = NO_POSITION;
+
+    struct entry focus;
+    if (!session_focused_entry(session, &focus) || focus.dispatch != session_dispatch(session))
+        return;
+    if (call_site_of(sites, &focus) != MAP_ABSENT)
+        self->shown.items[call_site_of(sites, &focus)] = focus.position;
+    if (entry_is_origin(&focus))
+        focus = first_consequence(session_index(session), &focus);
+    take_nearest(self, sites, &focus, false, true);
+    take_nearest(self, sites, &focus, true, true);
+    take_nearest(self, sites, &focus, false, false);
+    take_nearest(self, sites, &focus, true, false);
 }

@@ -45,4 +45,7 @@ struct site_range sites_on_line(const struct source_view *self, const struct cod
 /* The one of them to show: that of the focus, or else the first with a finding, or the first with a value. */
 size_t main_site(const struct source_view *self, struct site_range range);
 
+/* Brings `shown` up to date with the focus. */
+void choose_values(struct source_view *self, const struct call_sites *sites);
+
 void source_draw(struct view *view, struct canvas *canvas);
