@@ -23,6 +23,7 @@ bench:
 	@python3 -B bench/watches.py $(BUILD) $(MESA) $(REAL)
 	@python3 -B bench/printf.py $(BUILD) $(MESA)
 	@python3 -B bench/capture.py $(BUILD)
+	@python3 -B bench/programs.py $(BUILD)
 	@python3 -B bench/replay.py $(BUILD)
 	@python3 -B bench/memory.py $(BUILD)
 	@python3 -B bench/logs.py $(BUILD)

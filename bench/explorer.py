@@ -11,8 +11,10 @@ from dataclasses import dataclass
 
 from measure import best_of, private_memory, timed
 
-DOWN, PAGE_DOWN, END, HOME = "\x1bOB", "\x1b[6~", "\x1bOF", "\x1bOH"
-KEYS = [DOWN] * 20 + [PAGE_DOWN] * 10 + [END, HOME, "n", "\r", "\r", "s", "s", "p", PAGE_DOWN, END, "p"]
+DOWN, RIGHT, PAGE_DOWN, END, HOME = "\x1bOB", "\x1bOC", "\x1b[6~", "\x1bOF", "\x1bOH"
+KEYS = [DOWN] * 20 + [PAGE_DOWN] * 10 + [END, HOME, "n", "\r", RIGHT, "\r", "s", "s", "p", PAGE_DOWN, END, "p"]
+KEYS += ["F", DOWN, "D", "g", RIGHT, DOWN, "g"]
+SOURCE_KEYS = [DOWN] * 8 + [RIGHT] * 8 + [">"] * 4 + ["\t", END, HOME]
 
 
 @dataclass
@@ -34,7 +36,10 @@ class Terminal:
         self.fd, user = pty.openpty()
         termios.tcsetwinsize(user, (40, 120))
         environment = {**os.environ, "TERM": "xterm-256color", "LC_ALL": "C.UTF-8"}
-        self.process = subprocess.Popen(command, stdin=user, stdout=user, env=environment)
+        # A session of its own makes this its terminal, from which it takes keys when a pipe is its input.
+        self.process = subprocess.Popen(
+            ["setsid", "--ctty", *command], stdin=user, stdout=user, env=environment
+        )
         self.memory = 0
         os.close(user)
 
@@ -83,17 +88,8 @@ class Terminal:
         return seconds
 
 
-def time_first_screen(command: list[str]) -> float:
-    start = time.perf_counter()
-    terminal = Terminal(command)
-    terminal.read_until("quit")
-    seconds = time.perf_counter() - start
-    terminal.close()
-    return seconds
-
-
 def measure(command: list[str], filter_text: str, entries: int) -> Session:
-    first_screen = best_of(3, lambda: time_first_screen(command))
+    first_screen = best_of(3, lambda: time_until(command, "quit"))
     terminal = Terminal(command)
     indexed = timed(lambda: terminal.read_until("first in thread"))
     terminal.settle(1)
@@ -101,6 +97,29 @@ def measure(command: list[str], filter_text: str, entries: int) -> Session:
     filtering = best_of(5, lambda: terminal.time_filter(filter_text, entries))
     terminal.close()
     return Session(first_screen, indexed, statistics.median(keys), max(keys), filtering, terminal.memory)
+
+
+def measure_source(command: list[str]) -> tuple[float, float]:
+    """Seconds until the source view has the spread of every line, and for the slowest key in it."""
+    terminal = Terminal(command)
+    terminal.read_until("first in thread")
+    terminal.settle(1)
+    terminal.send("S")
+    opened = timed(lambda: terminal.read_until("█"))
+    terminal.settle(1)
+    slowest = max(terminal.time_key(key) for key in SOURCE_KEYS)
+    terminal.close()
+    return opened, slowest
+
+
+def time_until(command: list[str], marker: str) -> float:
+    """The seconds from the start of the program until it shows the marker."""
+    start = time.perf_counter()
+    terminal = Terminal(command)
+    terminal.read_until(marker)
+    seconds = time.perf_counter() - start
+    terminal.close()
+    return seconds
 
 
 def measure_tensor(command: list[str]) -> tuple[float, float, float]:

@@ -1,5 +1,6 @@
 """Times gputrace beside cat, DuckDB and Polars in one run, and prints Markdown tables."""
 
+import json
 import shlex
 import subprocess
 import sys
@@ -55,6 +56,13 @@ class Data:
     def explorer(self) -> list[str]:
         return [str(self.build / "bin/gputrace-tui"), self.path("b"), *self.options()]
 
+    def write_source(self) -> str:
+        """Returns the path of a .tags.json with a kernel of 200 lines, in which the entries' lines lie."""
+        text = "".join(f'    dbg("tag {line}", x * {line}.0); // line {line}\n' for line in range(200))
+        path = self.folder / "source.tags.json"
+        path.write_text(json.dumps({"files": [{"name": "k.comp", "base": 0, "lines": 200, "text": text}]}))
+        return str(path)
+
     def bytes_per_entry(self, memory: int, traces: int) -> str:
         return f"{memory / (traces * self.rows * ENTRIES_PER_ROW):.1f} B"
 
@@ -90,6 +98,9 @@ def compare(data: Data, peer_results: peers.Results) -> None:
         f"{session.median_key * 1e3:.1f} ms, {session.slowest_key * 1e3:.1f} ms",
         "",
     )
+    if data.layout == "raw":  # metal-debug's entries have no lines
+        opened, slowest_key = explorer.measure_source([*data.explorer(), "--tags", data.write_source()])
+        row("The source view: its spreads, its slowest key", f"{opened:.2f} s, {slowest_key * 1e3:.1f} ms", "")
     for run, case in (("a", "no findings"), ("b", "NaNs all over the grid")):
         cat = best_of(9, partial(timed_command, ["cat", data.path(run)]))
         summary = best_of(9, partial(timed_command, data.summary(run)))

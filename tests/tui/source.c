@@ -9,19 +9,20 @@ SUITE(source_view);
 static struct terminal *explore(int columns, const char *options)
 {
     require_device();
-    save_text("k.comp", "#version 450\n#include \"gputrace.glsl\"\nlayout(local_size_x = 16) in;\n"
+    save_text("k.comp", "#version 450\n#include \"gputrace.glsl\"\nlayout(local_size_x = 16) in; "
+                        "layout(binding = 0) buffer B { float v[]; };\n"
                         "/* A comment of two lines,\n   with float in it. */\n"
                         "void main() {\n"
                         "    uint t = gl_LocalInvocationID.x;\n"
                         "    for (uint k = 0; k < 4; k++) {\n"
                         "        dbg(\"before\", 100 * t + k);\n"
                         "        float d = t >= 12 && k >= 2 ? 0.0 : 1.0;\n"
-                        "        dbg(\"ratio\", 7.0 / d);\n"
+                        "        dbg(\"ratio\", v[t] = 7.0 / d);\n"
                         "        dbg(\"after\", 100 * t + k + 50);\n"
                         "    }\n"
                         "    if (t == 3) dbg(\"rare\", 333);\n"
                         "}\n");
-    succeed("gputrace run k.comp --groups 1 %s -o t.bin", options);
+    succeed("gputrace run k.comp --groups 1 --buffer 0=zeros:64 %s -o t.bin", options);
     struct terminal *terminal = terminal_run(columns, 30, "exec gputrace-tui t.bin");
     await(terminal, "where x >= 12");
     press(terminal, "S", "Affected: x >= 12");
@@ -42,7 +43,7 @@ Test(source_view, each_line_has_the_value_of_the_same_pass_and_the_spread)
     expect_beside(terminal, "dbg(\"after\"", " 1252 ");
     expect_beside(terminal, "dbg(\"ratio\"", "inf  8 of 64");
     expect_beside(terminal, "dbg(\"before\"", "████████      0 .. 1503");
-    expect_beside(terminal, "dbg(\"rare\"", "  ·\n");
+    expect_beside(terminal, "dbg(\"rare\"", "      ·  ");
 
     press(terminal, RIGHT, "thread 13, iter 2");
     expect_beside(terminal, "dbg(\"after\"", " 1352 ");

@@ -115,7 +115,7 @@ static void draw_prompt_hints(const struct prompt_use *use, struct pen pen)
 static void draw_view_hints(const struct app *app, struct pen pen)
 {
     const struct view *view = app_top(app);
-    draw_breadcrumb(app, &pen, pen_room(&pen) * 2 / 5);
+    draw_breadcrumb(app, &pen, pen_room(&pen) * 9 / 20);
     for (size_t i = 0; i < MAX_HINTS && view->type->hints[i].text; i++) {
         const struct hint *hint = &view->type->hints[i];
         if (!hint->applies || hint->applies(view))

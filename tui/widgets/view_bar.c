@@ -60,8 +60,8 @@ static struct spacing choose_spacing(const struct view_bar *bar, int width)
 static void draw_tab(const struct tab *tab, struct spacing spacing, struct pen pen)
 {
     if (tab->is_current) {
-        pen.x--;
-        pen_text(&pen, ROLE_CURRENT_TAB, brief("[%s%s]", key_text(tab, spacing).text, tab->name).text);
+        pen.x += (int)strlen(key_text(tab, spacing).text) - 1;
+        pen_text(&pen, ROLE_CURRENT_TAB, brief("[%s]", tab->name).text);
         return;
     }
     pen_text(&pen, tab->is_empty ? ROLE_FAINT : ROLE_ACCENT, key_text(tab, spacing).text);
