@@ -26,6 +26,16 @@ static void read_unchecked(struct task *task, const cJSON *object, struct dispat
     }
 }
 
+static void read_labels(struct task *task, const cJSON *object, struct dispatch *dispatch)
+{
+    const cJSON *item;
+    cJSON_ArrayForEach (item, cJSON_GetObjectItemCaseSensitive(object, "labels")) {
+        char *label = cJSON_IsString(item) ? copy_string(task, item->valuestring) : NULL;
+        if (label && !LIST_PUSH(task, &dispatch->labels, label))
+            free(label);
+    }
+}
+
 bool dispatch_set_metadata(struct task *task, struct dispatch *dispatch, const char *text, size_t length)
 {
     assert(!dispatch->metadata);
@@ -46,6 +56,7 @@ bool dispatch_set_metadata(struct task *task, struct dispatch *dispatch, const c
     dispatch->is_replayed = metadata_u32(object, "recorded_as", &dispatch->recorded_number);
     read_time(object, dispatch);
     read_unchecked(task, object, dispatch);
+    read_labels(task, object, dispatch);
 
     cJSON_Delete(object);
     return task_running(task);

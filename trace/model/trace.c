@@ -118,6 +118,9 @@ void trace_remove_dispatches(struct trace *trace, size_t keep)
         for (size_t i = 0; i < dispatch->unchecked.count; i++)
             free(dispatch->unchecked.items[i].what);
         free(dispatch->unchecked.items);
+        for (size_t i = 0; i < dispatch->labels.count; i++)
+            free(dispatch->labels.items[i]);
+        free(dispatch->labels.items);
         free(dispatch->owned_slots);
         free(dispatch->losses.items);
         free(dispatch->stats.items);

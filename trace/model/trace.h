@@ -84,6 +84,7 @@ struct dispatch {
     double ms;       /* on the device, if it is timed */
     uint64_t module; /* the hash of its kernel's own SPIR-V, for modules_find(); 0 if unknown */
     LIST(struct unchecked) unchecked;
+    LIST(char *) labels; /* the debug labels around it, outermost first */
 
     const struct slot *slots;
     uint32_t slot_count;

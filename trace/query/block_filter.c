@@ -6,17 +6,12 @@
 
 #include "trace/query/columns.h"
 #include "trace/query/coordinate_column.h"
+#include "trace/query/number_column.h"
 #include "trace/query/zones.h"
 
 enum { STRIP_ZONES = STRIP_SLOTS / ZONE_SLOTS, LOCATION_BITS = 20 };
 
 #define ALL_TAG_HINTS UINT32_MAX
-
-/* A node that compares something with constants, as the range of keys that passes for each type. */
-struct key_ranges {
-    bool usable; /* false for any other node */
-    struct key_range by_type[NARROW_TYPE_COUNT];
-};
 
 /* What one worker remembers about the dispatch that it is in. */
 struct dispatch_cache {
@@ -29,7 +24,7 @@ struct block_filter {
     struct task *task;
     const struct trace *trace;
     const struct filter *filter;
-    struct key_ranges *ranges; /* by node */
+    struct test_plan *plans; /* by node */
     struct dispatch_cache caches[MAX_WORKERS];
 };
 
@@ -53,17 +48,14 @@ struct block_filter *block_filter_create(struct task *task, const struct trace *
                                          const struct filter *filter)
 {
     struct block_filter *prepared = allocate(task, 1, sizeof *prepared);
-    struct key_ranges *ranges = allocate(task, filter->nodes.count, sizeof *ranges);
-    if (!prepared || !ranges) {
+    struct test_plan *plans = plan_tests(task, filter);
+    if (!prepared || !plans) {
         free(prepared);
-        free(ranges);
+        free(plans);
         return NULL;
     }
 
-    for (size_t i = 0; i < filter->nodes.count; i++)
-        for (int type = TYPE_BOOL; type < NARROW_TYPE_COUNT; type++)
-            ranges[i].usable = node_key_range(filter, (int)i, type, &ranges[i].by_type[type]);
-    *prepared = (struct block_filter){.task = task, .trace = trace, .filter = filter, .ranges = ranges};
+    *prepared = (struct block_filter){.task = task, .trace = trace, .filter = filter, .plans = plans};
     return prepared;
 }
 
@@ -73,7 +65,7 @@ void block_filter_free(struct block_filter *prepared)
         return;
     for (size_t i = 0; i < MAX_WORKERS; i++)
         map_free(&prepared->caches[i].site_answers);
-    free(prepared->ranges);
+    free(prepared->plans);
     free(prepared);
 }
 
@@ -82,20 +74,6 @@ void block_filter_free(struct block_filter *prepared)
 static const struct node *node_at(const struct strip *strip, int index)
 {
     return &strip->prepared->filter->nodes.items[index];
-}
-
-static void test_keys(const struct strip *strip, const uint32_t *keys, struct key_range range, uint64_t *bits)
-{
-    column_in_range(keys, strip->count, UINT32_MAX, range.low, range.high, bits);
-    if (range.inverted)
-        for (size_t i = 0; i < strip->words; i++)
-            bits[i] = ~bits[i];
-}
-
-/* Finds the slots for which (label & mask) == wanted. */
-static void test_label(const struct strip *strip, uint32_t mask, uint32_t wanted, uint64_t *bits)
-{
-    column_in_range(strip->columns.label, strip->count, mask, wanted, wanted, bits);
 }
 
 static bool bitmaps_meet(const uint64_t *a, const uint64_t *b, size_t words)
@@ -115,59 +93,45 @@ static void fill_verdict(struct verdict *verdict, bool yes, bool maybe)
 
 /* ---- Tests of coordinates ---- */
 
-/* Computes a node that is a coordinate, with any number of / and % by positive whole constants. Returns false
- * for any other. */
-static bool number_column(const struct strip *strip, const struct node *node, uint32_t *out)
+/* For a TEST_COORDINATE or a TEST_ARITHMETIC. */
+static void test_coordinates(const struct strip *strip, int index, struct verdict *verdict)
 {
-    if (node->kind == NODE_COORDINATE)
-        return coordinate_column(strip->block, &strip->columns, strip->count, node->which, out);
-    if (node->kind != NODE_DIVIDE && node->kind != NODE_MODULO)
-        return false;
+    const struct test_plan *plan = &strip->prepared->plans[index];
+    bool is_decided;
+    if (plan->form == TEST_COORDINATE) {
+        column coordinates;
+        is_decided =
+            coordinate_column(strip->block, &strip->columns, strip->count, plan->coordinate, coordinates);
+        if (is_decided)
+            column_passes(coordinates, strip->count, plan->coordinates, verdict->yes);
+    } else {
+        struct slot_strip slots = {.block = strip->block, .columns = &strip->columns, .count = strip->count};
+        is_decided = test_arithmetic(slots, strip->prepared->filter, index, plan, verdict->yes);
+    }
 
-    const struct node *divisor = node_at(strip, node->right);
-    if (divisor->kind != NODE_CONSTANT || divisor->constant.type != TYPE_U64)
-        return false;
-    if (!number_column(strip, node_at(strip, node->left), out))
-        return false;
-
-    if (node->kind == NODE_DIVIDE)
-        column_divide(out, strip->count, divisor->constant.bits);
+    if (is_decided)
+        memcpy(verdict->maybe, verdict->yes, sizeof verdict->maybe);
     else
-        column_modulo(out, strip->count, divisor->constant.bits);
-    return true;
+        fill_verdict(verdict, false, true);
 }
 
 /* ---- Tests of values ---- */
 
-/* Whether the node is isnan(), isinf() or a comparison with constants, of `value` or `value.x`. */
-static bool is_value_test(const struct strip *strip, int index)
-{
-    const struct node *node = node_at(strip, index);
-    if (!strip->prepared->ranges[index].usable && node->kind != NODE_IS_NAN && node->kind != NODE_IS_INF)
-        return false;
-    const struct node *operand = node_at(strip, node->left);
-    return operand->kind == NODE_VALUE && (operand->component == ALL_COMPONENTS || operand->component == 0);
-}
-
 /* Tests the value word of every slot as if it had this type. */
 static void test_values_as(const struct strip *strip, int index, enum type type, uint64_t *bits)
 {
-    const uint32_t *values = strip->columns.value;
-    enum node_kind kind = node_at(strip, index)->kind;
-    if (kind != NODE_IS_NAN && kind != NODE_IS_INF) {
-        column keys;
-        column_keys(values, strip->count, type, keys);
-        test_keys(strip, keys, strip->prepared->ranges[index].by_type[type], bits);
-        return;
-    }
+    const struct key_set *passing = &strip->prepared->plans[index].values[type];
+    column keys;
+    column_keys(strip->columns.value, strip->count, type, keys);
 
-    uint32_t all_but_sign = (uint32_t)type_mask(type) >> 1;
-    if (!type_is_float(type))
-        memset(bits, 0, strip->words * sizeof *bits);
-    else if (kind == NODE_IS_INF)
-        column_in_range(values, strip->count, all_but_sign, infinity_bits(type), infinity_bits(type), bits);
-    else
-        column_in_range(values, strip->count, all_but_sign, infinity_bits(type) + 1, all_but_sign, bits);
+    uint64_t inside[STRIP_WORDS] = {0};
+    for (unsigned part = 0; part < passing->count; part++) {
+        column_passes(keys, strip->count, passing->parts[part], bits);
+        for (size_t i = 0; i < strip->words; i++)
+            inside[i] |= bits[i];
+    }
+    for (size_t i = 0; i < strip->words; i++)
+        bits[i] = passing->inverted ? ~inside[i] : inside[i];
 }
 
 /* A first slot holds only part of a vector or of a 64-bit value, so those become undecided. */
@@ -176,8 +140,7 @@ static void defer_long_values(const struct strip *strip, struct verdict *verdict
     uint64_t vectors[STRIP_WORDS], wide[STRIP_WORDS];
     column_in_range(strip->columns.site, strip->count, UINT32_MAX, 1u << GPUTRACE_COMPONENTS_SHIFT,
                     UINT32_MAX, vectors);
-    column_in_range(strip->columns.label, strip->count, make_label(0, LABEL_FIELD_MASK, 0),
-                    make_label(0, NARROW_TYPE_COUNT, 0), UINT32_MAX, wide);
+    labels_with_wide_type(strip->columns.label, strip->count, wide);
     for (size_t i = 0; i < strip->words; i++) {
         verdict->yes[i] &= ~vectors[i];
         verdict->maybe[i] |= vectors[i] | wide[i];
@@ -193,7 +156,7 @@ static void test_values(const struct strip *strip, int index, const uint64_t *wa
 
     FOR_EACH_BIT (type, survey->types & narrow_types) {
         uint64_t of_type[STRIP_WORDS], holds[STRIP_WORDS];
-        test_label(strip, make_label(0, LABEL_FIELD_MASK, 0), make_label(0, type, 0), of_type);
+        labels_with_type(strip->columns.label, strip->count, type, of_type);
         if (!bitmaps_meet(of_type, wanted, strip->words))
             continue;
 
@@ -259,26 +222,16 @@ static void test_each_site(const struct strip *strip, int index, const uint64_t 
 /* Whether the node asks for a range of lines, in a kernel whose locations are its line numbers. */
 static bool is_location_range(const struct strip *strip, int index)
 {
-    const struct key_ranges *ranges = &strip->prepared->ranges[index];
-    if (!ranges->usable || ranges->by_type[TYPE_U32].inverted)
+    const struct test_plan *plan = &strip->prepared->plans[index];
+    if (!plan->has_ranges || plan->as_u32.inverted)
         return false;
     if (node_at(strip, node_at(strip, index)->left)->kind != NODE_LINE)
         return false;
 
     const struct symbols *symbols = strip->block->dispatch->symbols;
-    if (symbols->instruction_base && ranges->by_type[TYPE_U32].high >= symbols->instruction_base)
+    if (symbols->instruction_base && plan->as_u32.high >= symbols->instruction_base)
         return false;
     return symbols->files.count == 0 || (symbols->files.count == 1 && symbols->files.items[0].base == 0);
-}
-
-/* Two kinds share a number, and differ in the type that lies just below it: see record_kind(). */
-static void test_kind(const struct strip *strip, enum kind kind, uint64_t *bits)
-{
-    uint32_t lowest_type = kind == KIND_SUSPECT ? TYPE_NONE + 1 : TYPE_NONE;
-    uint32_t highest_type = kind == KIND_LOOP ? TYPE_NONE : LABEL_FIELD_MASK;
-    column_in_range(strip->columns.label, strip->count, make_label(0, LABEL_FIELD_MASK, LABEL_FIELD_MASK),
-                    make_label(0, lowest_type, stored_kind(kind)),
-                    make_label(0, highest_type, stored_kind(kind)), bits);
 }
 
 /* Tests what the first slot of each record says of its call site. */
@@ -287,16 +240,16 @@ static void test_site_fields(const struct strip *strip, int index, const uint64_
     const struct node *node = node_at(strip, index);
     const struct symbols *symbols = strip->block->dispatch->symbols;
     if (node->kind == NODE_KIND_IS) {
-        test_kind(strip, (enum kind)node->which, bits);
+        labels_with_kind(strip->columns.label, strip->count, (enum kind)node->which, bits);
     } else if (node->kind == NODE_TAG_IS && !symbols->ambiguous) {
         uint32_t tag;
         if (tag_number(symbols, node->name, &tag))
-            test_label(strip, GPUTRACE_TAG_MASK, tag, bits);
+            labels_with_tag(strip->columns.label, strip->count, tag, bits);
         else
             memset(bits, 0, strip->words * sizeof *bits);
     } else if (is_location_range(strip, index)) {
         /* Location 0 is an unknown line, which fails every test. */
-        struct key_range lines = strip->prepared->ranges[index].by_type[TYPE_U32];
+        struct key_range lines = strip->prepared->plans[index].as_u32;
         column locations;
         column_extract(strip->columns.site, strip->count, GPUTRACE_LOCATION_SHIFT, GPUTRACE_LOCATION_MASK,
                        locations);
@@ -313,7 +266,7 @@ static void test_sites(const struct strip *strip, int index, const uint64_t *wan
     /* A large tag is not in the record's first slot, so such records become undecided. */
     uint64_t large_tags[STRIP_WORDS] = {0};
     if (!strip->block->survey->simple)
-        test_label(strip, GPUTRACE_TAG_MASK, GPUTRACE_TAG_MASK, large_tags);
+        labels_with_tag(strip->columns.label, strip->count, GPUTRACE_TAG_MASK, large_tags);
     for (size_t i = 0; i < strip->words; i++) {
         verdict->maybe[i] = verdict->yes[i] | large_tags[i];
         verdict->yes[i] &= ~large_tags[i];
@@ -325,22 +278,17 @@ static void test_sites(const struct strip *strip, int index, const uint64_t *wan
 static void evaluate_test(const struct strip *strip, int index, const uint64_t *wanted,
                           struct verdict *verdict)
 {
-    const struct node *node = node_at(strip, index);
-    const struct key_ranges *ranges = &strip->prepared->ranges[index];
-    column numbers;
-    if (node_uses_only(node, USES_DISPATCH)) {
-        struct entry entry = {.dispatch = strip->block->dispatch};
-        bool holds = node_holds(strip->prepared->filter, index, &(struct subject){.entry = &entry});
+    switch (strip->prepared->plans[index].form) {
+    case TEST_DISPATCH: {
+        bool holds = node_holds_in(strip->prepared->filter, index, strip->block->dispatch);
         fill_verdict(verdict, holds, holds);
-    } else if (node_uses_only(node, USES_DISPATCH | USES_TAG | USES_SITE)) {
-        test_sites(strip, index, wanted, verdict);
-    } else if (is_value_test(strip, index)) {
-        test_values(strip, index, wanted, verdict);
-    } else if (ranges->usable && number_column(strip, node_at(strip, node->left), numbers)) {
-        test_keys(strip, numbers, ranges->by_type[TYPE_U32], verdict->yes);
-        memcpy(verdict->maybe, verdict->yes, sizeof verdict->maybe);
-    } else {
-        fill_verdict(verdict, false, true);
+        break;
+    }
+    case TEST_SITE: test_sites(strip, index, wanted, verdict); break;
+    case TEST_VALUE: test_values(strip, index, wanted, verdict); break;
+    case TEST_COORDINATE:
+    case TEST_ARITHMETIC: test_coordinates(strip, index, verdict); break;
+    case TEST_BY_ENTRY: fill_verdict(verdict, false, true); break;
     }
 }
 

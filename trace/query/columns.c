@@ -56,6 +56,50 @@ VECTORISED void column_scale_add(uint32_t *restrict values, size_t count, uint32
         values[i] = values[i] * factor + addend[i];
 }
 
+VECTORISED void column_fill(uint32_t *values, size_t count, uint32_t value)
+{
+    for (size_t i = 0; i < count; i++)
+        values[i] = value;
+}
+
+static ALWAYS_INLINE void combine_each(uint32_t *restrict values, size_t count, enum operation operation,
+                                       const uint32_t *restrict others)
+{
+    for (size_t i = 0; i < count; i++) {
+        switch (operation) {
+        case OP_ADD: values[i] += others[i]; break;
+        case OP_SUBTRACT: values[i] -= others[i]; break;
+        case OP_MULTIPLY: values[i] *= others[i]; break;
+        case OP_BIT_AND: values[i] &= others[i]; break;
+        case OP_BIT_OR: values[i] |= others[i]; break;
+        default: values[i] ^= others[i]; break;
+        }
+    }
+}
+
+/* Each call has a constant operation, so that each gets a loop of its own with no branch. */
+VECTORISED void column_combine(uint32_t *restrict values, size_t count, enum operation operation,
+                               const uint32_t *restrict others)
+{
+    switch (operation) {
+    case OP_ADD: combine_each(values, count, OP_ADD, others); break;
+    case OP_SUBTRACT: combine_each(values, count, OP_SUBTRACT, others); break;
+    case OP_MULTIPLY: combine_each(values, count, OP_MULTIPLY, others); break;
+    case OP_BIT_AND: combine_each(values, count, OP_BIT_AND, others); break;
+    case OP_BIT_OR: combine_each(values, count, OP_BIT_OR, others); break;
+    default:
+        assert(operation == OP_BIT_XOR);
+        combine_each(values, count, OP_BIT_XOR, others);
+        break;
+    }
+}
+
+VECTORISED void column_abs(uint32_t *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        values[i] = values[i] > INT32_MAX ? -values[i] : values[i];
+}
+
 /* Both versions of the range test use one unsigned comparison, value - least <= span: a value below `least`
  * wraps round to a large number. */
 
@@ -100,4 +144,39 @@ void column_in_range(const uint32_t *restrict values, size_t count, uint32_t mas
         flags[i] = (values[i] & mask) - least <= span;
     for (size_t i = 0; i < count / 64; i++)
         bits[i] = pack_flags(flags + 64 * i);
+}
+
+void column_passes(const uint32_t *keys, size_t count, struct key_range range, uint64_t *bits)
+{
+    column_in_range(keys, count, UINT32_MAX, range.low, range.high, bits);
+    if (range.inverted)
+        for (size_t i = 0; i < count / 64; i++)
+            bits[i] = ~bits[i];
+}
+
+void labels_with_tag(const uint32_t *labels, size_t count, uint32_t tag, uint64_t *bits)
+{
+    column_in_range(labels, count, GPUTRACE_TAG_MASK, tag, tag, bits);
+}
+
+void labels_with_type(const uint32_t *labels, size_t count, enum type type, uint64_t *bits)
+{
+    uint32_t wanted = make_label(0, type, 0);
+    column_in_range(labels, count, make_label(0, LABEL_FIELD_MASK, 0), wanted, wanted, bits);
+}
+
+/* Two kinds share a number, and differ in the type that lies just below it: see record_kind(). */
+void labels_with_kind(const uint32_t *labels, size_t count, enum kind kind, uint64_t *bits)
+{
+    uint32_t lowest_type = kind == KIND_SUSPECT ? TYPE_NONE + 1 : TYPE_NONE;
+    uint32_t highest_type = kind == KIND_LOOP ? TYPE_NONE : LABEL_FIELD_MASK;
+    column_in_range(labels, count, make_label(0, LABEL_FIELD_MASK, LABEL_FIELD_MASK),
+                    make_label(0, lowest_type, stored_kind(kind)),
+                    make_label(0, highest_type, stored_kind(kind)), bits);
+}
+
+void labels_with_wide_type(const uint32_t *labels, size_t count, uint64_t *bits)
+{
+    column_in_range(labels, count, make_label(0, LABEL_FIELD_MASK, 0), make_label(0, NARROW_TYPE_COUNT, 0),
+                    UINT32_MAX, bits);
 }

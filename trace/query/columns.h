@@ -3,6 +3,7 @@
 #pragma once
 
 #include "trace/model/slot_columns.h"
+#include "trace/query/key_ranges.h"
 
 /* out = (in >> shift) & mask */
 void column_extract(const uint32_t *in, size_t count, unsigned shift, uint32_t mask, uint32_t *out);
@@ -17,6 +18,25 @@ void column_modulo(uint32_t *values, size_t count, uint64_t divisor);
 /* values = values * factor + addend */
 void column_scale_add(uint32_t *values, size_t count, uint32_t factor, const uint32_t *addend);
 
+void column_fill(uint32_t *values, size_t count, uint32_t value);
+
+/* values = values OP others, for +, -, *, &, | and ^. It wraps round. */
+void column_combine(uint32_t *values, size_t count, enum operation operation, const uint32_t *others);
+
+/* values = abs(values), which are taken as signed. */
+void column_abs(uint32_t *values, size_t count);
+
 /* Sets a bit for each value for which low <= (value & mask) <= high, and clears the other bits. */
 void column_in_range(const uint32_t *values, size_t count, uint32_t mask, uint64_t low, uint64_t high,
                      uint64_t *bits);
+
+/* As column_in_range(), for a range that may be inverted. */
+void column_passes(const uint32_t *keys, size_t count, struct key_range range, uint64_t *bits);
+
+/* As column_in_range(), for the labels of slots that have one tag, one type, or one kind. */
+void labels_with_tag(const uint32_t *labels, size_t count, uint32_t tag, uint64_t *bits);
+void labels_with_type(const uint32_t *labels, size_t count, enum type type, uint64_t *bits);
+void labels_with_kind(const uint32_t *labels, size_t count, enum kind kind, uint64_t *bits);
+
+/* The same, for the labels whose type has 64 bits. */
+void labels_with_wide_type(const uint32_t *labels, size_t count, uint64_t *bits);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "trace/model/entry.h"
+#include "trace/query/arithmetic.h"
 
 enum node_kind {
     /* Conditions */
@@ -18,6 +19,7 @@ enum node_kind {
     NODE_KIND_IS,
     NODE_FILE_IS,
     NODE_KERNEL_IS,
+    NODE_LABEL_IS,
 
     /* Numbers */
     NODE_CONSTANT,
@@ -27,9 +29,9 @@ enum node_kind {
     NODE_ITER,
     NODE_VALUE,
     NODE_AXIS,
-    NODE_REFERENCE, /* @tag */
-    NODE_DIVIDE,
-    NODE_MODULO,
+    NODE_AXIS_OR_TAG, /* i, j, k...: a default axis if the entry has it, or else the value of that tag */
+    NODE_REFERENCE,   /* @tag */
+    NODE_ARITHMETIC,
 
     NODE_WORD /* only while parsing, until it is known whether a number or a condition is due */
 };
@@ -47,16 +49,17 @@ enum {
     USES_HISTORY = 32 /* what the thread logged before */
 };
 
-enum { ALL_COMPONENTS = -1, MAX_NODES = 1024, MAX_REFERENCES = 16 };
+enum { ALL_COMPONENTS = -1, NO_CHILD = -1, MAX_NODES = 1024, MAX_REFERENCES = 16 };
 
 struct node {
     enum node_kind kind;
-    unsigned uses;          /* USES_ flags */
-    int left, right, upper; /* the indices of its children, or -1 */
-    unsigned accept;        /* ACCEPT_ flags, for NODE_COMPARE */
-    int which;              /* an enum coordinate, an enum kind, or an index into the filter's references */
-    int component;          /* of a value or a reference, or ALL_COMPONENTS */
-    char *name;             /* of a tag, file, kernel or axis */
+    unsigned uses;            /* USES_ flags */
+    int left, right, upper;   /* the indices of its children, or NO_CHILD */
+    unsigned accept;          /* ACCEPT_ flags, for NODE_COMPARE */
+    enum operation operation; /* for NODE_ARITHMETIC */
+    int which;                /* an enum coordinate, an enum kind, or an index into the filter's references */
+    int component;            /* of a value or a reference, or ALL_COMPONENTS */
+    char *name;               /* of a tag, file, kernel, label or axis */
     struct scalar constant;
     struct scalar as_f16, as_bf16, as_f32; /* the constant rounded, so that 0.1 means the 0.1 that we print */
     size_t start, end;                     /* in the filter's text */
@@ -68,6 +71,13 @@ struct filter {
     int root;
     const char *references[MAX_REFERENCES]; /* the name after each @ */
     int reference_count;
+    bool is_bound; /* see filter_bind() */
+};
+
+/* The traces whose axes and tags a filter's words may name. `other` is the second trace of a diff. Either may
+ * be NULL. */
+struct name_scope {
+    const struct trace *trace, *other;
 };
 
 static inline bool node_uses_only(const struct node *node, unsigned uses)
@@ -86,6 +96,15 @@ static inline unsigned filter_uses(const struct filter *filter)
 struct filter *filter_parse(struct task *task, const char *text, size_t *error_offset);
 void filter_free(struct filter *filter);
 
+/* Settles what only a trace can tell: whether a word such as `row` is an axis or a tag, and whether `label`
+ * is the field. It replaces the nodes, unless it fails. filter_check() and select_matching() call it. */
+bool filter_bind(struct task *task, struct filter *filter, struct name_scope scope, size_t *error_offset);
+
+/* ---- Simplifying: filter_fold.c ---- */
+
+/* Works out the arithmetic on constants, and puts the constant of each comparison on its right. */
+void filter_fold(struct filter *filter);
+
 /* ---- Spelling: filter_words.c ---- */
 
 /* The words of the language, for completion: the fields, with their .x forms, the functions and the operators
@@ -95,9 +114,7 @@ const char *filter_word(size_t i);
 /* Whether the text must be put in brackets before it is joined to another with &&. It need not parse. */
 bool filter_needs_brackets(const char *text);
 
-/* ---- More of filter_parse.c ---- */
-
-/* Whether some field's name starts with `word`, as it would while the user is typing it. */
+/* Whether one of the filter_word()s starts with `word`, as it would while the user is typing it. */
 bool begins_field_name(const char *word);
 
 /* How a filter spells an axis: as it is, or as index.x if a field has that name. */
@@ -108,9 +125,9 @@ void filter_quote(struct text *text, const char *name);
 
 /* ---- Checking: filter_check.c ---- */
 
-/* Fails if the filter needs coordinates that the trace lacks, or an axis that neither it nor `other` has.
- * `other` is the second trace of a diff, or NULL. */
-bool filter_check(struct task *task, const struct filter *filter, const struct trace *trace,
+/* Binds the filter, and fails if it needs coordinates that the trace lacks, or an axis or a tag that neither
+ * it nor `other` has. `other` is the second trace of a diff, or NULL. */
+bool filter_check(struct task *task, struct filter *filter, const struct trace *trace,
                   const struct trace *other, size_t *error_offset);
 
 /* ---- Evaluating: filter_eval.c ---- */
@@ -122,8 +139,21 @@ struct subject {
     uint32_t references[MAX_REFERENCES]; /* the position of the entry that each @ means, or NO_POSITION */
 };
 
+/* A NODE_CONSTANT, as it is compared with a value of this type. */
+struct scalar constant_for(const struct node *node, enum type type);
+
+/* Whether the order of a and b is one of the ACCEPT_ flags given. */
+bool order_accepted(unsigned accept, struct scalar a, struct scalar b);
+
 /* Evaluates a node that is a condition, such as the root. */
 bool node_holds(const struct filter *filter, int node, const struct subject *subject);
+
+/* The same, for a node that uses nothing but USES_DISPATCH. */
+static inline bool node_holds_in(const struct filter *filter, int node, const struct dispatch *dispatch)
+{
+    struct entry entry = {.dispatch = dispatch};
+    return node_holds(filter, node, &(struct subject){.entry = &entry});
+}
 
 /* Whether a filter, or NULL for none, takes all that a dispatch logged under a tag. Only then do the figures
  * that the device gathered for the tag apply. */
@@ -131,13 +161,3 @@ bool filter_covers_tag(const struct filter *filter, const struct dispatch *dispa
 
 /* Whether a filter that tests only tags, or NULL for none, takes the tag with this name. */
 bool filter_takes_name(struct task *task, const struct filter *filter, const char *name);
-
-/* A range of scalar_key() for one type. */
-struct key_range {
-    uint64_t low, high; /* it is empty if low > high */
-    bool inverted;      /* the test holds outside the range, not inside */
-};
-
-/* Finds the values of a type that pass a node of the form `something OP constant` or `something in
- * constant..constant`. Returns false for any other node. */
-bool node_key_range(const struct filter *filter, int node, enum type type, struct key_range *range);

@@ -1,8 +1,8 @@
-/* Checks that a trace has the coordinates and axes that a filter names, so that a filter which could match
- * nothing gets an error that says why. */
+/* Checks that a trace has the coordinates, axes and tags that a filter names, so that a filter which could
+ * match nothing gets an error that says why. */
 #include "trace/base/wording.h"
 #include "trace/model/scan.h"
-#include "trace/query/filter.h"
+#include "trace/query/filter_words.h"
 
 /* Passes if any dispatch knows the coordinate. */
 static bool check_coordinate(struct task *task, const struct trace *trace, enum coordinate coordinate)
@@ -36,43 +36,6 @@ static bool check_coordinate(struct task *task, const struct trace *trace, enum 
                      phrase(needs_size ? PHRASE_GIVE_SIZE : PHRASE_GIVE_GROUP_SIZE));
 }
 
-static bool declares_axis(const struct trace *trace, const char *name)
-{
-    for (size_t table = 0; table < trace->symbols.count; table++) {
-        const struct symbols *symbols = trace->symbols.items[table];
-        for (size_t i = 0; i < symbols->tensors.count; i++)
-            if (find_axis(&symbols->tensors.items[i].axes, name) >= 0)
-                return true;
-    }
-    return false;
-}
-
-static bool has_tag(const struct trace *trace, const char *name)
-{
-    uint32_t number;
-    for (size_t table = 0; table < trace->symbols.count; table++)
-        if (tag_number(trace->symbols.items[table], name, &number))
-            return true;
-    return false;
-}
-
-/* `trace` may be NULL. */
-static bool has_axis(const struct trace *trace, const char *name)
-{
-    if (!trace)
-        return false;
-    if (declares_axis(trace, name))
-        return true;
-
-    /* Only the entries would show whether some tensor goes by the default axes, so those names pass. But if a
-     * tag has the name, the user probably means the tag, except in a log of tiles. */
-    struct axes defaults = default_axes(MAX_LOGGED_AXES);
-    if (find_axis(&defaults, name) < 0)
-        return false;
-    bool has_tiles = trace->dispatches.count > 0 && trace->dispatches.items[0].geometry.known == KNOWS_GROUP;
-    return has_tiles || !has_tag(trace, name);
-}
-
 static void check_node(struct task *task, const struct node *node, const struct trace *trace,
                        const struct trace *other)
 {
@@ -81,14 +44,14 @@ static void check_node(struct task *task, const struct node *node, const struct 
     if (node->kind == NODE_COORDINATE && !is_compared_array)
         check_coordinate(task, trace, node->which);
 
-    if (node->kind == NODE_AXIS && !has_axis(trace, node->name) && !has_axis(other, node->name))
-        task_fail(task, GPUTRACE_E_INVALID,
-                  "no field is called %.24s; for a tag's value, write: tag == NAME && value ...", node->name);
+    if (node->kind == NODE_AXIS && !scope_has_axis((struct name_scope){trace, other}, node->name))
+        task_fail(task, GPUTRACE_E_INVALID, "no field is called %.24s, and no axis or tag", node->name);
 }
 
-bool filter_check(struct task *task, const struct filter *filter, const struct trace *trace,
+bool filter_check(struct task *task, struct filter *filter, const struct trace *trace,
                   const struct trace *other, size_t *error_offset)
 {
+    filter_bind(task, filter, (struct name_scope){trace, other}, error_offset);
     for (size_t i = 0; i < filter->nodes.count && task_running(task); i++) {
         const struct node *node = &filter->nodes.items[i];
         check_node(task, node, trace, other);

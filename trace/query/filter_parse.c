@@ -1,58 +1,62 @@
-/* Parses a filter by recursive descent, and spells names so that they parse. Each rule returns its node's
- * index, or FAILED. A failure stops the task, after which no node can be added, so a rule need not check its
- * children before it passes them on.
+/* Parses a filter by recursive descent. Each rule returns its node's index, or FAILED. A failure stops the
+ * task, after which no node can be added, so a rule need not check its children before it passes them on.
  *
- *   or         = and {"||" and}
- *   and        = negation {"&&" negation}
- *   negation   = "!" negation | name-field ("==" | "!=") name | comparison
- *   comparison = quotient [relation quotient | "in" atom ".." atom]
- *   quotient   = atom {("/" | "%") atom}
- *   atom       = number | word | string | "@" name | "(" or ")" | ("isnan" | "isinf") "(" quotient ")"
+ *   or         = and {("||" | "or") and}
+ *   and        = negation {("&&" | "and") negation}
+ *   negation   = ("!" | "not") negation | name-field ("==" | "!=") name | comparison
+ *   comparison = arithmetic [relation arithmetic | "in" arithmetic ".." arithmetic]
+ *   arithmetic = signed {operator signed}, which binds as binary_operators says
+ *   signed     = "-" signed | atom
+ *   atom       = number | word | string | "@" name | "(" or ")" | ("abs" | "isnan" | "isinf") "(" arithmetic
+ * ")"
+ *
+ * The words and, or, not and abs are not reserved. Each is an operator only where a name could not stand, so
+ * that tags and axes may be called by them.
  */
-#include "trace/query/filter.h"
+#include "trace/query/filter_words.h"
 #include "trace/query/lexer.h"
 
-#include <math.h>
-
-#define AXIS_PREFIX "index."
-
-enum { FAILED = -1, NO_CHILD = -1, MAX_DEPTH = 64 };
+enum { FAILED = -1, NO_NODE = -1, MAX_DEPTH = 64 };
 
 struct parser {
     struct task *task;
     struct filter *filter;
     const char *text;
+    struct name_scope scope;
     struct token token; /* the next one */
     size_t taken_end;   /* where the token before it ends */
     size_t error_offset;
-    int depth; /* of parentheses and negations */
+    int depth;     /* of parentheses, negations and signs */
+    int tag_value; /* the node that stands for a tag's value in the test being parsed, or NO_NODE */
 };
 
-struct field {
-    const char *name;
-    enum node_kind kind;
-    unsigned uses;
+struct binary_operator {
+    const char *spelling;
+    enum operation operation;
+    int tightness;
 };
 
-/* The fields that are numbers, besides the coordinates. */
-static const struct field number_fields[] = {
-    {"dispatch", NODE_DISPATCH, USES_DISPATCH},
-    {"line", NODE_LINE, USES_SITE},
-    {"iter", NODE_ITER, USES_HISTORY},
-    {"value", NODE_VALUE, USES_VALUE},
+/* They bind as in C, except that all are tighter than the comparisons. */
+static const struct binary_operator binary_operators[] = {
+    {"|", OP_BIT_OR, 1},       {"^", OP_BIT_XOR, 2}, {"&", OP_BIT_AND, 3},  {"<<", OP_SHIFT_LEFT, 4},
+    {">>", OP_SHIFT_RIGHT, 4}, {"+", OP_ADD, 5},     {"-", OP_SUBTRACT, 5}, {"*", OP_MULTIPLY, 6},
+    {"/", OP_DIVIDE, 6},       {"%", OP_MODULO, 6},
 };
 
-/* The fields that can only be compared with a name. */
-static const struct field name_fields[] = {
-    {"tag", NODE_TAG_IS, USES_TAG},
-    {"kind", NODE_KIND_IS, USES_SITE},
-    {"file", NODE_FILE_IS, USES_SITE},
-    {"kernel", NODE_KERNEL_IS, USES_DISPATCH},
+struct relation {
+    const char *spelling;
+    unsigned accept;
+};
+
+static const struct relation relations[] = {
+    {"==", ACCEPT_EQUAL},  {"!=", ACCEPT_LESS | ACCEPT_GREATER | ACCEPT_UNORDERED},
+    {"<", ACCEPT_LESS},    {"<=", ACCEPT_LESS | ACCEPT_EQUAL},
+    {">", ACCEPT_GREATER}, {">=", ACCEPT_GREATER | ACCEPT_EQUAL},
 };
 
 typedef int grammar_rule(struct parser *parser);
 
-static grammar_rule parse_or, parse_quotient;
+static grammar_rule parse_or, parse_arithmetic;
 
 /* ---- Tokens and errors ---- */
 
@@ -73,6 +77,13 @@ static int fail_expecting(struct parser *parser, const char *what)
     return fail_at(parser, token.start, brief("expected %s", what).text);
 }
 
+/* Fails at an & or a | that seems to join conditions. */
+static int fail_at_bit_operator(struct parser *parser, size_t offset)
+{
+    bool is_and = parser->text[offset] == '&';
+    return fail_at(parser, offset, is_and ? "write && for \"and\"" : "write || for \"or\"");
+}
+
 static void advance(struct parser *parser)
 {
     parser->taken_end = parser->token.end;
@@ -82,6 +93,17 @@ static void advance(struct parser *parser)
 static bool next_is(const struct parser *parser, const char *spelling)
 {
     return token_is(parser->text, parser->token, spelling);
+}
+
+/* The token after the next. */
+static struct token peek(const struct parser *parser)
+{
+    return token_at(parser->text, parser->token.end);
+}
+
+static bool is_any_of(const struct parser *parser, struct token token, const char *one, const char *other)
+{
+    return token_is(parser->text, token, one) || token_is(parser->text, token, other);
 }
 
 /* Moves past the next token if it is this one. */
@@ -169,93 +191,30 @@ static int add_comparison(struct parser *parser, size_t start, unsigned accept, 
     return index;
 }
 
-/* ---- What a word means ---- */
-
-/* The constant as a narrow float, unless it is too large or too small to be one. */
-static struct scalar round_constant(struct scalar constant, double x, enum type type)
+static int add_arithmetic(struct parser *parser, size_t start, enum operation operation, int left, int right)
 {
-    struct scalar rounded = scalar_round(x, type);
-    bool out_of_range = scalar_is_inf(rounded) || scalar_to_double(rounded) == 0;
-    return out_of_range ? constant : rounded;
+    int index = add_parent(parser, start, NODE_ARITHMETIC, left, right);
+    if (index != FAILED)
+        node_at(parser, index)->operation = operation;
+    return index;
 }
 
-/* Turns a word into the constant that it spells. */
-static void make_constant(struct node *node, struct scalar constant)
+/* Ends a test of numbers. If a tag stood for its value there, it asks for that tag too: `acc > 3` becomes
+ * `tag == acc && value > 3`. */
+static int finish_test(struct parser *parser, size_t start, int test)
 {
-    double x = scalar_to_double(constant);
-    node->kind = NODE_CONSTANT;
-    node->constant = constant;
-    node->as_f16 = round_constant(constant, x, TYPE_F16);
-    node->as_bf16 = round_constant(constant, x, TYPE_BF16);
+    int value = parser->tag_value;
+    parser->tag_value = NO_NODE;
+    if (value == NO_NODE)
+        return test;
 
-    /* Rounding to a double and then to a float can miss the nearest float, so the text is read again. */
-    if (constant.type == TYPE_F64)
-        x = strtof(node->name, NULL);
-    node->as_f32 = round_constant(constant, x, TYPE_F32);
+    int tag = add_node(parser, start, NODE_TAG_IS, USES_TAG);
+    if (tag != FAILED)
+        node_at(parser, tag)->name = copy_string(parser->task, node_at(parser, value)->name);
+    return add_parent(parser, start, NODE_AND, tag, test);
 }
 
-/* Removes a trailing .x, .y, .z or .w from the name and returns its number, or else ALL_COMPONENTS. */
-static int split_component(char *name)
-{
-    static const char letters[] = "xyzw";
-    size_t length = strlen(name);
-    if (length <= 2 || name[length - 2] != '.')
-        return ALL_COMPONENTS;
-    const char *letter = strchr(letters, name[length - 1]);
-    if (!letter)
-        return ALL_COMPONENTS;
-
-    name[length - 2] = '\0';
-    return (int)(letter - letters);
-}
-
-/* Turns a word into a constant, if it names one. */
-static bool resolve_constant(struct node *node)
-{
-    const char *word = node->name;
-    if (strcmp(word, "true") == 0)
-        make_constant(node, scalar_unsigned(1));
-    else if (strcmp(word, "false") == 0)
-        make_constant(node, scalar_unsigned(0));
-    else if (strcmp(word, "nan") == 0 || strcmp(word, "inf") == 0 || strcmp(word, "-inf") == 0)
-        make_constant(node, scalar_double(strtod(word, NULL)));
-    return node->kind == NODE_CONSTANT;
-}
-
-/* Turns a word into a field, if it names one that is a number. */
-static bool resolve_field(struct node *node)
-{
-    for (int i = 0; i < COORD_COUNT; i++) {
-        if (strcmp(node->name, coordinate_names[i]) == 0) {
-            node->kind = NODE_COORDINATE;
-            node->uses = USES_THREAD;
-            node->which = i;
-            return true;
-        }
-    }
-
-    if (starts_with(node->name, "value."))
-        node->component = split_component(node->name);
-    for (size_t i = 0; i < COUNT_OF(number_fields); i++) {
-        if (strcmp(node->name, number_fields[i].name) == 0) {
-            node->kind = number_fields[i].kind;
-            node->uses = number_fields[i].uses;
-            return true;
-        }
-    }
-    return false;
-}
-
-/* Turns a word into an axis. If the trace has none of that name, filter_check() will say so. */
-static void resolve_axis(struct node *node)
-{
-    if (starts_with(node->name, AXIS_PREFIX)) {
-        const char *rest = node->name + strlen(AXIS_PREFIX);
-        memmove(node->name, rest, strlen(rest) + 1);
-    }
-    node->kind = NODE_AXIS;
-    node->uses = USES_VALUE;
-}
+/* ---- Numbers or conditions ---- */
 
 static bool is_condition(const struct node *node)
 {
@@ -271,7 +230,8 @@ static bool is_condition(const struct node *node)
     case NODE_TAG_CONTAINS:
     case NODE_KIND_IS:
     case NODE_FILE_IS:
-    case NODE_KERNEL_IS: return true;
+    case NODE_KERNEL_IS:
+    case NODE_LABEL_IS: return true;
     default: return false;
     }
 }
@@ -286,8 +246,13 @@ static int as_number(struct parser *parser, int index)
     if (is_condition(node))
         return fail_at(parser, node->start, "expected a number or a field, not a condition");
 
-    if (node->kind == NODE_WORD && !resolve_constant(node) && !resolve_field(node))
-        resolve_axis(node);
+    bool is_tag = node->kind == NODE_WORD && resolve_word(parser->scope, node);
+    if (!is_tag)
+        return index;
+
+    if (parser->tag_value != NO_NODE && strcmp(node_at(parser, parser->tag_value)->name, node->name) != 0)
+        return fail_at(parser, node->start, "an entry has only one tag: write @ before the other");
+    parser->tag_value = index;
     return index;
 }
 
@@ -360,13 +325,19 @@ static int parse_parenthesised(struct parser *parser, grammar_rule *rule)
     return inside;
 }
 
-/* Parses the argument of isnan or isinf, which is at `start`. */
-static int parse_call(struct parser *parser, size_t start, enum node_kind kind)
+/* Parses a function's argument. */
+static int parse_argument(struct parser *parser)
 {
     if (!take(parser, "("))
         return fail_expecting(parser, "(value)");
-    int operand = as_number(parser, parse_parenthesised(parser, parse_quotient));
-    return add_parent(parser, start, kind, operand, NO_CHILD);
+    return as_number(parser, parse_parenthesised(parser, parse_arithmetic));
+}
+
+/* Parses the argument of isnan or isinf, which is at `start`. */
+static int parse_class_test(struct parser *parser, size_t start, enum node_kind kind)
+{
+    int operand = parse_argument(parser);
+    return finish_test(parser, start, add_parent(parser, start, kind, operand, NO_CHILD));
 }
 
 static int parse_atom(struct parser *parser)
@@ -377,9 +348,11 @@ static int parse_atom(struct parser *parser)
     if (take(parser, "@"))
         return parse_reference(parser, token.start);
     if (take(parser, "isnan"))
-        return parse_call(parser, token.start, NODE_IS_NAN);
+        return parse_class_test(parser, token.start, NODE_IS_NAN);
     if (take(parser, "isinf"))
-        return parse_call(parser, token.start, NODE_IS_INF);
+        return parse_class_test(parser, token.start, NODE_IS_INF);
+    if (token_is(parser->text, peek(parser), "(") && take(parser, "abs"))
+        return add_arithmetic(parser, token.start, OP_ABS, parse_argument(parser), NO_CHILD);
     if (!could_be_name(token))
         return fail_expecting(parser, "a field, a number or part of a tag's name");
 
@@ -389,38 +362,77 @@ static int parse_atom(struct parser *parser)
     return index;
 }
 
-static int parse_divisor(struct parser *parser)
+/* The minus of a negative number is part of its token, and so does not come here. */
+static int parse_signed(struct parser *parser)
 {
-    int index = as_number(parser, parse_atom(parser));
-    if (index == FAILED)
+    size_t start = parser->token.start;
+    if (!take(parser, "-"))
+        return parse_atom(parser);
+    int operand = as_number(parser, parse_nested(parser, start, parse_signed));
+    return add_arithmetic(parser, start, OP_NEGATE, operand, NO_CHILD);
+}
+
+/* As as_number(). It also refuses a constant with which the operation could never have a value. */
+static int as_operand(struct parser *parser, int index, enum operation operation, bool is_right)
+{
+    if (as_number(parser, index) == FAILED)
         return FAILED;
-    const struct node *divisor = node_at(parser, index);
-    if (divisor->kind == NODE_CONSTANT && scalar_to_double(divisor->constant) == 0)
-        return fail_at(parser, divisor->start, "division by zero");
+    const struct node *node = node_at(parser, index);
+    if (node->kind != NODE_CONSTANT)
+        return index;
+
+    double x = scalar_to_double(node->constant);
+    if (is_right && (operation == OP_DIVIDE || operation == OP_MODULO) && x == 0)
+        return fail_at(parser, node->start, "division by zero");
+    if (is_right && operation_is_shift(operation) && x < 0)
+        return fail_at(parser, node->start, "a shift cannot be negative");
+    if (operation_is_on_bits(operation) && !scalar_is_whole(node->constant))
+        return fail_at(parser, node->start, "bit operators take whole numbers of up to 64 bits");
     return index;
 }
 
-static int parse_quotient(struct parser *parser)
+/* The operator that comes next, after an operand; or NULL. */
+static const struct binary_operator *next_operator(struct parser *parser)
+{
+    parser->token = operator_token_at(parser->text, parser->token.start);
+    for (size_t i = 0; i < COUNT_OF(binary_operators); i++)
+        if (next_is(parser, binary_operators[i].spelling))
+            return &binary_operators[i];
+    return NULL;
+}
+
+/* Parses operands, and those operators between them that are tighter than `tightness`. */
+static int parse_operations(struct parser *parser, int tightness)
 {
     size_t start = parser->token.start;
-    int left = parse_atom(parser);
-    while (left != FAILED && (next_is(parser, "/") || next_is(parser, "%"))) {
-        enum node_kind kind = next_is(parser, "/") ? NODE_DIVIDE : NODE_MODULO;
+    int left = parse_signed(parser);
+    while (left != FAILED) {
+        const struct binary_operator *next = next_operator(parser);
+        if (!next || next->tightness <= tightness)
+            break;
+        if (is_condition(node_at(parser, left)) && is_any_of(parser, parser->token, "&", "|"))
+            return fail_at_bit_operator(parser, parser->token.start);
+
         advance(parser);
-        left = as_number(parser, left);
-        int right = parse_divisor(parser);
-        left = add_parent(parser, start, kind, left, right);
+        left = as_operand(parser, left, next->operation, false);
+        int right = as_operand(parser, parse_operations(parser, next->tightness), next->operation, true);
+        left = add_arithmetic(parser, start, next->operation, left, right);
     }
     return left;
+}
+
+static int parse_arithmetic(struct parser *parser)
+{
+    return parse_operations(parser, 0);
 }
 
 /* Parses the range after `left in`. */
 static int parse_between(struct parser *parser, size_t start, int left)
 {
-    int lower = as_number(parser, parse_atom(parser));
+    int lower = as_number(parser, parse_arithmetic(parser));
     if (!take(parser, ".."))
         return fail_expecting(parser, "a range, as in 10..20");
-    int upper = as_number(parser, parse_atom(parser));
+    int upper = as_number(parser, parse_arithmetic(parser));
 
     int index = add_parent(parser, start, NODE_BETWEEN, left, lower);
     if (index != FAILED) {
@@ -430,59 +442,56 @@ static int parse_between(struct parser *parser, size_t start, int left)
     return index;
 }
 
-/* The comparison that means the same when its two sides are swapped. */
-static unsigned mirror(unsigned accept)
+/* The relation that comes next, or NULL. */
+static const struct relation *next_relation(const struct parser *parser)
 {
-    unsigned mirrored = accept & (ACCEPT_EQUAL | ACCEPT_UNORDERED);
-    if (accept & ACCEPT_LESS)
-        mirrored |= ACCEPT_GREATER;
-    if (accept & ACCEPT_GREATER)
-        mirrored |= ACCEPT_LESS;
-    return mirrored;
+    for (size_t i = 0; i < COUNT_OF(relations); i++)
+        if (next_is(parser, relations[i].spelling))
+            return &relations[i];
+    return NULL;
 }
 
-/* Parses what follows `left` and a relation. A constant always ends up on the right. */
+static bool is_nan_constant(const struct node *node)
+{
+    return node->kind == NODE_CONSTANT && scalar_is_nan(node->constant);
+}
+
+/* Parses what follows `left` and a relation. */
 static int parse_right_side(struct parser *parser, size_t start, unsigned accept, int left)
 {
-    int right = as_number(parser, parse_quotient(parser));
+    size_t right_start = parser->token.start;
+    int right = as_number(parser, parse_arithmetic(parser));
     if (left == FAILED || right == FAILED)
         return FAILED;
 
-    if (node_at(parser, left)->kind == NODE_CONSTANT && node_at(parser, right)->kind != NODE_CONSTANT) {
-        int constant = left;
-        left = right;
-        right = constant;
-        accept = mirror(accept);
-    }
+    /* In `x > 1 & y < 2`, the right side is `1 & y`, and a second relation follows it. */
+    size_t joint = right_start + strcspn(parser->text + right_start, "&|");
+    if (next_relation(parser) && joint < parser->token.start)
+        return fail_at_bit_operator(parser, joint);
 
     const struct node *bound = node_at(parser, right);
-    if (bound->kind == NODE_CONSTANT && scalar_is_nan(bound->constant))
+    if (bound->kind != NODE_CONSTANT)
+        bound = node_at(parser, left);
+    if (is_nan_constant(bound))
         return fail_at(parser, bound->start, "nothing compares with nan: write isnan(value)");
     return add_comparison(parser, start, accept, left, right);
 }
 
 static int parse_comparison(struct parser *parser)
 {
-    static const struct {
-        const char *spelling;
-        unsigned accept;
-    } relations[] = {
-        {"==", ACCEPT_EQUAL},  {"!=", ACCEPT_LESS | ACCEPT_GREATER | ACCEPT_UNORDERED},
-        {"<", ACCEPT_LESS},    {"<=", ACCEPT_LESS | ACCEPT_EQUAL},
-        {">", ACCEPT_GREATER}, {">=", ACCEPT_GREATER | ACCEPT_EQUAL},
-    };
-
     size_t start = parser->token.start;
-    int left = parse_quotient(parser);
+    int left = parse_arithmetic(parser);
     if (left == FAILED)
         return FAILED;
-
     if (take(parser, "in"))
-        return parse_between(parser, start, as_number(parser, left));
-    for (size_t i = 0; i < COUNT_OF(relations); i++)
-        if (take(parser, relations[i].spelling))
-            return parse_right_side(parser, start, relations[i].accept, as_number(parser, left));
-    return left;
+        return finish_test(parser, start, parse_between(parser, start, as_number(parser, left)));
+
+    const struct relation *relation = next_relation(parser);
+    if (!relation)
+        return left;
+    advance(parser);
+    return finish_test(parser, start,
+                       parse_right_side(parser, start, relation->accept, as_number(parser, left)));
 }
 
 /* Looks up the kind that a NODE_KIND_IS names. */
@@ -519,6 +528,8 @@ static int parse_name_test(struct parser *parser, const struct field *field)
     int index = add_named(parser, start, field->kind, field->uses);
     if (index != FAILED && field->kind == NODE_KIND_IS)
         index = resolve_kind(parser, index, name_start);
+    if (is_any_of(parser, parser->token, "&", "|"))
+        return fail_at_bit_operator(parser, parser->token.start);
     return negated ? add_parent(parser, start, NODE_NOT, index, NO_CHILD) : index;
 }
 
@@ -526,33 +537,82 @@ static int parse_name_test(struct parser *parser, const struct field *field)
  * part of a tag's name. */
 static bool relation_follows(const struct parser *parser)
 {
-    struct token after = token_at(parser->text, parser->token.end);
+    struct token after = peek(parser);
     if (after.kind == TOKEN_END)
         return false;
     return token_is(parser->text, after, "in") || strchr("=!<>", parser->text[after.start]);
 }
 
+static bool ends_condition(const struct parser *parser, struct token token)
+{
+    return token.kind == TOKEN_END || token_is(parser->text, token, ")") ||
+           is_any_of(parser, token, "&&", "and") || is_any_of(parser, token, "||", "or");
+}
+
+/* Whether a number starts at a token that could also start a name. */
+static bool starts_number(const struct parser *parser, struct token token)
+{
+    if (token.kind != TOKEN_WORD && token.kind != TOKEN_STRING)
+        return token.kind == TOKEN_NUMBER || is_any_of(parser, token, "(", "@");
+
+    struct text word = {0};
+    token_text(parser->text, token, &word);
+    if (word.failed)
+        task_out_of_memory(parser->task);
+    bool is_number = word_is_number(parser->scope, text_string(&word));
+    text_free(&word);
+    return is_number;
+}
+
+/* Whether the `label` that comes next is the field. An axis or a tag may be called that too, and is then what
+ * a comparison with a number means. Until there is a trace, either reading will do if it parses. */
+static bool is_label_field(const struct parser *parser)
+{
+    struct token relation = peek(parser);
+    struct name_scope scope = parser->scope;
+    if (scope.trace && !scope_has_axis(scope, "label") && !scope_has_tag(scope, "label"))
+        return true;
+    if (!is_any_of(parser, relation, "==", "!="))
+        return false;
+    if (scope.trace)
+        return !starts_number(parser, token_at(parser->text, relation.end));
+
+    struct token name = name_token_at(parser->text, relation.end);
+    return could_be_name(name) && ends_condition(parser, token_at(parser->text, name.end));
+}
+
+/* Whether `not` comes next, and a condition after it. In `not in 1..3` it is an axis. */
+static bool is_word_negation(const struct parser *parser)
+{
+    struct token after = peek(parser);
+    if (!next_is(parser, "not") || token_is(parser->text, after, "in"))
+        return false;
+    return could_be_name(after) || is_any_of(parser, after, "(", "@") || is_any_of(parser, after, "!", "-");
+}
+
 static int parse_negation(struct parser *parser)
 {
     size_t start = parser->token.start;
-    if (take(parser, "!")) {
+    if (next_is(parser, "!") || is_word_negation(parser)) {
+        advance(parser);
         int operand = as_condition(parser, parse_nested(parser, start, parse_negation));
         return add_parent(parser, start, NODE_NOT, operand, NO_CHILD);
     }
 
-    for (size_t i = 0; i < COUNT_OF(name_fields); i++)
-        if (next_is(parser, name_fields[i].name) && relation_follows(parser))
-            return parse_name_test(parser, &name_fields[i]);
+    const struct field *field =
+        find_name_field((struct span){parser->text + start, parser->token.end - start});
+    if (field && relation_follows(parser) && (field->kind != NODE_LABEL_IS || is_label_field(parser)))
+        return parse_name_test(parser, field);
     return parse_comparison(parser);
 }
 
 /* Parses operands that are joined by one logical operator, which associates to the left. */
-static int parse_chain(struct parser *parser, const char *spelling, enum node_kind kind,
+static int parse_chain(struct parser *parser, const char *symbol, const char *word, enum node_kind kind,
                        grammar_rule *parse_operand)
 {
     size_t start = parser->token.start;
     int left = parse_operand(parser);
-    while (left != FAILED && next_is(parser, spelling)) {
+    while (left != FAILED && is_any_of(parser, parser->token, symbol, word)) {
         left = as_condition(parser, left);
         advance(parser);
         int right = as_condition(parser, parse_operand(parser));
@@ -563,21 +623,29 @@ static int parse_chain(struct parser *parser, const char *spelling, enum node_ki
 
 static int parse_and(struct parser *parser)
 {
-    return parse_chain(parser, "&&", NODE_AND, parse_negation);
+    return parse_chain(parser, "&&", "and", NODE_AND, parse_negation);
 }
 
 static int parse_or(struct parser *parser)
 {
-    return parse_chain(parser, "||", NODE_OR, parse_and);
+    return parse_chain(parser, "||", "or", NODE_OR, parse_and);
 }
 
-struct filter *filter_parse(struct task *task, const char *text, size_t *error_offset)
+/* ---- The whole ---- */
+
+static struct filter *parse_in_scope(struct task *task, const char *text, struct name_scope scope,
+                                     size_t *error_offset)
 {
     struct filter *filter = allocate(task, 1, sizeof *filter);
     if (filter)
         filter->text = copy_string(task, text);
 
-    struct parser parser = {.task = task, .filter = filter, .text = text, .token = token_at(text, 0)};
+    struct parser parser = {.task = task,
+                            .filter = filter,
+                            .text = text,
+                            .scope = scope,
+                            .token = token_at(text, 0),
+                            .tag_value = NO_NODE};
     if (filter && filter->text) {
         filter->root = as_condition(&parser, parse_or(&parser));
         if (parser.token.kind != TOKEN_END)
@@ -586,10 +654,35 @@ struct filter *filter_parse(struct task *task, const char *text, size_t *error_o
 
     if (error_offset)
         *error_offset = parser.error_offset;
-    if (task_running(task))
-        return filter;
-    filter_free(filter);
-    return NULL;
+    if (!filter || !task_running(task)) {
+        filter_free(filter);
+        return NULL;
+    }
+    filter_fold(filter);
+    return filter;
+}
+
+struct filter *filter_parse(struct task *task, const char *text, size_t *error_offset)
+{
+    return parse_in_scope(task, text, (struct name_scope){0}, error_offset);
+}
+
+bool filter_bind(struct task *task, struct filter *filter, struct name_scope scope, size_t *error_offset)
+{
+    assert(scope.trace);
+    struct filter *parsed = parse_in_scope(task, filter->text, scope, error_offset);
+    if (!parsed)
+        return false;
+
+    /* The two trade all but their texts, since a caller may have borrowed the filter's. */
+    struct filter earlier = *filter;
+    *filter = *parsed;
+    filter->text = earlier.text;
+    filter->is_bound = true;
+    earlier.text = parsed->text;
+    *parsed = earlier;
+    filter_free(parsed);
+    return true;
 }
 
 void filter_free(struct filter *filter)
@@ -601,59 +694,4 @@ void filter_free(struct filter *filter)
     free(filter->nodes.items);
     free(filter->text);
     free(filter);
-}
-
-/* ---- Spelling names ---- */
-
-bool begins_field_name(const char *word)
-{
-    for (size_t i = 0; i < COORD_COUNT; i++)
-        if (starts_with(coordinate_names[i], word))
-            return true;
-    for (size_t i = 0; i < COUNT_OF(number_fields); i++)
-        if (starts_with(number_fields[i].name, word))
-            return true;
-    for (size_t i = 0; i < COUNT_OF(name_fields); i++)
-        if (starts_with(name_fields[i].name, word))
-            return true;
-    return starts_with("value.x", word) || starts_with("isnan", word) || starts_with("isinf", word);
-}
-
-/* Whether a word, where a number is due, would mean something other than the axis of that name. */
-static bool is_reserved(const char *name)
-{
-    if (strcmp(name, "isnan") == 0 || strcmp(name, "isinf") == 0 || strcmp(name, "in") == 0)
-        return true;
-    for (size_t i = 0; i < COUNT_OF(name_fields); i++)
-        if (strcmp(name, name_fields[i].name) == 0)
-            return true;
-
-    /* For an element, the field `iter` is the axis. */
-    struct brief copy = brief("%s", name);
-    struct node node = {.kind = NODE_WORD, .name = copy.text};
-    return resolve_constant(&node) || (resolve_field(&node) && node.kind != NODE_ITER);
-}
-
-struct brief filter_axis_name(const char *name)
-{
-    return brief("%s%s", is_reserved(name) ? AXIS_PREFIX : "", name);
-}
-
-void filter_quote(struct text *text, const char *name)
-{
-    size_t word_length = 0;
-    while (is_word_byte(name[word_length]))
-        word_length++;
-    if (word_length > 0 && name[word_length] == '\0') {
-        text_add(text, name);
-        return;
-    }
-
-    text_add(text, "\"");
-    for (const char *c = name; *c; c++) {
-        if (*c == '"' || *c == '\\')
-            text_add(text, "\\");
-        text_append(text, c, 1);
-    }
-    text_add(text, "\"");
 }

@@ -96,8 +96,6 @@ static const char *advice_for(char c)
 {
     switch (c) {
     case '=': return "write == to compare";
-    case '&': return "write && for \"and\"";
-    case '|': return "write || for \"or\"";
     case '\'': return "names take double quotes";
     default: return "unexpected character";
     }
@@ -106,8 +104,8 @@ static const char *advice_for(char c)
 struct token token_at(const char *text, size_t offset)
 {
     /* The longer ones come first, so that <= is not taken for <. */
-    static const char *const operators[] = {"&&", "||", "==", "!=", "<=", ">=", "..", "<",
-                                            ">",  "!",  "(",  ")",  "/",  "%",  "@"};
+    static const char *const operators[] = {"&&", "||", "==", "!=", "<=", ">=", "<<", ">>", "..", "<", ">",
+                                            "!",  "(",  ")",  "/",  "%",  "@",  "+",  "*",  "&",  "|", "^"};
 
     size_t start = offset + strspn(text + offset, SPACES);
     const char *c = text + start;
@@ -120,9 +118,19 @@ struct token token_at(const char *text, size_t offset)
         return number_token(text, start);
     if (is_word_byte(*c) || starts_with(c, "-inf"))
         return word_token(text, start);
+    if (*c == '-')
+        return make_token(TOKEN_OPERATOR, start, start + 1);
     if (*c == '"')
         return string_token(text, start);
     return bad_token(start, advice_for(*c));
+}
+
+struct token operator_token_at(const char *text, size_t offset)
+{
+    size_t start = offset + strspn(text + offset, SPACES);
+    if (text[start] == '-')
+        return make_token(TOKEN_OPERATOR, start, start + 1);
+    return token_at(text, start);
 }
 
 struct token name_token_at(const char *text, size_t offset)

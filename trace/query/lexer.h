@@ -15,6 +15,9 @@ struct token {
 /* The first token at or after `offset`. */
 struct token token_at(const char *text, size_t offset);
 
+/* As token_at(), after an operand. There a minus is never a sign, so x-1 is three tokens. */
+struct token operator_token_at(const char *text, size_t offset);
+
 /* As token_at(), where a name is due. It takes the likes of dir/a-b.comp and 7 as one word. */
 struct token name_token_at(const char *text, size_t offset);
 

@@ -4,12 +4,19 @@
 #include "trace/query/only.h"
 
 #include "trace/base/wording.h"
+#include "trace/query/key_ranges.h"
 
 enum {
     TAG_CELLS = GPUTRACE_HEADER_WORDS - GPUTRACE_AT_TAG_LIST,
     TAG_HASH_SHIFT = 27, /* leaves the five bits that number those cells */
     MAX_LISTED_TAGS = 16,
     BOX_SIDES = 4
+};
+
+/* A node that must hold, or must fail if it is `negated`. */
+struct condition {
+    int node;
+    bool negated;
 };
 
 struct compiler {
@@ -19,7 +26,7 @@ struct compiler {
     size_t *error_offset;
     struct key_range bounds[COORD_COUNT];
     bool limits_threads; /* some bound has been narrowed */
-    LIST(int) tag_tests; /* nodes that must all hold */
+    LIST(struct condition) tag_tests;
 };
 
 static bool fail_at(const struct compiler *compiler, int node, const char *message)
@@ -37,26 +44,46 @@ static void intersect(struct key_range *range, uint64_t low, uint64_t high)
 
 /* ---- Splitting the filter ---- */
 
-/* Whether a node is one range of a coordinate that the device knows. */
-static bool is_coordinate_range(const struct filter *filter, int index, struct key_range *range)
+/* Turns a range into the rest of the numbers. Returns false if those lie on both sides of it. */
+static bool complement(struct key_range *range)
 {
-    if (!node_key_range(filter, index, TYPE_U64, range) || range->inverted)
+    if (range->low > range->high)
+        *range = (struct key_range){.low = 0, .high = UINT64_MAX};
+    else if (range->low == 0 && range->high == UINT64_MAX)
+        *range = (struct key_range){.low = 1, .high = 0};
+    else if (range->low == 0)
+        *range = (struct key_range){.low = range->high + 1, .high = UINT64_MAX};
+    else if (range->high == UINT64_MAX)
+        *range = (struct key_range){.low = 0, .high = range->low - 1};
+    else
         return false;
-    const struct node *operand = &filter->nodes.items[filter->nodes.items[index].left];
-    return operand->kind == NODE_COORDINATE && !coordinate_is_estimated(operand->which);
+    return true;
 }
 
-static bool add_condition(struct compiler *compiler, int index)
+/* Whether a condition is one range of a coordinate that the device knows. */
+static bool is_coordinate_range(const struct filter *filter, struct condition condition,
+                                enum coordinate *coordinate, struct key_range *range)
 {
-    const struct node *nodes = compiler->filter->nodes.items;
-    const struct node *node = &nodes[index];
-    if (node->uses == USES_TAG)
-        return LIST_PUSH(compiler->task, &compiler->tag_tests, index);
-    if (node->kind == NODE_AND)
-        return add_condition(compiler, node->left) && add_condition(compiler, node->right);
+    if (!node_coordinate_range(filter, condition.node, coordinate, range) ||
+        coordinate_is_estimated(*coordinate))
+        return false;
+    return range->inverted == condition.negated || complement(range);
+}
 
+static bool add_condition(struct compiler *compiler, int index, bool negated)
+{
+    const struct node *node = &compiler->filter->nodes.items[index];
+    struct condition condition = {.node = index, .negated = negated};
+    if (node->uses == USES_TAG)
+        return LIST_PUSH(compiler->task, &compiler->tag_tests, condition);
+    if (node->kind == NODE_NOT)
+        return add_condition(compiler, node->left, !negated);
+    if (node->kind == (negated ? NODE_OR : NODE_AND))
+        return add_condition(compiler, node->left, negated) && add_condition(compiler, node->right, negated);
+
+    enum coordinate coordinate;
     struct key_range range;
-    if (!is_coordinate_range(compiler->filter, index, &range)) {
+    if (!is_coordinate_range(compiler->filter, condition, &coordinate, &range)) {
         char message[200];
         snprintf(
             message, sizeof message,
@@ -65,7 +92,7 @@ static bool add_condition(struct compiler *compiler, int index)
             phrase(PHRASE_HOST_FILTER));
         return fail_at(compiler, index, message);
     }
-    intersect(&compiler->bounds[nodes[node->left].which], range.low, range.high);
+    intersect(&compiler->bounds[coordinate], range.low, range.high);
     compiler->limits_threads = true;
     return true;
 }
@@ -116,9 +143,11 @@ static bool tag_passes(const struct compiler *compiler, const struct symbols *sy
     struct dispatch dispatch = {.symbols = symbols};
     struct entry entry = {.dispatch = &dispatch, .tag = tag};
     struct subject subject = {.entry = &entry};
-    for (size_t i = 0; i < compiler->tag_tests.count; i++)
-        if (!node_holds(compiler->filter, compiler->tag_tests.items[i], &subject))
+    for (size_t i = 0; i < compiler->tag_tests.count; i++) {
+        struct condition test = compiler->tag_tests.items[i];
+        if (node_holds(compiler->filter, test.node, &subject) == test.negated)
             return false;
+    }
     return true;
 }
 
@@ -158,7 +187,7 @@ static void consider_tag(const struct compiler *compiler, struct tag_exceptions 
         return;
 
     if (list->count == MAX_LISTED_TAGS)
-        fail_at(compiler, compiler->tag_tests.items[0],
+        fail_at(compiler, compiler->tag_tests.items[0].node,
                 brief("the device can keep or skip at most %d tags", MAX_LISTED_TAGS).text);
     else
         list->tags[list->count++] = first;
@@ -183,7 +212,7 @@ static bool list_exceptions(const struct compiler *compiler, struct tag_exceptio
         consider_tag(compiler, list, compiler->symbols->tags.items[i].number);
 
     if (list->count == 0 && !list->others_pass)
-        return fail_at(compiler, compiler->tag_tests.items[0], "no tag of the kernel matches");
+        return fail_at(compiler, compiler->tag_tests.items[0].node, "no tag of the kernel matches");
     return task_running(compiler->task);
 }
 
@@ -235,7 +264,7 @@ bool only_compile(struct task *task, const struct filter *filter, const struct s
 {
     struct compiler compiler = compiler_for(task, filter, error_offset);
     compiler.symbols = symbols;
-    if (add_condition(&compiler, filter->root) && compiler.limits_threads)
+    if (add_condition(&compiler, filter->root, false) && compiler.limits_threads)
         write_thread_limits(&compiler, group_size, header);
     if (task_running(task) && compiler.tag_tests.count > 0)
         write_tag_limits(&compiler, header);
@@ -246,7 +275,7 @@ bool only_compile(struct task *task, const struct filter *filter, const struct s
 bool only_check(struct task *task, const struct filter *filter, size_t *error_offset)
 {
     struct compiler compiler = compiler_for(task, filter, error_offset);
-    add_condition(&compiler, filter->root);
+    add_condition(&compiler, filter->root, false);
     free(compiler.tag_tests.items);
     return task_running(task);
 }

@@ -102,9 +102,12 @@ static void walk_undecided(struct matcher *matcher, struct trace *trace, const s
     index_free(&own);
 }
 
-uint64_t *select_matching(struct task *task, struct trace *trace, const struct filter *filter,
+uint64_t *select_matching(struct task *task, struct trace *trace, struct filter *filter,
                           const struct index *index)
 {
+    if (!filter->is_bound && !filter_bind(task, filter, (struct name_scope){.trace = trace}, NULL))
+        return NULL;
+
     struct matcher matcher = {.task = task, .filter = filter};
     matcher.block_filter = block_filter_create(task, trace, filter);
     matcher.matches = selection_allocate(task, trace);

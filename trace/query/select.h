@@ -19,9 +19,9 @@ static inline bool scope_has(const struct scope *scope, uint32_t position)
     return !scope->selection || bit_test(scope->selection, position);
 }
 
-/* Selects the entries that pass a filter. `index` may be NULL. If it is not, it must cover the whole trace,
- * and saves building one for `iter` and `@`. */
-uint64_t *select_matching(struct task *task, struct trace *trace, const struct filter *filter,
+/* Selects the entries that pass a filter, which it binds to the trace unless it is bound. `index` may be
+ * NULL. If it is not, it must cover the whole trace, and saves building one for `iter` and `@`. */
+uint64_t *select_matching(struct task *task, struct trace *trace, struct filter *filter,
                           const struct index *index);
 
 /* As select_matching(), from a filter's text. */
