@@ -48,6 +48,8 @@ static void free_scan_arrays(struct trace *trace)
     free(trace->surveys);
     free(trace->entries);
     free(trace->tag_hints);
+    free(trace->zone_bounds.labels);
+    trace->zone_bounds = (struct zone_bounds){0};
 }
 
 void trace_free(struct trace *trace)

@@ -126,6 +126,22 @@ struct block_survey {
     bool damaged;                         /* its checksum is wrong, so its entries are left out */
 };
 
+/* What is known of each zone without reading it: see zone_bounds.h. The columns are one allocation, which
+ * `labels` starts. */
+struct zone_bounds {
+    uint32_t *labels; /* that all its entries have, or MIXED_LABELS */
+    uint32_t *low_keys,
+        *high_keys; /* bounds on the scalar_key() of its values, if that label's type is narrow */
+    uint32_t *first_threads, *last_threads; /* opposite corners of a box that holds its threads */
+    uint16_t *codes;                        /* by position: see sketch.h */
+};
+
+/* The types of the block's values that fit one word, as a bit for each. */
+static inline uint32_t narrow_types_of(const struct block_survey *survey)
+{
+    return survey->types & ((1u << NARROW_TYPE_COUNT) - 1) & ~(1u << TYPE_NONE);
+}
+
 /* It owns all that it points to, except `format`. */
 struct trace {
     char *name;         /* for messages; usually the file's path */
@@ -157,6 +173,8 @@ struct trace {
     struct block_survey *surveys; /* by block */
     uint64_t *entries;            /* a bit at the position of each whole record */
     uint16_t *tag_hints;          /* by zone: the union of the tag_hint() of every tag there */
+
+    struct zone_bounds zone_bounds; /* NULLs until trace_bound_zones(), and again after trace_seal() */
 };
 
 /* The tag hints are a zone map, which lets a filter skip slots that cannot have its tags. A zone is as many

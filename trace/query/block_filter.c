@@ -1,4 +1,4 @@
-/* The zones of a block that could hold the filter's tags are split into columns, a strip at a time. The
+/* The zones of a block that choose_zones() leaves open are split into columns, a strip at a time. The
  * filter's tree is then evaluated over the strip, with a bitmap for the result of each node. The logic has
  * three values, since a test that cannot be vectorised, or that meets a record of several slots, can only
  * answer "maybe". */
@@ -7,25 +7,22 @@
 #include "trace/query/columns.h"
 #include "trace/query/coordinate_column.h"
 #include "trace/query/number_column.h"
-#include "trace/query/zones.h"
+#include "trace/query/zone_choice.h"
 
-enum { STRIP_ZONES = STRIP_SLOTS / ZONE_SLOTS, LOCATION_BITS = 20 };
-
-#define ALL_TAG_HINTS UINT32_MAX
+enum { LOCATION_BITS = 20 };
 
 /* What one worker remembers about the dispatch that it is in. */
 struct dispatch_cache {
     const struct dispatch *dispatch;
     struct map site_answers; /* by site_key(): whether the node holds for that call site */
-    uint32_t tag_hints;      /* of the tags that could pass the filter */
 };
 
 struct block_filter {
     struct task *task;
-    const struct trace *trace;
     const struct filter *filter;
     struct test_plan *plans; /* by node */
     struct dispatch_cache caches[MAX_WORKERS];
+    struct zone_chooser choosers[MAX_WORKERS];
 };
 
 /* Some zones of a block, side by side. */
@@ -33,9 +30,10 @@ struct strip {
     const struct block_filter *prepared;
     struct dispatch_cache *cache;
     const struct block *block;
-    size_t count;         /* of slots */
-    size_t words;         /* in a bitmap of them */
-    const uint8_t *zones; /* the number in the block of each of its zones */
+    const struct zone_outcome *outcome; /* of the block */
+    size_t count;                       /* of slots */
+    size_t words;                       /* in a bitmap of them */
+    const uint8_t *zones;               /* the number in the block of each of its zones */
     struct slot_columns columns;
 };
 
@@ -55,7 +53,9 @@ struct block_filter *block_filter_create(struct task *task, const struct trace *
         return NULL;
     }
 
-    *prepared = (struct block_filter){.task = task, .trace = trace, .filter = filter, .plans = plans};
+    *prepared = (struct block_filter){.task = task, .filter = filter, .plans = plans};
+    for (size_t i = 0; i < MAX_WORKERS; i++)
+        prepared->choosers[i] = (struct zone_chooser){.trace = trace, .filter = filter, .plans = plans};
     return prepared;
 }
 
@@ -151,10 +151,9 @@ static void defer_long_values(const struct strip *strip, struct verdict *verdict
 static void test_values(const struct strip *strip, int index, const uint64_t *wanted, struct verdict *verdict)
 {
     const struct block_survey *survey = strip->block->survey;
-    uint32_t narrow_types = ((1u << NARROW_TYPE_COUNT) - 1) & ~(1u << TYPE_NONE);
     fill_verdict(verdict, false, false);
 
-    FOR_EACH_BIT (type, survey->types & narrow_types) {
+    FOR_EACH_BIT (type, narrow_types_of(survey)) {
         uint64_t of_type[STRIP_WORDS], holds[STRIP_WORDS];
         labels_with_type(strip->columns.label, strip->count, type, of_type);
         if (!bitmaps_meet(of_type, wanted, strip->words))
@@ -337,6 +336,13 @@ static void evaluate_pair(const struct strip *strip, const struct node *node, co
 /* The verdict is meaningful only at the `wanted` slots. */
 static void evaluate(const struct strip *strip, int index, const uint64_t *wanted, struct verdict *verdict)
 {
+    uint64_t bit = index < MAX_ZONE_NODES ? UINT64_C(1) << index : 0;
+    if (bit & (strip->outcome->holding_nodes | strip->outcome->failing_nodes)) {
+        bool holds = bit & strip->outcome->holding_nodes;
+        fill_verdict(verdict, holds, holds);
+        return;
+    }
+
     const struct node *node = node_at(strip, index);
     switch (node->kind) {
     case NODE_AND:
@@ -346,48 +352,7 @@ static void evaluate(const struct strip *strip, int index, const uint64_t *wante
     }
 }
 
-/* ---- Choosing zones ---- */
-
-/* The hint that a tag leaves in its zone. The first slot of a large tag holds only GPUTRACE_TAG_MASK. */
-static uint32_t hint_in_slot(uint32_t tag)
-{
-    return tag_hint(MIN(tag, GPUTRACE_TAG_MASK));
-}
-
-static uint32_t hints_of_names_containing(const struct symbols *symbols, const char *part)
-{
-    /* Digits could also be part of the number that an unnamed tag goes by. */
-    bool all_digits = part[strspn(part, "0123456789")] == '\0';
-    if (all_digits)
-        return ALL_TAG_HINTS;
-
-    uint32_t hints = 0;
-    for (size_t i = 0; i < symbols->tags.count; i++)
-        if (strstr(symbols->tags.items[i].name, part))
-            hints |= hint_in_slot(symbols->tags.items[i].number);
-    return hints;
-}
-
-/* The hints of all the tags for which a node could hold. */
-static uint32_t passing_tag_hints(const struct filter *filter, int index, const struct symbols *symbols)
-{
-    const struct node *node = &filter->nodes.items[index];
-    uint32_t tag;
-    switch (node->kind) {
-    case NODE_AND:
-        return passing_tag_hints(filter, node->left, symbols) &
-               passing_tag_hints(filter, node->right, symbols);
-    case NODE_OR:
-        return passing_tag_hints(filter, node->left, symbols) |
-               passing_tag_hints(filter, node->right, symbols);
-    case NODE_TAG_IS:
-        if (symbols->ambiguous)
-            return ALL_TAG_HINTS;
-        return tag_number(symbols, node->name, &tag) ? hint_in_slot(tag) : 0;
-    case NODE_TAG_CONTAINS: return hints_of_names_containing(symbols, node->name);
-    default: return ALL_TAG_HINTS;
-    }
-}
+/* ---- A block ---- */
 
 /* Brings a worker's cache up to date for a dispatch. */
 static struct dispatch_cache *cache_for(struct block_filter *prepared, const struct dispatch *dispatch,
@@ -395,15 +360,11 @@ static struct dispatch_cache *cache_for(struct block_filter *prepared, const str
 {
     assert(worker < MAX_WORKERS);
     struct dispatch_cache *cache = &prepared->caches[worker];
-    if (!cache->dispatch || cache->dispatch->symbols != dispatch->symbols)
-        cache->tag_hints = passing_tag_hints(prepared->filter, prepared->filter->root, dispatch->symbols);
     if (cache->dispatch != dispatch)
         map_free(&cache->site_answers);
     cache->dispatch = dispatch;
     return cache;
 }
-
-/* ---- A block ---- */
 
 /* Fills the strip with the listed zones from `first` on, and prefetches as many of the next block's. */
 static void load_strip(struct strip *strip, const struct zone_list *own, const struct zone_list *next,
@@ -447,14 +408,17 @@ void block_filter_apply(struct block_filter *prepared, const struct block *block
     strip.cache = cache_for(prepared, block->dispatch, worker);
     strip.block = block;
 
-    struct zone_list own, next;
-    list_zones(prepared->trace, block, strip.cache->tag_hints, &own, &next);
-    memset(passed, 0, block->words * sizeof *passed);
+    const struct zone_choice *choice = choose_zones(&prepared->choosers[worker], block);
+    const struct zone_list *own = &choice->to_read;
+    const struct zone_list *next = zones_of_next_block(&prepared->choosers[worker]);
+    strip.outcome = &choice->outcome;
     memset(undecided, 0, block->words * sizeof *undecided);
+    for (size_t word = 0; word < block->words; word++)
+        passed[word] = choice->outcome.passed[word] & block->mask[word];
 
-    for (size_t first = 0; first < own.count; first += STRIP_ZONES) {
-        load_strip(&strip, &own, &next, first);
+    for (size_t first = 0; first < own->count; first += STRIP_ZONES) {
+        load_strip(&strip, own, next, first);
         filter_strip(&strip, passed, undecided);
     }
-    prefetch_next_block(block, &next, own.count, next.count);
+    prefetch_next_block(block, next, own->count, next->count);
 }

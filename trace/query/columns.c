@@ -154,6 +154,21 @@ void column_passes(const uint32_t *keys, size_t count, struct key_range range, u
             bits[i] = ~bits[i];
 }
 
+VECTORISED void columns_meet_range(const uint32_t *restrict lows, const uint32_t *restrict highs,
+                                   size_t count, uint32_t low, uint32_t high, uint64_t *restrict within,
+                                   uint64_t *restrict meeting)
+{
+    for (size_t word = 0; word < count / 64; word++) {
+        uint8_t is_within[64], meets[64];
+        for (size_t i = 0; i < 64; i++) {
+            is_within[i] = (lows[64 * word + i] >= low) & (highs[64 * word + i] <= high);
+            meets[i] = (lows[64 * word + i] <= high) & (highs[64 * word + i] >= low);
+        }
+        within[word] = pack_flags(is_within);
+        meeting[word] = pack_flags(meets);
+    }
+}
+
 void labels_with_tag(const uint32_t *labels, size_t count, uint32_t tag, uint64_t *bits)
 {
     column_in_range(labels, count, GPUTRACE_TAG_MASK, tag, tag, bits);

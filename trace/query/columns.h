@@ -8,7 +8,7 @@
 /* out = (in >> shift) & mask */
 void column_extract(const uint32_t *in, size_t count, unsigned shift, uint32_t mask, uint32_t *out);
 
-/* out = scalar_key(in), with every value taken as one type of at most 32 bits. */
+/* out = scalar_key(in), with every value taken as one type of at most 32 bits. Any `count` will do. */
 void column_keys(const uint32_t *in, size_t count, enum type type, uint32_t *out);
 
 /* values /= divisor, and values %= divisor. Every value must be below 2^31. */
@@ -32,6 +32,11 @@ void column_in_range(const uint32_t *values, size_t count, uint32_t mask, uint64
 
 /* As column_in_range(), for a range that may be inverted. */
 void column_passes(const uint32_t *keys, size_t count, struct key_range range, uint64_t *bits);
+
+/* For intervals from `lows` to `highs`: sets the bits of those that lie within a range, and of those that
+ * meet it. */
+void columns_meet_range(const uint32_t *lows, const uint32_t *highs, size_t count, uint32_t low,
+                        uint32_t high, uint64_t *within, uint64_t *meeting);
 
 /* As column_in_range(), for the labels of slots that have one tag, one type, or one kind. */
 void labels_with_tag(const uint32_t *labels, size_t count, uint32_t tag, uint64_t *bits);

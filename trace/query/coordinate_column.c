@@ -6,8 +6,10 @@
 
 struct column_source {
     const struct geometry *geometry;
-    uint64_t group_size[3]; /* the geometry's, widened to match its other sizes */
-    const struct slot_columns *slots;
+    uint64_t group_size[3];      /* the geometry's, widened to match its other sizes */
+    const uint32_t *first_words; /* of the slots: their threads if `by_thread`, and otherwise their groups */
+    const uint32_t *sites;       /* not needed if `by_thread` */
+    bool by_thread;
     size_t count;
 };
 
@@ -21,10 +23,9 @@ static unsigned axis_of(enum coordinate coordinate, enum coordinate x)
     return axis;
 }
 
-/* Loads the first word of each slot: its group, or its thread if the geometry is `by_thread`. */
 static void load_first_words(const struct column_source *source, uint32_t *out)
 {
-    memcpy(out, source->slots->group, source->count * sizeof *out);
+    memcpy(out, source->first_words, source->count * sizeof *out);
 }
 
 /* Turns row-major indices within a box into positions along one axis. */
@@ -76,7 +77,7 @@ static void compute_from_groups(const struct column_source *source, enum coordin
         if (coordinate != COORD_GROUP)
             take_axis(source, source->geometry->groups, axis_of(coordinate, COORD_GROUP_X), out);
     } else {
-        column_extract(source->slots->site, source->count, 0, GPUTRACE_LOCAL_MASK, out);
+        column_extract(source->sites, source->count, 0, GPUTRACE_LOCAL_MASK, out);
         if (coordinate != COORD_LOCAL)
             take_axis(source, source->group_size, axis_of(coordinate, COORD_LOCAL_X), out);
     }
@@ -113,31 +114,49 @@ static void compute(const struct column_source *source, enum coordinate coordina
     } else if (coordinate == COORD_LANE) {
         compute(source, COORD_LOCAL, out);
         column_modulo(out, source->count, lanes_per_subgroup(source->geometry));
-    } else if (source->geometry->by_thread) {
+    } else if (source->by_thread) {
         compute_from_threads(source, coordinate, out);
     } else {
         compute_from_groups(source, coordinate, out);
     }
 }
 
-bool coordinate_column(const struct block *block, const struct slot_columns *slots, size_t count,
-                       enum coordinate coordinate, uint32_t *out)
+/* Completes the source, and computes the column if 31 bits can hold it. */
+static bool compute_if_narrow(struct column_source *source, const struct block_survey *survey,
+                              enum coordinate coordinate, uint32_t *out)
 {
-    const struct geometry *g = &block->dispatch->geometry;
-    if (!g->narrow || g->threads > INT32_MAX || block->survey->last_thread > INT32_MAX)
+    const struct geometry *g = source->geometry;
+    if (!g->narrow || g->threads > INT32_MAX || survey->last_thread > INT32_MAX)
         return false;
     if (!coordinate_known(g, coordinate))
         return false;
     /* From a thread number, the way to every other coordinate leads through x, y and z. */
-    if (g->by_thread && coordinate != COORD_THREAD && !coordinate_known(g, COORD_X))
+    if (source->by_thread && coordinate != COORD_THREAD && !coordinate_known(g, COORD_X))
         return false;
 
+    for (size_t axis = 0; axis < 3; axis++)
+        source->group_size[axis] = g->group_size[axis];
+    compute(source, coordinate, out);
+    return true;
+}
+
+bool coordinate_column(const struct block *block, const struct slot_columns *slots, size_t count,
+                       enum coordinate coordinate, uint32_t *out)
+{
     struct column_source source = {
-        .geometry = g,
-        .group_size = {g->group_size[0], g->group_size[1], g->group_size[2]},
-        .slots = slots,
+        .geometry = &block->dispatch->geometry,
+        .first_words = slots->group,
+        .sites = slots->site,
+        .by_thread = block->dispatch->geometry.by_thread,
         .count = count,
     };
-    compute(&source, coordinate, out);
-    return true;
+    return compute_if_narrow(&source, block->survey, coordinate, out);
+}
+
+bool coordinates_of_threads(const struct geometry *geometry, const struct block_survey *survey,
+                            const uint32_t *threads, size_t count, enum coordinate coordinate, uint32_t *out)
+{
+    struct column_source source = {
+        .geometry = geometry, .first_words = threads, .by_thread = true, .count = count};
+    return compute_if_narrow(&source, survey, coordinate, out);
 }

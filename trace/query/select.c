@@ -38,6 +38,12 @@ static void match_block(void *context, const struct block *block, unsigned worke
         return;
     }
 
+    uint64_t any_undecided = 0;
+    for (uint32_t word = 0; word < block->words; word++)
+        any_undecided |= undecided[word];
+    if (!any_undecided)
+        return;
+
     struct entry entry;
     struct subject subject = {.entry = &entry};
     for (uint32_t word = 0; word < block->words; word++) {

@@ -1,9 +1,13 @@
-/* Finds the zones of a block that a filter has to read, going by their tag hints: see ZONE_SLOTS. */
+/* Lists and bitmaps of the zones of a block: see ZONE_SLOTS. */
 #pragma once
 
 #include "trace/model/slot_columns.h"
 
-enum { BLOCK_ZONES = BLOCK_SLOTS / ZONE_SLOTS };
+enum {
+    BLOCK_ZONES = BLOCK_SLOTS / ZONE_SLOTS,
+    STRIP_ZONES = STRIP_SLOTS / ZONE_SLOTS,
+    ZONE_WORDS = BLOCK_ZONES / 64 /* in a bitmap of a block's zones */
+};
 
 /* Some zones of one block. */
 struct zone_list {
@@ -11,18 +15,13 @@ struct zone_list {
     size_t count;
 };
 
-/* Lists in `own` the block's zones that hold a selected entry and one of the `hints`. Tests work on whole
- * words of a bitmap, so the last zone may be listed twice to make the count even. `next` gets the zones of
- * the following block that hold one of the hints, if those are known, for prefetching. */
-void list_zones(const struct trace *trace, const struct block *block, uint32_t hints, struct zone_list *own,
-                struct zone_list *next);
-
-/* Prefetches items `first` to `end` - 1 of the list for the block that follows this one. */
+/* Prefetches items `first` to `end` - 1 of the list for the block that follows this one. The slots of a file
+ * need not start on a cache line, so a zone may reach into one more. */
 static inline void prefetch_next_block(const struct block *block, const struct zone_list *next, size_t first,
                                        size_t end)
 {
     for (size_t i = first; i < MIN(end, next->count); i++)
-        block_prefetch_slots(block, BLOCK_SLOTS + (size_t)ZONE_SLOTS * next->numbers[i], ZONE_SLOTS);
+        block_prefetch_slots(block, BLOCK_SLOTS + (size_t)ZONE_SLOTS * next->numbers[i], ZONE_SLOTS + 1);
 }
 
 /* The bits of a bitmap that stand for one zone. */
