@@ -2,17 +2,18 @@
  * counts make it quick to go from a row to its line (rank) and back (select). */
 #include "trace/query/rows.h"
 
-enum {
-    CHUNK_ROWS = BLOCK_SLOTS,
-    CHUNK_WORDS = CHUNK_ROWS / 64,
-    CHUNKS_PER_ITEM = 64,
-    PREFETCH_ROWS = 1024,
-    ROWS_PER_CACHE_LINE = 16
-};
+enum { CHUNK_ROWS = BLOCK_SLOTS, CHUNKS_PER_ITEM = 64, PREFETCH_ROWS = 1024, ROWS_PER_CACHE_LINE = 16 };
 
 static size_t chunk_count(const struct index *index)
 {
     return divide_up(index->count, CHUNK_ROWS);
+}
+
+/* The word of the bitmap that holds a covered row. */
+static uint64_t *word_of_row(const struct rows *rows, size_t row)
+{
+    assert(row >= rows->covered.first && row < rows->covered.end);
+    return &rows->selected[(row - rows->covered.first) / 64];
 }
 
 /* ---- Selecting ---- */
@@ -38,10 +39,9 @@ static void gather_chunk(struct rows *rows, const uint64_t *selection, size_t ch
     size_t end = MIN(first + CHUNK_ROWS, index->count);
     for (size_t row = first; row < end; row += 64) {
         prefetch_rows(index, row + PREFETCH_ROWS);
-        rows->selected[row / 64] = gather_bits(selection, &index->positions[row], MIN(end - row, 64));
+        *word_of_row(rows, row) = gather_bits(selection, &index->positions[row], MIN(end - row, 64));
     }
-    rows->before[chunk + 1] =
-        (uint32_t)count_set_bits(rows->selected + first / 64, divide_up(end - first, 64));
+    rows->before[chunk + 1] = (uint32_t)count_set_bits(word_of_row(rows, first), divide_up(end - first, 64));
 }
 
 static void gather_item(void *context, size_t item, unsigned worker)
@@ -64,7 +64,10 @@ static bool select_items(struct task *task, const struct index *index, const uin
 
     size_t chunks = chunk_count(index);
     end = MIN(end, divide_up(chunks, CHUNKS_PER_ITEM));
-    rows->selected = allocate_dense(task, index->count / 64 + 1, sizeof *rows->selected);
+    rows->covered.first = (uint32_t)(first * CHUNKS_PER_ITEM * CHUNK_ROWS);
+    rows->covered.end = (uint32_t)MIN(end * CHUNKS_PER_ITEM * CHUNK_ROWS, index->count);
+    rows->selected =
+        allocate_dense(task, (rows->covered.end - rows->covered.first) / 64 + 1, sizeof *rows->selected);
     rows->before = allocate(task, chunks + 1, sizeof *rows->before);
     struct gatherer gatherer = {.rows = rows, .selection = selection, .first_item = first};
     if (!parallel_for(task, end - first, gather_item, &gatherer))
@@ -114,16 +117,16 @@ static uint32_t nth_selected(const struct rows *rows, uint32_t n)
     }
     n -= rows->before[low];
 
-    size_t word = low * CHUNK_WORDS;
-    while (n >= count_bits(rows->selected[word])) {
-        n -= count_bits(rows->selected[word]);
-        word++;
+    size_t row = low * CHUNK_ROWS;
+    while (n >= count_bits(*word_of_row(rows, row))) {
+        n -= count_bits(*word_of_row(rows, row));
+        row += 64;
     }
 
-    uint64_t bits = rows->selected[word];
+    uint64_t bits = *word_of_row(rows, row);
     for (; n > 0; n--)
         bits &= bits - 1; /* clears the lowest */
-    return (uint32_t)(64 * word + lowest_bit(bits));
+    return (uint32_t)(row + lowest_bit(bits));
 }
 
 uint32_t row_on_line(const struct rows *rows, uint32_t line)
@@ -138,11 +141,15 @@ uint32_t rows_before(const struct rows *rows, uint32_t row)
 {
     if (!rows->selected)
         return row;
+    if (row < rows->covered.first)
+        return 0;
+    if (row >= rows->covered.end)
+        return rows->count;
 
     size_t chunk = row / CHUNK_ROWS;
-    uint64_t in_whole_words = count_set_bits(rows->selected + chunk * CHUNK_WORDS, row % CHUNK_ROWS / 64);
+    uint64_t in_whole_words = count_set_bits(word_of_row(rows, chunk * CHUNK_ROWS), row % CHUNK_ROWS / 64);
     uint64_t lower_bits = (UINT64_C(1) << row % 64) - 1;
-    return rows->before[chunk] + (uint32_t)in_whole_words + count_bits(rows->selected[row / 64] & lower_bits);
+    return rows->before[chunk] + (uint32_t)in_whole_words + count_bits(*word_of_row(rows, row) & lower_bits);
 }
 
 uint32_t line_of_row(const struct rows *rows, uint32_t row)

@@ -10,7 +10,8 @@ enum sort_key { SORT_THREAD, SORT_TAG, SORT_VALUE, SORT_LINE, SORT_KEY_COUNT };
 struct rows {
     const struct index *index; /* borrowed */
     uint32_t count;            /* of lines */
-    uint64_t *selected;        /* a bit for each row; NULL if all are selected */
+    struct row_range covered;  /* no row outside it is selected; it starts at a chunk */
+    uint64_t *selected;        /* a bit for each of those rows; NULL if all rows are selected */
     uint32_t *before;          /* for each chunk of BLOCK_SLOTS rows, how many are selected before it */
     uint32_t *sorted;          /* the row on each line; NULL if they are in index order, or its reverse */
     bool reversed;
@@ -42,5 +43,8 @@ uint32_t rows_before(const struct rows *rows, uint32_t row);
 
 static inline bool row_is_selected(const struct rows *rows, uint32_t row)
 {
-    return !rows->selected || bit_test(rows->selected, row);
+    if (!rows->selected)
+        return true;
+    return row >= rows->covered.first && row < rows->covered.end &&
+           bit_test(rows->selected, row - rows->covered.first);
 }
