@@ -200,6 +200,18 @@ bool runner_dispatch(struct runner *runner, const struct job *inputs, double *se
 /* Stands for the time of a dispatch that has not ended. */
 #define IN_FLIGHT (-1.0)
 
+static void write_labels(struct json *json, const char *labels)
+{
+    json_open(json, "labels", '[');
+    while (*labels) {
+        struct span label = next_job_label(&labels);
+        struct text text = {0};
+        text_append(&text, label.start, label.length);
+        json_built(json, NULL, &text);
+    }
+    json_close(json, ']');
+}
+
 static void add_metadata(const struct runner *runner, double seconds,
                          const struct unchecked_counts *unchecked, struct dispatch *dispatch)
 {
@@ -210,6 +222,8 @@ static void add_metadata(const struct runner *runner, double seconds,
     json_string(&json, "module", module_hash_text(module_hash(spirv->bytes, spirv->size)).text);
     if (runner->is_replay)
         json_unsigned(&json, "recorded_as", runner->job->number);
+    if (runner->job->labels)
+        write_labels(&json, runner->job->labels);
     if (seconds == IN_FLIGHT)
         json_bool(&json, "in_flight", true);
     else

@@ -102,6 +102,27 @@ Test(dispatches, labels_are_listed_and_stay_text)
     expect_in(succeed("gputrace dispatches t.bin"), "token 1 > layer \"3\"\\x1b[2J");
 }
 
+Test(dispatches, a_filter_selects_by_any_of_the_labels)
+{
+    static const char *const cases[][2] = {
+        {"label == \"token 1\"", "0 1 "},
+        {"label == \"layer \\\"3\\\"\033[2J\"", "0 "},
+        {"label != \"layer \\\"3\\\"\033[2J\" and thread == 0", "1 "},
+        {"label == token", ""},
+    };
+    build("k", 0, "debugPrintfEXT(\"t=%u\", t);");
+    succeed("gputrace capture -o t.bin -- client named && gputrace record -o rec -- client named");
+    succeed("gputrace replay rec -o replayed.bin");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *dispatches = succeed(
+            "gputrace dump t.bin --format csv --where '%s' | tail -n +2 | cut -d, -f1 | uniq | tr '\\n' ' '",
+            cases[i][0]);
+        cr_expect_str_eq(dispatches, cases[i][1], "%s", cases[i][0]);
+    }
+    /* A recording keeps the labels of the command buffer. */
+    expect_members(report(0, "gputrace summary replayed.bin --json --where '%s'", cases[1][0]), "entries=8");
+}
+
 Test(dispatches, what_could_not_be_recorded_is_listed_with_the_reason)
 {
     succeed(

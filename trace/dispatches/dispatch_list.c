@@ -4,9 +4,6 @@
 #include "trace/model/metadata.h"
 #include "trace/recording/outputs.h"
 
-/* What a recording puts between a job's labels. */
-#define LABEL_SEPARATOR " / "
-
 const char *const dispatch_status_names[DISPATCH_STATUSES] = {
     [DISPATCH_TRACED] = "traced",         [DISPATCH_RECORDED] = "recorded",
     [DISPATCH_UNTOUCHED] = "untouched",   [DISPATCH_LEFT_OUT] = "left out",
@@ -217,12 +214,8 @@ static void describe_recorded(struct task *task, const struct job *job, struct l
     memcpy(item->groups, job->groups, sizeof item->groups);
 
     const char *rest = job->labels ? job->labels : "";
-    while (*rest) {
-        const char *separator = strstr(rest, LABEL_SEPARATOR);
-        size_t length = separator ? (size_t)(separator - rest) : strlen(rest);
-        add_label(task, item, (struct span){rest, length});
-        rest = separator ? separator + strlen(LABEL_SEPARATOR) : "";
-    }
+    while (*rest)
+        add_label(task, item, next_job_label(&rest));
 }
 
 bool list_recorded_dispatches(struct task *task, const struct recording *recording,

@@ -201,3 +201,12 @@ bool parse_layout(struct task *task, const struct resource *resource, const char
                          brief_count(resource->range).text);
     return true;
 }
+
+struct span next_job_label(const char **rest)
+{
+    static const char separator[] = " / ";
+    const char *start = *rest;
+    const char *end = strstr(start, separator);
+    *rest = end ? end + strlen(separator) : "";
+    return end ? (struct span){start, (size_t)(end - start)} : span_of(start);
+}

@@ -240,3 +240,6 @@ struct array resource_layout(const struct job *job, const struct resource *resou
 /* Reads a type and a shape, such as "f32[60,64]", that must fit in the resource. A type alone gives one axis
  * that is as long as fits. */
 bool parse_layout(struct task *task, const struct resource *resource, const char *text, struct array *layout);
+
+/* Takes the first of a job's `labels`, or of what is left of them, and moves `rest` past it. */
+struct span next_job_label(const char **rest);
