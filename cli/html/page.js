@@ -1,5 +1,5 @@
-// Builds the page from the data that page_data.c wrote: the diff, the findings, the tags, the tensors, and the list
-// of what was left out.
+// Builds the page from the data that page_data.c wrote: the error map, the diff, the findings, the tags, the tensors,
+// and the list of what was left out.
 
 // ---- Reports ----
 
@@ -65,6 +65,8 @@ function tagTables(traces) {
 
 // ---- Tensors ----
 
+const ERRORS_LABEL = "|A - B|";
+
 // Two tensors can share a panel if they have one tag, the same axes, and the same box on the page.
 function canSharePanel(a, b) {
   return a.tag === b.tag && axesText(a.axes) === axesText(b.axes) && String(a.kept) === String(b.kept);
@@ -75,7 +77,7 @@ function pairTensors(inA, inB) {
   const panels = [];
   for (const b of inB) {
     const a = inA.find(candidate => canSharePanel(candidate, b));
-    panels.push(a ? { B: b, A: a, "|A - B|": new ErrorTensor(a, b) } : { B: b });
+    panels.push(a ? { [ERRORS_LABEL]: new ErrorTensor(a, b), A: a, B: b } : { B: b });
   }
   for (const a of inA) {
     if (!inB.some(b => canSharePanel(a, b))) panels.push({ A: a });
@@ -83,11 +85,21 @@ function pairTensors(inA, inB) {
   return panels;
 }
 
-function tensorPanels(traces) {
+function tensorViewers(traces) {
   const sides = traces.map(trace => trace.tensors.map(stored => new LoggedTensor(stored)));
   const isDiff = sides.length > 1;
   const panels = isDiff ? pairTensors(sides[0], sides[1]) : pairTensors([], sides[0]);
-  return panels.map(choices => new Viewer(choices, isDiff).panel);
+  return panels.map(choices => new Viewer(choices, isDiff));
+}
+
+function panelsOf(viewers) {
+  return viewers.map(viewer => viewer.panel);
+}
+
+// The viewer of the first of these tags that has a map of errors, if any has.
+function findErrorMap(viewers, tags) {
+  const maps = viewers.filter(viewer => ERRORS_LABEL in viewer.choices);
+  return tags.map(tag => maps.find(viewer => viewer.tensor.tag === tag)).find(Boolean);
 }
 
 // ---- The page ----
@@ -105,11 +117,14 @@ function addSection(title, children) {
   document.querySelector("main").append(element("section", { id }, element("h2", {}, title), ...children));
 }
 
-function addTraceSections({ traces, diff }) {
+function addTraceSections({ traces, diff, differingTags = [] }) {
+  const viewers = tensorViewers(traces);
+  const errorMap = findErrorMap(viewers, differingTags);
+  if (errorMap) addSection("Error map", [errorMap.panel]);
   if (diff) addSection("Diff", [styledText(diff)]);
   addSection("Findings", traces.map(trace => styledText(trace.findings)));
   addSection("Tags", tagTables(traces));
-  addSection("Tensors", tensorPanels(traces));
+  addSection("Tensors", panelsOf(viewers.filter(viewer => viewer !== errorMap)));
 }
 
 // Each of a recording's traces is one output.
@@ -119,7 +134,7 @@ function addRecordingSections({ traces, dispatches }) {
     element("h3", {}, trace.name),
     styledText(trace.findings),
     ...tagTables([trace]),
-    ...tensorPanels([trace]),
+    ...panelsOf(tensorViewers([trace])),
   ]);
   addSection("Outputs", outputs);
 }

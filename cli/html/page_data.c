@@ -29,6 +29,11 @@ struct page {
 
 /* ---- Reports ---- */
 
+static struct printer report_printer(const struct page *page, struct styled_text *report)
+{
+    return (struct printer){.task = page->task, .styled = report, .unicode = true};
+}
+
 /* Ends a printer that gathered styled text, and writes that as a list of {style, text} objects. */
 static void add_report(struct page *page, const char *key, struct printer *printer)
 {
@@ -51,18 +56,34 @@ static void add_report(struct page *page, const char *key, struct printer *print
 static void add_findings(struct page *page, const struct scope *scope, const struct summary *summary)
 {
     struct styled_text report = {0};
-    struct printer printer = {.task = page->task, .styled = &report, .unicode = true};
+    struct printer printer = report_printer(page, &report);
     print_summary(&printer, scope, summary, false);
     print_dispatches(&printer, scope, &summary->findings);
     add_report(page, "findings", &printer);
 }
 
+/* Names the tags that differ, starting with that of the first difference, which may then come twice. */
+static void add_differing_tags(struct page *page, const struct diff *diff)
+{
+    json_open(&page->json, "differingTags", '[');
+    if (diff->first.present) {
+        struct entry entry = difference_entry(diff, diff->first.at, difference_subject(diff, diff->first.at));
+        struct brief spare;
+        json_string(&page->json, NULL, entry_tag_name(&entry, &spare));
+    }
+    for (size_t i = 0; i < MIN(diff->tags.count, PAGE_TAGS); i++)
+        if (diff->tags.items[i].differing)
+            json_string(&page->json, NULL, diff->tags.items[i].name);
+    json_close(&page->json, ']');
+}
+
 static void add_diff(struct page *page, const struct diff *diff)
 {
     struct styled_text report = {0};
-    struct printer printer = {.task = page->task, .styled = &report, .unicode = true};
+    struct printer printer = report_printer(page, &report);
     print_diff(&printer, diff);
     add_report(page, "diff", &printer);
+    add_differing_tags(page, diff);
 }
 
 /* ---- Tags ---- */
@@ -198,7 +219,7 @@ static void add_dispatches(struct page *page, const struct recording *recording,
                            const struct dispatch_list *list, const struct first_nan *first_nan)
 {
     struct styled_text report = {0};
-    struct printer printer = {.task = page->task, .styled = &report, .unicode = true};
+    struct printer printer = report_printer(page, &report);
     print_recorded_dispatches(&printer, recording, list, first_nan,
                               list->dispatches.count <= PAGE_DISPATCHES);
     add_report(page, "dispatches", &printer);

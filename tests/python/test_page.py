@@ -67,8 +67,27 @@ def test_two_traces_give_the_diff_and_a_map_of_errors(show):
     page = show("a.bin", "b.bin")
     assert "6 of 24 pairs differ" in page.texts("#diff")[0]
     assert "N == 3" in page.texts("#diff .accent")
-    page.evaluate("{ const s = document.querySelector('select'); s.value = '|A - B|'; s.onchange(); }")
     assert cells(page) == [["0.0", "0.0", "0.0", "0.5"]] * 3
+    page.evaluate("{ const s = document.querySelector('select'); s.value = 'B'; s.onchange(); }")
+    assert cells(page)[0] == ["100.0", "101.0", "102.0", "103.5"]
+
+
+def test_a_diff_opens_on_the_errors_of_the_tag_that_differs_first(show):
+    body = 'dbg("same", t); dbg("cause", t == 2 ? {0} : 1.0); dbg("a_result", t == 2 ? {0} : 1.0);'
+    run_kernel(body.format("1.0"), threads=4, trace="a.bin")
+    run_kernel(body.format("3.0"), threads=4, trace="b.bin")
+    page = show("a.bin", "b.bin")
+    assert page.texts("h2") == ["Error map", "Diff", "Findings", "Tags", "Tensors"]
+    assert page.evaluate("document.querySelector('#error-map .tensor').dataset.tag") == "cause"
+    assert cells(page) == [["0.0", "0.0", "2.0", "0.0"]]
+    assert page.evaluate("document.querySelector('canvas').getBoundingClientRect().top < innerHeight")
+    assert len(page.texts("#tensors .tensor")) == 2
+    assert show("a.bin", "a.bin").texts("h2")[0] == "Diff"
+
+
+def test_a_history_is_joined_by_arrows(show):
+    run_kernel('dbg("score", 94.5); dbg("e", uintBitsToFloat(0x7F800000));', threads=1)
+    assert "score 94.5 → e inf" in show("t.bin").texts("#findings")[0]
 
 
 @pytest.mark.parametrize("ends", [[0, 2.0**-1074], [-np.finfo("f8").max, np.finfo("f8").max]])

@@ -12,7 +12,7 @@ struct printer {
     FILE *out;
     struct styled_text *styled; /* where text goes if there is no stream */
     bool colour;                /* whether the stream gets a terminal's escape codes */
-    bool unicode;               /* whether bars may use block characters */
+    bool unicode;               /* whether it may use block characters and arrows */
     bool omits_source;          /* since that is on show beside the text */
     struct text line;           /* room to format in */
 };
