@@ -61,6 +61,7 @@ filter)
     echo 'tag == "half of t" && !(value.x in -1..2.5e0) || @vector.y % 3 != 0x1' >seed-1
     echo 'thread / 2 < 4 && group.x >= 1 && lane <= 3 && isnan(value) || isinf(value) || vec || 7' >seed-2
     echo 'kind == assert && file != v1.comp || kernel == k && line > 3 && iter == dispatch && local.y == -inf' >seed-3
+    echo 'not abs(value) > 1 << 3 and (x ^ y) & 1 == 0 or -vector.y * 2 in x-1..x+1 | 4 >> z or label == a' >seed-4
     printf 'iter=1, N, M=0-2' >seed-view && printf 'acc[iter:4, M]' >seed-axes
     ;;
 source) cp "$ROOT"/demo/kernels/* "$fixtures/v1.comp" . ;;

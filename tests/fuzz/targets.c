@@ -9,6 +9,7 @@
 #include "trace/format/binary/saved.h"
 #include "trace/open/open.h"
 #include "trace/query/only.h"
+#include "trace/query/zone_bounds.h"
 #include "trace/report/access_report.h"
 #include "trace/report/diff_json.h"
 #include "trace/report/diff_report.h"
@@ -244,6 +245,8 @@ static struct trace *fixture_trace(void)
         struct path tags = fixture_path("v1.tags.json");
         struct open_options options = {.tags_path = tags.text};
         trace = trace_open(&task, fixture_path("v1-raw.bin.zst").text, &options);
+        if (trace && !trace_bound_zones(&task, trace))
+            abort();
     }
     if (!trace)
         abort();

@@ -38,6 +38,10 @@ Test(run, only_keeps_what_where_would_select)
 {
     static const char *const filters[] = {
         "thread in 100..299",
+        "thread in 1 << 6..3 * 64 - 1 and not tag == a",
+        "x >> 2 == 3 and 2 * (y - 5) < 7",
+        "not (x < 3 or local.y / 2 > 2 or tag == b)",
+        "group != 0 && x * 0x2000000000000000 > 1",
         "group == 4",
         "group.y == 1 && local.x >= 6",
         "x < 3 && y > 9 && tag == b",
@@ -56,6 +60,9 @@ Test(run, only_keeps_what_where_would_select)
     }
     expect_in(succeed("gputrace summary t.bin"), "--only excluded them");
     refuse("column 10: the device can apply only", RUN "--groups 1 --only 'x < 3 && value > 1'");
+    static const char *const refused[] = {"x & 1 == 0", "x + y < 3", "not x in 2..3", "a > 3", "label == a"};
+    for (size_t i = 0; i < COUNT_OF(refused); i++)
+        refuse("the device can apply only", RUN "--groups 1 --only '%s'", refused[i]);
     refuse("no tag called c", RUN "--groups 1 --only 'tag == c'");
 }
 

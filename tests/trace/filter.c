@@ -2,6 +2,7 @@
  * filter's answers as its text is built. */
 #include "tests/support/model.h"
 #include "trace/query/select.h"
+#include "trace/query/zone_bounds.h"
 
 #include <math.h>
 
@@ -297,8 +298,10 @@ Test(filter, random_ones_agree_with_a_naive_evaluator)
         cr_assert(index_build(&task, trace, NULL, &index));
         cr_assert_eq(index.count, run.model.records.count);
 
-        /* Each depth is tried both with an index at hand and without. */
+        /* Each depth is tried both with an index at hand and without, and so with the bounds of zones. */
         for (int trial = 0; trial < 60; trial++) {
+            if (trial == 32)
+                cr_assert(trace_bound_zones(&task, trace));
             struct truth truth = random_filter(&run, trial % 4);
             uint64_t *selection = select_where(&task, trace, truth.text, trial % 8 < 4 ? &index : NULL);
             cr_assert(selection, "%s: %s", truth.text, task.error.message);
@@ -358,6 +361,14 @@ Test(filter, shorthands_precedence_and_rounding)
         {"!x < 9", "9 "},
         {"@5 >= 0", ""},
         {"dispatch == 1", ""},
+        {"x & 1 == 0 and not x > 4", "0 2 4 "},
+        {"x | 1 ^ 3 & 2 << 1 - 1 == 7", "4 5 6 7 "},
+        {"x << 62 != 0", "1 2 3 "},
+        {"not x << 62 >= 0", "4 5 6 7 8 9 "},
+        {"x - 2 >> 70 == -1", "0 1 "},
+        {"(1 << 63) + x == 9223372036854775811", "3 "},
+        {"abs(-value) == 0.1 or value * 2 == 0.4", "1 "},
+        {"value * 2 & 1 == 1", "5 "},
     };
     struct model model = model_grid(1, 1, 10, 1);
     for (uint32_t thread = 0; thread < 10; thread++)
@@ -379,7 +390,16 @@ Test(filter, errors_point_at_their_column)
     } cases[] = {
         {"x = 3", "column 3: write == to compare\n  x = 3\n    ^\n"},
         {"x > 1 && (y < 2", "column 16: expected a closing )"},
-        {"acc > 3", "column 1: no field is called acc"},
+        {"x < 2 and nun > 3", "column 11: no field is called nun, and no axis or tag"},
+        {"x > 1 & y < 2", "column 7: write && for"},
+        {"(x > 1) | (y < 2)", "column 9: write || for"},
+        {"tag == a & x < 2", "column 10: write && for"},
+        {"x & 1", "column 6: expected a comparison"},
+        {"x & 0.5 == 0", "column 5: bit operators take whole numbers"},
+        {"x << -1 == 0", "column 6: a shift cannot be negative"},
+        {"abs(x > 1)", "column 7: expected a closing )"},
+        {"label > 1", "column 7: expected == or !="},
+        {"x + > 1", "column 5: expected a field"},
         {"tag == \"µs\" x", "column 13: expected && or ||"},
         {"kind == nun", "column 9: a kind is one of: value nan range"},
         {"value == nan", "write isnan(value)"},

@@ -174,8 +174,9 @@ static struct key_range passing_differences(unsigned accept)
     if (accept & ACCEPT_UNORDERED)
         return (struct key_range){.low = zero, .high = zero, .inverted = true};
     uint64_t gap = accept & ACCEPT_EQUAL ? 0 : 1;
-    return (struct key_range){.low = accept & ACCEPT_LESS ? 0 : zero + gap,
-                              .high = accept & ACCEPT_GREATER ? UINT32_MAX : zero - gap};
+    uint64_t low = accept & ACCEPT_LESS ? 0 : zero + gap;
+    uint64_t high = accept & ACCEPT_GREATER ? UINT32_MAX : zero - gap;
+    return (struct key_range){.low = low, .high = high};
 }
 
 bool test_arithmetic(struct slot_strip strip, const struct filter *filter, int index,
