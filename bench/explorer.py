@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 from measure import best_of, private_memory, timed
 
+PATIENCE_SECONDS = 90
 DOWN, RIGHT, PAGE_DOWN, END, HOME = "\x1bOB", "\x1bOC", "\x1b[6~", "\x1bOF", "\x1bOH"
 KEYS = [DOWN] * 20 + [PAGE_DOWN] * 10 + [END, HOME, "n", "\r", RIGHT, "\r", "s", "s", "p", PAGE_DOWN, END, "p"]
 KEYS += ["F", DOWN, "D", "g", RIGHT, DOWN, "g"]
@@ -46,7 +47,11 @@ class Terminal:
     def read_until(self, marker: str) -> None:
         """Reads until the marker is printed, or any output if it is empty. Samples the memory while waiting."""
         output = b""
+        deadline = time.perf_counter() + PATIENCE_SECONDS
         while marker.encode() not in output or not output:
+            if time.perf_counter() > deadline:
+                self.process.kill()
+                raise TimeoutError(f"the explorer never printed {marker!r}")
             if select.select([self.fd], [], [], 0.02)[0]:
                 output += os.read(self.fd, 1 << 16)
             else:

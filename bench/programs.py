@@ -20,7 +20,7 @@ def list_dispatches(bench: Bench) -> None:
     bench.compile(WORK)
     bench.run([str(bench.build / "bin/gputrace"), "capture", "--time", "-o", "t.bin", "--"], 1, DISPATCHES)
     command = [str(bench.build / "bin/gputrace-tui"), str(bench.folder / "t.bin")]
-    seconds = best_of(3, partial(time_until, command, "Dispatch 0"))
+    seconds = best_of(3, partial(time_until, command, "binding"))
     row(f"The list of {DISPATCHES:,} dispatches", f"{seconds:.2f} s")
 
 

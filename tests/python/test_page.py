@@ -87,7 +87,7 @@ def test_a_diff_opens_on_the_errors_of_the_tag_that_differs_first(show):
 
 def test_a_history_is_joined_by_arrows(show):
     run_kernel('dbg("score", 94.5); dbg("e", uintBitsToFloat(0x7F800000));', threads=1)
-    assert "score 94.5 → e inf" in show("t.bin").texts("#findings")[0]
+    assert "score=94.5 → e=inf" in show("t.bin").texts("#findings")[0]
 
 
 @pytest.mark.parametrize("ends", [[0, 2.0**-1074], [-np.finfo("f8").max, np.finfo("f8").max]])

@@ -63,7 +63,7 @@ Test(speed_views, a_profile_is_a_listing_that_opens_on_its_hottest_instruction)
     press(terminal, ESC, "hot spot 1");
     terminal_resize(terminal, 1, 1);
     terminal_resize(terminal, 38, 10);
-    press(terminal, "?", "In a profile");
+    press(terminal, "?", "In this view: listing");
     terminal_quit(terminal);
 }
 

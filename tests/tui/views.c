@@ -96,8 +96,8 @@ Test(views, the_grid_never_hides_a_nan_and_drills_to_the_thread)
     await(terminal, "1 NaN");
     press(terminal, "g", "thread 153677 at (77,300)");
     const char *screen = screen_text(terminal);
-    expect_in(screen, "a cell is the largest of");
-    expect_in(screen, "N NaN  ! failed  · nothing logged");
+    expect_in(screen, "largest of 8x16");
+    expect_in(screen, "N NaN  ! failed");
     expect_in(screen, "····");
     press(terminal, "w", "group (4,18)");
     press(terminal, "v", "154189");
@@ -170,7 +170,7 @@ Test(views, every_where_narrows_the_first_screen)
     /* Either filter alone selects 16 or 24 threads. */
     struct terminal *terminal =
         terminal_run(80, 24, "exec gputrace-tui t.bin --where 'x < 2' --where='y == 0 || y > 5'");
-    await(terminal, "filter: ((x < 2) && (y == 0 || y > 5))");
+    await(terminal, "filter: (x < 2) && (y == 0 || y > 5)");
     await(terminal, " 6 of 64");
     terminal_quit(terminal);
 

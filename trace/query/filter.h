@@ -114,9 +114,6 @@ const char *filter_word(size_t i);
 /* Whether the text must be put in brackets before it is joined to another with &&. It need not parse. */
 bool filter_needs_brackets(const char *text);
 
-/* Whether one of the filter_word()s starts with `word`, as it would while the user is typing it. */
-bool begins_field_name(const char *word);
-
 /* How a filter spells an axis: as it is, or as index.x if a field has that name. */
 struct brief filter_axis_name(const char *name);
 

@@ -217,14 +217,6 @@ const char *filter_word(size_t i)
     return i - COORD_COUNT < COUNT_OF(others) ? others[i - COORD_COUNT] : NULL;
 }
 
-bool begins_field_name(const char *word)
-{
-    for (size_t i = 0; filter_word(i); i++)
-        if (starts_with(filter_word(i), word))
-            return true;
-    return false;
-}
-
 /* Whether a word, where a number is due, would mean something other than the axis of that name. */
 static bool is_reserved(const char *name)
 {

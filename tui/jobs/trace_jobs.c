@@ -3,6 +3,7 @@
 
 #include "trace/access/sites.h"
 #include "trace/query/iterations.h"
+#include "trace/query/zone_bounds.h"
 
 /* ---- For other jobs ---- */
 
@@ -78,7 +79,7 @@ bool index_trace(struct task *task, struct trace *trace, struct indexed_trace *i
     struct scope scope = {.trace = trace, .index = &indexed->index};
     if (!index_build(task, trace, NULL, &indexed->index) || !index_count_long_threads(task, &indexed->index))
         return false;
-    return summarise(task, &scope, &indexed->summary);
+    return trace_bound_zones(task, trace) && summarise(task, &scope, &indexed->summary);
 }
 
 static void run_index(struct task *task, const struct worker *worker, const struct job_key *key, void *result)
