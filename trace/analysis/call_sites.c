@@ -53,7 +53,41 @@ static unsigned finite_components(const struct entry *entry, double components[M
     return count;
 }
 
+/* Nearly every entry is a finite f32 that dbg() logged, and those are read straight from their slots. */
+static inline bool read_plain_float(const struct block *block, struct slot slot, double *x)
+{
+    *x = float_from_bits(slot.value);
+    return block->survey->simple && slot_kind(slot) == KIND_VALUE && slot_type(slot) == TYPE_F32 &&
+           isfinite(*x);
+}
+
+/* A warp logs together, so most entries have the site of the one before. */
+struct latest_site {
+    uint64_t key;
+    struct call_site *own;         /* the worker's; NULL until there is one */
+    const struct call_site *whole; /* in the second scan */
+};
+
+static bool take_site(struct site_scan *scan, unsigned worker, uint32_t location, uint32_t tag,
+                      struct latest_site *latest)
+{
+    if (latest->own && latest->key == site_key(location, tag))
+        return true;
+    latest->key = site_key(location, tag);
+    latest->own = find_site(scan->task, &scan->parts[worker], location, tag);
+    uint32_t at = map_get(&scan->whole->by_key, latest->key);
+    latest->whole = at == MAP_ABSENT ? NULL : &scan->whole->sites.items[at];
+    return latest->own != NULL;
+}
+
 /* ---- The first scan ---- */
+
+static inline void add_finite(struct call_site *site, double x)
+{
+    site->finite++;
+    site->min = MIN(site->min, x);
+    site->max = MAX(site->max, x);
+}
 
 static void add_entry(struct call_site *site, const struct entry *entry)
 {
@@ -68,25 +102,32 @@ static void add_entry(struct call_site *site, const struct entry *entry)
     }
     double components[MAX_COMPONENTS];
     unsigned count = finite_components(entry, components);
-    site->finite += count;
-    for (unsigned i = 0; i < count; i++) {
-        site->min = MIN(site->min, components[i]);
-        site->max = MAX(site->max, components[i]);
-    }
+    for (unsigned i = 0; i < count; i++)
+        add_finite(site, components[i]);
 }
 
 static void measure_block(void *context, const struct block *block, unsigned worker)
 {
-    struct site_scan *scan = context;
+    struct latest_site latest = {0};
     FOR_EACH_ENTRY (i, block) {
+        struct slot slot = block_slot(block, i);
+        double x;
+        if (slot_location(slot) == 0)
+            continue;
+        if (read_plain_float(block, slot, &x)) {
+            if (!take_site(context, worker, slot_location(slot), slot_tag(slot), &latest))
+                return;
+            latest.own->count++;
+            latest.own->first = MIN(latest.own->first, block->position + i);
+            latest.own->has_floats = true;
+            add_finite(latest.own, x);
+            continue;
+        }
         struct entry entry;
         entry_read(block->dispatch, block->position + i, &entry);
-        if (entry.location == 0)
-            continue;
-        struct call_site *site = find_site(scan->task, &scan->parts[worker], entry.location, entry.tag);
-        if (!site)
+        if (!take_site(context, worker, entry.location, entry.tag, &latest))
             return;
-        add_entry(site, &entry);
+        add_entry(latest.own, &entry);
     }
 }
 
@@ -142,20 +183,24 @@ static unsigned bin_of(const struct call_site *site, double x)
 
 static void bin_block(void *context, const struct block *block, unsigned worker)
 {
-    struct site_scan *scan = context;
+    struct latest_site latest = {0};
     FOR_EACH_ENTRY (i, block) {
-        struct entry entry;
-        entry_read(block->dispatch, block->position + i, &entry);
-        uint32_t at = call_site_of(scan->whole, &entry);
-        if (at == MAP_ABSENT)
+        struct slot slot = block_slot(block, i);
+        if (slot_location(slot) == 0)
             continue;
-        struct call_site *own = find_site(scan->task, &scan->parts[worker], entry.location, entry.tag);
-        if (!own)
-            return;
         double components[MAX_COMPONENTS];
-        unsigned count = finite_components(&entry, components);
+        unsigned count = 1;
+        uint32_t tag = slot_tag(slot);
+        if (!read_plain_float(block, slot, components)) {
+            struct entry entry;
+            entry_read(block->dispatch, block->position + i, &entry);
+            count = finite_components(&entry, components);
+            tag = entry.tag;
+        }
+        if (!take_site(context, worker, slot_location(slot), tag, &latest) || !latest.whole)
+            return;
         for (unsigned k = 0; k < count; k++)
-            own->bins[bin_of(&scan->whole->sites.items[at], components[k])]++;
+            latest.own->bins[bin_of(latest.whole, components[k])]++;
     }
 }
 
