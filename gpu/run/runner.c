@@ -42,6 +42,12 @@ static uint64_t choose_capacity(struct runner *runner, uint64_t limit, uint64_t 
 
     uint64_t capacity = MIN(entries + records, limit);
     uint64_t for_entries = logs_inline ? entries : MIN(entries, capacity / SHARE_FOR_FINDINGS);
+
+    /* Entries advance the log's counter too. Records that are known to fit need no stop before the end. */
+    bool all_fit = (double)records == threads * runner->rewritten.plan.records_per_thread &&
+                   capacity == entries + records;
+    if (all_fit)
+        for_entries = 0;
     *records_limit = records ? (uint32_t)(capacity - for_entries) : 0;
     return capacity;
 }

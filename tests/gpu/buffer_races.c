@@ -129,6 +129,17 @@ Test(buffer_races, any_lane_may_store_an_element_of_a_cooperative_matrix)
           .kind = "race", .message = "tile[0]");
 }
 
+Test(buffer_races, logged_entries_take_no_room_from_the_access_log)
+{
+    require_device();
+    save_text("k.comp", "#version 450\n#include \"gputrace.glsl\"\nlayout(local_size_x = 64) in;\n"
+                        "layout(binding = 0) buffer V { uint v[]; };\n"
+                        "void main() { uint t = gl_GlobalInvocationID.x;\n"
+                        "for (uint i = 0; i < 16; i++) dbg(\"i\", i);\nv[min(t, 254)] = t; }\n");
+    succeed("gputrace run k.comp --groups 4 --buffer 0=zeros:1K --watch-races -o t.bin");
+    expect_members(report(1, "gputrace check t.bin --json"), "coverage.unchecked=[]; findings.0.kind=race");
+}
+
 Test(buffer_races, a_full_access_log_is_reported)
 {
     write_kernel("local_size_x = 64", "layout(binding = 0) buffer V { uint v[]; };",

@@ -71,6 +71,9 @@ Test(prompts, a_cancel_goes_back_and_a_text_that_does_not_parse_changes_nothing)
     expect_in(screen_text(terminal), " 64 of 128");
     press(terminal, ESC, "/ filter");
     expect_in(screen_text(terminal), " 64 of 128");
+    press(terminal, "/ && l", " 32 of 128");
+    press(terminal, "ocal.", " 64 of 128");
+    press(terminal, ESC, "/ filter");
     press(terminal, "/" ERASE "absent" ESC, " 0 of 128");
     terminal_quit(terminal);
 }

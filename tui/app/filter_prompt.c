@@ -14,48 +14,55 @@ struct filter *parse_session_filter(struct task *task, const struct trace_sessio
     return filter;
 }
 
-/* "thr" is a filter that matches no tag, but it is more likely the start of "thread == 5". To apply it would
- * leave the table empty for as long as the rest does not parse. */
-static bool ends_in_unfinished_word(const struct trace_session *session, const struct filter *filter)
+/* The bare word that the filter ends in, which selects the tags that contain it; or NULL. */
+static const char *last_bare_word(const struct filter *filter)
 {
     const struct node *last_named = NULL;
     for (size_t i = 0; i < filter->nodes.count; i++)
         if (filter->nodes.items[i].name)
             last_named = &filter->nodes.items[i];
-    if (!last_named || last_named->kind != NODE_TAG_CONTAINS || !session_indexed(session))
-        return false;
-
-    const tag_list *tags = &session_indexed(session)->summary.tags;
-    for (size_t i = 0; i < tags->count; i++)
-        if (strstr(tags->items[i].name, last_named->name))
-            return false;
-    return true;
+    return last_named && last_named->kind == NODE_TAG_CONTAINS ? last_named->name : NULL;
 }
 
-static bool is_ready_to_apply(struct task *task, const struct trace_session *session, struct prompt *prompt,
-                              bool finished)
+static bool some_tag_contains(const struct trace_session *session, const char *word)
 {
-    bool is_blank = !prompt->text[strspn(prompt->text, " ")];
-    if (is_blank)
-        return true;
-    struct filter *filter = parse_session_filter(task, session, prompt->text, &prompt->error_offset);
-    bool is_ready = filter && (finished || !ends_in_unfinished_word(session, filter));
-    filter_free(filter);
-    return is_ready;
+    const struct indexed_trace *indexed = session_indexed(session);
+    for (size_t i = 0; indexed && i < indexed->summary.tags.count; i++)
+        if (strstr(indexed->summary.tags.items[i].name, word))
+            return true;
+    return !indexed;
 }
 
+static void set_typed_filter(struct trace_session *session, const char *text)
+{
+    if (strcmp(session->filters.typed, text) == 0)
+        return;
+    snprintf(session->filters.typed, sizeof session->filters.typed, "%s", text);
+
+    /* A filter that was only half typed may have moved it. */
+    if (session->focus_before_filter != NO_POSITION)
+        session->focus = session->focus_before_filter;
+}
+
+/* On the way to "local.x == 3", "lo" may select a tag, and "loc" none. The word is then taken for the start
+ * of a field, and the filter from before it goes back in force. */
 static void apply_filter(void *context, struct prompt *prompt, bool finished)
 {
     struct trace_session *session = context;
     struct task task = {0};
-    if (is_ready_to_apply(&task, session, prompt, finished) &&
-        strcmp(session->filters.typed, prompt->text) != 0) {
-        snprintf(session->filters.typed, sizeof session->filters.typed, "%s", prompt->text);
-
-        /* A filter that was only half typed may have moved it. */
-        if (session->focus_before_filter != NO_POSITION)
-            session->focus = session->focus_before_filter;
+    bool is_blank = !prompt->text[strspn(prompt->text, " ")];
+    struct filter *filter =
+        is_blank ? NULL : parse_session_filter(&task, session, prompt->text, &prompt->error_offset);
+    const char *word = filter ? last_bare_word(filter) : NULL;
+    bool is_being_typed = word && !finished && ends_with(prompt->text, word);
+    if (is_being_typed) {
+        set_typed_filter(session,
+                         some_tag_contains(session, word) ? prompt->text : session->filter_before_word);
+    } else if (task_running(&task)) {
+        set_typed_filter(session, prompt->text);
+        snprintf(session->filter_before_word, sizeof session->filter_before_word, "%s", prompt->text);
     }
+    filter_free(filter);
     prompt_set_error(prompt, &task);
 }
 
@@ -84,6 +91,7 @@ void open_filter_prompt(struct trace_session *session)
         .has_history = true,
     };
     session->focus_before_filter = session->focus;
+    memcpy(session->filter_before_word, session->filters.typed, sizeof session->filter_before_word);
     app_open_prompt(session->app, &use, session, session->filters.typed);
 }
 

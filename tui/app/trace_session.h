@@ -68,7 +68,8 @@ struct trace_session {
 
     struct filters filters;
     struct filters applied_filters; /* the latest whose selection is ready, to go back to on a cancel */
-    struct text filter_text;        /* all the filters as one, made afresh before each frame */
+    char filter_before_word[MAX_PROMPT_BYTES]; /* what was typed before the word that is being typed */
+    struct text filter_text;                   /* all the filters as one, made afresh before each frame */
 
     bool focus_is_chosen;         /* until then, the first finding gets the focus as soon as it is known */
     uint32_t focus;               /* the position of an entry, or NO_POSITION */

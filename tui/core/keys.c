@@ -28,7 +28,7 @@ const struct key_binding keymap[] = {
     {"n", {'n'}, ACT_NEXT, .help = "next finding, difference or match"},
     {"N", {'N'}, ACT_PREVIOUS, .help = "previous finding, difference or match"},
     {"b", {'b'}, ACT_BREAKPOINT, .help = "next thread that hit a breakpoint"},
-    {"e", {'e'}, ACT_EXPLAIN, .help = "filter by the pattern that explains the finding or the diff"},
+    {"e", {'e'}, ACT_EXPLAIN, .help = "filter by the pattern of the finding or the diff"},
 
     {.heading = "Filtering"},
     {"/", {'/'}, ACT_FILTER, .help = "edit the filter, or search code or dispatches"},

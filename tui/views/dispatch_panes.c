@@ -52,8 +52,8 @@ static void print_recorded_binding(struct printer *printer, const struct recordi
     struct recorded_writer writer =
         resource->reads ? find_recorded_writer(recording, item->job, resource) : (struct recorded_writer){0};
     if (writer.job)
-        say(printer, STYLE_FAINT, " from #%" PRIu32, writer.job->number);
-    say(printer, STYLE_FAINT, "%s", resource->writes ? " out" : "");
+        say(printer, STYLE_FAINT, ", written by #%" PRIu32, writer.job->number);
+    say(printer, STYLE_FAINT, "%s", resource->writes ? ", out" : "");
     for (size_t i = 0; i < item->outputs.count; i++) {
         const struct contents *contents = &item->outputs.items[i].contents;
         if (item->outputs.items[i].resource != resource)
