@@ -13,7 +13,9 @@ from measure import best_of, private_memory, timed
 
 PATIENCE_SECONDS = 90
 DOWN, RIGHT, PAGE_DOWN, END, HOME = "\x1bOB", "\x1bOC", "\x1b[6~", "\x1bOF", "\x1bOH"
-KEYS = [DOWN] * 20 + [PAGE_DOWN] * 10 + [END, HOME, "n", "\r", RIGHT, "\r", "s", "s", "p", PAGE_DOWN, END, "p"]
+KEYS = (
+    [DOWN] * 20 + [PAGE_DOWN] * 10 + [END, HOME, "n", "\r", RIGHT, "\r", "s", "s", "p", PAGE_DOWN, END, "p"]
+)
 KEYS += ["F", DOWN, "D", "g", RIGHT, DOWN, "g"]
 SOURCE_KEYS = [DOWN] * 8 + [RIGHT] * 8 + [">"] * 4 + ["\t", END, HOME]
 

@@ -100,7 +100,9 @@ def compare(data: Data, peer_results: peers.Results) -> None:
     )
     if data.layout == "raw":  # metal-debug's entries have no lines
         opened, slowest_key = explorer.measure_source([*data.explorer(), "--tags", data.write_source()])
-        row("The source view: its spreads, its slowest key", f"{opened:.2f} s, {slowest_key * 1e3:.1f} ms", "")
+        row(
+            "The source view: its spreads, its slowest key", f"{opened:.2f} s, {slowest_key * 1e3:.1f} ms", ""
+        )
     for run, case in (("a", "no findings"), ("b", "NaNs all over the grid")):
         cat = best_of(9, partial(timed_command, ["cat", data.path(run)]))
         summary = best_of(9, partial(timed_command, data.summary(run)))

@@ -106,7 +106,8 @@ static bool draw_watchs_message(struct pen pen, const struct entry *entry, int l
     return has_message;
 }
 
-/* The pen stands at the column of values. A message may start as far left as `least_x`. */
+/* The pen stands at the column of values. A message, or the other run's value, may start as far left as
+ * `least_x`. */
 static void draw_note(const struct source_view *self, struct pen pen, struct site_range range, int least_x)
 {
     size_t number = main_site(self, range);
@@ -124,12 +125,15 @@ static void draw_note(const struct source_view *self, struct pen pen, struct sit
         pen.x -= width - VALUE_WIDTH;
         pen_right(&pen, value_role(&entry, ROLE_STRONG), value.text, width);
         other = other_runs_text(self, position);
+        struct pen before = pen;
+        before.x -= (int)strlen(value.text) + 2 + (int)strlen(other.text);
+        if (!is_wide && before.x > least_x)
+            pen_text(&before, ROLE_WARNING, other.text);
     }
     pen_text(&pen, ROLE_FAINT, range.end - range.first > 1 ? "+ " : "  ");
-    if (is_wide || !*other.text)
-        draw_spread(&pen, site_at(self, number));
-    if (*other.text)
-        pen_format(&pen, ROLE_WARNING, "%s%s", is_wide ? " " : "", other.text);
+    draw_spread(&pen, site_at(self, number));
+    if (is_wide && *other.text)
+        pen_format(&pen, ROLE_WARNING, " %s", other.text);
     else if (is_wide && site_at(self, number)->min != site_at(self, number)->max)
         pen_format(&pen, ROLE_FAINT, " %s", range_text(site_at(self, number)).text);
 }
