@@ -109,3 +109,22 @@ Test(diff_views, an_array_needs_a_tag_and_says_so)
         terminal_quit(terminal);
     }
 }
+
+Test(diff_views, what_a_filter_leaves_out_is_not_called_equal)
+{
+    struct terminal *terminal = explore(100, 24);
+    press(terminal, "/y == 12 && x < 8 || x == 15\rg", "equal or filtered out");
+    press(terminal, ESC "/\025x > 99\r", "nothing was compared");
+    expect_not_in(screen_text(terminal), "agree");
+    terminal_quit(terminal);
+}
+
+Test(diff_views, a_thread_with_no_difference_keeps_the_focus)
+{
+    struct terminal *terminal = explore(80, 24);
+    press(terminal, "G5\r", "0 of 3 differ");
+    press(terminal, ESC, "Clusters");
+    press(terminal, "x", " A a.bin  16x16");
+    cr_expect_str_eq(copy_text(terminal), "thread 5: mid=1005.0 at line 11");
+    terminal_quit(terminal);
+}

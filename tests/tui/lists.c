@@ -25,6 +25,19 @@ Test(lists, findings_lead_to_their_source_and_slow_accesses_to_their_request)
     press(terminal, "\r", "bank 24");
     terminal_quit(terminal);
 
+    /* Tab moves the focus to a value, which belongs to no request. */
+    require_device();
+    save_text(
+        "k.comp",
+        "#version 450\n#include \"gputrace.glsl\"\nlayout(local_size_x = 32) in;\n"
+        "void main() { uint t = gl_LocalInvocationID.x; dbg(\"t\", t); dbg_shared(\"s\", 128 * t, 4); }\n");
+    succeed("gputrace run k.comp --groups 1 -o t.bin");
+    terminal = terminal_run(100, 24, "exec gputrace-tui t.bin");
+    await(terminal, "bank conflict");
+    press(terminal, "M\t\t\t?", "In this view: request");
+    press(terminal, ESC, "in the warp of thread 0");
+    terminal_quit(terminal);
+
     terminal = open_recording_of("split-store", 100);
     press(terminal, "F", "> split access");
     expect_in(screen_text(terminal), "could be one access of 16 B");
@@ -127,6 +140,15 @@ Test(lists, a_recording_leads_to_its_bindings_and_to_the_dispatch_that_wrote_the
     succeed("gputrace record --max-per-kernel 0 -o new -- client batch 1 2 && mv rec old && mv new rec");
     await(terminal, "run 2 is on show");
     press(terminal, "d", "7 of 1,024 differ");
-    press(terminal, "D", " 2 of 2 ");
+
+    /* Other contents are not comparable with that run. */
+    press(terminal, "B", "before dispatch 0");
+    press(terminal, "d", "this needs two runs of one binding");
+    press(terminal, "]", "after dispatch 1");
+
+    /* One that lacks the dispatch goes back to the list. */
+    succeed("gputrace record --max-per-kernel 0 -o new -- client batch 1 1 && mv rec older && mv new rec");
+    await(terminal, " 1 of 1 ");
+    expect_not_in(screen_text(terminal), "earlier run");
     terminal_quit(terminal);
 }

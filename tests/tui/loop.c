@@ -58,6 +58,14 @@ Test(loop, a_reference_stays_side_a)
     write_run("new.bin", 3000);
     succeed("cp t.tags.json reference.tags.json && touch reference.bin && mv new.bin t.bin");
     await(terminal, "equal: 128 pairs agree");
+
+    /* A new B does not hide that A can no longer be read. */
+    succeed("head -c 100 /dev/zero > reference.bin");
+    await(terminal, "A is out of date: reference.bin");
+    write_run("new.bin", 2000);
+    succeed("mv new.bin t.bin");
+    await(terminal, " differ");
+    expect_in(screen_text(terminal), "A is out of date");
     terminal_quit(terminal);
 }
 
@@ -171,8 +179,18 @@ Test(loop, r_runs_the_command_and_shows_why_it_failed)
     expect_not_in(screen_text(terminal), "failed");
     terminal_quit(terminal);
 
+    terminal = explore("--run 'cp new.bin t.bin; exit 1'");
+    press(terminal, "R", "the command wrote this, but failed with status 1");
+    terminal_quit(terminal);
+    terminal = explore("--run 'echo garbage > t.bin; echo it crashed; exit 1'");
+    press(terminal, "R", "this is an earlier run");
+    await(terminal, "it crashed");
+    terminal_quit(terminal);
+
     terminal = explore("--run true");
     press(terminal, "R", "the command did not write t.bin");
+    succeed("cp new.bin newer.bin && mv newer.bin t.bin");
+    await_gone(terminal, "did not write");
     terminal_quit(terminal);
     terminal = explore("");
     press(terminal, "R", "the file has not changed");
@@ -233,5 +251,26 @@ Test(loop, the_editor_asks_for_a_source_that_it_cannot_find)
     cr_expect_str_eq(load("opened", NULL), "+35 far/softmax.comp\n");
     press(terminal, "nnE?", "In this view");
     cr_expect_str_eq(load("opened", NULL), "+45 far/softmax.comp\n");
+    terminal_quit(terminal);
+}
+
+/* One tag is NaN on line 5 and infinite on line 6. */
+Test(loop, the_editor_gets_the_file_with_the_traces_text_and_a_new_run_keeps_the_finding)
+{
+    require_device();
+    succeed("mkdir out && echo another kernel > k.comp");
+    save_text("out/k.comp",
+              "#version 450\n#include \"gputrace.glsl\"\nlayout(local_size_x = 1) in;\nvoid main() {\n"
+              "    dbg(\"v\", uintBitsToFloat(0x7fc00000u));\n"
+              "    dbg(\"v\", uintBitsToFloat(0x7f800000u));\n}\n");
+    succeed("gputrace run out/k.comp --groups 1 -o out/t.bin");
+    struct terminal *terminal = terminal_run(100, 24, "EDITOR='echo >opened' exec gputrace-tui out/t.bin");
+    await(terminal, " 1/2");
+    press(terminal, "nE?", "In this view");
+    cr_expect_str_eq(load("opened", NULL), "+6 out/k.comp\n");
+    press(terminal, ESC, " 2/2");
+    succeed("gputrace run out/k.comp --groups 2 -o out/t.bin");
+    await(terminal, "run 2 is on show");
+    expect_in(screen_text(terminal), " 2/2");
     terminal_quit(terminal);
 }

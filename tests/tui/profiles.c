@@ -58,7 +58,7 @@ Test(profiles, the_search_moves_as_it_is_typed_and_n_steps_through_it)
 Test(profiles, the_hot_spots_are_a_list_to_choose_from)
 {
     struct terminal *terminal = open_fixture(80, "");
-    press(terminal, "F", "[F Hot spots]");
+    press(terminal, "F", "[Hot spots]");
     int first = locate(terminal, "57.3%").row;
     cr_expect_eq(locate(terminal, "34.4%").row, first + 1);
     cr_expect_eq(locate(terminal, " 6.1%").row, first + 2);
@@ -70,7 +70,7 @@ Test(profiles, the_hot_spots_are_a_list_to_choose_from)
     expect_selected(terminal, "LDG.E.128");
 
     click(terminal, locate(terminal, "Report"), "the warp waits for");
-    click(terminal, locate(terminal, "Hot spots"), "[F Hot spots]");
+    click(terminal, locate(terminal, "Hot spots"), "[Hot spots]");
     click(terminal, locate(terminal, "Listing"), "[Listing]");
 
     terminal_resize(terminal, 130, 24);

@@ -100,6 +100,13 @@ Test(prompts, a_dump_gets_its_grid_from_inside)
     press(terminal, "\r", "thread 21 at (5,2), group (1,0), local (1,2)");
     expect_not_in(screen_text(terminal), "run 2");
     terminal_quit(terminal);
+
+    /* It is for both operands. */
+    terminal = terminal_run(100, 24, "cp m.bin a.bin; exec gputrace-tui a.bin m.bin");
+    await(terminal, "equal: ");
+    press(terminal, "#8x8 4x4\r", "8x8 threads");
+    press(terminal, "x", " A a.bin  8x8 threads");
+    terminal_quit(terminal);
 }
 
 Test(prompts, a_view_is_saved_as_csv_or_npy_and_no_file_is_lost_unasked)

@@ -62,6 +62,42 @@ Test(source_view, each_line_has_the_value_of_the_same_pass_and_the_spread)
     terminal_quit(terminal);
 }
 
+/* The function stands above its caller, and two lines log in one pass only. */
+Test(source_view, a_value_of_another_pass_is_marked_and_the_cursor_stays_in_its_own)
+{
+    require_device();
+    save_text("k.comp", "#version 450\n#include \"gputrace.glsl\"\nlayout(local_size_x = 4) in;\n"
+                        "uint twice(uint x) { dbg(\"arg\", 200 + x); return 2 * x; }\n"
+                        "void main() {\n"
+                        "    for (uint k = 0; k < 6; k++) {\n"
+                        "        dbg(\"k\", 100 + k);\n"
+                        "        if (k == 1) dbg(\"early\", 711);\n"
+                        "        uint y = twice(k);\n"
+                        "        if (k == 4) dbg(\"late\", 744);\n"
+                        "        dbg(\"y\", 300 + y);\n"
+                        "    }\n"
+                        "}\n");
+    succeed("gputrace run k.comp --groups 1 -o t.bin");
+    struct terminal *terminal = terminal_run(100, 30, "exec gputrace-tui t.bin");
+    await(terminal, "no findings");
+    press(terminal, "S>>>>>>>", "entry 8 of 20");
+    expect_beside(terminal, "dbg(\"k\"", "  102 ");
+    expect_beside(terminal, "dbg(\"arg\"", "  202 ");
+    expect_beside(terminal, "dbg(\"y\"", "  304 ");
+    expect_beside(terminal, "dbg(\"early\"", "↑ 711 ");
+    expect_beside(terminal, "dbg(\"late\"", "↓ 744 ");
+    press(terminal, DOWN, "early=711 (before this pass)");
+    press(terminal, DOWN DOWN DOWN, "y=304");
+    press(terminal, ">>>>>", "entry 15 of 20");
+    expect_beside(terminal, "dbg(\"late\"", "  744 ");
+    expect_beside(terminal, "dbg(\"y\"", "  308 ");
+
+    press(terminal, "&iter == 5\r", "entry 18 of 20");
+    expect_beside(terminal, "dbg(\"y\"", "  310 ");
+    press(terminal, "<", "that is the thread's first selected entry");
+    terminal_quit(terminal);
+}
+
 Test(source_view, a_watch_shows_its_operation_with_the_values_of_the_first_bad_pass)
 {
     struct terminal *terminal = explore(100, "--watch-nan");

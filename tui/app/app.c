@@ -217,6 +217,8 @@ static void handle_key(struct app *app, struct event event)
 {
     *app->notice = '\0';
     if (event.key == K_WHEEL_UP || event.key == K_WHEEL_DOWN) {
+        if (!app->prompt_use && interrupt(app))
+            return;
         for (int i = 0; i < WHEEL_LINES; i++)
             act_in_view(app, event.key == K_WHEEL_UP ? ACT_UP : ACT_DOWN);
         return;

@@ -224,8 +224,10 @@ void draw_binding_tabs(const struct trace_session *session, struct pen pen)
         if (!has_memory(resource) || shown.resource - resource > TABS_BEFORE_CURRENT)
             continue;
         const char *role = resource->reads ? "in, out" : "out";
+        if (!resource->writes)
+            role = "in";
         struct brief tab = brief("%.20s%s%.40s (%s)", resource_id(resource).text, *resource->name ? " " : "",
-                                 resource->name, resource->writes ? role : "in");
+                                 resource->name, role);
         if (resource == shown.resource)
             pen_format(&pen, ROLE_CURRENT_TAB, "[%s]", tab.text);
         else

@@ -48,14 +48,22 @@ static size_t line_of_focus(const struct trace_session *session, const struct di
     return found;
 }
 
-/* The difference that came first need not be the first of the list, which is in thread order. */
+bool focus_has_difference(const struct trace_session *session)
+{
+    return session_diff(session) && line_of_focus(session, session_diff(session)) != NO_LINE;
+}
+
+/* The difference that came first need not be the first of the list, which is in thread order. A focus that is
+ * still on the trace's first entry is nobody's choice, so it goes along. */
 static void place_cursor(struct trace_session *session)
 {
     const struct diff *diff = session_diff(session);
     struct difference_cursor *cursor = &session->differences;
     size_t line = cursor->leads ? NO_LINE : line_of_focus(session, diff);
-    if (line == NO_LINE)
+    if (line == NO_LINE) {
         line = line_of_difference(diff, diff->first.at);
+        cursor->leads |= app_top(session->app)->id == VIEW_DIFF && session_focused_row(session) == 0;
+    }
     scroll_centre(&cursor->scroll, line == NO_LINE ? 0 : line, CONTEXT_HEIGHT);
     cursor->is_placed = true;
     cursor->filter_key = session_filter_key(session);
@@ -254,8 +262,13 @@ void ask_for_errors(struct trace_session *session, struct window window)
     worker_ask(&session->worker, &error_raster_job, &key);
 }
 
+const char *empty_cell_meaning(const struct trace_session *session)
+{
+    return session_filter(session) ? "equal or filtered out" : "equal";
+}
+
 void draw_errors(const struct trace_session *session, const struct heatmap *map, struct canvas *canvas)
 {
     const struct raster *raster = worker_result(&session->worker, &error_raster_job);
-    heatmap_draw(map, canvas, (struct heatmap_contents){.raster = raster, .empty_means = "equal"});
+    heatmap_draw(map, canvas, (struct heatmap_contents){.raster = raster, .empty_means = empty_cell_meaning(session)});
 }

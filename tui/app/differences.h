@@ -21,6 +21,9 @@ void set_tolerance(struct trace_session *session, const struct tolerance *tolera
 /* NULL if there is none. */
 const struct difference *selected_difference(const struct trace_session *session);
 
+/* Whether the thread in focus has one in the list. */
+bool focus_has_difference(const struct trace_session *session);
+
 /* Puts the selected difference's entry in focus or, if the side on show lacks it, its thread. */
 void focus_on_difference(struct trace_session *session);
 
@@ -49,3 +52,6 @@ bool select_difference_in_cell(struct trace_session *session, const struct heatm
 /* Asks for the errors in a window, after the diff. */
 void ask_for_errors(struct trace_session *session, struct window window);
 void draw_errors(const struct trace_session *session, const struct heatmap *map, struct canvas *canvas);
+
+/* What a cell with no error stands for. */
+const char *empty_cell_meaning(const struct trace_session *session);

@@ -28,29 +28,59 @@ static bool look_near(struct span place, const char *name, struct path *found)
     return is_file(found->text);
 }
 
-static bool look_in_command(const char *command, const char *name, struct path *found)
+/* Whether a file holds the text that the trace has for it. */
+static bool is_source_of_trace(const char *path, const struct source_file *file)
+{
+    char *text = file->text ? read_text_file(&(struct task){0}, path) : NULL;
+    bool is_same = text && strcmp(text, file->text) == 0;
+    free(text);
+    return is_same;
+}
+
+/* Of several files with the name, this keeps the first with the trace's text, or else the first. */
+struct source_search {
+    const struct source_file *file;
+    struct path best; /* "" until one is found */
+    bool is_exact;
+};
+
+static void consider(struct source_search *search, struct span place)
+{
+    struct path found;
+    if (search->is_exact || !look_near(place, base_name(search->file->name), &found))
+        return;
+    search->is_exact = is_source_of_trace(found.text, search->file);
+    if (search->is_exact || !*search->best.text)
+        search->best = found;
+}
+
+static void consider_words_of(struct source_search *search, const char *command)
 {
     while (command && *command) {
         command += strspn(command, WORD_BREAKS);
         if (starts_with(command, "-I"))
             command += strlen("-I");
         struct span word = {command, strcspn(command, WORD_BREAKS)};
-        if (look_near(word, name, found))
-            return true;
+        consider(search, word);
         command += word.length;
     }
-    return false;
 }
 
-static bool find_source(const struct trace_session *session, const char *name, struct path *found)
+/* The folder of an exact match is remembered, since the file will not match once it has been edited. */
+static bool find_source(struct trace_session *session, const struct source_file *file, struct path *found)
 {
     const struct live *live = &session->live;
-    if (look_near(span_of(session->source_folder.text), name, found) ||
-        look_in_command(live->command.text, name, found))
+    if (look_near(span_of(session->source_folder.text), base_name(file->name), found))
         return true;
-    const char *trace_path = live->feeds[SIDE_B].path;
-    return look_near(span_of("."), name, found) ||
-           (trace_path && look_near(span_of(trace_path), name, found));
+    struct source_search search = {.file = file};
+    consider_words_of(&search, live->command.text);
+    consider(&search, span_of("."));
+    if (live->feeds[SIDE_B].path)
+        consider(&search, span_of(live->feeds[SIDE_B].path));
+    if (search.is_exact)
+        session->source_folder = search.best;
+    *found = search.best;
+    return *found->text != '\0';
 }
 
 /* ---- The editor ---- */
@@ -154,7 +184,7 @@ void edit_line(struct trace_session *session)
     struct path found;
     if (!choose_line(session, &line))
         app_notice(session->app, "no source file is known for this");
-    else if (find_source(session, base_name(line.file->name), &found))
+    else if (find_source(session, line.file, &found))
         open_editor(session, found.text, line.line);
     else
         app_open_prompt(session->app, &use, session, "");

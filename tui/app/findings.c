@@ -102,13 +102,27 @@ void print_listed_finding(struct printer *printer, const struct trace_session *s
         print_slow_access(printer, &session_accesses(session)->accesses, listed.slow);
 }
 
+void mark_finding(struct trace_session *session)
+{
+    session->finding_mark = (struct finding_mark){0};
+    if (session->finding >= finding_count(session))
+        return;
+    struct listed_finding listed = listed_finding(session, session->finding);
+    session->finding_mark = (struct finding_mark){listed.name, listed.tag, listed.source.line};
+}
+
+/* An edit moves lines, so the nearest is taken. */
 void find_finding_again(struct trace_session *session)
 {
-    const struct bookmark *mark = &session->bookmark;
-    for (size_t number = 0; mark->is_set && number < finding_count(session); number++) {
-        if (strcmp(listed_finding(session, number).tag.text, mark->tag) == 0) {
+    const struct finding_mark *mark = &session->finding_mark;
+    int64_t least = INT64_MAX;
+    for (size_t number = 0; number < finding_count(session); number++) {
+        struct listed_finding listed = listed_finding(session, number);
+        int64_t distance = llabs((int64_t)listed.source.line - mark->line);
+        bool is_alike = strcmp(listed.tag.text, mark->tag.text) == 0 && strcmp(listed.name.text, mark->name.text) == 0;
+        if (is_alike && distance < least) {
+            least = distance;
             session->finding = number;
-            return;
         }
     }
 }
@@ -136,7 +150,7 @@ static uint32_t choose_finding(struct trace_session *session, size_t number)
 {
     session->finding = number;
     struct listed_finding listed = listed_finding(session, number);
-    if (listed.position == NO_POSITION && !listed.finding->excess)
+    if (listed.position == NO_POSITION && listed.finding && !listed.finding->excess)
         app_notice(session->app, "this finding's entry was dropped from a full buffer");
     return entry_to_show(session, &listed);
 }

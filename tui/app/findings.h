@@ -32,7 +32,9 @@ const struct finding *session_finding(const struct trace_session *session);
 void describe_listed_finding(const struct trace_session *session, size_t number, struct text *out);
 void print_listed_finding(struct printer *printer, const struct trace_session *session, size_t number);
 
-/* After a change of trace: chooses the finding that has the bookmark's tag, if there is one. */
+/* The first notes the finding in focus. After a change of trace, the second chooses the one that is most like
+ * it, if any is. */
+void mark_finding(struct trace_session *session);
 void find_finding_again(struct trace_session *session);
 
 /* The first leaves the view on show as it is, and the second brings the entry on screen. */

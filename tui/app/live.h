@@ -8,7 +8,8 @@
 /* What the screen shows once a trace has been read. */
 enum arrival {
     ARRIVE_IN_PLACE, /* the same view, filter and thread */
-    ARRIVE_AT_TENSOR /* it is another binding of the recording */
+    ARRIVE_AT_TENSOR, /* it is another binding of the recording */
+    ARRIVE_AT_LIST /* it is a new recording, which lacks the binding that was on show */
 };
 
 /* A reading that is under way. */
@@ -33,7 +34,8 @@ struct live {
     bool is_flowing;                /* B is the start of a pipe that has not ended */
     bool is_capturing;              /* B is unfinished, and the gputrace that writes it is running */
     bool pipe_holds_profile;        /* so the explorer must start again, for that */
-    char problem[MAX_NOTICE_BYTES]; /* why the file as it is now is not on show; may be "" */
+
+    char problems[2][MAX_NOTICE_BYTES]; /* by side: why the file as it is now is not on show; may be "" */
 
     struct run_command command;
     bool command_has_yet_to_write;

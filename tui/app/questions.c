@@ -86,6 +86,8 @@ static void apply_thread(void *context, struct prompt *prompt, bool finished)
         return;
     }
     move_to_thread_of(session, row);
+    if (app_top(session->app)->id == VIEW_DIFF && !focus_has_difference(session))
+        app_open(session->app, VIEW_HISTORY); /* the list has no line for it */
     reveal_entry(session, session->focus);
 }
 

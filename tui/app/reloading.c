@@ -16,6 +16,7 @@ static bool is_loading(const struct live *live)
 static void watch_mappings(const struct trace_session *session)
 {
     struct trace *const *traces = session->worker.traces;
+    assert(traces[SIDE_B]);
     term_watch_files(traces[SIDE_A] ? traces[SIDE_A]->input.mapped : NULL, traces[SIDE_B]->input.mapped);
 }
 
@@ -42,9 +43,15 @@ static bool lists_recording(const struct live *live, enum side side)
     return live->feeds[side].is_recording && !live->feeds[SIDE_A].path;
 }
 
-static void set_problem(struct live *live, const char *message)
+static void set_problem(struct live *live, enum side side, const char *message)
 {
-    snprintf(live->problem, sizeof live->problem, "%s", message);
+    snprintf(live->problems[side], sizeof live->problems[side], "%s", message);
+}
+
+static void show_output(struct trace_session *session)
+{
+    if (app_top(session->app)->id != VIEW_OUTPUT)
+        app_open(session->app, VIEW_OUTPUT);
 }
 
 /* ---- Replacing a trace ---- */
@@ -93,21 +100,46 @@ static void announce_run(const struct trace_session *session)
                session_compares(session) ? "" : advice);
 }
 
-/* With two operands, A is the user's own reference, and stays. */
-static void adopt(struct trace_session *session, enum side side, struct loaded *loaded, enum arrival arrival)
+static void close_comparing_views(struct app *app)
+{
+    size_t kept = 0;
+    while (kept < app->stack.count && !app->stack.items[kept].view->type->compares)
+        kept++;
+    while (app->stack.count > MAX(kept, 1))
+        app_back(app);
+}
+
+/* With two operands, A is the user's own reference, and stays. A run before is of use only if it was read in
+ * the same way as B: not if it is another binding, or has another grid. */
+static void replace_run_before(struct trace_session *session, const struct load *load, bool is_new_run)
+{
+    if (session->live.feeds[SIDE_A].path)
+        return;
+    if (load->changes_options) {
+        if (session_has_two_traces(session) && !session->recording)
+            app_notice(session->app, "the run before had another grid, so it is no longer side A");
+        replace_side(session, SIDE_A, NULL, NULL);
+        close_comparing_views(session->app);
+    } else if (is_new_run && !trace_is_blank(session->worker.traces[SIDE_B])) {
+        make_b_the_run_before(session);
+    }
+}
+
+static void adopt(struct trace_session *session, const struct load *load, struct loaded *loaded)
 {
     struct live *live = &session->live;
+    enum side side = load->side;
+    enum arrival arrival = load->arrival;
     bool had_trace = !trace_is_blank(session->worker.traces[side]);
     bool is_new_run = side == SIDE_B && live->awaits_new_run;
     forget_results(&session->worker);
-    if (is_new_run && had_trace && !live->feeds[SIDE_A].path)
-        make_b_the_run_before(session);
-    else if (arrival == ARRIVE_AT_TENSOR)
-        replace_side(session, SIDE_A, NULL, NULL); /* the run before is of another binding */
+    replace_run_before(session, load, is_new_run);
+    set_problem(live, side, "");
     if (is_new_run && (had_trace || session->recording))
         live->run++;
     if (side == SIDE_B) {
         live->awaits_new_run = false;
+        live->command_left_no_trace &= !is_new_run;
         session->side = SIDE_B;
     }
 
@@ -121,14 +153,14 @@ static void adopt(struct trace_session *session, enum side side, struct loaded *
     session->wants_other_side = false;
     watch_mappings(session);
 
-    if (arrival == ARRIVE_AT_TENSOR) {
+    if (arrival != ARRIVE_IN_PLACE) {
         session->bookmark.is_set = false;
         session_clear_filters(session);
         app_back_to(session->app, VIEW_DISPATCHES);
     } else if (app_top(session->app)->id == VIEW_OUTPUT && is_new_run) {
         app_back(session->app);
     }
-    if (is_new_run && had_trace)
+    if (is_new_run && had_trace && !load->changes_options)
         announce_run(session);
     return_to_bookmark(session);
     if (session->recording && !session_has_trace(session) && session->app->stack.count == 1)
@@ -178,8 +210,33 @@ static void report_failed_load(struct trace_session *session, const gputrace_err
         if (!live->pipe_holds_profile)
             task_fail(session->app->task, error->status, "%s", error->message);
     } else {
-        set_problem(live, error->message);
+        set_problem(live, live->load.side, error->message);
+        live->must_read_recording |= live->load.reads_recording;
+        if (live->load.side == SIDE_B && live->command.runs && !live->command.pid &&
+            live->command.status != 0)
+            show_output(session);
     }
+}
+
+/* A recording that is still being made may yet get the binding. */
+static void fall_back_to_list(struct trace_session *session)
+{
+    struct live *live = &session->live;
+    if (!live->feeds[SIDE_B].options.binding.has_dispatch || is_still_growing(live->feeds[SIDE_B].path))
+        return;
+    app_notice(session->app, "%s", live->problems[SIDE_B]);
+    change_open_options(session)->binding = (struct binding_choice){0};
+    reload_with_options(session, ARRIVE_AT_LIST);
+}
+
+/* As on the command line, a grid is for both operands. */
+static void give_a_the_grid_of_b(struct live *live)
+{
+    struct open_options *of_a = &live->feeds[SIDE_A].options;
+    const struct open_options *of_b = &live->feeds[SIDE_B].options;
+    memcpy(of_a->size, of_b->size, sizeof of_a->size);
+    memcpy(of_a->group_size, of_b->group_size, sizeof of_a->group_size);
+    start_load(live, SIDE_A, CHANGE_NONE);
 }
 
 bool continue_loading(struct trace_session *session)
@@ -201,15 +258,19 @@ bool continue_loading(struct trace_session *session)
     if (error)
         report_failed_load(session, error);
     struct loaded *loaded = worker_take(&live->loader, &load_job);
-    if (loaded) {
-        *live->problem = '\0';
-        adopt(session, load.side, loaded, load.arrival);
-    }
+    bool has_loaded = loaded != NULL;
+    if (has_loaded)
+        adopt(session, &load, loaded);
     free_result(&load_job, loaded);
     stop_load(live);
     if (feed->pipe)
         term_repaint(); /* its writer's errors go to the terminal too */
-    return false;
+
+    if (!has_loaded && load.reads_recording && !load.changes_options)
+        fall_back_to_list(session);
+    else if (has_loaded && load.changes_options && live->feeds[SIDE_A].path)
+        give_a_the_grid_of_b(live);
+    return is_loading(live);
 }
 
 bool load_first(struct task *task, struct trace_session *session, enum side side, bool may_wait)
@@ -262,12 +323,6 @@ void reload_with_options(struct trace_session *session, enum arrival arrival)
 
 /* ---- The command ---- */
 
-static void show_output(struct trace_session *session)
-{
-    if (app_top(session->app)->id != VIEW_OUTPUT)
-        app_open(session->app, VIEW_OUTPUT);
-}
-
 /* A status of 1 may only mean that the kernel has findings, so the trace is what tells. */
 static void finish_command(struct trace_session *session)
 {
@@ -311,6 +366,8 @@ void rerun(struct trace_session *session)
 bool poll_feeds(struct trace_session *session)
 {
     struct live *live = &session->live;
+    if (session->saving.is_active)
+        return false; /* the view must stay as it is until it has been written */
     if (command_has_just_ended(&live->command)) {
         finish_command(session);
         return true;
@@ -339,7 +396,7 @@ bool drop_stale_traces(struct trace_session *session)
         }
         forget_results(&session->worker);
         replace_side(session, side, blank.trace, blank.indexed);
-        set_problem(&session->live, "the file was rewritten in place, so it is being read again");
+        set_problem(&session->live, side, "the file was rewritten in place, so it is being read again");
         was_stale = true;
     }
     if (was_stale) {

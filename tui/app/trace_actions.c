@@ -68,11 +68,8 @@ static void toggle_asserts(struct trace_session *session)
 /* A diff is of both sides, so it gives way to the entries of the one. */
 static void leave_for_other_side(struct trace_session *session)
 {
-    if (session_compares(session)) {
-        if (app_top(session->app)->id != VIEW_HISTORY)
-            focus_on_difference(session);
+    if (session_compares(session))
         app_back_to_first(session->app);
-    }
     session->wants_other_side = !session->wants_other_side;
 }
 

@@ -218,6 +218,10 @@ static void draw_verdict(const struct trace_session *session, struct pen pen)
         pen_text(&pen, ROLE_FAINT, " comparing");
         return;
     }
+    if (diff->equal && diff->compared == 0) {
+        pen_text(&pen, ROLE_WARNING, " nothing was compared");
+        return;
+    }
     if (diff->equal) {
         pen_format(&pen, ROLE_GOOD, " equal: %s",
                    brief_plural(diff->compared, "pair agrees", "pairs agree").text);
@@ -302,6 +306,15 @@ static void draw_coverage(const struct trace_session *session, struct pen *pen, 
     }
 }
 
+static void draw_setting(struct pen *pen, const char *label, const char *text)
+{
+    pen_text(pen, ROLE_FAINT, label);
+    if (*text)
+        pen_format(pen, ROLE_STRONG, "%s", text);
+    else
+        pen_text(pen, ROLE_FAINT, "none");
+}
+
 /* An open prompt takes this line, whatever it edits. */
 static void draw_filter(const struct app *app, struct pen pen, struct rect line_below)
 {
@@ -313,15 +326,11 @@ static void draw_filter(const struct app *app, struct pen pen, struct rect line_
         return;
     }
     const char *filter = session_filter(session);
-    pen_text(&pen, ROLE_FAINT, " filter: ");
-    pen_format(&pen, filter ? ROLE_STRONG : ROLE_FAINT, "%s", filter ? filter : "none");
+    draw_setting(&pen, " filter: ", text_string(&session->filter_text));
     if (filter && app_top(app)->type->ignores_filter)
         pen_text(&pen, ROLE_WARNING, "  (not applied in this view)");
-    if (session_compares(session)) {
-        struct brief tolerance = tolerance_words(&session->worker.tolerance);
-        pen_text(&pen, ROLE_FAINT, "   tolerance: ");
-        pen_text(&pen, *tolerance.text ? ROLE_STRONG : ROLE_FAINT, *tolerance.text ? tolerance.text : "none");
-    }
+    if (session_compares(session))
+        draw_setting(&pen, "   tolerance: ", tolerance_words(&session->worker.tolerance).text);
     if (!is_in_progress)
         draw_coverage(session, &pen, pen_room(&pen));
 }

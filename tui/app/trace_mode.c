@@ -64,6 +64,7 @@ static void ask_in_order(struct trace_session *session)
     if (session->finding_is_lost)
         find_finding_again(session);
     session->finding_is_lost = false;
+    mark_finding(session);
 
     /* The diff applies the filter itself, to both traces. */
     struct job_key key = session_key(session);

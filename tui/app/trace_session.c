@@ -33,7 +33,9 @@ void session_free(struct trace_session *session)
 
 bool session_require_two_traces(struct trace_session *session)
 {
-    if (!session_has_two_traces(session))
+    if (!session_has_two_traces(session) && session->recording)
+        app_notice(session->app, "this needs two runs of one binding: open it, and then record again");
+    else if (!session_has_two_traces(session))
         app_notice(session->app, "this needs two traces: run the kernel again, or gputrace-tui A B");
     return session_has_two_traces(session);
 }

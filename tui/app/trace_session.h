@@ -31,6 +31,12 @@ struct bookmark {
     uint32_t stand_in;
 };
 
+/* The finding in focus, in such terms: see findings.h. */
+struct finding_mark {
+    struct brief name, tag;
+    uint32_t line;
+};
+
 /* The cursor in the diff's list of differences. */
 struct difference_cursor {
     struct scroll scroll;
@@ -62,7 +68,7 @@ struct trace_session {
     struct chosen_names names[2];
     struct live live;
     struct saving saving;
-    struct path source_folder;     /* where the user has said that sources are; may be "" */
+    struct path source_folder;     /* where a source has been found; may be "" */
     uint32_t warp_width;           /* from --warp, or 0 */
     char banner[MAX_NOTICE_BYTES]; /* a standing remark on where the trace came from; may be "" */
 
@@ -78,6 +84,7 @@ struct trace_session {
     struct bookmark bookmark;
     size_t finding;       /* see findings.h */
     bool finding_is_lost; /* that number is of another trace */
+    struct finding_mark finding_mark;
     struct difference_cursor differences;
     uint32_t listed_dispatch; /* the number of the one that the list of dispatches is on */
 };

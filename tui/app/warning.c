@@ -30,6 +30,16 @@ static void warn_if_unchecked(const struct trace_session *session, struct warnin
     text_free(&first);
 }
 
+/* gputrace ends with status 1 if there are findings, but so does many a program that has crashed. */
+static bool command_has_failed(const struct trace_session *session)
+{
+    const struct run_command *command = &session->live.command;
+    const struct indexed_trace *indexed = indexed_side(&session->worker, SIDE_B);
+    if (!command->runs || command->pid || command->status == 0)
+        return false;
+    return command->status != 1 || (indexed && indexed->summary.findings.count == 0);
+}
+
 static void warn_if_stale(const struct trace_session *session, struct warning *warning)
 {
     const struct live *live = &session->live;
@@ -41,9 +51,11 @@ static void warn_if_stale(const struct trace_session *session, struct warning *w
     else if (live->command_left_no_trace)
         append_to(warning->text, sizeof warning->text, "the command did not write %.200s, so %s",
                   live->feeds[SIDE_B].path, outcome);
-    else if (*live->problem)
-        append_to(warning->text, sizeof warning->text, "%s: %s", outcome, live->problem);
-    else if (live->command.runs && !live->command.pid && live->command.status > 1)
+    else if (*live->problems[SIDE_B])
+        append_to(warning->text, sizeof warning->text, "%s: %s", outcome, live->problems[SIDE_B]);
+    else if (*live->problems[SIDE_A])
+        append_to(warning->text, sizeof warning->text, "A is out of date: %s", live->problems[SIDE_A]);
+    else if (command_has_failed(session))
         append_to(warning->text, sizeof warning->text,
                   "the command wrote this, but failed with status %d; O shows why", live->command.status);
 }

@@ -270,8 +270,9 @@ static void draw_history_pane(const struct trace_session *session, struct canvas
     struct difference at = *selected_difference(session);
     struct entry entry = pair_entry(diff, at);
     struct brief title = brief("History of %s", thread_name(&entry.dispatch->geometry, entry.thread).text);
-    area = draw_pane(canvas, area, entry.dispatch->is_array ? "Element" : title.text,
-                     session_filter(session) ? "unfiltered" : NULL);
+    if (entry.dispatch->is_array)
+        title = brief("Element");
+    area = draw_pane(canvas, area, title.text, session_filter(session) ? "unfiltered" : NULL);
     const thread_history *history = session_history(session, difference_subject(diff, at), entry.position);
     if (!history)
         return;
@@ -293,7 +294,14 @@ static void draw_lack_of_differences(const struct trace_session *session, struct
         draw_source_changes(
             canvas, draw_pane(canvas, pane, "Changed from A to B", source_changes_text(code).text), code);
     }
-    draw_message(canvas, area, diff->equal ? "the traces agree" : "no entries differ; f has the full report");
+    if (diff->compared == 0 && session_filter(session))
+        draw_message(canvas, area, "the filter selects no pair of entries");
+    else if (diff->compared == 0)
+        draw_message(canvas, area, "there is no pair of entries to compare; f has the full report");
+    else if (!diff->equal)
+        draw_message(canvas, area, "no entries differ; f has the full report");
+    else
+        draw_message(canvas, area, session_filter(session) ? "the selected entries agree" : "the traces agree");
 }
 
 static void diff_draw(struct view *view, struct canvas *canvas)
@@ -355,7 +363,6 @@ static bool diff_act(struct view *view, enum action action)
             go_to_cluster(self, step_round(self->clusters.line, clusters, action == ACT_NEXT_TAG));
         return true;
     case ACT_DRILL: open_history(view); return true;
-    case ACT_SHOW_SOURCE: focus_on_difference(session); return false;
     case ACT_SHOW_GRID:
         if (session_require_index(session))
             app_open(view->app, VIEW_ERROR_MAP);

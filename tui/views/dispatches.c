@@ -127,10 +127,12 @@ static void describe_bad_outputs(const struct listed_dispatch *item, struct text
     for (size_t i = 0; i < item->outputs.count; i++) {
         const struct dispatch_output *output = &item->outputs.items[i];
         const struct contents *contents = &output->contents;
-        if (contents->nan || contents->inf)
-            text_format(note, "%s%s %s in %s", note->length ? "; " : "",
-                        brief_count(contents->nan ? contents->nan : contents->inf).text,
-                        contents->nan ? "NaN" : "Inf", resource_text(output->resource).text);
+        const char *joint = note->length ? "; " : "";
+        struct brief place = resource_text(output->resource);
+        if (contents->nan)
+            text_format(note, "%s%s NaN in %s", joint, brief_count(contents->nan).text, place.text);
+        else if (contents->inf)
+            text_format(note, "%s%s Inf in %s", joint, brief_count(contents->inf).text, place.text);
     }
 }
 
@@ -145,8 +147,9 @@ static void fill_dispatch(const void *context, uint64_t line, struct table_text 
     cells[BY_GRID].text = listed_groups_text(item);
     if (item->is_timed)
         cells[BY_TIME].text = ms_text(item->ms);
-    cells[BY_FINDINGS] =
-        (struct table_text){problems ? brief_count(problems) : brief("-"), problems ? ROLE_BAD : ROLE_FAINT};
+    cells[BY_FINDINGS] = (struct table_text){brief("-"), ROLE_FAINT};
+    if (problems)
+        cells[BY_FINDINGS] = (struct table_text){brief_count(problems), ROLE_BAD};
 
     struct text note = {0};
     describe_outcome(item, &note);

@@ -46,7 +46,7 @@ static void draw_cursor_line(struct view *view, struct pen pen)
     else if (cell_position(cell) != NO_POSITION)
         pen_format(&pen, ROLE_STRONG, ":  off by %s", short_number(cell_error(cell)).text);
     else
-        pen_text(&pen, ROLE_FAINT, ":  equal");
+        pen_format(&pen, ROLE_FAINT, ":  %s", empty_cell_meaning(view->session));
 }
 
 static void error_map_draw(struct view *view, struct canvas *canvas)

@@ -48,7 +48,9 @@ static bool history_open(struct view *view)
     const struct difference *selected = selected_difference(view->session);
     if (selected)
         show_pair((struct history_view *)view, *selected);
-    return selected != NULL;
+    else
+        history_follow_focus(view);
+    return session_diff(view->session) != NULL;
 }
 
 static void history_ask(struct view *view)

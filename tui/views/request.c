@@ -13,6 +13,8 @@ enum {
     MOST_ROWS_SEARCHED = 1 << 22 /* between a key and its frame */
 };
 
+#define NO_ADDRESSES "no addresses are logged here: use dbg_global, dbg_shared or --watch-access"
+
 static unsigned warp_width(const struct trace_session *session)
 {
     return choose_warp_size(session_trace(session), session->warp_width).width;
@@ -38,14 +40,19 @@ static bool focus_on_access_near(struct trace_session *session, struct row_range
     return focus_on_access(session, rows, row, true) || focus_on_access(session, rows, row, false);
 }
 
+/* The keys that all views share may have moved the focus to an entry of another kind. */
+static bool keep_focus_on_access(struct trace_session *session)
+{
+    struct row_range all = {.end = session_index(session)->count};
+    return focus_on_access_near(session, all, session_focused_row(session));
+}
+
 static bool request_open(struct view *view)
 {
-    struct trace_session *session = view->session;
-    struct row_range all = {.end = session_index(session)->count};
-    if (focus_on_access_near(session, all, session_focused_row(session)))
-        return true;
-    app_notice(view->app, "no addresses are logged here: use dbg_global, dbg_shared or --watch-access");
-    return false;
+    bool has_access = keep_focus_on_access(view->session);
+    if (!has_access)
+        app_notice(view->app, NO_ADDRESSES);
+    return has_access;
 }
 
 /* ---- Drawing ---- */
@@ -184,6 +191,10 @@ static void request_draw(struct view *view, struct canvas *canvas)
 {
     const struct trace_session *session = view->session;
     struct rect area = view->app->body;
+    if (!keep_focus_on_access(view->session)) {
+        draw_message(canvas, area, NO_ADDRESSES);
+        return;
+    }
     struct task task = {0};
     struct warp warp = {.task = &task, .index = session_index(session), .width = warp_width(session)};
     uint32_t row = session_focused_row(session);
@@ -221,6 +232,8 @@ static void step_warp(struct trace_session *session, bool forward)
 static bool request_act(struct view *view, enum action action)
 {
     struct trace_session *session = view->session;
+    if (!keep_focus_on_access(session))
+        return false;
     int64_t row = session_focused_row(session);
     struct row_range thread = index_thread_rows(session_index(session), (uint32_t)row);
     switch (action) {

@@ -55,23 +55,27 @@ static void put_cursor_on_focus(struct source_view *self, const struct code *cod
         scroll_centre(&self->scroll, line, self->view.app->body.height * 2 / 3);
 }
 
-/* A filter may leave out the thread in focus, or its whole dispatch. Then the next that it selects takes
- * over. */
+/* A filter may leave out the entry in focus. Then another of its thread takes over, or else the next thread
+ * that has one. */
 static void keep_focus_in_filter(struct source_view *self, const struct rows *rows)
 {
     struct trace_session *session = self->view.session;
-    if (rows->count == 0)
+    if (rows->count == 0 || (session->focus != NO_POSITION && source_selects(self, session->focus)))
         return;
-    if (session->focus != NO_POSITION) {
-        struct row_range thread = index_thread_rows(rows->index, session_focused_row(session));
-        if (rows_before(rows, thread.end) > rows_before(rows, thread.first))
-            return;
+    uint32_t row = session_focused_row(session);
+    struct row_range thread = index_thread_rows(rows->index, row);
+    bool has_thread = rows_before(rows, thread.end) > rows_before(rows, thread.first);
+    if (session->focus != NO_POSITION && !has_thread) {
+        move_to_thread_of(session, row_on_line(rows, line_of_row(rows, row)));
+        row = session_focused_row(session);
+        thread = index_thread_rows(rows->index, row);
     }
-    uint32_t row = row_on_line(rows, line_of_row(rows, session_focused_row(session)));
-    if (session->focus == NO_POSITION)
-        session_focus_on(session, rows->index->positions[row]);
-    else
-        move_to_thread_of(session, row);
+    uint32_t line = rows_before(rows, row);
+    if (session->focus != NO_POSITION && line == rows_before(rows, thread.end))
+        line--;
+    uint32_t position = rows->index->positions[row_on_line(rows, line)];
+    if (position != session->focus)
+        session_focus_on(session, position);
     self->follows_focus = true;
 }
 
@@ -86,10 +90,12 @@ static void source_ask(struct view *view)
     const struct rows *rows = worker_ask(&session->worker, &rows_job, &key);
     if (!rows)
         return;
-    keep_focus_in_filter(self, rows);
+    if (!view->app->prompt_use)
+        keep_focus_in_filter(self, rows); /* not for a filter that is half typed */
 
     const struct code *code = ask_for_code(session, session->side, session_dispatch(session));
-    if (code && code->lines.count && (code->lines.items[0].file->name == NULL) != self->shows_instructions) {
+    const struct source_file *listing = &session_dispatch(session)->symbols->listing;
+    if (code && code->lines.count && (code->lines.items[0].file == listing) != self->shows_instructions) {
         self->shows_instructions = !self->shows_instructions;
         self->follows_focus = true;
     }
@@ -109,47 +115,67 @@ static void source_ask(struct view *view)
 
 /* ---- Moving ---- */
 
-/* On a line where the thread logged something, that gets the focus. */
+/* The cursor stays in its pass of a loop, so a value of another pass gives only its tag. */
+static void focus_on_value(struct source_view *self, uint32_t position)
+{
+    struct trace_session *session = self->view.session;
+    if (position == NO_POSITION)
+        return;
+    struct entry entry = entry_at(session_trace(session), position);
+    struct brief spare;
+    if (timing_of(self, &entry) == IN_PASS)
+        session_focus_on(session, position);
+    else
+        session_set_tag(session, entry_tag_name(&entry, &spare));
+}
+
 static void focus_on_cursor(struct source_view *self)
 {
     const struct code_line *line = source_cursor_line(self);
     struct site_range range = line ? sites_on_line(self, line) : (struct site_range){0};
-    uint32_t position = range.end > range.first ? self->shown.items[main_site(self, range)] : NO_POSITION;
-    if (position != NO_POSITION)
-        session_focus_on(self->view.session, position);
+    if (range.end > range.first)
+        focus_on_value(self, self->shown.items[main_site(self, range)]);
+}
+
+/* The selected rows, thread by thread. NULL until they are ready, or if nothing is in focus. */
+static const struct rows *selected_rows(const struct trace_session *session)
+{
+    const struct rows *rows = session_result_for(session, &rows_job, &(struct row_order){.key = SORT_THREAD});
+    return session->focus != NO_POSITION ? rows : NULL;
 }
 
 /* To the next thread that the filter selects. */
 static void step_thread(struct source_view *self, bool forward)
 {
     struct trace_session *session = self->view.session;
-    const struct background_job *job = session_latest(session, &rows_job);
-    if (!job || session->focus == NO_POSITION ||
-        ((const struct row_order *)job->key.settings)->key != SORT_THREAD)
+    const struct rows *rows = selected_rows(session);
+    if (!rows)
         return;
-    const struct rows *rows = job->result;
     struct row_range thread = index_thread_rows(rows->index, session_focused_row(session));
     uint32_t before = rows_before(rows, forward ? thread.end : thread.first);
-    if (rows->reversed || before == (forward ? rows->count : 0))
+    if (before == (forward ? rows->count : 0))
         return;
     const struct symbols *symbols = session_dispatch(session)->symbols;
     move_to_thread_of(session, row_on_line(rows, forward ? before : before - 1));
     self->follows_focus = session_dispatch(session)->symbols != symbols;
 }
 
-/* To the thread's next entry, in the order in which it ran. */
+/* To the thread's next selected entry, in the order in which it ran. */
 static void step_entry(struct source_view *self, bool forward)
 {
     struct trace_session *session = self->view.session;
-    if (session->focus == NO_POSITION)
+    const struct rows *rows = selected_rows(session);
+    if (!rows)
         return;
     uint32_t row = session_focused_row(session);
-    struct row_range thread = index_thread_rows(session_index(session), row);
-    if (row == (forward ? thread.end - 1 : thread.first)) {
-        app_notice(session->app, "that is the thread's %s entry", forward ? "last" : "first");
+    struct row_range thread = index_thread_rows(rows->index, row);
+    uint32_t before = rows_before(rows, row + forward);
+    if (before == rows_before(rows, forward ? thread.end : thread.first)) {
+        const char *which = session_filter(session) ? " selected" : "";
+        app_notice(session->app, "that is the thread's %s%s entry", forward ? "last" : "first", which);
         return;
     }
-    session_focus_on(session, session_index(session)->positions[forward ? row + 1 : row - 1]);
+    session_focus_on(session, rows->index->positions[row_on_line(rows, forward ? before : before - 1)]);
     self->follows_focus = true;
 }
 
@@ -160,8 +186,7 @@ static void go_to_site(struct source_view *self, size_t number)
     size_t line = source_code(self) ? find_code_line(source_code(self), entry_source(&entry)) : NO_CODE_LINE;
     if (line != NO_CODE_LINE)
         self->scroll.line = line;
-    if (self->shown.items[number] != NO_POSITION)
-        session_focus_on(self->view.session, self->shown.items[number]);
+    focus_on_value(self, self->shown.items[number]);
 }
 
 /* To the next line that logs, whether this thread reached it or not. */
@@ -342,6 +367,7 @@ static void source_copy(struct view *view, struct text *out)
         struct entry entry = entry_at(session_trace(view->session), self->shown.items[i]);
         text_format(out, "  // %s: ", thread_name(&entry.dispatch->geometry, entry.thread).text);
         describe_entry(&entry, out);
+        text_add(out, timing_text(timing_of(self, &entry)));
     }
 }
 

@@ -54,6 +54,12 @@ static void draw_bins(struct pen *pen, const struct call_site *site)
         draw_spark(pen, (unsigned)ceil(SPARKLINE_LEVELS * (double)site->bins[i] / (double)peak));
 }
 
+/* The bounds are doubles, which cannot tell the largest integers apart. */
+static bool is_one_value(const struct call_site *site)
+{
+    return site->min == site->max && (site->has_floats || fabs(site->min) < 0x1p53);
+}
+
 /* How many went wrong if any did, and otherwise how the values are spread. */
 static void draw_spread(struct pen *pen, const struct call_site *site)
 {
@@ -64,7 +70,7 @@ static void draw_spread(struct pen *pen, const struct call_site *site)
     else if (site->hits)
         pen_text(&field, ROLE_BAD,
                  brief("%s of %s", brief_count(site->hits).text, brief_count(site->count).text).text);
-    else if (site->finite && site->min == site->max)
+    else if (site->finite && is_one_value(site))
         pen_text(&field, ROLE_FAINT, site->count > 1 ? "all equal" : "");
     else
         draw_bins(&field, site);
@@ -106,6 +112,16 @@ static bool draw_watchs_message(struct pen pen, const struct entry *entry, int l
     return has_message;
 }
 
+/* One that is of another pass of a loop has an arrow. */
+static struct brief marked_value(const struct source_view *self, const struct pen *pen, const struct entry *entry, int width)
+{
+    switch (timing_of(self, entry)) {
+    case BEFORE_PASS: return brief("%s %.100s", glyph(pen->canvas, "↑", "^"), fitted_value(entry, width - 2).text);
+    case AFTER_PASS: return brief("%s %.100s", glyph(pen->canvas, "↓", "v"), fitted_value(entry, width - 2).text);
+    default: return fitted_value(entry, width);
+    }
+}
+
 /* The pen stands at the column of values. A message, or the other run's value, may start as far left as
  * `least_x`. */
 static void draw_note(const struct source_view *self, struct pen pen, struct site_range range, int least_x)
@@ -120,13 +136,18 @@ static void draw_note(const struct source_view *self, struct pen pen, struct sit
         struct entry entry = entry_at(trace_of(self), position);
         if (draw_watchs_message(pen, &entry, least_x))
             return;
-        struct brief value = fitted_value(&entry, VALUE_WIDTH + MAX(pen.x - least_x, 0));
+        struct brief value = marked_value(self, &pen, &entry, VALUE_WIDTH + MAX(pen.x - least_x, 0));
         int width = MAX(display_width(value.text), VALUE_WIDTH);
         pen.x -= width - VALUE_WIDTH;
-        pen_right(&pen, value_role(&entry, ROLE_STRONG), value.text, width);
+        if (pen.x < least_x && width > VALUE_WIDTH) {
+            pen.x -= 2;
+            pen_text(&pen, ROLE_FAINT, glyph(pen.canvas, "… ", "~ ")); /* it covers the end of the code */
+        }
+        enum role role = timing_of(self, &entry) == IN_PASS ? value_role(&entry, ROLE_STRONG) : ROLE_FAINT;
+        pen_right(&pen, role, value.text, width);
         other = other_runs_text(self, position);
         struct pen before = pen;
-        before.x -= (int)strlen(value.text) + 2 + (int)strlen(other.text);
+        before.x -= display_width(value.text) + 2 + display_width(other.text);
         if (!is_wide && before.x > least_x)
             pen_text(&before, ROLE_WARNING, other.text);
     }
@@ -233,12 +254,14 @@ static void draw_site_figures(const struct source_view *self, struct pen pen, si
     struct text text = {0};
     if (position == NO_POSITION) {
         pen_format(&pen, ROLE_ACCENT, " %s", entry_tag_name(&entry, &spare));
-        pen_text(&pen, ROLE_FAINT, self->is_thread_cut ? ": not near this entry" : ": not in this thread");
+        const char *absence = session_filter(self->view.session) ? ": none selected in this thread" : ": not in this thread";
+        pen_text(&pen, ROLE_FAINT, self->is_thread_cut ? ": not near this entry" : absence);
     } else {
         text_add(&text, " ");
         if (!describe_message(&entry, &text))
             describe_entry(&entry, &text);
         pen_take_text(&pen, value_role(&entry, ROLE_STRONG), &text);
+        pen_text(&pen, ROLE_WARNING, timing_text(timing_of(self, &entry)));
         struct brief other = other_runs_text(self, position);
         pen_format(&pen, ROLE_WARNING, "%s%s", *other.text ? "  " : "", other.text);
     }
@@ -251,7 +274,7 @@ static void draw_site_figures(const struct source_view *self, struct pen pen, si
         append_to(figures.text, sizeof figures.text, "%s%s Inf", site->finite || site->nan ? ", " : "",
                   brief_count(site->inf).text);
     if (site->hits == site->count)
-        figures = brief("   %s in all threads", brief_plural(site->repeated_hits, "hit", "hits").text);
+        figures = brief("   %s in total", brief_plural(site->repeated_hits, "hit", "hits").text);
     if ((site->finite || site->hits) && display_width(figures.text) <= pen_room(&pen))
         pen_text(&pen, ROLE_FAINT, figures.text);
 }
@@ -331,13 +354,11 @@ static void draw_tag_list(struct source_view *self, struct canvas *canvas, struc
         uint64_t wrong = site->nan ? site->nan : site->inf;
         if (wrong == site->count)
             wrong = site->repeated_hits;
-        const char *noun = site->nan ? " NaN" : " Inf";
+        struct brief note = brief("%s %s ", brief_count(wrong).text, site->nan ? "NaN" : "Inf");
+        if (wrong == 0)
+            note = brief("%s ! ", brief_count(site->repeated_hits).text);
         if (site->hits)
-            pen_right(
-                &pen, ROLE_BAD,
-                brief("%s%s ", brief_count(wrong ? wrong : site->repeated_hits).text, wrong ? noun : " !")
-                    .text,
-                pen_room(&pen));
+            pen_right(&pen, ROLE_BAD, note.text, pen_room(&pen));
     }
 }
 

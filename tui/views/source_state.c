@@ -1,6 +1,7 @@
 /* Finds the call sites of a line, and chooses which of the thread's values each shows. */
 #include "tui/views/source_state.h"
 
+#include "trace/analysis/loop_pass.h"
 #include "trace/model/message.h"
 
 const struct code *source_code(const struct source_view *self)
@@ -76,14 +77,19 @@ enum { MOST_ROWS_SEARCHED = 1 << 15 /* to either side of the focus, between a ke
 
 /* ---- The thread's values ---- */
 
-/* Gives each site that has no entry yet the first that is met from `row` on. With `in_order`, it is only for
- * the sites that lie in that direction in the source too. */
+bool source_selects(const struct source_view *self, uint32_t position)
+{
+    const struct selected_entries *selected = session_result(self->view.session, &selection_job);
+    return !selected || !selected->matches.selection || bit_test(selected->matches.selection, position);
+}
+
+/* Gives each site that has no entry yet the first that is met from the focus on, within `rows`. With
+ * `in_order`, it is only for the sites that lie in that direction in the source too. */
 static void take_nearest(struct source_view *self, const struct call_sites *sites, const struct entry *focus,
-                         bool forward, bool in_order)
+                         struct row_range rows, bool forward, bool in_order)
 {
     const struct index *index = session_index(self->view.session);
     int64_t row = index_row_of(index, focus->position);
-    struct row_range rows = index_thread_rows(index, (uint32_t)row);
     for (int searched = 0; row >= rows.first && row < rows.end; row += forward ? 1 : -1) {
         if (searched++ == MOST_ROWS_SEARCHED) {
             self->is_thread_cut = true;
@@ -92,7 +98,8 @@ static void take_nearest(struct source_view *self, const struct call_sites *site
         struct entry entry = entry_in_row(index, (uint32_t)row);
         uint32_t site = call_site_of(sites, &entry);
         bool is_in_order = forward ? entry.location >= focus->location : entry.location <= focus->location;
-        if (site != MAP_ABSENT && self->shown.items[site] == NO_POSITION && (is_in_order || !in_order))
+        bool is_wanted = site != MAP_ABSENT && self->shown.items[site] == NO_POSITION;
+        if (is_wanted && (is_in_order || !in_order) && source_selects(self, entry.position))
             self->shown.items[site] = entry.position;
     }
 }
@@ -110,8 +117,8 @@ static struct entry first_consequence(const struct index *index, const struct en
     return *origin;
 }
 
-/* A line above the focus shows what it logged last before it, and a line below what it logs next. In a loop,
- * all of those are of the same pass. */
+/* A line shows what it logged in the focus's pass. Failing that, a line above the focus shows what it logged
+ * last before it, and a line below what it logs next. */
 void choose_values(struct source_view *self, const struct call_sites *sites)
 {
     const struct trace_session *session = self->view.session;
@@ -133,8 +140,30 @@ void choose_values(struct source_view *self, const struct call_sites *sites)
         self->shown.items[call_site_of(sites, &focus)] = focus.position;
     if (entry_is_origin(&focus))
         focus = first_consequence(session_index(session), &focus);
-    take_nearest(self, sites, &focus, false, true);
-    take_nearest(self, sites, &focus, true, true);
-    take_nearest(self, sites, &focus, false, false);
-    take_nearest(self, sites, &focus, true, false);
+    const struct index *index = session_index(session);
+    uint32_t row = index_row_of(index, focus.position);
+    struct row_range thread = index_thread_rows(index, row);
+    self->pass = find_loop_pass(self->view.app->task, index, row, MOST_ROWS_SEARCHED);
+    take_nearest(self, sites, &focus, self->pass, false, false);
+    take_nearest(self, sites, &focus, self->pass, true, false);
+    take_nearest(self, sites, &focus, thread, false, true);
+    take_nearest(self, sites, &focus, thread, true, true);
+    take_nearest(self, sites, &focus, thread, false, false);
+    take_nearest(self, sites, &focus, thread, true, false);
+}
+
+enum timing timing_of(const struct source_view *self, const struct entry *entry)
+{
+    if (entry_is_origin(entry))
+        return IN_PASS;
+    uint32_t row = index_row_of(session_index(self->view.session), entry->position);
+    if (row < self->pass.first)
+        return BEFORE_PASS;
+    return row < self->pass.end ? IN_PASS : AFTER_PASS;
+}
+
+const char *timing_text(enum timing timing)
+{
+    static const char *const texts[] = {[IN_PASS] = "", [BEFORE_PASS] = " (before this pass)", [AFTER_PASS] = " (after this pass)"};
+    return texts[timing];
 }

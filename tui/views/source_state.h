@@ -22,6 +22,7 @@ struct source_view {
     /* For each call site: the position of the entry that the thread in focus shows there, or NO_POSITION. */
     LIST(uint32_t) shown;
     uint64_t shown_key; /* of what that was worked out for */
+    struct row_range pass; /* of a loop, that the focus is in */
     bool is_thread_cut; /* the thread is so long that some sites were not searched for */
 
     struct scroll findings, sites; /* the two lists at the side */
@@ -47,5 +48,15 @@ size_t main_site(const struct source_view *self, struct site_range range);
 
 /* Brings `shown` up to date with the focus. */
 void choose_values(struct source_view *self, const struct call_sites *sites);
+
+/* When one of those was logged. */
+enum timing { IN_PASS, BEFORE_PASS, AFTER_PASS };
+enum timing timing_of(const struct source_view *self, const struct entry *entry);
+
+/* The words for that, to go after the value. */
+const char *timing_text(enum timing timing);
+
+/* Whether the filter selects an entry. */
+bool source_selects(const struct source_view *self, uint32_t position);
 
 void source_draw(struct view *view, struct canvas *canvas);

@@ -30,12 +30,18 @@ void draw_gutter(struct pen *pen, const struct code_line *line, bool own_is_newe
                  enum role role)
 {
     bool is_added = (line->change == LINE_OWN) == own_is_newer;
-    pen_right(pen, mark ? role : ROLE_FAINT, line->number ? brief_unsigned(line->number).text : "", 5);
+    struct brief number = line->number ? brief_unsigned(line->number) : (struct brief){""};
+    pen_right(pen, mark ? role : ROLE_FAINT, number.text, 5);
     if (line->change == LINE_SAME)
         pen_text(pen, ROLE_PLAIN, " ");
+    else if (is_added)
+        pen_text(pen, ROLE_GOOD, "+");
     else
-        pen_text(pen, is_added ? ROLE_GOOD : ROLE_BAD, is_added ? "+" : "-");
-    pen_text(pen, mark ? role : ROLE_PLAIN, mark ? mark : " ");
+        pen_text(pen, ROLE_BAD, "-");
+    if (mark)
+        pen_text(pen, role, mark);
+    else
+        pen_text(pen, ROLE_PLAIN, " ");
     pen_text(pen, ROLE_PLAIN, " ");
 }
 

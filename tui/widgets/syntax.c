@@ -164,7 +164,7 @@ int code_width(struct span line)
 
 void draw_code(struct pen *pen, struct span line, struct code_style *style)
 {
-    uint8_t roles[MAX_LINE_BYTES];
+    uint8_t roles[MAX_LINE_BYTES] = {0};
     size_t skipped = MIN(style->indent, MIN(strspn(line.start, " \t"), line.length));
     line = (struct span){line.start + skipped, MIN(line.length - skipped, MAX_LINE_BYTES)};
     assign_roles(line, style, roles);

@@ -5,7 +5,7 @@
 
 static uint64_t bucket_size(const struct thread_strips *strips, int axis)
 {
-    return divide_up(strips->extents[axis], STRIP_BUCKETS);
+    return MAX(divide_up(strips->extents[axis], STRIP_BUCKETS), 1);
 }
 
 static uint64_t bucket_of(const struct thread_strips *strips, uint64_t thread, int axis)
@@ -38,7 +38,7 @@ static void draw_strip(struct pen pen, const struct thread_strips *strips, int a
     enum { END_LABEL_WIDTH = 12 };
     const char *name = strips->rank == 1 ? "thread" : coordinate_names[COORD_X + axis];
     pen_format(&pen, ROLE_FAINT, " %s 0 ", name);
-    uint64_t buckets = divide_up(strips->extents[axis], bucket_size(strips, axis));
+    uint64_t buckets = MAX(divide_up(strips->extents[axis], bucket_size(strips, axis)), 1);
     uint64_t cells = (uint64_t)MAX(pen_room(&pen) - END_LABEL_WIDTH, 1);
     if (cells > buckets)
         cells -= cells % buckets; /* so that all are equally wide */
