@@ -67,7 +67,7 @@ Test(source_view, a_value_of_another_pass_is_marked_and_the_cursor_stays_in_its_
 {
     require_device();
     save_text("k.comp", "#version 450\n#include \"gputrace.glsl\"\nlayout(local_size_x = 4) in;\n"
-                        "uint twice(uint x) { dbg(\"arg\", 200 + x); return 2 * x; }\n"
+                        "uint twice(uint x) { dbg(\"arg\", 200.0 + x); return 2 * x; }\n"
                         "void main() {\n"
                         "    for (uint k = 0; k < 6; k++) {\n"
                         "        dbg(\"k\", 100 + k);\n"
@@ -82,7 +82,7 @@ Test(source_view, a_value_of_another_pass_is_marked_and_the_cursor_stays_in_its_
     await(terminal, "no findings");
     press(terminal, "S>>>>>>>", "entry 8 of 20");
     expect_beside(terminal, "dbg(\"k\"", "  102 ");
-    expect_beside(terminal, "dbg(\"arg\"", "  202 ");
+    expect_beside(terminal, "dbg(\"arg\"", "  202.0  ██████  ");
     expect_beside(terminal, "dbg(\"y\"", "  304 ");
     expect_beside(terminal, "dbg(\"early\"", "↑ 711 ");
     expect_beside(terminal, "dbg(\"late\"", "↓ 744 ");

@@ -87,6 +87,7 @@ static inline void add_finite(struct call_site *site, double x)
     site->finite++;
     site->min = MIN(site->min, x);
     site->max = MAX(site->max, x);
+    site->has_fractions = site->has_fractions || x != trunc(x);
 }
 
 static void add_entry(struct call_site *site, const struct entry *entry)
@@ -143,6 +144,7 @@ static void merge_site(struct call_site *into, const struct call_site *from)
     into->min = MIN(into->min, from->min);
     into->max = MAX(into->max, from->max);
     into->has_floats |= from->has_floats;
+    into->has_fractions |= from->has_fractions;
 }
 
 /* Calls `merge` for each site of each worker, with the same site of the whole. */
@@ -163,7 +165,7 @@ static bool merge_parts(struct site_scan *scan, void (*merge)(struct call_site *
 
 /* ---- The second scan ---- */
 
-/* Each bin of integers holds equally many of them, or else an even spread would look like a comb. */
+/* Each bin of whole numbers holds equally many of them, or else an even spread would look like a comb. */
 static double integers_per_bin(const struct call_site *site)
 {
     return ceil((site->max - site->min + 1) / SITE_BINS);
@@ -174,7 +176,8 @@ static unsigned bin_of(const struct call_site *site, double x)
     if (site->min == site->max)
         return 0;
     double bin;
-    if (site->has_floats) /* in halves, so that no difference overflows */
+    bool is_whole = !site->has_fractions && isfinite(site->max - site->min);
+    if (!is_whole) /* in halves, so that no difference overflows */
         bin = (x / 2 - site->min / 2) / (site->max / 2 - site->min / 2) * SITE_BINS;
     else
         bin = (x - site->min) / integers_per_bin(site);

@@ -17,8 +17,8 @@ struct call_site {
     /* These are about the finite components. The index of a race, or of another hazard, is none. */
     uint64_t finite;
     double min, max;
-    bool has_floats;
-    unsigned bin_count; /* fewer than SITE_BINS if there are few different integers; 0 if nothing is finite */
+    bool has_floats, has_fractions;
+    unsigned bin_count; /* fewer than SITE_BINS if there are few whole numbers; 0 if nothing is finite */
     uint64_t bins[SITE_BINS];
 };
 

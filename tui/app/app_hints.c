@@ -19,6 +19,7 @@ static const char *hint_label(const struct canvas *canvas, enum action action)
 {
     switch (action) {
     case ACT_RIGHT: return glyph(canvas, "←→", "Left/Right");
+    case ACT_DOWN: return glyph(canvas, "↑↓", "Up/Down");
     case ACT_SWEEP: return "<>";
     default: return label_for(action);
     }

@@ -5,7 +5,7 @@
 #include "tui/widgets/scroll.h"
 #include "tui/widgets/view_bar.h"
 
-enum { TITLE_LINE, BAR_LINE, SEARCH_LINE, HEADER_LINES };
+enum { BAR_LINE, TITLE_LINE, SEARCH_LINE, HEADER_LINES };
 
 bool has_two_profiles(const struct view *view)
 {

@@ -3,6 +3,7 @@
 #include "trace/report/describe.h"
 #include "trace/report/dispatch_list_report.h"
 #include "tui/app/bindings.h"
+#include "tui/app/findings.h"
 #include "tui/app/saving.h"
 #include "tui/views/dispatch_panes.h"
 #include "tui/widgets/columns.h"
@@ -170,6 +171,9 @@ static void draw_list(struct dispatches_view *self, struct canvas *canvas, struc
     else if (!self->view.session->recording && list->dispatches.count &&
              list->dispatches.items[0].traced->captured)
         append_to(note.text, sizeof note.text, "; `capture --time` times them");
+    const struct priced_accesses *priced = session_accesses(self->view.session);
+    if (priced && priced->slow.count)
+        append_to(note.text, sizeof note.text, "; slow accesses are only in F");
     area = draw_pane(canvas, area, title.text, note.text);
 
     struct column_table *table = &self->table;

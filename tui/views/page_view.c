@@ -41,10 +41,10 @@ bool page_view_act(struct view *view, enum action action)
     if (!action_shows_view(action, &wanted))
         return action == ACT_BACK || action == ACT_DRILL;
 
-    /* A page's key only closes this one. Another view's goes by way of the view behind, which may give it a
-     * meaning of its own. */
+    /* A page's key only closes this one, but help is always at hand. Another view's goes by way of the view
+     * behind, which may give it a meaning of its own. */
     bool wants_a_page = app->view_types[wanted]->draw == page_view_draw;
-    if (!wants_a_page)
+    if (!wants_a_page || (wanted == VIEW_HELP && view->id != VIEW_HELP))
         app_act(app, action);
     return true;
 }

@@ -254,5 +254,5 @@ const struct view_type request_view = {
     .draw = request_draw,
     .act = request_act,
     .ignores_filter = true,
-    .hints = {{ACT_BACK, "back", NULL}, {ACT_DOWN, "next access", NULL}, {ACT_RIGHT, "warp", NULL}},
+    .hints = {{ACT_BACK, "back", NULL}, {ACT_DOWN, "access", NULL}, {ACT_RIGHT, "warp", NULL}},
 };
