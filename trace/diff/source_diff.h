@@ -36,6 +36,7 @@ void code_free(struct code *code);
 
 static inline const char *code_file_name(const struct code_line *line)
 {
+    assert(line->file);
     return line->file->name ? line->file->name : "instructions";
 }
 
