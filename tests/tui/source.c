@@ -106,6 +106,23 @@ Test(source_view, a_watch_shows_its_operation_with_the_values_of_the_first_bad_p
     terminal_quit(terminal);
 }
 
+/* The two differ, though not as doubles. */
+Test(source_view, a_wide_integer_is_whole_on_the_narrowest_screen)
+{
+    require_device();
+    save_text(
+        "k.comp",
+        "#version 450\n#define GPUTRACE_INT64\n#include \"gputrace.glsl\"\nlayout(local_size_x = 2) in;\n"
+        "void main() { dbg(\"big\", 18000000000000000000ul + gl_LocalInvocationID.x); }\n");
+    succeed("gputrace run k.comp --groups 1 -o t.bin");
+    struct terminal *terminal = terminal_run(80, 12, "exec gputrace-tui t.bin");
+    await(terminal, "no findings");
+    press(terminal, "S", "… 18000000000000000000  █");
+    terminal_resize(terminal, 30, 12);
+    press(terminal, RIGHT, " 18000000000000000001");
+    terminal_quit(terminal);
+}
+
 static int colour_of(const struct terminal *terminal, const char *text)
 {
     VTermScreenCell cell = cell_at(terminal, locate(terminal, text));

@@ -113,11 +113,14 @@ static bool draw_watchs_message(struct pen pen, const struct entry *entry, int l
 }
 
 /* One that is of another pass of a loop has an arrow. */
-static struct brief marked_value(const struct source_view *self, const struct pen *pen, const struct entry *entry, int width)
+static struct brief marked_value(const struct source_view *self, const struct pen *pen,
+                                 const struct entry *entry, int width)
 {
     switch (timing_of(self, entry)) {
-    case BEFORE_PASS: return brief("%s %.100s", glyph(pen->canvas, "↑", "^"), fitted_value(entry, width - 2).text);
-    case AFTER_PASS: return brief("%s %.100s", glyph(pen->canvas, "↓", "v"), fitted_value(entry, width - 2).text);
+    case BEFORE_PASS:
+        return brief("%s %.100s", glyph(pen->canvas, "↑", "^"), fitted_value(entry, width - 2).text);
+    case AFTER_PASS:
+        return brief("%s %.100s", glyph(pen->canvas, "↓", "v"), fitted_value(entry, width - 2).text);
     default: return fitted_value(entry, width);
     }
 }
@@ -140,7 +143,7 @@ static void draw_note(const struct source_view *self, struct pen pen, struct sit
         int width = MAX(display_width(value.text), VALUE_WIDTH);
         pen.x -= width - VALUE_WIDTH;
         if (pen.x < least_x && width > VALUE_WIDTH) {
-            pen.x -= 2;
+            pen.x = MAX(pen.x - 2, 0);
             pen_text(&pen, ROLE_FAINT, glyph(pen.canvas, "… ", "~ ")); /* it covers the end of the code */
         }
         enum role role = timing_of(self, &entry) == IN_PASS ? value_role(&entry, ROLE_STRONG) : ROLE_FAINT;
@@ -254,7 +257,8 @@ static void draw_site_figures(const struct source_view *self, struct pen pen, si
     struct text text = {0};
     if (position == NO_POSITION) {
         pen_format(&pen, ROLE_ACCENT, " %s", entry_tag_name(&entry, &spare));
-        const char *absence = session_filter(self->view.session) ? ": none selected in this thread" : ": not in this thread";
+        const char *absence =
+            session_filter(self->view.session) ? ": none selected in this thread" : ": not in this thread";
         pen_text(&pen, ROLE_FAINT, self->is_thread_cut ? ": not near this entry" : absence);
     } else {
         text_add(&text, " ");
