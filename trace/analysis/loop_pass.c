@@ -1,6 +1,7 @@
 /* A pass is a run of entries that goes forward through the program. The order of lines does not say what is
  * forward, since a function may stand above its caller. So each call site is ranked by when the thread first
- * reached it, and lines decide only among sites of one rank. A watch logs as its thread ends, and has no rank. */
+ * reached it, and lines decide only among sites of one rank. A watch logs as its thread ends, and has no
+ * rank. */
 #include "trace/analysis/loop_pass.h"
 
 #include "trace/model/message.h"
@@ -10,8 +11,8 @@ static uint64_t site_key(const struct entry *entry)
     return (uint64_t)entry->location << 32 | entry->tag;
 }
 
-/* A site that is first reached in a later pass lies under a condition, so it shares the rank of the site before
- * it. Returns whether any site is repeated. */
+/* A site that is first reached in a later pass lies under a condition, so it shares the rank of the site
+ * before it. Returns whether any site is repeated. */
 static bool rank_sites(struct task *task, const struct index *index, struct row_range rows, struct map *ranks)
 {
     bool has_repeat = false;
@@ -51,7 +52,8 @@ struct row_range find_loop_pass(struct task *task, const struct index *index, ui
     struct row_range pass = thread;
     if (rank_sites(task, index, start, &ranks) || start.end < thread.end) {
         pass = (struct row_range){row, row + 1};
-        while (pass.first > thread.first && row - pass.first < reach && goes_forward(index, &ranks, pass.first - 1))
+        while (pass.first > thread.first && row - pass.first < reach &&
+               goes_forward(index, &ranks, pass.first - 1))
             pass.first--;
         while (pass.end < thread.end && pass.end - row < reach && goes_forward(index, &ranks, pass.end - 1))
             pass.end++;

@@ -270,5 +270,6 @@ const char *empty_cell_meaning(const struct trace_session *session)
 void draw_errors(const struct trace_session *session, const struct heatmap *map, struct canvas *canvas)
 {
     const struct raster *raster = worker_result(&session->worker, &error_raster_job);
-    heatmap_draw(map, canvas, (struct heatmap_contents){.raster = raster, .empty_means = empty_cell_meaning(session)});
+    heatmap_draw(map, canvas,
+                 (struct heatmap_contents){.raster = raster, .empty_means = empty_cell_meaning(session)});
 }

@@ -119,7 +119,8 @@ void find_finding_again(struct trace_session *session)
     for (size_t number = 0; number < finding_count(session); number++) {
         struct listed_finding listed = listed_finding(session, number);
         int64_t distance = llabs((int64_t)listed.source.line - mark->line);
-        bool is_alike = strcmp(listed.tag.text, mark->tag.text) == 0 && strcmp(listed.name.text, mark->name.text) == 0;
+        bool is_alike =
+            strcmp(listed.tag.text, mark->tag.text) == 0 && strcmp(listed.name.text, mark->name.text) == 0;
         if (is_alike && distance < least) {
             least = distance;
             session->finding = number;

@@ -7,9 +7,9 @@
 
 /* What the screen shows once a trace has been read. */
 enum arrival {
-    ARRIVE_IN_PLACE, /* the same view, filter and thread */
+    ARRIVE_IN_PLACE,  /* the same view, filter and thread */
     ARRIVE_AT_TENSOR, /* it is another binding of the recording */
-    ARRIVE_AT_LIST /* it is a new recording, which lacks the binding that was on show */
+    ARRIVE_AT_LIST    /* it is a new recording, which lacks the binding that was on show */
 };
 
 /* A reading that is under way. */
@@ -29,11 +29,11 @@ struct live {
     struct open_options options_before; /* B's, for when new ones turn out to be wrong */
     bool must_read_recording;           /* a reading of it was cut off */
 
-    unsigned run;                   /* how many runs have replaced the first */
-    bool awaits_new_run;            /* the next trace to be read is one */
-    bool is_flowing;                /* B is the start of a pipe that has not ended */
-    bool is_capturing;              /* B is unfinished, and the gputrace that writes it is running */
-    bool pipe_holds_profile;        /* so the explorer must start again, for that */
+    unsigned run;            /* how many runs have replaced the first */
+    bool awaits_new_run;     /* the next trace to be read is one */
+    bool is_flowing;         /* B is the start of a pipe that has not ended */
+    bool is_capturing;       /* B is unfinished, and the gputrace that writes it is running */
+    bool pipe_holds_profile; /* so the explorer must start again, for that */
 
     char problems[2][MAX_NOTICE_BYTES]; /* by side: why the file as it is now is not on show; may be "" */
 

@@ -301,7 +301,8 @@ static void draw_lack_of_differences(const struct trace_session *session, struct
     else if (!diff->equal)
         draw_message(canvas, area, "no entries differ; f has the full report");
     else
-        draw_message(canvas, area, session_filter(session) ? "the selected entries agree" : "the traces agree");
+        draw_message(canvas, area,
+                     session_filter(session) ? "the selected entries agree" : "the traces agree");
 }
 
 static void diff_draw(struct view *view, struct canvas *canvas)

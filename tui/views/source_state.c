@@ -164,6 +164,7 @@ enum timing timing_of(const struct source_view *self, const struct entry *entry)
 
 const char *timing_text(enum timing timing)
 {
-    static const char *const texts[] = {[IN_PASS] = "", [BEFORE_PASS] = " (before this pass)", [AFTER_PASS] = " (after this pass)"};
+    static const char *const texts[] = {
+        [IN_PASS] = "", [BEFORE_PASS] = " (before this pass)", [AFTER_PASS] = " (after this pass)"};
     return texts[timing];
 }

@@ -21,9 +21,9 @@ struct source_view {
 
     /* For each call site: the position of the entry that the thread in focus shows there, or NO_POSITION. */
     LIST(uint32_t) shown;
-    uint64_t shown_key; /* of what that was worked out for */
+    uint64_t shown_key;    /* of what that was worked out for */
     struct row_range pass; /* of a loop, that the focus is in */
-    bool is_thread_cut; /* the thread is so long that some sites were not searched for */
+    bool is_thread_cut;    /* the thread is so long that some sites were not searched for */
 
     struct scroll findings, sites; /* the two lists at the side */
 };
