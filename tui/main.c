@@ -49,7 +49,7 @@ static bool read_settings(struct task *task, struct settings *settings)
     if (!is_demo && arguments->operands.count == 0)
         return fail_usage(task, &syntax, true);
     const char *shown = is_demo ? "-" : *LIST_LAST(&arguments->operands);
-    if (option(arguments, OPT_RUN) && strcmp(shown, "-") == 0)
+    if (option(arguments, OPT_RUN) && is_standard_input(shown))
         return task_fail(task, GPUTRACE_E_INVALID,
                          "--run needs the name of the trace that the command writes");
     if (!read_open_options(task, arguments, &settings->open))

@@ -73,11 +73,6 @@ void join_filters(const struct arguments *arguments, const string_list *tags, st
     text_add(out, ")");
 }
 
-static bool is_standard_input(const char *path)
-{
-    return strcmp(path, "-") == 0;
-}
-
 /* Reading a terminal would look like a hang. `what` is "a trace" or "a profile". */
 static bool refuse_terminal(struct task *task, const char *path, const char *what)
 {

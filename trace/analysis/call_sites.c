@@ -12,21 +12,16 @@ struct site_scan {
     struct call_sites parts[MAX_WORKERS];
 };
 
-static uint64_t site_key(uint32_t location, uint32_t tag)
-{
-    return (uint64_t)location << 32 | tag;
-}
-
 uint32_t call_site_of(const struct call_sites *sites, const struct entry *entry)
 {
-    return map_get(&sites->by_key, site_key(entry->location, entry->tag));
+    return map_get(&sites->by_key, call_site_key(entry->location, entry->tag));
 }
 
 /* Adds the site if it is new. NULL on failure. */
 static struct call_site *find_site(struct task *task, struct call_sites *sites, uint32_t location,
                                    uint32_t tag)
 {
-    uint32_t at = map_get(&sites->by_key, site_key(location, tag));
+    uint32_t at = map_get(&sites->by_key, call_site_key(location, tag));
     if (at != MAP_ABSENT)
         return &sites->sites.items[at];
     if (sites->sites.count >= MAX_TAGS) {
@@ -35,7 +30,7 @@ static struct call_site *find_site(struct task *task, struct call_sites *sites, 
     }
     struct call_site site = {
         .location = location, .tag = tag, .first = NO_POSITION, .min = INFINITY, .max = -INFINITY};
-    if (!map_put(task, &sites->by_key, site_key(location, tag), (uint32_t)sites->sites.count) ||
+    if (!map_put(task, &sites->by_key, call_site_key(location, tag), (uint32_t)sites->sites.count) ||
         !LIST_PUSH(task, &sites->sites, site))
         return NULL;
     return LIST_LAST(&sites->sites);
@@ -71,9 +66,9 @@ struct latest_site {
 static bool take_site(struct site_scan *scan, unsigned worker, uint32_t location, uint32_t tag,
                       struct latest_site *latest)
 {
-    if (latest->own && latest->key == site_key(location, tag))
+    if (latest->own && latest->key == call_site_key(location, tag))
         return true;
-    latest->key = site_key(location, tag);
+    latest->key = call_site_key(location, tag);
     latest->own = find_site(scan->task, &scan->parts[worker], location, tag);
     uint32_t at = map_get(&scan->whole->by_key, latest->key);
     latest->whole = at == MAP_ABSENT ? NULL : &scan->whole->sites.items[at];
@@ -220,7 +215,7 @@ static int compare_sites(const void *a, const void *b)
 {
     const struct call_site *x = a;
     const struct call_site *y = b;
-    return compare_u64(site_key(x->location, x->tag), site_key(y->location, y->tag));
+    return compare_u64(call_site_key(x->location, x->tag), call_site_key(y->location, y->tag));
 }
 
 static bool sort_sites(struct task *task, struct call_sites *sites)
@@ -228,7 +223,7 @@ static bool sort_sites(struct task *task, struct call_sites *sites)
     LIST_SORT(&sites->sites, compare_sites);
     for (uint32_t i = 0; i < sites->sites.count; i++) {
         const struct call_site *site = &sites->sites.items[i];
-        if (!map_put(task, &sites->by_key, site_key(site->location, site->tag), i))
+        if (!map_put(task, &sites->by_key, call_site_key(site->location, site->tag), i))
             return false;
     }
     return true;

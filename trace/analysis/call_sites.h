@@ -22,6 +22,12 @@ struct call_site {
     uint64_t bins[SITE_BINS];
 };
 
+/* Keys are in the order of locations, and then of tags. */
+static inline uint64_t call_site_key(uint32_t location, uint32_t tag)
+{
+    return (uint64_t)location << 32 | tag;
+}
+
 /* All zeros is safe to free. */
 struct call_sites {
     LIST(struct call_site) sites; /* by location, and then by tag */

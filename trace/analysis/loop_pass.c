@@ -4,12 +4,8 @@
  * rank. */
 #include "trace/analysis/loop_pass.h"
 
+#include "trace/analysis/call_sites.h"
 #include "trace/model/message.h"
-
-static uint64_t site_key(const struct entry *entry)
-{
-    return (uint64_t)entry->location << 32 | entry->tag;
-}
 
 /* A site that is first reached in a later pass lies under a condition, so it shares the rank of the site
  * before it. Returns whether any site is repeated. */
@@ -22,12 +18,12 @@ static bool rank_sites(struct task *task, const struct index *index, struct row_
         struct entry entry = entry_in_row(index, row);
         if (entry_is_origin(&entry))
             continue;
-        uint32_t known = map_get(ranks, site_key(&entry));
+        uint32_t known = map_get(ranks, call_site_key(entry.location, entry.tag));
         rank = known != MAP_ABSENT ? known : rank + last_was_new;
         last_was_new = known == MAP_ABSENT;
         has_repeat |= !last_was_new;
         if (last_was_new)
-            map_put(task, ranks, site_key(&entry), rank);
+            map_put(task, ranks, call_site_key(entry.location, entry.tag), rank);
     }
     return has_repeat;
 }
@@ -37,8 +33,8 @@ static bool goes_forward(const struct index *index, const struct map *ranks, uin
 {
     struct entry from = entry_in_row(index, row);
     struct entry to = entry_in_row(index, row + 1);
-    uint32_t from_rank = map_get(ranks, site_key(&from));
-    uint32_t to_rank = map_get(ranks, site_key(&to));
+    uint32_t from_rank = map_get(ranks, call_site_key(from.location, from.tag));
+    uint32_t to_rank = map_get(ranks, call_site_key(to.location, to.tag));
     if (from_rank == MAP_ABSENT || to_rank == MAP_ABSENT)
         return false;
     return from_rank != to_rank ? from_rank < to_rank : from.location < to.location;

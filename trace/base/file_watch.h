@@ -8,6 +8,8 @@
 
 struct file_watch;
 
+bool is_same_file(const struct stat *a, const struct stat *b);
+
 /* Whether they are of one file, with one size and time of last change. */
 bool is_same_version(const struct stat *a, const struct stat *b);
 

@@ -110,7 +110,7 @@ bool input_map(struct task *task, int fd, struct input *input)
 static bool open_path(struct task *task, const char *path, bool is_steady, struct input *input)
 {
     *input = (struct input){0};
-    if (strcmp(path, "-") == 0)
+    if (is_standard_input(path))
         return map_or_read(task, STDIN_FILENO, is_steady, input);
 
     int fd = open(path, O_RDONLY | O_CLOEXEC);

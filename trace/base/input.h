@@ -29,10 +29,15 @@ bool input_copy(struct task *task, const void *bytes, size_t size, struct input 
 
 void input_close(struct input *input);
 
+static inline bool is_standard_input(const char *path)
+{
+    return strcmp(path, "-") == 0;
+}
+
 /* What a message calls the input at `path`. */
 static inline const char *input_name(const char *path)
 {
-    return strcmp(path, "-") == 0 ? "standard input" : path;
+    return is_standard_input(path) ? "standard input" : path;
 }
 
 /* Closes the input, and puts what was made from it in its place. */

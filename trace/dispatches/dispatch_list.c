@@ -100,15 +100,10 @@ static bool read_groups(const cJSON *array, uint32_t groups[3])
     return true;
 }
 
-/* Takes the labels, and the grid as the program's command gave it. */
+/* Takes the grid as the program's command gave it. */
 static void read_metadata(struct task *task, const char *text, struct listed_dispatch *item)
 {
     cJSON *metadata = metadata_parse(task, text, strlen(text));
-    const cJSON *label;
-    cJSON_ArrayForEach (label, cJSON_GetObjectItemCaseSensitive(metadata, "labels"))
-        if (cJSON_IsString(label))
-            add_label(task, item, span_of(label->valuestring));
-
     item->is_indirect = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(metadata, "indirect"));
     item->knows_groups = read_groups(cJSON_GetObjectItemCaseSensitive(metadata, "groups"), item->groups);
     cJSON_Delete(metadata);
@@ -123,6 +118,8 @@ static void describe_traced(struct task *task, const struct dispatch *dispatch, 
     item->traced = dispatch;
     for (size_t i = 0; i < dispatch->unchecked.count; i++)
         item->unchecked += dispatch->unchecked.items[i].count;
+    for (size_t i = 0; i < dispatch->labels.count; i++)
+        add_label(task, item, span_of(dispatch->labels.items[i]));
     if (dispatch->metadata)
         read_metadata(task, dispatch->metadata, item);
 

@@ -9,7 +9,7 @@
 
 bool peek_at_profile(const char *path, struct input *input)
 {
-    bool is_keyboard = strcmp(path, "-") == 0 && isatty(STDIN_FILENO);
+    bool is_keyboard = is_standard_input(path) && isatty(STDIN_FILENO);
     if (is_keyboard || is_folder(path))
         return false;
 
@@ -52,7 +52,7 @@ static int run_ncu(struct task *task, const char *path, const struct scratch *sc
 /* Replaces a report with its source page. */
 static bool export_report(struct task *task, const char *path, struct input *input)
 {
-    if (!input->mapped || strcmp(path, "-") == 0)
+    if (!input->mapped || is_standard_input(path))
         return fail_with_command(task, "-", "a report must be a plain file");
     struct scratch scratch;
     if (!scratch_create(task, &scratch))

@@ -145,13 +145,9 @@ static void open_editor(struct trace_session *session, const char *path, uint32_
 static bool choose_line(struct trace_session *session, struct source_line *line)
 {
     struct view *view = app_top(session->app);
-    struct entry focus;
     if (view->type->line_to_edit)
         return view->type->line_to_edit(view, line) && line->file;
-    if (!session_focused_entry(session, &focus))
-        return false;
-    *line = entry_source(&focus);
-    return line->file != NULL;
+    return session_focused_line(session, line) && line->file;
 }
 
 static void apply_source_place(void *context, struct prompt *prompt, bool finished)

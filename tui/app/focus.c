@@ -194,8 +194,7 @@ void swap_sides(struct trace_session *session)
 
 void focus_on_entry(struct trace_session *session, uint32_t position)
 {
-    const struct selected_entries *selected = session_result(session, &selection_job);
-    if (selected && selected->matches.selection && !bit_test(selected->matches.selection, position)) {
+    if (!session_selects(session, position)) {
         session_clear_filters(session);
         app_notice(session->app, "the filter was cleared, since it hid this entry");
     }

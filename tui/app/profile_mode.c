@@ -113,8 +113,7 @@ static enum action click_header(const struct app *app, int x, int y)
     struct view_bar bar = bar_of_views(app);
     struct brief size = kernel_size_text(app->profiles->kernel);
     bar.status = size.text;
-    const struct tab *tab = y == BAR_LINE ? view_bar_tab_at(&bar, app->body.width, x) : NULL;
-    return tab && !tab->is_current ? tab->action : ACT_NONE;
+    return y == BAR_LINE ? view_bar_click(&bar, app->body.width, x) : ACT_NONE;
 }
 
 /* ---- The keys that the views share ---- */

@@ -212,8 +212,7 @@ static void report_failed_load(struct trace_session *session, const gputrace_err
     } else {
         set_problem(live, live->load.side, error->message);
         live->must_read_recording |= live->load.reads_recording;
-        if (live->load.side == SIDE_B && live->command.runs && !live->command.pid &&
-            live->command.status != 0)
+        if (live->load.side == SIDE_B && command_ended_badly(&live->command))
             show_output(session);
     }
 }
@@ -350,7 +349,7 @@ void rerun(struct trace_session *session)
             app_notice(session->app, "%s", task.error.message);
         else if (app_top(session->app)->id != VIEW_OUTPUT)
             app_notice(session->app, RUNNING_NOTICE);
-    } else if (!live->feeds[SIDE_B].path || strcmp(live->feeds[SIDE_B].path, "-") == 0) {
+    } else if (!live->feeds[SIDE_B].path || is_standard_input(live->feeds[SIDE_B].path)) {
         app_notice(session->app, "this trace has no file to read again");
     } else {
         enum change change = feed_poll(&live->feeds[SIDE_B], true);
@@ -413,7 +412,7 @@ struct brief reloading_status(const struct trace_session *session)
     const struct feed *feed = &live->feeds[SIDE_B];
     if (live->is_flowing || (live->is_capturing && !live->command.pid))
         return brief("following");
-    if (!feed->path || feed->pipe || strcmp(feed->path, "-") == 0)
+    if (!feed->path || feed->pipe || is_standard_input(feed->path))
         return (struct brief){""};
     const char *state = is_loading(live) ? "reading" : "watching";
     if (live->command.pid)

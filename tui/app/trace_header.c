@@ -52,8 +52,7 @@ enum action click_trace_header(const struct app *app, int x, int y)
 {
     struct brief status = reloading_status(app->session);
     struct view_bar bar = bar_of_views(app, status.text);
-    const struct tab *tab = y == 0 ? view_bar_tab_at(&bar, app->body.width, x) : NULL;
-    return tab && !tab->is_current ? tab->action : ACT_NONE;
+    return y == 0 ? view_bar_click(&bar, app->body.width, x) : ACT_NONE;
 }
 
 /* ---- The title ---- */

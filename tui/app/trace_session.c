@@ -104,6 +104,12 @@ uint64_t session_filter_key(const struct trace_session *session)
     return string_key(text_string(&session->filter_text));
 }
 
+bool session_selects(const struct trace_session *session, uint32_t position)
+{
+    const struct selected_entries *selected = session_result(session, &selection_job);
+    return !selected || !selected->matches.selection || bit_test(selected->matches.selection, position);
+}
+
 void session_drill(struct trace_session *session, struct text *filter, uint32_t position)
 {
     session->focus = position;
@@ -161,6 +167,15 @@ bool session_focused_entry(const struct trace_session *session, struct entry *en
     return true;
 }
 
+bool session_focused_line(const struct trace_session *session, struct source_line *line)
+{
+    struct entry focus;
+    if (!session_focused_entry(session, &focus))
+        return false;
+    *line = entry_source(&focus);
+    return true;
+}
+
 uint32_t session_focused_row(const struct trace_session *session)
 {
     if (session->focus == NO_POSITION)
@@ -176,11 +191,18 @@ void session_focus_on(struct trace_session *session, uint32_t position)
     session_set_tag(session, entry_tag_name(&entry, &spare));
 }
 
+void session_choose_entry(struct trace_session *session, uint32_t position)
+{
+    if (position == NO_POSITION)
+        return;
+    session->focus = position;
+    session->focus_is_chosen = true;
+}
+
 void session_open_thread(struct trace_session *session, uint32_t position)
 {
     assert(position != NO_POSITION);
-    session->focus = position;
-    session->focus_is_chosen = true;
+    session_choose_entry(session, position);
     app_open(session->app, VIEW_THREAD);
 }
 

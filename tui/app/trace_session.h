@@ -138,6 +138,9 @@ static inline const char *session_filter(const struct trace_session *session)
 /* A hash of it, for noticing that it has changed. */
 uint64_t session_filter_key(const struct trace_session *session);
 
+/* Whether the latest selection has an entry. Until there is one, all entries pass. */
+bool session_selects(const struct trace_session *session, uint32_t position);
+
 /* Opens the table on what a further filter selects, at `position` unless that is NO_POSITION. Frees the text.
  */
 void session_drill(struct trace_session *session, struct text *filter, uint32_t position);
@@ -180,11 +183,17 @@ void session_draw_empty(const struct trace_session *session, struct canvas *canv
 /* Returns false if no entry is in focus. */
 bool session_focused_entry(const struct trace_session *session, struct entry *entry);
 
+/* Likewise, for its line of source. */
+bool session_focused_line(const struct trace_session *session, struct source_line *line);
+
 /* The row of the entry in focus, or 0. The index must be ready. */
 uint32_t session_focused_row(const struct trace_session *session);
 
 /* Puts an entry and its tag in focus. */
 void session_focus_on(struct trace_session *session, uint32_t position);
+
+/* Moves the focus to where the user has pointed, unless that is NO_POSITION. The tag stays. */
+void session_choose_entry(struct trace_session *session, uint32_t position);
 
 /* Shows all of the thread that logged an entry. */
 void session_open_thread(struct trace_session *session, uint32_t position);

@@ -35,7 +35,7 @@ static bool command_has_failed(const struct trace_session *session)
 {
     const struct run_command *command = &session->live.command;
     const struct indexed_trace *indexed = indexed_side(&session->worker, SIDE_B);
-    if (!command->runs || command->pid || command->status == 0)
+    if (!command_ended_badly(command))
         return false;
     return command->status != 1 || (indexed && indexed->summary.findings.count == 0);
 }

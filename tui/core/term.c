@@ -4,10 +4,11 @@
  * and does the work. Only a crash is handled on the spot, with calls that are safe in a handler. */
 #include "tui/core/term.h"
 
+#include "trace/base/text.h"
+
 #define NCURSES_WIDECHAR 1
 #include <curses.h>
 #include <fcntl.h>
-#include <langinfo.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/ioctl.h>
@@ -124,11 +125,6 @@ bool term_prepare(struct task *task)
 
 /* ---- Colour ---- */
 
-static bool has_unicode(void)
-{
-    return strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
-}
-
 /* Makes the pair if it is new. If the terminal has no more, it gives the default one. */
 static short pair_for(int foreground, int background)
 {
@@ -203,7 +199,7 @@ static void define_rich_colours(void)
 static void define_basic_heat(int level, int colour)
 {
     int ink = colour == COLOR_BLUE ? COLOR_WHITE : COLOR_BLACK;
-    bool is_block = has_unicode() && (level < HEAT_LEVELS || level > ZERO_LEVEL);
+    bool is_block = locale_is_utf8() && (level < HEAT_LEVELS || level > ZERO_LEVEL);
     if (is_block)
         define_look(ROLE_HEAT + level, A_NORMAL, colour, COLOR_BLACK);
     else
@@ -517,12 +513,12 @@ struct event term_next_event(int milliseconds)
 
 bool term_has_half_blocks(void)
 {
-    return has_unicode() && term.has_rich_colour && COLOR_PAIRS >= PAIRS_FOR_HALVES;
+    return locale_is_utf8() && term.has_rich_colour && COLOR_PAIRS >= PAIRS_FOR_HALVES;
 }
 
 void term_begin_frame(struct canvas *canvas)
 {
-    canvas->unicode = has_unicode();
+    canvas->unicode = locale_is_utf8();
     canvas->rich_colour = term.has_rich_colour;
     canvas_reset(canvas, COLS, LINES);
 }

@@ -21,6 +21,12 @@ bool command_start(struct task *task, struct run_command *command);
 /* Returns true once for each run, when it has ended. */
 bool command_has_just_ended(struct run_command *command);
 
+/* Whether its latest run has ended, with a status other than 0. */
+static inline bool command_ended_badly(const struct run_command *command)
+{
+    return command->runs && !command->pid && command->status != 0;
+}
+
 /* Ends the run, with the processes that it started. */
 void command_stop(struct run_command *command);
 void command_free(struct run_command *command);

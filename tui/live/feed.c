@@ -23,25 +23,20 @@ enum {
     MOST_COPIED_BYTES = 64 << 20 /* a larger file is mapped, so that its first screen comes at once */
 };
 
-static bool is_standard_input(const struct feed *feed)
-{
-    return strcmp(feed->path, "-") == 0;
-}
-
 bool feed_start(struct task *task, struct feed *feed, void (*wake)(void))
 {
     feed->fd = -1;
     struct stat status;
-    int result = is_standard_input(feed) ? fstat(STDIN_FILENO, &status) : stat(feed->path, &status);
+    int result = is_standard_input(feed->path) ? fstat(STDIN_FILENO, &status) : stat(feed->path, &status);
     if (result != 0 || S_ISDIR(status.st_mode))
         return true;
 
     /* Standard input may be a file of which the shell has read a part, and that can be read only once too. */
-    bool is_half_read = is_standard_input(feed) && lseek(STDIN_FILENO, 0, SEEK_CUR) > 0;
+    bool is_half_read = is_standard_input(feed->path) && lseek(STDIN_FILENO, 0, SEEK_CUR) > 0;
     if (S_ISREG(status.st_mode) && !is_half_read)
         return true;
-    int fd = is_standard_input(feed) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                                     : open(feed->path, O_RDONLY | O_CLOEXEC);
+    int fd = is_standard_input(feed->path) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                           : open(feed->path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return task_fail(task, GPUTRACE_E_IO, "%.300s: %s", input_name(feed->path), strerror(errno));
     feed->pipe = pipe_reader_start(task, fd, wake);
@@ -79,11 +74,6 @@ static struct path watched_path(const struct feed *feed)
     return path;
 }
 
-static bool is_same_file(const struct stat *a, const struct stat *b)
-{
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
 static bool growth_is_due(const struct feed *feed, uint64_t before, uint64_t now)
 {
     return now >= before + before / GROWTH_DIVISOR || seconds_now() >= feed->next_catch_up;
@@ -112,7 +102,7 @@ enum change feed_poll(struct feed *feed, bool is_urgent)
     if (feed->pipe)
         return poll_pipe(feed);
     struct stat now;
-    if (is_standard_input(feed) || stat(watched_path(feed).text, &now) != 0 || !S_ISREG(now.st_mode))
+    if (is_standard_input(feed->path) || stat(watched_path(feed).text, &now) != 0 || !S_ISREG(now.st_mode))
         return CHANGE_NONE;
     struct stat before = feed->seen;
     feed->seen = now;
@@ -137,7 +127,7 @@ void feed_pin(struct feed *feed)
         feed->pipe_state = pipe_reader_state(feed->pipe);
         return;
     }
-    if (is_standard_input(feed))
+    if (is_standard_input(feed->path))
         return;
     struct stat before = feed->status;
     int fd = open(watched_path(feed).text, O_RDONLY | O_CLOEXEC | O_NONBLOCK);

@@ -234,11 +234,6 @@ static void describe_footnote(const struct diff *diff, uint64_t total, struct te
     }
 }
 
-static uint64_t total_differences(const struct diff *diff)
-{
-    return diff->differing + diff->only[SIDE_A] + diff->only[SIDE_B];
-}
-
 /* It takes a line off `area` only if there is something to say. */
 static void draw_footnote(struct canvas *canvas, struct rect *area, const struct diff *diff)
 {
@@ -286,8 +281,7 @@ static void draw_lack_of_differences(const struct trace_session *session, struct
                                      struct rect area)
 {
     const struct diff *diff = session_diff(session);
-    const struct background_job *job = worker_latest(&session->worker, &code_job);
-    const struct code *code = job && job->key.side == SIDE_B ? job->result : NULL;
+    const struct code *code = changes_of(session);
     draw_footnote(canvas, &area, diff);
     if (changed_lines(code)) {
         struct rect pane = take_bottom(&area, MIN(1 + changed_lines(code), area.height * 2 / 3));

@@ -194,7 +194,7 @@ void ask_for_changes(struct trace_session *session, struct difference at)
         worker_forget(&session->worker, &code_job);
 }
 
-static const struct code *changes_of(const struct trace_session *session)
+const struct code *changes_of(const struct trace_session *session)
 {
     const struct background_job *job = worker_latest(&session->worker, &code_job);
     return job && job->key.side == SIDE_B ? job->result : NULL;
@@ -238,20 +238,16 @@ void copy_selected_difference(struct view *view, struct text *out)
 bool line_of_selected_difference(struct view *view, struct source_line *line)
 {
     const struct difference *selected = selected_difference(view->session);
-    struct entry focus;
-    if (selected)
-        *line = pair_source(session_diff(view->session), *selected);
-    else if (session_focused_entry(view->session, &focus))
-        *line = entry_source(&focus);
-    else
-        return false;
+    if (!selected)
+        return session_focused_line(view->session, line);
+    *line = pair_source(session_diff(view->session), *selected);
     return true;
 }
 
 void write_differences(const struct view *view, struct printer *printer)
 {
     const struct diff *diff = session_diff(view->session);
-    if (!diff || diff->differences.count < diff->differing + diff->only[SIDE_A] + diff->only[SIDE_B]) {
+    if (!diff || diff->differences.count < total_differences(diff)) {
         task_fail(printer->task, GPUTRACE_E_LIMIT,
                   "not all the differences are listed: narrow them with a filter");
         return;

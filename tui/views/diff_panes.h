@@ -23,6 +23,12 @@ static inline struct entry pair_entry(const struct diff *diff, struct difference
     return difference_entry(diff, at, difference_subject(diff, at));
 }
 
+/* Listed or not. */
+static inline uint64_t total_differences(const struct diff *diff)
+{
+    return diff->differing + diff->only[SIDE_A] + diff->only[SIDE_B];
+}
+
 /* Draws a thread's history, with the cursor on `scroll`'s line. */
 void draw_history(const struct diff *diff, const thread_history *history, struct canvas *canvas,
                   struct rect area, struct scroll *scroll);
@@ -35,6 +41,9 @@ void ask_for_changes(struct trace_session *session, struct difference at);
 int source_and_changes_height(const struct trace_session *session, int most);
 void draw_source_and_changes(const struct trace_session *session, struct canvas *canvas, struct rect area,
                              struct difference at);
+
+/* B's source with those changes, or NULL until it is ready. */
+const struct code *changes_of(const struct trace_session *session);
 
 /* The line to edit is in B, the later run, wherever that has the entry. */
 struct source_line pair_source(const struct diff *diff, struct difference at);

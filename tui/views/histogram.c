@@ -318,11 +318,7 @@ static void open_bin_in_table(struct histogram_view *self)
 
 static void focus_on_bin(struct histogram_view *self)
 {
-    uint32_t position = position_under_cursor(self);
-    if (position == NO_POSITION)
-        return;
-    self->view.session->focus = position;
-    self->view.session->focus_is_chosen = true;
+    session_choose_entry(self->view.session, position_under_cursor(self));
 }
 
 static bool move_cursor(struct histogram_view *self, enum action action)

@@ -120,14 +120,6 @@ static uint32_t entry_of_thread(const struct trace_session *session, const struc
     return index->positions[end - 1];
 }
 
-static void set_focus(struct trace_session *session, uint32_t position)
-{
-    if (position == NO_POSITION)
-        return;
-    session->focus = position;
-    session->focus_is_chosen = true;
-}
-
 /* A map of errors may be of a dispatch that only the other trace has. */
 static bool is_of_trace_on_show(const struct trace_session *session, const struct dispatch *dispatch)
 {
@@ -140,7 +132,7 @@ void map_view_focus_on_thread(struct view *view, uint64_t thread, bool is_final)
 {
     struct map_view *self = (struct map_view *)view;
     if (self->has_moved && is_of_trace_on_show(view->session, self->map.dispatch))
-        set_focus(view->session, entry_of_thread(view->session, self->map.dispatch, thread));
+        session_choose_entry(view->session, entry_of_thread(view->session, self->map.dispatch, thread));
     if (is_final)
         self->has_moved = false;
 }
@@ -149,7 +141,7 @@ void map_view_focus_on_entry(struct view *view, uint32_t position)
 {
     struct map_view *self = (struct map_view *)view;
     if (self->has_moved)
-        set_focus(view->session, position);
+        session_choose_entry(view->session, position);
     self->has_moved = false;
 }
 

@@ -123,13 +123,9 @@ static bool output_act(struct view *view, enum action action)
 static bool output_line_to_edit(struct view *view, struct source_line *line)
 {
     struct output_view *self = (struct output_view *)view;
-    struct entry focus;
-    if (self->line)
-        *line = (struct source_line){.file = &self->file, .line = self->line};
-    else if (session_focused_entry(view->session, &focus))
-        *line = entry_source(&focus);
-    else
-        return false;
+    if (!self->line)
+        return session_focused_line(view->session, line);
+    *line = (struct source_line){.file = &self->file, .line = self->line};
     return true;
 }
 

@@ -60,7 +60,7 @@ static void put_cursor_on_focus(struct source_view *self, const struct code *cod
 static void keep_focus_in_filter(struct source_view *self, const struct rows *rows)
 {
     struct trace_session *session = self->view.session;
-    if (rows->count == 0 || (session->focus != NO_POSITION && source_selects(self, session->focus)))
+    if (rows->count == 0 || (session->focus != NO_POSITION && session_selects(session, session->focus)))
         return;
     uint32_t row = session_focused_row(session);
     struct row_range thread = index_thread_rows(rows->index, row);
@@ -338,14 +338,11 @@ static bool source_line_to_edit(struct view *view, struct source_line *place)
 {
     const struct source_view *self = (struct source_view *)view;
     const struct code_line *line = source_cursor_line(self);
-    struct entry focus;
-    if (!line && session_focused_entry(view->session, &focus)) {
-        *place = entry_source(&focus);
-        return true;
-    }
-    while (line && line->number == 0 && line < LIST_LAST(&source_code(self)->lines))
+    if (!line)
+        return session_focused_line(view->session, place);
+    while (line->number == 0 && line < LIST_LAST(&source_code(self)->lines))
         line++;
-    if (!line || line->location == 0)
+    if (line->location == 0)
         return false;
     *place = (struct source_line){.file = line->file, .line = line->number};
     return true;

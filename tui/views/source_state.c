@@ -77,12 +77,6 @@ enum { MOST_ROWS_SEARCHED = 1 << 15 /* to either side of the focus, between a ke
 
 /* ---- The thread's values ---- */
 
-bool source_selects(const struct source_view *self, uint32_t position)
-{
-    const struct selected_entries *selected = session_result(self->view.session, &selection_job);
-    return !selected || !selected->matches.selection || bit_test(selected->matches.selection, position);
-}
-
 /* Gives each site that has no entry yet the first that is met from the focus on, within `rows`. With
  * `in_order`, it is only for the sites that lie in that direction in the source too. */
 static void take_nearest(struct source_view *self, const struct call_sites *sites, const struct entry *focus,
@@ -99,7 +93,7 @@ static void take_nearest(struct source_view *self, const struct call_sites *site
         uint32_t site = call_site_of(sites, &entry);
         bool is_in_order = forward ? entry.location >= focus->location : entry.location <= focus->location;
         bool is_wanted = site != MAP_ABSENT && self->shown.items[site] == NO_POSITION;
-        if (is_wanted && (is_in_order || !in_order) && source_selects(self, entry.position))
+        if (is_wanted && (is_in_order || !in_order) && session_selects(self->view.session, entry.position))
             self->shown.items[site] = entry.position;
     }
 }

@@ -56,7 +56,4 @@ enum timing timing_of(const struct source_view *self, const struct entry *entry)
 /* The words for that, to go after the value. */
 const char *timing_text(enum timing timing);
 
-/* Whether the filter selects an entry. */
-bool source_selects(const struct source_view *self, uint32_t position);
-
 void source_draw(struct view *view, struct canvas *canvas);

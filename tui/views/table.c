@@ -266,7 +266,7 @@ static void table_draw(struct view *view, struct canvas *canvas)
                                           .value_width = table->columns.value_width};
     table->columns.index = rows ? rows->index : NULL;
     table->columns.tags = indexed ? &indexed->summary.tags : NULL;
-    struct split split = lay_out(table, entry_table_width(&table->columns));
+    struct split split = lay_out(table, entry_table_measure(&table->columns));
     draw_split_rule(canvas, &split);
     table->scroll.area.width = split.main.width;
     entry_table_fit(&table->columns, split.main.width);

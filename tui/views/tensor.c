@@ -303,11 +303,7 @@ static void follow_cursor(struct tensor_view *self)
     struct trace_session *session = self->view.session;
     const struct raster *raster = session_result_for_tag(session, &slice_job);
     bool is_final = !heatmap_is_zoomed_out(&self->map) || heatmap_cursor_cell(&self->map, raster);
-    uint32_t position = is_final ? position_under_cursor(self) : position_of_element(self);
-    if (position != NO_POSITION) {
-        session->focus = position;
-        session->focus_is_chosen = true;
-    }
+    session_choose_entry(session, is_final ? position_under_cursor(self) : position_of_element(self));
     self->has_moved = !is_final;
 }
 

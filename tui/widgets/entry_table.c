@@ -93,7 +93,7 @@ static int room_for_value(const struct entry_table *table, int width)
     return room;
 }
 
-int entry_table_width(struct entry_table *table)
+int entry_table_measure(struct entry_table *table)
 {
     measure_columns(table);
     table->value_width = MAX(table->value_width, widest_value(table));
@@ -106,7 +106,6 @@ void entry_table_fit(struct entry_table *table, int width)
 {
     static const enum entry_column dispensable[] = {ENTRY_ITER, ENTRY_GROUP, ENTRY_LOCAL,
                                                     ENTRY_KIND, ENTRY_LINE,  ENTRY_DISPATCH};
-    entry_table_width(table);
     for (size_t i = 0; i < COUNT_OF(dispensable) && room_for_value(table, width) < LEAST_VALUE_WIDTH; i++)
         table->widths[dispensable[i]] = 0;
 

@@ -23,7 +23,7 @@ struct table_line {
     uint32_t row; /* in the index, if there is one */
 };
 
-/* Set the first six, and then call entry_table_fit(). */
+/* Set the first six, and then call entry_table_measure() and entry_table_fit(). */
 struct entry_table {
     const struct trace *trace;
     const struct index *index; /* NULL for entries in arrival order, whose iterations are not known */
@@ -36,8 +36,8 @@ struct entry_table {
     int ends[ENTRY_COLUMNS];   /* on screen, once the headings are drawn */
 };
 
-/* The width in which nothing has to be cut or left out. */
-int entry_table_width(struct entry_table *table);
+/* Measures the lines, and returns the width in which nothing has to be cut or left out. */
+int entry_table_measure(struct entry_table *table);
 
 void entry_table_fit(struct entry_table *table, int width);
 

@@ -81,14 +81,14 @@ void draw_view_bar(const struct view_bar *bar, struct pen pen)
     }
 }
 
-const struct tab *view_bar_tab_at(const struct view_bar *bar, int width, int x)
+enum action view_bar_click(const struct view_bar *bar, int width, int x)
 {
     struct spacing spacing = choose_spacing(bar, width);
     int end = 1;
     for (size_t i = 0; i < bar->count; i++) {
         end += tab_width(&bar->tabs[i], spacing);
         if (x < end)
-            return &bar->tabs[i];
+            return bar->tabs[i].is_current ? ACT_NONE : bar->tabs[i].action;
     }
-    return NULL;
+    return ACT_NONE;
 }

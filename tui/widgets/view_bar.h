@@ -22,5 +22,5 @@ struct view_bar {
 /* The bar is as roomy as the line allows, and names the keys where it can. */
 void draw_view_bar(const struct view_bar *bar, struct pen pen);
 
-/* The tab at column `x` of a bar so wide, or NULL. */
-const struct tab *view_bar_tab_at(const struct view_bar *bar, int width, int x);
+/* What a click at column `x` of a bar so wide does: ACT_NONE on the current tab, or on none. */
+enum action view_bar_click(const struct view_bar *bar, int width, int x);
