@@ -63,7 +63,7 @@ GPU_SOURCES := $(filter-out gpu/absent/% gpu/capture/layer/%,$(call sources,gpu)
 LAYER       := $(if $(filter Linux,$(shell uname)),$(BUILD)/lib/gputrace/libVkLayer_gputrace.so)
 LIBRARIES   := gputrace gputrace-vulkan
 else
-GPU_SOURCES := $(call sources,gpu/absent gpu/compile)
+GPU_SOURCES := $(call sources,gpu/absent gpu/compile) gpu/run/replay_steps.c
 LIBRARIES   := gputrace
 endif
 HOST_SOURCES := $(addprefix gpu/vulkan/,host_api.c debug_buffer.c context.c gpu_buffer.c functions.c)

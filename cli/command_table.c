@@ -12,6 +12,8 @@
     ROW(grid_command)                                                                                        \
     ROW(tensor_command)                                                                                      \
     ROW(diff_command)                                                                                        \
+    ROW(steps_command)                                                                                       \
+    ROW(why_command)                                                                                         \
     ROW(report_command)                                                                                      \
     ROW(run_command)                                                                                         \
     ROW(capture_command)                                                                                     \

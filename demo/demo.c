@@ -44,7 +44,7 @@ static struct trace *run_compiled(struct task *task, const struct demo *demo, co
     struct logging logging = {.watches = demo->watches | wanted->watches, .max_entries = DEMO_ENTRIES};
     struct run_options options = {
         .device = wanted->device,
-        .run_plan = {.logging = logging, .repeat = 1},
+        .run_plan = {.logging = logging, .steps = wanted->steps, .repeat = 1},
         .buffers = buffers,
         .push = demo->push,
         .push_size = demo->push_count * sizeof *demo->push,
@@ -67,10 +67,13 @@ static struct trace *run_demo(struct task *task, const struct demo *demo, const 
 {
     const struct embedded_file *source = find_embedded(brief("%s.comp", demo->name).text);
     assert(source);
-    const char *defines[] = {"FIXED"};
-    struct compile_options compile = {.compiler = options->compiler};
+    const char *defines[2];
+    struct compile_options compile = {.compiler = options->compiler,
+                                      .defines = {.items = defines, .capacity = 2}};
     if (options->fixed)
-        compile.defines = (string_list){.items = defines, .count = 1, .capacity = 1};
+        defines[compile.defines.count++] = "FIXED";
+    if (options->without_logging)
+        defines[compile.defines.count++] = "GPUTRACE_DISABLE";
 
     struct kernel kernel;
     struct trace *trace = NULL;
@@ -91,7 +94,7 @@ static struct trace *open_bundled(struct task *task, const struct demo *demo, bo
     return trace_open_bytes(task, file->name, file->bytes, file->size, NULL);
 }
 
-/* A bundled trace stands in only if the machine is to blame, and it has all the watches that are wanted. */
+/* A bundled trace stands in only if the machine is to blame, and it has all that is wanted. */
 static struct trace *run_or_open(struct task *task, const struct demo *demo,
                                  const struct demo_options *options, gputrace_error *fallback)
 {
@@ -101,8 +104,9 @@ static struct trace *run_or_open(struct task *task, const struct demo *demo,
     if (trace)
         return trace;
 
-    bool wants_other_watches = options->watches & ~demo->watches;
-    if (attempt.error.status == GPUTRACE_E_DEVICE && !wants_other_watches)
+    bool wants_more =
+        (options->watches & ~demo->watches) || asks_for_steps(&options->steps) || options->without_logging;
+    if (attempt.error.status == GPUTRACE_E_DEVICE && !wants_more)
         return open_bundled(task, demo, options->fixed);
     task_fail(task, attempt.error.status, "%s", attempt.error.message);
     return NULL;

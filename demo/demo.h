@@ -1,6 +1,7 @@
 /* The demos: realistic kernels, each with a planted bug and a variant without it. catalogue.c lists them. */
 #pragma once
 
+#include "gpu/run/step_request.h"
 #include "trace/model/trace.h"
 
 enum { MAX_DEMO_INPUTS = 2 };
@@ -30,6 +31,8 @@ struct demo_options {
     const char *device, *compiler; /* NULL for the defaults */
     bool fixed;                    /* run the variant without the bug */
     unsigned watches;              /* besides the demo's own. A bundled trace has none of them */
+    struct step_request steps;     /* nor has it any steps */
+    bool without_logging;          /* compile its dbg_ calls out */
 };
 
 /* Runs the kernel. If this machine cannot, it opens a bundled trace of it instead, and says why in

@@ -9,7 +9,10 @@ void cli_free(struct cli *cli)
     }
     free(cli->expected);
     input_close(&cli->peeked);
+    steps_free(cli->steps[0]);
+    steps_free(cli->steps[1]);
     filter_free(cli->filter);
+    filter_free(cli->step_filter);
     text_free(&cli->filter_text);
     arguments_free(&cli->arguments);
 }

@@ -7,6 +7,7 @@
 #include "cli/common/operands.h"
 #include "trace/query/filter.h"
 #include "trace/report/printer.h"
+#include "trace/steps/steps.h"
 
 enum { EXIT_CLEAN = 0, EXIT_FINDINGS = 1, EXIT_TROUBLE = 2 };
 
@@ -24,10 +25,12 @@ struct cli {
     struct printer printer; /* of standard output: see begin_output() */
     struct text_fault fault;
 
-    bool only_compares;      /* it shows only the few elements of an array that a diff picks out */
-    struct input peeked;     /* operand 0, if it has been read to see what it is */
-    struct trace *traces[2]; /* those that the command has opened or made */
-    struct filter *filter;   /* from --where and the tags asked for, or from --only */
+    bool only_compares;         /* it shows only the few elements of an array that a diff picks out */
+    struct input peeked;        /* operand 0, if it has been read to see what it is */
+    struct trace *traces[2];    /* those that the command has opened or made */
+    struct steps *steps[2];     /* of a dispatch of each */
+    struct filter *filter;      /* from --where and the tags asked for, or from --only */
+    struct filter *step_filter; /* from --steps */
     struct text filter_text;
     uint64_t *selections[2]; /* what the filter matches in each trace */
     uint64_t *expected;      /* what --expect matches in the first */

@@ -35,7 +35,10 @@ static int run_demo(struct cli *cli)
         .compiler = cli_option(cli, OPT_COMPILER),
         .fixed = has_option(cli, OPT_FIXED),
         .watches = chosen_watches(cli),
+        .without_logging = has_option(cli, OPT_NO_LOGGING),
     };
+    if (!read_step_request(cli, &options.steps))
+        return EXIT_TROUBLE;
     gputrace_error why_not_run;
     cli->traces[0] = demo_trace(&cli->task, demo, &options, &why_not_run);
     if (!cli->traces[0])
@@ -43,7 +46,10 @@ static int run_demo(struct cli *cli)
     if (why_not_run.status != GPUTRACE_OK)
         warn("%s; using a bundled recording of the same kernel", why_not_run.message);
 
-    trace_save(&cli->task, cli->traces[0], NULL, path);
+    if (trace_save(&cli->task, cli->traces[0], NULL, path) && asks_for_steps(&options.steps)) {
+        tell_notes(cli->traces[0]);
+        tell_of_steps(cli->traces[0], path);
+    }
     return EXIT_CLEAN;
 }
 
@@ -54,7 +60,8 @@ const struct command demo_command = {
     .syntax.operands = "[NAME] -o TRACE",
     .syntax.most_operands = 1,
     .syntax.options = {OPT_OUTPUT, OPT_FIXED, OPT_WATCH_ALL, OPT_WATCH_NAN, OPT_WATCH_RACES,
-                       OPT_WATCH_UNDEFINED, OPT_WATCH_SUSPECT, OPT_DEVICE, OPT_COMPILER},
+                       OPT_WATCH_UNDEFINED, OPT_WATCH_SUSPECT, STEP_OPTIONS, OPT_NO_LOGGING, OPT_DEVICE,
+                       OPT_COMPILER},
     .syntax.details = "NAME is softmax by default. With no arguments, lists the demos.",
     .syntax.examples = "  gputrace demo gemm -o bad.bin\n"
                        "  gputrace demo gemm --fixed -o good.bin\n",

@@ -41,6 +41,49 @@ static bool read_loop_limit(struct cli *cli, uint32_t *limit)
 
 /* ---- On a device of our own ---- */
 
+/* A step has no tag, so a filter that tests tags would select nothing that the user could foresee. */
+static bool check_step_filter(struct cli *cli, const struct filter *filter)
+{
+    size_t error_offset = 0;
+    if (only_check(&cli->task, filter, &error_offset) && only_tests_tags(filter))
+        task_fail(&cli->task, GPUTRACE_E_INVALID,
+                  "--steps chooses threads, and not tags: try 'thread == 37' or 'group == 3'");
+    if (!task_running(&cli->task))
+        blame_filter(cli, filter->text, error_offset);
+    return task_running(&cli->task);
+}
+
+bool read_step_request(struct cli *cli, struct step_request *request)
+{
+    struct task *task = &cli->task;
+    *request = (struct step_request){.has_window = has_option(cli, OPT_WINDOW)};
+    if (has_option(cli, OPT_STEPS)) {
+        cli->step_filter = parse_user_filter(cli, cli_option(cli, OPT_STEPS));
+        if (!cli->step_filter || !check_step_filter(cli, cli->step_filter))
+            return false;
+        request->threads = cli->step_filter;
+    }
+    return option_count(task, &cli->arguments, OPT_MAX_STEPS, 1, UINT32_MAX, &request->max_steps) &&
+           option_count(task, &cli->arguments, OPT_WINDOW, 0, UINT32_MAX, &request->window);
+}
+
+void tell_of_steps(const struct trace *trace, const char *path)
+{
+    uint64_t steps = 0, threads = 0;
+    for (size_t i = 0; i < trace->dispatches.count; i++) {
+        const struct step_log *log = &trace->dispatches.items[i].steps;
+        steps += step_log_executed(log);
+        threads += log->header ? log->header->thread_count : 0;
+    }
+    struct text quoted = {0};
+    shell_quote(&quoted, path);
+    if (threads > 0)
+        warn("followed %s through %s: see `gputrace why %s`, `gputrace steps`, or gputrace-tui",
+             brief_plural(threads, "thread", "threads").text, brief_plural(steps, "step", "steps").text,
+             text_string(&quoted));
+    text_free(&quoted);
+}
+
 bool read_run_plan(struct cli *cli, struct run_plan *run_plan)
 {
     struct task *task = &cli->task;
@@ -52,7 +95,7 @@ bool read_run_plan(struct cli *cli, struct run_plan *run_plan)
     if (!option_count(task, &cli->arguments, OPT_REPEAT, 1, MAX_REPEATS, &repeat))
         return false;
     run_plan->repeat = (uint32_t)repeat;
-    if (!read_loop_limit(cli, &logging->loop_limit))
+    if (!read_loop_limit(cli, &logging->loop_limit) || !read_step_request(cli, &run_plan->steps))
         return false;
     if (!option_count(task, &cli->arguments, OPT_MAX_ENTRIES, 0, UINT64_MAX, &logging->max_entries))
         return false;

@@ -10,13 +10,20 @@
 #define FINDING_WATCH_OPTIONS                                                                                \
     OPT_WATCH_ALL, OPT_WATCH_NAN, OPT_WATCH_RACES, OPT_WATCH_UNDEFINED, OPT_WATCH_SUSPECT, OPT_WATCH_LOOPS
 #define WATCH_OPTIONS FINDING_WATCH_OPTIONS, OPT_WATCH_ACCESS
+#define STEP_OPTIONS  OPT_STEPS, OPT_MAX_STEPS, OPT_WINDOW
 
 /* The WATCH_ bits that the options ask for. */
 unsigned chosen_watches(const struct cli *cli);
 
 /* ---- On a device of our own: run and replay ---- */
 
-/* Reads the watches, --repeat, --max-entries and --only. */
+/* Reads STEP_OPTIONS. */
+bool read_step_request(struct cli *cli, struct step_request *request);
+
+/* Says which steps a new trace has, if any, and how to look at them. */
+void tell_of_steps(const struct trace *trace, const char *path);
+
+/* Reads the watches, the steps, --repeat, --max-entries and --only. */
 bool read_run_plan(struct cli *cli, struct run_plan *run_plan);
 
 /* All zeros is an empty one. */

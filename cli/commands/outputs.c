@@ -99,3 +99,11 @@ bool claim_outputs(struct cli *cli, const struct command *command)
             return false;
     return true;
 }
+
+const char *output_file_beside_results(struct cli *cli)
+{
+    if (!has_option(cli, OPT_OUTPUT) || !is_standard_output(cli_option(cli, OPT_OUTPUT)))
+        return output_path(cli, "trace.bin", OUTPUT_BINARY);
+    task_fail(&cli->task, GPUTRACE_E_INVALID, "-o must name a file, since the results go to standard output");
+    return NULL;
+}

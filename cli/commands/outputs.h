@@ -12,6 +12,9 @@ struct printer *begin_output(struct cli *cli);
  * be written. `example` is a file name, for the error if there is no -o. */
 const char *output_path(struct cli *cli, const char *example, enum output_content content);
 
+/* The same for a trace that a command saves while its results go to standard output, so that - is refused. */
+const char *output_file_beside_results(struct cli *cli);
+
 static inline bool is_standard_output(const char *path)
 {
     return strcmp(path, "-") == 0;

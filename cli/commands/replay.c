@@ -16,9 +16,6 @@
 static bool check_options(struct cli *cli, const struct replay_options *options)
 {
     struct task *task = &cli->task;
-    if (has_option(cli, OPT_OUTPUT) && is_standard_output(cli_option(cli, OPT_OUTPUT)))
-        return task_fail(task, GPUTRACE_E_INVALID,
-                         "-o must name a file, since the results go to standard output");
     if (options->layout && !options->binding && options->poison.count != 1)
         return task_fail(task, GPUTRACE_E_INVALID, "say which binding --as describes, with --binding");
     if (options->new_recording && is_same_place(options->new_recording, operand(cli, 0)))
@@ -44,7 +41,7 @@ static bool read_options(struct cli *cli, struct replay_options *options)
         return false;
 
     bool saves_trace = has_option(cli, OPT_OUTPUT);
-    if (saves_trace && !output_path(cli, "trace.bin", OUTPUT_BINARY))
+    if ((saves_trace || has_option(cli, OPT_STEPS)) && !output_file_beside_results(cli))
         return false;
     if (options->new_recording && !recording_check_folder(&cli->task, options->new_recording))
         return false;
@@ -139,8 +136,10 @@ static void print_results(struct cli *cli, const struct replay *replay, const st
 
     const char *path = cli_option(cli, OPT_OUTPUT);
     tell_notes(trace);
-    if (path)
+    if (path) {
         warn("wrote %s: %s", path, brief_plural(summary->entries, "entry", "entries").text);
+        tell_of_steps(trace, path);
+    }
     if (path || !summary->health.complete)
         warn_of_health(cli, trace);
     tell_totals(summary);
@@ -214,7 +213,7 @@ const struct command replay_command = {
                        OPT_JSON,          OPT_MAX_ENTRIES,      OPT_ONLY,
                        OPT_TAGS,          OPT_DEFINE,           OPT_INCLUDE,
                        OPT_DEVICE,        OPT_COMPILER,         OPT_TARGET_ENV,
-                       OPT_VALIDATE},
+                       OPT_VALIDATE,      STEP_OPTIONS},
     .syntax.details = "Results must have the recorded bytes, unless a tolerance is given. Exits with 1 if a\n"
                       "dispatch differs, is skipped or has a finding. -o saves what the kernels log.",
     .syntax.examples = "  gputrace replay rec\n"

@@ -144,6 +144,7 @@ static void tell_outcome(struct cli *cli, const struct launch *launch, struct tr
             warn("wrote %s: %s", output_name(path), entries.text);
         warn_of_health(cli, trace);
         tell_notes(trace);
+        tell_of_steps(trace, path);
         tell_first_finding(is_standard_output(path) ? NULL : path, &summary.findings);
         if (summary.findings.count == 0 && repeat > 1 && !trace->incomplete)
             warn("the outputs were the same in all %" PRIu32 " runs", repeat);
@@ -244,7 +245,7 @@ const struct command run_command = {
     .syntax.least_operands = 1,
     .syntax.most_operands = 1,
     .syntax.options = {OPT_OUTPUT, OPT_GROUPS, OPT_BUFFER, OPT_SAVE, OPT_PUSH, OPT_SPEC, OPT_DEFINE,
-                       OPT_INCLUDE, OPT_REPEAT, OPT_MAX_ENTRIES, OPT_ONLY, WATCH_OPTIONS,
+                       OPT_INCLUDE, OPT_REPEAT, OPT_MAX_ENTRIES, OPT_ONLY, WATCH_OPTIONS, STEP_OPTIONS,
                        OPT_COMPARE_UNLOGGED, OPT_TIMEOUT, OPT_DEVICE, OPT_COMPILER, OPT_TARGET_ENV,
                        OPT_VALIDATE},
     .syntax.details = "KERNEL is GLSL or HLSL, which may use string tags and the dbg_ calls, or SPIR-V.",

@@ -2,8 +2,8 @@
  * needs no Vulkan headers. */
 #pragma once
 
+#include "gpu/run/step_request.h"
 #include "gpu/spirv/passes/watches.h"
-#include "trace/query/filter.h"
 
 enum { DEFAULT_RUN_ENTRIES = 1 << 22 };
 
@@ -20,6 +20,7 @@ struct logging {
 
 struct run_plan {
     struct logging logging;
+    struct step_request steps;    /* they go with the first dispatch. Logging must be on */
     uint32_t repeat;              /* how many dispatches. Each starts from the same inputs */
     bool warms_up;                /* runs that are only timed come first, so that the times are warm ones */
     const struct input *unlogged; /* SPIR-V to run without logging, for comparing outputs; or NULL */

@@ -3,6 +3,7 @@
 #include "gpu/run/traced_run.h"
 
 #include "gpu/run/rescue.h"
+#include "gpu/run/step_recorder.h"
 #include "trace/base/clock.h"
 #include "trace/recording/compare.h"
 #include "trace/recording/outputs.h"
@@ -128,19 +129,18 @@ static struct mismatch compare_outputs(const struct job *job, uint8_t *const *a,
     return mismatch;
 }
 
-static void note_effect_of_logging(struct task *task, const struct job *job, const struct mismatch *mismatch,
-                                   bool varies_anyway, struct trace *trace)
+/* `cause` is what was done in one of the two runs, and `suspects` is how that could matter. */
+static void note_effect(struct task *task, const struct job *job, const struct mismatch *mismatch,
+                        bool varies_anyway, const char *cause, const char *suspects, struct trace *trace)
 {
     struct text note = {0};
-    text_format(&note, "logging %s the outputs of %s: ", varies_anyway ? "may have changed" : "changed",
+    text_format(&note, "%s %s the outputs of %s: ", cause, varies_anyway ? "may have changed" : "changed",
                 job->kernel);
     describe_mismatch(mismatch, "with it", "without", &note);
     if (varies_anyway)
         text_add(&note, ". They vary between runs too");
     else
-        text_add(
-            &note,
-            ". Look for a side effect in a call's arguments, a race, or arithmetic that the compiler fused");
+        text_format(&note, ". Look for %s", suspects);
 
     if (note.failed)
         task_out_of_memory(task);
@@ -162,8 +162,33 @@ static bool check_effect_of_logging(const struct runner *logged, struct input un
         return false;
 
     bool varies_anyway = varied[effect.resource.region] != NULL;
-    note_effect_of_logging(logged->task, logged->job, &effect, varies_anyway, trace);
+    note_effect(logged->task, logged->job, &effect, varies_anyway, "logging",
+                "a side effect in a call's arguments, a race, or arithmetic that the compiler fused", trace);
     return true;
+}
+
+/* ---- Steps ---- */
+
+/* Records them for one of the trace's dispatches, and compares the outputs with those that it had. */
+static void add_steps(const struct runner *traced, const struct step_request *request,
+                      uint8_t *const *results, uint8_t *const *varied, struct trace *trace, size_t dispatch)
+{
+    struct step_log *log = &trace->dispatches.items[dispatch].steps;
+    const char *phase = traced->task->phase;
+    traced->task->phase = "recording steps";
+    uint8_t **recorded = record_steps(traced, request, trace, &trace->dispatches.items[dispatch]);
+    traced->task->phase = phase;
+    struct mismatch effect = {0};
+    if (recorded && log->owned)
+        effect = compare_outputs(traced->job, recorded, results);
+    free_results(traced->job, recorded);
+    if (effect.differing == 0)
+        return;
+
+    ((struct step_log_header *)log->owned)->flags |= STEP_LOG_CHANGED_OUTPUTS;
+    note_effect(traced->task, traced->job, &effect, varied[effect.resource.region] != NULL,
+                "recording its steps",
+                "a race, undefined behaviour, or arithmetic that the compiler fuses or reorders", trace);
 }
 
 uint8_t **run_traced(struct runner *runner, struct device *device, const struct run_plan *plan,
@@ -179,7 +204,10 @@ uint8_t **run_traced(struct runner *runner, struct device *device, const struct 
     uint8_t **varied = allocate(task, job->regions.count, sizeof *varied);
     if (!varied)
         return NULL;
+    size_t first_dispatch = trace->dispatches.count;
     uint8_t **results = dispatch_repeatedly(runner, plan, trace, varied, report);
+    if (results && task_running(task) && asks_for_steps(&plan->steps))
+        add_steps(runner, &plan->steps, results, varied, trace, first_dispatch);
     bool has_run = results && task_running(task) && add_output_findings(task, trace, job, results, varied);
     if (has_run && plan->unlogged && check_effect_of_logging(runner, *plan->unlogged, results, varied, trace))
         report->logging_changed = true;

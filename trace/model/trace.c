@@ -124,6 +124,7 @@ void trace_remove_dispatches(struct trace *trace, size_t keep)
             free(dispatch->labels.items[i]);
         free(dispatch->labels.items);
         free(dispatch->owned_slots);
+        free(dispatch->steps.owned);
         free(dispatch->losses.items);
         free(dispatch->stats.items);
         free(dispatch->histograms.items);

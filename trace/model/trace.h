@@ -8,6 +8,7 @@
 #include "trace/model/geometry.h"
 #include "trace/model/modules.h"
 #include "trace/model/slot.h"
+#include "trace/model/step_log.h"
 #include "trace/model/symbols.h"
 
 enum {
@@ -110,6 +111,7 @@ struct dispatch {
     LIST(struct loss) losses;
     LIST(struct device_stats) stats;
     LIST(struct device_histogram) histograms;
+    struct step_log steps;
 };
 
 /* ---- Traces ---- */

@@ -279,3 +279,12 @@ bool only_check(struct task *task, const struct filter *filter, size_t *error_of
     free(compiler.tag_tests.items);
     return task_running(task);
 }
+
+bool only_tests_tags(const struct filter *filter)
+{
+    struct task task = {0};
+    struct compiler compiler = compiler_for(&task, filter, NULL);
+    add_condition(&compiler, filter->root, false);
+    free(compiler.tag_tests.items);
+    return compiler.tag_tests.count > 0;
+}

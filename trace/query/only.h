@@ -13,6 +13,9 @@ bool only_compile(struct task *task, const struct filter *filter, const struct s
 /* Checks that the filter has a shape that the device can apply, before any kernel is known. */
 bool only_check(struct task *task, const struct filter *filter, size_t *error_offset);
 
+/* Whether a filter that has passed that check has any test of tags. */
+bool only_tests_tags(const struct filter *filter);
+
 /* Lets no thread log, by giving a range of threads that is empty. */
 static inline void only_nothing(uint32_t header[GPUTRACE_HEADER_WORDS])
 {

@@ -41,6 +41,31 @@ uint32_t null_constant(struct module *module, uint32_t type)
     return intern_constant(module, SpvOpConstantNull, type, NULL, 0);
 }
 
+uint32_t declare_storage_buffer(struct module *module, uint32_t element, uint32_t stride, uint32_t set,
+                                uint32_t binding)
+{
+    uint32_t array = new_id(module);
+    uint32_t block = new_id(module);
+    add_instruction(module, SECTION_GLOBALS, SpvOpTypeRuntimeArray, WORDS(array, element));
+    add_instruction(module, SECTION_GLOBALS, SpvOpTypeStruct, WORDS(block, array));
+    uint32_t pointer = pointer_type(module, SpvStorageClassStorageBuffer, block);
+    uint32_t buffer = new_id(module);
+    add_instruction(module, SECTION_GLOBALS, SpvOpVariable,
+                    WORDS(pointer, buffer, SpvStorageClassStorageBuffer));
+
+    add_instruction(module, SECTION_ANNOTATIONS, SpvOpDecorate,
+                    WORDS(array, SpvDecorationArrayStride, stride));
+    add_instruction(module, SECTION_ANNOTATIONS, SpvOpDecorate, WORDS(block, SpvDecorationBlock));
+    add_instruction(module, SECTION_ANNOTATIONS, SpvOpMemberDecorate,
+                    WORDS(block, 0, SpvDecorationOffset, 0));
+    add_instruction(module, SECTION_ANNOTATIONS, SpvOpDecorate,
+                    WORDS(buffer, SpvDecorationDescriptorSet, set));
+    add_instruction(module, SECTION_ANNOTATIONS, SpvOpDecorate, WORDS(buffer, SpvDecorationBinding, binding));
+    if (module->version < SPIRV_1_3)
+        add_extension(module, "SPV_KHR_storage_buffer_storage_class");
+    return buffer;
+}
+
 /* ---- Values ---- */
 
 uint32_t add_load(struct module *module, uint32_t type, uint32_t pointer)

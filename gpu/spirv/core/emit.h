@@ -16,6 +16,11 @@ uint32_t pointer_type(struct module *module, SpvStorageClass storage, uint32_t p
 uint32_t bool_constant(struct module *module, bool value);
 uint32_t null_constant(struct module *module, uint32_t type);
 
+/* Declares a buffer that is one runtime array, and returns its variable. The entry point may have to list it.
+ */
+uint32_t declare_storage_buffer(struct module *module, uint32_t element, uint32_t stride, uint32_t set,
+                                uint32_t binding);
+
 /* ---- Values ---- */
 
 uint32_t add_load(struct module *module, uint32_t type, uint32_t pointer);

@@ -39,31 +39,10 @@ void declare_guard_buffer(struct guarder *guarder, uint32_t set, uint32_t bindin
 {
     struct module *module = &guarder->module;
     uint32_t word = uint_type(module, 1);
-    uint32_t array = new_id(module);
-    uint32_t block = new_id(module);
-    add_instruction(module, SECTION_GLOBALS, SpvOpTypeRuntimeArray, WORDS(array, word));
-    add_instruction(module, SECTION_GLOBALS, SpvOpTypeStruct, WORDS(block, array));
-    uint32_t block_pointer =
-        intern_type(module, SpvOpTypePointer, WORDS(SpvStorageClassStorageBuffer, block));
-    guarder->word_pointer = intern_type(module, SpvOpTypePointer, WORDS(SpvStorageClassStorageBuffer, word));
-    guarder->buffer = new_id(module);
+    guarder->buffer = declare_storage_buffer(module, word, sizeof(uint32_t), set, binding);
+    guarder->word_pointer = pointer_type(module, SpvStorageClassStorageBuffer, word);
     guarder->report_function = new_id(module);
     guarder->translate_function = new_id(module);
-    add_instruction(module, SECTION_GLOBALS, SpvOpVariable,
-                    WORDS(block_pointer, guarder->buffer, SpvStorageClassStorageBuffer));
-
-    add_instruction(module, SECTION_ANNOTATIONS, SpvOpDecorate,
-                    WORDS(array, SpvDecorationArrayStride, sizeof(uint32_t)));
-    add_instruction(module, SECTION_ANNOTATIONS, SpvOpDecorate, WORDS(block, SpvDecorationBlock));
-    add_instruction(module, SECTION_ANNOTATIONS, SpvOpMemberDecorate,
-                    WORDS(block, 0, SpvDecorationOffset, 0));
-    add_instruction(module, SECTION_ANNOTATIONS, SpvOpDecorate,
-                    WORDS(guarder->buffer, SpvDecorationDescriptorSet, set));
-    add_instruction(module, SECTION_ANNOTATIONS, SpvOpDecorate,
-                    WORDS(guarder->buffer, SpvDecorationBinding, binding));
-
-    if (module->version < SPIRV_1_3)
-        add_extension(module, "SPV_KHR_storage_buffer_storage_class");
     if (module->version >= SPIRV_1_4) /* the interface lists every variable, not only the inputs */
         add_to_entry_points(module, guarder->buffer);
 }

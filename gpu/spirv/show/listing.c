@@ -1,6 +1,7 @@
 /* Writes instructions as text. The grammar tells ids from literals; literals are written as numbers. */
 #include "gpu/spirv/show/listing.h"
 
+#include "gpu/spirv/core/blocks.h"
 #include "gpu/spirv/core/embedded_source.h"
 #include "gpu/spirv/core/grammar.h"
 #include "gpu/spirv/core/instruction_key.h"
@@ -8,8 +9,8 @@
 struct lister {
     const struct module *module;
     struct text *out;
-    uint32_t glsl_set, debug_info_set; /* ids, or 0 */
-    word_list id_operands;             /* of the current instruction */
+    uint32_t glsl_set;     /* an id, or 0 */
+    word_list id_operands; /* of the current instruction */
 };
 
 /* ---- Ids ---- */
@@ -143,17 +144,19 @@ static void add_instruction_line(struct lister *lister, const uint32_t *at)
     text_add(lister->out, "\n");
 }
 
+bool is_listed(const struct module *module, const uint32_t *instruction)
+{
+    return opcode_info(opcode(instruction)).class != CLASS_DEBUG && !is_non_semantic(module, instruction);
+}
+
 bool list_code(const struct module *module, struct text *out, struct map *line_by_key)
 {
-    struct lister lister = {.module = module,
-                            .out = out,
-                            .glsl_set = find_import(module, "GLSL.std.450"),
-                            .debug_info_set = find_import(module, DEBUG_INFO_SET)};
+    struct lister lister = {.module = module, .out = out, .glsl_set = find_import(module, "GLSL.std.450")};
     struct key_cursor cursor = {0};
     uint32_t lines = 0;
     FOR_EACH_INSTRUCTION (at, &module->sections[SECTION_CODE]) {
         uint32_t key = next_instruction_key(module, at, &cursor);
-        if (opcode_info(opcode(at)).class == CLASS_DEBUG || is_from_set(at, lister.debug_info_set))
+        if (!is_listed(module, at))
             continue;
         add_instruction_line(&lister, at);
         lines++;

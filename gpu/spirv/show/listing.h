@@ -4,6 +4,9 @@
 
 #include "gpu/spirv/core/module.h"
 
+/* Whether the listing has a line for an instruction. Debug information has none. */
+bool is_listed(const struct module *module, const uint32_t *instruction);
+
 /* Appends a line for each instruction, such as "%25 = OpFDiv f32 %24 2.0". Unless `line_by_key` is NULL, that
  * gets the number of each line, from 1, under its next_instruction_key(). */
 bool list_code(const struct module *module, struct text *out, struct map *line_by_key);

@@ -202,6 +202,12 @@ static bool read_histograms(struct reader *reader)
     return task_running(reader->task);
 }
 
+/* The steps stay where they lie. */
+static bool read_steps(struct reader *reader)
+{
+    return step_log_open(reader->task, reader->payload, reader->size, &reader->dispatch->steps);
+}
+
 static bool read_checksums(struct reader *reader)
 {
     reader->dispatch->checksums = reader->payload;
@@ -246,6 +252,7 @@ static const struct section_reader {
     {.name = "DROP", .read = read_losses, .needs_dispatch = true},
     {.name = "STAT", .read = read_stats, .needs_dispatch = true},
     {.name = "HIST", .read = read_histograms, .needs_dispatch = true},
+    {.name = "STEP", .read = read_steps, .needs_dispatch = true},
     {.name = "SUMS", .read = read_checksums, .needs_dispatch = true},
     {.name = "SLOT", .read = read_slots, .needs_dispatch = true},
     {.name = "END ", .read = read_end},

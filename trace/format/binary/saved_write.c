@@ -128,8 +128,8 @@ static bool pack_dispatch(struct packer *packer)
 
 static bool write_section_header(struct output *output, const char *name, uint64_t size, uint64_t payload_sum)
 {
-    /* Release 0.1.0 does not know CODE, and can do without it. */
-    uint32_t flags = strcmp(name, "CODE") == 0 ? 0 : SECTION_REQUIRED;
+    /* Release 0.1.0 does not know these, and can do without them. */
+    uint32_t flags = strcmp(name, "CODE") == 0 || strcmp(name, "STEP") == 0 ? 0 : SECTION_REQUIRED;
     struct section_header header = {.flags = flags, .size = size, .payload_sum = payload_sum};
     assert(strlen(name) == sizeof header.name);
     memcpy(header.name, name, sizeof header.name);
@@ -246,6 +246,7 @@ static void write_dispatch_sections(struct output *output, struct packer *packer
     write_records(output, "STAT", dispatch->stats.items, dispatch->stats.count, sizeof(struct device_stats));
     write_records(output, "HIST", dispatch->histograms.items, dispatch->histograms.count,
                   sizeof(struct device_histogram));
+    write_records(output, "STEP", dispatch->steps.header, dispatch->steps.size, 1);
     write_records(output, "SUMS", packer->checksums.items, packer->checksums.count, sizeof(uint64_t));
 
     write_section_header(output, "SLOT", slots * sizeof(struct slot), 0);

@@ -1,0 +1,125 @@
+/* These go by the loops and selections that lie around each block, and then look up when their branches ran.
+ */
+#include "trace/causes/branches.h"
+
+#include "trace/steps/address.h"
+#include "trace/steps/moments.h"
+
+/* The site of a selection's branch. NO_INDEX for a loop, and for the switch with one case that an optimiser
+ * puts around a function that returns early. */
+static uint32_t selection_branch(const struct step_program *program, uint32_t header)
+{
+    const struct step_block *block = &program->blocks.items[header];
+    uint32_t site = segment_last_site(program, block->last_segment);
+    const struct step_site *branch = &program->sites.items[site];
+    bool decides = branch->kind == SITE_BRANCH &&
+                   program_id(program, site_operand(program, branch, 0))->kind == ID_RESULT;
+    return block->loop != header && decides ? site : NO_INDEX;
+}
+
+struct step controlling_branch(struct step step)
+{
+    const struct step_program *program = step_program(step);
+    uint32_t header = site_block(program, step_site(step))->header;
+    uint32_t site = header == NO_INDEX ? NO_INDEX : selection_branch(program, header);
+    struct step branch = site == NO_INDEX ? (struct step){0} : latest_at_site(step, site);
+    return branch.thread && !gap_between(branch, step) ? branch : (struct step){0};
+}
+
+/* ---- Skipped stores ---- */
+
+/* The store's thread could still have overwritten it up to this step. */
+static struct step last_chance(struct step store, struct step load)
+{
+    if (store.thread == load.thread)
+        return load;
+    uint32_t barriers_between = step_barriers(load) - step_barriers(store);
+    struct record_list barriers = {store.thread->barriers.items, (uint32_t)store.thread->barriers.count};
+    uint64_t end = (uint64_t)count_records_before(barriers, store.record) + barriers_between;
+    if (group_start(store.thread) != group_start(load.thread) || barriers_between == 0 ||
+        end > barriers.count)
+        return store;
+    return last_step_of(store.thread, barriers.items[end - 1]);
+}
+
+/* The latest branch around a site that ran between two steps, if the site did not run after it. */
+static struct step branch_that_skipped(struct step from, struct step to, uint32_t site)
+{
+    const struct step_program *program = step_program(from);
+    uint32_t header = site_block(program, &program->sites.items[site])->header;
+    for (; header != NO_INDEX; header = program->blocks.items[header].header) {
+        uint32_t branch_site = selection_branch(program, header);
+        struct step branch = branch_site == NO_INDEX ? (struct step){0} : latest_at_site(to, branch_site);
+        if (!branch.thread || !step_is_before(from, branch))
+            continue;
+        struct step store = next_at_site(branch, site);
+        return store.thread && step_is_before(store, to) ? (struct step){0} : branch;
+    }
+    return (struct step){0};
+}
+
+struct skipped_store find_skipped_store(struct step store, struct step load)
+{
+    enum { MAX_SITES_TRIED = 64 };
+    const struct step_program *program = step_program(store);
+    struct address address = access_address(store);
+    struct step end = last_chance(store, load);
+    struct skipped_store skipped = {0};
+    if (!address.is_known || end.record == store.record || gap_between(store, end))
+        return skipped;
+
+    const struct step_variable *variable =
+        &program->variables.items[address_variable(program, &address)->memory];
+    for (uint32_t i = 0; i < MIN(variable->writer_count, MAX_SITES_TRIED); i++) {
+        uint32_t site = program->writers.items[variable->first_writer + i];
+        struct step branch = branch_that_skipped(store, end, site);
+        if (branch.thread && (!skipped.branch.thread || step_is_before(skipped.branch, branch)))
+            skipped = (struct skipped_store){branch, site};
+    }
+    return skipped;
+}
+
+struct branch_counts count_at_branch(struct step branch)
+{
+    struct steps *steps = branch.thread->steps;
+    struct step_moment moment = moment_of(branch);
+    struct branch_counts counts = {0};
+    for (uint32_t i = 0; i < steps->group_threads; i++) {
+        struct step peer = step_at_moment(steps_thread(steps, group_start(branch.thread) + i), &moment);
+        counts.reached += peer.thread != NULL;
+        counts.went_otherwise += peer.thread && branches_differ(branch, peer);
+    }
+    return counts;
+}
+
+/* ---- Loops ---- */
+
+static bool is_in_loop(const struct step_program *program, struct step step, uint32_t wanted)
+{
+    uint32_t loop = site_block(program, step_site(step))->loop;
+    while (loop != NO_INDEX && loop != wanted)
+        loop = outer_loop(program, loop);
+    return loop == wanted;
+}
+
+struct step loop_exit_between(struct step step, struct step later)
+{
+    const struct step_program *program = step_program(step);
+    uint32_t left = NO_INDEX;
+    for (uint32_t loop = site_block(program, step_site(step))->loop; loop != NO_INDEX;
+         loop = outer_loop(program, loop))
+        if (!is_in_loop(program, later, loop))
+            left = loop;
+    uint32_t merge = left == NO_INDEX ? NO_INDEX : program->blocks.items[left].merge;
+    if (merge == NO_INDEX)
+        return (struct step){0};
+
+    struct step after =
+        next_at_site(step, program->segments.items[program->blocks.items[merge].first_segment].first_site);
+    for (uint32_t record = after.thread ? after.record : 0; record-- > step.record;) {
+        struct step last = last_step_of(step.thread, record);
+        if (step_site(last)->kind == SITE_BRANCH)
+            return gap_between(last, after) ? (struct step){0} : last;
+    }
+    return (struct step){0};
+}
