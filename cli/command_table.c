@@ -19,6 +19,7 @@
     ROW(capture_command)                                                                                     \
     ROW(record_command)                                                                                      \
     ROW(replay_command)                                                                                      \
+    ROW(bisect_command)                                                                                      \
     ROW(tune_command)                                                                                        \
     ROW(access_command)                                                                                      \
     ROW(stalls_command)                                                                                      \

@@ -78,6 +78,7 @@ static bool load_demo(struct task *task, const struct arguments *arguments, stru
     if (!demo)
         return false;
     gputrace_error why_recorded = {0};
+    session->stepping.demo = demo;
     fprintf(stderr, "Running %s, with its bug and without...\r", demo->name);
     for (enum side side = SIDE_A; side <= SIDE_B && task_running(task); side++) {
         struct demo_options options = {.fixed = side == SIDE_A};

@@ -1,5 +1,6 @@
 /* gputrace capture: runs a Vulkan program under our layer, which writes the trace, and then says what is in
  * it. */
+#include "cli/commands/capture_steps.h"
 #include "cli/commands/diagnostics.h"
 #include "cli/commands/launch.h"
 #include "cli/commands/outputs.h"
@@ -12,6 +13,7 @@ static void tell_contents(struct cli *cli, struct trace *trace, const struct sum
     for (size_t i = 0; i < trace->notes.count; i++)
         warn("%s: %s", trace->name, trace->notes.items[i]);
     warn_of_health(cli, trace);
+    tell_of_steps(trace, trace->name);
     tell_first_finding(trace->name, &summary->findings);
 }
 
@@ -50,7 +52,10 @@ static int run_capture(struct cli *cli)
     progress_stop(); /* the traced program has the terminal */
     struct capture_options options;
     struct capture_report report = {0};
-    bool has_captured = read_options(cli, &options) && capture_program(&cli->task, &options, &report);
+    if (!read_options(cli, &options))
+        return EXIT_TROUBLE;
+    bool has_captured = has_option(cli, OPT_STEPS) ? capture_with_steps(cli, &options, &report)
+                                                   : capture_program(&cli->task, &options, &report);
     cli->traces[0] = report.trace;
     if (!has_captured)
         return EXIT_TROUBLE;
@@ -69,10 +74,11 @@ const struct command capture_command = {
     .syntax.operands = "-o TRACE -- PROGRAM [ARGUMENT...]",
     .syntax.least_operands = 1,
     .syntax.most_operands = SIZE_MAX,
-    .syntax.options = {OPT_OUTPUT, WATCH_OPTIONS, OPT_MAX_ENTRIES, OPT_ONLY, OPT_KERNEL, OPT_DISPATCH,
-                       OPT_TIME, OPT_TAGS, OPT_TIMEOUT},
+    .syntax.options = {OPT_OUTPUT, WATCH_OPTIONS, STEP_OPTIONS, OPT_MAX_ENTRIES, OPT_ONLY, OPT_KERNEL,
+                       OPT_DISPATCH, OPT_TIME, OPT_TAGS, OPT_TIMEOUT},
     .syntax.details = "Keeps every compute dispatch, with what its gputrace.glsl calls, printfs and watches\n"
-                      "logged. Exits with the program's status.",
+                      "logged. With --steps, it replays the chosen dispatches once the program has ended.\n"
+                      "Exits with the program's status.",
     .syntax.examples = "  gputrace capture -o trace.bin -- ./program\n"
                        "  gputrace capture --watch-nan -o trace.bin -- llama-cli -m model.gguf\n",
 };

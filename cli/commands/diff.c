@@ -3,6 +3,7 @@
 #include "cli/commands/inputs.h"
 #include "cli/commands/outputs.h"
 #include "cli/commands/recording_diff.h"
+#include "gpu/spirv/steps/read_program.h"
 #include "trace/profile/open_profile.h"
 #include "trace/report/diff_json.h"
 #include "trace/report/diff_report.h"
@@ -10,20 +11,59 @@
 
 /* ---- Traces ---- */
 
+/* Compares the paired dispatches that both have steps, up to the first that differs. Those stay open. Returns
+ * whether there are any. A filter is about entries, so with one there are none. */
+static bool compare_steps(struct cli *cli, const struct diff *diff, struct step_diff *steps)
+{
+    struct tolerance tolerance;
+    if (cli->filter || !read_tolerance(&cli->task, &cli->arguments, &tolerance))
+        return false;
+    for (size_t i = 0; i < diff->pairs.count && !steps_differ(steps); i++) {
+        const struct dispatch *const *pair = diff->pairs.items[i].of;
+        if (!pair[SIDE_A] || !pair[SIDE_B] || !pair[SIDE_A]->steps.header || !pair[SIDE_B]->steps.header)
+            continue;
+        for (enum side side = SIDE_A; side <= SIDE_B; side++) {
+            steps_free(cli->steps[side]);
+            cli->steps[side] = open_steps(&cli->task, cli->traces[side], pair[side]);
+        }
+        if (!task_running(&cli->task) || !diff_steps(&cli->task, cli->steps, &tolerance, steps))
+            return false;
+    }
+    return cli->steps[SIDE_A] != NULL;
+}
+
+static void print_both_diffs(struct printer *printer, const struct diff *diff, const struct step_diff *steps)
+{
+    bool has_logged = !diff->equal || diff->compared > 0;
+    if (steps)
+        print_step_diff(printer, steps);
+    if (steps && has_logged) {
+        end_line(printer);
+        say_line(printer, STYLE_FAINT, "In what they logged:");
+    }
+    if (!steps || has_logged)
+        print_diff(printer, diff);
+}
+
 static int report_trace_diff(struct cli *cli, const struct diff *diff)
 {
     struct trace *a = cli->traces[SIDE_A];
     struct trace *b = cli->traces[SIDE_B];
+    struct step_diff step_diff = {0};
+    const struct step_diff *steps = compare_steps(cli, diff, &step_diff) ? &step_diff : NULL;
+    if (!task_running(&cli->task))
+        return EXIT_TROUBLE;
     if (has_option(cli, OPT_JSON)) {
-        print_diff_json(begin_output(cli), diff);
+        print_diff_json(begin_output(cli), diff, steps);
     } else {
-        print_diff(begin_output(cli), diff);
+        print_both_diffs(begin_output(cli), diff, steps);
         warn_of_skipped_text(a);
         warn_of_skipped_text(b);
     }
 
-    int status_a = status_after_report(cli, a, &diff->health[SIDE_A], diff->equal);
-    int status_b = status_after_report(cli, b, &diff->health[SIDE_B], diff->equal);
+    bool is_equal = diff->equal && !steps_differ(&step_diff);
+    int status_a = status_after_report(cli, a, &diff->health[SIDE_A], is_equal);
+    int status_b = status_after_report(cli, b, &diff->health[SIDE_B], is_equal);
     return status_a == EXIT_TROUBLE ? EXIT_TROUBLE : status_b;
 }
 
@@ -98,7 +138,8 @@ const struct command diff_command = {
     .syntax.details = "Pairs entries by dispatch, global coordinates, tag name and iteration, and compares\n"
                       "them and the device's statistics and histograms. Threads are numbered as in B.\n"
                       "Tensors pair by index, and either side may be a .npy, .npz or .safetensors, whose\n"
-                      "arrays pair by name. Two recordings or two profiles compare too.",
+                      "arrays pair by name. If both have steps, their assignments pair by variable. Two\n"
+                      "recordings or two profiles compare too.",
     .syntax.examples = "  gputrace diff good.bin bad.bin\n"
                        "  gputrace diff cpu.bin gpu.bin --rtol 1e-5 --tag acc\n"
                        "  gputrace diff trace.bin reference.npy --tag acc --atol 1e-4\n"

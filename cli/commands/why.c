@@ -82,47 +82,14 @@ static struct value_ref value_on_line(struct cli *cli, struct thread_steps *thre
 
 /* ---- The first finding ---- */
 
-static bool is_candidate(const struct cli *cli, const struct entry *entry, uint64_t thread)
-{
-    const struct dispatch *dispatch = entry->dispatch;
-    if (cli->steps[0] && dispatch != cli->steps[0]->dispatch)
-        return false;
-    return (thread == NO_THREAD || entry->thread == thread) &&
-           step_log_find_thread(&dispatch->steps, entry->thread);
-}
-
-/* Its first hit, or else its hit in the lowest thread that was recorded. */
-static bool find_recorded_hit(const struct cli *cli, const struct summary *summary,
-                              const struct finding *finding, uint64_t thread, struct entry *hit)
-{
-    const struct trace *trace = cli->traces[0];
-    *hit = finding->first;
-    if (hit->position == NO_POSITION || is_candidate(cli, hit, thread))
-        return hit->position != NO_POSITION;
-
-    bool has_found = false;
-    for (uint32_t word = 0; word < divide_up(trace->position_count, 64); word++) {
-        FOR_EACH_BIT (bit, summary->hits[word]) {
-            struct entry entry = entry_at(trace, word * 64 + (uint32_t)bit);
-            bool is_same = entry.tag == finding->first.tag && entry.location == finding->first.location &&
-                           entry.kind == finding->first.kind;
-            bool is_earlier = !has_found || (entry.dispatch == hit->dispatch && entry.thread < hit->thread);
-            if (is_same && is_earlier && is_candidate(cli, &entry, thread)) {
-                *hit = entry;
-                has_found = true;
-            }
-        }
-    }
-    return has_found;
-}
-
 static struct value_ref value_of_first_finding(struct cli *cli, const struct summary *summary,
                                                uint64_t thread)
 {
     struct value_ref ref = {0};
     for (size_t i = 0; i < summary->findings.count && !ref.step.thread && task_running(&cli->task); i++) {
         struct finding finding = summary->findings.items[i];
-        if (!find_recorded_hit(cli, summary, &summary->findings.items[i], thread, &finding.first))
+        if (!find_recorded_hit(cli->traces[0], summary->hits, cli->steps[0] ? cli->steps[0]->dispatch : NULL,
+                               thread, &finding.first))
             continue;
         if (!cli->steps[0])
             cli->steps[0] = open_steps(&cli->task, cli->traces[0], finding.first.dispatch);

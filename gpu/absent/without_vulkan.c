@@ -1,11 +1,13 @@
 /* Stands in for everything that needs Vulkan, in a build without its headers, so that what only reads traces
  * still builds. Each function fails as it would on a machine with no device. */
+#include "gpu/bisect/bisect.h"
 #include "gpu/capture/session/capture.h"
 #include "gpu/run/replay.h"
 #include "gpu/run/rescue.h"
 #include "gpu/run/run.h"
 #include "gpu/spirv/show/held_types.h"
 #include "gpu/spirv/show/kernel_text.h"
+#include "gpu/spirv/steps/read_program.h"
 #include "gpu/tune/tune.h"
 #include "gpu/vulkan/inventory.h"
 
@@ -53,6 +55,26 @@ bool infer_held_types(struct task *task, struct job *job)
 {
     (void)job;
     return task_running(task);
+}
+
+struct steps *open_steps(struct task *task, const struct trace *trace, const struct dispatch *dispatch)
+{
+    (void)trace;
+    (void)dispatch;
+    task_fail(task, GPUTRACE_E_INVALID,
+              "this gputrace was built without the SPIR-V headers, so it cannot read steps");
+    return NULL;
+}
+
+bool bisect_recording(struct task *task, const struct recording *recording,
+                      const struct bisect_options *options, struct bisection *bisection,
+                      struct stepped_job stepped[2])
+{
+    (void)recording;
+    (void)options;
+    (void)bisection;
+    (void)stepped;
+    return fail_absent(task);
 }
 
 struct trace *run_kernel(struct task *task, const struct kernel *kernel, struct run_options *options,

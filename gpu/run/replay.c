@@ -3,6 +3,7 @@
 #include "gpu/run/replay.h"
 
 #include "gpu/run/limits.h"
+#include "gpu/run/rerun.h"
 #include "gpu/run/traced_run.h"
 #include "gpu/spirv/show/held_types.h"
 #include "trace/recording/compare.h"
@@ -201,16 +202,10 @@ static void run_and_verify(struct replayer *replayer, struct runner *runner, str
     free_results(job, results);
 }
 
-/* A device that is the CPU is always made robust, since a stray access there would crash this process. */
-static bool match_robustness(struct replayer *replayer, const struct job *job)
+static bool set_robustness(struct replayer *replayer, const struct job *job)
 {
     struct device *device = &replayer->device;
-    unsigned wanted = job->robustness;
-    if (context_is_cpu(&device->gpu))
-        wanted |= DEFAULT_ROBUSTNESS;
-    if (wanted != device->wanted_robustness)
-        kernel_cache_clear(&device->gpu, &replayer->kernels);
-    if (!device_set_robustness(replayer->task, device, wanted))
+    if (!match_robustness(replayer->task, device, &replayer->kernels, job))
         return false;
 
     /* Only the second kinds say what such a read gives. */
@@ -225,7 +220,7 @@ static bool match_robustness(struct replayer *replayer, const struct job *job)
 static void replay_loaded_job(struct replayer *replayer, struct job *job, struct replayed *outcome)
 {
     struct runner runner = {0};
-    if (match_robustness(replayer, job) && prepare_runner(replayer, job, &runner, outcome)) {
+    if (set_robustness(replayer, job) && prepare_runner(replayer, job, &runner, outcome)) {
         struct task check = {0};
         if (check_limits(&check, &replayer->device, &runner.interface, job))
             run_and_verify(replayer, &runner, outcome);

@@ -113,7 +113,7 @@ static void analyse(struct task *task, const struct scope *scope, const struct s
         print_entries(&printer, scope, &index, index.count % 4, index.count % 3 == 0);
         print_pivot(&printer, scope, &index, DUMP_CSV);
         print_diff(&printer, &diff);
-        print_diff_json(&printer, &diff);
+        print_diff_json(&printer, &diff, NULL);
         print_access_views(&printer, scope);
         if (summary.tags.count)
             print_tag_views(&printer, scope, LIST_LAST(&summary.tags));

@@ -38,6 +38,18 @@ static void expect_instruction_in_place_of_line(const cJSON *summary)
     expect_in(member(summary, "findings.0.instruction"), " Sqrt %");
 }
 
+/* From the NaN in the recording's output to the root, in the kernel's own source. */
+static void expect_steps_in_source(int dispatch, const char *file, int line, const char *text)
+{
+    const cJSON *why =
+        report(0, "gputrace why rec --dispatch %d --binding 0 --element 37 -o s.bin --json", dispatch);
+    expect_members(
+        why,
+        format("chain.0.thread=37; chain.0.file=%s; chain.0.line=%d; chain.0.op=sqrt; chain.0.operands=[-1]",
+               file, line));
+    expect_in(succeed("gputrace steps s.bin --thread 37"), text);
+}
+
 Test(frameworks, wgpu_has_entry_points_and_lines_and_a_depth_texture)
 {
     use_current_mesa();
@@ -46,6 +58,7 @@ Test(frameworks, wgpu_has_entry_points_and_lines_and_a_depth_texture)
                    "dispatch_list.0.kernel=read_depth; findings.0.kernel=take_root; findings.0.thread=37;"
                    "findings.0.file=roots.wgsl; findings.0.line=12; findings.1=(missing)");
     expect_in(succeed("gputrace kernel t.bin --dispatch 1"), "data[id.x] = sqrt(data[id.x]);");
+    expect_steps_in_source(1, "roots.wgsl", 12, "data[id.x] = sqrt(data[id.x]);");
 }
 
 Test(frameworks, slang_has_lines_and_can_be_tuned)
@@ -55,6 +68,7 @@ Test(frameworks, slang_has_lines_and_can_be_tuned)
     expect_members(summary, "findings.0.thread=37; findings.0.file=roots.slang; findings.0.line=9");
     expect_in(member(summary, "findings.0.kernel"), "take_root");
     cr_expect_str_eq(succeed("gputrace kernel rec"), succeed("cat \"$ROOT/tests/real/roots.slang\""));
+    expect_steps_in_source(0, "roots.slang", 9, "if (id.x < 128)");
 
     /* Debian 12's spirv-opt does not know Slang as a source language. */
     expect_members(report(0, "gputrace tune rec --config '{\"opt\": \"-O\"}' --json"), "status=verified");

@@ -108,7 +108,7 @@ static size_t module_length(const uint32_t *words, size_t room)
 }
 
 /* They include KHR cooperative matrices and bfloat16, which are newer than Debian 12's SPIR-V headers. */
-Test(llama, each_of_its_kernels_still_validates)
+static void expect_all_to_validate(word_list (*rewrite)(const uint32_t *words, size_t count))
 {
     require_llama();
     size_t size;
@@ -119,7 +119,7 @@ Test(llama, each_of_its_kernels_still_validates)
 
     for (size_t at = 0; at + SPIRV_HEADER_LENGTH < library_words; at++) {
         size_t count = module_length(words + at, library_words - at);
-        word_list result = count ? rewrite_words(words + at, count) : (word_list){0};
+        word_list result = count ? rewrite(words + at, count) : (word_list){0};
         if (result.count) {
             save_bytes(format("%zu.in", modules), words + at, count * sizeof *words);
             save_bytes(format("%zu.out", modules++), result.items, result.count * sizeof *words);
@@ -132,4 +132,39 @@ Test(llama, each_of_its_kernels_still_validates)
                                 "/bin/spirv-val --target-env vulkan1.3 --scalar-block-layout $1; };"
                                 "for m in *.in; do valid ${m%%.in}.out 2>why || ! valid $m 2>/dev/null || "
                                 "{ echo $m; head -n 3 why; }; done"));
+}
+
+Test(llama, each_of_its_kernels_still_validates)
+{
+    expect_all_to_validate(rewrite_words);
+}
+
+Test(llama, each_of_its_kernels_validates_when_it_records_steps)
+{
+    expect_all_to_validate(rewrite_for_steps);
+}
+
+/* The chain behind an element starts with the store of its recorded value, and gets back to an input. */
+static void expect_to_step_through(const char *kernel, const char *output_binding)
+{
+    const cJSON *list = report(0, "gputrace dispatches rec --kernel '%s' --json", kernel);
+    const char *dispatch = member(list, "dispatch_list.0.dispatch");
+    const cJSON *why = report(0, "gputrace why rec --dispatch %s --binding %s --element 3 -o t.bin --json",
+                              dispatch, output_binding);
+    const cJSON *recorded = report(
+        0, "gputrace dump rec --dispatch %s --binding %s --as f32 --where 'thread == 3' --format jsonl",
+        dispatch, output_binding);
+    cr_expect_str_eq(member(why, "chain.0.value"), member(recorded, "value"));
+    cr_expect_gt(length(why, "chain"), 3);
+    expect_members(why, "changed_outputs=false");
+    expect_in(succeed("gputrace steps t.bin --thread %s", member(why, "chain.0.thread")), "barrier 1");
+}
+
+Test(llama, its_matrix_product_and_its_softmax_can_be_stepped)
+{
+    write_model("");
+    succeed("gputrace record --kernel 'matmul|soft_max' -o rec -- " LLAMA_HOME
+            "/bin/llama-bench -m m.gguf -p 16 -n 0 -r 1 -fa 0 --no-warmup");
+    expect_to_step_through("matmul", "2");
+    expect_to_step_through("soft_max", "3");
 }

@@ -1,6 +1,8 @@
 /* Reflects a module and rewrites it, as the runner and the layer do. Any error fails the test. */
 #include "tests/support/spirv.h"
 
+#include "gpu/spirv/steps/instrument.h"
+
 struct rewritten rewrite_in_full(const uint32_t *words, size_t count, unsigned watches)
 {
     struct task task = {0};
@@ -30,4 +32,21 @@ word_list rewrite_with_watches(const uint32_t *words, size_t count, unsigned wat
 word_list rewrite_words(const uint32_t *words, size_t count)
 {
     return rewrite_with_watches(words, count, ~0u);
+}
+
+word_list rewrite_for_steps(const uint32_t *words, size_t count)
+{
+    struct task task = {0};
+    struct kernel_interface kernel;
+    specialisation_list constants = {0};
+    struct step_rewrite_options options = {
+        .set = 3, .constants = &constants, .keeps_loops_rolled = true, .clamps_indices = true};
+    word_list rewritten = {0};
+    site_plan plan = {0};
+    if (spirv_reflect(&task, (const void *)words, count * sizeof *words, NULL, &constants, &kernel))
+        cr_assert(spirv_record_steps(&task, words, count, &kernel, &options, &rewritten, &plan), "%s",
+                  task.error.message);
+    kernel_interface_free(&kernel);
+    free(plan.items);
+    return rewritten;
 }

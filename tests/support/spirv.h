@@ -11,5 +11,8 @@ struct rewritten rewrite_in_full(const uint32_t *words, size_t count, unsigned w
 /* Only its words. */
 word_list rewrite_with_watches(const uint32_t *words, size_t count, unsigned watches);
 
-/* The same, with every watch. */
+/* Makes it record its steps, with its constants as they are by default. */
+word_list rewrite_for_steps(const uint32_t *words, size_t count);
+
+/* As rewrite_with_watches(), with every watch. */
 word_list rewrite_words(const uint32_t *words, size_t count);

@@ -190,6 +190,12 @@ static const char *publish_report(struct result_builder *builder, const struct d
     return result_adopt(builder, transcript_end(&transcript));
 }
 
+/* The library cannot read a kernel, and so does not compare steps. */
+static void print_json_of_entries(struct printer *printer, const struct diff *diff)
+{
+    print_diff_json(printer, diff, NULL);
+}
+
 static gputrace_diff *publish_diff(struct task *task, const struct diff *diff, bool with_reports)
 {
     struct result_builder builder;
@@ -214,7 +220,7 @@ static gputrace_diff *publish_diff(struct task *task, const struct diff *diff, b
     set_device_differences(&builder, out, diff);
     if (with_reports) {
         out->text = publish_report(&builder, diff, print_diff);
-        out->json = publish_report(&builder, diff, print_diff_json);
+        out->json = publish_report(&builder, diff, print_json_of_entries);
     }
     return result_finish(&builder);
 }

@@ -42,7 +42,17 @@ static struct step last_chance(struct step store, struct step load)
     return last_step_of(store.thread, barriers.items[end - 1]);
 }
 
-/* The latest branch around a site that ran between two steps, if the site did not run after it. */
+/* The first step after the loop or selection that a block opens, from a step within it on. */
+static struct step step_past_construct(struct step step, uint32_t header)
+{
+    const struct step_program *program = step_program(step);
+    uint32_t merge = program->blocks.items[header].merge;
+    if (merge == NO_INDEX)
+        return (struct step){0};
+    return next_at_site(step, program->segments.items[program->blocks.items[merge].first_segment].first_site);
+}
+
+/* The latest branch around a site whose whole construct ran between two steps, if the site did not run. */
 static struct step branch_that_skipped(struct step from, struct step to, uint32_t site)
 {
     const struct step_program *program = step_program(from);
@@ -52,8 +62,10 @@ static struct step branch_that_skipped(struct step from, struct step to, uint32_
         struct step branch = branch_site == NO_INDEX ? (struct step){0} : latest_at_site(to, branch_site);
         if (!branch.thread || !step_is_before(from, branch))
             continue;
-        struct step store = next_at_site(branch, site);
-        return store.thread && step_is_before(store, to) ? (struct step){0} : branch;
+        struct step past = step_past_construct(branch, header), store = next_at_site(branch, site);
+        bool was_skipped =
+            past.thread && !step_is_before(to, past) && !(store.thread && step_is_before(store, to));
+        return was_skipped ? branch : (struct step){0};
     }
     return (struct step){0};
 }
@@ -110,12 +122,7 @@ struct step loop_exit_between(struct step step, struct step later)
          loop = outer_loop(program, loop))
         if (!is_in_loop(program, later, loop))
             left = loop;
-    uint32_t merge = left == NO_INDEX ? NO_INDEX : program->blocks.items[left].merge;
-    if (merge == NO_INDEX)
-        return (struct step){0};
-
-    struct step after =
-        next_at_site(step, program->segments.items[program->blocks.items[merge].first_segment].first_site);
+    struct step after = left == NO_INDEX ? (struct step){0} : step_past_construct(step, left);
     for (uint32_t record = after.thread ? after.record : 0; record-- > step.record;) {
         struct step last = last_step_of(step.thread, record);
         if (step_site(last)->kind == SITE_BRANCH)

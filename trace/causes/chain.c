@@ -33,7 +33,7 @@ static bool repeats_link(const struct chain_link *link, const struct trail_step 
 static bool may_join(const struct chain_link *link, const struct trail_step *step)
 {
     const struct step_site *head = step_site(link->step.ref.step), *site = step_site(step->ref.step);
-    bool is_near = same_line(head->line, site->line) || !step_program(step->ref.step)->has_source;
+    bool is_near = same_source_line(head->line, site->line) || !step_program(step->ref.step)->has_source;
     return !link->source.step.thread && step->ref.step.thread == link->step.ref.step.thread && is_near;
 }
 
@@ -175,4 +175,24 @@ bool explain_value(struct task *task, struct value_ref start, struct thread_step
     free(trail.items);
     free(links.items);
     return steps_ok(task, start.step.thread->steps);
+}
+
+struct chain_link link_of_value(struct task *task, struct value_ref ref)
+{
+    struct chain_link link = {.step.ref = ref, .of = NO_INDEX};
+    struct step_causes causes = {0};
+    struct trail_step step = {.ref = ref};
+    while (list_causes(task, step.ref, &causes) && may_join(&link, &step)) {
+        step.origin = causes.writer.origin;
+        if (makes_value(&step) || step_site(step.ref.step)->kind == SITE_LOAD) {
+            link.source = step.ref;
+            link.step.origin = step.origin;
+        } else if (causes.list.count == 1 && causes.list.items[0].ref.step.thread) {
+            step.ref = causes.list.items[0].ref;
+        } else {
+            break;
+        }
+    }
+    free(causes.list.items);
+    return link;
 }

@@ -22,3 +22,6 @@ struct chain {
 /* `good` is a thread of the same steps in which the value is right, or NULL. Free the links even on failure.
  */
 bool explain_value(struct task *task, struct value_ref start, struct thread_steps *good, struct chain *chain);
+
+/* The first link alone, which takes no search. */
+struct chain_link link_of_value(struct task *task, struct value_ref ref);

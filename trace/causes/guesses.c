@@ -120,7 +120,7 @@ bool same_accumulation(struct step a, struct step b)
     if (first->arithmetic->family == FAMILY_NONE || first->arithmetic->family != second->arithmetic->family ||
         first->kind != second->kind || first->kind == SITE_SUBGROUP)
         return false;
-    if (!step_program(a)->has_source || same_line(first->line, second->line))
+    if (!step_program(a)->has_source || same_source_line(first->line, second->line))
         return true;
     struct brief variable = stored_into(a);
     return *variable.text && strcmp(variable.text, stored_into(b).text) == 0;

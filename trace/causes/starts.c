@@ -90,6 +90,35 @@ struct step last_output(struct thread_steps *thread)
 
 /* ---- An entry ---- */
 
+static bool is_recorded(const struct entry *entry, const struct dispatch *dispatch, uint64_t thread)
+{
+    return (!dispatch || entry->dispatch == dispatch) && (thread == NO_THREAD || entry->thread == thread) &&
+           step_log_find_thread(&entry->dispatch->steps, entry->thread);
+}
+
+bool find_recorded_hit(const struct trace *trace, const uint64_t *hits, const struct dispatch *dispatch,
+                       uint64_t thread, struct entry *hit)
+{
+    const struct entry given = *hit;
+    if (given.position == NO_POSITION || is_recorded(&given, dispatch, thread))
+        return given.position != NO_POSITION;
+
+    bool has_found = false;
+    for (uint32_t word = 0; word < divide_up(trace->position_count, 64); word++) {
+        FOR_EACH_BIT (bit, hits[word]) {
+            struct entry entry = entry_at(trace, word * 64 + (uint32_t)bit);
+            bool is_same =
+                entry.tag == given.tag && entry.location == given.location && entry.kind == given.kind;
+            bool is_earlier = !has_found || (entry.dispatch == hit->dispatch && entry.thread < hit->thread);
+            if (is_same && is_earlier && is_recorded(&entry, dispatch, thread)) {
+                *hit = entry;
+                has_found = true;
+            }
+        }
+    }
+    return has_found;
+}
+
 enum fit { FIT_NONE, FIT_LINE, FIT_VALUE, FIT_EXACT };
 
 static enum fit fit_to_value(const struct entry *entry, struct value_ref *ref)

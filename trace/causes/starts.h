@@ -16,6 +16,12 @@ struct step last_value_on_line(struct thread_steps *thread, const char *file, ui
 /* Its last store to a buffer or an image. */
 struct step last_output(struct thread_steps *thread);
 
+/* Replaces the hit of a finding, unless its own thread has steps, with that in the lowest thread that has.
+ * `hits` is a summary's. `dispatch` and `thread` narrow the search, unless they are NULL and NO_THREAD.
+ * Returns false if there is none. */
+bool find_recorded_hit(const struct trace *trace, const uint64_t *hits, const struct dispatch *dispatch,
+                       uint64_t thread, struct entry *hit);
+
 /* The value that an entry logged, or that its finding is about. */
 struct value_ref value_of_entry(struct steps *steps, const struct entry *entry);
 

@@ -160,7 +160,7 @@ const char *why_empty(const struct trace *trace, const struct health *health)
     bool records_silence = true; /* metal-debug's buffer does not say whether any call ran */
     for (size_t i = 0; i < trace->dispatches.count; i++) {
         const struct dispatch *dispatch = &trace->dispatches.items[i];
-        if (dispatch->stats.count || dispatch->histograms.count)
+        if (dispatch->stats.count || dispatch->histograms.count || dispatch->steps.header)
             return NULL;
         if (!dispatch->silent)
             all_silent = false;

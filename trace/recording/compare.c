@@ -1,6 +1,8 @@
 /* Compares resources in blocks with memcmp(), and element by element only within a block that differs. */
 #include "trace/recording/compare.h"
 
+#include <math.h>
+
 enum { BLOCK_ELEMENTS = 256 };
 
 bool element_is_poison(const uint8_t *bytes, uint64_t range, size_t element_size, uint64_t element)
@@ -80,10 +82,18 @@ static void compare_element(const struct comparer *comparer, uint64_t n)
         mismatch->ignored_tolerance = comparer->needs_equal_bits && asked && tolerance_allows_any(asked);
     }
     mismatch->differing++;
+
+    double apart = error.incomparable ? INFINITY : error.absolute;
+    if (apart > mismatch->worst.error) {
+        mismatch->worst.resource = comparer->resource;
+        mismatch->worst.element = n;
+        mismatch->worst.values[0] = a;
+        mismatch->worst.values[1] = b;
+        mismatch->worst.error = apart;
+    }
 }
 
-/* Its layout, with the type that the kernel casts it to. */
-static struct array held_layout(const struct job *job, const struct resource *resource, enum moment moment)
+struct array held_layout(const struct job *job, const struct resource *resource, enum moment moment)
 {
     struct array layout = resource_layout(job, resource);
     enum type held = resource->held_as[moment];

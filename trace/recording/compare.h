@@ -17,6 +17,14 @@ struct mismatch {
     struct tensor_index index;
     struct scalar values[2];
     bool ignored_tolerance; /* since its type is unknown */
+
+    /* The element whose values are furthest apart. Two NaNs, or two zeros, are not apart. */
+    struct {
+        const struct resource *resource; /* NULL if there is none */
+        uint64_t element;
+        struct scalar values[2];
+        double error;
+    } worst;
 };
 
 /* The bytes are those of the resource, not of its whole region. */
@@ -31,6 +39,9 @@ struct comparison {
     enum moment moment; /* whether the bytes are what the kernel loads, or what it stores */
     bool skip_poison;   /* an element that is poison in the first does not count */
 };
+
+/* A resource's layout, with the type that the kernel casts it to. Its elements are compared as those. */
+struct array held_layout(const struct job *job, const struct resource *resource, enum moment moment);
 
 /* Whether a tolerance applies to a resource. A buffer of integers may well hold the bits of floats, so it
  * does only if the user or the kernel's own code says what they are. */

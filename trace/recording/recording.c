@@ -170,3 +170,12 @@ bool recording_create(struct task *task, const char *folder)
     mkdir(folder, 0777); /* if it is still missing, writing the manifest says so */
     return manifest_create(task, folder) && blobs_reset(task, folder);
 }
+
+void recording_remove(const char *folder)
+{
+    blobs_reset(&(struct task){0}, folder);
+    rmdir(path_in(folder, BLOB_FOLDER).text);
+    unlink(path_in(folder, MANIFEST_NAME).text);
+    unlink(path_in(folder, JOURNAL_NAME).text);
+    rmdir(folder);
+}

@@ -27,3 +27,6 @@ bool recording_check_folder(struct task *task, const char *folder);
 
 /* Starts an empty recording, in place of any that the folder holds. */
 bool recording_create(struct task *task, const char *folder);
+
+/* Removes a recording and its folder, but no other file that lies there. */
+void recording_remove(const char *folder);

@@ -73,9 +73,8 @@ static void describe_total(const struct chain_link *link, struct text *out)
                 brief_plural(link->step.terms, "term", "terms").text);
 }
 
-static void describe_value(const struct chain *chain, size_t index, struct text *out)
+static void describe_value(const struct chain_link *link, struct text *out)
 {
-    const struct chain_link *link = &chain->links.items[index];
     struct value_ref ref = link->step.ref;
     if (add_value_name(ref, out))
         text_add(out, " is ");
@@ -127,12 +126,12 @@ static void describe_branch(const struct chain_link *link, struct text *out)
         describe_source(link, out);
 }
 
-void describe_link(const struct chain *chain, size_t link, struct text *out)
+void describe_link(const struct chain_link *link, struct text *out)
 {
-    if (chain->links.items[link].step.role == BRANCH_NONE)
-        describe_value(chain, link, out);
+    if (link->step.role == BRANCH_NONE)
+        describe_value(link, out);
     else
-        describe_branch(&chain->links.items[link], out);
+        describe_branch(link, out);
 }
 
 enum style link_style(const struct chain_link *link)
@@ -214,7 +213,7 @@ static void print_link(struct printer *printer, const struct chain *chain, size_
     struct text text = {0};
     say(printer, STYLE_WARNING, "%s", link->step.grounds == GROUNDS_GUESS ? "? " : "  ");
     say_padded(printer, STYLE_ACCENT, source_line_text(step_site(step)->line).text, -width);
-    describe_link(chain, index, &text);
+    describe_link(link, &text);
     print_built(printer, NULL, link_style(link), &text);
     for (uint32_t n = 0; describe_link_detail(link, n, &text); n++) {
         say_spaces(printer, width + 4);
@@ -224,7 +223,7 @@ static void print_link(struct printer *printer, const struct chain *chain, size_
 
     say(printer, STYLE_FAINT, "  ");
     say_padded(printer, STYLE_FAINT, brief("step %" PRIu32, step_number(step)).text, -width);
-    if (index == 0 || !same_line(step_site(link[-1].step.ref.step)->line, step_site(step)->line))
+    if (index == 0 || !same_source_line(step_site(link[-1].step.ref.step)->line, step_site(step)->line))
         say_source_text(printer, STYLE_FAINT, step_site(step)->line);
     end_line(printer);
 }
@@ -302,7 +301,7 @@ static void json_link(struct json *json, const struct chain *chain, size_t index
     json_close(json, ']');
 
     struct text text = {0};
-    describe_link(chain, index, &text);
+    describe_link(link, &text);
     json_built(json, "text", &text);
     json_close(json, '}');
 }

@@ -5,7 +5,7 @@
 #include "trace/report/printer.h"
 
 /* Appends a link's sentence, as in "e is inf, from exp(92.9)". */
-void describe_link(const struct chain *chain, size_t link, struct text *out);
+void describe_link(const struct chain_link *link, struct text *out);
 
 enum style link_style(const struct chain_link *link);
 

@@ -180,10 +180,10 @@ static void json_unmatched(struct json *json, const char *key, const struct diff
     json_close(json, ']');
 }
 
-void print_diff_json(struct printer *printer, const struct diff *diff)
+void print_diff_json(struct printer *printer, const struct diff *diff, const struct step_diff *steps)
 {
     struct json json = json_begin(printer);
-    json_bool(&json, "equal", diff->equal);
+    json_bool(&json, "equal", diff->equal && !(steps && steps_differ(steps)));
     json_bool(&json, "complete", diff->complete);
     json_unsigned(&json, "compared", diff->compared);
     json_unsigned(&json, "differing", diff->differing);
@@ -202,6 +202,7 @@ void print_diff_json(struct printer *printer, const struct diff *diff)
     json_passing_tolerance(&json, diff);
     json_error_histogram(&json, diff);
     json_device_differences(&json, diff);
+    json_step_diff(&json, steps);
 
     json_unmatched(&json, "unmatched_a", diff, SIDE_A);
     json_notes(&json, "notes_a", diff->scopes[SIDE_A].trace, &diff->health[SIDE_A]);

@@ -244,15 +244,6 @@ bool is_story_step(struct step step)
     }
 }
 
-const char *step_function_name(struct step step)
-{
-    const struct step_program *program = step_program(step);
-    const char *inlined = program->scopes.items[step_site(step)->scope].function;
-    return inlined && *inlined
-               ? inlined
-               : program->functions.items[site_block(program, step_site(step))->function].name.text;
-}
-
 /* ---- JSON ---- */
 
 static void json_scalars(struct json *json, const char *key, const struct shown_value *value, uint32_t type,

@@ -22,9 +22,6 @@ void describe_step(struct step step, struct text *out);
 /* Whether a thread's story tells of it: an assignment, a branch, a call or a barrier. */
 bool is_story_step(struct step step);
 
-/* The function that a step is in, which may have been inlined. */
-const char *step_function_name(struct step step);
-
 /* Writes a scalar, or with WHOLE_VALUE nested arrays. It is null if there is none. */
 void json_step_value(struct json *json, const char *key, struct value_ref ref);
 

@@ -2,6 +2,7 @@
 #include "trace/report/steps_report.h"
 
 #include "trace/report/step_text.h"
+#include "trace/steps/navigate.h"
 
 enum { NUMBER_WIDTH = 7 };
 
@@ -51,7 +52,7 @@ void print_story(struct printer *printer, struct thread_steps *thread, bool ever
             print_cut(printer, thread->gap_start, step_number(step));
         if (!every_instruction && !is_story_step(step))
             continue;
-        if (!same_line(line, step_site(step)->line))
+        if (!same_source_line(line, step_site(step)->line))
             print_line_heading(printer, step);
         line = step_site(step)->line;
 

@@ -91,7 +91,10 @@ static struct address follow(struct step user, uint32_t pointer, int links)
     }
     default: {
         struct passed_value passed = passed_value((struct value_ref){.step = step});
-        return follow(passed.user, passed.id, links + 1);
+        struct address address = follow(passed.user, passed.id, links + 1);
+        if (step_site(step)->pointer_name && address_variable(program, &address)->is_temporary)
+            address.alias = step_site(step)->pointer_name;
+        return address;
     }
     }
 }
@@ -168,7 +171,7 @@ void add_address_name(const struct step_program *program, const struct address *
             text_format(out, "%s%" PRId64 "%s", i ? "," : "[", address->path[i],
                         i + 1 == address->depth ? "]" : "");
     } else {
-        text_add(out, variable->name.text);
+        text_add(out, address->alias ? address->alias : variable->name.text);
         uint32_t type = variable->type;
         for (uint32_t i = 0; i < address->depth; i++) {
             add_part_name(&program->types, type, (uint64_t)address->path[i], out);
@@ -187,5 +190,5 @@ struct brief address_variable_name(const struct step_program *program, const str
                           (uint64_t)address->path[0] < type->length;
     if (goes_by_member)
         return brief("%s", program->types.members.items[type->element + address->path[0]].name);
-    return variable->name;
+    return address->alias ? brief("%s", address->alias) : variable->name;
 }

@@ -10,6 +10,7 @@ struct address {
     bool is_out_of_range; /* an index is past the end of an array whose length is fixed */
     bool is_texel;        /* its path is then the coordinates */
     uint32_t variable;
+    const char *alias; /* if that is a temporary: the name of the parameter that it was passed as; or NULL */
     uint64_t
         offset; /* in bytes. Which of an array of bindings it is, and a texel's coordinates, are folded in */
 

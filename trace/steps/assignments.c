@@ -3,7 +3,8 @@
 
 static bool is_named_memory(struct step access, const struct address *address)
 {
-    return !address->is_known || !address_variable(step_program(access), address)->is_temporary;
+    return !address->is_known || address->alias ||
+           !address_variable(step_program(access), address)->is_temporary;
 }
 
 bool is_assignment(struct step step)

@@ -79,6 +79,8 @@ struct step_site {
     uint32_t number;  /* of a parameter, from 0; or of the function that it calls */
     const char *name; /* of the variable that its result or operand is, in the source; or NULL */
 
+    const char *pointer_name; /* of a parameter that is passed by its address; or NULL */
+
     uint32_t location;       /* as an entry would have it */
     struct source_line line; /* in the source or, failing that, in a text that was made from the module */
     uint32_t scope;
@@ -216,7 +218,7 @@ static inline bool is_threads_own(const struct step_variable *variable)
     return variable->kind == VARIABLE_LOCAL || variable->kind == VARIABLE_PRIVATE;
 }
 
-static inline bool same_line(struct source_line a, struct source_line b)
+static inline bool same_source_line(struct source_line a, struct source_line b)
 {
     return a.file == b.file && a.line == b.line;
 }

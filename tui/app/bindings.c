@@ -251,3 +251,20 @@ void draw_recording_line(const struct trace_session *session, struct pen pen)
         pen_text(&pen, ROLE_PLAIN,
                  " no NaN in the recorded outputs that are floats; nothing else was checked");
 }
+
+bool choose_shown_output(struct trace_session *session, struct steps_choice *choice)
+{
+    struct shown_binding shown = shown_binding(session);
+    const char *layout = choice_of(session)->layout;
+    if (!shown.resource || !shown.resource->writes || choice_of(session)->before) {
+        app_notice(session->app, shown.resource
+                                     ? "this is an input of the dispatch; u goes to the one that wrote it"
+                                     : "first open a dispatch, and move to an element of its output");
+        return false;
+    }
+    choice->dispatch = shown.job->number;
+    snprintf(choice->folder.text, sizeof choice->folder.text, "%s", session->recording->folder);
+    snprintf(choice->binding.text, sizeof choice->binding.text, "%s", resource_id(shown.resource).text);
+    snprintf(choice->layout.text, sizeof choice->layout.text, "%s", layout ? layout : "");
+    return true;
+}

@@ -21,3 +21,7 @@ bool retype_binding(struct task *task, struct trace_session *session, const char
 /* Two lines of the header: the bindings of the dispatch on show, and the verdict on the whole recording. */
 void draw_binding_tabs(const struct trace_session *session, struct pen pen);
 void draw_recording_line(const struct trace_session *session, struct pen pen);
+
+/* Fills in the recording, the dispatch and the binding that are on show. If those are of no output, it says
+ * so in a notice and returns false. */
+bool choose_shown_output(struct trace_session *session, struct steps_choice *choice);

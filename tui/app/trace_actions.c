@@ -11,6 +11,7 @@
 #include "tui/app/questions.h"
 #include "tui/app/reloading.h"
 #include "tui/app/saving.h"
+#include "tui/app/stepping.h"
 
 /* Where a diff's first differences have a pattern, that says more than the pattern of all that they spread
  * to. */
@@ -90,6 +91,17 @@ static void act_with_index(struct trace_session *session, enum action action)
     }
 }
 
+/* A diff has a report of its own. With steps, the source is the stepper, and from there the logged values. */
+static enum view_id view_meant(const struct trace_session *session, enum view_id view)
+{
+    enum view_id top = app_top(session->app)->id;
+    if (view == VIEW_REPORT && session_compares(session))
+        return VIEW_DIFF_REPORT;
+    if (view == VIEW_SOURCE && top != VIEW_STEPS && top != VIEW_SOURCE && session_has_steps(session))
+        return VIEW_STEPS;
+    return view;
+}
+
 void act_on_traces(struct trace_session *session, enum action action)
 {
     enum view_id view;
@@ -101,8 +113,7 @@ void act_on_traces(struct trace_session *session, enum action action)
         return;
     if (action_shows_view(action, &view)) {
         if (session->app->view_types[view]->opens_unindexed || session_require_index(session))
-            app_toggle(session->app,
-                       view == VIEW_REPORT && session_compares(session) ? VIEW_DIFF_REPORT : view);
+            app_toggle(session->app, view_meant(session, view));
         return;
     }
     switch (action) {

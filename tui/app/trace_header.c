@@ -16,9 +16,12 @@
 static void mark_current_tab(const struct app *app, struct view_bar *bar)
 {
     for (size_t depth = app->stack.count; depth > 0; depth--) {
+        enum view_id shown = app->stack.items[depth - 1].view->id;
+        if (shown == VIEW_STEPS || shown == VIEW_WHY)
+            shown = VIEW_SOURCE;
         for (size_t i = 0; i < bar->count; i++) {
             enum view_id id;
-            if (action_shows_view(bar->tabs[i].action, &id) && id == app->stack.items[depth - 1].view->id) {
+            if (action_shows_view(bar->tabs[i].action, &id) && id == shown) {
                 bar->tabs[i].is_current = true;
                 return;
             }

@@ -8,6 +8,7 @@
 #include "tui/app/focus.h"
 #include "tui/app/reloading.h"
 #include "tui/app/saving.h"
+#include "tui/app/stepping.h"
 #include "tui/app/trace_actions.h"
 #include "tui/app/trace_header.h"
 
@@ -26,7 +27,7 @@ static bool ask_for_accesses(struct trace_session *session)
                       &(struct job_key){.side = session->side, .settings = &session->warp_width});
 }
 
-/* A trace with no entries has only its dispatches to show. */
+/* A trace with no entries has only its steps or its dispatches to show. */
 static void choose_first_focus(struct trace_session *session)
 {
     struct app *app = session->app;
@@ -38,7 +39,9 @@ static void choose_first_focus(struct trace_session *session)
     const struct summary *summary = &session_indexed(session)->summary;
     bool has_only_dispatches = summary->tags.count == 0 && session_trace(session)->dispatches.count > 0 &&
                                session_trace(session)->dispatches.items[0].captured;
-    if (has_only_dispatches && app->stack.count == 1)
+    if (summary->tags.count == 0 && session_has_steps(session) && app->stack.count == 1)
+        app_open(app, VIEW_STEPS);
+    else if (has_only_dispatches && app->stack.count == 1)
         app_open(app, VIEW_DISPATCHES);
 }
 
@@ -168,7 +171,8 @@ static void locate_focus(const struct app *app, struct text *out)
 {
     const struct view *view = app_top(app);
     struct entry focus;
-    bool is_about_focus = view->id != VIEW_DISPATCHES && view->id != VIEW_HELP && view->id != VIEW_OUTPUT;
+    bool is_about_focus = view->id != VIEW_DISPATCHES && view->id != VIEW_STEPS && view->id != VIEW_WHY &&
+                          view->id != VIEW_HELP && view->id != VIEW_OUTPUT;
     if (is_about_focus && session_focused_entry(app->session, &focus) && !focus.dispatch->is_array)
         text_add(out, thread_name(&focus.dispatch->geometry, focus.thread).text);
 }

@@ -4,6 +4,7 @@
 
 #include "trace/base/path.h"
 #include "tui/app/live.h"
+#include "tui/app/stepping_state.h"
 #include "tui/jobs/diff_jobs.h"
 #include "tui/jobs/dispatch_jobs.h"
 #include "tui/widgets/scroll.h"
@@ -68,6 +69,7 @@ struct trace_session {
     struct chosen_names names[2];
     struct live live;
     struct saving saving;
+    struct stepping stepping;
     struct path source_folder;     /* where a source has been found; may be "" */
     uint32_t warp_width;           /* from --warp, or 0 */
     char banner[MAX_NOTICE_BYTES]; /* a standing remark on where the trace came from; may be "" */

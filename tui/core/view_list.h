@@ -10,6 +10,8 @@
     VIEW(TABLE,          table_view,          "entries",    0,   NULL) \
     VIEW(THREAD,         thread_view,         "thread",     0,   NULL) \
     VIEW(SOURCE,         source_view,         "source",     'S', "source, with the values beside it") \
+    VIEW(STEPS,          steps_view,          "steps",      'I', "step through the thread; S too, if the trace has steps") \
+    VIEW(WHY,            why_view,            "why",        'W', "why is this value what it is") \
     VIEW(FINDINGS,       findings_view,       "findings",   'F', "list of findings; in a profile, of hot spots") \
     VIEW(DISPATCHES,     dispatches_view,     "dispatches", 'D', "list of dispatches, with totals by kernel") \
     VIEW(GRID,           grid_view,           "grid",       'g', "grid of threads; in the diff, of errors") \

@@ -192,7 +192,7 @@ static void start_job(struct worker *worker, const struct job_type *type, const 
         worker->failure = (gputrace_error){.status = GPUTRACE_E_NOMEM, .message = "out of memory"};
         return;
     }
-    bool is_quick = !type->ignores_traces && traces_are_small(worker);
+    bool is_quick = !type->ignores_traces && !type->is_always_slow && traces_are_small(worker);
     if (is_quick || !start_thread(worker, job)) {
         run_job(worker, job);
         keep(worker, job);

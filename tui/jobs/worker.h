@@ -39,6 +39,7 @@ struct job_type {
     void (*release)(void *result);
 
     bool hides_progress; /* for what the user is not waiting for */
+    bool is_always_slow; /* however small the traces are */
     bool ignores_traces; /* it works on something else, so it may be slow even if they are small */
 };
 

@@ -4,6 +4,7 @@
 #include "trace/report/describe.h"
 #include "trace/report/health_report.h"
 #include "tui/app/saving.h"
+#include "tui/app/stepping.h"
 #include "tui/views/finding_panes.h"
 #include "tui/widgets/layout.h"
 #include "tui/widgets/page.h"
@@ -17,6 +18,11 @@ struct findings_view {
 static bool has_selection(const struct view *view)
 {
     return view->session->finding < finding_count(view->session);
+}
+
+static bool can_ask_why(const struct view *view)
+{
+    return has_selection(view) && (view->session->stepping.demo || session_has_steps(view->session));
 }
 
 /* The cursor is the session's finding, so there is nothing to catch up with. */
@@ -222,6 +228,7 @@ const struct view_type findings_view = {
     .write_csv = findings_write_csv,
     .ignores_filter = true,
     .hints = {{ACT_DRILL, "open", has_selection},
+              {ACT_SHOW_WHY, "why", can_ask_why},
               {ACT_EDIT, "edit", has_selection},
               {ACT_RERUN, "rerun", NULL},
               {ACT_EXPLAIN, "explain", has_selection},

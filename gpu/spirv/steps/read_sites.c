@@ -278,4 +278,6 @@ void describe_site(struct program_reader *reader, const uint32_t *at, uint32_t f
     bool has_value = step_type(&reader->program->types, site->type)->form != FORM_OPAQUE;
     if (site->result && has_value && *source_name(reader, site->result))
         site->name = source_name(reader, site->result);
+    else if (site->kind == SITE_PARAMETER && *source_name(reader, site->result))
+        site->pointer_name = source_name(reader, site->result);
 }
