@@ -7,7 +7,7 @@ packages_for() {
     case $1 in
     build) echo gcc libc6-dev pkg-config libncurses-dev libcjson-dev libzstd-dev libxxhash-dev libzip-dev libvulkan-dev spirv-headers ;;
     run) echo glslc libvulkan1 mesa-vulkan-drivers ;;
-    test) echo libcriterion-dev libvterm-dev vulkan-validationlayers glslang-tools spirv-tools ncurses-base zstd g++ python3-venv chromium ocl-icd-opencl-dev pocl-opencl-icd ;;
+    test) echo libcriterion-dev libvterm-dev vulkan-validationlayers glslang-tools spirv-tools spirv-cross ncurses-base zstd g++ python3-venv chromium ocl-icd-opencl-dev pocl-opencl-icd ;;
     lint) echo clang-format clang-tidy shellcheck groff-base python3-venv ;;
     fuzz) echo clang libclang-rt-dev ;;
     bench) echo python3-venv vulkan-validationlayers ;;

@@ -154,12 +154,14 @@ static bool check_question(struct cli *cli)
 static int ask_of_trace(struct cli *cli)
 {
     struct trace *trace = check_question(cli) ? open_whole_trace(cli) : NULL;
-    bool names_dispatch = has_option(cli, OPT_THREAD) || has_option(cli, OPT_DISPATCH);
+    bool names_dispatch =
+        has_option(cli, OPT_THREAD) || has_option(cli, OPT_DISPATCH) || has_option(cli, OPT_GOOD);
     if (!trace || (names_dispatch && !open_chosen_steps(cli, trace)))
         return EXIT_TROUBLE;
     struct thread_steps *thread =
         has_option(cli, OPT_THREAD) ? chosen_thread(cli, cli->steps[0], OPT_THREAD) : NULL;
-    if (!task_running(&cli->task))
+    if (!task_running(&cli->task) ||
+        (has_option(cli, OPT_GOOD) && !chosen_thread(cli, cli->steps[0], OPT_GOOD)))
         return EXIT_TROUBLE;
 
     struct value_ref start;

@@ -5,7 +5,6 @@
 #include "gpu/run/limits.h"
 #include "gpu/run/step_regions.h"
 #include "gpu/spirv/steps/instrument.h"
-#include "gpu/vulkan/quirks.h"
 
 struct recorder {
     struct task *task;
@@ -53,13 +52,13 @@ static bool copy_job(struct recorder *recorder, uint32_t binding)
            LIST_PUSH(task, &job->regions, (struct region){0});
 }
 
-static bool rewrite_kernel(struct recorder *recorder)
+static bool rewrite_kernel(struct recorder *recorder, bool keeps_loops_rolled)
 {
     const struct runner *traced = recorder->traced;
     struct step_rewrite_options options = {
         .binding = free_binding(traced),
         .constants = &traced->job->constants,
-        .keeps_loops_rolled = prefers_rolled_loops(&traced->device->gpu.properties),
+        .keeps_loops_rolled = keeps_loops_rolled,
         .clamps_indices = traced->logging.watches & (WATCH_RACES | WATCH_UNDEFINED),
         .may_be_stopped = traced->logging.watches & WATCH_LOOPS,
     };
@@ -207,27 +206,14 @@ static uint8_t **count_and_record(struct recorder *recorder, const struct step_r
     return results;
 }
 
-static void note_what_is_missing(struct task *task, const struct job *job, const struct step_log *log,
-                                 struct trace *trace)
-{
-    struct text note = {0};
-    text_format(&note, "%s: ", job->kernel);
-    if (!log->header)
-        text_add(&note, "--steps selects none of its threads");
-    if (!log->header || describe_step_cuts(log, &note))
-        trace_add_note(task, trace, text_string(&note));
-    text_free(&note);
-}
-
-uint8_t **record_steps(const struct runner *traced, const struct step_request *request, struct trace *trace,
-                       struct dispatch *dispatch)
+uint8_t **record_steps(const struct runner *traced, const struct step_request *request,
+                       bool keeps_loops_rolled, struct step_log *log)
 {
     struct recorder recorder = {.task = traced->task, .traced = traced};
     uint8_t **results = NULL;
-    if (rewrite_kernel(&recorder) && choose(&recorder, request) && recorder.regions.groups.count > 0)
-        results = count_and_record(&recorder, request, &dispatch->steps);
-    if (task_running(traced->task))
-        note_what_is_missing(traced->task, traced->job, &dispatch->steps, trace);
+    if (rewrite_kernel(&recorder, keeps_loops_rolled) && choose(&recorder, request) &&
+        recorder.regions.groups.count > 0)
+        results = count_and_record(&recorder, request, log);
 
     runner_close(&recorder.runner);
     kernel_cache_clear(&traced->device->gpu, &recorder.own_cache);

@@ -3,8 +3,7 @@
 
 #include "gpu/run/runner.h"
 
-/* `traced` is open, and has dispatched the job. The log goes to `dispatch`, and notes on what it lacks to the
- * trace. Returns what the run left in the regions, as runner_results() does; or NULL if no group was chosen.
- */
-uint8_t **record_steps(const struct runner *traced, const struct step_request *request, struct trace *trace,
-                       struct dispatch *dispatch);
+/* `traced` is open, and has dispatched the job. Returns what the run left in the regions, as runner_results()
+ * does; or NULL, with no log, if no group was chosen. */
+uint8_t **record_steps(const struct runner *traced, const struct step_request *request,
+                       bool keeps_loops_rolled, struct step_log *log);

@@ -4,6 +4,7 @@
 
 #include "gpu/run/rescue.h"
 #include "gpu/run/step_recorder.h"
+#include "gpu/vulkan/quirks.h"
 #include "trace/base/clock.h"
 #include "trace/recording/compare.h"
 #include "trace/recording/outputs.h"
@@ -169,19 +170,55 @@ static bool check_effect_of_logging(const struct runner *logged, struct input un
 
 /* ---- Steps ---- */
 
-/* Records them for one of the trace's dispatches, and compares the outputs with those that it had. */
-static void add_steps(const struct runner *traced, const struct step_request *request,
-                      uint8_t *const *results, uint8_t *const *varied, struct trace *trace, size_t dispatch)
+/* Returns how the outputs differ from `results`. */
+static struct mismatch record_and_compare(const struct runner *traced, const struct step_request *request,
+                                          bool keeps_loops_rolled, uint8_t *const *results,
+                                          struct step_log *log)
 {
-    struct step_log *log = &trace->dispatches.items[dispatch].steps;
+    free(log->owned);
+    *log = (struct step_log){0};
     const char *phase = traced->task->phase;
     traced->task->phase = "recording steps";
-    uint8_t **recorded = record_steps(traced, request, trace, &trace->dispatches.items[dispatch]);
+    uint8_t **recorded = record_steps(traced, request, keeps_loops_rolled, log);
     traced->task->phase = phase;
     struct mismatch effect = {0};
     if (recorded && log->owned)
         effect = compare_outputs(traced->job, recorded, results);
     free_results(traced->job, recorded);
+    return effect;
+}
+
+static bool may_have_run_out_of_passes(const struct runner *traced, const struct step_log *log)
+{
+    for (uint32_t i = 0; log->header && i < log->header->thread_count; i++)
+        if (log->threads[i].steps > LIMITED_LOOP_PASSES)
+            return limits_loop_passes(&traced->device->gpu.properties);
+    return false;
+}
+
+static void note_missing_steps(struct task *task, const struct job *job, const struct step_log *log,
+                               struct trace *trace)
+{
+    struct text note = {0};
+    text_format(&note, "%s: ", job->kernel);
+    if (!log->header)
+        text_add(&note, "--steps selects none of its threads");
+    if (!log->header || describe_step_cuts(log, &note))
+        trace_add_note(task, trace, text_string(&note));
+    text_free(&note);
+}
+
+/* Records them for one of the trace's dispatches, and compares the outputs with those that it had. */
+static void add_steps(const struct runner *traced, const struct step_request *request,
+                      uint8_t *const *results, uint8_t *const *varied, struct trace *trace, size_t dispatch)
+{
+    struct step_log *log = &trace->dispatches.items[dispatch].steps;
+    bool keeps_loops_rolled = is_slow_to_unroll(&traced->device->gpu.properties);
+    struct mismatch effect = record_and_compare(traced, request, keeps_loops_rolled, results, log);
+    if (effect.differing > 0 && may_have_run_out_of_passes(traced, log))
+        effect = record_and_compare(traced, request, false, results, log);
+    if (task_running(traced->task))
+        note_missing_steps(traced->task, traced->job, log, trace);
     if (effect.differing == 0)
         return;
 

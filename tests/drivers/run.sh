@@ -6,9 +6,10 @@ set -eu
 SWIFTSHADER=${SWIFTSHADER:-/usr/lib/chromium/vk_swiftshader_icd.json}
 RADV=${RADV:-/usr/share/vulkan/icd.d/radeon_icd.$(uname -m).json}
 
-# Prints a pattern for the tests in tests/gpu, but for the suites that are named and what uses no Vulkan device.
+# Prints a pattern for the tests in tests/gpu, but for the suites that are named, what uses no Vulkan device,
+# and `bisect`, which brings its own two.
 tests_but() {
-    suites=$(sed -n 's/^SUITE(\(.*\));/\1/p' "$ROOT"/tests/gpu/*.c | grep -vxF "$(printf '%s\n' header preprocess "$@")")
+    suites=$(sed -n 's/^SUITE(\(.*\));/\1/p' "$ROOT"/tests/gpu/*.c | grep -vxF "$(printf '%s\n' header preprocess bisect "$@")")
     echo "@($(echo "$suites" | paste -s -d '|' -))/!(*opencl*|*cuda*)"
 }
 
@@ -43,7 +44,7 @@ use_discrete() {
     use_mesa || return 1
     export VK_ADD_LAYER_PATH="$BUILD/tests/mocks" VK_INSTANCE_LAYERS=VK_LAYER_TEST_discrete_gpu
     tests=$(tests_but memory access demos kernel_text languages logging printf races reflect rewrite statistics \
-        tensor unchecked watch_nan nan_fates watch_suspect watch_undefined buffer_races pointer_races)
+        steps random_steps tensor unchecked watch_nan nan_fates watch_suspect watch_undefined buffer_races pointer_races)
 }
 
 # Its null device compiles, but runs nothing.

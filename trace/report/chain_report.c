@@ -5,7 +5,6 @@
 #include "trace/causes/hazards.h"
 #include "trace/report/step_text.h"
 #include "trace/report/steps_report.h"
-#include "trace/steps/moments.h"
 
 static const char *const origin_names[] = {
     [ORIGIN_STEP] = NULL,
@@ -108,10 +107,7 @@ static void describe_branch(const struct chain_link *link, struct text *out)
     } else if (link->step.role == BRANCH_PARTED) {
         text_format(out, "%s went the other way here", step_thread_name(link->step.good.step.thread).text);
     } else if (link->step.role == BRANCH_ENDED_LOOP) {
-        struct step_moment moment = moment_of(branch);
         text_add(out, "its loop ended");
-        if (innermost_pass(&moment) != NO_INDEX)
-            text_format(out, " at test %" PRIu32, innermost_pass(&moment) + 1);
     } else {
         text_format(out, "a branch skipped the store on line %" PRIu32,
                     step_program(branch)->sites.items[link->step.skipped_site].line.line);
@@ -120,7 +116,13 @@ static void describe_branch(const struct chain_link *link, struct text *out)
             text_format(out, ", unlike %" PRIu32 " of the %" PRIu32 " threads that came here",
                         counts.went_otherwise, counts.reached);
     }
-    text_add(out, ": its condition is ");
+    text_add(out, ": ");
+    if (link->source.step.thread && step_site(link->source.step)->kind == SITE_OPERATION &&
+        link->step.origin == ORIGIN_STEP) {
+        add_test_text(link->source, out);
+        return;
+    }
+    text_add(out, "its condition is ");
     add_step_value(link->step.ref, out);
     if (link->source.step.thread)
         describe_source(link, out);

@@ -156,9 +156,21 @@ void add_operation_text(struct value_ref ref, struct text *out)
     }
     struct text named = {0};
     if (add_formula(ref, true, &named))
-        text_format(out, "%s = ", text_string(&named));
+        text_format(out, ref_scalar(ref).type == TYPE_BOOL ? "%s, that is " : "%s = ", text_string(&named));
     text_free(&named);
     add_formula(ref, false, out);
+}
+
+void add_test_text(struct value_ref ref, struct text *out)
+{
+    bool has_names = add_formula(ref, true, out);
+    text_add(out, " is ");
+    add_step_value(ref, out);
+    if (has_names) {
+        text_add(out, " (");
+        add_formula(ref, false, out);
+        text_add(out, ")");
+    }
 }
 
 /* ---- Steps ---- */

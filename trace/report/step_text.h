@@ -16,6 +16,9 @@ void add_step_value(struct value_ref ref, struct text *out);
 /* Appends the operation with its operands, as in "e / sum = 0.04 / inf" or "exp(92.9)". */
 void add_operation_text(struct value_ref ref, struct text *out);
 
+/* The same for a test, with its outcome, as in "col < K is false (56 < 56)". */
+void add_test_text(struct value_ref ref, struct text *out);
+
 /* Appends what a step did, as in "sum = 4.5" or "barrier". */
 void describe_step(struct step step, struct text *out);
 

@@ -85,14 +85,6 @@ struct step step_at_moment(struct thread_steps *thread, const struct step_moment
     return may_be_of_a_later_pass ? step_by_number(thread, moment) : step;
 }
 
-uint32_t innermost_pass(const struct step_moment *moment)
-{
-    for (uint32_t i = moment->is_known ? moment->depth : 0; i-- > 0;)
-        if (moment->levels[i].is_loop)
-            return moment->levels[i].pass;
-    return NO_INDEX;
-}
-
 /* ---- Where threads part ---- */
 
 static uint32_t segment_after(struct step branch)

@@ -32,9 +32,6 @@ static inline struct step aligned_step(struct step step, struct thread_steps *th
     return step_at_moment(thread, &moment);
 }
 
-/* The pass of the innermost loop around a moment, from 0; or NO_INDEX. */
-uint32_t innermost_pass(const struct step_moment *moment);
-
 /* Whether two steps at one branch went different ways. */
 bool branches_differ(struct step a, struct step b);
 

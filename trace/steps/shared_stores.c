@@ -286,14 +286,29 @@ static bool may_be_cut(const struct rivals *rivals, const struct store_index *in
     return reader.record >= reader.thread->gap && (!store.thread || store.record < store.thread->gap);
 }
 
+/* Of the stores that left the value, the best is one that changed it, and then one that is surely before. */
+static struct value_ref best_match(const struct rivals *rivals, struct scalar seen)
+{
+    struct value_ref best = {0};
+    int best_rank = -1;
+    for (uint32_t i = 0; i < rivals->count; i++) {
+        struct value_ref store = rivals->stores[i];
+        if (!store_matches(store, seen))
+            continue;
+        bool is_idle = step_site(store.step)->kind == SITE_ATOMIC &&
+                       same_scalar(ref_scalar(store), stored_scalar(store));
+        int rank = 2 * !is_idle + is_before_reader(rivals, store.step);
+        if (rank > best_rank) {
+            best = store;
+            best_rank = rank;
+        }
+    }
+    return best;
+}
+
 static struct writer judge(const struct rivals *rivals, const struct store_index *index, struct scalar seen)
 {
-    struct writer writer = {0};
-    for (uint32_t i = 0; i < rivals->count; i++) {
-        bool is_better = !writer.store.step.thread || !is_before_reader(rivals, writer.store.step);
-        if (is_better && store_matches(rivals->stores[i], seen))
-            writer.store = rivals->stores[i];
-    }
+    struct writer writer = {.store = best_match(rivals, seen)};
     if (may_be_cut(rivals, index, writer.store.step))
         return (struct writer){.origin = ORIGIN_CUT};
     if (is_race(rivals, seen)) {

@@ -14,6 +14,15 @@ struct visitor {
     struct text text;
 };
 
+uint32_t find_debug_info_set(const struct module *module)
+{
+    FOR_EACH_INSTRUCTION (at, &module->sections[SECTION_IMPORTS])
+        if (opcode(at) == SpvOpExtInstImport &&
+            starts_with(string_operand(at, 1), "NonSemantic.Shader.DebugInfo.1"))
+            return operand_of(at, 0);
+    return 0;
+}
+
 const char *string_with_id(const struct module *module, uint32_t id)
 {
     return is_defined_by(module, id, SpvOpString) ? string_operand(definition_of(module, id), 1) : "";
@@ -52,7 +61,7 @@ void visit_embedded_sources(const struct module *module,
                             void (*visit)(void *context, const struct embedded_source *source), void *context)
 {
     struct visitor visitor = {.module = module, .visit = visit, .context = context};
-    uint32_t debug_info_set = find_import(module, DEBUG_INFO_SET);
+    uint32_t debug_info_set = find_debug_info_set(module);
     FOR_EACH_INSTRUCTION (at, &module->sections[SECTION_GLOBALS]) {
         if (!is_from_set(at, debug_info_set))
             continue;

@@ -3,7 +3,8 @@
 
 #include "gpu/spirv/core/module.h"
 
-#define DEBUG_INFO_SET "NonSemantic.Shader.DebugInfo.100"
+/* The id of the set of non-semantic debug information, or 0. Its later versions only add to version 100. */
+uint32_t find_debug_info_set(const struct module *module);
 
 struct embedded_source {
     uint32_t name_id; /* of the OpString that holds the path */

@@ -99,7 +99,7 @@ static bool files_end_before(const struct symbols *symbols, uint32_t location)
 void source_map_build(struct source_map *map, const struct module *module, struct symbols *symbols)
 {
     *map = (struct source_map){
-        .module = module, .symbols = symbols, .debug_info_set = find_import(module, DEBUG_INFO_SET)};
+        .module = module, .symbols = symbols, .debug_info_set = find_debug_info_set(module)};
     visit_embedded_sources(module, add_source, map);
     FOR_EACH_INSTRUCTION (at, &module->sections[SECTION_CODE])
         if (opcode(at) == SpvOpLine)

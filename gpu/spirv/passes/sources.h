@@ -8,7 +8,7 @@ struct source_map {
     const struct module *module;
     struct symbols *symbols;
     struct map files;        /* from the id of a file's name to its index among the symbols' files */
-    uint32_t debug_info_set; /* the id of NonSemantic.Shader.DebugInfo.100, or 0 */
+    uint32_t debug_info_set; /* see find_debug_info_set() */
 };
 
 /* Adds the module's source files to the symbols, but for those that they have already. */

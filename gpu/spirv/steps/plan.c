@@ -80,7 +80,9 @@ static bool is_step(const struct planner *planner, const uint32_t *at)
     case SpvOpLoopMerge:
     case SpvOpSelectionMerge:
     case SpvOpUndef: return false;
-    case SpvOpStore: return !is_of_header(module, pointee_of(module, operand_of(at, 0)));
+    case SpvOpStore:
+        return !is_of_header(module, operand_of(at, 0)) &&
+               !is_of_header(module, pointee_of(module, operand_of(at, 0)));
     case SpvOpFunctionCall:
         if (is_of_header(module, operand_of(at, 2)) &&
             is_defined_by(module, operand_of(at, 0), SpvOpTypeVoid))
@@ -134,10 +136,8 @@ static void plan_instruction(struct planner *planner, const uint32_t *at)
 bool plan_steps(const struct type_table *types, const struct kernel_interface *kernel, site_plan *plan)
 {
     const struct module *module = types->module;
-    struct planner planner = {.module = module,
-                              .types = types,
-                              .plan = plan,
-                              .debug_info_set = find_import(module, DEBUG_INFO_SET)};
+    struct planner planner = {
+        .module = module, .types = types, .plan = plan, .debug_info_set = find_debug_info_set(module)};
     planner.uses = allocate(module->task, module->input_bound, sizeof *planner.uses);
     if (!planner.uses)
         return false;

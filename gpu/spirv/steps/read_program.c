@@ -190,7 +190,7 @@ static bool start_program(struct program_reader *reader, const struct dispatch *
                         (struct specialisation){.id = constant->id, .value.bits = constant->bits});
     }
     reader->glsl_set = find_import(&reader->module, "GLSL.std.450");
-    reader->debug_info_set = find_import(&reader->module, DEBUG_INFO_SET);
+    reader->debug_info_set = find_debug_info_set(&reader->module);
 
     program->ids.items = allocate(task, reader->module.input_bound, sizeof *program->ids.items);
     program->ids.count = program->ids.items ? reader->module.input_bound : 0;

@@ -234,7 +234,9 @@ static void describe_other(struct program_reader *reader, const uint32_t *at, st
         site->kind = SITE_NAMING;
         site->result = 0;
         site->type = type_of_id(reader, operand_of(at, DEBUG_VALUE_OPERAND));
-        site->name = *name_of_debug_value(reader, at) ? name_of_debug_value(reader, at) : NULL;
+        if (*name_of_debug_value(reader, at) &&
+            !is_defined_by(&reader->module, operand_of(at, DEBUG_VALUE_OPERAND), SpvOpUndef))
+            site->name = name_of_debug_value(reader, at);
         add_operand(reader, site, operand_of(at, DEBUG_VALUE_OPERAND));
     } else if (starts_with(site->op, "OpGroupNonUniform")) {
         describe_subgroup(reader, at, site);
