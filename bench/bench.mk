@@ -25,6 +25,7 @@ bench:
 	@python3 -B bench/capture.py $(BUILD)
 	@python3 -B bench/programs.py $(BUILD)
 	@python3 -B bench/replay.py $(BUILD)
+	@python3 -B bench/steps.py $(BUILD)
 	@python3 -B bench/memory.py $(BUILD)
 	@python3 -B bench/logs.py $(BUILD)
 	@PYTHONDONTWRITEBYTECODE=1 build/bench/venv/bin/python bench/files.py $(BUILD)

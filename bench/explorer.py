@@ -41,7 +41,7 @@ class Terminal:
         environment = {**os.environ, "TERM": "xterm-256color", "LC_ALL": "C.UTF-8"}
         # A session of its own makes this its terminal, from which it takes keys when a pipe is its input.
         self.process = subprocess.Popen(
-            ["setsid", "--ctty", *command], stdin=user, stdout=user, env=environment
+            ["setsid", "--ctty", *command], stdin=user, stdout=user, stderr=user, env=environment
         )
         self.memory = 0
         os.close(user)

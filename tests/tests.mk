@@ -13,7 +13,7 @@ $(BUILD)/tests/client: $(call objects,$(wildcard tests/client/*.c))
 	$(call link,-lvulkan)
 
 # Wrapping the allocator lets tests/trace/allocation.c make the Nth call fail.
-$(TEST_RUNNER): $(call objects,$(TEST_SOURCES) tui/core/keys.c tests/fuzz/targets.c) $(INTERNAL)
+$(TEST_RUNNER): $(call objects,$(TEST_SOURCES) tui/core/keys.c tests/fuzz/targets.c tests/fuzz/step_target.c) $(INTERNAL)
 	$(call link,$(call package_libs,criterion vterm,-lcriterion -lvterm) -Wl$(comma)--wrap=calloc$(comma)--wrap=realloc)
 
 $(NO_SURVIVORS): $(call objects,tests/drivers/no_survivors.c) $(INTERNAL)
@@ -74,10 +74,10 @@ lint:
 	@LANGUAGE_FLAGS='$(LANGUAGE)' JOBS=$(JOBS) scripts/lint.sh
 
 FUZZ_SECONDS ?= 600
-FUZZ_TARGETS ?= saved raw metal npy npz safetensors log tools csv json pattern manifest tags filter source spirv profile sass
+FUZZ_TARGETS ?= saved raw metal npy npz safetensors log tools csv json pattern manifest tags filter source spirv steps profile sass
 FUZZ_COMMON  := $(call objects,tests/fuzz/no_checksum.c) $(INTERNAL)
 
-$(BUILD)/fuzzer: $(call objects,tests/fuzz/main.c tests/fuzz/targets.c) $(FUZZ_COMMON)
+$(BUILD)/fuzzer: $(call objects,tests/fuzz/main.c tests/fuzz/targets.c tests/fuzz/step_target.c) $(FUZZ_COMMON)
 	$(call link,-fsanitize=fuzzer)
 
 $(BUILD)/bin/unchecked: $(call objects,$(CLI_SOURCES)) $(FUZZ_COMMON)

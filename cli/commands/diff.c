@@ -61,7 +61,7 @@ static int report_trace_diff(struct cli *cli, const struct diff *diff)
         warn_of_skipped_text(b);
     }
 
-    bool is_equal = diff->equal && !steps_differ(&step_diff);
+    bool is_equal = diff->equal && steps_are_equal(&step_diff);
     int status_a = status_after_report(cli, a, &diff->health[SIDE_A], is_equal);
     int status_b = status_after_report(cli, b, &diff->health[SIDE_B], is_equal);
     return status_a == EXIT_TROUBLE ? EXIT_TROUBLE : status_b;

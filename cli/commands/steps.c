@@ -13,7 +13,7 @@ static int run_steps(struct cli *cli)
         return EXIT_TROUBLE;
     if (!has_option(cli, OPT_THREAD)) {
         task_fail(&cli->task, GPUTRACE_E_INVALID, "say which thread, as in --thread %" PRIu64,
-                  steps->log->threads[0].number);
+                  steps->log->header->first_chosen);
         return EXIT_TROUBLE;
     }
     struct thread_steps *thread = chosen_thread(cli, steps, OPT_THREAD);

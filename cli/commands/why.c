@@ -67,6 +67,9 @@ static struct value_ref value_on_line(struct cli *cli, struct thread_steps *thre
     }
     ref.step =
         last_value_on_line(thread, colon ? base_name(file.text) : NULL, (uint32_t)line, name, &ref.component);
+    const struct source_file *made = &thread->steps->program.made;
+    if (made->name && ref.step.thread)
+        warn("the module has no lines, so that is a line of %s, as `gputrace steps` shows it", made->name);
     if (!ref.step.thread)
         task_fail(&cli->task, GPUTRACE_E_INVALID,
                   "%s has no value%s%.60s on line %.100s%s: `gputrace steps` shows what it did",
@@ -117,6 +120,10 @@ static struct value_ref value_without_finding(struct cli *cli, struct thread_ste
     if (ref.step.thread)
         warn("starting from %s", thread ? "the thread's last store to a buffer"
                                         : "the first NaN or infinity of the recorded threads");
+    else if (thread)
+        task_fail(&cli->task, GPUTRACE_E_INVALID,
+                  "%s has no finding and no last store to a buffer%s, so give --line or --step",
+                  step_thread_name(thread).text, thread_is_cut(thread) ? " among the steps that fit" : "");
     else
         task_fail(&cli->task, GPUTRACE_E_INVALID, "%s, so say which value is wrong: --thread N --line L",
                   findings ? "no finding lies in the recorded steps" : "there is no finding to start from");

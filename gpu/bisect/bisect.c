@@ -95,7 +95,7 @@ static void find_dispatch(struct bisector *bisector)
 
 /* ---- The instruction ---- */
 
-/* Both record one group: the first that writes the element on A or, if none does, on B. */
+/* Both record one group: the one that writes the element on A or, if none does, on B. */
 static bool record_both(struct bisector *bisector, struct stepped_job stepped[2])
 {
     struct task *task = bisector->task;
@@ -153,7 +153,7 @@ static void find_instruction(struct bisector *bisector, struct stepped_job stepp
         return;
     }
 
-    find_disagreement(bisector->task, bisection->element.job, steps, stores, cause);
+    find_disagreement(bisector->task, steps, stores, cause);
     if (stores_race || (is_overwritten && cause->verdict == DISAGREEMENT_UNKNOWN &&
                         !starts_with(step_site(bisection->store)->op, "OpAtomic"))) {
         *cause = (struct disagreement){.verdict = DISAGREEMENT_RACE, .at = stores};

@@ -109,32 +109,41 @@ static const uint32_t *buffer_in(const struct recorder *recorder, uint8_t *const
 
 /* ---- The group that writes an element ---- */
 
-static bool changes_element(struct recorder *recorder, struct region_span element, uint32_t first_not_run)
+/* The element's bytes after so many groups have run, from the first on. */
+static uint64_t element_after(struct recorder *recorder, struct region_span element, uint32_t groups)
 {
-    const uint8_t *before = recorder->job.regions.items[element.region].at[BEFORE].bytes;
-    limit_running_groups(&recorder->regions, first_not_run);
+    uint64_t bits = 0;
+    limit_running_groups(&recorder->regions, groups);
     uint8_t **results = dispatch_job(recorder);
-    const uint8_t *after = results ? results[element.region] : NULL;
-    bool has_changed = after && memcmp(before + element.offset, after + element.offset, element.size) != 0;
+    if (results && results[element.region])
+        memcpy(&bits, results[element.region] + element.offset, element.size);
     free_results(&recorder->job, results);
-    return has_changed;
+    return bits;
 }
 
-/* A binary search for the fewest groups, from the first on, that change the element. It works for any kind of
- * store, and no group ever waits for an earlier one that does not run. */
+/* A binary search for the fewest groups that give the element its final value or, if that varies from run to
+ * run, that change it. It works for any kind of store, and no group ever waits for an earlier one that does
+ * not run. */
 static bool search_groups(struct recorder *recorder, struct region_span element)
 {
     uint32_t too_few = 0, enough = (uint32_t)recorder->regions.geometry.group_count;
-    if (!changes_element(recorder, element, enough))
+    uint64_t before = 0, final = element_after(recorder, element, enough);
+    memcpy(&before, recorder->job.regions.items[element.region].at[BEFORE].bytes + element.offset,
+           element.size);
+    if (final == before || !task_running(recorder->task))
         return false;
+
+    bool is_steady = enough == 1 || element_after(recorder, element, enough) == final;
     while (enough - too_few > 1 && task_running(recorder->task)) {
         uint32_t middle = too_few + (enough - too_few) / 2;
-        if (changes_element(recorder, element, middle))
+        uint64_t after = element_after(recorder, element, middle);
+        if (is_steady ? after == final : after != before)
             enough = middle;
         else
             too_few = middle;
     }
     recorder->regions.groups_chosen = 1;
+    recorder->regions.first_chosen = geometry_thread(&recorder->regions.geometry, too_few, 0);
     return LIST_PUSH(recorder->task, &recorder->regions.groups, too_few);
 }
 
@@ -200,8 +209,8 @@ static uint8_t **count_and_record(struct recorder *recorder, const struct step_r
 
     struct step_log_header header = {.entry_point = traced->interface.entry_id,
                                      .subgroup_size = recorder->runner.pipeline.compiled.subgroup_size};
-    make_step_log(task, &recorder->regions, buffer_in(recorder, results), &recorder->plan,
-                  &traced->job->constants, header, log);
+    make_step_log(task, &recorder->regions, buffer_in(recorder, results), &recorder->plan, traced->job,
+                  header, log);
     free(results[recorder->job.regions.count - 1]);
     return results;
 }

@@ -41,15 +41,16 @@ static bool may_hold_a_thread(const struct geometry *geometry, const uint32_t *b
     return true;
 }
 
-static bool holds_a_thread(const struct dispatch *dispatch, const struct filter *filter, uint32_t group)
+/* The first that the filter selects, or NO_THREAD. */
+static uint64_t first_selected(const struct dispatch *dispatch, const struct filter *filter, uint32_t group)
 {
     struct entry entry = {.dispatch = dispatch};
     for (uint32_t local = 0; local < dispatch->geometry.group_threads; local++) {
         entry.thread = geometry_thread(&dispatch->geometry, group, local);
         if (node_holds(filter, filter->root, &(struct subject){.entry = &entry}))
-            return true;
+            return entry.thread;
     }
-    return false;
+    return NO_THREAD;
 }
 
 static bool is_launched(const struct job *job, const struct geometry *geometry, uint64_t group)
@@ -75,11 +76,13 @@ bool choose_groups(struct task *task, const struct job *job, const struct filter
     word_list *groups = &regions->groups;
     bool is_bounded = bounds[GPUTRACE_AT_ONLY] & GPUTRACE_ONLY_THREADS;
     for (uint32_t group = 0; group < geometry->group_count && task_running(task); group++) {
-        if (!is_launched(job, geometry, group) ||
-            (is_bounded && !may_hold_a_thread(geometry, bounds, group)) ||
-            !holds_a_thread(&dispatch, filter, group))
+        bool may_be_chosen =
+            is_launched(job, geometry, group) && (!is_bounded || may_hold_a_thread(geometry, bounds, group));
+        uint64_t thread = may_be_chosen ? first_selected(&dispatch, filter, group) : NO_THREAD;
+        if (thread == NO_THREAD)
             continue;
-        regions->groups_chosen++;
+        if (regions->groups_chosen++ == 0)
+            regions->first_chosen = thread;
         bool has_room =
             groups->count == 0 || ((groups->count + 1) * geometry->group_threads <= MAX_RECORDED_THREADS &&
                                    group - groups->items[0] < MAX_GROUP_SPAN);
@@ -287,14 +290,39 @@ static uint8_t *put(uint8_t *at, const void *bytes, size_t size)
     return (uint8_t *)memcpy(at, bytes, size) + size;
 }
 
+/* Writes the tables of constants and of bindings. */
+static uint8_t *put_job(uint8_t *at, const struct job *job)
+{
+    for (size_t i = 0; i < job->constants.count; i++) {
+        struct logged_constant constant = {.id = job->constants.items[i].id,
+                                           .bits = job->constants.items[i].value.bits};
+        at = put(at, &constant, sizeof constant);
+    }
+    FOR_EACH_RESOURCE (resource, job) {
+        struct logged_binding binding = {
+            .set = resource->set, .binding = resource->binding, .element = resource->element};
+        if (resource_is_plain_buffer(resource->type))
+            binding.bytes = round_up(resource->range, job->pads_buffers ? sizeof(uint32_t) : 1);
+        const struct image_shape *image = resource_is_image(resource->type) && resource->region != NO_REGION
+                                              ? &job->regions.items[resource->region].image
+                                              : NULL;
+        for (uint32_t axis = 0; image && axis < MIN(image->dimensions, 3); axis++)
+            binding.extent[axis] = image->extent[axis];
+        at = put(at, &binding, sizeof binding);
+    }
+    return at;
+}
+
 bool make_step_log(struct task *task, const struct step_regions *regions, const uint32_t *recorded,
-                   const site_plan *plan, const specialisation_list *constants, struct step_log_header header,
+                   const site_plan *plan, const struct job *job, struct step_log_header header,
                    struct step_log *log)
 {
     const size_t slot_size = STEP_SLOT_WORDS * sizeof *recorded;
     header.version = STEP_LOG_VERSION;
     header.site_count = (uint32_t)plan->count;
-    header.constant_count = (uint32_t)constants->count;
+    header.constant_count = (uint32_t)job->constants.count;
+    header.binding_count = (uint32_t)job->resources.count;
+    header.first_chosen = regions->first_chosen;
     header.thread_count = thread_count(regions);
     header.groups_chosen = regions->groups_chosen;
     for (size_t axis = 0; axis < 3; axis++) {
@@ -313,11 +341,7 @@ bool make_step_log(struct task *task, const struct step_regions *regions, const 
         return false;
 
     uint8_t *table = put(put(bytes, &header, sizeof header), plan->items, plan->count * sizeof *plan->items);
-    for (size_t i = 0; i < constants->count; i++) {
-        struct logged_constant constant = {.id = constants->items[i].id,
-                                           .bits = constants->items[i].value.bits};
-        table = put(table, &constant, sizeof constant);
-    }
+    table = put_job(table, job);
     uint8_t *slots = bytes + step_log_tables_size(&header);
     uint32_t used = 0;
     for (uint32_t i = 0; i < header.thread_count; i++) {

@@ -12,6 +12,7 @@ struct step_regions {
     struct geometry geometry; /* of the whole grid, from group 0 on even if the dispatch has a base */
     word_list groups;         /* to be recorded, in order */
     uint64_t groups_chosen;   /* that were asked for */
+    uint64_t first_chosen;    /* thread */
     uint32_t *buffer;         /* as the next dispatch is to find it */
     uint64_t slots;
 };
@@ -35,5 +36,5 @@ bool prepare_to_record(struct task *task, const uint32_t *counted, const struct 
 
 /* `recorded` is that buffer after a dispatch. `header` has what the regions do not know, and is completed. */
 bool make_step_log(struct task *task, const struct step_regions *regions, const uint32_t *recorded,
-                   const site_plan *plan, const specialisation_list *constants, struct step_log_header header,
+                   const site_plan *plan, const struct job *job, struct step_log_header header,
                    struct step_log *log);

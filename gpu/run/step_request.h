@@ -15,7 +15,7 @@ struct region_span {
 /* All zeros asks for none. */
 struct step_request {
     const struct filter *threads; /* the groups that hold one of these */
-    struct region_span element;   /* or else, if it has a size, the first group that writes it */
+    struct region_span element;   /* or else, if it has a size, the group that gives it its value */
 
     uint64_t max_steps; /* of all threads; 0 for the default */
     bool has_window; /* a thread that does not fit keeps its steps from `window` on, and not its last ones */

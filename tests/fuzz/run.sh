@@ -36,6 +36,12 @@ saved)
     done
     metal | "$build/bin/unchecked" convert - --size 4x2 -o seed-metal
     ;;
+steps)
+    record() { "$build/bin/unchecked" run "$@" --groups 1 --buffer 0=zeros:16 --steps 'thread == 0' 2>/dev/null; }
+    glslc -O "$fixtures/v1-steps.comp" -o optimised.spv && glslangValidator -V -gVS --quiet "$fixtures/v1-steps.comp" -o scopes.spv
+    record "$fixtures/v1-steps.comp" -o seed && record "$fixtures/v1-steps.comp" --spec 0=4 --max-steps 200 -o seed-cut
+    record optimised.spv -o seed-optimised && record scopes.spv -o seed-scopes
+    ;;
 raw) zstd -dc "$fixtures/v1-raw.bin.zst" >seed && cp "$fixtures/v1-raw.bin.zst" "$fixtures/v1-small.raw" . ;;
 metal) metal >seed; head -c 104 seed >seed-cut ;;
 manifest) cp "$fixtures/v1-recording/manifest.json" . ;;

@@ -4,6 +4,8 @@
 
 #include "gpu/compile/preprocess.h"
 #include "gpu/spirv/passes/rewrite.h"
+#include "gpu/spirv/steps/instrument.h"
+#include "tests/fuzz/step_target.h"
 #include "trace/base/parse.h"
 #include "trace/base/path.h"
 #include "trace/format/binary/saved.h"
@@ -324,7 +326,8 @@ static void read_source(const uint8_t *bytes, size_t size)
     free(text);
 }
 
-/* The module is reflected, with one specialisation constant set or with none, and then given every watch. */
+/* The module is reflected, with one specialisation constant set or with none, and then given every watch. It
+ * is also made to record its steps. */
 static void read_spirv(const uint8_t *bytes, size_t size)
 {
     char *aligned = as_string(bytes, size);
@@ -342,6 +345,13 @@ static void read_spirv(const uint8_t *bytes, size_t size)
     if (spirv_reflect(&task, (uint8_t *)aligned, size, NULL, &constants, &kernel))
         spirv_rewrite(&task, words, word_count, &kernel, &options, &symbols, &result);
 
+    word_list stepped = {0};
+    site_plan plan = {0};
+    struct step_rewrite_options for_steps = {.constants = &constants, .clamps_indices = true};
+    if (task_running(&task))
+        spirv_record_steps(&task, words, word_count, &kernel, &for_steps, &stepped, &plan);
+    free(stepped.items);
+    free(plan.items);
     rewritten_free(&result);
     symbols_free(&symbols);
     kernel_interface_free(&kernel);
@@ -350,23 +360,14 @@ static void read_spirv(const uint8_t *bytes, size_t size)
 
 /* Targets that share a function differ in their seeds, which run.sh makes. */
 const struct fuzz_target fuzz_targets[] = {
-    {"saved", read_trace},
-    {"raw", read_trace},
-    {"metal", read_trace},
-    {"npy", read_trace},
-    {"log", read_trace},
-    {"csv", read_trace},
-    {"json", read_trace},
-    {"pattern", read_with_pattern},
-    {"manifest", read_manifest},
-    {"tags", read_tags},
-    {"filter", read_filter},
-    {"source", read_source},
-    {"spirv", read_spirv},
-    {"profile", read_profile},
-    {"sass", read_profile},
-    {"tools", read_trace},
-    {"safetensors", read_trace},
-    {"npz", read_trace},
-    {0},
+    {"saved", read_trace},         {"raw", read_trace},
+    {"metal", read_trace},         {"npy", read_trace},
+    {"log", read_trace},           {"csv", read_trace},
+    {"json", read_trace},          {"pattern", read_with_pattern},
+    {"manifest", read_manifest},   {"tags", read_tags},
+    {"filter", read_filter},       {"source", read_source},
+    {"spirv", read_spirv},         {"profile", read_profile},
+    {"sass", read_profile},        {"tools", read_trace},
+    {"safetensors", read_trace},   {"npz", read_trace},
+    {"steps", read_stepped_trace}, {0},
 };

@@ -88,6 +88,27 @@ Test(bisect, relying_on_the_size_of_a_subgroup_is_undefined)
     expect_in(member(found, "reason"), "the size of a subgroup");
 }
 
+Test(bisect, a_subgroup_operation_is_not_blamed_for_what_passes_through_it)
+{
+    const char *sum =
+        "shared float parts[16];\nvoid main() { float p = %s;\n"
+        "    p = subgroupAdd(subgroupShuffleXor(p, 1)); parts[gl_SubgroupID] = p; barrier();\n"
+        "    float s = 0; for (uint i = 0; i < gl_NumSubgroups; i++) s += parts[i]; data[t] = s; }";
+    record_kernel(format(sum, "pow(t == 37 ? -2.0 : 2.0, 2.0 + data[t] / 64)"));
+    expect_members(report(1, BISECT "--rtol 1e-3 --json"), "thread=37; op=pow; verdict=undefined");
+    record_kernel(format(sum, "data[t] * 0.1"));
+    expect_members(report(1, BISECT "--json"), "verdict=rounding");
+    record_kernel("void main() { data[t] = subgroupShuffleXor(exp(data[t] / 8), 1); }");
+    expect_members(report(1, BISECT "--json"), "op=exp; verdict=rounding");
+}
+
+/* SwiftShader makes a NaN of a float that is too large for a half, where lavapipe gives infinity. */
+Test(bisect, results_that_no_rounding_explains_are_a_real_disagreement)
+{
+    record_kernel("void main() { data[t] = float(packHalf2x16(vec2(data[t] * 10000, 0))); }");
+    expect_members(report(1, BISECT "--json"), "op=packhalf2x16; verdict=differs");
+}
+
 Test(bisect, a_dispatch_that_a_device_cannot_run_is_not_called_equal)
 {
     record_kernel("void main() { data[t] = float(double(data[t]) / 3); }");

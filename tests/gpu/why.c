@@ -151,6 +151,56 @@ Test(why, an_uninitialised_read_and_an_index_out_of_range_end_the_chain)
     link_with(why, "name=i; value=2");
 }
 
+Test(why, a_skipped_store_to_another_element_explains_nothing)
+{
+    run_stepped(16,
+                "shared float s[17];\n"
+                "void main() { float r[2] = float[2](0, 0); r[0] = 3; if (data[t] > 5) r[1] = 5;\n"
+                "    s[t] = data[t] + 1; if (t != 5) s[16] = 0; barrier();\n"
+                "    data[t] = s[5] + s[6] * 2;\n"
+                "    data[t + 16] = r[0]; }",
+                "");
+    expect_not_in(succeed("gputrace why t.bin --thread 0 --line 14"), "skipped");
+    expect_not_in(succeed("gputrace why t.bin --thread 0 --line 15"), "skipped");
+}
+
+Test(why, it_follows_the_index_of_an_input_and_knows_the_end_of_a_buffer)
+{
+    run_stepped(4, "void main() { uint i = t == 2 ? 200 : 100 * t;\nfloat x = data[i + 8];\ndata[t] = x; }",
+                "");
+    const cJSON *why = WHY("--thread 2");
+    link_with(why, "value=208; grounds=guess");
+    link_with(why, "name=i; value=200");
+    link_with(WHY("--thread 2 --good 1"), "line=11; via=branch; grounds=differs");
+    const cJSON *past = WHY("--thread 3");
+    link_with(past, "name=x; origin=bounds");
+    link_with(past, "name=i; value=300");
+}
+
+Test(why, what_modf_puts_through_its_pointer_is_a_store)
+{
+    run_stepped(4,
+                "void main() { float whole; float part = modf(data[t] * 1.25, whole);\ndata[t] = whole; "
+                "data[t + 8] = part; }",
+                "");
+    cr_expect_str_eq(assignments_to(3, "whole"), "whole=3");
+    cr_expect_str_eq(assignments_to(3, "part"), "part=0.75");
+    link_with(WHY("--thread 3 --line 12 --name 'data[3]'"), "op=OpFMul; value=3.75");
+}
+
+Test(why, a_total_of_atomics_leads_to_its_largest_term)
+{
+    run_stepped(16,
+                "shared uint total;\n"
+                "void main() { if (t == 0) total = 0; barrier();\n"
+                "    atomicAdd(total, t == 5 ? 1000 : 1); barrier();\n"
+                "    data[t] = total; }",
+                "");
+    const cJSON *why = WHY("--thread 0");
+    link_with(why, "name=total; value=1015; terms=16");
+    link_with(why, "thread=5; line=13; via=branch");
+}
+
 Test(why, a_long_accumulation_is_one_link)
 {
     run_stepped(2,
@@ -175,6 +225,14 @@ Test(why, it_does_not_guess_across_steps_that_were_left_out)
                 "    data[t] = x; }",
                 "--max-steps 3000");
     expect_members(last_link(WHY("--thread 0")), "origin=cut; line=13");
+
+    /* The thread that asks is whole, and the one that wrote is not. */
+    run_stepped(4,
+                "shared float s;\nvoid main() { if (t == 0) s = 7; barrier();\n"
+                "    for (int i = 0; t == 3 && i < 1000; i++) if (i == 500) s = 7;\n"
+                "    barrier(); data[t] = s; }",
+                "--max-steps 3000");
+    expect_members(last_link(WHY("--thread 0")), "origin=cut; line=14");
 }
 
 Test(why, cooperative_matrices_are_followed_at_their_loads_and_stores)
@@ -234,6 +292,20 @@ Test(why, an_element_of_a_recording_leads_to_the_thread_that_wrote_it)
     refuse("has no element 64", "gputrace why rec --binding 0 --element 64");
 }
 
+Test(why, of_several_groups_that_write_an_element_it_takes_the_one_whose_value_lasts)
+{
+    static const uint32_t before[1], after[] = {1000};
+    compile_glsl("k", "-g",
+                 "#version 450\nlayout(local_size_x = 4) in; layout(binding = 0) buffer B { uint most; };\n"
+                 "void main() { uint t = gl_GlobalInvocationID.x; atomicMax(most, t == 9 ? 1000 : t); }\n");
+    struct job job = job_of_kernel("k.spv");
+    job.groups[0] = 8;
+    bind_region(&job, RESOURCE_STORAGE, add_region(&job, before, after, sizeof before));
+    save_recording("rec", &job);
+    expect_members(report(0, "gputrace why rec --binding 0 --element 0 --json"),
+                   "chain.0.thread=9; chain.0.value=1000");
+}
+
 Test(why, a_texel_leads_to_its_store_and_on_to_the_texel_that_was_read)
 {
     compile_glsl("k", "-g",
@@ -254,7 +326,7 @@ Test(why, a_texel_leads_to_its_store_and_on_to_the_texel_that_was_read)
     save_recording("rec", &job);
     const cJSON *why = report(0, "gputrace why rec --binding 1 --element 1 --json");
     expect_members(why, "chain.0.thread=2; chain.0.element=to[1,0].x; chain.0.value=6");
-    expect_members(last_link(why), "element=from[0,1].x; value=3; origin=input");
+    link_with(why, "element=from[0,1].x; value=3; origin=input");
 }
 
 /* ---- Two kernels ---- */
@@ -275,4 +347,19 @@ Test(why, a_diff_pairs_the_variables_of_an_edited_kernel_and_blames_the_writer)
                    "steps.a.value=12; steps.b.value=18; steps.a.line=13; steps.b.line=15");
     expect_in(shell("gputrace diff a.bin t.bin").out, "the first value to differ is in thread 6");
     succeed("gputrace diff a.bin t.bin --rtol 0.5");
+}
+
+Test(why, a_diff_names_the_extra_assignment_and_does_not_pass_what_it_could_not_compare)
+{
+    const char *source = "void main() { float v; for (int i = 0; i < %d; i++) {\nv = 0;\nif (i %s 0)\nv = 1; "
+                         "}\ndata[t] = v; }";
+    run_stepped(2, format(source, 3, ">="), "");
+    succeed("mv t.bin a.bin");
+    run_stepped(2, format(source, 3, ">"), "");
+    expect_members(report(1, "gputrace diff a.bin t.bin --json"),
+                   "steps.differing=0; steps.only_a=2; steps.unpaired.line=14; steps.unpaired_side=A");
+
+    run_stepped(2, format(source, 1000, ">"), "--max-steps 500");
+    expect_members(report(1, "gputrace diff t.bin t.bin --json"),
+                   "equal=false; complete=false; steps.differing=0; steps.threads_left_out=2");
 }

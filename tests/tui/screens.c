@@ -25,7 +25,7 @@ static void play_at_size(int columns, int rows, const char *operands, const stru
 static void play(const char *operands, const struct step *steps)
 {
     succeed("cp \"$ROOT\"/demo/recordings/*.zst \"$ROOT\"/tests/fixtures/profile.csv "
-            "\"$ROOT\"/tests/fixtures/listing.sass .");
+            "\"$ROOT\"/tests/fixtures/listing.sass \"$ROOT\"/tests/fixtures/v1-steps.bin .");
     play_at_size(80, 24, operands, steps);
     play_at_size(160, 48, operands, steps);
     skip_if_goldens_were_updated();
@@ -51,6 +51,14 @@ Test(screens, the_views_of_one_trace)
         {"s", "stats"}, {"p", "pivot"},         {"cg\t\t\tl", "grid-signed"}, {0},
     };
     play("softmax.bin.zst", steps);
+}
+
+Test(screens, the_stepper_and_a_chain_of_causes)
+{
+    static const struct step steps[] = {
+        {"", "steps"}, {"P2\r" END "KK", "steps-beside"}, {"\t\t", "steps-shared"}, {"P\r\t\tW", "why"}, {0},
+    };
+    play("v1-steps.bin", steps);
 }
 
 Test(screens, the_source_and_the_lists)

@@ -70,6 +70,31 @@ static struct step branch_that_skipped(struct step from, struct step to, uint32_
     return (struct step){0};
 }
 
+enum overlap { OVERLAP_NONE, OVERLAP_UNKNOWN, OVERLAP_SURE };
+
+/* Compares the constant indices of a store's pointer with those of an address. */
+static enum overlap overlap_of(const struct step_program *program, const struct step_site *store,
+                               const struct address *address)
+{
+    const struct step_id *pointer = program_id(program, site_operand(program, store, ACCESS_POINTER));
+    if (pointer->kind != ID_RESULT)
+        return address->is_texel ? OVERLAP_UNKNOWN : OVERLAP_SURE;
+    const struct step_site *chain = &program->sites.items[pointer->index];
+    if (chain->kind != SITE_POINTER || chain->stride ||
+        program_id(program, site_operand(program, chain, 0))->kind != ID_VARIABLE)
+        return OVERLAP_UNKNOWN;
+
+    enum overlap overlap = OVERLAP_SURE;
+    for (uint32_t i = 1; i < chain->operand_count && i <= address->depth; i++) {
+        const struct step_id *index = program_id(program, site_operand(program, chain, i));
+        if (index->kind != ID_CONSTANT || index->index == NO_INDEX)
+            overlap = OVERLAP_UNKNOWN;
+        else if (program->constants.items[index->index].bits != (uint64_t)address->path[i - 1])
+            return OVERLAP_NONE;
+    }
+    return overlap;
+}
+
 struct skipped_store find_skipped_store(struct step store, struct step load)
 {
     enum { MAX_SITES_TRIED = 64 };
@@ -84,11 +109,28 @@ struct skipped_store find_skipped_store(struct step store, struct step load)
         &program->variables.items[address_variable(program, &address)->memory];
     for (uint32_t i = 0; i < MIN(variable->writer_count, MAX_SITES_TRIED); i++) {
         uint32_t site = program->writers.items[variable->first_writer + i];
-        struct step branch = branch_that_skipped(store, end, site);
+        enum overlap overlap = overlap_of(program, &program->sites.items[site], &address);
+        struct step branch =
+            overlap == OVERLAP_NONE ? (struct step){0} : branch_that_skipped(store, end, site);
         if (branch.thread && (!skipped.branch.thread || step_is_before(skipped.branch, branch)))
-            skipped = (struct skipped_store){branch, site};
+            skipped = (struct skipped_store){branch, site, overlap == OVERLAP_SURE};
     }
     return skipped;
+}
+
+bool others_overwrite(struct step store, struct skipped_store skipped)
+{
+    struct steps *steps = store.thread->steps;
+    for (uint32_t i = 0; i < steps->group_threads; i++) {
+        struct thread_steps *thread = steps_thread(steps, group_start(store.thread) + i);
+        struct step branch = aligned_step(skipped.branch, thread), first = aligned_step(store, thread);
+        struct step second = branch.thread && branches_differ(branch, skipped.branch)
+                                 ? next_at_site(branch, skipped.site)
+                                 : (struct step){0};
+        if (first.thread && second.thread)
+            return access_address(first).offset == access_address(second).offset;
+    }
+    return false;
 }
 
 struct branch_counts count_at_branch(struct step branch)

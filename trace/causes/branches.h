@@ -10,10 +10,15 @@ struct step controlling_branch(struct step step);
 struct skipped_store {
     struct step branch; /* none if there is no such branch */
     uint32_t site;      /* of the store that did not run */
+    bool is_sure;       /* it would have gone to the same place. If not, its index was never worked out */
 };
 
 /* The latest between a store and a load that read it. */
 struct skipped_store find_skipped_store(struct step store, struct step load);
+
+/* Whether a thread that did make a skipped store overwrote with it what it had written at the moment of
+ * `store`. */
+bool others_overwrite(struct step store, struct skipped_store skipped);
 
 /* Of the threads of its group that reached a branch at the same moment, itself included. */
 struct branch_counts {

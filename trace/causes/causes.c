@@ -175,7 +175,8 @@ static void add_writer(const struct lister *lister, const struct address *addres
 {
     const struct step_variable *variable = address_variable(lister->program, address);
     struct step_cause cause = {.ref = writer->store, .via = via_memory(variable), .operand = key};
-    if (writer->origin != ORIGIN_STEP && writer->origin != ORIGIN_RACE)
+    if (writer->origin != ORIGIN_STEP && writer->origin != ORIGIN_RACE &&
+        writer->origin != ORIGIN_OVERWRITTEN)
         return;
     if (writer->store.step.thread) {
         cause.ref.is_outcome = step_site(cause.ref.step)->kind == SITE_ATOMIC;

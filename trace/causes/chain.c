@@ -41,17 +41,21 @@ static void make_links(struct task *task, const trail_list *trail, link_list *li
 {
     enum via via = VIA_OPERAND;
     enum grounds grounds = GROUNDS_ONLY_CAUSE;
+    bool is_index = false;
     for (size_t i = 0; i < trail->count && task_running(task); i++) {
         struct trail_step step = trail->items[i];
         via = MAX(via, step.via);
         grounds = MAX(grounds, step.grounds);
+        is_index = is_index || step.is_index;
         bool is_head = i == 0 || (heads_link(&step) && !repeats_link(LIST_LAST(links), &step));
         if (!is_head && !makes_value(&step))
             continue;
 
-        if (is_head || via >= VIA_SHARED || !may_join(LIST_LAST(links), &step)) {
+        if (is_head || is_index || via >= VIA_SHARED || !may_join(LIST_LAST(links), &step)) {
             step.via = via;
             step.grounds = grounds;
+            step.is_index = is_index;
+            is_index = false;
             via = VIA_OPERAND;
             grounds = GROUNDS_ONLY_CAUSE;
             if (!LIST_PUSH(task, links, (struct chain_link){.step = step}))

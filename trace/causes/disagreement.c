@@ -18,7 +18,7 @@ const char *const disagreement_names[] = {
 enum { MAX_STEPS_WALKED = 1 << 22 };
 
 struct inquiry {
-    const struct job *job;
+    struct value_pair stores; /* where the walk began */
     struct pair_walker walker;
     struct disagreement *found;
 };
@@ -114,13 +114,20 @@ static struct scalar expected_result(struct value_ref ref)
 
 /* ---- One instruction ---- */
 
+/* As close as an approximate function, or a long sum, may leave them. */
+static bool are_roughly_equal(struct scalar a, struct scalar b)
+{
+    const double tolerance = 0x1p-10;
+    double x = scalar_to_double(a), y = scalar_to_double(b);
+    return same_scalar(a, b) ||
+           (type_is_float(a.type) && isfinite(x - y) && fabs(x - y) <= tolerance * MAX(fabs(x), fabs(y)));
+}
+
 static bool operands_are_close(const struct inquiry *inquiry)
 {
-    const struct step_site loose = {.arithmetic =
-                                        find_arithmetic("exp")}; /* as an approximation may leave them */
     const struct step_causes *causes = inquiry->walker.causes;
     for (size_t i = 0; i < MIN(causes[0].list.count, causes[1].list.count); i++)
-        if (!are_close(&loose, causes[0].list.items[i].value, causes[1].list.items[i].value, 0))
+        if (!are_roughly_equal(causes[0].list.items[i].value, causes[1].list.items[i].value))
             return false;
     return true;
 }
@@ -129,7 +136,8 @@ static bool check_origins(struct inquiry *inquiry)
 {
     static const char *const reasons[] = {
         [ORIGIN_UNWRITTEN] = "it reads what nothing had written",
-        [ORIGIN_OUT_OF_RANGE] = "it reads past the end of an array",
+        [ORIGIN_OUT_OF_RANGE] = "it reads past the end of an array or a binding",
+        [ORIGIN_OVERWRITTEN] = "an earlier store past the end of an array has changed it",
         [ORIGIN_ABSENT_LANE] = "it reads a lane that does not take part",
         [ORIGIN_RACE] = "no barrier orders this load and another thread's store",
     };
@@ -144,69 +152,106 @@ static bool check_origins(struct inquiry *inquiry)
     return false;
 }
 
-static bool check_subgroups(struct inquiry *inquiry, const struct value_pair *pair)
+/* Says why a step's result is wrong for its own operands; or returns "". */
+static struct brief miscalculation(struct value_ref ref, const struct step_causes *causes, char side)
 {
-    struct step step = pair->of[0].step;
-    uint32_t sizes[] = {step.thread->steps->geometry.subgroup_size,
-                        pair->of[1].step.thread->steps->geometry.subgroup_size};
-    struct address address = step_site(step)->kind == SITE_LOAD ? access_address(step) : (struct address){0};
-    bool depends = step_site(step)->kind == SITE_SUBGROUP ||
-                   address_variable(step_program(step), &address)->tells_subgroups;
-    if (!depends || sizes[0] == sizes[1])
-        return false;
-    return conclude(inquiry, DISAGREEMENT_UNDEFINED,
-                    brief("it depends on the size of a subgroup, which is %" PRIu32 " on A and %" PRIu32
-                          " on B",
-                          sizes[0], sizes[1])
-                        .text);
+    struct scalar expected = expected_result(ref);
+    if (expected.type == TYPE_NONE || has_subnormal(causes) || has_no_bound(ref) ||
+        are_close(step_site(ref.step), ref_scalar(ref), expected, scale_of_terms(ref, causes)))
+        return (struct brief){""};
+    return brief("%c is off by more than rounding: the result should be %.40s", side,
+                 scalar_text(expected).text);
 }
 
-/* Whether the instruction is at fault itself, whatever its operands' history. */
+/* Whether the instruction is at fault itself, whatever its operands' history. It lists their causes. */
 static bool check_instruction(struct inquiry *inquiry, const struct value_pair *pair)
 {
-    if (check_subgroups(inquiry, pair) || check_origins(inquiry))
+    for (size_t side = 0; side < 2; side++)
+        list_causes(inquiry->walker.task, pair->of[side], &inquiry->walker.causes[side]);
+    if (check_origins(inquiry))
         return true;
     const char *undefined[] = {why_undefined(pair->of[0]), why_undefined(pair->of[1])};
     if ((undefined[0] && undefined[1]) || ((undefined[0] || undefined[1]) && operands_are_close(inquiry)))
         return conclude(inquiry, DISAGREEMENT_UNDEFINED, undefined[0] ? undefined[0] : undefined[1]);
 
     for (size_t side = 0; side < 2; side++) {
-        struct value_ref ref = pair->of[side];
-        const struct step_causes *causes = &inquiry->walker.causes[side];
-        struct scalar expected = expected_result(ref);
-        if (expected.type != TYPE_NONE && !has_subnormal(causes) && !has_no_bound(ref) &&
-            !are_close(step_site(ref.step), ref_scalar(ref), expected, scale_of_terms(ref, causes)))
-            return conclude(inquiry, DISAGREEMENT_DIFFERS,
-                            brief("%c is off by more than rounding: the result should be %.40s", "AB"[side],
-                                  scalar_text(expected).text)
-                                .text);
+        struct brief fault = miscalculation(pair->of[side], &inquiry->walker.causes[side], "AB"[side]);
+        if (*fault.text)
+            return conclude(inquiry, DISAGREEMENT_DIFFERS, fault.text);
     }
     return false;
 }
 
-static bool is_past_binding(const struct job *job, const struct step_variable *variable, uint64_t offset)
+/* ---- Subgroups of different sizes ---- */
+
+/* A shuffle that reads the same lane on both does not. */
+static bool depends_on_size(const struct inquiry *inquiry, const struct value_pair *pair)
 {
-    FOR_EACH_RESOURCE (resource, job)
-        if (resource->set == variable->set && resource->binding == variable->binding &&
-            resource->element == offset >> BINDING_ELEMENT_SHIFT)
-            return offset % (UINT64_C(1) << BINDING_ELEMENT_SHIFT) >= resource->range;
-    return false;
+    struct step a = pair->of[0].step, b = pair->of[1].step;
+    const struct step_causes *causes = inquiry->walker.causes;
+    if (a.thread->steps->geometry.subgroup_size == b.thread->steps->geometry.subgroup_size)
+        return false;
+    if (step_site(a)->kind == SITE_LOAD) {
+        struct address address = access_address(a);
+        return address_variable(step_program(a), &address)->tells_subgroups;
+    }
+    if (step_site(a)->kind != SITE_SUBGROUP)
+        return false;
+    if (causes[0].list.count != causes[1].list.count || causes[0].list.count == 0)
+        return true;
+    struct thread_steps *sources[] = {causes[0].list.items[0].ref.step.thread,
+                                      causes[1].list.items[0].ref.step.thread};
+    return sources[0] && sources[1] && sources[0]->logged->number != sources[1]->logged->number;
 }
 
-static bool is_outside_image(const struct job *job, const struct step_variable *variable,
-                             const struct address *address)
+/* Looks through all the operations of a thread, up to a barrier, for one that is at fault itself. */
+static bool search_thread(struct inquiry *inquiry, struct thread_steps *const threads[2], uint32_t barriers,
+                          struct value_pair *pair)
 {
-    FOR_EACH_RESOURCE (resource, job) {
-        if (resource->set != variable->set || resource->binding != variable->binding ||
-            !resource_is_image(resource->type))
-            continue;
-        const struct image_shape *image = &job->regions.items[resource->region].image;
-        for (uint32_t axis = 0; axis < MIN(address->depth, image->dimensions); axis++)
-            if ((uint64_t)address->path[axis] >= image->extent[axis])
+    for (struct step a = first_step_of(threads[0], 0); a.thread; a = step_after(a)) {
+        const struct arithmetic *arithmetic = step_site(a)->arithmetic;
+        if (step_site(a)->kind == SITE_BARRIER && step_barriers(a) >= barriers)
+            break;
+        bool may_be_at_fault =
+            step_site(a)->kind == SITE_OPERATION && (arithmetic->undefined || arithmetic->exact);
+        struct step b = may_be_at_fault ? aligned_step(a, threads[1]) : (struct step){0};
+        for (uint32_t i = 0; b.thread && i < MIN(step_scalars(a), MAX_COMPONENTS); i++) {
+            struct value_pair found = {.of = {{.step = a, .component = i}, {.step = b, .component = i}}};
+            if (!same_scalar(ref_scalar(found.of[0]), ref_scalar(found.of[1])) &&
+                check_instruction(inquiry, &found)) {
+                *pair = found;
                 return true;
+            }
+        }
     }
     return false;
 }
+
+/* From here back, a correct kernel's values differ too, so they cannot be followed. What is left is to search
+ * the group for another fault, and to see how far apart the results were. */
+static bool judge_subgroups(struct inquiry *inquiry, struct value_pair *pair)
+{
+    struct step a = pair->of[0].step, b = pair->of[1].step;
+    const struct value_ref *stores = inquiry->stores.of;
+    struct brief sizes =
+        brief("the size of a subgroup, which is %" PRIu32 " on A and %" PRIu32 " on B",
+              a.thread->steps->geometry.subgroup_size, b.thread->steps->geometry.subgroup_size);
+    if (stores[0].step.thread && stores[1].step.thread &&
+        are_roughly_equal(ref_scalar(stores[0]), ref_scalar(stores[1])))
+        return conclude(inquiry, DISAGREEMENT_ROUNDING,
+                        brief("the order of its arithmetic depends on %.80s", sizes.text).text);
+
+    for (uint32_t i = 0; i < MIN(a.thread->steps->group_threads, b.thread->steps->group_threads); i++) {
+        struct thread_steps *threads[] = {steps_thread(a.thread->steps, group_start(a.thread) + i),
+                                          steps_thread(b.thread->steps, group_start(b.thread) + i)};
+        if (search_thread(inquiry, threads, step_barriers(a), pair))
+            return true;
+    }
+    return conclude(inquiry, DISAGREEMENT_UNDEFINED,
+                    brief("no other fault was found, and it depends on %.80s", sizes.text).text);
+}
+
+/* ---- Where a difference starts ---- */
 
 /* A load of one place, with no recorded store behind it. */
 static bool judge_input(struct inquiry *inquiry, const struct value_pair *pair)
@@ -215,11 +260,6 @@ static bool judge_input(struct inquiry *inquiry, const struct value_pair *pair)
     const struct step_program *program = step_program(load);
     struct address address = access_address(load);
     const struct step_variable *variable = address_variable(program, &address);
-    uint64_t offset =
-        address.offset + leaf_of(&program->types, step_site(load)->type, pair->of[0].component).offset;
-    if (address.is_texel ? is_outside_image(inquiry->job, variable, &address)
-                         : is_past_binding(inquiry->job, variable, offset))
-        return conclude(inquiry, DISAGREEMENT_UNDEFINED, "it reads past the end of its binding");
     if (address.is_texel && are_close(step_site(load), ref_scalar(pair->of[0]), ref_scalar(pair->of[1]), 1))
         return conclude(inquiry, DISAGREEMENT_ROUNDING,
                         "the devices convert the texel's format a little differently");
@@ -227,6 +267,17 @@ static bool judge_input(struct inquiry *inquiry, const struct value_pair *pair)
         return conclude(inquiry, DISAGREEMENT_RACE,
                         "it reads memory that the kernel also writes, and no thread of its own group had");
     return conclude(inquiry, DISAGREEMENT_DIFFERS, "the same input was read as two values");
+}
+
+/* Whether each field of two packed words differs by no more than its last place. */
+static bool are_packed_alike(const struct step_site *site, struct scalar a, struct scalar b)
+{
+    unsigned width = ends_with(site->op, "4x8") ? 8 : 16;
+    uint64_t mask = (UINT64_C(1) << width) - 1;
+    for (unsigned shift = 0; shift < 32; shift += width)
+        if ((((a.bits >> shift) - (b.bits >> shift) + 1) & mask) > 2)
+            return false;
+    return starts_with(site->op, "pack");
 }
 
 static bool has_non_finite(const struct step_causes *causes)
@@ -255,10 +306,9 @@ static bool judge_origin(struct inquiry *inquiry, const struct value_pair *pair)
         return conclude(inquiry, DISAGREEMENT_ROUNDING, "Vulkan does not bound its error outside -pi to pi");
 
     bool is_sampled = starts_with(site->op, "OpImageSample");
-    bool is_converted = starts_with(site->op, "pack") || starts_with(site->op, "OpConvertSToF") ||
-                        starts_with(site->op, "OpConvertUToF");
     double scale = is_sampled ? ldexp(1, FLT_MANT_DIG / 2) : scale_of_terms(ref, causes);
-    if (expected_result(ref).type != TYPE_NONE || are_close(site, a, b, scale) || is_converted)
+    if (expected_result(ref).type != TYPE_NONE || are_close(site, a, b, scale) ||
+        are_packed_alike(site, a, b))
         return conclude(inquiry, DISAGREEMENT_ROUNDING, "both results are as accurate as Vulkan asks");
     if (has_non_finite(causes) || (site->arithmetic->exact && !(scalar_is_finite(a) && scalar_is_finite(b))))
         return conclude(inquiry, DISAGREEMENT_UNDEFINED,
@@ -318,9 +368,10 @@ static bool step_back(struct inquiry *inquiry, struct value_pair *pair)
     const struct step_site *site = step_site(pair->of[0].step);
     if (site->kind == SITE_ATOMIC)
         return judge_atomic(inquiry, pair);
-    for (size_t side = 0; side < 2; side++)
-        list_causes(inquiry->walker.task, pair->of[side], &inquiry->walker.causes[side]);
-    if (check_instruction(inquiry, pair))
+    bool is_at_fault = check_instruction(inquiry, pair);
+    if (depends_on_size(inquiry, pair))
+        return judge_subgroups(inquiry, pair);
+    if (is_at_fault)
         return true;
     bool amplifies = site->kind == SITE_OPERATION && operands_are_close(inquiry) &&
                      !are_close(site, ref_scalar(pair->of[0]), ref_scalar(pair->of[1]), 0);
@@ -330,9 +381,9 @@ static bool step_back(struct inquiry *inquiry, struct value_pair *pair)
     if (outcome == CAUSES_AGREE)
         return judge_origin(inquiry, pair);
     if (outcome == CAUSES_UNKNOWN)
-        return conclude(
-            inquiry, DISAGREEMENT_UNKNOWN,
-            "its operands are not all known: they are cooperative matrices, or steps that did not fit");
+        return conclude(inquiry, DISAGREEMENT_UNKNOWN,
+                        "what it came from is not known in both runs, as with a cooperative matrix or steps "
+                        "that did not fit");
     if (amplifies && !inquiry->found->amplified.of[0].step.thread)
         inquiry->found->amplified = from;
     return false;
@@ -367,10 +418,10 @@ static bool pair_stores(struct inquiry *inquiry, struct steps *const steps[2], s
     return conclude(inquiry, DISAGREEMENT_UNKNOWN, "the recorded runs stored the same value here");
 }
 
-bool find_disagreement(struct task *task, const struct job *job, struct steps *const steps[2],
-                       struct value_pair stores, struct disagreement *found)
+bool find_disagreement(struct task *task, struct steps *const steps[2], struct value_pair stores,
+                       struct disagreement *found)
 {
-    struct inquiry inquiry = {.job = job, .walker.task = task, .found = found};
+    struct inquiry inquiry = {.stores = stores, .walker.task = task, .found = found};
     *found = (struct disagreement){.at = stores};
     bool has_ended = pair_stores(&inquiry, steps, &found->at);
     for (uint32_t i = 0; !has_ended && task_running(task); i++)

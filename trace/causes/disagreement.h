@@ -3,7 +3,6 @@
 #pragma once
 
 #include "trace/causes/pair.h"
-#include "trace/recording/job.h"
 
 enum disagreement_verdict {
     DISAGREEMENT_UNKNOWN, /* the steps do not show it */
@@ -25,5 +24,5 @@ struct disagreement {
 
 /* `stores` are each run's last store of an element that differs, of which one may be none.
  */
-bool find_disagreement(struct task *task, const struct job *job, struct steps *const steps[2],
-                       struct value_pair stores, struct disagreement *found);
+bool find_disagreement(struct task *task, struct steps *const steps[2], struct value_pair stores,
+                       struct disagreement *found);

@@ -51,12 +51,16 @@ static double weight_of(struct value_ref ref, struct scalar result, const struct
         value = scalar_to_double(operand_scalar(ref.step, 0, ref.component)) *
                 scalar_to_double(operand_scalar(ref.step, 1, ref.component));
     switch (site->arithmetic->family) {
-    case FAMILY_SUM: return isnan(value) || !type_is_float(result.type) ? 0 : fabs(value);
+    case FAMILY_SUM:
+        return isnan(value) || (!type_is_float(result.type) && site->kind == SITE_OPERATION) ? 0
+                                                                                             : fabs(value);
     case FAMILY_MAXIMUM:
     case FAMILY_MINIMUM:
     case FAMILY_ALL:
     case FAMILY_ANY: return same_scalar(cause->value, result);
-    default: return 0;
+    default:
+        return site->kind == SITE_SUBGROUP && cause->value.type == TYPE_BOOL &&
+               cause->value.bits; /* a ballot */
     }
 }
 
@@ -120,7 +124,8 @@ bool same_accumulation(struct step a, struct step b)
     if (first->arithmetic->family == FAMILY_NONE || first->arithmetic->family != second->arithmetic->family ||
         first->kind != second->kind || first->kind == SITE_SUBGROUP)
         return false;
-    if (!step_program(a)->has_source || same_source_line(first->line, second->line))
+    if (first->kind == SITE_ATOMIC || !step_program(a)->has_source ||
+        same_source_line(first->line, second->line))
         return true;
     struct brief variable = stored_into(a);
     return *variable.text && strcmp(variable.text, stored_into(b).text) == 0;
@@ -133,32 +138,44 @@ struct best_term {
     uint32_t terms, operations;
 };
 
-/* Queues the causes of an operation that carry the total, and weighs the others. Of equals, the earliest
- * wins. */
-static void take_apart(struct guesser *guesser, uint32_t at, index_list *pending, struct best_term *best)
+/* Queues the causes of an operation that carry the total, and returns a bit for each. Where there is none,
+ * the total starts here, and a constant that it starts from gets a bit instead. */
+static uint32_t find_carried(struct guesser *guesser, uint32_t at, index_list *pending)
 {
-    struct value_ref total = guesser->tree.items[0].step.ref, ref = guesser->tree.items[at].step.ref;
-    list_causes(guesser->task, ref, &guesser->causes);
-    uint32_t carried = 0;
-    double weight = -1;
-    for (uint32_t i = 0; i < MIN(guesser->causes.list.count, MAX_ARITHMETIC_OPERANDS); i++) {
-        struct step_cause cause = guesser->causes.list.items[i];
-        bool is_factor = is_fma(step_site(ref.step)) && i < FMA_ADDEND;
+    struct step total = guesser->tree.items[0].step.ref.step, step = guesser->tree.items[at].step.ref.step;
+    uint32_t carried = 0, constants = 0;
+    for (uint32_t i = is_fma(step_site(step)) ? FMA_ADDEND : 0;
+         i < MIN(guesser->causes.list.count, MAX_ARITHMETIC_OPERANDS); i++) {
         size_t count = guesser->tree.count;
-        uint32_t maker = is_factor ? NO_INDEX : find_maker(guesser, at, cause);
-        if (maker != NO_INDEX && same_accumulation(total.step, guesser->tree.items[maker].step.ref.step)) {
+        uint32_t maker = find_maker(guesser, at, guesser->causes.list.items[i]);
+        if (maker != NO_INDEX && same_accumulation(total, guesser->tree.items[maker].step.ref.step)) {
             carried |= 1u << i;
             (void)LIST_PUSH(guesser->task, pending, maker);
             continue;
         }
-        bool is_constant =
-            !cause.ref.step.thread || (maker == NO_INDEX && !is_factor && guesser->scratch.list.count == 1 &&
-                                       guesser->scratch.writer.origin == ORIGIN_STEP);
+        bool is_variable = guesser->causes.list.items[i].ref.step.thread;
+        if (!constants && is_variable && maker == NO_INDEX && guesser->scratch.writer.origin == ORIGIN_STEP)
+            constants = 1u << i;
         guesser->tree.count = count;
-        carried |= (uint32_t)is_constant << i;
-        if (!is_constant)
-            weight = MAX(weight, weight_of(ref, ref_scalar(total), &cause));
-        best->terms += !is_constant && !(is_factor && i > 0);
+    }
+    return carried ? carried : constants;
+}
+
+/* Weighs the terms that an operation brings in. Of equals, the earliest wins. A counter's constant is no
+ * term. */
+static void take_apart(struct guesser *guesser, uint32_t at, index_list *pending, struct best_term *best)
+{
+    struct value_ref total = guesser->tree.items[0].step.ref, ref = guesser->tree.items[at].step.ref;
+    const struct step_site *site = step_site(ref.step);
+    list_causes(guesser->task, ref, &guesser->causes);
+    uint32_t carried = find_carried(guesser, at, pending);
+    double weight = -1;
+    for (uint32_t i = 0; i < MIN(guesser->causes.list.count, MAX_ARITHMETIC_OPERANDS); i++) {
+        const struct step_cause *cause = &guesser->causes.list.items[i];
+        if (carried >> i & 1 || (!cause->ref.step.thread && site->kind != SITE_ATOMIC))
+            continue;
+        weight = MAX(weight, weight_of(ref, ref_scalar(total), cause));
+        best->terms += !(is_fma(site) && i == 1);
     }
     if (weight >= best->weight)
         *best = (struct best_term){at, carried, weight, best->terms, best->operations};
@@ -179,9 +196,10 @@ static uint32_t skip_to_best_term(struct guesser *guesser, trail_list *trail)
     free(pending.items);
     if (best.operations < LEAST_OPERATIONS)
         return 0;
+    bool has_many_terms = best.terms >= LEAST_OPERATIONS;
 
-    LIST_LAST(trail)->terms = is_whole ? best.terms : 0;
-    LIST_LAST(trail)->ends_accumulation = true;
+    LIST_LAST(trail)->terms = is_whole && has_many_terms ? best.terms : 0;
+    LIST_LAST(trail)->ends_accumulation = has_many_terms;
     extend_trail(guesser->task, trail, &guesser->tree, best.operation);
     return best.carried;
 }

@@ -22,7 +22,7 @@ static bool add_odd_skip(struct hazard_search *search, uint32_t load, const stru
     if (!skipped.branch.thread)
         return false;
     search->work += skipped.branch.thread->steps->group_threads / 4;
-    if (!is_odd_one_out(count_at_branch(skipped.branch)))
+    if (!is_odd_one_out(count_at_branch(skipped.branch)) || !others_overwrite(cause->ref.step, skipped))
         return false;
     struct trail_step branch = {.ref.step = skipped.branch,
                                 .via = VIA_BRANCH,

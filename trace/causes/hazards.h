@@ -7,7 +7,7 @@
 static inline bool is_faulty_origin(enum origin origin)
 {
     return origin == ORIGIN_RACE || origin == ORIGIN_UNWRITTEN || origin == ORIGIN_OUT_OF_RANGE ||
-           origin == ORIGIN_ABSENT_LANE;
+           origin == ORIGIN_OVERWRITTEN || origin == ORIGIN_ABSENT_LANE;
 }
 
 /* Whether it is a NaN or an overflow. -inf is usually a mask, or the start of a maximum. */

@@ -19,6 +19,7 @@ struct differ {
     struct step_diff *diff;
     bool has_same_program;
     struct map variables[2]; /* the keys of those that each kernel has */
+    uint64_t *line_keys[2];  /* by site: a hash of the text of its line, or 0 until that is needed */
     assignment_list lists[2];
 };
 
@@ -89,7 +90,8 @@ static void list_assignments(struct differ *differ, struct thread_steps *thread,
 {
     assignment_list *list = &differ->lists[side];
     list->count = 0;
-    for (struct step step = first_step_of(thread, 0); step.thread; step = step_after(step)) {
+    for (struct step step = first_step_of(thread, 0); step.thread && step.record < thread->gap;
+         step = step_after(step)) {
         if (!site_writes(step_site(step)) && !step_site(step)->name)
             continue;
         struct assignment assignment = assignment_at(differ, step);
@@ -137,6 +139,51 @@ static struct step step_of(struct thread_steps *thread, struct assignment assign
     return (struct step){thread, assignment.record, assignment.site};
 }
 
+static uint64_t line_key(struct differ *differ, size_t side, struct step step)
+{
+    uint64_t *key = &differ->line_keys[side][step.site];
+    if (*key == 0) {
+        struct span text = source_text(step_site(step)->line);
+        *key = (text.start ? bytes_key(text.start, text.length) : 0) | 1;
+    }
+    return *key;
+}
+
+static void note_unpaired(struct step_diff *diff, size_t side, struct step step)
+{
+    diff->unpaired[side]++;
+    if (is_earlier(step, diff->first_unpaired)) {
+        diff->first_unpaired = step;
+        diff->unpaired_side = side;
+    }
+}
+
+/* Pairs the assignments to one element. If one side has more, its extra ones are taken to be those that come
+ * from another line of text than the other side's next. A thread that is cut has no count to go by. */
+static void pair_runs(struct differ *differ, struct thread_steps *const threads[2], size_t at[2],
+                      const size_t ends[2])
+{
+    bool is_cut = thread_is_cut(threads[0]) || thread_is_cut(threads[1]);
+    while (at[0] < ends[0] || at[1] < ends[1]) {
+        size_t left[] = {ends[0] - at[0], ends[1] - at[1]};
+        size_t longer = left[1] > left[0];
+        struct step steps[2] = {0};
+        for (size_t side = 0; side < 2; side++)
+            if (left[side] > 0)
+                steps[side] = step_of(threads[side], differ->lists[side].items[at[side]]);
+
+        bool are_both_there = left[0] > 0 && left[1] > 0;
+        if (are_both_there && (is_cut || left[0] == left[1] ||
+                               line_key(differ, 0, steps[0]) == line_key(differ, 1, steps[1]))) {
+            compare_pair(differ, steps);
+            at[!longer]++;
+        } else if (!is_cut) {
+            note_unpaired(differ->diff, longer, steps[longer]);
+        }
+        at[longer]++;
+    }
+}
+
 static void compare_threads(struct differ *differ, struct thread_steps *const threads[2])
 {
     struct step_diff *diff = differ->diff;
@@ -147,26 +194,18 @@ static void compare_threads(struct differ *differ, struct thread_steps *const th
 
     size_t at[2] = {0, 0};
     while (at[0] < lists[0].count || at[1] < lists[1].count) {
-        int order = at[0] < lists[0].count ? -1 : 1;
-        if (at[0] < lists[0].count && at[1] < lists[1].count)
-            order = compare_keys(&lists[0].items[at[0]], &lists[1].items[at[1]]);
-        struct step steps[2] = {0};
-        if (order <= 0)
-            steps[0] = step_of(threads[0], lists[0].items[at[0]++]);
-        if (order >= 0)
-            steps[1] = step_of(threads[1], lists[1].items[at[1]++]);
-        if (order == 0) {
-            compare_pair(differ, steps);
-            continue;
-        }
-        size_t side = order > 0;
-        diff->unpaired[side]++;
-        if (is_earlier(steps[side], diff->first_unpaired)) {
-            diff->first_unpaired = steps[side];
-            diff->unpaired_side = side;
-        }
+        bool is_b_next =
+            at[0] == lists[0].count ||
+            (at[1] < lists[1].count && compare_keys(&lists[1].items[at[1]], &lists[0].items[at[0]]) < 0);
+        struct assignment key = lists[is_b_next].items[at[is_b_next]];
+        size_t ends[2] = {at[0], at[1]};
+        for (size_t side = 0; side < 2; side++)
+            while (ends[side] < lists[side].count && compare_keys(&lists[side].items[ends[side]], &key) == 0)
+                ends[side]++;
+        pair_runs(differ, threads, at, ends);
     }
     diff->threads++;
+    diff->threads_left_out += thread_is_cut(threads[0]) || thread_is_cut(threads[1]);
     diff->differing_threads += diff->differing + diff->unpaired[0] + diff->unpaired[1] > faults_before;
 }
 
@@ -178,27 +217,28 @@ bool diff_steps(struct task *task, struct steps *const steps[2], const struct to
                             .diff = diff,
                             .has_same_program = have_same_program(steps[0]->dispatch, steps[1]->dispatch)};
     struct map in_a = {0};
-    for (size_t side = 0; side < 2; side++)
+    for (size_t side = 0; side < 2; side++) {
         list_variables(&differ, &steps[side]->program, &differ.variables[side]);
+        differ.line_keys[side] = allocate(task, steps[side]->program.sites.count, sizeof(uint64_t));
+    }
     for (uint32_t i = 0; i < steps[0]->thread_count; i++)
         map_put(task, &in_a, steps[0]->log->threads[i].number, i);
 
-    uint64_t in_both = 0, compared_before = diff->threads;
+    uint64_t in_both = 0;
     for (uint32_t i = 0; i < steps[1]->thread_count && task_running(task); i++) {
         uint32_t partner = map_get(&in_a, steps[1]->log->threads[i].number);
         if (partner == MAP_ABSENT)
             continue;
         struct thread_steps *threads[] = {steps_thread(steps[0], partner), steps_thread(steps[1], i)};
         in_both++;
-        if (!thread_is_cut(threads[0]) && !thread_is_cut(threads[1]))
-            compare_threads(&differ, threads);
+        compare_threads(&differ, threads);
     }
-    diff->threads_left_out += (uint64_t)steps[0]->thread_count + steps[1]->thread_count - in_both -
-                              (diff->threads - compared_before);
+    diff->threads_left_out += (uint64_t)steps[0]->thread_count + steps[1]->thread_count - 2 * in_both;
 
     for (size_t side = 0; side < 2; side++) {
         map_free(&differ.variables[side]);
         free(differ.lists[side].items);
+        free(differ.line_keys[side]);
     }
     map_free(&in_a);
     return steps_ok(task, steps[0]) && steps_ok(task, steps[1]);

@@ -33,6 +33,7 @@ struct trail_step {
     enum via via;
     enum grounds grounds;
     enum origin origin;
+    bool is_index; /* of the access before it, and not its value */
     enum branch_role role;
     uint32_t skipped_site;  /* for BRANCH_SKIPPED */
     bool ends_accumulation; /* and its terms were weighed against each other */

@@ -108,8 +108,11 @@ static bool follow_choice_at(struct walker *walker, size_t at)
     struct skipped_store skipped = at > 0
                                        ? find_skipped_store(ref.step, walker->trail->items[at - 1].ref.step)
                                        : (struct skipped_store){0};
-    return go_to_branch(walker, skipped.branch, BRANCH_SKIPPED, skipped.site) ||
-           go_to_branch(walker, controlling_branch(ref.step), BRANCH_CHOSE, 0);
+    if (go_to_branch(walker, skipped.branch, BRANCH_SKIPPED, skipped.site)) {
+        LIST_LAST(walker->trail)->grounds = skipped.is_sure ? GROUNDS_ONLY_CAUSE : GROUNDS_GUESS;
+        return true;
+    }
+    return go_to_branch(walker, controlling_branch(ref.step), BRANCH_CHOSE, 0);
 }
 
 /* Tries each step that has only handed the constant on, from where it began. */
@@ -128,6 +131,52 @@ static bool follow_choice(struct walker *walker)
     return false;
 }
 
+/* ---- Indices ---- */
+
+static bool is_built_in(struct step step)
+{
+    struct address address = step_site(step)->kind == SITE_LOAD ? access_address(step) : (struct address){0};
+    return address_variable(step_program(step), &address)->kind == VARIABLE_INPUT;
+}
+
+/* An input is right, but it may be the wrong one. The index that was worked out last is the likeliest to be.
+ */
+static bool follow_index(struct walker *walker)
+{
+    struct trail_step last = *LIST_LAST(walker->trail);
+    struct value_pair pair = {.of = {last.ref, last.good}};
+    struct trail_step index = {.is_index = true,
+                               .grounds = last.origin == ORIGIN_INPUT ? GROUNDS_GUESS : GROUNDS_HAZARD};
+    if (last.good.step.thread && follow_address(&walker->pairs, &pair) == FOLLOWED_DIFFERENCE) {
+        index = (struct trail_step){
+            .ref = pair.of[0], .good = pair.of[1], .is_index = true, .grounds = GROUNDS_DIFFERS};
+        return go_to(walker, index);
+    }
+    list_index_causes(walker->task, last.ref.step, &walker->causes);
+    for (size_t i = 0; i < walker->causes.list.count; i++) {
+        struct value_ref ref = walker->causes.list.items[i].ref;
+        if (ref.step.thread && (!index.ref.step.thread || step_is_before(index.ref.step, ref.step)))
+            index.ref = ref;
+    }
+    return index.ref.step.thread && !(index.grounds == GROUNDS_GUESS && is_built_in(index.ref.step)) &&
+           go_to(walker, index);
+}
+
+/* It is not if the value is wrong in itself, or if the trail has come by way of some other explanation. */
+static bool is_index_in_doubt(const struct walker *walker)
+{
+    const struct trail_step *last = LIST_LAST(walker->trail);
+    if (last->origin != ORIGIN_INPUT || step_site(last->ref.step)->kind != SITE_LOAD ||
+        !scalar_is_finite(ref_scalar(last->ref)))
+        return false;
+    for (size_t i = 0; i < walker->trail->count; i++) {
+        const struct trail_step *step = &walker->trail->items[i];
+        if (step->role != BRANCH_NONE || step->ends_accumulation || step->grounds == GROUNDS_NOT_FINITE)
+            return false;
+    }
+    return true;
+}
+
 /* ---- The walk ---- */
 
 static bool follow_weaker_grounds(struct walker *walker)
@@ -140,6 +189,8 @@ static bool follow_weaker_grounds(struct walker *walker)
             count++;
         }
     }
+    if (count == 0 && is_index_in_doubt(walker))
+        return follow_index(walker);
     if (count == 0)
         return LIST_LAST(walker->trail)->origin == ORIGIN_STEP && follow_choice(walker);
     if (count == 1)
@@ -160,9 +211,14 @@ static bool take_step(struct walker *walker)
     last->origin = walker->causes.writer.origin;
     if (last->origin == ORIGIN_RACE)
         return false;
-    if (last->origin == ORIGIN_OUT_OF_RANGE)
+    bool is_stray_store =
+        site_writes(step_site(last->ref.step)) && access_address(last->ref.step).is_out_of_range;
+    if (last->origin == ORIGIN_OUT_OF_RANGE || is_stray_store) {
+        walker->has_sought_hazards = true;
         last->good = (struct value_ref){0};
-    if (why_undefined(last->ref) || last->origin == ORIGIN_OUT_OF_RANGE || last->role != BRANCH_NONE)
+        return follow_index(walker);
+    }
+    if (why_undefined(last->ref) || last->role != BRANCH_NONE)
         walker->has_sought_hazards = true;
     return follow_good_thread(walker) || follow_non_finite(walker) || follow_weaker_grounds(walker);
 }

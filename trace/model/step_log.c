@@ -7,6 +7,7 @@ uint64_t step_log_tables_size(const struct step_log_header *header)
 {
     return sizeof *header + (uint64_t)header->site_count * sizeof(struct logged_site) +
            (uint64_t)header->constant_count * sizeof(struct logged_constant) +
+           (uint64_t)header->binding_count * sizeof(struct logged_binding) +
            (uint64_t)header->thread_count * sizeof(struct logged_thread);
 }
 
@@ -45,7 +46,8 @@ bool step_log_open(struct task *task, const void *bytes, size_t size, struct ste
 
     struct step_log opened = {.header = header, .size = size, .sites = (const void *)(header + 1)};
     opened.constants = (const void *)(opened.sites + header->site_count);
-    opened.threads = (const void *)(opened.constants + header->constant_count);
+    opened.bindings = (const void *)(opened.constants + header->constant_count);
+    opened.threads = (const void *)(opened.bindings + header->binding_count);
     opened.words = (const void *)(opened.threads + header->thread_count);
     if (!threads_lie_apart(&opened, (size - step_log_tables_size(header)) / SLOT_SIZE))
         return task_fail(task, GPUTRACE_E_CORRUPT, "a thread's steps lie outside their section");

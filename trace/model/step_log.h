@@ -8,7 +8,7 @@
 
 enum { STEP_LOG_VERSION = 1, STEP_SLOT_WORDS = 4, MAX_STEP_GROUP_THREADS = 1 << 16 };
 
-/* The section is this, then its three tables in this order, and then the slots. */
+/* The section is this, then its four tables in this order, and then the slots. */
 struct step_log_header {
     uint32_t version;
     uint32_t flags;
@@ -16,8 +16,10 @@ struct step_log_header {
     uint32_t entry_point; /* the id of its function */
     uint32_t groups[3], group_size[3];
     uint32_t subgroup_size;
-    uint32_t spare;
+    uint32_t binding_count;
     uint64_t groups_chosen; /* by the filter. The log has fewer if they did not fit */
+    uint64_t first_chosen;  /* the first thread that the filter selects */
+    uint64_t spare;
 };
 
 enum {
@@ -36,14 +38,25 @@ struct logged_site {
 
 enum {
     SITE_STARTS_SEGMENT = 1,
-    SITE_IS_DERIVED = 2, /* a product, which is left unread so that the driver can still fuse it */
-    SITE_IS_RETURNED = 4 /* a call has two sites, and this is the one after it, for its result */
+    SITE_IS_DERIVED = 2,  /* a product, which is left unread so that the driver can still fuse it */
+    SITE_IS_RETURNED = 4, /* a call has two sites, and this is the one after it, for its result */
+
+    /* modf and frexp have two more sites, for what they put through a pointer: its value, and its store. */
+    SITE_IS_OUTPUT = 8,
+    SITE_STORES_OUTPUT = 16
 };
 
 /* The value of a specialisation constant. */
 struct logged_constant {
     uint32_t id, spare;
     uint64_t bits;
+};
+
+/* How large a buffer or an image was. */
+struct logged_binding {
+    uint32_t set, binding, element;
+    uint32_t extent[3]; /* of an image's own axes; otherwise 0 */
+    uint64_t bytes;     /* of a uniform or a storage buffer; otherwise 0 */
 };
 
 /* The table has every thread of each recorded group, in order of group and local index. A thread's slots hold
@@ -59,9 +72,10 @@ struct logged_thread {
     uint32_t resumed_slot, resumed_step, resumed_barriers;
 };
 
-_Static_assert(sizeof(struct step_log_header) == 64, "the format is frozen");
+_Static_assert(sizeof(struct step_log_header) == 80, "the format is frozen");
 _Static_assert(sizeof(struct logged_site) == 16, "the format is frozen");
 _Static_assert(sizeof(struct logged_constant) == 16, "the format is frozen");
+_Static_assert(sizeof(struct logged_binding) == 32, "the format is frozen");
 _Static_assert(sizeof(struct logged_thread) == 32, "the format is frozen");
 
 /* All zeros is no log. */
@@ -72,6 +86,7 @@ struct step_log {
 
     const struct logged_site *sites;
     const struct logged_constant *constants;
+    const struct logged_binding *bindings;
     const struct logged_thread *threads;
     const uint32_t *words; /* of the slots */
 };

@@ -11,6 +11,7 @@ static const char *const origin_names[] = {
     [ORIGIN_INPUT] = "input",
     [ORIGIN_UNWRITTEN] = "unwritten",
     [ORIGIN_OUT_OF_RANGE] = "bounds",
+    [ORIGIN_OVERWRITTEN] = "overwritten",
     [ORIGIN_ABSENT_LANE] = "absent_lane",
     [ORIGIN_RACE] = "race",
     [ORIGIN_UNSEEN] = "unseen",
@@ -38,6 +39,7 @@ void describe_origin(struct value_ref load, enum origin origin, struct text *out
         text_add(out, is_load ? ", which nothing had written" : ", which takes an undefined value");
         break;
     case ORIGIN_OUT_OF_RANGE: text_add(out, ", which is out of range"); break;
+    case ORIGIN_OVERWRITTEN: text_add(out, ", which is not what was last stored there"); break;
     case ORIGIN_ABSENT_LANE: text_add(out, ", which reads a lane that did not take part"); break;
     case ORIGIN_RACE: text_add(out, ", in a race: no barrier orders this load and these stores"); break;
     case ORIGIN_UNSEEN: text_add(out, ", which no recorded step accounts for"); break;
@@ -75,6 +77,7 @@ static void describe_total(const struct chain_link *link, struct text *out)
 static void describe_value(const struct chain_link *link, struct text *out)
 {
     struct value_ref ref = link->step.ref;
+    text_add(out, link->step.is_index ? "for its index, " : "");
     if (add_value_name(ref, out))
         text_add(out, " is ");
     add_step_value(ref, out);
@@ -96,7 +99,7 @@ static void describe_value(const struct chain_link *link, struct text *out)
     if (site_writes(site) && access_address(ref.step).is_out_of_range)
         text_add(out, "; this store is out of range");
     if (link->folded > 0 && link->step.terms == 0)
-        text_format(out, "; likewise in the %s before", brief_plural(link->folded, "pass", "passes").text);
+        text_format(out, "; likewise %s before", brief_plural(link->folded, "time", "times").text);
 }
 
 static void describe_branch(const struct chain_link *link, struct text *out)
@@ -122,7 +125,7 @@ static void describe_branch(const struct chain_link *link, struct text *out)
         add_test_text(link->source, out);
         return;
     }
-    text_add(out, "its condition is ");
+    text_add(out, ref_scalar(link->step.ref).type == TYPE_BOOL ? "its condition is " : "it switches on ");
     add_step_value(link->step.ref, out);
     if (link->source.step.thread)
         describe_source(link, out);

@@ -183,8 +183,8 @@ static void json_unmatched(struct json *json, const char *key, const struct diff
 void print_diff_json(struct printer *printer, const struct diff *diff, const struct step_diff *steps)
 {
     struct json json = json_begin(printer);
-    json_bool(&json, "equal", diff->equal && !(steps && steps_differ(steps)));
-    json_bool(&json, "complete", diff->complete);
+    json_bool(&json, "equal", diff->equal && (!steps || steps_are_equal(steps)));
+    json_bool(&json, "complete", diff->complete && (!steps || steps->threads_left_out == 0));
     json_unsigned(&json, "compared", diff->compared);
     json_unsigned(&json, "differing", diff->differing);
     json_unsigned(&json, "only_a", diff->only[SIDE_A]);

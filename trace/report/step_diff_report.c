@@ -39,11 +39,11 @@ void print_step_diff(struct printer *printer, const struct step_diff *diff)
     if (steps_differ(diff))
         say(printer, STYLE_STRONG, "the steps differ in %s of %s", brief_count(diff->differing_threads).text,
             brief_plural(diff->threads, "thread", "threads").text);
-    else if (diff->compared > 0)
+    else if (diff->threads_left_out == 0)
         say(printer, STYLE_GOOD, "the steps of %s agree",
             brief_plural(diff->threads, "thread", "threads").text);
     else
-        say(printer, STYLE_WARNING, "no steps could be compared");
+        say(printer, STYLE_WARNING, "not equal, as the steps are incomplete");
     say(printer, STYLE_PLAIN, ": %s of %s differ", brief_count(diff->differing).text,
         brief_plural(diff->compared, "assignment", "assignments").text);
     for (size_t side = 0; side < 2; side++)

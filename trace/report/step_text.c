@@ -112,6 +112,10 @@ static struct brief operation_name(struct step step)
     const char *symbol = site->arithmetic->symbol;
     if (symbol && strcmp(symbol, "convert") == 0)
         return step_type_name(&step_program(step)->types, site->type);
+    static const char *const lanes[] = {"", "Inclusive", "Exclusive", "Clustered"}; /* by GroupOperation */
+    if (symbol && site->kind == SITE_SUBGROUP && starts_with(symbol, "subgroup") &&
+        site->number < COUNT_OF(lanes))
+        return brief("subgroup%s%s", lanes[site->number], symbol + strlen("subgroup"));
     if (symbol)
         return brief("%s", symbol);
     if (starts_with(site->op, "OpGroupNonUniform"))
@@ -228,7 +232,10 @@ void describe_step(struct step step, struct text *out)
         break;
     case SITE_RETURN:
     case SITE_BRANCH:
-        text_add(out, site->kind == SITE_RETURN ? "return" : "branch on");
+        if (site->kind == SITE_RETURN)
+            text_add(out, "return");
+        else
+            text_add(out, strcmp(site->op, "OpSwitch") == 0 ? "switch on" : "branch on");
         if (site->type) {
             text_add(out, " ");
             add_step_value(ref, out);

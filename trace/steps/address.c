@@ -117,6 +117,23 @@ static const struct step_type *accessed_type(struct step access)
     return step_type(&step_program(access)->types, step_site(access)->type);
 }
 
+static bool is_past_binding(struct step access, const struct address *address)
+{
+    const struct step_log *log = access.thread->steps->log;
+    const struct step_variable *variable = address_variable(step_program(access), address);
+    for (uint32_t i = 0; variable->kind == VARIABLE_BUFFER && i < log->header->binding_count; i++) {
+        const struct logged_binding *binding = &log->bindings[i];
+        if (binding->set != variable->set || binding->binding != variable->binding ||
+            binding->element != address->offset >> BINDING_ELEMENT_SHIFT)
+            continue;
+        for (uint32_t axis = 0; address->is_texel && axis < MIN(address->depth, TEXEL_AXES); axis++)
+            if (binding->extent[axis] && (uint64_t)address->path[axis] >= binding->extent[axis])
+                return true;
+        return binding->bytes && address->offset % (UINT64_C(1) << BINDING_ELEMENT_SHIFT) >= binding->bytes;
+    }
+    return false;
+}
+
 struct address access_address(struct step access)
 {
     const struct step_program *program = step_program(access);
@@ -124,7 +141,11 @@ struct address access_address(struct step access)
     struct address address = follow(access, site_operand(program, site, ACCESS_POINTER), 0);
     bool has_coordinates =
         site_operand(program, site, ACCESS_WHERE) && accessed_type(access)->form != FORM_COOPERATIVE;
-    return has_coordinates ? at_texel(access, address) : address;
+    if (has_coordinates)
+        address = at_texel(access, address);
+    address.is_out_of_range =
+        address.is_known && (address.is_out_of_range || is_past_binding(access, &address));
+    return address;
 }
 
 /* A cooperative matrix's stride counts what its pointer points to. */

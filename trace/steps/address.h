@@ -7,7 +7,7 @@ enum { MAX_PATH_DEPTH = 12 };
 
 struct address {
     bool is_known;
-    bool is_out_of_range; /* an index is past the end of an array whose length is fixed */
+    bool is_out_of_range; /* an index is past the end of its array, or of its binding */
     bool is_texel;        /* its path is then the coordinates */
     uint32_t variable;
     const char *alias; /* if that is a temporary: the name of the parameter that it was passed as; or NULL */

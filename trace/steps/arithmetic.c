@@ -231,6 +231,12 @@ static const struct arithmetic rows[] = {
     {"determinant", .dependence = ON_ALL, .is_approximate = true},
     {"matrixinverse", "inverse", ON_ALL, .is_approximate = true},
 
+    {"OpAtomicIAdd", .family = FAMILY_SUM},
+    {"OpAtomicFAddEXT", .family = FAMILY_SUM},
+    {"OpAtomicUMax", .family = FAMILY_MAXIMUM},
+    {"OpAtomicSMax", .family = FAMILY_MAXIMUM},
+    {"OpAtomicUMin", .family = FAMILY_MINIMUM},
+    {"OpAtomicSMin", .family = FAMILY_MINIMUM},
     {"OpGroupNonUniformFAdd", "subgroupAdd", .family = FAMILY_SUM, .is_approximate = true},
     {"OpGroupNonUniformIAdd", "subgroupAdd", .family = FAMILY_SUM},
     {"OpGroupNonUniformFMul", "subgroupMul", .family = FAMILY_PRODUCT, .is_approximate = true},

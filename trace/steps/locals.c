@@ -31,7 +31,7 @@ static struct step nearest_result(const struct local *local, struct step step, b
     return found;
 }
 
-static struct step assignment_before(const struct local *local, struct step step)
+struct step assignment_before(const struct local *local, struct step step)
 {
     return local->variable == NO_INDEX ? nearest_result(local, step, false)
                                        : previous_store(step, local->variable);

@@ -127,9 +127,10 @@ enum variable_kind {
 
 struct step_variable {
     enum variable_kind kind;
-    struct brief name; /* "" for a block whose members go by their own names */
-    bool is_temporary; /* the compiler made it, and the source has no such variable */
-    bool is_passed;    /* to a function, which may then write it */
+    struct brief name;      /* "" for a block whose members go by their own names */
+    bool is_temporary;      /* the compiler made it, and the source has no such variable */
+    bool is_passed;         /* to a function, which may then write it */
+    bool has_unseen_writer; /* an operation that is no store is given its address */
     bool is_array_of_bindings;
     bool tells_subgroups; /* it is a built-in that depends on the size of a subgroup */
     uint32_t type;

@@ -15,7 +15,8 @@ struct indexed_store {
 struct store_index {
     uint32_t memory, first_thread; /* what it is of */
     bool is_partial;               /* some store's address is unknown */
-    bool is_cut;                   /* some of its threads lack steps */
+    uint32_t first_cut,
+        last_cut; /* stores may be missing from after so many barriers. There are none if first > last */
     uint32_t longest;
     size_t count;
     struct indexed_store stores[];
@@ -112,19 +113,34 @@ static int compare_stores(const void *first, const void *second)
     return compare_u64((uint64_t)a->record << 32 | a->site, (uint64_t)b->record << 32 | b->site);
 }
 
+static void note_cut(struct thread_steps *thread, uint32_t site, struct store_index *index)
+{
+    const struct step_program *program = &thread->steps->program;
+    bool has_run_for_good =
+        site_runs_once(program, &program->sites.items[site]) && site_records(thread, site).count > 0;
+    if (!thread_is_cut(thread) || has_run_for_good)
+        return;
+    struct step before = last_step_of(thread, MIN(thread->gap, thread->record_count) - 1);
+    index->first_cut = MIN(index->first_cut, before.thread ? step_barriers(before) : 0);
+    index->last_cut = MAX(
+        index->last_cut, thread->end < thread->logged->steps ? UINT32_MAX : thread->logged->resumed_barriers);
+}
+
 static struct store_index *build_index(struct steps *steps, struct store_index header, uint32_t threads)
 {
     const struct step_program *program = &steps->program;
     const struct step_variable *variable = &program->variables.items[header.memory];
     store_list stores = {0};
-    for (uint32_t i = 0; i < threads && (variable->writer_count || program->indirect_writers.count); i++) {
-        struct thread_steps *thread = steps_thread(steps, header.first_thread + i);
-        header.is_cut = header.is_cut || thread_is_cut(thread);
-        for (uint32_t writer = 0; writer < variable->writer_count; writer++)
-            list_stores_at(thread, program->writers.items[variable->first_writer + writer], &header, &stores);
-        for (size_t writer = 0; writer < program->indirect_writers.count; writer++)
-            if (program->sites.items[program->indirect_writers.items[writer]].may_write_shared)
-                list_stores_at(thread, program->indirect_writers.items[writer], &header, &stores);
+    header.first_cut = UINT32_MAX;
+    for (size_t writer = 0; writer < variable->writer_count + program->indirect_writers.count; writer++) {
+        uint32_t site = writer < variable->writer_count
+                            ? program->writers.items[variable->first_writer + writer]
+                            : program->indirect_writers.items[writer - variable->writer_count];
+        for (uint32_t i = 0; i < threads && program->sites.items[site].may_write_shared; i++) {
+            struct thread_steps *thread = steps_thread(steps, header.first_thread + i);
+            note_cut(thread, site, &header);
+            list_stores_at(thread, site, &header, &stores);
+        }
     }
     LIST_SORT(&stores, compare_stores);
 
@@ -279,11 +295,15 @@ static bool is_race(const struct rivals *rivals, struct scalar seen)
 static bool may_be_cut(const struct rivals *rivals, const struct store_index *index, struct step store)
 {
     struct step reader = rivals->reader;
-    if (!reader.thread)
-        return !store.thread && index->is_cut;
-    if (!index->is_cut && !index->is_partial)
+    if (index->first_cut > index->last_cut)
         return false;
-    return reader.record >= reader.thread->gap && (!store.thread || store.record < store.thread->gap);
+    if (!reader.thread)
+        return !store.thread;
+    if (store.thread && step_barriers(store) > index->last_cut)
+        return false;
+    bool own_gap_is_between =
+        reader.record >= reader.thread->gap && (store.thread != reader.thread || gap_between(store, reader));
+    return own_gap_is_between || index->first_cut < step_barriers(reader);
 }
 
 /* Of the stores that left the value, the best is one that changed it, and then one that is surely before. */
@@ -325,7 +345,7 @@ static struct writer judge(const struct rivals *rivals, const struct store_index
     for (uint32_t i = 0; i < rivals->count; i++)
         if (is_before_reader(rivals, rivals->stores[i].step))
             return (struct writer){.origin = ORIGIN_UNSEEN, .store = rivals->stores[i]};
-    if (index->is_partial)
+    if (index->is_partial || (variable->has_unseen_writer && variable->kind == VARIABLE_SHARED))
         writer.origin = ORIGIN_UNSEEN;
     else if (variable->kind == VARIABLE_BUFFER)
         writer.origin = ORIGIN_INPUT;

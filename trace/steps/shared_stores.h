@@ -10,6 +10,7 @@ enum origin {
     ORIGIN_INPUT, /* from a built-in, a constant of the dispatch, or a buffer that no recorded thread wrote */
     ORIGIN_UNWRITTEN,    /* from a variable that nothing had written, or from an undefined value */
     ORIGIN_OUT_OF_RANGE, /* from past the end of an array */
+    ORIGIN_OVERWRITTEN,  /* not from its last store, and one since then went past the end of an array */
     ORIGIN_ABSENT_LANE,  /* from a thread of the subgroup that did not take part */
     ORIGIN_RACE,         /* from one of several stores, in no order */
     ORIGIN_UNSEEN,       /* not from the last store that was recorded, which wrote another value */

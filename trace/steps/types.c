@@ -110,8 +110,8 @@ void add_part_name(const struct step_types *types, uint32_t type, uint64_t index
         text_format(out, ".%c", "xyzw"[index]);
     } else if (whole->form == FORM_STRUCT && index < whole->length) {
         const char *name = types->members.items[whole->element + index].name;
-        bool only_wraps =
-            whole->length == 1 && out->length > 0 && (!*name || *name == '_'); /* as compilers do */
+        bool only_wraps = whole->length == 1 && out->length > 0 &&
+                          (!*name || *name == '_' || *name == '@'); /* as compilers do */
         if (*name && !only_wraps)
             text_format(out, "%s%s", out->length ? "." : "", name);
         else if (!only_wraps)

@@ -106,6 +106,19 @@ static bool gap_may_write(const struct step_program *program, const struct step_
     return false;
 }
 
+/* The latest store out of range to any of the thread's own variables. A driver may put it anywhere among
+ * them. */
+static struct step stray_store_between(struct step first, struct step step)
+{
+    for (uint32_t i = 0; i < MAX_STORES_SEARCHED && step.thread && step_is_before(first, step); i++) {
+        if (site_writes(step_site(step)) && !step_site(step)->may_write_shared &&
+            access_address(step).is_out_of_range)
+            return step;
+        step = step_before(step);
+    }
+    return (struct step){0};
+}
+
 static struct writer find_own_writer(struct step reader, const struct address *address, struct scalar seen)
 {
     const struct step_variable *variable = address_variable(step_program(reader), address);
@@ -115,6 +128,8 @@ static struct writer find_own_writer(struct step reader, const struct address *a
     if (!store.thread) {
         if (search.is_unsure || (is_after_gap && search.first_record < reader.thread->gap))
             return (struct writer){.origin = ORIGIN_CUT};
+        if (variable->has_unseen_writer)
+            return (struct writer){.origin = ORIGIN_UNSEEN};
         return (struct writer){.origin = variable->initialiser ? ORIGIN_STEP : ORIGIN_UNWRITTEN};
     }
 
@@ -123,6 +138,9 @@ static struct writer find_own_writer(struct step reader, const struct address *a
     if ((crosses_gap && gap_may_write(step_program(reader), variable)) ||
         (!matches && (crosses_gap || search.is_unsure)))
         return (struct writer){.origin = ORIGIN_CUT};
+    struct step stray = matches ? (struct step){0} : stray_store_between(store, reader);
+    if (stray.thread)
+        return (struct writer){.origin = ORIGIN_OVERWRITTEN, .store.step = stray};
     return (struct writer){.origin = matches ? ORIGIN_STEP : ORIGIN_UNSEEN, .store = search.found};
 }
 

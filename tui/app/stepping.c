@@ -57,7 +57,9 @@ static bool choose_from_trace(struct trace_session *session, const struct entry 
     }
     if (session_dispatch(session)->steps.header)
         dispatch = session_dispatch(session);
-    choose_recorded(stepping, dispatch, dispatch->steps.threads[0].number);
+    const struct logged_thread *first =
+        step_log_find_thread(&dispatch->steps, dispatch->steps.header->first_chosen);
+    choose_recorded(stepping, dispatch, (first ? first : dispatch->steps.threads)->number);
     stepping->entry = NO_POSITION;
     if (focus)
         app_notice(session->app, "thread %" PRIu64 " was not recorded, so this is thread %" PRIu64,

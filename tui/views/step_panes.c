@@ -47,8 +47,8 @@ static void draw_history(struct pen *pen, const struct local *local, struct step
 {
     struct step step = last_assignment(local, at);
     uint32_t scalars = step_type(&step_program(at)->types, local->type)->scalars;
-    if (step.thread && step_scalars(step) == scalars && step_before(step).thread)
-        step = last_assignment(local, step_before(step));
+    if (step.thread && step_scalars(step) == scalars)
+        step = assignment_before(local, step);
     for (int i = 0; i < HISTORY_LENGTH && step.thread && pen_room(pen) > 0 && scalars > 0; i++) {
         struct text text = {0};
         text_format(&text, " %s ", glyph(pen->canvas, "←", "<-"));
@@ -59,7 +59,7 @@ static void draw_history(struct pen *pen, const struct local *local, struct step
         else
             add_step_value((struct value_ref){.step = step, .component = WHOLE_VALUE}, &text);
         pen_take_text(pen, ROLE_FAINT, &text);
-        step = step_before(step).thread ? last_assignment(local, step_before(step)) : (struct step){0};
+        step = assignment_before(local, step);
     }
 }
 

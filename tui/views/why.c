@@ -103,7 +103,7 @@ static void why_draw(struct view *view, struct canvas *canvas)
     struct rect area = view->app->body;
     int height = (int)MIN(self->chain.links.count + 1, (size_t)MAX(area.height * 5 / 9, 2));
     draw_links(self, canvas,
-               draw_pane(canvas, take_top(&area, height), "Why", "each line explains the one above"));
+               draw_pane(canvas, take_top(&area, height), "Why", "from the effect to its causes"));
 
     struct task task = {0};
     struct page page = {0};

@@ -96,8 +96,14 @@ static void record_segment(struct instrumenter *self, size_t end)
     const uint32_t *at = NULL;
     for (size_t i = self->next_site; i < end; i++) {
         at = planned_instruction(module, &self->plan->items[i]);
-        if (self->plan->items[i].words)
-            add_value_words(self, result_of(module, at), type_of(module, result_of(module, at)));
+        if (self->plan->items[i].words == 0)
+            continue;
+        uint32_t value = result_of(module, at), type = type_of(module, value);
+        if (self->plan->items[i].flags & SITE_IS_OUTPUT) {
+            type = pointee_of(module, output_pointer(module, at));
+            value = add_load(module, type, output_pointer(module, at));
+        }
+        add_value_words(self, value, type);
     }
     assert(at);
     add_record(&self->code, &self->words, (uint32_t)(end - self->next_site),
@@ -113,6 +119,8 @@ static const uint32_t *place_of_record(const struct instrumenter *self, size_t e
     const uint32_t *last = planned_instruction(&self->module, last_site);
     if (!ends_block(opcode(last))) {
         bool has_next = opcode(last) != SpvOpControlBarrier && end < self->plan->count;
+        if (last_site->flags & SITE_STORES_OUTPUT)
+            return last + word_count(last);
         return has_next ? planned_instruction(&self->module, last_site + 1) : last;
     }
 

@@ -8,6 +8,7 @@
 #include "gpu/spirv/core/embedded_source.h"
 #include "gpu/spirv/core/grammar.h"
 #include "gpu/spirv/core/instruction_key.h"
+#include "gpu/spirv/core/pointers.h"
 
 #include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
 
@@ -34,6 +35,18 @@ bool is_group_barrier(const struct type_table *types, const uint32_t *instructio
         return false;
     evaluate_constant(types->module, types->constants, operand_of(instruction, 0), &scope);
     return scope != SpvScopeSubgroup;
+}
+
+uint32_t output_pointer(const struct module *module, const uint32_t *instruction)
+{
+    word_list scratch = {0};
+    dereference_list writes = {0};
+    if (opcode(instruction) == SpvOpExtInst)
+        list_dereferences(module, instruction, &scratch, &writes);
+    uint32_t pointer = writes.count ? operand_of(instruction, writes.items[0].operand) : 0;
+    free(writes.items);
+    free(scratch.items);
+    return pointer;
 }
 
 /* ---- Products ---- */
@@ -129,7 +142,17 @@ static void plan_instruction(struct planner *planner, const uint32_t *at)
     } else {
         add_site(planner, at, words, 0);
     }
-    if (ends_block(opcode(at)) || opcode(at) == SpvOpControlBarrier)
+
+    /* Such an output is loaded for its record, which must therefore come at once. */
+    uint32_t output = output_pointer(module, at);
+    if (output) {
+        planner->segment_words = 0; /* so that its sites stay together */
+        add_site(planner, at,
+                 MIN(type_with_id(planner->types, pointee_of(module, output))->words, SEGMENT_WORDS),
+                 SITE_IS_OUTPUT);
+        add_site(planner, at, 0, SITE_STORES_OUTPUT);
+    }
+    if (output || ends_block(opcode(at)) || opcode(at) == SpvOpControlBarrier)
         planner->segment_is_open = false;
 }
 

@@ -19,5 +19,8 @@ static inline const uint32_t *planned_instruction(const struct module *module, c
     return module->input - SPIRV_HEADER_WORDS + site->at;
 }
 
+/* The pointer that modf or frexp puts its second result through. 0 for any other instruction. */
+uint32_t output_pointer(const struct module *module, const uint32_t *instruction);
+
 /* Whether it is an OpControlBarrier for the whole group, and not only for a subgroup. */
 bool is_group_barrier(const struct type_table *types, const uint32_t *instruction);

@@ -104,7 +104,8 @@ static const char *built_in_name(uint32_t built_in)
     }
 }
 
-/* One with no name goes by its id, as in the GLSL of spirv-cross. glslang passes each argument in a "param".
+/* One with no name goes by its id, as in the GLSL of spirv-cross. glslang passes each argument in a
+ * "param", and indexes a constant array in an "indexable".
  */
 static void name_variable(const struct program_reader *reader, uint32_t id, struct step_variable *variable)
 {
@@ -122,7 +123,8 @@ static void name_variable(const struct program_reader *reader, uint32_t id, stru
 
     bool module_has_names = *source_name(reader, reader->log->header->entry_point) != '\0';
     variable->is_temporary =
-        is_threads_own(variable) && (strcmp(name, "param") == 0 || (!*name && module_has_names));
+        is_threads_own(variable) &&
+        (strcmp(name, "param") == 0 || strcmp(name, "indexable") == 0 || (!*name && module_has_names));
     variable->tells_subgroups = strstr(built_in, "Subgroup") != NULL;
 }
 
@@ -211,14 +213,18 @@ static struct step_variable *written_memory(struct step_program *program, const 
     return root == NO_INDEX ? NULL : &program->variables.items[program->variables.items[root].memory];
 }
 
-static void mark_passed(struct step_program *program, const struct step_site *call)
+/* A function may write what it is passed. So may an operation that we know nothing of, and its store is no
+ * step. */
+static void mark_passed(struct step_program *program, const struct step_site *site)
 {
-    for (uint32_t i = 0; i < call->operand_count; i++) {
-        const struct step_id *argument = program_id(program, site_operand(program, call, i));
+    for (uint32_t i = 0; i < site->operand_count; i++) {
+        const struct step_id *argument = program_id(program, site_operand(program, site, i));
         uint32_t root =
-            argument->type == 0 ? root_variable(program, site_operand(program, call, i)) : NO_INDEX;
-        if (root != NO_INDEX)
+            argument->type == 0 ? root_variable(program, site_operand(program, site, i)) : NO_INDEX;
+        if (root != NO_INDEX && site->kind == SITE_CALL)
             program->variables.items[root].is_passed = true;
+        else if (root != NO_INDEX && starts_with(site->op, "Op"))
+            program->variables.items[program->variables.items[root].memory].has_unseen_writer = true;
     }
 }
 
@@ -232,7 +238,7 @@ void find_writers(struct program_reader *reader)
             memory->writer_count++;
         else if (site_writes(site))
             (void)LIST_PUSH(reader->task, &program->indirect_writers, i);
-        else if (site->kind == SITE_CALL)
+        else if (site->kind == SITE_CALL || site->kind == SITE_OPERATION)
             mark_passed(program, site);
     }
 

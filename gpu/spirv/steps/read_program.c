@@ -192,8 +192,10 @@ static bool start_program(struct program_reader *reader, const struct dispatch *
     reader->glsl_set = find_import(&reader->module, "GLSL.std.450");
     reader->debug_info_set = find_debug_info_set(&reader->module);
 
-    program->ids.items = allocate(task, reader->module.input_bound, sizeof *program->ids.items);
-    program->ids.count = program->ids.items ? reader->module.input_bound : 0;
+    size_t ids =
+        (size_t)reader->module.input_bound + reader->log->header->site_count; /* see describe_output() */
+    program->ids.items = allocate(task, ids, sizeof *program->ids.items);
+    program->ids.count = program->ids.items ? ids : 0;
     struct step_variable addressed = {.kind = VARIABLE_BUFFER, .set = NO_INDEX, .binding = NO_INDEX};
     return task_running(task) && LIST_PUSH(task, &program->variables, addressed) &&
            symbols_merge(task, &program->symbols, dispatch->symbols, true) &&

@@ -62,6 +62,12 @@ static const struct access_row {
     {OP_COOPERATIVE_MATRIX_STORE, SITE_STORE, {0, 1, 3, 2}},
 };
 
+static bool is_seen_by_others(const struct program_reader *reader, uint32_t pointer)
+{
+    SpvStorageClass storage = storage_of(&reader->module, pointer);
+    return storage != SpvStorageClassFunction && storage != SpvStorageClassPrivate;
+}
+
 static bool describe_access(struct program_reader *reader, const uint32_t *at, struct step_site *site)
 {
     static const struct access_row any_atomic = {0, SITE_ATOMIC, {2, 5, NONE, NONE}};
@@ -76,9 +82,8 @@ static bool describe_access(struct program_reader *reader, const uint32_t *at, s
     for (size_t i = 0; i < ACCESS_OPERANDS; i++)
         add_operand(reader, site, operand_of(at, row->operands[i]));
     site->pointee = type_index(&reader->types, pointee_of(&reader->module, operand_of(at, row->operands[0])));
-    SpvStorageClass storage = storage_of(&reader->module, operand_of(at, row->operands[ACCESS_POINTER]));
     site->may_write_shared =
-        site_writes(site) && storage != SpvStorageClassFunction && storage != SpvStorageClassPrivate;
+        site_writes(site) && is_seen_by_others(reader, operand_of(at, row->operands[ACCESS_POINTER]));
     if (site->kind == SITE_STORE)
         site->type = type_of_id(reader, operand_of(at, row->operands[ACCESS_VALUE]));
     else if (site->kind == SITE_COPY)
@@ -99,6 +104,24 @@ static void describe_pointer(struct program_reader *reader, const uint32_t *at, 
             site->stride = step_type(&reader->program->types, site->pointee)->bytes;
     }
     add_operands_from(reader, site, at, base_operand(at));
+}
+
+/* What modf or frexp puts through its pointer has no id, so it gets one past the module's own. */
+static void describe_output(struct program_reader *reader, const uint32_t *at, uint32_t flags,
+                            struct step_site *site)
+{
+    uint32_t pointer = output_pointer(&reader->module, at);
+    uint32_t own_id = reader->module.input_bound + (uint32_t)reader->program->sites.count;
+    site->type = type_index(&reader->types, pointee_of(&reader->module, pointer));
+    site->result = flags & SITE_IS_OUTPUT ? own_id : 0;
+    if (flags & SITE_IS_OUTPUT) {
+        add_operands_from(reader, site, at, 0);
+        return;
+    }
+    site->kind = SITE_STORE;
+    site->may_write_shared = is_seen_by_others(reader, pointer);
+    add_operand(reader, site, pointer);
+    add_operand(reader, site, own_id - 1);
 }
 
 /* ---- Moves ---- */
@@ -221,7 +244,8 @@ static bool describe_control(struct program_reader *reader, const uint32_t *at, 
 static void describe_subgroup(struct program_reader *reader, const uint32_t *at, struct step_site *site)
 {
     enum { AFTER_SCOPE = 3 };
-    site->kind = SITE_SUBGROUP;
+    bool only_reads_ballot = strstr(site->op, "Ballot") && !ends_with(site->op, "UniformBallot");
+    site->kind = only_reads_ballot ? SITE_OPERATION : SITE_SUBGROUP;
     add_operands_from(reader, site, at, AFTER_SCOPE);
     if (site->operand_count > 0 && site_operand(reader->program, site, 0) != operand_of(at, AFTER_SCOPE))
         site->number = operand_of(at, AFTER_SCOPE);
@@ -272,8 +296,10 @@ void describe_site(struct program_reader *reader, const uint32_t *at, uint32_t f
     site->type = type_of_id(reader, site->result);
     site->first_operand = (uint32_t)reader->program->operands.count;
     name_operation(reader, at, site);
-    if (!describe_access(reader, at, site) && !describe_move(reader, at, site) &&
-        !describe_control(reader, at, flags, site))
+    if (flags & (SITE_IS_OUTPUT | SITE_STORES_OUTPUT))
+        describe_output(reader, at, flags, site);
+    else if (!describe_access(reader, at, site) && !describe_move(reader, at, site) &&
+             !describe_control(reader, at, flags, site))
         describe_other(reader, at, site);
 
     site->is_derived = (flags & SITE_IS_DERIVED) && site->arithmetic->exact && site->arithmetic->is_product;
