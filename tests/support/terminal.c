@@ -104,12 +104,19 @@ static void note_mouse(struct terminal *terminal, const char *output)
         terminal->mouse = at[strlen(mode)] == 'h'; /* 'h' sets the mode, and 'l' resets it */
 }
 
+/* A long text comes in several reads. */
 static void note_clipboard(struct terminal *terminal, const char *output)
 {
     static const char start[] = ESC "]52;c;";
     const char *at = strstr(output, start);
-    if (at)
-        terminal->copied = format("%.*s", (int)strcspn(at + strlen(start), "\a"), at + strlen(start));
+    if (at) {
+        terminal->copied = "";
+        output = at + strlen(start);
+    }
+    if (!at && !terminal->is_copying)
+        return;
+    terminal->copied = format("%s%.*s", terminal->copied, (int)strcspn(output, "\a"), output);
+    terminal->is_copying = !strchr(output, '\a');
 }
 
 void terminal_drain(struct terminal *terminal)

@@ -22,6 +22,7 @@ struct terminal {
     VTermScreen *screen;
     struct termios first_modes;
     const char *copied; /* the last text that was sent to the clipboard, in Base64 */
+    bool is_copying;    /* its end has not come yet */
     bool alternate_screen, cursor_hidden, mouse;
 };
 

@@ -23,11 +23,12 @@ Test(stepper, it_steps_into_over_and_out_in_both_directions)
     await(terminal, "return 1.5");
     await(terminal, "(1.0, 1.5)");
     press(terminal, "{", "call scaled");
-    press(terminal, ">>", "scaled:10");
+    press(terminal, ">", "enter scaled");
+    press(terminal, ">", "scaled:10");
     press(terminal, "}", NULL);
     await_gone(terminal, "› scaled");
     press(terminal, "(", "point to tile[1]");
-    press(terminal, END, "in main:22");
+    press(terminal, END, "in main:21");
     press(terminal, RIGHT, "the thread ends here");
     terminal_quit(terminal);
 }
@@ -76,10 +77,7 @@ Test(stepper, a_good_thread_stands_beside_and_the_two_part_at_a_branch)
 Test(stepper, why_leads_to_another_thread_and_enter_steps_on_from_there)
 {
     struct terminal *terminal = open_fixture();
-    press(terminal,
-          END "("
-              "(W",
-          "data[0] is 9.0");
+    press(terminal, END "((W", "data[0] is 9.0");
     await(terminal, "the sum of 4 terms");
     expect_in(copy_text(terminal), "thread 3, by way of shared memory");
     click(terminal, locate(terminal, "tile[3] is 4.5"), "thread 3, step");
@@ -87,22 +85,67 @@ Test(stepper, why_leads_to_another_thread_and_enter_steps_on_from_there)
     terminal_quit(terminal);
 }
 
+/* Line 3 of this kernel is inlined into line 6. Optimisers write such modules, but not all of them validly.
+ */
+static const char INLINED[] =
+    "OpCapability Shader\n"
+    "OpExtension \"SPV_KHR_non_semantic_info\"\n"
+    "%glsl = OpExtInstImport \"GLSL.std.450\"\n"
+    "%debug = OpExtInstImport \"NonSemantic.Shader.DebugInfo.100\"\n"
+    "OpMemoryModel Logical GLSL450\n"
+    "OpEntryPoint GLCompute %main \"main\"\n"
+    "OpExecutionMode %main LocalSize 1 1 1\n"
+    "%path = OpString \"k.comp\"\n"
+    "%text = OpString \"#version 450\nfloat root(float v) {\nreturn sqrt(v); }\nvoid main() {\n"
+    "float x = 1 - 2;\nfloat y = root(x); }\n\"\n"
+    "%main_name = OpString \"main\"\n"
+    "%root_name = OpString \"root\"\n"
+    "%void = OpTypeVoid\n"
+    "%signature = OpTypeFunction %void\n"
+    "%uint = OpTypeInt 32 0\n"
+    "%float = OpTypeFloat 32\n"
+    "%u0 = OpConstant %uint 0\n"
+    "%u2 = OpConstant %uint 2\n"
+    "%u3 = OpConstant %uint 3\n"
+    "%u4 = OpConstant %uint 4\n"
+    "%u5 = OpConstant %uint 5\n"
+    "%u6 = OpConstant %uint 6\n"
+    "%one = OpConstant %float 1\n"
+    "%two = OpConstant %float 2\n"
+    "%file = OpExtInst %void %debug DebugSource %path %text\n"
+    "%unit = OpExtInst %void %debug DebugCompilationUnit %u2 %u4 %file %u2\n"
+    "%type = OpExtInst %void %debug DebugTypeFunction %u3 %void\n"
+    "%in_root = OpExtInst %void %debug DebugFunction %root_name %type %file %u2 %u0 %unit %root_name %u3 "
+    "%u2\n"
+    "%in_main = OpExtInst %void %debug DebugFunction %main_name %type %file %u4 %u0 %unit %main_name %u3 "
+    "%u4\n"
+    "%call = OpExtInst %void %debug DebugInlinedAt %u6 %in_main\n"
+    "%main = OpFunction %void None %signature\n"
+    "%start = OpLabel\n"
+    "%d1 = OpExtInst %void %debug DebugScope %in_main\n"
+    "%d2 = OpExtInst %void %debug DebugLine %file %u5 %u5 %u0 %u0\n"
+    "%x = OpFSub %float %one %two\n"
+    "%d3 = OpExtInst %void %debug DebugScope %in_root %call\n"
+    "%d4 = OpExtInst %void %debug DebugLine %file %u3 %u3 %u0 %u0\n"
+    "%y = OpExtInst %float %glsl Sqrt %x\n"
+    "%d5 = OpExtInst %void %debug DebugScope %in_main\n"
+    "%d6 = OpExtInst %void %debug DebugLine %file %u6 %u6 %u0 %u0\n"
+    "OpReturn\n"
+    "OpFunctionEnd\n";
+
 Test(stepper, inlined_calls_are_frames_and_a_nan_is_a_place_to_stop)
 {
-    run_stepped(2,
-                "float root(float v) {\nreturn sqrt(v); }\nvoid main() { float x = data[t] - 1;\nfloat y = "
-                "root(x);\ndata[t] = y + 1; }",
-                "");
-    if (shell("glslangValidator -V -gVS k.comp -o g.spv; spirv-opt --inline-entry-points-exhaustive g.spv -o "
-              "k.spv")
-            .status != 0)
-        cr_skip_test("these tools cannot inline a module with debug information");
-    succeed("gputrace run k.spv --groups 1 --buffer 0=data.bin --steps 'thread == 0' -o t.bin");
+    require_device();
+    save_text("k.spvasm", INLINED);
+    succeed("spirv-as --target-env vulkan1.1 k.spvasm -o k.spv");
+    succeed("gputrace run k.spv --groups 1 --steps 'thread == 0' -o t.bin");
     struct terminal *terminal = terminal_run(130, 40, "exec gputrace-tui t.bin");
-    await(terminal, "thread 0 in main");
+    await(terminal, "thread 0 in main:5");
     press(terminal, "n", "sqrt(-1.0) gives nan");
-    await(terminal, "› root:12 (inlined)");
+    await(terminal, "main:6 › root:3 (inlined)");
     press(terminal, "n", "no later NaN");
+    press(terminal, "}", NULL);
+    await_gone(terminal, "(inlined)");
     terminal_quit(terminal);
 }
 

@@ -230,6 +230,13 @@ void describe_step(struct step step, struct text *out)
         if (!add_value_name(ref, out))
             text_add(out, "a temporary");
         break;
+    case SITE_PARAMETER:
+        if (!site->word) /* a pointer, which has no value to show */
+            text_format(out, "enter %s",
+                        program->functions.items[site_block(program, site)->function].name.text);
+        else
+            describe_result(ref, out);
+        break;
     case SITE_RETURN:
     case SITE_BRANCH:
         if (site->kind == SITE_RETURN)

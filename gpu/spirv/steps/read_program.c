@@ -11,6 +11,7 @@ struct walk {
     struct source_map sources;
     struct source_position position;
     uint32_t function_id, label;
+    const uint32_t *block_start; /* the instruction after that label */
     uint32_t scope;
     uint32_t parameters;
     uint32_t record_words;            /* of the last segment so far */
@@ -91,7 +92,8 @@ static void read_site(struct program_reader *reader, struct walk *walk, const ui
     struct step_site site = {.segment = (uint32_t)program->segments.count - 1,
                              .location = walk->position.location,
                              .scope = walk->scope};
-    if (walk->position.line_location)
+    bool only_jumps = at == walk->block_start && (opcode(at) == SpvOpBranch || opcode(at) == SpvOpReturn);
+    if (walk->position.line_location && !only_jumps)
         site.line = symbols_locate(&program->symbols, walk->position.line_location);
     describe_site(reader, at, logged->flags, &site);
     if (site.kind == SITE_PARAMETER)
@@ -132,6 +134,7 @@ static void follow_structure(struct program_reader *reader, struct walk *walk, c
     } else if (opcode(at) == SpvOpLabel) {
         walk->has_block = walk->has_block && walk->label == 0;
         walk->label = operand_of(at, 0);
+        walk->block_start = at + word_count(at);
     } else if (opcode(at) == SpvOpUndef) {
         read_declaration(reader, at, NO_INDEX);
     } else if (is_variable(&reader->module, result_of(&reader->module, at))) {
@@ -162,10 +165,28 @@ static void read_code(struct program_reader *reader)
     free(walk.variables.items);
 }
 
-/* Compilers give no line to some instructions, such as a function's parameters. Each takes that of the next
- * in its function, or else of the one before. */
+/* ---- Instructions that the compiler gave no line ---- */
+
+/* A block that only jumps takes the line of the branch of `header`, which every thread that gets there has
+ * run. The line before it in the module may be one that the thread skipped. */
+static void borrow_line(struct step_program *program, uint32_t block, uint32_t header)
+{
+    if (block == NO_INDEX || header == NO_INDEX)
+        return;
+    struct step_site *sites = program->sites.items;
+    struct step_site *jump = &sites[segment_last_site(program, program->blocks.items[block].last_segment)];
+    if (!jump->line.line)
+        jump->line = sites[segment_last_site(program, program->blocks.items[header].last_segment)].line;
+}
+
+/* Any other, such as a function's parameter, takes the line of the next in its function, or else of the one
+ * before. */
 static void fill_in_lines(struct step_program *program)
 {
+    for (uint32_t i = 0; i < program->blocks.count; i++) {
+        borrow_line(program, i, program->blocks.items[i].header);
+        borrow_line(program, program->blocks.items[i].merge, i);
+    }
     for (size_t i = 0; i < program->functions.count; i++) {
         const struct step_function *function = &program->functions.items[i];
         struct step_site *sites = program->sites.items;
