@@ -70,10 +70,11 @@ static struct value_ref value_on_line(struct cli *cli, struct thread_steps *thre
     const struct source_file *made = &thread->steps->program.made;
     if (made->name && ref.step.thread)
         warn("the module has no lines, so that is a line of %s, as `gputrace steps` shows it", made->name);
+    struct brief what = name ? brief("value of %.60s", name) : brief("value");
     if (!ref.step.thread)
         task_fail(&cli->task, GPUTRACE_E_INVALID,
-                  "%s has no value%s%.60s on line %.100s%s: `gputrace steps` shows what it did",
-                  step_thread_name(thread).text, name ? " of " : "", name ? name : "", given,
+                  "%s has no %s on line %.100s%s: `gputrace steps` shows what it did",
+                  step_thread_name(thread).text, what.text, given,
                   thread_is_cut(thread) ? " among the steps that fit" : "");
     else if (thread_is_cut(thread) &&
              (ref.step.record < thread->gap || thread->end < thread->logged->steps) &&

@@ -97,7 +97,8 @@ struct machine {
 
 static uint32_t value_of(const struct machine *machine, const struct random_node *node)
 {
-    uint32_t a = node->a ? value_of(machine, node->a) : 0, b = node->b ? value_of(machine, node->b) : 0;
+    uint32_t a = node->a ? value_of(machine, node->a) : 0;
+    uint32_t b = node->b ? value_of(machine, node->b) : 0;
     const uint32_t results[] = {a + b, a - b, a * b, a ^ b, a & b, a | b};
     switch (node->kind) {
     case CONSTANT: return node->number;

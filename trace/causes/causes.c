@@ -299,11 +299,10 @@ static void add_lanes(const struct lister *lister)
             is_read ? step_at_moment(steps_thread(steps, thread_index(thread) - own + lane), &moment)
                     : (struct step){0};
         uint32_t component = id_scalars(lister->program, id) > 1 ? lister->ref.component : 0;
+        enum via via = lane == own ? VIA_OPERAND : VIA_SUBGROUP;
         if (peer.thread && (!moves || same_scalar(id_scalar(peer, id, component), ref_scalar(lister->ref))))
             add_id(lister, peer, id,
-                   (struct step_cause){.via = lane == own ? VIA_OPERAND : VIA_SUBGROUP,
-                                       .operand = moves ? 0 : lane,
-                                       .component = component});
+                   (struct step_cause){.via = via, .operand = moves ? 0 : lane, .component = component});
         else if (peer.thread && source != NO_INDEX)
             lister->causes->writer.origin = ORIGIN_UNSEEN;
     }

@@ -82,14 +82,18 @@ void print_bisection(struct printer *printer, const struct bisection *bisection)
         brief_plural(bisection->compared - (job != NULL), "dispatch agrees", "dispatches agree");
     if (job) {
         say(printer, STYLE_STRONG, "dispatch %" PRIu32 " (%s) differs", job->number, job->kernel);
-        say_line(printer, STYLE_PLAIN, " in %s of %s%s%s", brief_count(bisection->mismatch.differing).text,
-                 brief_plural(bisection->mismatch.compared, "element", "elements").text,
-                 bisection->compared > 1 ? "; before it, " : "", bisection->compared > 1 ? agreed.text : "");
+        say(printer, STYLE_PLAIN, " in %s of %s", brief_count(bisection->mismatch.differing).text,
+            brief_plural(bisection->mismatch.compared, "element", "elements").text);
+        if (bisection->compared > 1)
+            say(printer, STYLE_PLAIN, "; before it, %s", agreed.text);
     } else {
-        say(printer, bisection->skipped ? STYLE_WARNING : STYLE_GOOD, "%s",
-            bisection->skipped ? "not all compared" : "equal");
-        say_line(printer, STYLE_PLAIN, ": %s", agreed.text);
+        if (bisection->skipped)
+            say(printer, STYLE_WARNING, "not all compared");
+        else
+            say(printer, STYLE_GOOD, "equal");
+        say(printer, STYLE_PLAIN, ": %s", agreed.text);
     }
+    end_line(printer);
     say_field(printer, "A", STYLE_PLAIN, "%s", bisection->devices[0]);
     say_field(printer, "B", STYLE_PLAIN, "%s", bisection->devices[1]);
     if (bisection->skipped)

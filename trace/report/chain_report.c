@@ -178,6 +178,7 @@ bool describe_link_detail(const struct chain_link *link, uint32_t n, struct text
 
 bool describe_chain_remark(const struct chain *chain, uint32_t n, const char *good_hint, struct text *out)
 {
+    static const char guess_note[] = "At each ?, no operand stood out, so that link is a guess.";
     const struct chain_link *first = &chain->links.items[0];
     struct step last = LIST_LAST(&chain->links)->step.ref.step;
     const char *caveat = steps_caveat(last.thread->steps);
@@ -190,9 +191,10 @@ bool describe_chain_remark(const struct chain *chain, uint32_t n, const char *go
     else if (!chain->is_whole && n-- == 0)
         text_format(out, "The chain goes on from step %" PRIu32 " of %s.", step_number(last),
                     step_thread_name(last.thread).text);
+    else if (chain->has_guesses && n == 0 && chain->good)
+        text_add(out, guess_note);
     else if (chain->has_guesses && n == 0)
-        text_format(out, "At each ?, no operand stood out, so that link is a guess.%s%s",
-                    chain->good ? "" : " ", chain->good ? "" : good_hint);
+        text_format(out, "%s %s", guess_note, good_hint);
     else
         return false;
     return true;

@@ -189,8 +189,8 @@ void add_address_name(const struct step_program *program, const struct address *
     } else if (address->is_texel) {
         text_add(out, variable->name.text);
         for (uint32_t i = 0; i < address->depth; i++)
-            text_format(out, "%s%" PRId64 "%s", i ? "," : "[", address->path[i],
-                        i + 1 == address->depth ? "]" : "");
+            text_format(out, "%s%" PRId64, i ? "," : "[", address->path[i]);
+        text_add(out, address->depth ? "]" : "");
     } else {
         text_add(out, address->alias ? address->alias : variable->name.text);
         uint32_t type = variable->type;

@@ -36,9 +36,11 @@ static bool add_local_value(const struct local *local, struct step at, struct te
     for (uint32_t i = 0; i < MIN(scalars, MAX_SCALARS_SHOWN); i++) {
         struct writer writer = local_writer(local, at, i);
         is_finite = is_finite && scalar_is_finite(held_scalar(&writer));
-        text_format(out, "%s%s", i ? ", " : "", held_text(&writer, scalars > 1 ? CELL_DIGITS : DIGITS).text);
+        text_add(out, i ? ", " : "");
+        text_add(out, held_text(&writer, scalars > 1 ? CELL_DIGITS : DIGITS).text);
     }
-    text_format(out, "%s%s", scalars > MAX_SCALARS_SHOWN ? ", ..." : "", scalars > 1 ? ")" : "");
+    text_add(out, scalars > MAX_SCALARS_SHOWN ? ", ..." : "");
+    text_add(out, scalars > 1 ? ")" : "");
     return is_finite;
 }
 

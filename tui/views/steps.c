@@ -82,8 +82,10 @@ static void draw_stack(struct pen *pen, struct step at)
     for (uint32_t i = stack.count; i-- > 0;) {
         const struct call_frame *frame = &stack.frames[i];
         pen_text(pen, i == 0 ? ROLE_STRONG : ROLE_PLAIN, frame->function);
-        pen_format(pen, ROLE_FAINT, ":%" PRIu32 "%s%s", frame->line.line,
-                   frame->is_inlined ? " (inlined)" : "", i ? glyph(pen->canvas, " › ", " > ") : "");
+        pen_format(pen, ROLE_FAINT, ":%" PRIu32 "%s", frame->line.line,
+                   frame->is_inlined ? " (inlined)" : "");
+        if (i > 0)
+            pen_text(pen, ROLE_FAINT, glyph(pen->canvas, " › ", " > "));
     }
     const char *lead = "   pass ";
     for (uint32_t i = 0; moment.is_known && i < moment.depth; i++) {

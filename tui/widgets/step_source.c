@@ -144,8 +144,8 @@ void draw_step_source(struct step_source *source, struct canvas *canvas, struct 
             struct pen background = pen;
             pen_fill(&background, ROLE_PLAIN);
         }
-        pen_right(&pen, row->threads == group_threads ? ROLE_FAINT : ROLE_WARNING,
-                  row->has_code ? brief_unsigned(row->threads).text : "", count_width + 1);
+        enum role count_role = row->threads == group_threads ? ROLE_FAINT : ROLE_WARNING;
+        pen_right(&pen, count_role, row->has_code ? brief_unsigned(row->threads).text : "", count_width + 1);
 
         struct code_line line = {.text = row->text, .number = (uint32_t)i + 1};
         draw_gutter(&pen, &line, true, is_current ? glyph(canvas, "▶", ">") : NULL, ROLE_ACCENT);

@@ -114,9 +114,9 @@ static struct step_type struct_of(const struct type_table *table, const uint32_t
     for (uint32_t i = 0; i + 1 < operand_count(at); i++) {
         uint32_t name = map_get(&table->member_names, layout_key(id, i));
         uint32_t offset = map_get(&table->layouts, layout_key(id, i));
+        const char *member_name = name == MAP_ABSENT ? "" : string_operand(module->input + name, 2);
         struct step_member member = {.type = type_index(table, operand_of(at, i + 1)),
-                                     .name =
-                                         name == MAP_ABSENT ? "" : string_operand(module->input + name, 2),
+                                     .name = member_name,
                                      .offset = offset == MAP_ABSENT ? type.bytes : offset,
                                      .first_scalar = type.scalars,
                                      .first_word = type.words};
