@@ -25,11 +25,13 @@ def record(gputrace: str, folder: Path) -> tuple[str, int]:
     """Returns the trace, and how many steps it has."""
     matrix, trace = folder / "matrix.bin", str(folder / "steps.bin")
     matrix.write_bytes(array.array("f", (math.sin(i) for i in range(SIZE * DEPTH))).tobytes())
-    command = [gputrace, "run", str(KERNEL), "-DGPUTRACE_DISABLE", "-DFIXED", "--groups", "1", "--steps", "group == 0"]
-    command += ["--push", f"u32:{SIZE},u32:{SIZE},u32:{DEPTH}", "-o", trace]
-    command += ["--buffer", f"0={matrix}", "--buffer", f"1={matrix}", "--buffer", f"2=zeros:{4 * SIZE * SIZE}"]
+    command = [gputrace, "run", str(KERNEL), "-DGPUTRACE_DISABLE", "-DFIXED", "--groups", "1"]
+    command += ["--steps", "group == 0", "--push", f"u32:{SIZE},u32:{SIZE},u32:{DEPTH}", "-o", trace]
+    for binding, source in enumerate((matrix, matrix, f"zeros:{4 * SIZE * SIZE}")):
+        command += ["--buffer", f"{binding}={source}"]
     subprocess.run(command, check=True, capture_output=True)
-    story = subprocess.run([gputrace, "steps", trace, "--thread", "0", "--json"], check=True, capture_output=True)
+    command = [gputrace, "steps", trace, "--thread", "0", "--json"]
+    story = subprocess.run(command, check=True, capture_output=True)
     return trace, SIZE * SIZE * int(json.loads(story.stdout)["executed"])
 
 
@@ -54,7 +56,8 @@ def main(build: Path) -> None:
         why = [gputrace, "why", trace, "--thread", "37", "--line", "45"]
         start_table("Work", "Measured", title=f"{steps:,} steps, in a trace of {size / 1e6:.0f} MB:")
         row("`why`, the whole command", f"{best_of(3, partial(timed_command, why)) * 1e3:.0f} ms")
-        row("The same, with `--good`", f"{best_of(3, partial(timed_command, [*why, '--good', '38'])) * 1e3:.0f} ms")
+        seconds = best_of(3, partial(timed_command, [*why, "--good", "38"]))
+        row("The same, with `--good`", f"{seconds * 1e3:.0f} ms")
         row("Its memory, with the mapped trace", f"{(size + peak_memory(why)) / size:.2f} times the trace")
 
         terminal = Terminal([explorer, trace])

@@ -52,6 +52,8 @@ Test(stepper, it_shows_lanes_shared_memory_and_how_many_threads_ran_each_line)
     await(terminal, " 3   22 ");
     await(terminal, " 4   21 ");
     press(terminal, "\t", "after 0 barriers");
+    await(terminal, "4.5~");
+    await(terminal, "~ another thread stores there");
     press(terminal, RIGHT RIGHT RIGHT, "after 1 barrier");
     await(terminal, "0.0       1.5       3.0       4.5");
     press(terminal, END "(((\t\t", "sum by lane");

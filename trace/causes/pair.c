@@ -51,7 +51,7 @@ static enum pair_outcome find_greatest(const struct pair_walker *walker, bool ar
         double apart = is_known ? distance(cause->value, other->value, are_terms) : 0;
         if (other && !is_known && causes[0].list.count == 1)
             apart = 1; /* its only cause must be what differs */
-        if (apart > greatest) {
+        if (other && apart > greatest) {
             greatest = apart;
             found[0] = *cause;
             found[1] = *other;

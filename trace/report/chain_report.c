@@ -88,7 +88,7 @@ static void describe_value(const struct chain_link *link, struct text *out)
     }
 
     const struct step_site *site = step_site(ref.step);
-    if (link->step.terms > 0)
+    if (link->step.terms > 0 && link->source.step.thread)
         describe_total(link, out);
     else if (link->source.step.thread)
         describe_source(link, out);

@@ -35,14 +35,14 @@ struct arithmetic {
     enum family family;
     bool is_product; /* so a zero operand explains a zero result */
 
+    /* Vulkan bounds its error only in absolute terms, or through a formula of other operations. */
+    bool is_approximate;
+
     /* The result for floats, in double precision. May be NULL. */
     double (*exact)(const double *x);
 
     /* Says why the result is undefined for these operands, or returns NULL. May be NULL. */
     const char *(*undefined)(const struct scalar *x, enum type result);
-
-    /* Vulkan bounds its error only in absolute terms, or through a formula of other operations. */
-    bool is_approximate;
 };
 
 /* An operation that is not listed gets a row that depends on all of its operands. */

@@ -273,6 +273,7 @@ struct step latest_at_site(struct step step, uint32_t site)
         return (struct step){step.thread, step.record, site};
     struct record_list records = site_records(step.thread, site);
     uint32_t before = count_records_before(records, step.record);
+    assert(before <= records.count);
     return before > 0 ? (struct step){step.thread, records.items[before - 1], site} : (struct step){0};
 }
 
@@ -288,9 +289,7 @@ struct step calling_step(struct step step)
     const struct step_program *program = step_program(step);
     const struct step_function *function =
         &program->functions.items[site_block(program, step_site(step))->function];
-    struct step start = latest_at_site(last_step_of(step.thread, step.record), function->first_site);
-    if (step_site(step)->segment == function->first_segment)
-        start = first_step_of(step.thread, step.record);
+    struct step start = step.site == function->first_site ? step : latest_at_site(step, function->first_site);
     if (!start.thread || start.record == step.thread->gap ||
         (gap_between(start, step) && !function->runs_once))
         return (struct step){0};

@@ -66,12 +66,12 @@ struct trace_session {
     bool wants_other_side;  /* as soon as its index is ready */
     unsigned trace_changes; /* how often the one on show has changed, for views that remember a place in it */
     struct recording *recording; /* NULL unless B is one of its bindings, or blank in place of one */
-    struct chosen_names names[2];
     struct live live;
-    struct saving saving;
     struct stepping stepping;
+    uint32_t warp_width; /* from --warp, or 0 */
+    struct chosen_names names[2];
+    struct saving saving;
     struct path source_folder;     /* where a source has been found; may be "" */
-    uint32_t warp_width;           /* from --warp, or 0 */
     char banner[MAX_NOTICE_BYTES]; /* a standing remark on where the trace came from; may be "" */
 
     struct filters filters;

@@ -114,7 +114,15 @@ struct cell_grid {
     uint32_t count, own;
 };
 
-static void draw_cell(struct pen *pen, const struct cell_grid *grid, uint32_t index)
+/* With fewer digits if that keeps its exponent in view. */
+static struct brief cell_text(const struct writer *writer)
+{
+    struct brief text = held_text(writer, CELL_DIGITS);
+    return strlen(text.text) < CELL_WIDTH ? text : held_text(writer, CELL_DIGITS - 2);
+}
+
+/* Returns whether another thread stores to it, with no barrier to say if that comes before or after. */
+static bool draw_cell(struct pen *pen, const struct cell_grid *grid, uint32_t index)
 {
     struct steps *steps = grid->at.thread->steps;
     struct step step =
@@ -125,18 +133,21 @@ static void draw_cell(struct pen *pen, const struct cell_grid *grid, uint32_t in
     if (step.thread)
         writer = local_writer(grid->local, step, grid->local->is_shared ? index : grid->component);
 
-    enum role role = writer.origin == ORIGIN_RACE ? ROLE_WARNING : ROLE_PLAIN;
+    bool is_unordered = writer.origin == ORIGIN_RACE;
+    enum role role = is_unordered ? ROLE_WARNING : ROLE_PLAIN;
     if (!scalar_is_finite(held_scalar(&writer)))
         role = ROLE_BAD;
     else if (!writer.store.step.thread)
         role = ROLE_FAINT;
-    pen_text(pen, ROLE_PLAIN, " ");
     pen->flags = index == grid->own ? CELL_SELECTED : 0;
-    pen_right(pen, role, step.thread ? held_text(&writer, CELL_DIGITS).text : "-", CELL_WIDTH - 1);
+    pen_right(pen, role, step.thread ? cell_text(&writer).text : "-", CELL_WIDTH - 1);
     pen->flags = 0;
+    pen_text(pen, ROLE_WARNING, is_unordered ? "~" : " ");
+    return is_unordered;
 }
 
-static void draw_cells(struct canvas *canvas, struct rect area, const struct cell_grid *grid, uint32_t page)
+/* Likewise, of any that it draws. */
+static bool draw_cells(struct canvas *canvas, struct rect area, const struct cell_grid *grid, uint32_t page)
 {
     uint32_t columns = 1;
     while ((int)columns * 2 * CELL_WIDTH + LABEL_WIDTH <= area.width)
@@ -144,12 +155,15 @@ static void draw_cells(struct canvas *canvas, struct rect area, const struct cel
     uint32_t rows = (uint32_t)divide_up(grid->count, columns), height = (uint32_t)MAX(area.height, 1);
     uint32_t pages = (uint32_t)MAX(divide_up(rows, height), 1);
     uint32_t top = (MIN(grid->own, grid->count - 1) / columns / height + page) % pages * height;
+    bool has_unordered = false;
     for (uint32_t row = top; row < MIN(rows, top + height); row++) {
         struct pen pen = pen_at(canvas, area, (int)(row - top));
         pen_right(&pen, ROLE_FAINT, brief_unsigned((uint64_t)row * columns).text, LABEL_WIDTH - 1);
+        pen_text(&pen, ROLE_PLAIN, " ");
         for (uint32_t i = row * columns; i < MIN(grid->count, (row + 1) * columns); i++)
-            draw_cell(&pen, grid, i);
+            has_unordered = draw_cell(&pen, grid, i) || has_unordered;
     }
+    return has_unordered;
 }
 
 static uint32_t count_present(const struct cell_grid *grid)
@@ -196,10 +210,12 @@ void draw_across(struct canvas *canvas, struct rect area, const struct local *lo
         text_add(&title, " by lane");
         note = brief("%" PRIu32 " of %" PRIu32 " are here", count_present(&grid), grid.count);
     }
-    area = draw_pane(canvas, area, text_string(&title), note.text);
-    text_free(&title);
-    if (grid.count > 0 && grid.own == NO_INDEX)
+    struct rect inside = draw_pane(canvas, area, text_string(&title), note.text);
+    if (grid.own == NO_INDEX)
         grid.own = grid.count;
-    if (grid.count > 0)
-        draw_cells(canvas, area, &grid, grid.own == grid.count ? page + 1 : page);
+    if (grid.count > 0 && draw_cells(canvas, inside, &grid, grid.own == grid.count ? page + 1 : page)) {
+        const char *meaning = area.width > 80 ? "another thread stores there, in no order" : "unordered";
+        draw_pane(canvas, area, text_string(&title), brief("%s; ~ %s", note.text, meaning).text);
+    }
+    text_free(&title);
 }

@@ -64,7 +64,7 @@ static void visit_block(struct flow *flow, uint32_t index)
         block->merge = block_with_label(program, operand_of(merge, 0));
         reach(flow, block->merge, block->header);
     }
-    if (is_loop_header(flow, index))
+    if (merge && is_loop_header(flow, index))
         reach(flow, block_with_label(program, operand_of(merge, 1)), index);
 
     const uint32_t *branch = site_instruction(flow->reader, segment_last_site(program, block->last_segment));
