@@ -38,6 +38,6 @@ const struct command steps_command = {
     .syntax.details =
         "TRACE must have been recorded with --steps. Each assignment, branch, call and barrier\n"
         "has the number of its step, which `gputrace why --step` takes.",
-    .syntax.examples = "  gputrace demo softmax --steps 'thread == 3072' -o trace.bin\n"
+    .syntax.examples = "  gputrace steps trace.bin --thread 56 --dispatch 12 --instructions\n"
                        "  gputrace steps trace.bin --thread 3072\n",
 };

@@ -163,6 +163,18 @@ static bool add_type(struct type_table *table, struct step_type type, uint8_t de
     return LIST_PUSH(task, &table->types->list, type) && LIST_PUSH(task, &table->depths, depth);
 }
 
+/* A damaged module may define an id twice. To heed both could make a type a part of itself. */
+static bool declares_type(const struct module *module, const uint32_t *at)
+{
+    uint32_t id = operand_of(at, 0);
+    if (opcode_info(opcode(at)).class != CLASS_TYPE || id == 0 || id >= module->input_bound)
+        return false;
+    if (opcode(at) == SpvOpTypeForwardPointer)
+        return is_defined_by(module, id, SpvOpTypePointer) ||
+               is_defined_by(module, id, (SpvOp)OP_TYPE_UNTYPED_POINTER);
+    return at == definition_of(module, id);
+}
+
 bool type_table_build(const struct module *module, const specialisation_list *constants,
                       struct step_types *types, struct type_table *table)
 {
@@ -173,13 +185,12 @@ bool type_table_build(const struct module *module, const specialisation_list *co
     read_annotations(table);
 
     for (const uint32_t *at = module->input; at < module->first_function; at += word_count(at)) {
-        uint32_t id = operand_of(at, 0);
-        if (opcode_info(opcode(at)).class != CLASS_TYPE || id == 0 || id >= module->input_bound)
+        if (!declares_type(module, at))
             continue;
         uint8_t depth = 0;
         struct step_type type = type_from(table, at, &depth);
         if (type.form != FORM_OPAQUE && depth < MAX_TYPE_DEPTH && add_type(table, type, depth))
-            table->by_id[id] = (uint32_t)types->list.count - 1;
+            table->by_id[operand_of(at, 0)] = (uint32_t)types->list.count - 1;
     }
     return task_running(module->task);
 }
