@@ -297,6 +297,24 @@ Test(diff, overlapping_bugs_are_explained_one_by_one)
                    "clusters.1.pattern=y in 20..29; clusters.1.count=600");
 }
 
+/* B's grid is unknown, so nothing bounds the threads of the first cluster, which lie beyond the second's. */
+Test(diff, a_cluster_may_lie_beyond_all_that_the_other_side_logged)
+{
+    struct model a = model_grid(64, 1, 32, 1);
+    struct model b = a;
+    model_log(&a, 0, 1, f32(1));
+    for (uint32_t thread = 1; thread < 32; thread++) {
+        model_log(&a, thread, 2, f32(1));
+        model_log(&b, thread, 2, f32(thread >= 16 ? 2 : 1));
+    }
+    for (uint32_t thread = 1024; thread < 2048; thread++)
+        model_log(&a, thread, 1, f32(1));
+    write_run("a.bin", &a, true);
+    write_run("b.bin", &b, true);
+    expect_members(report(1, "gputrace diff a.bin b.bin --json"),
+                   "differing=16; only_a=1025; clusters.1.count=1024; clusters.2.count=16");
+}
+
 /* ---- Alignment ---- */
 
 Test(diff, hundreds_of_extra_dispatches_leave_the_rest_paired)

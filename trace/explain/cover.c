@@ -291,6 +291,8 @@ bool find_cover_of(struct task *task, const struct space *space, const struct th
     if (space->threads > INT32_MAX || set->count <= LEAST_MEMBERS ||
         (g->threads && g->threads != space->threads))
         return task_running(task);
+    if (allowed->last.end > space->threads) /* as may be where the grid is unknown */
+        return task_running(task);
 
     struct coverer c = {.space = space,
                         .size = {space->threads, 1, 1},
