@@ -8,8 +8,6 @@
 #include "trace/base/tool.h"
 #include "trace/format/binary/saved.h"
 
-enum { STEPPED_PER_KERNEL = 4 };
-
 static void note_outcome(struct task *task, const struct replayed *outcome, struct trace *trace)
 {
     struct text note = {0};
@@ -40,7 +38,7 @@ static struct trace *replay_recorded(struct cli *cli, const struct recording *re
         trace_add_note(
             task, trace,
             brief("only the first %d dispatches of each kernel were kept; --dispatch chooses others",
-                  STEPPED_PER_KERNEL)
+                  DEFAULT_PER_KERNEL)
                 .text);
     if (trace && recording->incomplete)
         trace_set_once(task, &trace->incomplete, "%s", recording->incomplete);
@@ -81,7 +79,7 @@ bool capture_with_steps(struct cli *cli, const struct capture_options *options, 
     struct scratch scratch;
     if (task_running(task) && scratch_create(task, &scratch)) {
         struct record_settings settings = {.max_per_kernel =
-                                               has_option(cli, OPT_DISPATCH) ? 0 : STEPPED_PER_KERNEL};
+                                               has_option(cli, OPT_DISPATCH) ? 0 : DEFAULT_PER_KERNEL};
         snprintf(settings.folder, sizeof settings.folder, "%s", scratch.folder);
         struct capture_options recording = {.command = options->command,
                                             .timeout = options->timeout,

@@ -5,8 +5,6 @@
 #include "cli/commands/progress.h"
 #include "trace/recording/recording.h"
 
-enum { DEFAULT_PER_KERNEL = 4 };
-
 /* The room for entries under --on-finding. They serve only to tell whether a watch fired. */
 enum { ENTRIES_FOR_FINDINGS = 1 << 16 };
 

@@ -4,9 +4,8 @@
 #include "cli/commands/command.h"
 #include "trace/steps/steps.h"
 
-/* Opens the steps of the dispatch that --dispatch names. Without that, it takes the first that has the thread
- * of
- * --thread, or any steps. They become cli->steps[0]. */
+/* Opens the steps of the dispatch that --dispatch names. Without that, it takes the first that has the
+ * thread of --thread, or any steps. They become cli->steps[0]. */
 struct steps *open_chosen_steps(struct cli *cli, const struct trace *trace);
 
 /* The thread that an option names. If it was not recorded, the error says which were. */

@@ -76,8 +76,7 @@ static struct value_ref value_on_line(struct cli *cli, struct thread_steps *thre
                   "%s has no %s on line %.100s%s: `gputrace steps` shows what it did",
                   step_thread_name(thread).text, what.text, given,
                   thread_is_cut(thread) ? " among the steps that fit" : "");
-    else if (thread_is_cut(thread) &&
-             (ref.step.record < thread->gap || thread->end < thread->logged->steps) &&
+    else if (thread_is_cut(thread) && (ref.step.record < thread->gap || thread_lacks_end(thread)) &&
              !site_runs_once(step_program(ref.step), step_site(ref.step)))
         warn("this is the last value there that was recorded; the steps that did not fit may have had later "
              "ones");

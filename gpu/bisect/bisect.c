@@ -28,16 +28,8 @@ static void note_skipped(struct bisection *bisection, const struct job *job, con
 static void compare_results(struct bisector *bisector, const struct job *job, uint8_t **const results[2])
 {
     struct bisection *bisection = bisector->bisection;
-    struct mismatch mismatch = {0};
-    FOR_EACH_RESOURCE (resource, job) {
-        if (!resource->writes || !results[0][resource->region] || !results[1][resource->region])
-            continue;
-        struct comparison comparison = {.bytes = {results[0][resource->region] + resource->offset,
-                                                  results[1][resource->region] + resource->offset},
-                                        .tolerance = &bisector->options->tolerance,
-                                        .moment = AFTER};
-        compare_resource(job, resource, &comparison, &mismatch);
-    }
+    struct comparison how = {.tolerance = &bisector->options->tolerance, .moment = AFTER};
+    struct mismatch mismatch = compare_runs(job, results[0], results[1], how);
     bisection->compared++;
     const struct resource *worst = mismatch.worst.resource;
     if (!worst)
@@ -140,7 +132,7 @@ static void find_instruction(struct bisector *bisector, struct stepped_job stepp
     for (size_t side = 0; side < 2; side++) {
         struct writer writer =
             find_element_writer(steps[side], &bisection->element, bisection->mismatch.worst.values[side]);
-        bool changed_outputs = steps[side]->log->header->flags & STEP_LOG_CHANGED_OUTPUTS;
+        bool changed_outputs = steps_changed_outputs(steps[side]);
         stores.of[side] =
             writer.origin == ORIGIN_RACE && !writer.store.step.thread ? writer.candidates[0] : writer.store;
         stores_race = stores_race || writer.origin == ORIGIN_RACE;

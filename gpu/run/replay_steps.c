@@ -54,8 +54,7 @@ bool replay_to_element(struct task *task, const struct recording *recording,
                          " changes %s: it keeps the value that it had before",
                          element->job->number, element_text(element).text);
 
-    bool can_confirm =
-        stepped->matches_recording && !(stepped->steps->log->header->flags & STEP_LOG_CHANGED_OUTPUTS);
+    bool can_confirm = stepped->matches_recording && !steps_changed_outputs(stepped->steps);
     struct writer writer = find_element_writer(
         stepped->steps, element, can_confirm ? recorded_value(task, recording, element) : (struct scalar){0});
     stepped->is_overwritten = writer.origin == ORIGIN_UNSEEN || writer.origin == ORIGIN_RACE;

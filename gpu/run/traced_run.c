@@ -116,20 +116,6 @@ static uint8_t **run_unlogged(const struct runner *logged, struct input spirv)
     return results;
 }
 
-static struct mismatch compare_outputs(const struct job *job, uint8_t *const *a, uint8_t *const *b)
-{
-    struct mismatch mismatch = {0};
-    FOR_EACH_RESOURCE (resource, job) {
-        if (!resource->writes || !a[resource->region] || !b[resource->region])
-            continue;
-        struct comparison comparison = {
-            .bytes = {a[resource->region] + resource->offset, b[resource->region] + resource->offset},
-        };
-        compare_resource(job, resource, &comparison, &mismatch);
-    }
-    return mismatch;
-}
-
 /* `cause` is what was done in one of the two runs, and `suspects` is how that could matter. */
 static void note_effect(struct task *task, const struct job *job, const struct mismatch *mismatch,
                         bool varies_anyway, const char *cause, const char *suspects, struct trace *trace)
@@ -157,7 +143,7 @@ static bool check_effect_of_logging(const struct runner *logged, struct input un
     uint8_t **plain = run_unlogged(logged, unlogged);
     if (!plain)
         return false;
-    struct mismatch effect = compare_outputs(logged->job, results, plain);
+    struct mismatch effect = compare_runs(logged->job, results, plain, (struct comparison){0});
     free_results(logged->job, plain);
     if (effect.differing == 0)
         return false;
@@ -183,7 +169,7 @@ static struct mismatch record_and_compare(const struct runner *traced, const str
     traced->task->phase = phase;
     struct mismatch effect = {0};
     if (recorded && log->owned)
-        effect = compare_outputs(traced->job, recorded, results);
+        effect = compare_runs(traced->job, recorded, results, (struct comparison){0});
     free_results(traced->job, recorded);
     return effect;
 }

@@ -34,7 +34,7 @@ static struct step last_chance(struct step store, struct step load)
     if (store.thread == load.thread)
         return load;
     uint32_t barriers_between = step_barriers(load) - step_barriers(store);
-    struct record_list barriers = {store.thread->barriers.items, (uint32_t)store.thread->barriers.count};
+    struct record_list barriers = barrier_records(store.thread);
     uint64_t end = (uint64_t)count_records_before(barriers, store.record) + barriers_between;
     if (group_start(store.thread) != group_start(load.thread) || barriers_between == 0 ||
         end > barriers.count)

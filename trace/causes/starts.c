@@ -78,8 +78,7 @@ struct step last_value_on_line(struct thread_steps *thread, const char *file, ui
 
 struct step last_output(struct thread_steps *thread)
 {
-    bool lacks_its_end = thread->end < thread->logged->steps;
-    struct step step = lacks_its_end ? (struct step){0} : final_step(thread);
+    struct step step = thread_lacks_end(thread) ? (struct step){0} : final_step(thread);
     for (; step.thread; step = step_before(step)) {
         struct address address =
             step_site(step)->may_write_shared ? access_address(step) : (struct address){0};

@@ -40,8 +40,7 @@ static uint64_t variable_key(const struct differ *differ, const struct step_prog
 
 static uint64_t result_key(const struct step_program *program, const struct step_site *site)
 {
-    return mix_keys(string_key(program->functions.items[site_block(program, site)->function].name.text),
-                    string_key(site->name));
+    return mix_keys(string_key(site_function(program, site)->name.text), string_key(site->name));
 }
 
 static void list_variables(struct differ *differ, const struct step_program *program, struct map *keys)

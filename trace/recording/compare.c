@@ -173,6 +173,20 @@ static void verify_resource(const struct job *job, const struct resource *resour
     compare_resource(job, resource, &comparison, mismatch);
 }
 
+struct mismatch compare_runs(const struct job *job, uint8_t *const *a, uint8_t *const *b,
+                             struct comparison how)
+{
+    struct mismatch mismatch = {0};
+    FOR_EACH_RESOURCE (resource, job) {
+        if (!resource->writes || !a[resource->region] || !b[resource->region])
+            continue;
+        how.bytes[0] = a[resource->region] + resource->offset;
+        how.bytes[1] = b[resource->region] + resource->offset;
+        compare_resource(job, resource, &how, &mismatch);
+    }
+    return mismatch;
+}
+
 void verify_results(const struct job *job, uint8_t *const *results, const struct tolerance *tolerance,
                     struct mismatch *mismatch)
 {

@@ -51,6 +51,11 @@ bool has_known_type(const struct job *job, const struct resource *resource, enum
 void compare_resource(const struct job *job, const struct resource *resource,
                       const struct comparison *comparison, struct mismatch *mismatch);
 
+/* Compares all that two runs of a job could write. Each has a result for each region, or NULL. `how` has all
+ * but the bytes. */
+struct mismatch compare_runs(const struct job *job, uint8_t *const *a, uint8_t *const *b,
+                             struct comparison how);
+
 /* Checks the results of a run against those of the loaded job. There is a result for each region, or NULL for
  * one that the run could not write. */
 void verify_results(const struct job *job, uint8_t *const *results, const struct tolerance *tolerance,

@@ -29,7 +29,7 @@ static const char *input_text(struct value_ref load)
     return may_be_written ? ", which no recorded thread had written" : ", an input";
 }
 
-void describe_origin(struct value_ref load, enum origin origin, struct text *out)
+static void describe_origin(struct value_ref load, enum origin origin, struct text *out)
 {
     bool is_load = site_accesses(step_site(load.step));
     switch (origin) {
@@ -258,13 +258,6 @@ void print_chain(struct printer *printer, const struct chain *chain)
 
 /* ---- JSON ---- */
 
-static void json_where(struct json *json, struct step step)
-{
-    json_unsigned(json, "thread", step.thread->logged->number);
-    json_unsigned(json, "step", step_number(step));
-    json_source(json, "file", "line", step_site(step)->line);
-}
-
 static void json_names(struct json *json, struct value_ref ref)
 {
     struct brief name = assigned_variable(ref.step);
@@ -284,7 +277,7 @@ static void json_link(struct json *json, const struct chain *chain, size_t index
     const struct chain_link *link = &chain->links.items[index];
     struct step source = link->source.step;
     json_open(json, NULL, '{');
-    json_where(json, link->step.ref.step);
+    json_step_place(json, link->step.ref.step);
     json_names(json, link->step.ref);
     json_string(json, "op", step_site(source.thread ? source : link->step.ref.step)->op);
     json_step_value(json, "value", link->step.ref);
@@ -301,7 +294,7 @@ static void json_link(struct json *json, const struct chain *chain, size_t index
     json_open(json, "candidates", '[');
     for (uint32_t i = 0; i < MIN(writer.candidate_count, MAX_CANDIDATES); i++) {
         json_open(json, NULL, '{');
-        json_where(json, writer.candidates[i].step);
+        json_step_place(json, writer.candidates[i].step);
         json_scalar(json, "value", stored_scalar(writer.candidates[i]));
         json_close(json, '}');
     }
@@ -318,7 +311,7 @@ void print_chain_json(struct printer *printer, const struct chain *chain)
     const struct steps *steps = chain->links.items[0].step.ref.step.thread->steps;
     struct json json = json_begin(printer);
     json_bool(&json, "complete", chain->is_whole);
-    json_bool(&json, "changed_outputs", steps_caveat(steps) != NULL);
+    json_bool(&json, "changed_outputs", steps_changed_outputs(steps));
     json_open(&json, "chain", '[');
     for (size_t i = 0; i < chain->links.count; i++)
         json_link(&json, chain, i);

@@ -17,8 +17,5 @@ bool describe_link_detail(const struct chain_link *link, uint32_t n, struct text
  * says how to name a good thread. */
 bool describe_chain_remark(const struct chain *chain, uint32_t n, const char *good_hint, struct text *out);
 
-/* Appends where a load's value came from, as in ", which nothing had written". */
-void describe_origin(struct value_ref load, enum origin origin, struct text *out);
-
 void print_chain(struct printer *printer, const struct chain *chain);
 void print_chain_json(struct printer *printer, const struct chain *chain);

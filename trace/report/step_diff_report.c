@@ -63,9 +63,7 @@ static void json_assignment(struct json *json, const char *key, struct value_ref
         return;
     }
     json_open(json, key, '{');
-    json_unsigned(json, "thread", ref.step.thread->logged->number);
-    json_unsigned(json, "step", step_number(ref.step));
-    json_source(json, "file", "line", step_site(ref.step)->line);
+    json_step_place(json, ref.step);
     json_string(json, "name", assigned_variable(ref.step).text);
     json_step_value(json, "value", ref);
     json_close(json, '}');

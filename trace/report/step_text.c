@@ -232,8 +232,7 @@ void describe_step(struct step step, struct text *out)
         break;
     case SITE_PARAMETER:
         if (!site->word) /* a pointer, which has no value to show */
-            text_format(out, "enter %s",
-                        program->functions.items[site_block(program, site)->function].name.text);
+            text_format(out, "enter %s", site_function(program, site)->name.text);
         else
             describe_result(ref, out);
         break;
@@ -297,6 +296,13 @@ static void json_shown(struct json *json, const char *key, const struct shown_va
         json_null(json, key);
     else
         json_scalars(json, key, value, value->type, 0);
+}
+
+void json_step_place(struct json *json, struct step step)
+{
+    json_unsigned(json, "thread", step.thread->logged->number);
+    json_unsigned(json, "step", step_number(step));
+    json_source(json, "file", "line", step_site(step)->line);
 }
 
 void json_step_value(struct json *json, const char *key, struct value_ref ref)

@@ -25,6 +25,9 @@ void describe_step(struct step step, struct text *out);
 /* Whether a thread's story tells of it: an assignment, a branch, a call or a barrier. */
 bool is_story_step(struct step step);
 
+/* Writes the members "thread", "step", "file" and "line". */
+void json_step_place(struct json *json, struct step step);
+
 /* Writes a scalar, or with WHOLE_VALUE nested arrays. It is null if there is none. */
 void json_step_value(struct json *json, const char *key, struct value_ref ref);
 

@@ -8,7 +8,7 @@ enum { NUMBER_WIDTH = 7 };
 
 const char *steps_caveat(const struct steps *steps)
 {
-    if (!(steps->log->header->flags & STEP_LOG_CHANGED_OUTPUTS))
+    if (!steps_changed_outputs(steps))
         return NULL;
     return "The run that recorded these steps gave other outputs than a run that did not.";
 }
@@ -61,7 +61,7 @@ void print_story(struct printer *printer, struct thread_steps *thread, bool ever
         describe_step(step, &text);
         print_built(printer, NULL, find_non_finite(step, &component) ? STYLE_BAD : STYLE_PLAIN, &text);
     }
-    if (thread->end < thread->logged->steps)
+    if (thread_lacks_end(thread))
         print_cut(printer, thread->end, thread->logged->steps);
     text_free(&text);
 }
@@ -106,11 +106,11 @@ void print_story_json(struct printer *printer, struct thread_steps *thread)
     json_unsigned(&json, "dispatch", thread->steps->dispatch->number);
     json_unsigned(&json, "thread", thread->logged->number);
     json_unsigned(&json, "executed", thread->logged->steps);
-    json_bool(&json, "changed_outputs", steps_caveat(thread->steps) != NULL);
+    json_bool(&json, "changed_outputs", steps_changed_outputs(thread->steps));
     json_open(&json, "cuts", '[');
     if (thread->gap != NO_INDEX)
         json_cut(&json, thread->gap_start, thread->logged->resumed_step);
-    if (thread->end < thread->logged->steps)
+    if (thread_lacks_end(thread))
         json_cut(&json, thread->end, thread->logged->steps);
     json_close(&json, ']');
 

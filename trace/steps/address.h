@@ -51,13 +51,6 @@ static inline const struct step_variable *address_variable(const struct step_pro
     return &program->variables.items[address->variable];
 }
 
-static inline bool same_memory(const struct step_program *program, const struct address *a,
-                               const struct address *b)
-{
-    return a->is_known && b->is_known &&
-           address_variable(program, a)->memory == address_variable(program, b)->memory;
-}
-
 /* Appends it as source code would name it, as in "tile[0][15]". `out` must be empty. */
 void add_address_name(const struct step_program *program, const struct address *address, struct text *out);
 

@@ -42,7 +42,7 @@ struct step last_assignment(const struct local *local, struct step step)
     return assignment_before(local, just_after(step));
 }
 
-struct step next_assignment(const struct local *local, struct step step)
+static struct step next_assignment(const struct local *local, struct step step)
 {
     return local->variable == NO_INDEX ? nearest_result(local, step, true)
                                        : next_store(step, local->variable);

@@ -16,11 +16,9 @@ typedef LIST(struct local) local_list;
 /* Replaces the list with those in scope that have been assigned, and then all of shared memory. */
 bool list_locals(struct task *task, struct step step, local_list *locals);
 
-/* The thread's last assignment to a local up to and including a step, its last before one, and its first
- * after one. */
+/* The thread's last assignment to a local up to and including a step, and its last before one. */
 struct step last_assignment(const struct local *local, struct step step);
 struct step assignment_before(const struct local *local, struct step step);
-struct step next_assignment(const struct local *local, struct step step);
 
 /* The next assignment, in either direction, that gives it another value than it had. */
 struct step next_change(const struct local *local, struct step step, bool forward);

@@ -148,9 +148,7 @@ const char *step_function_name(struct step step)
 {
     const struct step_program *program = step_program(step);
     const char *inlined = scope_of(step)->function;
-    return inlined && *inlined
-               ? inlined
-               : program->functions.items[site_block(program, step_site(step))->function].name.text;
+    return inlined && *inlined ? inlined : site_function(program, step_site(step))->name.text;
 }
 
 struct call_stack call_stack_at(struct step step)
@@ -167,8 +165,7 @@ struct call_stack call_stack_at(struct step step)
             stack.frames[stack.count++] =
                 (struct call_frame){caller->function ? caller->function : "?", line, caller->depth > 0};
         }
-        stack.is_cut =
-            program->functions.items[site_block(program, step_site(step))->function].caller_count > 0;
+        stack.is_cut = site_function(program, step_site(step))->caller_count > 0;
         step = calling_step(step);
     }
     return stack;

@@ -199,6 +199,12 @@ static inline const struct step_block *site_block(const struct step_program *pro
     return &program->blocks.items[program->segments.items[site->segment].block];
 }
 
+static inline const struct step_function *site_function(const struct step_program *program,
+                                                        const struct step_site *site)
+{
+    return &program->functions.items[site_block(program, site)->function];
+}
+
 static inline uint32_t segment_last_site(const struct step_program *program, uint32_t segment)
 {
     return program->segments.items[segment].first_site + program->segments.items[segment].site_count - 1;

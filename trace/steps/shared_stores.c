@@ -40,8 +40,7 @@ bool store_matches(struct value_ref store, struct scalar seen)
 static uint32_t subgroup_barriers(struct step step)
 {
     const struct thread_steps *thread = step.thread;
-    uint32_t before = count_records_before(
-        (struct record_list){thread->barriers.items, (uint32_t)thread->barriers.count}, step.record);
+    uint32_t before = count_records_before(barrier_records(thread), step.record);
     uint32_t start = before ? thread->barriers.items[before - 1] : 0;
     const index_list *sites = &step_program(step)->subgroup_barriers;
     uint32_t count = 0;
@@ -122,8 +121,8 @@ static void note_cut(struct thread_steps *thread, uint32_t site, struct store_in
         return;
     struct step before = last_step_of(thread, MIN(thread->gap, thread->record_count) - 1);
     index->first_cut = MIN(index->first_cut, before.thread ? step_barriers(before) : 0);
-    index->last_cut = MAX(
-        index->last_cut, thread->end < thread->logged->steps ? UINT32_MAX : thread->logged->resumed_barriers);
+    index->last_cut =
+        MAX(index->last_cut, thread_lacks_end(thread) ? UINT32_MAX : thread->logged->resumed_barriers);
 }
 
 static struct store_index *build_index(struct steps *steps, struct store_index header, uint32_t threads)

@@ -242,7 +242,7 @@ struct step step_before(struct step step)
 uint32_t step_barriers(struct step step)
 {
     const struct thread_steps *thread = step.thread;
-    struct record_list barriers = {thread->barriers.items, (uint32_t)thread->barriers.count};
+    struct record_list barriers = barrier_records(thread);
     uint32_t count = count_records_before(barriers, step.record);
     if (step.record < thread->gap)
         return count;
@@ -287,8 +287,7 @@ struct step next_at_site(struct step step, uint32_t site)
 struct step calling_step(struct step step)
 {
     const struct step_program *program = step_program(step);
-    const struct step_function *function =
-        &program->functions.items[site_block(program, step_site(step))->function];
+    const struct step_function *function = site_function(program, step_site(step));
     struct step start = step.site == function->first_site ? step : latest_at_site(step, function->first_site);
     if (!start.thread || start.record == step.thread->gap ||
         (gap_between(start, step) && !function->runs_once))

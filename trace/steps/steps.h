@@ -61,6 +61,12 @@ void steps_free(struct steps *steps);
 /* Passes on to `task` any failure to build an index. */
 bool steps_ok(struct task *task, const struct steps *steps);
 
+/* Whether the run that recorded them gave other outputs than one that did not. */
+static inline bool steps_changed_outputs(const struct steps *steps)
+{
+    return steps->log->header->flags & STEP_LOG_CHANGED_OUTPUTS;
+}
+
 /* ---- Threads ---- */
 
 /* By its place in the log. */
@@ -91,9 +97,14 @@ static inline uint32_t subgroup_of(const struct thread_steps *thread)
     return thread_local_index(thread) / lanes_per_subgroup(&thread->steps->geometry);
 }
 
+static inline bool thread_lacks_end(const struct thread_steps *thread)
+{
+    return thread->end < thread->logged->steps;
+}
+
 static inline bool thread_is_cut(const struct thread_steps *thread)
 {
-    return thread->gap != NO_INDEX || thread->end < thread->logged->steps;
+    return thread->gap != NO_INDEX || thread_lacks_end(thread);
 }
 
 /* ---- Steps ---- */
@@ -168,6 +179,11 @@ struct record_list segment_records(const struct thread_steps *thread, uint32_t s
 static inline struct record_list site_records(const struct thread_steps *thread, uint32_t site)
 {
     return segment_records(thread, thread->steps->program.sites.items[site].segment);
+}
+
+static inline struct record_list barrier_records(const struct thread_steps *thread)
+{
+    return (struct record_list){thread->barriers.items, (uint32_t)thread->barriers.count};
 }
 
 /* How many of them come before a record. */

@@ -51,8 +51,6 @@ struct leaf leaf_of(const struct step_types *types, uint32_t type, uint32_t comp
         at = step_type(types, type);
     }
     leaf.type = at->scalar;
-    leaf.is_address = at->is_address;
-    leaf.bytes = (uint32_t)at->bytes;
     return leaf;
 }
 

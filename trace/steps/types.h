@@ -46,11 +46,9 @@ struct step_types {
 
 /* One scalar of a value. */
 struct leaf {
-    enum type type; /* TYPE_NONE if the value has no such scalar */
-    bool is_address;
+    enum type type;  /* TYPE_NONE if the value has no such scalar */
     uint32_t word;   /* in a record */
     uint64_t offset; /* in memory */
-    uint32_t bytes;
 };
 
 static inline const struct step_type *step_type(const struct step_types *types, uint32_t type)

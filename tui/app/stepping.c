@@ -89,8 +89,9 @@ static bool choose_from_focus(struct trace_session *session)
     return true;
 }
 
-bool start_stepping(struct trace_session *session)
+bool start_stepping(struct view *view)
 {
+    struct trace_session *session = view->session;
     struct stepping *stepping = &session->stepping;
     if (stepping->is_handed_over)
         return true;
@@ -103,7 +104,7 @@ bool start_stepping(struct trace_session *session)
 
 void restart_stepping(struct view *view)
 {
-    start_stepping(view->session);
+    start_stepping(view);
 }
 
 /* ---- Once they are ready ---- */

@@ -8,7 +8,7 @@ bool session_has_steps(const struct trace_session *session);
 
 /* For a view's `open`: chooses the steps of the thread or the element in focus. If there can be none, it says
  * why in a notice and returns false. */
-bool start_stepping(struct trace_session *session);
+bool start_stepping(struct view *view);
 
 /* For its `follow_focus`. */
 void restart_stepping(struct view *view);

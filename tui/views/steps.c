@@ -24,11 +24,6 @@ struct steps_view {
     uint32_t page;            /* of the pane across the group */
 };
 
-static bool steps_open(struct view *view)
-{
-    return start_stepping(view->session);
-}
-
 static void steps_destroy(struct view *view)
 {
     struct steps_view *self = (struct steps_view *)view;
@@ -109,7 +104,7 @@ static void draw_position(struct canvas *canvas, struct rect *area, struct step 
     struct text text = {0};
     uint32_t component;
     pen = take_line(canvas, area);
-    if (steps_caveat(at.thread->steps))
+    if (steps_changed_outputs(at.thread->steps))
         pen_at_end(&pen, ROLE_WARNING, " recording changed the outputs ");
     if (thread_is_cut(at.thread))
         pen_at_end(&pen, ROLE_WARNING, " some steps did not fit ");
@@ -321,7 +316,7 @@ static bool steps_line_to_edit(struct view *view, struct source_line *line)
 const struct view_type steps_view = {
     .size = sizeof(struct steps_view),
     .destroy = steps_destroy,
-    .open = steps_open,
+    .open = start_stepping,
     .opens_on_top = true,
     .ask = ask_for_steps,
     .draw = steps_draw,

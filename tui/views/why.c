@@ -14,11 +14,6 @@ struct why_view {
     unsigned question; /* the number of the one that the chain answers */
 };
 
-static bool why_open(struct view *view)
-{
-    return start_stepping(view->session);
-}
-
 static void why_destroy(struct view *view)
 {
     free(((struct why_view *)view)->chain.links.items);
@@ -175,7 +170,7 @@ static bool why_line_to_edit(struct view *view, struct source_line *line)
 const struct view_type why_view = {
     .size = sizeof(struct why_view),
     .destroy = why_destroy,
-    .open = why_open,
+    .open = start_stepping,
     .opens_on_top = true,
     .ask = ask_for_steps,
     .draw = why_draw,

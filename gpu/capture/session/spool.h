@@ -15,6 +15,9 @@ struct dispatch_choice {
     uint64_t first, last; /* numbers of dispatches, both included; 0 and UINT64_MAX for all */
 };
 
+/* How many dispatches of each kernel are recorded, unless the user chooses them. */
+enum { DEFAULT_PER_KERNEL = 4 };
+
 /* Which of those `gputrace record` keeps, and where. */
 struct record_settings {
     char folder[4096];             /* "" under `capture` */

@@ -113,11 +113,10 @@ static bool apply(SpvOp op, const struct number inputs[MAX_INPUTS], uint64_t *re
 
 static bool evaluate(struct evaluator *evaluator, uint32_t id, struct number *number);
 
-/* The value that the pipeline gives a specialisation constant, or else its default. */
-static uint64_t specialised_value(const struct evaluator *evaluator, uint32_t id, uint64_t default_value)
+uint64_t specialised_value(const struct module *module, const specialisation_list *given, uint32_t id,
+                           uint64_t default_value)
 {
-    const specialisation_list *given = evaluator->given;
-    const struct id_facts *facts = facts_of(evaluator->module, id);
+    const struct id_facts *facts = facts_of(module, id);
     uint64_t value = default_value;
     for (size_t i = 0; given && facts->has_spec_id && i < given->count; i++)
         if (given->items[i].id == facts->spec_id)
@@ -161,9 +160,15 @@ static bool evaluate_bits(struct evaluator *evaluator, uint32_t id, uint64_t *bi
     case SpvOpConstantTrue: *bits = 1; return true;
     case SpvOpConstantFalse:
     case SpvOpConstantNull: *bits = 0; return true;
-    case SpvOpSpecConstant: *bits = specialised_value(evaluator, id, literal); return true;
-    case SpvOpSpecConstantTrue: *bits = specialised_value(evaluator, id, 1) != 0; return true;
-    case SpvOpSpecConstantFalse: *bits = specialised_value(evaluator, id, 0) != 0; return true;
+    case SpvOpSpecConstant:
+        *bits = specialised_value(evaluator->module, evaluator->given, id, literal);
+        return true;
+    case SpvOpSpecConstantTrue:
+        *bits = specialised_value(evaluator->module, evaluator->given, id, 1) != 0;
+        return true;
+    case SpvOpSpecConstantFalse:
+        *bits = specialised_value(evaluator->module, evaluator->given, id, 0) != 0;
+        return true;
     case SpvOpSpecConstantOp: return evaluate_expression(evaluator, at, bits);
     default: return false;
     }

@@ -41,6 +41,15 @@ uint32_t null_constant(struct module *module, uint32_t type)
     return intern_constant(module, SpvOpConstantNull, type, NULL, 0);
 }
 
+uint32_t declare_private_variable(struct module *module, uint32_t type, uint32_t initialiser)
+{
+    uint32_t pointer = pointer_type(module, SpvStorageClassPrivate, type);
+    uint32_t variable = new_id(module);
+    add_instruction(module, SECTION_GLOBALS, SpvOpVariable,
+                    WORDS(pointer, variable, SpvStorageClassPrivate, initialiser));
+    return variable;
+}
+
 uint32_t declare_storage_buffer(struct module *module, uint32_t element, uint32_t stride, uint32_t set,
                                 uint32_t binding)
 {
@@ -212,6 +221,12 @@ void add_return(struct module *module, uint32_t value)
         add_instruction(module, SECTION_CODE, SpvOpReturn, NULL, 0);
 }
 
+void end_function(struct module *module, uint32_t value)
+{
+    add_return(module, value);
+    add_instruction(module, SECTION_CODE, SpvOpFunctionEnd, NULL, 0);
+}
+
 void add_label(struct module *module, uint32_t label)
 {
     add_instruction(module, SECTION_CODE, SpvOpLabel, WORDS(label));
@@ -230,4 +245,10 @@ uint32_t begin_if(struct module *module, uint32_t condition)
     add_instruction(module, SECTION_CODE, SpvOpBranchConditional, WORDS(condition, inside, after));
     add_label(module, inside);
     return after;
+}
+
+void end_if(struct module *module, uint32_t after)
+{
+    add_branch(module, after);
+    add_label(module, after);
 }

@@ -16,6 +16,9 @@ uint32_t pointer_type(struct module *module, SpvStorageClass storage, uint32_t p
 uint32_t bool_constant(struct module *module, bool value);
 uint32_t null_constant(struct module *module, uint32_t type);
 
+/* Declares a variable of each thread's own. The entry point may have to list it. */
+uint32_t declare_private_variable(struct module *module, uint32_t type, uint32_t initialiser);
+
 /* Declares a buffer that is one runtime array, and returns its variable. The entry point may have to list it.
  */
 uint32_t declare_storage_buffer(struct module *module, uint32_t element, uint32_t stride, uint32_t set,
@@ -66,9 +69,13 @@ void begin_function(struct module *module, uint32_t function, uint32_t result_ty
 /* Ends a block by returning a value, or nothing if that is 0. */
 void add_return(struct module *module, uint32_t value);
 
+/* The same for the last block of a function, which it closes. */
+void end_function(struct module *module, uint32_t value);
+
 void add_label(struct module *module, uint32_t label);
 void add_branch(struct module *module, uint32_t label);
 
 /* Ends a block, and opens one that runs only if the condition holds. Returns the label of the block that
- * follows either way, which the caller must add once it has ended this one. */
+ * follows either way. end_if() opens that, unless the caller ends this block otherwise and adds the label. */
 uint32_t begin_if(struct module *module, uint32_t condition);
+void end_if(struct module *module, uint32_t after);

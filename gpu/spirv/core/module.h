@@ -81,6 +81,12 @@ static inline const char *name_of(const struct module *module, uint32_t id)
     return name ? name : "";
 }
 
+/* Whether an id is one of gputrace.glsl's own, and not of the kernel that includes it. */
+static inline bool is_of_header(const struct module *module, uint32_t id)
+{
+    return starts_with(name_of(module, id), "gputrace_");
+}
+
 static inline bool is_built_in(const struct module *module, uint32_t id, SpvBuiltIn built_in)
 {
     const struct id_facts *facts = facts_of(module, id);

@@ -118,8 +118,7 @@ void add_translate_function(struct guarder *guarder, const struct guard_options 
     uint32_t high = add_uint_choice(module, is_in_range, to_range.high, to_sink.high);
     uint32_t flag = add_uint_choice(module, is_in_range, uint_constant(module, 1), zero);
     uint32_t result = add_value(module, SpvOpCompositeConstruct, result_type, WORDS(low, high, flag));
-    add_instruction(module, SECTION_CODE, SpvOpReturnValue, WORDS(result));
-    add_instruction(module, SECTION_CODE, SpvOpFunctionEnd, NULL, 0);
+    end_function(module, result);
 }
 
 /* ---- Cooperative matrices, whose size in memory depends on their stride ---- */

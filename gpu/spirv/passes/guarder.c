@@ -117,14 +117,8 @@ void add_report_function(struct guarder *guarder)
     begin_function(module, guarder->report_function, intern_type(module, SpvOpTypeVoid, NULL, 0), parameters,
                    COUNT_OF(parameters));
 
-    uint32_t if_fault = new_id(module);
-    uint32_t end = new_id(module);
-    add_instruction(module, SECTION_CODE, SpvOpSelectionMerge, WORDS(end, SpvSelectionControlMaskNone));
-    add_instruction(module, SECTION_CODE, SpvOpBranchConditional, WORDS(parameters[IS_FAULT], if_fault, end));
-    add_instruction(module, SECTION_CODE, SpvOpLabel, WORDS(if_fault));
+    uint32_t after = begin_if(module, parameters[IS_FAULT]);
     count_and_describe(guarder, parameters[RECORD], &parameters[FIRST_WORD]);
-    add_instruction(module, SECTION_CODE, SpvOpBranch, WORDS(end));
-    add_instruction(module, SECTION_CODE, SpvOpLabel, WORDS(end));
-    add_instruction(module, SECTION_CODE, SpvOpReturn, NULL, 0);
-    add_instruction(module, SECTION_CODE, SpvOpFunctionEnd, NULL, 0);
+    end_if(module, after);
+    end_function(module, 0);
 }

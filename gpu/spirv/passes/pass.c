@@ -78,11 +78,7 @@ void finish_new_function(struct rewriter *rewriter, word_list suspended)
 
 uint32_t add_private_variable(struct rewriter *rewriter, uint32_t type, uint32_t initialiser)
 {
-    struct module *module = &rewriter->module;
-    uint32_t pointer = pointer_type(module, SpvStorageClassPrivate, type);
-    uint32_t variable = new_id(module);
-    add_instruction(module, SECTION_GLOBALS, SpvOpVariable,
-                    WORDS(pointer, variable, SpvStorageClassPrivate, initialiser));
+    uint32_t variable = declare_private_variable(&rewriter->module, type, initialiser);
     add_words(rewriter->task, &rewriter->new_privates, WORDS(variable));
     return variable;
 }

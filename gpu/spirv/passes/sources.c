@@ -134,7 +134,7 @@ static void follow_lines(const struct source_map *map, const uint32_t *at, struc
     const struct module *module = map->module;
     SpvOp op = opcode(at);
     if (op == SpvOpFunction) {
-        position->in_header_function = starts_with(name_of(module, operand_of(at, 1)), "gputrace_");
+        position->in_header_function = is_of_header(module, operand_of(at, 1));
         position->in_header = position->in_header_function;
     } else if (op == SpvOpLine) {
         move_to(map, operand_of(at, 0), operand_of(at, 1), position);

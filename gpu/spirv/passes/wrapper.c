@@ -64,8 +64,7 @@ void call_old_entry_point(struct rewriter *rewriter)
 
 void end_wrapper(struct rewriter *rewriter)
 {
-    add_return(&rewriter->module, 0);
-    add_instruction(&rewriter->module, SECTION_CODE, SpvOpFunctionEnd, NULL, 0);
+    end_function(&rewriter->module, 0);
 }
 
 /* ---- The entry point ---- */

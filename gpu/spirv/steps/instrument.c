@@ -207,10 +207,8 @@ static void add_new_entry_point(struct instrumenter *self, const struct kernel_i
     uint32_t after = begin_if(module, add_thread_start(code, group_id, local_index, group_threads));
     add_value(module, SpvOpFunctionCall, void_type(module), WORDS(kernel->entry_id));
     add_thread_end(code);
-    add_branch(module, after);
-    add_label(module, after);
-    add_return(module, 0);
-    add_instruction(module, SECTION_CODE, SpvOpFunctionEnd, NULL, 0);
+    end_if(module, after);
+    end_function(module, 0);
 
     if (module->version >= SPIRV_1_4) /* the interface lists every variable, not only the inputs */
         add_words(module->task, &inputs,

@@ -77,11 +77,6 @@ static bool may_be_fused(const struct planner *planner, const uint32_t *at)
 
 /* ---- Sites ---- */
 
-static bool is_of_header(const struct module *module, uint32_t id)
-{
-    return starts_with(name_of(module, id), "gputrace_");
-}
-
 static bool is_step(const struct planner *planner, const uint32_t *at)
 {
     const struct module *module = planner->module;

@@ -21,10 +21,7 @@ static struct scalar scalar_constant(const struct program_reader *reader, const 
     if (opcode(at) == SpvOpSpecConstantOp || type->bytes == 1)
         return (struct scalar){0};
 
-    const struct id_facts *facts = facts_of(&reader->module, id);
-    for (size_t i = 0; facts->has_spec_id && i < reader->constants.count; i++)
-        if (reader->constants.items[i].id == facts->spec_id)
-            bits = reader->constants.items[i].value.bits;
+    bits = specialised_value(&reader->module, &reader->constants, id, bits);
     return (struct scalar){bits & type_mask(type->scalar), type->scalar};
 }
 

@@ -212,8 +212,7 @@ static bool describe_control(struct program_reader *reader, const uint32_t *at, 
     SpvOp op = opcode(at);
     if (op == SpvOpFunctionCall && (flags & SITE_IS_RETURNED)) {
         site->kind = SITE_RETURNED;
-    } else if (op == SpvOpFunctionCall &&
-               !starts_with(name_of(&reader->module, operand_of(at, 2)), "gputrace_")) {
+    } else if (op == SpvOpFunctionCall && !is_of_header(&reader->module, operand_of(at, 2))) {
         site->kind = SITE_CALL;
         site->result = 0;
         site->type = 0;

@@ -19,12 +19,7 @@ static uint32_t slot_type(struct module *module)
 
 static uint32_t add_private(struct module *module, uint32_t type)
 {
-    uint32_t pointer = pointer_type(module, SpvStorageClassPrivate, type);
-    uint32_t variable = new_id(module);
-    uint32_t zero = null_constant(module, type);
-    add_instruction(module, SECTION_GLOBALS, SpvOpVariable,
-                    WORDS(pointer, variable, SpvStorageClassPrivate, zero));
-    return variable;
+    return declare_private_variable(module, type, null_constant(module, type));
 }
 
 void declare_record_code(struct record_code *code, uint32_t set, uint32_t binding)
@@ -124,18 +119,6 @@ static uint32_t add_claim(const struct record_code *code, uint32_t slots, uint32
     return add_both(module, is_kept, fits);
 }
 
-static void end_if(struct module *module, uint32_t after)
-{
-    add_branch(module, after);
-    add_label(module, after);
-}
-
-static void end_function(struct module *module)
-{
-    add_return(module, 0);
-    add_instruction(module, SECTION_CODE, SpvOpFunctionEnd, NULL, 0);
-}
-
 static void add_writer(struct record_code *code, uint32_t function, uint32_t slots)
 {
     struct module *module = code->module;
@@ -152,7 +135,7 @@ static void add_writer(struct record_code *code, uint32_t function, uint32_t slo
     end_if(module, after);
     if (code->saves_totals_always)
         add_thread_end(code);
-    end_function(module);
+    end_function(module, 0);
 }
 
 /* ---- A thread's start and end ---- */
@@ -212,7 +195,7 @@ static void add_finisher(const struct record_code *code)
     add_store(module, slot_pointer(code, add_sum(module, own, STEP_THREAD_RESUMED)),
               add_load(module, slot_type(module), code->resumed));
     end_if(module, after);
-    end_function(module);
+    end_function(module, 0);
 }
 
 void finish_record_code(struct record_code *code)

@@ -103,8 +103,7 @@ static void find_unwritten_variables(const struct rewriter *rewriter, struct tai
     for (uint32_t id = 1; id < module->input_bound; id++) {
         bool is_blank = is_defined_by(module, id, SpvOpVariable) && is_own_pointer(module, id) &&
                         !operand_of(definition_of(module, id), 3);
-        bool is_global = storage_of(module, id) == SpvStorageClassPrivate &&
-                         !starts_with(name_of(module, id), "gputrace_");
+        bool is_global = storage_of(module, id) == SpvStorageClassPrivate && !is_of_header(module, id);
         flow->starts_unwritten[id] = is_blank && (is_global || states[id].use == MAY_BE_UNWRITTEN);
     }
     free(states);
