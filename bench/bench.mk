@@ -1,4 +1,4 @@
-# make bench [ROWS=2048]: see docs/performance.md. Each row of the grid has 49,152 entries.
+# make bench [ROWS=2048]: see docs/benchmarks.md. Each row of the grid has 49,152 entries.
 
 .PHONY: bench
 

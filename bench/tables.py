@@ -1,4 +1,4 @@
-"""Prints the Markdown tables of docs/performance.md, a row at a time as each is measured."""
+"""Prints the Markdown tables of docs/benchmarks.md, a row at a time as each is measured."""
 
 
 def row(*cells: str) -> None:

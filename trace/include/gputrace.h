@@ -26,7 +26,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#define GPUTRACE_VERSION "0.1.0"
+#define GPUTRACE_VERSION "0.2.0"
 
 #if defined(__GNUC__)
 #define GPUTRACE_API __attribute__((visibility("default")))

@@ -1,4 +1,4 @@
-/* What can be concluded from a kernel's samples and its code. docs/speed.md has the reasoning. */
+/* What can be concluded from a kernel's samples and its code. docs/slow-kernels.md has the reasoning. */
 #pragma once
 
 #include "trace/profile/sass.h"
