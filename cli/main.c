@@ -147,8 +147,16 @@ static int execute(const struct command *command, int argc, char **argv)
 
 static void print_overview(FILE *out)
 {
-    fputs("Usage: gputrace COMMAND [ARGUMENT...]\n\n"
-          "Finds which GPU thread went wrong first, on which line, and what the wrong threads share.\n\n"
+    fputs("Usage: gputrace COMMAND [ARGUMENT...]\n"
+          "\n"
+          "A debugger for GPU compute kernels. It finds which thread went wrong first, on\n"
+          "which line, and what the wrong threads have in common.\n"
+          "\n"
+          "A trace is a file of entries: the values that kernels logged, each under a name,\n"
+          "its tag. A watch is a check that gputrace adds to a kernel, such as --watch-nan.\n"
+          "A finding is a failed assert, a breakpoint or watch hit, or a logged NaN or Inf.\n"
+          "A recording is a folder of dispatches with their memory, ready to be replayed.\n"
+          "\n"
           "Commands:\n",
           out);
     for (size_t i = 0; commands[i]; i++)
@@ -157,8 +165,9 @@ static void print_overview(FILE *out)
           "  gputrace demo -o bad.bin && gputrace summary bad.bin\n"
           "  gputrace run kernel.comp --groups 64 --buffer 0=input.bin -o trace.bin\n"
           "  gputrace diff good.bin bad.bin\n\n"
-          "`gputrace COMMAND --help` has more; gputrace-tui explores a trace; --version shows the version.\n"
-          "Exit status: 0 clean or equal; 1 findings, differences or an incomplete trace; 2 trouble.\n",
+          "`gputrace COMMAND --help` describes a command, and `man gputrace` all of them.\n"
+          "gputrace-tui explores a trace interactively. --version shows the version.\n"
+          "Exit status: 0 success; 1 a check failed or the inputs differ; 2 an error.\n",
           out);
 }
 

@@ -24,10 +24,15 @@ static const struct syntax syntax = {
     .operands = "TRACE | DIR | A B | --demo [NAME]",
     .most_operands = 2,
     .options = {OPT_RUN, OPT_DEMO, OPT_TAG, READING_OPTIONS, TOLERANCE_OPTIONS, OPT_WARP, OPT_VERSION},
-    .details = "Explores a trace, a recording or a profile, or the diff of two. - is standard input.\n"
-               "A trace is read again when its file changes, and the run before becomes side A of the diff.",
+    .own_help = {{OPT_TAG, "TAG", "start with a filter on this tag; may be repeated"},
+                 {OPT_WHERE, "FILTER",
+                  "start with this filter, as in 'tag == acc && x >= 60';\n"
+                  "may be repeated"}},
+    .details = "Explores a trace, a recording (DIR), an Nsight Compute profile, or the diff of\n"
+               "A and B. The name - means standard input. When a trace's file changes, it is\n"
+               "read again, and the key d compares it with the previous run.",
     .examples = "  gputrace-tui --demo gemm\n"
-                "  gputrace-tui --run 'gputrace run k.comp --groups 64 --watch-nan -o t.bin' t.bin\n"
+                "  gputrace-tui --run 'gputrace capture --watch-nan -o t.bin -- ./program' t.bin\n"
                 "  python train.py | gputrace-tui -\n"
                 "  gputrace-tui good.bin bad.bin --rtol 1e-5\n",
 };

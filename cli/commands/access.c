@@ -42,16 +42,16 @@ static int run_access(struct cli *cli)
 }
 
 const struct command access_command = {
-    .summary = "coalescing and bank conflicts, from logged addresses",
+    .summary = "find poor coalescing and bank conflicts in logged memory accesses",
     .run = run_access,
     .syntax.command = "access",
     .syntax.operands = "TRACE",
     .syntax.least_operands = 1,
     .syntax.most_operands = 1,
     .syntax.options = {OPT_WARP, OPT_JSON, READING_OPTIONS},
-    .syntax.details =
-        "Groups what dbg_global, dbg_shared or --watch-access logged into warp requests, and prices\n"
-        "them with a model of NVIDIA's memory system.",
+    .syntax.details = "Groups the addresses that dbg_global, dbg_shared or --watch-access logged into\n"
+                      "warp requests, and compares the cost of each access with the ideal. The costs\n"
+                      "come from a model of NVIDIA's memory system, not from hardware counters.",
     .syntax.examples = "  gputrace access trace.bin\n"
                        "  gputrace access trace.bin --warp 64 --where 'dispatch == 3'\n",
 };

@@ -69,7 +69,7 @@ static int run_bisect(struct cli *cli)
 }
 
 const struct command bisect_command = {
-    .summary = "the instruction at which two devices disagree; exits 1 if they do",
+    .summary = "find the instruction at which two devices disagree",
     .run = run_bisect,
     .syntax.command = "bisect",
     .syntax.operands = "DIR --against NAME",
@@ -77,10 +77,17 @@ const struct command bisect_command = {
     .syntax.most_operands = 1,
     .syntax.options = {OPT_DEVICE, OPT_AGAINST, OPT_DISPATCH, TOLERANCE_OPTIONS, OPT_OUTPUT, OPT_MAX_STEPS,
                        OPT_WINDOW, OPT_JSON, OPT_VALIDATE},
-    .syntax.details =
-        "Runs each dispatch on both devices from its recorded inputs. For the first that differs, it\n"
-        "says whether the cause is rounding, undefined behaviour, a race or a real disagreement.\n"
-        "-o saves that dispatch as a recording of its own, for a driver's bug report.",
+    .syntax.own_help = {{OPT_DEVICE, "NAME",
+                         "device A, by its number or part of its name\n"
+                         "(default: $GPUTRACE_DEVICE, or else a discrete GPU)"},
+                        {OPT_DISPATCH, "N|A..B", "only this dispatch, or these"},
+                        {OPT_OUTPUT, "DIR",
+                         "save the dispatch that differs as a recording of its\n"
+                         "own, to attach to a driver's bug report"}},
+    .syntax.details = "Runs each dispatch of a recording on two devices, from its recorded inputs. For\n"
+                      "the first dispatch that differs, it names the instruction to blame, and says\n"
+                      "whether the cause is rounding, undefined behaviour, a race or a real\n"
+                      "disagreement. Exits with 1 unless every dispatch was compared and agrees.",
     .syntax.examples = "  gputrace bisect rec --against llvmpipe --rtol 1e-4\n"
                        "  gputrace bisect rec --device 0 --against 1 --dispatch 12 -o bug\n",
 };

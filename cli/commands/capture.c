@@ -67,7 +67,7 @@ static int run_capture(struct cli *cli)
 }
 
 const struct command capture_command = {
-    .summary = "trace an unchanged Vulkan program",
+    .summary = "trace the compute dispatches of an unchanged Vulkan program",
     .runs_program = true,
     .run = run_capture,
     .syntax.command = "capture",
@@ -76,8 +76,15 @@ const struct command capture_command = {
     .syntax.most_operands = SIZE_MAX,
     .syntax.options = {OPT_OUTPUT, WATCH_OPTIONS, STEP_OPTIONS, OPT_MAX_ENTRIES, OPT_ONLY, OPT_KERNEL,
                        OPT_DISPATCH, OPT_TIME, OPT_TAGS, OPT_TIMEOUT},
-    .syntax.details = "Keeps every compute dispatch, with what its gputrace.glsl calls, printfs and watches\n"
-                      "logged. With --steps, it replays the chosen dispatches once the program has ended.\n"
+    .syntax.own_help = {{OPT_OUTPUT, "TRACE", "the trace to write; compressed if it ends in .zst"},
+                        {OPT_KERNEL, "REGEX", "instrument only the kernels whose names match"},
+                        {OPT_DISPATCH, "N|A..B", "instrument only this dispatch, or these"},
+                        {OPT_TAGS, "FILE",
+                         "a .tags.json from `gputrace preprocess`; repeat it for\n"
+                         "several kernels"}},
+    .syntax.details = "Runs a Vulkan program, and traces each compute dispatch: what its kernel logs\n"
+                      "with gputrace.glsl or printf, and what the --watch options find. With --steps,\n"
+                      "it replays the chosen dispatches for their steps once the program has ended.\n"
                       "Exits with the program's status.",
     .syntax.examples = "  gputrace capture -o trace.bin -- ./program\n"
                        "  gputrace capture --watch-nan -o trace.bin -- llama-cli -m model.gguf\n",

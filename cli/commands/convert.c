@@ -31,7 +31,7 @@ static int run_convert(struct cli *cli)
 }
 
 const struct command convert_command = {
-    .summary = "save any input as a trace with its names and sizes",
+    .summary = "convert any file that gputrace reads into a self-contained trace",
     .updates_in_place = true,
     .run = run_convert,
     .syntax.command = "convert",
@@ -39,7 +39,10 @@ const struct command convert_command = {
     .syntax.least_operands = 1,
     .syntax.most_operands = 1,
     .syntax.options = {OPT_OUTPUT, READING_OPTIONS},
-    .syntax.details = "The result has checksums, and needs no --size or --tags.",
+    .syntax.own_help = {{OPT_OUTPUT, "TRACE", "the trace to write; compressed if it ends in .zst"}},
+    .syntax.details = "Saves a raw debug buffer, a text log, an array or any other input as a trace in\n"
+                      "gputrace's own format. That has checksums and keeps the sizes and the tag names,\n"
+                      "so it needs no --size, --group-size or --tags afterwards.",
     .syntax.examples = "  gputrace convert metal.bin --size 64x64 -o trace.bin\n"
                        "  gputrace convert big.bin --where 'group == 3' -o small.bin.zst\n",
 };

@@ -54,7 +54,7 @@ static int run_demo(struct cli *cli)
 }
 
 const struct command demo_command = {
-    .summary = "run a kernel with a planted bug",
+    .summary = "run a built-in kernel that has a planted bug",
     .run = run_demo,
     .syntax.command = "demo",
     .syntax.operands = "[NAME] -o TRACE",
@@ -62,7 +62,9 @@ const struct command demo_command = {
     .syntax.options = {OPT_OUTPUT, OPT_FIXED, OPT_WATCH_ALL, OPT_WATCH_NAN, OPT_WATCH_RACES,
                        OPT_WATCH_UNDEFINED, OPT_WATCH_SUSPECT, STEP_OPTIONS, OPT_NO_LOGGING, OPT_DEVICE,
                        OPT_COMPILER},
-    .syntax.details = "NAME is softmax by default. With no arguments, lists the demos.",
+    .syntax.own_help = {{OPT_OUTPUT, "TRACE", "the trace to write; compressed if it ends in .zst"}},
+    .syntax.details = "Runs a built-in kernel that has a planted bug, and saves its trace. NAME is\n"
+                      "softmax by default. With no arguments, it lists the demos.",
     .syntax.examples = "  gputrace demo gemm -o bad.bin\n"
                        "  gputrace demo gemm --fixed -o good.bin\n",
 };

@@ -128,18 +128,23 @@ static int run_diff(struct cli *cli)
 }
 
 const struct command diff_command = {
-    .summary = "where two runs first diverge; exits 1 if they do",
+    .summary = "find where two runs first diverge, and exit with 1 if they do",
     .run = run_diff,
     .syntax.command = "diff",
     .syntax.operands = "A B",
     .syntax.least_operands = 2,
     .syntax.most_operands = 2,
     .syntax.options = {TOLERANCE_OPTIONS, OPT_TAG, OPT_REPLAY, OPT_DEVICE, OPT_JSON, READING_OPTIONS},
-    .syntax.details = "Pairs entries by dispatch, global coordinates, tag name and iteration, and compares\n"
-                      "them and the device's statistics and histograms. Threads are numbered as in B.\n"
-                      "Tensors pair by index, and either side may be a .npy, .npz or .safetensors, whose\n"
-                      "arrays pair by name. If both have steps, their assignments pair by variable. Two\n"
-                      "recordings or two profiles compare too.",
+    .syntax.own_help = {{OPT_TAG, "TAG", "compare only this tag; may be repeated"},
+                        {OPT_DEVICE, "NAME", "the device for --replay, by number or part of its name"}},
+    .syntax.details = "Finds where two runs first diverge, which threads differ, and by how much.\n"
+                      "A and B may be traces, arrays (.npy, .npz or .safetensors), two recordings or\n"
+                      "two profiles. Threads are numbered as in B.\n"
+                      "\n"
+                      "Entries are paired by dispatch, global coordinates, tag name and iteration.\n"
+                      "Tensor elements are paired by index, and arrays by name. The results of\n"
+                      "dbg_stats and dbg_histogram are compared too. If both traces were made with\n"
+                      "--steps, so are the assignments to each variable.",
     .syntax.examples = "  gputrace diff good.bin bad.bin\n"
                        "  gputrace diff cpu.bin gpu.bin --rtol 1e-5 --tag acc\n"
                        "  gputrace diff trace.bin reference.npy --tag acc --atol 1e-4\n"

@@ -89,18 +89,24 @@ static int run_dispatches(struct cli *cli)
 }
 
 const struct command dispatches_command = {
-    .summary = "each dispatch's time, findings and outputs, and totals by kernel",
+    .summary = "list each dispatch, its time and findings, and totals by kernel",
     .run = run_dispatches,
     .syntax.command = "dispatches",
     .syntax.operands = "TRACE|DIR",
     .syntax.least_operands = 1,
     .syntax.most_operands = 1,
     .syntax.options = {OPT_JSON, OPT_DISPATCH, OPT_KERNEL, OPT_BINDING, OPT_AS, FILE_OPTIONS},
-    .syntax.details =
-        "Times come from `capture --time`, `run` or `replay`. For a recording, it gives the statistics\n"
-        "of each output, and names the first that holds a NaN. Of over 100 dispatches it shows the\n"
-        "first, the last, the slowest and those with problems, unless --dispatch gives a range.\n"
-        "Here --as takes a type with no shape, for every output.",
+    .syntax.own_help = {{OPT_DISPATCH, "N|A..B", "only this dispatch, or these"},
+                        {OPT_BINDING, "BINDING", "in a recording: only this output, as N, SET:N or a name"},
+                        {OPT_AS, "TYPE",
+                         "in a recording: read every output as this type, as in\n"
+                         "f32; it takes no shape here"}},
+    .syntax.details = "Lists the dispatches, and then totals by kernel. Times come from `run`, `replay`\n"
+                      "or `capture --time`. For a recording, it gives the statistics of each output,\n"
+                      "and names the first output that holds a NaN.\n"
+                      "\n"
+                      "With more than 100 dispatches, it shows only the first, the last, the slowest\n"
+                      "and those with problems. --dispatch A..B and --json leave none out.",
     .syntax.examples = "  gputrace dispatches trace.bin --kernel 'mul_mat' --dispatch 100..200\n"
                        "  gputrace dispatches recording --as f32\n",
 };

@@ -55,9 +55,10 @@ const struct command doctor_command = {
     .syntax.command = "doctor",
     .syntax.operands = "[--device NAME]",
     .syntax.options = {OPT_DEVICE, OPT_CHECK, OPT_TIMEOUT, OPT_JSON},
-    .syntax.details =
-        "Lists the devices, the compilers and the layer. Then it runs built-in kernels, which need no\n"
-        "compiler, and exits 1 if a check fails. Paste its output into a bug report.",
+    .syntax.own_help = {{OPT_TIMEOUT, "SECONDS", "fail a check that takes longer (default: 30)"}},
+    .syntax.details = "Lists the Vulkan devices, the compilers and gputrace's capture layer. Then it\n"
+                      "checks gputrace on one device with built-in kernels, which need no compiler.\n"
+                      "Exits with 1 if a check fails. Paste the output into a bug report.",
     .syntax.examples = "  gputrace doctor --device nvidia\n"
                        "  gputrace doctor --check watch --timeout 60 --json\n",
 };

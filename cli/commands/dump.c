@@ -59,14 +59,15 @@ static int run_dump(struct cli *cli)
 }
 
 const struct command dump_command = {
-    .summary = "list the entries",
+    .summary = "print the entries, as text, CSV or JSON",
     .run = run_dump,
     .syntax.command = "dump",
     .syntax.operands = "TRACE",
     .syntax.least_operands = 1,
     .syntax.most_operands = 1,
     .syntax.options = {OPT_FORMAT, OPT_FOLD, OPT_PIVOT, OPT_JSON, READING_OPTIONS},
-    .syntax.details = "Lists entries by dispatch, thread and program order, so it is the same on every run.",
+    .syntax.details = "Prints the entries by dispatch, then by thread, then in program order. So the\n"
+                      "order is the same on every run, however the GPU scheduled the threads.",
     .syntax.examples = "  gputrace dump trace.bin --where 'thread == 37'\n"
                        "  gputrace dump trace.bin --where 'tag == acc && @row == 5' --format csv\n"
                        "  gputrace dump trace.bin --pivot --where 'isnan(value)'\n"

@@ -98,15 +98,16 @@ static int run_grid(struct cli *cli)
 }
 
 const struct command grid_command = {
-    .summary = "one tag's values, laid out by thread",
+    .summary = "print one tag's values, laid out as the grid of threads",
     .run = run_grid,
     .syntax.command = "grid",
     .syntax.operands = "TRACE TAG",
     .syntax.least_operands = 2,
     .syntax.most_operands = 2,
     .syntax.options = {OPT_GROUP, OPT_JSON, READING_OPTIONS},
-    .syntax.details = "A cell is the thread's last selected entry, in the last dispatch that has any.\n"
-                      "A dot marks a thread that logged nothing.",
+    .syntax.details = "Prints a cell for each thread, with the last value that it logged under TAG. A\n"
+                      "dot is a thread that logged none. It shows the last dispatch that has the tag.\n"
+                      "Use --where to pick another dispatch or iteration.",
     .syntax.examples = "  gputrace grid trace.bin prob --group 15\n"
                        "  gputrace grid trace.bin acc --where 'dispatch == 0 && iter == 2'\n",
 };

@@ -95,14 +95,15 @@ static int run_hist(struct cli *cli)
 }
 
 const struct command hist_command = {
-    .summary = "a histogram of one tag",
+    .summary = "print a histogram of one tag",
     .run = run_hist,
     .syntax.command = "hist",
     .syntax.operands = "TRACE TAG",
     .syntax.least_operands = 2,
     .syntax.most_operands = 2,
     .syntax.options = {OPT_BINS, OPT_RANGE, OPT_LOG, OPT_JSON, READING_OPTIONS},
-    .syntax.details = "Bins a tag's entries, and shows what dbg_histogram gathered on the device too.",
+    .syntax.details = "Prints a histogram of the tag's entries, and the one that dbg_histogram gathered\n"
+                      "on the device.",
     .syntax.examples = "  gputrace hist trace.bin prob --log\n"
                        "  gputrace hist trace.bin score --bins 16 --range -4,4\n",
 };

@@ -223,16 +223,19 @@ static int run_kernel_command(struct cli *cli)
 }
 
 const struct command kernel_command = {
-    .summary = "a dispatch's source, or else its disassembly",
+    .summary = "print a kernel's source or disassembly, or save its SPIR-V",
     .run = run_kernel_command,
     .syntax.command = "kernel",
     .syntax.operands = "TRACE|DIR",
     .syntax.least_operands = 1,
     .syntax.most_operands = 1,
     .syntax.options = {OPT_DISPATCH, OPT_KERNEL, OPT_DISASSEMBLE, OPT_OUTPUT},
-    .syntax.details =
-        "The disassembly is that of spirv-dis. Without it, gputrace lists the functions itself.\n"
-        "With -o it saves the SPIR-V, as the program gave it, and prints nothing.",
+    .syntax.own_help = {{OPT_DISPATCH, "N", "the kernel of this dispatch"},
+                        {OPT_KERNEL, "REGEX", "the kernel whose name matches"},
+                        {OPT_OUTPUT, "FILE.spv", "print nothing, and save the program's original SPIR-V"}},
+    .syntax.details = "Prints the source of a dispatch's kernel, or its disassembly if there is no\n"
+                      "source. The disassembly comes from spirv-dis. If that is not installed, gputrace\n"
+                      "lists the module's functions itself.",
     .syntax.examples = "  gputrace kernel trace.bin --dispatch 12\n"
                        "  gputrace kernel recording --kernel softmax -o softmax.spv\n",
 };

@@ -53,14 +53,21 @@ static int run_preprocess(struct cli *cli)
 }
 
 const struct command preprocess_command = {
-    .summary = "turn string tags into numbers, for your own build",
+    .summary = "replace a kernel's string tags with numbers, for your own build",
     .run = run_preprocess,
     .syntax.command = "preprocess",
     .syntax.operands = "SOURCE -o OUT",
     .syntax.least_operands = 1,
     .syntax.most_operands = 1,
     .syntax.options = {OPT_OUTPUT, OPT_INCLUDE},
-    .syntax.details = "Writes one source that a plain compiler takes, and beside it a .tags.json with the\n"
-                      "tag names, the files' line map and their text.",
-    .syntax.examples = "  gputrace preprocess k.comp -o build/k.comp && glslc build/k.comp -o build/k.spv\n",
+    .syntax.own_help = {{OPT_OUTPUT, "OUT", "the source file to write"}},
+    .syntax.details = "Writes a copy of SOURCE that an ordinary compiler accepts: includes are inlined,\n"
+                      "and string tags become numbers. SOURCE is GLSL, HLSL, Metal, CUDA, HIP or\n"
+                      "OpenCL. A kernel that lacks DBG_PARAM, DBG_BEGIN or Metal's grid attributes gets\n"
+                      "them added.\n"
+                      "\n"
+                      "A .tags.json is written beside OUT. It holds the tag names, the line map and the\n"
+                      "source text, which the other commands read through --tags.",
+    .syntax.examples = "  gputrace preprocess k.comp -o out.comp && glslc out.comp -o out.spv\n"
+                       "  gputrace preprocess k.metal -o out.metal\n",
 };

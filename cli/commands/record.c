@@ -96,7 +96,7 @@ static int run_record(struct cli *cli)
 }
 
 const struct command record_command = {
-    .summary = "save a program's dispatches, to run them alone",
+    .summary = "save a Vulkan program's dispatches, so that they can be replayed",
     .runs_program = true,
     .run = run_record,
     .syntax.command = "record",
@@ -105,9 +105,14 @@ const struct command record_command = {
     .syntax.most_operands = SIZE_MAX,
     .syntax.options = {OPT_OUTPUT, OPT_KERNEL, OPT_SKIP, OPT_MAX_PER_KERNEL, OPT_DISPATCH, OPT_ON_FINDING,
                        FINDING_WATCH_OPTIONS, OPT_TAGS, OPT_TIMEOUT},
-    .syntax.details =
-        "Keeps each chosen dispatch's kernel, constants and grid, and its memory before and after.\n"
-        "Dispatches are numbered as `capture` numbers them. Exits with the program's status.",
+    .syntax.own_help = {{OPT_OUTPUT, "DIR", "the folder to write the recording to"},
+                        {OPT_DISPATCH, "N|A..B", "only this dispatch, or these"},
+                        {OPT_TAGS, "FILE",
+                         "a .tags.json from `gputrace preprocess`; repeat it for\n"
+                         "several kernels"}},
+    .syntax.details = "Runs a Vulkan program, and saves some of its dispatches as a recording: each\n"
+                      "one's kernel, constants and grid, and its memory before and after. Dispatches\n"
+                      "are numbered as `capture` numbers them. Exits with the program's status.",
     .syntax.examples = "  gputrace record --kernel 'mul_mat' -o rec -- ./program\n"
                        "  gputrace record --on-finding -o rec -- ./program\n"
                        "  gputrace summary rec\n",

@@ -200,7 +200,7 @@ static int run_replay(struct cli *cli)
 }
 
 const struct command replay_command = {
-    .summary = "run recorded dispatches, and verify their results",
+    .summary = "run recorded dispatches again, and verify their results",
     .run = run_replay,
     .syntax.command = "replay",
     .syntax.operands = "DIR",
@@ -214,8 +214,16 @@ const struct command replay_command = {
                        OPT_TAGS,          OPT_DEFINE,           OPT_INCLUDE,
                        OPT_DEVICE,        OPT_COMPILER,         OPT_TARGET_ENV,
                        OPT_VALIDATE,      STEP_OPTIONS},
-    .syntax.details = "Results must have the recorded bytes, unless a tolerance is given. Exits with 1 if a\n"
-                      "dispatch differs, is skipped or has a finding. -o saves what the kernels log.",
+    .syntax.own_help = {{OPT_DISPATCH, "N|A..B", "only this dispatch, or these"},
+                        {OPT_OUTPUT, "TRACE", "save what the kernels log as a trace"},
+                        {OPT_BINDING, "BINDING",
+                         "the binding that --as describes, as N, SET:N or a name\n"
+                         "(default: that of --poison)"},
+                        {OPT_AS, "TYPE", "the type and shape of that binding, as in 'f16[45,64]'"},
+                        {OPT_TAGS, "FILE", "a .tags.json from `gputrace preprocess`"}},
+    .syntax.details = "Runs each dispatch of a recording alone, from its recorded inputs. Its outputs\n"
+                      "must equal the recorded ones byte for byte, unless a tolerance is given. Exits\n"
+                      "with 1 if a dispatch differs, is skipped or has a finding.",
     .syntax.examples = "  gputrace replay rec\n"
                        "  gputrace replay rec --dispatch 12 --shader edited.comp -o trace.bin\n"
                        "  gputrace replay rec --device llvmpipe --rtol 1e-4\n",

@@ -248,8 +248,16 @@ const struct command run_command = {
                        OPT_INCLUDE, OPT_REPEAT, OPT_MAX_ENTRIES, OPT_ONLY, WATCH_OPTIONS, STEP_OPTIONS,
                        OPT_COMPARE_UNLOGGED, OPT_TIMEOUT, OPT_DEVICE, OPT_COMPILER, OPT_TARGET_ENV,
                        OPT_VALIDATE},
-    .syntax.details = "KERNEL is GLSL or HLSL, which may use string tags and the dbg_ calls, or SPIR-V.",
-    .syntax.examples =
-        "  gputrace run k.comp --groups 64 --buffer 0=in.bin --buffer 1=zeros:16K -o trace.bin\n"
-        "  gputrace run k.comp --groups 8,8 --push u32:128 --only 'group == 3' -o trace.bin\n",
+    .syntax.own_help = {{OPT_OUTPUT, "TRACE", "the trace to write; compressed if it ends in .zst"},
+                        {OPT_MAX_ENTRIES, "N", "the log's capacity, in scalar entries (default: 4M)"},
+                        {OPT_TIMEOUT, "SECONDS",
+                         "after this long, save what the kernel has logged, and\n"
+                         "exit with 124"}},
+    .syntax.details = "Runs one kernel on a Vulkan device, and saves its trace. KERNEL is SPIR-V, or\n"
+                      "GLSL or HLSL source, which may use the dbg calls with string tags. The --watch\n"
+                      "options and --steps need no change to the source.",
+    .syntax.examples = "  gputrace run k.comp --groups 64 --buffer 0=in.npy --buffer 1=zeros:16K \\\n"
+                       "      -o trace.bin\n"
+                       "  gputrace run k.comp --groups 8,8 --push u32:128 --buffer 0=zeros:16K \\\n"
+                       "      --only 'group == 3' -o trace.bin\n",
 };

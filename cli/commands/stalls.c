@@ -43,16 +43,16 @@ static int run_stalls(struct cli *cli)
 }
 
 const struct command stalls_command = {
-    .summary = "why warps wait, from an Nsight Compute profile or SASS",
+    .summary = "explain why warps stall, from an Nsight Compute profile or SASS",
     .run = run_stalls,
     .syntax.command = "stalls",
     .syntax.operands = "FILE",
     .syntax.least_operands = 1,
     .syntax.most_operands = 1,
     .syntax.options = {OPT_KERNEL, OPT_JSON},
-    .syntax.details =
-        "FILE is a source page in CSV, a .ncu-rep if ncu is on PATH, or what cuobjdump -sass or\n"
-        "nvdisasm printed. gputrace-tui browses it, and `gputrace diff` compares two.",
+    .syntax.details = "Explains where warps stall, and why. FILE is Nsight Compute's source page as\n"
+                      "CSV, a .ncu-rep if ncu is on PATH, or the output of `cuobjdump -sass` or\n"
+                      "nvdisasm. gputrace-tui can browse FILE, and `gputrace diff` compares two.",
     .syntax.examples = "  gputrace stalls profile.ncu-rep --kernel gemm\n"
                        "  cuobjdump -sass program | gputrace stalls -\n",
 };

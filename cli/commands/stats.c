@@ -73,15 +73,16 @@ static int run_stats(struct cli *cli)
 }
 
 const struct command stats_command = {
-    .summary = "count, min, max and mean, by tag",
+    .summary = "print each tag's count, min, max and mean",
     .run = run_stats,
     .syntax.command = "stats",
     .syntax.operands = "TRACE|DIR [TAG]",
     .syntax.least_operands = 1,
     .syntax.most_operands = 2,
     .syntax.options = {OPT_JSON, READING_OPTIONS},
-    .syntax.details = "Uses a tag's entries, and shows what dbg_stats gathered on the device too.\n"
-                      "Of a recording, it takes every output of every dispatch, unless the options pick one.",
+    .syntax.details = "Prints the count, min, max and mean of each tag's entries, and the statistics\n"
+                      "that dbg_stats gathered on the device. For a recording, it covers every output\n"
+                      "of every dispatch, unless the options pick one.",
     .syntax.examples = "  gputrace stats trace.bin\n"
                        "  gputrace stats trace.bin prob --where 'y < 48' --json\n",
 };

@@ -28,16 +28,17 @@ static int run_steps(struct cli *cli)
 }
 
 const struct command steps_command = {
-    .summary = "all that one thread did, line by line",
+    .summary = "print what one thread executed, line by line",
     .run = run_steps,
     .syntax.command = "steps",
     .syntax.operands = "TRACE --thread N",
     .syntax.least_operands = 1,
     .syntax.most_operands = 1,
     .syntax.options = {OPT_THREAD, OPT_DISPATCH, OPT_INSTRUCTIONS, OPT_JSON},
-    .syntax.details =
-        "TRACE must have been recorded with --steps. Each assignment, branch, call and barrier\n"
-        "has the number of its step, which `gputrace why --step` takes.",
+    .syntax.own_help = {{OPT_DISPATCH, "N", "the dispatch, if several have steps"}},
+    .syntax.details = "Prints one thread's assignments, branches, calls and barriers. Each has a step\n"
+                      "number, which `gputrace why --step` takes. TRACE must have been made with the\n"
+                      "option --steps of `run`, `capture`, `replay` or `demo`.",
     .syntax.examples = "  gputrace steps trace.bin --thread 56 --dispatch 12 --instructions\n"
                        "  gputrace steps trace.bin --thread 3072\n",
 };

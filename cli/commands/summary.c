@@ -60,30 +60,32 @@ static int run_check(struct cli *cli)
 }
 
 const struct command summary_command = {
-    .summary = "what went wrong first, then a table of tags",
+    .summary = "list the findings, earliest first, and a table of the tags",
     .run = run_summary,
     .syntax.command = "summary",
-    .syntax.operands = "TRACE",
+    .syntax.operands = "TRACE|DIR",
     .syntax.least_operands = 1,
     .syntax.most_operands = 1,
     .syntax.options = {OPT_EXPECT, OPT_JSON, READING_OPTIONS},
-    .syntax.details = "Lists the findings, earliest first: failed asserts, breakpoint hits, watch hits and\n"
-                      "logged NaNs and infinities, each with the pattern that its threads share.",
+    .syntax.details = "Lists the findings, earliest first, each with the pattern that its threads\n"
+                      "share. Findings are failed asserts, breakpoint hits, watch hits, and logged NaNs\n"
+                      "and infinities. For a recording, it lists the kernels and the dispatches.",
     .syntax.examples = "  gputrace summary trace.bin\n"
                        "  gputrace summary metal.bin --size 64x64 --tags names.json\n",
 };
 
 const struct command check_command = {
-    .summary = "the findings alone; exits 1 if there are any",
+    .summary = "list only the findings, and exit with 1 if there are any",
     .run = run_check,
     .syntax.command = "check",
     .syntax.operands = "TRACE",
     .syntax.least_operands = 1,
     .syntax.most_operands = 1,
     .syntax.options = {OPT_STRICT, OPT_EXPECT, OPT_JSON, READING_OPTIONS},
-    .syntax.details =
-        "For scripts and CI: exits 1 if the trace has findings or is incomplete, as it is if a watch\n"
-        "could not be applied to some dispatch.",
+    .syntax.details = "For scripts and CI: lists the findings, and exits with 1 if there are any or if\n"
+                      "the trace is incomplete. A trace is incomplete if entries were dropped, if the\n"
+                      "file was cut short, if the program died, or if a watch could not be applied to\n"
+                      "some dispatch.",
     .syntax.examples = "  gputrace check trace.bin\n"
                        "  gputrace check trace.bin --expect 'tag == mask && isinf(value)'\n",
 };

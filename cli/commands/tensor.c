@@ -93,16 +93,20 @@ static int run_tensor(struct cli *cli)
 }
 
 const struct command tensor_command = {
-    .summary = "a slice of a tensor, as text, JSON or a .npy",
+    .summary = "print a slice of a tensor, or save it as a .npy",
     .run = run_tensor,
     .syntax.command = "tensor",
     .syntax.operands = "TRACE [TAG]",
     .syntax.least_operands = 1,
     .syntax.most_operands = 2,
     .syntax.options = {OPT_VIEW, OPT_OUTPUT, OPT_JSON, READING_OPTIONS},
-    .syntax.details =
-        "A view lists the axes as NAME, NAME=INT or NAME=START-END. The first free one gives rows\n"
-        "and the second columns. An ordinary tag has the axes iter, z, y and x. A dot is unwritten.",
+    .syntax.own_help = {{OPT_OUTPUT, "FILE.npy", "save the slice, or the whole tensor, as a NumPy array"}},
+    .syntax.details = "Prints a slice of a tensor. A dot is an element that no thread wrote. Any other\n"
+                      "tag can be viewed as a tensor too, with the axes iter, z, y and x.\n"
+                      "\n"
+                      "A view lists the axes: NAME is a whole axis, NAME=START-END is a range that\n"
+                      "excludes END, and NAME=INDEX fixes the axis. Of the axes that are not fixed, the\n"
+                      "first gives the rows and the second the columns.",
     .syntax.examples = "  gputrace tensor trace.bin acc --view 'iter=0, M=0-8, N'\n"
                        "  gputrace tensor trace.bin acc -o acc.npy\n",
 };

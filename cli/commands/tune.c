@@ -148,7 +148,7 @@ static int run_tune(struct cli *cli)
 }
 
 const struct command tune_command = {
-    .summary = "find faster settings that give the same results",
+    .summary = "find faster settings for a dispatch, with the same results",
     .run = run_tune,
     .syntax.command = "tune",
     .syntax.operands = "DIR --dispatch N",
@@ -156,9 +156,15 @@ const struct command tune_command = {
     .syntax.most_operands = 1,
     .syntax.options = {OPT_DISPATCH, OPT_STRATEGY, OPT_TRIALS, OPT_SECONDS, OPT_SEED, OPT_SPACE, OPT_CONFIG,
                        OPT_TIMEOUT, TOLERANCE_OPTIONS, OPT_OUTPUT, OPT_JSON, OPT_DEVICE, OPT_VALIDATE},
-    .syntax.details =
-        "Tries group sizes and counts, constants, subgroup sizes and spirv-opt's passes. The log and\n"
-        "the winner go to the folder that -o names, or DIR/tune-N. Run it again to resume.",
+    .syntax.own_help = {{OPT_DISPATCH, "N", "the dispatch to tune"},
+                        {OPT_TIMEOUT, "SECONDS", "give up a trial that takes longer (default: 60)"},
+                        {OPT_OUTPUT, "DIR",
+                         "the folder for the log of trials and the best variant\n"
+                         "(default: tune-N inside the recording)"}},
+    .syntax.details = "Searches for a faster variant of one recorded dispatch that gives the same\n"
+                      "results. It varies the size and number of groups, the specialisation constants,\n"
+                      "the subgroup size and spirv-opt's passes. To resume a search, run the same\n"
+                      "command again.",
     .syntax.examples = "  gputrace tune rec --dispatch 12\n"
                        "  gputrace tune rec --dispatch 12 --space space.json --strategy exhaustive\n",
 };

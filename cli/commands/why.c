@@ -237,7 +237,7 @@ static int run_why(struct cli *cli)
 }
 
 const struct command why_command = {
-    .summary = "the chain of causes behind a wrong value",
+    .summary = "follow a wrong value back to its cause",
     .run = run_why,
     .syntax.command = "why",
     .syntax.operands = "TRACE|DIR",
@@ -245,9 +245,20 @@ const struct command why_command = {
     .syntax.most_operands = 1,
     .syntax.options = {OPT_THREAD, OPT_LINE, OPT_NAME, OPT_STEP, OPT_GOOD, OPT_DISPATCH, OPT_BINDING,
                        OPT_ELEMENT, OPT_AS, OPT_OUTPUT, OPT_DEVICE, OPT_MAX_STEPS, OPT_WINDOW, OPT_JSON},
-    .syntax.details = "TRACE must have been recorded with --steps. With no thread, it starts from the first\n"
-                      "finding. Of a recording, it finds the thread that wrote an element and replays its\n"
-                      "group; -o saves those steps.",
+    .syntax.own_help = {{OPT_THREAD, "N",
+                         "start from this thread's first finding, or else from\n"
+                         "its last store to a buffer"},
+                        {OPT_DISPATCH, "N", "the dispatch, if there are several"},
+                        {OPT_AS, "TYPE", "in a recording: the type of that binding, as in f16"},
+                        {OPT_OUTPUT, "TRACE", "for a recording: save the replayed steps as a trace"}},
+    .syntax.details = "Prints the chain of causes of a value, from the effect back to its origin. A\n"
+                      "link that is marked ? is a guess.\n"
+                      "\n"
+                      "TRACE must have been made with --steps. The chain starts from the first finding,\n"
+                      "unless you give --thread, perhaps with --line or --step.\n"
+                      "\n"
+                      "For a recording DIR, give --binding and --element. It finds the thread that\n"
+                      "wrote that element, and replays that thread's group to get its steps.",
     .syntax.examples = "  gputrace why trace.bin\n"
                        "  gputrace why trace.bin --thread 56 --line 44 --good 55\n"
                        "  gputrace why rec --dispatch 12 --binding 2 --element 1000\n",

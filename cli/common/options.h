@@ -93,7 +93,14 @@ enum option_id {
     OPT_COUNT
 };
 
-enum { MAX_COMMAND_OPTIONS = 40 };
+enum { MAX_COMMAND_OPTIONS = 40, MAX_OWN_HELP = 6 };
+
+/* What one command's --help says of an option, where the table's shared wording would be wrong for it. */
+struct option_help {
+    enum option_id id;
+    const char *value; /* what to call its value; NULL for a flag */
+    const char *help;
+};
 
 /* What a command line may hold, and what --help says about it. */
 struct syntax {
@@ -101,7 +108,8 @@ struct syntax {
     const char *operands; /* as the usage line shows them */
     size_t least_operands, most_operands;
     enum option_id options[MAX_COMMAND_OPTIONS]; /* without --help, and a command's --color */
-    const char *details, *examples;
+    struct option_help own_help[MAX_OWN_HELP];
+    const char *details, *examples; /* lines of at most 80 characters */
 };
 
 /* All zeros is an empty one. The strings belong to argv. */

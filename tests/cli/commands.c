@@ -104,6 +104,29 @@ Test(commands, every_command_has_help_and_a_section_of_the_manual)
     }
 }
 
+Test(commands, options_and_examples_fit_80_columns)
+{
+    save_text("listed", listed_commands());
+    succeed("for name in $(cat listed); do gputrace $name --help | sed -n '/^Options/,$p'; done > help");
+    succeed("gputrace --help >> help; gputrace-tui --help >> help");
+    cr_expect_str_empty(succeed("awk 'length > 80' help"));
+}
+
+Test(commands, a_command_can_word_a_shared_option_in_its_own_way)
+{
+    expect_in(succeed("gputrace report --help"), "-o, --output FILE ");
+    const char *help = succeed("gputrace bisect --help");
+    expect_in(help, "-o, --output DIR ");
+    expect_not_in(help, ".zst");
+    refuse("-o needs a value: -o DIR", "gputrace bisect rec -o");
+}
+
+/* Whatever follows `--` belongs to the program. */
+Test(commands, the_usage_line_puts_options_before_the_program)
+{
+    expect_in(succeed("gputrace capture --help"), "capture [OPTION...] -o TRACE -- PROGRAM [ARGUMENT...]\n");
+}
+
 /* A command that lacks its row in the table would be built, and nothing would say that it cannot be run. */
 Test(commands, every_command_that_is_defined_is_in_the_table)
 {
