@@ -12,7 +12,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 FENCE = re.compile(r"( *)(`{3,})\s*(\S*)")
-DIRECTIVE = re.compile(r"<!--\s*(file|output|not run)\b:?\s*(.*?)\s*-->")
+DIRECTIVE = re.compile(r"<!--\s*(file|output|not run|needs)\b:?\s*(.*?)\s*-->")
 INLINE_CODE = re.compile(r"(?<!`)(`+)(?!`)((?:(?!\n\n).)+?)(?<!`)\1(?!`)", re.DOTALL)
 LINK = re.compile(r"\]\(([^)\s]+)[^)]*\)|\b(?:src|href)=\"([^\"]+)\"|^\[[^\]]+\]: +(\S+)", re.MULTILINE)
 PROGRAMS = ("gputrace", "gputrace-tui")

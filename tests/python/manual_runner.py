@@ -105,6 +105,7 @@ class Reader:
     def __init__(self, scratch, tools):
         self.scratch = scratch
         self.folder = scratch / "page"
+        self.missing_files = []
         for name in ("examples", "demo"):
             shutil.copytree(Path(os.environ["ROOT"], name), self.folder / name)
         shutil.copy(tools / "program", self.folder)
@@ -120,7 +121,7 @@ class Reader:
     def follow(self, page):
         """Raises PageError at the first block that fails, since the later ones depend on it."""
         printed = None
-        for block in page.blocks:
+        for block in self.blocks_for_this_machine(page):
             if "not run" in block.directives:
                 printed = None
             elif "file" in block.directives:
@@ -135,6 +136,17 @@ class Reader:
                 printed = self.run(self.python, block.line, block.text, expected=0)
             elif block.language in ("bash", "shell", "console", "py"):
                 raise PageError(block.line - 1, "name this block's language sh or python, so that it is run")
+
+    def blocks_for_this_machine(self, page):
+        """Leaves out each block whose `needs` is missing, with its output, and notes that file."""
+        is_left_out = False
+        for block in page.blocks:
+            if "output" not in block.directives:
+                is_left_out = not Path(block.directives.get("needs", "/")).exists()
+                if is_left_out:
+                    self.missing_files.append(block.directives["needs"])
+            if not is_left_out:
+                yield block
 
     def save(self, block):
         path = self.folder / block.directives["file"]

@@ -21,6 +21,8 @@ A comment on the line before a fenced block changes what is done with it:
                                wrote to stdout and stderr. `...` stands for any text, a line of only `...` is
                                ignored, and runs of blanks are equal.
     <!-- not run: REASON -->   Leave the block out: it needs a GPU, a Mac, root or somebody's program.
+    <!-- needs: PATH -->       If there is no such file, leave out the block and its output. The rest of the
+                               page is checked, and the test is then reported as skipped.
 
 Wherever a page calls `gputrace` or `gputrace-tui`, also in inline code and in blocks that are not run, the
 command and each long option must be in `--help`. The same holds for the command lines in the man pages. Every
@@ -69,6 +71,8 @@ def problems_of(path, tools):
         if page.blocks:
             with contextlib.closing(Reader(Path.cwd(), tools())) as reader:
                 reader.follow(page)
+            if reader.missing_files:
+                pytest.skip(f"some blocks need {', '.join(reader.missing_files)}")
     except PageError as error:
         problems.append(error)
     except (NeedsPython, pytest.skip.Exception) as reason:
@@ -121,6 +125,8 @@ BAD_PAGES = {
     "output out of order": (sh("echo a; echo b") + output("b\na"), "line 7: this line was not printed"),
     "older output": (sh("echo a") + sh("echo b") + output("a"), "was not printed"),
     "output of nothing": (sh("echo a") + NOT_RUN + sh("echo a") + output("a"), "no block that is run"),
+    "need that is met": ("<!-- needs: /dev/null -->\n" + sh("false"), "exited with 1"),
+    "after a need": ("<!-- needs: /missing -->\n" + sh("false") + output("a") + sh("(exit 3)"), "with 3"),
     "stray comment": ("<!-- output -->\nText.\n", "no block follows"),
     "no reason": ("<!-- not run -->\n" + sh("false"), "needs a name or a reason"),
     "open block": ("```sh\ntrue\n", "never closed"),
