@@ -1,6 +1,7 @@
 """The manual's pictures still show what the explorer shows. `make pictures` draws them again."""
 
 import importlib
+import os
 import shutil
 from xml.etree import ElementTree
 
@@ -16,6 +17,7 @@ PICTURES = sorted(FOLDER.glob("*.svg"))
 def draw(monkeypatch):
     """The generator's module. The pictures are of runs on lavapipe."""
     pytest.importorskip("pyte")
+    monkeypatch.setenv("PATH", f"{os.environ['BUILD']}/bin", prepend=os.pathsep)
     if "llvmpipe" not in run_kernel("").stderr:
         pytest.skip("the default device is not lavapipe")
     monkeypatch.syspath_prepend(FOLDER)
