@@ -67,7 +67,7 @@ GPU_SOURCES := $(call sources,gpu/absent gpu/compile) gpu/run/replay_steps.c
 LIBRARIES   := gputrace
 endif
 HOST_SOURCES := $(addprefix gpu/vulkan/,host_api.c debug_buffer.c context.c gpu_buffer.c functions.c)
-KERNEL_HEADERS := $(addprefix gpu/include/gputrace.,glsl hlsl cuh cl)
+KERNEL_HEADERS := $(addprefix gpu/include/gputrace.,glsl hlsl cuh cl metal)
 EMBEDDED     := $(KERNEL_HEADERS) gpu/spirv/runtime/runtime.spv $(wildcard demo/kernels/* demo/recordings/*.zst) \
                 $(wildcard $(addprefix cli/html/*.,html css js) cli/doctor/kernels/*.spv)
 INTERNAL     := $(BUILD)/obj/internal.a
@@ -147,7 +147,7 @@ $(foreach page,$(MAN_PAGES),$(call $(1),man/$(page),$(call man_path,$(page)),644
 $(foreach name,$(LIBRARIES),$(call $(1),packaging/$(name).pc,$(LIBDIR)/pkgconfig/$(name).pc,644))
 $(foreach name,gputrace gputrace-tui,$(call $(1),packaging/completion.bash,$(DATADIR)/bash-completion/completions/$(name),644))
 $(call $(1),packaging/completion.zsh,$(DATADIR)/zsh/site-functions/_gputrace,644)
-$(foreach file,$(wildcard docs/*.md examples/*) LICENSE,$(call $(1),$(file),$(DATADIR)/doc/gputrace/$(file:docs/%=%),644))
+$(foreach file,$(wildcard docs/*.md docs/pictures/*.svg examples/*) LICENSE,$(call $(1),$(file),$(DATADIR)/doc/gputrace/$(file:docs/%=%),644))
 endef
 
 define place
@@ -210,5 +210,5 @@ recordings: $(BUILD)/bin/gputrace
 	    $< demo $$name $${fixed:+--fixed} --device llvmpipe -o $(BUILD)/recording.bin && \
 	    zstd -19 -q -f $(BUILD)/recording.bin -o demo/recordings/$$name$$fixed.bin.zst || exit 1; done; done
 
-include tests/tests.mk tests/real/real.mk bench/bench.mk
+include tests/tests.mk tests/real/real.mk bench/bench.mk docs/pictures/pictures.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

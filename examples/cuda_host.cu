@@ -3,6 +3,8 @@
 //     gputrace preprocess example.cu -o k.cu
 //     nvcc -I. cuda_host.cu $(pkg-config --cflags --libs gputrace) -o host
 //     ./host k.tags.json trace.bin
+//
+// For HIP, change each "cuda" to "hip", and build with hipcc.
 #include "k.cu"
 
 #include <gputrace.h>
@@ -53,10 +55,9 @@ int main(int argc, char **argv)
     // Collect it, print it and save it.
     gputrace_trace *trace = nullptr;
     gputrace_error error = {};
-    const uint32_t warp_size = 32;
     check(gputrace_trace_create("CUDA", &trace, &error), error);
     check(gputrace_trace_load_tags(trace, argv[1], &error), error);
-    check(gputrace_trace_add(trace, bytes.data(), bytes.size(), "example", warp_size, &error), error);
+    check(gputrace_trace_add(trace, bytes.data(), bytes.size(), "example", 0, &error), error);
     check(gputrace_trace_print(trace, GPUTRACE_REPORT_SUMMARY, nullptr, stdout, &error), error);
     check(gputrace_trace_save(trace, argv[2], &error), error);
     gputrace_trace_close(trace);

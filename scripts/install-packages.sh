@@ -7,7 +7,7 @@ packages_for() {
     case $1 in
     build) echo gcc libc6-dev pkg-config libncurses-dev libcjson-dev libzstd-dev libxxhash-dev libzip-dev libvulkan-dev spirv-headers ;;
     run) echo glslc libvulkan1 mesa-vulkan-drivers ;;
-    test) echo libcriterion-dev libvterm-dev vulkan-validationlayers glslang-tools spirv-tools spirv-cross ncurses-base zstd g++ python3-venv chromium ocl-icd-opencl-dev pocl-opencl-icd ;;
+    test) echo libcriterion-dev libvterm-dev vulkan-validationlayers glslang-tools spirv-tools spirv-cross ncurses-base zstd g++ python3-venv chromium ocl-icd-opencl-dev pocl-opencl-icd hipcc ;;
     lint) echo clang-format clang-tidy shellcheck groff-base python3-venv ;;
     fuzz) echo clang libclang-rt-dev ;;
     bench) echo python3-venv vulkan-validationlayers ;;
@@ -38,5 +38,7 @@ as_root=
 [ "$(id -u)" = 0 ] || as_root=sudo
 $as_root apt-get update -qq
 apt-cache show glslc >/dev/null 2>&1 || missing=$(echo "$missing" | sed 's/ glslc/ glslang-tools/')
+# Not every release has hipcc. Without it, the tests of HIP say that they are skipped.
+apt-cache show hipcc >/dev/null 2>&1 || missing=$(echo "$missing" | sed 's/ hipcc//')
 # shellcheck disable=SC2086 # a list of words
 $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing

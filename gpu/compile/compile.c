@@ -132,11 +132,10 @@ static bool compile_in_scratch(const struct compilation *job, struct kernel *ker
 static bool compile_preprocessed(struct compilation *job, struct kernel *kernel)
 {
     if (!language_infos[job->source.language].is_for_vulkan)
-        return task_fail(
-            job->task, GPUTRACE_E_INVALID,
-            "%s is CUDA or OpenCL, and `run` is for Vulkan: use `gputrace preprocess` and a host of "
-            "your own, as in the examples",
-            job->path);
+        return task_fail(job->task, GPUTRACE_E_INVALID,
+                         "%s is %s, and `run` is for Vulkan: use `gputrace preprocess` and a host of "
+                         "your own, as in the examples",
+                         job->path, language_infos[job->source.language].name);
     if (!scratch_create(job->task, &job->scratch))
         return false;
 

@@ -65,11 +65,34 @@ static bool is_attribute(struct token word)
     return starts_with(word.start, "__") && (word.end[-1] == '_' || token_is(word, "__declspec"));
 }
 
+/* What follows a word and, if it has them, its template arguments, as in the instantiation f<float>(...). */
+static struct token after_name(struct token word)
+{
+    struct token token = next(word);
+    for (int depth = 0; token.kind != TOKEN_END && !is_one_of(token, ";{"); token = next(token)) {
+        if (token_is(token, "<"))
+            depth++;
+        else if (depth == 0)
+            break;
+        else if (token_is(token, ">"))
+            depth--;
+        else if (token_is(token, "("))
+            token = closing_bracket(token);
+    }
+    return token;
+}
+
 /* The function's name: the first word that a bracket follows, other than an attribute. */
 static struct token find_name(struct token token)
 {
+    /* The word that marks the kernel may be the first of a list, as in [[kernel, host_name("k")]]. */
+    if (token_is(token, ","))
+        while (token.kind != TOKEN_END && !is_one_of(token, "];{"))
+            token = next(token);
+
     for (; token.kind != TOKEN_END && !is_one_of(token, ";{#"); token = next(token)) {
-        if (token.kind == TOKEN_WORD && token_is(next(token), "(") && !is_attribute(token))
+        bool is_called = token.kind == TOKEN_WORD && token_is(after_name(token), "(");
+        if (is_called && !is_attribute(token) && !token_is(token, "decltype"))
             return token;
         if (is_one_of(token, "(["))
             token = closing_bracket(token);
@@ -119,12 +142,25 @@ static void complete_hlsl(struct entry_point *entry, struct parameter_list list)
         (struct insertion){.at = body.end, .text = brief(" DBG_BEGIN(%s, %s);", group.text, index.text)};
 }
 
+/* A Metal kernel that was written for metal-debug may declare the buffer itself, at [[buffer(30)]]. */
+static bool has_debug_buffer(struct parameter_list list)
+{
+    for (struct token token = list.open; token.start < list.close.start; token = next(token)) {
+        if (token_is(token, "DBG_PARAM"))
+            return true;
+        if (token_is(token, "buffer") && token_is(next(token), "(") && token_is(next(next(token)), "30"))
+            return true;
+    }
+    return false;
+}
+
 static bool begins_kernel(enum language language, struct token word)
 {
     switch (language) {
     case LANGUAGE_HLSL: return token_is(word, "numthreads") || token_is(word, "NumThreads");
     case LANGUAGE_CUDA: return token_is(word, "__global__");
     case LANGUAGE_OPENCL: return token_is(word, "__kernel") || token_is(word, "kernel");
+    case LANGUAGE_METAL: return token_is(word, "kernel");
     default: return false;
     }
 }
@@ -138,10 +174,10 @@ bool find_entry_point(enum language language, struct token word, struct entry_po
         return false;
 
     *entry = (struct entry_point){.name = name};
-    struct parameter_list list = {.open = next(name), .close = closing_bracket(next(name))};
+    struct parameter_list list = {.open = after_name(name), .close = closing_bracket(after_name(name))};
     if (language == LANGUAGE_HLSL)
         complete_hlsl(entry, list);
-    else if (list.close.kind != TOKEN_END && !has_word(list.open, list.close, "DBG_PARAM"))
+    else if (list.close.kind != TOKEN_END && !has_debug_buffer(list))
         add_parameter(&entry->parameters, list, "DBG_PARAM");
     return true;
 }

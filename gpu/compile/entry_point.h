@@ -1,5 +1,5 @@
 /* Finds a kernel's entry point in its source, and works out what must be added for it to log: DBG_PARAM in
- * CUDA and OpenCL, and in HLSL DBG_BEGIN with the parameters that it needs. GLSL needs nothing. */
+ * CUDA, OpenCL and Metal, and in HLSL DBG_BEGIN with the parameters that it needs. GLSL needs nothing. */
 #pragma once
 
 #include "gpu/compile/language.h"

@@ -4,10 +4,11 @@
 #include "trace/base/text.h"
 
 const struct language_info language_infos[LANGUAGE_COUNT] = {
-    [LANGUAGE_GLSL] = {.header = "gputrace.glsl", .extensions = {".glsl"}, .is_for_vulkan = true},
-    [LANGUAGE_HLSL] = {.header = "gputrace.hlsl", .extensions = {".hlsl", ".hlsli"}, .is_for_vulkan = true},
-    [LANGUAGE_CUDA] = {.header = "gputrace.cuh", .extensions = {".cu", ".cuh"}},
-    [LANGUAGE_OPENCL] = {.header = "gputrace.cl", .extensions = {".cl", ".clh"}},
+    [LANGUAGE_GLSL] = {"GLSL", "gputrace.glsl", {".glsl"}, .is_for_vulkan = true},
+    [LANGUAGE_HLSL] = {"HLSL", "gputrace.hlsl", {".hlsl", ".hlsli"}, .is_for_vulkan = true},
+    [LANGUAGE_CUDA] = {"CUDA or HIP", "gputrace.cuh", {".cu", ".cuh", ".hip"}, .is_for_vulkan = false},
+    [LANGUAGE_OPENCL] = {"OpenCL", "gputrace.cl", {".cl", ".clh"}, .is_for_vulkan = false},
+    [LANGUAGE_METAL] = {"Metal", "gputrace.metal", {".metal"}, .is_for_vulkan = false},
 };
 
 static bool has_extension_of(const char *path, const struct language_info *info)

@@ -3,11 +3,19 @@
 
 #include "trace/base/common.h"
 
-enum language { LANGUAGE_GLSL, LANGUAGE_HLSL, LANGUAGE_CUDA, LANGUAGE_OPENCL, LANGUAGE_COUNT };
+enum language {
+    LANGUAGE_GLSL,
+    LANGUAGE_HLSL,
+    LANGUAGE_CUDA,
+    LANGUAGE_OPENCL,
+    LANGUAGE_METAL,
+    LANGUAGE_COUNT
+};
 
 struct language_info {
+    const char *name;
     const char *header;        /* ours, for kernels in that language */
-    const char *extensions[2]; /* of its files; the second may be NULL */
+    const char *extensions[3]; /* of its files; the later ones may be NULL */
     bool is_for_vulkan;
 };
 

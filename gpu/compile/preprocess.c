@@ -118,9 +118,12 @@ static bool complete_entry_point(struct expander *expander, struct token token)
 
     text_add(&result->code, due->text.text);
     due->at = NULL; /* a later file may be read into the same memory */
+    const char *advice = result->language == LANGUAGE_METAL
+                             ? "bind the debug buffer at index 30, or at GPUTRACE_BINDING"
+                             : "pass it the debug buffer last";
     if (result->language != LANGUAGE_HLSL)
-        text_format(&result->notes, "%.*s got DBG_PARAM: pass it the debug buffer last\n",
-                    (int)token_length(entry->name), entry->name.start);
+        text_format(&result->notes, "%.*s got DBG_PARAM: %s\n", (int)token_length(entry->name),
+                    entry->name.start, advice);
     return due->replaces;
 }
 
@@ -384,7 +387,7 @@ static void run_pass(struct expander expander, const char *text)
     expander.completes_entry_points = expander.result->includes_header;
     expander.names_files = expander.result->language != LANGUAGE_GLSL;
     preprocessed_free(expander.result);
-    if (tagger_begin(expander.tagger))
+    if (tagger_begin(expander.tagger, expander.result->language))
         expand_file(&expander, NULL, expander.root_path, text);
     free(expander.files.items);
 }

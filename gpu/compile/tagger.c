@@ -5,19 +5,16 @@
 
 static const struct {
     const char *name;
-    struct tag_parameter tag;
+    int tag_index;
+    enum tag_form form;
 } header_calls[] = {
-    {"dbg_printf", {0, TAG_PLAIN}},      {"dbg", {0, TAG_PLAIN}},
-    {"dbg_printf_if", {1, TAG_PLAIN}},   {"dbg_if", {1, TAG_PLAIN}},
-    {"dbg_watch_nan", {0, TAG_PLAIN}},   {"dbg_nan", {0, TAG_PLAIN}},
-    {"dbg_assert", {0, TAG_PLAIN}},      {"dbg_check", {0, TAG_PLAIN}},
-    {"dbg_break", {0, TAG_PLAIN}},       {"dbg_brk", {0, TAG_PLAIN}},
-    {"dbg_stats", {0, TAG_PLAIN}},       {"dbg_stat", {0, TAG_PLAIN}},
-    {"dbg_histogram", {0, TAG_PLAIN}},   {"dbg_hist", {0, TAG_PLAIN}},
-    {"dbg_watch_range", {0, TAG_PLAIN}}, {"dbg_assert_value", {0, TAG_PLAIN}},
-    {"dbg_global", {0, TAG_PLAIN}},      {"dbg_shared", {0, TAG_PLAIN}},
-    {"dbg_clock", {0, TAG_PLAIN}},       {"dbg_tensor", {0, TAG_TENSOR}},
-    {"DBG_TAG", {0, TAG_MAYBE_TENSOR}},
+    {"dbg_printf", 0, TAG_PLAIN},       {"dbg", 0, TAG_PLAIN},           {"dbg_printf_if", 1, TAG_PLAIN},
+    {"dbg_if", 1, TAG_PLAIN},           {"dbg_watch_nan", 0, TAG_PLAIN}, {"dbg_nan", 0, TAG_PLAIN},
+    {"dbg_assert", 0, TAG_PLAIN},       {"dbg_check", 0, TAG_PLAIN},     {"dbg_break", 0, TAG_PLAIN},
+    {"dbg_brk", 0, TAG_PLAIN},          {"dbg_stats", 0, TAG_PLAIN},     {"dbg_stat", 0, TAG_PLAIN},
+    {"dbg_histogram", 0, TAG_PLAIN},    {"dbg_hist", 0, TAG_PLAIN},      {"dbg_watch_range", 0, TAG_PLAIN},
+    {"dbg_assert_value", 0, TAG_PLAIN}, {"dbg_global", 0, TAG_PLAIN},    {"dbg_shared", 0, TAG_PLAIN},
+    {"dbg_clock", 0, TAG_PLAIN},        {"dbg_tensor", 0, TAG_TENSOR},   {"DBG_TAG", 0, TAG_MAYBE_TENSOR},
 };
 
 static uint64_t token_key(struct token token)
@@ -25,21 +22,30 @@ static uint64_t token_key(struct token token)
     return bytes_key(token.start, token_length(token));
 }
 
+static uint64_t parameter_bit(int index)
+{
+    return index < 64 ? UINT64_C(1) << index : 0;
+}
+
 /* A later definition of a name replaces an earlier one. */
-static void define_call(struct tagger *tagger, uint64_t name_key, struct tag_parameter tag)
+static void define_call(struct tagger *tagger, uint64_t name_key, struct tag_parameters tags)
 {
     struct task *task = tagger->numbers.task;
-    if (LIST_PUSH(task, &tagger->calls, tag))
+    if (LIST_PUSH(task, &tagger->calls, tags))
         map_put(task, &tagger->call_by_name, name_key, (uint32_t)tagger->calls.count - 1);
 }
 
-bool tagger_begin(struct tagger *tagger)
+bool tagger_begin(struct tagger *tagger, enum language language)
 {
     tagger->position = (struct tagger_position){0};
     tag_numbers_restart(&tagger->numbers);
-    for (size_t i = 0; i < COUNT_OF(header_calls); i++)
+    for (size_t i = 0; i < COUNT_OF(header_calls); i++) {
+        /* In Metal a call has up to three forms, each with its tag elsewhere, and no other use for a string.
+         */
+        uint64_t indices = language == LANGUAGE_METAL ? UINT64_MAX : parameter_bit(header_calls[i].tag_index);
         define_call(tagger, bytes_key(header_calls[i].name, strlen(header_calls[i].name)),
-                    header_calls[i].tag);
+                    (struct tag_parameters){indices, header_calls[i].form});
+    }
     return task_running(tagger->numbers.task);
 }
 
@@ -101,13 +107,22 @@ static int macro_parameter_index(struct token macro, struct token word)
     }
 }
 
-/* A macro's parameter makes that macro a logging call, and a number is a tag that no string may get. */
+/* Makes the macro that is being defined a logging call, which takes a tag as that parameter too. */
+static void pass_parameter_on(struct tagger *tagger, int index, enum tag_form form)
+{
+    struct tag_parameters *tags = &tagger->position.macro_tags;
+    bool mixes_forms = tags->indices != 0 && tags->form != form;
+    tags->form = mixes_forms ? TAG_MAYBE_TENSOR : form;
+    tags->indices |= parameter_bit(index);
+    define_call(tagger, token_key(tagger->position.macro), *tags);
+}
+
+/* A word may be a macro's parameter, or a number, which is a tag that no string may get. */
 static void take_word_in_tag(struct tagger *tagger, struct token word, enum tag_form form)
 {
-    struct token macro = tagger->position.macro;
-    int index = macro_parameter_index(macro, word);
+    int index = macro_parameter_index(tagger->position.macro, word);
     if (index >= 0)
-        define_call(tagger, token_key(macro), (struct tag_parameter){index, form});
+        pass_parameter_on(tagger, index, form);
     else if (*word.start >= '0' && *word.start <= '9')
         reserve_tag_number(&tagger->numbers, (uint32_t)strtoull(word.start, NULL, 0));
 }
@@ -129,7 +144,7 @@ static void take_punctuation(struct tagger_position *position, char c)
         position->depth++;
         if (position->follows_call_name && position->open_count < MAX_CALL_DEPTH)
             position->open[position->open_count++] =
-                (struct open_call){.tag = position->called_tag, .depth = position->depth};
+                (struct open_call){.tags = position->called_tags, .depth = position->depth};
         break;
     case ')':
         if (is_directly_in_call)
@@ -159,12 +174,12 @@ bool tagger_take(struct tagger *tagger, struct token token, uint32_t *number)
         token.kind == TOKEN_WORD ? map_get(&tagger->call_by_name, token_key(token)) : MAP_ABSENT;
     position->follows_call_name = called != MAP_ABSENT;
     if (position->follows_call_name)
-        position->called_tag = tagger->calls.items[called];
+        position->called_tags = tagger->calls.items[called];
 
     const struct open_call *call = innermost_call(position);
-    if (!call || call->argument != call->tag.index)
+    if (!call || !(call->tags.indices & parameter_bit(call->argument)))
         return false;
     if (token.kind == TOKEN_WORD)
-        take_word_in_tag(tagger, token, call->tag.form);
-    return token.kind == TOKEN_STRING && number_string(tagger, token, call->tag.form, number);
+        take_word_in_tag(tagger, token, call->tags.form);
+    return token.kind == TOKEN_STRING && number_string(tagger, token, call->tags.form, number);
 }

@@ -20,14 +20,6 @@
 #ifndef GPUTRACE_KERNEL_HEADER
 #define GPUTRACE_KERNEL_HEADER
 
-#define dbg(tag, v)              dbg_printf(tag, v)
-#define dbg_if(cond, tag, v)     dbg_printf_if(cond, tag, v)
-#define dbg_nan(tag, v)          dbg_watch_nan(tag, v)
-#define dbg_check(tag, cond)     dbg_assert(tag, cond)
-#define dbg_brk(tag, cond)       dbg_break(tag, cond)
-#define dbg_stat(tag, v)         dbg_stats(tag, v)
-#define dbg_hist(tag, v, lo, hi) dbg_histogram(tag, v, lo, hi)
-
 /* Marks a string as a tag outside a call, so that it can be stored or passed to a function. */
 #define DBG_TAG(tag) (tag)
 
@@ -38,6 +30,14 @@
  *   GPUTRACE_NO_STEPS    keeps no count of calls in the pointer's top bits; which finding came first is then less sure */
 #define DBG_PARAM __global void *gputrace_buffer __attribute__((unused))
 #define DBG_ARG   gputrace_buffer
+
+#define dbg(tag, v)              dbg_printf(tag, v)
+#define dbg_if(cond, tag, v)     dbg_printf_if(cond, tag, v)
+#define dbg_nan(tag, v)          dbg_watch_nan(tag, v)
+#define dbg_check(tag, cond)     dbg_assert(tag, cond)
+#define dbg_brk(tag, cond)       dbg_break(tag, cond)
+#define dbg_stat(tag, v)         dbg_stats(tag, v)
+#define dbg_hist(tag, v, lo, hi) dbg_histogram(tag, v, lo, hi)
 
 #ifdef GPUTRACE_DISABLE
 
@@ -70,6 +70,10 @@
 #define dbg_shared(tag, address, bytes) GPUTRACE_DO(gputrace_access(GPUTRACE_SITE(tag), GPUTRACE_KIND_SHARED, GPUTRACE_SHARED(address), (uint)(bytes)))
 #define dbg_clock(tag)                  GPUTRACE_DO(gputrace_clock(GPUTRACE_SITE(tag), GPUTRACE_NOW))
 
+#endif
+
+#ifndef GPUTRACE_DISABLE
+
 /* `gputrace preprocess` gives each file its own range of locations. */
 #ifndef GPUTRACE_FILE_BASE
 #define GPUTRACE_FILE_BASE 0
@@ -78,6 +82,10 @@
 
 #define GPUTRACE_MAGIC          0x42525447u /* "GTRB" */
 #define GPUTRACE_LAYOUT_VERSION 1u
+
+/* In this version a slot holds a thread's number in place of its group, and the grid's size is in threads.
+ * The sizes of the grid and of a group may be 0, for unknown. Metal and Triton write it. */
+#define GPUTRACE_NUMBERED_VERSION 2u
 
 /* Header words that the host may set. Only the size is needed. */
 #define GPUTRACE_AT_SIZE         0u /* of the whole buffer, in bytes */
@@ -98,6 +106,7 @@
 #define GPUTRACE_AT_VERSION      7u
 #define GPUTRACE_AT_GROUP_SIZE   8u  /* x, y, z */
 #define GPUTRACE_AT_LEFT_OUT     11u /* GPUTRACE_LEFT_OUT_*, if some groups could not log */
+#define GPUTRACE_AT_SUBGROUP     12u /* its size, or 0 if the language cannot ask */
 #define GPUTRACE_AT_NEXT_SLOT    32u
 #define GPUTRACE_AT_NEXT_RESERVE 33u
 #define GPUTRACE_AT_BLANK        34u /* slots left empty by a wide record that met the end of the log */
@@ -217,6 +226,7 @@ typedef struct gputrace_search gputrace_search;
 #define GPUTRACE_MAX(site, at, value)    atomic_max((site).words + (at), value)
 #define GPUTRACE_SET_ONCE(site, at, key) atomic_cmpxchg((site).words + (at), 0u, key)
 #define GPUTRACE_TOP_BIT(word)           (31u - clz(word))
+#define GPUTRACE_HIGH_PRODUCT(a, b)      mul_hi(a, b)
 #define GPUTRACE_UNSTATED_SIZE(bound)    0u
 #define GPUTRACE_LARGE_GROUPS            true
 #define GPUTRACE_ZEROS                   {0}
@@ -255,7 +265,7 @@ struct gputrace_site {
     bool enabled; /* the buffer is usable, and no filter rules the thread out */
 };
 
-/* Where a thread is in its dispatch. Each member uses x, y and z. */
+/* Where a thread is in its dispatch. Each member uses x, y and z; size.w is the size of a subgroup, or 0 if unknown. */
 struct gputrace_coordinates {
     uint4 group_id, groups, local_id, size;
 };
@@ -271,21 +281,11 @@ static inline gputrace_site gputrace_enter(gputrace_site site, bool needed);
 
 /* ---- A thread's start ---- */
 
-/* a * b + c, where a and the result have 64 bits, in x and y. Not every device has a 64-bit product, so the high word of
- * a.x * b is put together from products of 16-bit halves. Each half is named just before its first use: with all four
- * named first, nvcc gave examples/example.cu two more registers. */
+/* a * b + c, where a and the result have 64 bits, in x and y. */
 static inline uint4 gputrace_multiply_add(uint4 a, uint b, uint c)
 {
-    uint a_high = a.x >> 16u;
-    uint b_low = b & 0xFFFFu;
-    uint a_low = a.x & 0xFFFFu;
-    uint middle = a_high * b_low + (a_low * b_low >> 16u);
-    uint b_high = b >> 16u;
-    uint product_high = a_high * b_high + (middle >> 16u);
-    product_high += (a_low * b_high + (middle & 0xFFFFu)) >> 16u;
-
     uint low = a.x * b + c;
-    return (uint4)(low, a.y * b + product_high + (uint)(low < c), 0u, 0u);
+    return (uint4)(low, a.y * b + GPUTRACE_HIGH_PRODUCT(a.x, b) + (uint)(low < c), 0u, 0u);
 }
 
 /* The row-major index of a point, in 64 bits. */
@@ -298,22 +298,38 @@ static inline uint4 gputrace_flatten(uint4 at, uint width, uint height)
 static inline bool gputrace_in_box(gputrace_site site, uint box, uint4 p)
 {
     uint4 least = GPUTRACE_GET(site, box / 4u);
+    if (p.x < least.x || p.y < least.y || p.z < least.z || p.w < least.w)
+        return false;
     uint4 most = GPUTRACE_GET(site, box / 4u + 1u);
-    return least.x <= p.x && least.y <= p.y && least.z <= p.z && least.w <= p.w &&
-           p.x <= most.x && p.y <= most.y && p.z <= most.z && p.w <= most.w;
+    return p.x <= most.x && p.y <= most.y && p.z <= most.z && p.w <= most.w;
 }
 
-/* Whether the thread passes the host's filter: two boxes, and a range of 64-bit thread numbers. */
+/* Whether the thread passes the host's filter: two boxes, and a range of 64-bit thread numbers. Each test returns
+ * before the next one loads its bounds, since nvcc otherwise loads them all at once, into 16 more registers. */
 static inline bool gputrace_thread_wanted(gputrace_site site, gputrace_coordinates p)
 {
     uint4 at = (uint4)(p.group_id.x * p.size.x + p.local_id.x, p.group_id.y * p.size.y + p.local_id.y,
         p.group_id.z * p.size.z + p.local_id.z, site.group_index);
+    if (!gputrace_in_box(site, GPUTRACE_AT_BOX, at))
+        return false;
+    if (!gputrace_in_box(site, GPUTRACE_AT_LOCAL_BOX, (uint4)(p.local_id.x, p.local_id.y, p.local_id.z, site.local_index)))
+        return false;
     uint4 number = gputrace_flatten(at, p.groups.x * p.size.x, p.groups.y * p.size.y);
     uint4 ends = GPUTRACE_GET(site, GPUTRACE_AT_THREADS / 4u); /* the least in x and y, and the greatest in z and w */
-    bool in_grid_box = gputrace_in_box(site, GPUTRACE_AT_BOX, at);
-    bool in_local_box = gputrace_in_box(site, GPUTRACE_AT_LOCAL_BOX, (uint4)(p.local_id.x, p.local_id.y, p.local_id.z, site.local_index));
-    return in_grid_box && in_local_box && (ends.y < number.y || (ends.y == number.y && ends.x <= number.x)) &&
+    return (ends.y < number.y || (ends.y == number.y && ends.x <= number.x)) &&
            (number.y < ends.w || (number.y == ends.w && number.x <= ends.z));
+}
+
+/* Writes the dispatch's shape into the header, whose first 48 bytes must be there, and last the magic number. Threads
+ * that race all store the same words. */
+static inline void gputrace_describe_grid(gputrace_site site, gputrace_coordinates p, uint4 header)
+{
+    uint4 last = gputrace_flatten((uint4)(p.groups.x - 1u, p.groups.y - 1u, p.groups.z - 1u, 0u), p.groups.x, p.groups.y);
+    GPUTRACE_PUT(site, GPUTRACE_AT_GROUPS / 4u, (uint4)(p.groups.x, p.groups.y, p.groups.z, GPUTRACE_LAYOUT_VERSION));
+    GPUTRACE_PUT(site, GPUTRACE_AT_GROUP_SIZE / 4u, (uint4)(p.size.x, p.size.y, p.size.z, (uint)(last.y != 0u)));
+    if (p.size.w != 0u && header.x >= 4u * GPUTRACE_HEADER_WORDS)
+        GPUTRACE_WORD(site, GPUTRACE_AT_SUBGROUP) = p.size.w;
+    GPUTRACE_PUT(site, 0u, (uint4)(header.x, GPUTRACE_MAGIC, header.z, header.w));
 }
 
 /* Reads the buffer's header into a site and, if `describes_grid`, writes the dispatch's shape there for the host.
@@ -321,8 +337,8 @@ static inline bool gputrace_thread_wanted(gputrace_site site, gputrace_coordinat
 static inline gputrace_site gputrace_start(gputrace_site site, gputrace_coordinates p, uint bound, bool describes_grid, bool may_filter)
 {
     uint4 header = GPUTRACE_GET(site, 0u); /* size, magic, scale, only */
-    uint4 flat_group = gputrace_flatten(p.group_id, p.groups.x, p.groups.y);
     uint size = header.x == 0u ? GPUTRACE_UNSTATED_SIZE(bound) : min(header.x, bound);
+    uint4 flat_group = gputrace_flatten(p.group_id, p.groups.x, p.groups.y);
     site.scale = header.z == 0u ? GPUTRACE_TOP_BIT(size >> GPUTRACE_SCALE_BELOW_SIZE | 1u) : header.z;
     site.scale = min(max(site.scale, GPUTRACE_MIN_SCALE), GPUTRACE_MAX_SCALE);
     site.capacity = size / 16u - GPUTRACE_OVERHEAD_SLOTS(site.scale);
@@ -330,15 +346,8 @@ static inline gputrace_site gputrace_start(gputrace_site site, gputrace_coordina
     site.only = may_filter ? header.w : 0u;
     site.group_index = flat_group.x;
     site.local_index = (p.local_id.z * p.size.y + p.local_id.y) * p.size.x + p.local_id.x;
-
-    /* The header has no magic number until a thread has done this. Threads that race all store the same words, which
-     * lie in the first 48 bytes. */
-    if (describes_grid && header.y == 0u && size >= 48u) {
-        uint4 last = gputrace_flatten((uint4)(p.groups.x - 1u, p.groups.y - 1u, p.groups.z - 1u, 0u), p.groups.x, p.groups.y);
-        GPUTRACE_PUT(site, GPUTRACE_AT_GROUPS / 4u, (uint4)(p.groups.x, p.groups.y, p.groups.z, GPUTRACE_LAYOUT_VERSION));
-        GPUTRACE_PUT(site, GPUTRACE_AT_GROUP_SIZE / 4u, (uint4)(p.size.x, p.size.y, p.size.z, (uint)(last.y != 0u)));
-        GPUTRACE_PUT(site, 0u, (uint4)(size, GPUTRACE_MAGIC, header.z, header.w));
-    }
+    if (describes_grid && header.y == 0u && size >= 48u)
+        gputrace_describe_grid(site, p, (uint4)(size, 0u, header.z, header.w));
     if (site.enabled && (site.only & GPUTRACE_ONLY_THREADS) != 0u)
         site.enabled = gputrace_thread_wanted(site, p);
     return site;
@@ -771,15 +780,27 @@ static inline void gputrace_add_to_histogram(gputrace_site site, gputrace_value 
 
 #define GPUTRACE_EACH_AXIS(f) (uint4)((uint)f(0), (uint)f(1), (uint)f(2), 0u)
 
+/* From OpenCL 2 on, the last group along an axis may be smaller than the rest, and get_local_size() tells its own size. */
+#if __OPENCL_C_VERSION__ >= 200
+#define GPUTRACE_GROUP_SIZE GPUTRACE_EACH_AXIS(get_enqueued_local_size)
+#else
+#define GPUTRACE_GROUP_SIZE GPUTRACE_EACH_AXIS(get_local_size)
+#endif
+
 static inline gputrace_coordinates gputrace_this_thread(void)
 {
-    return (gputrace_coordinates){GPUTRACE_EACH_AXIS(get_group_id), GPUTRACE_EACH_AXIS(get_num_groups), GPUTRACE_EACH_AXIS(get_local_id), GPUTRACE_EACH_AXIS(get_local_size)};
+    return (gputrace_coordinates){GPUTRACE_EACH_AXIS(get_group_id), GPUTRACE_EACH_AXIS(get_num_groups), GPUTRACE_EACH_AXIS(get_local_id), GPUTRACE_GROUP_SIZE};
 }
 
 /* A kernel has no variable of ours but its pointer to the buffer, so the count of its calls is added to the top 14
- * bits of that. In a GPU's own addresses, each of those equals the bit below them. A function that is passed the
- * pointer counts on from its caller's count. */
-#ifndef GPUTRACE_NO_STEPS
+ * bits of that. A function that is passed the pointer counts on from its caller's count.
+ *
+ * That is safe only where each of those bits equals the bit below them, as on NVIDIA's and AMD's GPUs and on x86-64.
+ * Intel's GPUs have addresses such as 0xff00..., and ARM keeps tags in the top byte, so elsewhere nothing is counted.
+ * SPIR may run anywhere, and a compiler of it also defines the macros of its host. */
+#if defined(GPUTRACE_NO_STEPS) || defined(__SPIR__) || defined(__SPIRV__)
+#define GPUTRACE_COUNTS_CALLS false
+#elif defined(__CUDA_ARCH__) || defined(__NVPTX__) || defined(__AMDGCN__) || defined(__x86_64__)
 #define GPUTRACE_COUNTS_CALLS (sizeof(size_t) == 8)
 #else
 #define GPUTRACE_COUNTS_CALLS false

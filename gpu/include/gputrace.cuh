@@ -20,6 +20,21 @@
 #ifndef GPUTRACE_KERNEL_HEADER
 #define GPUTRACE_KERNEL_HEADER
 
+/* Marks a string as a tag outside a call, so that it can be stored or passed to a function. */
+#define DBG_TAG(tag) (tag)
+
+/* This header is for CUDA and for HIP. A kernel takes the buffer as its last parameter, as in k(float *a, DBG_PARAM),
+ * and passes it on to other functions as DBG_ARG. A value may also be a half or a bfloat16, or a pair of them. It needs
+ * C++11. Under CUDA it includes nothing, so NVRTC takes it too. This may be defined first:
+ *
+ *   GPUTRACE_NO_STEPS    keeps no count of calls in the pointer's top bits; which finding came first is then less sure */
+#if defined(__HIP__) && !defined(__HIPCC_RTC__)
+#include <hip/hip_runtime.h>
+#endif
+
+#define DBG_PARAM void *gputrace_buffer
+#define DBG_ARG   gputrace_buffer
+
 #define dbg(tag, v)              dbg_printf(tag, v)
 #define dbg_if(cond, tag, v)     dbg_printf_if(cond, tag, v)
 #define dbg_nan(tag, v)          dbg_watch_nan(tag, v)
@@ -27,17 +42,6 @@
 #define dbg_brk(tag, cond)       dbg_break(tag, cond)
 #define dbg_stat(tag, v)         dbg_stats(tag, v)
 #define dbg_hist(tag, v, lo, hi) dbg_histogram(tag, v, lo, hi)
-
-/* Marks a string as a tag outside a call, so that it can be stored or passed to a function. */
-#define DBG_TAG(tag) (tag)
-
-/* A kernel takes the buffer as its last parameter, as in k(float *a, DBG_PARAM), and passes it on to other functions
- * as DBG_ARG. A value may also be a __half or an __nv_bfloat16, or a pair of them. It needs C++11, and includes
- * nothing, so NVRTC takes it too. This may be defined first:
- *
- *   GPUTRACE_NO_STEPS    keeps no count of calls in the pointer's top bits; which finding came first is then less sure */
-#define DBG_PARAM void *gputrace_buffer
-#define DBG_ARG   gputrace_buffer
 
 #ifdef GPUTRACE_DISABLE
 
@@ -70,6 +74,10 @@
 #define dbg_shared(tag, address, bytes) GPUTRACE_DO(gputrace_access(GPUTRACE_SITE(tag), GPUTRACE_KIND_SHARED, GPUTRACE_SHARED(address), (unsigned)(bytes)))
 #define dbg_clock(tag)                  GPUTRACE_DO(gputrace_clock(GPUTRACE_SITE(tag), GPUTRACE_NOW))
 
+#endif
+
+#ifndef GPUTRACE_DISABLE
+
 /* `gputrace preprocess` gives each file its own range of locations. */
 #ifndef GPUTRACE_FILE_BASE
 #define GPUTRACE_FILE_BASE 0
@@ -78,6 +86,10 @@
 
 #define GPUTRACE_MAGIC          0x42525447u /* "GTRB" */
 #define GPUTRACE_LAYOUT_VERSION 1u
+
+/* In this version a slot holds a thread's number in place of its group, and the grid's size is in threads.
+ * The sizes of the grid and of a group may be 0, for unknown. Metal and Triton write it. */
+#define GPUTRACE_NUMBERED_VERSION 2u
 
 /* Header words that the host may set. Only the size is needed. */
 #define GPUTRACE_AT_SIZE         0u /* of the whole buffer, in bytes */
@@ -98,6 +110,7 @@
 #define GPUTRACE_AT_VERSION      7u
 #define GPUTRACE_AT_GROUP_SIZE   8u  /* x, y, z */
 #define GPUTRACE_AT_LEFT_OUT     11u /* GPUTRACE_LEFT_OUT_*, if some groups could not log */
+#define GPUTRACE_AT_SUBGROUP     12u /* its size, or 0 if the language cannot ask */
 #define GPUTRACE_AT_NEXT_SLOT    32u
 #define GPUTRACE_AT_NEXT_RESERVE 33u
 #define GPUTRACE_AT_BLANK        34u /* slots left empty by a wide record that met the end of the log */
@@ -201,8 +214,24 @@
 
 /* ---- The buffer, in this language ---- */
 
+/* Once `gputrace preprocess` has copied this header into a kernel's file, Clang would warn of what that does not use. */
+#ifdef __clang__
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wunused"
+#endif
+
 struct __half;
+struct __half2;
 struct __nv_bfloat16;
+struct __hip_bfloat16;
+struct hip_bfloat16;
+
+/* Where a pointer leads, counted from the start of the block's shared memory, which AMD numbers as address space 3. */
+#ifdef __HIP__
+#define GPUTRACE_SHARED_OFFSET(pointer) (size_t)(const __attribute__((address_space(3))) void *)(pointer)
+#else
+#define GPUTRACE_SHARED_OFFSET(pointer) __cvta_generic_to_shared(pointer)
+#endif
 
 #define GPUTRACE_POINTER                 void *
 #define GPUTRACE_WORDS                   unsigned *
@@ -215,6 +244,7 @@ struct __nv_bfloat16;
 #define GPUTRACE_MAX(site, at, value)    atomicMax((site).words + (at), value)
 #define GPUTRACE_SET_ONCE(site, at, key) atomicCAS((site).words + (at), 0u, key)
 #define GPUTRACE_TOP_BIT(word)           (31u - __clz(word))
+#define GPUTRACE_HIGH_PRODUCT(a, b)      __umulhi(a, b)
 #define GPUTRACE_UNSTATED_SIZE(bound)    0u
 #define GPUTRACE_LARGE_GROUPS            false
 #define GPUTRACE_ZEROS                   {}
@@ -248,7 +278,7 @@ struct gputrace_site {
     bool enabled; /* the buffer is usable, and no filter rules the thread out */
 };
 
-/* Where a thread is in its dispatch. Each member uses x, y and z. */
+/* Where a thread is in its dispatch. Each member uses x, y and z; size.w is the size of a subgroup, or 0 if unknown. */
 struct gputrace_coordinates {
     uint4 group_id, groups, local_id, size;
 };
@@ -264,21 +294,11 @@ static __device__ __forceinline__ gputrace_site gputrace_enter(gputrace_site sit
 
 /* ---- A thread's start ---- */
 
-/* a * b + c, where a and the result have 64 bits, in x and y. Not every device has a 64-bit product, so the high word of
- * a.x * b is put together from products of 16-bit halves. Each half is named just before its first use: with all four
- * named first, nvcc gave examples/example.cu two more registers. */
+/* a * b + c, where a and the result have 64 bits, in x and y. */
 static __device__ __forceinline__ uint4 gputrace_multiply_add(uint4 a, unsigned b, unsigned c)
 {
-    unsigned a_high = a.x >> 16u;
-    unsigned b_low = b & 0xFFFFu;
-    unsigned a_low = a.x & 0xFFFFu;
-    unsigned middle = a_high * b_low + (a_low * b_low >> 16u);
-    unsigned b_high = b >> 16u;
-    unsigned product_high = a_high * b_high + (middle >> 16u);
-    product_high += (a_low * b_high + (middle & 0xFFFFu)) >> 16u;
-
     unsigned low = a.x * b + c;
-    return make_uint4(low, a.y * b + product_high + (unsigned)(low < c), 0u, 0u);
+    return make_uint4(low, a.y * b + GPUTRACE_HIGH_PRODUCT(a.x, b) + (unsigned)(low < c), 0u, 0u);
 }
 
 /* The row-major index of a point, in 64 bits. */
@@ -291,22 +311,38 @@ static __device__ __forceinline__ uint4 gputrace_flatten(uint4 at, unsigned widt
 static __device__ __forceinline__ bool gputrace_in_box(gputrace_site site, unsigned box, uint4 p)
 {
     uint4 least = GPUTRACE_GET(site, box / 4u);
+    if (p.x < least.x || p.y < least.y || p.z < least.z || p.w < least.w)
+        return false;
     uint4 most = GPUTRACE_GET(site, box / 4u + 1u);
-    return least.x <= p.x && least.y <= p.y && least.z <= p.z && least.w <= p.w &&
-           p.x <= most.x && p.y <= most.y && p.z <= most.z && p.w <= most.w;
+    return p.x <= most.x && p.y <= most.y && p.z <= most.z && p.w <= most.w;
 }
 
-/* Whether the thread passes the host's filter: two boxes, and a range of 64-bit thread numbers. */
+/* Whether the thread passes the host's filter: two boxes, and a range of 64-bit thread numbers. Each test returns
+ * before the next one loads its bounds, since nvcc otherwise loads them all at once, into 16 more registers. */
 static __device__ __forceinline__ bool gputrace_thread_wanted(gputrace_site site, gputrace_coordinates p)
 {
     uint4 at = make_uint4(p.group_id.x * p.size.x + p.local_id.x, p.group_id.y * p.size.y + p.local_id.y,
         p.group_id.z * p.size.z + p.local_id.z, site.group_index);
+    if (!gputrace_in_box(site, GPUTRACE_AT_BOX, at))
+        return false;
+    if (!gputrace_in_box(site, GPUTRACE_AT_LOCAL_BOX, make_uint4(p.local_id.x, p.local_id.y, p.local_id.z, site.local_index)))
+        return false;
     uint4 number = gputrace_flatten(at, p.groups.x * p.size.x, p.groups.y * p.size.y);
     uint4 ends = GPUTRACE_GET(site, GPUTRACE_AT_THREADS / 4u); /* the least in x and y, and the greatest in z and w */
-    bool in_grid_box = gputrace_in_box(site, GPUTRACE_AT_BOX, at);
-    bool in_local_box = gputrace_in_box(site, GPUTRACE_AT_LOCAL_BOX, make_uint4(p.local_id.x, p.local_id.y, p.local_id.z, site.local_index));
-    return in_grid_box && in_local_box && (ends.y < number.y || (ends.y == number.y && ends.x <= number.x)) &&
+    return (ends.y < number.y || (ends.y == number.y && ends.x <= number.x)) &&
            (number.y < ends.w || (number.y == ends.w && number.x <= ends.z));
+}
+
+/* Writes the dispatch's shape into the header, whose first 48 bytes must be there, and last the magic number. Threads
+ * that race all store the same words. */
+static __device__ __forceinline__ void gputrace_describe_grid(gputrace_site site, gputrace_coordinates p, uint4 header)
+{
+    uint4 last = gputrace_flatten(make_uint4(p.groups.x - 1u, p.groups.y - 1u, p.groups.z - 1u, 0u), p.groups.x, p.groups.y);
+    GPUTRACE_PUT(site, GPUTRACE_AT_GROUPS / 4u, make_uint4(p.groups.x, p.groups.y, p.groups.z, GPUTRACE_LAYOUT_VERSION));
+    GPUTRACE_PUT(site, GPUTRACE_AT_GROUP_SIZE / 4u, make_uint4(p.size.x, p.size.y, p.size.z, (unsigned)(last.y != 0u)));
+    if (p.size.w != 0u && header.x >= 4u * GPUTRACE_HEADER_WORDS)
+        GPUTRACE_WORD(site, GPUTRACE_AT_SUBGROUP) = p.size.w;
+    GPUTRACE_PUT(site, 0u, make_uint4(header.x, GPUTRACE_MAGIC, header.z, header.w));
 }
 
 /* Reads the buffer's header into a site and, if `describes_grid`, writes the dispatch's shape there for the host.
@@ -314,8 +350,8 @@ static __device__ __forceinline__ bool gputrace_thread_wanted(gputrace_site site
 static __device__ __forceinline__ gputrace_site gputrace_start(gputrace_site site, gputrace_coordinates p, unsigned bound, bool describes_grid, bool may_filter)
 {
     uint4 header = GPUTRACE_GET(site, 0u); /* size, magic, scale, only */
-    uint4 flat_group = gputrace_flatten(p.group_id, p.groups.x, p.groups.y);
     unsigned size = header.x == 0u ? GPUTRACE_UNSTATED_SIZE(bound) : min(header.x, bound);
+    uint4 flat_group = gputrace_flatten(p.group_id, p.groups.x, p.groups.y);
     site.scale = header.z == 0u ? GPUTRACE_TOP_BIT(size >> GPUTRACE_SCALE_BELOW_SIZE | 1u) : header.z;
     site.scale = min(max(site.scale, GPUTRACE_MIN_SCALE), GPUTRACE_MAX_SCALE);
     site.capacity = size / 16u - GPUTRACE_OVERHEAD_SLOTS(site.scale);
@@ -323,15 +359,8 @@ static __device__ __forceinline__ gputrace_site gputrace_start(gputrace_site sit
     site.only = may_filter ? header.w : 0u;
     site.group_index = flat_group.x;
     site.local_index = (p.local_id.z * p.size.y + p.local_id.y) * p.size.x + p.local_id.x;
-
-    /* The header has no magic number until a thread has done this. Threads that race all store the same words, which
-     * lie in the first 48 bytes. */
-    if (describes_grid && header.y == 0u && size >= 48u) {
-        uint4 last = gputrace_flatten(make_uint4(p.groups.x - 1u, p.groups.y - 1u, p.groups.z - 1u, 0u), p.groups.x, p.groups.y);
-        GPUTRACE_PUT(site, GPUTRACE_AT_GROUPS / 4u, make_uint4(p.groups.x, p.groups.y, p.groups.z, GPUTRACE_LAYOUT_VERSION));
-        GPUTRACE_PUT(site, GPUTRACE_AT_GROUP_SIZE / 4u, make_uint4(p.size.x, p.size.y, p.size.z, (unsigned)(last.y != 0u)));
-        GPUTRACE_PUT(site, 0u, make_uint4(size, GPUTRACE_MAGIC, header.z, header.w));
-    }
+    if (describes_grid && header.y == 0u && size >= 48u)
+        gputrace_describe_grid(site, p, make_uint4(size, 0u, header.z, header.w));
     if (site.enabled && (site.only & GPUTRACE_ONLY_THREADS) != 0u)
         site.enabled = gputrace_thread_wanted(site, p);
     return site;
@@ -766,13 +795,19 @@ static __device__ __forceinline__ void gputrace_add_to_histogram(gputrace_site s
 
 static __device__ __forceinline__ gputrace_coordinates gputrace_this_thread()
 {
-    return gputrace_coordinates{GPUTRACE_EACH_AXIS(blockIdx), GPUTRACE_EACH_AXIS(gridDim), GPUTRACE_EACH_AXIS(threadIdx), GPUTRACE_EACH_AXIS(blockDim)};
+    uint4 size = make_uint4(blockDim.x, blockDim.y, blockDim.z, (unsigned)warpSize);
+    return gputrace_coordinates{GPUTRACE_EACH_AXIS(blockIdx), GPUTRACE_EACH_AXIS(gridDim), GPUTRACE_EACH_AXIS(threadIdx), size};
 }
 
 /* A kernel has no variable of ours but its pointer to the buffer, so the count of its calls is added to the top 14
- * bits of that. In a GPU's own addresses, each of those equals the bit below them. A function that is passed the
- * pointer counts on from its caller's count. */
-#ifndef GPUTRACE_NO_STEPS
+ * bits of that. A function that is passed the pointer counts on from its caller's count.
+ *
+ * That is safe only where each of those bits equals the bit below them, as on NVIDIA's and AMD's GPUs and on x86-64.
+ * Intel's GPUs have addresses such as 0xff00..., and ARM keeps tags in the top byte, so elsewhere nothing is counted.
+ * SPIR may run anywhere, and a compiler of it also defines the macros of its host. */
+#if defined(GPUTRACE_NO_STEPS) || defined(__SPIR__) || defined(__SPIRV__)
+#define GPUTRACE_COUNTS_CALLS false
+#elif defined(__CUDA_ARCH__) || defined(__NVPTX__) || defined(__AMDGCN__) || defined(__x86_64__)
 #define GPUTRACE_COUNTS_CALLS (sizeof(size_t) == 8)
 #else
 #define GPUTRACE_COUNTS_CALLS false
@@ -820,7 +855,7 @@ static __device__ __forceinline__ void gputrace_step(void *&buffer) { buffer = g
 static __device__ __forceinline__ void gputrace_step(void *const &) {}
 
 template <class T> static __device__ __forceinline__ size_t gputrace_shared_offset(T offset) { return offset; }
-template <class T> static __device__ __forceinline__ size_t gputrace_shared_offset(T *pointer) { return __cvta_generic_to_shared((const void *)pointer); }
+template <class T> static __device__ __forceinline__ size_t gputrace_shared_offset(T *pointer) { return GPUTRACE_SHARED_OFFSET((const void *)pointer); }
 
 template <class T> static __device__ __forceinline__ unsigned long long gputrace_bits(T v)
 {
@@ -845,6 +880,7 @@ static __device__ __forceinline__ float gputrace_widen(unsigned bits)
 /* Each scalar's type, and its value as something that can be compared. With no <type_traits> to ask, the type is told
  * by what becomes of 0.5 and of -1. Each unsigned type's number is one more than its signed twin's. */
 template <class T> struct gputrace_plain_number {
+    static_assert(sizeof(T) >= 4 || T(0.5) == T(0) || T(0.5) == T(1), "convert a float of this type to float to log it");
     enum : unsigned {
         type_if_float = sizeof(T) == 8 ? GPUTRACE_TYPE_F64 : GPUTRACE_TYPE_F32,
         type_if_signed = sizeof(T) == 8 ? GPUTRACE_TYPE_I64 : GPUTRACE_TYPE_I8 + sizeof(T) / 2 * 2,
@@ -868,13 +904,20 @@ template <class T> struct gputrace_bfloat {
 template <class T> gputrace_plain_number<T> gputrace_traits_of(const T *);
 template <class T = __half> gputrace_half<T> gputrace_traits_of(const __half *);
 template <class T = __nv_bfloat16> gputrace_bfloat<T> gputrace_traits_of(const __nv_bfloat16 *);
+#ifdef __HIP__
+template <class T = _Float16> gputrace_half<T> gputrace_traits_of(const _Float16 *);
+template <class T = hip_bfloat16> gputrace_bfloat<T> gputrace_traits_of(const hip_bfloat16 *);
+template <class T = __hip_bfloat16> gputrace_bfloat<T> gputrace_traits_of(const __hip_bfloat16 *);
+#endif
 
-/* A type that has a member x is a vector of that member's type. Any other is a scalar. */
-template <class T> auto gputrace_element_of(T v, int) -> decltype(v.x);
-template <class T> T gputrace_element_of(T v, long);
+/* A type that has a member x is a vector of that member's type, and any other is a scalar. The exception is __half2,
+ * whose members some releases of HIP declare as integers. */
+template <class T> auto gputrace_element_of(const T *v, int) -> decltype(v->x);
+template <class T> T gputrace_element_of(const T *v, long);
+template <class T = __half> T gputrace_element_of(const __half2 *v, int);
 
 template <class V> struct gputrace_vector {
-    typedef decltype(gputrace_element_of(*(V *)1, 0)) element;
+    typedef decltype(gputrace_element_of((const V *)0, 0)) element;
     typedef decltype(gputrace_traits_of((const element *)0)) traits;
     enum : unsigned { count = sizeof(V) / sizeof(element) };
     static_assert(count <= 4, "a value has at most four components");
@@ -936,6 +979,10 @@ template <class V, class L, class H> static __device__ __forceinline__ void gput
     };
     gputrace_check_range(site, gputrace_pack(v), inside(0u) && inside(1u) && inside(2u) && inside(3u));
 }
+
+#ifdef __clang__
+#pragma clang diagnostic pop
+#endif
 
 #endif /* GPUTRACE_DISABLE */
 #endif /* GPUTRACE_KERNEL_HEADER */

@@ -30,6 +30,7 @@ struct __nv_bfloat16 { unsigned short bits; };
 struct __half2 { __half x, y; };
 
 static uint3 gridDim = {2, 2, 1}, blockDim = {8, 2, 1}, blockIdx, threadIdx;
+static const int warpSize = 4;
 
 inline unsigned exchange(unsigned *word, unsigned value) { std::swap(*word, value); return value; }
 inline unsigned atomicAdd(unsigned *word, unsigned value) { return exchange(word, *word + value); }
@@ -39,6 +40,7 @@ inline unsigned atomicCAS(unsigned *word, unsigned was, unsigned value) { return
 inline float __uint_as_float(unsigned bits) { float x; memcpy(&x, &bits, 4); return x; }
 inline unsigned __float_as_uint(float x) { unsigned bits; memcpy(&bits, &x, 4); return bits; }
 inline int __clz(unsigned word) { return __builtin_clz(word); }
+inline unsigned __umulhi(unsigned a, unsigned b) { return (unsigned long long)a * b >> 32; }
 inline long long clock64() { return 1; }
 inline size_t __cvta_generic_to_shared(const void *) { return 0; }
 

@@ -56,7 +56,8 @@ gputrace_status gputrace_trace_add(gputrace_trace *trace, const void *buffer, si
     struct dispatch *dispatch = task_running(task) ? add_dispatch(task, trace, buffer, size) : NULL;
     if (dispatch) {
         dispatch->kernel = name;
-        dispatch->geometry.subgroup_size = subgroup_size;
+        if (subgroup_size != 0)
+            dispatch->geometry.subgroup_size = subgroup_size;
     } else {
         free(name);
     }

@@ -87,7 +87,8 @@ GPUTRACE_API gputrace_status gputrace_trace_create(const char *device, gputrace_
                                                    gputrace_error *error);
 
 /* Appends a dispatch, copied from what a kernel left in a debug buffer. `size` may leave off the buffer's
- * unused tail. `kernel` names the dispatch and may be NULL; `subgroup_size` is 0 if unknown. */
+ * unused tail. `kernel` names the dispatch and may be NULL; `subgroup_size` is 0 if unknown, or to take what
+ * a CUDA, HIP or Metal kernel recorded. */
 GPUTRACE_API gputrace_status gputrace_trace_add(gputrace_trace *trace, const void *buffer, size_t size,
                                                 const char *kernel, uint32_t subgroup_size,
                                                 gputrace_error *error);

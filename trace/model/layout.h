@@ -6,6 +6,10 @@
 #define GPUTRACE_MAGIC          0x42525447u /* "GTRB" */
 #define GPUTRACE_LAYOUT_VERSION 1u
 
+/* In this version a slot holds a thread's number in place of its group, and the grid's size is in threads.
+ * The sizes of the grid and of a group may be 0, for unknown. Metal and Triton write it. */
+#define GPUTRACE_NUMBERED_VERSION 2u
+
 /* Header words that the host may set. Only the size is needed. */
 #define GPUTRACE_AT_SIZE         0u /* of the whole buffer, in bytes */
 #define GPUTRACE_AT_MAGIC        1u
@@ -25,6 +29,7 @@
 #define GPUTRACE_AT_VERSION      7u
 #define GPUTRACE_AT_GROUP_SIZE   8u  /* x, y, z */
 #define GPUTRACE_AT_LEFT_OUT     11u /* GPUTRACE_LEFT_OUT_*, if some groups could not log */
+#define GPUTRACE_AT_SUBGROUP     12u /* its size, or 0 if the language cannot ask */
 #define GPUTRACE_AT_NEXT_SLOT    32u
 #define GPUTRACE_AT_NEXT_RESERVE 33u
 #define GPUTRACE_AT_BLANK        34u /* slots left empty by a wide record that met the end of the log */

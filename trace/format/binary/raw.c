@@ -239,27 +239,40 @@ static bool read_log(struct task *task, struct dump *dump, bool copy)
     return true;
 }
 
+/* Returns false if the sizes are impossible. */
+static bool read_grid(const uint32_t *header, struct geometry *geometry)
+{
+    geometry->by_thread = header[GPUTRACE_AT_VERSION] == GPUTRACE_NUMBERED_VERSION;
+    geometry->subgroup_size = header[GPUTRACE_AT_SUBGROUP];
+    for (unsigned axis = 0; axis < 3; axis++) {
+        geometry->group_size[axis] = header[GPUTRACE_AT_GROUP_SIZE + axis];
+        geometry->size[axis] = header[GPUTRACE_AT_GROUPS + axis];
+        if (!geometry->by_thread)
+            geometry->size[axis] *= geometry->group_size[axis];
+    }
+    if (!geometry_complete(geometry))
+        return false;
+
+    /* Only threads that bring their own numbers can do without a grid, and they then have no groups. */
+    return geometry->threads > 0 || (geometry->by_thread && geometry->group_threads == 0);
+}
+
 /* Checks the version and the size, and reads the grid. */
 static bool read_header(struct task *task, struct dump *dump)
 {
     const uint32_t *header = dump->header;
-    if (header[GPUTRACE_AT_VERSION] > GPUTRACE_LAYOUT_VERSION)
+    if (header[GPUTRACE_AT_VERSION] > GPUTRACE_NUMBERED_VERSION)
         return task_fail(task, GPUTRACE_E_VERSION,
                          "the buffer has layout version %" PRIu32
                          ", newer than this release's %u: upgrade gputrace",
-                         header[GPUTRACE_AT_VERSION], GPUTRACE_LAYOUT_VERSION);
+                         header[GPUTRACE_AT_VERSION], GPUTRACE_NUMBERED_VERSION);
     if (header[GPUTRACE_AT_SIZE] < dump->plan.least_size)
         return task_fail(task, GPUTRACE_E_CORRUPT,
                          "nothing was recorded: a buffer of %" PRIu32 " bytes is too small. "
                          "Its first word must be its size in bytes, at least %" PRIu64,
                          header[GPUTRACE_AT_SIZE], dump->plan.least_size);
 
-    struct geometry *geometry = &dump->dispatch->geometry;
-    for (unsigned axis = 0; axis < 3; axis++) {
-        geometry->group_size[axis] = header[GPUTRACE_AT_GROUP_SIZE + axis];
-        geometry->size[axis] = (uint64_t)header[GPUTRACE_AT_GROUPS + axis] * geometry->group_size[axis];
-    }
-    if (!geometry_complete(geometry) || geometry->threads == 0)
+    if (!read_grid(header, &dump->dispatch->geometry))
         return task_fail(task, GPUTRACE_E_CORRUPT,
                          "the buffer's header is damaged: its grid size is impossible");
     return true;
@@ -269,6 +282,7 @@ static bool read_header(struct task *task, struct dump *dump)
 static bool note_groups_left_out(struct task *task, const struct dump *dump)
 {
     char **incomplete = &dump->trace->incomplete;
+    bool is_numbered = dump->header[GPUTRACE_AT_VERSION] == GPUTRACE_NUMBERED_VERSION;
     switch (dump->header[GPUTRACE_AT_LEFT_OUT]) {
     case 0: return true;
     case GPUTRACE_LEFT_OUT_UNPLACED:
@@ -277,8 +291,8 @@ static bool note_groups_left_out(struct task *task, const struct dump *dump)
             "an HLSL kernel was not told its grid, so only the groups along x could log: call "
             "gputrace_buffer_set_grid(), and avoid indirect dispatch");
     default:
-        return trace_set_once(task, incomplete,
-                              "only the first 2^32 groups of a dispatch can log: launch fewer");
+        return trace_set_once(task, incomplete, "only the first 2^32 %s of a dispatch can log: launch fewer",
+                              is_numbered ? "threads" : "groups");
     }
 }
 
