@@ -28,5 +28,6 @@ bench:
 	@python3 -B bench/steps.py $(BUILD)
 	@python3 -B bench/memory.py $(BUILD)
 	@python3 -B bench/logs.py $(BUILD)
+	@build/bench/venv/bin/pip install -q --force-reinstall --no-deps .
 	@PYTHONDONTWRITEBYTECODE=1 build/bench/venv/bin/python bench/files.py $(BUILD)
 	@PYTHONDONTWRITEBYTECODE=1 build/bench/venv/bin/python bench/main.py $(BUILD) $(ROWS)

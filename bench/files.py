@@ -1,4 +1,4 @@
-"""Times the diff of two arrays beside NumPy, and `dump` beside DuckDB."""
+"""Times the diff of two arrays beside NumPy, `dump` beside DuckDB, and the writing of Parquet."""
 
 import json
 import subprocess
@@ -17,6 +17,7 @@ from tables import row, start_table
 
 RTOL = 1e-5
 DUMP_ROWS = 208  # of the grid, which makes ten million entries
+PARQUET_ROWS = 2048
 
 
 def numpy_diff(a: Path, b: Path) -> int:
@@ -77,6 +78,20 @@ def compare_dumps(build: Path, folder: Path) -> None:
         row(ours_as, f"{ours:.2f} s", f"{theirs:.2f} s as {theirs_as} ({theirs / ours:.1f}x slower)")
 
 
+def write_parquet(build: Path, folder: Path) -> None:
+    """The time includes the start of Python, and the memory includes its libraries."""
+    data = Data(build, folder, "raw", "warps", PARQUET_ROWS)
+    data.generate("b")
+    out = folder / "out.parquet"
+    program = "import sys, gputrace; gputrace.open(sys.argv[1]).to_parquet(sys.argv[2])"
+    command = [sys.executable, "-c", program, data.path("b"), str(out)]
+    seconds, memory = timed_command(command), peak_memory(command)
+    rows = duckdb.sql(f"select count(*) from '{out}'").fetchall()[0][0]
+
+    start_table("Entries", "Time", "Memory", "File", title="`Trace.to_parquet()`:")
+    row(f"{rows:,}", f"{seconds:.0f} s", f"{memory / 1e6:.0f} MB", f"{out.stat().st_size / 1e6:.0f} MB")
+
+
 def main(build: Path) -> None:
     with tempfile.TemporaryDirectory(dir=build) as name:
         start_table("Two arrays of f32", "gputrace", "NumPy", "Memory an element")
@@ -84,6 +99,7 @@ def main(build: Path) -> None:
             compare_arrays(build, Path(name), 5000, case)
         compare_arrays(build, Path(name), 50_000, "one column in 16 wrong")
         compare_dumps(build, Path(name))
+        write_parquet(build, Path(name))
 
 
 if __name__ == "__main__":

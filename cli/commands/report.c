@@ -66,17 +66,17 @@ static int run_report(struct cli *cli)
 }
 
 const struct command report_command = {
-    .summary = "one HTML page to share, which works offline",
+    .summary = "write one HTML page to share, which works offline",
     .run = run_report,
     .syntax.command = "report",
     .syntax.operands = "TRACE|DIR [OTHER] -o FILE.html",
     .syntax.least_operands = 1,
     .syntax.most_operands = 2,
     .syntax.options = {OPT_OUTPUT, TOLERANCE_OPTIONS, OPT_TAG, READING_OPTIONS},
-    .syntax.details =
-        "It has the findings, tags, histograms and tensors, and the diff of two traces. It holds\n"
-        "up to 4M elements and 100 tags, and lists what it left out. Of a recording, it has the\n"
-        "dispatches, and a few outputs: the first that holds a NaN, and the last ones.",
+    .syntax.details = "Writes one HTML page with a trace's findings, tags, histograms and tensors, and\n"
+                      "with the diff if there are two traces. A page holds up to 4M elements and 100\n"
+                      "tags, and lists what it left out. The page of a recording has its dispatches,\n"
+                      "the first output that holds a NaN, and the last outputs.",
     .syntax.examples = "  gputrace report trace.bin -o report.html\n"
                        "  gputrace report good.bin bad.bin --rtol 1e-5 -o report.html\n",
 };

@@ -66,7 +66,7 @@ static bool check_bug_and_twin(struct exam *exam, const void *subject)
         return false;
     if (findings->count > 0)
         return fail_with_finding(exam, "a false alarm in the correct twin", &findings->items[0]);
-    exam->detail = brief("found the bug on its line, and nothing in its twin");
+    exam->detail = brief("found the bug on its line, and nothing in the fixed kernel");
     return true;
 }
 
@@ -96,7 +96,7 @@ static bool check_stride(struct exam *exam, bool has_bug, uint32_t stride)
 
 static bool check_accesses(struct exam *exam, const void *subject)
 {
-    exam->detail = brief("logged each address of a strided store, and of its twin");
+    exam->detail = brief("logged each address of a strided store, and of a packed one");
     return put_kernel(exam, subject) && check_stride(exam, true, 32) && check_stride(exam, false, 4);
 }
 

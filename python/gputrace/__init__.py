@@ -4,7 +4,7 @@ from ._buffer import DebugBuffer
 from ._compare import Diff, assert_close, diff
 from ._library import Error
 from ._programs import Trial, explore, include_dir, preprocess, trial
-from ._trace import Handler, Printer, Trace, open
+from ._trace import Handler, Printer, Trace, from_tensors, html_viewer, open
 
 __all__ = [
     "DebugBuffer",
@@ -17,6 +17,8 @@ __all__ = [
     "assert_close",
     "diff",
     "explore",
+    "from_tensors",
+    "html_viewer",
     "include_dir",
     "open",
     "preprocess",

@@ -7,8 +7,9 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from ._library import Error, call, create, encode, library
-from ._trace import Handler, Path, Printer, Trace, as_bytes
+from ._arrays import as_bytes
+from ._library import Error, Path, call, create, encode, library
+from ._trace import Handler, Printer, Trace
 
 
 class DebugBuffer:

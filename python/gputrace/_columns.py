@@ -1,15 +1,19 @@
 """Turns the library's batches of entries into dicts of NumPy columns."""
 
 import ctypes
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._library import DTYPES, Result, create, decode, encode, library
+from ._library import DTYPES, Error, Result, create, decode, encode, library
 from ._structs import Batch, EntriesOptions, Strings
 
 Columns = dict[str, NDArray[Any]]
+
+# Makes a column of strings from the distinct ones, and each row's index into those.
+StringMaker = Callable[[list[str], NDArray[np.uint32]], Any]
 
 ALL_ROWS = 2**64 - 1
 STRINGS = "O"
@@ -33,44 +37,60 @@ COLUMNS = {
 }
 
 
-def read_columns(trace: ctypes.c_void_p, where: str | None) -> Columns:
-    """Reads all the selected entries as one batch, whose numbers NumPy then uses with no copy."""
-    options = EntriesOptions(filter=encode(where), batch_rows=ALL_ROWS)
+def read_batches(trace: ctypes.c_void_p, where: str | None, rows: int) -> Iterator[Result]:
+    """Each result is a `Batch`, and is freed once nothing uses its columns."""
+    if rows < 1:
+        raise Error(f"a batch needs at least one row, not {rows}")
+    options = EntriesOptions(filter=encode(where), batch_rows=rows)
     cursor = create("gputrace_trace_entries", trace, ctypes.byref(options))
     try:
-        result = Result("gputrace_cursor_next", cursor)
+        while result := Result("gputrace_cursor_next", cursor):
+            yield result
     finally:
         library.gputrace_cursor_close(cursor)
-    if not result:
-        return {name: np.empty(0, dtype) for name, dtype in COLUMNS.items()}
-    return _columns_of(result)
 
 
-def _columns_of(result: Result) -> Columns:
+def read_columns(trace: ctypes.c_void_p, where: str | None) -> Columns:
+    """Reads all the selected entries as one batch, whose numbers NumPy then uses with no copy."""
+    for result in read_batches(trace, where, ALL_ROWS):
+        columns = columns_of(result, spell_out)
+        types = _names(result.struct(Batch).type)
+        if len(types) == 1 and types[0]:
+            columns["value"] = _values_as(types[0], columns)
+        return columns
+    return empty_columns(spell_out)
+
+
+def spell_out(names: list[str], codes: NDArray[np.uint32]) -> NDArray[Any]:
+    return np.array(names, object).take(codes)
+
+
+def empty_columns(make_strings: StringMaker) -> Columns:
+    return {
+        name: make_strings([], np.empty(0, np.uint32)) if dtype == STRINGS else np.empty(0, dtype)
+        for name, dtype in COLUMNS.items()
+    }
+
+
+def columns_of(result: Result, make_strings: StringMaker) -> Columns:
     batch = result.struct(Batch)
+
+    def strings(column: Strings) -> Any:
+        return make_strings(_names(column), result.array(column.codes, "u4", batch.rows))
+
     columns = {}
     for name, dtype in COLUMNS.items():
-        if dtype == STRINGS:
-            columns[name] = _strings(result, getattr(batch, name), batch.rows)
-        else:
-            columns[name] = result.array(getattr(batch, name), dtype, batch.rows)
-
-    types = _names(batch.type)
-    if len(types) == 1 and types[0]:
-        columns["value"] = _values_as(types[0], columns)
+        column = getattr(batch, name)
+        columns[name] = strings(column) if dtype == STRINGS else result.array(column, dtype, batch.rows)
     for axis in range(batch.rank):
         columns[f"index{axis}"] = result.array(batch.index[axis], "i4", batch.rows)
     if batch.message.codes:
-        columns["message"] = _strings(result, batch.message, batch.rows)
+        columns["message"] = strings(batch.message)
     return columns
 
 
 def _names(column: Strings) -> list[str]:
     return [decode(name) for name in column.names[: column.name_count]]
-
-
-def _strings(result: Result, column: Strings, rows: int) -> NDArray[Any]:
-    return np.array(_names(column), object).take(result.array(column.codes, "u4", rows))
 
 
 def _values_as(type_name: str, columns: Columns) -> NDArray[Any]:

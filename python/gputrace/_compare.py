@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from . import _structs
-from ._library import Error, Result, decode, encode
-from ._trace import as_trace
+from ._library import Error, Result, decode, encode, tag_filter
+from ._notebook import preformatted
+from ._trace import Trace, as_trace
 
 
 @dataclass(frozen=True)
@@ -21,16 +22,29 @@ class Diff:
     def __str__(self) -> str:
         return self.report
 
+    def _repr_html_(self) -> str:
+        return preformatted(self.report)
+
     def __getitem__(self, key: str) -> Any:
         return self.details[key]
 
 
-def _filter(tag: str | None, where: str | None) -> str | None:
-    """One filter that stands for both."""
-    if tag is None:
-        return where
-    quoted = tag.replace("\\", "\\\\").replace('"', '\\"')
-    return f'({where}) && tag == "{quoted}"' if where else f'tag == "{quoted}"'
+def _compare(a: Trace, b: Trace, tag: str | None, where: str | None, options: _structs.DiffOptions) -> Diff:
+    selection = where if tag is None else tag_filter(tag, where)
+    options.filter = encode(selection)
+    result = Result("gputrace_trace_compare", a._handle, b._handle, ctypes.byref(options))
+    found = result.struct(_structs.Diff)
+
+    # A misspelt tag selects nothing, which must not pass as equal.
+    if selection and not found.tag_count and not a._tags(selection) and not b._tags(selection):
+        raise Error(f"nothing matches {selection}, so nothing was compared")
+    return Diff(found.equal, decode(found.text), json.loads(decode(found.json)))
+
+
+def _options(atol: float, rtol: float, ulp: int) -> _structs.DiffOptions:
+    if not (atol >= 0 and rtol >= 0 and ulp >= 0):
+        raise Error("atol, rtol and ulp must be 0 or more")
+    return _structs.DiffOptions(atol=atol, rtol=rtol, ulp=ulp, max_differences=1, with_reports=True)
 
 
 def diff(
@@ -44,20 +58,8 @@ def diff(
     ulp: int = 0,
 ) -> Diff:
     """Compares two traces, paths or arrays, in any mix. A pair passes if |a-b| <= atol + rtol*|b|, or within `ulp`."""
-    if not (atol >= 0 and rtol >= 0 and ulp >= 0):
-        raise Error("atol, rtol and ulp must be 0 or more")
-    first, second = as_trace(a, "the first array"), as_trace(b, "the second array")
-    selection = _filter(tag, where)
-    options = _structs.DiffOptions(
-        filter=encode(selection), atol=atol, rtol=rtol, ulp=ulp, max_differences=1, with_reports=True
-    )
-    result = Result("gputrace_trace_compare", first._handle, second._handle, ctypes.byref(options))
-    found = result.struct(_structs.Diff)
-
-    # A misspelt tag selects nothing, which must not pass as equal.
-    if selection and not found.tag_count and not first._tags(selection) and not second._tags(selection):
-        raise Error(f"nothing matches {selection}, so nothing was compared")
-    return Diff(found.equal, decode(found.text), json.loads(decode(found.json)))
+    options = _options(atol, rtol, ulp)
+    return _compare(as_trace(a, "the first array"), as_trace(b, "the second array"), tag, where, options)
 
 
 def assert_close(
@@ -72,6 +74,8 @@ def assert_close(
 ) -> None:
     """As `diff()`, but raises an AssertionError with the report unless they are equal."""
     __tracebackhide__ = True
-    result = diff(actual, expected, tag=tag, where=where, atol=atol, rtol=rtol, ulp=ulp)
+    options = _options(atol, rtol, ulp)
+    options.b_is_expected = True
+    result = _compare(as_trace(actual, "an array"), as_trace(expected, "an array"), tag, where, options)
     if not result.equal:
         raise AssertionError(result.report)

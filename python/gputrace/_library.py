@@ -1,9 +1,15 @@
-"""Loads libgputrace, calls it, and keeps each of its results alive for as long as Python uses it."""
+"""Loads libgputrace, calls it, and keeps each of its results alive for as long as Python uses it.
+
+What the library does not do is reached by running the programs that come with it.
+"""
 
 import ctypes
 import math
+import os
+import pathlib
+import subprocess
+import sys
 import weakref
-from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -11,12 +17,15 @@ from numpy.typing import DTypeLike, NDArray
 
 from ._structs import Failure
 
-NATIVE = Path(__file__).parent / "_native"
+Path = str | os.PathLike[str]
+
+NATIVE = pathlib.Path(__file__).parent / "_native"
 
 # Of gputrace_status and gputrace_report.
 E_NOT_FOUND = 8
 REPORT_SUMMARY = 0
 REPORT_SUMMARY_JSON = 1
+REPORT_ENTRIES = 2
 
 # NumPy's type for each of the library's. It has none for bf16.
 DTYPES = {
@@ -60,6 +69,24 @@ def create(name: str, *arguments: object) -> ctypes.c_void_p:
     out = ctypes.c_void_p()
     call(name, *arguments, ctypes.byref(out))
     return out
+
+
+def run_command(*arguments: Path, folder: Path | None = None) -> str:
+    """Runs `gputrace`, passes its warnings on to stderr, and returns what it printed."""
+    command: list[Path] = [NATIVE / "bin/gputrace", *arguments]
+    done = subprocess.run(
+        command, cwd=folder, capture_output=True, encoding="utf-8", errors="replace", check=False
+    )
+    if done.returncode:
+        raise Error(done.stderr.strip())
+    sys.stderr.write(done.stderr)
+    return done.stdout
+
+
+def tag_filter(tag: str | int, where: str | None) -> str:
+    """A filter for the entries of a tag that also match `where`."""
+    quoted = str(tag).replace("\\", "\\\\").replace('"', '\\"')
+    return f'({where}) && tag == "{quoted}"' if where else f'tag == "{quoted}"'
 
 
 class Result:

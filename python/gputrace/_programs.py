@@ -8,14 +8,8 @@ import subprocess
 import tempfile
 from collections.abc import Mapping
 
-from ._library import NATIVE, Error
-from ._trace import Path, as_trace
-
-
-def _run(program: str, *arguments: Path) -> None:
-    done = subprocess.run([NATIVE / "bin" / program, *arguments], stderr=subprocess.PIPE, check=False)
-    if done.returncode:
-        raise Error(done.stderr.decode(errors="replace").strip())
+from ._library import NATIVE, Error, Path, run_command
+from ._trace import as_trace
 
 
 def explore(
@@ -33,12 +27,15 @@ def explore(
                 source = f"{folder}/trace{number + 1}"
                 trace.save(source)
             paths.append(source)
-        _run("gputrace-tui", *options, "--", *paths)
+        command: list[Path] = [NATIVE / "bin/gputrace-tui", *options, "--", *paths]
+        done = subprocess.run(command, stderr=subprocess.PIPE, check=False)
+    if done.returncode:
+        raise Error(done.stderr.decode(errors="replace").strip())
 
 
 def preprocess(source: Path, output: Path) -> pathlib.Path:
     """As `gputrace preprocess`. Returns the .tags.json that it wrote."""
-    _run("gputrace", "preprocess", "-o", output, "--", source)
+    run_command("preprocess", "-o", output, "--", source)
     return pathlib.Path(output).with_suffix(".tags.json")
 
 
@@ -83,5 +80,5 @@ def trial(
 
 
 def include_dir() -> pathlib.Path:
-    """The folder of gputrace.glsl."""
+    """The folder of gputrace.glsl and the other kernel headers."""
     return NATIVE / "include"

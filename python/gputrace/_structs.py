@@ -69,6 +69,7 @@ class DiffOptions(Options):
         ("ulp", c_uint64),
         ("max_differences", c_uint32),
         ("with_reports", c_uint32),
+        ("b_is_expected", c_uint64),
     )
 
 

@@ -1,35 +1,47 @@
-"""Opening a trace, and reading its summary, entries and tensors."""
+"""Opening a trace, and reading and printing its summary, entries and tensors."""
 
+import contextlib
 import ctypes
 import io
 import json
 import os
+import pathlib
+import tempfile
+import warnings
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._columns import read_columns
+from ._arrays import as_bytes, as_npy, as_safetensors
+from ._columns import columns_of, read_batches, read_columns, spell_out
 from ._library import (
     DTYPES,
     E_NOT_FOUND,
+    REPORT_ENTRIES,
     REPORT_SUMMARY,
     REPORT_SUMMARY_JSON,
     Error,
+    Path,
     Result,
     call,
     create,
     decode,
     encode,
     library,
+    run_command,
+    tag_filter,
 )
+from ._notebook import MOST_ENTRIES_SHOWN, framed, preformatted
+from ._parquet import write_parquet
 from ._structs import OpenOptions, Tags, TagsOptions, Tensor, TensorOptions
 
-Path = str | os.PathLike[str]
 Printer = Callable[[str, NDArray[Any]], object]
 Handler = Callable[[dict[str, NDArray[Any]]], object]
+
+BATCH_ROWS = 1 << 20
 
 
 class Trace:
@@ -59,6 +71,29 @@ class Trace:
         """
         return read_columns(self._handle, where)
 
+    def batches(
+        self, where: str | None = None, *, rows: int = BATCH_ROWS
+    ) -> Iterator[dict[str, NDArray[Any]]]:
+        """As `entries()`, so many rows at a time. Every batch has the same columns, and `value` is float64."""
+        for result in read_batches(self._handle, where, rows):
+            yield columns_of(result, spell_out)
+
+    def to_parquet(self, path: Path, where: str | None = None) -> None:
+        """Streams the columns of `batches()` into a file, whole or not at all. It needs pyarrow."""
+        summary = self.summary(where)
+        if not summary["complete"]:
+            warnings.warn(f"{path} comes from an incomplete trace: print the trace to see why", stacklevel=2)
+        write_parquet(path, read_batches(self._handle, where, BATCH_ROWS), summary)
+
+    @property
+    def breakpoint_hit(self) -> bool:
+        """Whether any thread hit a `dbg_break`, even if the buffer was full by then."""
+        return bool(self._breakpoints())
+
+    def _breakpoints(self) -> list[str]:
+        """The tags of those that were hit. A filter on the kind would miss a hit whose entry was dropped."""
+        return [finding["tag"] for finding in self.summary()["findings"] if finding["kind"] == "break"]
+
     def labels(self) -> list[str]:
         """The tags that `tensor()` takes."""
         return [name for name, has_tensor in self._tags(None).items() if has_tensor]
@@ -86,6 +121,10 @@ class Trace:
 
     def __getitem__(self, label: str) -> NDArray[Any]:
         return self.tensor(label)
+
+    def grid(self, label: str, *, where: str | None = None, masked: bool = False) -> NDArray[Any]:
+        """As `tensor()`, without the axes of size 1. A tag that each thread logs once has the grid's own shape."""
+        return self.tensor(label, where=where, masked=masked).squeeze()
 
     def axes(self, label: str) -> dict[str, int]:
         """The names and sizes of a tensor's axes, outermost first."""
@@ -123,13 +162,62 @@ class Trace:
         """Writes the whole file or nothing. A name that ends in .zst is compressed."""
         call("gputrace_trace_save", self._handle, os.fsencode(path))
 
+    # ---- Printing, as metal-debug's session does ----
 
-def as_bytes(source: object) -> NDArray[np.uint8]:
-    """Anything with the buffer protocol, or that NumPy can make an array of, such as a tensor on the CPU."""
-    array = np.frombuffer(source, np.uint8) if isinstance(source, bytes) else np.asarray(source)
-    if array.dtype.hasobject:
-        raise Error(f"expected a path, bytes or an array, not {type(source).__name__}")
-    return np.ascontiguousarray(array).reshape(-1).view(np.uint8)
+    def dump(self, where: str | None = None) -> None:
+        """Prints the entries, by dispatch and thread."""
+        print(self._report(REPORT_ENTRIES, where), end="")
+
+    def dump_tag(self, tag: str | int, where: str | None = None) -> None:
+        """Prints the entries of one tag."""
+        if not self._tags(tag_filter(tag, None)):
+            raise KeyError(f"no entry has the tag {tag!r}; the tags are {list(self._tags(None))}")
+        self.dump(tag_filter(tag, where))
+
+    def dump_grid(self, tag: str | int, where: str | None = None) -> None:
+        """Prints each thread's last value of the tag, laid out as the grid is."""
+        print(self._run("grid", {"where": where}, tag), end="")
+
+    def dump_stats(self, tag: str | int | None = None, where: str | None = None) -> None:
+        """Prints the count, min, max and mean of one tag or of each, with those from `dbg_stats`."""
+        print(self._run("stats", {"where": where}, tag), end="")
+
+    def dump_histogram(
+        self, tag: str | int, where: str | None = None, *, range: tuple[float, float] | None = None
+    ) -> None:
+        """Prints a histogram of the tag's entries, and the one from `dbg_histogram`."""
+        bounds = range and f"{range[0]},{range[1]}"
+        print(self._run("hist", {"where": where, "range": bounds}, tag), end="")
+
+    def dump_breakpoint(self) -> None:
+        """Prints which threads hit each breakpoint, and what the first had logged before."""
+        tags = " || ".join(tag_filter(tag, None) for tag in self._breakpoints())
+        print(self._report(REPORT_SUMMARY, tags) if tags else "no breakpoint was hit\n", end="")
+
+    # ---- The page ----
+
+    def report(self, path: Path = "report.html", where: str | None = None) -> pathlib.Path:
+        """Writes the HTML page of `gputrace report`, and returns its path."""
+        self._run("report", {"where": where, "output": os.path.abspath(path)})
+        return pathlib.Path(path)
+
+    def _repr_html_(self) -> str:
+        """What a notebook shows: that page or, for a large trace, the summary."""
+        if self.summary()["entries"] > MOST_ENTRIES_SHOWN:
+            return preformatted(f"{self}\nIt is too large to show here: report() writes its page.")
+        with contextlib.redirect_stderr(io.StringIO()):  # the page has the warnings too
+            return framed(self._run("report", {"output": "-"}))
+
+    def __repr__(self) -> str:
+        return str(self).rstrip()
+
+    def _run(self, command: str, options: Mapping[str, str | None], tag: str | int | None = None) -> str:
+        """Runs a command of the command line on a copy of the trace, and returns what it printed."""
+        flags = [f"--{name}={value}" for name, value in options.items() if value is not None]
+        operands = ["trace"] if tag is None else ["trace", str(tag)]
+        with tempfile.TemporaryDirectory() as folder:
+            self.save(f"{folder}/trace")
+            return run_command(command, *flags, "--", *operands, folder=folder)
 
 
 def _extent(size: int | Sequence[int] | None) -> tuple[int, ...]:
@@ -174,6 +262,20 @@ def as_trace(source: object, name: str) -> Trace:
         return source
     if isinstance(source, str | os.PathLike | bytes | bytearray | memoryview):
         return open(source)
-    file = io.BytesIO()
-    np.save(file, np.asarray(source))
-    return _open_bytes(name, file.getbuffer(), OpenOptions())
+    if isinstance(source, Mapping):
+        return from_tensors(source)
+    file, raw_type = as_npy(source)
+    return _open_bytes(name, file, OpenOptions(layout=encode(raw_type)))
+
+
+def from_tensors(logs: Mapping[Any, Any]) -> Trace:
+    """Makes a trace of a copy of some arrays or tensors, by label.
+
+    An item may also be what Wave gives a handler: a dict of "value", "symbolic_shape" and "iteration_dimensions".
+    """
+    return _open_bytes("tensors", as_safetensors(logs), OpenOptions())
+
+
+def html_viewer(logs: Mapping[Any, Any]) -> None:
+    """A handler, for Wave or for a `DebugBuffer`, that writes debug-view.html in the current folder."""
+    from_tensors(logs).report("debug-view.html")

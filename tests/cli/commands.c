@@ -104,10 +104,10 @@ Test(commands, every_command_has_help_and_a_section_of_the_manual)
     }
 }
 
-Test(commands, options_and_examples_fit_80_columns)
+Test(commands, help_fits_80_columns)
 {
     save_text("listed", listed_commands());
-    succeed("for name in $(cat listed); do gputrace $name --help | sed -n '/^Options/,$p'; done > help");
+    succeed("for name in $(cat listed); do gputrace $name --help; done > help");
     succeed("gputrace --help >> help; gputrace-tui --help >> help");
     cr_expect_str_empty(succeed("awk 'length > 80' help"));
 }

@@ -1,6 +1,7 @@
 # make test-clients [ONLY='suite/name*']: other people's programs, from PyPI and conda-forge, under capture, record and replay.
+# make test-triton [ONLY=words]: its last part, which is gputrace.triton and PyTorch's tensors.
 
-.PHONY: test-clients
+.PHONY: test-clients test-triton
 
 REAL := build/real
 
@@ -27,3 +28,9 @@ test-clients:
 	@$(MAKE) --no-print-directory -j1 $(MESA)/ready $(REAL)/llama/ready $(REAL)/ffmpeg/ready
 	@$(call test_environment,$(BUILD)) REAL='$(abspath $(REAL))' MESA='$(abspath $(MESA))' PYTHONDONTWRITEBYTECODE=1 \
 	    $(NO_SURVIVORS) $(BUILD)/tests/real -j1 $(if $(ONLY),--filter '$(ONLY)')
+	@$(if $(ONLY),,$(MAKE) --no-print-directory test-triton)
+
+test-triton: all $(REAL)/venv/ready
+	@$(REAL)/venv/bin/pip install -q --force-reinstall --no-deps .
+	@$(call test_environment,$(BUILD)) PYTHONDONTWRITEBYTECODE=1 $(REAL)/venv/bin/pytest \
+	    -q -rs -p no:cacheprovider tests/real/test_triton.py $(if $(ONLY),-k '$(ONLY)')

@@ -178,6 +178,23 @@ Test(round_trip, format_version_1_opens_whole)
         "entries=3; dropped=34; suggested_max_entries=63; findings.0.count=2; findings.0.dropped=1");
 }
 
+/* Debug buffers of version 2, which must never be made again. The first is from
+ * tests/languages/conformance.metal. In the second, four Triton programs of eight elements each watch a
+ * tensor through four iterations. Element 27 is NaN in iteration 1, and elements 20 to 29 in iteration 3. */
+Test(round_trip, debug_buffers_of_version_2_open_whole)
+{
+    succeed("cp \"$ROOT\"/tests/fixtures/v2* .");
+    expect_members(report(1, "gputrace check v2-metal.bin.zst --json"),
+                   "entries=1050; complete=true; findings.0.thread=37");
+    expect_members(
+        report(0, "gputrace dump v2-metal.bin.zst --json --where 'tag == 7 && group == 3 && local == 1'"),
+        "0.x=9; 0.y=2; 0.value=20.5");
+    expect_members(
+        report(1, "gputrace check v2-triton.bin.zst --json"),
+        "entries=11; complete=true; findings.0.thread=3; findings.0.index=[1,27]; findings.0.step=8;"
+        "findings.0.elements=within i in 1..3 && j in 20..29");
+}
+
 /* These came from `gputrace capture --watch-nan` on tests/client with fixtures/v1-tensors.comp. They too must
  * never be made again. */
 Test(round_trip, version_1_tensors_messages_and_dispatch_facts_still_open)

@@ -76,8 +76,12 @@ static bool explain_findings(struct task *task, const struct scope *scope, const
         struct finding *finding = &findings->items[i];
         explainer.effort = effort_for(i);
         explain(&explainer, &finding->affected, &finding->explanation);
-        if (finding->first.kind == KIND_TENSOR && explainer.effort == EFFORT_FULL && task_running(task))
-            explain_tensor_finding(task, scope, hits, finding);
+        if (explainer.effort == EFFORT_FULL && task_running(task)) {
+            if (finding->first.kind == KIND_TENSOR)
+                explain_tensor_finding(task, scope, hits, finding);
+            else
+                bound_indexed_finding(task, hits, finding);
+        }
 
         struct evidence evidence = {.source = finding->source,
                                     .is_out_of_range = finding->kind == KIND_BOUNDS};

@@ -112,3 +112,53 @@ bool explain_tensor_finding(struct task *task, const struct scope *scope, const 
     tensor_free(&tensor);
     return task_running(task);
 }
+
+/* ---- Watches and asserts on tiles ---- */
+
+struct index_box {
+    struct tensor_index least, most;
+};
+
+static void widen_box(const struct entry *first, uint32_t position, struct index_box *box)
+{
+    struct entry entry;
+    entry_read(first->dispatch, position, &entry);
+    bool is_same_call =
+        entry.tag == first->tag && entry.kind == first->kind && entry.location == first->location;
+    struct tensor_index index;
+    if (!is_same_call || !entry_index(&entry, &index))
+        return;
+    for (unsigned axis = 0; axis < MIN(index.rank, box->least.rank); axis++) {
+        box->least.at[axis] = MIN(box->least.at[axis], index.at[axis]);
+        box->most.at[axis] = MAX(box->most.at[axis], index.at[axis]);
+    }
+}
+
+bool bound_indexed_finding(struct task *task, const struct hit_selections *hits, struct finding *finding)
+{
+    const struct entry *first = &finding->first;
+    struct index_box box;
+    bool has_all_hits = first->position != NO_POSITION && finding->lost == 0;
+    if (!has_all_hits || finding->count == 1 || first->dispatch->geometry.known != KNOWS_ALL ||
+        !entry_index(first, &box.least))
+        return true;
+
+    box.most = box.least;
+    for (uint32_t i = 0; i < first->dispatch->slot_count; i++)
+        if (bit_test(hits->own, first->dispatch->base + i))
+            widen_box(first, first->dispatch->base + i, &box);
+
+    struct axes axes = entry_axes(first, &box.least);
+    if (axes.rank != box.least.rank) /* they were declared by another call */
+        axes = default_axes(box.least.rank);
+    struct text text = {0};
+    for (unsigned axis = 0; axis < axes.rank; axis++) {
+        text_format(&text, "%s%s", axis == 0 ? "within " : " && ", axes.of[axis].name);
+        if (box.least.at[axis] == box.most.at[axis])
+            text_format(&text, " == %" PRId32, box.least.at[axis]);
+        else
+            text_format(&text, " in %" PRId32 "..%" PRId32, box.least.at[axis], box.most.at[axis]);
+    }
+    finding->explanation.elements = text.bytes;
+    return !text.failed || task_out_of_memory(task);
+}

@@ -8,7 +8,7 @@
 #include "trace/report/diff_json.h"
 #include "trace/report/diff_report.h"
 
-ASSERT_NO_TAIL_PADDING(gputrace_diff_options, with_reports);
+ASSERT_NO_TAIL_PADDING(gputrace_diff_options, b_is_expected);
 
 enum { DEFAULT_MAX_DIFFERENCES = 100 };
 
@@ -83,6 +83,10 @@ static bool compare(struct task *task, gputrace_trace *a, gputrace_trace *b,
     if (!task_running(task) || !open_both_sides(task, a, b, options, &out->query))
         return false;
 
+    if (options->b_is_expected) {
+        out->query.scopes[SIDE_A].role = "actual";
+        out->query.scopes[SIDE_B].role = "expected";
+    }
     struct tolerance tolerance = {.absolute = options->atol, .relative = options->rtol, .ulp = options->ulp};
     if (!diff_traces(task, out->query.scopes, &tolerance, options->max_differences, &out->diff))
         return false;

@@ -90,7 +90,8 @@ bool check_common_grid(struct task *task, struct dispatch_pair pair)
         can_be_found_in(&a->geometry, &b->geometry) && can_be_found_in(&b->geometry, &a->geometry);
     if (a->slot_count && b->slot_count && !can_match)
         return task_fail(task, GPUTRACE_E_INVALID,
-                         "the threads of dispatch %" PRIu32 " cannot be matched: A has %s, and B has %s",
+                         "the threads of dispatch %" PRIu32
+                         " cannot be matched: one trace has %s, and the other %s",
                          b->number, geometry_text(&a->geometry).text, geometry_text(&b->geometry).text);
     if (share_numbering(pair))
         return true;

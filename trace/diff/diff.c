@@ -256,7 +256,7 @@ static void note_unpaired_outputs(struct task *task, struct diff *diff, enum sid
         unpaired -= diff->pairs.items[i].of[side] && holds_outputs(diff->pairs.items[i].of[side]);
     if (unpaired > 0)
         diff_add_note(task, diff, "only %s has findings about %s, which `gputrace check` shows",
-                      side == SIDE_A ? "A" : "B", brief_plural(unpaired, "output", "outputs").text);
+                      side_name(diff, side), brief_plural(unpaired, "output", "outputs").text);
 }
 
 static bool anything_differs(const struct diff *diff)

@@ -215,8 +215,8 @@ static void compare_all(struct tensor_diff *state, const reference_list *referen
     bool takes_part = filter && (filter_uses(filter) & ~(unsigned)(USES_TAG | USES_DISPATCH));
     uint64_t *empty_selection =
         takes_part ? selection_allocate(state->totals.task, array_scope->trace) : NULL;
-    *array_scope = (struct scope){
-        .trace = array_scope->trace, .selection = empty_selection, .index = array_scope->index};
+    array_scope->filter = NULL;
+    array_scope->selection = empty_selection;
     compare_references_by_dispatch(state, references);
     array_scope->selection = NULL;
     free(empty_selection);

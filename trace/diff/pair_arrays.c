@@ -124,16 +124,18 @@ static bool check_shapes(struct task *task, struct diff *diff, size_t number)
     bool overlaps = lies_within(a, b) || lies_within(b, a);
     if (!overlaps && diff->pairs.count == 1)
         return task_fail(task, GPUTRACE_E_INVALID,
-                         "the arrays have different shapes, %s in A and %s in B: reshape "
+                         "the arrays have different shapes, %s in %s and %s in %s: reshape "
                          "or transpose one",
-                         shape_text(a).text, shape_text(b).text);
+                         shape_text(a).text, side_name(diff, SIDE_A), shape_text(b).text,
+                         side_name(diff, SIDE_B));
 
     if (!overlaps) {
         diff->pairs.items[number].of[SIDE_A] = NULL;
         (void)LIST_PUSH(task, &diff->pairs, (struct dispatch_pair){{pair.of[SIDE_A], NULL}});
     }
-    return diff_add_note(task, diff, "\"%.100s\" has the shape %s in A and %s in B, so %s", pair_name(pair),
-                         shape_text(a).text, shape_text(b).text,
+    return diff_add_note(task, diff, "\"%.100s\" has the shape %s in %s and %s in %s, so %s", pair_name(pair),
+                         shape_text(a).text, side_name(diff, SIDE_A), shape_text(b).text,
+                         side_name(diff, SIDE_B),
                          overlaps ? "only the part that both have is compared" : "it is not compared");
 }
 

@@ -140,6 +140,13 @@ struct diff {
     LIST(char *) notes; /* about what was compared, and what was not */
 };
 
+static inline const char *side_name(const struct diff *diff, enum side side)
+{
+    if (diff->scopes[side].role)
+        return diff->scopes[side].role;
+    return side == SIDE_A ? "A" : "B";
+}
+
 /* The side that a difference is listed under: B, unless B has no entry in it. */
 static inline enum side difference_side(struct difference difference)
 {

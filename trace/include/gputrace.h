@@ -445,6 +445,7 @@ typedef struct gputrace_diff_options {
 
     uint32_t max_differences; /* to list; by default 100. The counts always cover them all */
     uint32_t with_reports;    /* nonzero to get `text` and `json` too */
+    uint64_t b_is_expected;   /* nonzero to have the text say "actual" and "expected" for A and B */
 } gputrace_diff_options;
 
 /* `a` and `b` may be one trace. If just one was opened from an array, it is compared with one tag of the

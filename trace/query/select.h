@@ -12,6 +12,7 @@ struct scope {
     const uint64_t *selection;   /* the filter's matches; NULL for all */
     const struct index *index;   /* of the whole trace, if there is one already */
     const uint64_t *expected;    /* the entries whose findings the user expects; NULL for none */
+    const char *role;            /* what a diff calls it, such as "actual"; NULL for "A" or "B" */
 };
 
 static inline bool scope_has(const struct scope *scope, uint32_t position)

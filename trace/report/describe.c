@@ -333,16 +333,16 @@ void describe_fork(const struct diff *diff, struct text *out)
     const struct fork *fork = &diff->fork;
     assert(fork->where.present);
     struct entry entry = difference_entry(diff, fork->where.at, difference_side(fork->where.at));
-    text_format(out, "%s logs \"%s\" %s in A and %s in B",
+    text_format(out, "%s logs \"%s\" %s in %s and %s in %s",
                 thread_name(&entry.dispatch->geometry, entry.thread).text, fork->tag,
-                brief_plural(fork->counts[SIDE_A], "time", "times").text,
-                brief_count(fork->counts[SIDE_B]).text);
+                brief_plural(fork->counts[SIDE_A], "time", "times").text, side_name(diff, SIDE_A),
+                brief_count(fork->counts[SIDE_B]).text, side_name(diff, SIDE_B));
 }
 
 /* Says what the thread logged on one side where the two sides part. */
 static void describe_next_step(const struct diff *diff, enum side side, struct text *out)
 {
-    text_add(out, side == SIDE_A ? "A" : "B");
+    text_add(out, side_name(diff, side));
     if (diff->fork.where.at.positions[side] == NO_POSITION) {
         text_add(out, " logs nothing more");
         return;
@@ -362,18 +362,19 @@ void describe_fork_point(const struct diff *diff, struct text *out)
     describe_next_step(diff, SIDE_B, out);
 }
 
-void describe_device_difference(const struct device_difference *difference, struct text *out)
+void describe_device_difference(const struct diff *diff, const struct device_difference *difference,
+                                struct text *out)
 {
     struct scalar a = difference->values[SIDE_A];
     struct scalar b = difference->values[SIDE_B];
     text_format(out, "%s of \"%s\"", difference->is_histogram ? "histogram" : "statistics", difference->tag);
     if (a.type == TYPE_NONE)
-        text_add(out, ": only in B");
+        text_format(out, ": only in %s", side_name(diff, SIDE_B));
     else if (b.type == TYPE_NONE)
-        text_add(out, ": only in A");
+        text_format(out, ": only in %s", side_name(diff, SIDE_A));
     else
-        text_format(out, ": %s is %s in A and %s in B", difference->field, scalar_text(a).text,
-                    scalar_text(b).text);
+        text_format(out, ": %s is %s in %s and %s in %s", difference->field, scalar_text(a).text,
+                    side_name(diff, SIDE_A), scalar_text(b).text, side_name(diff, SIDE_B));
 }
 
 void describe_passing_tolerance(const struct diff *diff, struct text *out)

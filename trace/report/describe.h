@@ -86,7 +86,8 @@ void describe_fork(const struct diff *diff, struct text *out);
 void describe_fork_point(const struct diff *diff, struct text *out);
 
 /* "statistics of "acc": max is 2.0 in A and 3.0 in B" */
-void describe_device_difference(const struct device_difference *difference, struct text *out);
+void describe_device_difference(const struct diff *diff, const struct device_difference *difference,
+                                struct text *out);
 
 /* Whether a large enough tolerance would make all the entries agree. */
 static inline bool tolerance_could_pass(const struct diff *diff)

@@ -8,8 +8,6 @@
 
 enum { ITEMS_LISTED = 8, TAGS_LISTED = 40, BAR_WIDTH = 30, BIN_LABEL_WIDTH = 13 };
 
-static const char *const side_names[] = {[SIDE_A] = "A", [SIDE_B] = "B"};
-
 /* ---- Where the traces diverge ---- */
 
 /* "dispatch 0, "acc" iter 2, thread 15", or only the element for an array. */
@@ -63,12 +61,12 @@ static void print_difference(struct printer *printer, const struct diff *diff, c
     print_built(printer, NULL, STYLE_BAD, &text);
 
     describe_side(diff, ranked_difference->at, SIDE_A, &text);
-    print_built(printer, side_names[SIDE_A], STYLE_PLAIN, &text);
+    print_built(printer, side_name(diff, SIDE_A), STYLE_PLAIN, &text);
 
     describe_side(diff, ranked_difference->at, SIDE_B, &text);
     if (ranked_difference->error.absolute > 0)
         describe_error(&ranked_difference->error, &text);
-    print_built(printer, side_names[SIDE_B], STYLE_PLAIN, &text);
+    print_built(printer, side_name(diff, SIDE_B), STYLE_PLAIN, &text);
 
     print_source(printer, entry_source(&entry));
 }
@@ -114,9 +112,9 @@ static void print_cluster(struct printer *printer, const struct diff *diff, size
         text_format(&text, ", at %s", source_line_text(entry_source(&entry)).text);
     text_add(&text, ": ");
     describe_side(diff, at, SIDE_A, &text);
-    text_add(&text, " in A, ");
+    text_format(&text, " in %s, ", side_name(diff, SIDE_A));
     describe_side(diff, at, SIDE_B, &text);
-    text_add(&text, " in B");
+    text_format(&text, " in %s", side_name(diff, SIDE_B));
     print_built(printer, "", STYLE_PLAIN, &text);
 }
 
@@ -183,7 +181,7 @@ static void print_verdict(struct printer *printer, const struct diff *diff)
     for (enum side side = SIDE_A; side <= SIDE_B; side++)
         if (diff->only[side])
             say(printer, STYLE_PLAIN, ", %s only in %s",
-                brief_plural(diff->only[side], "entry", "entries").text, side_names[side]);
+                brief_plural(diff->only[side], "entry", "entries").text, side_name(diff, side));
     end_line(printer);
 }
 
@@ -192,8 +190,8 @@ static void print_side(struct printer *printer, const struct diff *diff, enum si
 {
     const struct trace *trace = diff->scopes[side].trace;
     if (!diff->equal)
-        say_field(printer, side_names[side], STYLE_PLAIN, "%s", trace->name);
-    print_health(printer, brief("  %s: ", side_names[side]).text, trace, &diff->health[side]);
+        say_field(printer, side_name(diff, side), STYLE_PLAIN, "%s", trace->name);
+    print_health(printer, brief("  %s: ", side_name(diff, side)).text, trace, &diff->health[side]);
 }
 
 static void print_passing_tolerance(struct printer *printer, const struct diff *diff)
@@ -227,7 +225,7 @@ static void print_unmatched_dispatches(struct printer *printer, const struct dif
             text_format(&text, "\"%s\"", pair.of[side]->kernel);
         else
             describe_dispatch(pair.of[side], &text);
-        text_format(&text, " is only in %s", side_names[side]);
+        text_format(&text, " is only in %s", side_name(diff, side));
         print_built(printer, "unmatched", STYLE_WARNING, &text);
         listed++;
     }
@@ -243,7 +241,7 @@ static void print_device_differences(struct printer *printer, const struct diff 
             enum side side = difference->pair.of[SIDE_B] ? SIDE_B : SIDE_A;
             text_format(&text, "dispatch %" PRIu32 ", ", difference->pair.of[side]->number);
         }
-        describe_device_difference(difference, &text);
+        describe_device_difference(diff, difference, &text);
         print_built(printer, "device", STYLE_PLAIN, &text);
     }
     print_unlisted(printer, diff->device.count, ITEMS_LISTED);
@@ -259,7 +257,10 @@ static void add_error_cell(struct printer *printer, struct table *table, double 
 static void print_tags(struct printer *printer, const struct diff *diff)
 {
     struct table table = {.alignment = "lrrrrrrr"};
-    table_headings(printer, &table, "tag,compared,differing,only A,only B,max abs,max rel,max ULP");
+    table_headings(printer, &table,
+                   brief("tag,compared,differing,only %s,only %s,max abs,max rel,max ULP",
+                         side_name(diff, SIDE_A), side_name(diff, SIDE_B))
+                       .text);
     for (size_t i = 0; i < MIN(diff->tags.count, TAGS_LISTED); i++) {
         const struct tag_diff *tag = &diff->tags.items[i];
         table_add(printer, &table, STYLE_STRONG, tag->name);

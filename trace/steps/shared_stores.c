@@ -125,8 +125,10 @@ static void note_cut(struct thread_steps *thread, uint32_t site, struct store_in
         MAX(index->last_cut, thread_lacks_end(thread) ? UINT32_MAX : thread->logged->resumed_barriers);
 }
 
-static struct store_index *build_index(struct steps *steps, struct store_index header, uint32_t threads)
+static struct store_index *build_index(struct steps *steps, const struct store_index *wanted,
+                                       uint32_t threads)
 {
+    struct store_index header = *wanted;
     const struct step_program *program = &steps->program;
     const struct step_variable *variable = &program->variables.items[header.memory];
     store_list stores = {0};
@@ -167,7 +169,7 @@ static const struct store_index *index_for(struct steps *steps, const struct add
             return index;
     }
     struct store_index *index =
-        build_index(steps, wanted, is_shared ? steps->group_threads : steps->thread_count);
+        build_index(steps, &wanted, is_shared ? steps->group_threads : steps->thread_count);
     if (index && LIST_PUSH(&steps->task, &steps->store_indices, index))
         return index;
     free(index);

@@ -224,7 +224,7 @@ static void describe_footnote(const struct diff *diff, uint64_t total, struct te
     } else if (diff->fork.where.present) {
         describe_fork(diff, out);
     } else if (diff->device.count) {
-        describe_device_difference(&diff->device.items[0], out);
+        describe_device_difference(diff, &diff->device.items[0], out);
     } else {
         struct text tolerance = {0};
         describe_passing_tolerance(diff, &tolerance);

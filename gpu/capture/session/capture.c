@@ -318,7 +318,7 @@ static const char *explain_if_empty(const struct spool_state *state)
     if (*state->only && state->watches)
         return "no watch or logging call gave anything that --only keeps";
     if (state->watches == WATCH_NAN)
-        return "no NaN was born or loaded, and no logging call was reached";
+        return "no NaN was computed or loaded, and no logging call was reached";
     if (state->watches)
         return "no watch fired, and no logging call was reached";
     return NULL;

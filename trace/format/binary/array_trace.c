@@ -67,6 +67,22 @@ bool add_array(struct task *task, struct trace *trace, const struct array *array
     return task_running(task);
 }
 
+bool name_array_axes(struct task *task, struct trace *trace, const char *names)
+{
+    const struct dispatch *dispatch = LIST_LAST(&trace->dispatches);
+    struct axes shape = axes_of(dispatch->array);
+    struct axes axes;
+    if (!axes_parse(task, names, strlen(names), &axes))
+        return false;
+    if (axes.rank != shape.rank)
+        return task_fail(task, GPUTRACE_E_INVALID, "[%.100s] are not the axes of %s", names,
+                         array_text(dispatch->array).text);
+
+    for (unsigned axis = 0; axis < axes.rank; axis++)
+        axes.of[axis].size = shape.of[axis].size;
+    return symbols_declare(task, trace->symbols.items[dispatch->symbols->number], 0, &axes);
+}
+
 /* ---- Types ---- */
 
 static bool retype(struct task *task, struct trace *trace, struct dispatch *dispatch,

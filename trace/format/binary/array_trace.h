@@ -14,6 +14,9 @@ struct dispatch *add_array_dispatch(struct task *task, struct trace *trace, cons
  * lacks its elements, and a call of one of the next two must follow. */
 bool add_array(struct task *task, struct trace *trace, const struct array *array, const char *name);
 
+/* Names the axes of the array that was added last. `names` is a list such as "iter, M, N". */
+bool name_array_axes(struct task *task, struct trace *trace, const char *names);
+
 /* Makes an entry of every element, which takes 16 or 32 bytes, and seals the trace. It does nothing to a
  * trace that has its elements. */
 bool add_array_elements(struct task *task, struct trace *trace);

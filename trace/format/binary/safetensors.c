@@ -79,7 +79,12 @@ static bool read_tensor(struct task *task, struct trace *trace, const cJSON *ten
     if ((end - start) % size != 0 || (end - start) / size != array.count || *claimed > data.length)
         return task_fail(task, GPUTRACE_E_CORRUPT, "its data_offsets do not fit %s", array_text(&array).text);
     array.data = (const uint8_t *)data.start + start;
-    return add_array(task, trace, &array, tensor->string);
+    if (!add_array(task, trace, &array, tensor->string))
+        return false;
+
+    /* This member is our own. The Python package adds it to the files that it makes in memory. */
+    const char *axes = metadata_string(tensor, "gputrace_axes");
+    return !axes || name_array_axes(task, trace, axes);
 }
 
 bool safetensors_read(struct task *task, struct trace *trace)
