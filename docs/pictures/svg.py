@@ -128,16 +128,17 @@ class Layer:
 
 
 def box_elements(rows: list[list[Cell]]) -> list[str]:
-    paper, ink = Layer(), Layer()
+    """Crisp edges leave no seams between cells. Thin lines go without, or they vanish from a smaller picture."""
+    paper, ink, lines = Layer(), Layer(), Layer()
     for row, cells in enumerate(rows):
         for column, cell in enumerate(cells):
             if cell.paper != BACKGROUND:
                 paper.add(cell.paper, WHOLE_CELL, column, row)
             for box in BOXES.get(cell.character, []):
-                ink.add(cell.ink, box, column, row)
+                (lines if min(box.width, box.height) == 1 else ink).add(cell.ink, box, column, row)
             if cell.is_underlined:
-                ink.add(cell.ink, UNDERLINE, column, row)
-    return [*paper.elements(), *ink.elements()]
+                lines.add(cell.ink, UNDERLINE, column, row)
+    return ['<g shape-rendering="crispEdges">', *paper.elements(), *ink.elements(), "</g>", *lines.elements()]
 
 
 def text_elements(cells: list[Cell], row: int) -> Iterator[str]:
@@ -172,9 +173,7 @@ def draw(screen: pyte.Screen, title: str) -> str:
         f'<path fill="#{TITLE_BAR}" d="M0 {TITLE_HEIGHT}V8q0-8 8-8h{width - 16}q8 0 8 8V{TITLE_HEIGHT}z"/>',
         f'<text x="{MARGIN + WIDTH}" y="20" fill="#{TITLE_TEXT}" style="font-size:13px">{title}</text>',
         f'<g transform="translate({MARGIN} {MARGIN + TITLE_HEIGHT})" fill="#{FOREGROUND}">',
-        '<g shape-rendering="crispEdges">',
         *box_elements(rows),
-        "</g>",
         *filter(None, ("".join(text_elements(cells, row)) for row, cells in enumerate(rows))),
         "</g>",
         "</svg>",

@@ -824,12 +824,14 @@ static inline gputrace_site gputrace_enter(gputrace_site site, bool needed)
         site.words[GPUTRACE_AT_VERSION] = GPUTRACE_NUMBERED_VERSION;
         site.words[GPUTRACE_AT_MAGIC] = GPUTRACE_MAGIC;
     }
+    if (!needed)
+        return site;
     gputrace_coordinates where;
     where.group_id = uint4(site.group_index, 0u, 0u, 0u);
     where.groups = uint4(1u, 1u, 1u, 0u);
     where.local_id = uint4(0u, 0u, 0u, 0u);
     where.size = uint4(1u, 1u, 1u, 0u);
-    return needed ? gputrace_start(site, where, 0xFFFFFFFFu, false, false) : site;
+    return gputrace_start(site, where, 0xFFFFFFFFu, false, false);
 }
 
 /* ---- Types ---- */

@@ -41,7 +41,7 @@ from ._structs import OpenOptions, Tags, TagsOptions, Tensor, TensorOptions
 Printer = Callable[[str, NDArray[Any]], object]
 Handler = Callable[[dict[str, NDArray[Any]]], object]
 
-BATCH_ROWS = 1 << 20
+BATCH_ROWS = 1 << 18
 
 
 class Trace:

@@ -42,7 +42,12 @@ steps)
     record "$fixtures/v1-steps.comp" -o seed && record "$fixtures/v1-steps.comp" --spec 0=4 --max-steps 200 -o seed-cut
     record optimised.spv -o seed-optimised && record scopes.spv -o seed-scopes
     ;;
-raw) zstd -dc "$fixtures/v1-raw.bin.zst" >seed && cp "$fixtures/v1-raw.bin.zst" "$fixtures/v1-small.raw" . ;;
+raw)
+    zstd -dc "$fixtures/v1-raw.bin.zst" >seed && cp "$fixtures"/v?-*.bin.zst "$fixtures/v1-small.raw" .
+    # A buffer of version 2 and 8 KiB, whose grid is 4 x 2. Its log starts at word 1232, with an assert on a tile.
+    { words 8192 0x42525447 4 0 4 2 1 2 && head -c 96 /dev/zero && words 4 && head -c 4796 /dev/zero &&
+        words 5 1 0 0x40000007 1 2 0 0xF5000002 6 1 0 0x40000007 1 3 0 0xF5000002 && head -c 3200 /dev/zero; } >seed-numbered
+    ;;
 metal) metal >seed; head -c 104 seed >seed-cut ;;
 manifest) cp "$fixtures/v1-recording/manifest.json" . ;;
 npy) "$build/bin/gputrace" tensor "$fixtures/v1-tensors.bin" clash -o seed ;;
@@ -70,7 +75,7 @@ filter)
     echo 'not abs(value) > 1 << 3 and (x ^ y) & 1 == 0 or -vector.y * 2 in x-1..x+1 | 4 >> z or label == a' >seed-4
     printf 'iter=1, N, M=0-2' >seed-view && printf 'acc[iter:4, M]' >seed-axes
     ;;
-source) cp "$ROOT"/demo/kernels/* "$fixtures/v1.comp" . ;;
+source) cp "$ROOT"/demo/kernels/* "$ROOT"/tests/languages/{conformance.*,metal/ported.metal} "$fixtures/v1.comp" . ;;
 spirv)
     printf '#version 450\nlayout(local_size_x_id = 0) in; layout(binding = 1) buffer B { mat4 m[2]; float v[]; };
         layout(push_constant) uniform P { int n; }; shared int s[4]; void main() { v[s[n]] = v.length(); }' |

@@ -143,7 +143,7 @@ def test_batches_add_up_to_the_entries_and_all_have_the_same_types():
 
 
 def test_parquet_gets_a_row_group_for_each_batch():
-    values = np.arange(2**20 + 5, dtype=np.int32)
+    values = np.arange(2**18 + 5, dtype=np.int32)
     gputrace.from_tensors({"n": values}).to_parquet("n.parquet")
     file = pyarrow.parquet.ParquetFile("n.parquet")
     table = file.read()

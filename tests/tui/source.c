@@ -164,3 +164,16 @@ Test(source_view, a_kernel_with_no_lines_shows_its_instructions)
     press(terminal, "E", "no source file is known");
     terminal_quit(terminal);
 }
+
+Test(source_view, pythons_comments_are_not_those_of_c)
+{
+    save_text("names.json", "{\"files\": [{\"name\": \"k.py\", \"base\": 0, \"lines\": 40, "
+                            "\"text\": \"a = b // divisor  # remark\\nc = plain\\nd = 1\\n\"}]}");
+    struct terminal *terminal =
+        terminal_run(100, 50, "gputrace-tui $ROOT/tests/fixtures/v2-metal.bin.zst --tags names.json");
+    press(terminal, "S", "k.py");
+    press(terminal, ESC "OH" DOWN DOWN, "divisor");
+    cr_expect_eq(colour_of(terminal, "divisor"), colour_of(terminal, "plain"));
+    cr_expect_neq(colour_of(terminal, "remark"), colour_of(terminal, "plain"));
+    terminal_quit(terminal);
+}

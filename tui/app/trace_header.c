@@ -236,11 +236,19 @@ static void draw_verdict(const struct trace_session *session, struct pen pen)
         return;
     }
 
-    pen_format(&pen, ROLE_BAD, " ! %s of %s differ", brief_count(diff->differing).text,
-               brief_count(diff->compared).text);
-    for (enum side side = SIDE_A; side <= SIDE_B; side++)
-        if (diff->only[side])
-            pen_format(&pen, ROLE_BAD, ", %s only in %c", brief_count(diff->only[side]).text, "AB"[side]);
+    const char *separator = " ! ";
+    if (diff->compared > 0) {
+        pen_format(&pen, ROLE_BAD, " ! %s of %s differ", brief_count(diff->differing).text,
+                   brief_count(diff->compared).text);
+        separator = ", ";
+    }
+    for (enum side side = SIDE_A; side <= SIDE_B; side++) {
+        if (!diff->only[side])
+            continue;
+        pen_format(&pen, ROLE_BAD, "%s%s only in %s", separator, brief_count(diff->only[side]).text,
+                   side_name(diff, side));
+        separator = ", ";
+    }
     if (diff->origin_explanation.pattern)
         draw_pattern(&pen, &diff->origin_explanation, "", ", first where ");
     else

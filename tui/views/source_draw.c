@@ -210,7 +210,7 @@ static void draw_lines(struct source_view *self, struct canvas *canvas, struct r
         struct pen pen = scroll_pen(&self->scroll, canvas, at);
         if (line->file != lexed_file && line->change != LINE_OTHER) {
             lexed_file = line->file;
-            style.in_comment = is_in_comment(line->file->text, line->text.start);
+            start_code_at(&style, line->file, line->text.start);
         }
         draw_margin(self, &pen, line, range);
 

@@ -59,9 +59,8 @@ void draw_code_line(struct pen *pen, const struct code_line *line, struct code_s
 static void draw_excerpt(struct canvas *canvas, struct rect area, struct source_line focus, uint32_t first,
                          uint32_t also)
 {
-    struct code_style style = {.indent = common_indent(focus, first, area.height),
-                               .in_comment =
-                                   is_in_comment(focus.file->text, text_of_line(focus, first).start)};
+    struct code_style style = {.indent = common_indent(focus, first, area.height)};
+    start_code_at(&style, focus.file, text_of_line(focus, first).start);
     for (int i = 0; i < area.height; i++) {
         uint32_t number = first + (uint32_t)i;
         struct code_line line = {.text = text_of_line(focus, number), .number = number};

@@ -133,8 +133,8 @@ void draw_step_source(struct step_source *source, struct canvas *canvas, struct 
     find_assignments(source, at, end);
     uint32_t group_threads = at.thread->steps->group_threads;
     int count_width = display_width(brief_unsigned(group_threads).text);
-    struct code_style style = {
-        .in_comment = is_in_comment(source->file->text, source->rows[source->scroll.top].text.start)};
+    struct code_style style = {0};
+    start_code_at(&style, source->file, source->rows[source->scroll.top].text.start);
     for (uint64_t i = source->scroll.top; i < end; i++) {
         const struct source_row *row = &source->rows[i];
         bool is_current = step_site(at)->line.line == i + 1;

@@ -9,12 +9,10 @@ enum { MAX_LINE_BYTES = 1000, TAB_WIDTH = 4 };
 
 /* Each has a blank on both sides. */
 static const char keywords[] =
-    " break buffer case coherent const continue default discard do else enum extern false fn for groupshared "
-    "if in"
-    " inline inout kernel layout let loop out precise readonly restrict return shared static struct switch"
-    " template true typedef uniform var volatile while writeonly __device__ __global __global__ __kernel "
-    "__local"
-    " __shared__ ";
+    " break buffer case coherent const constant continue def default device discard do elif else enum extern"
+    " false fn for groupshared if in inline inout kernel layout let loop out precise readonly restrict return"
+    " shared static struct switch template threadgroup true typedef uniform var volatile while writeonly"
+    " __device__ __global __global__ __kernel __local __shared__ ";
 
 /* These may be followed by sizes, as in vec4, float3x3 or uint16_t. */
 static const char type_stems[] =
@@ -78,14 +76,14 @@ static const char *end_of_number(const char *at, const char *end)
 }
 
 /* Takes a comment or a string, if one is at *cursor. Returns its role, or else ROLE_PLAIN. */
-static enum role take_prose(const char **cursor, const char *end, bool *in_comment)
+static enum role take_prose(const char **cursor, const char *end, struct code_style *style)
 {
     const char *at = *cursor;
-    if (*in_comment || starts_with_pair(at, end, "/*")) {
-        *cursor = end_of_comment(*in_comment ? at : at + 2, end, in_comment);
+    if (style->in_comment || (!style->is_python && starts_with_pair(at, end, "/*"))) {
+        *cursor = end_of_comment(style->in_comment ? at : at + 2, end, &style->in_comment);
         return ROLE_FAINT;
     }
-    if (starts_with_pair(at, end, "//")) {
+    if (style->is_python ? *at == '#' : starts_with_pair(at, end, "//")) {
         const char *line_break = memchr(at, '\n', (size_t)(end - at));
         *cursor = line_break ? line_break : end;
         return ROLE_FAINT;
@@ -96,10 +94,10 @@ static enum role take_prose(const char **cursor, const char *end, bool *in_comme
     return ROLE_STRING;
 }
 
-static enum role take_token(const char **cursor, const char *end, bool *in_comment)
+static enum role take_token(const char **cursor, const char *end, struct code_style *style)
 {
     const char *start = *cursor;
-    enum role prose = take_prose(cursor, end, in_comment);
+    enum role prose = take_prose(cursor, end, style);
     if (prose != ROLE_PLAIN)
         return prose;
     if (isdigit((uint8_t)*start)) {
@@ -117,13 +115,13 @@ static enum role take_token(const char **cursor, const char *end, bool *in_comme
     return is_type(word) ? ROLE_TYPE : ROLE_PLAIN;
 }
 
-bool is_in_comment(const char *text, const char *place)
+void start_code_at(struct code_style *style, const struct source_file *file, const char *place)
 {
-    bool in_comment = false;
-    while (text < place)
-        if (take_prose(&text, place, &in_comment) == ROLE_PLAIN)
-            text++;
-    return in_comment;
+    style->is_python = ends_with(file->name, ".py");
+    style->in_comment = false;
+    for (const char *at = file->text; at < place;)
+        if (take_prose(&at, place, style) == ROLE_PLAIN)
+            at++;
 }
 
 static void assign_roles(struct span line, struct code_style *style, uint8_t *roles)
@@ -131,7 +129,7 @@ static void assign_roles(struct span line, struct code_style *style, uint8_t *ro
     const char *end = line.start + line.length;
     for (const char *at = line.start; at < end;) {
         const char *start = at;
-        enum role role = take_token(&at, end, &style->in_comment);
+        enum role role = take_token(&at, end, style);
         memset(roles + (start - line.start),
                role == ROLE_PLAIN || style->is_plain ? (int)style->role : (int)role, (size_t)(at - start));
     }
