@@ -63,8 +63,7 @@ const struct command preprocess_command = {
     .syntax.own_help = {{OPT_OUTPUT, "OUT", "the source file to write"}},
     .syntax.details = "Writes a copy of SOURCE that an ordinary compiler accepts: includes are inlined,\n"
                       "and string tags become numbers. SOURCE is GLSL, HLSL, Metal, CUDA, HIP or\n"
-                      "OpenCL. A kernel that lacks DBG_PARAM, DBG_BEGIN or Metal's grid attributes gets\n"
-                      "them added.\n"
+                      "OpenCL. A kernel that lacks DBG_PARAM or DBG_BEGIN gets it added.\n"
                       "\n"
                       "A .tags.json is written beside OUT. It holds the tag names, the line map and the\n"
                       "source text, which the other commands read through --tags.",

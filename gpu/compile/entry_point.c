@@ -83,14 +83,16 @@ static struct token after_name(struct token word)
 }
 
 /* The function's name: the first word that a bracket follows, other than an attribute. */
-static struct token find_name(struct token token)
+static struct token find_name(enum language language, struct token token)
 {
     /* The word that marks the kernel may be the first of a list, as in [[kernel, host_name("k")]]. */
     if (token_is(token, ","))
         while (token.kind != TOKEN_END && !is_one_of(token, "];{"))
             token = next(token);
 
-    for (; token.kind != TOKEN_END && !is_one_of(token, ";{#"); token = next(token)) {
+    /* Metal's kernels are often made by macros, with names such as add_##type. */
+    const char *ends = language == LANGUAGE_METAL ? ";{" : ";{#";
+    for (; token.kind != TOKEN_END && !is_one_of(token, ends); token = next(token)) {
         bool is_called = token.kind == TOKEN_WORD && token_is(after_name(token), "(");
         if (is_called && !is_attribute(token) && !token_is(token, "decltype"))
             return token;
@@ -154,6 +156,47 @@ static bool has_debug_buffer(struct parameter_list list)
     return false;
 }
 
+/* Whether a word is the name of a pointer among the parameters. */
+static bool is_pointer_parameter(struct parameter_list list, struct token word)
+{
+    for (struct token token = list.open; token.start < list.close.start; token = next(token)) {
+        struct token name = next(token);
+        if (token_is(token, "*") && token_length(name) == token_length(word) &&
+            strncmp(name.start, word.start, token_length(word)) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Whether a Metal kernel's body uses DBG_ARG, or has a logging call that is not given a buffer of the
+ * kernel's own. */
+static bool needs_debug_buffer(struct parameter_list list, struct token body)
+{
+    const char *end = closing_bracket(body).start;
+    for (struct token token = body; token.kind != TOKEN_END && token.start < end; token = next(token)) {
+        if (token_is(token, "DBG_ARG"))
+            return true;
+        bool is_call = token.kind == TOKEN_WORD &&
+                       (token_is(token, "dbg") || starts_with(token.start, "dbg_")) &&
+                       token_is(next(token), "(");
+        if (!is_call)
+            continue;
+        struct token first = next(next(token));
+        if (!is_pointer_parameter(list, first) || !token_is(next(first), ","))
+            return true;
+    }
+    return false;
+}
+
+/* A library has many kernels, whose types may be written out elsewhere. So only one that logs is changed. */
+static void complete_metal(struct entry_point *entry, struct parameter_list list)
+{
+    struct token body = next(list.close);
+    entry->follows_definition = !token_is(body, "{");
+    if (entry->follows_definition || needs_debug_buffer(list, body))
+        add_parameter(&entry->parameters, list, "DBG_PARAM");
+}
+
 static bool begins_kernel(enum language language, struct token word)
 {
     switch (language) {
@@ -169,7 +212,7 @@ bool find_entry_point(enum language language, struct token word, struct entry_po
 {
     if (!begins_kernel(language, word))
         return false;
-    struct token name = find_name(next(word));
+    struct token name = find_name(language, next(word));
     if (name.kind == TOKEN_END)
         return false;
 
@@ -177,7 +220,11 @@ bool find_entry_point(enum language language, struct token word, struct entry_po
     struct parameter_list list = {.open = after_name(name), .close = closing_bracket(after_name(name))};
     if (language == LANGUAGE_HLSL)
         complete_hlsl(entry, list);
-    else if (list.close.kind != TOKEN_END && !has_debug_buffer(list))
+    else if (list.close.kind == TOKEN_END || has_debug_buffer(list))
+        return true;
+    else if (language == LANGUAGE_METAL)
+        complete_metal(entry, list);
+    else
         add_parameter(&entry->parameters, list, "DBG_PARAM");
     return true;
 }

@@ -16,6 +16,8 @@ struct entry_point {
     struct token name;
     struct insertion parameters; /* at the end of its list */
     struct insertion prologue;   /* at the start of its body */
+    bool
+        follows_definition; /* it has no body, and gets a parameter only if the kernel of that name got one */
 };
 
 /* Returns whether the word begins an entry point, as __global__ does. */

@@ -36,6 +36,7 @@ struct expander {
     uint32_t next_base;
     uint32_t inclusions;      /* of files that were copied, each as often as it was */
     struct entry_point entry; /* the latest */
+    struct map completed;     /* the names of those that got a parameter */
 };
 
 /* A file that is being copied. */
@@ -101,6 +102,13 @@ static void look_for_entry_point(struct expander *expander, struct token token)
     struct preprocessed *result = expander->result;
     if (token.kind != TOKEN_WORD || !find_entry_point(result->language, token, &expander->entry))
         return;
+    struct entry_point *entry = &expander->entry;
+    uint64_t name = bytes_key(entry->name.start, token_length(entry->name));
+    if (entry->follows_definition && map_get(&expander->completed, name) == MAP_ABSENT)
+        entry->parameters.at = NULL;
+    else if (entry->parameters.at)
+        map_put(expander->task, &expander->completed, name, 0);
+
     if (result->entry_point.text[0] == '\0')
         result->entry_point =
             brief("%.*s", (int)token_length(expander->entry.name), expander->entry.name.start);
@@ -390,6 +398,7 @@ static void run_pass(struct expander expander, const char *text)
     if (tagger_begin(expander.tagger, expander.result->language))
         expand_file(&expander, NULL, expander.root_path, text);
     free(expander.files.items);
+    map_free(&expander.completed);
 }
 
 bool preprocess(struct task *task, const char *path, const char *text, const string_list *include_dirs,

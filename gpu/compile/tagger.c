@@ -1,20 +1,26 @@
 /* Counts brackets and commas to know which argument of which call each token is in. */
 #include "gpu/compile/tagger.h"
 
+#include "trace/base/bits.h"
+
 /* ---- The calls that take tags ---- */
 
 static const struct {
     const char *name;
-    int tag_index;
+    int before, after; /* how many arguments lie on each side of the tag */
     enum tag_form form;
 } header_calls[] = {
-    {"dbg_printf", 0, TAG_PLAIN},       {"dbg", 0, TAG_PLAIN},           {"dbg_printf_if", 1, TAG_PLAIN},
-    {"dbg_if", 1, TAG_PLAIN},           {"dbg_watch_nan", 0, TAG_PLAIN}, {"dbg_nan", 0, TAG_PLAIN},
-    {"dbg_assert", 0, TAG_PLAIN},       {"dbg_check", 0, TAG_PLAIN},     {"dbg_break", 0, TAG_PLAIN},
-    {"dbg_brk", 0, TAG_PLAIN},          {"dbg_stats", 0, TAG_PLAIN},     {"dbg_stat", 0, TAG_PLAIN},
-    {"dbg_histogram", 0, TAG_PLAIN},    {"dbg_hist", 0, TAG_PLAIN},      {"dbg_watch_range", 0, TAG_PLAIN},
-    {"dbg_assert_value", 0, TAG_PLAIN}, {"dbg_global", 0, TAG_PLAIN},    {"dbg_shared", 0, TAG_PLAIN},
-    {"dbg_clock", 0, TAG_PLAIN},        {"dbg_tensor", 0, TAG_TENSOR},   {"DBG_TAG", 0, TAG_MAYBE_TENSOR},
+    {"dbg_printf", 0, 1, TAG_PLAIN},      {"dbg", 0, 1, TAG_PLAIN},
+    {"dbg_printf_if", 1, 1, TAG_PLAIN},   {"dbg_if", 1, 1, TAG_PLAIN},
+    {"dbg_watch_nan", 0, 1, TAG_PLAIN},   {"dbg_nan", 0, 1, TAG_PLAIN},
+    {"dbg_assert", 0, 1, TAG_PLAIN},      {"dbg_check", 0, 1, TAG_PLAIN},
+    {"dbg_break", 0, 1, TAG_PLAIN},       {"dbg_brk", 0, 1, TAG_PLAIN},
+    {"dbg_stats", 0, 1, TAG_PLAIN},       {"dbg_stat", 0, 1, TAG_PLAIN},
+    {"dbg_histogram", 0, 3, TAG_PLAIN},   {"dbg_hist", 0, 3, TAG_PLAIN},
+    {"dbg_watch_range", 0, 3, TAG_PLAIN}, {"dbg_assert_value", 0, 2, TAG_PLAIN},
+    {"dbg_global", 0, 2, TAG_PLAIN},      {"dbg_shared", 0, 2, TAG_PLAIN},
+    {"dbg_clock", 0, 0, TAG_PLAIN},       {"dbg_tensor", 0, 2, TAG_TENSOR},
+    {"DBG_TAG", 0, 0, TAG_MAYBE_TENSOR},
 };
 
 static uint64_t token_key(struct token token)
@@ -40,11 +46,11 @@ bool tagger_begin(struct tagger *tagger, enum language language)
     tagger->position = (struct tagger_position){0};
     tag_numbers_restart(&tagger->numbers);
     for (size_t i = 0; i < COUNT_OF(header_calls); i++) {
-        /* In Metal a call has up to three forms, each with its tag elsewhere, and no other use for a string.
-         */
-        uint64_t indices = language == LANGUAGE_METAL ? UINT64_MAX : parameter_bit(header_calls[i].tag_index);
-        define_call(tagger, bytes_key(header_calls[i].name, strlen(header_calls[i].name)),
-                    (struct tag_parameters){indices, header_calls[i].form});
+        struct tag_parameters tags = {.indices = parameter_bit(header_calls[i].before),
+                                      .form = header_calls[i].form};
+        if (language == LANGUAGE_METAL)
+            tags.after = header_calls[i].after;
+        define_call(tagger, bytes_key(header_calls[i].name, strlen(header_calls[i].name)), tags);
     }
     return task_running(tagger->numbers.task);
 }
@@ -135,16 +141,45 @@ static struct open_call *innermost_call(struct tagger_position *position)
     return position->open_count > 0 ? &position->open[position->open_count - 1] : NULL;
 }
 
-static void take_punctuation(struct tagger_position *position, char c)
+/* Counts up to 64 arguments of the call that a bracket opens. The commas of a template's arguments count too.
+ */
+static int count_arguments(struct token token)
+{
+    int count = 1;
+    for (int depth = 0; token.kind != TOKEN_END && !token_is(token, ";") && count < 64;
+         token = scan_token(token.end)) {
+        if (token_is(token, "("))
+            depth++;
+        else if (token_is(token, ")") && --depth == 0)
+            break;
+        else if (token_is(token, ",") && depth == 1)
+            count++;
+    }
+    return count;
+}
+
+/* In Metal, metal-debug's forms have a thread and perhaps a buffer before the tag. A string after the tag's
+ * last possible place is left for the compiler to refuse: as a condition, its number would always be true. */
+static struct tag_parameters tags_of_call(struct tag_parameters tags, struct token bracket)
+{
+    if (tags.after == 0)
+        return tags;
+    int last = count_arguments(bracket) - 1 - tags.after;
+    for (int index = (int)lowest_bit(tags.indices); index <= last; index++)
+        tags.indices |= parameter_bit(index);
+    return tags;
+}
+
+static void take_punctuation(struct tagger_position *position, struct token token)
 {
     struct open_call *call = innermost_call(position);
     bool is_directly_in_call = call && call->depth == position->depth;
-    switch (c) {
+    switch (*token.start) {
     case '(':
         position->depth++;
         if (position->follows_call_name && position->open_count < MAX_CALL_DEPTH)
-            position->open[position->open_count++] =
-                (struct open_call){.tags = position->called_tags, .depth = position->depth};
+            position->open[position->open_count++] = (struct open_call){
+                .tags = tags_of_call(position->called_tags, token), .depth = position->depth};
         break;
     case ')':
         if (is_directly_in_call)
@@ -168,7 +203,7 @@ bool tagger_take(struct tagger *tagger, struct token token, uint32_t *number)
         return false;
     struct tagger_position *position = &tagger->position;
     if (token.kind == TOKEN_OTHER)
-        take_punctuation(position, *token.start);
+        take_punctuation(position, token);
 
     uint32_t called =
         token.kind == TOKEN_WORD ? map_get(&tagger->call_by_name, token_key(token)) : MAP_ABSENT;

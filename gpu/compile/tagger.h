@@ -19,6 +19,7 @@ enum tag_form {
 struct tag_parameters {
     uint64_t indices; /* a bit for each of its first 64 parameters */
     enum tag_form form;
+    int after; /* unless it is 0, the tag may also come later, so long as so many arguments follow it */
 };
 
 /* A logging call whose closing bracket has not come yet. */

@@ -916,7 +916,12 @@ template <class T> auto gputrace_element_of(const T *v, int) -> decltype(v->x);
 template <class T> T gputrace_element_of(const T *v, long);
 template <class T = __half> T gputrace_element_of(const __half2 *v, int);
 
-template <class V> struct gputrace_vector {
+/* In HIP, threadIdx.x and its like are empty structs that convert to an integer. */
+template <class V, bool is_empty = __is_empty(V)> struct gputrace_plain { typedef V type; };
+template <class V> struct gputrace_plain<V, true> { typedef unsigned type; };
+
+template <class Given> struct gputrace_vector {
+    typedef typename gputrace_plain<Given>::type V;
     typedef decltype(gputrace_element_of((const V *)0, 0)) element;
     typedef decltype(gputrace_traits_of((const element *)0)) traits;
     enum : unsigned { count = sizeof(V) / sizeof(element) };

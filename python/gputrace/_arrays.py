@@ -39,6 +39,8 @@ def _to_numpy(source: Any) -> tuple[NDArray[Any], str]:
         raise Error(f"expected a path, bytes or an array, not {type(source).__name__}")
     if array.dtype.name in RAW_FLOATS:
         return array.view(f"u{array.itemsize}"), array.dtype.name
+    if array.dtype.name.startswith("float8"):
+        array = array.astype(np.float32)
     return array, array.dtype.name
 
 

@@ -29,7 +29,20 @@ class Diff:
         return self.details[key]
 
 
+def _check_label(trace: Trace, other: Trace, tag: str | None) -> None:
+    """The library compares a lone array with the other side, whatever its name. But the key of a dict is meant."""
+    if not trace._is_from_dict or len(trace.labels()) != 1:
+        return
+    (label,) = trace.labels()
+    if tag is not None and tag != label:
+        raise Error(f"one side has no {tag!r}, but only {label!r}")
+    if label not in other.labels() and other.labels() != ["array"]:
+        raise Error(f"one side has only {label!r}, and the other has only {other.labels()}")
+
+
 def _compare(a: Trace, b: Trace, tag: str | None, where: str | None, options: _structs.DiffOptions) -> Diff:
+    _check_label(a, b, tag)
+    _check_label(b, a, tag)
     selection = where if tag is None else tag_filter(tag, where)
     options.filter = encode(selection)
     result = Result("gputrace_trace_compare", a._handle, b._handle, ctypes.byref(options))
@@ -76,6 +89,9 @@ def assert_close(
     __tracebackhide__ = True
     options = _options(atol, rtol, ulp)
     options.b_is_expected = True
-    result = _compare(as_trace(actual, "an array"), as_trace(expected, "an array"), tag, where, options)
+    a, b = as_trace(actual, "an array"), as_trace(expected, "an array")
+    result = _compare(a, b, tag, where, options)
+    if not result["compared"] and not a._tags(None) and not b._tags(None):
+        raise Error("neither side holds a value, so nothing was compared")
     if not result.equal:
         raise AssertionError(result.report)

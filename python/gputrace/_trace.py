@@ -52,6 +52,7 @@ class Trace:
 
     def __init__(self, handle: ctypes.c_void_p) -> None:
         self._handle = handle
+        self._is_from_dict = False
         weakref.finalize(self, library.gputrace_trace_close, handle)
 
     def summary(self, where: str | None = None) -> dict[str, Any]:
@@ -151,7 +152,8 @@ class Trace:
         if where:
             selected = self._tags(where)
             labels = [label for label in labels if selected.get(label)]
-        logs = {label: self.tensor(label, where=where) for label in labels}
+        logs = _Logs(self, where)
+        logs.update((label, self.tensor(label, where=where)) for label in labels)
         if printer:
             for label, array in logs.items():
                 printer(label, array)
@@ -220,6 +222,15 @@ class Trace:
             return run_command(command, *flags, "--", *operands, folder=folder)
 
 
+class _Logs(dict[str, NDArray[Any]]):
+    """What a handler gets. Arrays cannot say what failed, or was dropped or unwritten, so it keeps their trace too."""
+
+    def __init__(self, trace: Trace, where: str | None) -> None:
+        super().__init__()
+        self.trace = trace
+        self.where = where
+
+
 def _extent(size: int | Sequence[int] | None) -> tuple[int, ...]:
     """A size along x, y and z, as the library takes it. Zeros mean that it is not given."""
     if size is None:
@@ -273,9 +284,14 @@ def from_tensors(logs: Mapping[Any, Any]) -> Trace:
 
     An item may also be what Wave gives a handler: a dict of "value", "symbolic_shape" and "iteration_dimensions".
     """
-    return _open_bytes("tensors", as_safetensors(logs), OpenOptions())
+    trace = _open_bytes("tensors", as_safetensors(logs), OpenOptions())
+    trace._is_from_dict = True
+    return trace
 
 
 def html_viewer(logs: Mapping[Any, Any]) -> None:
     """A handler, for Wave or for a `DebugBuffer`, that writes debug-view.html in the current folder."""
-    from_tensors(logs).report("debug-view.html")
+    if isinstance(logs, _Logs):
+        logs.trace.report("debug-view.html", logs.where)
+    else:
+        from_tensors(logs).report("debug-view.html")

@@ -5,6 +5,8 @@ import math
 import os
 import pathlib
 import tempfile
+import warnings
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -49,18 +51,26 @@ class DebugBuffer:
         )
         self._initialise()
 
-    def collect(self, kernel: object) -> Trace:
-        """Adds a launch of that kernel to `trace`, and readies `tensor` again. It waits for the device."""
-        function = python_function(kernel)
-        if function is None:
-            raise Error(f"expected the @triton.jit kernel that was launched, not {type(kernel).__name__}")
-        source = Source(function)
+    def collect(self, kernel: object, *helpers: object) -> Trace:
+        """Adds a launch of that kernel to `trace`, and readies `tensor` again. It waits for the device.
 
+        `helpers` are any jitted functions that the kernel was passed as arguments. It finds the others itself.
+        """
+        function, *others = map(_function_of, (kernel, *helpers))
+        source = Source(function, others)
+
+        self._wait()
         words = self.tensor[: self._host.array.size].cpu().numpy().view(np.uint32)
         if math.prod(words[layout.AT_GROUPS : layout.AT_GROUPS + 3].tolist()) > 2**32:
             raise Error("a launch that logs can have at most 2^32 programs")
-        numbers = _fill_in_lines(words, source) | _dropped_tags(words)
-        self._load_symbols(source, numbers)
+        calls = _fill_in_lines(words, source)
+        if not all(source.could_write(kind, number) for kind, number in calls):
+            warnings.warn(
+                f"the buffer holds records that no call in {function.__name__} writes: "
+                "collect() after each launch, and give it any function that the kernel takes as an argument",
+                stacklevel=2,
+            )
+        self._load_symbols(source, {number for _, number in calls} | _dropped_tags(words))
         try:
             return self._host.collect(words, kernel=function.__name__)
         finally:
@@ -71,10 +81,17 @@ class DebugBuffer:
         self._host.reset()
         self._initialise()
 
+    def _wait(self) -> None:
+        """A kernel may be launched on any stream, and a copy waits only for the current one."""
+        if self.tensor.is_cuda:
+            torch.cuda.synchronize(self.tensor.device)
+
     def _initialise(self) -> None:
+        self._wait()
         self.tensor.zero_()
         header = self._host.array[: layout.DROPS_AT].view(np.int32)
         self.tensor[: header.size] = torch.from_numpy(header)
+        self._wait()
 
     def _load_symbols(self, source: Source, numbers: set[int]) -> None:
         """Gives the names, the axes and the source text to the trace, for the launch that is added next."""
@@ -89,19 +106,26 @@ class DebugBuffer:
             call("gputrace_trace_load_tags", self.trace._handle, os.fsencode(path))
 
 
-def _fill_in_lines(words: NDArray[np.uint32], source: Source) -> set[int]:
-    """A kernel does not know its own lines, so this writes them into its records. Returns the tags that it met."""
+def _function_of(kernel: object) -> FunctionType:
+    function = python_function(kernel)
+    if function is None:
+        raise Error(f"expected the @triton.jit kernel that was launched, not {type(kernel).__name__}")
+    return function
+
+
+def _fill_in_lines(words: NDArray[np.uint32], source: Source) -> set[tuple[int, int]]:
+    """A kernel does not know its own lines, so this writes them into its records. Returns their kinds and tags."""
     slots = words[layout.LOG_AT :].reshape(-1, 4)
     if words[layout.AT_NEXT_RESERVE] == 0:
         slots = slots[: words[layout.AT_NEXT_SLOT]]
     labels = slots[:, 3]
-    numbers = set()
+    calls = set()
     for label in np.unique(labels).tolist():
         kind, number = label >> layout.KIND_SHIFT, label & layout.TAG_MASK
         if kind not in (0, layout.KIND_MORE):
             slots[labels == label, 2] = source.location(kind, number) << layout.LOCATION_SHIFT
-            numbers.add(number)
-    return numbers
+            calls.add((kind, number))
+    return calls
 
 
 def _dropped_tags(words: NDArray[np.uint32]) -> set[int]:

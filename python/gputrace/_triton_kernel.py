@@ -92,7 +92,7 @@ def is_special(value: tl.tensor) -> tl.tensor:
         exponent: tl.constexpr = (1 << (width - 1)) - (1 << value.dtype.fp_mantissa_width)
         special = (_bits(value) & exponent) == exponent
     else:
-        special = value != value
+        special = tl.full(value.shape, False, tl.int1)
     return special
 
 
@@ -127,13 +127,18 @@ def _index(
         index = program
     else:
         index = tl.to_tensor(0)
-    tl.static_assert(index.dtype.is_int(), "an offset must be an integer")
+    tl.static_assert(index.dtype.is_int() and not index.dtype.is_bool(), "an offset must be an integer")
+    tl.static_assert(
+        tile_axis >= 0 or len(index.shape) == 0, "the offsets before the tile's own must be scalars"
+    )
 
     if tile_axis >= 0 and axis < rank:
         if len(index.shape) == 0:
             index += tl.arange(0, tile.shape[tile_axis])
         if len(index.shape) == 1:
             index = tl.reshape(index, _along(tile_axis, tile.shape))
+    if index.dtype.primitive_bitwidth == 64:  # if it wrapped, it would pass for another element's
+        index = tl.minimum(tl.maximum(index.to(tl.int64), -(2**31)), 2**31 - 1)
     return _spread(index.to(tl.int32), tile)
 
 
@@ -282,6 +287,7 @@ def record(
 ) -> None:
     """Records the elements of a tile that are hits and are not masked out, unless the buffer is not ours."""
     tl.static_assert(debug.dtype.element_ty == tl.int32, "the first argument must be a DebugBuffer's tensor")
+    tl.static_assert(not isinstance(offsets, tl.tensor), "the offsets must be a tuple, as in (offsets,)")
     rank: tl.constexpr = _index_rank(tag, len(tile.shape), len(offsets))
     wanted = _spread(hits, tile)
     if mask is not None:

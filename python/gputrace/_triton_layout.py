@@ -73,8 +73,14 @@ STEP_COUNTERS = 1 << 20
 
 @triton.constexpr_function
 def tag_name(tag: str) -> str:
-    """A tag without its axes."""
-    return tag.rpartition("[")[0].rstrip() if tag.endswith("]") and "[" in tag[1:] else tag
+    """A tag without its axes. In one such as "x[i + 1]", the brackets are part of the name."""
+    name, _, axes = tag.rpartition("[")
+    if not name.strip() or not axes.endswith("]"):
+        return tag
+    for axis in axes[:-1].split(","):
+        if not axis.partition(":")[0].strip().isidentifier():
+            return tag
+    return name.rstrip()
 
 
 @triton.constexpr_function

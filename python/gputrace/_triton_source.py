@@ -46,18 +46,28 @@ def _literal_tag(call: ast.Call) -> str | None:
 class Source:
     """The files and the logging calls of a kernel, and of the functions that it calls."""
 
-    def __init__(self, kernel: FunctionType) -> None:
+    def __init__(self, kernel: FunctionType, helpers: list[FunctionType]) -> None:
         self.files: dict[str, dict[str, Any]] = {}  # by path, each as in a .tags.json
         self._trees: dict[str, ast.Module] = {}
         self._tags: dict[int, str] = {}
         self._locations: dict[tuple[int, int | None], set[int]] = {}  # by kind, and by tag if it is a literal
         self._seen: set[FunctionType] = set()
-        self._read_function(kernel)
+        self._calls_a_parameter = False
+        for function in (kernel, *helpers):
+            self._read_function(function)
+        # A function that is passed as an argument may log too, unless the caller has named all such.
+        self._is_whole = bool(helpers) or not self._calls_a_parameter
 
     def location(self, kind: int, number: int) -> int:
         """Where the records of a kind and a tag come from, or 0 if that could be more than one line."""
-        candidates = self._locations.get((kind, number), set()) | self._locations.get((kind, None), set())
-        return next(iter(candidates)) if len(candidates) == 1 else 0
+        candidates = self._candidates(kind, number)
+        return next(iter(candidates)) if len(candidates) == 1 and self._is_whole else 0
+
+    def could_write(self, kind: int, number: int) -> bool:
+        return bool(self._candidates(kind, number))
+
+    def _candidates(self, kind: int, number: int) -> set[int]:
+        return self._locations.get((kind, number), set()) | self._locations.get((kind, None), set())
 
     def tags(self, numbers: set[int]) -> dict[int, str]:
         """The tags that have those numbers. One that reached its call in a variable may be any string in the files."""
@@ -102,6 +112,8 @@ class Source:
         for node in ast.walk(self._trees[path]):
             if not isinstance(node, ast.Call) or not first <= node.lineno < first + len(lines):
                 continue
+            if isinstance(node.func, ast.Name) and node.func.id in inspect.signature(function).parameters:
+                self._calls_a_parameter = True
             callee = python_function(_resolve(node.func, names))
             if callee is None or callee in self._seen or callee.__module__.startswith("triton."):
                 continue

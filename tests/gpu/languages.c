@@ -216,6 +216,7 @@ Test(languages, hip_knows_its_half_types_and_shared_pointers)
               "IS(float3, F32, 3) IS(double2, F64, 2) IS(uchar4, U8, 4) IS(bool, BOOL, 1)\n"
               "__global__ void k(__half2 *a, __half *b, hip_bfloat16 *c, _Float16 *d) {\n"
               "__shared__ float tile[64]; dbg_shared(1, &tile[threadIdx.x], 4); dbg_global(2, a, 4);\n"
+              "dbg(7, threadIdx.x); dbg_watch_range(8, 1, 0, blockDim.x); dbg_tensor(9, blockIdx.y, 1);\n"
               "dbg_nan(3, *a); dbg_watch_range(4, *b, 0, 1.5); dbg_stat(5, *c); dbg(6, *d); }\n");
     expect_in(hip_assembly("half.hip"), "_atomic_add");
 }

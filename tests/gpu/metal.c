@@ -145,21 +145,26 @@ Test(metal_header, a_short_form_without_its_parameter_names_what_is_missing)
     expect_in(result.err, "gputrace_DBG_PARAM_is_missing");
 }
 
-Test(metal_header, preprocess_adds_the_buffer_to_each_kernel_that_lacks_it)
+Test(metal_header, preprocess_adds_the_buffer_to_each_kernel_that_logs_and_lacks_it)
 {
     const char *code = preprocessed(
-        "a.metal", "kernel void a(uint i [[thread_position_in_grid]]) {}\n"
-                   "[[kernel, max_total_threads_per_threadgroup(64)]] void b() {}\n"
-                   "template <class T> [[kernel]] void c(device T *p) {}\n"
+        "a.metal", "kernel void a(uint i [[thread_position_in_grid]]) { dbg(i, 1, 2); }\n"
+                   "[[kernel, max_total_threads_per_threadgroup(64)]] void b() { f(DBG_ARG); }\n"
+                   "template <class T> [[kernel]] void c(device T *p) { dbg_nan(1, *p); }\n"
                    "template [[host_name(\"c2\")]] kernel void c<vec<float, 2>>(device float2 *);\n"
                    "template [[host_name(\"c3\")]] [[kernel]] decltype(c<half>) c<half>;\n"
-                   "kernel void d(device uint *log [[ buffer(30) ]]) {}\n"
+                   "#define MAKE(T) kernel void add_##T(device T *q) { dbg(1, *q); }\n"
+                   "kernel void own(device uint *log [[ buffer(30) ]]) { dbg(1, 2); }\n"
+                   "kernel void named(device uint *log [[buffer(LOG)]]) { dbg_printf(log, 0, 1, 2); }\n"
+                   "template <class T> kernel void silent(device T *p) { p[0] = 1; }\n"
+                   "template kernel void silent<int>(device int *);\n"
                    "fragment float4 e(float4 p [[position]]) { return p; }\n");
     expect_in(code, "grid]], DBG_PARAM)");
     expect_in(code, "(64)]] void b(DBG_PARAM)");
     expect_in(code, "T *p, DBG_PARAM)");
     expect_in(code, "float2 *, DBG_PARAM);");
-    cr_expect_eq(count_of(code, "DBG_PARAM"), 4);
+    expect_in(code, "T *q, DBG_PARAM)");
+    cr_expect_eq(count_of(code, "DBG_PARAM"), 5);
     refuse("a.metal is Metal", "gputrace run a.metal --groups 1 -o t.bin");
 }
 
@@ -174,4 +179,12 @@ Test(metal_header, preprocess_numbers_the_tags_of_every_form_and_no_other_string
     expect_in(code, "\"kept\"");
     cr_expect_eq(count_of(code, "\""), 2);
     expect_in(load("out.tags.json", NULL), ":\"four\"");
+}
+
+/* As a condition, a tag's number would always be true. The compiler refuses the string instead. */
+Test(metal_header, a_string_in_place_of_a_condition_is_not_numbered)
+{
+    const char *code = preprocessed(
+        "a.metal", "void f() { dbg_assert(i < 3, \"a\"); dbg_if(\"b\", c, v); dbg_stats(v, \"c\"); }\n");
+    cr_expect_eq(count_of(code, "\""), 6);
 }

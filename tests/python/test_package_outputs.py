@@ -115,6 +115,22 @@ def test_assert_close_says_actual_and_expected_and_counts_the_steps_of_bf16():
     assert "\n  A  " in str(gputrace.diff(actual, expected))
 
 
+def test_what_was_not_compared_does_not_pass():
+    for a, b, tag in (({"a": [2]}, {"a": [1], "b": [2]}, "b"), ({"out": [1]}, {"dq": [1]}, None)):
+        with pytest.raises(gputrace.Error, match="one side has"):
+            gputrace.diff(a, b, tag=tag)
+    with pytest.raises(gputrace.Error, match="nothing was compared"):
+        gputrace.assert_close(gputrace.DebugBuffer(1).trace, gputrace.DebugBuffer(1).collect())
+    gputrace.assert_close({"a": [1.5]}, np.array([1.5], ml_dtypes.float8_e4m3fnuz))
+
+
+def test_the_viewer_of_a_trace_shows_what_its_arrays_cannot():
+    run_kernel('dbg_if(t > 0, "some", 1.0); dbg_assert("small", t < 60);')
+    gputrace.open("t.bin").visit(handler=gputrace.html_viewer)
+    page = Path("debug-view.html").read_text()
+    assert ("4 failed asserts" in page, "1 NaN" in page) == (True, False)
+
+
 # ---- Arrays and rows out ----
 
 

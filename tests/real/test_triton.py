@@ -195,6 +195,52 @@ def test_each_launch_is_a_dispatch_that_the_handler_gets():
     assert debug.trace.summary()["dispatches"] == 0
 
 
+def test_the_viewer_shows_failures_and_losses_which_no_array_holds():
+    debug = dbg.DebugBuffer(100, handler=gputrace.html_viewer)
+    flooding[(3,)](debug.tensor)
+    debug.collect(flooding)
+    page = Path("debug-view.html").read_text()
+    assert ("1,072 failed asserts" in page, "incomplete" in page) == (True, True)
+
+
+@triton.jit
+def applying(debug, FUNCTION: tl.constexpr):
+    dbg.watch_nan(debug, "own", 1.0)
+    FUNCTION(debug, tl.full([2], float("nan"), tl.float32), (0, 2**32 + 5))
+
+
+def test_a_function_that_is_an_argument_has_lines_only_if_it_is_named():
+    debug = dbg.DebugBuffer(100)
+    applying[(1,)](debug.tensor, helper)
+    with pytest.warns(UserWarning, match="takes as an argument"):
+        debug.collect(applying)
+    applying[(1,)](debug.tensor, helper)
+    debug.collect(applying, helper)
+    entries = debug.trace.entries()
+    assert entries["line"].tolist() == [0, 0, *[line_with('dbg.watch_nan(debug, "spreads')] * 2]
+    assert set(entries["index1"]) == {2**31 - 1}
+
+
+def test_records_of_another_kernel_get_a_warning():
+    debug = dbg.DebugBuffer()
+    spreading[(1, 1)](debug.tensor)
+    with pytest.warns(UserWarning, match="no call in flooding"):
+        debug.collect(flooding)
+
+
+@triton.jit
+def misplacing(debug, CASE: tl.constexpr):
+    n = tl.arange(0, 4)
+    dbg.log(debug, "x[i + 1]", n, ((n, 0), (n < 2,), n, (n,))[CASE])
+
+
+def test_offsets_of_the_wrong_form_are_refused():
+    for case, cause in enumerate(("must be scalars", "must be an integer", "must be a tuple")):
+        with pytest.raises(triton.TritonError, match=cause):
+            launch(misplacing, (1,), case)
+    assert launch(misplacing, (1,), 3)["x[i + 1]"].tolist() == [0, 1, 2, 3]
+
+
 def test_no_buffer_or_another_tensor_logs_nothing():
     flooding[(1,)](None)
     other = torch.arange(64, dtype=torch.int32)

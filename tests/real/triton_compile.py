@@ -11,7 +11,7 @@ from triton.backends.compiler import GPUTarget
 import gputrace.triton as dbg
 
 sys.path.append(os.environ["ROOT"] + "/examples")
-from triton_matmul import matmul  # noqa: E402
+from triton_matmul import matmul
 
 TARGETS = {"sm_90": GPUTarget("cuda", 90, 32), "gfx942": GPUTarget("hip", "gfx942", 64)}
 
@@ -40,6 +40,7 @@ def every_form(a, b, c, M, N, K, debug, BLOCK: tl.constexpr):
     dbg.watch_nan(debug, "double", x.to(tl.float64))
     dbg.watch_nan(debug, "byte", x.to(tl.float8e5))
     dbg.watch_nan(debug, "integer", n)
+    dbg.log(debug, "x[i + 1]", x, (n.to(tl.int64),))
     dbg.check(debug, "holds", K > 0)
 
 
