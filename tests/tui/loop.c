@@ -54,7 +54,7 @@ Test(loop, a_reference_stays_side_a)
     write_run("reference.bin", 3000);
     write_run("t.bin", 1000);
     struct terminal *terminal = terminal_run(100, 24, "exec gputrace-tui reference.bin t.bin");
-    await(terminal, " differ");
+    await(terminal, "! 128 only in A, 128 only in B");
     write_run("new.bin", 3000);
     succeed("cp t.tags.json reference.tags.json && touch reference.bin && mv new.bin t.bin");
     await(terminal, "equal: 128 pairs agree");

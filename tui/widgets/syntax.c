@@ -117,7 +117,7 @@ static enum role take_token(const char **cursor, const char *end, struct code_st
 
 void start_code_at(struct code_style *style, const struct source_file *file, const char *place)
 {
-    style->is_python = ends_with(file->name, ".py");
+    style->is_python = file->name && ends_with(file->name, ".py"); /* a listing of instructions has no name */
     style->in_comment = false;
     for (const char *at = file->text; at < place;)
         if (take_prose(&at, place, style) == ROLE_PLAIN)
