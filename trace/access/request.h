@@ -1,6 +1,6 @@
 /* A request is one access by a whole warp. This is what it costs in a model of NVIDIA's memory system, which
- * docs/slow-kernels.md describes. Global memory moves whole sectors. Shared memory has a bank for each word of a
- * row, and takes one wavefront for each different word that is wanted from one bank. */
+ * docs/slow-kernels.md describes. Global memory moves whole sectors. Shared memory has a bank for each word
+ * of a row, and takes one wavefront for each different word that is wanted from one bank. */
 #pragma once
 
 #include "trace/base/common.h"
