@@ -30,7 +30,7 @@ static uint64_t token_key(struct token token)
 
 static uint64_t parameter_bit(int index)
 {
-    return index < 64 ? UINT64_C(1) << index : 0;
+    return index >= 0 && index < 64 ? UINT64_C(1) << index : 0;
 }
 
 /* A later definition of a name replaces an earlier one. */
