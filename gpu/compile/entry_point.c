@@ -145,26 +145,20 @@ static void complete_hlsl(struct entry_point *entry, struct parameter_list list)
 }
 
 /* A Metal kernel that was written for metal-debug may declare the buffer itself, at [[buffer(30)]]. */
-static bool has_debug_buffer(struct parameter_list list)
+static bool binds_buffer_30(struct parameter_list list)
 {
-    for (struct token token = list.open; token.start < list.close.start; token = next(token)) {
-        if (token_is(token, "DBG_PARAM"))
-            return true;
+    for (struct token token = list.open; token.start < list.close.start; token = next(token))
         if (token_is(token, "buffer") && token_is(next(token), "(") && token_is(next(next(token)), "30"))
             return true;
-    }
     return false;
 }
 
 /* Whether a word is the name of a pointer among the parameters. */
 static bool is_pointer_parameter(struct parameter_list list, struct token word)
 {
-    for (struct token token = list.open; token.start < list.close.start; token = next(token)) {
-        struct token name = next(token);
-        if (token_is(token, "*") && token_length(name) == token_length(word) &&
-            strncmp(name.start, word.start, token_length(word)) == 0)
+    for (struct token token = list.open; token.start < list.close.start; token = next(token))
+        if (token_is(token, "*") && token_key(next(token)) == token_key(word))
             return true;
-    }
     return false;
 }
 
@@ -191,6 +185,8 @@ static bool needs_debug_buffer(struct parameter_list list, struct token body)
 /* A library has many kernels, whose types may be written out elsewhere. So only one that logs is changed. */
 static void complete_metal(struct entry_point *entry, struct parameter_list list)
 {
+    if (binds_buffer_30(list))
+        return;
     struct token body = next(list.close);
     entry->follows_definition = !token_is(body, "{");
     if (entry->follows_definition || needs_debug_buffer(list, body))
@@ -217,10 +213,11 @@ bool find_entry_point(enum language language, struct token word, struct entry_po
         return false;
 
     *entry = (struct entry_point){.name = name};
-    struct parameter_list list = {.open = after_name(name), .close = closing_bracket(after_name(name))};
+    struct token open = after_name(name);
+    struct parameter_list list = {.open = open, .close = closing_bracket(open)};
     if (language == LANGUAGE_HLSL)
         complete_hlsl(entry, list);
-    else if (list.close.kind == TOKEN_END || has_debug_buffer(list))
+    else if (list.close.kind == TOKEN_END || has_word(list.open, list.close, "DBG_PARAM"))
         return true;
     else if (language == LANGUAGE_METAL)
         complete_metal(entry, list);

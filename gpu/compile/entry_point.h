@@ -16,8 +16,9 @@ struct entry_point {
     struct token name;
     struct insertion parameters; /* at the end of its list */
     struct insertion prologue;   /* at the start of its body */
-    bool
-        follows_definition; /* it has no body, and gets a parameter only if the kernel of that name got one */
+
+    /* It has no body, and gets a parameter only if the kernel of that name got one. */
+    bool follows_definition;
 };
 
 /* Returns whether the word begins an entry point, as __global__ does. */

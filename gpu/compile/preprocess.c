@@ -103,7 +103,7 @@ static void look_for_entry_point(struct expander *expander, struct token token)
     if (token.kind != TOKEN_WORD || !find_entry_point(result->language, token, &expander->entry))
         return;
     struct entry_point *entry = &expander->entry;
-    uint64_t name = bytes_key(entry->name.start, token_length(entry->name));
+    uint64_t name = token_key(entry->name);
     if (entry->follows_definition && map_get(&expander->completed, name) == MAP_ABSENT)
         entry->parameters.at = NULL;
     else if (entry->parameters.at)

@@ -2,6 +2,7 @@
  * to a token, so copying them all gives the source back. */
 #pragma once
 
+#include "trace/base/map.h"
 #include "trace/base/text.h"
 
 enum token_kind {
@@ -31,6 +32,12 @@ static inline size_t token_length(struct token token)
 static inline bool token_is(struct token token, const char *spelling)
 {
     return token_length(token) == strlen(spelling) && starts_with(token.start, spelling);
+}
+
+/* Equal for tokens that are spelled alike. */
+static inline uint64_t token_key(struct token token)
+{
+    return bytes_key(token.start, token_length(token));
 }
 
 /* Appends what a string literal says. Returns false if it holds a NUL. */

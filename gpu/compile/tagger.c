@@ -23,11 +23,6 @@ static const struct {
     {"DBG_TAG", 0, 0, TAG_MAYBE_TENSOR},
 };
 
-static uint64_t token_key(struct token token)
-{
-    return bytes_key(token.start, token_length(token));
-}
-
 static uint64_t parameter_bit(int index)
 {
     return index >= 0 && index < 64 ? UINT64_C(1) << index : 0;

@@ -31,13 +31,15 @@ class Diff:
 
 def _check_label(trace: Trace, other: Trace, tag: str | None) -> None:
     """The library compares a lone array with the other side, whatever its name. But the key of a dict is meant."""
-    if not trace._is_from_dict or len(trace.labels()) != 1:
+    labels = trace.labels() if trace._is_from_dict else []
+    if len(labels) != 1:
         return
-    (label,) = trace.labels()
+    (label,) = labels
     if tag is not None and tag != label:
         raise Error(f"one side has no {tag!r}, but only {label!r}")
-    if label not in other.labels() and other.labels() != ["array"]:
-        raise Error(f"one side has only {label!r}, and the other has only {other.labels()}")
+    others = other.labels()
+    if label not in others and others != ["array"]:
+        raise Error(f"one side has only {label!r}, and the other has only {others}")
 
 
 def _compare(a: Trace, b: Trace, tag: str | None, where: str | None, options: _structs.DiffOptions) -> Diff:

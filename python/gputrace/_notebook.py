@@ -12,8 +12,7 @@ def preformatted(text: str) -> str:
 
 def framed(page: str) -> str:
     """A whole page, in a frame that keeps its scripts and styles apart from the notebook's."""
-    page = page.replace(
-        "<head>", '<head><base href="about:srcdoc">', 1
-    )  # or its links would open the notebook
+    # Without a base, its links would open the notebook.
+    page = page.replace("<head>", '<head><base href="about:srcdoc">', 1)
     style = "width: 100%; height: 640px; border: 0"
     return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{html.escape(page)}"></iframe>'

@@ -71,14 +71,17 @@ class Source:
 
     def tags(self, numbers: set[int]) -> dict[int, str]:
         """The tags that have those numbers. One that reached its call in a variable may be any string in the files."""
+        tags = self._tags if numbers <= self._tags.keys() else self._tags_among_strings() | self._tags
+        return {number: tag for number, tag in tags.items() if number in numbers}
+
+    def _tags_among_strings(self) -> dict[int, str]:
+        """Of strings such as "x[M]" and "x[M, N]", which share a number, only the name is certain."""
         tags: dict[int, str] = {}
         for string in self._strings():
             number = layout.tag_number(string)
-            is_ambiguous = (
-                tags.get(number, string) != string
-            )  # as "x[M]" and "x[M, N]" are, but for their name
+            is_ambiguous = tags.get(number, string) != string
             tags[number] = layout.tag_name(string) if is_ambiguous else string
-        return {number: tag for number, tag in (tags | self._tags).items() if number in numbers}
+        return tags
 
     def _strings(self) -> Iterator[str]:
         for tree in self._trees.values():
