@@ -193,6 +193,29 @@ static void complete_metal(struct entry_point *entry, struct parameter_list list
         add_parameter(&entry->parameters, list, "DBG_PARAM");
 }
 
+/* Whether the last parameter is a void pointer, with a name or without. */
+static bool ends_with_void_pointer(struct parameter_list list)
+{
+    for (struct token token = list.open; token.start < list.close.start; token = next(token)) {
+        if (!token_is(token, "void") || !token_is(next(token), "*"))
+            continue;
+        struct token after = next(next(token));
+        while (after.kind == TOKEN_WORD)
+            after = next(after);
+        if (after.start == list.close.start)
+            return true;
+    }
+    return false;
+}
+
+/* Release 0.1.0 left a template's instantiations alone, so one may spell out the buffer's type itself. */
+static void complete_cuda_or_opencl(struct entry_point *entry, struct parameter_list list)
+{
+    bool is_instantiation = token_is(next(entry->name), "<");
+    if (!is_instantiation || !ends_with_void_pointer(list))
+        add_parameter(&entry->parameters, list, "DBG_PARAM");
+}
+
 static bool begins_kernel(enum language language, struct token word)
 {
     switch (language) {
@@ -222,6 +245,6 @@ bool find_entry_point(enum language language, struct token word, struct entry_po
     else if (language == LANGUAGE_METAL)
         complete_metal(entry, list);
     else
-        add_parameter(&entry->parameters, list, "DBG_PARAM");
+        complete_cuda_or_opencl(entry, list);
     return true;
 }

@@ -228,12 +228,14 @@ Test(languages, kernels_get_the_parameter_or_the_beginning_that_they_lack)
                                             "template <int N> __global__ void __launch_bounds__(f(N), 2)\n"
                                             "c(int (*p)[N], /* ) */ char q = ')') {}\n"
                                             "template __global__ void c<(2 > 1)>(int (*)[1], char);\n"
+                                            "template __global__ void c<2>(int (*)[2], char, void *);\n"
                                             "__global__ void d(int x, DBG_PARAM) {}\n"
                                             "__device__ void e(int x) {} // __global__ void f()\n");
     expect_in(cuda, "a(DBG_PARAM)");
     expect_in(cuda, "b(DBG_PARAM);");
     expect_in(cuda, "char q = ')', DBG_PARAM)");
     expect_in(cuda, "[1], char, DBG_PARAM);");
+    expect_in(cuda, "[2], char, void *);");
     cr_expect_eq(count_of(cuda, "DBG_PARAM"), 5);
     expect_in(preprocessed("a.cl", "kernel void a(global int *p) {}\n"), "*p, DBG_PARAM)");
 
