@@ -26,14 +26,20 @@ static bool split_file(struct task *task, const struct source_file *file, struct
     return true;
 }
 
+/* The file with that very name, or else the first that has it in another folder. */
 static const struct source_file *file_named(const struct symbols *symbols, const char *name)
 {
+    const struct source_file *elsewhere = NULL;
     for (size_t i = 0; i < symbols->files.count; i++) {
         const struct source_file *file = &symbols->files.items[i];
-        if (file->text && strcmp(base_name(file->name), base_name(name)) == 0)
+        if (!file->text || strcmp(base_name(file->name), base_name(name)) != 0)
+            continue;
+        if (strcmp(file->name, name) == 0)
             return file;
+        if (!elsewhere)
+            elsewhere = file;
     }
-    return NULL;
+    return elsewhere;
 }
 
 /* The other run's version of a file, or NULL. A kernel's first file may have been renamed, as in a copy that

@@ -15,6 +15,9 @@ enum { INSTRUCTION_BASE = (GPUTRACE_LOCATION_MASK + 1) / 2 };
 /* In `files`, the index of a kernel header, which gets no locations. */
 #define HEADER_FILE (MAP_ABSENT - 1)
 
+/* In `paths_by_name`, in place of the hash of one path. */
+#define SEVERAL_PATHS (MAP_ABSENT - 1)
+
 static bool is_debug_info(const struct source_map *map, const uint32_t *at, uint32_t instruction)
 {
     return is_from_set(at, map->debug_info_set) && operand_of(at, 3) == instruction;
@@ -46,20 +49,57 @@ static uint32_t count_lines(const char *text)
     return lines;
 }
 
+/* Files go by the last components of their paths, unless two have the same. */
+static const char *name_for(const struct source_map *map, const char *path)
+{
+    bool is_shared = map_get(&map->paths_by_name, string_key(base_name(path))) == SEVERAL_PATHS;
+    return is_shared ? path : base_name(path);
+}
+
+static void note_path(void *context, const struct embedded_source *source)
+{
+    struct source_map *map = context;
+    uint64_t name = string_key(base_name(source->path));
+    uint32_t path = (uint32_t)(string_key(source->path) % SEVERAL_PATHS);
+    uint32_t earlier = map_get(&map->paths_by_name, name);
+    bool is_only = earlier == MAP_ABSENT || earlier == path;
+    map_put(map->module->task, &map->paths_by_name, name, is_only ? path : SEVERAL_PATHS);
+}
+
+/* The file whose name matches most of the path, or MAP_ABSENT. */
+static uint32_t find_file(const struct symbols *symbols, const char *path)
+{
+    uint32_t best = MAP_ABSENT;
+    size_t best_length = 0;
+    for (uint32_t i = 0; i < symbols->files.count; i++) {
+        const char *name = symbols->files.items[i].name;
+        if (is_same_file(path, name) && strlen(name) > best_length) {
+            best = i;
+            best_length = strlen(name);
+        }
+    }
+    return best;
+}
+
 /* Returns the file's index among the symbols' files, or MAP_ABSENT if there are no locations left for it. */
 static uint32_t find_or_add_file(const struct source_map *map, const char *path, const char *text)
 {
     struct symbols *symbols = map->symbols;
-    uint64_t base = 0;
-    for (uint32_t i = 0; i < symbols->files.count; i++) {
-        const struct source_file *known = &symbols->files.items[i];
-        if (is_same_file(path, known->name))
-            return i;
-        base = MAX(base, (uint64_t)known->base + known->lines);
+    const char *name = name_for(map, path);
+    uint32_t found = find_file(symbols, path);
+    if (found != MAP_ABSENT) {
+        /* "util.glsl" matches the end of "lib/util.glsl", but a module may have both. */
+        bool is_namesake = *text && strlen(symbols->files.items[found].name) < strlen(name);
+        if (!is_namesake)
+            return found;
     }
 
+    uint64_t base = 0;
+    for (uint32_t i = 0; i < symbols->files.count; i++)
+        base = MAX(base, (uint64_t)symbols->files.items[i].base + symbols->files.items[i].lines);
+
     struct source_file file = {
-        .name = (char *)base_name(path), .text = (char *)usable_text(text), .base = (uint32_t)base};
+        .name = (char *)name, .text = (char *)usable_text(text), .base = (uint32_t)base};
     file.lines = file.text ? count_lines(file.text) : LINES_WITHOUT_TEXT;
     if (base + file.lines > GPUTRACE_LOCATION_MASK || !symbols_add_file(map->module->task, symbols, &file))
         return MAP_ABSENT;
@@ -100,6 +140,7 @@ void source_map_build(struct source_map *map, const struct module *module, struc
 {
     *map = (struct source_map){
         .module = module, .symbols = symbols, .debug_info_set = find_debug_info_set(module)};
+    visit_embedded_sources(module, note_path, map);
     visit_embedded_sources(module, add_source, map);
     FOR_EACH_INSTRUCTION (at, &module->sections[SECTION_CODE])
         if (opcode(at) == SpvOpLine)
@@ -111,6 +152,7 @@ void source_map_build(struct source_map *map, const struct module *module, struc
 void source_map_free(struct source_map *map)
 {
     map_free(&map->files);
+    map_free(&map->paths_by_name);
 }
 
 /* ---- Lines ---- */

@@ -7,8 +7,9 @@
 struct source_map {
     const struct module *module;
     struct symbols *symbols;
-    struct map files;        /* from the id of a file's name to its index among the symbols' files */
-    uint32_t debug_info_set; /* see find_debug_info_set() */
+    struct map files;         /* from the id of a file's name to its index among the symbols' files */
+    struct map paths_by_name; /* tells which files share the last component of their paths */
+    uint32_t debug_info_set;  /* see find_debug_info_set() */
 };
 
 /* Adds the module's source files to the symbols, but for those that they have already. */
