@@ -2,6 +2,7 @@
 #include "demo/demo.h"
 
 #include "gpu/compile/embedded.h"
+#include "gpu/run/kernel_sources.h"
 #include "gpu/run/run.h"
 #include "trace/open/open.h"
 
@@ -77,7 +78,8 @@ static struct trace *run_demo(struct task *task, const struct demo *demo, const 
 
     struct kernel kernel;
     struct trace *trace = NULL;
-    if (kernel_compile(task, source->name, source->bytes, &compile, &kernel))
+    if (kernel_compile(task, source->name, source->bytes, &compile, &kernel) &&
+        embed_kernel_sources(task, &kernel))
         trace = run_compiled(task, demo, &kernel, options);
     kernel_free(&kernel);
     return trace;

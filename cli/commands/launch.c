@@ -3,6 +3,7 @@
 
 #include "cli/commands/choosers.h"
 #include "cli/commands/diagnostics.h"
+#include "gpu/run/kernel_sources.h"
 #include "trace/query/only.h"
 
 #include <unistd.h>
@@ -115,7 +116,7 @@ static bool compile_as_the_options_say(struct cli *cli, const char *path, struct
         .defines = *option_values(cli, OPT_DEFINE),
         .include_dirs = *option_values(cli, OPT_INCLUDE),
     };
-    return kernel_load(&cli->task, path, &options, kernel);
+    return kernel_load(&cli->task, path, &options, kernel) && embed_kernel_sources(&cli->task, kernel);
 }
 
 bool load_kernel(struct cli *cli, const char *path, struct loaded_kernel *kernel, struct run_plan *run_plan)

@@ -2,6 +2,7 @@
  * still builds. Each function fails as it would on a machine with no device. */
 #include "gpu/bisect/bisect.h"
 #include "gpu/capture/session/capture.h"
+#include "gpu/run/kernel_sources.h"
 #include "gpu/run/replay.h"
 #include "gpu/run/rescue.h"
 #include "gpu/run/run.h"
@@ -47,6 +48,13 @@ bool disassemble_kernel(struct task *task, const void *bytes, size_t size, struc
 bool add_kernel_listings(struct task *task, struct trace *trace)
 {
     (void)trace;
+    return task_running(task);
+}
+
+/* The kernel cannot be run, so it cannot be recorded either. */
+bool embed_kernel_sources(struct task *task, struct kernel *kernel)
+{
+    (void)kernel;
     return task_running(task);
 }
 

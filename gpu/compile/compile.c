@@ -148,7 +148,7 @@ static bool compile_preprocessed(struct compilation *job, struct kernel *kernel)
 bool kernel_compile(struct task *task, const char *path, const char *text,
                     const struct compile_options *options, struct kernel *kernel)
 {
-    *kernel = (struct kernel){.name = base_name(path)};
+    *kernel = (struct kernel){.name = base_name(path), .is_from_source = true};
     struct compilation job = {.task = task, .path = path, .options = options};
     if (preprocess(task, path, text, &options->include_dirs, &job.source))
         compile_preprocessed(&job, kernel);

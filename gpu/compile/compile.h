@@ -14,6 +14,7 @@ struct compile_options {
 struct kernel {
     const char *name; /* the last part of its path */
     struct input spirv;
+    bool is_from_source; /* it was compiled here, and not given as SPIR-V */
     struct symbols symbols;
     struct text messages; /* lines from the preprocessor and the compiler */
 };

@@ -127,3 +127,57 @@ Test(kernel_text, findings_with_no_line_are_told_apart_by_their_kernels)
     expect_members(report(1, "gputrace check t.bin --json"),
                    "findings.0.count=8; findings.1.count=8; findings.1.dispatch=1");
 }
+
+/* Writes k.comp, in which only the second of two files called util.glsl makes a NaN, on its line 3. */
+static void write_namesakes(void)
+{
+    require_device();
+    succeed("mkdir a b");
+    save_text("a/util.glsl", "float twice(float x) { return 2.0 * x; }\n");
+    save_text("b/util.glsl", "float root(float x)\n{\n    return sqrt(x - 1.0);\n}\n");
+    save_text("k.comp", "#version 450\n#extension GL_GOOGLE_include_directive : require\n"
+                        "#include \"a/util.glsl\"\n#include \"b/util.glsl\"\n"
+                        "layout(local_size_x = 8) in;\nlayout(binding = 0) buffer Data { float v[]; };\n"
+                        "void main() { uint t = gl_GlobalInvocationID.x; v[t] = root(twice(v[t])); }\n");
+}
+
+static void expect_nan_in_second_namesake(void)
+{
+    expect_members(report(0, "gputrace summary t.bin --json"),
+                   "findings.0.file=b/util.glsl; findings.0.line=3");
+    expect_in(succeed("gputrace summary t.bin"), "return sqrt(x - 1.0);");
+}
+
+Test(kernel_text, included_files_with_one_name_are_told_apart)
+{
+    write_namesakes();
+    succeed("glslc -g k.comp -o k.spv");
+    succeed("gputrace run k.spv --groups 1 --buffer 0=zeros:32 --watch-nan -o t.bin");
+    expect_nan_in_second_namesake();
+}
+
+Test(kernel_text, a_recording_of_run_has_the_files_as_they_were_written)
+{
+    write_namesakes();
+    succeed("gputrace record -o rec -- gputrace run k.comp --groups 1 --buffer 0=zeros:32 -o /dev/null");
+    expect_members(report(0, "gputrace summary rec --json"), "dispatch_list.0.kernel=k.comp");
+    const char *text = succeed("gputrace kernel rec");
+    expect_in(text, load("k.comp", NULL));
+    expect_in(text, load("b/util.glsl", NULL));
+    succeed("gputrace kernel rec -o saved.spv && spirv-val saved.spv");
+
+    cr_expect_eq(shell("gputrace replay rec --watch-nan -o t.bin").status, 1);
+    expect_nan_in_second_namesake();
+}
+
+/* Each line of the comment is 101 bytes, so an instruction would end inside a character. */
+Test(kernel_text, a_recording_of_run_has_all_of_a_long_source)
+{
+    require_device();
+    save_text("k.comp",
+              "#version 450\nlayout(binding = 0) buffer Data { float v; };\nvoid main() { v = 1; }\n");
+    succeed("yes \"//$(printf 'é%%.0s' $(seq 49))\" | head -6000 >> k.comp");
+    succeed("gputrace record -o rec -- gputrace run k.comp --groups 1 --buffer 0=zeros:4 -o /dev/null");
+    succeed("gputrace kernel rec | cmp - k.comp");
+    succeed("gputrace kernel rec -o saved.spv && spirv-dis saved.spv | iconv -f utf-8 -t utf-8");
+}
