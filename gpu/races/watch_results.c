@@ -35,18 +35,36 @@ static void note_thrown_away(const struct watched_dispatch *watched, struct text
     }
 }
 
-static void note_same_values(const struct watched_dispatch *watched, const struct race_list *list,
-                             struct text *notes)
+/* Fills `lines` with the locations in this dispatch's kernel at which a race was found. */
+static void list_racing_lines(struct task *task, const struct race_list *list, struct map *lines)
 {
-    for (size_t i = 0; i < watched->plan->sites.count && list->same_value_sites.count > 0; i++) {
+    for (size_t i = 0; i < list->races.count; i++) {
+        const struct race *race = &list->races.items[i];
+        map_put(task, lines, site_of(list->log, &race->own)->location, 0);
+        if (race->earlier.log == list->log)
+            map_put(task, lines, site_of(list->log, &race->other)->location, 0);
+    }
+}
+
+/* A line that has a finding gets no such note: in `count += 1`, the equal values are the very fault. */
+static void note_same_values(struct task *task, const struct watched_dispatch *watched,
+                             const struct race_list *list, struct text *notes)
+{
+    if (list->same_value_sites.count == 0)
+        return;
+    struct map racing_lines = {0};
+    list_racing_lines(task, list, &racing_lines);
+    for (size_t i = 0; i < watched->plan->sites.count; i++) {
         const struct planned_site *site = &watched->plan->sites.items[i];
         struct brief spare;
-        if (map_get(&list->same_value_sites, i) != MAP_ABSENT)
+        if (map_get(&list->same_value_sites, i) != MAP_ABSENT &&
+            map_get(&racing_lines, site->location) == MAP_ABSENT)
             text_format(notes,
                         "threads race to write \"%s\" %s, but write the same value, so it is no finding\n",
                         tag_name(watched->dispatch->symbols, site->tag, &spare),
                         whereabouts(watched, site->location).text);
     }
+    map_free(&racing_lines);
 }
 
 static uint32_t count_accesses(const struct access_plan *plan)
@@ -67,7 +85,7 @@ static void search_log(struct task *task, const struct watched_dispatch *watched
         find_races_between(task, &list, watched->neighbours[i].dispatch, watched->neighbours[i].flushes);
     if (task_running(task))
         add_race_entries(task, &list, watched->dispatch);
-    note_same_values(watched, &list, notes);
+    note_same_values(task, watched, &list, notes);
     race_list_free(&list);
 }
 

@@ -90,6 +90,17 @@ Test(buffer_races, writes_of_one_value_are_a_note)
     expect_in(member(clean, "notes"), "write the same value");
 }
 
+Test(buffer_races, equal_values_do_not_excuse_a_lost_update)
+{
+    require_device();
+    save_text("k.comp", "#version 450\nlayout(local_size_x = 64) in;\n"
+                        "layout(binding = 0) buffer Counts { uint count[]; };\n"
+                        "void main() { count[gl_GlobalInvocationID.x % 4] += 1; }\n");
+    succeed("gputrace run k.comp --groups 1 --buffer 0=zeros:16 --watch-races -o t.bin");
+    expect_members(report(0, "gputrace summary t.bin --json"), "findings.0.kind=race; findings.0.line=4");
+    expect_not_in(succeed("gputrace summary t.bin"), "it is no finding");
+}
+
 Test(buffer_races, equal_zeros_from_blank_inputs_excuse_nothing)
 {
     TWINS(.body = "v[BAD(l / 2, l)] = u[l]; // here", .kind = "race", .message = "writes v[0]");
