@@ -18,9 +18,15 @@ static int list_demos(struct cli *cli)
     return EXIT_CLEAN;
 }
 
+static bool asks_for_a_run(const struct cli *cli)
+{
+    return operand(cli, 0) || has_option(cli, OPT_OUTPUT) || has_option(cli, OPT_FIXED) ||
+           chosen_watches(cli);
+}
+
 static int run_demo(struct cli *cli)
 {
-    if (!operand(cli, 0) && !has_option(cli, OPT_OUTPUT) && !has_option(cli, OPT_FIXED))
+    if (!asks_for_a_run(cli))
         return list_demos(cli);
 
     const struct demo *demo = find_demo(&cli->task, operand(cli, 0));

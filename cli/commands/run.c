@@ -145,7 +145,8 @@ static void tell_outcome(struct cli *cli, const struct launch *launch, struct tr
         warn_of_health(cli, trace);
         tell_notes(trace);
         tell_of_steps(trace, path);
-        tell_first_finding(is_standard_output(path) ? NULL : path, &summary.findings);
+        bool can_be_read = !is_standard_output(path) && strcmp(path, "/dev/null") != 0;
+        tell_first_finding(can_be_read ? path : NULL, &summary.findings);
         if (summary.findings.count == 0 && repeat > 1 && !trace->incomplete)
             warn("the outputs were the same in all %" PRIu32 " runs", repeat);
         tell_totals(&summary);
