@@ -95,6 +95,13 @@ static uint32_t slots_for_each_thread(const struct runner *runner)
 /* Puts rewritten SPIR-V in place of the kernel's, if that has anything to log. */
 static bool instrument(struct runner *runner)
 {
+    const uint32_t *given = (const void *)runner->spirv.bytes;
+    size_t given_count = runner->spirv.size / sizeof *given;
+    /* Their tags and buffers are not known here, and new watches would take their code for the kernel's. */
+    if (spirv_has_watches(given, given_count))
+        return task_fail(runner->task, GPUTRACE_E_INVALID,
+                         "the kernel already has gputrace's watches in it: record a run that has none");
+
     struct binding debug = choose_debug_binding(runner);
     struct rewrite_options options = {
         .set = debug.set,
@@ -107,8 +114,8 @@ static bool instrument(struct runner *runner)
         .inputs_are_constant =
             (runner->logging.watches & WATCH_RACES) && job_has_constant_inputs(runner->job),
     };
-    if (!spirv_rewrite(runner->task, (const void *)runner->spirv.bytes, runner->spirv.size / sizeof(uint32_t),
-                       &runner->interface, &options, runner->symbols, &runner->rewritten))
+    if (!spirv_rewrite(runner->task, given, given_count, &runner->interface, &options, runner->symbols,
+                       &runner->rewritten))
         return false;
     const word_list *words = &runner->rewritten.words;
     if (words->count == 0)

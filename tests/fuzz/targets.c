@@ -334,6 +334,7 @@ static void read_spirv(const uint8_t *bytes, size_t size)
     const uint32_t *words = (const uint32_t *)(void *)aligned;
     size_t word_count = size / sizeof *words;
     spirv_may_log(words, word_count);
+    spirv_has_watches(words, word_count);
 
     struct specialisation given = {.text = "7"};
     specialisation_list constants = {.items = &given, .count = word_count % 2, .capacity = 1};

@@ -273,3 +273,15 @@ Test(replay, another_entry_points_shared_memory_and_capabilities_do_not_count)
     expect_members(report(0, "gputrace replay rec --json"), "verified=1");
     expect_members(report(0, "gputrace replay rec --json --watch-nan --watch-races"), "verified=1");
 }
+
+/* The kernel is correct. Watching its watches would report their own barriers and tags as its faults. */
+Test(replay, a_kernel_that_was_recorded_with_watches_is_not_watched_again)
+{
+    require_device();
+    succeed("gputrace record -o rec -- gputrace run \"$ROOT/examples/polynomial.comp\" --groups 8 "
+            "--buffer 0=zeros:32 --push u32:8,u32:2 --watch-nan -o /dev/null");
+    struct result watched = shell("gputrace replay rec --watch-all -o t.bin 2>&1");
+    cr_expect_eq(watched.status, 1);
+    expect_in(watched.out, "already has gputrace's watches");
+    expect_in(watched.out, "0 verified, 0 failed, 1 skipped");
+}

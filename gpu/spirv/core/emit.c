@@ -5,19 +5,30 @@ enum { MAX_EXTENSION_WORDS = 16, SPIRV_1_5 = 0x10500 };
 
 /* ---- Declarations ---- */
 
-void add_extension(struct module *module, const char *name)
+/* Starts a section with an instruction that holds only a name, unless the section has that already. */
+static void declare_first(struct module *module, enum section section, SpvOp op, const char *name)
 {
-    FOR_EACH_INSTRUCTION (at, &module->sections[SECTION_IMPORTS])
-        if (opcode(at) == SpvOpExtension && strcmp(string_operand(at, 0), name) == 0)
+    FOR_EACH_INSTRUCTION (at, &module->sections[section])
+        if (opcode(at) == op && strcmp(string_operand(at, 0), name) == 0)
             return;
 
     uint32_t words[MAX_EXTENSION_WORDS] = {0};
     assert(strlen(name) < sizeof words);
     memcpy(words, name, strlen(name) + 1);
-    word_list others = take_section(module, SECTION_IMPORTS); /* it must come before the instruction sets */
-    add_instruction(module, SECTION_IMPORTS, SpvOpExtension, words, string_words(name));
-    add_words(module->task, &module->sections[SECTION_IMPORTS], others.items, others.count);
+    word_list others = take_section(module, section);
+    add_instruction(module, section, op, words, string_words(name));
+    add_words(module->task, &module->sections[section], others.items, others.count);
     free(others.items);
+}
+
+void add_extension(struct module *module, const char *name)
+{
+    declare_first(module, SECTION_IMPORTS, SpvOpExtension, name); /* before the instruction sets */
+}
+
+void add_source_extension(struct module *module, const char *name)
+{
+    declare_first(module, SECTION_DEBUG, SpvOpSourceExtension, name); /* before the names of ids */
 }
 
 uint32_t void_type(struct module *module)

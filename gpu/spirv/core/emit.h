@@ -8,8 +8,10 @@ enum { MAX_PARAMETERS = 12 };
 
 /* ---- Declarations ---- */
 
-/* Does nothing if the module has it already. */
+/* These do nothing if the module has it already. A source extension is only a remark, which drivers ignore.
+ */
 void add_extension(struct module *module, const char *name);
+void add_source_extension(struct module *module, const char *name);
 
 uint32_t void_type(struct module *module);
 uint32_t pointer_type(struct module *module, SpvStorageClass storage, uint32_t pointee);

@@ -12,6 +12,9 @@
 
 enum { ALWAYS = 0 };
 
+/* The source extension that marks a module in which there are watches. */
+static const char watched_mark[] = "gputrace_watches";
+
 /* Each pass, in the order in which they run, and the watches that turn it on. */
 #define PASSES(PASS)                                                                                         \
     PASS(rebind_pass, ALWAYS)                                                                                \
@@ -203,6 +206,8 @@ static void run_passes(struct rewriter *rewriter, const struct chosen_passes *ch
     lower_compile_cost(rewriter, &result->costly_loops);
     if (slots > 0 || runtime_is_called(rewriter))
         result->runtime_length = add_runtime(rewriter, chosen);
+    if (slots > 0 && rewriter->options->watches)
+        add_source_extension(&rewriter->module, watched_mark);
     module_write(&rewriter->module, &result->words);
 }
 
@@ -298,6 +303,15 @@ bool spirv_may_log(const uint32_t *words, size_t count)
             strcmp(string_operand(instruction, 1), PRINTF_SET) == 0)
             return true;
     }
+    return false;
+}
+
+bool spirv_has_watches(const uint32_t *words, size_t count)
+{
+    for (size_t at = SPIRV_HEADER_WORDS; is_declaration(words, count, at); at += word_count(words + at))
+        if (opcode(words + at) == SpvOpSourceExtension &&
+            strcmp(string_operand(words + at, 0), watched_mark) == 0)
+            return true;
     return false;
 }
 

@@ -38,9 +38,11 @@ void keep_loops_rolled(struct rewritten *result);
  * is what one group needs, and `groups` is 0 if their number is unknown. */
 uint32_t shadow_words_for(uint32_t group_words, uint64_t groups, bool on_cpu);
 
-/* These two read only a module's declarations, without parsing it. It may be of any stage, or damaged. */
+/* These read only a module's declarations, without parsing it. It may be of any stage, or damaged. */
 
 /* Whether it seems to have printf or gputrace.glsl calls. */
 bool spirv_may_log(const uint32_t *words, size_t count);
+/* Whether the rewriter has added watches to it, as in a recording of `gputrace run --watch-nan`. */
+bool spirv_has_watches(const uint32_t *words, size_t count);
 /* How many of its constants hold a tag number that is in the table. */
 size_t spirv_count_tags(const uint32_t *words, size_t count, const struct symbols *symbols);
