@@ -179,8 +179,8 @@ const char *why_empty(const struct trace *trace, const struct health *health)
     if (!records_silence)
         return "the buffer was not bound, logging was compiled out, or no condition held";
     if (all_silent)
-        return "no debug call ran: the buffer was not bound, logging was compiled out (GPUTRACE_DISABLE), "
-               "or no thread reached a call";
+        return "no debug call ran: the kernel has none, logging was compiled out (GPUTRACE_DISABLE), "
+               "the buffer was not bound, or no thread reached a call";
     if (trace->only)
         return phrase(PHRASE_ALL_EXCLUDED);
     return "debug calls ran, but no condition was true: every assert held and no watch fired";
