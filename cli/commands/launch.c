@@ -162,6 +162,12 @@ void tell_run_report(struct cli *cli, const struct run_plan *run_plan, const str
         warn("the outputs are the same without logging");
 }
 
+void tell_repeats_agreed(const struct run_plan *run_plan)
+{
+    if (run_plan->repeat > 1)
+        warn("the outputs were the same in all %" PRIu32 " runs", run_plan->repeat);
+}
+
 /* ---- In another program ---- */
 
 /* Checks the form of --only before the program starts. Its tags can be checked only against each kernel. */

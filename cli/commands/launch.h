@@ -43,6 +43,9 @@ bool note_watches(struct cli *cli, struct trace *trace);
 /* Says what there is to say about the options after a run, whether or not that failed. */
 void tell_run_report(struct cli *cli, const struct run_plan *run_plan, const struct run_report *report);
 
+/* Says that the outputs of --repeat agreed, if it was given. Call it after a run that found nothing. */
+void tell_repeats_agreed(const struct run_plan *run_plan);
+
 /* ---- In another program: capture and record ---- */
 
 /* Reads the program's command line, the watches, and the options that limit what is traced and for how long.

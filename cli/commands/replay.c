@@ -142,11 +142,10 @@ static void print_results(struct cli *cli, const struct replay *replay, const st
     }
     if (path || !summary->health.complete)
         warn_of_health(cli, trace);
-    tell_totals(summary);
 }
 
-static int save_and_report(struct cli *cli, const struct replay *replay, const struct run_report *report,
-                           bool logged_nothing)
+static int save_and_report(struct cli *cli, const struct replay *replay, const struct run_plan *run_plan,
+                           const struct run_report *report)
 {
     struct task *task = &cli->task;
     struct trace *trace = cli->traces[0];
@@ -156,13 +155,17 @@ static int save_and_report(struct cli *cli, const struct replay *replay, const s
     struct summary summary = {0};
     if (summarise(task, &(struct scope){.trace = trace}, &summary) && has_option(cli, OPT_OUTPUT))
         trace_save(task, trace, NULL, cli_option(cli, OPT_OUTPUT));
-    if (logged_nothing)
+    if (run_plan->logging.off)
         summary.health.coverage.dispatches = replay->dispatches.count; /* the trace has none of them */
-    if (task_running(task))
-        print_results(cli, replay, &summary, report);
 
     bool all_verified = replay->counts[REPLAY_VERIFIED] == replay->dispatches.count;
     bool is_clean = all_verified && summary_is_clean(&summary) && !report->logging_changed;
+    if (task_running(task)) {
+        print_results(cli, replay, &summary, report);
+        if (is_clean)
+            tell_repeats_agreed(run_plan);
+        tell_totals(&summary);
+    }
     summary_free(&summary);
     return is_clean ? EXIT_CLEAN : EXIT_FINDINGS;
 }
@@ -178,7 +181,7 @@ static int replay_recording(struct cli *cli, const struct recording *recording, 
         cli->traces[0] = replay_jobs(&cli->task, recording, &options, &replay, &report);
         tell_run_report(cli, &options.run_plan, &report);
         if (cli->traces[0])
-            status = save_and_report(cli, &replay, &report, options.run_plan.logging.off);
+            status = save_and_report(cli, &replay, &options.run_plan, &report);
     }
     replay_results_free(&replay);
     loaded_kernel_free(&shader);

@@ -134,7 +134,6 @@ static bool read_launch(struct cli *cli, struct launch *launch)
 static void tell_outcome(struct cli *cli, const struct launch *launch, struct trace *trace)
 {
     const char *path = launch->trace_path;
-    uint32_t repeat = launch->options.run_plan.repeat;
     struct summary summary = {0};
     if (summarise(&cli->task, &(struct scope){.trace = trace}, &summary)) {
         struct brief entries = brief_plural(summary.health.entries, "entry", "entries");
@@ -147,8 +146,8 @@ static void tell_outcome(struct cli *cli, const struct launch *launch, struct tr
         tell_of_steps(trace, path);
         bool can_be_read = !is_standard_output(path) && strcmp(path, "/dev/null") != 0;
         tell_first_finding(can_be_read ? path : NULL, &summary.findings);
-        if (summary.findings.count == 0 && repeat > 1 && !trace->incomplete)
-            warn("the outputs were the same in all %" PRIu32 " runs", repeat);
+        if (summary.findings.count == 0 && !trace->incomplete)
+            tell_repeats_agreed(&launch->options.run_plan);
         tell_totals(&summary);
     }
     summary_free(&summary);

@@ -51,6 +51,26 @@ Test(outputs, repeats_restore_the_inputs_and_name_what_varies)
     expect_in(member(summary, "findings.0.where"), ">= 24");
 }
 
+/* The tolerance lets both kernels verify, so only the repeats can tell them apart. */
+Test(outputs, a_replay_says_whether_its_repeats_agreed)
+{
+    require_device();
+    save_text("k.comp", "#version 450\n#extension GL_ARB_shader_clock : require\n"
+                        "layout(binding = 0) buffer B { float v; };\nvoid main() { v = float(VALUE); }\n");
+    const char *record = "gputrace record -o %s -- gputrace run k.comp -D 'VALUE=%s' --groups 1 "
+                         "--buffer 0=zeros:4 -o /dev/null";
+    succeed(record, "steady", "1");
+    expect_in(succeed("gputrace replay steady --repeat 3 --atol 1e10 2>&1"), "the same in all 3 runs");
+
+    struct result recorded = shell(record, "varying", "clock2x32ARB().x");
+    if (strstr(recorded.err, "shader clock"))
+        cr_skip_test("%s", recorded.err);
+    struct result varying = shell("gputrace replay varying --repeat 3 --atol 1e10 2>&1");
+    cr_expect_eq(varying.status, 1);
+    expect_in(varying.out, "1 verified");
+    expect_not_in(varying.out, "the same in all");
+}
+
 Test(outputs, a_print_that_changes_the_output_is_reported)
 {
     write_kernel("local_size_x = 16", OUTPUT, "uint i = t; dbg(\"i\", i++); v[t] = i;");
