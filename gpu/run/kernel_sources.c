@@ -1,6 +1,7 @@
 /* Replaces a module's first OpSource, and the path that it names, with one for each of the kernel's files. */
 #include "gpu/run/kernel_sources.h"
 
+#include "gpu/run/runner.h"
 #include "gpu/spirv/core/module.h"
 
 /* An instruction holds a little under 256 KiB. */
@@ -28,7 +29,7 @@ static size_t piece_length(const char *text)
 {
     enum { MAX_CONTINUATION_BYTES = 3 };
     size_t length = strnlen(text, MAX_PIECE_BYTES);
-    for (int i = 0; i < MAX_CONTINUATION_BYTES && ((uint8_t)text[length] & 0xC0) == 0x80; i++)
+    for (int i = 0; i < MAX_CONTINUATION_BYTES && continues_character(text[length]); i++)
         length--;
     return length;
 }
@@ -99,6 +100,5 @@ bool embed_kernel_sources(struct task *task, struct kernel *kernel)
 
     if (!words.items)
         return task_running(task);
-    struct input made = {.bytes = (const void *)words.items, .size = words.count * sizeof *words.items};
-    return input_replace(task, &kernel->spirv, made);
+    return input_replace(task, &kernel->spirv, words_as_input(&words));
 }

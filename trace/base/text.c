@@ -177,7 +177,7 @@ uint32_t utf8_next(const char **cursor)
 
     uint32_t code = bytes[0] & (0x3Fu >> extra);
     for (int i = 1; i <= extra; i++) {
-        if ((bytes[i] & 0xC0) != 0x80)
+        if (!continues_character((char)bytes[i]))
             return INVALID_CODE_POINT;
         code = code << 6 | (bytes[i] & 0x3Fu);
     }

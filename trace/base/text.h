@@ -107,6 +107,12 @@ void shell_quote(struct text *out, const char *path);
  * INVALID_CODE_POINT. */
 uint32_t utf8_next(const char **cursor);
 
+/* Whether it is a UTF-8 continuation byte, at which no character starts. */
+static inline bool continues_character(char byte)
+{
+    return ((uint8_t)byte & 0xC0) == 0x80;
+}
+
 /* Whether it is one of Unicode's control characters: C0, DEL or C1. */
 static inline bool code_point_is_control(uint32_t code)
 {

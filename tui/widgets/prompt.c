@@ -15,11 +15,6 @@ void prompt_set_error(struct prompt *prompt, const struct task *task)
     snprintf(prompt->error, sizeof prompt->error, "%.250s", task->error.message);
 }
 
-static bool continues_character(char byte)
-{
-    return (byte & 0xC0) == 0x80;
-}
-
 static size_t character_before(const struct prompt *prompt)
 {
     if (prompt->cursor == 0)
