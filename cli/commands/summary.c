@@ -8,8 +8,7 @@
 
 static bool passes_check(const struct cli *cli, const struct summary *summary)
 {
-    const struct coverage *coverage = &summary->health.coverage;
-    if (has_option(cli, OPT_STRICT) && (coverage_has_gaps(coverage) || coverage_is_empty(coverage)))
+    if (has_option(cli, OPT_STRICT) && !health_passes_strict_check(&summary->health))
         return false;
     return summary_is_clean(summary);
 }

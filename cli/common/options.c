@@ -15,9 +15,9 @@ static const struct option_info {
                    "'tag == acc && x >= 60'; may be repeated"},
     [OPT_JSON] = {"--json", NULL, NULL, "print JSON"},
     [OPT_STRICT] = {"--strict", NULL, NULL,
-                    "also fail if a watch could not see some operation, or\n"
-                    "had no dispatch to watch, or if a kernel that logs\n"
-                    "could not be instrumented"},
+                    "also fail if nothing was checked, if a watch could not\n"
+                    "see some operation, or if a kernel that logs could\n"
+                    "not be instrumented"},
     [OPT_EXPECT] = {"--expect", NULL, "FILTER",
                     "mark matching findings as expected: they are listed\n"
                     "last, and do not fail `check`; may be repeated"},

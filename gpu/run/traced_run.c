@@ -87,6 +87,7 @@ static uint8_t **dispatch_repeatedly(struct runner *runner, const struct run_pla
             report->best_seconds = seconds;
         } else {
             mark_variation(runner->task, runner->job, first, results, varied);
+            trace->has_other_checks = true;
             free_results(runner->job, results);
             report->best_seconds = MIN(report->best_seconds, seconds);
         }

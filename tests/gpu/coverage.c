@@ -185,6 +185,48 @@ Test(coverage, a_strict_check_fails_if_nothing_was_watched)
     expect_statuses("t.bin", 0, 1);
 }
 
+#define NOTHING_CHECKED "no findings, but nothing was checked: no watch or debug call ran\n"
+#define RUN_K           "gputrace run k.comp --groups 1 --push u32:1 -o t.bin --buffer 0="
+
+/* The command writes t.bin. A copy of that must be judged in the same way. */
+static void expect_verdict(const char *command, int strict_status, const char *verdict)
+{
+    succeed("%s && gputrace convert t.bin -o copy.bin", command);
+    expect_statuses("t.bin", 0, strict_status);
+    expect_statuses("copy.bin", 0, strict_status);
+    cr_expect_str_eq(last_line(succeed("gputrace check t.bin")), verdict, "%s", command);
+}
+
+Test(coverage, a_run_with_no_watch_and_no_debug_call_is_not_called_clean)
+{
+    build("k", 0, "");
+    expect_verdict(RUN_K "zeros:4K", 1, NOTHING_CHECKED);
+    expect_verdict(RUN_K "zeros:4K --steps 'thread == 0'", 1, NOTHING_CHECKED);
+    expect_verdict("gputrace capture -o t.bin -- client batch", 1, NOTHING_CHECKED);
+    expect_verdict("gputrace capture --time -o t.bin -- client batch", 1, NOTHING_CHECKED);
+    expect_verdict("gputrace capture -o t.bin -- true", 1, NOTHING_CHECKED);
+    expect_verdict("gputrace record -o rec -- client batch && gputrace replay rec -o t.bin", 1,
+                   NOTHING_CHECKED);
+}
+
+Test(coverage, a_check_that_leaves_no_entry_when_it_passes_still_counts)
+{
+    write_source("k", 0, "", "v[t] = t;");
+    expect_verdict(RUN_K "zeros:4K --repeat 2", 0, "no findings\n");
+    expect_verdict(RUN_K "poison:16", 0, "no findings\n");
+
+    write_source("k", 0, "#include \"gputrace.glsl\"", "dbg_assert(1, t < 1000u);");
+    expect_verdict(RUN_K "zeros:4K", 0, "no findings\n");
+    succeed("gputrace preprocess k.comp -o p.comp && glslc -g p.comp -o k.spv");
+    expect_verdict("gputrace capture -o t.bin -- client batch", 0, "no findings\n");
+
+    build("k", 0, "if (add == 99u) debugPrintfEXT(\"never\");");
+    expect_verdict("gputrace capture -o t.bin -- client batch", 0, "no findings\n");
+
+    save_text("log.txt", "========= COMPUTE-SANITIZER\n========= ERROR SUMMARY: 0 errors\n");
+    expect_verdict("gputrace convert log.txt -o t.bin", 0, "no findings\n");
+}
+
 Test(coverage, a_kernel_with_no_name_may_be_the_one_that_was_asked_for)
 {
     build("k", 0, "");

@@ -39,6 +39,14 @@ static bool lacks_watches(const struct health *health)
     return health->coverage.has_watches && coverage_misses_dispatches(&health->coverage);
 }
 
+static bool no_debug_call_ran(const struct trace *trace)
+{
+    for (size_t i = 0; i < trace->dispatches.count; i++)
+        if (!trace->dispatches.items[i].silent)
+            return false;
+    return true;
+}
+
 bool trace_health(struct task *task, struct trace *trace, struct health *health)
 {
     *health = (struct health){.coverage = trace_coverage(trace)};
@@ -50,6 +58,8 @@ bool trace_health(struct task *task, struct trace *trace, struct health *health)
     bool lost_some = health->dropped || health->torn || health->unkeyed_values || trace->incomplete;
     health->trouble = health->damaged_blocks || health->outside_grid || trace->damage;
     health->complete = !health->trouble && !lost_some && !lacks_watches(health);
+    health->checked_nothing =
+        !health->coverage.has_watches && !trace->has_other_checks && no_debug_call_ran(trace);
     return true;
 }
 
@@ -156,14 +166,11 @@ const char *why_empty(const struct trace *trace, const struct health *health)
     if (health->entries || !health->complete)
         return NULL;
 
-    bool all_silent = true;
     bool records_silence = true; /* metal-debug's buffer does not say whether any call ran */
     for (size_t i = 0; i < trace->dispatches.count; i++) {
         const struct dispatch *dispatch = &trace->dispatches.items[i];
         if (dispatch->stats.count || dispatch->histograms.count || dispatch->steps.header)
             return NULL;
-        if (!dispatch->silent)
-            all_silent = false;
         if (dispatch->geometry.by_thread)
             records_silence = false;
     }
@@ -178,7 +185,7 @@ const char *why_empty(const struct trace *trace, const struct health *health)
         return "no watch fired, and no debug call logged anything";
     if (!records_silence)
         return "the buffer was not bound, logging was compiled out, or no condition held";
-    if (all_silent)
+    if (no_debug_call_ran(trace))
         return "no debug call ran: the kernel has none, logging was compiled out (GPUTRACE_DISABLE), "
                "the buffer was not bound, or no thread reached a call";
     if (trace->only)
@@ -186,11 +193,18 @@ const char *why_empty(const struct trace *trace, const struct health *health)
     return "debug calls ran, but no condition was true: every assert held and no watch fired";
 }
 
+bool health_passes_strict_check(const struct health *health)
+{
+    const struct coverage *coverage = &health->coverage;
+    return health->complete && !coverage_has_gaps(coverage) && !coverage_is_empty(coverage) &&
+           !health->checked_nothing;
+}
+
 bool health_is_all_clear(const struct health *health)
 {
     const struct coverage *coverage = &health->coverage;
     bool is_narrowed = coverage->left_out || coverage->not_replayed || coverage->is_filtered;
-    return health->complete && !coverage_has_gaps(coverage) && !is_narrowed && !coverage_is_empty(coverage);
+    return health_passes_strict_check(health) && !is_narrowed;
 }
 
 struct brief verdict_without_findings(const struct health *health)
@@ -203,6 +217,8 @@ struct brief verdict_without_findings(const struct health *health)
         return brief("no findings in what was checked, but some work went unchecked");
     if (!health->complete)
         return brief("no findings among the entries that were kept");
+    if (health->checked_nothing)
+        return brief("no findings, but nothing was checked: no watch or debug call ran");
     if (coverage->in_part)
         return brief("no findings in what was checked, but some operations were left unchecked");
     if (coverage->left_out)

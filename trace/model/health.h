@@ -19,7 +19,8 @@ struct health {
     struct coverage coverage;
 
     bool complete; /* no entry is missing, and each watch was applied to each dispatch that was chosen */
-    bool trouble;  /* the file is damaged or the options are wrong, which is worse than incomplete */
+    bool checked_nothing; /* no debug call ran, and there was no watch or other check */
+    bool trouble;         /* the file is damaged or the options are wrong, which is worse than incomplete */
 };
 
 /* Surveys the whole trace, and adds up what is there and what is not. */
@@ -32,6 +33,9 @@ void health_explain(const struct trace *trace, const struct health *health,
 /* Why a complete trace has no entries, statistics or histograms, as far as that can be known. NULL if it has
  * some, or is incomplete. */
 const char *why_empty(const struct trace *trace, const struct health *health);
+
+/* Whether something was checked, and all that was not is what the user chose to leave out. */
+bool health_passes_strict_check(const struct health *health);
 
 /* Whether "no findings" needs no reservation. */
 bool health_is_all_clear(const struct health *health);

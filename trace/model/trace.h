@@ -161,6 +161,7 @@ struct trace {
     char *unwatched; /* why some work may have run of which it has no dispatch, or NULL */
     uint32_t skipped_dispatches;    /* that a replay could not run, and so are not among its own */
     uint32_t unreplayed_dispatches; /* of the program, which were not recorded or not chosen for a replay */
+    bool has_other_checks; /* besides watches and debug calls: poison, repeats or compute-sanitizer */
 
     bool lacks_elements; /* its arrays' elements are not entries yet: see array_trace.h */
     bool was_retyped;    /* the user's type applied to some array */

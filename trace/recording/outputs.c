@@ -75,6 +75,8 @@ bool add_output_findings(struct task *task, struct trace *trace, const struct jo
         if (resource->region == NO_REGION)
             continue;
         const uint8_t *variation = resource->writes ? part_of(varied, resource) : NULL;
+        if (resource->poisoned)
+            trace->has_other_checks = true;
         if (!resource->poisoned && !variation)
             continue;
         if (!add_findings_of(task, trace, job, resource, part_of(results, resource), variation))

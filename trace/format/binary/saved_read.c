@@ -59,6 +59,8 @@ static bool read_info(struct reader *reader)
     metadata_copy_string(task, info, "unwatched", &trace->unwatched);
     metadata_u32(info, "skipped_dispatches", &trace->skipped_dispatches);
     metadata_u32(info, "unreplayed_dispatches", &trace->unreplayed_dispatches);
+    if (cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(info, "has_other_checks")))
+        trace->has_other_checks = true;
     const char *notes[] = {metadata_string(info, "note"), metadata_string(info, "unwatched")};
     for (size_t i = 0; i < COUNT_OF(notes); i++)
         if (notes[i])

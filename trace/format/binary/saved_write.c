@@ -303,6 +303,7 @@ static void write_trace_info(struct output *output, const struct trace *trace, c
     json_string(&json, "unwatched", trace->unwatched);
     json_unsigned(&json, "skipped_dispatches", trace->skipped_dispatches);
     json_unsigned(&json, "unreplayed_dispatches", trace->unreplayed_dispatches);
+    json_bool(&json, "has_other_checks", trace->has_other_checks);
     json_close(&json, '}');
     write_text(output, "INFO", &json.text);
 

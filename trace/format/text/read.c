@@ -192,8 +192,10 @@ static bool make_trace(struct log *log, struct trace *trace, bool is_csv)
     bool is_clean_run = log->lines_taken[LAYOUT_SANITIZER] > 0 && !log->options->pattern;
     if (!is_csv && !has_entries && !lost_entries && !is_clean_run)
         return fail_as_no_log(log);
-    if (!has_entries && is_clean_run)
+    if (!has_entries && is_clean_run) {
         trace_set_once(log->task, &trace->if_empty, "compute-sanitizer reported no errors");
+        trace->has_other_checks = true;
+    }
     if (log->lines_taken[LAYOUT_NAMED] > 0)
         note_how_it_was_read(log, trace);
     return log_finish(log, trace);
