@@ -2,6 +2,7 @@
  *
  * An include goes between #line directives, so that compilers still report the user's own files and lines.
  * Each file also gets a GPUTRACE_FILE_BASE, which the header adds to __LINE__, since GLSL has no __FILE__.
+ * A source's own #line is dropped, because a trace shows the text that we read and must count its lines.
  * Conditions are not evaluated: both sides of an #if are processed, and the compiler picks one. */
 #include "gpu/compile/preprocess.h"
 
@@ -11,6 +12,7 @@
 #include "trace/base/input.h"
 #include "trace/model/layout.h"
 
+#include <ctype.h>
 #include <sys/stat.h>
 
 enum { MAX_INCLUDE_DEPTH = 64, MAX_INCLUSIONS = 10000, MAX_OUTPUT_BYTES = 256 << 20 };
@@ -44,10 +46,10 @@ struct open_file {
     const struct open_file *includer; /* NULL for the kernel's own */
     int depth;
     const char *path;
-    size_t index;   /* among the expander's files */
-    const char *at; /* the text that is still to be copied */
-    uint32_t line;  /* that `at` is on */
-    bool has_includes;
+    size_t index;      /* among the expander's files */
+    const char *at;    /* the text that is still to be copied */
+    uint32_t line;     /* that `at` is on */
+    bool has_switched; /* the output has come back to it, so a skipped branch may hide a #line */
 };
 
 static void expand_file(struct expander *expander, const struct open_file *includer, const char *path,
@@ -185,6 +187,14 @@ static void skip_line(struct open_file *file)
     } while (!ends_line(token));
 }
 
+/* Leaves a directive out, and tells the compiler where the file goes on. */
+static void resume_after_directive(struct expander *expander, struct open_file *file)
+{
+    skip_line(file);
+    switch_to_file(expander, file);
+    file->has_switched = true;
+}
+
 /* ---- Includes ---- */
 
 /* What stands between the quotes or the angle brackets. It is empty if a macro gives the name. */
@@ -254,9 +264,7 @@ static void handle_include(struct expander *expander, struct open_file *file, st
             inline_file(expander, file, path.bytes, is_header);
         else
             inline_header(expander, header, find_embedded(header)->bytes);
-        skip_line(file);
-        switch_to_file(expander, file);
-        file->has_includes = true;
+        resume_after_directive(expander, file);
     }
     text_free(&path);
 }
@@ -279,12 +287,24 @@ static void handle_version(struct expander *expander, struct open_file *file)
     add_line_directive(expander, file->path, file->line);
 }
 
+/* `#line 12`, or `# 12 "k.cu"` as a C preprocessor writes it. */
+static bool renumbers_lines(struct token word)
+{
+    return token_is(word, "line") || (word.kind == TOKEN_WORD && isdigit((unsigned char)*word.start));
+}
+
 static void handle_directive(struct expander *expander, struct open_file *file, struct token hash)
 {
     struct token word = scan_nonblank_token(hash.end);
     struct token operand = scan_nonblank_token(word.end);
     if (token_is(word, "include")) {
         handle_include(expander, file, operand);
+    } else if (token_is(word, "define") && token_is(operand, "GPUTRACE_FILE_BASE")) {
+        /* The source is our own output, and this base belongs to the files that it was made from. */
+        resume_after_directive(expander, file);
+    } else if (renumbers_lines(word)) {
+        skip_line(file);
+        add_line_directive(expander, file->path, file->line);
     } else if (token_is(word, "define")) {
         handle_define(expander, file, operand);
     } else if (token_is(word, "pragma") && token_is(operand, "once")) {
@@ -297,7 +317,7 @@ static void handle_directive(struct expander *expander, struct open_file *file, 
         copy_line(expander, file);
         /* If the compiler skips the branch that ends here, it also skips the #line after an include in it. */
         bool ends_branch = token_is(word, "else") || token_is(word, "elif") || token_is(word, "endif");
-        if (ends_branch && file->has_includes)
+        if (ends_branch && file->has_switched)
             add_line_directive(expander, file->path, file->line);
     }
 }

@@ -45,6 +45,58 @@ Test(preprocess, files_and_lines_survive_includes_and_macros)
     refuse("sys/b.glsl:2: error", "gputrace run k.comp --groups 1 -I sys -o t.bin");
 }
 
+/* A kernel that makes a NaN on its sixth line, after `directive`. */
+static void write_renumbered_kernel(const char *directive)
+{
+    save_text("k.comp", format("#version 450\n#include \"gputrace.glsl\"\nlayout(local_size_x = 1) in;\n"
+                               "layout(binding = 0) buffer B { float v[]; };\n%s\n"
+                               "void main() { v[0] = sqrt(v[0] - 1.0); dbg(1, v[0]); }\n",
+                               directive));
+}
+
+static void expect_entries_on_line(const char *path, unsigned line)
+{
+    require_device();
+    succeed("gputrace run %s --groups 1 --buffer 0=zeros:1 --watch-nan -o t.bin", path);
+    expect_members(report(0, "gputrace dump t.bin --json"),
+                   format("0.file=%s; 0.line=%u; 1.file=%s; 1.line=%u", path, line, path, line));
+    expect_in(shell("gputrace check t.bin").out, format("%u | void main() { v[0] = sqrt(", line));
+}
+
+Test(preprocess, lines_are_counted_as_they_stand_whatever_the_source_says)
+{
+    static const char *const directives[] = {"#line 2", " # line\t100", "#line 2 \"other.glsl\"",
+                                             "# 2 \"k.in\" 1"};
+    for (size_t i = 0; i < COUNT_OF(directives); i++) {
+        write_renumbered_kernel(directives[i]);
+        expect_entries_on_line("k.comp", 6);
+    }
+}
+
+Test(preprocess, its_own_output_runs_with_the_lines_of_that_output)
+{
+    /* As an included file, the kernel has locations that do not start at 0. */
+    write_renumbered_kernel("");
+    succeed("sed 1d k.comp > part.glsl");
+    save_text("top.comp", "#version 450\n#include \"part.glsl\"\n");
+    succeed("gputrace preprocess top.comp -o out.comp");
+    const char *found = succeed("grep -n 'void main' out.comp");
+    expect_entries_on_line("out.comp", (unsigned)strtoul(found, NULL, 10));
+}
+
+Test(preprocess, a_compiled_kernel_that_renumbers_its_lines_shows_no_text_for_them)
+{
+    save_text("k.comp", "#version 450\nlayout(local_size_x = 1) in;\n"
+                        "layout(binding = 0) buffer B { float v[]; };\n  # line 2\n"
+                        "void main() { v[0] = sqrt(v[0] - 1.0); }\n");
+    require_device();
+    succeed("glslc -g k.comp -o k.spv");
+    succeed("gputrace run k.spv --groups 1 --buffer 0=zeros:1 --watch-nan -o t.bin");
+    const char *findings = shell("gputrace check t.bin").out;
+    expect_in(findings, "k.comp:2");
+    expect_not_in(findings, "local_size_x");
+}
+
 Test(preprocess, colliding_names_are_told_and_kept_apart)
 {
     /* Tries t1, t2 and so on until two have the same hash among the numbers for string tags. */

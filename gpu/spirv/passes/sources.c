@@ -34,10 +34,26 @@ static bool is_same_file(const char *path, const char *name)
     return folder_length == 0 || path[folder_length - 1] == '/';
 }
 
+static const char *after_blanks(const char *text)
+{
+    return text + strspn(text, " \t");
+}
+
+static bool has_line_directive(const char *text)
+{
+    for (const char *line = text; *line; line += strspn(line, "\r\n")) {
+        const char *first = after_blanks(line);
+        if (*first == '#' && starts_with(after_blanks(first + 1), "line"))
+            return true;
+        line += strcspn(line, "\r\n");
+    }
+    return false;
+}
+
 /* The text that matches the line numbers, or NULL. After a #line, the text no longer matches. */
 static const char *usable_text(const char *text)
 {
-    return *text && !strstr(text, "\n#line ") ? text : NULL;
+    return *text && !has_line_directive(text) ? text : NULL;
 }
 
 static uint32_t count_lines(const char *text)
