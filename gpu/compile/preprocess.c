@@ -187,7 +187,14 @@ static void skip_line(struct open_file *file)
     } while (!ends_line(token));
 }
 
-/* Leaves a directive out, and tells the compiler where the file goes on. */
+/* Leaves a directive out, and tells the compiler the number of the next line. */
+static void drop_directive(struct expander *expander, struct open_file *file)
+{
+    skip_line(file);
+    add_line_directive(expander, file->path, file->line);
+}
+
+/* As drop_directive(), but also sets the file's base again. */
 static void resume_after_directive(struct expander *expander, struct open_file *file)
 {
     skip_line(file);
@@ -303,14 +310,12 @@ static void handle_directive(struct expander *expander, struct open_file *file, 
         /* The source is our own output, and this base belongs to the files that it was made from. */
         resume_after_directive(expander, file);
     } else if (renumbers_lines(word)) {
-        skip_line(file);
-        add_line_directive(expander, file->path, file->line);
+        drop_directive(expander, file);
     } else if (token_is(word, "define")) {
         handle_define(expander, file, operand);
     } else if (token_is(word, "pragma") && token_is(operand, "once")) {
         expander->files.items[file->index].once = true;
-        skip_line(file);
-        add_line_directive(expander, file->path, file->line);
+        drop_directive(expander, file);
     } else if (token_is(word, "version") && !file->includer && !expander->names_files) {
         handle_version(expander, file);
     } else {

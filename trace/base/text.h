@@ -127,6 +127,18 @@ static inline bool is_word_byte(char c)
     return is_letter || is_digit || c == '_' || (uint8_t)c >= 0x80;
 }
 
+static inline bool is_blank(char c)
+{
+    return c == ' ' || c == '\t';
+}
+
+static inline const char *skip_blanks(const char *at)
+{
+    while (is_blank(*at))
+        at++;
+    return at;
+}
+
 /* Whether it is a no-break, thin or full-width space, as a web page or a spreadsheet puts for a plain one. */
 static inline bool is_wide_blank(uint32_t code)
 {

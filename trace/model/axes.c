@@ -7,11 +7,6 @@
 /* Room for every axis to have the longest name, with a size and spaces. */
 enum { MAX_AXES_TEXT = MAX_AXES * (MAX_AXIS_NAME + 40) };
 
-static const char *skip_spaces(const char *at)
-{
-    return at + strspn(at, " \t");
-}
-
 /* Parses "name" or "name:size" into an axis that is zeroed. Returns where that ends, or NULL. */
 static const char *parse_dimension(const char *at, struct dimension *axis)
 {
@@ -19,17 +14,17 @@ static const char *parse_dimension(const char *at, struct dimension *axis)
     if (strspn(at, LETTERS) == 0 || length > MAX_AXIS_NAME)
         return NULL;
     memcpy(axis->name, at, length);
-    at = skip_spaces(at + length);
+    at = skip_blanks(at + length);
     if (*at != ':')
         return at;
 
-    at = skip_spaces(at + 1);
+    at = skip_blanks(at + 1);
     size_t digits = strspn(at, DIGITS);
     unsigned long long size = digits > 0 ? strtoull(at, NULL, 10) : 0;
     if (size == 0 || size > INT32_MAX)
         return NULL;
     axis->size = (uint32_t)size;
-    return skip_spaces(at + digits);
+    return skip_blanks(at + digits);
 }
 
 static bool fail_malformed_axes(struct task *task, const char *list)
@@ -51,7 +46,7 @@ bool axes_parse(struct task *task, const char *text, size_t length, struct axes 
     const char *at = list;
     while (axes->rank < MAX_AXES) {
         struct dimension axis = {0};
-        const char *end = parse_dimension(skip_spaces(at), &axis);
+        const char *end = parse_dimension(skip_blanks(at), &axis);
         if (!end || (*end && *end != ','))
             break;
         if (find_axis(axes, axis.name) >= 0)

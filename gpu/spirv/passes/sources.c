@@ -34,16 +34,11 @@ static bool is_same_file(const char *path, const char *name)
     return folder_length == 0 || path[folder_length - 1] == '/';
 }
 
-static const char *after_blanks(const char *text)
-{
-    return text + strspn(text, " \t");
-}
-
 static bool has_line_directive(const char *text)
 {
     for (const char *line = text; *line; line += strspn(line, "\r\n")) {
-        const char *first = after_blanks(line);
-        if (*first == '#' && starts_with(after_blanks(first + 1), "line"))
+        const char *first = skip_blanks(line);
+        if (*first == '#' && starts_with(skip_blanks(first + 1), "line"))
             return true;
         line += strcspn(line, "\r\n");
     }

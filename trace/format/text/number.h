@@ -61,23 +61,11 @@ static inline bool starts_like_number(const char *at)
     return is_digit(*at) || (*at == '.' && is_digit(at[1]));
 }
 
-static inline bool is_blank(char c)
-{
-    return c == ' ' || c == '\t';
-}
-
 /* Lowers an ASCII letter without asking the locale. It garbles other bytes, so compare the result only with a
  * letter, or with another such result. */
 static inline int fold_case(char c)
 {
     return c | ('a' ^ 'A');
-}
-
-static inline const char *skip_blanks(const char *at)
-{
-    while (is_blank(*at))
-        at++;
-    return at;
 }
 
 /* ---- These pass over blanks first. ---- */
